@@ -1,0 +1,5 @@
+//! Places handlers on cores. This stage sees numbers, never DRL.
+
+mod problem;
+
+pub use problem::*;
