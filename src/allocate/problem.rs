@@ -33,6 +33,10 @@ pub struct Problem {
 pub struct Slice {
     /// Events a second; finite and not negative.
     pub rate: f64,
+    /// The events that each core receiving it keeps alive.
+    pub memory_mb: f64,
+    /// Its events never expire, so no figure describes their memory.
+    pub unbounded: bool,
 }
 
 /// Rules that are placed as one.
@@ -44,6 +48,20 @@ pub struct Handler {
     pub rules: usize,
     /// The conditions of its rules, as Eq. 1 counts them.
     pub conditions: usize,
+    /// The share of a reference core that its rules use, delivery aside: measured, configured or estimated.
+    pub work: f64,
+    /// Its compiled rules and its state, without the events that [`Slice::memory_mb`] counts.
+    pub memory_mb: f64,
+    /// The facts and events that a move would have to rebuild.
+    pub state_mb: f64,
+    /// Its own state grows without end.
+    pub unbounded: bool,
+    /// The share of a reference core that the user configured.
+    pub cpu: Option<f64>,
+    /// The firings a second that the user configured.
+    pub frequency: Option<f64>,
+    /// Activations a second times their 95th-percentile seconds, summed over its rules, from a run.
+    pub activity: Option<f64>,
     /// The machine that the user pinned it to.
     pub on: Option<MachineId>,
     /// Handlers that may not share its machine; symmetric.
@@ -58,4 +76,25 @@ pub struct Machine {
     /// The speed of each core, relative to the reference core.
     pub speed: f64,
     pub memory_mb: Option<f64>,
+}
+
+impl Machine {
+    /// One reference core, with no limit on memory.
+    pub fn plain(name: impl Into<String>) -> Self {
+        Self { name: name.into(), cores: 1, speed: 1.0, memory_mb: None }
+    }
+}
+
+impl Problem {
+    /// Every core, machine by machine.
+    pub fn cores(&self) -> Vec<Core> {
+        let machines = self.machines.iter().enumerate();
+        machines
+            .flat_map(|(m, machine)| (0..machine.cores).map(move |index| Core { machine: MachineId(m), index }))
+            .collect()
+    }
+
+    pub fn has_core(&self, core: Core) -> bool {
+        self.machines.get(core.machine.0).is_some_and(|machine| core.index < machine.cores)
+    }
 }
