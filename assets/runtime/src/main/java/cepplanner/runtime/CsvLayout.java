@@ -1,0 +1,142 @@
+package cepplanner.runtime;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/** Which cells of a CSV row make which records: one record a row, or one a cell in a wide file. */
+final class CsvLayout {
+  private static final List<String> TIME_TITLES =
+      List.of(Records.TIME, "time", "timestamp", "datetime", "ts", "date");
+
+  /** A stream's fields by column. In a wide file there is a record only if `value` is filled. */
+  private record Mapping(StreamType stream, int value, Map<String, Integer> columns) {}
+
+  private final int streamColumn;
+  private final List<Mapping> mappings = new ArrayList<>();
+  private final Map<String, Mapping> byStream = new HashMap<>();
+
+  /** `fileStream` is the stream that the file is named after, or null. */
+  CsvLayout(CsvHeader header, StreamType fileStream, StreamTypes types) {
+    streamColumn = header.find(Records.STREAM);
+    if (streamColumn >= 0) {
+      types.all().forEach(type -> byStream.put(type.name(), perRow(header, type)));
+    } else if (fileStream != null) {
+      Mapping mapping = perRow(header, fileStream);
+      if (!mapping.columns().isEmpty()) {
+        mappings.add(mapping);
+      }
+    } else {
+      types.all().forEach(type -> addWide(header, type));
+      mappings.sort(Comparator.comparingInt(Mapping::value));
+    }
+  }
+
+  /** Whether the row was a header at all, and not a title above it. */
+  boolean fits() {
+    return streamColumn >= 0 || !mappings.isEmpty();
+  }
+
+  private static Mapping perRow(CsvHeader header, StreamType type) {
+    Map<String, Integer> columns = fieldColumns(header, type);
+    List<String> paths = type.fieldPaths();
+    if (paths.contains("value") && !columns.containsKey("value")) {
+      put(columns, "value", ownColumn(header, type));
+    }
+    // The keys of a map are no fields of a class.
+    for (int column : header.unused()) {
+      String title = header.title(column);
+      if (title.contains(".") && paths.contains(title.substring(0, title.lastIndexOf('.')))) {
+        put(columns, title, header.find(title));
+      }
+    }
+    if (!type.isReference() && !columns.containsKey(type.timeField())) {
+      boolean guess = type.timeField() != null || !columns.isEmpty();
+      put(columns, Records.TIME, guess ? timeColumn(header, type) : -1);
+    } else {
+      put(columns, Records.TIME, header.find(Records.TIME));
+    }
+    return new Mapping(type, -1, columns);
+  }
+
+  private void addWide(CsvHeader header, StreamType type) {
+    int value = ownColumn(header, type);
+    int time = value < 0 ? -1 : timeColumn(header, type);
+    if (time >= 0) {
+      Map<String, Integer> columns = fieldColumns(header, type);
+      columns.put(Records.TIME, time);
+      columns.put(valueField(type, columns, value), value);
+      mappings.add(new Mapping(type, value, columns));
+    }
+  }
+
+  /** `value`, or else the one field that no other column fills. */
+  private static String valueField(StreamType type, Map<String, Integer> columns, int value) {
+    List<String> open =
+        type.fieldPaths().stream()
+            .filter(path -> !path.equals(type.timeField()))
+            .filter(path -> columns.getOrDefault(path, value) == value)
+            .toList();
+    return open.size() == 1 ? open.get(0) : "value";
+  }
+
+  private static int ownColumn(CsvHeader header, StreamType type) {
+    String column = Objects.requireNonNullElse(type.stream().column(), type.name());
+    return header.findFirst(List.of(column, type.name()));
+  }
+
+  private static int timeColumn(CsvHeader header, StreamType type) {
+    int named = type.timeField() == null ? -1 : header.find(type.timeField());
+    return named >= 0 ? named : header.findFirst(TIME_TITLES);
+  }
+
+  private static Map<String, Integer> fieldColumns(CsvHeader header, StreamType type) {
+    List<String> paths = new ArrayList<>(type.fieldPaths());
+    paths.add(type.timeField());
+    paths.add(type.stream().key());
+    Map<String, Integer> columns = new LinkedHashMap<>();
+    paths.stream().filter(Objects::nonNull).forEach(p -> put(columns, p, header.find(p)));
+    return columns;
+  }
+
+  private static void put(Map<String, Integer> columns, String path, int column) {
+    if (column >= 0) {
+      columns.put(path, column);
+    }
+  }
+
+  List<Records.Entry> entries(long line, String text, List<String> cells) {
+    if (streamColumn >= 0) {
+      Mapping mapping = byStream.get(cells.get(streamColumn));
+      return List.of(
+          mapping == null
+              ? Records.unknownStream(line, text, cells.get(streamColumn))
+              : fields(line, text, cells, mapping));
+    }
+    List<Records.Entry> entries = new ArrayList<>();
+    for (Mapping mapping : mappings) {
+      if (mapping.value() < 0 || !cells.get(mapping.value()).isEmpty()) {
+        entries.add(fields(line, text, cells, mapping));
+      }
+    }
+    return entries;
+  }
+
+  private static Records.Entry fields(long line, String text, List<String> cells, Mapping mapping) {
+    ObjectNode fields = Json.MAPPER.createObjectNode();
+    mapping
+        .columns()
+        .forEach(
+            (path, column) -> {
+              if (!cells.get(column).isEmpty()) {
+                StreamType.put(fields, path, fields.textNode(cells.get(column)));
+              }
+            });
+    return new Records.Fields(line, text, mapping.stream(), fields);
+  }
+}

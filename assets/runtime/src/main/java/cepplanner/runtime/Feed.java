@@ -1,0 +1,91 @@
+package cepplanner.runtime;
+
+import cepplanner.runtime.Message.Rejected;
+import cepplanner.runtime.Message.Stamped;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.PriorityQueue;
+import java.util.function.Consumer;
+
+/** Several sources as one: their reference facts, then their events in the order of the run. */
+final class Feed implements AutoCloseable {
+  private record Head(Stamped message, Source source) {}
+
+  private final List<EventFile> files;
+  private final long start;
+  private final Source.Context context;
+  private final List<Source> open = new ArrayList<>();
+  private final PriorityQueue<Head> heads =
+      new PriorityQueue<>(Comparator.comparing(Head::message, Stamped.ORDER));
+  private Source.Pass pass;
+  private Source taken;
+
+  Feed(Job job, List<EventFile> files, Counts counts, Consumer<Rejected> rejections) {
+    this.files = files;
+    start = job.start();
+    StreamTypes types = new StreamTypes(job.bundle().manifest(), job.bundle().types());
+    context = new Source.Context(types, job.settings(), counts, rejections, note -> {});
+  }
+
+  /**
+   * The first time in any of the files, or 0. Opening each of them also shows a wrong header before
+   * a cluster is started.
+   */
+  static long firstTime(
+      Bundle bundle, List<EventFile> files, Settings settings, Consumer<String> notes) {
+    StreamTypes types = new StreamTypes(bundle.manifest(), bundle.types());
+    var context = new Source.Context(types, settings, new Counts(), rejected -> {}, notes);
+    long first = Long.MAX_VALUE;
+    for (EventFile file : files) {
+      try (Source source = new Source(file, Source.Pass.EVENTS, Source.NO_TIME, context)) {
+        Stamped next = source.next();
+        while (next != null && next.stamp() == Source.NO_TIME) {
+          next = source.next();
+        }
+        first = next == null ? first : Math.min(first, next.stamp());
+      }
+    }
+    return first == Long.MAX_VALUE ? 0 : first;
+  }
+
+  /** The next event or heartbeat, or null at the end. */
+  Stamped next() {
+    // A source is read on only now, so that a fault in it does not cost the event before.
+    if (taken != null) {
+      refill(taken);
+    }
+    if (pass == null && context.types().all().stream().anyMatch(StreamType::isReference)) {
+      begin(Source.Pass.REFERENCE);
+    }
+    if (heads.isEmpty() && pass != Source.Pass.EVENTS) {
+      begin(Source.Pass.EVENTS);
+    }
+    Head head = heads.poll();
+    taken = head == null ? null : head.source();
+    return head == null ? null : head.message();
+  }
+
+  private void begin(Source.Pass next) {
+    close();
+    pass = next;
+    for (EventFile file : files) {
+      Source source = new Source(file, pass, start, context);
+      open.add(source);
+      refill(source);
+    }
+  }
+
+  private void refill(Source source) {
+    Stamped message = source.next();
+    if (message != null) {
+      heads.add(new Head(message, source));
+    }
+  }
+
+  @Override
+  public void close() {
+    open.forEach(Source::close);
+    open.clear();
+  }
+}

@@ -1,0 +1,161 @@
+package cepplanner.runtime;
+
+import cepplanner.runtime.Manifest.RuleId;
+import cepplanner.runtime.Message.Detection;
+import cepplanner.runtime.Message.Event;
+import com.fasterxml.jackson.core.JsonGenerator;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.apache.commons.collections4.map.AbstractReferenceMap.ReferenceStrength;
+import org.apache.commons.collections4.map.ReferenceIdentityMap;
+import org.kie.api.event.rule.AfterMatchFiredEvent;
+import org.kie.api.event.rule.BeforeMatchFiredEvent;
+import org.kie.api.event.rule.DefaultAgendaEventListener;
+import org.kie.api.runtime.KieSession;
+
+/** Listens to a session's firings: makes a detection of each, and stops a rule that loops. */
+final class Firings extends DefaultAgendaEventListener {
+  /** Where an input fact was read. */
+  record Origin(String stream, String source, long line) {}
+
+  /** Thrown through Drools to the drive loop, which knows the event. */
+  static final class Looping extends RuntimeException {
+    private static final long serialVersionUID = 1;
+    private final transient Manifest.Rule rule;
+    private final long limit;
+
+    Looping(Manifest.Rule rule, long limit) {
+      this.rule = rule;
+      this.limit = limit;
+    }
+
+    Manifest.Rule rule() {
+      return rule;
+    }
+
+    long limit() {
+      return limit;
+    }
+  }
+
+  private final Job job;
+  private final KieSession session;
+  private final String machine;
+  private final Counts counts;
+  private final Consumer<Message> out;
+  private final Guard guard;
+  private final MessageDigest digest;
+
+  /** Weak, since Drools does not say when it drops an expired event. */
+  private final Map<Object, Origin> origins =
+      new ReferenceIdentityMap<>(ReferenceStrength.WEAK, ReferenceStrength.HARD);
+
+  private final FactJson factJson = new FactJson(origins);
+  private Map<String, Long> sinceEvent = new HashMap<>();
+  private Map<String, Integer> occurrences = new HashMap<>();
+  private long occurrencesTime;
+  private Manifest.Rule current;
+
+  Firings(Job job, KieSession session, String machine, Counts counts, Consumer<Message> out) {
+    this.job = job;
+    this.session = session;
+    this.machine = machine;
+    this.counts = counts;
+    this.out = out;
+    guard = new Guard(job.bundle(), session, factJson, out);
+    try {
+      digest = MessageDigest.getInstance("SHA-256");
+    } catch (NoSuchAlgorithmException e) {
+      throw new IllegalStateException(e);
+    }
+    session.addEventListener(this);
+    session.addEventListener(guard);
+  }
+
+  void cameFrom(Object fact, Event event) {
+    origins.put(fact, new Origin(event.stream(), event.source(), event.line()));
+  }
+
+  /** The limit is per rule, so that the rules beside it in a session do not count. */
+  void resetLimit() {
+    if (!sinceEvent.isEmpty()) {
+      sinceEvent = new HashMap<>();
+    }
+  }
+
+  /** The rule whose consequence is running or has thrown, or null. */
+  Manifest.Rule current() {
+    return current;
+  }
+
+  @Override
+  public void beforeMatchFired(BeforeMatchFiredEvent event) {
+    Manifest.Rule rule = job.bundle().rule(RuleId.of(event.getMatch().getRule()));
+    if (sinceEvent.merge(rule.name(), 1L, Long::sum) > job.settings().maxFirings()) {
+      throw new Looping(rule, job.settings().maxFirings());
+    }
+    List<Object> facts = new ArrayList<>(event.getMatch().getObjects());
+    facts.removeIf(RuleBase::isInitialFact);
+    Counts.increment(counts.activations, rule.name());
+    out.accept(new Detection(detection(rule, facts)));
+    current = rule;
+    guard.before(rule, job.settings().compareFacts() ? facts : List.of());
+  }
+
+  @Override
+  public void afterMatchFired(AfterMatchFiredEvent event) {
+    guard.after();
+    current = null;
+  }
+
+  private byte[] detection(Manifest.Rule rule, List<Object> facts) {
+    long time = session.getSessionClock().getCurrentTime();
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream(512);
+    try (JsonGenerator json = Json.MAPPER.createGenerator(bytes)) {
+      json.writeStartObject();
+      json.writeStringField("id", id(rule, time, facts));
+      json.writeStringField("rule", rule.name());
+      json.writeNumberField("time", time);
+      json.writeStringField("machine", machine);
+      if (rule.action() != null) {
+        json.writeStringField("action", rule.action());
+      }
+      json.writeFieldName("facts");
+      factJson.write(facts, json);
+      json.writeEndObject();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return bytes.toByteArray();
+  }
+
+  /** Made only of what every plan agrees on: never of Drools' handles or of computed values. */
+  private String id(Manifest.Rule rule, long time, List<Object> facts) {
+    StringBuilder identity = new StringBuilder(rule.name()).append('\0').append(time);
+    for (Object fact : facts) {
+      Origin origin = fact == null ? null : origins.get(fact);
+      if (origin != null) {
+        identity.append('\0').append(origin.stream()).append('\0').append(origin.source());
+        identity.append('\0').append(origin.line());
+      }
+    }
+    if (time != occurrencesTime) {
+      occurrencesTime = time;
+      occurrences = new HashMap<>();
+    }
+    int occurrence = occurrences.merge(identity.toString(), 1, Integer::sum);
+    identity.append('\0').append(occurrence);
+    byte[] hash = digest.digest(identity.toString().getBytes(StandardCharsets.UTF_8));
+    return HexFormat.of().formatHex(hash, 0, 16);
+  }
+}

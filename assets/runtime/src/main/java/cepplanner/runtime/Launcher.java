@@ -1,0 +1,163 @@
+package cepplanner.runtime;
+
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.TimeZone;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ScopeType;
+
+/**
+ * The command line of a bundle. Exit 1 is bad input, a failed run or a difference; 2 a wrong call.
+ */
+@Command(name = "./run", description = "Runs the planned rules on files of events.")
+public final class Launcher {
+  private static final String OUT =
+      "The folder for detections.jsonl, stats.json and rejected.jsonl.";
+
+  private final Supplier<Bundle> resources;
+  private final Class<? extends ServiceProvider> services;
+  private final Engine engine;
+  private final PrintWriter out;
+  private final PrintWriter err;
+
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      scope = ScopeType.INHERIT,
+      description = "Show this help.")
+  private boolean help;
+
+  Launcher(
+      Supplier<Bundle> resources,
+      Class<? extends ServiceProvider> services,
+      Engine engine,
+      PrintWriter out,
+      PrintWriter err) {
+    this.resources = resources;
+    this.services = services;
+    this.engine = engine;
+    this.out = out;
+    this.err = err;
+  }
+
+  /** Runs a command and ends the JVM, which an engine's leftover threads would keep alive. */
+  public static void launch(
+      String[] args, Class<? extends ServiceProvider> services, Engine engine) {
+    // Drools reads cron timers and local dates in the default zone; detections must not vary by
+    // host.
+    TimeZone.setDefault(TimeZone.getTimeZone("UTC"));
+    PrintWriter out = new PrintWriter(System.out, true, StandardCharsets.UTF_8);
+    Launcher launcher =
+        new Launcher(() -> new Bundle(null), services, engine, out, standardError());
+    System.exit(launcher.execute(args));
+  }
+
+  static PrintWriter standardError() {
+    return new PrintWriter(System.err, true, StandardCharsets.UTF_8);
+  }
+
+  int execute(String... args) {
+    try {
+      return new CommandLine(this)
+          .setOut(out)
+          .setErr(err)
+          .setExpandAtFiles(false)
+          .setCaseInsensitiveEnumValuesAllowed(true)
+          .setExecutionExceptionHandler(
+              (e, command, parsed) -> fail(e.getCause() instanceof Error fatal ? fatal : e))
+          .execute(args);
+    } catch (Error e) {
+      return fail(e);
+    }
+  }
+
+  private int fail(Throwable thrown) {
+    err.println(RunFailure.describe(thrown));
+    return 1;
+  }
+
+  @Command(name = "local", description = "Runs the topology on a cluster inside this process.")
+  int local(
+      @Mixin RunOptions options,
+      @Option(names = "--out", required = true, paramLabel = "DIR", description = OUT) Path dir) {
+    Bundle bundle = resources.get();
+    Report report = new Report(bundle.manifest(), out, err);
+    Outcome outcome = engine.runLocally(job(bundle, options, false, dir, true));
+    boolean sound = report.violations(outcome.violations, report::crossesSessions);
+    return report.input(outcome, see(dir)) & report.result("local", outcome) & sound ? 0 : 1;
+  }
+
+  @Command(name = "single", description = "Runs all rules as written in one Drools session.")
+  int single(
+      @Mixin RunOptions options,
+      @Option(names = "--out", required = true, paramLabel = "DIR", description = OUT) Path dir) {
+    Bundle bundle = resources.get();
+    bundle.whole();
+    Report report = new Report(bundle.manifest(), out, err);
+    Outcome outcome = Reference.run(job(bundle, options, false, dir, true));
+    report.violations(outcome.violations, violation -> false);
+    return report.input(outcome, see(dir)) & report.result("single", outcome) ? 0 : 1;
+  }
+
+  @Command(name = "verify", description = "Runs both, and succeeds if their detections are equal.")
+  int verify(
+      @Mixin RunOptions options,
+      @Option(names = "--out", paramLabel = "DIR", description = "Keep both runs' files here.")
+          Path kept) {
+    try (Scratch scratch = new Scratch()) {
+      Path dir = kept == null ? scratch.path() : kept;
+      Path singleDir = dir.resolve("single");
+      Path localDir = dir.resolve("local");
+      Bundle bundle = resources.get();
+      bundle.whole();
+      Report report = new Report(bundle.manifest(), out, err);
+      Outcome single = Reference.run(job(bundle, options, true, singleDir, true));
+      String rejected = kept == null ? "--out DIR keeps the list" : see(singleDir);
+      if (!(report.input(single, rejected) & report.result("single", single))) {
+        return 1;
+      }
+      Outcome local = engine.runLocally(job(bundle, options, true, localDir, false));
+      single.violations.addAll(local.violations);
+      boolean sound = report.violations(single.violations, violation -> true);
+      if (!report.result("local", local)) {
+        return 1;
+      }
+      Comparison comparison =
+          Comparison.of(singleDir.resolve(Sink.DETECTIONS), localDir.resolve(Sink.DETECTIONS));
+      return report.comparison(comparison, single.detections) && sound ? 0 : 1;
+    }
+  }
+
+  private static String see(Path dir) {
+    return "see " + dir.resolve(Sink.REJECTED);
+  }
+
+  private Job job(Bundle bundle, RunOptions options, boolean verify, Path dir, boolean withNotes) {
+    Consumer<String> notes = withNotes ? note -> err.println("note: " + note) : note -> {};
+    List<EventFile> files = EventFile.find(options.events, notes);
+    Job job = new Job(bundle, services, files, options.settings(verify), dir, notes);
+    try {
+      Files.createDirectories(dir);
+      for (String name : Sink.FILES) {
+        Path output = dir.resolve(name);
+        if (Files.isSameFile(dir, options.events)
+            || (Files.exists(output) && Files.isSameFile(output, options.events))) {
+          String what = "the output would be written among the events, in " + dir;
+          throw new RunFailure("out", what, null, "give --out another folder");
+        }
+      }
+    } catch (IOException e) {
+      throw RunFailure.io("write to", dir, e);
+    }
+    return job;
+  }
+}

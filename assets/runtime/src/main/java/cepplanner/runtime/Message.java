@@ -1,0 +1,52 @@
+package cepplanner.runtime;
+
+import java.util.Comparator;
+
+/** What readers tell bolts, and what both tell the sink. */
+sealed interface Message {
+
+  /** A message with a place in the one order of a run. */
+  sealed interface Stamped extends Message {
+    /** A heartbeat comes before the events of its stamp, since more of those may follow it. */
+    Comparator<Stamped> ORDER =
+        Comparator.comparingLong(Stamped::stamp)
+            .thenComparing(each -> each instanceof Event event ? event.source() : "")
+            .thenComparingLong(each -> each instanceof Event event ? event.position() : -1);
+
+    long stamp();
+  }
+
+  /**
+   * A checked record. Source, line and stream identify it under every plan.
+   *
+   * @param position its place in its source after reordering
+   * @param key which fact of a `latest` stream it replaces
+   * @param fields JSON, from which each session builds an object of its own
+   */
+  record Event(
+      long stamp, String source, long position, long line, String stream, String key, byte[] fields)
+      implements Stamped {
+    /** The stamp of reference facts, which puts them before everything else. */
+    static final long REFERENCE = Long.MIN_VALUE;
+
+    String place() {
+      return source + ":" + line;
+    }
+  }
+
+  /** The sender has nothing more below this stamp. */
+  record Heartbeat(long stamp) implements Stamped {}
+
+  /** A line of detections.jsonl. */
+  record Detection(byte[] json) implements Message {}
+
+  /** A line of rejected.jsonl. */
+  record Rejected(String source, long line, String stream, String reason, String record)
+      implements Message {}
+
+  /** A rule wrote a type that a rule of another handler reads. */
+  record Violation(String writer, String did, String type, String reader) implements Message {}
+
+  /** The sender's last message, with all that it counted, and why it failed if it did. */
+  record End(Counts counts, String failure) implements Message {}
+}

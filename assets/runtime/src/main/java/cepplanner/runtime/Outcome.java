@@ -1,0 +1,27 @@
+package cepplanner.runtime;
+
+import cepplanner.runtime.Message.Rejected;
+import cepplanner.runtime.Message.Violation;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** How a run went. The sink fills it in, and an engine hands it back to the command line. */
+public final class Outcome {
+  final Counts counts = new Counts();
+
+  /** One for each pair of rules. */
+  final Set<Violation> violations =
+      new TreeSet<>(Comparator.comparing(Violation::writer).thenComparing(Violation::reader));
+
+  final List<Rejected> firstRejected = new ArrayList<>();
+  long rejected;
+  long detections;
+
+  /** Why the run did not reach the end of its events, or null. */
+  String failure;
+
+  Outcome() {}
+}

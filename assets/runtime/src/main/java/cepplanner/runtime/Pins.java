@@ -1,0 +1,37 @@
+package cepplanner.runtime;
+
+import cepplanner.runtime.Manifest.RuleId;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * What a session must know of the whole rule base to behave as a part of it: cep/pins.json.
+ *
+ * @param rules every rule, in the order in which one engine fires rules of equal salience
+ */
+record Pins(List<Expiry> expiry, List<RulePin> rules) {
+
+  /** A type at an entry point, under the class's binary name. */
+  record Input(String entryPoint, String type) {
+
+    /** Every input whose patterns match a fact of this class at this entry point. */
+    static Set<Input> matching(String entryPoint, Class<?> type) {
+      Set<Input> inputs = new HashSet<>();
+      inputs.add(new Input(entryPoint, type.getName()));
+      if (type.getSuperclass() != null) {
+        inputs.addAll(matching(entryPoint, type.getSuperclass()));
+      }
+      for (Class<?> implemented : type.getInterfaces()) {
+        inputs.addAll(matching(entryPoint, implemented));
+      }
+      return inputs;
+    }
+  }
+
+  /** How long events live, in milliseconds; -1 is for ever. */
+  record Expiry(Input input, boolean event, long offset) {}
+
+  /** A rule and what it reads, through its parents, queries and windows too. */
+  record RulePin(RuleId rule, List<Input> reads) {}
+}

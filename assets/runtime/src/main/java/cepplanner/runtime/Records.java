@@ -1,0 +1,41 @@
+package cepplanner.runtime;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.Closeable;
+import java.io.IOException;
+
+/** The records of a source as they are written, before any value is checked. */
+interface Records extends Closeable {
+  String STREAM = "@stream";
+  String TIME = "@time";
+  String CLOCK = "@clock";
+
+  /** The next entry, or null at the end. */
+  Entry next() throws IOException;
+
+  /** How numbers are written where every value is text; null where values have types. */
+  CellNumbers cells();
+
+  sealed interface Entry {
+    long line();
+
+    /** The entry as written, for rejected.jsonl. */
+    String text();
+  }
+
+  record Fields(long line, String text, StreamType stream, ObjectNode fields) implements Entry {}
+
+  record Clock(long line, String text, JsonNode time) implements Entry {}
+
+  record Broken(long line, String text, String reason) implements Entry {}
+
+  static Broken unknownStream(long line, String text, String name) {
+    return new Broken(line, text, "the plan has no stream " + Json.quote(name));
+  }
+
+  static Broken undecodable(long line, String text) {
+    String shown = text.replace(EventFile.UNDECODABLE, "\uFFFD");
+    return new Broken(line, shown, "the line is not valid UTF-8");
+  }
+}

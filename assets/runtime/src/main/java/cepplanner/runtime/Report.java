@@ -1,0 +1,108 @@
+package cepplanner.runtime;
+
+import cepplanner.runtime.Message.Rejected;
+import cepplanner.runtime.Message.Violation;
+import java.io.PrintWriter;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Predicate;
+
+/** Tells the user how a run went: results on standard output, messages on standard error. */
+final class Report {
+  private static final int VIOLATIONS_SHOWN = 20;
+
+  private final PrintWriter out;
+  private final PrintWriter err;
+  private final Map<String, Manifest.Rule> rules = new HashMap<>();
+  private final Map<String, String> sessions = new HashMap<>();
+
+  Report(Manifest manifest, PrintWriter out, PrintWriter err) {
+    this.out = out;
+    this.err = err;
+    manifest.rules().forEach(rule -> rules.put(rule.name(), rule));
+    manifest
+        .sessions()
+        .forEach(each -> each.rules().forEach(rule -> sessions.put(rule, each.id())));
+  }
+
+  /** Prints the failure or the figures, and says whether the run reached its end. */
+  boolean result(String run, Outcome outcome) {
+    if (outcome.failure != null) {
+      err.println(outcome.failure);
+      return false;
+    }
+    out.println(
+        "%s: %d events (%d late, %d rejected), %d detections"
+            .formatted(
+                run,
+                Counts.total(outcome.counts.events),
+                Counts.total(outcome.counts.late),
+                outcome.rejected,
+                outcome.detections));
+    return true;
+  }
+
+  /** Prints what was wrong with the input, and says whether any of it was of use. */
+  boolean input(Outcome outcome, String rejectedFile) {
+    boolean usable = outcome.rejected == 0 || Counts.total(outcome.counts.events) > 0;
+    String severity = usable ? "warning" : "error";
+    for (Rejected record : outcome.firstRejected) {
+      String where = record.source() + ":" + record.line();
+      err.println(RunFailure.message(severity, "rejected", record.reason(), where, null));
+    }
+    if (outcome.rejected > 0) {
+      String how = usable ? outcome.rejected + " rejected" : "every record was rejected";
+      err.println(severity + ": " + how + "; " + rejectedFile);
+    }
+    if (outcome.counts.untimed > 0) {
+      String what =
+          outcome.counts.untimed + " events have no time, and took that of the one before";
+      String help = "name the stream's \"time\" field in data.json, or give each record \"@time\"";
+      err.println(RunFailure.message("warning", "untimed", what, null, help));
+    }
+    return usable;
+  }
+
+  boolean crossesSessions(Violation violation) {
+    return !sessions.get(violation.writer()).equals(sessions.get(violation.reader()));
+  }
+
+  /** Prints the guards' findings, those that fail the run first, and says whether none does. */
+  boolean violations(Collection<Violation> violations, Predicate<Violation> fails) {
+    violations.stream()
+        .sorted((a, b) -> Boolean.compare(fails.test(b), fails.test(a)))
+        .limit(VIOLATIONS_SHOWN)
+        .forEach(each -> err.println(describe(each, fails.test(each) ? "error" : "warning")));
+    if (violations.size() > VIOLATIONS_SHOWN) {
+      err.println("note: stats.json lists all " + violations.size() + " missing ties");
+    }
+    return violations.stream().noneMatch(fails);
+  }
+
+  String describe(Violation violation, String severity) {
+    String writer = Json.quote(violation.writer());
+    String reader = Json.quote(violation.reader());
+    return RunFailure.message(
+        severity,
+        "missing-tie",
+        "rule %s %s a %s, which rule %s of another handler reads"
+            .formatted(writer, violation.did(), violation.type(), reader),
+        rules.get(violation.writer()).place(),
+        "add to cluster.json, and plan again: \"handlers\": [{\"name\": %s, \"rules\": [%s, %s]}]"
+            .formatted(writer, writer, reader));
+  }
+
+  /** Prints the verdict, and says whether the detections are equal. */
+  boolean comparison(Comparison comparison, long detections) {
+    comparison.first().forEach(out::println);
+    out.println(
+        comparison.differences() == 0
+            ? "equal: the plan gives the " + detections + " detections of one engine"
+            : "different: " + comparison.differences() + " differences from one engine");
+    if (comparison.differences() == 0 && detections == 0) {
+      err.println("warning: no rule fired, so these events show little");
+    }
+    return comparison.differences() == 0;
+  }
+}

@@ -1,0 +1,344 @@
+package cepplanner.runtime;
+
+import cepplanner.runtime.Manifest.RuleId;
+import cepplanner.runtime.Pins.Expiry;
+import cepplanner.runtime.Pins.Input;
+import cepplanner.runtime.Pins.RulePin;
+import java.lang.reflect.Field;
+import java.lang.reflect.ParameterizedType;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.PriorityQueue;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.LongSupplier;
+import org.drools.base.InitialFact;
+import org.drools.base.base.ClassObjectType;
+import org.drools.base.base.EnabledBoolean;
+import org.drools.base.common.RuleBasePartitionId;
+import org.drools.base.definitions.InternalKnowledgePackage;
+import org.drools.base.definitions.rule.impl.RuleImpl;
+import org.drools.base.factmodel.FieldDefinition;
+import org.drools.base.rule.EntryPointId;
+import org.drools.base.rule.Pattern;
+import org.drools.base.rule.QueryElement;
+import org.drools.base.rule.RuleConditionElement;
+import org.drools.base.rule.TypeDeclaration;
+import org.drools.base.rule.WindowDeclaration;
+import org.drools.base.rule.WindowReference;
+import org.drools.compiler.compiler.DescrBuildError;
+import org.drools.compiler.compiler.RuleBuildError;
+import org.drools.core.common.InternalFactHandle;
+import org.drools.core.impl.RuleBaseFactory;
+import org.drools.core.reteoo.EntryPointNode;
+import org.drools.core.reteoo.ObjectTypeNode;
+import org.drools.core.reteoo.builder.BuildContext;
+import org.drools.core.rule.SlidingTimeWindow;
+import org.drools.core.time.impl.PseudoClockScheduler;
+import org.drools.core.time.impl.TimerJobInstance;
+import org.drools.drl.ast.descr.RuleDescr;
+import org.drools.kiesession.rulebase.InternalKnowledgeBase;
+import org.drools.kiesession.rulebase.KnowledgeBaseFactory;
+import org.drools.wiring.api.classloader.ProjectClassLoader;
+import org.kie.api.KieBaseConfiguration;
+import org.kie.api.KieServices;
+import org.kie.api.conf.EventProcessingOption;
+import org.kie.api.definition.type.FactType;
+import org.kie.api.io.Resource;
+import org.kie.api.io.ResourceType;
+import org.kie.api.runtime.KieSession;
+import org.kie.api.runtime.KieSessionConfiguration;
+import org.kie.api.runtime.conf.ClockTypeOption;
+import org.kie.api.runtime.rule.FactHandle;
+import org.kie.internal.builder.CompositeKnowledgeBuilder;
+import org.kie.internal.builder.KnowledgeBuilder;
+import org.kie.internal.builder.KnowledgeBuilderError;
+import org.kie.internal.builder.KnowledgeBuilderFactory;
+import org.kie.internal.jci.CompilationProblem;
+
+/** Compiled rules. All use of Drools' internals is here: check it when Drools' version changes. */
+final class RuleBase {
+  /** A DRL file, under the name that messages give it. */
+  record Text(String path, String drl) {}
+
+  private final InternalKnowledgeBase base;
+
+  private RuleBase(InternalKnowledgeBase base) {
+    this.base = base;
+  }
+
+  static RuleBase compile(List<Text> files) {
+    // Declared classes go into this loader, so they are collected with the rule base.
+    ClassLoader loader = ProjectClassLoader.createProjectClassLoader(Bundle.CLASSES);
+    KnowledgeBuilder builder =
+        KnowledgeBuilderFactory.newKnowledgeBuilder(
+            KnowledgeBuilderFactory.newKnowledgeBuilderConfiguration(loader));
+    CompositeKnowledgeBuilder batch = builder.batch();
+    for (Text file : files) {
+      byte[] drl = file.drl().getBytes(StandardCharsets.UTF_8);
+      Resource resource = KieServices.get().getResources().newByteArrayResource(drl, "UTF-8");
+      batch.add(resource.setSourcePath(file.path()), ResourceType.DRL);
+    }
+    CompileErrors errors = new CompileErrors(files);
+    try {
+      batch.build();
+      builder.getErrors().forEach(error -> report(error, errors));
+      errors.failIfAny();
+      KieBaseConfiguration configuration =
+          RuleBaseFactory.newKnowledgeBaseConfiguration(null, loader);
+      configuration.setOption(EventProcessingOption.STREAM);
+      InternalKnowledgeBase base =
+          KnowledgeBaseFactory.newKnowledgeBase(RuleBaseFactory.newRuleBase(configuration));
+      base.addPackages(builder.getKnowledgePackages());
+      return new RuleBase(base);
+    } catch (RunFailure e) {
+      throw e;
+    } catch (RuntimeException | LinkageError e) {
+      builder.getErrors().forEach(error -> report(error, errors));
+      throw errors.crashed(e);
+    }
+  }
+
+  private static void report(KnowledgeBuilderError error, CompileErrors errors) {
+    String path = error.getResource() == null ? null : error.getResource().getSourcePath();
+    int line = error.getLines().length == 0 ? 0 : error.getLines()[0];
+    if (error instanceof DescrBuildError build
+        && build.getObject() instanceof CompilationProblem[] problems) {
+      for (CompilationProblem problem : problems) {
+        // The compiler counts lines of generated Java, in which the consequence starts at an
+        // offset.
+        int inRule = line;
+        if (error instanceof RuleBuildError && build.getDescr() instanceof RuleDescr rule) {
+          int inConsequence = problem.getStartLine() - rule.getConsequenceOffset() - 1;
+          inRule = inConsequence < 0 ? line : rule.getConsequenceLine() + inConsequence;
+        }
+        errors.add(path, inRule, problem.getMessage());
+      }
+    } else {
+      errors.add(path, line, error.getMessage());
+    }
+  }
+
+  Optional<Class<?>> findClass(String name) {
+    return Bundle.findClass(name, base.getRootClassLoader());
+  }
+
+  /** The fields to which a `declare` gives an initial value. */
+  Set<String> initialisedFields(Class<?> type) {
+    Set<String> names = new HashSet<>();
+    for (Class<?> each = type; each != null; each = each.getSuperclass()) {
+      FactType declared = base.getFactType(each.getPackageName(), each.getSimpleName());
+      if (declared != null) {
+        declared.getFields().stream()
+            .filter(field -> field instanceof FieldDefinition own && own.getInitExpr() != null)
+            .forEach(field -> names.add(field.getName()));
+      }
+    }
+    return names;
+  }
+
+  /** What `@timestamp` names for this class, or null. */
+  String timestampField(Class<?> type) {
+    TypeDeclaration declaration = base.getTypeDeclaration(type);
+    return declaration == null ? null : declaration.getTimestampAttribute();
+  }
+
+  Map<String, Class<?>> globals() {
+    Map<String, Class<?>> globals = new TreeMap<>();
+    base.getGlobals()
+        .forEach(
+            (name, type) ->
+                globals.put(
+                    name,
+                    (Class<?>) (type instanceof ParameterizedType p ? p.getRawType() : type)));
+    return globals;
+  }
+
+  Pins pins() {
+    List<Expiry> expiry = new ArrayList<>();
+    for (EntryPointNode entry : base.getRete().getEntryPointNodes().values()) {
+      for (ObjectTypeNode node : entry.getObjectTypeNodes().values()) {
+        if (node.getObjectType() instanceof ClassObjectType type && !isDroolsOwn(type)) {
+          Input input = new Input(entry.getEntryPoint().getEntryPointId(), type.getClassName());
+          expiry.add(new Expiry(input, type.isEvent(), node.getExpirationOffset()));
+        }
+      }
+    }
+    expiry.sort(Comparator.comparing(pin -> pin.input().toString()));
+    List<RuleImpl> rules = rules();
+    Map<String, List<RuleImpl>> queries = new HashMap<>();
+    for (RuleImpl query : rules.stream().filter(RuleImpl::isQuery).toList()) {
+      queries.computeIfAbsent(query.getName(), name -> new ArrayList<>()).add(query);
+    }
+    List<RulePin> ranked = new ArrayList<>();
+    rules.sort(Comparator.comparingInt(RuleImpl::getLoadOrder).thenComparingInt(this::nodeId));
+    for (RuleImpl rule : rules.stream().filter(each -> !each.isQuery()).toList()) {
+      Set<Input> reads = new LinkedHashSet<>();
+      if (rule.getEnabled() != EnabledBoolean.ENABLED_FALSE) {
+        for (RuleImpl part = rule; part != null; part = part.getParent()) {
+          collect(part.getLhs(), queries, new HashSet<>(), reads);
+        }
+      }
+      ranked.add(new RulePin(RuleId.of(rule), List.copyOf(reads)));
+    }
+    return new Pins(expiry, ranked);
+  }
+
+  private List<RuleImpl> rules() {
+    List<RuleImpl> rules = new ArrayList<>();
+    for (InternalKnowledgePackage each : base.getPackagesMap().values()) {
+      each.getRules().forEach(rule -> rules.add((RuleImpl) rule));
+    }
+    return rules;
+  }
+
+  private int nodeId(RuleImpl rule) {
+    var nodes = base.getReteooBuilder().getTerminalNodes(rule.getFullyQualifiedName());
+    return nodes == null || nodes.length == 0 ? 0 : nodes[0].getId();
+  }
+
+  private static boolean isDroolsOwn(ClassObjectType type) {
+    return type.equals(ClassObjectType.InitialFact_ObjectType)
+        || type.equals(ClassObjectType.DroolsQuery_ObjectType);
+  }
+
+  private void collect(
+      RuleConditionElement element,
+      Map<String, List<RuleImpl>> queries,
+      Set<String> called,
+      Set<Input> reads) {
+    if (element instanceof Pattern pattern
+        && (pattern.getSource() == null || pattern.getSource() instanceof EntryPointId)) {
+      EntryPointId entry = pattern.getSource() instanceof EntryPointId id ? id : null;
+      if (pattern.getObjectType() instanceof ClassObjectType type && !isDroolsOwn(type)) {
+        String name = entry == null ? Manifest.DEFAULT_ENTRY_POINT : entry.getEntryPointId();
+        reads.add(new Input(name, type.getClassName()));
+      }
+    } else if (element instanceof WindowReference reference) {
+      for (InternalKnowledgePackage each : base.getPackagesMap().values()) {
+        WindowDeclaration window = each.getWindowDeclarations().get(reference.getName());
+        if (window != null) {
+          collect(window.getPattern(), queries, called, reads);
+        }
+      }
+    } else if (element instanceof QueryElement call) {
+      if (called.add(call.getQueryName())) {
+        for (RuleImpl query : queries.getOrDefault(call.getQueryName(), List.of())) {
+          collect(query.getLhs(), queries, called, reads);
+        }
+      }
+    } else if (element.getNestedElements() != null) {
+      element.getNestedElements().forEach(nested -> collect(nested, queries, called, reads));
+    }
+  }
+
+  /** Makes events live as long as in the whole rule base. Call it before the first session. */
+  void pinExpiry(Pins pins) {
+    for (Expiry pin : pins.expiry()) {
+      EntryPointId id = new EntryPointId(pin.input().entryPoint());
+      EntryPointNode entry = base.getRete().getEntryPointNode(id);
+      if (entry != null) {
+        var type = new ClassObjectType(findClass(pin.input().type()).orElseThrow(), pin.event());
+        ObjectTypeNode node = entry.getObjectTypeNodes().get(type);
+        (node == null ? anchor(entry, type) : node).setExpirationOffset(pin.offset());
+      }
+    }
+  }
+
+  /** An event expires once for each type in the network that it has, even if no rule is behind. */
+  private ObjectTypeNode anchor(EntryPointNode entry, ClassObjectType type) {
+    BuildContext context = new BuildContext(base, Collections.emptyList());
+    context.setCurrentEntryPoint(entry.getEntryPoint());
+    context.setPartitionId(RuleBasePartitionId.MAIN_PARTITION);
+    ObjectTypeNode node = new ObjectTypeNode(context.getNextNodeId(), entry, type, context);
+    node.attach(context);
+    return node;
+  }
+
+  /** Makes rules of equal salience fire in the order of the whole rule base. */
+  void pinLoadOrder(Pins pins) {
+    Map<RuleId, Integer> ranks = new HashMap<>();
+    pins.rules().forEach(pin -> ranks.put(pin.rule(), ranks.size()));
+    for (RuleImpl rule : rules()) {
+      rule.setLoadOrder(ranks.getOrDefault(RuleId.of(rule), rule.getLoadOrder()));
+    }
+  }
+
+  KieSession newSession(long start) {
+    KieSessionConfiguration configuration = KieServices.get().newKieSessionConfiguration();
+    configuration.setOption(ClockTypeOption.PSEUDO);
+    KieSession session = base.newKieSession(configuration, null);
+    session.<PseudoClockScheduler>getSessionClock().setStartupTime(start);
+    return session;
+  }
+
+  /**
+   * Takes over a new session's timers. Drools runs those of one millisecond in the order of its
+   * heap, which unrelated rules disturb.
+   *
+   * @return when the next timer is due, or {@code Long.MAX_VALUE}
+   */
+  static LongSupplier timers(KieSession session, boolean ordered) {
+    PseudoClockScheduler clock = session.getSessionClock();
+    Comparator<TimerJobInstance> order =
+        Comparator.comparingLong(job -> job.getTrigger().hasNextFireTime().getTime());
+    if (ordered) {
+      order =
+          order.thenComparingInt(RuleBase::kind).thenComparingLong(j -> j.getJobHandle().getId());
+    }
+    PriorityQueue<TimerJobInstance> queue = new PriorityQueue<>(order);
+    try {
+      Field field = PseudoClockScheduler.class.getDeclaredField("queue");
+      field.setAccessible(true);
+      ((PriorityQueue<?>) field.get(clock)).forEach(job -> queue.add((TimerJobInstance) job));
+      field.set(clock, queue);
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalStateException("this version of Drools keeps its timers elsewhere", e);
+    }
+    return () -> {
+      long wait = clock.getTimeToNextJob();
+      return queue.isEmpty() ? Long.MAX_VALUE : clock.getCurrentTime() + Math.max(wait, 0);
+    };
+  }
+
+  private static int kind(TimerJobInstance job) {
+    if (job.getJob() instanceof SlidingTimeWindow.BehaviorJob) {
+      return 0;
+    }
+    return job.getJob() instanceof ObjectTypeNode.ExpireJob ? 1 : 2;
+  }
+
+  static String entryPointOf(FactHandle handle) {
+    return ((InternalFactHandle) handle).getEntryPointName();
+  }
+
+  /** Whether this is the fact that Drools makes up for rules that match an empty session. */
+  static boolean isInitialFact(Object fact) {
+    return fact instanceof InitialFact;
+  }
+
+  /** The rule whose condition threw: Drools names it, or the class that it generated for it. */
+  Optional<RuleId> blame(Throwable thrown) {
+    StringBuilder clues = new StringBuilder();
+    for (Throwable each : List.of(thrown, RunFailure.rootCause(thrown))) {
+      clues.append(each.getMessage()).append(List.of(each.getStackTrace()));
+    }
+    for (RuleImpl rule : rules().stream().filter(each -> each.getConsequence() != null).toList()) {
+      String invoker = rule.getConsequence().getClass().getName();
+      String generated = invoker.replaceFirst("DefaultConsequenceInvoker.*", "");
+      if (clues.indexOf("\"" + rule.getName() + "\"") >= 0
+          || (!generated.equals(invoker) && clues.indexOf(generated) >= 0)) {
+        return Optional.of(RuleId.of(rule));
+      }
+    }
+    return Optional.empty();
+  }
+}

@@ -1,0 +1,100 @@
+package cepplanner.runtime;
+
+import com.fasterxml.jackson.databind.node.TextNode;
+import java.nio.file.Path;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.TypeConversionException;
+
+/** The flags that `local`, `single` and `verify` share. */
+final class RunOptions {
+  @Option(
+      names = "--events",
+      required = true,
+      paramLabel = "PATH",
+      description = "A .jsonl or .csv file, or a folder of them.")
+  Path events;
+
+  @Option(
+      names = "--start",
+      paramLabel = "TIME",
+      converter = Time.class,
+      description =
+          "Where the clock starts: epoch milliseconds or a date. Default: the first event.")
+  Long start;
+
+  @Option(
+      names = "--lateness",
+      paramLabel = "DURATION",
+      converter = Duration.class,
+      description = "Put each file's events in order within this time, such as 500ms or 2s.")
+  long lateness;
+
+  @Option(
+      names = "--decimal-mark",
+      paramLabel = "point|comma",
+      description = "The decimal mark of CSV files. Default: learnt from each file.")
+  CellNumbers.Mark decimalMark;
+
+  @Option(
+      names = "--max-firings",
+      paramLabel = "N",
+      converter = Positive.class,
+      description = "Stop when a rule fires more often for one event. Default: ${DEFAULT-VALUE}.")
+  long maxFirings = Settings.MAX_FIRINGS;
+
+  @Option(
+      names = "--readers",
+      paramLabel = "N",
+      converter = Positive.class,
+      description = "How many spout tasks share the files. Default: 1.")
+  long readers = 1;
+
+  Settings settings(boolean compareFacts) {
+    int tasks = (int) Math.min(readers, Integer.MAX_VALUE);
+    return new Settings(start, lateness, decimalMark, maxFirings, tasks, compareFacts, Set.of());
+  }
+
+  static final class Time implements ITypeConverter<Long> {
+    @Override
+    public Long convert(String text) {
+      try {
+        return new Times(0).read(TextNode.valueOf(text), "--start");
+      } catch (BadRecord e) {
+        throw new TypeConversionException(e.getMessage());
+      }
+    }
+  }
+
+  static final class Duration implements ITypeConverter<Long> {
+    @Override
+    public Long convert(String text) {
+      Matcher parts = Pattern.compile("(\\d{1,9})(ms|s|m|h|d|)").matcher(text);
+      if (!parts.matches()) {
+        throw new TypeConversionException("write a whole number and ms, s, m, h or d");
+      }
+      long unit =
+          switch (parts.group(2)) {
+            case "s" -> 1000;
+            case "m" -> 60_000;
+            case "h" -> 3_600_000;
+            case "d" -> 86_400_000;
+            default -> 1;
+          };
+      return Long.parseLong(parts.group(1)) * unit;
+    }
+  }
+
+  static final class Positive implements ITypeConverter<Long> {
+    @Override
+    public Long convert(String text) {
+      if (!text.matches("[1-9]\\d{0,17}")) {
+        throw new TypeConversionException("write a whole number above 0");
+      }
+      return Long.valueOf(text);
+    }
+  }
+}

@@ -1,0 +1,128 @@
+package cepplanner.runtime;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import java.lang.invoke.MethodType;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
+import java.util.Calendar;
+import java.util.Date;
+import java.util.Locale;
+import java.util.Set;
+
+/** Holds one value of a record against its field's type: it must fit without loss or guess. */
+final class Scalars {
+  private static final JsonNodeFactory NODES = JsonNodeFactory.instance;
+  private static final Set<Class<?>> NUMBERS =
+      Set.of(byte.class, short.class, int.class, long.class, float.class, double.class);
+  private static final Set<Class<?>> DATES =
+      Set.of(
+          Instant.class,
+          LocalDate.class,
+          LocalDateTime.class,
+          OffsetDateTime.class,
+          ZonedDateTime.class,
+          Calendar.class);
+
+  private Scalars() {}
+
+  static boolean isNumber(Class<?> type) {
+    return NUMBERS.contains(type) || Number.class.isAssignableFrom(type);
+  }
+
+  static boolean isDate(Class<?> type) {
+    return DATES.contains(type) || Date.class.isAssignableFrom(type);
+  }
+
+  /**
+   * The value in the form that travels, or null if the type is no scalar.
+   *
+   * @param cells how the CSV file writes numbers, or null for JSON, whose values have types
+   */
+  static JsonNode conform(JsonNode value, Class<?> type, String path, CellNumbers cells)
+      throws BadRecord {
+    JsonNode result;
+    if (isNumber(type)) {
+      BigDecimal number = value.isNumber() ? value.decimalValue() : null;
+      if (cells != null && value.isTextual()) {
+        number = cells.parse(value.asText());
+      }
+      result = number == null ? null : number(number, type);
+    } else if (type == boolean.class || type == Boolean.class) {
+      result = value.isBoolean() ? value : cells == null ? null : truth(value.asText());
+    } else if (type == String.class) {
+      result = value.isTextual() ? value : null;
+    } else if (type == char.class || type == Character.class) {
+      result = value.isTextual() && value.asText().length() == 1 ? value : null;
+    } else if (isDate(type)) {
+      result = date(value, type);
+    } else {
+      return null;
+    }
+    if (result == null) {
+      throw new BadRecord(
+          "`%s` is %s, which is no %s"
+              .formatted(path, Json.shorten(value.toString(), 80), type.getSimpleName()));
+    }
+    return result;
+  }
+
+  private static JsonNode number(BigDecimal number, Class<?> declared) {
+    Class<?> type =
+        declared.isPrimitive() ? declared : MethodType.methodType(declared).unwrap().returnType();
+    double rounded = type == float.class ? number.floatValue() : number.doubleValue();
+    if (Double.isInfinite(rounded) || (rounded == 0 && number.signum() != 0)) {
+      return null;
+    }
+    try {
+      if (type == long.class) {
+        return NODES.numberNode(number.longValueExact());
+      } else if (type == int.class) {
+        return NODES.numberNode(number.intValueExact());
+      } else if (type == short.class) {
+        return NODES.numberNode(number.shortValueExact());
+      } else if (type == byte.class) {
+        return NODES.numberNode(number.byteValueExact());
+      } else if (type == BigInteger.class) {
+        return NODES.numberNode(number.toBigIntegerExact());
+      }
+      return type.isPrimitive() ? NODES.numberNode(rounded) : NODES.numberNode(number);
+    } catch (ArithmeticException doesNotFit) {
+      return null;
+    }
+  }
+
+  private static JsonNode truth(String cell) {
+    return switch (cell.toLowerCase(Locale.ROOT)) {
+      case "true", "yes", "1" -> NODES.booleanNode(true);
+      case "false", "no", "0" -> NODES.booleanNode(false);
+      default -> null;
+    };
+  }
+
+  private static JsonNode date(JsonNode value, Class<?> type) {
+    Long millis = Times.millis(value);
+    OffsetDateTime date =
+        millis == null
+            ? Times.date(value.asText())
+            : Instant.ofEpochMilli(millis).atOffset(ZoneOffset.UTC);
+    if (date == null) {
+      return null;
+    } else if (type == LocalDate.class) {
+      return NODES.textNode(date.toLocalDate().toString());
+    } else if (type == LocalDateTime.class) {
+      return NODES.textNode(LocalDateTime.ofInstant(date.toInstant(), ZoneOffset.UTC).toString());
+    } else if (type == Instant.class) {
+      return NODES.textNode(date.toInstant().toString());
+    } else if (type == OffsetDateTime.class || type == ZonedDateTime.class) {
+      return NODES.textNode(date.toString());
+    }
+    return NODES.numberNode(date.toInstant().toEpochMilli());
+  }
+}

@@ -1,0 +1,34 @@
+package cepplanner.runtime;
+
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.stream.Stream;
+
+/** A temporary folder that is removed with all that it holds. */
+final class Scratch implements AutoCloseable {
+  private final Path path;
+
+  Scratch() {
+    try {
+      path = Files.createTempDirectory("cep-");
+    } catch (IOException e) {
+      throw RunFailure.io("write to", System.getProperty("java.io.tmpdir"), e);
+    }
+  }
+
+  Path path() {
+    return path;
+  }
+
+  @Override
+  public void close() {
+    try (Stream<Path> all = Files.walk(path)) {
+      all.sorted(Comparator.reverseOrder()).map(Path::toFile).forEach(File::delete);
+    } catch (IOException e) {
+      throw RunFailure.io("remove", path, e);
+    }
+  }
+}

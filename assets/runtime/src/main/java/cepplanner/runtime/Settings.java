@@ -1,0 +1,26 @@
+package cepplanner.runtime;
+
+import java.io.Serializable;
+import java.util.Set;
+
+/**
+ * The choices of a run.
+ *
+ * @param start the clock's first value, or null for the time of the first event
+ * @param lateness milliseconds within which a source's events are put in order
+ * @param decimalMark that of CSV files, or null to learn it from each
+ * @param maxFirings how often one rule may fire for one event or timer
+ * @param compareFacts whether matched facts are compared before and after each consequence
+ */
+record Settings(
+    Long start,
+    long lateness,
+    CellNumbers.Mark decimalMark,
+    long maxFirings,
+    int readers,
+    boolean compareFacts,
+    Set<Safeguard> off)
+    implements Serializable {
+
+  static final long MAX_FIRINGS = 100_000;
+}

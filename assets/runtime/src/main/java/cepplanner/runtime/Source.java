@@ -1,0 +1,169 @@
+package cepplanner.runtime;
+
+import cepplanner.runtime.Message.Event;
+import cepplanner.runtime.Message.Heartbeat;
+import cepplanner.runtime.Message.Rejected;
+import cepplanner.runtime.Message.Stamped;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.IOException;
+import java.util.Comparator;
+import java.util.PriorityQueue;
+import java.util.function.Consumer;
+
+/** One pass over one source: checks its records, reorders them within the lateness, stamps them. */
+final class Source implements AutoCloseable {
+  /** The stamp of a source that has given no time yet, in a run whose start is not known yet. */
+  static final long NO_TIME = Long.MIN_VALUE + 1;
+
+  /** Reference facts may stand anywhere in a file but are loaded first, which takes two passes. */
+  enum Pass {
+    REFERENCE,
+    EVENTS
+  }
+
+  /** What all sources of a reader share. */
+  record Context(
+      StreamTypes types,
+      Settings settings,
+      Counts counts,
+      Consumer<Rejected> rejections,
+      Consumer<String> notes) {}
+
+  /** A checked record, or without a stream a heartbeat, that waits for earlier ones. */
+  private record Held(long time, long arrival, long line, String stream, String key, byte[] json) {}
+
+  private final String name;
+  private final Pass pass;
+  private final Context context;
+  private final Records records;
+  private final Times times;
+  private final PriorityQueue<Held> held =
+      new PriorityQueue<>(Comparator.comparingLong(Held::time).thenComparingLong(Held::arrival));
+  private long stamp;
+  private long newest;
+  private long releasedUpTo = Long.MIN_VALUE;
+  private long arrivals;
+  private long position;
+
+  Source(EventFile file, Pass pass, long start, Context context) {
+    this.name = file.name();
+    this.pass = pass;
+    this.context = context;
+    stamp = start;
+    newest = start;
+    times = new Times(start == NO_TIME ? 0 : start);
+    try {
+      records = file.open(context.types(), context.settings().decimalMark(), context.notes());
+    } catch (IOException e) {
+      throw RunFailure.io("read", file.path(), e);
+    }
+  }
+
+  /** The next event or heartbeat, or null at the end. */
+  Stamped next() {
+    while (held.isEmpty() || held.peek().time() > releasedUpTo) {
+      if (releasedUpTo == Long.MAX_VALUE) {
+        return null;
+      }
+      readEntry();
+    }
+    Held next = held.poll();
+    stamp = Math.max(stamp, next.time());
+    if (pass == Pass.EVENTS) {
+      context.counts().saw(stamp);
+    }
+    if (next.stream() == null) {
+      return new Heartbeat(stamp);
+    }
+    Counts.increment(context.counts().events, next.stream());
+    if (pass == Pass.EVENTS && next.time() < stamp) {
+      Counts.increment(context.counts().late, next.stream());
+    }
+    long stamped = pass == Pass.EVENTS ? stamp : Event.REFERENCE;
+    return new Event(
+        stamped, name, position++, next.line(), next.stream(), next.key(), next.json());
+  }
+
+  private void readEntry() {
+    Records.Entry entry;
+    try {
+      entry = records.next();
+    } catch (IOException e) {
+      throw RunFailure.io("read", name, e);
+    }
+    if (entry == null) {
+      releasedUpTo = Long.MAX_VALUE;
+      return;
+    }
+    StreamType stream = entry instanceof Records.Fields record ? record.stream() : null;
+    if ((stream != null && stream.isReference()) != (pass == Pass.REFERENCE)) {
+      return;
+    }
+    try {
+      if (entry instanceof Records.Fields record) {
+        hold(record);
+      } else if (entry instanceof Records.Clock clock) {
+        long time = times.read(clock.time(), Records.CLOCK);
+        held.add(new Held(time, arrivals++, clock.line(), null, null, null));
+        newest = Math.max(newest, time);
+        releasedUpTo = Math.max(releasedUpTo, time);
+      } else if (entry instanceof Records.Broken broken) {
+        throw new BadRecord(broken.reason());
+      }
+    } catch (BadRecord e) {
+      String of = stream == null ? null : stream.name();
+      context
+          .rejections()
+          .accept(new Rejected(name, entry.line(), of, e.getMessage(), entry.text()));
+    } catch (CellNumbers.Ambiguous e) {
+      String help = "say which with --decimal-mark point or --decimal-mark comma";
+      throw new RunFailure("events", e.getMessage(), name + ":" + entry.line(), help);
+    }
+  }
+
+  private void hold(Records.Fields record) throws BadRecord {
+    StreamType stream = record.stream();
+    Long given = pass == Pass.EVENTS ? takeTime(stream, record.fields()) : null;
+    byte[] json = stream.encode(record.fields(), records.cells());
+    String key = stream.key(record.fields());
+    if (given == null && pass == Pass.EVENTS) {
+      context.counts().untimed++;
+    }
+    long time = given == null ? newest : given;
+    held.add(new Held(time, arrivals++, record.line(), stream.name(), key, json));
+    newest = Math.max(newest, time);
+    boolean waits = newest != NO_TIME && pass == Pass.EVENTS;
+    releasedUpTo = Math.max(releasedUpTo, newest - (waits ? context.settings().lateness() : 0));
+  }
+
+  /** The record's time, or null in a stream that has none. */
+  private Long takeTime(StreamType stream, ObjectNode fields) throws BadRecord {
+    JsonNode stated = fields.remove(Records.TIME);
+    String field = stream.timeField();
+    JsonNode own = field == null ? null : StreamType.at(fields, field);
+    if (own != null && !own.isMissingNode() && !own.isNull()) {
+      long time = times.read(own, field);
+      stream.setTime(fields, time);
+      return stated == null || stated.equals(own) ? time : times.read(stated, Records.TIME);
+    }
+    if (stated != null) {
+      long time = times.read(stated, field == null ? Records.TIME : field);
+      stream.setTime(fields, time);
+      return time;
+    }
+    if (field != null) {
+      throw new BadRecord("the time `" + field + "` is missing");
+    }
+    return null;
+  }
+
+  @Override
+  public void close() {
+    try {
+      records.close();
+    } catch (IOException e) {
+      throw RunFailure.io("close", name, e);
+    }
+  }
+}

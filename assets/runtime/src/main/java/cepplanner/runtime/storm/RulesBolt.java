@@ -1,0 +1,48 @@
+package cepplanner.runtime.storm;
+
+import cepplanner.runtime.Core;
+import cepplanner.runtime.Job;
+import java.util.Map;
+import org.apache.storm.task.OutputCollector;
+import org.apache.storm.task.TopologyContext;
+import org.apache.storm.topology.OutputFieldsDeclarer;
+import org.apache.storm.topology.base.BaseRichBolt;
+import org.apache.storm.tuple.Tuple;
+import org.apache.storm.tuple.Values;
+
+/** One core of a machine: runs the sessions that the manifest lists under this bolt's id. */
+public final class RulesBolt extends BaseRichBolt {
+  private static final long serialVersionUID = 1;
+
+  private final Job job;
+  private final String machine;
+  private final int index;
+  private transient Core core;
+
+  public RulesBolt(Job job, String machine, int core) {
+    this.job = job;
+    this.machine = machine;
+    this.index = core;
+  }
+
+  @Override
+  public void prepare(Map<String, Object> conf, TopologyContext context, OutputCollector out) {
+    core =
+        new Core(
+            job,
+            context.getThisComponentId(),
+            machine,
+            index,
+            message -> out.emit(SinkBolt.REPORTS, new Values((Object) message)));
+  }
+
+  @Override
+  public void execute(Tuple tuple) {
+    core.accept(tuple.getBinary(0));
+  }
+
+  @Override
+  public void declareOutputFields(OutputFieldsDeclarer declarer) {
+    declarer.declareStream(SinkBolt.REPORTS, SinkBolt.MESSAGE);
+  }
+}

@@ -1,0 +1,86 @@
+package cepplanner.runtime.storm;
+
+import cepplanner.runtime.Engine;
+import cepplanner.runtime.Job;
+import cepplanner.runtime.Outcome;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import org.apache.storm.Config;
+import org.apache.storm.DaemonConfig;
+import org.apache.storm.LocalCluster;
+import org.apache.storm.generated.StormTopology;
+
+/** Runs a plan's topology on Storm's in-process cluster. */
+public final class StormEngine implements Engine {
+  /** The sink is a copy made by Storm, so it finds the waiting caller by the job's id. */
+  private static final Map<String, CompletableFuture<Outcome>> RUNS = new ConcurrentHashMap<>();
+
+  private final Function<Job, StormTopology> topology;
+
+  public StormEngine(Function<Job, StormTopology> topology) {
+    this.topology = topology;
+  }
+
+  @Override
+  public Outcome runLocally(Job job) {
+    CompletableFuture<Outcome> outcome = new CompletableFuture<>();
+    RUNS.put(job.id(), outcome);
+    try (LoopbackZooKeeper zooKeeper = new LoopbackZooKeeper()) {
+      LocalCluster cluster =
+          new LocalCluster.Builder()
+              .withSupervisors(1)
+              .withPortsPerSupervisor(1)
+              .withDaemonConf(daemonConfig(zooKeeper))
+              .build();
+      try {
+        cluster.submitTopology("cep", topologyConfig(), topology.apply(job));
+        return outcome.join();
+      } finally {
+        cluster.close();
+      }
+    } catch (Exception e) {
+      throw new IllegalStateException("Storm's local cluster failed", e);
+    } finally {
+      RUNS.remove(job.id());
+    }
+  }
+
+  static void finished(Job job, Outcome outcome) {
+    CompletableFuture<Outcome> waiting = RUNS.get(job.id());
+    if (waiting != null) {
+      waiting.complete(outcome);
+    }
+  }
+
+  private static Map<String, Object> daemonConfig(LoopbackZooKeeper zooKeeper) {
+    return Map.of(
+        Config.STORM_ZOOKEEPER_SERVERS, List.of(zooKeeper.host()),
+        Config.STORM_ZOOKEEPER_PORT, zooKeeper.port(),
+        Config.STORM_LOCAL_HOSTNAME, "localhost",
+        DaemonConfig.NIMBUS_MONITOR_FREQ_SECS, 1,
+        DaemonConfig.SUPERVISOR_MONITOR_FREQUENCY_SECS, 1,
+        // A busy machine must not look like a dead worker: a restart would lose the sessions.
+        DaemonConfig.NIMBUS_TASK_TIMEOUT_SECS, 86_400,
+        DaemonConfig.NIMBUS_TASK_LAUNCH_SECS, 86_400,
+        Config.SUPERVISOR_WORKER_TIMEOUT_SECS, 86_400,
+        Config.STORM_ZOOKEEPER_SESSION_TIMEOUT, 600_000,
+        Config.SUPERVISOR_WORKER_SHUTDOWN_SLEEP_SECS, 0);
+  }
+
+  private static Config topologyConfig() {
+    Config config = new Config();
+    config.setNumWorkers(1);
+    // Storm's replay would repeat events to healthy bolts; numbered messages show a loss instead.
+    config.setNumAckers(0);
+    config.setNumEventLoggers(0);
+    config.put(Config.TOPOLOGY_TESTING_ALWAYS_TRY_SERIALIZE, true);
+    config.put(Config.TOPOLOGY_EXECUTOR_RECEIVE_BUFFER_SIZE, 8192);
+    // Waiting executors would spin on the cores that the busy ones need.
+    config.put(Config.TOPOLOGY_BOLT_WAIT_PROGRESSIVE_LEVEL2_COUNT, 0);
+    config.put(Config.TOPOLOGY_BACKPRESSURE_WAIT_PROGRESSIVE_LEVEL2_COUNT, 0);
+    return config;
+  }
+}

@@ -1,0 +1,111 @@
+package cepplanner.runtime;
+
+import cepplanner.runtime.Manifest.RuleFile;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.PrintStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.TimeZone;
+
+/**
+ * Verifies many plans in one JVM, for the differential test: a JSON request on each line of
+ * standard input, and an answer on each line of standard output. All but Storm is as in `./run
+ * verify`.
+ */
+public final class CaseRunner {
+  /** `off` names safeguards: expiry, load-order, timer-order, clock-steps. */
+  record Request(String resources, String events, Long start, List<String> off, String out) {}
+
+  /** `equal` is about the detections alone; `detections` counts those of one engine. */
+  record Answer(
+      boolean equal,
+      long detections,
+      List<String> differences,
+      List<String> violations,
+      String error) {}
+
+  /** Leaves every global and channel to its default. */
+  public static final class Defaults implements ServiceProvider {
+    public Defaults() {}
+  }
+
+  private Bundle bundle;
+  private List<String> bundleTexts;
+
+  CaseRunner() {}
+
+  public static void main(String[] args) throws IOException {
+    TimeZone.setDefault(TimeZone.getTimeZone("UTC"));
+    PrintStream answers = System.out;
+    // What consequences print must not pass for an answer.
+    System.setOut(System.err);
+    CaseRunner runner = new CaseRunner();
+    var requests = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
+    for (String line; (line = requests.readLine()) != null; ) {
+      if (!line.isBlank()) {
+        answers.write(Json.bytes(runner.answer(line)));
+        answers.println();
+        answers.flush();
+      }
+    }
+    System.exit(0);
+  }
+
+  Answer answer(String request) {
+    try (Scratch scratch = new Scratch()) {
+      return run(Json.MAPPER.readValue(request, Request.class), scratch.path());
+    } catch (IOException | RuntimeException | LinkageError e) {
+      return new Answer(false, 0, List.of(), List.of(), RunFailure.describe(e));
+    }
+  }
+
+  private Answer run(Request request, Path scratch) throws IOException {
+    open(Path.of(request.resources()));
+    Set<Safeguard> off = EnumSet.noneOf(Safeguard.class);
+    for (String name : request.off() == null ? List.<String>of() : request.off()) {
+      off.add(Safeguard.valueOf(name.toUpperCase(Locale.ROOT).replace('-', '_')));
+    }
+    Path out = request.out() == null ? scratch : Path.of(request.out());
+    List<EventFile> files = EventFile.find(Path.of(request.events()), note -> {});
+    // A reader for each file, so that the bolts' merge has work to do.
+    var settings =
+        new Settings(request.start(), 0, null, Settings.MAX_FIRINGS, files.size(), true, off);
+    Job one = new Job(bundle, Defaults.class, files, settings, out.resolve("single"), note -> {});
+    Job many = new Job(bundle, Defaults.class, files, settings, out.resolve("split"), note -> {});
+    Outcome single = Reference.run(one);
+    Outcome split = new DirectEngine().runLocally(many);
+    single.violations.addAll(split.violations);
+    Report report = new Report(bundle.manifest(), null, null);
+    List<String> violations =
+        single.violations.stream().map(v -> report.describe(v, "error")).toList();
+    String error = single.failure != null ? single.failure : split.failure;
+    Comparison comparison =
+        Comparison.of(one.out().resolve(Sink.DETECTIONS), many.out().resolve(Sink.DETECTIONS));
+    boolean equal = error == null && comparison.differences() == 0;
+    return new Answer(equal, single.detections, comparison.first(), violations, error);
+  }
+
+  /** Keeps the compiled rules of the request before, if its files held the same. */
+  private void open(Path folder) throws IOException {
+    Bundle opened = new Bundle(folder);
+    List<RuleFile> files = new ArrayList<>(opened.manifest().files());
+    opened.manifest().sessions().forEach(session -> files.addAll(session.files()));
+    List<String> texts = new ArrayList<>(List.of(folder + " " + opened.manifest()));
+    for (RuleFile file : files) {
+      texts.add(Files.readString(folder.resolve(file.resource())));
+    }
+    if (!texts.equals(bundleTexts)) {
+      BuildCheck.checkPlan(opened);
+      bundle = opened;
+      bundleTexts = texts;
+    }
+  }
+}

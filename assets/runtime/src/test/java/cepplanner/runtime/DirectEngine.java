@@ -1,0 +1,45 @@
+package cepplanner.runtime;
+
+import cepplanner.runtime.Manifest.PlannedSession;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+
+/** Carries the core's messages by plain calls, letting the readers take turns by seeded chance. */
+final class DirectEngine implements Engine {
+  private final Random turns = new Random(1);
+
+  static Map<String, List<String>> edges(Manifest manifest) {
+    Map<String, List<String>> edges = new LinkedHashMap<>();
+    for (PlannedSession session : manifest.sessions()) {
+      edges.computeIfAbsent(session.bolt(), key -> new ArrayList<>()).addAll(session.streams());
+    }
+    return edges;
+  }
+
+  @Override
+  public Outcome runLocally(Job job) {
+    Map<String, List<String>> edges = edges(job.bundle().manifest());
+    Sink sink = new Sink(job, job.readers() + edges.size());
+    Map<String, Core> cores = new LinkedHashMap<>();
+    for (PlannedSession session : job.bundle().manifest().sessions()) {
+      cores.computeIfAbsent(
+          session.bolt(),
+          bolt -> new Core(job, bolt, session.machine(), session.core(), sink::accept));
+    }
+    List<Reader> readers = new ArrayList<>();
+    for (int i = 0; i < job.readers(); i++) {
+      readers.add(
+          new Reader(job, i, edges, (bolt, bytes) -> cores.get(bolt).accept(bytes), sink::accept));
+    }
+    while (!readers.isEmpty()) {
+      int turn = turns.nextInt(readers.size());
+      if (!readers.get(turn).step()) {
+        readers.remove(turn);
+      }
+    }
+    return sink.outcome();
+  }
+}
