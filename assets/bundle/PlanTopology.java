@@ -1,0 +1,48 @@
+package cepplanner.app;
+
+import cepplanner.runtime.Job;
+import cepplanner.runtime.Launcher;
+import cepplanner.runtime.storm.RulesBolt;
+import cepplanner.runtime.storm.SinkBolt;
+import cepplanner.runtime.storm.SourceSpout;
+import cepplanner.runtime.storm.StormEngine;
+import java.util.List;
+import org.apache.storm.generated.StormTopology;
+import org.apache.storm.topology.BoltDeclarer;
+import org.apache.storm.topology.TopologyBuilder;
+
+/** The plan as a Storm topology: a spout for the sources, a bolt for each core, and a sink. */
+public final class PlanTopology {
+  private PlanTopology() {}
+
+  public static void main(String[] args) {
+    Launcher.launch(args, Services.class, new StormEngine(PlanTopology::build));
+  }
+
+  static StormTopology build(Job job) {
+    TopologyBuilder builder = new TopologyBuilder();
+    SourceSpout sources = new SourceSpout(job);
+    builder.setSpout(SourceSpout.ID, sources, job.readers());
+    BoltDeclarer sink = builder.setBolt(SinkBolt.ID, new SinkBolt(job));
+    sink.globalGrouping(SourceSpout.ID, SinkBolt.REPORTS);
+{%- for bolt in bolts %}
+
+    sources.send("{{ bolt.id }}", streamsOf_{{ bolt.id }}());
+    builder
+        .setBolt("{{ bolt.id }}", new RulesBolt(job, {{ bolt.machine }}, {{ bolt.core }}))
+        .globalGrouping(SourceSpout.ID, "{{ bolt.id }}");
+    sink.globalGrouping("{{ bolt.id }}", SinkBolt.REPORTS);
+{%- endfor %}
+
+    return builder.createTopology();
+  }
+{%- for bolt in bolts %}
+
+  private static List<String> streamsOf_{{ bolt.id }}() {
+    return List.of(
+{%- for stream in bolt.streams %}
+        {{ stream }}{% if !loop.last %},{% endif %}
+{%- endfor %});
+  }
+{%- endfor %}
+}
