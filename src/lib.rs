@@ -5,3 +5,24 @@
 
 #[doc(hidden)]
 pub mod allocate;
+#[doc(hidden)]
+pub mod analyse;
+#[doc(hidden)]
+pub mod bundle;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
+#[doc(hidden)]
+pub mod diagnostic;
+#[doc(hidden)]
+pub mod drl;
+#[doc(hidden)]
+pub mod escape;
+#[doc(hidden)]
+pub mod examples;
+#[doc(hidden)]
+pub mod plan;
+#[doc(hidden)]
+pub mod project;
+#[doc(hidden)]
+pub mod source;

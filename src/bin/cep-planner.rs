@@ -1,1 +1,5 @@
-fn main() {}
+//! The command line's entry point.
+
+fn main() -> std::process::ExitCode {
+    cep_planner::cli::run()
+}

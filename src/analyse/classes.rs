@@ -1,0 +1,168 @@
+//! Fills the table of types from Java sources, DRL `declare`s and `data.json`.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use super::types::{Expires, FieldType, Provenance, Scope, ScopeId, TypeId, Types};
+use crate::diagnostic::Diagnostic;
+use crate::drl::duration;
+use crate::drl::syntax::{Annotation, TypeDeclaration, TypeForm};
+use crate::project::Project;
+use crate::project::data::TypeSpec;
+use crate::source::Word;
+
+pub struct Classes {
+    pub types: Types,
+    /// Drools shares imports among the files of a package.
+    pub packages: BTreeMap<String, ScopeId>,
+    /// The classes that the project defines, by their simple names.
+    by_simple_name: BTreeMap<String, Vec<TypeId>>,
+}
+
+impl Classes {
+    pub fn read(project: &Project) -> Self {
+        let mut types = Types::default();
+        let mut scopes: BTreeMap<String, Scope> = BTreeMap::new();
+        for file in &project.rule_files {
+            let scope = scopes.entry(file.package.clone()).or_default();
+            scope.package.clone_from(&file.package);
+            scope.imports.extend(file.imports.iter().cloned());
+        }
+        let packages: BTreeMap<_, _> = scopes.into_iter().map(|(name, scope)| (name, types.add_scope(scope))).collect();
+
+        let mut declarations: Vec<(Option<TypeId>, ScopeId, &TypeDeclaration)> = Vec::new();
+        for file in &project.java_files {
+            for class in &file.types {
+                let name = format!("{}.{}", file.package, class.name.text).trim_start_matches('.').to_owned();
+                let id = types.define(&name, Provenance::Source);
+                let scope = Scope { package: file.package.clone(), class: Some(name), imports: file.imports.clone() };
+                types[id].scope = types.add_scope(scope);
+                declarations.push((Some(id), types[id].scope, class));
+            }
+        }
+        for file in &project.rule_files {
+            let scope = packages[&file.package];
+            declarations
+                .extend(file.types.iter().map(|class| (define(&mut types, project, scope, class), scope, class)));
+        }
+        let mut by_simple_name: BTreeMap<String, Vec<TypeId>> = BTreeMap::new();
+        for id in types.ids().filter(|&id| types[id].provenance != Provenance::Jdk) {
+            by_simple_name.entry(types.simple_name(id).to_owned()).or_default().push(id);
+        }
+        for import in project.rule_files.iter().flat_map(|file| &file.imports) {
+            if !import.wildcard && !import.member {
+                types.named(&import.path);
+            }
+        }
+        for (id, scope, declaration) in declarations {
+            let id = id.unwrap_or_else(|| types.resolve(scope, &declaration.name.text));
+            describe(&mut types, id, scope, declaration);
+        }
+        Self { types, packages, by_simple_name }
+    }
+
+    /// The class that `data.json` means by a name, which needs no package where only one class has it.
+    pub fn find(&mut self, name: &Word, diagnostics: &mut Vec<Diagnostic>) -> TypeId {
+        match self.by_simple_name.get(&name.text).map_or(&[][..], Vec::as_slice) {
+            [] => self.types.resolve(ScopeId::default(), &name.text),
+            [only] => *only,
+            [first, second, ..] => {
+                let (one, other) = (&self.types[*first].name, &self.types[*second].name);
+                let message = format!("`{}` could be `{one}` or `{other}`", name.text);
+                let error = Diagnostic::error("ambiguous-type", name.span, message);
+                diagnostics.push(error.help("give the class with its package, as `type`"));
+                *first
+            }
+        }
+    }
+
+    /// Takes what `data.json` says of a class, where the project does not define that class itself.
+    pub fn apply(&mut self, id: TypeId, spec: &TypeSpec, diagnostics: &mut Vec<Diagnostic>) {
+        for name in spec.extends.iter().flatten() {
+            let supertype = self.find(name, diagnostics);
+            self.types[supertype].is_attested = true;
+            self.types.add_supertype(id, supertype);
+        }
+        self.types[id].is_attested = true;
+        if !matches!(self.types[id].provenance, Provenance::Unseen | Provenance::Generated) {
+            return;
+        }
+        for (name, class) in &spec.fields {
+            let class = self.find(&Word { text: class.clone(), ..Word::default() }, diagnostics);
+            self.types[id].fields.insert(name.clone(), FieldType { class, is_final: false, is_static: false });
+        }
+        let class = &mut self.types[id];
+        class.lists_supertypes |= spec.extends.is_some();
+        let expires = spec.expires.map(|(milliseconds, span)| Expires { milliseconds, is_soft: false, span });
+        class.expires = class.expires.or(expires);
+    }
+}
+
+/// Defines the class of a `declare`, unless it only annotates a class from elsewhere.
+fn define(types: &mut Types, project: &Project, scope: ScopeId, class: &TypeDeclaration) -> Option<TypeId> {
+    let written = &class.name.text;
+    let imported = types.qualify(scope, written).filter(|name| !name.starts_with("java.lang."));
+    let local =
+        if written.contains('.') { written.clone() } else { format!("{}.{written}", types.scope(scope).package) };
+    let name = imported.clone().unwrap_or(local);
+    if let Some(id) = types.defined(&name) {
+        return Some(id);
+    }
+    let has_shape = !class.fields.is_empty() || !class.supertypes.is_empty() || class.form != TypeForm::Class;
+    let shaped_in_data = project.data.streams.iter().any(|stream| {
+        let class = stream.class.as_ref().unwrap_or(&stream.name);
+        !stream.shape.fields.is_empty() && [written, &name].contains(&&class.text)
+    });
+    let is_elsewhere = if has_shape {
+        imported.is_some() && project.has_libraries()
+    } else {
+        imported.is_some() || project.has_libraries() || shaped_in_data
+    };
+    if !is_elsewhere {
+        return Some(types.define(&name, Provenance::Declared));
+    }
+    None
+}
+
+fn describe(types: &mut Types, id: TypeId, scope: ScopeId, declaration: &TypeDeclaration) {
+    types[id].is_attested = true;
+    if declaration.form != TypeForm::Class {
+        types[id].form = declaration.form;
+    }
+    for supertype in &declaration.supertypes {
+        let supertype = types.resolve(scope, &supertype.text);
+        types.add_supertype(id, supertype);
+    }
+    if types[id].provenance == Provenance::Declared {
+        let serializable = types.named("java.io.Serializable");
+        types.add_supertype(id, serializable);
+    }
+    for field in &declaration.fields {
+        let class = types.resolve(scope, &field.class.text);
+        let field_type = FieldType { class, is_final: field.is_final, is_static: field.is_static };
+        types[id].fields.entry(field.name.clone()).or_insert(field_type);
+    }
+    let class = &mut types[id];
+    class.methods.extend(declaration.methods.iter().cloned().map(Rc::new));
+    for annotation in &declaration.annotations {
+        match annotation.name.as_str() {
+            "role" => class.is_event = annotation.value.to_lowercase().contains("event"),
+            "timestamp" => class.timestamp = main_value(annotation).map(str::to_owned),
+            "expires" => {
+                let (is_soft, span) = (annotation.value.contains("TIME_SOFT"), annotation.span);
+                let milliseconds = main_value(annotation).and_then(duration::parse);
+                class.expires = milliseconds.map(|milliseconds| Expires { milliseconds, is_soft, span });
+            }
+            _ => {}
+        }
+    }
+}
+
+/// The `5s` of `@expires(5s)` and of `@Expires(value = "5s", policy = …)`.
+fn main_value(annotation: &Annotation) -> Option<&str> {
+    let value = annotation.value.split(',').find_map(|part| match part.split_once('=') {
+        Some((key, value)) => (key.trim() == "value").then_some(value),
+        None => Some(part),
+    });
+    value.map(|value| value.trim().trim_matches('"'))
+}

@@ -1,0 +1,378 @@
+//! Calls: followed where the code is at hand, judged by Java's conventions where it is not, and otherwise writes.
+
+use std::rc::Rc;
+
+use super::value::{Origin, Value};
+use super::walk::{Frame, Walker};
+use super::{Effect, How, State};
+use crate::analyse::facts::Entry;
+use crate::analyse::jdk;
+use crate::analyse::types::{Provenance, TypeId};
+use crate::drl::code::{Expr, ExprKind, Function};
+use crate::drl::java::CONSTRUCTOR;
+use crate::source::Word;
+
+/// What DRL lets a consequence call without `drools.`.
+const SESSION_FUNCTIONS: [&str; 10] =
+    ["insert", "insertLogical", "insertAsync", "update", "modify", "delete", "retract", "bolster", "don", "shed"];
+
+impl Walker<'_, '_> {
+    pub fn call(
+        &mut self,
+        frame: &mut Frame,
+        target: Option<&Expr>,
+        name: &str,
+        arguments: &[Expr],
+        is_used: bool,
+    ) -> Value {
+        let receiver = target.map(|target| self.evaluate(frame, target, is_used));
+        let takes_closure =
+            arguments.iter().any(|a| matches!(a.kind, ExprKind::Lambda { .. } | ExprKind::MethodReference(..)));
+        let values: Vec<Value> = arguments.iter().map(|argument| self.value(frame, argument)).collect();
+        let may_call_back = takes_closure || values.iter().any(|value| value.origins.contains(&Origin::Held));
+        if may_call_back {
+            // A closure is called with the receiver's elements, or with the other arguments.
+            let elements = receiver.as_ref().map(|receiver| self.member(receiver, takes_closure)).unwrap_or_default();
+            let elements =
+                elements.origins.into_iter().filter(|origin| takes_closure || matches!(origin, Origin::Part(_)));
+            self.stored.extend(elements);
+            values.iter().filter(|_| takes_closure).for_each(|value| self.store(value));
+        }
+        let text = arguments.first().and_then(Expr::text);
+        match receiver {
+            Some(receiver) => self.call_on(&receiver, name, &values, text, is_used),
+            None => self.call_unqualified(frame, name, &values, is_used),
+        }
+    }
+
+    fn call_unqualified(&mut self, frame: &Frame, name: &str, arguments: &[Value], is_used: bool) -> Value {
+        if let (Some(owner), "super" | "this") = (frame.owner, name) {
+            let classes = if name == "this" { vec![owner] } else { self.types[owner].supertypes.clone() };
+            classes
+                .into_iter()
+                .for_each(|class| self.construct(class, frame.this.clone().unwrap_or_default(), arguments));
+            return Value::default();
+        }
+        let functions = if frame.owner.is_none() { self.base.functions_named(name, frame.scope) } else { Vec::new() };
+        if !functions.is_empty() {
+            let follow = |function: &crate::analyse::base::Scoped<Function>| {
+                self.follow(function.item, Frame { scope: function.scope, ..Frame::default() }, arguments)
+            };
+            return functions.iter().map(follow).collect();
+        }
+        if frame.owner.is_none() && frame.this.is_none() && SESSION_FUNCTIONS.contains(&name) {
+            return self.session_call(&Origin::Session(Entry::Default), name, arguments, None);
+        }
+        if name == "eval" {
+            arguments.iter().for_each(|argument| self.observe(argument));
+            return Value::default();
+        }
+        let mut around = self.enclosing(frame).into_iter().skip(usize::from(frame.this.is_some()));
+        let holder = around.find(|&class| !self.methods(class, name, arguments.len()).is_empty());
+        match (holder.or_else(|| self.imported_member(frame, name, true)), &frame.this) {
+            (Some(class), _) => self.call_static(class, name, arguments, is_used),
+            (None, Some(this)) => self.call_on(this, name, arguments, None, is_used),
+            (None, None) => self.call_unknown(None, name, arguments, is_used),
+        }
+    }
+
+    /// `text` is the first argument if that is a literal text.
+    pub fn call_on(
+        &mut self,
+        receiver: &Value,
+        name: &str,
+        arguments: &[Value],
+        text: Option<&str>,
+        is_used: bool,
+    ) -> Value {
+        if receiver.origins.is_empty() {
+            arguments.iter().for_each(|argument| self.observe(argument));
+        }
+        let call = |origin: &Origin| match origin {
+            Origin::Output => Origin::Output.into(),
+            Origin::Class(class) => self.call_static(*class, name, arguments, is_used),
+            Origin::EntryPoints | Origin::Channels => self.element(&origin.clone().into(), text, is_used),
+            Origin::Session(_) | Origin::AgendaGroup(_) | Origin::Match | Origin::Clock => {
+                self.session_call(origin, name, arguments, text)
+            }
+            Origin::State(state) | Origin::Constant(state) => {
+                let result = self.call_state(state, receiver.class_of(origin), name, arguments, is_used);
+                Value { origins: result.origins.into_iter().map(|_| origin.clone()).collect(), ..result }
+            }
+            _ => {
+                self.call_object(&Value { class: receiver.class_of(origin), ..origin.clone().into() }, name, arguments)
+            }
+        };
+        receiver.origins.iter().map(call).collect()
+    }
+
+    /// The methods of this name and arity that a call on the class may reach, with the classes that have them.
+    pub fn methods(&self, class: TypeId, name: &str, arity: usize) -> Vec<(TypeId, Rc<Function>)> {
+        let mut found = Vec::new();
+        for owner in self.types.ancestors(class).into_iter().chain(self.types.descendants(class).into_iter().skip(1)) {
+            let methods =
+                self.types[owner].methods.iter().filter(|method| method.name.text == name && takes(method, arity));
+            found.extend(methods.map(|method| (owner, Rc::clone(method))));
+        }
+        found
+    }
+
+    /// Follows the user's own methods; `None` if none of them has a body.
+    fn follow_methods(
+        &mut self,
+        class: TypeId,
+        this: Option<&Value>,
+        name: &str,
+        arguments: &[Value],
+    ) -> Option<Value> {
+        let mut methods = self.methods(class, name, arguments.len());
+        methods.retain(|(_, method)| method.body.is_some());
+        let follow = |(owner, method): &(TypeId, Rc<Function>)| {
+            let this = this.map(|this| Value { class: Some(*owner), ..this.clone() });
+            self.follow(
+                method,
+                Frame { scope: self.types[*owner].scope, this, owner: Some(*owner), ..Frame::default() },
+                arguments,
+            )
+        };
+        (!methods.is_empty()).then(|| methods.iter().map(follow).collect())
+    }
+
+    fn follow(&mut self, function: &Function, mut frame: Frame, arguments: &[Value]) -> Value {
+        let key = (function.name.span, arguments.iter().chain(&frame.this).cloned().collect());
+        let (result, followed) = self.results.entry(key.clone()).or_default();
+        if std::mem::replace(followed, true) {
+            return result.clone();
+        }
+        self.call_depth += 1;
+        for (index, parameter) in function.parameters.iter().enumerate() {
+            let is_rest = index + 1 == function.parameters.len() && is_variadic(function);
+            let mut value: Value =
+                arguments.iter().skip(index).take(if is_rest { usize::MAX } else { 1 }).cloned().collect();
+            if is_rest {
+                self.store(&value);
+                value.origins.insert(Origin::Held);
+            }
+            self.declare(&mut frame, parameter.class.as_ref(), &parameter.name, value);
+        }
+        let mut returned = Value::default();
+        let mut known = 0;
+        while let Some(body) = function.body.as_ref().filter(|_| known != 1 + self.knowledge(&frame)) {
+            known = 1 + self.knowledge(&frame);
+            returned.join(self.code(&mut frame, body));
+        }
+        let class = self.resolve(&frame, function.returns.as_ref());
+        if class.is_some_and(|class| self.types.is_value(class)) {
+            self.observe(&returned);
+        }
+        self.call_depth -= 1;
+        let (result, _) = self.results.entry(key).or_default();
+        result.join(returned.with_class(class, self.types));
+        result.clone()
+    }
+
+    /// The class of a call's result, where the receiver's class tells.
+    fn result_class(&mut self, class: Option<TypeId>, name: &str, arity: usize) -> Option<TypeId> {
+        let class = class?;
+        if let Some((owner, method)) = self.methods(class, name, arity).first() {
+            let frame = Frame { scope: self.types[*owner].scope, owner: Some(*owner), ..Frame::default() };
+            return self.resolve(&frame, method.returns.as_ref());
+        }
+        let field = jdk::property(name, "get").and_then(|property| self.types.field(class, &property));
+        field.or_else(|| self.types.field(class, name)).filter(|_| arity == 0).map(|field| field.class)
+    }
+
+    /// A call on a fact, on a part of one, or on an object of the rule's own. `receiver` has one origin.
+    fn call_object(&mut self, receiver: &Value, name: &str, arguments: &[Value]) -> Value {
+        if let Some(result) =
+            receiver.class.and_then(|class| self.follow_methods(class, Some(receiver), name, arguments))
+        {
+            return result;
+        }
+        let given: Value = arguments.iter().cloned().collect();
+        self.observe(&given);
+        let class = self.result_class(receiver.class, name, arguments.len());
+        let provenance = receiver.class.map(|class| self.types[class].provenance);
+        let is_own = receiver.origins.iter().all(|origin| matches!(origin, Origin::Made(_) | Origin::Held));
+        let is_jdk = provenance == Some(Provenance::Jdk) || (is_own && provenance.is_none());
+        let is_accessor =
+            arguments.is_empty() && receiver.class.is_some_and(|class| self.types.field(class, name).is_some());
+        if jdk::is_reader(name) || is_accessor {
+            if !is_jdk && !jdk::is_comparison(name) {
+                self.hand(&given, None);
+            }
+        } else if is_jdk || (jdk::property(name, "set").is_some() && arguments.len() == 1) {
+            self.put(receiver, &given);
+        } else {
+            self.write(receiver, true, &How::UnknownCall(name.to_owned()));
+            self.hand(
+                &if is_own { [given.clone(), receiver.clone()].into_iter().collect() } else { given.clone() },
+                None,
+            );
+            self.store(&given);
+        }
+        if jdk::returns_plain_value(name) {
+            return Value::default();
+        }
+        let mut result = self.member(receiver, true);
+        if jdk::returns_copy(name) {
+            self.store(&result);
+            return Origin::Held.into();
+        }
+        // A builder returns itself, and `getOrDefault` its argument.
+        if !jdk::is_reader(name) && !is_accessor {
+            result.origins.extend(receiver.origins.iter().cloned());
+        }
+        result.origins.extend(given.origins.into_iter().filter(|_| is_jdk));
+        result.with_class(class, self.types)
+    }
+
+    /// A global's code is never followed: the object that is supplied may be of any subclass.
+    fn call_state(
+        &mut self,
+        state: &State,
+        class: Option<TypeId>,
+        name: &str,
+        arguments: &[Value],
+        is_used: bool,
+    ) -> Value {
+        let result_class = self.result_class(class, name, arguments.len());
+        let is_jdk = class.is_some_and(|class| self.types[class].provenance == Provenance::Jdk);
+        if is_jdk && jdk::is_reader(name) && is_used {
+            arguments.iter().for_each(|argument| self.observe(argument));
+            self.record(Effect::ReadState(state.clone()));
+        } else {
+            self.call_unknown(Some(state), name, arguments, is_used);
+        }
+        if jdk::returns_plain_value(name) {
+            Value::default()
+        } else {
+            Value::from(Origin::Foreign).with_class(result_class, self.types)
+        }
+    }
+
+    fn call_unknown(&mut self, state: Option<&State>, name: &str, arguments: &[Value], is_used: bool) -> Value {
+        arguments.iter().for_each(|argument| self.hand(argument, state));
+        if let Some(state) = state {
+            // A list that is handed over may come back filled.
+            let is_list =
+                |origin: &Origin| matches!(origin, Origin::Made(class) if jdk::is_collection(&self.types[*class].name));
+            if is_used
+                || arguments.iter().flat_map(|argument| &argument.origins).any(is_list) && jdk::fills_argument(name)
+            {
+                self.record(Effect::ReadState(state.clone()));
+            }
+            if !is_used || !jdk::is_reader(name) {
+                self.record(Effect::ChangeState(state.clone()));
+            }
+        }
+        if jdk::returns_plain_value(name) { Value::default() } else { Origin::Foreign.into() }
+    }
+
+    fn call_static(&mut self, class: TypeId, name: &str, arguments: &[Value], is_used: bool) -> Value {
+        let class_name = self.types[class].name.clone();
+        if jdk::is_logger(&class_name) {
+            return Origin::Output.into();
+        }
+        if let Some(result) = self.follow_methods(class, None, name, arguments) {
+            return result;
+        }
+        if self.types[class].provenance != Provenance::Jdk && !self.types.is_value(class) && name != "valueOf" {
+            return self.call_unknown(Some(&jdk::simple_name(&class_name).to_owned()), name, arguments, is_used);
+        }
+        if jdk::reads_wall_clock(&class_name, name) {
+            self.record(Effect::WallClock(format!("{}.{name}()", jdk::simple_name(&class_name))));
+        }
+        let given: Value = arguments.iter().cloned().collect();
+        self.observe(&given);
+        if self.types.is_value(class) || jdk::returns_plain_value(name) || jdk::reads_wall_clock(&class_name, name) {
+            return Value::default();
+        }
+        if let Some(changed) = jdk::changed_argument(&class_name, name).and_then(|index| arguments.get(index)) {
+            self.put(changed, &given);
+        }
+        let elements = self.member(&given, true);
+        self.store(&given);
+        self.stored.extend(elements.origins);
+        [given, Origin::Held.into()].into_iter().map(|value| Value { class: None, ..value }).collect()
+    }
+
+    pub fn create(&mut self, frame: &mut Frame, class: &Word, arguments: &[Expr]) -> Value {
+        let class = self.types.resolve(frame.scope, &class.text);
+        let arguments: Vec<Value> = arguments.iter().map(|argument| self.value(frame, argument)).collect();
+        if arguments.is_empty()
+            && self.types[class].provenance == Provenance::Jdk
+            && jdk::reads_wall_clock(&self.types[class].name, "")
+        {
+            self.record(Effect::WallClock(format!("new {}()", self.types.simple_name(class))));
+        }
+        let made = Value { class: Some(class), ..Origin::Made(class).into() };
+        self.construct(class, made.clone(), &arguments);
+        made.with_class(Some(class), self.types)
+    }
+
+    fn construct(&mut self, class: TypeId, this: Value, arguments: &[Value]) {
+        let given: Value = arguments.iter().cloned().collect();
+        self.observe(&given);
+        match self.types[class].provenance {
+            Provenance::Unseen => self.hand(&given, None),
+            // A copy of a list holds that list's elements.
+            Provenance::Jdk => {
+                let elements = self.member(&given, true);
+                self.store(&elements);
+            }
+            _ => {}
+        }
+        let constructors =
+            self.types[class].methods.clone().into_iter().filter(|method| method.name.text == CONSTRUCTOR);
+        let constructors: Vec<_> =
+            constructors.filter(|c| c.parameters.is_empty() || takes(c, arguments.len())).collect();
+        if constructors.iter().all(|constructor| constructor.parameters.is_empty()) {
+            self.store(&given);
+        }
+        for constructor in constructors {
+            let frame = Frame {
+                scope: self.types[class].scope,
+                this: Some(this.clone()),
+                owner: Some(class),
+                ..Frame::default()
+            };
+            self.follow(&constructor, frame, arguments);
+        }
+    }
+
+    /// `target::name`, as a closure that is called with anything that the rule has stored.
+    pub fn method_reference(&mut self, frame: &mut Frame, target: &Expr, name: &str) -> Value {
+        let (target, element) = (self.value(frame, target), self.member(&Origin::Held.into(), true));
+        let arguments = std::slice::from_ref(&element);
+        let result = match target.origins.first() {
+            Some(&Origin::Class(class)) if name == "new" => {
+                let made = Value { class: Some(class), ..Origin::Made(class).into() };
+                self.construct(class, made.clone(), arguments);
+                made
+            }
+            Some(&Origin::Class(class)) if !self.types.is_value(class) => {
+                let is_static = !self.methods(class, name, 1).is_empty();
+                let is_known = !self.methods(class, name, 0).is_empty() || jdk::is_reader(name);
+                let mut result = if is_static || !is_known {
+                    self.call_static(class, name, arguments, true)
+                } else {
+                    Value::default()
+                };
+                result.join(self.call_on(&element.clone().with_class(Some(class), self.types), name, &[], None, true));
+                result
+            }
+            _ => self.call_on(&target, name, arguments, None, true),
+        };
+        self.store(&result);
+        Origin::Held.into()
+    }
+}
+
+fn is_variadic(function: &Function) -> bool {
+    function.parameters.last().and_then(|last| last.class.as_ref()).is_some_and(|class| class.text.ends_with("[]"))
+}
+
+fn takes(function: &Function, arity: usize) -> bool {
+    function.parameters.len() == arity || (is_variadic(function) && arity + 1 >= function.parameters.len())
+}

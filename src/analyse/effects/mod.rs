@@ -1,0 +1,107 @@
+//! What a rule's code may do to facts, to the agenda and to shared state.
+//!
+//! The code is interpreted over [`value::Origin`]s, without regard to order or branches, until nothing new is learnt.
+//! DRL functions and the user's own Java methods are followed. Whatever is not understood counts as a write.
+
+mod call;
+mod conditions;
+mod object;
+mod session;
+mod value;
+mod walk;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::base::{Base, Scoped};
+use super::facts::Facts;
+use super::rules::Rule;
+use super::types::Types;
+use crate::drl::syntax::{self, RuleBody};
+use crate::source::Span;
+use value::Origin;
+use walk::{Frame, Walker};
+
+/// Something outside the session that rules can share: a global, or the static members of a class, by name.
+pub type State = String;
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Effect {
+    /// `is_exact` says that the class is not merely a supertype of what is inserted.
+    Insert {
+        facts: Facts,
+        is_exact: bool,
+    },
+    /// `is_deep` says that objects held by the fact may change too.
+    Change {
+        facts: Facts,
+        is_deep: bool,
+        how: How,
+    },
+    /// `None` is a group that is only known as the code runs.
+    Focus(Option<String>),
+    Halt,
+    /// The code may do anything to the session.
+    Anything(How),
+    /// The rule depends on what the state holds.
+    ReadState(State),
+    ChangeState(State),
+    /// The rule names the global, whatever it does with it.
+    Mention(State),
+    Channel(String),
+    WallClock(String),
+}
+
+/// Why code counts as a write.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum How {
+    Modify,
+    Delete,
+    /// A setter or an assignment, of which Drools is not told.
+    Setter,
+    UnknownCall(String),
+    /// Handed to unknown code, reached through this global or class if through any.
+    Handed(Option<State>),
+    Unreadable,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Effects {
+    /// Each with the first place in the rule that has it.
+    pub all: BTreeMap<Effect, Span>,
+    /// Matched facts that the rule puts into other objects, whole or in part.
+    pub stored: BTreeSet<Facts>,
+}
+
+impl Effects {
+    pub fn inserted(&self) -> impl Iterator<Item = &Facts> {
+        self.all.keys().filter_map(|effect| if let Effect::Insert { facts, .. } = effect { Some(facts) } else { None })
+    }
+}
+
+/// `lineage` is the rule's ancestors, eldest first, and then the rule.
+pub fn of_rule(base: &Base, types: &mut Types, lineage: &[Scoped<syntax::Rule>], rule: &Rule) -> Effects {
+    let mut walker = Walker::new(base, types, &rule.reads);
+    let mut frame = Frame::default();
+    loop {
+        let known = walker.start_pass(&frame);
+        for (index, member) in lineage.iter().enumerate() {
+            frame.scope = member.scope;
+            let RuleBody::Drl { conditions, consequences } = &member.item.body else { continue };
+            conditions.iter().for_each(|condition| walker.condition(&mut frame, condition));
+            // A child runs its parents' named consequences, but not their default one.
+            let skipped = usize::from(index + 1 < lineage.len());
+            consequences.iter().skip(skipped).for_each(|code| _ = walker.code(&mut frame, code));
+        }
+        for expression in rule.attributes.iter().filter_map(|attribute| attribute.expression.as_ref()) {
+            walker.test(&mut frame, expression);
+        }
+        if walker.knowledge(&frame) == known {
+            break;
+        }
+    }
+    let stored = walker.stored.iter().filter_map(|origin| match origin {
+        Origin::Fact(facts) | Origin::Part(facts) => Some(facts.clone()),
+        _ => None,
+    });
+    Effects { stored: stored.collect(), all: walker.effects }
+}

@@ -1,0 +1,341 @@
+//! Interprets statements and expressions over origins, and records their effects.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::value::{Origin, Value};
+use super::{Effect, How};
+use crate::analyse::base::Base;
+use crate::analyse::facts::Entry;
+use crate::analyse::jdk;
+use crate::analyse::rules::Read;
+use crate::analyse::types::{Provenance, ScopeId, TypeId, Types};
+use crate::drl::code::{Code, Expr, ExprKind, Statement};
+use crate::source::{Span, Word};
+
+/// Limits on one pass over a rule, through all the calls that it makes. Past either, the rule may do anything.
+const DEEPEST: usize = 160;
+const MOST_STEPS: usize = 2_000_000;
+
+/// The variables of a rule, function or method. Blocks share them.
+#[derive(Default)]
+pub struct Frame {
+    pub scope: ScopeId,
+    pub variables: BTreeMap<String, Value>,
+    /// What an unqualified name may be a member of: the fact in a pattern or `modify`, the object in a method.
+    pub this: Option<Value>,
+    /// The class of the Java method being followed; DRL's own names mean nothing there.
+    pub owner: Option<TypeId>,
+}
+
+pub struct Walker<'a, 'p> {
+    pub base: &'a Base<'p>,
+    pub types: &'a mut Types,
+    pub reads: &'a [Read],
+    pub effects: BTreeMap<Effect, Span>,
+    /// All that the rule has put into any object; its own objects are not told apart.
+    pub stored: BTreeSet<Origin>,
+    /// The results of the functions followed so far, by function and arguments, and whether in this pass.
+    pub results: BTreeMap<(Span, Vec<Value>), (Value, bool)>,
+    /// The place in the rule itself that is being interpreted.
+    pub site: Span,
+    pub call_depth: usize,
+    depth: usize,
+    steps: usize,
+}
+
+impl<'a, 'p> Walker<'a, 'p> {
+    pub fn new(base: &'a Base<'p>, types: &'a mut Types, reads: &'a [Read]) -> Self {
+        let (effects, stored, results) = Default::default();
+        Self { base, types, reads, effects, stored, results, site: Span::default(), call_depth: 0, depth: 0, steps: 0 }
+    }
+
+    pub fn start_pass(&mut self, frame: &Frame) -> usize {
+        self.steps = 0;
+        self.results.values_mut().for_each(|(_, followed)| *followed = false);
+        self.knowledge(frame)
+    }
+
+    /// A number that grows whenever something new is learnt about values.
+    pub fn knowledge(&self, frame: &Frame) -> usize {
+        let values = frame.variables.values().chain(self.results.values().map(|(value, _)| value));
+        self.stored.len() + values.map(|value| 1 + value.origins.len()).sum::<usize>()
+    }
+
+    pub fn record(&mut self, effect: Effect) {
+        self.effects.entry(effect).or_insert(self.site);
+    }
+
+    pub fn store(&mut self, value: &Value) {
+        self.stored.extend(value.origins.iter().filter(|origin| !matches!(origin, Origin::Class(_))).cloned());
+    }
+
+    pub fn resolve(&mut self, frame: &Frame, class: Option<&Word>) -> Option<TypeId> {
+        // A lone capital is a type parameter.
+        class
+            .filter(|class| frame.owner.is_none() || class.text.len() > 1)
+            .map(|class| self.types.resolve(frame.scope, &class.text))
+    }
+
+    pub fn assign(&mut self, frame: &mut Frame, name: &str, value: Value) {
+        frame.variables.entry(name.to_owned()).or_default().join(value);
+    }
+
+    /// Gives the value that the code returns.
+    pub fn code(&mut self, frame: &mut Frame, code: &Code) -> Value {
+        let Some(statements) = &code.statements else {
+            self.move_to(code.span);
+            self.unreadable(frame);
+            return Origin::Foreign.into();
+        };
+        self.statements(frame, statements)
+    }
+
+    /// Java code can reach only what it was given; a rule's own code has the session.
+    fn unreadable(&mut self, frame: &Frame) {
+        if frame.owner.is_none() {
+            return self.record(Effect::Anything(How::Unreadable));
+        }
+        let given: Value = frame.variables.values().chain(&frame.this).cloned().collect();
+        self.hand(&given, None);
+    }
+
+    fn move_to(&mut self, span: Span) {
+        if self.call_depth == 0 {
+            self.site = span;
+        }
+    }
+
+    pub fn statements(&mut self, frame: &mut Frame, statements: &[Statement]) -> Value {
+        let mut returned = Value::default();
+        for statement in statements {
+            match statement {
+                Statement::Local { class, name, value } => {
+                    let value = value.as_ref().map(|value| self.value(frame, value)).unwrap_or_default();
+                    self.declare(frame, class.as_ref(), name, value);
+                }
+                Statement::Each { class, name, over } => {
+                    let collection = self.value(frame, over);
+                    let element = self.member(&collection, true);
+                    self.declare(frame, class.as_ref(), name, element);
+                }
+                Statement::Run(expression) => _ = self.evaluate(frame, expression, false),
+                Statement::Test(expression) => self.test(frame, expression),
+                Statement::Return(expression) => returned.join(self.value(frame, expression)),
+            }
+        }
+        returned
+    }
+
+    pub fn declare(&mut self, frame: &mut Frame, class: Option<&Word>, name: &str, value: Value) {
+        let class = self.resolve(frame, class);
+        if class.is_some_and(|class| self.types.is_value(class)) {
+            self.observe(&value);
+        }
+        self.assign(frame, name, value.with_class(class, self.types));
+    }
+
+    /// Notes that the rule depends on the value, and so on any state that it comes from.
+    pub fn observe(&mut self, value: &Value) {
+        for origin in &value.origins {
+            if let Origin::State(state) | Origin::Constant(state) = origin {
+                self.record(Effect::ReadState(state.clone()));
+            }
+        }
+    }
+
+    pub fn test(&mut self, frame: &mut Frame, expression: &Expr) {
+        let value = self.value(frame, expression);
+        self.observe(&value);
+    }
+
+    pub fn value(&mut self, frame: &mut Frame, expression: &Expr) -> Value {
+        self.evaluate(frame, expression, true)
+    }
+
+    pub fn evaluate(&mut self, frame: &mut Frame, expression: &Expr, is_used: bool) -> Value {
+        self.steps += 1;
+        if self.depth >= DEEPEST || self.steps > MOST_STEPS {
+            self.record(Effect::Anything(How::Unreadable));
+            return Value::default();
+        }
+        self.depth += 1;
+        let outer = self.site;
+        self.move_to(expression.span);
+        let value = self.evaluate_kind(frame, expression, is_used);
+        self.site = outer;
+        self.depth -= 1;
+        value
+    }
+
+    fn evaluate_kind(&mut self, frame: &mut Frame, expression: &Expr, is_used: bool) -> Value {
+        match &expression.kind {
+            ExprKind::Name(name) => self.name(frame, name),
+            ExprKind::Text(_) => Value::plain(Types::STRING),
+            ExprKind::Number(_) | ExprKind::Constant => Value::default(),
+            ExprKind::Field(target, name) => self.class_path(frame, expression).unwrap_or_else(|| {
+                let target = self.evaluate(frame, target, is_used);
+                self.field(&target, name, is_used)
+            }),
+            ExprKind::Index(target, index) => {
+                self.test(frame, index);
+                let target = self.evaluate(frame, target, is_used);
+                self.element(&target, index.text(), is_used)
+            }
+            ExprKind::Call { target, name, arguments } => self.call(frame, target.as_deref(), name, arguments, is_used),
+            ExprKind::New { class, arguments } => self.create(frame, class, arguments),
+            ExprKind::Cast(class, value) => {
+                let (class, value) = (self.resolve(frame, Some(class)), self.evaluate(frame, value, is_used));
+                if class.is_some_and(|class| self.types.is_value(class)) {
+                    self.observe(&value);
+                }
+                value.with_class(class, self.types)
+            }
+            ExprKind::Compare { left, right, .. } => self.tests(frame, left.as_deref().into_iter().chain([&**right])),
+            ExprKind::And(parts) | ExprKind::Or(parts) | ExprKind::Arithmetic(parts) => self.tests(frame, parts),
+            ExprKind::Not(inner) => self.tests(frame, [&**inner]),
+            ExprKind::Choice(parts) => {
+                self.test(frame, &parts[0]);
+                parts[1..].iter().map(|part| self.value(frame, part)).collect()
+            }
+            ExprKind::Collection(elements) => {
+                let elements: Value = elements.iter().map(|element| self.value(frame, element)).collect();
+                self.store(&elements);
+                Origin::Made(self.types.named("java.util.ArrayList")).into()
+            }
+            ExprKind::Assign(target, value) => self.assignment(frame, target, value),
+            ExprKind::Bind(name, value) => {
+                let value = self.value(frame, value);
+                self.assign(frame, name, value.clone());
+                value
+            }
+            ExprKind::Lambda { parameters, body } => self.lambda(frame, parameters, body),
+            ExprKind::MethodReference(target, name) => self.method_reference(frame, target, name),
+            ExprKind::Inside { target, body, notifies } => self.inside(frame, target, body, *notifies),
+        }
+    }
+
+    fn tests<'e>(&mut self, frame: &mut Frame, parts: impl IntoIterator<Item = &'e Expr>) -> Value {
+        parts.into_iter().for_each(|part| self.test(frame, part));
+        Value::default()
+    }
+
+    /// A closure is taken to be called with anything that the rule has stored, and its result to be stored.
+    fn lambda(&mut self, frame: &mut Frame, parameters: &[String], body: &[Statement]) -> Value {
+        for name in parameters {
+            let argument = self.member(&Origin::Held.into(), true);
+            self.assign(frame, name, argument);
+        }
+        let result = self.statements(frame, body);
+        self.store(&result);
+        Origin::Held.into()
+    }
+
+    fn inside(&mut self, frame: &mut Frame, target: &Expr, body: &[Expr], notifies: bool) -> Value {
+        let target = self.value(frame, target);
+        if notifies {
+            self.notify(&target, How::Modify);
+        }
+        let outer = frame.this.replace(target.clone());
+        body.iter().for_each(|part| self.test(frame, part));
+        frame.this = outer;
+        target
+    }
+
+    fn assignment(&mut self, frame: &mut Frame, target: &Expr, value: &Expr) -> Value {
+        let value = self.value(frame, value);
+        let holder = match &target.kind {
+            ExprKind::Name(name) if frame.variables.contains_key(name) => None,
+            ExprKind::Name(name) => self.static_holder(frame, name).or_else(|| frame.this.clone()),
+            ExprKind::Field(holder, _) | ExprKind::Index(holder, _) => Some(self.evaluate(frame, holder, false)),
+            _ => Some(self.value(frame, target)),
+        };
+        if let ExprKind::Index(_, index) = &target.kind {
+            self.test(frame, index);
+        }
+        match (holder, &target.kind) {
+            (None, ExprKind::Name(name)) => self.assign(frame, name, value.clone()),
+            (holder, _) => self.put(&holder.unwrap_or_default(), &value),
+        }
+        value
+    }
+
+    /// The class of which `name` is a static field here, if it is one.
+    fn static_holder(&mut self, frame: &Frame, name: &str) -> Option<Value> {
+        let class = self.enclosing(frame).into_iter().find(|&class| self.types.field(class, name).is_some());
+        let class = class.filter(|&class| self.types.field(class, name).is_some_and(|field| field.is_static));
+        class.or_else(|| self.imported_member(frame, name, false)).map(|class| Origin::Class(class).into())
+    }
+
+    /// The class of the method being followed, and those around it.
+    pub fn enclosing(&self, frame: &Frame) -> Vec<TypeId> {
+        std::iter::successors(frame.owner, |&class| self.types.defined(self.types[class].name.rsplit_once('.')?.0))
+            .collect()
+    }
+
+    /// The class whose static member `name` is imported.
+    pub fn imported_member(&mut self, frame: &Frame, name: &str, is_method: bool) -> Option<TypeId> {
+        let imports = self.types.scope(frame.scope).imports.iter().filter(|import| import.member);
+        let mut named =
+            imports.clone().filter_map(|import| import.path.rsplit_once('.').filter(|(_, last)| *last == name));
+        let has_member = |class: &str| match self.types.defined(class).map(|class| &self.types[class]) {
+            Some(class) if class.provenance == Provenance::Source => {
+                class.fields.contains_key(name) || class.methods.iter().any(|method| method.name.text == name)
+            }
+            _ => is_method && frame.this.is_none(),
+        };
+        let wildcard =
+            || imports.clone().find(|import| import.wildcard && has_member(&import.path)).map(|import| &*import.path);
+        let class = named.next().map(|(class, _)| class).or_else(wildcard)?.to_owned();
+        Some(self.types.named(&class))
+    }
+
+    fn is_member_of_this(&self, frame: &Frame, name: &str) -> bool {
+        frame.this.as_ref().and_then(|this| this.class).is_some_and(|class| self.types.field(class, name).is_some())
+    }
+
+    fn name(&mut self, frame: &Frame, name: &str) -> Value {
+        if let Some(value) = frame.variables.get(name) {
+            return value.clone();
+        }
+        if let Some(holder) = self.static_holder(frame, name) {
+            return self.field(&holder, name, true);
+        }
+        let is_drl = frame.owner.is_none() && !self.is_member_of_this(frame, name);
+        match (name, &frame.this) {
+            ("this" | "super", Some(this)) => this.clone(),
+            _ if is_drl && self.base.globals.contains_key(name) => self.global(name),
+            ("drools" | "kcontext", _) if is_drl => Origin::Session(Entry::Default).into(),
+            ("channels", None) if is_drl => Origin::Channels.into(),
+            ("entryPoints", None) if is_drl => Origin::EntryPoints.into(),
+            _ if name.starts_with(char::is_uppercase) && !self.is_member_of_this(frame, name) => {
+                Origin::Class(self.types.resolve(frame.scope, name)).into()
+            }
+            (_, Some(this)) => self.field(this, name, true),
+            _ => Value::default(),
+        }
+    }
+
+    pub fn global(&mut self, name: &str) -> Value {
+        self.record(Effect::Mention(name.to_owned()));
+        let class = self.base.globals.get(name).copied();
+        let value = Value { class, ..Origin::State(name.to_owned()).into() };
+        if class.is_some_and(|class| jdk::is_logger(&self.types[class].name)) {
+            return Origin::Output.into();
+        }
+        if class.is_some_and(|class| self.types.is_value(class)) {
+            self.observe(&value);
+        }
+        value.with_class(class, self.types)
+    }
+
+    /// `java.util.Date` as a class, where `java` is no variable, field or global.
+    fn class_path(&mut self, frame: &Frame, expression: &Expr) -> Option<Value> {
+        let ExprKind::Field(_, last) = &expression.kind else { return None };
+        let path = last.starts_with(char::is_uppercase).then(|| expression.path())??;
+        let (package, head) = (path.rsplit_once('.')?.0, path.split('.').next()?);
+        let is_taken = frame.variables.contains_key(head) || self.base.globals.contains_key(head) || head == "this";
+        let is_package = package.split('.').all(|part| part.starts_with(char::is_lowercase));
+        (is_package && !is_taken && !self.is_member_of_this(frame, head))
+            .then(|| Origin::Class(self.types.named(&path)).into())
+    }
+}

@@ -1,0 +1,106 @@
+//! Handlers: the rules that ties join, with the names and the ties by hand from `cluster.json`.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::rules::{Rule, RuleId};
+use super::ties::{Link, Party, Tie, TieKind, Ties};
+use crate::diagnostic::Diagnostic;
+use crate::project::cluster::HandlerSpec;
+
+/// An index into [`super::Analysis::handlers`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct HandlerId(pub usize);
+
+#[derive(Clone, Debug, Default)]
+pub struct Handler {
+    /// From `cluster.json`, or else that of its first rule.
+    pub name: String,
+    pub rules: Vec<RuleId>,
+    /// Just enough ties to hold it together.
+    pub ties: Vec<Tie>,
+    /// Indexes into the cluster's `handlers`.
+    pub specs: Vec<usize>,
+}
+
+/// Gives the first rule of each entry, if it has any.
+pub fn tie_by_hand(
+    ties: &mut Ties,
+    rules: &[Rule],
+    specs: &[HandlerSpec],
+    out: &mut Vec<Diagnostic>,
+) -> Vec<Option<RuleId>> {
+    let by_name: BTreeMap<&str, RuleId> = match specs {
+        [] => BTreeMap::new(),
+        _ => rules.iter().enumerate().map(|(index, rule)| (rule.name.as_str(), RuleId(index))).collect(),
+    };
+    let mut firsts = Vec::new();
+    for spec in specs {
+        let mut parties = Vec::new();
+        for pattern in &spec.rules {
+            let prefix = pattern.text.split('*').next().unwrap_or_default();
+            let candidates = by_name.range(prefix..).take_while(|(name, _)| name.starts_with(prefix));
+            let deed = format!("is listed in handler `{}`", spec.name.text);
+            let listed = parties.len();
+            let matching = candidates.filter(|(name, _)| matches(&pattern.text, name));
+            parties.extend(matching.map(|(_, &rule)| Party { rule, span: pattern.span, deed: deed.clone() }));
+            if parties.len() == listed {
+                let error =
+                    Diagnostic::error("unknown-rule", pattern.span, format!("no rule is named \"{}\"", pattern.text));
+                out.push(error.suggest(&pattern.text, by_name.keys().copied()));
+            }
+        }
+        firsts.push(parties.first().map(|party| party.rule));
+        let members = ties.add_group(parties);
+        // The user knows of something shared that the analysis cannot see, so the order may matter as well.
+        ties.links.push(Link::new(TieKind::ByHand, members, members));
+    }
+    firsts
+}
+
+/// Whether a name fits a pattern in which `*` stands for any text.
+fn matches(pattern: &str, name: &str) -> bool {
+    let Some((head, tail)) = pattern.split_once('*') else { return pattern == name };
+    let (middle, last) = tail.rsplit_once('*').unwrap_or(("", tail));
+    let inner = name.strip_prefix(head).and_then(|rest| rest.strip_suffix(last));
+    inner.and_then(|inner| middle.split('*').try_fold(inner, |rest, part| Some(rest.split_once(part)?.1))).is_some()
+}
+
+/// Forms the handlers from the ties that `keep` accepts, and tells each rule its handler.
+pub fn form(
+    rules: &mut [Rule],
+    ties: &Ties,
+    specs: &[HandlerSpec],
+    firsts: &[Option<RuleId>],
+    keep: impl Fn(TieKind) -> bool,
+) -> Vec<Handler> {
+    let mut tree = Vec::new();
+    let found = |kind, actor: &Party, affected: &Party| {
+        tree.push(Tie { kind, actor: actor.clone(), affected: affected.clone() })
+    };
+    let leaders = ties.join(rules.len(), |link, _| keep(link.kind), found);
+    let mut handlers: Vec<Handler> = Vec::new();
+    for (index, leader) in leaders.into_iter().enumerate() {
+        if leader.0 == index {
+            rules[index].handler = HandlerId(handlers.len());
+            handlers.push(Handler::default());
+        }
+        rules[index].handler = rules[leader.0].handler;
+        handlers[rules[index].handler.0].rules.push(RuleId(index));
+    }
+    for tie in tree {
+        handlers[rules[tie.actor.rule.0].handler.0].ties.push(tie);
+    }
+    for (index, first) in firsts.iter().enumerate() {
+        first.iter().for_each(|rule| handlers[rules[rule.0].handler.0].specs.push(index));
+    }
+    let given: BTreeSet<&str> = specs.iter().map(|spec| spec.name.text.as_str()).collect();
+    for handler in &mut handlers {
+        let own = &rules[handler.rules[0].0].name;
+        handler.name = match handler.specs.first() {
+            Some(&spec) => specs[spec].name.text.clone(),
+            None if given.contains(own.as_str()) => format!("{own} (rule)"),
+            None => own.clone(),
+        };
+    }
+    handlers
+}

@@ -1,0 +1,137 @@
+//! What the analysis knows about Java's own classes and naming conventions.
+
+use crate::drl::java::is_primitive;
+
+/// Well-known classes by package, for names that come through a wildcard import or need none.
+#[rustfmt::skip]
+const CLASSES: [(&str, &str); 9] = [
+    ("java.lang", "Object String Number Integer Long Double Float Short Byte Boolean Character Math StrictMath System \
+        StringBuilder StringBuffer Comparable Iterable CharSequence Exception RuntimeException Throwable Thread \
+        IllegalStateException IllegalArgumentException Enum Record Class Runnable Cloneable Error Void"),
+    ("java.util", "List ArrayList LinkedList Set HashSet TreeSet LinkedHashSet SortedSet Map HashMap TreeMap \
+        LinkedHashMap SortedMap Collection Collections Arrays Objects Optional Iterator Queue Deque ArrayDeque \
+        PriorityQueue Vector Stack Date Calendar GregorianCalendar UUID Locale Random Comparator EnumSet Properties"),
+    ("java.time", "Instant Duration Period LocalDate LocalTime LocalDateTime ZonedDateTime OffsetDateTime ZoneId \
+        ZoneOffset DayOfWeek Month Clock"),
+    ("java.math", "BigDecimal BigInteger RoundingMode"),
+    ("java.io", "Serializable PrintStream PrintWriter"),
+    ("java.util.stream", "Stream Collectors IntStream"),
+    ("java.util.function", "Function Consumer Predicate Supplier BiFunction BiConsumer"),
+    ("java.util.concurrent", "TimeUnit ConcurrentHashMap ConcurrentMap CopyOnWriteArrayList"),
+    ("java.util.concurrent.atomic", "AtomicInteger AtomicLong AtomicBoolean AtomicReference LongAdder"),
+];
+
+#[rustfmt::skip]
+const VALUES: [&str; 17] = [
+    "String", "Number", "Integer", "Long", "Double", "Float", "Short", "Byte", "Boolean", "Character", "Math",
+    "StrictMath", "BigDecimal", "BigInteger", "UUID", "Locale", "TimeUnit",
+];
+
+/// Methods whose result is a number, a truth value or a text, on any class.
+#[rustfmt::skip]
+const PLAIN_READERS: [&str; 25] = [
+    "size", "length", "isEmpty", "contains", "containsKey", "containsValue", "containsAll", "indexOf", "equals",
+    "equalsIgnoreCase", "hashCode", "toString", "compareTo", "name", "ordinal", "startsWith", "endsWith", "matches",
+    "intValue", "longValue", "doubleValue", "floatValue", "before", "after", "getClass",
+];
+
+/// Methods of collections that leave them as they are, and whose result does not change them either.
+const COPYING_READERS: [&str; 5] = ["stream", "parallelStream", "toArray", "forEach", "clone"];
+
+/// Methods of collections whose result is an element or a view.
+#[rustfmt::skip]
+const VIEWS: [&str; 13] = [
+    "iterator", "listIterator", "keySet", "values", "entrySet", "subList", "peek", "first", "last", "element", "orElse",
+    "hasNext", "toInstant",
+];
+
+pub fn has_class(package: &str, name: &str) -> bool {
+    CLASSES.iter().any(|(known, classes)| *known == package && classes.split(' ').any(|class| class == name))
+}
+
+pub fn is_jdk(qualified: &str) -> bool {
+    is_primitive(qualified)
+        || qualified.ends_with("[]")
+        || qualified.starts_with("java.")
+        || qualified.starts_with("javax.")
+}
+
+/// For a class of the JDK: whether nothing can change an instance.
+pub fn is_value(qualified: &str) -> bool {
+    is_primitive(qualified)
+        || (qualified.starts_with("java.time.") && !qualified.ends_with("[]"))
+        || VALUES.contains(&simple_name(qualified))
+}
+
+pub fn is_logger(qualified: &str) -> bool {
+    matches!(simple_name(qualified), "Logger" | "PrintStream" | "LoggerFactory" | "LogManager" | "LogFactory")
+        || qualified == "org.apache.commons.logging.Log"
+}
+
+pub fn simple_name(qualified: &str) -> &str {
+    qualified.rsplit('.').next().unwrap_or_default()
+}
+
+/// `value` for `getValue` and the prefix `get`.
+pub fn property(method: &str, prefix: &str) -> Option<String> {
+    let mut rest = method.strip_prefix(prefix)?.chars();
+    let first = rest.next().filter(|first| !first.is_lowercase())?;
+    Some(first.to_lowercase().chain(rest).collect())
+}
+
+pub fn returns_plain_value(method: &str) -> bool {
+    PLAIN_READERS.contains(&method) || property(method, "is").is_some() || property(method, "has").is_some()
+}
+
+pub fn returns_copy(method: &str) -> bool {
+    COPYING_READERS.contains(&method)
+}
+
+/// Whether, by Java's conventions, the method leaves its object as it is.
+pub fn is_reader(method: &str) -> bool {
+    let also_writes = ["getAnd", "getNext", "getOrCreate", "getOrAdd"].iter().any(|prefix| method.starts_with(prefix));
+    let is_getter = method == "get" || (property(method, "get").is_some() && !also_writes);
+    is_getter || returns_plain_value(method) || returns_copy(method) || VIEWS.contains(&method)
+}
+
+/// The argument that a static method of the JDK changes.
+pub fn changed_argument(class: &str, method: &str) -> Option<usize> {
+    match (simple_name(class), method) {
+        ("Collections" | "Arrays", "sort" | "shuffle" | "reverse" | "swap" | "fill" | "addAll" | "rotate" | "copy") => {
+            Some(0)
+        }
+        ("Collections" | "Arrays", "replaceAll" | "setAll" | "parallelSort") => Some(0),
+        ("System", "arraycopy") => Some(2),
+        _ => None,
+    }
+}
+
+/// `method` is empty for a constructor without arguments.
+pub fn reads_wall_clock(class: &str, method: &str) -> bool {
+    matches!(
+        (simple_name(class), method),
+        ("System", "currentTimeMillis" | "nanoTime")
+            | ("Date" | "GregorianCalendar", "")
+            | ("Calendar", "getInstance")
+            | ("Clock", "systemUTC" | "systemDefaultZone")
+    ) || (class.starts_with("java.time.") && method == "now")
+}
+
+/// Whether the method only compares its arguments with what its object holds.
+pub fn is_comparison(method: &str) -> bool {
+    PLAIN_READERS.contains(&method) || method == "get"
+}
+
+pub fn is_collection(qualified: &str) -> bool {
+    qualified.starts_with("java.util.")
+        && ["List", "Set", "Map", "Collection", "Queue", "Deque", "Vector", "Stack"]
+            .iter()
+            .any(|end| qualified.ends_with(end))
+}
+
+/// Whether a method's name suggests that it answers through an argument.
+pub fn fills_argument(method: &str) -> bool {
+    ["fill", "load", "drain", "copy", "collect", "read", "fetch", "find", "populate", "get"]
+        .iter()
+        .any(|prefix| method.starts_with(prefix))
+}

@@ -1,0 +1,164 @@
+//! Ties through shared joins.
+//!
+//! Drools shares the node for the first two patterns among the rules that begin alike, and a shared node hands on its
+//! matches in another order. That matters to a rule whose firings cancel or change each other.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::base::Base;
+use super::jdk::simple_name;
+use super::rules::{Rule, RuleId};
+use super::shorthand;
+use super::streams::Streams;
+use super::ties::{Link, Party, TieKind, Ties};
+use crate::drl::code::{Expr, ExprKind};
+use crate::drl::syntax::{Condition, Operand, Pattern, PatternSource, RuleBody};
+
+/// A node of Drools' network, coarsely: nodes that differ here are never shared, though equal ones need not be.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Node {
+    role: &'static str,
+    class: String,
+    entry_point: Option<String>,
+    literals: BTreeSet<String>,
+}
+
+/// The first nodes of a rule, at most two, for each branch of its `or`s.
+type Beginnings = BTreeSet<Vec<Node>>;
+
+pub fn tie(ties: &mut Ties, base: &Base, rules: &[Rule], streams: &Streams) {
+    let sensitive = order_sensitive(ties, rules.len());
+    if sensitive.is_empty() {
+        return;
+    }
+    let mut sharers: BTreeMap<Vec<Node>, Vec<RuleId>> = BTreeMap::new();
+    for index in 0..rules.len() {
+        for join in beginnings(base, rules, RuleId(index), streams).into_iter().filter(|nodes| nodes.len() == 2) {
+            sharers.entry(join).or_default().push(RuleId(index));
+        }
+    }
+    for members in
+        sharers.values().filter(|members| members.len() > 1 && members.iter().any(|rule| sensitive.contains(rule)))
+    {
+        let party = |deed: &str, &rule: &RuleId| Party { rule, span: rules[rule.0].span, deed: deed.to_owned() };
+        let actors = members.iter().filter(|rule| sensitive.contains(rule));
+        let actors = ties.add_group(actors.map(|rule| party("depends on the order of its matches", rule)).collect());
+        let deed = "begins with the same two patterns, which changes that order";
+        let affected = ties.add_group(members.iter().map(|rule| party(deed, rule)).collect());
+        ties.links.push(Link::new(TieKind::SharedJoin, actors, affected));
+    }
+}
+
+/// The rules with side effects in each handler where the order of firing can matter.
+fn order_sensitive(ties: &Ties, rule_count: usize) -> BTreeSet<RuleId> {
+    let leaders = ties.leaders(rule_count, |_, _| true);
+    let links = || ties.links.iter().filter(|link| !ties.group(link.affected).is_empty());
+    let first_actors =
+        links().filter(|link| link.is_order_sensitive).filter_map(|link| ties.group(link.actors).first());
+    let handlers: BTreeSet<RuleId> = first_actors.map(|party| leaders[party.rule.0]).collect();
+    let groups: BTreeSet<_> = links().map(|link| link.actors).collect();
+    let actors = groups.into_iter().flat_map(|group| ties.group(group)).map(|party| party.rule);
+    actors.filter(|rule| handlers.contains(&leaders[rule.0])).collect()
+}
+
+fn beginnings(base: &Base, rules: &[Rule], rule: RuleId, streams: &Streams) -> Beginnings {
+    let mut found = Beginnings::from([Vec::new()]);
+    for member in rules[rule.0].ancestors.iter().rev().chain([&rule]) {
+        match &base.rules[member.0].item.body {
+            RuleBody::Drl { conditions, .. } => found = conditions.iter().fold(found, extend),
+            RuleBody::Shorthand { comparisons, .. } => {
+                for (id, _) in shorthand::streams_named(comparisons, streams).into_iter().take(2) {
+                    let own = comparisons.iter().filter(|other| streams.by_name.get(&other.stream.text) == Some(&id));
+                    let literals = own.filter_map(|comparison| match &comparison.operand {
+                        Operand::Number(number) => Some(number.to_string()),
+                        Operand::Text(text) => Some(normal(text)),
+                        _ => None,
+                    });
+                    let stream = &streams.list[id.0];
+                    let (class, entry_point) =
+                        (simple_name(&stream.class_name).to_owned(), stream.spec.entry_point.clone());
+                    found = append(found, Node { role: "join", class, entry_point, literals: literals.collect() });
+                }
+            }
+        }
+    }
+    found
+}
+
+fn extend(found: Beginnings, condition: &Condition) -> Beginnings {
+    let (role, inner) = match condition {
+        _ if found.iter().all(|nodes| nodes.len() == 2) => return found,
+        Condition::And(parts) => return parts.iter().fold(found, extend),
+        Condition::Or(parts) => return parts.iter().flat_map(|part| extend(found.clone(), part)).collect(),
+        Condition::Eval(_) => return append(found, Node { role: "eval", ..Node::default() }),
+        Condition::Pattern(pattern) => match &pattern.source {
+            PatternSource::Collect(input) => ("gather", &**input),
+            PatternSource::Accumulate(accumulate) => ("gather", &accumulate.input),
+            PatternSource::Expression(_) => return append(found, node("from", pattern)),
+            _ => return append(found, node("join", pattern)),
+        },
+        Condition::Not(inner) | Condition::Exists(inner) => ("test", &**inner),
+        Condition::Accumulate(accumulate) => ("gather", &accumulate.input),
+        Condition::Forall(parts) => {
+            let found = started(found);
+            let single = parts.iter().flat_map(|part| extend(found.clone(), &Condition::Not(Box::new(part.clone()))));
+            return single.chain(parts.iter().fold(found.clone(), extend)).collect();
+        }
+    };
+    match inner {
+        Condition::Pattern(pattern)
+            if matches!(pattern.source, PatternSource::Session | PatternSource::EntryPoint(_)) =>
+        {
+            append(found, node(role, pattern))
+        }
+        // Anything more becomes a network of its own, which begins with ordinary joins.
+        _ => extend(started(found), inner),
+    }
+}
+
+/// A rule that does not begin with a plain pattern begins with Drools' initial fact.
+fn started(found: Beginnings) -> Beginnings {
+    found.into_iter().map(|nodes| if nodes.is_empty() { vec![Node::default()] } else { nodes }).collect()
+}
+
+fn append(found: Beginnings, node: Node) -> Beginnings {
+    let found = if node.role == "join" { found } else { started(found) };
+    found.into_iter().map(|nodes| nodes.into_iter().chain([node.clone()]).take(2).collect()).collect()
+}
+
+fn node(role: &'static str, pattern: &Pattern) -> Node {
+    let mut literals = BTreeSet::new();
+    pattern
+        .positional
+        .iter()
+        .chain(&pattern.constraints)
+        .for_each(|constraint| gather_literals(constraint, &mut literals));
+    let entry_point = match &pattern.source {
+        PatternSource::EntryPoint(name) if name != "DEFAULT" => Some(name.clone()),
+        _ => None,
+    };
+    Node { role, class: simple_name(&pattern.class.text).to_owned(), entry_point, literals }
+}
+
+fn gather_literals(constraint: &Expr, literals: &mut BTreeSet<String>) {
+    match &constraint.kind {
+        ExprKind::Number(text) | ExprKind::Text(text) => _ = literals.insert(normal(text)),
+        ExprKind::Compare { left, right, .. } => {
+            left.iter().chain([right]).for_each(|side| gather_literals(side, literals))
+        }
+        ExprKind::And(parts)
+        | ExprKind::Or(parts)
+        | ExprKind::Collection(parts)
+        | ExprKind::Inside { body: parts, .. } => {
+            parts.iter().for_each(|part| gather_literals(part, literals));
+        }
+        ExprKind::Not(inner) => gather_literals(inner, literals),
+        _ => {}
+    }
+}
+
+/// Drools coerces, so `5`, `5.0`, `5L` and `"5"` may be one constant.
+fn normal(literal: &str) -> String {
+    let digits = literal.trim_end_matches(['l', 'L', 'd', 'D', 'f', 'F', 'B', 'I']);
+    digits.parse::<f64>().map_or_else(|_| literal.to_owned(), |number| number.to_string())
+}

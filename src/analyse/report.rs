@@ -1,0 +1,121 @@
+//! What `check` tells: streams, rules, handlers with their ties, and diagnostics.
+
+use serde::Serialize;
+
+use super::Analysis;
+use super::rules::RuleId;
+use super::ties::{Tie, TieKind};
+use crate::diagnostic::{Diagnostic, Located};
+use crate::project::data::StreamKind;
+use crate::source::Sources;
+
+#[derive(Serialize)]
+pub struct Report<'a> {
+    pub format: u32,
+    pub streams: Vec<StreamReport<'a>>,
+    pub rules: Vec<RuleReport<'a>>,
+    pub handlers: Vec<HandlerReport<'a>>,
+    /// The rules whose ties hold the largest handler together.
+    pub knots: Vec<KnotReport<'a>>,
+    pub diagnostics: Vec<Located>,
+    /// The ties between the two rules that were asked about; empty if they are in different handlers.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub chain: Option<Vec<TieReport<'a>>>,
+}
+
+#[derive(Serialize)]
+pub struct StreamReport<'a> {
+    pub name: &'a str,
+    #[serde(rename = "type")]
+    pub class: &'a str,
+    pub entry_point: Option<&'a str>,
+    pub kind: StreamKind,
+    pub rate: f64,
+}
+
+#[derive(Serialize)]
+pub struct RuleReport<'a> {
+    pub name: &'a str,
+    pub file: &'a str,
+    pub line: usize,
+    pub types: &'a [String],
+    pub streams: Vec<&'a str>,
+    pub conditions: usize,
+}
+
+#[derive(Serialize)]
+pub struct HandlerReport<'a> {
+    pub name: &'a str,
+    pub rules: Vec<&'a str>,
+    pub ties: Vec<TieReport<'a>>,
+}
+
+#[derive(Serialize)]
+pub struct TieReport<'a> {
+    pub rules: [&'a str; 2],
+    pub kind: TieKind,
+    pub reason: String,
+}
+
+#[derive(Serialize)]
+pub struct KnotReport<'a> {
+    pub rule: &'a str,
+    pub file: &'a str,
+    pub line: usize,
+    pub deed: String,
+    /// The rules in the largest part left, without the ties of this rule and those listed before it.
+    pub leaves: usize,
+}
+
+impl Analysis {
+    pub fn report<'a>(
+        &'a self,
+        sources: &'a Sources,
+        diagnostics: &[Diagnostic],
+        why: Option<[RuleId; 2]>,
+    ) -> Report<'a> {
+        let name = |rule: RuleId| self.rules[rule.0].name.as_str();
+        let tie = |tie: &Tie| TieReport {
+            rules: [name(tie.actor.rule), name(tie.affected.rule)],
+            kind: tie.kind,
+            reason: tie.reason(&self.rules, sources),
+        };
+        let streams = self.streams.list.iter().map(|stream| StreamReport {
+            name: stream.name(),
+            class: &stream.class_name,
+            entry_point: stream.facts.entry.name(),
+            kind: stream.spec.kind,
+            rate: stream.rate,
+        });
+        let rules = self.rules.iter().map(|rule| RuleReport {
+            name: &rule.name,
+            file: &sources.file(rule.span.file).path,
+            line: sources.line(rule.span),
+            types: &rule.own_types,
+            streams: rule.streams.iter().map(|stream| self.streams.list[stream.0].name()).collect(),
+            conditions: rule.conditions,
+        });
+        let handlers = self.handlers.iter().map(|handler| HandlerReport {
+            name: &handler.name,
+            rules: handler.rules.iter().copied().map(name).collect(),
+            ties: handler.ties.iter().map(tie).collect(),
+        });
+        let largest = self.largest_handler().filter(|handler| handler.rules.len() > 1);
+        let knots = largest.into_iter().flat_map(|handler| self.knots(handler)).map(|knot| KnotReport {
+            rule: name(knot.party.rule),
+            file: &sources.file(knot.party.span.file).path,
+            line: sources.line(knot.party.span),
+            deed: knot.party.deed,
+            leaves: knot.leaves,
+        });
+        Report {
+            format: 1,
+            streams: streams.collect(),
+            rules: rules.collect(),
+            handlers: handlers.collect(),
+            knots: knots.collect(),
+            diagnostics: diagnostics.iter().map(|diagnostic| diagnostic.locate(sources)).collect(),
+            chain: why.map(|[from, to]| self.chain(from, to).iter().flatten().map(tie).collect()),
+        }
+    }
+}

@@ -1,0 +1,169 @@
+//! Rules that Drools accepts, but that are likely to misbehave in production, on one engine as on many.
+
+use std::collections::BTreeSet;
+
+use super::Analysis;
+use super::base::Base;
+use super::effects::{Effect, How};
+use super::facts::{Facts, ReadIndex};
+use super::lifetime::{Absence, Lifetime, Need};
+use super::rules::Rule;
+use super::types::Provenance;
+use crate::diagnostic::Diagnostic;
+use crate::drl::code::ExprKind;
+use crate::drl::duration::format;
+use crate::drl::syntax::Window;
+use crate::project::data::StreamKind;
+
+pub fn find(analysis: &Analysis, base: &Base, index: &ReadIndex) -> Vec<Diagnostic> {
+    let mut found = never_expiring(analysis, index);
+    for need in &analysis.lifetimes.needs {
+        found.extend(short_expiry(analysis, need).or_else(|| false_alarm(analysis, need, need.absence.as_ref()?)));
+    }
+    let single: BTreeSet<&Facts> = (analysis.streams.list.iter())
+        .filter(|stream| stream.spec.kind == StreamKind::Latest && stream.spec.key.is_none())
+        .map(|stream| &stream.facts)
+        .collect();
+    for (rule, written) in analysis.rules.iter().zip(&base.rules) {
+        for condition in written.item.conditions() {
+            condition.each_pattern(false, &mut |pattern, _| {
+                let keeps_one = pattern.windows.iter().any(|window| matches!(window, Window::Length(length) if length == "1"));
+                if keeps_one && pattern.constraints.iter().any(|constraint| !matches!(constraint.kind, ExprKind::Bind(..))) {
+                    let message = format!("rule \"{}\" tests before `window:length(1)`, so the window holds the last event that passed, not the last event", rule.name);
+                    let help = "for the latest value, give the stream `\"kind\": \"latest\"`, or test the events `from window` a declared window";
+                    found.push(Diagnostic::warning("length-window-filter", pattern.class.span, message).help(help));
+                }
+            });
+        }
+        for (effect, &span) in &rule.effects.all {
+            if let Effect::WallClock(call) = effect {
+                let message = format!(
+                    "rule \"{}\" reads the wall clock with `{call}`, so a replay or another machine gets another result",
+                    rule.name
+                );
+                let help = "use the event's time, or `drools.getKieRuntime().getSessionClock().getCurrentTime()`";
+                found.push(Diagnostic::warning("wall-clock", span, message).help(help));
+            }
+        }
+        found.extend(order_dependence(analysis, rule, index, &single));
+    }
+    found
+}
+
+fn never_expiring(analysis: &Analysis, index: &ReadIndex) -> Vec<Diagnostic> {
+    let Analysis { rules, types, .. } = analysis;
+    let effects = || rules.iter().flat_map(|rule| &rule.effects.all);
+    let deleted = effects().filter_map(|(effect, _)| match effect {
+        Effect::Change { facts, how: How::Delete, .. } => Some(facts),
+        _ => None,
+    });
+    let deleted: BTreeSet<Facts> =
+        deleted.collect::<BTreeSet<_>>().into_iter().flat_map(|facts| index.matching(types, facts)).collect();
+    let streams = analysis.streams.list.iter().filter(|stream| stream.spec.kind == StreamKind::Events);
+    let derived = effects().filter_map(|(effect, &span)| match effect {
+        Effect::Insert { facts, .. } if types.is_event(facts.class) => Some((facts, span)),
+        _ => None,
+    });
+    let (mut found, mut seen) = (Vec::new(), BTreeSet::new());
+    for (facts, span) in streams.map(|stream| (&stream.facts, stream.spec.name.span)).chain(derived) {
+        let readers = if seen.insert(facts) { index.matching_exactly(types, facts) } else { BTreeSet::new() };
+        if readers.is_empty() || !readers.is_disjoint(&deleted) {
+            continue;
+        }
+        let what = facts.describe(types);
+        let (span, cause, help) = match analysis.lifetimes.of(facts, types) {
+            Lifetime::Forever(Some(need)) => {
+                let cause = format!("rule \"{}\" reads it with no bound in time", rules[need.rule.0].name);
+                let is_unseen = matches!(types[facts.class].provenance, Provenance::Generated | Provenance::Unseen);
+                (
+                    need.span,
+                    cause,
+                    if is_unseen {
+                        "give the stream `\"expires\"` in data.json, or the type `@expires`"
+                    } else {
+                        "give the type `@expires`, or the pattern a time window"
+                    },
+                )
+            }
+            Lifetime::Forever(None) if !types.is_event(facts.class) => {
+                let help = "give the type `@role(event)` and `@expires`, or the stream `\"kind\": \"latest\"`";
+                (span, "it is not an event and no rule deletes it".to_owned(), help)
+            }
+            _ => continue,
+        };
+        let message = format!("{what} never expires, so memory grows without end: {cause}");
+        found.push(Diagnostic::warning("never-expires", span, message).help(help));
+    }
+    found
+}
+
+fn short_expiry(analysis: &Analysis, need: &Need) -> Option<Diagnostic> {
+    let expires =
+        analysis.types.inherited(need.facts.class, |class| class.expires).filter(|expires| !expires.is_soft)?;
+    let length = need.length.filter(|&length| length > expires.milliseconds)?;
+    let (rule, what) = (&analysis.rules[need.rule.0].name, need.facts.describe(&analysis.types));
+    let message = format!(
+        "{what} expires after {}, but rule \"{rule}\" needs it for {}",
+        format(expires.milliseconds),
+        format(length)
+    );
+    Some(
+        Diagnostic::warning("expires-too-soon", need.span, message)
+            .help(format!("raise its `@expires` to {} or more", format(length))),
+    )
+}
+
+/// Once a blocker expires, the `not` holds again, if its trigger is still there.
+fn false_alarm(analysis: &Analysis, need: &Need, absence: &Absence) -> Option<Diagnostic> {
+    let lifetime = |facts| match analysis.lifetimes.of(facts, &analysis.types) {
+        Lifetime::Bounded(length) => Some(length),
+        Lifetime::Forever(_) => None,
+    };
+    let ((least, most), blocker) = (absence.range, lifetime(&need.facts)?);
+    let (rule, what) = (&analysis.rules[need.rule.0].name, need.facts.describe(&analysis.types));
+    let trigger = absence.trigger.describe(&analysis.types);
+    // The earliest blocker is gone this long after the trigger.
+    let gone = least + blocker;
+    let help = match lifetime(&absence.trigger) {
+        _ if most > 0 && gone < most => format!("give {what} `@expires({})` or more", format(most - least)),
+        Some(outlives) if outlives > gone => {
+            format!("give {what} `@expires({})` or more, so that it outlives {trigger}", format(outlives - least))
+        }
+        None => format!("give {trigger} an `@expires`, and {what} a longer one"),
+        Some(_) => return None,
+    };
+    let message =
+        format!("rule \"{rule}\" can report that {what} did not come when it did: that event expires too early");
+    Some(Diagnostic::warning("false-absence", need.span, message).help(help))
+}
+
+/// A rule that can have several matches at once, of which the first to fire cancels or changes the others.
+fn order_dependence(
+    analysis: &Analysis,
+    rule: &Rule,
+    index: &ReadIndex,
+    single: &BTreeSet<&Facts>,
+) -> Option<Diagnostic> {
+    let joined = rule.reads.iter().filter(|read| !read.can_cancel);
+    if joined.clone().count() < 2 || joined.clone().all(|read| single.contains(&read.facts)) {
+        return None;
+    }
+    let (_, &span) = rule.effects.all.iter().find(|(effect, _)| match effect {
+        Effect::Insert { facts, .. } => {
+            let matched = index.matching_exactly(&analysis.types, facts);
+            rule.reads.iter().any(|read| read.can_cancel && matched.contains(&read.facts))
+        }
+        // The other matches must be able to differ in a fact besides the one that is deleted or changed.
+        Effect::Change { facts, how: How::Delete | How::Modify, .. } => {
+            let many = joined.clone().filter(|read| !single.contains(&read.facts));
+            many.clone().any(|read| read.facts != *facts) || many.count() > 1
+        }
+        _ => false,
+    })?;
+    let message = format!(
+        "when rule \"{}\" has several matches at once, the first to fire cancels or changes the others, and Drools picks which",
+        rule.name
+    );
+    let help = "make the choice explicit, for instance with a `not` that leaves only the oldest match";
+    Some(Diagnostic::warning("order-dependent", span, message).help(help))
+}

@@ -1,0 +1,89 @@
+//! The bundle: a Maven project that runs a plan. It is the same for the same input, byte for byte.
+
+mod declarations;
+mod manifest;
+mod names;
+mod rules;
+mod storm;
+
+use std::collections::BTreeMap;
+use std::io::{Cursor, Write};
+
+use include_dir::{Dir, include_dir};
+use zip::write::SimpleFileOptions;
+use zip::{CompressionMethod, DateTime, ZipWriter};
+
+use crate::analyse::Analysis;
+use crate::plan::{self, Plan};
+use crate::project::{Files, Project};
+
+/// Only the sources: the runtime's tests and build output stay out of the planner.
+static RUNTIME: Dir = include_dir!("$CARGO_MANIFEST_DIR/assets/runtime/src/main");
+
+/// The folder that the runtime reads its manifest and rules from.
+pub const RESOURCES: &str = "src/main/resources/cep";
+
+/// The one file that is executable.
+pub const SCRIPT: &str = "run";
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Bundle {
+    pub files: Files,
+}
+
+impl Bundle {
+    /// `plan` must be a plan of this very analysis, which must have no errors.
+    pub fn for_storm(project: &Project, analysis: &Analysis, plan: &Plan) -> Self {
+        let mut bundle = Self::default();
+        bundle.add_tree(&RUNTIME);
+        let bolts = names::bolts(plan);
+        let manifest = manifest::write(project, analysis, &bolts, &mut |path, text| {
+            bundle.add(&format!("{RESOURCES}/{path}"), text)
+        });
+        bundle.add(&format!("{RESOURCES}/manifest.json"), manifest);
+        bundle.add("plan.json", plan.to_json());
+        bundle.add("plan.svg", plan::svg(plan));
+        let jars: BTreeMap<String, &Vec<u8>> =
+            names::plain_paths(project.jars.keys()).into_iter().zip(project.jars.values()).collect();
+        storm::write(&mut bundle, project, analysis, plan, &bolts, jars.keys().collect());
+        bundle.files.extend(jars.into_iter().map(|(path, bytes)| (format!("lib/{path}"), bytes.clone())));
+        // Last, so that the user's own `Services` takes the place of the generated one.
+        for file in &project.java_files {
+            let source = project.sources.file(file.file);
+            bundle.add(
+                &format!("src/main/java/{}", names::source_path(&file.package, &source.path)),
+                source.text.clone(),
+            );
+        }
+        bundle
+    }
+
+    fn add(&mut self, path: &str, text: String) {
+        self.files.insert(path.to_owned(), text.into_bytes());
+    }
+
+    fn add_tree(&mut self, folder: &Dir) {
+        for file in folder.files() {
+            let path = file.path().to_string_lossy().replace('\\', "/");
+            self.files.insert(format!("src/main/{path}"), file.contents().to_vec());
+        }
+        folder.dirs().for_each(|folder| self.add_tree(folder));
+    }
+
+    /// With no top folder, and with fixed dates and modes.
+    pub fn zip(&self) -> Vec<u8> {
+        let write = || {
+            let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+            for (path, bytes) in &self.files {
+                let options = SimpleFileOptions::default()
+                    .compression_method(CompressionMethod::Deflated)
+                    .last_modified_time(DateTime::default())
+                    .unix_permissions(if path == SCRIPT { 0o755 } else { 0o644 });
+                zip.start_file(path, options)?;
+                zip.write_all(bytes)?;
+            }
+            zip.finish()
+        };
+        write().expect("writing files of distinct names to memory cannot fail").into_inner()
+    }
+}

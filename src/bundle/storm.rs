@@ -1,0 +1,96 @@
+//! The translator for Storm: the topology class, the Maven project and the files around them.
+
+use askama::Template;
+
+use super::names::Bolt;
+use super::{Bundle, SCRIPT, manifest};
+use crate::analyse::Analysis;
+use crate::escape::{markdown, quoted};
+use crate::plan::Plan;
+use crate::project::Project;
+use crate::project::data::Dependency;
+
+const APP: &str = "src/main/java/cepplanner/app";
+
+// The templates escape nothing: each value is escaped here for its own place.
+
+/// Coordinates and the names of jars have been checked or made to hold only plain characters.
+#[derive(Template)]
+#[template(path = "pom.xml", escape = "none")]
+struct Pom<'a> {
+    dependencies: &'a [Dependency],
+    jars: Vec<&'a String>,
+}
+
+#[derive(Template)]
+#[template(path = "PlanTopology.java", escape = "none")]
+struct Topology<'a> {
+    bolts: Vec<TopologyBolt<'a>>,
+}
+
+struct TopologyBolt<'a> {
+    id: &'a str,
+    machine: String,
+    core: usize,
+    streams: Vec<String>,
+}
+
+#[derive(Template)]
+#[template(path = "Services.java", escape = "none")]
+struct Services<'a> {
+    globals: Vec<ServiceGlobal<'a>>,
+    channels: Vec<String>,
+}
+
+struct ServiceGlobal<'a> {
+    name: String,
+    r#type: &'a str,
+}
+
+#[derive(Template)]
+#[template(path = "README.md", escape = "none")]
+struct Readme {
+    machines: Vec<ReadmeMachine>,
+}
+
+struct ReadmeMachine {
+    name: String,
+    rules: usize,
+    streams: usize,
+}
+
+pub fn write(
+    bundle: &mut Bundle,
+    project: &Project,
+    analysis: &Analysis,
+    plan: &Plan,
+    bolts: &[Bolt],
+    jars: Vec<&String>,
+) {
+    let bolts = bolts.iter().map(|bolt| TopologyBolt {
+        id: &bolt.id,
+        machine: quoted(&bolt.machine.name),
+        core: bolt.session.core,
+        streams: bolt.session.streams.iter().map(|stream| quoted(stream)).collect(),
+    });
+    let globals = analysis
+        .globals
+        .declared()
+        .map(|(name, class, _)| ServiceGlobal { name: quoted(name), r#type: &analysis.types[class].name });
+    let channels = manifest::channels(analysis).into_iter().map(quoted).collect();
+    let machines = plan.machines.iter().map(|machine| ReadmeMachine {
+        name: markdown(&machine.name),
+        rules: machine.rules.len(),
+        streams: machine
+            .sessions
+            .iter()
+            .flat_map(|session| &session.streams)
+            .collect::<std::collections::BTreeSet<_>>()
+            .len(),
+    });
+    bundle.add("pom.xml", format!("{}\n", Pom { dependencies: &project.data.dependencies, jars }));
+    bundle.add(&format!("{APP}/PlanTopology.java"), format!("{}\n", Topology { bolts: bolts.collect() }));
+    bundle.add(&format!("{APP}/Services.java"), format!("{}\n", Services { globals: globals.collect(), channels }));
+    bundle.add("README.md", format!("{}\n", Readme { machines: machines.collect() }));
+    bundle.add(SCRIPT, include_str!("../../assets/bundle/run").to_owned());
+}

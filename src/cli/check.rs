@@ -1,0 +1,74 @@
+//! `check`: what the planner has understood of a project.
+
+use std::fmt::Write;
+
+use super::args::CheckArguments;
+use super::{Outcome, load, print, report};
+use crate::analyse::report::Report;
+use crate::diagnostic::Diagnostic;
+use crate::escape::one_line;
+use crate::plan::{self, figure};
+
+/// Longer lists are cut short; `--json` has them whole.
+const MOST_LINES: usize = 30;
+
+pub fn run(arguments: &CheckArguments) -> Outcome {
+    let (project, analysis) = load(&arguments.project)?;
+    let mut diagnostics = analysis.diagnostics.clone();
+    plan::problem(&project, &analysis, None, &mut diagnostics);
+    let mut asked = Vec::new();
+    for name in arguments.why.iter().flatten() {
+        let unknown = Diagnostic::error("unknown-rule", None, format!("no rule is named \"{name}\""));
+        match analysis.rule_named(name) {
+            Some(rule) => asked.push(rule),
+            None => diagnostics.push(unknown.suggest(name, analysis.rules.iter().map(|rule| rule.name.as_str()))),
+        }
+    }
+    let result = analysis.report(&project.sources, &diagnostics, asked.try_into().ok());
+    if arguments.json {
+        print(&plan::json(&result))?;
+    }
+    report(&project, &diagnostics)?;
+    if arguments.json { Ok(()) } else { print(&describe(&result)) }
+}
+
+fn describe(report: &Report) -> String {
+    let mut out = String::new();
+    if let Some(chain) = &report.chain {
+        let heading = if chain.is_empty() { "No tie joins these rules." } else { "These rules must share a session:" };
+        section(&mut out, heading, chain.iter().map(|tie| tie.reason.clone()));
+        return out;
+    }
+    let streams = report
+        .streams
+        .iter()
+        .map(|stream| format!("{}: {}, {} a second", stream.name, stream.class, figure(stream.rate)));
+    section(&mut out, &format!("Streams: {}", report.streams.len()), streams);
+    let tied: Vec<_> = report.handlers.iter().filter(|handler| handler.rules.len() > 1).collect();
+    let (rules, handlers) = (report.rules.len(), report.handlers.len());
+    let _ = writeln!(out, "Rules: {rules}\nHandlers: {handlers}, of which {} hold several rules", tied.len());
+    for handler in tied.iter().take(MOST_LINES) {
+        let heading = format!("\nHandler \"{}\", {} rules:", one_line(handler.name), handler.rules.len());
+        section(&mut out, &heading, handler.ties.iter().map(|tie| tie.reason.clone()));
+    }
+    if !report.knots.is_empty() {
+        let knots = report.knots.iter().map(|knot| {
+            format!("\"{}\" {} ({}:{}): leaves {}", knot.rule, knot.deed, knot.file, knot.line, knot.leaves)
+        });
+        section(
+            &mut out,
+            "\nTo split the largest handler, rewrite these in turn (with the rules left in its largest part):",
+            knots,
+        );
+    }
+    out
+}
+
+fn section(out: &mut String, heading: &str, lines: impl ExactSizeIterator<Item = String>) {
+    let count = lines.len();
+    let _ = writeln!(out, "{heading}");
+    lines.take(MOST_LINES).for_each(|line| _ = writeln!(out, "  {}", one_line(&line)));
+    if count > MOST_LINES {
+        let _ = writeln!(out, "  and {} more", count - MOST_LINES);
+    }
+}

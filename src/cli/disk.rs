@@ -1,0 +1,132 @@
+//! All of the command line's reading and writing of files.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::io::{self, Write};
+use std::path::Path;
+
+use walkdir::WalkDir;
+
+use super::{Failure, Outcome, tell};
+use crate::bundle::{RESOURCES, SCRIPT};
+use crate::project::{self, Files};
+
+/// Lists a bundle's files with their checksums, so that the next bundle can tell which the user has edited.
+const RECEIPT: &str = ".cep-planner-files.json";
+
+#[derive(Default, serde::Serialize, serde::Deserialize)]
+struct Receipt {
+    format: u32,
+    files: BTreeMap<String, u32>,
+}
+
+fn failed<'a, E: std::fmt::Display>(verb: &'a str, path: &'a Path) -> impl Fn(E) -> Failure + 'a {
+    move |error| Failure::Message(format!("cannot {verb} {}: {error}", path.display()))
+}
+
+pub fn read_file(path: &Path) -> Outcome<Vec<u8>> {
+    fs::read(path).map_err(failed("read", path))
+}
+
+/// A folder, a zip of one, or a single rule file.
+pub fn read_project(path: &Path) -> Outcome<Files> {
+    if !path.is_dir() {
+        let (name, bytes) = (path.file_name().unwrap_or_default().to_string_lossy(), read_file(path)?);
+        if name.to_lowercase().ends_with(".drl") {
+            return Ok(Files::from([(name.into_owned(), bytes)]));
+        }
+        return project::unzip(&bytes).map_err(failed("read the project", path));
+    }
+    // A bundle or a Maven build inside the project holds copies of its rules.
+    let is_input = |entry: &walkdir::DirEntry| {
+        let is_build = entry.file_name() == "target" && entry.path().with_file_name("pom.xml").is_file();
+        let is_hidden = entry.file_name().to_string_lossy().starts_with('.');
+        let is_bundle = || entry.file_type().is_dir() && entry.path().join(RESOURCES).join("manifest.json").is_file();
+        entry.depth() == 0 || !(is_build || is_hidden || is_bundle())
+    };
+    let mut files = Files::new();
+    for entry in WalkDir::new(path).follow_links(true).into_iter().filter_entry(is_input) {
+        let entry = entry.map_err(failed("read", path))?;
+        let parts = entry.path().strip_prefix(path).unwrap_or(entry.path()).iter().map(|part| part.to_string_lossy());
+        let name = parts.collect::<Vec<_>>().join("/");
+        if entry.file_type().is_file() && project::is_project_file(&name) {
+            files.insert(name, read_file(entry.path())?);
+        }
+    }
+    Ok(files)
+}
+
+/// Whole or not at all.
+pub fn write_file(path: &Path, bytes: &[u8]) -> Outcome {
+    write_with_mode(path, bytes, 0o666).map_err(failed("write", path))
+}
+
+#[cfg_attr(not(unix), expect(unused_variables, reason = "only Unix has modes"))]
+fn write_with_mode(path: &Path, bytes: &[u8], mode: u32) -> io::Result<()> {
+    // A link, a pipe or a device is written through, not replaced.
+    if path.symlink_metadata().is_ok_and(|metadata| !metadata.is_file()) {
+        return fs::write(path, bytes);
+    }
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    fs::create_dir_all(folder)?;
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(mode));
+    let mut file = builder.tempfile_in(folder)?;
+    file.write_all(bytes)?;
+    file.persist(path).map(drop).map_err(|error| error.error)
+}
+
+fn write_files(folder: &Path, files: &Files) -> Outcome {
+    files.iter().try_for_each(|(name, bytes)| {
+        let path = folder.join(name);
+        write_with_mode(&path, bytes, if name == SCRIPT { 0o777 } else { 0o666 }).map_err(failed("write", &path))
+    })
+}
+
+pub fn write_example(name: &str, folder: &Path) -> Outcome {
+    let files =
+        crate::examples::with_events(name).ok_or_else(|| Failure::Message(format!("there is no example `{name}`")))?;
+    if let Some((name, _)) =
+        files.iter().find(|(name, bytes)| fs::read(folder.join(name)).is_ok_and(|old| old != **bytes))
+    {
+        return Err(Failure::Message(format!(
+            "{} exists and differs from the example; choose another folder",
+            folder.join(name).display()
+        )));
+    }
+    write_files(folder, &files)?;
+    tell(&format!("Wrote {}. Its events are generated, not measured.", folder.display()));
+    Ok(())
+}
+
+/// Takes the place of an earlier bundle, but leaves the user's own files alone, and does not overwrite their edits.
+pub fn write_bundle(folder: &Path, files: &Files, force: bool) -> Outcome {
+    let earlier: Receipt =
+        fs::read(folder.join(RECEIPT)).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default();
+    let is_ours = |name: &String, bytes: &[u8]| earlier.files.get(name) == Some(&crc32fast::hash(bytes));
+    let is_edited = |&(name, new): &(&String, &Vec<u8>)| {
+        fs::read(folder.join(name)).is_ok_and(|old| old != *new && !is_ours(name, &old))
+    };
+    if let Some((name, _)) = files.iter().filter(|_| !force).find(is_edited) {
+        let path = folder.join(name);
+        return Err(Failure::Message(format!(
+            "{} is not as an earlier bundle left it; use another folder, or --force to overwrite it",
+            path.display()
+        )));
+    }
+    write_files(folder, files)?;
+    let is_inside =
+        |name: &String| Path::new(name).components().all(|part| matches!(part, std::path::Component::Normal(_)));
+    for name in earlier.files.keys().filter(|name| !files.contains_key(*name) && is_inside(name)) {
+        let path = folder.join(name);
+        if fs::read(&path).is_ok_and(|old| is_ours(name, &old)) {
+            fs::remove_file(&path).map_err(failed("remove", &path))?;
+        }
+    }
+    let receipt = Receipt {
+        format: 1,
+        files: files.iter().map(|(name, bytes)| (name.clone(), crc32fast::hash(bytes))).collect(),
+    };
+    write_file(&folder.join(RECEIPT), crate::plan::json(&receipt).as_bytes())
+}

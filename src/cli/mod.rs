@@ -1,0 +1,78 @@
+//! The command line. Results go to standard output and messages to standard error.
+
+mod args;
+mod check;
+mod disk;
+mod planning;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use args::{Arguments, Command};
+use clap::Parser;
+
+use crate::analyse::Analysis;
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::project::Project;
+
+/// More messages of one code would bury the others; `check --json` has them all.
+const MOST_OF_A_CODE: usize = 10;
+
+/// Why a command ends with exit code 1.
+enum Failure {
+    /// The diagnostics have been shown.
+    Reported,
+    Message(String),
+}
+
+type Outcome<T = ()> = Result<T, Failure>;
+
+pub fn run() -> ExitCode {
+    let outcome = match Arguments::parse().command {
+        Command::Example { name, dir } => disk::write_example(&name, &dir),
+        Command::Check(arguments) => check::run(&arguments),
+        Command::Plan(arguments) => planning::plan(&arguments),
+        Command::Bundle(arguments) => planning::bundle(&arguments),
+    };
+    if let Err(Failure::Message(message)) = &outcome {
+        tell(&format!("error: {message}"));
+    }
+    if outcome.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+fn load(path: &std::path::Path) -> Outcome<(Project, Analysis)> {
+    let project = Project::read(&disk::read_project(path)?);
+    let analysis = Analysis::of(&project);
+    Ok((project, analysis))
+}
+
+/// Writes a result. A reader that has had enough, as `head` has, is no failure.
+fn print(text: &str) -> Outcome {
+    match std::io::stdout().lock().write_all(text.as_bytes()) {
+        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
+            Err(Failure::Message(format!("cannot write the result: {error}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn tell(message: &str) {
+    // There is nowhere left to report that messages cannot be written.
+    let _ = writeln!(std::io::stderr(), "{message}");
+}
+
+/// Shows the diagnostics, and fails if one of them is an error.
+fn report(project: &Project, diagnostics: &[Diagnostic]) -> Outcome {
+    let mut counts = std::collections::BTreeMap::<(Severity, &str), usize>::new();
+    for diagnostic in diagnostics {
+        let count = counts.entry((diagnostic.severity, diagnostic.code)).or_default();
+        *count += 1;
+        if *count <= MOST_OF_A_CODE {
+            tell(&format!("{}\n", diagnostic.render(&project.sources)));
+        }
+    }
+    for ((_, code), count) in counts.into_iter().filter(|&(_, count)| count > MOST_OF_A_CODE) {
+        tell(&format!("and {} more of `{code}`; `check --json` lists them all", count - MOST_OF_A_CODE));
+    }
+    if diagnostics.iter().any(Diagnostic::is_error) { Err(Failure::Reported) } else { Ok(()) }
+}

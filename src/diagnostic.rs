@@ -1,0 +1,120 @@
+//! Errors, warnings and notes: where, what, and what to do.
+
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use serde::Serialize;
+
+use crate::source::{Sources, Span};
+
+/// A longer line is not quoted under a message: it would bury it.
+const LONGEST_QUOTED_LINE: usize = 2000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    Error,
+    Warning,
+    Note,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Diagnostic {
+    pub severity: Severity,
+    pub code: &'static str,
+    /// Absent only when the matter is the project as a whole.
+    pub span: Option<Span>,
+    pub message: String,
+    pub help: Option<String>,
+}
+
+/// A diagnostic with its place spelled out, as `check --json` and the page show it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Located {
+    pub severity: Severity,
+    pub code: &'static str,
+    pub file: Option<String>,
+    pub line: Option<usize>,
+    pub column: Option<usize>,
+    pub message: String,
+    pub help: Option<String>,
+}
+
+impl Diagnostic {
+    fn new(severity: Severity, code: &'static str, span: Option<Span>, message: String) -> Self {
+        Self { severity, code, span, message, help: None }
+    }
+
+    pub fn error(code: &'static str, span: impl Into<Option<Span>>, message: impl Into<String>) -> Self {
+        Self::new(Severity::Error, code, span.into(), message.into())
+    }
+
+    pub fn warning(code: &'static str, span: impl Into<Option<Span>>, message: impl Into<String>) -> Self {
+        Self::new(Severity::Warning, code, span.into(), message.into())
+    }
+
+    pub fn note(code: &'static str, span: impl Into<Option<Span>>, message: impl Into<String>) -> Self {
+        Self::new(Severity::Note, code, span.into(), message.into())
+    }
+
+    pub fn help(mut self, help: impl Into<String>) -> Self {
+        self.help = Some(help.into());
+        self
+    }
+
+    /// Replaces the help with the nearest of `known`, if one is near enough to be a slip of the finger.
+    pub fn suggest<'a>(self, written: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
+        let written = written.to_lowercase();
+        let limit = (written.chars().count() / 3).clamp(1, 4);
+        let nearest = known
+            .into_iter()
+            .filter(|name| name.len().abs_diff(written.len()) <= 4 * limit && name.len() <= 200)
+            .map(|name| (strsim::osa_distance(&written, &name.to_lowercase()), name))
+            .min_by_key(|&(distance, _)| distance);
+        match nearest {
+            Some((distance, name)) if distance <= limit => self.help(format!("did you mean `{name}`?")),
+            _ => self,
+        }
+    }
+
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+
+    pub fn locate(&self, sources: &Sources) -> Located {
+        let place = self.span.map(|span| (sources.file(span.file), span.start));
+        Located {
+            severity: self.severity,
+            code: self.code,
+            file: place.map(|(file, _)| file.path.clone()),
+            line: place.map(|(file, at)| file.line(at)),
+            column: place.map(|(file, at)| file.column(at)),
+            message: self.message.clone(),
+            help: self.help.clone(),
+        }
+    }
+
+    /// The message for a terminal, with the line that it is about.
+    pub fn render(&self, sources: &Sources) -> String {
+        let level = match self.severity {
+            Severity::Error => Level::ERROR,
+            Severity::Warning => Level::WARNING,
+            Severity::Note => Level::NOTE,
+        };
+        let mut group = Group::with_title(level.primary_title(&self.message).id(self.code));
+        if let Some(span) = self.span {
+            let file = sources.file(span.file);
+            let start = file.line_start(span.start);
+            let text = file.text[start..].split('\n').next().unwrap_or_default();
+            let (line, from) = (file.line(span.start), span.start - start);
+            group = if text.len() > LONGEST_QUOTED_LINE || from >= text.len() {
+                group.element(Origin::path(&file.path).line(line).char_column(file.column(span.start)))
+            } else {
+                let marked = AnnotationKind::Primary.span(from..(span.end - start).min(text.len()));
+                group.element(Snippet::source(text).line_start(line).path(&file.path).annotation(marked))
+            };
+        }
+        if let Some(help) = &self.help {
+            group = group.element(Level::HELP.message(help));
+        }
+        Renderer::plain().render(&[group])
+    }
+}

@@ -1,0 +1,23 @@
+//! Text to syntax: DRL, the paper's shorthand, and as much Java as it takes to see what code does.
+//!
+//! Parsing cannot fail. Errors are part of the result, and the parser goes on at the next rule.
+
+pub mod code;
+mod conditions;
+mod declare;
+pub mod duration;
+mod expression;
+mod items;
+pub mod java;
+mod lexer;
+mod operand;
+mod parser;
+mod rule;
+mod shorthand;
+mod statement;
+pub mod syntax;
+#[cfg(test)]
+mod tests;
+
+pub use items::{parse, refuse_dsl};
+pub use lexer::is_identifier;

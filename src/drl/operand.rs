@@ -1,0 +1,163 @@
+//! The operands of expressions: literals, names, `new`, and the calls, fields and indexes that follow them.
+
+use super::code::{Expr, ExprKind, Statement};
+use super::expression::step;
+use super::lexer::Kind;
+use super::parser::{Parsed, Parser};
+use crate::source::Word;
+
+impl Parser<'_> {
+    pub(super) fn postfix(&mut self) -> Parsed<Expr> {
+        self.nested(|parser| {
+            let start = parser.span();
+            let mut value = parser.primary()?;
+            loop {
+                let same_line = !parser.token(0).starts_line;
+                let kind = match parser.peek(0) {
+                    "." | "!." => parser.member(value)?,
+                    "[" if same_line => {
+                        parser.skip(1);
+                        let index = parser.expression()?;
+                        parser.expect("]")?;
+                        ExprKind::Index(Box::new(value), Box::new(index))
+                    }
+                    "#" => ExprKind::Cast(parser.inline_cast()?, Box::new(value)),
+                    "::" => {
+                        parser.skip(1);
+                        ExprKind::MethodReference(Box::new(value), parser.name("a method")?.text)
+                    }
+                    // The value is copied, so a row of these would double the tree at each step.
+                    "++" | "--" if same_line => {
+                        parser.skip(1);
+                        return Ok(parser.finish(start, step(value)));
+                    }
+                    _ => return Ok(value),
+                };
+                value = parser.finish(start, kind);
+                parser.deepen()?;
+            }
+        })
+    }
+
+    /// The type in `address#org.acme.Long.street`: up to its first capitalised part.
+    fn inline_cast(&mut self) -> Parsed<Word> {
+        self.skip(1);
+        let mut class = self.name("a type")?;
+        let mut last = class.text.clone();
+        while !last.starts_with(char::is_uppercase) && self.eat(".") {
+            last = self.name("a type")?.text;
+            class.text = format!("{}.{last}", class.text);
+        }
+        Ok(class)
+    }
+
+    fn member(&mut self, target: Expr) -> Parsed<ExprKind> {
+        self.skip(1);
+        self.eat("?");
+        self.skip_type_arguments();
+        let target = Box::new(target);
+        if self.at("(") || self.at("{") {
+            let close = if self.take().text == "(" { ")" } else { "}" };
+            return Ok(ExprKind::Inside { target, body: self.list(close, Self::expression)?, notifies: false });
+        }
+        let name = self.name("a field or method")?.text;
+        Ok(match self.arguments()? {
+            Some(arguments) => ExprKind::Call { target: Some(target), name, arguments },
+            None if name == "class" => ExprKind::Constant,
+            None => ExprKind::Field(target, name),
+        })
+    }
+
+    fn arguments(&mut self) -> Parsed<Option<Vec<Expr>>> {
+        if !self.at("(") || self.opens_short_comparisons() {
+            return Ok(None);
+        }
+        self.skip(1);
+        self.list(")", Self::expression).map(Some)
+    }
+
+    pub(super) fn primary(&mut self) -> Parsed<Expr> {
+        let start = self.span();
+        if let Some(parameters) = self.attempt(Self::lambda_parameters) {
+            let body = self.lambda_body()?;
+            return Ok(self.finish(start, ExprKind::Lambda { parameters, body }));
+        }
+        let kind = match (self.kind(0), self.peek(0)) {
+            (Kind::Number, _) => ExprKind::Number(self.take().text),
+            (Kind::Text, _) => self.text_literal(),
+            (_, "true" | "false" | "null") => {
+                self.skip(1);
+                ExprKind::Constant
+            }
+            (_, "new") if self.kind(1) == Kind::Name => self.creation()?,
+            (_, "modify" | "with") if self.peek(1) == "(" && !self.in_constraint => self.modification()?,
+            (Kind::Name, _) => {
+                let name = self.take().text;
+                match self.arguments()? {
+                    Some(arguments) => ExprKind::Call { target: None, name, arguments },
+                    None => ExprKind::Name(name),
+                }
+            }
+            (_, "(") => {
+                self.skip(1);
+                let inner = self.expression()?;
+                self.expect(")")?;
+                inner.kind
+            }
+            (_, "[" | "{") => ExprKind::Collection(self.elements()?),
+            (_, "/" | "?") if self.in_constraint && (self.at("/") || self.peek(1) == "/") => {
+                return self.refuse_oopath();
+            }
+            _ => return self.expected("a value"),
+        };
+        Ok(self.finish(start, kind))
+    }
+
+    /// `[a, b]`, `[key : value]` or `{a, b}`.
+    fn elements(&mut self) -> Parsed<Vec<Expr>> {
+        let close = if self.take().text == "[" { "]" } else { "}" };
+        self.eat(":");
+        let entries = self.list(close, |parser| {
+            let first = parser.as_java(Self::expression)?;
+            Ok(if parser.eat(":") { vec![first, parser.as_java(Self::expression)?] } else { vec![first] })
+        })?;
+        Ok(entries.into_iter().flatten().collect())
+    }
+
+    fn creation(&mut self) -> Parsed<ExprKind> {
+        self.skip(1);
+        let class = self.type_name()?;
+        let Some(mut arguments) = self.arguments()? else {
+            let mut elements = Vec::new();
+            while self.at("[") || self.at("{") {
+                elements.extend(self.elements()?);
+            }
+            return Ok(ExprKind::Collection(elements));
+        };
+        if self.at("{") && !self.in_constraint {
+            // The methods of an anonymous class are closures that the new object holds.
+            for method in self.anonymous_methods()? {
+                let parameters = method.parameters.into_iter().map(|parameter| parameter.name).collect();
+                let body: Option<Vec<Statement>> = method.body.and_then(|body| body.statements);
+                let Some(body) = body else { return self.expected("a readable method") };
+                arguments.push(Expr { kind: ExprKind::Lambda { parameters, body }, span: method.name.span });
+            }
+        }
+        Ok(ExprKind::New { class, arguments })
+    }
+
+    fn modification(&mut self) -> Parsed<ExprKind> {
+        let notifies = self.take().text == "modify";
+        self.skip(1);
+        let target = Box::new(self.expression()?);
+        self.expect(")")?;
+        let mut body = Vec::new();
+        if self.eat("{") {
+            while !self.eat("}") {
+                body.push(self.expression()?);
+                let _ = self.eat(",") || self.eat(";");
+            }
+        }
+        Ok(ExprKind::Inside { target, body, notifies })
+    }
+}

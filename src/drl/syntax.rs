@@ -1,0 +1,230 @@
+//! The syntax of a rule file. Every part keeps its span, so the user's text can be cut and quoted as written.
+
+use super::code::{Code, Expr, Function, Parameter};
+use crate::source::{FileId, Span, Word};
+
+/// The package of a file that names none.
+pub const DEFAULT_PACKAGE: &str = "defaultpkg";
+
+#[derive(Clone, Debug, Default)]
+pub struct RuleFile {
+    pub file: FileId,
+    pub package: String,
+    pub imports: Vec<Import>,
+    /// Attributes outside any rule: defaults for the package.
+    pub attributes: Vec<Attribute>,
+    pub globals: Vec<Global>,
+    pub types: Vec<TypeDeclaration>,
+    pub windows: Vec<NamedWindow>,
+    pub functions: Vec<Function>,
+    pub queries: Vec<Query>,
+    pub rules: Vec<Rule>,
+    /// Whether the file has anything but rules and a `package` line.
+    pub has_shared_items: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Import {
+    /// Without a final `.*`.
+    pub path: String,
+    pub wildcard: bool,
+    /// `import static` or `import function`.
+    pub member: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Global {
+    pub class: Word,
+    pub name: Word,
+}
+
+#[derive(Clone, Debug)]
+pub struct Annotation {
+    /// Without its package, in lower case: `@role` and `@Role` are one.
+    pub name: String,
+    /// The text between the brackets.
+    pub value: String,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum TypeForm {
+    #[default]
+    Class,
+    /// An interface, a trait or an abstract class.
+    Abstract,
+    Enum,
+}
+
+/// A DRL `declare`, or a class in a Java source.
+#[derive(Clone, Debug, Default)]
+pub struct TypeDeclaration {
+    pub name: Word,
+    pub form: TypeForm,
+    pub supertypes: Vec<Word>,
+    pub annotations: Vec<Annotation>,
+    pub fields: Vec<Field>,
+    pub methods: Vec<Function>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Field {
+    pub name: String,
+    pub class: Word,
+    pub is_final: bool,
+    pub is_static: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct NamedWindow {
+    pub name: Word,
+    pub pattern: Pattern,
+}
+
+#[derive(Clone, Debug)]
+pub struct Query {
+    pub name: Word,
+    pub parameters: Vec<Parameter>,
+    pub conditions: Vec<Condition>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Rule {
+    pub name: Word,
+    /// From `rule` to `end`.
+    pub span: Span,
+    pub parent: Option<Word>,
+    /// The offset at which an attribute can be added.
+    pub attributes_start: usize,
+    pub attributes: Vec<Attribute>,
+    pub body: RuleBody,
+}
+
+#[derive(Clone, Debug)]
+pub enum RuleBody {
+    /// The first consequence is the default one; the others are named.
+    Drl {
+        conditions: Vec<Condition>,
+        consequences: Vec<Code>,
+    },
+    Shorthand {
+        comparisons: Vec<Comparison>,
+        action: String,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub struct Attribute {
+    pub name: &'static str,
+    /// Without quotes; `true` for a flag that stands alone.
+    pub value: String,
+    /// Present for a computed `salience` or `enabled`.
+    pub expression: Option<Expr>,
+    pub span: Span,
+}
+
+/// `At0 > 0.5` in a shorthand rule.
+#[derive(Clone, Debug)]
+pub struct Comparison {
+    pub stream: Word,
+    pub operator: &'static str,
+    pub operand: Operand,
+}
+
+#[derive(Clone, Debug)]
+pub enum Operand {
+    Number(f64),
+    Text(String),
+    Boolean(bool),
+    Stream(Word),
+}
+
+#[derive(Clone, Debug)]
+pub enum Condition {
+    Pattern(Box<Pattern>),
+    And(Vec<Condition>),
+    Or(Vec<Condition>),
+    Not(Box<Condition>),
+    Exists(Box<Condition>),
+    Forall(Vec<Condition>),
+    /// `eval(…)`, or the test of `if (…) do[name]`.
+    Eval(Expr),
+    Accumulate(Box<Accumulate>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Pattern {
+    pub binding: Option<String>,
+    /// A type, or the name of a query.
+    pub class: Word,
+    /// The arguments before a `;`.
+    pub positional: Vec<Expr>,
+    pub constraints: Vec<Expr>,
+    pub windows: Vec<Window>,
+    pub source: PatternSource,
+}
+
+#[derive(Clone, Debug)]
+pub enum Window {
+    /// As written, such as `5s`.
+    Time(String),
+    Length(String),
+}
+
+#[derive(Clone, Debug)]
+pub enum PatternSource {
+    Session,
+    EntryPoint(String),
+    Window(Word),
+    Expression(Expr),
+    Collect(Box<Condition>),
+    Accumulate(Box<Accumulate>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Accumulate {
+    pub input: Condition,
+    /// Calls such as `$n : count(1)`, and the key of a `groupby`.
+    pub functions: Vec<Expr>,
+    /// The `init`, `action`, `reverse` and `result` of the inline form.
+    pub code: Vec<Code>,
+    pub constraints: Vec<Expr>,
+}
+
+impl Rule {
+    pub fn conditions(&self) -> &[Condition] {
+        match &self.body {
+            RuleBody::Drl { conditions, .. } => conditions,
+            RuleBody::Shorthand { .. } => &[],
+        }
+    }
+}
+
+impl Comparison {
+    pub fn streams(&self) -> impl Iterator<Item = &Word> {
+        let other = if let Operand::Stream(other) = &self.operand { Some(other) } else { None };
+        std::iter::once(&self.stream).chain(other)
+    }
+}
+
+impl Condition {
+    /// Calls `visit` with every pattern, an outer one before those it gathers, and with whether the pattern stands
+    /// under `not`, `exists`, `forall`, `collect` or `accumulate`.
+    pub fn each_pattern<'a>(&'a self, quantified: bool, visit: &mut impl FnMut(&'a Pattern, bool)) {
+        match self {
+            Self::Pattern(pattern) => {
+                visit(pattern, quantified);
+                match &pattern.source {
+                    PatternSource::Collect(input) => input.each_pattern(true, visit),
+                    PatternSource::Accumulate(accumulate) => accumulate.input.each_pattern(true, visit),
+                    _ => {}
+                }
+            }
+            Self::And(parts) | Self::Or(parts) => parts.iter().for_each(|part| part.each_pattern(quantified, visit)),
+            Self::Forall(parts) => parts.iter().for_each(|part| part.each_pattern(true, visit)),
+            Self::Not(inner) | Self::Exists(inner) => inner.each_pattern(true, visit),
+            Self::Accumulate(accumulate) => accumulate.input.each_pattern(true, visit),
+            Self::Eval(_) => {}
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! `cluster.json`: machines, and handlers that the user ties or constrains by hand.
+
+use jsonc_parser::ast::Value;
+
+use super::json::{Object, Reader};
+use super::paper;
+use crate::allocate::Machine;
+use crate::diagnostic::Diagnostic;
+use crate::source::Word;
+
+pub const MOST_MACHINES: usize = 10_000;
+pub const MOST_CORES: usize = 1024;
+
+#[derive(Clone, Debug, Default)]
+pub struct Cluster {
+    /// Empty if no file names any.
+    pub machines: Vec<Machine>,
+    pub handlers: Vec<HandlerSpec>,
+}
+
+#[derive(Clone, Debug)]
+pub struct HandlerSpec {
+    pub name: Word,
+    /// Names of rules, in which `*` stands for any text.
+    pub rules: Vec<Word>,
+    pub cpu: Option<f64>,
+    pub memory_mb: Option<f64>,
+    pub frequency: Option<f64>,
+    pub on: Option<Word>,
+    pub apart_from: Vec<Word>,
+}
+
+/// Equal machines of one core, named `m1`, `m2` and so on.
+pub fn equal_machines(count: usize) -> Vec<Machine> {
+    (1..=count).map(|number| Machine::plain(format!("m{number}"))).collect()
+}
+
+impl Cluster {
+    pub(super) fn read(&mut self, reader: &mut Reader, top: &mut Object) {
+        if let Some(value) = top.get_any(&["machines", paper::MACHINES[0], paper::MACHINES[1]]) {
+            if !self.machines.is_empty() {
+                let message = "the machines are given in two files; these are used";
+                reader.report(Diagnostic::warning("duplicate-key", reader.span(value), message));
+            }
+            self.machines = read_machines(reader, value).unwrap_or_default();
+        }
+        let first_new = self.handlers.len();
+        for value in reader.array(top.get("handlers")) {
+            self.handlers.extend(read_handler(reader, value));
+        }
+        if self.handlers.len() > first_new {
+            reader.require_distinct("handler", self.handlers.iter().map(|handler| &handler.name));
+        }
+    }
+}
+
+fn read_machines(reader: &mut Reader, value: &Value) -> Option<Vec<Machine>> {
+    let Value::Array(list) = value else {
+        return reader.count(value, "the number of machines", 1..=MOST_MACHINES).map(equal_machines);
+    };
+    let count = list.elements.len();
+    if !(1..=MOST_MACHINES).contains(&count) {
+        return reader.reject(value, format!("{count} machines are listed, but there must be 1 to {MOST_MACHINES}"));
+    }
+    let (mut machines, mut names) = (equal_machines(count), Vec::new());
+    for (machine, value) in machines.iter_mut().zip(&list.elements) {
+        let name = match value {
+            Value::StringLit(_) => reader.word(value),
+            _ => read_machine(reader, value, machine),
+        };
+        let name = name.unwrap_or_else(|| Word { text: machine.name.clone(), span: reader.span(value) });
+        machine.name.clone_from(&name.text);
+        names.push(name);
+    }
+    reader.require_distinct("machine", names.iter());
+    Some(machines)
+}
+
+/// Fills in `machine`, and gives its name if it has one.
+fn read_machine(reader: &mut Reader, value: &Value, machine: &mut Machine) -> Option<Word> {
+    let mut object = reader.object(value)?;
+    let name = reader.optional(&mut object, "name");
+    machine.cores = object.get("cores").and_then(|value| reader.count(value, "`cores`", 1..=MOST_CORES)).unwrap_or(1);
+    machine.speed = object.get("speed").and_then(|value| reader.amount(value, "`speed`", 0.001)).unwrap_or(1.0);
+    machine.memory_mb = object.get("memory_mb").and_then(|value| reader.amount(value, "`memory_mb`", 1.0));
+    reader.finish(object);
+    name
+}
+
+fn read_handler(reader: &mut Reader, value: &Value) -> Option<HandlerSpec> {
+    let mut object = reader.object(value)?;
+    let name = reader.required(&mut object, "name")?;
+    let rules = reader.words(object.get("rules"));
+    if rules.is_empty() {
+        reader.report(Diagnostic::error("missing-key", object.span, format!("handler `{}` has no `rules`", name.text)));
+    }
+    let [cpu, memory_mb, frequency] = ["cpu", "memory_mb", "frequency"]
+        .map(|key| object.get(key).and_then(|value| reader.amount(value, &format!("`{key}`"), 0.0)));
+    let (on, apart_from) = (reader.optional(&mut object, "on"), reader.words(object.get("apart_from")));
+    reader.finish(object);
+    Some(HandlerSpec { name, rules, cpu, memory_mb, frequency, on, apart_from })
+}

@@ -1,0 +1,231 @@
+//! `data.json`: streams, the classes that the planner cannot see, globals and Maven dependencies.
+
+use std::collections::BTreeMap;
+
+use jsonc_parser::ast::Value;
+use serde::Serialize;
+
+use super::json::{Object, Reader};
+use crate::diagnostic::Diagnostic;
+use crate::drl::{duration, is_identifier};
+use crate::source::{Span, Word};
+
+#[derive(Clone, Debug, Default)]
+pub struct Data {
+    /// Empty if the streams are to be inferred from the rules.
+    pub streams: Vec<StreamSpec>,
+    /// Classes that are not streams themselves, such as supertypes and derived facts.
+    pub types: Vec<(Word, TypeSpec)>,
+    pub globals: BTreeMap<String, GlobalSpec>,
+    pub dependencies: Vec<Dependency>,
+    /// The file could not be read, so nothing can be said about the streams that rules name.
+    pub is_broken: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum StreamKind {
+    #[default]
+    Events,
+    Latest,
+    Reference,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct StreamSpec {
+    pub name: Word,
+    /// The paper's other name for an attribute.
+    pub label: Option<String>,
+    pub class: Option<Word>,
+    pub shape: TypeSpec,
+    pub entry_point: Option<String>,
+    pub kind: StreamKind,
+    pub rate: Option<f64>,
+    pub key: Option<Word>,
+    pub column: Option<String>,
+    /// For a field, the share of events with each value.
+    pub shares: BTreeMap<String, BTreeMap<String, f64>>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct TypeSpec {
+    /// `Some` with no entries says that there are no supertypes.
+    pub extends: Option<Vec<Word>>,
+    /// Names with their Java types.
+    pub fields: Vec<(String, String)>,
+    pub time: Option<Word>,
+    /// In milliseconds.
+    pub expires: Option<(i64, Span)>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct GlobalSpec {
+    pub span: Span,
+    pub read_only: bool,
+    pub is_output: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Dependency {
+    pub group: String,
+    pub artifact: String,
+    pub version: String,
+}
+
+/// The fields of one of the paper's attributes.
+pub fn single_value(class: &str) -> Vec<(String, String)> {
+    vec![("time".to_owned(), "long".to_owned()), ("value".to_owned(), class.to_owned())]
+}
+
+pub fn is_class_name(text: &str) -> bool {
+    text.split('.').all(is_identifier)
+}
+
+impl Data {
+    pub(super) fn read(&mut self, reader: &mut Reader, top: &mut Object) {
+        let first_new = self.streams.len();
+        for value in reader.array(top.get("streams")) {
+            self.streams.extend(read_stream(reader, value));
+        }
+        if self.streams.len() > first_new {
+            reader.require_distinct("stream", self.streams.iter().map(|stream| &stream.name));
+        }
+        for (name, value) in reader.entries(top.get("types")) {
+            if let Some(mut object) = reader.object(value) {
+                let shape = read_shape(reader, &mut object);
+                self.types.extend(class_name(reader, name).map(|name| (name, shape)));
+                reader.finish(object);
+            }
+        }
+        for (name, value) in reader.entries(top.get("globals")) {
+            self.globals.extend(read_global(reader, name.span, value).map(|global| (name.text, global)));
+        }
+        for coordinates in reader.words(top.get("dependencies")) {
+            self.dependencies.extend(read_dependency(reader, &coordinates));
+        }
+    }
+}
+
+fn class_name(reader: &mut Reader, name: Word) -> Option<Word> {
+    // Java writes a nested class with `$` in some places and DRL with a dot.
+    let text = name.text.replace('$', ".");
+    if !is_class_name(&text) {
+        reader.report(Diagnostic::error(
+            "bad-value",
+            name.span,
+            format!("`{}` is not the name of a Java type", name.text),
+        ));
+        return None;
+    }
+    Some(Word { text, ..name })
+}
+
+/// A field's Java type; JSON's own names for types are understood too.
+pub(super) fn field_class(reader: &mut Reader, value: &Value) -> Option<String> {
+    let written = reader.word(value)?;
+    let class = match written.text.trim() {
+        "string" | "text" => "String",
+        "number" => "double",
+        "integer" => "long",
+        "bool" => "boolean",
+        other => other,
+    };
+    if is_class_name(class.trim_end_matches("[]")) {
+        return Some(class.to_owned());
+    }
+    reader.reject(value, format!("`{class}` is not a Java type such as `double`, `String` or `java.util.List`"))
+}
+
+fn read_shape(reader: &mut Reader, object: &mut Object) -> TypeSpec {
+    let extends = object
+        .get("extends")
+        .map(|value| reader.words(Some(value)).into_iter().filter_map(|name| class_name(reader, name)).collect());
+    let mut fields = Vec::new();
+    for (name, value) in reader.entries(object.get("fields")) {
+        if is_identifier(&name.text) && !crate::drl::java::is_keyword(&name.text) {
+            fields.extend(field_class(reader, value).map(|class| (name.text, class)));
+        } else {
+            reader.report(Diagnostic::error(
+                "bad-value",
+                name.span,
+                format!("`{}` cannot be the name of a field", name.text),
+            ));
+        }
+    }
+    let expires = object.get("expires").and_then(|value| {
+        let written = reader.word(value)?;
+        match duration::parse(&written.text) {
+            Some(length) if (0..duration::FOREVER).contains(&length) => Some((length, written.span)),
+            _ => reader.reject(value, "`expires` must be a length of time, such as \"90s\" or \"1h30m\""),
+        }
+    });
+    TypeSpec { extends, fields, time: reader.optional(object, "time"), expires }
+}
+
+fn read_stream(reader: &mut Reader, value: &Value) -> Option<StreamSpec> {
+    if matches!(value, Value::StringLit(_)) {
+        return Some(StreamSpec { name: reader.word(value)?, ..StreamSpec::default() });
+    }
+    let mut object = reader.object(value)?;
+    let name = reader.required(&mut object, "name")?;
+    let kind = object.get("kind").and_then(|value| match reader.word(value)?.text.as_str() {
+        "events" => Some(StreamKind::Events),
+        "latest" => Some(StreamKind::Latest),
+        "reference" => Some(StreamKind::Reference),
+        other => {
+            reader.reject(value, format!("`kind` is \"{other}\", but must be \"events\", \"latest\" or \"reference\""))
+        }
+    });
+    let mut shares = BTreeMap::new();
+    for (field, values) in reader.entries(object.get("shares")) {
+        let entries = reader.entries(Some(values)).into_iter();
+        let of_field = entries.filter_map(|(name, share)| Some((name.text, reader.amount(share, "a share", 0.0)?)));
+        shares.insert(field.text, of_field.collect());
+    }
+    reader.optional(&mut object, "topic");
+    let stream = StreamSpec {
+        label: None,
+        class: reader.optional(&mut object, "type").and_then(|name| class_name(reader, name)),
+        shape: read_shape(reader, &mut object),
+        entry_point: reader.optional(&mut object, "entry_point").map(|name| name.text).filter(|name| name != "DEFAULT"),
+        kind: kind.unwrap_or_default(),
+        rate: object.get("rate").map(|value| read_rate(reader, value, &name.text)),
+        key: reader.optional(&mut object, "key"),
+        column: reader.optional(&mut object, "column").map(|name| name.text),
+        shares,
+        name,
+    };
+    reader.finish(object);
+    Some(stream)
+}
+
+/// A bad rate is reported here, and must not be reported again as a missing one.
+pub(super) fn read_rate(reader: &mut Reader, value: &Value, stream: &str) -> f64 {
+    reader.amount(value, &format!("the rate of `{stream}`"), 0.0).unwrap_or_default()
+}
+
+fn read_global(reader: &mut Reader, span: Span, value: &Value) -> Option<GlobalSpec> {
+    let mut object = reader.object(value)?;
+    let read_only = object.get("read_only").and_then(|value| reader.flag(value)).unwrap_or(false);
+    let role = object.get("role").and_then(|value| match reader.word(value)?.text.as_str() {
+        "output" => Some(()),
+        other => reader.reject(value, format!("`role` is \"{other}\", but the only role is \"output\"")),
+    });
+    reader.finish(object);
+    Some(GlobalSpec { span, read_only, is_output: role.is_some() })
+}
+
+fn read_dependency(reader: &mut Reader, coordinates: &Word) -> Option<Dependency> {
+    let is_plain =
+        |part: &&str| !part.is_empty() && part.chars().all(|c| c.is_ascii_alphanumeric() || "._-+".contains(c));
+    match coordinates.text.split(':').collect::<Vec<_>>()[..] {
+        ref parts @ [group, artifact, version] if parts.iter().all(is_plain) => {
+            Some(Dependency { group: group.to_owned(), artifact: artifact.to_owned(), version: version.to_owned() })
+        }
+        _ => {
+            let message = format!("`{}` is not of the form `group:artifact:version`", coordinates.text);
+            reader.report(Diagnostic::error("bad-value", coordinates.span, message));
+            None
+        }
+    }
+}

@@ -1,0 +1,198 @@
+//! Reads JSON values with their places, so that every complaint about a setting can point at it.
+
+use std::collections::BTreeSet;
+
+use jsonc_parser::ast::{self, Value};
+use jsonc_parser::common::Ranged;
+use jsonc_parser::{CollectOptions, ParseOptions};
+
+use crate::diagnostic::Diagnostic;
+use crate::source::{FileId, Span, Word};
+
+/// The version of `data.json` and `cluster.json` that this program reads.
+const FORMAT: f64 = 1.0;
+
+/// Every method reports what is wrong and gives `None` or nothing, so that one mistake does not hide the next.
+pub struct Reader<'d> {
+    file: FileId,
+    diagnostics: &'d mut Vec<Diagnostic>,
+}
+
+/// An object that remembers which keys were asked for; the rest are unknown.
+pub struct Object<'v> {
+    pub span: Span,
+    pub entries: Vec<(Word, &'v Value<'v>)>,
+    asked: Vec<&'static str>,
+}
+
+impl<'v> Object<'v> {
+    pub fn get(&mut self, key: &'static str) -> Option<&'v Value<'v>> {
+        self.asked.push(key);
+        let found = self.entries.iter().find(|(name, _)| name.text == key);
+        found.map(|&(_, value)| value).filter(|value| !matches!(value, Value::NullKeyword(_)))
+    }
+
+    /// The value under the first of several spellings.
+    pub fn get_any(&mut self, keys: &[&'static str]) -> Option<&'v Value<'v>> {
+        keys.iter().fold(None, |found, key| found.or(self.get(key)))
+    }
+}
+
+impl<'d> Reader<'d> {
+    pub fn new(file: FileId, diagnostics: &'d mut Vec<Diagnostic>) -> Self {
+        Self { file, diagnostics }
+    }
+
+    pub fn span(&self, value: &impl Ranged) -> Span {
+        Span::new(self.file, value.start(), value.end())
+    }
+
+    pub fn report(&mut self, diagnostic: Diagnostic) {
+        self.diagnostics.push(diagnostic);
+    }
+
+    pub fn reject<T>(&mut self, value: &Value, message: impl Into<String>) -> Option<T> {
+        self.report(Diagnostic::error("bad-value", self.span(value), message));
+        None
+    }
+
+    pub fn parse<'t>(&mut self, text: &'t str) -> Option<Value<'t>> {
+        let options = ParseOptions {
+            allow_loose_object_property_names: false,
+            allow_missing_commas: false,
+            allow_single_quoted_strings: false,
+            allow_hexadecimal_numbers: false,
+            ..ParseOptions::default()
+        };
+        let (at, reason) = match jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &options) {
+            Ok(parsed) if parsed.value.is_some() => return parsed.value,
+            Ok(_) => (0, "the file is empty".to_owned()),
+            Err(error) => (error.range().start.min(text.len()), error.kind().to_string().to_lowercase()),
+        };
+        let at = (0..=at).rev().find(|&at| text.is_char_boundary(at)).unwrap_or(0);
+        self.report(Diagnostic::error(
+            "json",
+            Span::new(self.file, at, at),
+            format!("this is not valid JSON: {reason}"),
+        ));
+        None
+    }
+
+    pub fn is_known_format(&mut self, top: &mut Object) -> bool {
+        top.get("$schema");
+        let Some(value) = top.get("format") else { return true };
+        let Some(format) = self.number(value, "`format`").filter(|&format| format != FORMAT) else { return true };
+        let message = format!("this file has format {format}, but this version of cep-planner reads format {FORMAT}");
+        self.report(Diagnostic::error("format", self.span(value), message).help("use a newer cep-planner"));
+        false
+    }
+
+    pub fn object<'v>(&mut self, value: &'v Value<'v>) -> Option<Object<'v>> {
+        let Value::Object(object) = value else { return self.reject(value, "expected an object: `{ … }`") };
+        let mut seen = BTreeSet::new();
+        let mut entries = Vec::new();
+        for ast::ObjectProp { name, value, .. } in &object.properties {
+            let key = Word { text: name.as_str().to_owned(), span: self.span(name) };
+            if seen.insert(name.as_str()) {
+                entries.push((key, value));
+            } else {
+                self.report(Diagnostic::error("duplicate-key", key.span, format!("`{}` is given twice", key.text)));
+            }
+        }
+        Some(Object { span: self.span(value), entries, asked: Vec::new() })
+    }
+
+    /// Warns about the keys that nothing asked for.
+    pub fn finish(&mut self, object: Object) {
+        for (key, _) in object.entries.iter().filter(|(key, _)| !object.asked.contains(&key.text.as_str())) {
+            let warning = Diagnostic::warning("unknown-key", key.span, format!("`{}` is not a known key", key.text));
+            self.report(warning.suggest(&key.text, object.asked.iter().copied()));
+        }
+    }
+
+    /// The entries of an object whose keys are the user's own.
+    pub fn entries<'v>(&mut self, value: Option<&'v Value<'v>>) -> Vec<(Word, &'v Value<'v>)> {
+        value.and_then(|value| self.object(value)).map(|object| object.entries).unwrap_or_default()
+    }
+
+    pub fn array<'v>(&mut self, value: Option<&'v Value<'v>>) -> &'v [Value<'v>] {
+        match value {
+            Some(Value::Array(array)) => &array.elements,
+            Some(other) => self.reject(other, "expected a list: `[ … ]`").unwrap_or_default(),
+            None => &[],
+        }
+    }
+
+    pub fn word(&mut self, value: &Value) -> Option<Word> {
+        match value {
+            Value::StringLit(text) if text.value.trim().is_empty() => self.reject(value, "this text is empty"),
+            Value::StringLit(text) => Some(Word { text: text.value.to_string(), span: self.span(value) }),
+            _ => self.reject(value, "expected a text in quotes"),
+        }
+    }
+
+    pub fn optional(&mut self, object: &mut Object, key: &'static str) -> Option<Word> {
+        self.word(object.get(key)?)
+    }
+
+    pub fn required(&mut self, object: &mut Object, key: &'static str) -> Option<Word> {
+        if object.get(key).is_none() {
+            self.report(Diagnostic::error("missing-key", object.span, format!("this entry has no `{key}`")));
+        }
+        self.optional(object, key)
+    }
+
+    /// A list of texts, or a single one.
+    pub fn words(&mut self, value: Option<&Value>) -> Vec<Word> {
+        match value {
+            Some(Value::Array(array)) => array.elements.iter().filter_map(|value| self.word(value)).collect(),
+            other => other.and_then(|value| self.word(value)).into_iter().collect(),
+        }
+    }
+
+    pub fn flag(&mut self, value: &Value) -> Option<bool> {
+        match value {
+            Value::BooleanLit(flag) => Some(flag.value),
+            _ => self.reject(value, "expected `true` or `false`"),
+        }
+    }
+
+    /// The paper writes numbers in quotes.
+    fn number(&mut self, value: &Value, what: &str) -> Option<f64> {
+        let digits = match value {
+            Value::NumberLit(number) => number.value,
+            Value::StringLit(text) => text.value.trim(),
+            _ => "",
+        };
+        let number = digits.parse::<f64>().ok().filter(|number| number.is_finite());
+        number.or_else(|| self.reject(value, format!("{what} must be a number, such as 3 or 0.7")))
+    }
+
+    /// A number from `least` to a million million, which keeps every cost finite.
+    pub fn amount(&mut self, value: &Value, what: &str, least: f64) -> Option<f64> {
+        match self.number(value, what)? {
+            number if number < 0.0 => self.reject(value, format!("{what} is {number}, but cannot be negative")),
+            number if number < least => self.reject(value, format!("{what} is {number}, but must be at least {least}")),
+            number if number > 1e12 => self.reject(value, format!("{what} is {number:e}, but can be at most 1e12")),
+            number => Some(number.abs()),
+        }
+    }
+
+    pub fn count(&mut self, value: &Value, what: &str, range: std::ops::RangeInclusive<usize>) -> Option<usize> {
+        let number = self.number(value, what)?;
+        if number.fract() == 0.0 && number >= 0.0 && range.contains(&(number as usize)) {
+            return Some(number as usize);
+        }
+        let (least, most) = range.into_inner();
+        self.reject(value, format!("{what} is {number}, but must be a whole number from {least} to {most}"))
+    }
+
+    /// Reports each name that was already used.
+    pub fn require_distinct<'w>(&mut self, what: &str, names: impl Iterator<Item = &'w Word>) {
+        let mut seen = BTreeSet::new();
+        for name in names.filter(|name| !seen.insert(&name.text)) {
+            let message = format!("there is already a {what} named `{}`", name.text);
+            self.report(Diagnostic::error("duplicate-name", name.span, message));
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! The user's files as text, and places within them.
+
+/// An index into [`Sources`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct FileId(usize);
+
+/// A range of bytes in one file.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Span {
+    pub file: FileId,
+    pub start: usize,
+    pub end: usize,
+}
+
+impl Span {
+    pub fn new(file: FileId, start: usize, end: usize) -> Self {
+        Self { file, start, end }
+    }
+
+    /// From the start of this span to the end of `last`.
+    pub fn to(self, last: Span) -> Self {
+        Self { end: last.end.max(self.start), ..self }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct SourceFile {
+    /// Relative to the project, with `/` between folders.
+    pub path: String,
+    pub text: String,
+    line_starts: Vec<usize>,
+}
+
+impl SourceFile {
+    /// The line of a byte offset, counted from 1.
+    pub fn line(&self, offset: usize) -> usize {
+        self.line_starts.partition_point(|&start| start <= offset)
+    }
+
+    pub fn line_start(&self, offset: usize) -> usize {
+        self.line_starts[self.line(offset) - 1]
+    }
+
+    /// The column of a byte offset in characters, counted from 1.
+    pub fn column(&self, offset: usize) -> usize {
+        self.text.get(self.line_start(offset)..offset).map_or(0, |before| before.chars().count()) + 1
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Sources {
+    files: Vec<SourceFile>,
+}
+
+impl Sources {
+    pub fn add(&mut self, path: String, text: String) -> FileId {
+        let line_starts = std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
+        self.files.push(SourceFile { path, text, line_starts });
+        FileId(self.files.len() - 1)
+    }
+
+    pub fn file(&self, id: FileId) -> &SourceFile {
+        &self.files[id.0]
+    }
+
+    pub fn text(&self, span: Span) -> &str {
+        &self.file(span.file).text[span.start..span.end]
+    }
+
+    pub fn line(&self, span: Span) -> usize {
+        self.file(span.file).line(span.start)
+    }
+
+    /// `path:line`, for use inside a sentence.
+    pub fn place(&self, span: Span) -> String {
+        format!("{}:{}", self.file(span.file).path, self.line(span))
+    }
+}
+
+/// A piece of text that remembers where it was written.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Word {
+    pub text: String,
+    pub span: Span,
+}
