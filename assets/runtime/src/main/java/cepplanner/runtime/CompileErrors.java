@@ -3,12 +3,28 @@ package cepplanner.runtime;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** Turns what Drools rejects into messages that point into the user's files. */
 final class CompileErrors {
   private record Located(String path, int line, String text) {}
+
+  /** The piece of the user's text that a message of MVEL or of the Java compiler quotes. */
+  private static final Pattern QUOTED =
+      Pattern.compile(
+          "(?:Near : \\{\\.\\.\\. (?=(.+?) \\.\\.\\.\\.})|The method (?=(\\w+))|^(?=(\\S+) cannot be))");
+
+  /** Errors that a syntax error or a broken function brings along. */
+  private static final Pattern FOLLOWING =
+      Pattern.compile("Parser returned a null Package|Error importing :|The import \\S+ cannot be");
+
+  /** What speaks of generated code. */
+  private static final Pattern GENERATED =
+      Pattern.compile(" for the type Rule_\\S+|\\s*\\[Line: \\d+, Column: \\d+]");
 
   private final List<RuleBase.Text> files;
   private final Set<Located> errors = new LinkedHashSet<>();
@@ -19,10 +35,34 @@ final class CompileErrors {
 
   void add(String path, int line, String text) {
     String file = path == null && files.size() == 1 ? files.get(0).path() : path;
-    // Drools follows every syntax error with this one, which adds nothing.
-    if (errors.isEmpty() || !text.contains("Parser returned a null Package")) {
-      errors.add(new Located(file == null ? "" : file, line, text.strip()));
+    String plain = GENERATED.matcher(text).replaceAll("").strip();
+    errors.add(new Located(Objects.requireNonNullElse(file, ""), line, plain));
+  }
+
+  /** Adds an error that Drools places only in a range of lines, at the text that it quotes. */
+  void addWithin(String path, int first, int last, String text) {
+    Matcher quoted = QUOTED.matcher(text);
+    int line = first;
+    if (quoted.find()) {
+      for (int group = 1; group <= quoted.groupCount(); group++) {
+        line = quoted.group(group) == null ? line : lineOf(path, quoted.group(group), first);
+      }
     }
+    add(path, line <= last ? line : first, text);
+  }
+
+  /** The first line from `from` on where this piece of a file starts; `from` if there is none. */
+  int lineOf(String path, String piece, int from) {
+    String start = piece.strip().lines().findFirst().orElse("");
+    for (RuleBase.Text file : files) {
+      List<String> lines = file.path().equals(path) ? file.drl().lines().toList() : List.of();
+      for (int line = Math.max(from, 1); line <= lines.size(); line++) {
+        if (lines.get(line - 1).contains(start)) {
+          return line;
+        }
+      }
+    }
+    return from;
   }
 
   void failIfAny() {
@@ -33,16 +73,19 @@ final class CompileErrors {
 
   /** Some mistakes make Drools throw where it should report. */
   RunFailure crashed(Throwable thrown) {
-    add(null, 0, thrown.getMessage() == null ? thrown.toString() : thrown.getMessage());
+    add(null, 0, Objects.requireNonNullElse(thrown.getMessage(), thrown.toString()));
     return failure();
   }
 
   private RunFailure failure() {
+    List<Located> causes =
+        errors.stream().filter(e -> !FOLLOWING.matcher(e.text()).find()).toList();
     return new RunFailure(
-        errors.stream()
-            .sorted(Comparator.comparing(Located::path).thenComparingInt(Located::line))
-            .map(CompileErrors::message)
-            .collect(Collectors.joining("\n")));
+        (causes.isEmpty() ? errors : causes)
+            .stream()
+                .sorted(Comparator.comparing(Located::path).thenComparingInt(Located::line))
+                .map(CompileErrors::message)
+                .collect(Collectors.joining("\n")));
   }
 
   private static String message(Located error) {

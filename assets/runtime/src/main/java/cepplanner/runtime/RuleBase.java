@@ -35,7 +35,7 @@ import org.drools.base.rule.TypeDeclaration;
 import org.drools.base.rule.WindowDeclaration;
 import org.drools.base.rule.WindowReference;
 import org.drools.compiler.compiler.DescrBuildError;
-import org.drools.compiler.compiler.RuleBuildError;
+import org.drools.compiler.compiler.FunctionError;
 import org.drools.core.common.InternalFactHandle;
 import org.drools.core.impl.RuleBaseFactory;
 import org.drools.core.reteoo.EntryPointNode;
@@ -110,17 +110,27 @@ final class RuleBase {
   private static void report(KnowledgeBuilderError error, CompileErrors errors) {
     String path = error.getResource() == null ? null : error.getResource().getSourcePath();
     int line = error.getLines().length == 0 ? 0 : error.getLines()[0];
-    if (error instanceof DescrBuildError build
-        && build.getObject() instanceof CompilationProblem[] problems) {
-      for (CompilationProblem problem : problems) {
-        // The compiler counts lines of generated Java, in which the consequence starts at an
-        // offset.
-        int inRule = line;
-        if (error instanceof RuleBuildError && build.getDescr() instanceof RuleDescr rule) {
-          int inConsequence = problem.getStartLine() - rule.getConsequenceOffset() - 1;
-          inRule = inConsequence < 0 ? line : rule.getConsequenceLine() + inConsequence;
+    if (error instanceof FunctionError function
+        && function.getObject() instanceof CompilationProblem[] problems) {
+      for (int i = 0; i < problems.length; i++) {
+        int end = function.getFunctionDescr().getEndLine();
+        errors.addWithin(path, error.getLines()[i], end, problems[i].getMessage());
+      }
+    } else if (error instanceof DescrBuildError build
+        && build.getDescr() instanceof RuleDescr rule) {
+      if (build.getObject() instanceof CompilationProblem[] problems) {
+        for (CompilationProblem problem : problems) {
+          // Java's lines are those of a generated class, in which four lines open the consequence.
+          int below = problem.getStartLine() - rule.getConsequenceOffset() - 4;
+          if (below < 0) {
+            errors.addWithin(path, line, rule.getEndLine(), problem.getMessage());
+          } else {
+            int first = errors.lineOf(path, "" + rule.getConsequence(), rule.getConsequenceLine());
+            errors.add(path, Math.min(first + below, rule.getEndLine()), problem.getMessage());
+          }
         }
-        errors.add(path, inRule, problem.getMessage());
+      } else {
+        errors.addWithin(path, line, rule.getEndLine(), error.getMessage());
       }
     } else {
       errors.add(path, line, error.getMessage());

@@ -1,0 +1,213 @@
+package cepplanner.runtime;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import cepplanner.runtime.Manifest.Kind;
+import cepplanner.runtime.Manifest.PlannedSession;
+import cepplanner.runtime.Manifest.RuleFile;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+
+/** Writes what the planner would for a few rules, and runs the command line on it. */
+final class Project {
+  /** Three event types, each on one line, so that the first rule is on line 5. */
+  static final String ABC =
+      """
+      package p;
+      declare A @role(event) @timestamp(ts) ts : long v : int end
+      declare B @role(event) @timestamp(ts) ts : long v : int end
+      declare C @role(event) @timestamp(ts) ts : long v : int end
+      """;
+
+  private record Placed(String session, Manifest.Rule rule, String drl) {}
+
+  record Result(int exit, String out, String err, Path dir) {
+    Result exits(int expected) {
+      assertEquals(expected, exit, out + err);
+      return this;
+    }
+
+    Result says(String... parts) {
+      for (String part : parts) {
+        assertTrue((out + err).contains(part), "no `" + part + "` in:\n" + out + err);
+      }
+      return this;
+    }
+
+    List<JsonNode> lines(String file) throws IOException {
+      List<JsonNode> lines = new ArrayList<>();
+      for (String line : Files.readAllLines(dir.resolve(file))) {
+        lines.add(Json.MAPPER.readTree(line));
+      }
+      return lines;
+    }
+
+    /** One value of each detection, by JSON pointer. */
+    List<String> detected(String pointer) throws IOException {
+      return lines(Sink.DETECTIONS).stream()
+          .map(line -> line.at(pointer))
+          .map(value -> value.isTextual() ? value.asText() : value.toString())
+          .toList();
+    }
+
+    List<String> rejected() throws IOException {
+      return lines(Sink.REJECTED).stream()
+          .map(line -> line.get("line") + " " + line.get("reason").asText())
+          .toList();
+    }
+
+    JsonNode stats() throws IOException {
+      return Json.MAPPER.readTree(dir.resolve(Sink.STATS).toFile());
+    }
+
+    /** The files of one half of a `verify`. */
+    Result half(String name) {
+      return new Result(exit, out, err, dir.resolve(name));
+    }
+  }
+
+  final List<Manifest.Global> globals = new ArrayList<>();
+  final List<String> channels = new ArrayList<>();
+  Class<? extends ServiceProvider> services = CaseRunner.Defaults.class;
+  Engine engine = new DirectEngine();
+
+  private final Path dir;
+  private final String head;
+  private final List<Manifest.Stream> streams = new ArrayList<>();
+  private final List<Placed> rules = new ArrayList<>();
+  private final List<RuleFile> shared = new ArrayList<>();
+  private final Map<String, List<String>> edges = new LinkedHashMap<>();
+  private Bundle bundle;
+  private int runs;
+
+  Project(Path dir, String head) throws IOException {
+    this.dir = dir;
+    this.head = head;
+    Files.createDirectories(dir.resolve("cep"));
+    Files.createDirectories(events());
+  }
+
+  static Project abc(Path dir, String more) throws IOException {
+    return new Project(dir, ABC + more).stream("A", "p.A").stream("B", "p.B").stream("C", "p.C");
+  }
+
+  static String event(String stream, long ts, int v) {
+    return "{\"@stream\": \"%s\", \"ts\": %d, \"v\": %d}".formatted(stream, ts, v);
+  }
+
+  Project stream(String name, String type) {
+    return stream(new Manifest.Stream(name, type, null, Kind.EVENTS, null, null, null));
+  }
+
+  Project stream(Manifest.Stream stream) {
+    streams.add(stream);
+    return this;
+  }
+
+  /** A file that the reference and every session load. */
+  Project file(String name, String drl, String unlessClass) throws IOException {
+    Files.writeString(dir.resolve("cep").resolve(name), drl);
+    shared.add(new RuleFile(name, name, unlessClass));
+    return this;
+  }
+
+  /** A rule in the session and handler of that name. */
+  Project rule(String session, String name, String body) {
+    return rule(session, session, name, body);
+  }
+
+  Project rule(String session, String handler, String name, String body) {
+    int line = (int) text(placed -> true).lines().count() + 1;
+    String packageName = head.startsWith("package p;") ? "p" : "defaultpkg";
+    var rule = new Manifest.Rule(name, packageName, name, "règles.drl", line, handler, null);
+    rules.add(new Placed(session, rule, "rule " + Json.quote(name) + " " + body + " end\n"));
+    return this;
+  }
+
+  /** A file in another package, all of whose rules run in one session. */
+  Project fileOf(String session, String packageName, String drl, String... names)
+      throws IOException {
+    String file = packageName + ".drl";
+    Files.writeString(dir.resolve("cep").resolve(file), drl);
+    for (String name : names) {
+      rules.add(
+          new Placed(
+              session, new Manifest.Rule(name, packageName, name, file, 1, session, null), ""));
+    }
+    return this;
+  }
+
+  /** Limits what a session is sent, which is otherwise every stream. */
+  Project send(String session, String... names) {
+    edges.put(session, List.of(names));
+    return this;
+  }
+
+  Path events() {
+    return dir.resolve("events");
+  }
+
+  Project events(String file, String... lines) throws IOException {
+    Files.write(events().resolve(file), List.of(lines));
+    return this;
+  }
+
+  private String text(Predicate<Placed> kept) {
+    return head + String.join("", rules.stream().filter(kept).map(Placed::drl).toList());
+  }
+
+  private List<RuleFile> files(String resource, Predicate<Placed> kept) throws IOException {
+    Files.writeString(dir.resolve("cep").resolve(resource), text(kept));
+    List<RuleFile> files = new ArrayList<>(List.of(new RuleFile(resource, "règles.drl", null)));
+    files.addAll(shared);
+    rules.stream()
+        .filter(kept.and(placed -> placed.drl().isEmpty()))
+        .map(placed -> new RuleFile(placed.rule().file(), placed.rule().file(), null))
+        .distinct()
+        .forEach(files::add);
+    return files;
+  }
+
+  /** Writes the manifest, and gives its folder. */
+  Path write() throws IOException {
+    List<String> all = streams.stream().map(Manifest.Stream::name).toList();
+    List<PlannedSession> sessions = new ArrayList<>();
+    for (String id : rules.stream().map(Placed::session).distinct().toList()) {
+      Predicate<Placed> own = placed -> placed.session().equals(id);
+      List<String> names = rules.stream().filter(own).map(placed -> placed.rule().name()).toList();
+      sessions.add(
+          new PlannedSession(
+              id, id, 0, id, names, edges.getOrDefault(id, all), files(id + ".drl", own)));
+    }
+    List<Manifest.Rule> listed = rules.stream().map(Placed::rule).toList();
+    var manifest =
+        new Manifest(
+            1, streams, files("whole.drl", placed -> true), listed, sessions, globals, channels);
+    return Files.write(dir.resolve("cep/manifest.json"), Json.bytes(manifest)).getParent();
+  }
+
+  Result run(String command, String... flags) throws IOException {
+    bundle = bundle == null ? new Bundle(write()) : bundle;
+    Path out = dir.resolve("out" + runs++);
+    List<String> args = new ArrayList<>(List.of(command, "--events", events().toString()));
+    args.addAll(List.of("--out", out.toString()));
+    args.addAll(List.of(flags));
+    StringWriter results = new StringWriter();
+    StringWriter messages = new StringWriter();
+    int exit =
+        new Launcher(
+                () -> bundle, services, engine, new PrintWriter(results), new PrintWriter(messages))
+            .execute(args.toArray(String[]::new));
+    return new Result(exit, results.toString(), messages.toString(), out);
+  }
+}

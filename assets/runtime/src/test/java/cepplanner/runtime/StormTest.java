@@ -1,0 +1,97 @@
+package cepplanner.runtime;
+
+import static cepplanner.runtime.Project.event;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import cepplanner.runtime.storm.RulesBolt;
+import cepplanner.runtime.storm.SinkBolt;
+import cepplanner.runtime.storm.SourceSpout;
+import cepplanner.runtime.storm.StormEngine;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.storm.generated.StormTopology;
+import org.apache.storm.topology.BoltDeclarer;
+import org.apache.storm.topology.TopologyBuilder;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The adapter on a real in-process cluster, wired as the generated topology is. */
+class StormTest {
+  @TempDir Path dir;
+
+  private static StormTopology topology(Job job) {
+    TopologyBuilder builder = new TopologyBuilder();
+    SourceSpout sources = new SourceSpout(job);
+    builder.setSpout(SourceSpout.ID, sources, job.readers());
+    BoltDeclarer sink = builder.setBolt(SinkBolt.ID, new SinkBolt(job));
+    sink.globalGrouping(SourceSpout.ID, SinkBolt.REPORTS);
+    DirectEngine.edges(job.bundle().manifest())
+        .forEach(
+            (bolt, streams) -> {
+              sources.send(bolt, streams);
+              builder
+                  .setBolt(bolt, new RulesBolt(job, bolt, 0))
+                  .globalGrouping(SourceSpout.ID, bolt);
+              sink.globalGrouping(bolt, SinkBolt.REPORTS);
+            });
+    return builder.createTopology();
+  }
+
+  private static String[] events(String stream) {
+    return IntStream.range(0, 20_000)
+        .mapToObj(i -> event(stream, i * 10L, i % 7))
+        .toArray(String[]::new);
+  }
+
+  /** Several times as many messages as Storm's queues hold, so that back-pressure sets in. */
+  @Test
+  void twoReadersAndTwoBoltsEqualOneEngine() throws IOException {
+    Project project =
+        Project.abc(dir, "")
+            .rule("m", "near", "when $a : A() B(this after[0ms,20ms] $a) then")
+            .rule("n", "sum", "when accumulate(B($v : v) over window:time(35ms); sum($v)) then")
+            .send("m", "A", "B")
+            .send("n", "B")
+            .events("a.jsonl", events("A"))
+            .events("b.jsonl", events("B"))
+            .events("c.jsonl", "broken");
+    project.engine = new StormEngine(StormTest::topology);
+    var stats = project.run("verify", "--readers", "2").exits(0).half("local").stats();
+    assertEquals(3 * 20_000 - 3, stats.at("/rules/0/activations").asInt());
+    assertEquals(20_000, stats.at("/machines/1/events").asInt());
+    assertEquals(1, stats.get("rejected").asInt());
+  }
+
+  @Test
+  void aConsequenceThatThrowsEndsTheRunAndNotTheWorker() throws IOException {
+    Project project =
+        Project.abc(dir, "")
+            .rule("m", "bad", "when A(ts == 50) then throw new IllegalStateException(\"no\");")
+            .rule("n", "fine", "when A() then")
+            .events("a.jsonl", events("A"));
+    project.engine = new StormEngine(StormTest::topology);
+    project.run("local").exits(1).says("rule \"bad\" threw", "a.jsonl:6");
+  }
+
+  @Test
+  void theCoreNamesNoStormAndOneClassNamesDroolsInternals() throws IOException {
+    List<String> found = new ArrayList<>();
+    try (Stream<Path> core = Files.list(Path.of("src/main/java/cepplanner/runtime"))) {
+      for (Path file : core.filter(Files::isRegularFile).toList()) {
+        String text = Files.readString(file);
+        if (Stream.of("org.apache.storm", "runtime.storm").anyMatch(text::contains)) {
+          found.add("Storm in " + file.getFileName());
+        }
+        if (Stream.of("org.drools", "org.kie.internal").anyMatch(text::contains)) {
+          found.add("Drools in " + file.getFileName());
+        }
+      }
+    }
+    assertEquals(List.of("Drools in RuleBase.java"), found);
+  }
+}
