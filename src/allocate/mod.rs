@@ -1,40 +1,53 @@
 //! Places handlers on cores. This stage sees numbers, never DRL.
+//!
+//! It has no clock and no threads, and its random draws have a fixed width, so the same problem and options give the
+//! same allocation on every platform.
 
+mod baselines;
+mod bound;
 mod chance;
 mod figures;
+mod limits;
 mod options;
 mod problem;
-mod wizard;
+#[cfg(test)]
+mod samples;
+mod search;
+mod sizing;
+#[cfg(test)]
+mod tests;
 
+pub use bound::lower_bound;
 pub use figures::*;
+pub use limits::{Broken, Infeasible, broken_limits};
 pub use options::*;
 pub use problem::*;
+pub use search::Search;
+pub use sizing::*;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Allocation {
     /// By handler.
     pub cores: Vec<Core>,
+    /// The peak or the total, whichever the objective is.
+    pub cost: f64,
+    /// No allocation within the limits costs less.
+    pub bound: f64,
+    /// The allocation keeps the limits, and none that does costs less.
+    pub optimal: bool,
 }
 
-/// Why no allocation keeps the hard limits.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Infeasible {
-    NoMachines,
-}
-
-impl std::fmt::Display for Infeasible {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str("the cluster has no machines")
+impl Allocation {
+    /// The share of the cost that a better allocation might still save, at most.
+    pub fn gap(&self) -> f64 {
+        if self.cost > self.bound { 1.0 - self.bound / self.cost } else { 0.0 }
     }
 }
 
+/// Runs a [`Search`] to its end. Only the strategy `search` is refused for breaking a hard limit; for the others, see
+/// [`broken_limits`].
 pub fn allocate(problem: &Problem, options: &Options) -> Result<Allocation, Infeasible> {
-    if problem.cores().is_empty() {
-        return Err(Infeasible::NoMachines);
-    }
-    let cores = match options.strategy {
-        Strategy::RoundRobin => wizard::round_robin(problem),
-        Strategy::Greedy => wizard::greedy(problem, options.seed),
-    };
-    Ok(Allocation { cores })
+    let mut search = Search::new(problem, options)?;
+    while search.step() {}
+    Ok(search.best())
 }

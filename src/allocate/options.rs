@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use super::Core;
+use super::{Core, HandlerId, Problem};
 
 /// Declares an enum whose variants have one name on the command line, in JSON and on the page.
 macro_rules! choice {
@@ -47,8 +47,17 @@ choice! {
     /// How handlers are placed.
     Strategy {
         RoundRobin = "round-robin",
-        #[default]
+        /// CEP-Wizard's own.
         Greedy = "greedy",
+        SharedStreams = "shared-streams",
+        StreamIndex = "stream-index",
+        EvenHandlers = "even-handlers",
+        EvenRules = "even-rules",
+        Resources = "resources",
+        Statistics = "statistics",
+        /// Ours, and the only one that always keeps the hard limits.
+        #[default]
+        Search = "search",
     }
 }
 
@@ -101,4 +110,11 @@ pub struct Earlier {
     /// By handler; `None` for one that is new or whose core is gone. Placing those is not a move.
     pub cores: Vec<Option<Core>>,
     pub max_moves: Option<usize>,
+}
+
+impl Earlier {
+    /// Where the handler was, if that core still exists.
+    pub fn core_of(&self, problem: &Problem, handler: HandlerId) -> Option<Core> {
+        self.cores.get(handler.0).copied().flatten().filter(|&core| problem.has_core(core))
+    }
 }

@@ -83,6 +83,11 @@ impl Machine {
     pub fn plain(name: impl Into<String>) -> Self {
         Self { name: name.into(), cores: 1, speed: 1.0, memory_mb: None }
     }
+
+    /// Its memory, with enough slack that the order in which a sum was rounded cannot decide whether it fits.
+    pub(super) fn room_mb(&self) -> f64 {
+        self.memory_mb.map_or(f64::INFINITY, |mb| mb * (1.0 + 1e-9))
+    }
 }
 
 impl Problem {

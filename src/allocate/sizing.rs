@@ -1,0 +1,120 @@
+//! How many machines it takes: the busiest core's predicted load for 1, 2, 3… machines.
+
+use super::bound::heaviest_handler;
+use super::{Figures, HandlerId, Infeasible, Machine, Model, Objective, Options, Problem, Search, Strategy, figures};
+
+/// The share of a core to stay under, unless the user says otherwise.
+pub const DEFAULT_TARGET: f64 = 0.7;
+
+/// Finds the rows one short step at a time, as [`Search`] does.
+pub struct Sizing {
+    cluster: Vec<Machine>,
+    problem: Problem,
+    options: Options,
+    search: Option<Search>,
+    up_to: usize,
+    sizes: Sizes,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Sizes {
+    /// For 1, 2, 3… machines. They end early once more machines cannot lower the peak.
+    pub rows: Vec<Result<Load, Infeasible>>,
+    /// The handler that is heaviest with the fastest core to itself, and that load.
+    pub floor: Option<(HandlerId, f64)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Load {
+    pub peak: f64,
+    pub total: f64,
+    pub replication: f64,
+    /// Of the machine that needs most.
+    pub memory_mb: f64,
+}
+
+impl Sizes {
+    /// The fewest machines that keep the busiest core at or under the target.
+    pub fn fewest(&self, target: f64) -> Option<usize> {
+        self.rows.iter().position(|row| row.as_ref().is_ok_and(|load| load.peak <= target)).map(|i| i + 1)
+    }
+
+    /// The fewest machines at which the heaviest handler alone sets the peak.
+    pub fn saturated_at(&self) -> Option<usize> {
+        self.fewest(self.floor.map_or(0.0, |(_, load)| load) * (1.0 + 1e-9))
+    }
+}
+
+/// Runs a [`Sizing`] to its end.
+pub fn size(problem: &Problem, options: &Options, up_to: usize) -> Sizes {
+    let mut sizing = Sizing::new(problem, options, up_to);
+    while sizing.step() {}
+    sizing.sizes
+}
+
+impl Sizing {
+    /// A cluster of n machines is the first n of the problem's, continued with copies of its last.
+    /// Only the `engine` model says what share of a core a load is, so of the options just seed and effort count.
+    pub fn new(problem: &Problem, options: &Options, up_to: usize) -> Self {
+        let (strategy, model, objective) = (Strategy::Search, Model::Engine, Objective::Peak);
+        Self {
+            cluster: problem.machines.clone(),
+            problem: Problem { machines: Vec::new(), ..problem.clone() },
+            options: Options { strategy, model, objective, earlier: None, ..options.clone() },
+            search: None,
+            up_to,
+            sizes: Sizes { rows: Vec::new(), floor: heaviest_handler(problem, model) },
+        }
+    }
+
+    /// Does a little work; false once there is none left.
+    pub fn step(&mut self) -> bool {
+        if let Some(search) = &mut self.search {
+            if !search.step() {
+                let found = figures(&self.problem, &search.best().cores, Model::Engine);
+                self.sizes.rows.push(Ok(self.no_worse_than_before(&found)));
+                self.search = None;
+            }
+            return true;
+        }
+        let count = self.sizes.rows.len();
+        let more = self.cluster.get(count).cloned();
+        let copy =
+            || self.cluster.last().map(|last| Machine { name: format!("machine {}", count + 1), ..last.clone() });
+        let Some(machine) = more.or_else(copy).filter(|_| count < self.up_to && self.sizes.saturated_at().is_none())
+        else {
+            return false;
+        };
+        self.problem.machines.push(machine);
+        match self.pinned_beyond().map_or_else(|| Search::new(&self.problem, &self.options), Err) {
+            Ok(search) => self.search = Some(search),
+            Err(cause) => self.sizes.rows.push(Err(cause)),
+        }
+        true
+    }
+
+    /// From 0 to 1.
+    pub fn progress(&self) -> f64 {
+        (self.sizes.rows.len() as f64 + self.search.as_ref().map_or(0.0, Search::progress)) / self.up_to.max(1) as f64
+    }
+
+    pub fn sizes(&self) -> &Sizes {
+        &self.sizes
+    }
+
+    fn pinned_beyond(&self) -> Option<Infeasible> {
+        self.problem.handlers.iter().find_map(|handler| {
+            let on = handler.on.filter(|on| on.0 >= self.problem.machines.len())?;
+            Some(Infeasible::PinnedOutside { handler: handler.name.clone(), machine: self.cluster[on.0].name.clone() })
+        })
+    }
+
+    /// A machine can always be left idle, so a larger cluster never has to do worse.
+    fn no_worse_than_before(&self, found: &Figures) -> Load {
+        let memory_mb = found.memory.iter().map(|memory| memory.mb).fold(0.0, f64::max);
+        match self.sizes.rows.last() {
+            Some(Ok(before)) if before.peak < found.peak => *before,
+            _ => Load { peak: found.peak, total: found.total, replication: found.replication, memory_mb },
+        }
+    }
+}
