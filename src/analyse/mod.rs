@@ -5,6 +5,7 @@ mod base;
 mod classes;
 mod coverage;
 pub mod effects;
+mod estimate;
 mod explain;
 pub mod facts;
 pub mod globals;

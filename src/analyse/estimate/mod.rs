@@ -1,0 +1,134 @@
+//! The `engine` model's inputs: each handler's work and memory, and each slice's rate and kept events.
+//!
+//! What a run measured comes first, then what `cluster.json` configures, then the estimate from the rules. A run counts
+//! firings but not CPU or memory, so `cpu` and `memory_mb` hold even then.
+
+mod matches;
+mod pass;
+mod supply;
+#[cfg(test)]
+mod tests;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use self::matches::Estimate;
+use self::supply::{Supplies, Supply};
+use super::facts::Facts;
+use super::streams::StreamId;
+use super::{Analysis, Handler, RuleId};
+use crate::allocate::{self, Problem};
+use crate::diagnostic::Diagnostic;
+use crate::drl::syntax::RuleBody;
+use crate::project::Project;
+use crate::project::cluster::HandlerSpec;
+use crate::project::stats::Stats;
+
+/// Seconds of a reference core for a partial match or a firing, fitted to Drools on threshold rules.
+const MATCH_SECONDS: f64 = 1.14e-6;
+/// The heap of 3,000 compiled rules was 65 MB.
+const RULE_MB: f64 = 0.022;
+/// The heap grew by this much for each small event that did not expire.
+const FACT_MB: f64 = 0.0004;
+/// Assumed: a tuple of a dozen references.
+const MATCH_MB: f64 = 0.0001;
+/// How many rules deep inserted facts are followed. They may feed back, so there need be no fixed point.
+const DERIVATION_DEPTH: usize = 4;
+
+/// The most names that a warning lists.
+const MOST_NAMES: usize = 3;
+
+impl Analysis {
+    /// Fills in the work and memory of a problem whose slices and handlers are this analysis's streams and handlers.
+    pub fn estimate(&self, project: &Project, stats: &Stats, problem: &mut Problem) {
+        let mut supplies = Supplies::new(self, &project.sources, stats);
+        for (id, slice) in problem.slices.iter_mut().enumerate() {
+            let supply = supplies.of_stream(StreamId(id));
+            slice.rate = supply.rate;
+            slice.memory_mb = supply.bounded_stock() * FACT_MB;
+            slice.unbounded = supply.is_unbounded();
+        }
+        let bodies: Vec<&RuleBody> =
+            project.rule_files.iter().flat_map(|file| &file.rules).map(|rule| &rule.body).collect();
+        for (handler, numbers) in self.handlers.iter().zip(&mut problem.handlers) {
+            let (estimates, derived) = self.follow_inserts(handler, &bodies, stats, &mut supplies);
+            let configured = |key: fn(&HandlerSpec) -> Option<f64>| {
+                handler.specs.iter().filter_map(|&spec| key(&project.cluster.handlers[spec])).reduce(|a, b| a + b)
+            };
+            (numbers.cpu, numbers.frequency) = (configured(|spec| spec.cpu), configured(|spec| spec.frequency));
+            self.fill_work(handler, &estimates, stats, numbers);
+
+            let rules_mb = handler.rules.len() as f64 * RULE_MB;
+            let state_mb = estimates.iter().map(|estimate| estimate.kept * MATCH_MB).sum::<f64>()
+                + derived.iter().map(|supply| supply.bounded_stock() * FACT_MB).sum::<f64>();
+            let memory_mb = configured(|spec| spec.memory_mb);
+            numbers.memory_mb = memory_mb.unwrap_or(rules_mb + state_mb);
+            numbers.unbounded = memory_mb.is_none() && derived.iter().any(|supply| supply.is_unbounded());
+            let events = numbers.slices.iter().map(|slice| supplies.of_stream(StreamId(slice.0)).stock(None) * FACT_MB);
+            numbers.state_mb = (numbers.memory_mb - rules_mb).max(0.0) + events.sum::<f64>();
+        }
+    }
+
+    /// The estimate for each of the handler's rules, and the facts that they insert.
+    fn follow_inserts(
+        &self,
+        handler: &Handler,
+        bodies: &[&RuleBody],
+        stats: &Stats,
+        supplies: &mut Supplies,
+    ) -> (Vec<Estimate>, Vec<Supply>) {
+        let (mut estimates, mut derived) = (Vec::new(), supplies.derive(&BTreeMap::new()));
+        for _ in 0..DERIVATION_DEPTH {
+            let mut inserted: BTreeMap<&Facts, f64> = BTreeMap::new();
+            let estimate = |&id: &RuleId| {
+                let rule = &self.rules[id.0];
+                let lineage = rule.ancestors.iter().rev().chain([&id]).map(|member| bodies[member.0]);
+                let mut estimate = matches::estimate(supplies, id, lineage);
+                estimate.firings = stats.rules.get(&rule.name).map_or(estimate.firings, |measured| measured.firings);
+                rule.effects.inserted().for_each(|facts| *inserted.entry(facts).or_default() += estimate.firings);
+                estimate
+            };
+            estimates = handler.rules.iter().map(estimate).collect();
+            if inserted.is_empty() {
+                break;
+            }
+            derived = supplies.derive(&inserted);
+        }
+        (estimates, derived)
+    }
+
+    fn fill_work(&self, handler: &Handler, estimates: &[Estimate], stats: &Stats, numbers: &mut allocate::Handler) {
+        let measured: Vec<_> = handler.rules.iter().map(|rule| stats.rules.get(&self.rules[rule.0].name)).collect();
+        let seconds =
+            measured.iter().map(|measured| measured.and_then(|measured| measured.p95).unwrap_or(MATCH_SECONDS));
+        let firing: f64 = estimates.iter().zip(seconds).map(|(estimate, seconds)| estimate.firings * seconds).sum();
+        numbers.activity = measured.iter().any(Option::is_some).then_some(firing);
+        let firing =
+            numbers.activity.or(numbers.frequency.map(|frequency| frequency * MATCH_SECONDS)).unwrap_or(firing);
+        let matching = estimates.iter().map(|estimate| estimate.partial * MATCH_SECONDS).sum::<f64>();
+        numbers.work = numbers.cpu.unwrap_or(matching + firing);
+    }
+
+    /// Warns where statistics may not describe this project.
+    pub fn check_stats(&self, stats: &Stats) -> Vec<Diagnostic> {
+        let rules: BTreeSet<&String> = self.rules.iter().map(|rule| &rule.name).collect();
+        let streams = stats.rates.keys().filter(|name| !self.streams.by_name.contains_key(*name));
+        let unknown: Vec<_> = streams.chain(stats.rules.keys().filter(|name| !rules.contains(name))).collect();
+        let mut warnings = Vec::new();
+        if !unknown.is_empty() {
+            let mut names =
+                unknown.iter().take(MOST_NAMES).map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ");
+            if unknown.len() > MOST_NAMES {
+                names += &format!(" and {} more", unknown.len() - MOST_NAMES);
+            }
+            let message = format!("the statistics are for streams or rules that the project does not have: {names}");
+            warnings.push(
+                Diagnostic::warning("stats", None, message)
+                    .help("they are ignored; run the bundle again to renew them"),
+            );
+        }
+        warnings.extend(stats.failure.iter().map(|failure| {
+            Diagnostic::warning("stats", None, format!("the statistics come from a run that failed: {failure}"))
+        }));
+        warnings
+    }
+}

@@ -1,0 +1,151 @@
+//! How fast facts reach each pattern, from streams and from rules, and how long they stay.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::pass::Shares;
+use crate::analyse::effects::{Effect, How};
+use crate::analyse::facts::{Facts, ReadIndex};
+use crate::analyse::lifetime::Lifetime;
+use crate::analyse::streams::{Stream, StreamId};
+use crate::analyse::{Analysis, RuleId};
+use crate::drl::syntax::Pattern;
+use crate::project::data::StreamKind;
+use crate::project::stats::Stats;
+use crate::source::{Sources, Span};
+
+/// The facts in a reference stream, and the keys of a `latest` stream, unless `shares` lists them.
+const UNKNOWN_COUNT: f64 = 100.0;
+/// Events that never expire have no steady state. Joins over them are priced as they stand after this many seconds.
+const HORIZON: f64 = 60.0;
+
+static NO_SHARES: Shares = Shares::new();
+
+#[derive(Clone, Copy, Debug)]
+pub struct Supply {
+    pub rate: f64,
+    pub stay: Stay,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Stay {
+    /// So many facts, however fast they come.
+    Count(f64),
+    Seconds(f64),
+    Forever,
+}
+
+impl Supply {
+    /// The facts alive at a time; of events, those that came within the `needed` seconds.
+    pub fn stock(self, needed: Option<f64>) -> f64 {
+        match self.stay {
+            Stay::Count(count) => count,
+            Stay::Seconds(seconds) => self.rate * needed.map_or(seconds, |needed| needed.min(seconds)),
+            Stay::Forever => self.rate * needed.unwrap_or(HORIZON),
+        }
+    }
+
+    /// The facts that have a bound on their number.
+    pub fn bounded_stock(self) -> f64 {
+        if self.stay == Stay::Forever { 0.0 } else { self.stock(None) }
+    }
+
+    pub fn is_unbounded(self) -> bool {
+        self.stay == Stay::Forever && self.rate > 0.0
+    }
+}
+
+pub struct Supplies<'a> {
+    pub analysis: &'a Analysis,
+    pub sources: &'a Sources,
+    index: ReadIndex,
+    streams: Vec<Supply>,
+    fed_by: BTreeMap<Facts, Vec<StreamId>>,
+    /// The reads that can match something that a rule deletes.
+    deleted: BTreeSet<Facts>,
+    needs: BTreeMap<(RuleId, Span), i64>,
+    /// What the rules of the handler at hand insert, by the reads that it matches.
+    derived: BTreeMap<Facts, Vec<Supply>>,
+}
+
+impl<'a> Supplies<'a> {
+    pub fn new(analysis: &'a Analysis, sources: &'a Sources, stats: &Stats) -> Self {
+        let Analysis { types, rules, streams, lifetimes, .. } = analysis;
+        let index = ReadIndex::new(types, rules.iter().flat_map(|rule| &rule.reads).map(|read| &read.facts));
+        let deletions = rules.iter().flat_map(|rule| rule.effects.all.keys()).filter_map(|effect| match effect {
+            Effect::Change { facts, how: How::Delete, .. } => Some(facts),
+            _ => None,
+        });
+        let deleted = deletions.collect::<BTreeSet<_>>().into_iter().flat_map(|facts| index.matching(types, facts));
+        let needs = lifetimes.needs.iter().filter_map(|need| Some(((need.rule, need.span), need.length?)));
+        let (deleted, needs) = (deleted.collect(), needs.collect());
+        let (fed_by, derived) = Default::default();
+        let mut supplies = Self { analysis, sources, index, streams: Vec::new(), fed_by, deleted, needs, derived };
+        for (id, stream) in streams.list.iter().enumerate() {
+            let rate = stats.rates.get(stream.name()).copied().unwrap_or(stream.rate);
+            supplies.streams.push(Supply { rate, stay: supplies.stay_of(stream) });
+            for read in supplies.index.matching_exactly(types, &stream.facts) {
+                supplies.fed_by.entry(read).or_default().push(StreamId(id));
+            }
+        }
+        supplies
+    }
+
+    pub fn of_stream(&self, stream: StreamId) -> Supply {
+        self.streams[stream.0]
+    }
+
+    /// Empty if the pattern does not read the session.
+    pub fn of_pattern(&self, rule: RuleId, pattern: &Pattern) -> Vec<(Supply, &Shares)> {
+        let mut feeds = Vec::new();
+        for read in self.analysis.rules[rule.0].reads.iter().filter(|read| read.span == pattern.class.span) {
+            let streams = self.fed_by.get(&read.facts).into_iter().flatten();
+            feeds.extend(streams.map(|id| (self.streams[id.0], &self.analysis.streams.list[id.0].spec.shares)));
+            feeds.extend(self.derived.get(&read.facts).into_iter().flatten().map(|&supply| (supply, &NO_SHARES)));
+            if feeds.is_empty() {
+                feeds.push((Supply { rate: 0.0, stay: Stay::Count(0.0) }, &NO_SHARES));
+            }
+        }
+        feeds
+    }
+
+    /// How long the pattern's windows and temporal operators can reach back.
+    pub fn seconds_needed(&self, rule: RuleId, pattern: &Pattern) -> Option<f64> {
+        self.needs.get(&(rule, pattern.class.span)).map(|&ms| ms as f64 / 1000.0)
+    }
+
+    /// Says how many facts a second the rules of one handler insert, and returns how they stay.
+    pub fn derive(&mut self, inserted: &BTreeMap<&Facts, f64>) -> Vec<Supply> {
+        self.derived.clear();
+        let derive = |(&facts, &rate): (&&Facts, &f64)| {
+            // A plain fact is most often a state that its rule guards with `not`, so it is not taken to pile up.
+            let stay = if self.analysis.types.is_event(facts.class) { self.stay(facts) } else { Stay::Count(1.0) };
+            for read in self.index.matching(&self.analysis.types, facts) {
+                self.derived.entry(read).or_default().push(Supply { rate, stay });
+            }
+            Supply { rate, stay }
+        };
+        inserted.iter().map(derive).collect()
+    }
+
+    fn stay_of(&self, stream: &Stream) -> Stay {
+        let keys = stream.spec.key.as_ref().map(|key| stream.spec.shares.get(&key.text));
+        match (stream.spec.kind, keys) {
+            (StreamKind::Events, _) => self.stay(&stream.facts),
+            (_, Some(Some(values))) => Stay::Count(values.len() as f64),
+            (StreamKind::Latest, None) => Stay::Count(1.0),
+            _ => Stay::Count(UNKNOWN_COUNT),
+        }
+    }
+
+    fn stay(&self, facts: &Facts) -> Stay {
+        let types = &self.analysis.types;
+        match self.analysis.lifetimes.of(facts, types) {
+            Lifetime::Bounded(ms) => Stay::Seconds(ms as f64 / 1000.0),
+            // Rules that clean up are trusted to keep up.
+            Lifetime::Forever(_) if !self.index.matching_exactly(types, facts).is_disjoint(&self.deleted) => {
+                Stay::Count(1.0)
+            }
+            Lifetime::Forever(_) => Stay::Forever,
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! Estimates for small projects, against figures worked out by hand.
+
+use super::{FACT_MB, MATCH_SECONDS, RULE_MB};
+use crate::allocate::{Machine, Problem};
+use crate::analyse::Analysis;
+use crate::project::stats::Stats;
+use crate::project::{Files, Project};
+
+const READINGS: &str = r#"{"streams": [{"name": "Reading", "rate": 1000,
+    "fields": {"time": "long", "car": "String", "signal": "String", "value": "double"},
+    "shares": {"signal": {"speed": 0.6, "rpm": 0.4}}}]}"#;
+
+fn estimated(data: &str, rules: &str, cluster: &str, stats: &Stats) -> Problem {
+    let files = [("data.json", data), ("rules.drl", rules), ("cluster.json", cluster)];
+    let project = Project::read(&Files::from(files.map(|(path, text)| (path.to_owned(), text.into()))));
+    let analysis = Analysis::of(&project);
+    assert!(!analysis.has_errors(), "{:?}", analysis.diagnostics);
+    let mut problem = analysis.problem(&project.cluster.handlers, vec![Machine::plain("m1")]).unwrap();
+    analysis.estimate(&project, stats, &mut problem);
+    problem
+}
+
+fn readings(rules: &str) -> Problem {
+    estimated(READINGS, rules, "{}", &Stats::default())
+}
+
+/// The matches a second of the first handler, to a thousandth.
+fn matches(problem: &Problem) -> f64 {
+    (problem.handlers[0].work / MATCH_SECONDS * 1000.0).round() / 1000.0
+}
+
+fn matches_of(conditions: &str) -> f64 {
+    matches(&readings(&format!("rule a when {conditions} then end")))
+}
+
+#[test]
+fn latest_values_follow_the_fitted_formula() {
+    let data = r#"{"Names": [{"I": "A"}, {"I": "B"}], "InputRates": [{"A": "8"}, {"B": "4"}]}"#;
+    let problem = estimated(data, "Rule 1 when A > 1 && B < 2 then Go", "{}", &Stats::default());
+    assert_eq!(matches(&problem), 8.0 * 0.5 + (8.0 + 4.0) * 0.25);
+    assert!(problem.slices.iter().all(|slice| !slice.unbounded && slice.memory_mb == FACT_MB));
+}
+
+#[test]
+fn shares_decide_how_many_events_pass() {
+    assert_eq!(matches_of("Reading()"), 1000.0);
+    assert_eq!(matches_of(r#"Reading(signal == "speed", $v : value)"#), 600.0);
+    assert_eq!(matches_of(r#"Reading(signal != "speed", value > 3)"#), 200.0);
+    assert_eq!(matches_of(r#"Reading(signal in ("speed", "rpm"))"#), 1000.0);
+    assert_eq!(matches_of(r#"Reading(signal == "oil")"#), 0.0);
+    assert_eq!(matches_of(r#"Reading(car == "c1")"#), 100.0);
+}
+
+#[test]
+fn a_join_costs_more_with_a_longer_window_unless_it_has_a_key() {
+    let join = |key, window| matches_of(&format!("$a : Reading() Reading({key} this after[0s, {window}] $a)"));
+    assert_eq!((join("", "1s"), join("", "10s")), (1000.0 + 1e6, 1000.0 + 1e7));
+    assert_eq!((join("car == $a.car,", "1s"), join("car == $a.car,", "10s")), (2000.0, 2000.0));
+}
+
+#[test]
+fn events_take_memory_for_their_lifetime_or_without_bound() {
+    let windowed = readings("rule a when accumulate(Reading($v : value) over window:time(30s); $s : sum($v)) then end");
+    assert_eq!((windowed.slices[0].memory_mb, windowed.slices[0].unbounded), (30_000.0 * FACT_MB, false));
+    assert!(windowed.handlers[0].state_mb >= windowed.slices[0].memory_mb);
+    assert!(readings("rule a when Reading() then end").slices[0].unbounded);
+    assert!(!readings("rule a when $r : Reading() then delete($r); end").slices[0].unbounded);
+}
+
+#[test]
+fn inserted_facts_make_work_for_the_rules_that_read_them() {
+    let problem = readings(
+        r#"declare Alarm @role(event) end
+           rule read when Alarm() then end
+           rule raise when Reading(signal == "rpm") then insert(new Alarm()); end"#,
+    );
+    assert_eq!((matches(&problem), problem.handlers[0].unbounded), (400.0 + 400.0, true));
+}
+
+#[test]
+fn measurements_replace_configuration_which_replaces_estimates() {
+    let rules = "rule a when Reading(value > 1) then end";
+    let cluster = |keys: &str| format!(r#"{{"handlers": [{{"name": "h", "rules": ["a"], {keys}}}]}}"#);
+    let measured = |rule: &str| {
+        let text = format!(r#"{{"seconds": 10, "streams": [{{"name": "Reading", "rate": 50}}], "rules": [{rule}]}}"#);
+        Stats::read(text.as_bytes()).unwrap()
+    };
+    let with = |keys, stats: &Stats| estimated(READINGS, rules, &cluster(keys), stats);
+    let frequency = r#""frequency": 20"#;
+    assert_eq!(matches(&with(frequency, &Stats::default())), 20.0);
+    assert_eq!(matches(&estimated(READINGS, rules, "{}", &measured(""))), 25.0);
+    assert_eq!(matches(&with(frequency, &measured(r#"{"name": "a", "activations": 70}"#))), 7.0);
+
+    let timed = with(frequency, &measured(r#"{"name": "a", "activations": 80, "p95_us": 15625}"#));
+    assert_eq!((timed.handlers[0].activity, timed.slices[0].rate), (Some(0.125), 50.0));
+    let configured = &with(r#""cpu": 0.5, "memory_mb": 900"#, &measured("")).handlers[0];
+    assert_eq!((configured.work, configured.memory_mb), (0.5, 900.0));
+    assert!(configured.state_mb >= 900.0 - RULE_MB);
+}
