@@ -38,6 +38,19 @@ pub struct Allocation {
 }
 
 impl Allocation {
+    /// Judges cores that were chosen elsewhere, such as in a stored plan.
+    pub fn of(problem: &Problem, cores: Vec<Core>, model: Model, objective: Objective) -> Self {
+        Self::judged(problem, cores, model, objective, lower_bound(problem, model, objective))
+    }
+
+    /// A `bound` at or above the cost proves it the least.
+    fn judged(problem: &Problem, cores: Vec<Core>, model: Model, objective: Objective, bound: f64) -> Self {
+        let figures = figures(problem, &cores, model);
+        let cost = if objective == Objective::Peak { figures.peak } else { figures.total };
+        let optimal = cost <= bound * (1.0 + search::SAME) && broken_limits(problem, &cores, &figures).is_empty();
+        Self { cores, cost, bound: if optimal { cost } else { bound.min(cost) }, optimal }
+    }
+
     /// The share of the cost that a better allocation might still save, at most.
     pub fn gap(&self) -> f64 {
         if self.cost > self.bound { 1.0 - self.bound / self.cost } else { 0.0 }

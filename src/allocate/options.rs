@@ -65,9 +65,9 @@ choice! {
     /// What a core's load means.
     Model {
         /// The predicted share of the core's time: 1 is a full core.
+        #[default]
         Engine = "engine",
         /// CEP-Wizard's Eq. 1: the rate that reaches the core times the conditions on it.
-        #[default]
         Paper = "paper",
     }
 }
@@ -116,5 +116,11 @@ impl Earlier {
     /// Where the handler was, if that core still exists.
     pub fn core_of(&self, problem: &Problem, handler: HandlerId) -> Option<Core> {
         self.cores.get(handler.0).copied().flatten().filter(|&core| problem.has_core(core))
+    }
+
+    /// How many handlers `cores` takes from a core that still exists.
+    pub fn moves(&self, problem: &Problem, cores: &[Core]) -> usize {
+        let is_moved = |&h: &usize| self.core_of(problem, HandlerId(h)).is_some_and(|home| home != cores[h]);
+        (0..cores.len()).filter(is_moved).count()
     }
 }

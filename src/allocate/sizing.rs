@@ -24,7 +24,7 @@ pub struct Sizes {
     pub floor: Option<(HandlerId, f64)>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
 pub struct Load {
     pub peak: f64,
     pub total: f64,

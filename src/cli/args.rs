@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, RangedU64ValueParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
-use crate::allocate::{Model, Options, Strategy};
+use crate::allocate::{DEFAULT_TARGET, Effort, Model, Objective, Options, Strategy};
 use crate::project::cluster::MOST_MACHINES;
 
 #[derive(Parser)]
@@ -27,6 +27,10 @@ pub enum Command {
     Check(CheckArguments),
     /// Place the rules on machines
     Plan(PlanArguments),
+    /// Show every strategy side by side
+    Compare(CompareArguments),
+    /// Work out how many machines it takes
+    Size(SizeArguments),
     /// Write the Maven project that runs a plan
     Bundle(BundleArguments),
 }
@@ -61,6 +65,34 @@ pub struct PlanArguments {
 }
 
 #[derive(Args)]
+pub struct CompareArguments {
+    /// A folder or a zip with .drl files, data.json and cluster.json
+    pub project: PathBuf,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub planning: Planning,
+}
+
+#[derive(Args)]
+pub struct SizeArguments {
+    /// A folder or a zip with .drl files, data.json and cluster.json
+    pub project: PathBuf,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+    /// The load that the busiest core should stay within, as 70% or 0.7
+    #[arg(long, value_name = "SHARE", default_value_t = DEFAULT_TARGET, value_parser = share)]
+    pub target: f64,
+    /// Try up to this many machines: those of cluster.json, then copies of its last
+    #[arg(long, value_name = "N", value_parser = machine_count())]
+    pub up_to: Option<usize>,
+    #[command(flatten)]
+    pub planning: Planning,
+}
+
+#[derive(Args)]
 pub struct BundleArguments {
     /// A folder or a zip with .drl files, data.json and cluster.json
     pub project: PathBuf,
@@ -90,7 +122,7 @@ pub enum Target {
 #[command(next_help_heading = "Planning")]
 pub struct Planning {
     /// Plan for this many equal machines instead of those in cluster.json
-    #[arg(long, value_name = "N", value_parser = RangedU64ValueParser::<usize>::new().range(1..=MOST_MACHINES as u64))]
+    #[arg(long, value_name = "N", value_parser = machine_count())]
     pub machines: Option<usize>,
     /// How handlers are placed
     #[arg(long, value_name = "NAME", default_value_t, value_parser = choice::<Strategy>(Strategy::ALL.iter().map(|one| one.name())))]
@@ -98,6 +130,21 @@ pub struct Planning {
     /// How load is predicted
     #[arg(long, default_value_t, value_parser = choice::<Model>(Model::ALL.iter().map(|one| one.name())))]
     model: Model,
+    /// What the search lowers: the busiest core's load, or the sum of the loads
+    #[arg(long, default_value_t, value_parser = choice::<Objective>(Objective::ALL.iter().map(|one| one.name())))]
+    objective: Objective,
+    /// How much work the search does [default: normal, but quick for `size`]
+    #[arg(long, value_parser = choice::<Effort>(Effort::ALL.iter().map(|one| one.name())))]
+    pub effort: Option<Effort>,
+    /// Replace estimates with what a run measured: its stats.json, or the folder that holds it
+    #[arg(long, value_name = "PATH")]
+    pub stats: Option<PathBuf>,
+    /// Stay close to this earlier plan, and list the moves
+    #[arg(long, value_name = "FILE")]
+    pub from: Option<PathBuf>,
+    /// Move at most this many handlers from the earlier plan
+    #[arg(long, value_name = "N", requires = "from")]
+    pub max_moves: Option<usize>,
     /// The same input and seed give the same plan
     #[arg(long, value_name = "N", default_value_t = Options::default().seed)]
     seed: u64,
@@ -105,8 +152,19 @@ pub struct Planning {
 
 impl Planning {
     pub fn options(&self) -> Options {
-        Options { strategy: self.strategy, model: self.model, seed: self.seed, ..Options::default() }
+        let &Self { strategy, model, objective, seed, .. } = self;
+        Options { strategy, model, objective, seed, effort: self.effort.unwrap_or_default(), earlier: None }
     }
+}
+
+fn machine_count() -> RangedU64ValueParser<usize> {
+    RangedU64ValueParser::new().range(1..=MOST_MACHINES as u64)
+}
+
+fn share(text: &str) -> Result<f64, &'static str> {
+    let (digits, whole) = text.strip_suffix('%').map_or((text, 1.0), |digits| (digits, 100.0));
+    let share = digits.parse::<f64>().ok().map(|number| number / whole);
+    share.filter(|&share| share > 0.0 && share <= 1.0).ok_or("expected a share of one core, such as 70% or 0.7")
 }
 
 fn choice<T>(names: impl Iterator<Item = &'static str>) -> impl TypedValueParser<Value = T>

@@ -4,6 +4,9 @@ mod args;
 mod check;
 mod disk;
 mod planning;
+mod progress;
+mod table;
+mod weighing;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -32,6 +35,8 @@ pub fn run() -> ExitCode {
         Command::Example { name, dir } => disk::write_example(&name, &dir),
         Command::Check(arguments) => check::run(&arguments),
         Command::Plan(arguments) => planning::plan(&arguments),
+        Command::Compare(arguments) => weighing::compare(&arguments),
+        Command::Size(arguments) => weighing::size(&arguments),
         Command::Bundle(arguments) => planning::bundle(&arguments),
     };
     if let Err(Failure::Message(message)) = &outcome {

@@ -1,18 +1,27 @@
 //! `plan` and `bundle`.
 
+use std::collections::BTreeSet;
 use std::fmt::Write;
+use std::path::Path;
 
 use super::args::{BundleArguments, PlanArguments, Planning, Target};
-use super::{Failure, Outcome, disk, load, print, report, tell};
+use super::table::table;
+use super::{Failure, Outcome, disk, load, print, progress, report, tell};
+use crate::allocate::{Model, Options, Problem};
 use crate::analyse::Analysis;
 use crate::bundle::Bundle;
-use crate::escape::one_line;
-use crate::plan::{self, Plan, figure};
+use crate::diagnostic::Diagnostic;
+use crate::plan::replan::{Change, EarlierPlan, Place};
+use crate::plan::{self, Plan, figure, load_text};
 use crate::project::Project;
+use crate::project::stats::Stats;
+
+/// A longer list of moves is cut short; `--json` has it whole.
+const MOST_MOVES: usize = 30;
 
 pub fn plan(arguments: &PlanArguments) -> Outcome {
-    let (project, analysis) = load(&arguments.project)?;
-    let plan = make(&project, &analysis, &arguments.planning)?;
+    let (mut project, analysis) = load(&arguments.project)?;
+    let plan = make(&mut project, &analysis, &arguments.planning)?;
     if let Some(path) = &arguments.out {
         disk::write_file(path, plan.to_json().as_bytes())?;
     }
@@ -31,7 +40,7 @@ pub fn bundle(arguments: &BundleArguments) -> Outcome {
             plan::adopt(&project, &analysis, file)
                 .or_else(|errors| report(&project, &errors).and(Err(Failure::Reported)))?
         }
-        None => make(&project, &analysis, &arguments.planning)?,
+        None => make(&mut project, &analysis, &arguments.planning)?,
     };
     let bundle = match arguments.target {
         Target::Storm => Bundle::for_storm(&project, &analysis, &plan),
@@ -48,31 +57,110 @@ pub fn bundle(arguments: &BundleArguments) -> Outcome {
     Ok(())
 }
 
-fn make(project: &Project, analysis: &Analysis, planning: &Planning) -> Outcome<Plan> {
-    let mut diagnostics = analysis.diagnostics.clone();
-    let problem = plan::problem(project, analysis, planning.machines, &mut diagnostics);
-    let plan = problem.and_then(|problem| {
-        Plan::make(analysis, &problem, &planning.options()).map_err(|error| diagnostics.push(error)).ok()
-    });
-    report(project, &diagnostics)?;
-    plan.ok_or(Failure::Reported)
+/// What the planning flags ask of the allocator.
+pub struct Task {
+    pub problem: Problem,
+    pub options: Options,
+    earlier: Option<EarlierPlan>,
+}
+
+impl Task {
+    /// Shows the project's diagnostics too.
+    pub fn prepare(project: &mut Project, analysis: &Analysis, planning: &Planning) -> Outcome<Self> {
+        let mut diagnostics = analysis.diagnostics.clone();
+        let Some(mut problem) = plan::problem(project, analysis, planning.machines, &mut diagnostics) else {
+            return report(project, &diagnostics).and(Err(Failure::Reported));
+        };
+        if let Some(path) = &planning.stats {
+            let stats = read_stats(path)?;
+            analysis.estimate(project, &stats, &mut problem);
+            diagnostics.extend(analysis.check_stats(&stats));
+        }
+        let mut earlier = None;
+        if let Some(path) = &planning.from {
+            let file = project.add_text(&path.display().to_string(), &disk::read_file(path)?);
+            earlier = EarlierPlan::read(project, analysis, file).map_err(|error| diagnostics.push(error)).ok();
+        }
+        report(project, &diagnostics)?;
+        let allocation = earlier.as_ref().map(|earlier| earlier.allocation(&problem, planning.max_moves));
+        Ok(Self { problem, options: Options { earlier: allocation, ..planning.options() }, earlier })
+    }
+}
+
+fn read_stats(path: &Path) -> Outcome<Stats> {
+    let path = if path.is_dir() { &path.join("stats.json") } else { path };
+    Stats::read(&disk::read_file(path)?).map_err(|fault| Failure::Message(format!("{} {fault}", path.display())))
+}
+
+fn make(project: &mut Project, analysis: &Analysis, planning: &Planning) -> Outcome<Plan> {
+    let Task { problem, options, earlier } = Task::prepare(project, analysis, planning)?;
+    let allocation = progress::allocate(&problem, &options)
+        .or_else(|cause| report(project, &[plan::infeasible(cause)]).and(Err(Failure::Reported)))?;
+    let mut plan = Plan::found(analysis, &problem, &options, &allocation);
+    if let Some(earlier) = earlier {
+        earlier.relate(&mut plan, &problem, &allocation.cores);
+    }
+    let warning =
+        |broken| Diagnostic::warning("limit-broken", None, broken).help("only `--strategy search` keeps the limits");
+    report(project, &plan.limits_broken.iter().map(warning).collect::<Vec<_>>())?;
+    Ok(plan)
 }
 
 fn describe(plan: &Plan) -> String {
-    let width = plan.machines.iter().map(|machine| machine.name.chars().count()).fold("machine".len(), usize::max);
-    let mut out = format!("{:width$}  {:>6}  {:>7}  {:>10}\n", "machine", "rules", "streams", "load");
-    for machine in &plan.machines {
-        let streams = plan.edges.iter().filter(|edge| edge.machine == machine.name).count();
-        let _ = writeln!(
-            out,
-            "{:width$}  {:>6}  {streams:>7}  {:>10}",
-            one_line(&machine.name),
-            machine.rules.len(),
-            figure(machine.load)
-        );
-    }
+    let load = |load| load_text(plan.model(), load);
+    let rows = plan.machines.iter().map(|machine| {
+        let streams: BTreeSet<&String> = machine.sessions.iter().flat_map(|session| &session.streams).collect();
+        let memory = memory_text(machine.memory_mb, machine.unbounded);
+        vec![
+            machine.name.clone(),
+            machine.rules.len().to_string(),
+            streams.len().to_string(),
+            load(machine.load),
+            memory,
+        ]
+    });
+    let mut out = table(1, &["machine", "rules", "streams", "load", "memory"], rows);
     let figures = plan.figures;
-    let _ = writeln!(out, "\nTotal load {}, peak {}.", figure(figures.total), figure(figures.peak));
+    let unit = if plan.model() == Model::Engine { " of a core" } else { "" };
+    let _ = writeln!(out, "\nTotal load {}, peak {}{unit}.", load(figures.total), load(figures.peak));
     let _ = writeln!(out, "Eq. 1 cost {}, replication {}.", figure(figures.eq1), figure(figures.replication));
+    let objective = plan.method.map(|method| method.objective).unwrap_or_default();
+    let _ = if figures.optimal {
+        writeln!(out, "The {objective} is proven optimal.")
+    } else {
+        writeln!(out, "No plan has a {objective} below {}: a gap of {:.1}%.", load(figures.bound), figures.gap * 100.0)
+    };
+    if plan.model() == Model::Engine && figures.peak > 1.0 {
+        out += "The busiest core would not keep up; `size` says how many machines it takes.\n";
+    }
+    out.extend(plan.change.iter().map(|change| describe_change(plan, change)));
     out
+}
+
+fn describe_change(plan: &Plan, Change { before, moves }: &Change) -> String {
+    let load = |load| load_text(plan.model(), load);
+    let mut out = format!(
+        "\nMoves: {}. Peak {} before and {} after; total {} before and {} after.\n",
+        moves.len(),
+        load(before.peak),
+        load(plan.figures.peak),
+        load(before.total),
+        load(plan.figures.total)
+    );
+    let place = |place: &Place| format!("{} core {}", place.machine, place.core);
+    let rows = moves.iter().take(MOST_MOVES).map(|one| {
+        let forced = if one.forced { "forced" } else { "" }.to_owned();
+        vec![one.handler.clone(), place(&one.from), place(&one.to), memory_text(one.state_mb, false), forced]
+    });
+    if !moves.is_empty() {
+        out += &table(3, &["handler", "from", "to", "state", ""], rows);
+    }
+    if moves.len() > MOST_MOVES {
+        let _ = writeln!(out, "and {} more; --json lists them all", moves.len() - MOST_MOVES);
+    }
+    out
+}
+
+pub fn memory_text(mb: f64, unbounded: bool) -> String {
+    if unbounded { "unbounded".to_owned() } else { format!("{mb:.1} MB") }
 }

@@ -108,7 +108,7 @@ fn draw_machine(out: &mut String, plan: &Plan, index: usize, streams: usize, y: 
         out,
         r##"<g class="machine" data-machine="{index}" role="button" tabindex="0" aria-label="{name}: {detail}" transform="translate({MACHINE_EDGE} {:.1})"><title>{name}: load {}&#10;{}</title><rect class="box" width="{MACHINE_WIDTH}" height="56" rx="7" fill="#f8fafc" stroke="{colour}" stroke-width="1.5"/><text x="10" y="19" font-weight="600">{}</text><text class="detail" x="10" y="36" font-size="11" fill="#64748b">{detail}</text><rect class="track" x="10" y="43" width="{track}" height="5" rx="2.5" fill="#e2e8f0"/><rect x="10" y="43" width="{bar:.1}" height="5" rx="2.5" fill="{colour}"/></g>"##,
         y - 28.0,
-        figure(machine.load),
+        super::load_text(plan.model(), machine.load),
         rules.join("&#10;"),
         label(&machine.name),
     );

@@ -25,11 +25,12 @@ use self::budget::Budget;
 use self::exact::Exact;
 use self::graph::{Graph, Places};
 use self::layout::Layout;
-use self::record::{SAME, Score};
+pub(super) use self::record::SAME;
+use self::record::Score;
 use self::round::Round;
 use super::chance::Chance;
 use super::{Allocation, Infeasible, Objective, Options, Problem, Strategy};
-use super::{baselines, broken_limits, figures, limits, lower_bound};
+use super::{baselines, limits, lower_bound};
 
 /// The work of one step of branch and bound.
 const EXACT_STEP: u64 = 2_000_000;
@@ -150,11 +151,8 @@ impl Search {
     /// The best allocation so far. Under the strategy `search` it always keeps the limits.
     pub fn best(&self) -> Allocation {
         let cores = self.graph.cores_by_handler(&self.best.0);
-        let figures = figures(&self.problem, &cores, self.options.model);
-        let cost = Score { total: figures.total, peak: figures.peak }.value(self.options.objective);
-        let is_least = self.is_proven || cost <= self.bound * (1.0 + SAME);
-        let optimal = is_least && broken_limits(&self.problem, &cores, &figures).is_empty();
-        Allocation { cores, cost, bound: if optimal { cost } else { self.bound }, optimal }
+        let bound = if self.is_proven { f64::INFINITY } else { self.bound };
+        Allocation::judged(&self.problem, cores, self.options.model, self.options.objective, bound)
     }
 
     fn offer(&mut self, places: &Places) {

@@ -1,0 +1,106 @@
+//! How many machines a project takes, in figures and in words.
+
+use serde::Serialize;
+
+use super::percent;
+use crate::allocate::{Load, Model, Objective, Problem, Sizes, lower_bound};
+
+/// Without a limit from the user, sizing tries at least the first of these numbers of machines, and at most the second.
+const USUAL_RANGE: (usize, usize) = (8, 64);
+
+#[derive(Clone, Debug, Serialize)]
+pub struct SizeReport {
+    pub format: u32,
+    /// The share of a core to stay under.
+    pub target: f64,
+    /// The fewest machines that do; absent if none of the rows does.
+    pub fewest: Option<usize>,
+    pub rows: Vec<SizeRow>,
+    pub verdict: String,
+    /// What stops more machines from helping.
+    pub limit: String,
+    /// Some memory grows without end, which no number of machines cures.
+    pub unbounded: bool,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct SizeRow {
+    pub machines: usize,
+    #[serde(flatten)]
+    pub load: Option<Load>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<String>,
+}
+
+/// How many machines are worth trying: the cluster's, or twice what the load would need if it split perfectly.
+pub fn machines_to_try(problem: &Problem, target: f64) -> usize {
+    let needed = lower_bound(problem, Model::Engine, Objective::Peak) / target * problem.machines.len() as f64;
+    ((2.0 * needed).ceil() as usize).clamp(USUAL_RANGE.0, USUAL_RANGE.1).max(problem.machines.len())
+}
+
+impl SizeReport {
+    pub fn new(problem: &Problem, sizes: &Sizes, target: f64) -> Self {
+        let rows = (1..).zip(&sizes.rows).map(|(machines, row)| SizeRow {
+            machines,
+            load: row.as_ref().ok().copied(),
+            error: row.as_ref().err().map(ToString::to_string),
+        });
+        let is_unbounded = |handler: &crate::allocate::Handler| {
+            handler.unbounded || handler.slices.iter().any(|slice| problem.slices[slice.0].unbounded)
+        };
+        Self {
+            format: super::FORMAT,
+            target,
+            fewest: sizes.fewest(target),
+            rows: rows.collect(),
+            verdict: verdict(sizes, target),
+            limit: limit(problem, sizes),
+            unbounded: problem.handlers.iter().any(is_unbounded),
+        }
+    }
+}
+
+fn verdict(sizes: &Sizes, target: f64) -> String {
+    let fewest = sizes.fewest(target).and_then(|count| Some((count, sizes.rows[count - 1].as_ref().ok()?.peak)));
+    let (tried, aim) = (sizes.rows.len(), percent(target));
+    match fewest {
+        Some((1, peak)) => format!(
+            "One machine is enough: its busiest core is at {}, within the target of {aim}. Splitting only adds work.",
+            percent(peak)
+        ),
+        Some((count, peak)) => format!(
+            "It takes {count} machines: the busiest core is then at {}, within the target of {aim}.",
+            percent(peak)
+        ),
+        None if sizes.floor.is_some_and(|(_, load)| load > target) => {
+            format!("No number of machines keeps the busiest core within {aim}.")
+        }
+        None => {
+            format!("No cluster of up to {tried} of these machines keeps the limits and the busiest core within {aim}.")
+        }
+    }
+}
+
+fn limit(problem: &Problem, sizes: &Sizes) -> String {
+    if let Some(Err(cause)) = sizes.rows.last() {
+        return format!("Nothing fits: {cause}.");
+    }
+    let Some((handler, load)) = sizes.floor else { return "There are no handlers.".to_owned() };
+    let handler = &problem.handlers[handler.0];
+    let part = match handler.rules {
+        _ if handler.cpu.is_some() => "with the `cpu` that cluster.json gives it".to_owned(),
+        1 => "for its one rule and the events that it reads".to_owned(),
+        rules => format!("for {rules} tied rules and the events that they read"),
+    };
+    let floor = format!("handler \"{}\" alone takes {} of a core, {part}", handler.name, percent(load));
+    let totals: Vec<f64> = sizes.rows.iter().flatten().map(|row| row.total).collect();
+    match (sizes.saturated_at(), &totals[..]) {
+        (Some(count), _) => format!("More machines than {count} cannot help: {floor}."),
+        (None, &[first, .., last]) if last > first => format!(
+            "More machines would help less and less: each must be sent the streams it needs, which has already \
+             raised the total load by {}, and {floor}.",
+            percent(last / first - 1.0)
+        ),
+        (None, _) => format!("More machines would still help, until {floor}."),
+    }
+}

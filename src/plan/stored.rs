@@ -1,0 +1,131 @@
+//! A `plan.json` as it is read back.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Deserialize;
+
+use super::{FORMAT, Method, Plan};
+use crate::allocate::{Core, Machine, MachineId};
+use crate::diagnostic::Diagnostic;
+use crate::project::Project;
+use crate::project::cluster::MOST_CORES;
+use crate::source::{FileId, Sources, Span};
+
+#[derive(Deserialize)]
+struct Version {
+    format: Option<u32>,
+}
+
+/// Only the placement is taken from the file. Edges and figures are worked out again, since the rules may have changed.
+#[derive(Deserialize)]
+pub struct Stored {
+    #[serde(flatten)]
+    pub method: Option<Method>,
+    machines: Vec<StoredMachine>,
+}
+
+#[derive(Deserialize)]
+struct StoredMachine {
+    name: String,
+    rules: Vec<String>,
+    #[serde(default)]
+    sessions: Vec<StoredSession>,
+}
+
+#[derive(Deserialize)]
+struct StoredSession {
+    id: String,
+    core: usize,
+    rules: Vec<String>,
+}
+
+impl Stored {
+    /// `file` is the plan's text among the sources.
+    pub fn parse(sources: &Sources, file: FileId) -> Result<Self, Diagnostic> {
+        let text = &sources.file(file).text;
+        let unreadable = |error: serde_json::Error| {
+            let start: usize = text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
+            Diagnostic::error("bad-plan", Span::new(file, start, start), format!("this is not a plan: {error}"))
+        };
+        if let Some(format) =
+            serde_json::from_str::<Version>(text).map_err(unreadable)?.format.filter(|&format| format != FORMAT)
+        {
+            let message =
+                format!("this plan has format {format}, but this version of cep-planner reads format {FORMAT}");
+            return Err(Diagnostic::error("format", Span::new(file, 0, 0), message).help("use a newer cep-planner"));
+        }
+        serde_json::from_str(text).map_err(unreadable)
+    }
+
+    /// The core of each rule. A machine's `rules` decide, so that a rule can be moved by hand;
+    /// one that no session of its machine lists goes to the first core.
+    pub fn places(&self, sources: &Sources, file: FileId) -> Result<BTreeMap<&str, Core>, Diagnostic> {
+        let (mut places, mut names) = (BTreeMap::new(), BTreeSet::new());
+        for (index, machine) in self.machines.iter().enumerate() {
+            if !names.insert(&machine.name) {
+                return Err(refusal(
+                    sources,
+                    file,
+                    &machine.name,
+                    format!("the plan has two machines named `{}`", machine.name),
+                ));
+            }
+            if let Some(session) = machine.sessions.iter().find(|session| session.core >= MOST_CORES) {
+                return Err(refusal(
+                    sources,
+                    file,
+                    &session.id,
+                    format!("a machine has at most {MOST_CORES} cores, counted from 0"),
+                ));
+            }
+            let in_sessions =
+                machine.sessions.iter().flat_map(|session| session.rules.iter().map(|rule| (rule, session.core)));
+            let cores: BTreeMap<&String, usize> = in_sessions.collect();
+            for rule in &machine.rules {
+                let core = Core { machine: MachineId(index), index: cores.get(rule).copied().unwrap_or(0) };
+                if places.insert(rule.as_str(), core).is_some() {
+                    return Err(refusal(sources, file, rule, format!("the plan places the rule \"{rule}\" twice")));
+                }
+            }
+        }
+        Ok(places)
+    }
+
+    /// The plan's machines, as the project describes them if it does.
+    pub fn machines(&self, project: &Project) -> Vec<Machine> {
+        let listed: BTreeMap<&String, &Machine> =
+            project.cluster.machines.iter().map(|machine| (&machine.name, machine)).collect();
+        let machine = |stored: &StoredMachine| {
+            let machine =
+                listed.get(&stored.name).map_or_else(|| Machine::plain(&stored.name), |&listed| listed.clone());
+            let cores = stored.sessions.iter().map(|session| session.core + 1).fold(machine.cores, usize::max);
+            Machine { cores, ..machine }
+        };
+        self.machines.iter().map(machine).collect()
+    }
+
+    /// A session keeps the id of the stored one on its core. A new one never takes the id of one that is gone, since
+    /// state that was saved under that id is not its own.
+    pub fn keep_ids(&self, plan: &mut Plan) {
+        let (mut ids, mut used) = (BTreeMap::new(), BTreeSet::new());
+        for machine in &self.machines {
+            // A plan edited by hand may repeat an id.
+            let distinct = machine.sessions.iter().filter(|session| used.insert(&session.id));
+            ids.extend(distinct.map(|session| ((&machine.name, session.core), &session.id)));
+        }
+        let highest = used.iter().filter_map(|id| id.strip_prefix('s')?.parse::<u32>().ok()).max().unwrap_or(0);
+        let mut fresh = (u64::from(highest) + 1..).map(|number| format!("s{number}")).filter(|id| !used.contains(id));
+        for machine in &mut plan.machines {
+            for session in &mut machine.sessions {
+                let kept = ids.get(&(&machine.name, session.core)).map(|&id| id.clone());
+                session.id = kept.or_else(|| fresh.next()).unwrap_or_default();
+            }
+        }
+    }
+}
+
+/// An error that points at a name in the plan.
+pub fn refusal(sources: &Sources, file: FileId, name: &str, message: String) -> Diagnostic {
+    let start = sources.file(file).text.find(super::json(&name).trim_end()).unwrap_or(0);
+    Diagnostic::error("bad-plan", Span::new(file, start, start), message).help("plan again, or mend the plan")
+}

@@ -1,0 +1,223 @@
+//! The planning flags, `compare` and `size`, through the command line.
+#![cfg(feature = "cli")]
+
+use std::fs;
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+/// The paper's worked example.
+const DATA: &str = r#"{"Names": [{"I": "s1"}, {"I": "s2"}], "InputRates": [{"s1": "1"}, {"s2": "10"}]}"#;
+const RULES: &str = "Rule 1 when s1 > 0 && s2 > 0 then a\nRule 2 when s1 > 0 then b\nRule 3 when s2 > 0 then c\n";
+
+struct Folder(tempfile::TempDir);
+
+impl Folder {
+    fn new(cluster: Value) -> Self {
+        let folder = Self(tempfile::tempdir().unwrap());
+        folder.write("data.json", DATA).write("rules.drl", RULES).write("cluster.json", &cluster.to_string());
+        folder
+    }
+
+    fn write(&self, name: &str, text: &str) -> &Self {
+        fs::write(self.0.path().join(name), text).unwrap();
+        self
+    }
+
+    /// The exit code, the result and the messages. The first word is the command, and the project comes next.
+    fn run(&self, line: &str) -> (i32, String, String) {
+        let (command, flags) = line.split_once(' ').unwrap_or((line, ""));
+        let mut planner = Command::new(env!("CARGO_BIN_EXE_cep-planner"));
+        let output =
+            planner.current_dir(self.0.path()).args([command, "."]).args(flags.split_whitespace()).output().unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        (output.status.code().unwrap(), text(output.stdout), text(output.stderr))
+    }
+
+    fn json(&self, line: &str) -> Value {
+        let (code, result, messages) = self.run(&format!("{line} --json"));
+        assert_eq!(code, 0, "{messages}");
+        serde_json::from_str(&result).unwrap()
+    }
+
+    #[track_caller]
+    fn fails(&self, line: &str, code: i32, message: &str) {
+        let (got, result, messages) = self.run(line);
+        assert_eq!((got, result.as_str()), (code, ""), "{messages}");
+        assert!(messages.contains(message), "{messages}");
+    }
+}
+
+fn list(value: &Value) -> &[Value] {
+    value.as_array().unwrap()
+}
+
+fn machine_of<'p>(plan: &'p Value, rule: &str) -> &'p Value {
+    list(&plan["machines"]).iter().find(|machine| list(&machine["rules"]).contains(&json!(rule))).unwrap()
+}
+
+/// A handler for each rule, named `h1` to `h3`, with the given keys.
+fn handlers(keys: [Value; 3]) -> Value {
+    let handler = |(mut keys, n): (Value, u32)| {
+        (keys["name"], keys["rules"]) = (json!(format!("h{n}")), json!([format!("Rule {n}")]));
+        keys
+    };
+    keys.into_iter().zip(1..).map(handler).collect()
+}
+
+#[test]
+fn the_defaults_are_search_engine_peak_and_normal() {
+    let plan = Folder::new(json!({"machines": 2})).json("plan");
+    let method = ["strategy", "model", "objective", "effort"].map(|key| plan[key].as_str().unwrap());
+    assert_eq!(method, ["search", "engine", "peak", "normal"]);
+    assert!(
+        plan["figures"]["peak"].as_f64().unwrap() < 1e-4 && plan["machines"][0]["memory_mb"].as_f64().unwrap() > 0.0
+    );
+}
+
+#[test]
+fn the_objective_decides_the_plan_and_its_bound() {
+    let folder = Folder::new(json!({"machines": 2}));
+    let total = &folder.json("plan --model paper --objective total")["figures"];
+    assert_eq!(
+        [&total["total"], &total["bound"], &total["gap"], &total["optimal"]],
+        [&json!(34.0), &json!(34.0), &json!(0.0), &json!(true)]
+    );
+    assert_eq!(folder.json("plan --model paper --objective peak --effort quick")["figures"]["peak"], 22.0);
+
+    let (_, text, messages) = folder.run("plan --model paper --objective total");
+    assert!(text.contains("The total is proven optimal.") && messages.is_empty(), "{text}{messages}");
+    assert!(
+        folder
+            .run("plan --model paper --strategy round-robin")
+            .1
+            .contains("No plan has a peak below 22: a gap of 33.3%.")
+    );
+}
+
+#[test]
+fn search_keeps_the_limits_and_other_strategies_are_warned() {
+    let limits = handlers([json!({"on": "m2"}), json!({}), json!({"apart_from": ["h1"]})]);
+    let folder = Folder::new(json!({"machines": 2, "handlers": limits}));
+    let plan = folder.json("plan --objective total");
+    assert_eq!([&machine_of(&plan, "Rule 1")["name"], &machine_of(&plan, "Rule 3")["name"]], ["m2", "m1"]);
+    assert_eq!(plan["limits_broken"], json!([]));
+    assert_eq!(list(&folder.json("plan --strategy round-robin")["limits_broken"]).len(), 2);
+    assert!(folder.run("plan --strategy round-robin").2.contains("handler \"h1\" is not `on` m2"));
+}
+
+#[test]
+fn when_nothing_fits_the_handler_is_named() {
+    let limits = handlers([json!({}), json!({"memory_mb": 900}), json!({})]);
+    let folder = Folder::new(json!({"machines": [{"name": "small", "memory_mb": 512}], "handlers": limits}));
+    folder.fails(
+        "plan",
+        1,
+        "handler \"h2\" needs 900 MB of memory, but small, the largest machine it may use, has 512 MB",
+    );
+    let comparison = folder.json("compare");
+    assert!(comparison["strategies"][8]["error"].as_str().unwrap().contains("\"h2\""));
+    assert_eq!(list(&comparison["strategies"][0]["limits_broken"]).len(), 1);
+    assert!(folder.run("size").1.contains("Nothing fits: handler \"h2\""));
+}
+
+#[test]
+fn compare_shows_all_nine_strategies() {
+    let folder = Folder::new(json!({"machines": 2}));
+    let comparison = folder.json("compare --model paper --objective total");
+    let rows = list(&comparison["strategies"]);
+    let names = "round-robin greedy shared-streams stream-index even-handlers even-rules resources statistics search";
+    assert_eq!(rows.iter().map(|row| row["strategy"].as_str().unwrap()).collect::<Vec<_>>().join(" "), names);
+    assert!(rows.iter().all(|row| row["figures"]["eq1"].as_f64().unwrap() >= 34.0 && row["seconds"].is_number()));
+    assert_eq!(rows[8]["figures"]["eq1"], 34.0);
+    let text = folder.run("compare").1;
+    assert!(
+        text.starts_with("strategy") && names.split(' ').all(|name| text.contains(&format!("\n{name} "))),
+        "{text}"
+    );
+}
+
+#[test]
+fn size_says_how_many_machines_it_takes_and_what_stops_more() {
+    assert!(Folder::new(json!({"machines": 5})).run("size").1.contains("One machine is enough"));
+
+    let cpu = |shares: [f64; 3]| {
+        Folder::new(json!({"machines": 1, "handlers": handlers(shares.map(|cpu| json!({"cpu": cpu})))}))
+    };
+    let folder = cpu([0.5, 0.3, 0.3]);
+    let report = folder.json("size");
+    assert_eq!((&report["fewest"], list(&report["rows"]).len()), (&json!(2), 3));
+    assert!(report["limit"].as_str().unwrap().starts_with("More machines than 3 cannot help: handler \"h1\""));
+    assert_eq!(folder.json("size --target 55%")["fewest"], 3);
+    assert_eq!(folder.json("size --up-to 1")["fewest"], Value::Null);
+    assert!(folder.run("plan").1.contains("would not keep up"));
+    assert!(cpu([0.1, 0.9, 0.1]).run("size").1.contains("No number of machines keeps the busiest core within 70%"));
+    folder.fails("size --target 70", 2, "such as 70% or 0.7");
+}
+
+#[test]
+fn events_that_never_expire_are_called_unbounded() {
+    let folder = Folder::new(json!({"machines": 1}));
+    folder.write("data.json", r#"{"streams": [{"name": "Tick", "rate": 5, "fields": {"time": "long"}}]}"#);
+    folder.write("rules.drl", "rule a when Tick() then end");
+    assert_eq!(folder.json("plan")["machines"][0]["unbounded"], true);
+    assert!(["plan", "compare", "size"].iter().all(|command| folder.run(command).1.contains("unbounded")));
+}
+
+#[test]
+fn measured_statistics_replace_the_estimates() {
+    let folder = Folder::new(json!({"machines": 2}));
+    let streams = json!([{"name": "s1", "rate": 2.0}, {"name": "s2", "rate": null}, {"name": "gone", "rate": 1.0}]);
+    let rules = json!([{"name": "Rule 2", "activations": 5_000_000}]);
+    folder.write(
+        "stats.json",
+        &json!({"format": 1, "failure": null, "seconds": 10, "streams": streams, "rules": rules}).to_string(),
+    );
+    let plan = folder.json("plan --stats stats.json");
+    assert_eq!(plan["streams"], json!([{"name": "s1", "rate": 2.0}, {"name": "s2", "rate": 10.0}]));
+    assert_eq!(machine_of(&plan, "Rule 2")["rules"], json!(["Rule 2"]));
+    assert!(plan["figures"]["peak"].as_f64().unwrap() > 0.5);
+    assert!(folder.run("plan --stats .").2.contains("the project does not have: `gone`"));
+
+    folder.fails("plan --stats data.json", 1, "data.json is not the stats.json of a run");
+    folder.write("stats.json", r#"{"format": 2}"#).fails("plan --stats stats.json", 1, "has format 2");
+    folder.write("stats.json", r#"{"seconds": 0}"#).fails("plan --stats stats.json", 1, "covers no time");
+    folder.write("stats.json", r#"{"seconds": 1, "streams": [{"name": "s1", "rate": -1}]}"#);
+    folder.fails("plan --stats stats.json", 1, "gives `s1` a rate of -1");
+}
+
+#[test]
+fn replanning_lists_its_moves_and_keeps_the_sessions_ids() {
+    let folder = Folder::new(json!({"machines": ["new", "old"]}));
+    let rules = json!(["Rule 1", "Rule 2", "Rule 3", "Rule 9"]);
+    let sessions = json!([{"id": "s7", "core": 0, "rules": rules}]);
+    folder.write("earlier", &json!({"machines": [{"name": "old", "rules": rules, "sessions": sessions}]}).to_string());
+
+    let plan = folder.json("plan --model paper --from earlier --max-moves 1");
+    assert_eq!([&plan["before"]["peak"], &plan["figures"]["peak"]], [44.0, 22.0]);
+    let [only] = list(&plan["moves"]) else { panic!("{plan}") };
+    assert_eq!([&only["handler"], &only["from"]["machine"], &only["to"]["machine"]], ["Rule 1", "old", "new"]);
+    assert_eq!([0, 1].map(|m| plan["machines"][m]["sessions"][0]["id"].clone()), ["s8", "s7"]);
+    let text = folder.run("plan --model paper --from earlier").1;
+    assert!(
+        text.contains("Moves: 1. Peak 44 before and 22 after") && text.contains("old core 0  new core 0"),
+        "{text}"
+    );
+    assert_eq!(folder.json("plan --from earlier --max-moves 0")["moves"], json!([]));
+    assert_eq!(folder.json("compare --from earlier")["strategies"][1]["moves"], 0);
+
+    let plan = folder.json("plan --machines 1 --from earlier --max-moves 0");
+    assert_eq!(list(&plan["moves"]).iter().filter(|one| one["forced"] == true).count(), 3);
+    folder.fails("plan --max-moves 1", 2, "--from");
+    folder.fails("plan --from data.json", 1, "this is not a plan");
+}
+
+#[test]
+fn a_new_tie_forces_a_move() {
+    let folder = Folder::new(json!({"machines": 2}));
+    folder.json("plan --model paper --out earlier");
+    folder.write("cluster.json", r#"{"machines": 2, "handlers": [{"name": "all", "rules": ["Rule *"]}]}"#);
+    let plan = folder.json("plan --from earlier --max-moves 0");
+    let [only] = list(&plan["moves"]) else { panic!("{plan}") };
+    assert_eq!([&only["rules"], &only["forced"]], [&json!(["Rule 1"]), &json!(true)]);
+}
