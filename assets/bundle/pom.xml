@@ -131,17 +131,13 @@
             <id>compile-and-check-the-rules</id>
             <phase>process-classes</phase>
             <goals>
-              <goal>exec</goal>
+              <goal>java</goal>
             </goals>
             <configuration>
-              <executable>${java.home}/bin/java</executable>
+              <mainClass>cepplanner.runtime.BuildCheck</mainClass>
               <classpathScope>compile</classpathScope>
+              <cleanupDaemonThreads>false</cleanupDaemonThreads>
               <arguments>
-                <argument>-XX:TieredStopAtLevel=1</argument>
-                <argument>-Dfile.encoding=UTF-8</argument>
-                <argument>-classpath</argument>
-                <classpath/>
-                <argument>cepplanner.runtime.BuildCheck</argument>
                 <argument>${project.build.outputDirectory}/cep</argument>
               </arguments>
             </configuration>

@@ -22,9 +22,9 @@ public final class BuildCheck {
       run(Path.of(args[0]));
     } catch (RunFailure e) {
       Launcher.standardError().println(e.getMessage());
-      System.exit(1);
+      // This runs inside Maven, which an exit would end before it says that the build failed.
+      throw new RunFailure("The rules do not build: see the errors above.");
     }
-    System.exit(0);
   }
 
   static void run(Path folder) {

@@ -18,12 +18,17 @@ final class CsvLayout {
   private record Mapping(StreamType stream, int value, Map<String, Integer> columns) {}
 
   private final int streamColumn;
+
+  /** Where a logger writes the day beside the time of day. */
+  private final int dateColumn;
+
   private final List<Mapping> mappings = new ArrayList<>();
   private final Map<String, Mapping> byStream = new HashMap<>();
 
   /** `fileStream` is the stream that the file is named after, or null. */
   CsvLayout(CsvHeader header, StreamType fileStream, StreamTypes types) {
     streamColumn = header.find(Records.STREAM);
+    dateColumn = header.find("date");
     if (streamColumn >= 0) {
       types.all().forEach(type -> byStream.put(type.name(), perRow(header, type)));
     } else if (fileStream != null) {
@@ -127,16 +132,33 @@ final class CsvLayout {
     return entries;
   }
 
-  private static Records.Entry fields(long line, String text, List<String> cells, Mapping mapping) {
+  private Records.Entry fields(long line, String text, List<String> cells, Mapping mapping) {
     ObjectNode fields = Json.MAPPER.createObjectNode();
-    mapping
-        .columns()
-        .forEach(
-            (path, column) -> {
-              if (!cells.get(column).isEmpty()) {
-                StreamType.put(fields, path, fields.textNode(cells.get(column)));
-              }
-            });
+    for (Map.Entry<String, Integer> column : mapping.columns().entrySet()) {
+      String path = column.getKey();
+      String cell = cells.get(column.getValue());
+      boolean time = path.equals(Records.TIME) || path.equals(mapping.stream().timeField());
+      if (time && dateColumn >= 0 && Times.timeOfDay(cell) != null) {
+        cell = cells.get(dateColumn) + " " + cell;
+      }
+      if (!cell.isEmpty()) {
+        StreamType.put(fields, path, fields.textNode(cell));
+      }
+    }
     return new Records.Fields(line, text, mapping.stream(), fields);
+  }
+
+  /** The fields of a file's one stream that have no column, and so are always null. */
+  List<String> unfilled() {
+    if (mappings.size() != 1 || mappings.get(0).value() >= 0) {
+      return List.of();
+    }
+    Mapping only = mappings.get(0);
+    return only.stream().fieldPaths().stream()
+        .filter(path -> !path.contains(".") && !path.equals(only.stream().timeField()))
+        .filter(
+            path ->
+                only.columns().keySet().stream().noneMatch(c -> (c + ".").startsWith(path + ".")))
+        .toList();
   }
 }

@@ -62,6 +62,10 @@ final class CsvRecords implements Records {
     if (start.skipped() > 0) {
       notes.accept(file.name() + ": the header is on line " + (start.skipped() + 1));
     }
+    List<String> unfilled = start.layout().unfilled();
+    if (!unfilled.isEmpty()) {
+      notes.accept(file.name() + ": no column holds " + String.join(", ", unfilled));
+    }
     String unused =
         start.header().unused().stream()
             .map(column -> Json.quote(start.header().title(column)))

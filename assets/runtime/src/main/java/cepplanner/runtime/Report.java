@@ -55,13 +55,40 @@ final class Report {
       String how = usable ? outcome.rejected + " rejected" : "every record was rejected";
       err.println(severity + ": " + how + "; " + rejectedFile);
     }
-    if (outcome.counts.untimed > 0) {
-      String what =
-          outcome.counts.untimed + " events have no time, and took that of the one before";
-      String help = "name the stream's \"time\" field in data.json, or give each record \"@time\"";
-      err.println(RunFailure.message("warning", "untimed", what, null, help));
+    if (usable && outcome.failure == null) {
+      warnOfTimes(outcome.counts);
     }
     return usable;
+  }
+
+  private void warnOfTimes(Counts counts) {
+    if (counts.events.isEmpty()) {
+      warn("no-events", "the files hold no event", null);
+    }
+    if (counts.untimed > 0) {
+      warn(
+          "untimed",
+          counts.untimed + " events have no time, and took that of the one before",
+          "name the stream's \"time\" field in data.json, or give each record \"@time\"");
+    }
+    if (!counts.late.isEmpty()) {
+      warn(
+          "late",
+          Counts.total(counts.late)
+              + " events are older than one before them, and met a later clock",
+          "--lateness puts them in order; stats.json counts them by stream");
+    }
+    // As seconds these are the years 2001 to 2096; as milliseconds, early 1970.
+    if (counts.firstStamp >= 1_000_000_000L && counts.firstStamp < 4_000_000_000L) {
+      warn(
+          "seconds",
+          "the first time is " + Times.show(counts.firstStamp),
+          "times are read as epoch milliseconds; if these are seconds, multiply them by 1000");
+    }
+  }
+
+  private void warn(String code, String what, String help) {
+    err.println(RunFailure.message("warning", code, what, null, help));
   }
 
   boolean crossesSessions(Violation violation) {

@@ -26,7 +26,6 @@ import org.drools.base.base.EnabledBoolean;
 import org.drools.base.common.RuleBasePartitionId;
 import org.drools.base.definitions.InternalKnowledgePackage;
 import org.drools.base.definitions.rule.impl.RuleImpl;
-import org.drools.base.factmodel.FieldDefinition;
 import org.drools.base.rule.EntryPointId;
 import org.drools.base.rule.Pattern;
 import org.drools.base.rule.QueryElement;
@@ -37,9 +36,14 @@ import org.drools.base.rule.WindowReference;
 import org.drools.compiler.compiler.DescrBuildError;
 import org.drools.compiler.compiler.FunctionError;
 import org.drools.core.common.InternalFactHandle;
+import org.drools.core.common.ReteEvaluator;
 import org.drools.core.impl.RuleBaseFactory;
+import org.drools.core.reteoo.AlphaTerminalNode;
 import org.drools.core.reteoo.EntryPointNode;
 import org.drools.core.reteoo.ObjectTypeNode;
+import org.drools.core.reteoo.PathMemory;
+import org.drools.core.reteoo.TerminalNode;
+import org.drools.core.reteoo.TupleImpl;
 import org.drools.core.reteoo.builder.BuildContext;
 import org.drools.core.rule.SlidingTimeWindow;
 import org.drools.core.time.impl.PseudoClockScheduler;
@@ -51,7 +55,6 @@ import org.drools.wiring.api.classloader.ProjectClassLoader;
 import org.kie.api.KieBaseConfiguration;
 import org.kie.api.KieServices;
 import org.kie.api.conf.EventProcessingOption;
-import org.kie.api.definition.type.FactType;
 import org.kie.api.io.Resource;
 import org.kie.api.io.ResourceType;
 import org.kie.api.runtime.KieSession;
@@ -145,10 +148,10 @@ final class RuleBase {
   Set<String> initialisedFields(Class<?> type) {
     Set<String> names = new HashSet<>();
     for (Class<?> each = type; each != null; each = each.getSuperclass()) {
-      FactType declared = base.getFactType(each.getPackageName(), each.getSimpleName());
-      if (declared != null) {
-        declared.getFields().stream()
-            .filter(field -> field instanceof FieldDefinition own && own.getInitExpr() != null)
+      TypeDeclaration declared = base.getExactTypeDeclaration(each);
+      if (declared != null && declared.getTypeClassDef() != null) {
+        declared.getTypeClassDef().getFieldsDefinitions().stream()
+            .filter(field -> field.getInitExpr() != null)
             .forEach(field -> names.add(field.getName()));
       }
     }
@@ -324,6 +327,34 @@ final class RuleBase {
       return 0;
     }
     return job.getJob() instanceof ObjectTypeNode.ExpireJob ? 1 : 2;
+  }
+
+  /**
+   * Drools 10.1.0 keeps each fired match of a one-pattern rule, and its fact, after the fact has
+   * gone (apache/incubator-kie-drools#6361). This drops those that Drools cannot reach again.
+   *
+   * @return how many matches are left
+   */
+  long dropDeadMatches(KieSession session) {
+    long left = 0;
+    for (TerminalNode[] nodes : base.getReteooBuilder().getTerminalNodes().values()) {
+      for (TerminalNode node : nodes) {
+        if (node.getLeftTupleSource() instanceof AlphaTerminalNode
+            && ((ReteEvaluator) session).getNodeMemories().peekNodeMemory(node)
+                instanceof PathMemory path
+            && path.getRuleAgendaItem() != null) {
+          var matches = path.getRuleAgendaItem().getRuleExecutor().getDormantMatches();
+          for (TupleImpl match = matches.getFirst(), next; match != null; match = next) {
+            next = match.getNext();
+            if (match.getFactHandle().getFirstLeftTuple() == null) {
+              matches.remove(match);
+            }
+          }
+          left += matches.size();
+        }
+      }
+    }
+    return left;
   }
 
   static String entryPointOf(FactHandle handle) {

@@ -28,6 +28,7 @@ final class Session implements AutoCloseable {
   private final Firings firings;
   private final Map<Slot, FactHandle> latest = new HashMap<>();
   private boolean started;
+  private long eventsUntilSweep;
 
   /** Events of other streams than `streams` only move the clock. */
   Session(
@@ -62,6 +63,7 @@ final class Session implements AutoCloseable {
         if (started) {
           firings.resetLimit();
           session.fireAllRules();
+          sweep();
         }
       }
     } catch (RunFailure | OutOfMemoryError e) {
@@ -118,6 +120,13 @@ final class Session implements AutoCloseable {
       entry.delete(previous);
     }
     latest.put(slot, entry.insert(fact));
+  }
+
+  /** The more matches are alive, the rarer the sweeps, so their cost per event stays constant. */
+  private void sweep() {
+    if (--eventsUntilSweep < 0) {
+      eventsUntilSweep = Math.max(256, base.dropDeadMatches(session));
+    }
   }
 
   private RunFailure failure(Throwable thrown, Event event) {

@@ -96,7 +96,8 @@ final class Times {
     }
   }
 
-  private static LocalTime timeOfDay(String text) {
+  /** The time of day, or null. */
+  static LocalTime timeOfDay(String text) {
     Matcher parts = TIME_OF_DAY.matcher(text);
     if (!parts.matches() || (parts.group(5) != null && part(parts, 1) > 12)) {
       return null;

@@ -84,6 +84,21 @@ class EventFilesTest {
   }
 
   @Test
+  void aDateColumnGivesTimesOfDayTheirDay() throws IOException {
+    var result = read("Date,Time,Rpm~1970-01-01,00:00:01,1~1970-01-03,00:00:02,2");
+    assertEquals(List.of("1000", "172802000"), result.detected("/time"));
+  }
+
+  @Test
+  void whatMayBeAMistakeIsSaid() throws IOException {
+    read("time,Rpm~1709294401,1").exits(0).says("warning[seconds]");
+    read("time,Rpm~5,1~4,1").exits(0).says("warning[late]");
+    read("").exits(0).says("warning[no-events]");
+    read("time,Rpm,Speed~1,1,1").exits(0).says("no stream reads the columns \"Speed\"");
+    readFile("Rpm.csv", "time,valeu~1,1", "UTF-8").exits(1).says("no column holds value");
+  }
+
+  @Test
   void aBadCellCostsOnlyItself() throws IOException {
     var result = read("time,Oil,Rpm~~1,n/a,5~2,6~3,7,8");
     assertEquals(List.of("5.0", "7.0", "8.0"), values(result));

@@ -5,6 +5,8 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.util.Date;
 import java.util.List;
+import org.kie.api.definition.type.Role;
+import org.kie.api.definition.type.Timestamp;
 
 /** Classes such as a user brings. */
 public final class Model {
@@ -66,6 +68,11 @@ public final class Model {
       this.n = n;
     }
   }
+
+  /** An event that says itself where its time is. */
+  @Role(Role.Type.EVENT)
+  @Timestamp("at")
+  public record Swipe(long at, int gate) {}
 
   /** A service. */
   public interface Alerts {

@@ -106,6 +106,13 @@ class RecordsTest {
   }
 
   @Test
+  void anAnnotatedClassNamesItsTimeField() throws IOException {
+    var result = of("Swipe", null).events("Swipe.csv", "at,gate", "1970-01-02,4").run("verify");
+    assertEquals(List.of("86400000"), result.exits(0).half("local").detected("/time"));
+    assertEquals(List.of("86400000"), result.half("local").detected("/facts/0/fields/at"));
+  }
+
+  @Test
   void aDeclaredInitialValueMayBeLeftOut() throws IOException {
     var result =
         new Project(dir, "package p; declare T URL : String flagged : boolean = false end\n")
