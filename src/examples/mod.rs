@@ -1,16 +1,26 @@
 //! The example projects. Their events are generated from fixed seeds, so they are the same everywhere.
 
+mod planted;
 mod synthetic;
+mod vehicles;
+
+use include_dir::{Dir, include_dir};
 
 use crate::project::Files;
+
+static PROJECTS: Dir = include_dir!("$CARGO_MANIFEST_DIR/assets/examples");
 
 struct Example {
     name: &'static str,
     project: fn() -> Files,
+    /// The files under `events/`, and the list of planted incidents if there is one.
     events: fn() -> Files,
 }
 
-const EXAMPLES: [Example; 1] = [Example { name: "synthetic", project: synthetic::project, events: synthetic::events }];
+const EXAMPLES: [Example; 2] = [
+    Example { name: "vehicles", project: || embedded("vehicles"), events: vehicles::events },
+    Example { name: "synthetic", project: synthetic::project, events: synthetic::events },
+];
 
 pub fn names() -> impl Iterator<Item = &'static str> {
     EXAMPLES.iter().map(|example| example.name)
@@ -24,8 +34,20 @@ pub fn project(name: &str) -> Option<Files> {
 /// The project, with event files under `events/`.
 pub fn with_events(name: &str) -> Option<Files> {
     let example = EXAMPLES.iter().find(|example| example.name == name)?;
-    let events = (example.events)().into_iter().map(|(path, bytes)| (format!("events/{path}"), bytes));
-    Some((example.project)().into_iter().chain(events).collect())
+    Some((example.project)().into_iter().chain((example.events)()).collect())
+}
+
+/// The files of `assets/examples/<name>`.
+fn embedded(name: &str) -> Files {
+    let (mut files, mut folders) = (Files::new(), Vec::from_iter(PROJECTS.get_dir(name)));
+    while let Some(folder) = folders.pop() {
+        folders.extend(folder.dirs());
+        for file in folder.files() {
+            let parts: Vec<_> = file.path().iter().skip(1).map(|part| part.to_string_lossy()).collect();
+            files.insert(parts.join("/"), file.contents().to_vec());
+        }
+    }
+    files
 }
 
 fn files<const N: usize>(texts: [(&str, String); N]) -> Files {

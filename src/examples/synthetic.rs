@@ -70,5 +70,5 @@ pub fn events() -> Files {
             }
         }
     }
-    files([("values.csv", table + "\n")])
+    files([("events/values.csv", table + "\n")])
 }

@@ -1,0 +1,116 @@
+//! Builds and runs a bundle with real Maven, Storm and Drools, and reads what it reports.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::{Condvar, Mutex};
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use super::{Output, run};
+
+/// Each run is several busy threads and most of a gigabyte, however many tests Cargo starts at once.
+const MOST_AT_ONCE: usize = 2;
+
+static RUNNING: (Mutex<usize>, Condvar) = (Mutex::new(0), Condvar::new());
+
+struct Turn;
+
+impl Turn {
+    fn wait() -> Self {
+        *RUNNING.1.wait_while(RUNNING.0.lock().unwrap(), |running| *running >= MOST_AT_ONCE).unwrap() += 1;
+        Self
+    }
+}
+
+impl Drop for Turn {
+    fn drop(&mut self) {
+        *RUNNING.0.lock().unwrap() -= 1;
+        RUNNING.1.notify_one();
+    }
+}
+
+pub struct Bundle {
+    pub folder: PathBuf,
+}
+
+#[derive(Clone, Debug, Deserialize, PartialEq)]
+pub struct Detection {
+    pub id: String,
+    pub rule: String,
+    pub time: i64,
+    pub machine: Option<String>,
+    pub facts: Vec<Value>,
+}
+
+/// The files that a run left in its `--out` folder.
+pub struct Results {
+    pub folder: PathBuf,
+}
+
+impl Bundle {
+    pub fn at(folder: PathBuf) -> Self {
+        Self { folder }
+    }
+
+    pub fn read(&self, path: &str) -> String {
+        fs::read_to_string(self.folder.join(path)).unwrap_or_else(|error| panic!("cannot read {path}: {error}"))
+    }
+
+    pub fn maven(&self, arguments: &[&str]) -> Output {
+        let _turn = Turn::wait();
+        let mut maven = Command::new("mvn");
+        maven.env("MAVEN_OPTS", "-XX:TieredStopAtLevel=1").args(["--batch-mode", "--quiet"]);
+        run(maven.current_dir(&self.folder).args(arguments))
+    }
+
+    /// `./run MODE --events EVENTS --out DIR FLAGS`, where `DIR` is what [`Self::results`] reads.
+    pub fn run(&self, mode: &str, events: &Path, flags: &[&str]) -> Output {
+        let _turn = Turn::wait();
+        let mut script = Command::new(self.folder.join("run"));
+        // Runs this short end before the optimising compiler pays for itself.
+        script.env("JAVA_OPTS", "-XX:TieredStopAtLevel=1");
+        run(script
+            .args([mode, "--events"])
+            .arg(events)
+            .arg("--out")
+            .arg(self.folder.join("out").join(mode))
+            .args(flags))
+    }
+
+    /// Of `local` or `single`; after `verify`, of `verify/local` or `verify/single`.
+    pub fn results(&self, mode: &str) -> Results {
+        Results { folder: self.folder.join("out").join(mode) }
+    }
+
+    /// Expects `verify` to pass, and gives the topology's results.
+    #[track_caller]
+    pub fn verify(&self, events: &Path) -> Results {
+        self.run("verify", events, &[]).succeeds();
+        self.results("verify/local")
+    }
+}
+
+impl Results {
+    /// In order of time, rule and id.
+    pub fn detections(&self) -> Vec<Detection> {
+        let mut detections: Vec<Detection> = json_lines(&self.folder.join("detections.jsonl"));
+        detections.sort_by_cached_key(|detection| (detection.time, detection.rule.clone(), detection.id.clone()));
+        detections
+    }
+
+    pub fn rejected(&self) -> Vec<Value> {
+        json_lines(&self.folder.join("rejected.jsonl"))
+    }
+
+    pub fn stats(&self) -> Value {
+        serde_json::from_slice(&fs::read(self.folder.join("stats.json")).unwrap()).unwrap()
+    }
+}
+
+pub fn json_lines<T: DeserializeOwned>(path: &Path) -> Vec<T> {
+    let text = fs::read_to_string(path).unwrap_or_else(|error| panic!("cannot read {}: {error}", path.display()));
+    text.lines().map(|line| serde_json::from_str(line).unwrap_or_else(|error| panic!("{error}: {line}"))).collect()
+}

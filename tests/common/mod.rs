@@ -1,0 +1,25 @@
+//! What the integration tests share: a project in a temporary folder, the real binary, and real bundles.
+
+#![allow(dead_code, unused_imports, reason = "each test crate uses its own part of this module")]
+
+mod bundle;
+mod command;
+mod project;
+
+use std::path::{Path, PathBuf};
+
+pub use bundle::{Bundle, Detection, Results, json_lines};
+pub use command::{Output, planner, run};
+pub use project::Project;
+
+/// A path inside this repository.
+pub fn repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+/// A path inside `../shared`, or inside the folder that `CEP_SHARED` names.
+pub fn shared(path: &str) -> PathBuf {
+    let path = std::env::var_os("CEP_SHARED").map_or_else(|| repository("../shared"), PathBuf::from).join(path);
+    assert!(path.exists(), "{} is missing; set CEP_SHARED to the shared folder", path.display());
+    path
+}

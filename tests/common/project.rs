@@ -1,0 +1,83 @@
+//! A project in a temporary folder, which goes when the value does.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use tempfile::TempDir;
+
+use super::{Bundle, Output, planner, run};
+
+/// Commands run in a folder that holds the project as `project/`, so relative outputs land beside it.
+pub struct Project {
+    folder: TempDir,
+}
+
+impl Project {
+    /// From paths inside the project, with their texts.
+    pub fn of(files: &[(&str, &str)]) -> Self {
+        let project = Self { folder: TempDir::new().unwrap() };
+        fs::create_dir(project.path("")).unwrap();
+        files.iter().for_each(|(path, text)| project.write(path, text));
+        project
+    }
+
+    pub fn example(name: &str) -> Self {
+        let project = Self::of(&[]);
+        run(planner().args(["example", name]).arg(project.path(""))).succeeds();
+        project
+    }
+
+    pub fn copy_of(folder: &Path) -> Self {
+        let project = Self::of(&[]);
+        for entry in walkdir::WalkDir::new(folder).into_iter().map(Result::unwrap) {
+            if entry.file_type().is_file() {
+                let path = entry.path().strip_prefix(folder).unwrap();
+                project.write(path.to_str().unwrap(), fs::read(entry.path()).unwrap());
+            }
+        }
+        project
+    }
+
+    /// A path inside the project.
+    pub fn path(&self, path: &str) -> PathBuf {
+        self.beside("project").join(path)
+    }
+
+    /// A path next to the project, for what commands write.
+    pub fn beside(&self, path: &str) -> PathBuf {
+        self.folder.path().join(path)
+    }
+
+    pub fn write(&self, path: &str, contents: impl AsRef<[u8]>) {
+        let path = self.path(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, contents).unwrap();
+    }
+
+    pub fn read(&self, path: &str) -> String {
+        fs::read_to_string(self.path(path)).unwrap()
+    }
+
+    /// `cep-planner COMMAND project FLAGS`.
+    pub fn run(&self, command: &str, flags: &[&str]) -> Output {
+        run(planner().current_dir(self.folder.path()).args([command, "project"]).args(flags))
+    }
+
+    /// What `check --json` prints for a project without errors.
+    #[track_caller]
+    pub fn check(&self) -> serde_json::Value {
+        self.run("check", &["--json"]).succeeds().json()
+    }
+
+    #[track_caller]
+    pub fn plan(&self, flags: &[&str]) -> serde_json::Value {
+        self.run("plan", &[&["--json"], flags].concat()).succeeds().json()
+    }
+
+    /// Writes `bundle/` beside the project, over any earlier one. The project must outlive its use.
+    #[track_caller]
+    pub fn bundle(&self, flags: &[&str]) -> Bundle {
+        self.run("bundle", &[&["--out", "bundle"], flags].concat()).succeeds();
+        Bundle::at(self.beside("bundle"))
+    }
+}
