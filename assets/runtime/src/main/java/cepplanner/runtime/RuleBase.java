@@ -258,8 +258,9 @@ final class RuleBase {
     for (Expiry pin : pins.expiry()) {
       EntryPointId id = new EntryPointId(pin.input().entryPoint());
       EntryPointNode entry = base.getRete().getEntryPointNode(id);
-      if (entry != null) {
-        var type = new ClassObjectType(findClass(pin.input().type()).orElseThrow(), pin.event());
+      Optional<Class<?>> known = findClass(pin.input().type());
+      if (entry != null && known.isPresent()) {
+        var type = new ClassObjectType(known.get(), pin.event());
         ObjectTypeNode node = entry.getObjectTypeNodes().get(type);
         (node == null ? anchor(entry, type) : node).setExpirationOffset(pin.offset());
       }
