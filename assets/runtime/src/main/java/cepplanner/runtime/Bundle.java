@@ -68,7 +68,7 @@ final class Bundle {
   /** The user's rules as written. */
   synchronized RuleBase whole() {
     if (whole == null) {
-      whole = compile(manifest.files());
+      whole = compile(manifest.files(), List.of());
     }
     return whole;
   }
@@ -80,7 +80,7 @@ final class Bundle {
             session.id(), !off.contains(Safeguard.EXPIRY), !off.contains(Safeguard.LOAD_ORDER));
     RuleBase base = parts.get(variant);
     if (base == null) {
-      base = compile(session.files());
+      base = compile(session.files(), variant.loadOrder() ? pins().networkOrder() : List.of());
       if (variant.expiry()) {
         base.pinExpiry(pins());
       }
@@ -115,7 +115,7 @@ final class Bundle {
     return pins;
   }
 
-  private RuleBase compile(List<RuleFile> files) {
+  private RuleBase compile(List<RuleFile> files, List<RuleId> networkOrder) {
     List<RuleBase.Text> texts = new ArrayList<>();
     for (RuleFile file : files) {
       if (file.unlessClass() == null || findClass(file.unlessClass(), CLASSES).isEmpty()) {
@@ -127,7 +127,7 @@ final class Bundle {
         }
       }
     }
-    return RuleBase.compile(texts);
+    return RuleBase.compile(texts, networkOrder);
   }
 
   private byte[] read(String resource) throws IOException {

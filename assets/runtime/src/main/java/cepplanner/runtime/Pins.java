@@ -9,8 +9,9 @@ import java.util.Set;
  * What a session must know of the whole rule base to behave as a part of it: cep/pins.json.
  *
  * @param rules every rule, in the order in which one engine fires rules of equal salience
+ * @param networkOrder every rule and query, in the order in which one engine builds their nodes
  */
-record Pins(List<Expiry> expiry, List<RulePin> rules) {
+record Pins(List<Expiry> expiry, List<RulePin> rules, List<RuleId> networkOrder) {
 
   /** A type at an entry point, under the class's binary name. */
   record Input(String entryPoint, String type) {

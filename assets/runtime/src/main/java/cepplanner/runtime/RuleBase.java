@@ -8,6 +8,7 @@ import java.lang.reflect.Field;
 import java.lang.reflect.ParameterizedType;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -19,6 +20,7 @@ import java.util.Optional;
 import java.util.PriorityQueue;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.UUID;
 import java.util.function.LongSupplier;
 import org.drools.base.InitialFact;
 import org.drools.base.base.ClassObjectType;
@@ -36,7 +38,9 @@ import org.drools.base.rule.WindowReference;
 import org.drools.compiler.compiler.DescrBuildError;
 import org.drools.compiler.compiler.FunctionError;
 import org.drools.core.common.InternalFactHandle;
+import org.drools.core.common.InternalWorkingMemory;
 import org.drools.core.common.ReteEvaluator;
+import org.drools.core.impl.KnowledgeBaseImpl;
 import org.drools.core.impl.RuleBaseFactory;
 import org.drools.core.reteoo.AlphaTerminalNode;
 import org.drools.core.reteoo.EntryPointNode;
@@ -55,6 +59,7 @@ import org.drools.wiring.api.classloader.ProjectClassLoader;
 import org.kie.api.KieBaseConfiguration;
 import org.kie.api.KieServices;
 import org.kie.api.conf.EventProcessingOption;
+import org.kie.api.definition.rule.Rule;
 import org.kie.api.io.Resource;
 import org.kie.api.io.ResourceType;
 import org.kie.api.runtime.KieSession;
@@ -65,6 +70,7 @@ import org.kie.internal.builder.CompositeKnowledgeBuilder;
 import org.kie.internal.builder.KnowledgeBuilder;
 import org.kie.internal.builder.KnowledgeBuilderError;
 import org.kie.internal.builder.KnowledgeBuilderFactory;
+import org.kie.internal.conf.CompositeBaseConfiguration;
 import org.kie.internal.jci.CompilationProblem;
 
 /** Compiled rules. All use of Drools' internals is here: check it when Drools' version changes. */
@@ -74,11 +80,43 @@ final class RuleBase {
 
   private final InternalKnowledgeBase base;
 
-  private RuleBase(InternalKnowledgeBase base) {
+  private final List<RuleId> networkOrder;
+
+  private RuleBase(InternalKnowledgeBase base, List<RuleId> networkOrder) {
     this.base = base;
+    this.networkOrder = networkOrder;
   }
 
-  static RuleBase compile(List<Text> files) {
+  /**
+   * Builds the network from all packages at once. Drools 10.1.0 adds each package after the first
+   * as a change to a finished network, and a rule that then shares a node with an earlier one can
+   * silence it. Which rules that hits would depend on the plan.
+   */
+  private static final class OneNetwork extends KnowledgeBaseImpl {
+    private final List<RuleImpl> rules = new ArrayList<>();
+
+    OneNetwork(KieBaseConfiguration configuration) {
+      super(UUID.randomUUID().toString(), (CompositeBaseConfiguration) configuration);
+    }
+
+    @Override
+    public void kBaseInternal_addRules(
+        Collection<? extends Rule> more, Collection<InternalWorkingMemory> sessions) {
+      more.forEach(rule -> rules.add((RuleImpl) rule));
+    }
+
+    /** Gives the order in which the rules were added: `order`, or Drools' own if that is empty. */
+    List<RuleId> finish(List<RuleId> order) {
+      Map<RuleId, Integer> ranks = new HashMap<>();
+      order.forEach(rule -> ranks.put(rule, ranks.size()));
+      rules.sort(Comparator.comparingInt(rule -> ranks.getOrDefault(RuleId.of(rule), 0)));
+      super.kBaseInternal_addRules(rules, List.of());
+      return rules.stream().map(RuleId::of).toList();
+    }
+  }
+
+  /** `networkOrder` is that of the whole rule base, or empty. */
+  static RuleBase compile(List<Text> files, List<RuleId> networkOrder) {
     // Declared classes go into this loader, so they are collected with the rule base.
     ClassLoader loader = ProjectClassLoader.createProjectClassLoader(Bundle.CLASSES);
     KnowledgeBuilder builder =
@@ -98,10 +136,10 @@ final class RuleBase {
       KieBaseConfiguration configuration =
           RuleBaseFactory.newKnowledgeBaseConfiguration(null, loader);
       configuration.setOption(EventProcessingOption.STREAM);
-      InternalKnowledgeBase base =
-          KnowledgeBaseFactory.newKnowledgeBase(RuleBaseFactory.newRuleBase(configuration));
+      OneNetwork network = new OneNetwork(configuration);
+      InternalKnowledgeBase base = KnowledgeBaseFactory.newKnowledgeBase(network);
       base.addPackages(builder.getKnowledgePackages());
-      return new RuleBase(base);
+      return new RuleBase(base, network.finish(networkOrder));
     } catch (RunFailure e) {
       throw e;
     } catch (RuntimeException | LinkageError e) {
@@ -202,7 +240,7 @@ final class RuleBase {
       }
       ranked.add(new RulePin(RuleId.of(rule), List.copyOf(reads)));
     }
-    return new Pins(expiry, ranked);
+    return new Pins(expiry, ranked, networkOrder);
   }
 
   private List<RuleImpl> rules() {
