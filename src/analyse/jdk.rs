@@ -45,6 +45,13 @@ const VIEWS: [&str; 13] = [
     "hasNext", "toInstant",
 ];
 
+/// Methods of streams and builders whose result holds elements, but is never one itself.
+#[rustfmt::skip]
+const STAGES: [&str; 20] = [
+    "filter", "map", "flatMap", "mapToInt", "mapToLong", "mapToDouble", "mapToObj", "boxed", "sorted", "distinct",
+    "limit", "skip", "collect", "toList", "findFirst", "findAny", "count", "sum", "average", "append",
+];
+
 pub fn has_class(package: &str, name: &str) -> bool {
     CLASSES.iter().any(|(known, classes)| *known == package && classes.split(' ').any(|class| class == name))
 }
@@ -85,6 +92,10 @@ pub fn returns_plain_value(method: &str) -> bool {
 
 pub fn returns_copy(method: &str) -> bool {
     COPYING_READERS.contains(&method)
+}
+
+pub fn returns_container(method: &str) -> bool {
+    STAGES.contains(&method) || method.ends_with("Match")
 }
 
 /// Whether, by Java's conventions, the method leaves its object as it is.
@@ -134,4 +145,9 @@ pub fn fills_argument(method: &str) -> bool {
     ["fill", "load", "drain", "copy", "collect", "read", "fetch", "find", "populate", "get"]
         .iter()
         .any(|prefix| method.starts_with(prefix))
+}
+
+/// Static methods that read or change something outside the session which every rule can reach.
+pub fn is_shared_state(class: &str, method: &str) -> bool {
+    class == "java.nio.file.Files" || (class == "java.lang.System" && method.contains("Propert"))
 }

@@ -123,16 +123,15 @@ impl Parser<'_> {
         Ok(Condition::Or(parts))
     }
 
-    pub(super) fn refuse_oopath<T>(&self) -> Parsed<T> {
-        let error = Diagnostic::error("unsupported", self.span(), "an OOPath expression cannot be planned")
-            .help("write it as a pattern, with `from` for each further step: `$p : Person()  Toy() from $p.toys`");
-        Err(Box::new(error))
+    pub(super) fn oopath_error(&self) -> Diagnostic {
+        Diagnostic::error("unsupported", self.span(), "an OOPath expression cannot be planned")
+            .help("write it as a pattern, with `from` for each further step: `$p : Person()  Toy() from $p.toys`")
     }
 
     pub fn pattern(&mut self, binding: Option<String>) -> Parsed<Pattern> {
         self.eat("?");
         if self.at("/") {
-            return self.refuse_oopath();
+            return Err(Box::new(self.oopath_error()));
         }
         if matches!(self.peek(0), "then" | "not" | "exists") {
             return self.expected("a pattern such as `Reading(value > 1)`");
@@ -197,7 +196,7 @@ impl Parser<'_> {
                 self.skip(1);
                 PatternSource::Window(self.take())
             }
-            ("/", _) => return self.refuse_oopath(),
+            ("/", _) => return Err(Box::new(self.oopath_error())),
             _ => PatternSource::Expression(self.source_expression()?),
         })
     }
@@ -205,7 +204,7 @@ impl Parser<'_> {
     /// Nothing marks where `from $a.items` ends, so a bracket that opens the next condition looks like a call.
     fn source_expression(&mut self) -> Parsed<Expr> {
         let mut open = 0;
-        let ends_here = |ahead: usize| {
+        let mut ends_here = |ahead: usize| {
             let text = self.peek(ahead);
             let ends = self.kind(ahead) == Kind::End
                 || (open == 0
@@ -214,7 +213,6 @@ impl Parser<'_> {
             open += i32::from(text == "(") - i32::from(text == ")");
             ends
         };
-        let mut ends_here = ends_here;
         let length = (0..).find(|&ahead| ends_here(ahead)).unwrap_or_default();
         if length == 0 {
             return self.expected("a value");

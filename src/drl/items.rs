@@ -12,16 +12,15 @@ const ITEMS: [&str; 7] = ["rule", "query", "declare", "function", "import", "glo
 pub fn parse(file: FileId, text: &str) -> (RuleFile, Vec<Diagnostic>) {
     let mut parser = Parser::new(file, text);
     let mut parsed = RuleFile { file, package: DEFAULT_PACKAGE.to_owned(), ..RuleFile::default() };
-    let mut errors = Vec::new();
     while !parser.at_end() {
         let first = parser.position;
         if let Err(error) = parser.item(&mut parsed) {
-            errors.push(*error);
+            parser.errors.push(*error);
             parser.recover(first);
         }
         parser.eat(";");
     }
-    (parsed, errors)
+    (parsed, parser.errors)
 }
 
 pub fn refuse_dsl(span: Span) -> Diagnostic {

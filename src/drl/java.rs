@@ -124,16 +124,6 @@ impl<'a> Parser<'a> {
         Ok(types)
     }
 
-    /// Skips a token, or a pair of brackets with all that is in them.
-    fn skip_one(&mut self) -> Parsed<()> {
-        if matches!(self.peek(0), "(" | "[" | "{") {
-            self.skip_brackets()?;
-        } else {
-            self.skip(1);
-        }
-        Ok(())
-    }
-
     pub(super) fn anonymous_methods(&mut self) -> Parsed<Vec<Function>> {
         let (mut class, mut inner) = (TypeDeclaration::default(), Vec::new());
         self.expect("{")?;

@@ -43,6 +43,8 @@ fn number(lexer: &mut Lexer<Kind>) {
         let belongs = match at(length) {
             b'.' => next.is_ascii_digit() || !(next.is_ascii_alphabetic() || next == b'.'),
             b'+' | b'-' => length > 0 && matches!(at(length - 1), b'e' | b'E') && next.is_ascii_digit(),
+            // Drools reads `salience 10when` as two words.
+            b'w' => false,
             other => other.is_ascii_alphanumeric() || other == b'_',
         };
         if !belongs {

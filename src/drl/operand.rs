@@ -106,7 +106,11 @@ impl Parser<'_> {
             }
             (_, "[" | "{") => ExprKind::Collection(self.elements()?),
             (_, "/" | "?") if self.in_constraint && (self.at("/") || self.peek(1) == "/") => {
-                return self.refuse_oopath();
+                self.errors.push(self.oopath_error());
+                while !(self.at(",") || self.at(")") || self.at_end()) {
+                    self.skip_one()?;
+                }
+                ExprKind::Constant
             }
             _ => return self.expected("a value"),
         };

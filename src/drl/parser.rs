@@ -20,12 +20,23 @@ pub struct Parser<'a> {
     depth: usize,
     /// Whether expressions may use DRL's own operators and bindings.
     pub in_constraint: bool,
+    /// The errors that parsing has gone past.
+    pub errors: Vec<Diagnostic>,
 }
 
 impl<'a> Parser<'a> {
     pub fn new(file: FileId, text: &'a str) -> Self {
         let tokens = lexer::tokens(text);
-        Self { text, file, limit: tokens.len() - 1, tokens, position: 0, depth: 0, in_constraint: false }
+        Self {
+            text,
+            file,
+            limit: tokens.len() - 1,
+            tokens,
+            position: 0,
+            depth: 0,
+            in_constraint: false,
+            errors: Vec::new(),
+        }
     }
 
     pub fn token(&self, ahead: usize) -> Token {
@@ -191,6 +202,16 @@ impl<'a> Parser<'a> {
             }
         }
         Err(Box::new(Diagnostic::error("syntax", opening.span, format!("this `{}` is never closed", opening.text))))
+    }
+
+    /// Skips a token, or a pair of brackets with all that is in them.
+    pub fn skip_one(&mut self) -> Parsed<()> {
+        if matches!(self.peek(0), "(" | "[" | "{") {
+            self.skip_brackets()?;
+        } else {
+            self.skip(1);
+        }
+        Ok(())
     }
 
     /// Items between commas, up to and including `close`.

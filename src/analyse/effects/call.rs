@@ -198,7 +198,7 @@ impl Walker<'_, '_> {
         let is_accessor =
             arguments.is_empty() && receiver.class.is_some_and(|class| self.types.field(class, name).is_some());
         if jdk::is_reader(name) || is_accessor {
-            if !is_jdk && !jdk::is_comparison(name) {
+            if !is_jdk && !jdk::is_comparison(name) && !jdk::returns_copy(name) {
                 self.hand(&given, None);
             }
         } else if is_jdk || (jdk::property(name, "set").is_some() && arguments.len() == 1) {
@@ -215,7 +215,7 @@ impl Walker<'_, '_> {
             return Value::default();
         }
         let mut result = self.member(receiver, true);
-        if jdk::returns_copy(name) {
+        if jdk::returns_copy(name) || (is_own && is_jdk && jdk::returns_container(name)) {
             self.store(&result);
             return Origin::Held.into();
         }
@@ -277,7 +277,9 @@ impl Walker<'_, '_> {
         if let Some(result) = self.follow_methods(class, None, name, arguments) {
             return result;
         }
-        if self.types[class].provenance != Provenance::Jdk && !self.types.is_value(class) && name != "valueOf" {
+        let is_unseen =
+            self.types[class].provenance != Provenance::Jdk && !self.types.is_value(class) && name != "valueOf";
+        if is_unseen || jdk::is_shared_state(&class_name, name) {
             return self.call_unknown(Some(&jdk::simple_name(&class_name).to_owned()), name, arguments, is_used);
         }
         if jdk::reads_wall_clock(&class_name, name) {

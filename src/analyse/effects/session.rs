@@ -91,6 +91,10 @@ impl Walker<'_, '_> {
         for origin in &value.origins {
             match origin {
                 Origin::Fact(facts) => targets.push(facts.clone()),
+                // A part can be a fact only if some rule put it there, and a deep change reaches those.
+                Origin::Part(facts) => {
+                    self.record(Effect::Change { facts: facts.clone(), is_deep: true, how: How::Setter })
+                }
                 Origin::Made(class) => targets.push(Facts { class: *class, entry: Entry::Any }),
                 // What comes out of the rule's own lists is what it put in, which is listed beside this.
                 Origin::Held if holds_facts => {}

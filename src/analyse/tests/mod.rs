@@ -1,0 +1,54 @@
+//! Tests of the analysis, on small projects given as text.
+
+mod explanations;
+mod streams;
+mod ties;
+mod warnings;
+
+use super::Analysis;
+use crate::project::{Files, Project};
+
+const TYPES: &str = "package p;
+import java.util.*;
+import com.acme.*;
+global Service service;
+global java.util.List results;
+global org.slf4j.Logger log;
+declare A @role(event) @expires(1m) v : int  tags : List end
+declare Sub extends A end
+declare B @role(event) @expires(1m) v : int end
+declare D v : int end
+declare Box held : A end
+";
+
+fn analyse(files: &[(&str, &str)]) -> (Project, Analysis) {
+    let files: Files = files.iter().map(|&(path, text)| (path.to_owned(), text.into())).collect();
+    let project = Project::read(&files);
+    let analysis = Analysis::of(&project);
+    (project, analysis)
+}
+
+/// `rules` over the types above, with `more` files beside them.
+fn with_types(rules: &str, more: &[(&str, &str)]) -> (Project, Analysis) {
+    let rules = format!("package p;\n{rules}");
+    let (project, analysis) = analyse(&[&[("types.drl", TYPES), ("rules.drl", &rules)], more].concat());
+    assert!(!analysis.has_errors(), "{rules}\n{:?}", analysis.diagnostics);
+    (project, analysis)
+}
+
+/// The handlers, as in `a b | c`.
+fn handlers(analysis: &Analysis) -> String {
+    let names = |handler: &super::Handler| {
+        handler.rules.iter().map(|rule| &*analysis.rules[rule.0].name).collect::<Vec<_>>().join(" ")
+    };
+    analysis.handlers.iter().map(names).collect::<Vec<_>>().join(" | ")
+}
+
+/// The messages of one code, each with its line and help.
+fn messages((project, analysis): &(Project, Analysis), code: &str) -> Vec<String> {
+    let found = analysis.diagnostics.iter().filter(|diagnostic| diagnostic.code == code);
+    let found = found.map(|diagnostic| diagnostic.locate(&project.sources));
+    found
+        .map(|found| format!("{}: {} ({})", found.line.unwrap(), found.message, found.help.unwrap_or_default()))
+        .collect()
+}
