@@ -1,0 +1,7 @@
+//! The promise, against real Drools: plans are run through the bundle's runtime, without Storm, beside one engine.
+
+mod differential;
+mod motifs;
+mod random;
+mod runner;
+mod split_cases;

@@ -1,0 +1,97 @@
+//! Drives the runtime's `CaseRunner`, which verifies one plan after another in one JVM.
+
+use std::fs;
+use std::io::{BufRead, BufReader, Write};
+use std::path::Path;
+use std::process::{Child, ChildStdout, Command, Stdio};
+use std::sync::LazyLock;
+
+use cep_planner::allocate::{Core, MachineId};
+use cep_planner::analyse::Analysis;
+use cep_planner::bundle::{Bundle, RESOURCES};
+use cep_planner::plan::{self, Plan};
+use cep_planner::project::{Files, Project};
+use serde::Deserialize;
+use serde_json::json;
+use tempfile::TempDir;
+
+static CLASS_PATH: LazyLock<String> = LazyLock::new(|| {
+    let runtime = Path::new(env!("CARGO_MANIFEST_DIR")).join("assets/runtime");
+    let built = Command::new("mvn").args(["--batch-mode", "--quiet", "test-compile"]).current_dir(&runtime).output();
+    let built = built.expect("these tests need Maven on PATH");
+    assert!(built.status.success(), "the runtime does not build:\n{}", String::from_utf8_lossy(&built.stdout));
+    fs::read_to_string(runtime.join("target/test-classpath.txt")).unwrap().trim().to_owned()
+});
+
+#[derive(Debug, Deserialize)]
+pub struct Answer {
+    pub equal: bool,
+    pub detections: usize,
+    pub differences: Vec<String>,
+    pub violations: Vec<String>,
+    pub error: Option<String>,
+}
+
+/// A plan's rules and events on disk.
+pub struct Case {
+    pub folder: TempDir,
+    pub plan: Plan,
+}
+
+impl Case {
+    /// `machines` has a machine for each handler. `files` holds the project, and events under `events/`.
+    pub fn new(files: &Files, project: &Project, analysis: &Analysis, machines: &[usize]) -> Self {
+        let errors = analysis.diagnostics.iter().filter(|diagnostic| diagnostic.is_error());
+        let errors: Vec<String> = errors.map(|error| error.render(&project.sources)).collect();
+        assert!(errors.is_empty(), "{}", errors.join("\n"));
+        let count = machines.iter().max().map(|last| last + 1);
+        let problem = plan::problem(project, analysis, count, &mut Vec::new()).unwrap();
+        let cores: Vec<Core> = machines.iter().map(|&machine| Core { machine: MachineId(machine), index: 0 }).collect();
+        let plan = Plan::of(analysis, &problem, &cores, None);
+        let folder = TempDir::new().unwrap();
+        let bundle = Bundle::for_storm(project, analysis, &plan);
+        for (path, bytes) in bundle.files.iter().filter(|(path, _)| path.starts_with(RESOURCES)).chain(files) {
+            let path = folder.path().join(path);
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(path, bytes).unwrap();
+        }
+        Self { folder, plan }
+    }
+}
+
+pub struct Runner {
+    jvm: Child,
+    answers: BufReader<ChildStdout>,
+}
+
+impl Runner {
+    pub fn start() -> Self {
+        let mut jvm = Command::new("java")
+            .args(["-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-Xmx1g", "-cp", &CLASS_PATH])
+            .arg("cepplanner.runtime.CaseRunner")
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+            .expect("these tests need Java on PATH");
+        Self { answers: BufReader::new(jvm.stdout.take().unwrap()), jvm }
+    }
+
+    /// Runs from clock 0 without the safeguards named in `off`. The detections go to the case's `out/`.
+    pub fn run(&mut self, case: &Case, off: &[&str]) -> Answer {
+        let at = |path: &str| case.folder.path().join(path);
+        let request =
+            json!({"resources": at(RESOURCES), "events": at("events"), "start": 0, "off": off, "out": at("out")});
+        writeln!(self.jvm.stdin.as_mut().unwrap(), "{request}").unwrap();
+        let mut line = String::new();
+        self.answers.read_line(&mut line).unwrap();
+        serde_json::from_str(&line).unwrap_or_else(|error| panic!("the JVM answered `{line}`: {error}"))
+    }
+}
+
+impl Drop for Runner {
+    fn drop(&mut self) {
+        drop(self.jvm.stdin.take());
+        let _ = self.jvm.wait();
+    }
+}
