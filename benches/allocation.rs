@@ -54,8 +54,9 @@ fn main() -> Result<()> {
 fn costs(instances: &[Instance], effort: &str) -> Result<()> {
     println!("| Instance | Objective | `search` | ÷ best | Greedy ÷ best | Mt-KaHyPar ÷ best | Gap | CPU s | MB |");
     println!("|---|---|--:|--:|--:|--:|--:|--:|--:|");
-    for objective in OBJECTIVES {
-        for instance in instances {
+    // A child's peak memory starts from this process's, so the small instances have to come before the large plans.
+    for instance in instances {
+        for objective in OBJECTIVES {
             let run = instance.plan("project", "plan.json", &["--objective", objective, "--effort", effort])?;
             let cost = instance.score("plan.json", objective, &run)?;
             let reference = |peer: &str| instance.reference[&format!("{peer}_{objective}")];

@@ -221,3 +221,11 @@ fn a_new_tie_forces_a_move() {
     let [only] = list(&plan["moves"]) else { panic!("{plan}") };
     assert_eq!([&only["rules"], &only["forced"]], [&json!(["Rule 1"]), &json!(true)]);
 }
+
+#[test]
+fn before_and_after_are_priced_on_the_same_machines() {
+    let folder = Folder::new(json!({"machines": [{"speed": 0.5}, {"speed": 4}]}));
+    folder.json("plan --machines 2 --out earlier");
+    let plan = folder.json("plan --machines 2 --from earlier");
+    assert_eq!((&plan["moves"], &plan["before"]["peak"]), (&json!([]), &plan["figures"]["peak"]));
+}

@@ -112,7 +112,13 @@ impl EarlierPlan {
             .zip(&self.held)
             .filter_map(|(handler, held)| Some((handler.clone(), held.first()?.0)));
         let (handlers, cores): (Vec<_>, Vec<_>) = old.unzip();
-        let then = Problem { slices: problem.slices.clone(), handlers, machines: self.machines.clone() };
+        let speeds: BTreeMap<&String, f64> =
+            problem.machines.iter().map(|machine| (&machine.name, machine.speed)).collect();
+        let mut then = Problem { slices: problem.slices.clone(), handlers, machines: self.machines.clone() };
+        // `--machines` overrides the speeds in cluster.json, and before and after have to be on one footing.
+        for machine in &mut then.machines {
+            machine.speed = speeds.get(&machine.name).copied().unwrap_or(machine.speed);
+        }
         let figures = allocate::figures(&then, &cores, plan.model());
         plan.change = Some(Change { before: Before { total: figures.total, peak: figures.peak }, moves });
     }
