@@ -26,11 +26,12 @@ impl Budget {
     pub fn new(graph: &Graph, objective: Objective, effort: Effort) -> Self {
         // A few handlers leave few choices, however many slices they read.
         let size = graph.size().min(8 * graph.len() as u64) as f64 / PAPER_SIZE;
-        let normal = PAPER_WORK * (size * size).min(libm::sqrt(size));
+        // Small problems should feel instant, and on the largest a step costs more, as they outgrow the caches.
+        let normal = PAPER_WORK * (size * size).min(libm::sqrt(size)).min(4.5 * libm::pow(size, 0.15));
         let (work, rounds, exact) = match effort {
             Effort::Quick => (normal / 12.0, 1, 300_000),
             Effort::Normal => (normal, 3, 2_000_000),
-            Effort::Thorough => (normal * 8.0, 12, 400_000_000),
+            Effort::Thorough => (normal * 8.0, 64, 400_000_000),
         };
         let rounds = if graph.homes.is_some() {
             rounds.min(3)
