@@ -7,6 +7,9 @@
 pub mod allocate;
 #[doc(hidden)]
 pub mod analyse;
+#[cfg(feature = "page")]
+#[doc(hidden)]
+pub mod app;
 #[doc(hidden)]
 pub mod bundle;
 #[cfg(feature = "cli")]

@@ -58,6 +58,11 @@ impl Bundle {
         bundle
     }
 
+    /// Whether the file at this path is the same in every bundle.
+    pub fn is_runtime(path: &str) -> bool {
+        path.strip_prefix("src/main/").is_some_and(|path| RUNTIME.get_file(path).is_some())
+    }
+
     fn add(&mut self, path: &str, text: String) {
         self.files.insert(path.to_owned(), text.into_bytes());
     }

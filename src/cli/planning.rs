@@ -12,7 +12,7 @@ use crate::analyse::Analysis;
 use crate::bundle::Bundle;
 use crate::diagnostic::Diagnostic;
 use crate::plan::replan::{Change, EarlierPlan, Place};
-use crate::plan::{self, Plan, figure, load_text};
+use crate::plan::{self, Plan, figure, load_text, memory_text};
 use crate::project::Project;
 use crate::project::stats::Stats;
 
@@ -159,8 +159,4 @@ fn describe_change(plan: &Plan, Change { before, moves }: &Change) -> String {
         let _ = writeln!(out, "and {} more; --json lists them all", moves.len() - MOST_MOVES);
     }
     out
-}
-
-pub fn memory_text(mb: f64, unbounded: bool) -> String {
-    if unbounded { "unbounded".to_owned() } else { format!("{mb:.1} MB") }
 }

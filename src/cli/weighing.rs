@@ -4,14 +4,14 @@ use std::fmt::Write;
 use std::time::Instant;
 
 use super::args::{CompareArguments, SizeArguments};
-use super::planning::{Task, memory_text};
+use super::planning::Task;
 use super::table::table;
 use super::{Outcome, load, print, progress, tell};
 use crate::allocate::{Effort, Options};
 use crate::escape::one_line;
 use crate::plan::compare::{self, Comparison};
 use crate::plan::size::{SizeReport, machines_to_try};
-use crate::plan::{self, figure, load_text, percent};
+use crate::plan::{self, figure, load_text, memory_text, percent};
 
 pub fn compare(arguments: &CompareArguments) -> Outcome {
     let (mut project, analysis) = load(&arguments.project)?;

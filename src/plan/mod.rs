@@ -90,7 +90,7 @@ pub struct Edge {
     pub rate: f64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Figures {
     /// The sum and the largest of the cores' loads, under the plan's model.
     pub total: f64,
@@ -258,6 +258,10 @@ pub fn percent(share: f64) -> String {
 /// Under the `engine` model a load is a share of a core; Eq. 1 has no unit.
 pub fn load_text(model: Model, load: f64) -> String {
     if model == Model::Engine { percent(load) } else { figure(load) }
+}
+
+pub fn memory_text(mb: f64, unbounded: bool) -> String {
+    if unbounded { "unbounded".to_owned() } else { format!("{mb:.1} MB") }
 }
 
 /// Indented JSON with a final line end.

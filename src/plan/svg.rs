@@ -9,20 +9,20 @@ use petgraph::visit::EdgeRef;
 use super::Plan;
 use crate::escape::xml;
 
-const WIDTH: f64 = 640.0;
+const WIDTH: f64 = 570.0;
 const HEADER: f64 = 52.0;
-const STREAM_ROW: f64 = 21.0;
+const STREAM_ROW: f64 = 19.0;
 const MACHINE_ROW: f64 = 66.0;
 const STREAM_EDGE: f64 = 196.0;
-const MACHINE_EDGE: f64 = 452.0;
+const MACHINE_EDGE: f64 = 382.0;
 const MACHINE_WIDTH: f64 = 176.0;
 const COLOURS: [&str; 8] = ["#2563eb", "#c2410c", "#15803d", "#9333ea", "#be185d", "#0e7490", "#a16207", "#475569"];
 
 /// A number with about four digits that matter.
 pub fn figure(number: f64) -> String {
-    let decimals =
-        [1000.0, 100.0, 10.0, 1.0, 0.1, 0.01, 0.001].iter().take_while(|&&limit| number.abs() < limit).count();
-    if number != 0.0 && decimals == 7 {
+    const LIMITS: [f64; 9] = [1000.0, 100.0, 10.0, 1.0, 0.1, 0.01, 0.001, 0.0001, 0.00001];
+    let decimals = LIMITS.iter().take_while(|&&limit| number.abs() < limit).count();
+    if number != 0.0 && decimals == LIMITS.len() {
         return format!("{number:.2e}");
     }
     let text = format!("{number:.decimals$}");

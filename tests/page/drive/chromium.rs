@@ -1,0 +1,109 @@
+//! A headless Chromium with a driver and a profile of its own, which all end when the value does.
+
+use std::env;
+use std::io::{BufRead, BufReader};
+use std::os::unix::fs::MetadataExt;
+use std::path::PathBuf;
+use std::process::{Child, Command, Stdio};
+
+use fantoccini::error::CmdError;
+use fantoccini::{Client, ClientBuilder};
+use hyper_util::client::legacy::connect::HttpConnector;
+use serde_json::json;
+use tempfile::TempDir;
+use tokio::runtime::{Builder, Runtime};
+
+const FLAGS: [&str; 11] = [
+    "--headless",
+    "--window-size=1440,1000",
+    "--disable-gpu",
+    "--disable-dev-shm-usage",
+    "--no-first-run",
+    // Left alone, Chromium calls its maker.
+    "--disable-quic",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--no-proxy-server",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+];
+
+pub struct Chromium {
+    pub client: Client,
+    runtime: Runtime,
+    _driver: Driver,
+    folder: TempDir,
+}
+
+struct Driver(Child);
+
+impl Chromium {
+    pub fn start() -> Self {
+        let folder = TempDir::new().unwrap();
+        let mut flags = FLAGS.map(String::from).to_vec();
+        flags.push(format!("--user-data-dir={}", folder.path().join("profile").display()));
+        // Chromium refuses to start its sandbox as root. A new folder belongs to whoever runs the test.
+        if folder.path().metadata().unwrap().uid() == 0 {
+            flags.push("--no-sandbox".to_owned());
+        }
+        let options = json!({
+            "binary": program("CHROMIUM", &["chromium", "chromium-browser", "google-chrome"]),
+            "args": flags,
+            "prefs": {
+                "download.default_directory": folder.path().join("downloads"),
+                "profile.default_content_setting_values.automatic_downloads": 1,
+            },
+        });
+        let (driver, port) = Driver::start();
+        let runtime = Builder::new_current_thread().enable_all().build().unwrap();
+        let mut builder = ClientBuilder::new(HttpConnector::new());
+        builder.capabilities([("goog:chromeOptions".to_owned(), options)].into_iter().collect());
+        let client = runtime.block_on(builder.connect(&format!("http://127.0.0.1:{port}"))).expect("Chromium starts");
+        Self { client, runtime, _driver: driver, folder }
+    }
+
+    #[track_caller]
+    pub fn ask<T>(&self, command: impl Future<Output = Result<T, CmdError>>) -> T {
+        self.runtime.block_on(command).expect("Chromium carries out the command")
+    }
+
+    pub fn downloads(&self) -> PathBuf {
+        self.folder.path().join("downloads")
+    }
+}
+
+impl Drop for Chromium {
+    fn drop(&mut self) {
+        // A browser that cannot be told to close has ended already.
+        let _ = self.runtime.block_on(self.client.clone().close());
+    }
+}
+
+impl Driver {
+    /// With the port that it chose.
+    fn start() -> (Self, u16) {
+        let mut command = Command::new(program("CHROMEDRIVER", &["chromedriver"]));
+        let mut driver = Self(command.arg("--port=0").stdin(Stdio::null()).stdout(Stdio::piped()).spawn().unwrap());
+        let mut lines = BufReader::new(driver.0.stdout.take().unwrap()).lines().map_while(Result::ok);
+        let port =
+            lines.find_map(|line| line.split_once("successfully on port ")?.1.trim_end_matches('.').parse().ok());
+        // It would stall on a full pipe.
+        std::thread::spawn(move || lines.count());
+        (driver, port.expect("chromedriver says where it listens"))
+    }
+}
+
+impl Drop for Driver {
+    fn drop(&mut self) {
+        let _ = self.0.kill().and_then(|()| self.0.wait());
+    }
+}
+
+/// The program that the setting names, or else the first of `names` on PATH.
+fn program(setting: &str, names: &[&str]) -> PathBuf {
+    let chosen = env::var(setting).ok();
+    let names = chosen.as_deref().map_or(names.to_vec(), |chosen| vec![chosen]);
+    let path = env::var_os("PATH").unwrap_or_default();
+    let mut places = names.iter().flat_map(|name| env::split_paths(&path).map(move |folder| folder.join(name)));
+    places.find(|place| place.is_file()).unwrap_or_else(|| panic!("install {}, or name it in {setting}", names[0]))
+}

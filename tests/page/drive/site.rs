@@ -1,0 +1,68 @@
+//! Serves `dist/` on the loopback, below a path, as a plain static host would.
+
+use std::fs;
+use std::path::Path;
+use std::sync::{Arc, Mutex};
+
+use tiny_http::{Header, Response, Server};
+
+const BASE: &str = "/some/sub-path/";
+
+pub struct Site {
+    pub url: String,
+    server: Arc<Server>,
+    missed: Arc<Mutex<Vec<String>>>,
+}
+
+impl Site {
+    /// `alter` is given each file's name and contents, and returns what is sent.
+    pub fn serve(alter: impl Fn(&str, Vec<u8>) -> Vec<u8> + Send + 'static) -> Self {
+        let dist = Path::new(env!("CARGO_MANIFEST_DIR")).join("dist");
+        assert!(dist.join("index.html").is_file(), "there is no site to test: run ./dev build first");
+        let server = Arc::new(Server::http("127.0.0.1:0").unwrap());
+        let site = Self { url: format!("http://{}{BASE}", server.server_addr()), server, missed: Arc::default() };
+        let (server, missed) = (site.server.clone(), site.missed.clone());
+        std::thread::spawn(move || {
+            for request in server.incoming_requests() {
+                let path = request.url().split('?').next().unwrap_or_default();
+                let name = path.strip_prefix(BASE).map(|name| if name.is_empty() { "index.html" } else { name });
+                let file = name
+                    .filter(|name| !name.contains('/'))
+                    .and_then(|name| Some((name, fs::read(dist.join(name)).ok()?)));
+                let response = match file {
+                    Some((name, bytes)) => Response::from_data(alter(name, bytes)).with_header(content_type(name)),
+                    None => {
+                        missed.lock().unwrap().push(path.to_owned());
+                        Response::from_data([]).with_status_code(404)
+                    }
+                };
+                // The browser may have left.
+                let _ = request.respond(response);
+            }
+        });
+        site
+    }
+
+    /// The paths that were asked for and are not part of the site.
+    pub fn missed(&self) -> Vec<String> {
+        self.missed.lock().unwrap().clone()
+    }
+}
+
+impl Drop for Site {
+    fn drop(&mut self) {
+        self.server.unblock();
+    }
+}
+
+fn content_type(name: &str) -> Header {
+    let kind = match name.rsplit('.').next() {
+        Some("html") => "text/html",
+        Some("css") => "text/css",
+        Some("js") => "text/javascript",
+        Some("svg") => "image/svg+xml",
+        Some("wasm") => "application/wasm",
+        _ => "application/octet-stream",
+    };
+    Header::from_bytes("Content-Type", kind).unwrap()
+}
