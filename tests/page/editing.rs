@@ -55,6 +55,27 @@ fn each_mistake_gives_a_message_that_leads_to_it_and_a_plan_that_cannot_be_downl
     }
 }
 
+/// A browser's stack is far smaller than a native one.
+#[test]
+fn conditions_and_actions_of_any_depth_leave_the_worker_running() {
+    let page = page_with(&FILES);
+    for depth in [20, 45, 90, 180, 20_000] {
+        let nest =
+            |open: &str, inner: &str, close: &str| format!("{}{inner}{}", open.repeat(depth), close.repeat(depth));
+        for (condition, action) in [
+            (format!("Speed({})", nest("(", "value > 1", ")")), String::new()),
+            (nest("not(", "Speed()", ")"), String::new()),
+            (format!("Speed({})", nest("", "value > 1", " && value > 1")), String::new()),
+            ("Speed()".to_owned(), format!("int x = {};", nest("Math.abs(", "1", ")"))),
+        ] {
+            let project = Project::of(&FILES);
+            project.write("rules.drl", format!("rule deep when {condition} then {action} end"));
+            page.paste("rules.drl", &project.read("rules.drl"));
+            page.reaches(if project.run("check", &[]).code == Some(0) { "planned" } else { "refused" });
+        }
+    }
+}
+
 #[test]
 fn awkward_names_and_actions_stay_text() {
     let (first, second) = (r#"say "hi" \ */ </script><img src=x onerror=alert(1)>"#, "Скорость 속도 &amp; <b>'🚨'</b>");

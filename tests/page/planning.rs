@@ -112,7 +112,9 @@ fn cancel_ends_a_search_with_the_best_plan_so_far() {
 #[test]
 fn limits_that_nothing_keeps_are_named() {
     let page = Page::open();
-    page.paste("cluster.json", r#"{"machines": [{"name": "tiny", "memory_mb": 0.001}]}"#);
+    let cluster = r#"{"machines": [{"name": "tiny", "memory_mb": 64}],
+        "handlers": [{"name": "hungry", "rules": ["Bus speeding"], "memory_mb": 900}]}"#;
+    page.paste("cluster.json", cluster);
     page.reaches("refused");
     assert!(page.text("#messages [data-code=infeasible]").contains("tiny"));
     page.choose("#strategy", "greedy");

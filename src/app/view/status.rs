@@ -11,14 +11,15 @@ use crate::app::state::{Action, Activity};
 pub fn Status(shared: &Shared) -> Html {
     let state = &shared.state;
     let stale = if state.proposed.is_some() { " The plan below is stale." } else { "" };
+    let planned = if state.downloadable().is_some() { "Planned. " } else { "" };
     let (name, text) = match (&state.activity, state.downloadable()) {
         (Activity::Failed(reason), _) => ("failed", format!("The planner stopped: {reason}.")),
         (Activity::Changed { .. } | Activity::Working(Stage::Reading, _), _) => {
             ("reading", "Reading the files…".into())
         }
         (Activity::Working(Stage::Planning, _), _) => ("planning", "Searching. This is the best plan so far.".into()),
-        (Activity::Working(Stage::Comparing, _), _) => ("comparing", "Planned. Comparing the strategies…".into()),
-        (Activity::Working(Stage::Sizing, _), _) => ("sizing", "Planned. Trying other numbers of machines…".into()),
+        (Activity::Working(Stage::Comparing, _), _) => ("comparing", format!("{planned}Comparing the strategies…")),
+        (Activity::Working(Stage::Sizing, _), _) => ("sizing", format!("{planned}Trying other numbers of machines…")),
         (Activity::Idle, None) => ("refused", format!("These files have no plan: see the errors.{stale}")),
         (Activity::Idle, Some(delivery)) if delivery.is_cut_short => (
             "cancelled",
