@@ -1,5 +1,6 @@
 //! The example projects. Their events are generated from fixed seeds, so they are the same everywhere.
 
+mod fraud;
 mod planted;
 mod synthetic;
 mod vehicles;
@@ -17,8 +18,9 @@ struct Example {
     events: fn() -> Files,
 }
 
-const EXAMPLES: [Example; 2] = [
+const EXAMPLES: [Example; 3] = [
     Example { name: "vehicles", project: || embedded("vehicles"), events: vehicles::events },
+    Example { name: "fraud", project: || embedded("fraud"), events: fraud::events },
     Example { name: "synthetic", project: synthetic::project, events: synthetic::events },
 ];
 

@@ -46,6 +46,7 @@ pub fn events() -> Files {
     truck.keep_on_until(NIGHT);
     truck.pass_daily_distance();
     truck.incident("too loud at night", 2, Controls { rpm: 2300, ..Controls::steady(50) });
+    truck.hold(1, Controls::steady(50));
     truck.change_speed(0);
 
     let end = bus.now().max(taxi.now()).max(truck.now());

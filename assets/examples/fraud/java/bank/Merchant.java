@@ -1,0 +1,4 @@
+package bank;
+
+/** Who was paid. */
+public record Merchant(String name, String country) {}
