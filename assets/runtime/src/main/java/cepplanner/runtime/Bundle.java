@@ -68,7 +68,7 @@ final class Bundle {
   /** The user's rules as written. */
   synchronized RuleBase whole() {
     if (whole == null) {
-      whole = compile(manifest.files(), List.of());
+      whole = compile(manifest.files(), List.of(), List.of());
     }
     return whole;
   }
@@ -80,7 +80,8 @@ final class Bundle {
             session.id(), !off.contains(Safeguard.EXPIRY), !off.contains(Safeguard.LOAD_ORDER));
     RuleBase base = parts.get(variant);
     if (base == null) {
-      base = compile(session.files(), variant.loadOrder() ? pins().networkOrder() : List.of());
+      List<RuleId> order = variant.loadOrder() ? pins().networkOrder() : List.of();
+      base = compile(session.files(), pins().classes(), order);
       if (variant.expiry()) {
         base.pinExpiry(pins());
       }
@@ -115,7 +116,8 @@ final class Bundle {
     return pins;
   }
 
-  private RuleBase compile(List<RuleFile> files, List<RuleId> networkOrder) {
+  private RuleBase compile(
+      List<RuleFile> files, List<Pins.KnownClass> classes, List<RuleId> networkOrder) {
     List<RuleBase.Text> texts = new ArrayList<>();
     for (RuleFile file : files) {
       if (file.unlessClass() == null || findClass(file.unlessClass(), CLASSES).isEmpty()) {
@@ -127,7 +129,7 @@ final class Bundle {
         }
       }
     }
-    return RuleBase.compile(texts, networkOrder);
+    return RuleBase.compile(texts, classes, networkOrder);
   }
 
   private byte[] read(String resource) throws IOException {

@@ -8,10 +8,12 @@ import java.util.Set;
 /**
  * What a session must know of the whole rule base to behave as a part of it: cep/pins.json.
  *
+ * @param classes in an order that gives each the role that it has in the whole rule base
  * @param rules every rule, in the order in which one engine fires rules of equal salience
  * @param networkOrder every rule and query, in the order in which one engine builds their nodes
  */
-record Pins(List<Expiry> expiry, List<RulePin> rules, List<RuleId> networkOrder) {
+record Pins(
+    List<KnownClass> classes, List<Expiry> expiry, List<RulePin> rules, List<RuleId> networkOrder) {
 
   /** A type at an entry point, under the class's binary name. */
   record Input(String entryPoint, String type) {
@@ -29,6 +31,14 @@ record Pins(List<Expiry> expiry, List<RulePin> rules, List<RuleId> networkOrder)
       return inputs;
     }
   }
+
+  /**
+   * A Java class that some pattern names. Drools reads a class's annotations only then, and hands
+   * them down only from supertypes that it has already met.
+   *
+   * @param declared whether a `declare` speaks of it or of one of its supertypes
+   */
+  record KnownClass(String name, boolean event, boolean declared) {}
 
   /** How long events live, in milliseconds; -1 is for ever. */
   record Expiry(Input input, boolean event, long offset) {}

@@ -3,6 +3,7 @@ package cepplanner.runtime;
 import cepplanner.runtime.Manifest.RuleId;
 import cepplanner.runtime.Pins.Expiry;
 import cepplanner.runtime.Pins.Input;
+import cepplanner.runtime.Pins.KnownClass;
 import cepplanner.runtime.Pins.RulePin;
 import java.lang.reflect.Field;
 import java.lang.reflect.ParameterizedType;
@@ -22,6 +23,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.LongSupplier;
+import java.util.function.ToIntFunction;
 import org.drools.base.InitialFact;
 import org.drools.base.base.ClassObjectType;
 import org.drools.base.base.EnabledBoolean;
@@ -35,6 +37,7 @@ import org.drools.base.rule.RuleConditionElement;
 import org.drools.base.rule.TypeDeclaration;
 import org.drools.base.rule.WindowDeclaration;
 import org.drools.base.rule.WindowReference;
+import org.drools.compiler.builder.impl.KnowledgeBuilderImpl;
 import org.drools.compiler.compiler.DescrBuildError;
 import org.drools.compiler.compiler.FunctionError;
 import org.drools.core.common.InternalFactHandle;
@@ -60,6 +63,7 @@ import org.kie.api.KieBaseConfiguration;
 import org.kie.api.KieServices;
 import org.kie.api.conf.EventProcessingOption;
 import org.kie.api.definition.rule.Rule;
+import org.kie.api.definition.type.Role;
 import org.kie.api.io.Resource;
 import org.kie.api.io.ResourceType;
 import org.kie.api.runtime.KieSession;
@@ -115,8 +119,8 @@ final class RuleBase {
     }
   }
 
-  /** `networkOrder` is that of the whole rule base, or empty. */
-  static RuleBase compile(List<Text> files, List<RuleId> networkOrder) {
+  /** `classes` and `networkOrder` are those of the whole rule base, or empty. */
+  static RuleBase compile(List<Text> files, List<KnownClass> classes, List<RuleId> networkOrder) {
     // Declared classes go into this loader, so they are collected with the rule base.
     ClassLoader loader = ProjectClassLoader.createProjectClassLoader(Bundle.CLASSES);
     KnowledgeBuilder builder =
@@ -130,9 +134,12 @@ final class RuleBase {
     }
     CompileErrors errors = new CompileErrors(files);
     try {
+      // Drools must not meet a class before the `declare` that speaks of it.
+      classes.stream().filter(each -> !each.declared()).forEach(each -> meet(builder, each));
       batch.build();
       builder.getErrors().forEach(error -> report(error, errors));
       errors.failIfAny();
+      classes.forEach(each -> meet(builder, each));
       KieBaseConfiguration configuration =
           RuleBaseFactory.newKnowledgeBaseConfiguration(null, loader);
       configuration.setOption(EventProcessingOption.STREAM);
@@ -146,6 +153,20 @@ final class RuleBase {
       builder.getErrors().forEach(error -> report(error, errors));
       throw errors.crashed(e);
     }
+  }
+
+  private static void meet(KnowledgeBuilder builder, KnownClass known) {
+    Class<?> type = Bundle.findClass(known.name(), Bundle.CLASSES).orElseThrow();
+    TypeDeclaration declaration =
+        ((KnowledgeBuilderImpl) builder).getAndRegisterTypeDeclaration(type, type.getPackageName());
+    if (isEvent(declaration) != known.event()) {
+      String what = "whether " + known.name() + " is an event depends on the order of the rules";
+      throw new RunFailure("role", what, null, "give the class a `@role` of its own");
+    }
+  }
+
+  private static boolean isEvent(TypeDeclaration declaration) {
+    return declaration.getRole() == Role.Type.EVENT;
   }
 
   private static void report(KnowledgeBuilderError error, CompileErrors errors) {
@@ -240,7 +261,30 @@ final class RuleBase {
       }
       ranked.add(new RulePin(RuleId.of(rule), List.copyOf(reads)));
     }
-    return new Pins(expiry, ranked, networkOrder);
+    return new Pins(knownClasses(), expiry, ranked, networkOrder);
+  }
+
+  /** Plain facts before their supertypes, so that they inherit no role; events after theirs. */
+  private List<KnownClass> knownClasses() {
+    List<TypeDeclaration> all =
+        base.getTypeDeclarations().stream().filter(each -> each.getTypeClass() != null).toList();
+    List<TypeDeclaration> fromDrl =
+        all.stream().filter(each -> each.getResource() != null).toList();
+    ToIntFunction<TypeDeclaration> turn =
+        each -> Input.matching("", each.getTypeClass()).size() * (isEvent(each) ? 1 : -1);
+    List<KnownClass> known = new ArrayList<>();
+    for (TypeDeclaration each :
+        all.stream()
+            .sorted(Comparator.comparingInt(turn).thenComparing(TypeDeclaration::getTypeClassName))
+            .toList()) {
+      Class<?> type = each.getTypeClass();
+      if (type.getClassLoader() == Bundle.CLASSES && !type.getName().startsWith("org.drools.")) {
+        boolean declared =
+            fromDrl.stream().anyMatch(drl -> drl.getTypeClass().isAssignableFrom(type));
+        known.add(new KnownClass(type.getName(), isEvent(each), declared));
+      }
+    }
+    return known;
   }
 
   private List<RuleImpl> rules() {
