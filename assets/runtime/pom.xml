@@ -168,6 +168,10 @@
         <version>3.5.0</version>
         <configuration>
           <java>
+            <includes>
+              <!-- Spotless looks only inside this folder, so src/examples links to the examples. -->
+              <include>src/**/*.java</include>
+            </includes>
             <googleJavaFormat>
               <version>1.28.0</version>
             </googleJavaFormat>
