@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use crate::analyse::Analysis;
 use crate::analyse::streams::{GENERATED_PACKAGE, Stream};
-use crate::analyse::types::{Provenance, TypeId};
+use crate::analyse::types::Provenance;
 use crate::drl::duration;
 use crate::escape::quoted;
 use crate::project::data::StreamKind;
@@ -66,13 +66,11 @@ fn declaration(analysis: &Analysis, stream: &Stream) -> String {
     let mut sharing = analysis.streams.list.iter().filter(|other| types[class].is_event && other.facts.class == class);
     if let Some(events) = sharing.find(|other| other.spec.kind == StreamKind::Events) {
         text.push_str(" @role(event)");
-        let holds_time = |field: TypeId| {
-            matches!(types.simple_name(field), "long" | "Long" | "Date" | "Instant" | "ZonedDateTime" | "LocalDateTime")
-        };
-        if let Some(time) =
-            events.time.as_ref().filter(|time| types.field(class, time).is_some_and(|field| holds_time(field.class)))
+        if let Some(time) = &events.time
+            && let Some(call) =
+                types.field(class, time).and_then(|field| to_milliseconds(types.simple_name(field.class)))
         {
-            let _ = write!(text, " @timestamp({time})");
+            let _ = write!(text, " @timestamp({time}{call})");
         }
         if let Some((length, _)) = events.spec.shape.expires {
             let _ = write!(text, " @expires({})", duration::format(length));
@@ -89,4 +87,15 @@ fn declaration(analysis: &Analysis, stream: &Stream) -> String {
         let _ = write!(text, "\n  {name} : {}", known.unwrap_or(written));
     }
     text + "\nend\n\n"
+}
+
+/// What follows a field of this class in `@timestamp`, which Drools reads only from a number or a `Date`.
+fn to_milliseconds(class: &str) -> Option<&'static str> {
+    match class {
+        "long" | "Long" | "Date" => Some(""),
+        "Instant" => Some(".toEpochMilli()"),
+        "ZonedDateTime" | "OffsetDateTime" => Some(".toInstant().toEpochMilli()"),
+        "LocalDateTime" => Some(".toInstant(java.time.ZoneOffset.UTC).toEpochMilli()"),
+        _ => None,
+    }
 }
