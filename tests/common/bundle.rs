@@ -41,7 +41,9 @@ pub struct Detection {
     pub id: String,
     pub rule: String,
     pub time: i64,
-    pub machine: Option<String>,
+    pub machine: String,
+    /// Of a shorthand rule.
+    pub action: Option<String>,
     pub facts: Vec<Value>,
 }
 

@@ -1,0 +1,105 @@
+//! `bundle`: the zip, stored plans, and writing over an earlier bundle.
+
+use std::fs;
+use std::io::Read;
+
+use serde_json::{Value, json};
+
+use crate::common::{Output, Project};
+
+const SERVICES: &str = "src/main/java/cepplanner/app/Services.java";
+
+const RULES: &str = r#"package p;
+declare Alarm end
+rule "Raise" when Heat(value > 90) not Alarm() then insert(new Alarm()); end
+rule "Ring" when Alarm() then end
+rule "Cold" when Heat(value < 5) then end
+"#;
+
+fn project() -> Project {
+    let data = r#"{"Names": [{"I": "Heat"}], "InputRates": [{"Heat": "1"}]}"#;
+    Project::of(&[("rules.drl", RULES), ("data.json", data), ("cluster.json", r#"{"machines": 2}"#)])
+}
+
+#[test]
+fn the_same_input_gives_the_same_zip() {
+    let zips = [Project::example("fraud"), Project::example("fraud")].map(|project| {
+        project.run("bundle", &["--out", "bundle.zip"]).succeeds();
+        fs::read(project.beside("bundle.zip")).unwrap()
+    });
+    assert!(zips[0] == zips[1], "the zips differ");
+
+    // Two runs within a second would agree even if the zip held the time of day.
+    let project = Project::example("fraud");
+    let (folder, mut zip) = (project.bundle(&[]), zip::ZipArchive::new(std::io::Cursor::new(&zips[0])).unwrap());
+    for index in 0..zip.len() {
+        let (mut file, mut text) = (zip.by_index(index).unwrap(), String::new());
+        file.read_to_string(&mut text).unwrap();
+        assert_eq!(file.last_modified(), Some(zip::DateTime::default()));
+        assert_eq!(text, folder.read(file.name()), "{}", file.name());
+    }
+    assert_eq!(zip.by_name("run").unwrap().unix_mode().unwrap() & 0o111, 0o111);
+}
+
+fn bundle_with(project: &Project, plan: &Value) -> Output {
+    fs::write(project.beside("plan.json"), format!("{plan:#}")).unwrap();
+    project.run("bundle", &["--plan", "plan.json", "--out", "bundle"])
+}
+
+fn placing(first: &[&str], second: &[&str]) -> Value {
+    json!({"format": 1, "machines": [{"name": "m1", "rules": first}, {"name": "m2", "rules": second}]})
+}
+
+#[test]
+fn a_stored_plan_is_followed() {
+    let project = project();
+    let bundled = || serde_json::from_slice::<Value>(&fs::read(project.beside("bundle/plan.json")).unwrap()).unwrap();
+    let plan = project.plan(&["--strategy", "round-robin"]);
+    bundle_with(&project, &plan).succeeds();
+    assert_eq!((&bundled()["machines"], &bundled()["edges"]), (&plan["machines"], &plan["edges"]));
+    assert_eq!(plan["machines"][1]["rules"], json!(["Cold"]));
+
+    bundle_with(&project, &placing(&["Cold"], &["Raise", "Ring"])).succeeds();
+    assert_eq!(bundled()["machines"][1]["rules"], json!(["Raise", "Ring"]));
+}
+
+#[test]
+fn an_unsafe_plan_is_refused() {
+    let project = project();
+    (bundle_with(&project, &placing(&["Raise"], &["Ring", "Cold"])).exits(1))
+        .says("splits rules that must share a session")
+        .says("inserts `Alarm` (rules.drl:3)");
+    bundle_with(&project, &placing(&["Raise", "Ring"], &[])).exits(1).says(r#"does not place the rule "Cold""#);
+    bundle_with(&project, &placing(&["Raise", "Ring", "Cold"], &["Cold"])).exits(1).says(r#""Cold" twice"#);
+    bundle_with(&project, &placing(&["Raise", "Ring"], &["Cold", "Warm"])).exits(1).says(r#""Warm""#);
+    bundle_with(&project, &json!({"format": 2, "hosts": []})).exits(1).says("format 2");
+    assert!(!project.beside("bundle").exists());
+}
+
+#[test]
+fn bundling_again_keeps_the_users_edits_unless_forced() {
+    let project = project();
+    let bundle = project.bundle(&["--strategy", "round-robin"]);
+    let generated = bundle.read(SERVICES);
+    fs::write(bundle.folder.join("notes.txt"), "mine").unwrap();
+    let second_session = bundle.folder.join("src/main/resources/cep/sessions/m2/rules.drl");
+    assert!(second_session.exists());
+    project.bundle(&["--machines", "1"]);
+    assert!(!second_session.exists(), "a file of the earlier plan is left");
+
+    fs::write(bundle.folder.join(SERVICES), "// edited").unwrap();
+    project.run("bundle", &["--out", "bundle"]).exits(1).says("Services.java").says("--force");
+    assert_eq!(bundle.read(SERVICES), "// edited");
+    assert!(!second_session.exists(), "a refused bundle was partly written");
+
+    project.bundle(&["--force"]);
+    assert_eq!((bundle.read(SERVICES), bundle.read("notes.txt")), (generated, "mine".to_owned()));
+}
+
+#[test]
+fn a_bundle_inside_the_project_is_not_read_as_rules() {
+    let project = project();
+    let before = project.check();
+    project.run("bundle", &["--out", "project/bundle"]).succeeds();
+    assert_eq!(project.check(), before);
+}

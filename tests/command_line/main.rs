@@ -1,0 +1,9 @@
+//! The command line, through the real binary. Nothing here needs Java.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod bundling;
+mod generated;
+mod inputs;
+mod paper;
