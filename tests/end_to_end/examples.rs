@@ -1,0 +1,99 @@
+//! The examples, from `cep-planner example` to the detections of a real Storm topology.
+
+use std::collections::BTreeSet;
+
+use serde_json::{Value, json};
+
+use crate::common::{Detection, Project, json_lines};
+use crate::thresholds::{self, Threshold};
+
+#[test]
+fn examples_check_without_a_warning() {
+    for name in cep_planner::examples::names() {
+        assert_eq!(Project::example(name).check()["diagnostics"], json!([]), "{name}");
+    }
+}
+
+#[test]
+fn synthetic_detects_what_a_plain_evaluation_of_its_thresholds_does() {
+    let project = Project::example("synthetic");
+    let bundle = project.bundle(&["--strategy", "greedy", "--model", "paper"]);
+    let detections = bundle.verify(&project.path("events")).detections();
+    assert_eq!(machines(&detections).len(), 5);
+    let identity = |found: &Detection| (found.id.clone(), found.facts.clone());
+    let single = bundle.results("verify/single").detections();
+    assert!(detections.iter().map(identity).eq(single.iter().map(identity)), "one engine gives other ids or facts");
+
+    let rows = thresholds::rows(&project.read("events/values.csv"), |time| time.parse().unwrap());
+    let (mut detected, rules) = (thresholds::detected(&detections), project.read("rules.drl"));
+    for line in rules.lines().filter(|line| line.starts_with("Rule ")) {
+        let (name, rest) = line.split_once(" when ").unwrap();
+        let rule: Vec<_> = rest.split_once(" then ").unwrap().0.split(" && ").map(threshold).collect();
+        assert_eq!(detected.remove(name).unwrap_or_default(), thresholds::firings(&rule, &rows), "{line}");
+    }
+    assert!(detected.is_empty(), "rules that the file does not have: {:?}", detected.keys());
+    println!("synthetic: {} events, {} detections", bundle.results("verify/local").stats()["events"], detections.len());
+}
+
+/// From `At3 > 0.25`.
+fn threshold(comparison: &str) -> Threshold {
+    let words: Vec<&str> = comparison.split(' ').collect();
+    Threshold { column: words[0][2..].parse().unwrap(), is_above: words[1] == ">", limit: words[2].parse().unwrap() }
+}
+
+#[test]
+fn vehicles_fires_each_rule_at_its_planted_times_and_at_no_others() {
+    let project = Project::example("vehicles");
+    assert_eq!(project.plan(&[])["streams"].as_array().unwrap().len(), 22);
+    let results = project.bundle(&[]).verify(&project.path("events"));
+    assert_eq!(results.stats()["rejected"], 0);
+    let detections = results.detections();
+    assert_eq!(machines(&detections).len(), 3);
+    assert_as_planted(&project, &detections, 33);
+    println!("vehicles: {} events, {} detections", results.stats()["events"], detections.len());
+}
+
+#[test]
+fn fraud_builds_without_a_warning_and_detects_what_was_planted() {
+    let project = Project::example("fraud");
+    // Round-robin leaves no core idle, and parts the rule on the supertype from those on its subtypes.
+    let bundle = project.bundle(&["--strategy", "round-robin"]);
+    let plan: Value = serde_json::from_str(&bundle.read("plan.json")).unwrap();
+    let cores =
+        plan["machines"].as_array().unwrap().iter().map(|machine| machine["sessions"].as_array().unwrap().len());
+    assert_eq!(cores.collect::<Vec<_>>(), [2, 1, 1]);
+    bundle.maven(&["-Pstrict", "package"]).succeeds();
+    assert!(bundle.folder.join("target/topology.jar").is_file());
+
+    bundle.run("verify", &project.path("events"), &[]).succeeds().says("alert: watched merchant: 150.0 on card C102");
+    let results = bundle.results("verify/local");
+    assert_eq!(results.stats()["rejected"], 0);
+    let detections = results.detections();
+    assert_eq!(machines(&detections), BTreeSet::from(["main", "east", "west"]));
+    assert_as_planted(&project, &detections, 11);
+    println!("fraud: {} events, {} detections", results.stats()["events"], detections.len());
+    assert_eq!(detections.len(), project.read("planted.jsonl").lines().count(), "an incident is reported twice");
+
+    let watched = detections.iter().find(|found| found.rule == "Payment to a watched merchant").unwrap();
+    assert_eq!(watched.facts[0]["type"], "bank.Payment");
+    assert_eq!(watched.facts[0]["fields"]["channel"], "ONLINE");
+    assert_eq!(watched.facts[0]["fields"]["merchant"]["fields"]["name"], "Quick Gold");
+}
+
+fn machines(detections: &[Detection]) -> BTreeSet<&str> {
+    detections.iter().map(|found| found.machine.as_str()).collect()
+}
+
+#[track_caller]
+fn assert_as_planted(project: &Project, detections: &[Detection], rules: usize) {
+    let lines: Vec<Value> = json_lines(&project.path("planted.jsonl"));
+    let planted: BTreeSet<_> =
+        lines.iter().map(|line| (line["rule"].as_str().unwrap(), line["time"].as_i64().unwrap())).collect();
+    assert_eq!(project.check()["rules"].as_array().unwrap().len(), rules);
+    assert_eq!(planted.iter().map(|(rule, _)| rule).collect::<BTreeSet<_>>().len(), rules);
+
+    let detected: BTreeSet<_> = detections.iter().map(|found| (found.rule.as_str(), found.time)).collect();
+    let (missed, extra): (Vec<_>, Vec<_>) =
+        (planted.difference(&detected).collect(), detected.difference(&planted).collect());
+    assert!(missed.is_empty() && extra.is_empty(), "missed: {missed:?}\nnot planted: {extra:?}");
+}

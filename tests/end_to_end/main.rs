@@ -1,0 +1,13 @@
+//! From a project to detections, through the real binary, Maven, Storm and Drools. A bundle takes many seconds to
+//! build and run, so each test puts several claims to one.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod car_trip;
+mod examples;
+mod failures;
+mod hostile_text;
+mod libraries;
+mod thresholds;
+mod type_declarations;
