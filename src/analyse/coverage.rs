@@ -36,6 +36,8 @@ pub fn assign(
         for effect in rule.effects.all.keys() {
             match effect {
                 Effect::Insert { facts, is_exact } => _ = inserts.insert((facts.clone(), *is_exact)),
+                // A halted agenda resumes at the next event of any stream.
+                Effect::Halt => rule.streams = (0..streams.list.len()).map(StreamId).collect(),
                 Effect::Anything(how) if !globals.is_harmless(how) => {
                     rule.streams = (0..streams.list.len()).map(StreamId).collect();
                     may_insert_anything = true;

@@ -40,10 +40,13 @@ const COPYING_READERS: [&str; 5] = ["stream", "parallelStream", "toArray", "forE
 
 /// Methods of collections whose result is an element or a view.
 #[rustfmt::skip]
-const VIEWS: [&str; 13] = [
+const VIEWS: [&str; 12] = [
     "iterator", "listIterator", "keySet", "values", "entrySet", "subList", "peek", "first", "last", "element", "orElse",
-    "hasNext", "toInstant",
+    "hasNext",
 ];
+
+/// Methods of texts, for a field whose class is not known to be one.
+const TEXT_READERS: [&str; 6] = ["trim", "strip", "substring", "split", "charAt", "concat"];
 
 /// Methods of streams and builders whose result holds elements, but is never one itself.
 #[rustfmt::skip]
@@ -102,7 +105,12 @@ pub fn returns_container(method: &str) -> bool {
 pub fn is_reader(method: &str) -> bool {
     let also_writes = ["getAnd", "getNext", "getOrCreate", "getOrAdd"].iter().any(|prefix| method.starts_with(prefix));
     let is_getter = method == "get" || (property(method, "get").is_some() && !also_writes);
-    is_getter || returns_plain_value(method) || returns_copy(method) || VIEWS.contains(&method)
+    is_getter
+        || property(method, "to").is_some()
+        || TEXT_READERS.contains(&method)
+        || returns_plain_value(method)
+        || returns_copy(method)
+        || VIEWS.contains(&method)
 }
 
 /// The argument that a static method of the JDK changes.

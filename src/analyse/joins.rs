@@ -95,6 +95,8 @@ fn extend(found: Beginnings, condition: &Condition) -> Beginnings {
             PatternSource::Collect(input) => ("gather", &**input),
             PatternSource::Accumulate(accumulate) => ("gather", &accumulate.input),
             PatternSource::Expression(_) => return append(found, node("from", pattern)),
+            // Drools joins a named window to the initial fact, and rules that begin with it share that join.
+            PatternSource::Window(_) => return append(started(found), node("join", pattern)),
             _ => return append(found, node("join", pattern)),
         },
         Condition::Not(inner) | Condition::Exists(inner) => ("test", &**inner),

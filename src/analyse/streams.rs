@@ -116,7 +116,8 @@ impl Streams {
         let types = &mut classes.types;
         types[class].is_event |= is_unseen && spec.kind == StreamKind::Events;
         let time = (spec.shape.time.as_ref().map(|time| time.text.clone()))
-            .or_else(|| types.inherited(class, |class| class.timestamp.clone()))
+            // The field in `@timestamp(time.toEpochMilli())` is `time`.
+            .or_else(|| types.inherited(class, |class| Some(class.timestamp.as_ref()?.split('.').next()?.to_owned())))
             .or_else(|| TIME_FIELDS.iter().find(|name| types.field(class, name).is_some()).map(|&name| name.to_owned()))
             .or_else(|| (spec.kind != StreamKind::Reference).then(|| TIME_FIELDS[0].to_owned()));
         for name in spec.label.iter().chain([&spec.name.text]) {

@@ -8,6 +8,7 @@ use super::effects::{Effect, How};
 use super::facts::{Facts, ReadIndex};
 use super::lifetime::{Absence, Lifetime, Need};
 use super::rules::Rule;
+use super::streams::Stream;
 use super::types::Provenance;
 use crate::diagnostic::Diagnostic;
 use crate::drl::code::ExprKind;
@@ -17,6 +18,7 @@ use crate::project::data::StreamKind;
 
 pub fn find(analysis: &Analysis, base: &Base, index: &ReadIndex) -> Vec<Diagnostic> {
     let mut found = never_expiring(analysis, index);
+    found.extend(analysis.streams.list.iter().filter_map(|stream| unusable_timestamp(analysis, stream)));
     for need in &analysis.lifetimes.needs {
         found.extend(short_expiry(analysis, need).or_else(|| false_alarm(analysis, need, need.absence.as_ref()?)));
     }
@@ -95,6 +97,22 @@ fn never_expiring(analysis: &Analysis, index: &ReadIndex) -> Vec<Diagnostic> {
         found.push(Diagnostic::warning("never-expires", span, message).help(help));
     }
     found
+}
+
+/// Drools compiles a `@timestamp` on an `Instant`, and then throws on the first event.
+fn unusable_timestamp(analysis: &Analysis, stream: &Stream) -> Option<Diagnostic> {
+    let (types, class) = (&analysis.types, stream.facts.class);
+    let field = types.inherited(class, |class| class.timestamp.as_ref())?;
+    let held = types.field(class, field).filter(|field| types[field.class].name == "java.time.Instant")?;
+    let message = format!(
+        "the timestamp of `{}` is an `{}`, which Drools cannot read",
+        types.simple_name(class),
+        types.simple_name(held.class)
+    );
+    Some(
+        Diagnostic::warning("timestamp-type", stream.spec.name.span, message)
+            .help(format!("give `{field}.toEpochMilli()` as the timestamp")),
+    )
 }
 
 fn short_expiry(analysis: &Analysis, need: &Need) -> Option<Diagnostic> {

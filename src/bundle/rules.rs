@@ -66,7 +66,7 @@ impl Cutter<'_> {
             let after = rest_of_line(&self.text[done..]);
             if after.trim().is_empty() || after.trim_start().starts_with("//") {
                 done += after.len();
-            } else if !before.is_empty() {
+            } else {
                 out.push('\n');
             }
         }

@@ -131,7 +131,9 @@ impl Parser<'_> {
     fn creation(&mut self) -> Parsed<ExprKind> {
         self.skip(1);
         let class = self.type_name()?;
-        let Some(mut arguments) = self.arguments()? else {
+        // MVEL needs no brackets after `new`.
+        let is_array = self.at("[") || class.text.ends_with("[]");
+        let Some(mut arguments) = self.arguments()?.or((!is_array).then(Vec::new)) else {
             let mut elements = Vec::new();
             while self.at("[") || self.at("{") {
                 elements.extend(self.elements()?);

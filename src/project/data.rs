@@ -18,7 +18,7 @@ pub struct Data {
     pub types: Vec<(Word, TypeSpec)>,
     pub globals: BTreeMap<String, GlobalSpec>,
     pub dependencies: Vec<Dependency>,
-    /// The file could not be read, so nothing can be said about the streams that rules name.
+    /// The file or one of its streams could not be read, so nothing can be said about the streams that rules name.
     pub is_broken: bool,
 }
 
@@ -85,7 +85,9 @@ impl Data {
     pub(super) fn read(&mut self, reader: &mut Reader, top: &mut Object) {
         let first_new = self.streams.len();
         for value in reader.array(top.get("streams")) {
-            self.streams.extend(read_stream(reader, value));
+            let stream = read_stream(reader, value);
+            self.is_broken |= stream.is_none();
+            self.streams.extend(stream);
         }
         if self.streams.len() > first_new {
             reader.require_distinct("stream", self.streams.iter().map(|stream| &stream.name));

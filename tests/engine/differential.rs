@@ -29,11 +29,21 @@ fn draw(seed: u64, required: Option<&'static Motif>, without: Option<TieKind>) -
 fn random_plans_of_random_bases_equal_one_engine() {
     let (first, bases) = (setting("FIRST_SEED", 0), setting("BASES", 50));
     let mut runner = Runner::start();
-    let (mut split, mut detections, mut failures) = (0, 0, Vec::new());
-    for seed in first..first + bases {
+    let (mut compared, mut set_aside, mut split, mut detections, mut failures) = (0, 0, 0, 0, Vec::new());
+    for seed in first.. {
+        if compared == bases {
+            break;
+        }
         // Every motif has its turn, even in a short run.
         let case = draw(seed, Some(&SIDE_EFFECTS[seed as usize % SIDE_EFFECTS.len()]), None);
         let answer = runner.run(&case, &[]);
+        // Drools itself throws on a few valid rule bases, such as some that delete a fact under a nested `not`.
+        if answer.engine_failed && answer.error.as_ref().is_some_and(|error| error.contains("Drools threw")) {
+            set_aside += 1;
+            assert!(set_aside <= 2 + bases / 20, "one engine fails too often; at seed {seed}: {answer:?}");
+            continue;
+        }
+        compared += 1;
         split += u64::from(case.plan.machines.iter().filter(|machine| !machine.rules.is_empty()).count() > 1);
         detections += answer.detections;
         if !answer.equal || !answer.violations.is_empty() {
@@ -42,6 +52,7 @@ fn random_plans_of_random_bases_equal_one_engine() {
         }
     }
     println!("{bases} bases, {split} of them on several machines; {detections} detections; {} differ", failures.len());
+    println!("{set_aside} more were set aside because one engine threw");
     assert!(failures.is_empty(), "{}", failures.join("\n"));
     assert!(bases < 10 || (2 * split > bases && detections as u64 > 20 * bases), "the bases test too little");
 }

@@ -43,13 +43,13 @@ pub static PURE: [Motif; 24] = [
     motif("supertype", &["when $a : A() {X}(this != $a, this after[0s,{t}s] $a) then"]),
     motif("entry point", &["when $c : C() from entry-point \"side\" {X}(this after[0s,{t}s] $c) then"]),
     motif("latest", &["when $a : {X}() over window:time(2s) Latest(k == $a.k, v > {v}) then"]),
-    motif("forall", &["when {X}() over window:time(1s) forall($l : Latest() Latest(this == $l, v > 1)) then"]),
+    motif("forall", &["when {X}() over window:time(1s) forall($l : Latest() {Y}(k == $l.k)) then"]),
     motif("nested absence", &["when $a : {X}() not ($b : {Y}(this after[0s,{t}s] $a) and Latest(k == $b.k)) then"]),
     motif("locked", &["lock-on-active when $a : {X}() not {Y}(this after[1s,{t}s] $a) then"]),
 ];
 
 #[rustfmt::skip]
-pub static SIDE_EFFECTS: [Motif; 25] = [
+pub static SIDE_EFFECTS: [Motif; 26] = [
     motif("insert", &[
         "when $a : {X}(v > {v}) then insert(new D{n}($a.getId(), $a.getK()));",
         "when $d : D{n}() {Y}(k == $d.k) over window:time(1s) then",
@@ -84,6 +84,11 @@ pub static SIDE_EFFECTS: [Motif; 25] = [
     motif("shared absence", &[
         "when $a : {X}() not Latest(v > 5) not D{n}() then insert(new D{n}($a.getId(), 0));",
         "when $a : {X}() not Latest(v > 5) then",
+        "when $d : D{n}() $z : {Z}() then delete($d); delete($z);",
+    ]),
+    motif("shared named window", &[
+        "when $b : B() from window Last{p} {X}() not D{n}() then insert(new D{n}($b.getId(), 0));",
+        "when $b : B() from window Last{p} {Y}(k == $b.k) then",
         "when $d : D{n}() $z : {Z}() then delete($d); delete($z);",
     ]),
     motif("racing absences", &[

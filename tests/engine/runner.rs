@@ -30,6 +30,7 @@ pub struct Answer {
     pub differences: Vec<String>,
     pub violations: Vec<String>,
     pub error: Option<String>,
+    pub engine_failed: bool,
 }
 
 /// A plan's rules and events on disk.

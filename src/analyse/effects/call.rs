@@ -87,6 +87,11 @@ impl Walker<'_, '_> {
     ) -> Value {
         if receiver.origins.is_empty() {
             arguments.iter().for_each(|argument| self.observe(argument));
+            // An enum's constant cannot change, but its methods are the user's code.
+            let class = receiver.class.filter(|&class| self.types[class].provenance == Provenance::Source);
+            return class
+                .and_then(|class| self.follow_methods(class, Some(receiver), name, arguments))
+                .unwrap_or_default();
         }
         let call = |origin: &Origin| match origin {
             Origin::Output => Origin::Output.into(),
@@ -280,7 +285,9 @@ impl Walker<'_, '_> {
         let is_unseen =
             self.types[class].provenance != Provenance::Jdk && !self.types.is_value(class) && name != "valueOf";
         if is_unseen || jdk::is_shared_state(&class_name, name) {
-            return self.call_unknown(Some(&jdk::simple_name(&class_name).to_owned()), name, arguments, is_used);
+            let state = jdk::simple_name(&class_name).to_owned();
+            let result = self.call_unknown(Some(&state), name, arguments, is_used);
+            return if result.origins.is_empty() { result } else { Origin::Constant(state).into() };
         }
         if jdk::reads_wall_clock(&class_name, name) {
             self.record(Effect::WallClock(format!("{}.{name}()", jdk::simple_name(&class_name))));

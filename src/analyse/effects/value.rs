@@ -18,7 +18,8 @@ pub enum Origin {
     Held,
     /// A global or a static field, or an object that it holds.
     State(State),
-    /// A static field with a name in capitals: passing it on does not make it shared state, but calling it may.
+    /// A static field with a name in capitals, or the result of an unseen static method. Passing it on does not make
+    /// it shared state, but calling it may.
     Constant(State),
     /// What unknown code returned.
     Foreign,

@@ -25,6 +25,7 @@ public class Order implements Priced {
     public static int counted() { return made; }
 }
 interface Priced { double getAmount(); }
+enum Step { FIRST; void apply(Order order) { order.approve(); } }
 record Item(String name, int count) {}
 ";
 
@@ -76,6 +77,7 @@ fn every_spelling_of_insert_ties_the_readers_of_that_type_only() {
             "var session = drools.getWorkingMemory(); session.insert(new D());",
             "drools.getEntryPoint(\"DEFAULT\").insert(new D());",
             "D made = service.make(); insert(made);",
+            "insert(new D)",
             "insert((D) service.make());",
             "List<D> all = new ArrayList<>(); all.add(new D()); for (D each : all) { insert(each); }",
             "try { if ($v > 1) { switch ($v) { case 2: insert($v > 2 ? new D(1) : new D(2)); break; default: } } } catch (Exception e) {}",
@@ -193,7 +195,13 @@ fn the_users_own_methods_are_judged_by_their_code() {
     ] {
         assert_eq!(tied(&format!("when $o : Order() then {harmless}")), "w | o | i", "{harmless}");
     }
-    for writing in ["$o.approve();", "$o.getDiscounted();", "Order.clear($o);", "$o.getItems().remove(0);"] {
+    for writing in [
+        "$o.approve();",
+        "$o.getDiscounted();",
+        "Order.clear($o);",
+        "Step.FIRST.apply($o);",
+        "$o.getItems().remove(0);",
+    ] {
         assert_eq!(tied(&format!("when $o : Order() then {writing}")), "w o | i", "{writing}");
     }
     assert_eq!(tied("when Order(discounted > 1) then"), "w o | i");
@@ -218,6 +226,7 @@ fn shared_state_ties_only_when_it_is_both_read_and_changed() {
         ("drools.getKieRuntime().setGlobal(\"results\", null);", "then if (results.isEmpty()) {}", "x y"),
         ("Order.count();", "eval(Order.counted() > 1) then", "x y"),
         ("Unseen.CACHE.put($v, 1);", "eval(Unseen.CACHE.containsKey($v)) then", "x y"),
+        ("Counter counter = Unseen.getCounter(); counter.count++;", "eval(Unseen.getCounter().count > $v) then", "x y"),
         ("service.send(Level.HIGH);", "eval(Level.HIGH.ordinal() > $v) then", "x | y"),
         ("System.setProperty(\"k\", \"v\");", "eval(System.getProperty(\"k\") != null) then", "x y"),
     ] {

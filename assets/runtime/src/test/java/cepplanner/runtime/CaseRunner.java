@@ -24,13 +24,17 @@ public final class CaseRunner {
   /** `off` names safeguards: expiry, load-order, timer-order, clock-steps. */
   record Request(String resources, String events, Long start, List<String> off, String out) {}
 
-  /** `equal` is about the detections alone; `detections` counts those of one engine. */
+  /**
+   * `equal` is about the detections alone; `detections` counts those of one engine. `engineFailed`
+   * says that the error is one engine's, so that there is nothing to compare a plan with.
+   */
   record Answer(
       boolean equal,
       long detections,
       List<String> differences,
       List<String> violations,
-      String error) {}
+      String error,
+      boolean engineFailed) {}
 
   /** Leaves every global and channel to its default. */
   public static final class Defaults implements ServiceProvider {
@@ -63,7 +67,7 @@ public final class CaseRunner {
     try (Scratch scratch = new Scratch()) {
       return run(Json.MAPPER.readValue(request, Request.class), scratch.path());
     } catch (IOException | RuntimeException | LinkageError e) {
-      return new Answer(false, 0, List.of(), List.of(), RunFailure.describe(e));
+      return new Answer(false, 0, List.of(), List.of(), RunFailure.describe(e), false);
     }
   }
 
@@ -90,7 +94,8 @@ public final class CaseRunner {
     Comparison comparison =
         Comparison.of(one.out().resolve(Sink.DETECTIONS), many.out().resolve(Sink.DETECTIONS));
     boolean equal = error == null && comparison.differences() == 0;
-    return new Answer(equal, single.detections, comparison.first(), violations, error);
+    return new Answer(
+        equal, single.detections, comparison.first(), violations, error, single.failure != null);
   }
 
   /** Keeps the compiled rules of the request before, if its files held the same. */
