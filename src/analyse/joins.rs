@@ -26,8 +26,7 @@ struct Node {
 /// The first nodes of a rule, at most two, for each branch of its `or`s.
 type Beginnings = BTreeSet<Vec<Node>>;
 
-pub fn tie(ties: &mut Ties, base: &Base, rules: &[Rule], streams: &Streams) {
-    let sensitive = order_sensitive(ties, rules.len());
+pub fn tie(ties: &mut Ties, base: &Base, rules: &[Rule], streams: &Streams, sensitive: &BTreeSet<RuleId>) {
     if sensitive.is_empty() {
         return;
     }
@@ -50,7 +49,7 @@ pub fn tie(ties: &mut Ties, base: &Base, rules: &[Rule], streams: &Streams) {
 }
 
 /// The rules with side effects in each handler where the order of firing can matter.
-fn order_sensitive(ties: &Ties, rule_count: usize) -> BTreeSet<RuleId> {
+pub fn order_sensitive(ties: &Ties, rule_count: usize) -> BTreeSet<RuleId> {
     let leaders = ties.leaders(rule_count, |_, _| true);
     let links = || ties.links.iter().filter(|link| !ties.group(link.affected).is_empty());
     let first_actors =
@@ -160,7 +159,7 @@ fn gather_literals(constraint: &Expr, literals: &mut BTreeSet<String>) {
 }
 
 /// Drools coerces, so `5`, `5.0`, `5L` and `"5"` may be one constant.
-fn normal(literal: &str) -> String {
+pub fn normal(literal: &str) -> String {
     let digits = literal.trim_end_matches(['l', 'L', 'd', 'D', 'f', 'F', 'B', 'I']);
     digits.parse::<f64>().map_or_else(|_| literal.to_owned(), |number| number.to_string())
 }

@@ -16,6 +16,7 @@ pub mod lifetime;
 mod problem;
 pub mod report;
 mod rules;
+mod self_joins;
 mod shorthand;
 pub mod streams;
 #[cfg(test)]
@@ -77,7 +78,11 @@ impl Analysis {
         globals.tie(&mut ties);
         agenda::tie(&mut ties, &rules, &globals);
         let firsts = handlers::tie_by_hand(&mut ties, &rules, &project.cluster.handlers, out);
-        joins::tie(&mut ties, &base, &rules, &streams);
+        let sensitive = joins::order_sensitive(&ties, rules.len());
+        joins::tie(&mut ties, &base, &rules, &streams, &sensitive);
+        let context =
+            self_joins::Context { base: &base, rules: &rules, types: &types, index: &index, sources: &project.sources };
+        self_joins::tie(&mut ties, &context, &sensitive);
         let handlers = handlers::form(&mut rules, &ties, &project.cluster.handlers, &firsts, keep);
 
         let mut analysis = Self { types, packages, streams, rules, globals, lifetimes, handlers, diagnostics, ties };

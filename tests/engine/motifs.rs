@@ -49,7 +49,7 @@ pub static PURE: [Motif; 24] = [
 ];
 
 #[rustfmt::skip]
-pub static SIDE_EFFECTS: [Motif; 26] = [
+pub static SIDE_EFFECTS: [Motif; 29] = [
     motif("insert", &[
         "when $a : {X}(v > {v}) then insert(new D{n}($a.getId(), $a.getK()));",
         "when $d : D{n}() {Y}(k == $d.k) over window:time(1s) then",
@@ -90,6 +90,23 @@ pub static SIDE_EFFECTS: [Motif; 26] = [
         "when $b : B() from window Last{p} {X}() not D{n}() then insert(new D{n}($b.getId(), 0));",
         "when $b : B() from window Last{p} {Y}(k == $b.k) then",
         "when $d : D{n}() $z : {Z}() then delete($d); delete($z);",
+    ]),
+    motif("self join", &[
+        "when $a : {X}(v < 9) $b : {X}(v > 1, this after[-5s,5s] $a) not D{n}() then insert(new D{n}($a.getId(), $b.getId()));",
+        "when {X}(v > 1) then",
+        "when {X}(k != 1) then",
+        "when $d : D{n}() $z : {Z}() then delete($d); delete($z);",
+    ]),
+    motif("self join with one test", &[
+        "when $a : {X}(v > 1) $b : {X}(v > 1, this after[-5s,5s] $a) not D{n}() then insert(new D{n}($a.getId(), $b.getId()));",
+        "when {Y}(v > 7) {X}(v > 1, k == 1) then",
+        "when {X}() then",
+        "when $d : D{n}() $z : {Z}() then delete($d); delete($z);",
+    ]),
+    motif("join with a subtype", &[
+        "when $a : A() $b : Sub(this after[-5s,5s] $a) not D{n}() then insert(new D{n}($a.getId(), $b.getId()));",
+        "when Sub(v > {v}) then",
+        "when $d : D{n}() $z : C() then delete($d); delete($z);",
     ]),
     motif("racing absences", &[
         "when $a : {X}() not {Y}(v > 8, this after[0s,3s] $a) not D{n}() then insert(new D{n}($a.getId(), 0));",

@@ -266,6 +266,20 @@ fn only_a_rule_that_shares_both_first_patterns_joins_an_order_sensitive_one() {
 }
 
 #[test]
+fn a_rule_that_can_match_one_fact_twice_is_tied_to_those_that_reorder_its_inputs() {
+    let tied = |patterns: &str| {
+        let others =
+            "rule any when A() then end  rule v when A(v < 9) then end  rule tags when A(tags != null) then end";
+        let rules = format!("rule once when {patterns} not D() then insert(new D()); end  {others}");
+        handlers(&with_types(&rules, &[]).1)
+    };
+    assert_eq!(tied("$a : A() Sub(this after $a)"), "once any v tags");
+    assert_eq!(tied("$a : A() A(v > 2, this after $a)"), "once v | any | tags");
+    assert_eq!(tied("$a : A(v > 2) A(v > 2, tags == $a.tags, this after $a)"), "once | any | v | tags");
+    assert_eq!(tied("$a : A(v == 1) A(v == 2, this after $a)"), "once | any | v | tags");
+}
+
+#[test]
 fn ties_by_hand_take_patterns_and_name_their_handler() {
     let rules = r#"rule "card one" when A() then end  rule other when A() then end  rule "card two" when B() then end"#;
     let (_, analysis) =
