@@ -77,8 +77,8 @@ fn write_with_mode(path: &Path, bytes: &[u8], mode: u32) -> io::Result<()> {
     file.persist(path).map(drop).map_err(|error| error.error)
 }
 
-fn write_files(folder: &Path, files: &Files) -> Outcome {
-    files.iter().try_for_each(|(name, bytes)| {
+fn write_files<'a>(folder: &Path, files: impl IntoIterator<Item = (&'a String, &'a Vec<u8>)>) -> Outcome {
+    files.into_iter().try_for_each(|(name, bytes)| {
         let path = folder.join(name);
         write_with_mode(&path, bytes, if name == SCRIPT { 0o777 } else { 0o666 }).map_err(failed("write", &path))
     })
@@ -108,14 +108,19 @@ pub fn write_bundle(folder: &Path, files: &Files, force: bool) -> Outcome {
     let is_edited = |&(name, new): &(&String, &Vec<u8>)| {
         fs::read(folder.join(name)).is_ok_and(|old| old != *new && !is_ours(name, &old))
     };
-    if let Some((name, _)) = files.iter().filter(|_| !force).find(is_edited) {
+    // An edit can stay as long as the file that it was made to would be written the same again.
+    let (kept, clashing): (Files, Files) = (files.iter().filter(|_| !force).filter(is_edited))
+        .map(|(name, bytes)| (name.clone(), bytes.clone()))
+        .partition(|(name, new)| is_ours(name, new));
+    if let Some(name) = clashing.keys().next() {
         let path = folder.join(name);
         return Err(Failure::Message(format!(
             "{} is not as an earlier bundle left it; use another folder, or --force to overwrite it",
             path.display()
         )));
     }
-    write_files(folder, files)?;
+    write_files(folder, files.iter().filter(|(name, _)| !kept.contains_key(*name)))?;
+    kept.keys().for_each(|name| tell(&format!("Kept your edits to {}.", folder.join(name).display())));
     let is_inside =
         |name: &String| Path::new(name).components().all(|part| matches!(part, std::path::Component::Normal(_)));
     for name in earlier.files.keys().filter(|name| !files.contains_key(*name) && is_inside(name)) {

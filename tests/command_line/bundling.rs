@@ -88,7 +88,9 @@ fn bundling_again_keeps_the_users_edits_unless_forced() {
     assert!(!second_session.exists(), "a file of the earlier plan is left");
 
     fs::write(bundle.folder.join(SERVICES), "// edited").unwrap();
-    project.run("bundle", &["--out", "bundle"]).exits(1).says("Services.java").says("--force");
+    project.run("bundle", &["--out", "bundle", "--machines", "1"]).succeeds().says("Kept your edits");
+    fs::write(bundle.folder.join("plan.json"), "edited").unwrap();
+    project.run("bundle", &["--out", "bundle"]).exits(1).says("plan.json").says("--force");
     assert_eq!(bundle.read(SERVICES), "// edited");
     assert!(!second_session.exists(), "a refused bundle was partly written");
 
