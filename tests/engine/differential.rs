@@ -92,6 +92,8 @@ fn each_safeguard_of_the_runtime_and_each_kind_of_tie_is_missed_when_it_is_off()
         (TieKind::AgendaGroup, "auto-focus"),
         (TieKind::Session, "halt"),
         (TieKind::SharedJoin, "shared join"),
+        (TieKind::SharedJoin, "self join"),
+        (TieKind::SharedJoin, "join with a subtype"),
         (TieKind::ByHand, "by hand"),
     ] {
         assert_missed(&mut runner, motif, &[], Some(kind));
