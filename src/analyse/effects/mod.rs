@@ -5,6 +5,8 @@
 
 mod call;
 mod conditions;
+mod follow;
+mod names;
 mod object;
 mod session;
 mod value;

@@ -5,10 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::value::{Origin, Value};
 use super::{Effect, How};
 use crate::analyse::base::Base;
-use crate::analyse::facts::Entry;
-use crate::analyse::jdk;
 use crate::analyse::rules::Read;
-use crate::analyse::types::{Provenance, ScopeId, TypeId, Types};
+use crate::analyse::types::{ScopeId, TypeId, Types};
 use crate::drl::code::{Code, Expr, ExprKind, Statement};
 use crate::source::{Span, Word};
 
@@ -257,85 +255,5 @@ impl<'a, 'p> Walker<'a, 'p> {
             (holder, _) => self.put(&holder.unwrap_or_default(), &value),
         }
         value
-    }
-
-    /// The class of which `name` is a static field here, if it is one.
-    fn static_holder(&mut self, frame: &Frame, name: &str) -> Option<Value> {
-        let class = self.enclosing(frame).into_iter().find(|&class| self.types.field(class, name).is_some());
-        let class = class.filter(|&class| self.types.field(class, name).is_some_and(|field| field.is_static));
-        class.or_else(|| self.imported_member(frame, name, false)).map(|class| Origin::Class(class).into())
-    }
-
-    /// The class of the method being followed, and those around it.
-    pub fn enclosing(&self, frame: &Frame) -> Vec<TypeId> {
-        std::iter::successors(frame.owner, |&class| self.types.defined(self.types[class].name.rsplit_once('.')?.0))
-            .collect()
-    }
-
-    /// The class whose static member `name` is imported.
-    pub fn imported_member(&mut self, frame: &Frame, name: &str, is_method: bool) -> Option<TypeId> {
-        let imports = self.types.scope(frame.scope).imports.iter().filter(|import| import.member);
-        let mut named =
-            imports.clone().filter_map(|import| import.path.rsplit_once('.').filter(|(_, last)| *last == name));
-        let has_member = |class: &str| match self.types.defined(class).map(|class| &self.types[class]) {
-            Some(class) if class.provenance == Provenance::Source => {
-                class.fields.contains_key(name) || class.methods.iter().any(|method| method.name.text == name)
-            }
-            _ => is_method && frame.this.is_none(),
-        };
-        let wildcard =
-            || imports.clone().find(|import| import.wildcard && has_member(&import.path)).map(|import| &*import.path);
-        let class = named.next().map(|(class, _)| class).or_else(wildcard)?.to_owned();
-        Some(self.types.named(&class))
-    }
-
-    fn is_member_of_this(&self, frame: &Frame, name: &str) -> bool {
-        frame.this.as_ref().and_then(|this| this.class).is_some_and(|class| self.types.field(class, name).is_some())
-    }
-
-    fn name(&mut self, frame: &Frame, name: &str) -> Value {
-        if let Some(value) = frame.variables.get(name) {
-            return value.clone();
-        }
-        if let Some(holder) = self.static_holder(frame, name) {
-            return self.field(&holder, name, true);
-        }
-        let is_drl = frame.owner.is_none() && !self.is_member_of_this(frame, name);
-        match (name, &frame.this) {
-            ("this" | "super", Some(this)) => this.clone(),
-            _ if is_drl && self.base.globals.contains_key(name) => self.global(name),
-            ("drools" | "kcontext", _) if is_drl => Origin::Session(Entry::Default).into(),
-            ("channels", None) if is_drl => Origin::Channels.into(),
-            ("entryPoints", None) if is_drl => Origin::EntryPoints.into(),
-            _ if name.starts_with(char::is_uppercase) && !self.is_member_of_this(frame, name) => {
-                Origin::Class(self.types.resolve(frame.scope, name)).into()
-            }
-            (_, Some(this)) => self.field(this, name, true),
-            _ => Value::default(),
-        }
-    }
-
-    pub fn global(&mut self, name: &str) -> Value {
-        self.record(Effect::Mention(name.to_owned()));
-        let class = self.base.globals.get(name).copied();
-        let value = Value { class, ..Origin::State(name.to_owned()).into() };
-        if class.is_some_and(|class| jdk::is_logger(&self.types[class].name)) {
-            return Origin::Output.into();
-        }
-        if class.is_some_and(|class| self.types.is_value(class)) {
-            self.observe(&value);
-        }
-        value.with_class(class, self.types)
-    }
-
-    /// `java.util.Date` as a class, where `java` is no variable, field or global.
-    fn class_path(&mut self, frame: &Frame, expression: &Expr) -> Option<Value> {
-        let ExprKind::Field(_, last) = &expression.kind else { return None };
-        let path = last.starts_with(char::is_uppercase).then(|| expression.path())??;
-        let (package, head) = (path.rsplit_once('.')?.0, path.split('.').next()?);
-        let is_taken = frame.variables.contains_key(head) || self.base.globals.contains_key(head) || head == "this";
-        let is_package = package.split('.').all(|part| part.starts_with(char::is_lowercase));
-        (is_package && !is_taken && !self.is_member_of_this(frame, head))
-            .then(|| Origin::Class(self.types.named(&path)).into())
     }
 }
