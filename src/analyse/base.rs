@@ -46,7 +46,12 @@ impl<'p> Base<'p> {
                 base.rule_indices.entry(&item.name.text).or_default().push(base.rules.len());
                 base.rules.push(Scoped { item, scope });
             }
-            for item in &file.queries {
+            // Drools looks for a class before it looks for a query.
+            let is_class = |name: &str| {
+                classes.types.qualify(scope, name).is_some()
+                    || project.data.streams.iter().any(|stream| stream.class.is_none() && stream.name.text == name)
+            };
+            for item in file.queries.iter().filter(|query| !is_class(&query.name.text)) {
                 base.queries.entry(&item.name.text).or_default().push(Scoped { item, scope });
             }
             for window in &file.windows {

@@ -1,7 +1,6 @@
 //! Fills the table of types from Java sources, DRL `declare`s and `data.json`.
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
 
 use super::types::{Expires, FieldType, Provenance, Scope, ScopeId, TypeId, Types};
 use crate::diagnostic::Diagnostic;
@@ -40,11 +39,14 @@ impl Classes {
                 declarations.push((Some(id), types[id].scope, class));
             }
         }
-        for file in &project.rule_files {
-            let scope = packages[&file.package];
-            declarations
-                .extend(file.types.iter().map(|class| (define(&mut types, project, scope, class), scope, class)));
-        }
+        // A `declare` without fields may annotate a type that a later file declares.
+        let files = project.rule_files.iter();
+        let mut declared: Vec<_> =
+            files.flat_map(|file| file.types.iter().map(|class| (packages[&file.package], class))).collect();
+        declared.sort_by_key(|(_, class)| class.fields.is_empty());
+        declarations.extend(
+            declared.into_iter().map(|(scope, class)| (define(&mut types, project, scope, class), scope, class)),
+        );
         let mut by_simple_name: BTreeMap<String, Vec<TypeId>> = BTreeMap::new();
         for id in types.ids().filter(|&id| types[id].provenance != Provenance::Jdk) {
             by_simple_name.entry(types.simple_name(id).to_owned()).or_default().push(id);
@@ -139,11 +141,13 @@ fn describe(types: &mut Types, id: TypeId, scope: ScopeId, declaration: &TypeDec
     }
     for field in &declaration.fields {
         let class = types.resolve(scope, &field.class.text);
+        // In a Java source, a name that nothing defines may be a type parameter.
+        let class = if types[class].is_attested || types.scope(scope).class.is_none() { class } else { Types::OBJECT };
         let field_type = FieldType { class, is_final: field.is_final, is_static: field.is_static };
         types[id].fields.entry(field.name.clone()).or_insert(field_type);
     }
+    types.add_methods(id, &declaration.methods);
     let class = &mut types[id];
-    class.methods.extend(declaration.methods.iter().cloned().map(Rc::new));
     for annotation in &declaration.annotations {
         match annotation.name.as_str() {
             "role" => class.is_event = annotation.value.to_lowercase().contains("event"),

@@ -11,7 +11,7 @@ use super::types::{Provenance, TypeId, Types};
 use crate::diagnostic::Diagnostic;
 use crate::project::Project;
 use crate::project::data::StreamKind;
-use crate::source::Word;
+use crate::source::{Span, Word};
 
 /// Finding the nearest name takes a pass over all streams, so a flood of errors goes without.
 const MOST_SUGGESTIONS: usize = 200;
@@ -113,6 +113,24 @@ pub fn check_rules(
     }
 }
 
+/// Notes each inserted class whose supertypes, and so whose readers, are not known.
+pub fn check_inserts(project: &Project, rules: &[Rule], types: &Types, out: &mut Vec<Diagnostic>) {
+    let mut seen = BTreeSet::new();
+    for (effect, &span) in rules.iter().flat_map(|rule| &rule.effects.all).filter(|_| project.has_libraries()) {
+        let Effect::Insert { facts, .. } = effect else { continue };
+        let unknown = types.unknown_ancestor(facts.class).filter(|&class| seen.insert(class));
+        out.extend(unknown.map(|class| unknown_hierarchy(types, class, span, "under `types` ")));
+    }
+}
+
+fn unknown_hierarchy(types: &Types, class: TypeId, span: Span, place: &str) -> Diagnostic {
+    let message = format!("the supertypes of `{}` are unknown, and taken to be none", types[class].name);
+    let help = format!(
+        "list them as `extends` {place}in data.json (`[]` for none); the bundle's build checks them against the real class"
+    );
+    Diagnostic::note("unknown-hierarchy", span, message).help(help)
+}
+
 pub fn check_streams(project: &Project, rules: &[Rule], streams: &Streams, types: &Types, out: &mut Vec<Diagnostic>) {
     let used: BTreeSet<StreamId> = rules.iter().flat_map(|rule| &rule.streams).copied().collect();
     // A broken rule reads nothing, which says nothing about its streams.
@@ -135,9 +153,7 @@ pub fn check_streams(project: &Project, rules: &[Rule], streams: &Streams, types
                 "give the stream its `fields` in data.json, `declare` the type, or put its class under java/ or lib/";
             out.push(Diagnostic::warning("undefined-type", span, message).help(help));
         } else if let Some(unknown) = types.unknown_ancestor(class) {
-            let message = format!("the supertypes of `{}` are unknown, and taken to be none", types[unknown].name);
-            let help = "list them as `extends` in data.json (`[]` for none); the bundle's build checks them against the real class";
-            out.push(Diagnostic::note("unknown-hierarchy", span, message).help(help));
+            out.push(unknown_hierarchy(types, unknown, span, ""));
         }
         let has_all_fields = types.ancestors(class).iter().all(|&class| types[class].provenance != Provenance::Unseen);
         if let Some(key) =

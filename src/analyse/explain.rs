@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use super::Analysis;
 use super::handlers::Handler;
 use super::rules::RuleId;
-use super::ties::{GroupId, Party, Tie, TieKind};
+use super::ties::{GroupId, Link, Party, Tie, TieKind};
 use crate::diagnostic::Diagnostic;
 
 /// Each candidate costs one pass over the ties, so only so many are tried and shown.
@@ -117,26 +117,32 @@ impl Analysis {
                 assumed.entry((via, link.kind == TieKind::Global)).or_insert(party);
             }
         }
-        let mut notes = Vec::new();
-        for ((name, is_read), party) in assumed.into_iter().take(MOST_GLOBALS) {
-            let leaders = self.ties.leaders(self.rules.len(), |link, _| {
-                link.via.as_ref() != Some(name) || (link.kind == TieKind::Global) != is_read
-            });
-            let (now, then) = (self.handlers.len(), leaders.iter().collect::<BTreeSet<_>>().len());
+        // A collection that rules add to is certainly changed.
+        assumed.retain(|(name, is_read), _| !(*is_read && self.globals.by_name[*name].is_collection));
+        let handlers_if = |is_trusted: &dyn Fn((&String, bool)) -> bool| {
+            let keep =
+                |link: &Link, _| !link.via.as_ref().is_some_and(|via| is_trusted((via, link.kind == TieKind::Global)));
+            self.ties.leaders(self.rules.len(), keep).iter().collect::<BTreeSet<_>>().len()
+        };
+        let (now, mut notes) = (self.handlers.len(), Vec::new());
+        for (&key @ (name, is_read), party) in assumed.iter().take(MOST_GLOBALS) {
             let (code, belief, setting) = match is_read {
-                // A collection that rules add to is certainly changed.
-                true if self.globals.by_name[name].is_collection => continue,
                 true => ("could-be-read-only", "no call changes it", r#""read_only": true"#),
                 false => ("could-be-output", "it never changes what it is given", r#""role": "output""#),
             };
-            if then > now {
-                let message =
-                    format!("rule \"{}\" {}, and that ties rules together", self.rules[party.rule.0].name, party.deed);
-                let help = format!(
-                    r#"if {belief}, add `"globals": {{"{name}": {{{setting}}}}}` to data.json: {then} handlers instead of {now}"#
-                );
-                notes.push(Diagnostic::note(code, party.span, message).help(help));
-            }
+            let gain = match handlers_if(&|other| other == key) {
+                then if then > now => format!("{then} handlers instead of {now}"),
+                _ if handlers_if(&|other| assumed.contains_key(&other))
+                    > handlers_if(&|other| other != key && assumed.contains_key(&other)) =>
+                {
+                    "more handlers, together with the like for other globals".to_owned()
+                }
+                _ => continue,
+            };
+            let message =
+                format!("rule \"{}\" {}, and that ties rules together", self.rules[party.rule.0].name, party.deed);
+            let help = format!(r#"if {belief}, add `"globals": {{"{name}": {{{setting}}}}}` to data.json: {gain}"#);
+            notes.push(Diagnostic::note(code, party.span, message).help(help));
         }
         notes
     }

@@ -29,7 +29,7 @@ impl Entry {
         if let Self::Named(name) = self { Some(name) } else { None }
     }
 
-    fn meets(&self, other: &Self) -> bool {
+    pub fn meets(&self, other: &Self) -> bool {
         self == other || *self == Self::Any || *other == Self::Any
     }
 }
@@ -87,6 +87,15 @@ impl ReadIndex {
     pub fn matching(&self, types: &Types, facts: &Facts) -> BTreeSet<Facts> {
         if facts.class == Types::OBJECT || self.is_open_jdk(types, facts.class) {
             return self.at(self.by_class.keys().copied(), &facts.entry);
+        }
+        if types.is_value(facts.class) {
+            // Boxing and arithmetic blur which kind of value it is.
+            let plain = self
+                .by_class
+                .keys()
+                .copied()
+                .filter(|&class| types.is_value(class) || types[class].provenance == Provenance::Jdk);
+            return self.at(plain.chain(types.ancestors(facts.class)), &facts.entry);
         }
         let descendants = types.descendants(facts.class).into_iter();
         descendants

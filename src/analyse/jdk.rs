@@ -4,7 +4,7 @@ use crate::drl::java::is_primitive;
 
 /// Well-known classes by package, for names that come through a wildcard import or need none.
 #[rustfmt::skip]
-const CLASSES: [(&str, &str); 9] = [
+const CLASSES: [(&str, &str); 13] = [
     ("java.lang", "Object String Number Integer Long Double Float Short Byte Boolean Character Math StrictMath System \
         StringBuilder StringBuffer Comparable Iterable CharSequence Exception RuntimeException Throwable Thread \
         IllegalStateException IllegalArgumentException Enum Record Class Runnable Cloneable Error Void"),
@@ -12,7 +12,11 @@ const CLASSES: [(&str, &str); 9] = [
         LinkedHashMap SortedMap Collection Collections Arrays Objects Optional Iterator Queue Deque ArrayDeque \
         PriorityQueue Vector Stack Date Calendar GregorianCalendar UUID Locale Random Comparator EnumSet Properties"),
     ("java.time", "Instant Duration Period LocalDate LocalTime LocalDateTime ZonedDateTime OffsetDateTime ZoneId \
-        ZoneOffset DayOfWeek Month Clock"),
+        ZoneOffset DayOfWeek Month Clock Year YearMonth MonthDay OffsetTime"),
+    ("java.time.format", "DateTimeFormatter"),
+    ("java.time.temporal", "ChronoUnit ChronoField"),
+    ("java.text", "SimpleDateFormat DateFormat DecimalFormat NumberFormat MessageFormat"),
+    ("java.util.regex", "Pattern Matcher"),
     ("java.math", "BigDecimal BigInteger RoundingMode"),
     ("java.io", "Serializable PrintStream PrintWriter"),
     ("java.util.stream", "Stream Collectors IntStream"),
@@ -22,21 +26,23 @@ const CLASSES: [(&str, &str); 9] = [
 ];
 
 #[rustfmt::skip]
-const VALUES: [&str; 17] = [
+const VALUES: [&str; 18] = [
     "String", "Number", "Integer", "Long", "Double", "Float", "Short", "Byte", "Boolean", "Character", "Math",
-    "StrictMath", "BigDecimal", "BigInteger", "UUID", "Locale", "TimeUnit",
+    "StrictMath", "BigDecimal", "BigInteger", "UUID", "Locale", "TimeUnit", "Pattern",
 ];
 
 /// Methods whose result is a number, a truth value or a text, on any class.
 #[rustfmt::skip]
-const PLAIN_READERS: [&str; 25] = [
+const PLAIN_READERS: [&str; 37] = [
     "size", "length", "isEmpty", "contains", "containsKey", "containsValue", "containsAll", "indexOf", "equals",
     "equalsIgnoreCase", "hashCode", "toString", "compareTo", "name", "ordinal", "startsWith", "endsWith", "matches",
-    "intValue", "longValue", "doubleValue", "floatValue", "before", "after", "getClass",
+    "intValue", "longValue", "doubleValue", "floatValue", "before", "after", "getClass", "lastIndexOf", "toInstant",
+    "toLocalDate", "toLocalDateTime", "toUpperCase", "toLowerCase", "trim", "strip", "substring", "split", "charAt",
+    "concat",
 ];
 
 /// Methods of collections that leave them as they are, and whose result does not change them either.
-const COPYING_READERS: [&str; 5] = ["stream", "parallelStream", "toArray", "forEach", "clone"];
+const COPYING_READERS: [&str; 6] = ["stream", "parallelStream", "toArray", "forEach", "ifPresent", "clone"];
 
 /// Methods of collections whose result is an element or a view.
 #[rustfmt::skip]
@@ -44,9 +50,6 @@ const VIEWS: [&str; 12] = [
     "iterator", "listIterator", "keySet", "values", "entrySet", "subList", "peek", "first", "last", "element", "orElse",
     "hasNext",
 ];
-
-/// Methods of texts, for a field whose class is not known to be one.
-const TEXT_READERS: [&str; 6] = ["trim", "strip", "substring", "split", "charAt", "concat"];
 
 /// Methods of streams and builders whose result holds elements, but is never one itself.
 #[rustfmt::skip]
@@ -103,11 +106,12 @@ pub fn returns_container(method: &str) -> bool {
 
 /// Whether, by Java's conventions, the method leaves its object as it is.
 pub fn is_reader(method: &str) -> bool {
-    let also_writes = ["getAnd", "getNext", "getOrCreate", "getOrAdd"].iter().any(|prefix| method.starts_with(prefix));
+    let also_writes =
+        ["getAnd", "getNext", "getOr"].iter().any(|prefix| property(method, prefix).is_some() || method == *prefix)
+            && !matches!(method, "getOrDefault" | "getOrElse");
     let is_getter = method == "get" || (property(method, "get").is_some() && !also_writes);
     is_getter
         || property(method, "to").is_some()
-        || TEXT_READERS.contains(&method)
         || returns_plain_value(method)
         || returns_copy(method)
         || VIEWS.contains(&method)
@@ -133,7 +137,7 @@ pub fn reads_wall_clock(class: &str, method: &str) -> bool {
             | ("Date" | "GregorianCalendar", "")
             | ("Calendar", "getInstance")
             | ("Clock", "systemUTC" | "systemDefaultZone")
-    ) || (class.starts_with("java.time.") && method == "now")
+    ) || method == "now"
 }
 
 /// Whether the method only compares its arguments with what its object holds.
@@ -158,4 +162,19 @@ pub fn fills_argument(method: &str) -> bool {
 /// Static methods that read or change something outside the session which every rule can reach.
 pub fn is_shared_state(class: &str, method: &str) -> bool {
     class == "java.nio.file.Files" || (class == "java.lang.System" && method.contains("Propert"))
+}
+
+/// For a class of Drools' API that can insert facts: whether it stands for the whole session, not one entry point.
+pub fn is_whole_session(qualified: &str) -> Option<bool> {
+    match simple_name(qualified) {
+        "KieSession" | "KieRuntime" | "StatefulKnowledgeSession" | "KnowledgeRuntime" | "WorkingMemory" => Some(true),
+        "KnowledgeHelper" | "RuleContext" => Some(true),
+        "EntryPoint" | "WorkingMemoryEntryPoint" => Some(false),
+        _ => None,
+    }
+}
+
+/// Whether a method of a collection takes nothing out of it and depends on nothing in it.
+pub fn only_fills(method: &str) -> bool {
+    matches!(method, "add" | "addAll" | "addFirst" | "addLast" | "put" | "putAll" | "offer" | "push" | "clear")
 }

@@ -141,12 +141,23 @@ fn event_patterns<'p>(base: &Base<'p>, types: &mut Types, rules: &[Rule], rule: 
                 let read = facts_read(base, types, pattern, member.scope)
                     .into_iter()
                     .filter(|facts| types.is_event(facts.class));
-                let is_negated = matches!(condition, Condition::Not(_));
+                let is_negated = negates(condition, pattern);
                 events.extend(read.map(|facts| EventPattern { pattern, facts, window, is_negated }));
             });
         }
     }
     events
+}
+
+/// Whether the pattern stands directly under a `not`.
+fn negates(condition: &Condition, pattern: &Pattern) -> bool {
+    match condition {
+        Condition::And(parts) | Condition::Or(parts) => parts.iter().any(|part| negates(part, pattern)),
+        Condition::Not(inner) => {
+            matches!(&**inner, Condition::Pattern(inner) if inner.class.span == pattern.class.span)
+        }
+        _ => false,
+    }
 }
 
 /// For each `this after $x` and the like: the variable, and the least and the most time from its event to this one.

@@ -109,6 +109,7 @@ impl Analysis {
         }
         coverage::check_rules(project, &self.rules, &self.streams, &self.types, unfed, &mut out);
         coverage::check_streams(project, &self.rules, &self.streams, &self.types, &mut out);
+        coverage::check_inserts(project, &self.rules, &self.types, &mut out);
         out.extend(warnings::find(self, base, index));
         out.extend(self.suggest_roles());
         self.diagnostics = out;

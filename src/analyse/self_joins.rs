@@ -43,11 +43,13 @@ pub struct Context<'a> {
 
 pub fn tie(ties: &mut Ties, context: &Context, sensitive: &BTreeSet<RuleId>) {
     let mut parties: BTreeMap<Node, [Vec<Party>; 2]> = BTreeMap::new();
+    let mut overlapping = BTreeMap::new();
     for &rule in sensitive {
         let inputs = context.inputs(rule);
         let mut nodes = BTreeMap::new();
         for (index, later) in inputs.iter().enumerate() {
-            let deciding = inputs[..index].iter().flat_map(|earlier| context.deciding_nodes(earlier, later));
+            let deciding =
+                inputs[..index].iter().flat_map(|earlier| context.deciding_nodes(earlier, later, &mut overlapping));
             nodes.extend(deciding.map(|node| (node, later.span)));
         }
         for (node, span) in nodes {
@@ -76,7 +78,12 @@ pub fn tie(ties: &mut Ties, context: &Context, sensitive: &BTreeSet<RuleId>) {
 
 impl<'a> Context<'a> {
     /// The nodes whose age decides which of two patterns gets a fact first.
-    fn deciding_nodes(&self, earlier: &Input<'a>, later: &Input<'a>) -> Vec<Node<'a>> {
+    fn deciding_nodes(
+        &self,
+        earlier: &Input<'a>,
+        later: &Input<'a>,
+        overlapping: &mut BTreeMap<&'a Facts, BTreeSet<Facts>>,
+    ) -> Vec<Node<'a>> {
         let excludes = |one: &Test, other: &Test| {
             one.subject == other.subject
                 && one.constant.is_some()
@@ -87,7 +94,10 @@ impl<'a> Context<'a> {
             return Vec::new();
         }
         if earlier.facts != later.facts {
-            let overlaps = self.index.matching(self.types, earlier.facts).contains(later.facts);
+            let overlaps = overlapping
+                .entry(earlier.facts)
+                .or_insert_with(|| self.index.matching(self.types, earlier.facts))
+                .contains(later.facts);
             return if overlaps { vec![(earlier.facts, None), (later.facts, None)] } else { Vec::new() };
         }
         // With no test of its own the later pattern is fed by the rule's join, which is younger than all before it.

@@ -131,14 +131,21 @@ impl Streams {
     /// With no streams listed, whatever rules read and no rule inserts comes from outside.
     pub fn infer(&mut self, project: &Project, classes: &mut Classes, rules: &[Rule], out: &mut Vec<Diagnostic>) {
         let mut supplied: BTreeSet<Facts> = self.list.iter().map(|stream| stream.facts.clone()).collect();
-        for inserted in rules.iter().flat_map(|rule| rule.effects.inserted()) {
-            let ancestors = classes.types.ancestors(inserted.class).into_iter();
-            supplied.extend(ancestors.map(|class| Facts { class, entry: inserted.entry.clone() }));
+        let mut derived: BTreeSet<&Facts> = BTreeSet::new();
+        for rule in rules {
+            // A rule that needs a type in order to insert it cannot be its only source.
+            let needs = |facts: &Facts| rule.reads.iter().any(|read| !read.can_cancel && read.facts == *facts);
+            derived.extend(rule.effects.inserted().filter(|facts| !needs(facts)));
         }
+        supplied.extend(derived.iter().copied().cloned());
         for read in rules.iter().flat_map(|rule| &rule.reads).filter(|read| supplied.insert(read.facts.clone())) {
             let types = &classes.types;
             let is_abstract = types[read.facts.class].form == TypeForm::Abstract;
-            let concrete = |class: &TypeId| types[*class].form != TypeForm::Abstract && *class != Types::OBJECT;
+            let concrete = |class: &TypeId| {
+                types[*class].form != TypeForm::Abstract
+                    && *class != Types::OBJECT
+                    && !(types.is_value(*class) && derived.iter().any(|facts| types.is_value(facts.class)))
+            };
             let family = if is_abstract { types.descendants(read.facts.class) } else { vec![read.facts.class] };
             for class in family.into_iter().filter(concrete).collect::<Vec<_>>() {
                 let entry_point = read.facts.entry.name().map(str::to_owned);
@@ -146,6 +153,7 @@ impl Streams {
                 let facts = Facts { class, entry: read.facts.entry.clone() };
                 let mut text = format!("{}{suffix}", classes.types.simple_name(class));
                 match self.by_name.get(&text) {
+                    _ if derived.contains(&facts) => continue,
                     Some(other) if self.list[other.0].facts == facts => continue,
                     Some(_) => text = format!("{}{suffix}", classes.types[class].name),
                     None => {}

@@ -71,14 +71,22 @@ pub struct Scope {
     pub imports: Vec<Import>,
 }
 
+/// A scope's imports by what they do, since a package may have thousands.
+#[derive(Clone, Debug, Default)]
+struct Imports {
+    single: BTreeMap<String, String>,
+    wildcards: BTreeSet<String>,
+}
+
 #[derive(Clone, Debug)]
 pub struct Types {
     types: Vec<Type>,
-    scopes: Vec<Scope>,
+    scopes: Vec<(Scope, Imports)>,
     by_name: BTreeMap<String, TypeId>,
     /// Unseen classes go by their simple names: two spellings of one class must never pass for two classes.
     unseen: BTreeMap<String, TypeId>,
     subtypes: BTreeMap<TypeId, Vec<TypeId>>,
+    method_owners: BTreeMap<String, BTreeSet<TypeId>>,
     resolved: BTreeMap<ScopeId, BTreeMap<String, TypeId>>,
 }
 
@@ -99,10 +107,11 @@ impl Default for Types {
     fn default() -> Self {
         let mut types = Self {
             types: Vec::new(),
-            scopes: vec![Scope::default()],
+            scopes: vec![Default::default()],
             by_name: BTreeMap::new(),
             unseen: BTreeMap::new(),
             subtypes: BTreeMap::new(),
+            method_owners: BTreeMap::new(),
             resolved: BTreeMap::new(),
         };
         types.define("java.lang.Object", Provenance::Jdk);
@@ -115,13 +124,23 @@ impl Types {
     pub const OBJECT: TypeId = TypeId(0);
     pub const STRING: TypeId = TypeId(1);
 
-    pub fn add_scope(&mut self, scope: Scope) -> ScopeId {
-        self.scopes.push(scope);
+    /// The scope keeps only its imports of static members.
+    pub fn add_scope(&mut self, mut scope: Scope) -> ScopeId {
+        let mut imports = Imports::default();
+        for Import { path, wildcard, .. } in &scope.imports {
+            if *wildcard {
+                imports.wildcards.insert(path.clone());
+            } else {
+                imports.single.entry(simple_name(path).to_owned()).or_insert_with(|| path.clone());
+            }
+        }
+        scope.imports.retain(|import| import.member);
+        self.scopes.push((scope, imports));
         ScopeId(self.scopes.len() - 1)
     }
 
     pub fn scope(&self, id: ScopeId) -> &Scope {
-        &self.scopes[id.0]
+        &self.scopes[id.0].0
     }
 
     pub fn ids(&self) -> impl Iterator<Item = TypeId> + use<> {
@@ -166,7 +185,9 @@ impl Types {
         if let Some(&id) = self.resolved.get(&scope).and_then(|names| names.get(written)) {
             return id;
         }
-        let id = self.named(&self.qualify(scope, written).unwrap_or_else(|| written.to_owned()));
+        // Drools also takes a nested class by its binary name.
+        let dotted = if written.starts_with('$') { written.to_owned() } else { written.replace('$', ".") };
+        let id = self.named(&self.qualify(scope, written).or_else(|| self.qualify(scope, &dotted)).unwrap_or(dotted));
         self.resolved.entry(scope).or_default().insert(written.to_owned(), id);
         id
     }
@@ -178,21 +199,33 @@ impl Types {
 
     /// The full name, where an import, a known class or the JDK gives one.
     pub fn qualify(&self, scope: ScopeId, written: &str) -> Option<String> {
-        let scope = self.scope(scope);
+        let (scope, imports) = &self.scopes[scope.0];
         let head = written.split('.').next().unwrap_or_default();
-        let mut single = scope.imports.iter().filter(|import| !import.wildcard);
-        if let Some(import) = single.find(|import| simple_name(&import.path) == head) {
-            return Some(format!("{}{}", import.path, &written[head.len()..]));
+        if let Some(path) = imports.single.get(head) {
+            return Some(format!("{path}{}", &written[head.len()..]));
         }
         let enclosing = std::iter::successors(scope.class.as_deref(), |class| Some(class.rsplit_once('.')?.0));
-        let wildcards = scope.imports.iter().filter(|import| import.wildcard).map(|import| import.path.as_str());
+        let own = scope.class.as_ref().and_then(|class| self.defined(class));
+        let inherited = own.into_iter().flat_map(|class| self.ancestors(class)).map(|class| self[class].name.as_str());
         enclosing
             .chain([scope.package.as_str()])
-            .chain(wildcards)
+            .chain(inherited)
+            .chain(imports.wildcards.iter().map(String::as_str))
             .chain(["java.lang"])
             .map(|package| (jdk::has_class(package, head), format!("{package}.{written}")))
             .find(|(in_jdk, name)| *in_jdk || self.by_name.contains_key(name))
             .map(|(_, name)| name)
+    }
+
+    /// The names that an unseen class may have, as written in this scope.
+    pub fn spellings(&self, scope: ScopeId, id: TypeId) -> Vec<String> {
+        let ((scope, imports), name) = (&self.scopes[scope.0], &self[id].name);
+        let packages = imports.wildcards.iter().chain([&scope.package]).filter(|package| !jdk::is_jdk(package));
+        if name.contains('.') {
+            vec![name.clone()]
+        } else {
+            packages.map(|package| format!("{package}.{name}")).collect()
+        }
     }
 
     pub fn add_supertype(&mut self, id: TypeId, supertype: TypeId) {
@@ -228,6 +261,11 @@ impl Types {
         self.inherited(id, |class| class.fields.get(name).copied())
     }
 
+    /// The supertype from which the class inherits a field, or else the class.
+    pub fn declaring(&self, id: TypeId, field: &str) -> TypeId {
+        self.ancestors(id).into_iter().find(|&class| self[class].fields.contains_key(field)).unwrap_or(id)
+    }
+
     pub fn is_event(&self, id: TypeId) -> bool {
         self.inherited(id, |class| class.is_event.then_some(())).is_some()
     }
@@ -237,19 +275,45 @@ impl Types {
         self[id].form == TypeForm::Enum || (self[id].provenance == Provenance::Jdk && jdk::is_value(&self[id].name))
     }
 
-    /// Whether no code can change an instance: a value, or a class or record of final values.
+    /// Whether no code can change an instance: a value, or a class or record whose fields are final and immutable.
     pub fn is_immutable(&self, id: TypeId) -> bool {
-        let is_frozen = |id: TypeId| match self[id].provenance {
-            Provenance::Source => {
-                self[id].fields.values().all(|field| field.is_static || (field.is_final && self.is_value(field.class)))
-            }
+        self.is_value(id) || (self[id].form == TypeForm::Class && self.is_frozen(id, 3))
+    }
+
+    /// Whether an instance has no state that can change, looking `depth` classes deep.
+    pub fn is_frozen(&self, id: TypeId, depth: usize) -> bool {
+        let is_fixed = |field: &FieldType| {
+            field.is_static
+                || (field.is_final
+                    && (self.is_value(field.class) || (depth > 0 && self.is_frozen(field.class, depth - 1))))
+        };
+        let has_fixed_fields = |id: TypeId| match self[id].provenance {
+            Provenance::Source => self[id].fields.values().all(is_fixed),
             Provenance::Jdk => matches!(self.simple_name(id), "Serializable" | "Comparable"),
             _ => false,
         };
-        self.is_value(id)
-            || (self[id].provenance == Provenance::Source
-                && self[id].form == TypeForm::Class
-                && self.ancestors(id).into_iter().chain(self.descendants(id)).all(is_frozen))
+        self[id].provenance == Provenance::Source
+            && self.ancestors(id).into_iter().all(has_fixed_fields)
+            && self.descendants(id).into_iter().all(has_fixed_fields)
+    }
+
+    /// A class of a logging library, and not one of the user's that is named so.
+    pub fn is_logger(&self, id: TypeId) -> bool {
+        matches!(self[id].provenance, Provenance::Unseen | Provenance::Jdk) && jdk::is_logger(&self[id].name)
+    }
+
+    pub fn add_methods(&mut self, id: TypeId, methods: &[Function]) {
+        for method in methods {
+            self.method_owners.entry(method.name.text.clone()).or_default().insert(id);
+            self[id].methods.push(Rc::new(method.clone()));
+        }
+    }
+
+    /// The class, its supertypes and its subtypes, as far as they have a method of this name.
+    pub fn owners(&self, id: TypeId, method: &str) -> Vec<TypeId> {
+        let Some(owners) = self.method_owners.get(method) else { return Vec::new() };
+        let family = self.ancestors(id).into_iter().chain(self.descendants(id).into_iter().skip(1));
+        family.filter(|class| owners.contains(class)).collect()
     }
 }
 

@@ -13,7 +13,7 @@ use super::types::Provenance;
 use crate::diagnostic::Diagnostic;
 use crate::drl::code::ExprKind;
 use crate::drl::duration::format;
-use crate::drl::syntax::Window;
+use crate::drl::syntax::{PatternSource, Window};
 use crate::project::data::StreamKind;
 
 pub fn find(analysis: &Analysis, base: &Base, index: &ReadIndex) -> Vec<Diagnostic> {
@@ -29,6 +29,11 @@ pub fn find(analysis: &Analysis, base: &Base, index: &ReadIndex) -> Vec<Diagnost
     for (rule, written) in analysis.rules.iter().zip(&base.rules) {
         for condition in written.item.conditions() {
             condition.each_pattern(false, &mut |pattern, _| {
+                let named = match &pattern.source {
+                    PatternSource::Window(name) => base.windows_named(&name.text, written.scope).pop(),
+                    _ => None,
+                };
+                let pattern = named.map_or(pattern, |window| window.item);
                 let keeps_one = pattern.windows.iter().any(|window| matches!(window, Window::Length(length) if length == "1"));
                 if keeps_one && pattern.constraints.iter().any(|constraint| !matches!(constraint.kind, ExprKind::Bind(..))) {
                     let message = format!("rule \"{}\" tests before `window:length(1)`, so the window holds the last event that passed, not the last event", rule.name);
@@ -75,7 +80,8 @@ fn never_expiring(analysis: &Analysis, index: &ReadIndex) -> Vec<Diagnostic> {
         let what = facts.describe(types);
         let (span, cause, help) = match analysis.lifetimes.of(facts, types) {
             Lifetime::Forever(Some(need)) => {
-                let cause = format!("rule \"{}\" reads it with no bound in time", rules[need.rule.0].name);
+                let cause =
+                    format!("rule \"{}\" reads it, and Drools finds no bound in time there", rules[need.rule.0].name);
                 let is_unseen = matches!(types[facts.class].provenance, Provenance::Generated | Provenance::Unseen);
                 (
                     need.span,
@@ -83,7 +89,7 @@ fn never_expiring(analysis: &Analysis, index: &ReadIndex) -> Vec<Diagnostic> {
                     if is_unseen {
                         "give the stream `\"expires\"` in data.json, or the type `@expires`"
                     } else {
-                        "give the type `@expires`, or the pattern a time window"
+                        "give the type `@expires`, or the pattern a time window; `after[1s,5s]` is no bound, but `after[0s,5s]` is"
                     },
                 )
             }
@@ -166,7 +172,7 @@ fn order_dependence(
     if joined.clone().count() < 2 || joined.clone().all(|read| single.contains(&read.facts)) {
         return None;
     }
-    let (_, &span) = rule.effects.all.iter().find(|(effect, _)| match effect {
+    let cancelling = rule.effects.all.iter().find(|(effect, _)| match effect {
         Effect::Insert { facts, .. } => {
             let matched = index.matching_exactly(&analysis.types, facts);
             rule.reads.iter().any(|read| read.can_cancel && matched.contains(&read.facts))
@@ -177,7 +183,8 @@ fn order_dependence(
             many.clone().any(|read| read.facts != *facts) || many.count() > 1
         }
         _ => false,
-    })?;
+    });
+    let span = cancelling.map(|(_, &span)| span).or(rule.attribute("activation-group").map(|group| group.span))?;
     let message = format!(
         "when rule \"{}\" has several matches at once, the first to fire cancels or changes the others, and Drools picks which",
         rule.name

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::effects::{Effect, How, State};
-use super::facts::{Facts, ReadIndex};
+use super::facts::{Entry, Facts, ReadIndex};
 use super::globals::Globals;
 use super::rules::{Rule, RuleId};
 use super::ties::{GroupId, Link, Party, TieKind, Ties};
@@ -14,6 +14,8 @@ struct Write {
     kind: TieKind,
     facts: Facts,
     is_exact: bool,
+    /// The facts that these hold may change too.
+    is_deep: bool,
     via: Option<State>,
 }
 
@@ -26,6 +28,8 @@ pub fn tie(
     globals: &Globals,
     unfed: &BTreeSet<Facts>,
 ) {
+    let holdings = Holdings::new(rules, types);
+    let orphans: Vec<Facts> = index.of_unknown_descent(&Entry::Any).intersection(unfed).cloned().collect();
     let mut linked: Vec<(Write, GroupId, BTreeSet<Facts>)> = Vec::new();
     for (write, parties) in writes(rules, types, globals) {
         let mut matched = if write.is_exact {
@@ -33,12 +37,14 @@ pub fn tie(
         } else {
             index.matching(types, &write.facts)
         };
+        for held in holdings.of(write.facts.class, write.is_deep) {
+            matched.extend(index.matching(types, &held));
+        }
         // Where the hierarchy is unknown, a class may be a subtype of what is written, or its supertype.
-        let unsure = index.of_unknown_descent(&write.facts.entry).into_iter();
         if write.kind == TieKind::Insert && !write.is_exact && !types.is_value(write.facts.class) {
-            matched.extend(unsure);
+            matched.extend(index.of_unknown_descent(&write.facts.entry));
         } else if types.unknown_ancestor(write.facts.class).is_some() {
-            matched.extend(unsure.filter(|facts| unfed.contains(facts)));
+            matched.extend(orphans.iter().filter(|facts| facts.entry.meets(&write.facts.entry)).cloned());
         }
         linked.push((write, ties.add_group(parties), matched));
     }
@@ -83,7 +89,6 @@ fn readers(
 }
 
 fn writes(rules: &[Rule], types: &Types, globals: &Globals) -> BTreeMap<Write, Vec<Party>> {
-    let mut holdings = Holdings::new(rules, types);
     let mut writes: BTreeMap<Write, Vec<Party>> = BTreeMap::new();
     for (index, rule) in rules.iter().enumerate() {
         for (effect, &span) in &rule.effects.all {
@@ -92,22 +97,20 @@ fn writes(rules: &[Rule], types: &Types, globals: &Globals) -> BTreeMap<Write, V
             };
             match effect {
                 Effect::Insert { facts, is_exact } => {
-                    let write = Write { kind: TieKind::Insert, facts: facts.clone(), is_exact: *is_exact, via: None };
+                    let write = Write {
+                        kind: TieKind::Insert,
+                        facts: facts.clone(),
+                        is_exact: *is_exact,
+                        is_deep: false,
+                        via: None,
+                    };
                     add(write, format!("inserts {}", facts.describe(types)));
                 }
                 Effect::Change { facts, is_deep, how } if !globals.is_harmless(how) => {
                     let via = if let How::Handed(via) = how { via.clone() } else { None };
-                    let change = |facts: &Facts| Write {
-                        kind: TieKind::Change,
-                        facts: facts.clone(),
-                        is_exact: false,
-                        via: via.clone(),
-                    };
-                    let what = facts.describe(types);
-                    add(change(facts), deed(how, &what));
-                    for held in holdings.of(facts.class).iter().filter(|&held| *is_deep && held != facts) {
-                        add(change(held), format!("{}, which may hold {}", deed(how, &what), held.describe(types)));
-                    }
+                    let write =
+                        Write { kind: TieKind::Change, facts: facts.clone(), is_exact: false, is_deep: *is_deep, via };
+                    add(write, deed(how, &facts.describe(types)));
                 }
                 _ => {}
             }
@@ -132,7 +135,6 @@ pub fn deed(how: &How, what: &str) -> String {
 struct Holdings<'a> {
     types: &'a Types,
     direct: BTreeMap<TypeId, BTreeSet<Facts>>,
-    complete: BTreeMap<TypeId, BTreeSet<Facts>>,
 }
 
 impl<'a> Holdings<'a> {
@@ -145,21 +147,18 @@ impl<'a> Holdings<'a> {
                 }
             }
         }
-        Self { types, direct, complete: BTreeMap::new() }
+        Self { types, direct }
     }
 
-    fn of(&mut self, class: TypeId) -> &BTreeSet<Facts> {
-        self.complete.entry(class).or_insert_with(|| {
-            let (mut held, mut pending) = (BTreeSet::new(), vec![class]);
-            while let Some(class) = pending.pop() {
-                let related =
-                    [self.types.ancestors(class), self.types.descendants(class), vec![Types::OBJECT]].concat();
-                for facts in related.iter().filter_map(|class| self.direct.get(class)).flatten() {
-                    pending.extend(held.insert(facts.clone()).then_some(facts.class));
-                }
+    fn of(&self, class: TypeId, is_deep: bool) -> BTreeSet<Facts> {
+        let (mut held, mut pending) = (BTreeSet::new(), Vec::from_iter(is_deep.then_some(class)));
+        while let Some(class) = pending.pop() {
+            let related = [self.types.ancestors(class), self.types.descendants(class), vec![Types::OBJECT]].concat();
+            for facts in related.iter().filter_map(|class| self.direct.get(class)).flatten() {
+                pending.extend(held.insert(facts.clone()).then_some(facts.class));
             }
-            held.retain(|facts| !self.types.is_immutable(facts.class));
-            held
-        })
+        }
+        held.retain(|facts| !self.types.is_immutable(facts.class));
+        held
     }
 }

@@ -22,6 +22,15 @@ struct Manifest<'a> {
     sessions: Vec<Session<'a>>,
     globals: Vec<Global<'a>>,
     channels: Vec<&'a str>,
+    inserts: Vec<Insert<'a>>,
+}
+
+/// A rule may insert this class, whose supertypes only the build can see.
+#[derive(Serialize)]
+struct Insert<'a> {
+    rule: &'a str,
+    r#type: String,
+    entry_point: Option<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -117,7 +126,16 @@ pub fn write(project: &Project, analysis: &Analysis, bolts: &[Bolt], emit: &mut 
         });
     }
     let (streams, rules, globals) = (streams(analysis), rules(project, analysis), globals(analysis));
-    crate::plan::json(&Manifest { format: 1, streams, files, rules, sessions, globals, channels: channels(analysis) })
+    crate::plan::json(&Manifest {
+        format: 1,
+        streams,
+        files,
+        rules,
+        sessions,
+        globals,
+        channels: channels(analysis),
+        inserts: inserts(analysis),
+    })
 }
 
 fn cutters<'a>(project: &'a Project, analysis: &'a Analysis) -> impl Iterator<Item = Cutter<'a>> {
@@ -165,6 +183,21 @@ fn globals(analysis: &Analysis) -> Vec<Global<'_>> {
         role: global.spec.is_output.then_some("output"),
     });
     globals.collect()
+}
+
+fn inserts(analysis: &Analysis) -> Vec<Insert<'_>> {
+    let mut inserts = Vec::new();
+    for rule in &analysis.rules {
+        for facts in rule.effects.inserted().filter(|facts| analysis.types.unknown_ancestor(facts.class).is_some()) {
+            let spellings = analysis.types.spellings(analysis.packages[&rule.package], facts.class).into_iter();
+            inserts.extend(spellings.map(|class| Insert {
+                rule: &rule.name,
+                r#type: class,
+                entry_point: facts.entry.name(),
+            }));
+        }
+    }
+    inserts
 }
 
 pub fn channels(analysis: &Analysis) -> Vec<&str> {

@@ -7,7 +7,7 @@ use super::syntax::{Annotation, Field, NamedWindow, RuleFile, TypeDeclaration, T
 impl Parser<'_> {
     pub fn annotations(&mut self) -> Parsed<Vec<Annotation>> {
         let mut annotations = Vec::new();
-        while self.at("@") && self.peek(1) != "interface" {
+        while self.at("@") && self.kind(1) == Kind::Name && self.peek(1) != "interface" {
             let start = self.take().span;
             let name = self.qualified_name("the name of an annotation")?.text;
             let inside = if self.at("(") { Some(self.skip_brackets()?) } else { None };

@@ -1,7 +1,7 @@
 //! Expressions of Java, MVEL and DRL constraints, in one grammar.
 
 use super::code::{Expr, ExprKind, Statement};
-use super::lexer::{self, Kind};
+use super::lexer::Kind;
 use super::parser::{Parsed, Parser};
 use crate::source::Span;
 
@@ -246,17 +246,6 @@ impl Parser<'_> {
             body.push(Statement::Return(self.as_java(Self::expression)?));
         }
         Ok(body)
-    }
-
-    pub(super) fn text_literal(&mut self) -> ExprKind {
-        // A text block reaches the parser as three texts in a row.
-        let mut text = lexer::unquote(self.peek(0));
-        while self.kind(1) == Kind::Text && self.is_joined(1) {
-            self.skip(1);
-            text.push_str(&lexer::unquote(self.peek(0)));
-        }
-        self.skip(1);
-        ExprKind::Text(text)
     }
 }
 

@@ -1,6 +1,6 @@
 //! The outline of a Java source: its classes, their supertypes, annotations, fields and methods.
 
-use super::code::Function;
+use super::code::{Code, Expr, ExprKind, Function, Statement};
 use super::lexer::Kind;
 use super::parser::{Parsed, Parser};
 use super::syntax::{Annotation, Field, Import, TypeDeclaration, TypeForm};
@@ -53,7 +53,9 @@ impl<'a> Parser<'a> {
     fn java_file(&mut self, file: &mut JavaFile) -> Parsed<()> {
         while !self.at_end() {
             let modifiers = self.modifiers()?;
-            if self.eat("package") {
+            if self.at("module") || self.at("open") {
+                break;
+            } else if self.eat("package") {
                 file.package = self.qualified_name("the name of a package")?.text;
             } else if self.eat("import") {
                 file.imports.extend(self.import()?);
@@ -109,9 +111,18 @@ impl<'a> Parser<'a> {
         }
         self.expect("{")?;
         while form == TypeForm::Enum && !(self.at(";") || self.at("}") || self.at_end()) {
+            // A constant with a body of its own is not read, so the enum counts as having state.
+            if self.at("{") {
+                let (name, own) = ("<body>".to_owned(), class.name.clone());
+                class.fields.push(Field { name, class: own, is_final: false, is_static: false });
+            }
             self.skip_one()?;
         }
         self.nested(|parser| parser.members(&mut class, types))?;
+        if class.annotations.iter().any(|annotation| annotation.name == "value") {
+            // Lombok's `@Value` makes every field final.
+            class.fields.iter_mut().for_each(|field| field.is_final = true);
+        }
         types.push(class);
         Ok(())
     }
@@ -128,7 +139,7 @@ impl<'a> Parser<'a> {
         let (mut class, mut inner) = (TypeDeclaration::default(), Vec::new());
         self.expect("{")?;
         self.members(&mut class, &mut inner)?;
-        // Initialisers of fields are skipped, so what they do would go unseen.
+        // Its fields would pass for the variables around it.
         if class.fields.is_empty() && inner.is_empty() { Ok(class.methods) } else { self.expected("only methods") }
     }
 
@@ -142,7 +153,9 @@ impl<'a> Parser<'a> {
                 self.class(&format!("{}.", class.name.text), modifiers, types)?;
             } else if self.at("{") || matches!(self.peek(1), "(" | "{") && self.kind(0) == Kind::Name {
                 self.skip(usize::from(!self.at("{")));
-                class.methods.push(self.method(constructor, None)?);
+                let method = self.method(constructor, None)?;
+                // A static block runs once, whatever the rules do.
+                class.methods.extend((!modifiers.words.contains(&"static")).then_some(method));
             } else if !self.eat(";") {
                 let (member_class, name) = (self.type_name()?, self.name("the name of a field or method")?);
                 if self.at("(") {
@@ -166,17 +179,27 @@ impl<'a> Parser<'a> {
         Ok(Function { name, returns, parameters, body })
     }
 
-    /// Reads the rest of `int a = 1, b;` after the first name.
+    /// Reads the rest of `int a = 1, b;` after the first name. An instance's initialisers become constructors.
     fn fields(&mut self, first: Field, class: &mut TypeDeclaration) -> Parsed<()> {
         let mut field = first.clone();
         loop {
             self.array_suffix(&mut field.class)?;
-            class.fields.push(field);
+            let (is_initialised, start, span) = (self.eat("="), self.position, self.span());
             let next_field = |parser: &Self| parser.at(",") && matches!(parser.peek(2), "=" | "," | ";");
             while !(self.at(";") || self.at_end() || next_field(self)) {
                 self.skip_type_arguments();
                 self.skip_one()?;
             }
+            if is_initialised && !field.is_static {
+                let value =
+                    self.within(start..self.position, |parser| parser.expression().ok().filter(|_| parser.at_end()));
+                let target = Box::new(Expr { kind: ExprKind::Name(field.name.clone()), span });
+                let assignment = value.map(|value| Expr { kind: ExprKind::Assign(target, Box::new(value)), span });
+                let body = Code { span, statements: assignment.map(|assignment| vec![Statement::Run(assignment)]) };
+                let name = Word { text: CONSTRUCTOR.to_owned(), span };
+                class.methods.push(Function { name, returns: None, parameters: Vec::new(), body: Some(body) });
+            }
+            class.fields.push(field);
             if !self.eat(",") {
                 return self.expect(";");
             }

@@ -12,6 +12,7 @@ pub enum Kind {
     Number,
     #[token("\"", |lexer| quoted(lexer, '"'))]
     #[token("'", |lexer| quoted(lexer, '\''))]
+    #[token("\"\"\"", text_block)]
     Text,
     // `>>` is two tokens, since it also closes two lists of type arguments.
     #[regex(r"[-+*/%&|^!~?:;,.=<>()\[\]{}@#]")]
@@ -72,6 +73,10 @@ fn quoted(lexer: &mut Lexer<Kind>, quote: char) -> bool {
         }
     }
     false
+}
+
+fn text_block(lexer: &mut Lexer<Kind>) -> bool {
+    lexer.remainder().find("\"\"\"").map(|close| lexer.bump(close + 3)).is_some()
 }
 
 fn line_comment(lexer: &mut Lexer<Kind>) {

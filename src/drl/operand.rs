@@ -2,7 +2,7 @@
 
 use super::code::{Expr, ExprKind, Statement};
 use super::expression::step;
-use super::lexer::Kind;
+use super::lexer::{Kind, unquote};
 use super::parser::{Parsed, Parser};
 use crate::source::Word;
 
@@ -84,7 +84,7 @@ impl Parser<'_> {
         }
         let kind = match (self.kind(0), self.peek(0)) {
             (Kind::Number, _) => ExprKind::Number(self.take().text),
-            (Kind::Text, _) => self.text_literal(),
+            (Kind::Text, _) => ExprKind::Text(unquote(&self.take().text)),
             (_, "true" | "false" | "null") => {
                 self.skip(1);
                 ExprKind::Constant

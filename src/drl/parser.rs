@@ -159,6 +159,11 @@ impl<'a> Parser<'a> {
     pub fn type_name(&mut self) -> Parsed<Word> {
         let mut word = self.qualified_name("a type")?;
         self.skip_type_arguments();
+        while self.at(".") && self.kind(1) == Kind::Name {
+            word.text = format!("{}.{}", word.text, self.peek(1));
+            self.skip(2);
+            self.skip_type_arguments();
+        }
         while self.at("[") && self.peek(1) == "]" {
             word.text.push_str("[]");
             self.skip(2);
@@ -166,22 +171,27 @@ impl<'a> Parser<'a> {
         Ok(word)
     }
 
-    /// Skips `<…>` if it can only be a list of types.
+    /// Skips `<…>` if it can only be a list of types, which may be annotated.
     pub fn skip_type_arguments(&mut self) {
-        if !self.at("<") {
-            return;
-        }
-        let mut open = 0;
-        for ahead in 0..DEEPEST {
-            match self.peek(ahead) {
-                "<" => open += 1,
-                ">" if open == 1 => return self.skip(ahead + 1),
-                ">" => open -= 1,
-                "," | "." | "?" | "[" | "]" | "&" => {}
-                _ if self.kind(ahead) == Kind::Name => {}
-                _ => return,
+        self.attempt(|parser| {
+            let mut open = i32::from(parser.eat("<"));
+            for _ in 0..DEEPEST {
+                match parser.peek(0) {
+                    _ if open == 0 => return Some(()),
+                    "@" => {
+                        parser.annotations().ok()?;
+                        continue;
+                    }
+                    "<" => open += 1,
+                    ">" => open -= 1,
+                    "," | "." | "?" | "[" | "]" | "&" => {}
+                    _ if parser.kind(0) == Kind::Name => {}
+                    _ => return None,
+                }
+                parser.skip(1);
             }
-        }
+            None
+        });
     }
 
     /// Skips a bracket and all up to its partner. Returns the span between them.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::code::{Code, Parameter, Statement};
+use super::code::{Code, Expr, ExprKind, Parameter, Statement};
 use super::lexer::Kind;
 use super::parser::{Parsed, Parser};
 use crate::source::{Span, Word};
@@ -84,7 +84,14 @@ impl Parser<'_> {
                 self.skip(1);
                 let inside = self.skip_brackets()?;
                 let name = self.text[inside.start..inside.end].split_whitespace().last().unwrap_or_default();
-                out.push(Statement::Local { class: None, name: name.to_owned(), value: None });
+
+                // An exception may hold whatever the code has stored, as an element of a new list may.
+                let over = Expr { kind: ExprKind::Collection(Vec::new()), span: inside };
+                out.push(Statement::Each { class: None, name: name.to_owned(), over });
+            }
+            // Patterns bind variables to parts of a value that is no longer known here.
+            ("case", _) if self.kind(2) == Kind::Name || matches!(self.peek(2), "(" | "<") => {
+                return self.expected("a constant");
             }
             ("case", _) => {
                 while !(self.eat(":") || self.eat("->") || self.at_end()) {
@@ -136,7 +143,13 @@ impl Parser<'_> {
             declares.then_some(class)
         });
         let Some(class) = class else {
-            out.push(Statement::Run(self.expression()?));
+            let Expr { kind, span } = self.expression()?;
+            // MVEL calls a method that is named without brackets.
+            let kind = match kind {
+                ExprKind::Field(target, name) => ExprKind::Call { target: Some(target), name, arguments: Vec::new() },
+                other => other,
+            };
+            out.push(Statement::Run(Expr { kind, span }));
             // Without this, code in a form that is not known here would be read as several harmless statements.
             let ended = matches!(self.peek(0), ";" | "}" | ")" | "," | "") || self.token(0).starts_line;
             let after_block = self.text[..self.token(0).start].trim_end().ends_with('}');

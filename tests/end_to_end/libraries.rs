@@ -42,6 +42,18 @@ fn build_jar(project: &Project) {
 }
 
 #[test]
+fn an_inserted_class_with_an_unknown_supertype_fails_the_build_with_the_line_to_add() {
+    let rules = "package site; import acme.*; declare Tick time : long end
+        rule \"Raise\" when Tick() then insert(new Smoke()); end  rule \"Any signal\" when Signal() then end";
+    let project = Project::of(&[("rules.drl", rules), ("events/Tick.jsonl", "{\"time\": 1}")]);
+    build_jar(&project);
+    project.run("check", &[]).succeeds().says("the supertypes of `Smoke` are unknown");
+    (project.bundle(&["--strategy", "round-robin"]).run("verify", &project.path("events"), &[]).exits(1))
+        .says("rules.drl:2")
+        .says(r#"add "types": {"acme.Smoke": {"extends": ["acme.Signal"]}} to data.json"#);
+}
+
+#[test]
 fn a_jars_unknown_hierarchy_fails_the_build_until_data_json_states_it() {
     let mut smoke = json!({"name": "Smoke", "type": "acme.Smoke", "rate": 1});
     let project = Project::of(&[

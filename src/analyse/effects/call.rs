@@ -3,6 +3,7 @@
 use super::value::{Origin, Value};
 use super::walk::{Frame, Walker};
 use super::{Effect, How, State};
+use crate::analyse::base::Scoped;
 use crate::analyse::facts::Entry;
 use crate::analyse::jdk;
 use crate::analyse::types::{Provenance, TypeId};
@@ -49,15 +50,25 @@ impl Walker<'_, '_> {
                 .for_each(|class| self.construct(class, frame.this.clone().unwrap_or_default(), arguments));
             return Value::default();
         }
-        let functions = if frame.owner.is_none() { self.base.functions_named(name, frame.scope) } else { Vec::new() };
-        if !functions.is_empty() {
-            let follow = |function: &crate::analyse::base::Scoped<Function>| {
-                self.follow(function.item, Frame { scope: function.scope, ..Frame::default() }, arguments)
-            };
-            return functions.iter().map(follow).collect();
-        }
         if frame.owner.is_none() && frame.this.is_none() && SESSION_FUNCTIONS.contains(&name) {
             return self.session_call(&Origin::Session(Entry::Default), name, arguments, None);
+        }
+        let functions = if frame.owner.is_none() { self.base.functions_named(name, frame.scope) } else { Vec::new() };
+        let is_local = functions.iter().any(|function| function.scope == frame.scope);
+        let follow = |function: &Scoped<Function>| {
+            self.follow(function.item, Frame { scope: function.scope, ..Frame::default() }, arguments)
+        };
+        let mut result: Value = functions.iter().map(follow).collect();
+        if !functions.is_empty() {
+            // A function of another package may be the imported one, or only its namesake.
+            let imported = self
+                .imported_member(frame, name, true)
+                .filter(|&class| self.types[class].provenance == Provenance::Source);
+            imported
+                .filter(|_| !is_local)
+                .into_iter()
+                .for_each(|class| result.join(self.call_static(class, name, arguments, is_used)));
+            return result;
         }
         if name == "eval" {
             arguments.iter().for_each(|argument| self.observe(argument));
@@ -82,12 +93,7 @@ impl Walker<'_, '_> {
         is_used: bool,
     ) -> Value {
         if receiver.origins.is_empty() {
-            arguments.iter().for_each(|argument| self.observe(argument));
-            // An enum's constant cannot change, but its methods are the user's code.
-            let class = receiver.class.filter(|&class| self.types[class].provenance == Provenance::Source);
-            return class
-                .and_then(|class| self.follow_methods(class, Some(receiver), name, arguments))
-                .unwrap_or_default();
+            return self.call_plain(receiver, name, arguments, is_used);
         }
         let call = |origin: &Origin| match origin {
             Origin::Output => Origin::Output.into(),
@@ -98,13 +104,40 @@ impl Walker<'_, '_> {
             }
             Origin::State(state) | Origin::Constant(state) => {
                 let result = self.call_state(state, receiver.class_of(origin), name, arguments, is_used);
-                Value { origins: result.origins.into_iter().map(|_| origin.clone()).collect(), ..result }
+                let mut result =
+                    Value { origins: result.origins.into_iter().map(|_| origin.clone()).collect(), ..result };
+                // What the class's own code does comes on top. A global's is looked into only for its answers.
+                let is_global = self.base.globals.contains_key(state.as_str());
+                if let Some(class) = receiver.class_of(origin).filter(|_| is_used || !is_global) {
+                    let arguments = if is_global { &vec![Value::default(); arguments.len()] } else { arguments };
+                    let (followed, _) = self.follow_methods(class, Some(&origin.clone().into()), name, arguments);
+                    result.origins.extend(followed.origins);
+                }
+                result
             }
             _ => {
                 self.call_object(&Value { class: receiver.class_of(origin), ..origin.clone().into() }, name, arguments)
             }
         };
         receiver.origins.iter().map(call).collect()
+    }
+
+    /// A call on a number, a text, a class literal or an enum's constant.
+    fn call_plain(&mut self, receiver: &Value, name: &str, arguments: &[Value], is_used: bool) -> Value {
+        let given: Value = arguments.iter().cloned().collect();
+        self.observe(&given);
+        let Some(class) = receiver.class.filter(|&class| self.types[class].provenance == Provenance::Source) else {
+            // Reflection reaches its argument through what passes for a plain value.
+            if name == "invoke" || name == "set" {
+                self.hand(&given, None);
+            }
+            return if name == "cast" { Value { class: None, ..given } } else { Value::default() };
+        };
+        if !self.types.is_frozen(class, 0) && !jdk::is_comparison(name) {
+            let constant = Origin::Constant(self.types.simple_name(class).to_owned());
+            return self.call_on(&Value { class: Some(class), ..constant.into() }, name, arguments, None, is_used);
+        }
+        self.follow_methods(class, Some(receiver), name, arguments).0
     }
 
     /// The class of a call's result, where the receiver's class tells.
@@ -120,19 +153,36 @@ impl Walker<'_, '_> {
 
     /// A call on a fact, on a part of one, or on an object of the rule's own. `receiver` has one origin.
     fn call_object(&mut self, receiver: &Value, name: &str, arguments: &[Value]) -> Value {
-        if let Some(result) =
-            receiver.class.and_then(|class| self.follow_methods(class, Some(receiver), name, arguments))
-        {
-            return result;
+        let followed = receiver.class.map(|class| self.follow_methods(class, Some(receiver), name, arguments));
+        let (mut result, is_complete) = followed.unwrap_or_default();
+        if !is_complete {
+            result.join(self.call_unseen(receiver, name, arguments));
         }
+        result
+    }
+
+    /// As [`Self::call_object`], for a method whose code is not at hand.
+    fn call_unseen(&mut self, receiver: &Value, name: &str, arguments: &[Value]) -> Value {
         let given: Value = arguments.iter().cloned().collect();
         self.observe(&given);
         let class = self.result_class(receiver.class, name, arguments.len());
         let provenance = receiver.class.map(|class| self.types[class].provenance);
         let is_own = receiver.origins.iter().all(|origin| matches!(origin, Origin::Made(_) | Origin::Held));
         let is_jdk = provenance == Some(Provenance::Jdk) || (is_own && provenance.is_none());
-        let is_accessor =
-            arguments.is_empty() && receiver.class.is_some_and(|class| self.types.field(class, name).is_some());
+        let names_field = receiver.class.is_some_and(|class| self.types.field(class, name).is_some());
+        // Lombok's builder is taken for the object that it builds.
+        if is_own
+            && provenance == Some(Provenance::Source)
+            && (name == "build" || (names_field && arguments.len() == 1))
+        {
+            self.put(receiver, &given);
+            return receiver.clone();
+        }
+        if matches!(name, "drainTo" | "copyInto" | "toArray") {
+            let elements = self.member(receiver, true);
+            arguments.iter().for_each(|argument| self.put(argument, &elements));
+        }
+        let is_accessor = arguments.is_empty() && (names_field || (is_jdk && matches!(name, "next" | "previous")));
         if jdk::is_reader(name) || is_accessor {
             if !is_jdk && !jdk::is_comparison(name) && !jdk::returns_copy(name) {
                 self.hand(&given, None);
@@ -147,7 +197,7 @@ impl Walker<'_, '_> {
             );
             self.store(&given);
         }
-        if jdk::returns_plain_value(name) {
+        if class.is_none() && jdk::returns_plain_value(name) {
             return Value::default();
         }
         let mut result = self.member(receiver, true);
@@ -163,7 +213,7 @@ impl Walker<'_, '_> {
         result.with_class(class, self.types)
     }
 
-    /// A global's code is never followed: the object that is supplied may be of any subclass.
+    /// Judged by its name alone: the object that is supplied may be of any subclass.
     fn call_state(
         &mut self,
         state: &State,
@@ -174,6 +224,9 @@ impl Walker<'_, '_> {
     ) -> Value {
         let result_class = self.result_class(class, name, arguments.len());
         let is_jdk = class.is_some_and(|class| self.types[class].provenance == Provenance::Jdk);
+        // What is taken out of a collection may be changed, even by a statement whose own result is ignored.
+        let is_used =
+            is_used || class.is_some_and(|class| jdk::is_collection(&self.types[class].name) && !jdk::only_fills(name));
         if is_jdk && jdk::is_reader(name) && is_used {
             arguments.iter().for_each(|argument| self.observe(argument));
             self.record(Effect::ReadState(state.clone()));
@@ -207,11 +260,20 @@ impl Walker<'_, '_> {
 
     fn call_static(&mut self, class: TypeId, name: &str, arguments: &[Value], is_used: bool) -> Value {
         let class_name = self.types[class].name.clone();
-        if jdk::is_logger(&class_name) {
+        if self.types.is_logger(class) {
             return Origin::Output.into();
         }
-        if let Some(result) = self.follow_methods(class, None, name, arguments) {
+        if let (result, true) = self.follow_methods(class, None, name, arguments) {
             return result;
+        }
+        if jdk::reads_wall_clock(&class_name, name) {
+            self.record(Effect::WallClock(format!("{}.{name}()", jdk::simple_name(&class_name))));
+            return Value::default();
+        }
+        if name == "builder" && self.types[class].provenance == Provenance::Source {
+            let made = Value { class: Some(class), ..Origin::Made(class).into() };
+            self.construct(class, made.clone(), arguments);
+            return made;
         }
         let is_unseen =
             self.types[class].provenance != Provenance::Jdk && !self.types.is_value(class) && name != "valueOf";
@@ -220,12 +282,12 @@ impl Walker<'_, '_> {
             let result = self.call_unknown(Some(&state), name, arguments, is_used);
             return if result.origins.is_empty() { result } else { Origin::Constant(state).into() };
         }
-        if jdk::reads_wall_clock(&class_name, name) {
-            self.record(Effect::WallClock(format!("{}.{name}()", jdk::simple_name(&class_name))));
-        }
         let given: Value = arguments.iter().cloned().collect();
         self.observe(&given);
-        if self.types.is_value(class) || jdk::returns_plain_value(name) || jdk::reads_wall_clock(&class_name, name) {
+        if name == "valueOf" {
+            return Value::plain(class);
+        }
+        if self.types.is_value(class) || jdk::returns_plain_value(name) {
             return Value::default();
         }
         if let Some(changed) = jdk::changed_argument(&class_name, name).and_then(|index| arguments.get(index)) {

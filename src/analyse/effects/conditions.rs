@@ -147,7 +147,11 @@ impl Walker<'_, '_> {
                 }
                 self.store(&given);
                 let is_list = matches!(name.as_str(), "collectList" | "collectSet");
-                if is_list { Origin::Held.into() } else { self.member(&Origin::Held.into(), true) }
+                if is_list {
+                    return Origin::Held.into();
+                }
+                self.hand(&given, None);
+                self.member(&Origin::Held.into(), true)
             }
             _ => self.value(frame, function),
         }

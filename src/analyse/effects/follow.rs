@@ -15,7 +15,7 @@ impl Walker<'_, '_> {
     /// The methods of this name and arity that a call on the class may reach, with the classes that have them.
     pub fn methods(&self, class: TypeId, name: &str, arity: usize) -> Vec<(TypeId, Rc<Function>)> {
         let mut found = Vec::new();
-        for owner in self.types.ancestors(class).into_iter().chain(self.types.descendants(class).into_iter().skip(1)) {
+        for owner in self.types.owners(class, name) {
             let methods =
                 self.types[owner].methods.iter().filter(|method| method.name.text == name && takes(method, arity));
             found.extend(methods.map(|method| (owner, Rc::clone(method))));
@@ -23,25 +23,27 @@ impl Walker<'_, '_> {
         found
     }
 
-    /// Follows the user's own methods; `None` if none of them has a body.
+    /// Follows the user's own methods. Also says whether those are all that the call can reach.
     pub fn follow_methods(
         &mut self,
         class: TypeId,
         this: Option<&Value>,
         name: &str,
         arguments: &[Value],
-    ) -> Option<Value> {
+    ) -> (Value, bool) {
         let mut methods = self.methods(class, name, arguments.len());
+        let ancestors = self.types.ancestors(class);
+        // Lombok, a jar or the JDK may supply the method for the class itself, for `super`, or as an overload.
+        let is_complete = methods.iter().any(|(owner, _)| ancestors.contains(owner))
+            && !methods.iter().any(|(_, method)| self.active.contains(&method.name.span))
+            && !ancestors.iter().any(|&class| jdk::is_collection(&self.types[class].name));
         methods.retain(|(_, method)| method.body.is_some());
         let follow = |(owner, method): &(TypeId, Rc<Function>)| {
             let this = this.map(|this| Value { class: Some(*owner), ..this.clone() });
-            self.follow(
-                method,
-                Frame { scope: self.types[*owner].scope, this, owner: Some(*owner), ..Frame::default() },
-                arguments,
-            )
+            let frame = Frame { scope: self.types[*owner].scope, this, owner: Some(*owner), ..Frame::default() };
+            self.follow(method, frame, arguments)
         };
-        (!methods.is_empty()).then(|| methods.iter().map(follow).collect())
+        (methods.iter().map(follow).collect(), !methods.is_empty() && (is_complete || this.is_none()))
     }
 
     pub fn follow(&mut self, function: &Function, mut frame: Frame, arguments: &[Value]) -> Value {
@@ -51,6 +53,8 @@ impl Walker<'_, '_> {
             return result.clone();
         }
         self.call_depth += 1;
+        let outer = self.active.len();
+        self.active.extend(frame.owner.map(|_| function.name.span));
         for (index, parameter) in function.parameters.iter().enumerate() {
             let is_rest = index + 1 == function.parameters.len() && is_variadic(function);
             let mut value: Value =
@@ -72,6 +76,7 @@ impl Walker<'_, '_> {
             self.observe(&returned);
         }
         self.call_depth -= 1;
+        self.active.truncate(outer);
         let (result, _) = self.results.entry(key).or_default();
         result.join(returned.with_class(class, self.types));
         result.clone()
@@ -85,6 +90,12 @@ impl Walker<'_, '_> {
             && jdk::reads_wall_clock(&self.types[class].name, "")
         {
             self.record(Effect::WallClock(format!("new {}()", self.types.simple_name(class))));
+        }
+        let is_inner = |outer: &TypeId| {
+            self.types[class].name.strip_prefix(&self.types[*outer].name).is_some_and(|rest| rest.starts_with('.'))
+        };
+        if let Some(this) = frame.this.as_ref().filter(|_| self.enclosing(frame).iter().any(is_inner)) {
+            self.store(this);
         }
         let made = Value { class: Some(class), ..Origin::Made(class).into() };
         self.construct(class, made.clone(), &arguments);
@@ -103,18 +114,23 @@ impl Walker<'_, '_> {
             }
             _ => {}
         }
-        let constructors =
-            self.types[class].methods.clone().into_iter().filter(|method| method.name.text == CONSTRUCTOR);
-        let constructors: Vec<_> =
-            constructors.filter(|c| c.parameters.is_empty() || takes(c, arguments.len())).collect();
-        if constructors.iter().all(|constructor| constructor.parameters.is_empty()) {
+        // Initialisers count as constructors without parameters, and so does an implied `super()`.
+        let mut constructors = Vec::new();
+        for owner in self.types.ancestors(class) {
+            let runs = |method: &&Rc<Function>| {
+                method.name.text == CONSTRUCTOR
+                    && (method.parameters.is_empty() || (owner == class && takes(method, arguments.len())))
+            };
+            constructors.extend(self.types[owner].methods.iter().filter(runs).map(|method| (owner, Rc::clone(method))));
+        }
+        if constructors.iter().all(|(_, constructor)| constructor.parameters.is_empty()) {
             self.store(&given);
         }
-        for constructor in constructors {
+        for (owner, constructor) in constructors {
             let frame = Frame {
-                scope: self.types[class].scope,
+                scope: self.types[owner].scope,
                 this: Some(this.clone()),
-                owner: Some(class),
+                owner: Some(owner),
                 ..Frame::default()
             };
             self.follow(&constructor, frame, arguments);

@@ -101,6 +101,16 @@ pub fn of_rule(base: &Base, types: &mut Types, lineage: &[Scoped<syntax::Rule>],
             break;
         }
     }
+    // A global that is put into a fact can be changed through that fact, by any rule that matches it.
+    let shares = walker.effects.iter().find(|(effect, _)| {
+        matches!(effect, Effect::Insert { .. } | Effect::Change { how: How::Modify | How::Setter, .. })
+    });
+    if let Some((_, &span)) = shares {
+        for origin in &walker.stored {
+            let Origin::State(state) = origin else { continue };
+            walker.effects.entry(Effect::ChangeState(state.clone())).or_insert(span);
+        }
+    }
     let stored = walker.stored.iter().filter_map(|origin| match origin {
         Origin::Fact(facts) | Origin::Part(facts) => Some(facts.clone()),
         _ => None,

@@ -4,38 +4,62 @@ use super::Effect;
 use super::value::{Origin, Value};
 use super::walk::{Frame, Walker};
 use crate::analyse::facts::Entry;
-use crate::analyse::jdk;
 use crate::analyse::types::{Provenance, TypeId};
 use crate::drl::code::{Expr, ExprKind};
 
 impl Walker<'_, '_> {
+    /// Where a name has two possible meanings, it has both.
     pub fn name(&mut self, frame: &Frame, name: &str) -> Value {
-        if let Some(value) = frame.variables.get(name) {
-            return value.clone();
+        let variable = frame.variables.get(name).cloned();
+        if let Some(value) = variable.clone().filter(|_| !frame.locals.contains(name)) {
+            return value;
         }
-        if let Some(holder) = self.static_holder(frame, name) {
-            return self.field(&holder, name, true);
+        let is_drl = frame.owner.is_none();
+        let global = (is_drl && self.base.globals.contains_key(name)).then(|| self.global(name));
+        let holder = self
+            .static_holder(frame, name)
+            .or_else(|| frame.this.clone().filter(|_| self.is_member_of_this(frame, name)));
+        let member = holder.map(|holder| self.field(&holder, name, true));
+        if variable.is_some() || global.is_some() || member.is_some() {
+            return [variable, global, member].into_iter().flatten().collect();
         }
-        let is_drl = frame.owner.is_none() && !self.is_member_of_this(frame, name);
         match (name, &frame.this) {
             ("this" | "super", Some(this)) => this.clone(),
-            _ if is_drl && self.base.globals.contains_key(name) => self.global(name),
             ("drools" | "kcontext", _) if is_drl => Origin::Session(Entry::Default).into(),
             ("channels", None) if is_drl => Origin::Channels.into(),
             ("entryPoints", None) if is_drl => Origin::EntryPoints.into(),
-            _ if name.starts_with(char::is_uppercase) && !self.is_member_of_this(frame, name) => {
-                Origin::Class(self.types.resolve(frame.scope, name)).into()
-            }
+            // Lombok adds this field.
+            ("log", _) if !is_drl => Origin::Output.into(),
+            _ if name.starts_with(char::is_uppercase) => Origin::Class(self.types.resolve(frame.scope, name)).into(),
             (_, Some(this)) => self.field(this, name, true),
             _ => Value::default(),
         }
+    }
+
+    /// The object or class that assigning to `name` may change; `None` if it is only a variable.
+    pub fn holder_of(&mut self, frame: &Frame, name: &str) -> Option<Value> {
+        let is_variable = frame.variables.contains_key(name);
+        // Inside `with` or `modify`, the name on the left is a property even if a variable has it too.
+        if is_variable && !frame.locals.contains(name) && frame.owner.is_some() {
+            return None;
+        }
+        if let Some(holder) = self.static_holder(frame, name) {
+            return Some(holder.declaring(name, self.types));
+        }
+        let mut this = frame.this.clone().filter(|_| !is_variable || self.is_member_of_this(frame, name))?;
+        // An inner class's object holds the one that made it, whose field this may be.
+        if self.enclosing(frame).len() > 1 && !self.is_member_of_this(frame, name) {
+            let outer = self.member(&this, false);
+            this.join(outer);
+        }
+        Some(this)
     }
 
     pub fn global(&mut self, name: &str) -> Value {
         self.record(Effect::Mention(name.to_owned()));
         let class = self.base.globals.get(name).copied();
         let value = Value { class, ..Origin::State(name.to_owned()).into() };
-        if class.is_some_and(|class| jdk::is_logger(&self.types[class].name)) {
+        if class.is_some_and(|class| self.types.is_logger(class)) {
             return Origin::Output.into();
         }
         if class.is_some_and(|class| self.types.is_value(class)) {

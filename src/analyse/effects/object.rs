@@ -4,7 +4,6 @@ use super::value::{Origin, Value};
 use super::walk::Walker;
 use super::{Effect, How, State};
 use crate::analyse::facts::Entry;
-use crate::analyse::jdk;
 use crate::analyse::types::{Provenance, TypeId};
 use crate::drl::syntax::TypeForm;
 
@@ -54,17 +53,24 @@ impl Walker<'_, '_> {
             "get".chars().chain(letters.next().into_iter().flat_map(char::to_uppercase)).chain(letters).collect();
         let field = class.and_then(|class| self.types.field(class, name));
         let value = match origin {
-            Origin::Class(class) => return self.static_field(*class, name),
+            // `Outer.this`, which an inner class's object holds.
+            Origin::Class(_) if name == "this" => return self.member(&Origin::Held.into(), is_used),
+            Origin::Class(class) => return self.static_field(self.types.declaring(*class, name), name),
             Origin::Session(_) | Origin::Match | Origin::Clock => return self.session_call(origin, &getter, &[], None),
             _ => Value { class, ..origin.clone().into() },
         };
-        // In a constraint or in MVEL, a property with no field behind it is a call of its getter.
-        let is_computed = field.is_none() && class.is_some_and(|class| !self.methods(class, &getter, 0).is_empty());
-        if is_computed {
-            return self.call_on(&value, &getter, &[], None, is_used);
+        // In a constraint or in MVEL, a property is a call of its getter.
+        for getter in [format!("is{}", &getter["get".len()..]), getter]
+            .iter()
+            .filter(|_| self.active.is_empty())
+            .collect::<Vec<_>>()
+        {
+            if class.is_some_and(|class| !self.methods(class, getter, 0).is_empty()) {
+                return self.call_on(&value, getter, &[], None, is_used);
+            }
         }
         let field_class = field.map(|field| field.class);
-        if field_class.is_some_and(|class| jdk::is_logger(&self.types[class].name)) {
+        if field_class.is_some_and(|class| self.types.is_logger(class)) {
             return Origin::Output.into();
         }
         self.member(&value, is_used).with_class(field_class, self.types)
@@ -86,11 +92,12 @@ impl Walker<'_, '_> {
             return Value::plain(class);
         }
         let field_class = field.map(|field| field.class);
-        if field_class.is_some_and(|class| jdk::is_logger(&self.types[class].name)) {
+        if field_class.is_some_and(|class| self.types.is_logger(class)) {
             return Origin::Output.into();
         }
         let state = self.types.simple_name(class).to_owned();
-        let value: Value = if is_constant { Origin::Constant(state) } else { Origin::State(state) }.into();
+        let value: Value =
+            if is_constant && field.is_none() { Origin::Constant(state) } else { Origin::State(state) }.into();
         if field.is_some_and(|field| !field.is_final && self.types.is_value(field.class)) {
             self.observe(&value);
         }

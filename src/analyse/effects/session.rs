@@ -40,7 +40,7 @@ impl Walker<'_, '_> {
             (Origin::Session(_), "halt") => self.record(Effect::Halt),
             (Origin::Session(_), "getChannels") => return Origin::Channels.into(),
             (Origin::Session(_), "getChannel") => return self.element(&Origin::Channels.into(), text, true),
-            (Origin::Session(_), "getMatch" | "getActivation") => return Origin::Match.into(),
+            (Origin::Session(_), "getMatch" | "getActivation" | "getTuple") => return Origin::Match.into(),
             (Origin::Session(_), "getSessionClock") => return Origin::Clock.into(),
             (Origin::Session(_), "getGlobal") if text.is_some() => return self.global(text.unwrap_or_default()),
             (Origin::Session(_), "setGlobal") if text.is_some() => {
@@ -64,12 +64,8 @@ impl Walker<'_, '_> {
         let stated = value.class.unwrap_or(Types::OBJECT);
         if value.origins.is_empty() {
             // A number or a text, or an enum constant if its class is stated.
-            let classes = value
-                .class
-                .map_or_else(|| vec![Types::STRING, self.types.named("java.lang.Number")], |class| vec![class]);
-            for class in classes {
-                self.record(Effect::Insert { facts: Facts { class, entry: entry.clone() }, is_exact: false });
-            }
+            let facts = Facts { class: value.class.unwrap_or(Types::STRING), entry: entry.clone() };
+            self.record(Effect::Insert { facts, is_exact: false });
         }
         for origin in &value.origins {
             let is_exact = matches!(origin, Origin::Made(_));

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use super::State;
 use crate::analyse::facts::{Entry, Facts};
-use crate::analyse::types::{TypeId, Types};
+use crate::analyse::jdk;
+use crate::analyse::types::{Provenance, TypeId, Types};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Origin {
@@ -18,7 +19,7 @@ pub enum Origin {
     Held,
     /// A global or a static field, or an object that it holds.
     State(State),
-    /// A static field with a name in capitals, or the result of an unseen static method. Passing it on does not make
+    /// A static field or the result of a static method, of an unseen class or a stateful enum. Passing it on does not make
     /// it shared state, but calling it may.
     Constant(State),
     /// What unknown code returned.
@@ -66,7 +67,23 @@ impl Value {
         if types.is_value(class) {
             self.origins.retain(|origin| matches!(origin, Origin::Fact(facts) if types.is_value(facts.class)));
         }
+        // A session that came by a global or a field is taken to be the rules' own.
+        let session =
+            jdk::is_whole_session(&types[class].name).filter(|_| types[class].provenance == Provenance::Unseen);
+        if let Some(is_whole) =
+            session.filter(|_| !self.origins.iter().any(|origin| matches!(origin, Origin::Session(_))))
+        {
+            self.origins.insert(Origin::Session(if is_whole { Entry::Default } else { Entry::Any }));
+        }
         Self { class: Some(class), ..self }
+    }
+
+    /// For the name of a class, the class that declares the static field: its state has one name, however it is reached.
+    pub fn declaring(self, field: &str, types: &Types) -> Self {
+        let declaring = |origin| {
+            if let Origin::Class(class) = origin { Origin::Class(types.declaring(class, field)) } else { origin }
+        };
+        Self { origins: self.origins.into_iter().map(declaring).collect(), ..self }
     }
 
     /// Either this value or the other.

@@ -19,6 +19,8 @@ const MOST_STEPS: usize = 2_000_000;
 pub struct Frame {
     pub scope: ScopeId,
     pub variables: BTreeMap<String, Value>,
+    /// The variables of inner blocks. Outside its block, such a name may still mean a field or a global.
+    pub locals: BTreeSet<String>,
     /// What an unqualified name may be a member of: the fact in a pattern or `modify`, the object in a method.
     pub this: Option<Value>,
     /// The class of the Java method being followed; DRL's own names mean nothing there.
@@ -37,6 +39,8 @@ pub struct Walker<'a, 'p> {
     /// The place in the rule itself that is being interpreted.
     pub site: Span,
     pub call_depth: usize,
+    /// The Java methods that are being followed, outermost first.
+    pub active: Vec<Span>,
     depth: usize,
     steps: usize,
 }
@@ -44,7 +48,19 @@ pub struct Walker<'a, 'p> {
 impl<'a, 'p> Walker<'a, 'p> {
     pub fn new(base: &'a Base<'p>, types: &'a mut Types, reads: &'a [Read]) -> Self {
         let (effects, stored, results) = Default::default();
-        Self { base, types, reads, effects, stored, results, site: Span::default(), call_depth: 0, depth: 0, steps: 0 }
+        Self {
+            base,
+            types,
+            reads,
+            effects,
+            stored,
+            results,
+            site: Span::default(),
+            call_depth: 0,
+            active: Vec::new(),
+            depth: 0,
+            steps: 0,
+        }
     }
 
     pub fn start_pass(&mut self, frame: &Frame) -> usize {
@@ -68,10 +84,9 @@ impl<'a, 'p> Walker<'a, 'p> {
     }
 
     pub fn resolve(&mut self, frame: &Frame, class: Option<&Word>) -> Option<TypeId> {
-        // A lone capital is a type parameter.
-        class
-            .filter(|class| frame.owner.is_none() || class.text.len() > 1)
-            .map(|class| self.types.resolve(frame.scope, &class.text))
+        // In a Java source, a name that nothing defines may be a type parameter.
+        let id = self.types.resolve(frame.scope, &class?.text);
+        (frame.owner.is_none() || self.types[id].is_attested).then_some(id)
     }
 
     pub fn assign(&mut self, frame: &mut Frame, name: &str, value: Value) {
@@ -88,11 +103,10 @@ impl<'a, 'p> Walker<'a, 'p> {
         self.statements(frame, statements)
     }
 
-    /// Java code can reach only what it was given; a rule's own code has the session.
+    /// Java code can reach only what it was given, and its static state; a rule's own code has the session.
     fn unreadable(&mut self, frame: &Frame) {
-        if frame.owner.is_none() {
-            return self.record(Effect::Anything(How::Unreadable));
-        }
+        let Some(owner) = frame.owner else { return self.record(Effect::Anything(How::Unreadable)) };
+        self.hand(&Origin::State(self.types.simple_name(owner).to_owned()).into(), None);
         let given: Value = frame.variables.values().chain(&frame.this).cloned().collect();
         self.hand(&given, None);
     }
@@ -106,6 +120,9 @@ impl<'a, 'p> Walker<'a, 'p> {
     pub fn statements(&mut self, frame: &mut Frame, statements: &[Statement]) -> Value {
         let mut returned = Value::default();
         for statement in statements {
+            if let Statement::Local { name, .. } | Statement::Each { name, .. } = statement {
+                frame.locals.insert(name.clone());
+            }
             match statement {
                 Statement::Local { class, name, value } => {
                     let value = value.as_ref().map(|value| self.value(frame, value)).unwrap_or_default();
@@ -221,6 +238,7 @@ impl<'a, 'p> Walker<'a, 'p> {
     fn lambda(&mut self, frame: &mut Frame, parameters: &[String], body: &[Statement]) -> Value {
         for name in parameters {
             let argument = self.member(&Origin::Held.into(), true);
+            frame.locals.insert(name.clone());
             self.assign(frame, name, argument);
         }
         let result = self.statements(frame, body);
@@ -242,18 +260,21 @@ impl<'a, 'p> Walker<'a, 'p> {
     fn assignment(&mut self, frame: &mut Frame, target: &Expr, value: &Expr) -> Value {
         let value = self.value(frame, value);
         let holder = match &target.kind {
-            ExprKind::Name(name) if frame.variables.contains_key(name) => None,
-            ExprKind::Name(name) => self.static_holder(frame, name).or_else(|| frame.this.clone()),
-            ExprKind::Field(holder, _) | ExprKind::Index(holder, _) => Some(self.evaluate(frame, holder, false)),
+            ExprKind::Name(name) => {
+                let holder = self.holder_of(frame, name);
+                if holder.is_none() || frame.variables.contains_key(name) {
+                    self.assign(frame, name, value.clone());
+                }
+                holder
+            }
+            ExprKind::Field(holder, name) => Some(self.evaluate(frame, holder, false).declaring(name, self.types)),
+            ExprKind::Index(holder, index) => {
+                self.test(frame, index);
+                Some(self.evaluate(frame, holder, false))
+            }
             _ => Some(self.value(frame, target)),
         };
-        if let ExprKind::Index(_, index) = &target.kind {
-            self.test(frame, index);
-        }
-        match (holder, &target.kind) {
-            (None, ExprKind::Name(name)) => self.assign(frame, name, value.clone()),
-            (holder, _) => self.put(&holder.unwrap_or_default(), &value),
-        }
+        holder.iter().for_each(|holder| self.put(holder, &value));
         value
     }
 }

@@ -48,6 +48,10 @@ fn one_line_of_settings_is_suggested_only_where_it_would_split_a_handler() {
     let also_tied = format!("{rules}rule drop when $a : A() then delete($a); end");
     assert!(messages(&with_types(&also_tied, &[]), "could-be-output").is_empty());
 
+    let two =
+        format!("global Service mail;\n{}", rules.replace("service.send($a);", "service.send($a); mail.send($a);"));
+    assert_eq!(messages(&with_types(&two, &[]), "could-be-output").len(), 2);
+
     let lookups = "rule x when A(v > service.limit()) then end\nrule y when B(v > service.limit()) then end";
     assert!(messages(&with_types(lookups, &[]), "could-be-read-only")[0].contains(r#""read_only": true"#));
 }

@@ -1,6 +1,7 @@
 //! Tests of the analysis, on small projects given as text.
 
 mod explanations;
+mod java;
 mod streams;
 mod ties;
 mod warnings;

@@ -117,6 +117,7 @@ fn every_way_of_changing_a_matched_fact_ties_its_readers() {
             "new Box($a).getHeld().setV(1);",
             "for (Object fact : drools.getMatch().getObjects()) { delete(fact); }",
             "$a.recompute();",
+            "$a.getOrInit();",
             "service.send($a);",
             "service.send(new Box($a));",
             "service.send($tags);",

@@ -24,6 +24,7 @@ const PLAIN: [&str; 2] = ["", ""];
 fn an_absence_whose_blocker_expires_first() {
     let silent = "rule silent when $a : A() not B(this after[0s,5s] $a) then end";
     assert_one(&warnings("false-absence", PLAIN, silent), &["4: rule \"silent\"", "give `B` `@expires(5s)` or more"]);
+    assert_eq!(warnings("false-absence", PLAIN, &silent.replace(" not ", " and not ")).len(), 1);
     assert!(warnings("false-absence", ["", "@expires(6s)"], silent).is_empty());
     assert!(warnings("false-absence", PLAIN, &silent.replace("0s,", "1ms,")).is_empty());
     assert!(warnings("false-absence", PLAIN, &format!("{silent} rule keep when B() then end")).is_empty());
@@ -60,6 +61,8 @@ fn an_expiry_shorter_than_a_window() {
 
 #[test]
 fn a_test_before_a_window_of_one() {
+    let named = "declare window Last A(v > 5) over window:length(1) end  rule x when A() from window Last then end";
+    assert_eq!(warnings("length-window-filter", PLAIN, named).len(), 1);
     assert_one(
         &warnings("length-window-filter", PLAIN, "rule x when A(v > 5) over window:length(1) then end"),
         &["latest"],

@@ -10,7 +10,9 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 
 /** The build step: compiles all rules, holds the plan against the real classes, stores the pins. */
 public final class BuildCheck {
@@ -87,9 +89,46 @@ public final class BuildCheck {
     for (String name : unplaced.stream().sorted().toList()) {
       errors.add(planError("no session runs the rule " + Json.quote(name)));
     }
+    errors.addAll(missingTies(bundle));
     if (!errors.isEmpty()) {
       throw new RunFailure(String.join("\n", errors));
     }
+  }
+
+  /** Where a rule inserts a class that, by its real supertypes, a rule of another handler reads. */
+  private static List<String> missingTies(Bundle bundle) {
+    Map<String, Manifest.Rule> rules = new HashMap<>();
+    bundle.manifest().rules().forEach(rule -> rules.put(rule.name(), rule));
+    Map<Input, List<Manifest.Rule>> readers = new HashMap<>();
+    for (Pins.RulePin pin : bundle.pins().rules()) {
+      for (Input input : pin.reads()) {
+        readers.computeIfAbsent(input, key -> new ArrayList<>()).add(bundle.rule(pin.rule()));
+      }
+    }
+    Set<String> errors = new TreeSet<>();
+    for (Manifest.Insert insert : bundle.manifest().inserts()) {
+      Manifest.Rule writer = rules.get(insert.rule());
+      Optional<Class<?>> type = bundle.whole().findClass(insert.type());
+      for (Input input : type.map(t -> Input.matching(insert.entryPoint(), t)).orElse(Set.of())) {
+        readers.getOrDefault(input, List.of()).stream()
+            .filter(reader -> !reader.handler().equals(writer.handler()))
+            .findFirst()
+            .ifPresent(reader -> errors.add(missingTie(writer, insert.type(), reader, input)));
+      }
+    }
+    return List.copyOf(errors);
+  }
+
+  private static String missingTie(
+      Manifest.Rule writer, String type, Manifest.Rule reader, Input input) {
+    String read = input.type().replace('$', '.');
+    String what =
+        "rule %s inserts %s, which rule %s of another handler reads as %s"
+            .formatted(Json.quote(writer.name()), type, Json.quote(reader.name()), read);
+    String help =
+        "add \"types\": {%s: {\"extends\": [%s]}} to data.json, and write the bundle again"
+            .formatted(Json.quote(type), Json.quote(read));
+    return RunFailure.message("error", "missing-tie", what, writer.place(), help);
   }
 
   private static String planError(String what) {

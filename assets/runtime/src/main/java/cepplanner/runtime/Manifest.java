@@ -11,7 +11,8 @@ record Manifest(
     List<Rule> rules,
     List<PlannedSession> sessions,
     List<Global> globals,
-    List<String> channels) {
+    List<String> channels,
+    List<Insert> inserts) {
 
   static final int FORMAT = 1;
 
@@ -25,6 +26,7 @@ record Manifest(
     sessions = orEmpty(sessions);
     globals = orEmpty(globals);
     channels = orEmpty(channels);
+    inserts = orEmpty(inserts);
   }
 
   private static <T> List<T> orEmpty(List<T> list) {
@@ -51,6 +53,13 @@ record Manifest(
     Stream {
       entryPoint = entryPoint == null ? DEFAULT_ENTRY_POINT : entryPoint;
       kind = kind == null ? Kind.EVENTS : kind;
+    }
+  }
+
+  /** A rule may insert this class, if there is one of this name. */
+  record Insert(String rule, String type, String entryPoint) {
+    Insert {
+      entryPoint = entryPoint == null ? DEFAULT_ENTRY_POINT : entryPoint;
     }
   }
 

@@ -192,7 +192,14 @@ final class Project {
     List<Manifest.Rule> listed = rules.stream().map(Placed::rule).toList();
     var manifest =
         new Manifest(
-            1, streams, files("whole.drl", placed -> true), listed, sessions, globals, channels);
+            1,
+            streams,
+            files("whole.drl", placed -> true),
+            listed,
+            sessions,
+            globals,
+            channels,
+            null);
     return Files.write(dir.resolve("cep/manifest.json"), Json.bytes(manifest)).getParent();
   }
 
