@@ -89,7 +89,7 @@ impl Trial {
         let mut turn = 0;
         if likely.count_ones() > CANDIDATES {
             turn = self.chance.below(self.layout.graph.cores.len().min(BLOCK)) as u32;
-            likely = likely.rotate_right(turn);
+            likely = rotate_right(likely, turn);
         }
         let heed = self.layout.places[group] == NOWHERE;
         let mut best = (NOWHERE, f64::INFINITY);
@@ -113,7 +113,7 @@ impl Trial {
             None => self.any_core().index() / BLOCK,
         };
         let cores = (self.layout.graph.cores.len() - block * BLOCK).min(BLOCK);
-        let all = (u128::MAX >> (BLOCK - cores)) & !bit(not, block);
+        let all = (single(cores - 1) << 1).wrapping_sub(1) & !bit(not, block);
         let mut likely = all;
         for &slice in self.layout.graph.slices(group) {
             if likely.count_ones() <= 2 {
@@ -142,5 +142,30 @@ impl Trial {
 
 #[inline]
 fn bit(core: CoreId, block: usize) -> u128 {
-    u128::from(core.index() / BLOCK == block) << (core.index() % BLOCK)
+    if core.index() / BLOCK == block { single(core.index() % BLOCK) } else { 0 }
+}
+
+// In WebAssembly a variable shift of 128 bits is a library call, so these two work on halves.
+
+#[inline]
+fn single(place: usize) -> u128 {
+    let half = u128::from(1u64 << (place % 64));
+    if place < 64 { half } else { half << 64 }
+}
+
+#[inline]
+fn rotate_right(bits: u128, turn: u32) -> u128 {
+    let bits = if turn < 64 { bits } else { bits.rotate_right(64) };
+    let (low, high, turn) = (bits as u64, (bits >> 64) as u64, turn % 64);
+    let funnel = |near: u64, far: u64| u128::from(near >> turn | far << 1 << (63 - turn));
+    funnel(high, low) << 64 | funnel(low, high)
+}
+
+#[cfg(test)]
+#[test]
+fn halves_shift_as_the_whole_does() {
+    let bits = 0x8123_4567_89ab_cdef_fedc_ba98_7654_3211_u128;
+    for turn in 0..128 {
+        assert_eq!((single(turn as usize), rotate_right(bits, turn)), (1 << turn, bits.rotate_right(turn)));
+    }
 }

@@ -2,13 +2,16 @@
 
 use std::cell::Cell;
 
-use gloo::timers::future::TimeoutFuture;
+use gloo::events::EventListener;
+use wasm_bindgen::JsValue;
+use web_sys::MessageChannel;
+use yew::platform::pinned::oneshot;
 
 use super::{post, scope};
 use crate::app::protocol::{Finding, Reply, Revision, Stage, encode};
 
-/// A browser makes each pause last about 4 ms, so shorter slices would slow the search.
-const SLICE_SECONDS: f64 = 0.06;
+/// Each pause has the page redraw its progress, so shorter slices would slow the search.
+const SLICE_SECONDS: f64 = 0.1;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Halt {
@@ -44,7 +47,7 @@ impl Pace {
     /// Reports progress, and lets requests in.
     pub async fn pause(&self, stage: Stage, share: f64) -> Result<(), Halt> {
         self.tell(Finding::Progress(stage, share));
-        TimeoutFuture::new(0).await;
+        next_task().await;
         self.slice_start.set(now());
         self.halt.get().map_or(Ok(()), Err)
     }
@@ -52,6 +55,16 @@ impl Pace {
     pub fn is_due(&self) -> bool {
         now() - self.slice_start.get() >= SLICE_SECONDS
     }
+}
+
+/// Waits behind the messages that have arrived. A timer would do too, but a browser makes it last 4 ms.
+async fn next_task() {
+    let channel = MessageChannel::new().expect("every worker has message channels");
+    let (sender, arrived) = oneshot::channel();
+    let _listener = EventListener::once(&channel.port1(), "message", move |_| _ = sender.send(()));
+    channel.port1().start();
+    channel.port2().post_message(&JsValue::NULL).expect("null can be posted");
+    let _ = arrived.await;
 }
 
 /// In seconds. It decides when the worker pauses and what it shows meanwhile, never what it finds.
