@@ -36,6 +36,13 @@ impl Bundle {
     pub fn for_storm(project: &Project, analysis: &Analysis, plan: &Plan) -> Self {
         let mut bundle = Self::default();
         bundle.add_tree(&RUNTIME);
+        bundle.files.extend(Self::without_runtime(project, analysis, plan).files);
+        bundle
+    }
+
+    /// For the page, which fetches the runtime's sources only when it needs them.
+    pub fn without_runtime(project: &Project, analysis: &Analysis, plan: &Plan) -> Self {
+        let mut bundle = Self::default();
         let bolts = names::bolts(plan);
         let manifest = manifest::write(project, analysis, &bolts, &mut |path, text| {
             bundle.add(&format!("{RESOURCES}/{path}"), text)
