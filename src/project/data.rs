@@ -6,6 +6,7 @@ use jsonc_parser::ast::Value;
 use serde::Serialize;
 
 use super::json::{Object, Reader};
+use super::shares::Shares;
 use crate::diagnostic::Diagnostic;
 use crate::drl::{duration, is_identifier};
 use crate::source::{Span, Word};
@@ -43,8 +44,7 @@ pub struct StreamSpec {
     pub rate: Option<f64>,
     pub key: Option<Word>,
     pub column: Option<String>,
-    /// For a field, the share of events with each value.
-    pub shares: BTreeMap<String, BTreeMap<String, f64>>,
+    pub shares: Shares,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -178,12 +178,7 @@ fn read_stream(reader: &mut Reader, value: &Value) -> Option<StreamSpec> {
             reader.reject(value, format!("`kind` is \"{other}\", but must be \"events\", \"latest\" or \"reference\""))
         }
     });
-    let mut shares = BTreeMap::new();
-    for (field, values) in reader.entries(object.get("shares")) {
-        let entries = reader.entries(Some(values)).into_iter();
-        let of_field = entries.filter_map(|(name, share)| Some((name.text, reader.amount(share, "a share", 0.0)?)));
-        shares.insert(field.text, of_field.collect());
-    }
+    let shares = Shares::read(reader, &mut object);
     reader.optional(&mut object, "topic");
     let stream = StreamSpec {
         label: None,

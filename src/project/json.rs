@@ -158,7 +158,7 @@ impl<'d> Reader<'d> {
     }
 
     /// The paper writes numbers in quotes.
-    fn number(&mut self, value: &Value, what: &str) -> Option<f64> {
+    pub fn number(&mut self, value: &Value, what: &str) -> Option<f64> {
         let digits = match value {
             Value::NumberLit(number) => number.value,
             Value::StringLit(text) => text.value.trim(),

@@ -5,6 +5,7 @@ pub mod cluster;
 pub mod data;
 mod json;
 mod paper;
+pub mod shares;
 pub mod stats;
 #[cfg(test)]
 mod tests;

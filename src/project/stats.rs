@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
+use super::shares::Shares;
+
 /// The same ceiling as for the numbers in `data.json`; it keeps every cost finite.
 const LARGEST: f64 = 1e12;
 
@@ -11,6 +13,8 @@ const LARGEST: f64 = 1e12;
 pub struct Stats {
     /// Events a second, by stream.
     pub rates: BTreeMap<String, f64>,
+    /// By stream, for those whose values were measured.
+    pub shares: BTreeMap<String, Shares>,
     pub rules: BTreeMap<String, Measured>,
     /// Why the run ended early, if it did.
     pub failure: Option<String>,
@@ -44,6 +48,8 @@ struct File {
 struct StreamEntry {
     name: String,
     rate: Option<f64>,
+    #[serde(flatten)]
+    shares: Shares,
 }
 
 #[derive(Deserialize)]
@@ -70,7 +76,13 @@ impl Stats {
             _ => Err(format!("gives `{name}` {what} of {value}, which is not between 0 and 1e12")),
         };
         let mut stats = Self { failure: file.failure, ..Self::default() };
-        for StreamEntry { name, rate } in file.streams {
+        for StreamEntry { name, rate, shares } in file.streams {
+            if let Some(fault) = shares.fault() {
+                return Err(format!("gives `{name}` {fault}"));
+            }
+            if shares != Shares::new() {
+                stats.shares.insert(name.clone(), shares);
+            }
             if let Some(rate) = rate {
                 stats.rates.insert(name.clone(), amount(rate, "a rate", &name)?);
             }

@@ -63,7 +63,7 @@ impl Walk<'_> {
         streams_named(comparisons, streams).into_iter().fold(left, |left, (id, _)| {
             let supply = self.supplies.of_stream(id);
             let own = comparisons.iter().filter(|test| streams.by_name.get(&test.stream.text) == Some(&id));
-            let pass = own.map(|test| pass::of_comparison(test, &streams.list[id.0].spec.shares)).product();
+            let pass = own.map(|test| pass::of_comparison(test, self.supplies.shares_of(id))).product();
             self.join(left, Matches { flow: supply.rate, stock: supply.stock(None) }.times(pass), 1.0)
         })
     }

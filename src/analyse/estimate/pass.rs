@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::drl::code::{Expr, ExprKind};
 use crate::drl::syntax::{Comparison, Operand};
+pub use crate::project::shares::Shares;
 use crate::source::Sources;
 
 /// For a test of which nothing is known, such as a threshold.
@@ -13,9 +14,6 @@ const EQUAL: f64 = 0.1;
 
 const TEMPORAL: &str =
     "after before coincides during finishes finishedby includes meets metby overlaps overlappedby starts startedby";
-
-/// For a field, the share of events with each value.
-pub type Shares = BTreeMap<String, BTreeMap<String, f64>>;
 
 /// What the constraints of one pattern ask.
 #[derive(Clone, Copy, Debug)]
@@ -31,13 +29,26 @@ pub struct Tests {
 impl Tests {
     pub fn of(constraints: &[Expr], shares: &Shares, sources: &Sources) -> Self {
         let mut tests = Self { pass: 1.0, is_keyed: false, is_timed: false };
-        constraints.iter().for_each(|constraint| tests.add(constraint, shares, sources));
+        let (mut ranges, mut subject) = (BTreeMap::<String, (f64, f64)>::new(), String::new());
+        for constraint in conjuncts(constraints) {
+            if let ExprKind::Compare { left, operator, negated: false, right, .. } = &constraint.kind {
+                // The short form `v > 1 && < 5` names its field once.
+                subject = left.as_deref().map_or(subject, |left| field(left).unwrap_or_default());
+                // Two limits on one field are far from independent.
+                if let Some((from, to)) = range(shares, &subject, operator, sources.text(right.span)) {
+                    let both = ranges.entry(subject.clone()).or_insert((from, to));
+                    *both = (both.0.max(from), both.1.min(to));
+                    continue;
+                }
+            }
+            tests.add(constraint, shares, sources);
+        }
+        tests.pass *= ranges.values().map(|(from, to)| (to - from).max(0.0)).product::<f64>();
         tests
     }
 
     fn add(&mut self, constraint: &Expr, shares: &Shares, sources: &Sources) {
         match &constraint.kind {
-            ExprKind::And(parts) => parts.iter().for_each(|part| self.add(part, shares, sources)),
             ExprKind::Compare { operator, negated: false, .. } if TEMPORAL.split(' ').any(|word| word == operator) => {
                 self.is_timed = true;
             }
@@ -51,6 +62,17 @@ impl Tests {
     }
 }
 
+fn conjuncts(constraints: &[Expr]) -> Vec<&Expr> {
+    let mut found = Vec::new();
+    for constraint in constraints {
+        match &constraint.kind {
+            ExprKind::And(parts) => found.extend(conjuncts(parts)),
+            _ => found.push(constraint),
+        }
+    }
+    found
+}
+
 pub fn of_comparison(comparison: &Comparison, shares: &Shares) -> f64 {
     let value = match &comparison.operand {
         Operand::Number(number) => number.to_string(),
@@ -59,9 +81,9 @@ pub fn of_comparison(comparison: &Comparison, shares: &Shares) -> f64 {
         Operand::Stream(_) => String::new(),
     };
     match comparison.operator {
-        "==" => equal(shares.get("value"), &value),
-        "!=" => 1.0 - equal(shares.get("value"), &value),
-        _ => EVEN,
+        "==" => equal(shares, "value", &value),
+        "!=" => 1.0 - equal(shares, "value", &value),
+        operator => ordered(shares, "value", operator, &value),
     }
 }
 
@@ -74,13 +96,13 @@ fn chance(test: &Expr, shares: &Shares, sources: &Sources) -> f64 {
         ExprKind::Bind(_, bound) if matches!(bound.kind, ExprKind::Compare { .. }) => of(bound),
         ExprKind::Bind(..) => 1.0,
         ExprKind::Compare { left, operator, negated, right, .. } => {
-            let values = left.as_deref().and_then(field).and_then(|field| shares.get(&field));
-            let equal = |value: &Expr| equal(values, value.text().unwrap_or_else(|| sources.text(value.span)));
+            let field = left.as_deref().and_then(field).unwrap_or_default();
+            let equal = |value: &Expr| equal(shares, &field, value.text().unwrap_or_else(|| sources.text(value.span)));
             let chance = match (operator.as_str(), &right.kind) {
                 ("==", _) => equal(right),
                 ("!=", _) => 1.0 - equal(right),
                 ("in", ExprKind::Collection(options)) => options.iter().map(equal).sum::<f64>().min(1.0),
-                _ => EVEN,
+                (operator, _) => ordered(shares, &field, operator, sources.text(right.span)),
             };
             if *negated { 1.0 - chance } else { chance }
         }
@@ -88,11 +110,36 @@ fn chance(test: &Expr, shares: &Shares, sources: &Sources) -> f64 {
     }
 }
 
-fn equal(values: Option<&BTreeMap<String, f64>>, written: &str) -> f64 {
-    let Some(values) = values else { return if matches!(written, "true" | "false") { EVEN } else { EQUAL } };
-    // An enum's constant is written with its class.
-    let listed = values.get(written).or_else(|| values.get(written.rsplit_once('.')?.1));
-    listed.copied().unwrap_or_else(|| (1.0 - values.values().sum::<f64>()).min(EQUAL)).clamp(0.0, 1.0)
+fn equal(shares: &Shares, field: &str, written: &str) -> f64 {
+    let (values, distinct) = (shares.get(field), shares.distinct.get(field));
+    if values.is_none() && distinct.is_none() {
+        return if matches!(written, "true" | "false") { EVEN } else { EQUAL };
+    }
+    // An enum's constant is written with its class, and a number in more ways than one.
+    let number = written.parse::<f64>().ok().map(|number| number.to_string());
+    let plain = number.as_deref().or_else(|| Some(written.rsplit_once('.')?.1));
+    let listed = values.and_then(|values| values.get(written).or_else(|| values.get(plain?)));
+    let unlisted = || {
+        let (count, rest) = values.map_or((0, 1.0), |values| (values.len(), 1.0 - values.values().sum::<f64>()));
+        distinct.map_or(rest.min(EQUAL), |distinct| rest / (distinct - count as f64).max(1.0))
+    };
+    listed.copied().unwrap_or_else(unlisted).clamp(0.0, 1.0)
+}
+
+fn ordered(shares: &Shares, field: &str, operator: &str, written: &str) -> f64 {
+    range(shares, field, operator, written).map_or(EVEN, |(from, to)| to - from)
+}
+
+/// With the events sorted by the field, the shares at which those that pass begin and end.
+fn range(shares: &Shares, field: &str, operator: &str, written: &str) -> Option<(f64, f64)> {
+    let limit = written.trim_end_matches(['d', 'D', 'f', 'F', 'l', 'L']).parse::<f64>().ok()?;
+    match operator {
+        "<" => Some((0.0, shares.below(field, limit)?)),
+        "<=" => Some((0.0, shares.at_most(field, limit)?)),
+        ">" => Some((shares.at_most(field, limit)?, 1.0)),
+        ">=" => Some((shares.below(field, limit)?, 1.0)),
+        _ => None,
+    }
 }
 
 fn field(expression: &Expr) -> Option<String> {

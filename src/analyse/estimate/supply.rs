@@ -57,6 +57,7 @@ impl Supply {
 pub struct Supplies<'a> {
     pub analysis: &'a Analysis,
     pub sources: &'a Sources,
+    stats: &'a Stats,
     index: ReadIndex,
     streams: Vec<Supply>,
     fed_by: BTreeMap<Facts, Vec<StreamId>>,
@@ -68,7 +69,7 @@ pub struct Supplies<'a> {
 }
 
 impl<'a> Supplies<'a> {
-    pub fn new(analysis: &'a Analysis, sources: &'a Sources, stats: &Stats) -> Self {
+    pub fn new(analysis: &'a Analysis, sources: &'a Sources, stats: &'a Stats) -> Self {
         let Analysis { types, rules, streams, lifetimes, .. } = analysis;
         let index = ReadIndex::new(types, rules.iter().flat_map(|rule| &rule.reads).map(|read| &read.facts));
         let deletions = rules.iter().flat_map(|rule| rule.effects.all.keys()).filter_map(|effect| match effect {
@@ -79,7 +80,8 @@ impl<'a> Supplies<'a> {
         let needs = lifetimes.needs.iter().filter_map(|need| Some(((need.rule, need.span), need.length?)));
         let (deleted, needs) = (deleted.collect(), needs.collect());
         let (fed_by, derived) = Default::default();
-        let mut supplies = Self { analysis, sources, index, streams: Vec::new(), fed_by, deleted, needs, derived };
+        let mut supplies =
+            Self { analysis, sources, stats, index, streams: Vec::new(), fed_by, deleted, needs, derived };
         for (id, stream) in streams.list.iter().enumerate() {
             let rate = stats.rates.get(stream.name()).copied().unwrap_or(stream.rate);
             supplies.streams.push(Supply { rate, stay: supplies.stay_of(stream) });
@@ -94,12 +96,18 @@ impl<'a> Supplies<'a> {
         self.streams[stream.0]
     }
 
+    /// What a run measured comes before what `data.json` says.
+    pub fn shares_of(&self, stream: StreamId) -> &'a Shares {
+        let stream = &self.analysis.streams.list[stream.0];
+        self.stats.shares.get(stream.name()).unwrap_or(&stream.spec.shares)
+    }
+
     /// Empty if the pattern does not read the session.
     pub fn of_pattern(&self, rule: RuleId, pattern: &Pattern) -> Vec<(Supply, &Shares)> {
         let mut feeds = Vec::new();
         for read in self.analysis.rules[rule.0].reads.iter().filter(|read| read.span == pattern.class.span) {
             let streams = self.fed_by.get(&read.facts).into_iter().flatten();
-            feeds.extend(streams.map(|id| (self.streams[id.0], &self.analysis.streams.list[id.0].spec.shares)));
+            feeds.extend(streams.map(|id| (self.streams[id.0], self.shares_of(*id))));
             feeds.extend(self.derived.get(&read.facts).into_iter().flatten().map(|&supply| (supply, &NO_SHARES)));
             if feeds.is_empty() {
                 feeds.push((Supply { rate: 0.0, stay: Stay::Count(0.0) }, &NO_SHARES));
@@ -128,10 +136,10 @@ impl<'a> Supplies<'a> {
     }
 
     fn stay_of(&self, stream: &Stream) -> Stay {
-        let keys = stream.spec.key.as_ref().map(|key| stream.spec.shares.get(&key.text));
+        let keys = stream.spec.key.as_ref().map(|key| stream.spec.shares.distinct(&key.text));
         match (stream.spec.kind, keys) {
             (StreamKind::Events, _) => self.stay(&stream.facts),
-            (_, Some(Some(values))) => Stay::Count(values.len() as f64),
+            (_, Some(Some(count))) => Stay::Count(count),
             (StreamKind::Latest, None) => Stay::Count(1.0),
             _ => Stay::Count(UNKNOWN_COUNT),
         }

@@ -52,6 +52,16 @@ fn shares_decide_how_many_events_pass() {
 }
 
 #[test]
+fn quantiles_and_distinct_counts_decide_how_many_events_pass() {
+    let data =
+        READINGS.replace("\"shares\"", r#""distinct": {"car": 50}, "quantiles": {"value": [0, 10, 100]}, "shares""#);
+    let passing =
+        |tests| matches(&estimated(&data, &format!("rule a when Reading({tests}) then end"), "{}", &Stats::default()));
+    let tests = ["value > 55", "value >= 5 && < 10", "value > 5, value < 4", "!(value < 1.0d)", "car == \"c1\""];
+    assert_eq!(tests.map(passing), [250.0, 250.0, 0.0, 950.0, 20.0]);
+}
+
+#[test]
 fn a_join_costs_more_with_a_longer_window_unless_it_has_a_key() {
     let join = |key, window| matches_of(&format!("$a : Reading() Reading({key} this after[0s, {window}] $a)"));
     assert_eq!((join("", "1s"), join("", "10s")), (1000.0 + 1e6, 1000.0 + 1e7));

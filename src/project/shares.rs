@@ -1,0 +1,111 @@
+//! How the values of a stream's fields are spread: their shares, how many differ, and their quantiles.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::json::{Object, Reader};
+
+/// Rounded shares may add up to a little more or less than the whole.
+const ROUNDING: f64 = 0.005;
+
+/// Each part is by field, with dots for the fields of nested objects.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Shares {
+    /// The share of events with each value. Rare values may be left out.
+    #[serde(rename = "shares", skip_serializing_if = "BTreeMap::is_empty")]
+    pub values: BTreeMap<String, BTreeMap<String, f64>>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub distinct: BTreeMap<String, f64>,
+    /// From the least value to the greatest, with equal shares of the events between neighbours.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub quantiles: BTreeMap<String, Vec<f64>>,
+}
+
+impl Shares {
+    pub const fn new() -> Self {
+        Self { values: BTreeMap::new(), distinct: BTreeMap::new(), quantiles: BTreeMap::new() }
+    }
+
+    /// The share of events with each listed value.
+    pub fn get(&self, field: &str) -> Option<&BTreeMap<String, f64>> {
+        self.values.get(field)
+    }
+
+    /// How many different values the field takes: as given, or else as many as are listed.
+    pub fn distinct(&self, field: &str) -> Option<f64> {
+        let listed = || self.get(field).filter(|values| !values.is_empty()).map(|values| values.len() as f64);
+        self.distinct.get(field).copied().or_else(listed)
+    }
+
+    /// The share of events whose field is less than `limit`.
+    pub fn below(&self, field: &str, limit: f64) -> Option<f64> {
+        self.lower_part(field, limit, |value| value < limit)
+    }
+
+    /// The share of events whose field is `limit` or less.
+    pub fn at_most(&self, field: &str, limit: f64) -> Option<f64> {
+        self.lower_part(field, limit, |value| value <= limit)
+    }
+
+    fn lower_part(&self, field: &str, limit: f64, is_lower: impl Fn(f64) -> bool) -> Option<f64> {
+        let from_values = || {
+            let values = self.get(field).filter(|values| values.values().sum::<f64>() >= 1.0 - ROUNDING)?;
+            let add = |sum, (value, share): (&String, &f64)| {
+                Some(if is_lower(value.parse().ok()?) { sum + share } else { sum })
+            };
+            values.iter().try_fold(0.0, add)
+        };
+        let from_quantiles = || {
+            let marks = self.quantiles.get(field).filter(|marks| marks.len() > 1)?;
+            Some(match marks.partition_point(|&mark| is_lower(mark)) {
+                0 => 0.0,
+                passed if passed == marks.len() => 1.0,
+                passed => {
+                    let (low, high) = (marks[passed - 1], marks[passed]);
+                    ((passed - 1) as f64 + (limit - low) / (high - low)) / (marks.len() - 1) as f64
+                }
+            })
+        };
+        from_values().or_else(from_quantiles).filter(|share| share.is_finite()).map(|share| share.clamp(0.0, 1.0))
+    }
+
+    /// What is wrong with figures that were read without their places.
+    pub(super) fn fault(&self) -> Option<&'static str> {
+        if self.values.values().flat_map(BTreeMap::values).any(|share| !(0.0..=1.0).contains(share)) {
+            Some("a share that is not between 0 and 1")
+        } else if self.distinct.values().any(|count| !(1.0..=1e12).contains(count)) {
+            Some("a `distinct` that is not between 1 and 1e12")
+        } else {
+            self.quantiles.values().any(|marks| !are_quantiles(marks)).then_some("quantiles that do not rise")
+        }
+    }
+
+    pub(super) fn read(reader: &mut Reader, stream: &mut Object) -> Self {
+        let mut shares = Self::new();
+        for (field, values) in reader.entries(stream.get("shares")) {
+            let entries = reader.entries(Some(values)).into_iter();
+            let listed = entries.filter_map(|(name, share)| Some((name.text, reader.amount(share, "a share", 0.0)?)));
+            shares.values.insert(field.text, listed.collect());
+        }
+        for (field, count) in reader.entries(stream.get("distinct")) {
+            shares.distinct.extend(reader.amount(count, "a number of values", 1.0).map(|count| (field.text, count)));
+        }
+        for (field, list) in reader.entries(stream.get("quantiles")) {
+            let marks = reader.array(Some(list)).iter().map(|mark| reader.number(mark, "a quantile"));
+            match marks.collect::<Option<Vec<f64>>>() {
+                Some(marks) if are_quantiles(&marks) => _ = shares.quantiles.insert(field.text, marks),
+                Some(_) if list.as_array().is_some() => {
+                    reader.reject::<()>(list, "quantiles are two or more numbers, from the least to the greatest");
+                }
+                _ => {}
+            }
+        }
+        shares
+    }
+}
+
+fn are_quantiles(marks: &[f64]) -> bool {
+    marks.len() > 1 && marks.is_sorted()
+}
