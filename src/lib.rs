@@ -20,6 +20,8 @@ pub mod diagnostic;
 #[doc(hidden)]
 pub mod drl;
 #[doc(hidden)]
+pub mod edit;
+#[doc(hidden)]
 pub mod escape;
 #[doc(hidden)]
 pub mod examples;

@@ -7,15 +7,12 @@ mod rules;
 mod storm;
 
 use std::collections::BTreeMap;
-use std::io::{Cursor, Write};
 
 use include_dir::{Dir, include_dir};
-use zip::write::SimpleFileOptions;
-use zip::{CompressionMethod, DateTime, ZipWriter};
 
 use crate::analyse::Analysis;
 use crate::plan::{self, Plan};
-use crate::project::{Files, Project};
+use crate::project::{self, CARRIED, Files, Project};
 
 /// Only the sources: the runtime's tests and build output stay out of the planner.
 static RUNTIME: Dir = include_dir!("$CARGO_MANIFEST_DIR/assets/runtime/src/main");
@@ -50,6 +47,10 @@ impl Bundle {
         bundle.add(&format!("{RESOURCES}/manifest.json"), manifest);
         bundle.add("plan.json", plan.to_json());
         bundle.add("plan.svg", plan::svg(plan));
+        // Where a backslash parts folders, a name that holds one could lead out of the bundle.
+        let carried =
+            |(path, bytes): (String, &[u8])| (format!("{CARRIED}/{}", path.replace('\\', "_")), bytes.to_vec());
+        bundle.files.extend(project.files().map(carried));
         let jars: BTreeMap<String, &Vec<u8>> =
             names::plain_paths(project.jars.keys()).into_iter().zip(project.jars.values()).collect();
         storm::write(&mut bundle, project, analysis, plan, &bolts, jars.keys().collect());
@@ -84,18 +85,7 @@ impl Bundle {
 
     /// With no top folder, and with fixed dates and modes.
     pub fn zip(&self) -> Vec<u8> {
-        let write = || {
-            let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
-            for (path, bytes) in &self.files {
-                let options = SimpleFileOptions::default()
-                    .compression_method(CompressionMethod::Deflated)
-                    .last_modified_time(DateTime::default())
-                    .unix_permissions(if path == SCRIPT { 0o755 } else { 0o644 });
-                zip.start_file(path, options)?;
-                zip.write_all(bytes)?;
-            }
-            zip.finish()
-        };
-        write().expect("writing files of distinct names to memory cannot fail").into_inner()
+        let mode = |path: &str| if path == SCRIPT { 0o755 } else { 0o644 };
+        project::pack(self.files.iter().map(|(path, bytes)| (path.clone(), &bytes[..], mode(path))))
     }
 }

@@ -8,8 +8,8 @@ use std::path::Path;
 use walkdir::WalkDir;
 
 use super::{Failure, Outcome, tell};
-use crate::bundle::{RESOURCES, SCRIPT};
-use crate::project::{self, Files};
+use crate::bundle::SCRIPT;
+use crate::project::{self, BUNDLE_MARK, CARRIED, Files};
 
 /// Lists a bundle's files with their checksums, so that the next bundle can tell which the user has edited.
 const RECEIPT: &str = ".cep-planner-files.json";
@@ -28,7 +28,7 @@ pub fn read_file(path: &Path) -> Outcome<Vec<u8>> {
     fs::read(path).map_err(failed("read", path))
 }
 
-/// A folder, a zip of one, or a single rule file.
+/// A folder, a bundle, a zip of either, or a single rule file.
 pub fn read_project(path: &Path) -> Outcome<Files> {
     if !path.is_dir() {
         let (name, bytes) = (path.file_name().unwrap_or_default().to_string_lossy(), read_file(path)?);
@@ -37,11 +37,12 @@ pub fn read_project(path: &Path) -> Outcome<Files> {
         }
         return project::unzip(&bytes).map_err(failed("read the project", path));
     }
+    let path = if path.join(BUNDLE_MARK).is_file() { &path.join(CARRIED) } else { path };
     // A bundle or a Maven build inside the project holds copies of its rules.
     let is_input = |entry: &walkdir::DirEntry| {
         let is_build = entry.file_name() == "target" && entry.path().with_file_name("pom.xml").is_file();
         let is_hidden = entry.file_name().to_string_lossy().starts_with('.');
-        let is_bundle = || entry.file_type().is_dir() && entry.path().join(RESOURCES).join("manifest.json").is_file();
+        let is_bundle = || entry.file_type().is_dir() && entry.path().join(BUNDLE_MARK).is_file();
         entry.depth() == 0 || !(is_build || is_hidden || is_bundle())
     };
     let mut files = Files::new();

@@ -25,7 +25,7 @@ use crate::project::stats::Stats;
 const FORMAT: u32 = 1;
 
 /// The machines of a project that names none.
-const ASSUMED_MACHINES: usize = 3;
+pub const ASSUMED_MACHINES: usize = 3;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Plan {

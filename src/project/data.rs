@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use jsonc_parser::ast::Value;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::json::{Object, Reader};
 use super::shares::Shares;
@@ -23,7 +23,7 @@ pub struct Data {
     pub is_broken: bool,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum StreamKind {
     #[default]

@@ -4,7 +4,9 @@ mod archive;
 pub mod cluster;
 pub mod data;
 mod json;
-mod paper;
+mod layout;
+mod open;
+pub(crate) mod paper;
 pub mod shares;
 pub mod stats;
 #[cfg(test)]
@@ -12,9 +14,11 @@ mod tests;
 
 use std::collections::BTreeMap;
 
-pub use archive::unzip;
+pub use archive::{pack, unzip, zip};
 use cluster::Cluster;
 use data::Data;
+pub use layout::{BUNDLE_MARK, CARRIED, file_name, is_sample};
+pub use open::{Opened, open};
 
 use crate::diagnostic::Diagnostic;
 use crate::drl::java::{self, JavaFile};
@@ -31,6 +35,8 @@ pub struct Project {
     pub java_files: Vec<JavaFile>,
     /// The jars under `lib/`, by their paths below it.
     pub jars: Files,
+    /// The JSON files that hold its streams and machines.
+    pub settings: Vec<FileId>,
     pub data: Data,
     pub cluster: Cluster,
     /// What was wrong with the files themselves; the analysis adds its own.
@@ -47,7 +53,7 @@ enum Role {
 }
 
 fn role(path: &str) -> Option<Role> {
-    if path.split('/').any(|part| part.starts_with('.') || part == "__MACOSX") {
+    if layout::is_hidden(path) {
         return None;
     }
     match path.rsplit_once('.')?.1.to_ascii_lowercase().as_str() {
@@ -84,6 +90,14 @@ impl Project {
             project.read_settings(path, bytes);
         }
         project
+    }
+
+    /// The files that it was read from, with their texts cleaned as [`Self::add_text`] does.
+    pub fn files(&self) -> impl Iterator<Item = (String, &[u8])> {
+        let code = self.rule_files.iter().map(|file| file.file).chain(self.java_files.iter().map(|file| file.file));
+        let texts = code.chain(self.settings.iter().copied()).map(|file| self.sources.file(file));
+        let jars = self.jars.iter().map(|(path, bytes)| (format!("lib/{path}"), &bytes[..]));
+        texts.map(|file| (file.path.clone(), file.text.as_bytes())).chain(jars)
     }
 
     /// Whether classes may come from somewhere that the planner cannot look into.
@@ -131,6 +145,7 @@ impl Project {
     /// Either file may hold streams and machines, since the paper's demonstration has them in one.
     fn read_settings(&mut self, path: &str, bytes: &[u8]) {
         let file = self.add_text(path, bytes);
+        self.settings.push(file);
         let mut reader = json::Reader::new(file, &mut self.diagnostics);
         let Some(root) = reader.parse(&self.sources.file(file).text) else {
             self.data.is_broken |= path != "cluster.json";

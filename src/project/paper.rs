@@ -11,7 +11,7 @@ use crate::source::Word;
 
 pub const NAMES: [&str; 2] = ["Names", "attribute_names"];
 pub const MACHINES: [&str; 2] = ["NumofMachines", "number_of_workers"];
-const RATES: [&str; 2] = ["InputRates", "input_rates"];
+pub const RATES: [&str; 2] = ["InputRates", "input_rates"];
 const STREAM_COUNT: [&str; 2] = ["NumofStreams", "number_of_attributes"];
 
 pub fn read_attributes(reader: &mut Reader, top: &mut Object, data: &mut Data) {

@@ -105,3 +105,22 @@ fn a_bundle_inside_the_project_is_not_read_as_rules() {
     project.run("bundle", &["--out", "project/bundle"]).succeeds();
     assert_eq!(project.check(), before);
 }
+
+#[test]
+fn a_bundle_gives_back_its_project_and_plan() {
+    let project = Project::example("fraud");
+    project.run("bundle", &["--strategy", "round-robin", "--out", "first.zip"]).succeeds();
+    let first = std::fs::read(project.beside("first.zip")).unwrap();
+    let opened = cep_planner::project::open([("first.zip".to_owned(), first.clone())].into()).unwrap();
+    let mut expected = cep_planner::examples::project("fraud").unwrap();
+    expected.remove("README.md");
+    assert_eq!(opened.files, expected);
+    std::fs::write(project.beside("plan.json"), opened.plan.unwrap()).unwrap();
+    std::fs::write(project.beside("exported.zip"), cep_planner::project::zip(&opened.files)).unwrap();
+    project.bundle(&[]);
+    for source in ["first.zip", "exported.zip", "bundle"] {
+        let flags = ["bundle", source, "--plan", "plan.json", "--out", "again.zip"];
+        crate::common::run(crate::common::planner().current_dir(project.beside("")).args(flags)).succeeds();
+        assert!(std::fs::read(project.beside("again.zip")).unwrap() == first, "{source}");
+    }
+}

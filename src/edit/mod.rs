@@ -1,0 +1,105 @@
+//! Changes to a project's streams and machines, made to the text of its JSON files.
+
+pub(crate) mod document;
+mod machines;
+pub(crate) mod streams;
+mod tables;
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeSet;
+
+use document::Documents;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+pub use tables::{MachineRow, StreamRow, Tables, tables};
+
+use crate::project::{Files, Project};
+
+/// A `key` is one of the file's own, and a `value` is a table's cell as it was typed; an empty one removes the key.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Edit {
+    SetStream {
+        stream: String,
+        key: String,
+        value: String,
+    },
+    AddStream {
+        name: String,
+    },
+    RemoveStream {
+        stream: String,
+    },
+    /// Of one stream, or of all.
+    ScaleRate {
+        stream: Option<String>,
+        factor: f64,
+    },
+    SetMachine {
+        machine: String,
+        key: String,
+        value: String,
+    },
+    AddMachine,
+    /// Handlers that were pinned to it are set free.
+    RemoveMachine {
+        machine: String,
+    },
+    SetMachineCount {
+        count: usize,
+    },
+    /// Pins the rule's handler to a machine, or sets it free.
+    Pin {
+        rule: String,
+        machine: Option<String>,
+    },
+}
+
+/// Gives the files that change. An edit that would put an error into them is refused, with a sentence for the user.
+pub fn apply(files: &Files, edit: &Edit) -> Result<Files, String> {
+    let settings = settings_of(files);
+    let project = Project::read(&settings);
+    let mut documents = Documents::read(files, &project)?;
+    let before: BTreeSet<String> = documents.texts().map(|(path, text)| format!("{path}/{text}")).collect();
+    let (out, cluster) = (&mut documents, &project.cluster);
+    match edit {
+        Edit::SetStream { stream, key, value } => streams::set(out, files, stream, key, cell(key, value)?),
+        Edit::AddStream { name } => streams::add(out, files, name.trim()),
+        Edit::RemoveStream { stream } => streams::remove(out, files, stream),
+        Edit::ScaleRate { stream, factor } => streams::scale(out, files, stream.as_deref(), *factor),
+        Edit::SetMachine { machine, key, value } => machines::set(out, cluster, machine, key, &cell(key, value)?),
+        Edit::AddMachine => machines::resize(out, cluster, machines::names(cluster).len() + 1),
+        Edit::RemoveMachine { machine } => machines::remove(out, cluster, machine),
+        Edit::SetMachineCount { count } => machines::resize(out, cluster, *count),
+        Edit::Pin { rule, machine } => machines::pin(out, files, rule, machine.as_deref()),
+    }?;
+    let changed = documents.texts().filter(|(path, text)| !before.contains(&format!("{path}/{text}")));
+    let changed: Files = changed.map(|(path, text)| (path.to_owned(), text.into_bytes())).collect();
+
+    let known: BTreeSet<&String> = project.diagnostics.iter().map(|diagnostic| &diagnostic.message).collect();
+    let after =
+        Project::read(&settings.iter().chain(&changed).map(|(path, text)| (path.clone(), text.clone())).collect());
+    let is_fault = |found: &crate::diagnostic::Diagnostic| found.is_error() || found.code == "unknown-key";
+    match after.diagnostics.into_iter().find(|found| is_fault(found) && !known.contains(&found.message)) {
+        Some(fault) => Err(fault.message),
+        None => Ok(changed),
+    }
+}
+
+/// Most edits need no rules, which take far longer to read.
+fn settings_of(files: &Files) -> Files {
+    let settings = files.iter().filter(|(path, _)| path.to_ascii_lowercase().ends_with(".json"));
+    settings.map(|(path, bytes)| (path.clone(), bytes.clone())).collect()
+}
+
+fn cell(key: &str, typed: &str) -> Result<Value, String> {
+    match (key, typed.trim()) {
+        ("name", "") => Err("a name cannot be empty".to_owned()),
+        (_, "") => Ok(Value::Null),
+        ("rate" | "cores" | "speed" | "memory_mb", digits) => {
+            let number = digits.parse::<f64>().ok().filter(|number| number.is_finite());
+            number.map(Value::from).ok_or_else(|| format!("`{key}` must be a number, such as 3 or 0.7"))
+        }
+        (_, text) => Ok(text.into()),
+    }
+}

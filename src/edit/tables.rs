@@ -1,0 +1,62 @@
+//! Streams and machines as the rows of tables, whose cells the edits change.
+
+use serde::{Deserialize, Serialize};
+
+use crate::analyse::Analysis;
+use crate::analyse::streams::Stream;
+use crate::plan::ASSUMED_MACHINES;
+use crate::project::Project;
+use crate::project::cluster::equal_machines;
+use crate::project::data::StreamKind;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Tables {
+    pub streams: Vec<StreamRow>,
+    pub machines: Vec<MachineRow>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct StreamRow {
+    pub name: String,
+    pub class: String,
+    pub kind: StreamKind,
+    pub rate: f64,
+    pub time: Option<String>,
+    pub key: Option<String>,
+    pub entry_point: Option<String>,
+    /// No file gives its rate.
+    pub is_assumed: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct MachineRow {
+    pub name: String,
+    pub cores: usize,
+    pub speed: f64,
+    pub memory_mb: Option<f64>,
+    /// No file names any machine.
+    pub is_assumed: bool,
+}
+
+pub fn tables(project: &Project, analysis: &Analysis) -> Tables {
+    let stream = |stream: &Stream| StreamRow {
+        name: stream.name().to_owned(),
+        class: stream.class_name.clone(),
+        kind: stream.spec.kind,
+        rate: stream.rate,
+        time: stream.time.clone(),
+        key: stream.spec.key.as_ref().map(|key| key.text.clone()),
+        entry_point: stream.spec.entry_point.clone(),
+        is_assumed: stream.spec.rate.is_none() && stream.spec.kind != StreamKind::Reference,
+    };
+    let is_assumed = project.cluster.machines.is_empty();
+    let machines = if is_assumed { equal_machines(ASSUMED_MACHINES) } else { project.cluster.machines.clone() };
+    let machines = machines.into_iter().map(|machine| MachineRow {
+        name: machine.name,
+        cores: machine.cores,
+        speed: machine.speed,
+        memory_mb: machine.memory_mb,
+        is_assumed,
+    });
+    Tables { streams: analysis.streams.list.iter().map(stream).collect(), machines: machines.collect() }
+}
