@@ -26,6 +26,8 @@ pub mod escape;
 #[doc(hidden)]
 pub mod examples;
 #[doc(hidden)]
+pub mod infer;
+#[doc(hidden)]
 pub mod plan;
 #[doc(hidden)]
 pub mod project;

@@ -6,6 +6,7 @@ use clap::builder::{PossibleValuesParser, RangedU64ValueParser, TypedValueParser
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use crate::allocate::{DEFAULT_TARGET, Effort, Model, Objective, Options, Strategy};
+use crate::infer::Mark;
 use crate::project::cluster::MOST_MACHINES;
 
 #[derive(Parser)]
@@ -25,6 +26,8 @@ pub enum Command {
     },
     /// Show a project's streams, handlers, ties and warnings
     Check(CheckArguments),
+    /// Work out streams, fields, rates and shares from a sample of events
+    Infer(InferArguments),
     /// Place the rules on machines
     Plan(PlanArguments),
     /// Show every strategy side by side
@@ -45,6 +48,21 @@ pub struct CheckArguments {
     /// Show the shortest chain of ties between two rules
     #[arg(long, num_args = 2, value_names = ["RULE", "RULE"], action = clap::ArgAction::Set)]
     pub why: Option<Vec<String>>,
+}
+
+#[derive(Args)]
+pub struct InferArguments {
+    /// A file of CSV or JSON lines, or a folder of them
+    pub events: PathBuf,
+    /// The project whose rules, classes and data.json say what to look for
+    #[arg(long)]
+    pub project: Option<PathBuf>,
+    /// Write the findings into this file, keeping what else it says, instead of printing them
+    #[arg(long, value_name = "data.json")]
+    pub out: Option<PathBuf>,
+    /// What sets off decimals in CSV files, where a number such as 1,234 leaves it open
+    #[arg(long, value_enum, value_name = "MARK")]
+    pub decimal_mark: Option<Mark>,
 }
 
 #[derive(Args)]

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
@@ -26,6 +26,29 @@ fn failed<'a, E: std::fmt::Display>(verb: &'a str, path: &'a Path) -> impl Fn(E)
 
 pub fn read_file(path: &Path) -> Outcome<Vec<u8>> {
     fs::read(path).map_err(failed("read", path))
+}
+
+pub fn open(path: &Path) -> Outcome<fs::File> {
+    fs::File::open(path).map_err(failed("read", path))
+}
+
+/// The file itself, or the event files of a folder by name, as a run finds them.
+pub fn find_samples(path: &Path) -> Outcome<Vec<PathBuf>> {
+    if !path.is_dir() {
+        return Ok(vec![path.to_owned()]);
+    }
+    let mut samples = Vec::new();
+    for entry in WalkDir::new(path).min_depth(1).max_depth(1).sort_by_file_name() {
+        let entry = entry.map_err(failed("read", path))?;
+        let name = entry.file_name().to_string_lossy();
+        if project::is_sample(&name) && !name.starts_with('.') && !entry.path().is_dir() {
+            samples.push(entry.into_path());
+        }
+    }
+    if samples.is_empty() {
+        return Err(Failure::Message(format!("{} holds no .jsonl or .csv file", path.display())));
+    }
+    Ok(samples)
 }
 
 /// A folder, a bundle, a zip of either, or a single rule file.

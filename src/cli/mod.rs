@@ -3,6 +3,7 @@
 mod args;
 mod check;
 mod disk;
+mod infer;
 mod planning;
 mod progress;
 mod table;
@@ -34,6 +35,7 @@ pub fn run() -> ExitCode {
     let outcome = match Arguments::parse().command {
         Command::Example { name, dir } => disk::write_example(&name, &dir),
         Command::Check(arguments) => check::run(&arguments),
+        Command::Infer(arguments) => infer::run(&arguments),
         Command::Plan(arguments) => planning::plan(&arguments),
         Command::Compare(arguments) => weighing::compare(&arguments),
         Command::Size(arguments) => weighing::size(&arguments),

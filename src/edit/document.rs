@@ -84,14 +84,22 @@ impl Documents {
 
     /// Every file as it now stands.
     pub fn texts(&self) -> impl Iterator<Item = (&str, String)> {
-        self.all.iter().map(|document| {
-            let text = document.root.to_string();
-            (document.path.as_str(), if document.has_windows_lines { text.replace('\n', "\r\n") } else { text })
-        })
+        self.all.iter().map(|document| (document.path.as_str(), document.text()))
+    }
+
+    /// The path and text of the first file that has one of these keys.
+    pub fn text_with(&self, keys: &[&str]) -> Option<(String, String)> {
+        let document = self.all.iter().find(|document| keys.iter().any(|key| document.top.get(key).is_some()))?;
+        Some((document.path.clone(), document.text()))
     }
 }
 
 impl Document {
+    fn text(&self) -> String {
+        let text = self.root.to_string();
+        if self.has_windows_lines { text.replace('\n', "\r\n") } else { text }
+    }
+
     fn parse(path: &str, text: &str, has_windows_lines: bool) -> Option<Self> {
         let root = CstRootNode::parse(text, &ParseOptions::default()).ok()?;
         Some(Self { path: path.to_owned(), top: root.object_value()?, root, has_windows_lines })
@@ -124,11 +132,16 @@ pub fn as_object(entry: &CstNode) -> Option<CstObject> {
 
 /// Null removes the key.
 pub fn set(object: &CstObject, key: &str, value: &Value) {
-    match (object.get(key), value) {
-        (Some(property), Value::Null) => property.remove(),
-        (None, Value::Null) => {}
-        (Some(property), _) => property.set_value(verbatim(one_line(value))),
-        (None, _) => _ = object.append(key, verbatim(one_line(value))),
+    match value {
+        Value::Null => object.get(key).into_iter().for_each(CstObjectProp::remove),
+        _ => put(object, key, verbatim(one_line(value))),
+    }
+}
+
+pub fn put(object: &CstObject, key: &str, value: CstInputValue) {
+    match object.get(key) {
+        Some(property) => property.set_value(value),
+        None => _ = object.append(key, value),
     }
 }
 

@@ -23,7 +23,7 @@ fn class_of(analysis: &Analysis, stream: &Stream) -> String {
 }
 
 /// The keys that list a stream which the rules imply.
-pub fn implied(analysis: &Analysis, stream: &Stream) -> Vec<(&'static str, Value)> {
+fn implied(analysis: &Analysis, stream: &Stream) -> Vec<(&'static str, Value)> {
     let StreamSpec { kind, shape, entry_point, .. } = &stream.spec;
     let class = Some(class_of(analysis, stream)).filter(|class| class != stream.name() && shape.fields.is_empty());
     let fields = shape.fields.iter().map(|(name, class)| (name.clone(), Value::from(&**class)));
@@ -38,6 +38,10 @@ pub fn implied(analysis: &Analysis, stream: &Stream) -> Vec<(&'static str, Value
 
 fn analysed(files: &Files) -> Analysis {
     Analysis::of(&Project::read(files))
+}
+
+fn entries(documents: &Documents) -> BTreeMap<String, CstNode> {
+    documents.entries("streams").into_iter().filter_map(|entry| Some((name_of(&entry)?, entry))).collect()
 }
 
 /// The streams of a project, by name, ready to be changed.
@@ -60,13 +64,19 @@ impl Listed {
             documents.append("streams", HOME, rows.collect());
             specs = analysis.streams.list.into_iter().map(|stream| stream.spec).collect();
         }
-        let entries: BTreeMap<String, CstNode> =
-            documents.entries("streams").into_iter().filter_map(|entry| Some((name_of(&entry)?, entry))).collect();
+        let entries = entries(documents);
         let attributes = specs.iter().filter(|spec| !entries.contains_key(&spec.name.text));
         let attributes = attributes.map(|spec| (spec.name.text.clone(), spec.label.clone())).collect();
         let flowing = specs.iter().filter(|spec| spec.kind != StreamKind::Reference);
         let rates = flowing.map(|spec| (spec.name.text.clone(), spec.rate.unwrap_or(1.0))).collect();
         Ok(Self { entries, attributes, rates })
+    }
+
+    pub fn add(&mut self, documents: &mut Documents, rows: Vec<String>) {
+        if !rows.is_empty() {
+            documents.append("streams", HOME, rows);
+            self.entries = entries(documents);
+        }
     }
 
     pub fn is_attribute(&self, stream: &str) -> bool {
@@ -127,8 +137,7 @@ pub(super) fn set(
 }
 
 pub(super) fn add(documents: &mut Documents, files: &Files, name: &str) -> Result<(), String> {
-    Listed::of(documents, files)?;
-    documents.append("streams", HOME, vec![row(&[("name", name.into()), ("rate", 1.into())])]);
+    Listed::of(documents, files)?.add(documents, vec![row(&[("name", name.into()), ("rate", 1.into())])]);
     Ok(())
 }
 

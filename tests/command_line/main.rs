@@ -5,5 +5,6 @@ mod common;
 
 mod bundling;
 mod generated;
+mod inferring;
 mod inputs;
 mod paper;

@@ -8,6 +8,7 @@ mod car_trip;
 mod examples;
 mod failures;
 mod hostile_text;
+mod inference;
 mod libraries;
 mod thresholds;
 mod type_declarations;

@@ -1,0 +1,45 @@
+//! `infer`.
+
+use super::args::InferArguments;
+use super::table::table;
+use super::{Failure, Outcome, disk, print, tell};
+use crate::infer::{Remark, Sampler};
+use crate::plan::figure;
+use crate::project::Files;
+
+/// More messages, or streams, would bury the rest.
+const MOST_SHOWN: usize = 40;
+
+pub fn run(arguments: &InferArguments) -> Outcome {
+    let mut files = arguments.project.as_deref().map_or(Ok(Files::new()), disk::read_project)?;
+    if let Some(out) = arguments.out.as_ref().filter(|out| out.is_file()) {
+        let earlier = disk::read_file(out)?;
+        let is_the_projects = files.values().any(|bytes| *bytes == earlier);
+        if !is_the_projects && !earlier.trim_ascii().is_empty() {
+            files.insert("data.json".to_owned(), earlier);
+        }
+    }
+    let refuse = |remark: Remark| {
+        tell(&remark.to_string());
+        Failure::Reported
+    };
+    let mut sampler = Sampler::new(&files, arguments.decimal_mark);
+    for path in disk::find_samples(&arguments.events)? {
+        sampler
+            .read(&path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"), disk::open(&path)?)
+            .map_err(refuse)?;
+    }
+    let inferred = sampler.finish().map_err(refuse)?;
+    inferred.remarks.iter().take(MOST_SHOWN).for_each(|remark| tell(&format!("{remark}\n")));
+    if inferred.remarks.len() > MOST_SHOWN {
+        tell(&format!("and {} more messages", inferred.remarks.len() - MOST_SHOWN));
+    }
+    let Some(out) = &arguments.out else { return print(&inferred.text) };
+    disk::write_file(out, inferred.text.as_bytes())?;
+    let rows = inferred.streams.iter().take(MOST_SHOWN);
+    let rows = rows
+        .map(|found| vec![found.name.clone(), found.events.to_string(), found.rate.map(figure).unwrap_or_default()]);
+    print(&table(1, &["stream", "records", "a second"], rows))?;
+    tell(&format!("Wrote {}, with figures for {} of its streams.", out.display(), inferred.streams.len()));
+    Ok(())
+}

@@ -1,0 +1,161 @@
+//! Writes what the samples showed into `data.json`. Measured figures replace earlier ones; all else that is there stays.
+
+use jsonc_parser::cst::{CstInputValue, CstObject};
+use serde_json::{Value, json};
+
+use super::known::{Shape, is_field_name};
+use super::stream::{Period, Seen};
+use super::tally::{Place, Tally, rounded};
+use super::{Found, Inferred, Remark, Sampler, some_of};
+use crate::diagnostic::Diagnostic;
+use crate::edit::document::{self, Documents, one_line, put, row, verbatim};
+use crate::edit::streams::Listed;
+use crate::project::data::StreamKind;
+use crate::project::paper;
+
+pub fn write(sampler: &Sampler) -> Result<Inferred, String> {
+    let mut documents = Documents::read(&sampler.files, &sampler.project)?;
+    let mut listed = Listed::of(&mut documents, &sampler.files)?;
+    let new =
+        sampler.streams.iter().filter(|(name, seen)| seen.records > 0 && !sampler.known.streams.contains_key(*name));
+    listed.add(&mut documents, new.map(|(name, _)| row(&[("name", json!(name))])).collect());
+    let (mut streams, mut remarks) = (Vec::new(), sampler.remarks.clone());
+    let unknown = Shape::default();
+    for (name, seen) in sampler.streams.iter().filter(|(_, seen)| seen.records > 0) {
+        let shape = sampler.known.streams.get(name).unwrap_or(&unknown);
+        let mut stream = Finding { sampler, name, seen, shape, remarks: &mut remarks };
+        let rate = stream.rate();
+        if !listed.is_attribute(name) {
+            stream.describe(&listed.object(name)?, rate);
+        } else if rate.is_some() {
+            listed.set_rate(&mut documents, name, &rate.into())?;
+        }
+        streams.push(Found { name: name.clone(), events: seen.records, rate });
+    }
+    let absent =
+        sampler.known.streams.keys().filter(|name| sampler.streams.get(*name).is_none_or(|seen| seen.records == 0));
+    let absent: Vec<&str> = absent.map(String::as_str).collect();
+    if !absent.is_empty() {
+        let message = format!("the samples hold nothing of {}", some_of(&absent));
+        remarks.push(Remark { file: None, ..Remark::warning("unsampled-stream", "", None, message) });
+    }
+    let keys = ["streams", paper::NAMES[0], paper::NAMES[1]];
+    let (path, text) = documents.text_with(&keys).ok_or("data.json cannot be read; mend it first")?;
+    Ok(Inferred { path, text, streams, remarks })
+}
+
+struct Finding<'a> {
+    sampler: &'a Sampler,
+    name: &'a str,
+    seen: &'a Seen,
+    shape: &'a Shape,
+    remarks: &'a mut Vec<Remark>,
+}
+
+impl Finding<'_> {
+    fn warn(&mut self, code: &str, (file, line): Place, message: String, help: &str) {
+        self.remarks.push(Remark::warning(code, &self.sampler.periods[file].0, Some(line), message).help(help));
+    }
+
+    fn rate(&mut self) -> Option<f64> {
+        let Self { sampler, name, seen, .. } = *self;
+        if !seen.is_timed {
+            return None;
+        }
+        let own = Period::seconds(seen.files.iter().map(|&file| sampler.periods[file].1));
+        let seconds = if own > 0.0 { own } else { Period::seconds(sampler.periods.iter().map(|file| file.1)) };
+        if seconds <= 0.0 {
+            let message = format!("the sample of `{name}` covers no time, so it gives no rate");
+            self.warn("no-rate", seen.first, message, "use a longer sample");
+        }
+        (seconds > 0.0).then(|| rounded(seen.records as f64 / seconds, 4))
+    }
+
+    fn describe(&mut self, entry: &CstObject, rate: Option<f64>) {
+        let Self { sampler, name, seen, shape, .. } = *self;
+        entry.ensure_multiline();
+        let is_new = !sampler.known.streams.contains_key(name);
+        if is_new && sampler.known.has_rules {
+            let help = "name the file, or \"@stream\", after the type that the rules read";
+            let nearest = Diagnostic::note("", None, "")
+                .help(help)
+                .suggest(name, sampler.known.streams.keys().map(String::as_str));
+            let message = format!("the project had no stream `{name}`, so it is added");
+            self.warn("new-stream", seen.first, message, &nearest.help.unwrap_or_default());
+        }
+        if !seen.is_timed && (shape.is_event || shape.kind == StreamKind::Latest) {
+            let message = format!("the records of `{name}` have no time, so a run would reject them");
+            self.warn("no-rate", seen.first, message, "name the field that holds it as the stream's `time`");
+        } else if !seen.is_timed && entry.get("kind").is_none() {
+            document::set(entry, "kind", &json!("reference"));
+            let message = format!("the records of `{name}` have no time, so they are taken for reference facts");
+            self.remarks.push(Remark::note("assumed-kind", &sampler.periods[seen.first.0].0, None, message));
+        } else if is_new && seen.is_one_cell {
+            document::set(entry, "kind", &json!("latest"));
+        }
+        if rate.is_some() {
+            document::set(entry, "rate", &rate.into());
+        }
+        let time = seen.time.as_deref().filter(|time| *time != shape.time.as_deref().unwrap_or("time"));
+        if time.is_some() && entry.get("time").is_none() {
+            document::set(entry, "time", &time.into());
+        }
+        let has_class = !shape.fields.is_empty() || shape.may_be_in_a_jar;
+        if !has_class {
+            self.declare(entry);
+        }
+        for (field, tally) in &seen.fields {
+            // Any cell of a CSV file is text enough.
+            let misfits = tally
+                .misfits()
+                .filter(|(_, (file, _))| !tally.is_text() || !super::is_table(&sampler.periods[*file].0));
+            if let Some((count, place)) = misfits {
+                let message = format!("`{field}` is of another type than usual in {count} of the records of `{name}`");
+                self.warn("mixed-types", place, message, "a run rejects a record whose value does not fit its field");
+            }
+        }
+        if seen.has_more_fields {
+            let message = format!("`{name}` has more fields, or longer names, than are followed");
+            self.warn("unused-field", seen.first, message, "list those that the rules need as its `fields`");
+        }
+        let shares = |tally: &Tally| {
+            Some(tally.shares(seen.records)).filter(|shares| !shares.is_empty()).map(|shares| json!(shares))
+        };
+        self.set_by_field(entry, "shares", &shares);
+        self.set_by_field(entry, "distinct", &|tally| tally.distinct().map(Value::from));
+        self.set_by_field(entry, "quantiles", &|tally| tally.quantiles().map(Value::from));
+    }
+
+    /// Gives the `fields` from which the bundle declares the class.
+    fn declare(&mut self, entry: &CstObject) {
+        let Self { name, seen, shape, .. } = *self;
+        let time = seen.time.as_deref().or(shape.time.as_deref()).unwrap_or("time");
+        let outer = seen.fields.iter().filter(|(path, _)| !path.contains('.') && *path != time);
+        let (named, unnamed): (Vec<_>, Vec<_>) = outer.partition(|(path, _)| is_field_name(path));
+        // A measure that happens to be whole throughout the sample may not stay so.
+        let classes =
+            named.into_iter().map(|(path, tally)| (&**path, json!(tally.class(seen.records, path == "value"))));
+        let time = (seen.is_timed && is_field_name(time)).then(|| (time, json!("long")));
+        put(entry, "fields", verbatim(row(&time.into_iter().chain(classes).collect::<Vec<_>>())));
+        if !unnamed.is_empty() {
+            let keys: Vec<&str> = unnamed.iter().map(|(path, _)| path.as_str()).collect();
+            let message = format!("{} cannot name a field of `{name}` in Java", some_of(&keys));
+            self.warn("unused-field", seen.first, message, "rename it in the events, if the rules need it");
+        }
+    }
+
+    /// One line for each field. What is said of fields that the sample lacks is kept.
+    fn set_by_field(&self, entry: &CstObject, key: &str, figure: &dyn Fn(&Tally) -> Option<Value>) {
+        let earlier = entry.object_value(key).into_iter().flat_map(|object| object.properties());
+        let earlier = earlier.filter_map(|property| Some((property.decoded_name()?, property.value()?.to_string())));
+        let kept = earlier.filter(|(field, _)| !self.seen.fields.contains_key(field));
+        let found =
+            self.seen.fields.iter().filter_map(|(field, tally)| Some((field.clone(), one_line(&figure(tally)?))));
+        let lines: Vec<_> = kept.chain(found).map(|(field, json)| (field, verbatim(json))).collect();
+        if lines.is_empty() {
+            document::set(entry, key, &Value::Null)
+        } else {
+            put(entry, key, CstInputValue::Object(lines))
+        }
+    }
+}

@@ -1,0 +1,100 @@
+//! What the project already says of its streams, which decides how a sample is read.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::header::{is_spacing, loose, without_unit};
+use crate::analyse::Analysis;
+use crate::analyse::types::{Provenance, TypeId, Types};
+use crate::drl::{is_identifier, java};
+use crate::project::Project;
+use crate::project::data::StreamKind;
+
+/// The fields of nested objects are followed this far.
+pub const DEEPEST: usize = 4;
+
+#[derive(Clone, Debug, Default)]
+pub struct Shape {
+    /// Paths with dots, each with whether it holds text. Empty if the sample has to say.
+    pub fields: BTreeMap<String, bool>,
+    pub time: Option<String>,
+    pub column: Option<String>,
+    pub kind: StreamKind,
+    /// Its class is declared to be an event.
+    pub is_event: bool,
+    /// Its class may be in a jar, which a list of fields must not stand in for.
+    pub may_be_in_a_jar: bool,
+}
+
+#[derive(Default)]
+pub struct Known {
+    pub streams: BTreeMap<String, Shape>,
+    pub has_rules: bool,
+    /// The words of the rules that could be fields, by their loose forms.
+    spellings: BTreeMap<String, String>,
+}
+
+impl Known {
+    pub fn of(project: &Project) -> Self {
+        let analysis = Analysis::of(project);
+        let mut known = Self { has_rules: !analysis.rules.is_empty(), ..Self::default() };
+        for stream in &analysis.streams.list {
+            let (types, class) = (&analysis.types, stream.facts.class);
+            let is_defined = matches!(types[class].provenance, Provenance::Declared | Provenance::Source);
+            let mut shape = Shape {
+                fields: BTreeMap::new(),
+                time: stream.time.clone(),
+                column: stream.spec.column.clone(),
+                kind: stream.spec.kind,
+                is_event: is_defined && types.is_event(class),
+                may_be_in_a_jar: !is_defined && project.has_libraries(),
+            };
+            add_paths(types, class, "", &mut shape.fields);
+            known.streams.insert(stream.name().to_owned(), shape);
+        }
+        if known.streams.values().any(|shape| shape.fields.is_empty()) {
+            let texts = project.rule_files.iter().map(|file| &project.sources.file(file.file).text);
+            let words: BTreeSet<&str> =
+                texts.flat_map(|text| text.split(|c: char| !c.is_alphanumeric() && c != '_')).collect();
+            let fields = words.into_iter().filter(|word| word.starts_with(char::is_lowercase));
+            known.spellings = fields.map(|word| (loose(word), word.to_owned())).collect();
+        }
+        known
+    }
+
+    /// The stream that a file is named after, whether or not the project has it.
+    pub fn stream_of_file<'a>(&'a self, file: &'a str) -> &'a str {
+        let name = crate::project::file_name(file);
+        let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
+        let mut alike = self.streams.keys().filter(|stream| stream.to_lowercase() == stem.to_lowercase());
+        alike.next().filter(|_| alike.next().is_none()).map_or(stem, String::as_str)
+    }
+
+    /// A name for a field by which a run finds the column of this title: as the rules spell it, if they do.
+    pub fn field_for(&self, title: &str) -> Option<String> {
+        let bare = without_unit(title);
+        let in_camel_case = || {
+            let plain = if bare.contains(char::is_lowercase) { bare.to_owned() } else { bare.to_lowercase() };
+            let words = plain.split(|c| is_spacing(c) && c != '_').filter(|word| !word.is_empty()).enumerate();
+            let cased = words.map(|(index, word)| {
+                let (first, rest) = word.split_at(word.chars().next().map_or(0, char::len_utf8));
+                (if index == 0 { first.to_lowercase() } else { first.to_uppercase() }) + rest
+            });
+            cased.collect()
+        };
+        Some(self.spellings.get(&loose(bare)).cloned().unwrap_or_else(in_camel_case)).filter(|name| is_field_name(name))
+    }
+}
+
+pub fn is_field_name(name: &str) -> bool {
+    is_identifier(name) && !java::is_keyword(name)
+}
+
+fn add_paths(types: &Types, class: TypeId, prefix: &str, paths: &mut BTreeMap<String, bool>) {
+    let fields = types.ancestors(class).into_iter().flat_map(|class| &types[class].fields);
+    for (name, field) in fields.filter(|(_, field)| !field.is_static) {
+        paths.insert(format!("{prefix}{name}"), field.class == Types::STRING);
+        if prefix.matches('.').count() + 1 < DEEPEST && paths.len() < super::stream::MOST_FIELDS {
+            add_paths(types, field.class, &format!("{prefix}{name}."), paths);
+        }
+    }
+}

@@ -1,0 +1,112 @@
+//! Which cells of a CSV row make which records, as in the runtime's `CsvLayout`: one a row, or one a cell.
+
+use std::collections::BTreeMap;
+
+use super::header::{Header, without_unit};
+use super::known::{Known, Shape};
+use super::numbers::{self, Mark};
+use super::stream::{TIME, TIME_TITLES};
+
+pub const STREAM: &str = "@stream";
+const VALUE: &str = "value";
+
+pub struct Mapping {
+    pub stream: String,
+    /// In a file with a column for each stream, there is a record only if this one is filled.
+    pub value: Option<usize>,
+    /// Each field with its column, and whether it is known to hold text.
+    pub fields: Vec<(String, usize, bool)>,
+    pub time: Option<usize>,
+}
+
+pub enum Layout {
+    /// The column that names each row's stream, and the streams that have come so far.
+    Named(usize, BTreeMap<String, Mapping>),
+    Fixed(Vec<Mapping>),
+}
+
+impl Layout {
+    /// Also says if it had to guess that each column is a stream. `rows` are the first ones.
+    pub fn of(header: &mut Header, known: &Known, file: &str, rows: &[Vec<String>]) -> (Self, bool) {
+        if let Some(column) = header.find(STREAM) {
+            return (Self::Named(column, BTreeMap::new()), false);
+        }
+        let own = known.stream_of_file(file);
+        if !known.streams.contains_key(own) {
+            let wide = known.streams.iter().filter_map(|(name, shape)| per_cell(header, name, shape));
+            let wide: Vec<Mapping> = wide.collect();
+            if !wide.is_empty() {
+                return (Self::Fixed(wide), false);
+            }
+            if let Some(guessed) = columns_of_numbers(header, rows) {
+                return (Self::Fixed(guessed), true);
+            }
+        }
+        (Self::Fixed(vec![per_row(header, known, own)]), false)
+    }
+}
+
+/// The stream of each column, where beside the time there are only columns of numbers.
+fn columns_of_numbers(header: &mut Header, rows: &[Vec<String>]) -> Option<Vec<Mapping>> {
+    header.find_first(TIME_TITLES)?;
+    header.find("date");
+    let is_number = |cell: &String| [Mark::Point, Mark::Comma].iter().any(|&mark| numbers::read(cell, mark).is_some());
+    let has_numbers = |&column: &usize| {
+        let cells = || rows.iter().filter_map(|row| row.get(column)).filter(|cell| !cell.is_empty());
+        cells().filter(|cell| is_number(cell)).count() * 2 >= cells().count()
+    };
+    let columns = header.unused();
+    if columns.len() < 2 || !columns.iter().all(has_numbers) || header.find(VALUE).is_some() {
+        return None;
+    }
+    let titles: Vec<String> = columns.iter().map(|&column| header.titles[column].clone()).collect();
+    let name = |title| {
+        let bare = without_unit(title);
+        let is_shared = titles.iter().filter(|other| without_unit(other) == bare).count() > 1;
+        if is_shared || bare.is_empty() { title } else { bare }
+    };
+    Some(titles.iter().filter_map(|title| per_cell(header, name(title), &Shape::default())).collect())
+}
+
+pub fn per_row(header: &mut Header, known: &Known, stream: &str) -> Mapping {
+    let unknown = Shape::default();
+    let shape = known.streams.get(stream).unwrap_or(&unknown);
+    let mut fields = field_columns(header, shape);
+    let time = time_column(header, shape);
+    if shape.fields.is_empty() {
+        for title in header.titles.clone() {
+            // Asking for each by its new name shows two titles that would be the same field.
+            fields.extend(known.field_for(&title).and_then(|name| Some((name.clone(), header.find(&name)?, false))));
+        }
+    } else if let Some(&is_text) = shape.fields.get(VALUE).filter(|_| fields.iter().all(|field| field.0 != VALUE)) {
+        fields.extend(own_column(header, stream, shape).map(|column| (VALUE.to_owned(), column, is_text)));
+    }
+    Mapping { stream: stream.to_owned(), value: None, fields, time }
+}
+
+fn per_cell(header: &mut Header, stream: &str, shape: &Shape) -> Option<Mapping> {
+    let value = own_column(header, stream, shape)?;
+    let time = time_column(header, shape)?;
+    let mut fields = field_columns(header, shape);
+    fields.retain(|field| field.1 != value);
+    let is_open = |path: &&String| Some(*path) != shape.time.as_ref() && fields.iter().all(|field| field.0 != **path);
+    let name = match shape.fields.keys().filter(is_open).collect::<Vec<_>>()[..] {
+        [only] => only,
+        _ => VALUE,
+    };
+    fields.retain(|field| field.0 != name);
+    fields.push((name.to_owned(), value, shape.fields.get(name) == Some(&true)));
+    Some(Mapping { stream: stream.to_owned(), value: Some(value), fields, time: Some(time) })
+}
+
+fn own_column(header: &mut Header, stream: &str, shape: &Shape) -> Option<usize> {
+    header.find_first(shape.column.as_deref().into_iter().chain([stream]))
+}
+
+fn time_column(header: &mut Header, shape: &Shape) -> Option<usize> {
+    header.find_first([TIME].into_iter().chain(shape.time.as_deref()).chain(TIME_TITLES))
+}
+
+fn field_columns(header: &mut Header, shape: &Shape) -> Vec<(String, usize, bool)> {
+    shape.fields.iter().filter_map(|(path, &is_text)| Some((path.clone(), header.find(path)?, is_text))).collect()
+}

@@ -1,0 +1,184 @@
+//! What the values of one field are like, in memory that does not grow with the sample.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::numbers::Number;
+
+/// Up to so many different values are counted exactly. Past that, each count is short by at most one part in so many.
+const COUNTERS: usize = 512;
+/// The least hashes that are kept; they give the number of different values to about 3%.
+const HASHES: usize = 1024;
+/// The numbers that are kept, drawn evenly from all; they place each quantile to about 1% of the events.
+const DRAWN: usize = 2048;
+/// A longer text is no constant that a rule would test for.
+const LONGEST_VALUE: usize = 80;
+
+/// All values of a field are listed if there are no more than this many texts, or this many numbers.
+const MOST_LISTED: (usize, usize) = (64, 12);
+/// Of more values, those are listed that have this share, and three times that of the average value.
+const FREQUENT: f64 = 0.01;
+const QUANTILE_STEPS: usize = 50;
+
+#[derive(Clone, Debug)]
+pub enum Cell {
+    Text(String),
+    Number(Number),
+    Flag(bool),
+    List,
+    Object,
+}
+
+/// The Java types of the cells, in the order of [`Cell::kind`].
+const CLASSES: [&str; 5] = ["String", "Double", "Boolean", "java.util.List", "java.util.Map"];
+const TEXT: usize = 0;
+const NUMBER: usize = 1;
+const FLAG: usize = 2;
+
+impl Cell {
+    fn kind(&self) -> usize {
+        match self {
+            Self::Text(_) => TEXT,
+            Self::Number(_) => NUMBER,
+            Self::Flag(_) => FLAG,
+            Self::List => 3,
+            Self::Object => 4,
+        }
+    }
+
+    pub fn into_text(self) -> Option<String> {
+        match self {
+            Self::Text(text) => Some(text),
+            Self::Number(number) => Some(number.value.to_string()),
+            Self::Flag(flag) => Some(flag.to_string()),
+            Self::List | Self::Object => None,
+        }
+    }
+}
+
+/// A file, by its place among those that were read, and a line.
+pub type Place = (usize, usize);
+
+#[derive(Default)]
+pub struct Tally {
+    /// How many cells there were of each kind, and where the first was.
+    kinds: [(u64, Place); 5],
+    has_fractions: bool,
+    counts: BTreeMap<String, u64>,
+    is_inexact: bool,
+    hashes: BTreeSet<u64>,
+    drawn: Vec<f64>,
+    range: Option<(f64, f64)>,
+}
+
+/// SplitMix64's last step, which is the same on every platform.
+fn mixed(number: u64) -> u64 {
+    let number = (number ^ (number >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let number = (number ^ (number >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+    number ^ (number >> 31)
+}
+
+/// To so many digits that matter.
+pub fn rounded(number: f64, digits: usize) -> f64 {
+    format!("{number:.*e}", digits - 1).parse().ok().filter(|rounded: &f64| rounded.is_finite()).unwrap_or(number)
+}
+
+impl Tally {
+    pub fn add(&mut self, cell: Cell, place: Place) {
+        let (count, first) = &mut self.kinds[cell.kind()];
+        *first = if *count == 0 { place } else { *first };
+        *count += 1;
+        if let Cell::Number(Number { value, is_whole }) = cell {
+            self.has_fractions |= !is_whole || value.abs() > 9.2e18;
+            self.range = Some(self.range.map_or((value, value), |(least, most)| (least.min(value), most.max(value))));
+            match mixed(*count) % *count {
+                _ if self.drawn.len() < DRAWN => self.drawn.push(value),
+                slot if slot < DRAWN as u64 => self.drawn[slot as usize] = value,
+                _ => {}
+            }
+        }
+        let Some(text) = cell.into_text() else { return };
+        let hash = text.bytes().fold(1, |hash, byte| mixed(hash ^ u64::from(byte)));
+        let is_low = self.hashes.len() < HASHES || Some(&hash) < self.hashes.last();
+        if is_low && self.hashes.insert(hash) && self.hashes.len() > HASHES {
+            self.hashes.pop_last();
+        }
+        // Misra and Gries's summary.
+        if let Some(count) = self.counts.get_mut(&text) {
+            *count += 1;
+        } else if text.len() > LONGEST_VALUE {
+            self.is_inexact = true;
+        } else if self.counts.len() < COUNTERS {
+            self.counts.insert(text, 1);
+        } else {
+            self.is_inexact = true;
+            self.counts.retain(|_, count| {
+                *count -= 1;
+                *count > 0
+            });
+        }
+    }
+
+    fn cells(&self) -> u64 {
+        self.kinds.iter().map(|kind| kind.0).sum()
+    }
+
+    /// That of nine cells in ten, so that one `n/a` does not make text of a column of numbers.
+    fn kind(&self) -> usize {
+        self.kinds.iter().position(|kind| kind.0 * 10 >= self.cells() * 9).unwrap_or(TEXT)
+    }
+
+    /// How many cells are not of the field's kind, and where the first is.
+    pub fn misfits(&self) -> Option<(u64, Place)> {
+        let others = self.kinds.iter().enumerate().filter(|&(kind, found)| kind != self.kind() && found.0 > 0);
+        others.map(|(_, &found)| found).reduce(|one, other| (one.0 + other.0, one.1.min(other.1)))
+    }
+
+    pub fn is_text(&self) -> bool {
+        self.kind() == TEXT
+    }
+
+    /// A run rejects a record that lacks a primitive, so a field that some of the `records` lack is boxed.
+    pub fn class(&self, records: u64, is_measure: bool) -> &'static str {
+        match (self.kind(), self.has_fractions || is_measure, self.cells() == records) {
+            (NUMBER, true, true) => "double",
+            (NUMBER, false, true) => "long",
+            (NUMBER, false, false) => "Long",
+            (FLAG, _, true) => "boolean",
+            (kind, ..) => CLASSES[kind],
+        }
+    }
+
+    fn is_all_listed(&self) -> bool {
+        let most = if self.kind() == NUMBER { MOST_LISTED.1 } else { MOST_LISTED.0 };
+        !self.is_inexact && self.counts.len() <= most
+    }
+
+    /// Absent where [`Self::shares`] lists every value.
+    pub fn distinct(&self) -> Option<f64> {
+        let highest = *self.hashes.last().filter(|_| !self.is_all_listed())?;
+        if self.hashes.len() < HASHES {
+            return Some(self.hashes.len() as f64);
+        }
+        let estimate = (HASHES - 1) as f64 * (u64::MAX as f64 / highest as f64);
+        Some(rounded(estimate, 3).min(self.cells() as f64))
+    }
+
+    pub fn shares(&self, records: u64) -> BTreeMap<String, f64> {
+        let least = self.distinct().map_or(0.0, |distinct| FREQUENT.max(3.0 / distinct));
+        let shares = self.counts.iter().map(|(value, &count)| (value, count as f64 / records as f64));
+        shares.filter(|&(_, share)| share >= least).map(|(value, share)| (value.clone(), rounded(share, 4))).collect()
+    }
+
+    /// Absent where [`Self::shares`] lists every value.
+    pub fn quantiles(&self) -> Option<Vec<f64>> {
+        let (least, most) = self.range.filter(|_| self.kind() == NUMBER && !self.is_all_listed())?;
+        let mut sorted = self.drawn.clone();
+        sorted.sort_by(f64::total_cmp);
+        let mark = |step: usize| match step {
+            0 => least,
+            QUANTILE_STEPS => most,
+            _ => sorted[step * sorted.len() / QUANTILE_STEPS],
+        };
+        Some((0..=QUANTILE_STEPS).map(|step| rounded(mark(step), 13)).collect())
+    }
+}

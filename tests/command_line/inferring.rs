@@ -1,0 +1,34 @@
+//! `infer`, on the examples' events.
+
+use serde_json::{Value, json};
+
+use crate::common::{Project, planner, run};
+
+#[test]
+fn the_examples_rates_are_found_again_without_their_json() {
+    for name in ["fraud", "vehicles"] {
+        let project = Project::example(name);
+        let stated = project.check()["streams"].take();
+        std::fs::remove_file(project.path("data.json")).unwrap();
+        let flags = ["infer", "events", "--project", ".", "--out", "data.json"];
+        run(planner().current_dir(project.path("")).args(flags)).succeeds().says("Wrote data.json");
+        let check = project.check();
+        let is_warning = |found: &&Value| found["severity"] != "note";
+        assert_eq!(check["diagnostics"].as_array().unwrap().iter().find(is_warning), None, "{name}");
+        for found in check["streams"].as_array().unwrap() {
+            let stated = stated.as_array().unwrap().iter().find(|stream| stream["name"] == found["name"]).unwrap();
+            let (rate, truth) = (found["rate"].as_f64().unwrap(), stated["rate"].as_f64().unwrap());
+            assert!((rate - truth).abs() <= truth * 0.15, "{found} for {stated}");
+        }
+    }
+}
+
+#[test]
+fn a_refusal_leaves_the_file_as_it_was() {
+    let project = Project::of(&[("A.csv", "time;v\n0;1,234\n1000;2\n"), ("data.json", "{\"streams\": [")]);
+    let infer = |flags: &[&str]| run(planner().current_dir(project.path("")).args(["infer", "A.csv"]).args(flags));
+    infer(&[]).exits(1).says("A.csv:2").says("--decimal-mark");
+    assert_eq!(infer(&["--decimal-mark", "point"]).succeeds().json()["streams"][0]["shares"]["v"]["1234"], json!(0.5));
+    infer(&["--decimal-mark", "point", "--out", "data.json"]).exits(1).says("data.json cannot be read");
+    assert_eq!(project.read("data.json"), "{\"streams\": [");
+}
