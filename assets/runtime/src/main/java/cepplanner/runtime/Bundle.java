@@ -116,6 +116,17 @@ final class Bundle {
     return pins;
   }
 
+  /** A resource that a run can do without, or null. */
+  byte[] optional(String resource) {
+    try {
+      return read(resource);
+    } catch (NoSuchFileException e) {
+      return null;
+    } catch (IOException e) {
+      throw RunFailure.io("read", name(resource), e);
+    }
+  }
+
   private RuleBase compile(
       List<RuleFile> files, List<Pins.KnownClass> classes, List<RuleId> networkOrder) {
     List<RuleBase.Text> texts = new ArrayList<>();

@@ -1,73 +1,73 @@
 package cepplanner.runtime;
 
 import cepplanner.runtime.Manifest.PlannedSession;
-import cepplanner.runtime.Message.End;
 import cepplanner.runtime.Message.Event;
+import cepplanner.runtime.Message.Progress;
 import cepplanner.runtime.Message.Stamped;
+import cepplanner.runtime.stats.Counts;
+import cepplanner.runtime.stats.Meter;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 
-/** What one core of a machine runs: merges the readers' messages and drives its sessions. */
+/**
+ * What one core of a machine runs: merges the readers' messages and drives its sessions.
+ *
+ * <p>Nothing here throws: an engine would restart the worker, and that would fail on the same event
+ * again. A failure goes to the sink, and later messages are dropped.
+ */
 public final class Core {
   private final Job job;
   private final String bolt;
-  private final String machine;
-  private final Wire.Receiver receiver;
-  private final Wire.Sender sink;
+  private final Link sink;
   private final Merge merge;
+  private final Map<String, Long> expected = new HashMap<>();
   private final Counts counts = new Counts();
   private final List<Session> sessions = new ArrayList<>();
-  private boolean ended;
+
+  /** By their indexes in the manifest. */
+  private Session[] indexed;
+
+  /** Null until the sessions are ready. */
+  private Meter meter;
 
   /** Runs the sessions that the manifest gives to {@code bolt}. */
   public Core(Job job, String bolt, String machine, int core, Consumer<byte[]> toSink) {
     this.job = job;
     this.bolt = bolt;
-    this.machine = machine;
-    String name = "bolt " + bolt + " (core " + core + " of " + Json.quote(machine) + ")";
-    receiver = new Wire.Receiver(name);
-    sink = new Wire.Sender(name, toSink);
+    counts.name = "bolt " + bolt + " (core " + core + " of " + Json.quote(machine) + ")";
+    counts.machine = machine;
+    sink = new Link(counts.name, job.flow().batch(), toSink);
     merge = new Merge(job.readers());
-    counts.received.put(machine, 0L);
   }
 
-  /**
-   * Takes a reader's message. It never throws: an engine would restart the worker, and that would
-   * fail on the same event again. A failure goes to the sink, and later messages are dropped.
-   */
-  public void accept(byte[] bytes) {
-    if (ended) {
-      return;
-    }
+  /** Compiles the rules and starts the sessions, unless that is done. True if they are ready. */
+  public boolean open() {
     try {
-      if (sessions.isEmpty()) {
+      if (meter == null && !ended()) {
         openSessions();
-      }
-      Wire.Received received = receiver.receive(bytes);
-      if (received.message() instanceof Stamped stamped) {
-        merge.add(received.sender(), stamped);
-      } else {
-        merge.end(received.sender());
-      }
-      for (Stamped next; (next = merge.poll()) != null; ) {
-        drive(next);
-      }
-      if (merge.finished()) {
-        end(null);
+        meter = new Meter();
+        report();
       }
     } catch (RuntimeException | Error e) {
       end(e);
     }
+    return counts.failure == null;
   }
 
   private void openSessions() {
-    for (PlannedSession planned : job.bundle().manifest().sessions()) {
+    List<PlannedSession> all = job.bundle().manifest().sessions();
+    indexed = new Session[all.size()];
+    for (int index = 0; index < all.size(); index++) {
+      PlannedSession planned = all.get(index);
       if (planned.bolt().equals(bolt)) {
         RuleBase base = job.bundle().part(planned, job.settings().off());
         Set<String> streams = Set.copyOf(planned.streams());
-        sessions.add(new Session(job, base, streams, machine, counts, sink::send));
+        indexed[index] = new Session(job, base, streams, counts.machine, counts, sink::send);
+        sessions.add(indexed[index]);
       }
     }
     if (sessions.isEmpty()) {
@@ -76,18 +76,111 @@ public final class Core {
     }
   }
 
-  private void drive(Stamped next) {
-    if (next instanceof Event) {
-      Counts.increment(counts.received, machine);
+  /** Takes a reader's batch. What the rules detect in it leaves at once. */
+  public void accept(byte[] bytes) {
+    if (ended()) {
+      return;
     }
-    sessions.forEach(session -> session.accept(next));
+    try {
+      Batch batch = new Batch(bytes);
+      batch.checkNumber(counts.name, expected);
+      if (open()) {
+        execute(batch);
+      }
+    } catch (RuntimeException | Error e) {
+      end(e);
+    }
+  }
+
+  private void execute(Batch batch) {
+    long began = System.nanoTime();
+    counts.tuples++;
+    counts.bytes += batch.bytes.length;
+    merge.add(batch);
+    Stamped next = merge.poll();
+    long driving = System.nanoTime();
+    if (next != null) {
+      for (; next != null; next = merge.poll()) {
+        drive(next);
+      }
+      counts.lagMillis = Math.max(0, System.currentTimeMillis() - merge.sentAt());
+    }
+    counts.sessionNanos += System.nanoTime() - driving;
+    sink.flush();
+    long now = System.nanoTime();
+    counts.busyNanos += now - began;
+    if (merge.finished()) {
+      end(null);
+    } else if (meter.due(now)) {
+      report();
+    }
+  }
+
+  private void drive(Stamped next) {
+    if (next.stamp() != Event.REFERENCE) {
+      counts.saw(next.stamp());
+    }
+    if (next instanceof Event event) {
+      count(event, counts);
+      for (int index : event.sessions()) {
+        indexed[index].accept(event);
+      }
+    } else {
+      for (Session session : sessions) {
+        session.accept(next);
+      }
+    }
+  }
+
+  static void count(Event event, Counts counts) {
+    Counts.increment(counts.events, event.stream());
+    if (event.late()) {
+      Counts.increment(counts.late, event.stream());
+    }
+  }
+
+  /** Lets a bolt that is sent nothing report all the same. Call it about once a second. */
+  public void tick() {
+    if (meter != null && !ended() && meter.due(System.nanoTime())) {
+      report();
+    }
+  }
+
+  /** Why it has stopped, or null. */
+  public String failure() {
+    return counts.failure;
+  }
+
+  private boolean ended() {
+    return counts.state == Counts.State.ENDED;
+  }
+
+  private void report() {
+    if (!ended()) {
+      countFacts();
+    }
+    if (meter != null) {
+      meter.read(counts);
+    }
+    sink.send(new Progress(counts));
+    sink.flush();
+  }
+
+  private void countFacts() {
+    counts.facts = sessions.stream().mapToLong(Session::facts).sum();
   }
 
   private void end(Throwable failure) {
-    ended = true;
+    if (failure == null) {
+      countFacts();
+    }
+    counts.state = Counts.State.ENDED;
     // The sessions go first: if memory has run out, the report needs theirs.
+    indexed = null;
     sessions.forEach(Session::close);
     sessions.clear();
-    sink.send(new End(counts, failure == null ? null : RunFailure.describe(failure)));
+    merge.close();
+    counts.failure = failure == null ? null : RunFailure.describe(failure);
+    report();
   }
 }

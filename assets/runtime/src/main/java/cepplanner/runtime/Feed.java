@@ -1,7 +1,7 @@
 package cepplanner.runtime;
 
-import cepplanner.runtime.Message.Rejected;
 import cepplanner.runtime.Message.Stamped;
+import cepplanner.runtime.stats.Counts;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -9,7 +9,7 @@ import java.util.PriorityQueue;
 import java.util.function.Consumer;
 
 /** Several sources as one: their reference facts, then their events in the order of the run. */
-final class Feed implements AutoCloseable {
+final class Feed implements Input {
   private record Head(Stamped message, Source source) {}
 
   private final List<EventFile> files;
@@ -21,11 +21,10 @@ final class Feed implements AutoCloseable {
   private Source.Pass pass;
   private Source taken;
 
-  Feed(Job job, List<EventFile> files, Counts counts, Consumer<Rejected> rejections) {
+  Feed(List<EventFile> files, long start, Source.Context context) {
     this.files = files;
-    start = job.start();
-    StreamTypes types = new StreamTypes(job.bundle().manifest(), job.bundle().types());
-    context = new Source.Context(types, job.settings(), counts, rejections, note -> {});
+    this.start = start;
+    this.context = context;
   }
 
   /**
@@ -49,8 +48,8 @@ final class Feed implements AutoCloseable {
     return first == Long.MAX_VALUE ? 0 : first;
   }
 
-  /** The next event or heartbeat, or null at the end. */
-  Stamped next() {
+  @Override
+  public Stamped next() {
     // A source is read on only now, so that a fault in it does not cost the event before.
     if (taken != null) {
       refill(taken);
@@ -64,6 +63,11 @@ final class Feed implements AutoCloseable {
     Head head = heads.poll();
     taken = head == null ? null : head.source();
     return head == null ? null : head.message();
+  }
+
+  @Override
+  public boolean ended() {
+    return true;
   }
 
   private void begin(Source.Pass next) {

@@ -3,6 +3,8 @@ package cepplanner.runtime;
 import cepplanner.runtime.Manifest.RuleId;
 import cepplanner.runtime.Message.Detection;
 import cepplanner.runtime.Message.Event;
+import cepplanner.runtime.stats.Counts;
+import cepplanner.runtime.stats.RuleTimes;
 import com.fasterxml.jackson.core.JsonGenerator;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -49,6 +51,7 @@ final class Firings extends DefaultAgendaEventListener {
   }
 
   private final Job job;
+  private final Bundle bundle;
   private final KieSession session;
   private final String machine;
   private final Counts counts;
@@ -65,9 +68,12 @@ final class Firings extends DefaultAgendaEventListener {
   private Map<String, Integer> occurrences = new HashMap<>();
   private long occurrencesTime;
   private Manifest.Rule current;
+  private RuleTimes currentTimes;
+  private long currentBegan;
 
   Firings(Job job, KieSession session, String machine, Counts counts, Consumer<Message> out) {
     this.job = job;
+    bundle = job.bundle();
     this.session = session;
     this.machine = machine;
     this.counts = counts;
@@ -100,14 +106,16 @@ final class Firings extends DefaultAgendaEventListener {
 
   @Override
   public void beforeMatchFired(BeforeMatchFiredEvent event) {
-    Manifest.Rule rule = job.bundle().rule(RuleId.of(event.getMatch().getRule()));
+    currentBegan = System.nanoTime();
+    Manifest.Rule rule = bundle.rule(RuleId.of(event.getMatch().getRule()));
     if (sinceEvent.merge(rule.name(), 1L, Long::sum) > job.settings().maxFirings()) {
       throw new Looping(rule, job.settings().maxFirings());
     }
     List<Object> facts = new ArrayList<>(event.getMatch().getObjects());
     facts.removeIf(RuleBase::isInitialFact);
-    Counts.increment(counts.activations, rule.name());
-    out.accept(new Detection(detection(rule, facts)));
+    currentTimes = counts.rule(rule.name());
+    currentTimes.activations++;
+    out.accept(detection(rule, facts));
     current = rule;
     guard.before(rule, job.settings().compareFacts() ? facts : List.of());
   }
@@ -116,14 +124,16 @@ final class Firings extends DefaultAgendaEventListener {
   public void afterMatchFired(AfterMatchFiredEvent event) {
     guard.after();
     current = null;
+    currentTimes.took(System.nanoTime() - currentBegan);
   }
 
-  private byte[] detection(Manifest.Rule rule, List<Object> facts) {
+  private Detection detection(Manifest.Rule rule, List<Object> facts) {
     long time = session.getSessionClock().getCurrentTime();
+    String id = id(rule, time, facts);
     ByteArrayOutputStream bytes = new ByteArrayOutputStream(512);
     try (JsonGenerator json = Json.MAPPER.createGenerator(bytes)) {
       json.writeStartObject();
-      json.writeStringField("id", id(rule, time, facts));
+      json.writeStringField("id", id);
       json.writeStringField("rule", rule.name());
       json.writeNumberField("time", time);
       json.writeStringField("machine", machine);
@@ -136,7 +146,7 @@ final class Firings extends DefaultAgendaEventListener {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    return bytes.toByteArray();
+    return new Detection(id, rule.name(), machine, bytes.toByteArray());
   }
 
   /** Made only of what every plan agrees on: never of Drools' handles or of computed values. */

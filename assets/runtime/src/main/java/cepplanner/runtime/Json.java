@@ -10,8 +10,8 @@ import com.fasterxml.jackson.databind.json.JsonMapper;
 import java.io.UncheckedIOException;
 
 /** How the runtime reads and writes JSON: snake-case keys, exact numbers, no key twice. */
-final class Json {
-  static final ObjectMapper MAPPER =
+public final class Json {
+  public static final ObjectMapper MAPPER =
       JsonMapper.builder()
           .propertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
           .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
@@ -23,7 +23,7 @@ final class Json {
 
   private Json() {}
 
-  static byte[] bytes(Object value) {
+  public static byte[] bytes(Object value) {
     try {
       return MAPPER.writeValueAsBytes(value);
     } catch (JsonProcessingException e) {
@@ -32,11 +32,11 @@ final class Json {
   }
 
   /** A user's text in quotes, so that no character of it can pass for part of a message. */
-  static String quote(String text) {
+  public static String quote(String text) {
     return MAPPER.getNodeFactory().textNode(text).toString();
   }
 
-  static String shorten(String text, int length) {
+  public static String shorten(String text, int length) {
     return text.length() <= length ? text : text.substring(0, length) + "...";
   }
 }

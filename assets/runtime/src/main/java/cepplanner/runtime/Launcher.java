@@ -1,5 +1,7 @@
 package cepplanner.runtime;
 
+import cepplanner.runtime.status.Endpoint;
+import cepplanner.runtime.status.StatusServer;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.charset.StandardCharsets;
@@ -88,12 +90,40 @@ public final class Launcher {
   @Command(name = "local", description = "Runs the topology on a cluster inside this process.")
   int local(
       @Mixin RunOptions options,
-      @Option(names = "--out", required = true, paramLabel = "DIR", description = OUT) Path dir) {
+      @Option(names = "--out", required = true, paramLabel = "DIR", description = OUT) Path dir,
+      @Option(
+              names = "--speed",
+              paramLabel = "N",
+              converter = RunOptions.Speed.class,
+              description = "Replay the events at N times their own pace. Default: at once.")
+          Double speed,
+      @Option(
+              names = "--status",
+              paramLabel = "HOST:PORT|off",
+              description =
+                  "Where the page can watch the run. Default: 127.0.0.1:7780, or a free port.")
+          String address)
+      throws InterruptedException {
     Bundle bundle = resources.get();
     Report report = new Report(bundle.manifest(), out, err);
-    Outcome outcome = engine.runLocally(job(bundle, options, false, dir, true));
+    Job job = job(bundle, options, options.settings(false, speed == null ? 0 : speed), dir, true);
+    Outcome outcome = "off".equals(address) ? engine.runLocally(job) : watched(job, address);
     boolean sound = report.violations(outcome.violations, report::crossesSessions);
     return report.input(outcome, see(dir)) & report.result("local", outcome) & sound ? 0 : 1;
+  }
+
+  private Outcome watched(Job job, String address) throws InterruptedException {
+    String token = Endpoint.newToken();
+    Endpoint endpoint = Endpoint.of(address == null ? Endpoint.DEFAULT : address, token);
+    try (StatusServer server = StatusServer.start(endpoint, address == null, job.board())) {
+      err.println("status: " + server.endpoint().link("localhost", token));
+      Outcome outcome = engine.runLocally(job);
+      if (job.flow().speed() > 0) {
+        // Someone is watching, and their page has yet to learn how the run ended.
+        Thread.sleep(3000);
+      }
+      return outcome;
+    }
   }
 
   @Command(name = "single", description = "Runs all rules as written in one Drools session.")
@@ -103,7 +133,7 @@ public final class Launcher {
     Bundle bundle = resources.get();
     bundle.whole();
     Report report = new Report(bundle.manifest(), out, err);
-    Outcome outcome = Reference.run(job(bundle, options, false, dir, true));
+    Outcome outcome = Reference.run(job(bundle, options, options.settings(false, 0), dir, true));
     report.violations(outcome.violations, violation -> false);
     return report.input(outcome, see(dir)) & report.result("single", outcome) ? 0 : 1;
   }
@@ -120,34 +150,38 @@ public final class Launcher {
       Bundle bundle = resources.get();
       bundle.whole();
       Report report = new Report(bundle.manifest(), out, err);
-      Outcome single = Reference.run(job(bundle, options, true, singleDir, true));
+      Outcome single =
+          Reference.run(job(bundle, options, options.settings(true, 0), singleDir, true));
       String rejected = kept == null ? "--out DIR keeps the list" : see(singleDir);
       if (!(report.input(single, rejected) & report.result("single", single))) {
         return 1;
       }
-      Outcome local = engine.runLocally(job(bundle, options, true, localDir, false));
+      Outcome local =
+          engine.runLocally(job(bundle, options, options.settings(true, 0), localDir, false));
       single.violations.addAll(local.violations);
       boolean sound = report.violations(single.violations, violation -> true);
       if (!report.result("local", local)) {
         return 1;
       }
       Comparison comparison =
-          Comparison.of(singleDir.resolve(Sink.DETECTIONS), localDir.resolve(Sink.DETECTIONS));
+          Comparison.of(
+              singleDir.resolve(Results.DETECTIONS), localDir.resolve(Results.DETECTIONS));
       return report.comparison(comparison, single.detections) && sound ? 0 : 1;
     }
   }
 
   private static String see(Path dir) {
-    return "see " + dir.resolve(Sink.REJECTED);
+    return "see " + dir.resolve(Results.REJECTED);
   }
 
-  private Job job(Bundle bundle, RunOptions options, boolean verify, Path dir, boolean withNotes) {
+  private Job job(
+      Bundle bundle, RunOptions options, Settings settings, Path dir, boolean withNotes) {
     Consumer<String> notes = withNotes ? note -> err.println("note: " + note) : note -> {};
     List<EventFile> files = EventFile.find(options.events, notes);
-    Job job = new Job(bundle, services, files, options.settings(verify), dir, notes);
+    Job job = new Job(bundle, services, files, settings, dir, notes);
     try {
       Files.createDirectories(dir);
-      for (String name : Sink.FILES) {
+      for (String name : Results.FILES) {
         Path output = dir.resolve(name);
         if (Files.isSameFile(dir, options.events)
             || (Files.exists(output) && Files.isSameFile(output, options.events))) {

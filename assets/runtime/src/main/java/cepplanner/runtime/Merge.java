@@ -1,35 +1,70 @@
 package cepplanner.runtime;
 
 import cepplanner.runtime.Message.Stamped;
-import java.util.ArrayDeque;
-import java.util.Deque;
-import java.util.HashMap;
-import java.util.Map;
+import cepplanner.runtime.Message.Stop;
+import java.util.ArrayList;
+import java.util.List;
 
 /** Puts what several readers send into the one order of the run, however it arrives. */
-final class Merge {
+final class Merge implements AutoCloseable {
+  /** Of all lanes together. */
+  private static final int BACKLOG_BYTES = 8 << 20;
+
   private static final class Lane {
-    final Deque<Stamped> waiting = new ArrayDeque<>();
+    final String reader;
+    final Backlog waiting;
+    Batch batch;
+    Stamped head;
     boolean ended;
+
+    Lane(String reader, long limit) {
+      this.reader = reader;
+      waiting = new Backlog(limit);
+    }
+
+    /** Batches stay bytes until their turn. */
+    Stamped peek() {
+      while (head == null && batch != null) {
+        Message next = batch.next();
+        if (next == null) {
+          byte[] bytes = waiting.poll();
+          batch = bytes == null ? null : new Batch(bytes);
+        } else if (next instanceof Stop stop) {
+          ended = stop.ended();
+        } else {
+          head = (Stamped) next;
+        }
+      }
+      return head;
+    }
   }
 
   private final int readers;
-  private final Map<String, Lane> lanes = new HashMap<>();
+  private final List<Lane> lanes = new ArrayList<>();
+  private long sentAt;
 
   Merge(int readers) {
     this.readers = readers;
   }
 
-  void add(String reader, Stamped message) {
-    lane(reader).waiting.add(message);
-  }
-
-  void end(String reader) {
-    lane(reader).ended = true;
+  /** Takes a batch of which nothing has been read. */
+  void add(Batch batch) {
+    Lane lane = lane(batch.sender);
+    if (lane.peek() == null) {
+      lane.batch = batch;
+    } else {
+      lane.waiting.add(batch.bytes);
+    }
   }
 
   private Lane lane(String reader) {
-    return lanes.computeIfAbsent(reader, key -> new Lane());
+    for (Lane lane : lanes) {
+      if (lane.reader.equals(reader)) {
+        return lane;
+      }
+    }
+    lanes.add(new Lane(reader, BACKLOG_BYTES / readers));
+    return lanes.get(lanes.size() - 1);
   }
 
   /** The next message, or null while some reader could still send an earlier one. */
@@ -37,21 +72,41 @@ final class Merge {
     if (lanes.size() < readers) {
       return null;
     }
-    Deque<Stamped> first = null;
-    for (Lane lane : lanes.values()) {
-      Stamped head = lane.waiting.peek();
+    Lane first = null;
+    for (Lane lane : lanes) {
+      Stamped head = lane.peek();
       if (head == null && !lane.ended) {
         return null;
       }
-      if (head != null && (first == null || Stamped.ORDER.compare(head, first.peek()) < 0)) {
-        first = lane.waiting;
+      if (head != null && (first == null || Stamped.ORDER.compare(head, first.head) < 0)) {
+        first = lane;
       }
     }
-    return first == null ? null : first.poll();
+    if (first == null) {
+      return null;
+    }
+    Stamped next = first.head;
+    first.head = null;
+    sentAt = first.batch.sentAt;
+    return next;
+  }
+
+  /** When the message that {@link #poll} gave last was sent. */
+  long sentAt() {
+    return sentAt;
   }
 
   boolean finished() {
-    return lanes.size() == readers
-        && lanes.values().stream().allMatch(lane -> lane.ended && lane.waiting.isEmpty());
+    for (Lane lane : lanes) {
+      if (lane.peek() != null || !lane.ended) {
+        return false;
+      }
+    }
+    return lanes.size() == readers;
+  }
+
+  @Override
+  public void close() {
+    lanes.forEach(lane -> lane.waiting.close());
   }
 }

@@ -1,5 +1,6 @@
 package cepplanner.runtime;
 
+import cepplanner.runtime.stats.Counts;
 import java.util.Comparator;
 
 /** What readers tell bolts, and what both tell the sink. */
@@ -22,9 +23,20 @@ sealed interface Message {
    * @param position its place in its source after reordering
    * @param key which fact of a `latest` stream it replaces
    * @param fields JSON, from which each session builds an object of its own
+   * @param fact in a reader, the object that the check built, to route by; else null
+   * @param sessions in a bolt, the manifest's indexes of its sessions that get it; else null
    */
   record Event(
-      long stamp, String source, long position, long line, String stream, String key, byte[] fields)
+      long stamp,
+      String source,
+      long position,
+      long line,
+      String stream,
+      String key,
+      boolean late,
+      byte[] fields,
+      Object fact,
+      int[] sessions)
       implements Stamped {
     /** The stamp of reference facts, which puts them before everything else. */
     static final long REFERENCE = Long.MIN_VALUE;
@@ -38,7 +50,7 @@ sealed interface Message {
   record Heartbeat(long stamp) implements Stamped {}
 
   /** A line of detections.jsonl. */
-  record Detection(byte[] json) implements Message {}
+  record Detection(String id, String rule, String machine, byte[] json) implements Message {}
 
   /** A line of rejected.jsonl. */
   record Rejected(String source, long line, String stream, String reason, String record)
@@ -47,6 +59,12 @@ sealed interface Message {
   /** A rule wrote a type that a rule of another handler reads. */
   record Violation(String writer, String did, String type, String reader) implements Message {}
 
-  /** The sender's last message, with all that it counted, and why it failed if it did. */
-  record End(Counts counts, String failure) implements Message {}
+  /** A reader has sent all that it will, or all that it will until the run is resumed. */
+  record Stop(boolean ended) implements Message {}
+
+  /** A reader's or a bolt's report to the sink. */
+  record Progress(Counts counts) implements Message {}
+
+  /** Something that the operator must know, though the sender goes on. */
+  record Warning(String text) implements Message {}
 }

@@ -2,6 +2,7 @@ package cepplanner.runtime;
 
 import cepplanner.runtime.Message.Rejected;
 import cepplanner.runtime.Message.Violation;
+import cepplanner.runtime.stats.Counts;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -10,7 +11,8 @@ import java.util.TreeSet;
 
 /** How a run went. The sink fills it in, and an engine hands it back to the command line. */
 public final class Outcome {
-  final Counts counts = new Counts();
+  /** Of all readers. */
+  Counts counts = new Counts();
 
   /** One for each pair of rules. */
   final Set<Violation> violations =

@@ -1,11 +1,14 @@
 package cepplanner.runtime;
 
-import cepplanner.runtime.Message.End;
 import cepplanner.runtime.Message.Event;
 import cepplanner.runtime.Message.Heartbeat;
+import cepplanner.runtime.Message.Progress;
 import cepplanner.runtime.Message.Stamped;
+import cepplanner.runtime.stats.Counts;
+import cepplanner.runtime.stats.Meter;
 import java.util.Collections;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 
 /** The one engine that every plan must equal: a session with the user's rules as written. */
@@ -15,24 +18,42 @@ final class Reference {
   private Reference() {}
 
   static Outcome run(Job job) {
-    Sink sink = new Sink(job, 1);
-    Counts counts = new Counts();
+    job.board()
+        .replaceMachines(
+            MACHINE,
+            job.bundle().manifest().streams().stream().map(Manifest.Stream::name).toList());
+    Sink sink = new Sink(job, 2, problem -> {});
+    Counts read = new Counts();
+    read.name = "reader 0";
+    Counts driven = new Counts();
+    driven.name = MACHINE;
+    driven.machine = MACHINE;
     RuleBase base = job.bundle().whole();
     Set<String> streams = streamsRead(job.bundle());
-    String failure = null;
-    try (Session session = new Session(job, base, streams, MACHINE, counts, sink::accept);
-        Feed feed = new Feed(job, job.files(), counts, sink::accept)) {
+    try (Session session = new Session(job, base, streams, MACHINE, driven, sink::accept);
+        Feed feed =
+            new Feed(job.files(), job.start(), Source.Context.of(job, read, sink::accept))) {
+      Meter meter = new Meter();
       for (Stamped next; (next = feed.next()) != null; ) {
         if (next instanceof Event event && streams.contains(event.stream())) {
-          Counts.increment(counts.received, MACHINE);
+          Core.count(event, driven);
         }
+        long began = System.nanoTime();
         session.accept(next);
+        driven.sessionNanos += System.nanoTime() - began;
       }
-      session.accept(new Heartbeat(Math.max(job.start(), counts.lastStamp)));
+      session.accept(new Heartbeat(Math.max(job.start(), read.lastStamp)));
+      driven.firstStamp = read.firstStamp;
+      driven.lastStamp = read.lastStamp;
+      driven.facts = session.facts();
+      meter.read(driven);
     } catch (RunFailure e) {
-      failure = e.getMessage();
+      driven.failure = e.getMessage();
     }
-    sink.accept(new End(counts, failure));
+    for (Counts counts : List.of(read, driven)) {
+      counts.state = Counts.State.ENDED;
+      sink.accept(new Progress(counts));
+    }
     return sink.outcome();
   }
 

@@ -2,6 +2,7 @@ package cepplanner.runtime;
 
 import cepplanner.runtime.Message.Rejected;
 import cepplanner.runtime.Message.Violation;
+import cepplanner.runtime.stats.Counts;
 import java.io.PrintWriter;
 import java.util.Collection;
 import java.util.HashMap;

@@ -8,24 +8,25 @@ import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.NoSuchFileException;
 
 /** Ends a run or a build with a message that says what is wrong, where, and what to do. */
-final class RunFailure extends RuntimeException {
+public final class RunFailure extends RuntimeException {
   private static final long serialVersionUID = 1;
 
   RunFailure(String message) {
     super(message, null, false, false);
   }
 
-  RunFailure(String code, String what, String where, String help) {
+  public RunFailure(String code, String what, String where, String help) {
     this(message("error", code, what, where, help));
   }
 
-  static String message(String severity, String code, String what, String where, String help) {
+  public static String message(
+      String severity, String code, String what, String where, String help) {
     return (severity + "[" + code + "]: " + what)
         + (where == null ? "" : "\n  --> " + where)
         + (help == null ? "" : "\n  help: " + help);
   }
 
-  static RunFailure io(String verb, Object path, IOException cause) {
+  public static RunFailure io(String verb, Object path, IOException cause) {
     String why = cause.getMessage();
     if (cause instanceof NoSuchFileException) {
       why = "there is no such file or folder";
@@ -38,7 +39,7 @@ final class RunFailure extends RuntimeException {
   }
 
   /** The message for anything thrown. Only a fault of the runtime itself gets a stack trace. */
-  static String describe(Throwable thrown) {
+  public static String describe(Throwable thrown) {
     if (thrown instanceof RunFailure) {
       return thrown.getMessage();
     }
@@ -51,7 +52,7 @@ final class RunFailure extends RuntimeException {
     return message("error", "internal", trace.toString().strip(), null, null);
   }
 
-  static Throwable rootCause(Throwable thrown) {
+  public static Throwable rootCause(Throwable thrown) {
     Throwable root = thrown;
     // Causes can form a ring.
     for (int depth = 0; depth < 50 && root.getCause() != null; depth++) {

@@ -53,9 +53,52 @@ final class RunOptions {
       description = "How many spout tasks share the files. Default: 1.")
   long readers = 1;
 
-  Settings settings(boolean compareFacts) {
-    int tasks = (int) Math.min(readers, Integer.MAX_VALUE);
-    return new Settings(start, lateness, decimalMark, maxFirings, tasks, compareFacts, Set.of());
+  @Option(
+      names = "--batch",
+      paramLabel = "N",
+      converter = Positive.class,
+      description = "The most events in a tuple. Default: ${DEFAULT-VALUE}.")
+  long batch = Flow.BATCH;
+
+  @Option(
+      names = "--batch-delay",
+      paramLabel = "DURATION",
+      converter = Duration.class,
+      description = "The longest wait for a tuple to fill. Default: ${DEFAULT-VALUE}ms.")
+  long batchDelay = Flow.DELAY_MILLIS;
+
+  @Option(
+      names = "--serialise",
+      description =
+          "Serialise tuples even within a worker, as between hosts. `verify` always does.")
+  boolean serialise;
+
+  @Option(
+      names = "--workers",
+      paramLabel = "N",
+      converter = Positive.class,
+      description = "Spread the topology over workers that talk through sockets. Default: 1.")
+  long workers = 1;
+
+  /** `speed` is 0 for a run that is not paced. */
+  Settings settings(boolean verify, double speed) {
+    Flow flow = new Flow(small(batch), batchDelay, serialise || verify, small(workers), speed);
+    return new Settings(
+        start, lateness, decimalMark, maxFirings, small(readers), verify, Set.of(), flow);
+  }
+
+  private static int small(long count) {
+    return (int) Math.min(count, Integer.MAX_VALUE);
+  }
+
+  static final class Speed implements ITypeConverter<Double> {
+    @Override
+    public Double convert(String text) {
+      if (!text.matches("\\d{1,9}(\\.\\d{1,9})?") || Double.parseDouble(text) == 0) {
+        throw new TypeConversionException("write a number above 0, such as 60 or 0.5");
+      }
+      return Double.valueOf(text);
+    }
   }
 
   static final class Time implements ITypeConverter<Long> {

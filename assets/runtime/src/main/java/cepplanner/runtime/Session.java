@@ -2,6 +2,7 @@ package cepplanner.runtime;
 
 import cepplanner.runtime.Message.Event;
 import cepplanner.runtime.Message.Stamped;
+import cepplanner.runtime.stats.Counts;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
@@ -71,6 +72,10 @@ final class Session implements AutoCloseable {
     } catch (RuntimeException | Error e) {
       throw failure(e, cause);
     }
+  }
+
+  long facts() {
+    return session.getEntryPoints().stream().mapToLong(EntryPoint::getFactCount).sum();
   }
 
   /** Rules such as `not Zone()` fire before any event, but after the reference facts are in. */

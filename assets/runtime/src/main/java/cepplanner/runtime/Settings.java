@@ -19,7 +19,8 @@ record Settings(
     long maxFirings,
     int readers,
     boolean compareFacts,
-    Set<Safeguard> off)
+    Set<Safeguard> off,
+    Flow flow)
     implements Serializable {
 
   static final long MAX_FIRINGS = 100_000;

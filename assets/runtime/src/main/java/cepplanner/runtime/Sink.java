@@ -1,46 +1,86 @@
 package cepplanner.runtime;
 
 import cepplanner.runtime.Message.Detection;
-import cepplanner.runtime.Message.End;
+import cepplanner.runtime.Message.Progress;
 import cepplanner.runtime.Message.Rejected;
 import cepplanner.runtime.Message.Violation;
-import java.io.BufferedOutputStream;
-import java.io.IOException;
-import java.io.OutputStream;
-import java.nio.file.Files;
-import java.util.List;
+import cepplanner.runtime.Message.Warning;
+import cepplanner.runtime.stats.Counts;
+import cepplanner.runtime.status.Board;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Consumer;
 
-/** Writes a run's files, and knows when the run is over: all senders have ended, or one failed. */
+/**
+ * Gathers what readers and bolts report, and knows when the run is over: all of them have ended, or
+ * one has failed. Nothing here throws.
+ */
 public final class Sink {
-  static final String DETECTIONS = "detections.jsonl";
-  static final String REJECTED = "rejected.jsonl";
-  static final String STATS = "stats.json";
-  static final List<String> FILES = List.of(DETECTIONS, REJECTED, STATS);
   private static final int REJECTED_SHOWN = 3;
+  private static final long SAVE_NANOS = 2_000_000_000L;
 
-  private final Job job;
-  private final Wire.Receiver receiver = new Wire.Receiver("the sink");
+  private final Board board;
+  private final Consumer<String> alarms;
+  private final Results results;
+  private final Map<String, Long> expected = new HashMap<>();
   private final Outcome outcome = new Outcome();
   private int senders;
-  private OutputStream detections;
-  private OutputStream rejected;
+  private boolean opened;
   private boolean finished;
+  private long saved = System.nanoTime();
 
-  /** Waits for that many readers and bolts. */
-  public Sink(Job job, int senders) {
-    this.job = job;
+  /**
+   * Waits for that many readers and bolts.
+   *
+   * @param alarms is told of each problem, for the engine's own list of errors
+   */
+  public Sink(Job job, int senders, Consumer<String> alarms) {
     this.senders = senders;
+    this.alarms = alarms;
+    board = job.board();
+    results = new Results(job.out());
   }
 
-  /** Takes a reader's or a bolt's message. It never throws: a failure finishes the run. */
+  /** Opens the outputs, unless that is done. True if they are ready. */
+  public boolean open() {
+    guarded(() -> {});
+    return !finished;
+  }
+
+  /** Takes a reader's or a bolt's batch. */
   public void accept(byte[] bytes) {
-    try {
-      if (!finished) {
-        accept(receiver.receive(bytes).message());
+    guarded(
+        () -> {
+          Batch batch = new Batch(bytes);
+          batch.checkNumber("the sink", expected);
+          for (Message next; !finished && (next = batch.next()) != null; ) {
+            take(next, batch.sender);
+          }
+        });
+  }
+
+  /** For the reference, which has no links. A failure here is the caller's. */
+  void accept(Message message) {
+    if (!open()) {
+      if (message instanceof Progress) {
+        return;
       }
-    } catch (RuntimeException | Error e) {
-      finish(RunFailure.describe(e));
+      throw new RunFailure(outcome.failure);
     }
+    take(message, Reference.MACHINE);
+  }
+
+  /** Keeps the history and the files up to date. Call it about once a second. */
+  public void tick() {
+    guarded(
+        () -> {
+          board.sample();
+          results.flush();
+          if (System.nanoTime() - saved >= SAVE_NANOS) {
+            results.save(board);
+            saved = System.nanoTime();
+          }
+        });
   }
 
   /** How the run went, or null while it goes on. */
@@ -48,56 +88,70 @@ public final class Sink {
     return finished ? outcome : null;
   }
 
-  void accept(Message message) {
+  private void guarded(Runnable work) {
     try {
-      open();
-      if (message instanceof Detection detection) {
-        outcome.detections++;
-        writeLine(detections, detection.json());
-      } else if (message instanceof Rejected record) {
-        if (outcome.rejected++ < REJECTED_SHOWN) {
-          outcome.firstRejected.add(record);
+      if (!finished) {
+        if (!opened) {
+          opened = true;
+          results.open(board);
         }
-        writeLine(rejected, Json.bytes(record));
-      } else if (message instanceof Violation violation) {
-        outcome.violations.add(violation);
-      } else if (message instanceof End end) {
-        outcome.counts.add(end.counts());
-        if (--senders == 0 || end.failure() != null) {
-          finish(end.failure());
-        }
+        work.run();
       }
-    } catch (IOException e) {
-      throw RunFailure.io("write to", job.out(), e);
+    } catch (RuntimeException | Error e) {
+      fail("the sink", RunFailure.describe(e));
     }
   }
 
-  private void open() throws IOException {
-    if (rejected == null) {
-      Files.createDirectories(job.out());
-      // An earlier run's figures must not pass for those of a run that is cut off.
-      Files.deleteIfExists(job.out().resolve(STATS));
-      detections = new BufferedOutputStream(Files.newOutputStream(job.out().resolve(DETECTIONS)));
-      rejected = new BufferedOutputStream(Files.newOutputStream(job.out().resolve(REJECTED)));
+  private void take(Message message, String sender) {
+    if (message instanceof Detection detection) {
+      outcome.detections++;
+      board.detected(detection.rule(), detection.machine(), detection.json());
+      results.detection(detection.json());
+    } else if (message instanceof Rejected record) {
+      if (outcome.rejected++ < REJECTED_SHOWN) {
+        outcome.firstRejected.add(record);
+      }
+      board.rejected(record.stream());
+      results.rejected(Json.bytes(record));
+    } else if (message instanceof Violation violation) {
+      if (outcome.violations.add(violation)) {
+        board.violations(Json.MAPPER.valueToTree(outcome.violations));
+      }
+    } else if (message instanceof Warning warning) {
+      warn(sender, warning.text());
+    } else if (message instanceof Progress progress) {
+      Counts counts = progress.counts();
+      board.reported(counts);
+      if (counts.failure != null) {
+        fail(sender, counts.failure);
+      } else if (counts.state == Counts.State.ENDED && --senders == 0) {
+        finish();
+      }
     }
   }
 
-  private static void writeLine(OutputStream file, byte[] json) throws IOException {
-    file.write(json);
-    file.write('\n');
+  private void warn(String from, String problem) {
+    if (board.problem(from, problem)) {
+      alarms.accept(problem);
+    }
   }
 
-  void finish(String failure) {
-    finished = true;
+  private void fail(String from, String failure) {
     outcome.failure = failure;
+    board.failed(failure);
+    warn(from, failure);
+    finish();
+  }
+
+  private void finish() {
+    finished = true;
+    board.finish();
+    outcome.counts = board.read();
     try {
-      open();
-      detections.close();
-      rejected.close();
-      Files.writeString(job.out().resolve(STATS), Stats.of(job, outcome).toPrettyString() + "\n");
-    } catch (IOException e) {
-      outcome.failure =
-          failure != null ? failure : RunFailure.io("write to", job.out(), e).getMessage();
+      results.close();
+      results.save(board);
+    } catch (RunFailure e) {
+      outcome.failure = outcome.failure != null ? outcome.failure : e.getMessage();
     }
   }
 }

@@ -4,6 +4,7 @@ import cepplanner.runtime.Message.Event;
 import cepplanner.runtime.Message.Heartbeat;
 import cepplanner.runtime.Message.Rejected;
 import cepplanner.runtime.Message.Stamped;
+import cepplanner.runtime.stats.Counts;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
@@ -28,10 +29,16 @@ final class Source implements AutoCloseable {
       Settings settings,
       Counts counts,
       Consumer<Rejected> rejections,
-      Consumer<String> notes) {}
+      Consumer<String> notes) {
+    static Context of(Job job, Counts counts, Consumer<Rejected> rejections) {
+      StreamTypes types = new StreamTypes(job.bundle().manifest(), job.bundle().types());
+      return new Context(types, job.settings(), counts, rejections, note -> {});
+    }
+  }
 
   /** A checked record, or without a stream a heartbeat, that waits for earlier ones. */
-  private record Held(long time, long arrival, long line, String stream, String key, byte[] json) {}
+  private record Held(
+      long time, long arrival, long line, String stream, String key, byte[] json, Object fact) {}
 
   private final String name;
   private final Pass pass;
@@ -77,12 +84,22 @@ final class Source implements AutoCloseable {
       return new Heartbeat(stamp);
     }
     Counts.increment(context.counts().events, next.stream());
-    if (pass == Pass.EVENTS && next.time() < stamp) {
+    boolean late = pass == Pass.EVENTS && next.time() < stamp;
+    if (late) {
       Counts.increment(context.counts().late, next.stream());
     }
     long stamped = pass == Pass.EVENTS ? stamp : Event.REFERENCE;
     return new Event(
-        stamped, name, position++, next.line(), next.stream(), next.key(), next.json());
+        stamped,
+        name,
+        position++,
+        next.line(),
+        next.stream(),
+        next.key(),
+        late,
+        next.json(),
+        next.fact(),
+        null);
   }
 
   private void readEntry() {
@@ -105,7 +122,7 @@ final class Source implements AutoCloseable {
         hold(record);
       } else if (entry instanceof Records.Clock clock) {
         long time = times.read(clock.time(), Records.CLOCK);
-        held.add(new Held(time, arrivals++, clock.line(), null, null, null));
+        held.add(new Held(time, arrivals++, clock.line(), null, null, null, null));
         newest = Math.max(newest, time);
         releasedUpTo = Math.max(releasedUpTo, time);
       } else if (entry instanceof Records.Broken broken) {
@@ -126,12 +143,14 @@ final class Source implements AutoCloseable {
     StreamType stream = record.stream();
     Long given = pass == Pass.EVENTS ? takeTime(stream, record.fields()) : null;
     byte[] json = stream.encode(record.fields(), records.cells());
+    // Only building the object shows whether its constructor and setters accept the values.
+    Object fact = stream.newFact(json);
     String key = stream.key(record.fields());
     if (given == null && pass == Pass.EVENTS) {
       context.counts().untimed++;
     }
     long time = given == null ? newest : given;
-    held.add(new Held(time, arrivals++, record.line(), stream.name(), key, json));
+    held.add(new Held(time, arrivals++, record.line(), stream.name(), key, json, fact));
     newest = Math.max(newest, time);
     boolean waits = newest != NO_TIME && pass == Pass.EVENTS;
     releasedUpTo = Math.max(releasedUpTo, newest - (waits ? context.settings().lateness() : 0));

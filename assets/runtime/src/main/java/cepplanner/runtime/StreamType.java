@@ -63,10 +63,7 @@ final class StreamType {
   /** Checks a record and gives it the one form in which it travels. `cells` is null for JSON. */
   byte[] encode(ObjectNode fields, CellNumbers cells) throws BadRecord {
     binder.conform(fields, type, cells);
-    byte[] encoded = Json.bytes(fields);
-    // Only building the object shows whether its constructor and setters accept the values.
-    newFact(encoded);
-    return encoded;
+    return Json.bytes(fields);
   }
 
   /** Which fact of a `latest` stream an encoded record replaces. */

@@ -80,8 +80,9 @@ public final class CaseRunner {
     Path out = request.out() == null ? scratch : Path.of(request.out());
     List<EventFile> files = EventFile.find(Path.of(request.events()), note -> {});
     // A reader for each file, so that the bolts' merge has work to do.
+    Flow flow = Flow.of(3, Flow.DELAY_MILLIS);
     var settings =
-        new Settings(request.start(), 0, null, Settings.MAX_FIRINGS, files.size(), true, off);
+        new Settings(request.start(), 0, null, Settings.MAX_FIRINGS, files.size(), true, off, flow);
     Job one = new Job(bundle, Defaults.class, files, settings, out.resolve("single"), note -> {});
     Job many = new Job(bundle, Defaults.class, files, settings, out.resolve("split"), note -> {});
     Outcome single = Reference.run(one);
@@ -92,7 +93,8 @@ public final class CaseRunner {
         single.violations.stream().map(v -> report.describe(v, "error")).toList();
     String error = single.failure != null ? single.failure : split.failure;
     Comparison comparison =
-        Comparison.of(one.out().resolve(Sink.DETECTIONS), many.out().resolve(Sink.DETECTIONS));
+        Comparison.of(
+            one.out().resolve(Results.DETECTIONS), many.out().resolve(Results.DETECTIONS));
     boolean equal = error == null && comparison.differences() == 0;
     return new Answer(
         equal, single.detections, comparison.first(), violations, error, single.failure != null);

@@ -22,12 +22,15 @@ final class DirectEngine implements Engine {
   @Override
   public Outcome runLocally(Job job) {
     Map<String, List<String>> edges = edges(job.bundle().manifest());
-    Sink sink = new Sink(job, job.readers() + edges.size());
+    Sink sink = new Sink(job, job.readers() + edges.size(), problem -> {});
     Map<String, Core> cores = new LinkedHashMap<>();
     for (PlannedSession session : job.bundle().manifest().sessions()) {
       cores.computeIfAbsent(
           session.bolt(),
           bolt -> new Core(job, bolt, session.machine(), session.core(), sink::accept));
+    }
+    if (!cores.values().stream().allMatch(Core::open)) {
+      return sink.outcome();
     }
     List<Reader> readers = new ArrayList<>();
     for (int i = 0; i < job.readers(); i++) {
@@ -36,7 +39,7 @@ final class DirectEngine implements Engine {
     }
     while (!readers.isEmpty()) {
       int turn = turns.nextInt(readers.size());
-      if (!readers.get(turn).step()) {
+      if (readers.get(turn).step() == Reader.Step.ENDED) {
         readers.remove(turn);
       }
     }

@@ -81,7 +81,7 @@ public class GlobalsTest {
     project.globals.add(new Global("alerts", true, true, true));
     project.channels.add("out");
     project.services = Counting.class;
-    project.run("local").exits(0);
+    project.run("local", "--batch", "1").exits(0);
     assertEquals(List.of(1, 1, 2, 2), SENT);
   }
 }

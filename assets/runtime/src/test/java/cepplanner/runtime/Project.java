@@ -54,20 +54,20 @@ final class Project {
 
     /** One value of each detection, by JSON pointer. */
     List<String> detected(String pointer) throws IOException {
-      return lines(Sink.DETECTIONS).stream()
+      return lines(Results.DETECTIONS).stream()
           .map(line -> line.at(pointer))
           .map(value -> value.isTextual() ? value.asText() : value.toString())
           .toList();
     }
 
     List<String> rejected() throws IOException {
-      return lines(Sink.REJECTED).stream()
+      return lines(Results.REJECTED).stream()
           .map(line -> line.get("line") + " " + line.get("reason").asText())
           .toList();
     }
 
     JsonNode stats() throws IOException {
-      return Json.MAPPER.readTree(dir.resolve(Sink.STATS).toFile());
+      return Json.MAPPER.readTree(dir.resolve(Results.STATS).toFile());
     }
 
     /** The files of one half of a `verify`. */
@@ -87,6 +87,7 @@ final class Project {
   private final List<Placed> rules = new ArrayList<>();
   private final List<RuleFile> shared = new ArrayList<>();
   private final Map<String, List<String>> edges = new LinkedHashMap<>();
+  private final Map<String, String> bolts = new LinkedHashMap<>();
   private Bundle bundle;
   private int runs;
 
@@ -153,6 +154,12 @@ final class Project {
     return this;
   }
 
+  /** Puts sessions in one bolt and machine. Each is otherwise in those of its own name. */
+  Project bolt(String bolt, String... sessions) {
+    List.of(sessions).forEach(session -> bolts.put(session, bolt));
+    return this;
+  }
+
   Path events() {
     return dir.resolve("events");
   }
@@ -185,9 +192,10 @@ final class Project {
     for (String id : rules.stream().map(Placed::session).distinct().toList()) {
       Predicate<Placed> own = placed -> placed.session().equals(id);
       List<String> names = rules.stream().filter(own).map(placed -> placed.rule().name()).toList();
+      String bolt = bolts.getOrDefault(id, id);
       sessions.add(
           new PlannedSession(
-              id, id, 0, id, names, edges.getOrDefault(id, all), files(id + ".drl", own)));
+              id, bolt, 0, bolt, names, edges.getOrDefault(id, all), files(id + ".drl", own)));
     }
     List<Manifest.Rule> listed = rules.stream().map(Placed::rule).toList();
     var manifest =

@@ -9,6 +9,7 @@ import org.apache.storm.topology.OutputFieldsDeclarer;
 import org.apache.storm.topology.base.BaseRichBolt;
 import org.apache.storm.tuple.Tuple;
 import org.apache.storm.tuple.Values;
+import org.apache.storm.utils.TupleUtils;
 
 /** One core of a machine: runs the sessions that the manifest lists under this bolt's id. */
 public final class RulesBolt extends BaseRichBolt {
@@ -18,6 +19,7 @@ public final class RulesBolt extends BaseRichBolt {
   private final String machine;
   private final int index;
   private transient Core core;
+  private transient OutputCollector out;
 
   public RulesBolt(Job job, String machine, int core) {
     this.job = job;
@@ -27,6 +29,7 @@ public final class RulesBolt extends BaseRichBolt {
 
   @Override
   public void prepare(Map<String, Object> conf, TopologyContext context, OutputCollector out) {
+    this.out = out;
     core =
         new Core(
             job,
@@ -38,7 +41,24 @@ public final class RulesBolt extends BaseRichBolt {
 
   @Override
   public void execute(Tuple tuple) {
-    core.accept(tuple.getBinary(0));
+    boolean sound = core.failure() == null;
+    if (TupleUtils.isTick(tuple)) {
+      core.tick();
+    } else if (!SourceSpout.isGreeting(tuple)) {
+      core.accept(tuple.getBinary(0));
+    } else if (core.open()) {
+      out.emit(SinkBolt.REPORTS, tuple, tuple.getValues());
+      out.ack(tuple);
+    }
+    if (sound && core.failure() != null) {
+      // The sink may be what has failed.
+      out.reportError(new Alarm(core.failure()));
+    }
+  }
+
+  @Override
+  public Map<String, Object> getComponentConfiguration() {
+    return TupleUtils.putTickFrequencyIntoComponentConfig(null, 1);
   }
 
   @Override

@@ -9,6 +9,7 @@ import org.apache.storm.topology.OutputFieldsDeclarer;
 import org.apache.storm.topology.base.BaseRichBolt;
 import org.apache.storm.tuple.Fields;
 import org.apache.storm.tuple.Tuple;
+import org.apache.storm.utils.TupleUtils;
 
 /** Writes the run's files from the reports of the spout and of every bolt. */
 public final class SinkBolt extends BaseRichBolt {
@@ -24,6 +25,7 @@ public final class SinkBolt extends BaseRichBolt {
 
   private final Job job;
   private transient Sink sink;
+  private transient OutputCollector out;
 
   public SinkBolt(Job job) {
     this.job = job;
@@ -36,15 +38,27 @@ public final class SinkBolt extends BaseRichBolt {
             .filter(source -> source.get_streamId().equals(REPORTS))
             .mapToInt(source -> context.getComponentTasks(source.get_componentId()).size())
             .sum();
-    sink = new Sink(job, senders);
+    sink = new Sink(job, senders, problem -> out.reportError(new Alarm(problem)));
+    this.out = out;
   }
 
   @Override
   public void execute(Tuple tuple) {
-    sink.accept(tuple.getBinary(0));
+    if (TupleUtils.isTick(tuple)) {
+      sink.tick();
+    } else if (!SourceSpout.isGreeting(tuple)) {
+      sink.accept(tuple.getBinary(0));
+    } else if (sink.open()) {
+      out.ack(tuple);
+    }
     if (sink.outcome() != null) {
       StormEngine.finished(job, sink.outcome());
     }
+  }
+
+  @Override
+  public Map<String, Object> getComponentConfiguration() {
+    return TupleUtils.putTickFrequencyIntoComponentConfig(null, 1);
   }
 
   @Override

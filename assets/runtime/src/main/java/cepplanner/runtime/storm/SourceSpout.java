@@ -2,29 +2,39 @@ package cepplanner.runtime.storm;
 
 import cepplanner.runtime.Job;
 import cepplanner.runtime.Reader;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.storm.spout.SpoutOutputCollector;
 import org.apache.storm.task.TopologyContext;
 import org.apache.storm.topology.OutputFieldsDeclarer;
 import org.apache.storm.topology.base.BaseRichSpout;
+import org.apache.storm.tuple.Tuple;
 import org.apache.storm.tuple.Values;
 
 /**
  * Reads the sources. Each bolt has a Storm stream of its own, named as the bolt, because messages
  * are numbered for each receiver.
+ *
+ * <p>It first greets the bolts and the sink, with the only tuples that are acked. A bolt passes the
+ * greeting on to the sink once its sessions are ready, so the acks also prove every link.
  */
 public final class SourceSpout extends BaseRichSpout {
   /** The component's id. No bolt of a plan has a hyphen in its id. */
   public static final String ID = "cep-sources";
 
   private static final long serialVersionUID = 1;
+  private static final long GREETING_NANOS = 2_000_000_000L;
 
   private final Job job;
   private final LinkedHashMap<String, List<String>> edges = new LinkedHashMap<>();
   private transient Reader reader;
   private transient boolean emitted;
+  private transient SpoutOutputCollector out;
+  private transient Set<String> unready;
+  private transient long greeted;
 
   public SourceSpout(Job job) {
     this.job = job;
@@ -37,27 +47,54 @@ public final class SourceSpout extends BaseRichSpout {
 
   @Override
   public void open(Map<String, Object> conf, TopologyContext context, SpoutOutputCollector out) {
+    this.out = out;
+    unready = new HashSet<>(edges.keySet());
+    unready.add(SinkBolt.REPORTS);
+    greeted = System.nanoTime() - GREETING_NANOS;
     reader =
         new Reader(
             job,
             context.getThisTaskIndex(),
             edges,
-            (bolt, message) -> emit(out, bolt, message),
-            message -> emit(out, SinkBolt.REPORTS, message));
+            this::emit,
+            batch -> emit(SinkBolt.REPORTS, batch));
   }
 
-  private void emit(SpoutOutputCollector out, String stream, byte[] message) {
-    out.emit(stream, new Values((Object) message));
+  private void emit(String stream, byte[] batch) {
+    out.emit(stream, new Values((Object) batch));
     emitted = true;
+  }
+
+  static boolean isGreeting(Tuple tuple) {
+    return tuple.getBinary(0).length == 0;
   }
 
   @Override
   public void nextTuple() {
-    // Storm sleeps after a call that emits nothing, as for an event that no bolt reads.
-    emitted = false;
-    boolean more = true;
-    while (more && !emitted) {
-      more = reader.step();
+    if (unready.isEmpty()) {
+      // Storm sleeps after a call that emits nothing, as for an event that does not fill its batch.
+      emitted = false;
+      boolean more = true;
+      while (more && !emitted) {
+        more = reader.step() == Reader.Step.READ;
+      }
+    } else if (System.nanoTime() - greeted >= GREETING_NANOS) {
+      greeted = System.nanoTime();
+      for (String stream : List.copyOf(unready)) {
+        out.emit(stream, new Values((Object) new byte[0]), stream);
+      }
+    }
+  }
+
+  @Override
+  public void ack(Object stream) {
+    unready.remove(stream);
+  }
+
+  @Override
+  public void deactivate() {
+    if (unready.isEmpty()) {
+      reader.pause();
     }
   }
 

@@ -15,6 +15,8 @@ import org.apache.storm.generated.StormTopology;
 
 /** Runs a plan's topology on Storm's in-process cluster. */
 public final class StormEngine implements Engine {
+  private static final int MOST_WORKERS = 256;
+
   /** The sink is a copy made by Storm, so it finds the waiting caller by the job's id. */
   private static final Map<String, CompletableFuture<Outcome>> RUNS = new ConcurrentHashMap<>();
 
@@ -28,15 +30,18 @@ public final class StormEngine implements Engine {
   public Outcome runLocally(Job job) {
     CompletableFuture<Outcome> outcome = new CompletableFuture<>();
     RUNS.put(job.id(), outcome);
+    int workers = Math.min(job.flow().workers(), MOST_WORKERS);
     try (LoopbackZooKeeper zooKeeper = new LoopbackZooKeeper()) {
       LocalCluster cluster =
           new LocalCluster.Builder()
               .withSupervisors(1)
-              .withPortsPerSupervisor(1)
+              .withPortsPerSupervisor(workers)
               .withDaemonConf(daemonConfig(zooKeeper))
+              // Sockets: Storm's own links between local workers crash under back-pressure.
+              .withDaemonConf(Config.STORM_LOCAL_MODE_ZMQ, workers > 1)
               .build();
       try {
-        cluster.submitTopology("cep", topologyConfig(), topology.apply(job));
+        cluster.submitTopology("cep", Tuning.config(job.flow(), workers), topology.apply(job));
         return outcome.join();
       } finally {
         cluster.close();
@@ -68,19 +73,5 @@ public final class StormEngine implements Engine {
         Config.SUPERVISOR_WORKER_TIMEOUT_SECS, 86_400,
         Config.STORM_ZOOKEEPER_SESSION_TIMEOUT, 600_000,
         Config.SUPERVISOR_WORKER_SHUTDOWN_SLEEP_SECS, 0);
-  }
-
-  private static Config topologyConfig() {
-    Config config = new Config();
-    config.setNumWorkers(1);
-    // Storm's replay would repeat events to healthy bolts; numbered messages show a loss instead.
-    config.setNumAckers(0);
-    config.setNumEventLoggers(0);
-    config.put(Config.TOPOLOGY_TESTING_ALWAYS_TRY_SERIALIZE, true);
-    config.put(Config.TOPOLOGY_EXECUTOR_RECEIVE_BUFFER_SIZE, 8192);
-    // Waiting executors would spin on the cores that the busy ones need.
-    config.put(Config.TOPOLOGY_BOLT_WAIT_PROGRESSIVE_LEVEL2_COUNT, 0);
-    config.put(Config.TOPOLOGY_BACKPRESSURE_WAIT_PROGRESSIVE_LEVEL2_COUNT, 0);
-    return config;
   }
 }

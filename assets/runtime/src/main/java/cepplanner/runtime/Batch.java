@@ -1,0 +1,138 @@
+package cepplanner.runtime;
+
+import cepplanner.runtime.Message.Detection;
+import cepplanner.runtime.Message.Event;
+import cepplanner.runtime.Message.Heartbeat;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+
+/** Numbered bytes, which any engine can carry and none can lose unnoticed. Each stands alone. */
+final class Batch {
+  static final int FORMAT = 1;
+
+  static final List<Class<? extends Message>> KINDS =
+      List.of(
+          Event.class,
+          Heartbeat.class,
+          Detection.class,
+          Message.Rejected.class,
+          Message.Violation.class,
+          Message.Stop.class,
+          Message.Progress.class,
+          Message.Warning.class);
+
+  final byte[] bytes;
+  final String sender;
+
+  /** By the sender's wall clock. */
+  final long sentAt;
+
+  private final long number;
+  private final List<String> names = new ArrayList<>();
+  private int at;
+  private long stamp;
+
+  Batch(byte[] bytes) {
+    this.bytes = bytes;
+    if (number() != FORMAT) {
+      throw new RunFailure("format", "a message comes from another version", null, "deploy again");
+    }
+    sender = text();
+    number = number();
+    sentAt = number();
+  }
+
+  /** Fails unless this is the number due from its sender. Either way, the next one is due then. */
+  void checkNumber(String receiver, Map<String, Long> expected) {
+    Long known = expected.put(sender, number + 1);
+    long due = known == null ? 0 : known;
+    if (number != due) {
+      throw new RunFailure(
+          number > due ? "gap" : "repeat",
+          "%s expected message %d from %s and got %d, so detections would be %s"
+              .formatted(receiver, due, sender, number, number > due ? "missing" : "doubled"),
+          null,
+          "a worker has restarted or a connection has dropped; start the run again");
+    }
+  }
+
+  /** The next message, or null after the last. */
+  Message next() {
+    if (at == bytes.length) {
+      return null;
+    }
+    Class<? extends Message> kind = KINDS.get((int) number());
+    if (kind == Event.class) {
+      return new Event(
+          stamp(),
+          name(),
+          number(),
+          number(),
+          name(),
+          text(),
+          number() != 0,
+          bytes(),
+          null,
+          sessions());
+    }
+    if (kind == Heartbeat.class) {
+      return new Heartbeat(stamp());
+    }
+    try {
+      return kind == Detection.class
+          ? new Detection(text(), name(), name(), bytes())
+          : Json.MAPPER.readValue(bytes(), kind);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private int[] sessions() {
+    int[] sessions = new int[(int) number()];
+    for (int i = 0; i < sessions.length; i++) {
+      sessions[i] = (int) number();
+    }
+    return sessions;
+  }
+
+  private long stamp() {
+    stamp += number();
+    return stamp;
+  }
+
+  private String name() {
+    int index = (int) number();
+    if (index == names.size()) {
+      names.add(text());
+    }
+    return names.get(index);
+  }
+
+  private String text() {
+    int length = (int) number();
+    at += length;
+    return length == 0 ? "" : new String(bytes, at - length, length, StandardCharsets.UTF_8);
+  }
+
+  private byte[] bytes() {
+    int length = (int) number();
+    at += length;
+    return Arrays.copyOfRange(bytes, at - length, at);
+  }
+
+  private long number() {
+    long value = 0;
+    for (int shift = 0; ; shift += 7) {
+      byte next = bytes[at++];
+      value |= (next & 0x7FL) << shift;
+      if (next >= 0) {
+        return value;
+      }
+    }
+  }
+}

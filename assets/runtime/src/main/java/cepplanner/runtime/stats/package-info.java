@@ -1,0 +1,2 @@
+/** What each reader and bolt measures of its own work, and reports to the sink. */
+package cepplanner.runtime.stats;
