@@ -3,7 +3,7 @@
 use jsonc_parser::cst::{CstInputValue, CstObject};
 use serde_json::{Value, json};
 
-use super::known::{Shape, is_field_name};
+use super::known::{Holds, Shape, is_field_name};
 use super::stream::{Period, Seen};
 use super::tally::{Place, Tally, rounded};
 use super::{Found, Inferred, Remark, Sampler, some_of};
@@ -104,26 +104,42 @@ impl Finding<'_> {
         if !has_class {
             self.declare(entry);
         }
-        for (field, tally) in &seen.fields {
-            // Any cell of a CSV file is text enough.
-            let misfits = tally
-                .misfits()
-                .filter(|(_, (file, _))| !tally.is_text() || !super::is_table(&sampler.periods[*file].0));
-            if let Some((count, place)) = misfits {
-                let message = format!("`{field}` is of another type than usual in {count} of the records of `{name}`");
-                self.warn("mixed-types", place, message, "a run rejects a record whose value does not fit its field");
-            }
-        }
-        if seen.has_more_fields {
-            let message = format!("`{name}` has more fields, or longer names, than are followed");
-            self.warn("unused-field", seen.first, message, "list those that the rules need as its `fields`");
-        }
+        self.check_records();
         let shares = |tally: &Tally| {
             Some(tally.shares(seen.records)).filter(|shares| !shares.is_empty()).map(|shares| json!(shares))
         };
         self.set_by_field(entry, "shares", &shares);
         self.set_by_field(entry, "distinct", &|tally| tally.distinct().map(Value::from));
         self.set_by_field(entry, "quantiles", &|tally| tally.quantiles().map(Value::from));
+    }
+
+    fn check_records(&mut self) {
+        let Self { sampler, name, seen, shape, .. } = *self;
+        let help = "a run rejects a record whose value does not fit its field";
+        for (field, tally) in &seen.fields {
+            // Any cell of a CSV file is text enough.
+            let is_misfit =
+                |(_, (file, _)): &(u64, Place)| !tally.is_text() || !super::is_table(&sampler.periods[*file].0);
+            if let Some((count, place)) = tally.misfits().filter(is_misfit) {
+                let message = format!("`{field}` is of another type than usual in {count} of the records of `{name}`");
+                self.warn("mixed-types", place, message, help);
+            }
+            let is_number =
+                shape.fields.get(field).map_or_else(|| tally.looks_measured(), |&holds| holds == Holds::Number);
+            if let Some(place) = tally.only_text().filter(|_| is_number) {
+                let message =
+                    format!("`{field}` is text in the records of `{name}`, and a run reads no number from it");
+                self.warn("mixed-types", place, message, "write numbers plainly, without quotes or units");
+            }
+        }
+        if let Some((count, place)) = seen.untimed {
+            let message = format!("`{name}` begins with records that have no time; these {count} are left out");
+            self.warn("rejected-records", place, message, "a run rejects them too");
+        }
+        if seen.has_more_fields {
+            let message = format!("`{name}` has more fields, or longer names, than are followed");
+            self.warn("unused-field", seen.first, message, "list those that the rules need as its `fields`");
+        }
     }
 
     /// Gives the `fields` from which the bundle declares the class.

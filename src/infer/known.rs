@@ -12,10 +12,17 @@ use crate::project::data::StreamKind;
 /// The fields of nested objects are followed this far.
 pub const DEEPEST: usize = 4;
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Holds {
+    Text,
+    Number,
+    Other,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Shape {
-    /// Paths with dots, each with whether it holds text. Empty if the sample has to say.
-    pub fields: BTreeMap<String, bool>,
+    /// By paths with dots. Empty if the sample has to say.
+    pub fields: BTreeMap<String, Holds>,
     pub time: Option<String>,
     pub column: Option<String>,
     pub kind: StreamKind,
@@ -89,10 +96,15 @@ pub fn is_field_name(name: &str) -> bool {
     is_identifier(name) && !java::is_keyword(name)
 }
 
-fn add_paths(types: &Types, class: TypeId, prefix: &str, paths: &mut BTreeMap<String, bool>) {
+fn add_paths(types: &Types, class: TypeId, prefix: &str, paths: &mut BTreeMap<String, Holds>) {
     let fields = types.ancestors(class).into_iter().flat_map(|class| &types[class].fields);
     for (name, field) in fields.filter(|(_, field)| !field.is_static) {
-        paths.insert(format!("{prefix}{name}"), field.class == Types::STRING);
+        let holds = match types.simple_name(field.class).to_ascii_lowercase().as_str() {
+            "string" => Holds::Text,
+            "byte" | "short" | "int" | "integer" | "long" | "float" | "double" | "bigdecimal" => Holds::Number,
+            _ => Holds::Other,
+        };
+        paths.insert(format!("{prefix}{name}"), holds);
         if prefix.matches('.').count() + 1 < DEEPEST && paths.len() < super::stream::MOST_FIELDS {
             add_paths(types, field.class, &format!("{prefix}{name}."), paths);
         }

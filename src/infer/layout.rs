@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::header::{Header, without_unit};
-use super::known::{Known, Shape};
+use super::known::{Holds, Known, Shape};
 use super::numbers::{self, Mark};
 use super::stream::{TIME, TIME_TITLES};
 
@@ -14,8 +14,8 @@ pub struct Mapping {
     pub stream: String,
     /// In a file with a column for each stream, there is a record only if this one is filled.
     pub value: Option<usize>,
-    /// Each field with its column, and whether it is known to hold text.
-    pub fields: Vec<(String, usize, bool)>,
+    /// Each field with its column.
+    pub fields: Vec<(String, usize, Holds)>,
     pub time: Option<usize>,
 }
 
@@ -26,23 +26,23 @@ pub enum Layout {
 }
 
 impl Layout {
-    /// Also says if it had to guess that each column is a stream. `rows` are the first ones.
-    pub fn of(header: &mut Header, known: &Known, file: &str, rows: &[Vec<String>]) -> (Self, bool) {
+    /// Also says what it had to guess. `rows` are the first ones.
+    pub fn of(header: &mut Header, known: &Known, file: &str, rows: &[Vec<String>]) -> (Self, Option<&'static str>) {
         if let Some(column) = header.find(STREAM) {
-            return (Self::Named(column, BTreeMap::new()), false);
+            return (Self::Named(column, BTreeMap::new()), None);
         }
         let own = known.stream_of_file(file);
-        if !known.streams.contains_key(own) {
-            let wide = known.streams.iter().filter_map(|(name, shape)| per_cell(header, name, shape));
-            let wide: Vec<Mapping> = wide.collect();
-            if !wide.is_empty() {
-                return (Self::Fixed(wide), false);
-            }
-            if let Some(guessed) = columns_of_numbers(header, rows) {
-                return (Self::Fixed(guessed), true);
-            }
+        if known.streams.contains_key(own) {
+            return (Self::Fixed(vec![per_row(header, known, own)]), None);
         }
-        (Self::Fixed(vec![per_row(header, known, own)]), false)
+        let wide: Vec<_> = known.streams.iter().filter_map(|(name, shape)| per_cell(header, name, shape)).collect();
+        if !wide.is_empty() {
+            return (Self::Fixed(wide), None);
+        }
+        match columns_of_numbers(header, rows) {
+            Some(wide) => (Self::Fixed(wide), Some("each column is taken for a stream, since all hold numbers")),
+            None => (Self::Fixed(vec![per_row(header, known, own)]), Some("each row is taken for one record")),
+        }
     }
 }
 
@@ -76,10 +76,12 @@ pub fn per_row(header: &mut Header, known: &Known, stream: &str) -> Mapping {
     if shape.fields.is_empty() {
         for title in header.titles.clone() {
             // Asking for each by its new name shows two titles that would be the same field.
-            fields.extend(known.field_for(&title).and_then(|name| Some((name.clone(), header.find(&name)?, false))));
+            fields.extend(
+                known.field_for(&title).and_then(|name| Some((name.clone(), header.find(&name)?, Holds::Other))),
+            );
         }
-    } else if let Some(&is_text) = shape.fields.get(VALUE).filter(|_| fields.iter().all(|field| field.0 != VALUE)) {
-        fields.extend(own_column(header, stream, shape).map(|column| (VALUE.to_owned(), column, is_text)));
+    } else if let Some(&holds) = shape.fields.get(VALUE).filter(|_| fields.iter().all(|field| field.0 != VALUE)) {
+        fields.extend(own_column(header, stream, shape).map(|column| (VALUE.to_owned(), column, holds)));
     }
     Mapping { stream: stream.to_owned(), value: None, fields, time }
 }
@@ -95,7 +97,7 @@ fn per_cell(header: &mut Header, stream: &str, shape: &Shape) -> Option<Mapping>
         _ => VALUE,
     };
     fields.retain(|field| field.0 != name);
-    fields.push((name.to_owned(), value, shape.fields.get(name) == Some(&true)));
+    fields.push((name.to_owned(), value, shape.fields.get(name).copied().unwrap_or(Holds::Other)));
     Some(Mapping { stream: stream.to_owned(), value: Some(value), fields, time: Some(time) })
 }
 
@@ -107,6 +109,6 @@ fn time_column(header: &mut Header, shape: &Shape) -> Option<usize> {
     header.find_first([TIME].into_iter().chain(shape.time.as_deref()).chain(TIME_TITLES))
 }
 
-fn field_columns(header: &mut Header, shape: &Shape) -> Vec<(String, usize, bool)> {
-    shape.fields.iter().filter_map(|(path, &is_text)| Some((path.clone(), header.find(path)?, is_text))).collect()
+fn field_columns(header: &mut Header, shape: &Shape) -> Vec<(String, usize, Holds)> {
+    shape.fields.iter().filter_map(|(path, &holds)| Some((path.clone(), header.find(path)?, holds))).collect()
 }

@@ -149,7 +149,7 @@ impl Reading<'_> {
         let seen = self.streams.entry(record.stream.to_owned()).or_default();
         let fields_before = seen.fields.len();
         let outcome = seen.add(record, shape, self.file.0, &mut self.times);
-        self.fields += seen.fields.len() - fields_before;
+        self.fields = self.fields + seen.fields.len() - fields_before;
         match outcome {
             Ok(time) => {
                 self.accepted += 1;

@@ -34,8 +34,10 @@ pub struct Seen {
     pub first: Place,
     pub records: u64,
     pub is_timed: bool,
-    /// The field that holds the time; the first record decides.
+    /// The field that holds the time; the first record with a time decides.
     pub time: Option<String>,
+    /// The records before that one, which are left out, and where they begin.
+    pub untimed: Option<(u64, Place)>,
     pub is_one_cell: bool,
     pub fields: BTreeMap<String, Tally>,
     pub has_more_fields: bool,
@@ -52,10 +54,13 @@ impl Seen {
         times: &mut Times,
     ) -> Result<Option<i64>, String> {
         let Record { line, time, mut fields, .. } = record;
-        if self.records == 0 && shape.kind != StreamKind::Reference {
-            let own = record.time_field.map(str::to_owned);
-            self.time = own.or_else(|| time_field(&fields, shape, time.is_none()));
-            self.is_timed |= time.is_some() || self.time.is_some();
+        if !self.is_timed && shape.kind != StreamKind::Reference {
+            let found = || time_field(&fields, shape, time.is_none(), self.records == 0);
+            let field = record.time_field.filter(|_| time.is_some()).map(str::to_owned).or_else(found);
+            if time.is_some() || field.is_some() {
+                let untimed = (self.records > 0).then_some((self.records, self.first));
+                *self = Self { is_timed: true, time: field, untimed, ..Self::default() };
+            }
         }
         let own = fields.iter().position(|(path, _)| Some(path) == self.time.as_ref()).map(|at| fields.swap_remove(at));
         let name = self.time.as_deref().unwrap_or("time");
@@ -73,7 +78,6 @@ impl Seen {
             (self.first, self.is_one_cell) = ((file, line), record.is_one_cell);
         }
         self.records += 1;
-        self.is_timed |= time.is_some();
         self.files.insert(file);
         for (path, cell) in fields {
             let outer = path.split('.').next().unwrap_or_default();
@@ -91,11 +95,11 @@ impl Seen {
 }
 
 /// The field that the project names; or else one with the name of a time, or with the looks of one.
-fn time_field(fields: &[(String, Cell)], shape: &Shape, may_guess: bool) -> Option<String> {
+fn time_field(fields: &[(String, Cell)], shape: &Shape, may_guess: bool, is_first: bool) -> Option<String> {
     let stated = fields.iter().find(|(path, _)| Some(path) == shape.time.as_ref());
     let named = || TIME_TITLES.iter().find_map(|title| fields.iter().find(|(path, _)| loose(path) == *title));
     // A plain fact may well hold a date that is not when it came.
-    let may_be_event = shape.is_event || shape.fields.is_empty();
+    let may_be_event = is_first && (shape.is_event || shape.fields.is_empty());
     let dated = || {
         fields.iter().filter(|_| may_be_event).find(|(_, cell)| match cell {
             Cell::Text(text) => text.contains(':') && times::date(text).is_some(),

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::header::{Header, loose, without_unit};
-use super::known::Known;
+use super::known::{Holds, Known};
 use super::layout::{self, Layout, Mapping, STREAM};
 use super::lines::{LONGEST, Lines, UNDECODABLE};
 use super::numbers::{self, Mark, Numbers};
@@ -119,14 +119,11 @@ pub fn read(lines: &mut Lines, known: &Known, mark: Option<Mark>, reading: &mut 
     }
     let (header_line, titles) = next_row(lines, delimiter)?.ok_or_else(no_header)?;
     let mut header = Header::new(titles);
-    let (mut layout, is_guess) = Layout::of(&mut header, known, file, &first_rows);
+    let (mut layout, guess) = Layout::of(&mut header, known, file, &first_rows);
     let date = header.find("date");
-    if is_guess {
-        let note = "beside the time there are only numbers, so each column is taken for a stream";
-        reading.remarks.push(
-            Remark::note("assumed-layout", file, Some(header_line), note)
-                .help("if each row is one event, name the file after a stream that the rules read or data.json lists"),
-        );
+    if let Some(guess) = guess {
+        let help = "if that is wrong, list the streams in data.json, and name the file or its columns after them";
+        reading.remarks.push(Remark::note("assumed-layout", file, Some(header_line), guess).help(help));
     }
     while let Some((line, cells)) = next_row(lines, delimiter)? {
         let (width, filled) =
@@ -183,12 +180,14 @@ fn record<'a>(
         day.map_or_else(|| cell.clone(), |day| format!("{} {cell}", cells[day]))
     });
     let mut fields = Vec::new();
-    for (path, column, is_text) in mapping.fields.iter().filter(|field| !cells[field.1].is_empty()) {
+    for (path, column, holds) in mapping.fields.iter().filter(|field| !cells[field.1].is_empty()) {
         let text = &cells[*column];
         // Leading zeros make a code, not a number.
         let is_code = text.len() > 1 && text.starts_with('0') && text.bytes().all(|digit| digit.is_ascii_digit());
         let cell = match text.to_ascii_lowercase().as_str() {
-            _ if *is_text || is_code || Some(*column) == mapping.time => Cell::Text(text.clone()),
+            _ if *holds == Holds::Text || (is_code && *holds != Holds::Number) || Some(*column) == mapping.time => {
+                Cell::Text(text.clone())
+            }
             "true" | "yes" => Cell::Flag(true),
             "false" | "no" => Cell::Flag(false),
             _ => numbers.parse(text).map_err(|_| &**text)?.map_or_else(|| Cell::Text(text.clone()), Cell::Number),

@@ -122,9 +122,9 @@ impl Tally {
         self.kinds.iter().map(|kind| kind.0).sum()
     }
 
-    /// That of nine cells in ten, so that one `n/a` does not make text of a column of numbers.
+    /// That of most cells, so that one `n/a` does not make text of a column of numbers.
     fn kind(&self) -> usize {
-        self.kinds.iter().position(|kind| kind.0 * 10 >= self.cells() * 9).unwrap_or(TEXT)
+        self.kinds.iter().position(|kind| kind.0 * 2 > self.cells()).unwrap_or(TEXT)
     }
 
     /// How many cells are not of the field's kind, and where the first is.
@@ -135,6 +135,16 @@ impl Tally {
 
     pub fn is_text(&self) -> bool {
         self.kind() == TEXT
+    }
+
+    /// Where the first text is, if there are only texts.
+    pub fn only_text(&self) -> Option<Place> {
+        Some(self.kinds[TEXT].1).filter(|_| self.kinds[TEXT].0 == self.cells())
+    }
+
+    /// Whether its values read as numbers with decimals, which no code has.
+    pub fn looks_measured(&self) -> bool {
+        self.counts.keys().all(|text| text.parse::<f64>().is_ok()) && self.counts.keys().any(|text| text.contains('.'))
     }
 
     /// A run rejects a record that lacks a primitive, so a field that some of the `records` lack is boxed.

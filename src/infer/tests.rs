@@ -85,6 +85,18 @@ fn lines_name_their_streams_and_what_the_user_wrote_stays() {
 }
 
 #[test]
+fn a_few_odd_records_are_reported_and_change_nothing_else() {
+    let rules = [("r.drl", "declare B v : double end rule r when A() B() then end")];
+    let table = b"time,v\n,km/h\n0,1.5\n1000,n/a\n2000,2\n";
+    let inferred = infer(&rules, &[("A.csv", table), ("B.jsonl", b"\n{\"v\": \"3\"}")], None).unwrap();
+    let found = &serde_json::from_str::<Value>(&inferred.text).unwrap()["streams"][0];
+    assert_eq!((&found["rate"], &found["fields"]), (&json!(1), &json!({"time": "long", "v": "double"})));
+    let warnings = inferred.remarks.iter().filter(|remark| remark.line.is_some());
+    let places: Vec<_> = warnings.map(|remark| (&*remark.code, remark.line.unwrap())).collect();
+    assert_eq!(places, [("mixed-types", 4), ("rejected-records", 2), ("mixed-types", 2)]);
+}
+
+#[test]
 fn a_long_sample_is_summed_up_closely() {
     let mut table = "time,car,value\n".to_owned();
     for row in 0..30_000 {

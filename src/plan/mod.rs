@@ -12,7 +12,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 pub use adopt::adopt;
 use serde::{Deserialize, Serialize};
-pub use svg::{figure, svg};
+pub use svg::{View, figure, svg, svg_as};
 
 use crate::allocate::{self, Allocation, Core, Effort, Infeasible, Model, Objective, Options, Problem, Strategy};
 use crate::analyse::Analysis;
