@@ -118,3 +118,11 @@ impl Diagnostic {
         Renderer::plain().render(&[group])
     }
 }
+
+/// The first few names, and how many more there are.
+pub fn some_of(names: &[&str]) -> String {
+    const SHOWN: usize = 5;
+    let shown: Vec<String> = names.iter().take(SHOWN).map(|name| format!("`{name}`")).collect();
+    let more = names.len().checked_sub(SHOWN).filter(|&more| more > 0).map(|more| format!(" and {more} more"));
+    shown.join(", ") + &more.unwrap_or_default()
+}

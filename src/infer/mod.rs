@@ -225,11 +225,3 @@ impl fmt::Display for Remark {
         self.help.iter().try_for_each(|help| write!(out, "\n  = help: {}", one_line(help)))
     }
 }
-
-/// The first few names, and how many more there are.
-fn some_of(names: &[&str]) -> String {
-    const SHOWN: usize = 5;
-    let shown: Vec<String> = names.iter().take(SHOWN).map(|name| format!("`{name}`")).collect();
-    let more = names.len().checked_sub(SHOWN).filter(|&more| more > 0).map(|more| format!(" and {more} more"));
-    shown.join(", ") + &more.unwrap_or_default()
-}

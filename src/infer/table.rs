@@ -10,6 +10,7 @@ use super::numbers::{self, Mark, Numbers};
 use super::stream::{Record, TIME_TITLES};
 use super::tally::Cell;
 use super::{Reading, Remark, times};
+use crate::diagnostic::some_of;
 
 const DELIMITERS: [char; 4] = [',', ';', '\t', '|'];
 const TITLE_LINES: usize = 30;
@@ -160,7 +161,7 @@ pub fn read(lines: &mut Lines, known: &Known, mark: Option<Mark>, reading: &mut 
     }
     let unused: Vec<&str> = header.unused().into_iter().map(|column| &*header.titles[column]).collect();
     if !unused.is_empty() {
-        let message = format!("no stream reads the columns {}", super::some_of(&unused));
+        let message = format!("no stream reads the columns {}", some_of(&unused));
         reading.remarks.push(Remark::note("unused-column", file, Some(header_line), message));
     }
     Ok(())

@@ -3,6 +3,7 @@
 
 mod adopt;
 pub mod compare;
+pub mod insight;
 pub mod replan;
 pub mod size;
 mod stored;

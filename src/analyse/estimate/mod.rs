@@ -5,6 +5,7 @@
 
 mod matches;
 mod pass;
+mod rule;
 mod supply;
 #[cfg(test)]
 mod tests;

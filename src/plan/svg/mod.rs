@@ -23,7 +23,7 @@ const READABLE: (usize, usize, usize) = (40, 12, 160);
 /// Even when it is asked for, a graph has no more rows than this.
 const MOST_ROWS: usize = 200;
 
-pub(super) const WIDTH: f64 = 600.0;
+const WIDTH: f64 = 600.0;
 pub(super) const DETAIL: &str = r##"class="detail" fill="#566376" font-size="11""##;
 const BAR: &str = r##"class="bar" fill="#3b76e0""##;
 const OVER: &str = r##"class="bar over" fill="#dc2626""##;

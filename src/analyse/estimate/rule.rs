@@ -1,0 +1,66 @@
+//! The estimate for one rule, to show how its handler's comes about.
+
+use super::pass::{self, Tests};
+use super::supply::Supplies;
+use crate::analyse::{Analysis, RuleId};
+use crate::drl::syntax::{Comparison, Operand, Pattern, RuleBody};
+use crate::escape::quoted;
+use crate::project::Project;
+use crate::project::stats::Stats;
+
+pub struct RuleEstimate {
+    /// Of its handler's matches.
+    pub share: f64,
+    pub firings: f64,
+    /// Each of its own patterns or comparisons, with the chance that a fact passes it.
+    pub passes: Vec<(String, f64)>,
+}
+
+impl Analysis {
+    pub fn estimate_rule(&self, project: &Project, rule: RuleId) -> RuleEstimate {
+        let (stats, handler) = (Stats::default(), &self.handlers[self.rules[rule.0].handler.0]);
+        let mut supplies = Supplies::new(self, &project.sources, &stats);
+        let bodies: Vec<&RuleBody> =
+            project.rule_files.iter().flat_map(|file| &file.rules).map(|rule| &rule.body).collect();
+        let (estimates, _) = self.follow_inserts(handler, &bodies, &stats, &mut supplies);
+        let own = estimates[handler.rules.partition_point(|&other| other < rule)];
+        let all: f64 = estimates.iter().map(|estimate| estimate.partial + estimate.firings).sum();
+        let mut passes = Vec::new();
+        match bodies[rule.0] {
+            RuleBody::Drl { conditions, .. } => conditions.iter().for_each(|condition| {
+                condition.each_pattern(false, &mut |pattern, _| passes.extend(of_pattern(&supplies, rule, pattern)));
+            }),
+            RuleBody::Shorthand { comparisons, .. } => {
+                passes.extend(comparisons.iter().filter_map(|comparison| of_comparison(&supplies, comparison)));
+            }
+        }
+        let share = if all > 0.0 { (own.partial + own.firings) / all } else { 1.0 / estimates.len() as f64 };
+        RuleEstimate { share, firings: own.firings, passes }
+    }
+}
+
+/// Absent if the pattern does not read the session.
+fn of_pattern(supplies: &Supplies, rule: RuleId, pattern: &Pattern) -> Option<(String, f64)> {
+    let feeds = supplies.of_pattern(rule, pattern);
+    let rate: f64 = feeds.iter().map(|(supply, _)| supply.rate).sum();
+    let weighed = feeds.iter().map(|(supply, shares)| {
+        let weight = if rate > 0.0 { supply.rate / rate } else { 1.0 / feeds.len() as f64 };
+        weight * Tests::of(&pattern.constraints, shares, supplies.sources).pass
+    });
+    let tests: Vec<&str> = pattern.constraints.iter().map(|test| supplies.sources.text(test.span)).collect();
+    Some((format!("{}({})", pattern.class.text, tests.join(", ")), weighed.reduce(|one, other| one + other)?))
+}
+
+fn of_comparison(supplies: &Supplies, comparison: &Comparison) -> Option<(String, f64)> {
+    let shares = supplies.shares_of(*supplies.analysis.streams.by_name.get(&comparison.stream.text)?);
+    let operand = match &comparison.operand {
+        Operand::Number(number) => number.to_string(),
+        Operand::Text(text) => quoted(text),
+        Operand::Boolean(flag) => flag.to_string(),
+        Operand::Stream(stream) => stream.text.clone(),
+    };
+    Some((
+        format!("{} {} {operand}", comparison.stream.text, comparison.operator),
+        pass::of_comparison(comparison, shares),
+    ))
+}

@@ -1,0 +1,119 @@
+//! A plan in plain words: whether it keeps up, how many machines it takes, what limits it, and what was assumed.
+
+use super::Insight;
+use crate::allocate::{self, Core, CoreLoad, DEFAULT_TARGET, DELIVERY_SECONDS, Handler, MachineId, Model};
+use crate::analyse::streams::Stream;
+use crate::diagnostic::some_of;
+use crate::plan::percent;
+use crate::plan::svg::count;
+use crate::project::data::StreamKind;
+
+/// A handler with this part of the busiest core's load is what limits the plan.
+const DOMINANT: f64 = 0.8;
+
+impl Insight<'_> {
+    /// Always under the `engine` model, since Eq. 1 has no unit. It runs no search; sizing does.
+    pub fn conclusion(&self) -> Vec<String> {
+        let loads = self.placement.figures(Model::Engine).loads;
+        let Some(busiest) = loads.iter().rev().max_by(|one, other| one.load.total_cmp(&other.load)) else {
+            return Vec::new();
+        };
+        let mut sentences = vec![self.machines_needed(busiest)];
+        sentences.extend((busiest.load > 0.0).then(|| self.limit(busiest)));
+        sentences.extend(self.plan.figures.unbounded.then(|| {
+            "Memory grows without end, since some facts never expire; no number of machines cures that.".to_owned()
+        }));
+        sentences.extend(self.plan.limits_broken.iter().map(|limit| format!("A limit is broken: {limit}.")));
+        sentences
+    }
+
+    fn machines_needed(&self, busiest: &CoreLoad) -> String {
+        let machines = &self.problem.machines;
+        let fastest =
+            (0..machines.len()).rev().max_by(|&one, &other| machines[one].speed.total_cmp(&machines[other].speed));
+        let together = vec![Core { machine: MachineId(fastest.unwrap_or(0)), index: 0 }; self.problem.handlers.len()];
+        let alone = allocate::figures(self.problem, &together, Model::Engine);
+        let fits_alone = allocate::broken_limits(self.problem, &together, &alone).is_empty();
+        let used = self.plan.machines.iter().filter(|machine| !machine.rules.is_empty()).count();
+        let (name, load, aim) =
+            (&machines[busiest.core.machine.0].name, percent(busiest.load), percent(DEFAULT_TARGET));
+        // Splitting never lowers the total, so no fewer cores can do.
+        let least = count((alone.peak / DEFAULT_TARGET).ceil().max(1.0) as usize, "core");
+        let on = format!("On {}", count(used, "machine"));
+        match busiest.load {
+            _ if alone.peak <= DEFAULT_TARGET && fits_alone && used == 1 => {
+                format!("One machine is enough: its busiest core is at {load}.")
+            }
+            _ if alone.peak <= DEFAULT_TARGET && fits_alone => format!(
+                "One machine would be enough: all rules together take {} of a core. {on}, the busiest core is at {load}.",
+                percent(alone.peak)
+            ),
+            peak => {
+                let verdict = match peak {
+                    ..=DEFAULT_TARGET => "keeps up",
+                    ..=1.0 => "has little room",
+                    _ => "would not keep up",
+                };
+                format!(
+                    "{on} it {verdict}: the busiest core, on {name}, is at {load}. Staying within {aim} takes at least {least}."
+                )
+            }
+        }
+    }
+
+    fn limit(&self, busiest: &CoreLoad) -> String {
+        let flat = &*self.placement.flat;
+        let (machine, rate) = (&flat.machines[busiest.core.machine.0], |handler: &Handler| {
+            handler.slices.iter().map(|slice| flat.slices[slice.0].rate).sum::<f64>()
+        });
+        let held = flat.handlers.iter().zip(&self.placement.cores).filter(|&(_, &core)| core == busiest.core);
+        let alone =
+            held.map(|(handler, _)| (handler, (rate(handler) * DELIVERY_SECONDS + handler.work) / machine.speed));
+        let delivery = busiest.rate * DELIVERY_SECONDS / machine.speed / busiest.load;
+        match alone.max_by(|one, other| one.1.total_cmp(&other.1)) {
+            Some((handler, load)) if load >= DOMINANT * busiest.load => {
+                let what =
+                    if handler.rules > 1 { format!("its {} rules", handler.rules) } else { "its one rule".to_owned() };
+                format!(
+                    "The limit is \"{}\": {what} and the events needed take {} of a core even with the core to itself.",
+                    handler.name,
+                    percent(load)
+                )
+            }
+            _ if delivery > 0.5 => format!(
+                "The limit is delivery: {:.0}% of the busiest core's load is taking in events, and more machines help only \
+                 where their rules need fewer of those.",
+                delivery * 100.0
+            ),
+            _ => format!(
+                "The limit is matching: it is {:.0}% of the busiest core's load, in handlers that more machines could share.",
+                (1.0 - delivery) * 100.0
+            ),
+        }
+    }
+
+    /// What stands in for what the project does not say.
+    pub fn assumptions(&self) -> Vec<String> {
+        let streams = &self.analysis.streams.list;
+        let names = |is_meant: &dyn Fn(&Stream) -> bool| {
+            let names: Vec<&str> =
+                streams.iter().filter(|stream| is_meant(stream)).map(|stream| stream.name()).collect();
+            (!names.is_empty()).then(|| some_of(&names))
+        };
+        let implied = names(&|_| self.project.data.streams.is_empty());
+        let unrated = names(&|stream| stream.spec.rate.is_none() && stream.spec.kind != StreamKind::Reference);
+        let unspread =
+            names(&|stream| stream.spec.shares == Default::default() && stream.spec.kind != StreamKind::Reference);
+        let machines =
+            self.project.cluster.machines.is_empty().then(|| count(self.problem.machines.len(), "equal machine"));
+        let sentences = [
+            implied.map(|names| format!("What rules read and none inserts is taken to come from outside: {names}.")),
+            unrated.map(|names| format!("No rate is given for {names}, so 1 event a second is assumed.")),
+            unspread.map(|names| {
+                format!("Nothing is known of the values in {names}, so half the events are taken to pass a threshold, and a tenth an equality.")
+            }),
+            machines.map(|machines| format!("No machines are given, so the plan is for {machines} of one core.")),
+        ];
+        sentences.into_iter().flatten().collect()
+    }
+}
