@@ -49,6 +49,8 @@ pub struct Listed {
     entries: BTreeMap<String, CstNode>,
     /// The paper's attributes, with their labels.
     attributes: BTreeMap<String, Option<String>>,
+    /// The objects that hold the attributes' rates, by name or label.
+    rate_holders: BTreeMap<String, CstObject>,
     rates: BTreeMap<String, f64>,
 }
 
@@ -69,7 +71,12 @@ impl Listed {
         let attributes = attributes.map(|spec| (spec.name.text.clone(), spec.label.clone())).collect();
         let flowing = specs.iter().filter(|spec| spec.kind != StreamKind::Reference);
         let rates = flowing.map(|spec| (spec.name.text.clone(), spec.rate.unwrap_or(1.0))).collect();
-        Ok(Self { entries, attributes, rates })
+        let given = documents.find(&paper::RATES).and_then(|rates| rates.value());
+        let holders = given.into_iter().flat_map(|value| value.children().into_iter().chain([value]));
+        let rate_holders = holders.filter_map(|holder| holder.as_object()).flat_map(|holder| {
+            holder.properties().into_iter().filter_map(move |rate| Some((rate.decoded_name()?, holder.clone())))
+        });
+        Ok(Self { entries, attributes, rate_holders: rate_holders.collect(), rates })
     }
 
     pub fn add(&mut self, documents: &mut Documents, rows: Vec<String>) {
@@ -102,11 +109,8 @@ impl Listed {
         };
         let rates = documents.find(&paper::RATES);
         let rates = rates.unwrap_or_else(|| documents.file(HOME).append(paper::RATES[0], Vec::<bool>::new().into()));
-        let in_list = rates.array_value().into_iter().flat_map(|list| list.elements());
-        let objects = in_list.filter_map(|entry| entry.as_object()).chain(rates.object_value());
-        let keys = || [Some(stream), label.as_deref()].into_iter().flatten();
-        let given =
-            objects.into_iter().find_map(|object| Some((keys().find(|key| object.get(key).is_some())?, object)));
+        let mut keys = [Some(stream), label.as_deref()].into_iter().flatten();
+        let given = keys.find_map(|key| Some((key, self.rate_holders.get(key)?.clone())));
         match given.or_else(|| Some((stream, rates.object_value()?))) {
             Some((key, object)) => document::set(&object, key, rate),
             None => _ = rates.array_value_or_set().append(verbatim(row(&[(stream, rate.clone())]))),

@@ -2,6 +2,8 @@
 
 use std::fmt::Write;
 
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg64;
 use serde_json::{Value, json};
 
 use super::numbers::{Ambiguous, Numbers};
@@ -133,6 +135,25 @@ fn what_is_ambiguous_or_broken_is_refused_at_its_line() {
     }
     let settled = infer(&[], &[("A.csv", b"time;a\n1;1,234\n")], Some(Mark::Comma)).unwrap();
     assert!(settled.text.contains("\"1.234\": 1"), "{}", settled.text);
+}
+
+#[test]
+fn a_damaged_sample_is_refused_or_gives_a_file_that_reads() {
+    const JUNK: &[u8] = b"\"\n\r,;.:-+eT0{}[]@ \xff\xc3\\";
+    let lines = r#"{"@stream": "A", "ts": "2024-03-01T12:00:00.5+01:00", "v": {"w": [1]}, "n": -1.5e300}"#;
+    let mut chance = Pcg64::seed_from_u64(1);
+    for round in 0..600 {
+        let (name, sample) = [("A.csv", READINGS.to_owned()), ("A.jsonl", [lines; 3].join("\n"))][round % 2].clone();
+        let mut bytes = sample.into_bytes();
+        for _ in 0..4 {
+            let at = chance.random_range(0..bytes.len());
+            bytes[at] = JUNK[chance.random_range(0..JUNK.len())];
+        }
+        if let Ok(inferred) = infer(&[], &[(name, &bytes)], None) {
+            let project = Project::read(&Files::from([(inferred.path, inferred.text.into())]));
+            assert_eq!(project.diagnostics, [], "{}", String::from_utf8_lossy(&bytes));
+        }
+    }
 }
 
 #[test]
