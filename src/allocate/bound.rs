@@ -1,6 +1,6 @@
 //! Lower bounds that hold for every allocation. They ignore memory and `apart_from`, which can only raise the optimum.
 
-use super::{Handler, HandlerId, Model, Objective, Problem};
+use super::{Handler, HandlerId, Key, Model, Objective, Problem};
 
 /// The rounds that improve the shares in [`root_sum`]; every round gives a valid bound.
 const ROUNDS: usize = 24;
@@ -34,10 +34,13 @@ pub fn lower_bound(problem: &Problem, model: Model, objective: Objective) -> f64
     bound.max(heaviest) + 0.0
 }
 
-/// The handler whose load is largest with a core to itself, and that load: no number of machines gets the peak below it.
-pub fn heaviest_handler(problem: &Problem, model: Model) -> Option<(HandlerId, f64)> {
-    let alone = loads_alone(problem, model).into_iter().enumerate();
-    alone.min_by(|a, b| b.1.total_cmp(&a.1)).map(|(h, load)| (HandlerId(h), load))
+/// The handler whose load is largest with a core to itself, or to its busiest shard, and that load: no number of
+/// machines gets the peak below it.
+pub fn heaviest_handler(problem: &Problem, model: Model, may_shard: bool) -> Option<(HandlerId, f64)> {
+    let shares: Vec<f64> = problem.keys.iter().map(Key::least_share).collect();
+    let share = |handler: &Handler| handler.key.filter(|_| may_shard).map_or(1.0, |key| shares[key.0]);
+    let alone = loads_alone(problem, model).into_iter().zip(&problem.handlers).map(|(load, h)| load * share(h));
+    alone.enumerate().min_by(|a, b| b.1.total_cmp(&a.1)).map(|(h, load)| (HandlerId(h), load))
 }
 
 fn loads_alone(problem: &Problem, model: Model) -> Vec<f64> {

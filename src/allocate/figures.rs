@@ -79,7 +79,7 @@ pub fn figures(problem: &Problem, cores: &[Core], model: Model) -> Figures {
             memory[core.machine.0].mb += mb;
             memory[core.machine.0].unbounded |= unbounded;
         }
-        needed.extend(slices);
+        needed.extend(slices.into_iter().map(|s| problem.slices[s.0].shard_of.unwrap_or(s)));
     }
     let (needed, delivered) = (rate_of(&needed), sum(loads.iter().map(|l| l.rate)));
     Figures {

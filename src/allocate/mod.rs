@@ -13,25 +13,29 @@ mod problem;
 #[cfg(test)]
 mod samples;
 mod search;
+mod shards;
 mod sizing;
 #[cfg(test)]
 mod tests;
+
+use std::borrow::Cow;
 
 pub use bound::lower_bound;
 pub use figures::*;
 pub use limits::{Broken, Infeasible, broken_limits};
 pub use options::*;
 pub use problem::*;
-pub use search::Search;
+pub use shards::*;
 pub use sizing::*;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Allocation {
-    /// By handler.
+    /// By handler; for one in shards, the core of the first.
     pub cores: Vec<Core>,
+    pub shards: Vec<Shards>,
     /// The peak or the total, whichever the objective is.
     pub cost: f64,
-    /// No allocation within the limits costs less.
+    /// No allocation of these shards within the limits costs less.
     pub bound: f64,
     /// The allocation keeps the limits, and none that does costs less.
     pub optimal: bool,
@@ -39,8 +43,22 @@ pub struct Allocation {
 
 impl Allocation {
     /// Judges cores that were chosen elsewhere, such as in a stored plan.
-    pub fn of(problem: &Problem, cores: Vec<Core>, model: Model, objective: Objective) -> Self {
-        Self::judged(problem, cores, model, objective, lower_bound(problem, model, objective))
+    pub fn of(problem: &Problem, cores: &[Core], shards: &[Shards], model: Model, objective: Objective) -> Self {
+        let split = Split::of(problem, shards);
+        let flat = split.flatten(problem, model);
+        split.lift(Self::judged(
+            &flat,
+            split.cores(cores, shards),
+            model,
+            objective,
+            lower_bound(&flat, model, objective),
+        ))
+    }
+
+    /// The problem with each shard as a handler, and the cores of those handlers: what figures are worked out from.
+    pub fn flat<'a>(&self, problem: &'a Problem, model: Model) -> (Cow<'a, Problem>, Vec<Core>) {
+        let split = Split::of(problem, &self.shards);
+        (split.flatten(problem, model), split.cores(&self.cores, &self.shards))
     }
 
     /// A `bound` at or above the cost proves it the least.
@@ -48,7 +66,7 @@ impl Allocation {
         let figures = figures(problem, &cores, model);
         let cost = if objective == Objective::Peak { figures.peak } else { figures.total };
         let optimal = cost <= bound * (1.0 + search::SAME) && broken_limits(problem, &cores, &figures).is_empty();
-        Self { cores, cost, bound: if optimal { cost } else { bound.min(cost) }, optimal }
+        Self { cores, shards: Vec::new(), cost, bound: if optimal { cost } else { bound.min(cost) }, optimal }
     }
 
     /// The share of the cost that a better allocation might still save, at most.

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Core, HandlerId, Problem};
+use super::{Core, HandlerId, Problem, Shards};
 
 /// Declares an enum whose variants have one name on the command line, in JSON and on the page.
 macro_rules! choice {
@@ -100,6 +100,8 @@ pub struct Options {
     pub objective: Objective,
     pub seed: u64,
     pub effort: Effort,
+    /// Every rule stays on one machine, as it does under the paper's model.
+    pub no_shards: bool,
     /// The plan to stay close to.
     pub earlier: Option<Earlier>,
 }
@@ -107,8 +109,9 @@ pub struct Options {
 /// An earlier allocation, in terms of the present problem.
 #[derive(Clone, Debug, Default)]
 pub struct Earlier {
-    /// By handler; `None` for one that is new or whose core is gone. Placing those is not a move.
+    /// By handler; `None` for one that is new, was sharded or whose core is gone. Placing those is not a move.
     pub cores: Vec<Option<Core>>,
+    pub shards: Vec<Shards<Option<Core>>>,
     pub max_moves: Option<usize>,
 }
 

@@ -1,5 +1,7 @@
 //! The allocator's whole input: slices with rates, handlers with their slices, work and memory, and machines.
 
+use super::{Key, KeyId};
+
 /// An index into [`Problem::slices`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct SliceId(pub usize);
@@ -26,6 +28,7 @@ pub struct Problem {
     pub handlers: Vec<Handler>,
     /// Never empty.
     pub machines: Vec<Machine>,
+    pub keys: Vec<Key>,
 }
 
 /// The part of a stream that is delivered as one.
@@ -37,6 +40,10 @@ pub struct Slice {
     pub memory_mb: f64,
     /// Its events never expire, so no figure describes their memory.
     pub unbounded: bool,
+    /// The whole stream, unless this is one. Handlers need a stream either whole or in parts.
+    pub part_of: Option<SliceId>,
+    /// The slice of which this is one shard's share.
+    pub shard_of: Option<SliceId>,
 }
 
 /// Rules that are placed as one.
@@ -52,6 +59,8 @@ pub struct Handler {
     pub work: f64,
     /// Its compiled rules and its state, without the events that [`Slice::memory_mb`] counts.
     pub memory_mb: f64,
+    /// The part of that which does not shrink in a shard.
+    pub rules_mb: f64,
     /// The facts and events that a move would have to rebuild.
     pub state_mb: f64,
     /// Its own state grows without end.
@@ -66,6 +75,8 @@ pub struct Handler {
     pub on: Option<MachineId>,
     /// Handlers that may not share its machine; symmetric.
     pub apart_from: Vec<HandlerId>,
+    /// Present if it may run as shards.
+    pub key: Option<KeyId>,
 }
 
 #[derive(Clone, Debug)]
@@ -97,6 +108,10 @@ impl Problem {
         machines
             .flat_map(|(m, machine)| (0..machine.cores).map(move |index| Core { machine: MachineId(m), index }))
             .collect()
+    }
+
+    pub fn stream_of(&self, slice: SliceId) -> SliceId {
+        self.slices[slice.0].part_of.unwrap_or(slice)
     }
 
     pub fn has_core(&self, core: Core) -> bool {

@@ -15,7 +15,7 @@ pub struct Shape {
 pub fn problem(seed: u64, shape: Shape) -> Problem {
     let mut chance = Chance::new(seed);
     let slice =
-        |_| Slice { rate: chance.below(12) as f64 * 97.3, memory_mb: chance.below(3) as f64 * 0.7, unbounded: false };
+        |_| Slice { rate: chance.below(12) as f64 * 97.3, memory_mb: chance.below(3) as f64 * 0.7, ..Slice::default() };
     let slices: Vec<Slice> = (0..3 + shape.handlers / 4).map(slice).collect();
     let handler = |h| {
         let mut needs: Vec<SliceId> = (0..chance.below(4)).map(|_| SliceId(chance.below(slices.len()))).collect();
@@ -53,7 +53,7 @@ pub fn problem(seed: u64, shape: Shape) -> Problem {
             _ => {}
         }
     }
-    Problem { slices, handlers, machines }
+    Problem { keys: Vec::new(), slices, handlers, machines }
 }
 
 /// Equal one-core machines, and one-rule handlers with a condition on each slice that they name.
@@ -66,6 +66,7 @@ pub fn plain(rates: &[f64], reads: &[&[usize]], machines: usize) -> Problem {
         ..Default::default()
     };
     Problem {
+        keys: Vec::new(),
         slices: rates.iter().map(|&rate| Slice { rate, ..Default::default() }).collect(),
         handlers: reads.iter().enumerate().map(handler).collect(),
         machines: (0..machines).map(|m| Machine::plain(format!("m{m}"))).collect(),

@@ -22,6 +22,7 @@ pub struct Sizes {
     pub rows: Vec<Result<Load, Infeasible>>,
     /// The handler that is heaviest with the fastest core to itself, and that load.
     pub floor: Option<(HandlerId, f64)>,
+    pub may_shard: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
@@ -54,7 +55,7 @@ pub fn size(problem: &Problem, options: &Options, up_to: usize) -> Sizes {
 
 impl Sizing {
     /// A cluster of n machines is the first n of the problem's, continued with copies of its last.
-    /// Only the `engine` model says what share of a core a load is, so of the options just seed and effort count.
+    /// Only the `engine` model says what share of a core a load is, so of the options just seed, effort and `no_shards` count.
     pub fn new(problem: &Problem, options: &Options, up_to: usize) -> Self {
         let (strategy, model, objective) = (Strategy::Search, Model::Engine, Objective::Peak);
         Self {
@@ -63,7 +64,11 @@ impl Sizing {
             options: Options { strategy, model, objective, earlier: None, ..options.clone() },
             search: None,
             up_to,
-            sizes: Sizes { rows: Vec::new(), floor: heaviest_handler(problem, model) },
+            sizes: Sizes {
+                rows: Vec::new(),
+                floor: heaviest_handler(problem, model, !options.no_shards),
+                may_shard: !options.no_shards,
+            },
         }
     }
 
@@ -71,7 +76,8 @@ impl Sizing {
     pub fn step(&mut self) -> bool {
         if let Some(search) = &mut self.search {
             if !search.step() {
-                let found = figures(&self.problem, &search.best().cores, Model::Engine);
+                let (flat, cores) = search.best().flat(&self.problem, Model::Engine);
+                let found = figures(&flat, &cores, Model::Engine);
                 self.sizes.rows.push(Ok(self.no_worse_than_before(&found)));
                 self.search = None;
             }

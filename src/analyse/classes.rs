@@ -146,6 +146,11 @@ fn describe(types: &mut Types, id: TypeId, scope: ScopeId, declaration: &TypeDec
         let field_type = FieldType { class, is_final: field.is_final, is_static: field.is_static };
         types[id].fields.entry(field.name.clone()).or_insert(field_type);
     }
+    if declaration.takes_fields_in_order && types[id].provenance != Provenance::Unseen {
+        types[id]
+            .field_order
+            .extend(declaration.fields.iter().filter(|field| !field.is_static).map(|field| field.name.clone()));
+    }
     types.add_methods(id, &declaration.methods);
     let class = &mut types[id];
     for annotation in &declaration.annotations {

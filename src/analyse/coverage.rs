@@ -1,6 +1,6 @@
 //! Which streams reach each rule, and what is wrong where rules and streams do not meet.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use super::effects::Effect;
 use super::facts::{Facts, ReadIndex};
@@ -24,12 +24,7 @@ pub fn assign(
     index: &ReadIndex,
     globals: &Globals,
 ) -> BTreeSet<Facts> {
-    let mut fed_by: BTreeMap<Facts, Vec<StreamId>> = BTreeMap::new();
-    for (id, stream) in streams.list.iter().enumerate() {
-        for read in index.matching_exactly(types, &stream.facts) {
-            fed_by.entry(read).or_default().push(StreamId(id));
-        }
-    }
+    let fed_by = streams.by_read(types, index);
     let (mut inserts, mut may_insert_anything) = (BTreeSet::new(), false);
     for rule in rules.iter_mut() {
         rule.streams = rule.reads.iter().filter_map(|read| fed_by.get(&read.facts)).flatten().copied().collect();

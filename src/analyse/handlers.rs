@@ -50,6 +50,9 @@ pub fn tie_by_hand(
             }
         }
         firsts.push(parties.first().map(|party| party.rule));
+        if parties.iter().all(|party| party.rule == parties[0].rule) {
+            continue;
+        }
         let members = ties.add_group(parties);
         // The user knows of something shared that the analysis cannot see, so the order may matter as well.
         ties.links.push(Link::new(TieKind::ByHand, members, members));

@@ -8,10 +8,13 @@ pub mod effects;
 mod estimate;
 mod explain;
 pub mod facts;
+mod fields;
+pub mod filter;
 pub mod globals;
 mod handlers;
 pub mod jdk;
 mod joins;
+pub mod keys;
 pub mod lifetime;
 mod problem;
 pub mod report;
@@ -46,6 +49,7 @@ pub struct Analysis {
     pub globals: globals::Globals,
     pub lifetimes: lifetime::Lifetimes,
     pub handlers: Vec<Handler>,
+    pub keys: keys::Keys,
     /// Those of the project's files too. Errors come first; each severity is in the order of files and lines.
     pub diagnostics: Vec<Diagnostic>,
     ties: ties::Ties,
@@ -85,7 +89,11 @@ impl Analysis {
         self_joins::tie(&mut ties, &context, &sensitive);
         let handlers = handlers::form(&mut rules, &ties, &project.cluster.handlers, &firsts, keep);
 
-        let mut analysis = Self { types, packages, streams, rules, globals, lifetimes, handlers, diagnostics, ties };
+        let keys = keys::Keys::default();
+        let mut analysis =
+            Self { types, packages, streams, rules, globals, lifetimes, handlers, keys, diagnostics, ties };
+        filter::assign(&mut analysis, &base, &index, &project.sources);
+        keys::assign(&mut analysis, project, &base, &index);
         // Without the streams, most of these would only repeat that they could not be read.
         if !project.data.is_broken {
             analysis.check(project, &base, &index, &unfed);
@@ -117,6 +125,23 @@ impl Analysis {
 
     pub fn has_errors(&self) -> bool {
         self.diagnostics.iter().any(Diagnostic::is_error)
+    }
+
+    /// The rule's ancestors, eldest first, and then the rule.
+    fn lineage(&self, rule: RuleId) -> impl Iterator<Item = RuleId> {
+        self.rules[rule.0].ancestors.iter().rev().copied().chain([rule])
+    }
+
+    /// The events of a stream that any of these rules could match.
+    pub fn filters(&self, rules: impl IntoIterator<Item = RuleId>) -> BTreeMap<streams::StreamId, filter::Filter> {
+        let mut parts: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for Rule { streams, filters, .. } in rules.into_iter().map(|rule| &self.rules[rule.0]) {
+            for stream in streams {
+                let own = filters.get(stream).cloned().unwrap_or_else(filter::Filter::everything);
+                parts.entry(*stream).or_default().push(own);
+            }
+        }
+        parts.into_iter().map(|(stream, filters)| (stream, filter::Filter::any(filters))).collect()
     }
 
     pub fn rule_named(&self, name: &str) -> Option<RuleId> {

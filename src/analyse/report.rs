@@ -1,5 +1,7 @@
 //! What `check` tells: streams, rules, handlers with their ties, and diagnostics.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 
 use super::Analysis;
@@ -41,6 +43,8 @@ pub struct RuleReport<'a> {
     pub types: &'a [String],
     pub streams: Vec<&'a str>,
     pub conditions: usize,
+    /// By stream, the constant tests that an event must pass to matter to it.
+    pub filters: BTreeMap<&'a str, String>,
 }
 
 #[derive(Serialize)]
@@ -48,6 +52,18 @@ pub struct HandlerReport<'a> {
     pub name: &'a str,
     pub rules: Vec<&'a str>,
     pub ties: Vec<TieReport<'a>>,
+    /// By stream, the field by which it may be sharded.
+    pub key: Option<BTreeMap<&'a str, &'a str>>,
+    /// Why it may not.
+    pub unshardable: Option<ObstacleReport<'a>>,
+}
+
+#[derive(Serialize)]
+pub struct ObstacleReport<'a> {
+    pub rule: &'a str,
+    pub file: &'a str,
+    pub line: usize,
+    pub reason: String,
 }
 
 #[derive(Serialize)]
@@ -94,11 +110,27 @@ impl Analysis {
             types: &rule.own_types,
             streams: rule.streams.iter().map(|stream| self.streams.list[stream.0].name()).collect(),
             conditions: rule.conditions,
+            filters: rule
+                .filters
+                .iter()
+                .map(|(id, filter)| (self.streams.list[id.0].name(), filter.to_string()))
+                .collect(),
         });
-        let handlers = self.handlers.iter().map(|handler| HandlerReport {
+        let handlers = self.handlers.iter().zip(&self.keys.verdicts).map(|(handler, verdict)| HandlerReport {
             name: &handler.name,
             rules: handler.rules.iter().copied().map(name).collect(),
             ties: handler.ties.iter().map(tie).collect(),
+            key: verdict.as_ref().ok().map(|keyed| {
+                let fields = &self.keys.families[keyed.family].fields;
+                let streams = handler.rules.iter().flat_map(|rule| &self.rules[rule.0].streams);
+                streams.filter_map(|id| Some((self.streams.list[id.0].name(), fields.get(id)?.as_deref()?))).collect()
+            }),
+            unshardable: verdict.as_ref().err().map(|obstacle| ObstacleReport {
+                rule: name(obstacle.rule),
+                file: &sources.file(obstacle.span.file).path,
+                line: sources.line(obstacle.span),
+                reason: obstacle.reason(self, sources),
+            }),
         });
         let largest = self.largest_handler().filter(|handler| handler.rules.len() > 1);
         let knots = largest.into_iter().flat_map(|handler| self.knots(handler)).map(|knot| KnotReport {

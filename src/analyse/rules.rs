@@ -1,10 +1,11 @@
 //! What each rule reads, through its parents, queries and windows too, and how many conditions it has.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::base::{Base, Scoped};
 use super::effects::{self, Effects};
 use super::facts::{Entry, Facts};
+use super::filter::Filter;
 use super::streams::{StreamId, Streams};
 use super::types::{ScopeId, Types};
 use super::{HandlerId, shorthand};
@@ -38,6 +39,8 @@ pub struct Rule {
     pub attributes: Vec<Attribute>,
     /// Sorted.
     pub streams: Vec<StreamId>,
+    /// For those of its streams of which it can match only a part.
+    pub filters: BTreeMap<StreamId, Filter>,
     pub handler: HandlerId,
 }
 

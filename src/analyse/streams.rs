@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::classes::Classes;
-use super::facts::{Entry, Facts};
+use super::facts::{Entry, Facts, ReadIndex};
 use super::jdk;
 use super::rules::Rule;
 use super::types::{Provenance, TypeId, Types};
@@ -72,6 +72,17 @@ impl Streams {
             classes.apply(class, shape, diagnostics);
         }
         streams
+    }
+
+    /// The streams whose facts each read can match.
+    pub fn by_read(&self, types: &Types, index: &ReadIndex) -> BTreeMap<Facts, Vec<StreamId>> {
+        let mut fed_by: BTreeMap<Facts, Vec<StreamId>> = BTreeMap::new();
+        for (id, stream) in self.list.iter().enumerate() {
+            for read in index.matching_exactly(types, &stream.facts) {
+                fed_by.entry(read).or_default().push(StreamId(id));
+            }
+        }
+        fed_by
     }
 
     /// A stream's name is its class, unless Java or DRL would not take it as one.

@@ -6,10 +6,13 @@ use serde::Serialize;
 
 use super::declarations;
 use super::names::{self, Bolt};
+use super::routes::Routing;
 use super::rules::{Cutter, Part};
+use crate::allocate::Model;
 use crate::analyse::effects::Effect;
 use crate::analyse::{Analysis, RuleId};
 use crate::drl::syntax::RuleBody;
+use crate::plan;
 use crate::project::Project;
 use crate::project::data::StreamKind;
 
@@ -23,6 +26,7 @@ struct Manifest<'a> {
     globals: Vec<Global<'a>>,
     channels: Vec<&'a str>,
     inserts: Vec<Insert<'a>>,
+    routing: Routing<'a>,
 }
 
 /// A rule may insert this class, whose supertypes only the build can see.
@@ -86,7 +90,13 @@ struct Global<'a> {
 }
 
 /// Gives the manifest's text, and hands each DRL file to `emit` with its path beside the manifest.
-pub fn write(project: &Project, analysis: &Analysis, bolts: &[Bolt], emit: &mut dyn FnMut(&str, String)) -> String {
+pub fn write(
+    project: &Project,
+    analysis: &Analysis,
+    model: Model,
+    bolts: &[Bolt],
+    emit: &mut dyn FnMut(&str, String),
+) -> String {
     let mut file = |resource: String, path: &str, text: String, unless_class: Option<String>| {
         emit(&resource, text);
         File { resource, path: path.to_owned(), unless_class }
@@ -105,28 +115,28 @@ pub fn write(project: &Project, analysis: &Analysis, bolts: &[Bolt], emit: &mut 
 
     let ids: BTreeMap<&str, RuleId> =
         analysis.rules.iter().enumerate().map(|(index, rule)| (&*rule.name, RuleId(index))).collect();
-    let mut sessions = Vec::new();
-    for Bolt { id, machine, session } in bolts {
-        let own = session.rules.iter().map(|name| ids[name.as_str()]);
-        let lending = own.clone().flat_map(|rule| &analysis.rules[rule.0].ancestors).map(|&rule| (rule, Part::Lends));
-        let kept: BTreeMap<RuleId, Part> = lending.chain(own.map(|rule| (rule, Part::Runs))).collect();
-        let cuts = cutters.iter().filter_map(|(cutter, (path, plain))| {
-            Some(file(format!("sessions/{id}/{plain}"), path, cutter.cut(&kept)?, None))
-        });
-        let files = cuts.chain(generated.iter().cloned()).collect();
-        let (rules, streams) = (&session.rules, &session.streams);
-        sessions.push(Session {
-            id: &session.id,
-            machine: &machine.name,
-            core: session.core,
-            bolt: id,
-            rules,
-            streams,
-            files,
-        });
+    let (mut sessions, mut cut_files) = (Vec::new(), BTreeMap::new());
+    for Bolt { id, machine, sessions: planned, .. } in bolts {
+        for plan::Session { id: own_id, core, rules, streams, shard } in *planned {
+            // The shards of a group share their files. No bolt's id has a hyphen.
+            let folder = shard.as_ref().map_or(id.clone(), |shard| format!("shards-{}", shard.group));
+            let files: &Vec<File> = cut_files.entry(folder).or_insert_with_key(|folder| {
+                let own = rules.iter().map(|name| ids[name.as_str()]);
+                let lending =
+                    own.clone().flat_map(|rule| &analysis.rules[rule.0].ancestors).map(|&rule| (rule, Part::Lends));
+                let kept: BTreeMap<RuleId, Part> = lending.chain(own.map(|rule| (rule, Part::Runs))).collect();
+                let cuts = cutters.iter().filter_map(|(cutter, (path, plain))| {
+                    Some(file(format!("sessions/{folder}/{plain}"), path, cutter.cut(&kept)?, None))
+                });
+                cuts.chain(generated.iter().cloned()).collect()
+            });
+            let files = files.clone();
+            sessions.push(Session { id: own_id, machine: &machine.name, core: *core, bolt: id, rules, streams, files });
+        }
     }
+    let planned: Vec<_> = bolts.iter().flat_map(|bolt| bolt.sessions).collect();
     let (streams, rules, globals) = (streams(analysis), rules(project, analysis), globals(analysis));
-    crate::plan::json(&Manifest {
+    plan::json(&Manifest {
         format: 1,
         streams,
         files,
@@ -135,6 +145,7 @@ pub fn write(project: &Project, analysis: &Analysis, bolts: &[Bolt], emit: &mut 
         globals,
         channels: channels(analysis),
         inserts: inserts(analysis),
+        routing: Routing::of(analysis, model, &planned, &ids),
     })
 }
 

@@ -3,6 +3,7 @@
 mod declarations;
 mod manifest;
 mod names;
+mod routes;
 mod rules;
 mod storm;
 
@@ -41,7 +42,7 @@ impl Bundle {
     pub fn without_runtime(project: &Project, analysis: &Analysis, plan: &Plan) -> Self {
         let mut bundle = Self::default();
         let bolts = names::bolts(plan);
-        let manifest = manifest::write(project, analysis, &bolts, &mut |path, text| {
+        let manifest = manifest::write(project, analysis, plan.model(), &bolts, &mut |path, text| {
             bundle.add(&format!("{RESOURCES}/{path}"), text)
         });
         bundle.add(&format!("{RESOURCES}/manifest.json"), manifest);

@@ -11,7 +11,8 @@ pub struct Bolt<'a> {
     /// Of the form `[A-Za-z][A-Za-z0-9_]*`.
     pub id: String,
     pub machine: &'a Machine,
-    pub session: &'a Session,
+    pub core: usize,
+    pub sessions: &'a [Session],
 }
 
 pub fn bolts(plan: &Plan) -> Vec<Bolt<'_>> {
@@ -22,9 +23,10 @@ pub fn bolts(plan: &Plan) -> Vec<Bolt<'_>> {
         let plain = plain(&machine.name, "");
         let stem =
             if plain.starts_with(|first: char| first.is_ascii_alphabetic()) { plain } else { format!("m{number}") };
-        for session in &machine.sessions {
-            let wanted = if machine.sessions.len() > 1 { format!("{stem}_{}", session.core) } else { stem.clone() };
-            bolts.push(Bolt { id: distinct(&mut taken, &wanted, ""), machine, session });
+        for sessions in machine.sessions.chunk_by(|a, b| a.core == b.core) {
+            let core = sessions[0].core;
+            let wanted = if machine.sessions.len() > sessions.len() { format!("{stem}_{core}") } else { stem.clone() };
+            bolts.push(Bolt { id: distinct(&mut taken, &wanted, ""), machine, core, sessions });
         }
     }
     bolts

@@ -1,5 +1,7 @@
 //! The translator for Storm: the topology class, the Maven project and the files around them.
 
+use std::collections::BTreeSet;
+
 use askama::Template;
 
 use super::names::Bolt;
@@ -70,8 +72,12 @@ pub fn write(
     let bolts = bolts.iter().map(|bolt| TopologyBolt {
         id: &bolt.id,
         machine: quoted(&bolt.machine.name),
-        core: bolt.session.core,
-        streams: bolt.session.streams.iter().map(|stream| quoted(stream)).collect(),
+        core: bolt.core,
+        streams: (bolt.sessions.iter().flat_map(|session| &session.streams))
+            .collect::<BTreeSet<_>>()
+            .into_iter()
+            .map(|stream| quoted(stream))
+            .collect(),
     });
     let globals = analysis
         .globals
@@ -81,12 +87,7 @@ pub fn write(
     let machines = plan.machines.iter().map(|machine| ReadmeMachine {
         name: markdown(&machine.name),
         rules: machine.rules.len(),
-        streams: machine
-            .sessions
-            .iter()
-            .flat_map(|session| &session.streams)
-            .collect::<std::collections::BTreeSet<_>>()
-            .len(),
+        streams: machine.sessions.iter().flat_map(|session| &session.streams).collect::<BTreeSet<_>>().len(),
     });
     bundle.add("pom.xml", format!("{}\n", Pom { dependencies: &project.data.dependencies, jars }));
     bundle.add(&format!("{APP}/PlanTopology.java"), format!("{}\n", Topology { bolts: bolts.collect() }));

@@ -154,6 +154,9 @@ pub struct Planning {
     /// How much work the search does [default: normal, but quick for `size`]
     #[arg(long, value_parser = choice::<Effort>(Effort::ALL.iter().map(|one| one.name())))]
     pub effort: Option<Effort>,
+    /// Keep every rule on one machine, as the paper does
+    #[arg(long)]
+    no_shards: bool,
     /// Replace estimates with what a run measured: its stats.json, or the folder that holds it
     #[arg(long, value_name = "PATH")]
     pub stats: Option<PathBuf>,
@@ -170,8 +173,8 @@ pub struct Planning {
 
 impl Planning {
     pub fn options(&self) -> Options {
-        let &Self { strategy, model, objective, seed, .. } = self;
-        Options { strategy, model, objective, seed, effort: self.effort.unwrap_or_default(), earlier: None }
+        let &Self { strategy, model, objective, seed, no_shards, .. } = self;
+        Options { strategy, model, objective, seed, effort: self.effort.unwrap_or_default(), no_shards, earlier: None }
     }
 }
 

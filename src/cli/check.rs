@@ -51,6 +51,15 @@ fn describe(report: &Report) -> String {
         let heading = format!("\nHandler \"{}\", {} rules:", one_line(handler.name), handler.rules.len());
         section(&mut out, &heading, handler.ties.iter().map(|tie| tie.reason.clone()));
     }
+    let mut whole: Vec<_> = report.handlers.iter().filter(|handler| handler.key.is_none()).collect();
+    whole.sort_by_key(|handler| std::cmp::Reverse(handler.rules.len()));
+    let filtered = report.rules.iter().filter(|rule| !rule.filters.is_empty()).count();
+    let _ = writeln!(out, "\nRules with filters: {filtered}\nHandlers that may be sharded: {}", handlers - whole.len());
+    if !whole.is_empty() {
+        let reasons: Vec<_> =
+            whole.iter().flat_map(|handler| &handler.unshardable).map(|why| why.reason.clone()).collect();
+        section(&mut out, "The others may not, because:", reasons.into_iter());
+    }
     if !report.knots.is_empty() {
         let knots = report.knots.iter().map(|knot| {
             format!("\"{}\" {} ({}:{}): leaves {}", knot.rule, knot.deed, knot.file, knot.line, knot.leaves)

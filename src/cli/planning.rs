@@ -11,6 +11,7 @@ use crate::allocate::{Model, Options, Problem};
 use crate::analyse::Analysis;
 use crate::bundle::Bundle;
 use crate::diagnostic::Diagnostic;
+use crate::escape::{one_line, quoted};
 use crate::plan::replan::{Change, EarlierPlan, Place};
 use crate::plan::{self, Plan, figure, load_text, memory_text};
 use crate::project::Project;
@@ -98,7 +99,7 @@ fn make(project: &mut Project, analysis: &Analysis, planning: &Planning) -> Outc
         .or_else(|cause| report(project, &[plan::infeasible(cause)]).and(Err(Failure::Reported)))?;
     let mut plan = Plan::found(analysis, &problem, &options, &allocation);
     if let Some(earlier) = earlier {
-        earlier.relate(&mut plan, &problem, &allocation.cores);
+        earlier.relate(&mut plan, &problem, &allocation);
     }
     let warning =
         |broken| Diagnostic::warning("limit-broken", None, broken).help("only `--strategy search` keeps the limits");
@@ -124,6 +125,7 @@ fn describe(plan: &Plan) -> String {
     let unit = if plan.model() == Model::Engine { " of a core" } else { "" };
     let _ = writeln!(out, "\nTotal load {}, peak {}{unit}.", load(figures.total), load(figures.peak));
     let _ = writeln!(out, "Eq. 1 cost {}, replication {}.", figure(figures.eq1), figure(figures.replication));
+    out.extend(plan.describe_shards().iter().map(|line| one_line(line) + "\n"));
     let objective = plan.method.map(|method| method.objective).unwrap_or_default();
     let _ = if figures.optimal {
         writeln!(out, "The {objective} is proven optimal.")
@@ -137,7 +139,7 @@ fn describe(plan: &Plan) -> String {
     out
 }
 
-fn describe_change(plan: &Plan, Change { before, moves }: &Change) -> String {
+fn describe_change(plan: &Plan, Change { before, moves, resharded }: &Change) -> String {
     let load = |load| load_text(plan.model(), load);
     let mut out = format!(
         "\nMoves: {}. Peak {} before and {} after; total {} before and {} after.\n",
@@ -154,6 +156,16 @@ fn describe_change(plan: &Plan, Change { before, moves }: &Change) -> String {
     });
     if !moves.is_empty() {
         out += &table(3, &["handler", "from", "to", "state", ""], rows);
+    }
+    if let Some(first) = resharded.first() {
+        let _ = writeln!(
+            out,
+            "Sharded anew, and so rebuilding all their state: {} handlers, such as {} (from {} shards to {}).",
+            resharded.len(),
+            quoted(&first.handler),
+            first.from,
+            first.to
+        );
     }
     if moves.len() > MOST_MOVES {
         let _ = writeln!(out, "and {} more; --json lists them all", moves.len() - MOST_MOVES);

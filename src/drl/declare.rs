@@ -48,7 +48,7 @@ impl Parser<'_> {
         };
         self.skip(usize::from(form != TypeForm::Class || (has_keyword && self.at("type"))));
         let name = self.qualified_name("the name of a type")?;
-        let mut declared = TypeDeclaration { name, form, ..TypeDeclaration::default() };
+        let mut declared = TypeDeclaration { name, form, takes_fields_in_order: true, ..TypeDeclaration::default() };
         while self.eat(if declared.supertypes.is_empty() { "extends" } else { "," }) {
             declared.supertypes.push(self.qualified_name("the name of a type")?);
         }
@@ -63,7 +63,8 @@ impl Parser<'_> {
             if self.eat("=") {
                 self.expression()?;
             }
-            self.annotations()?;
+            declared.takes_fields_in_order &=
+                self.annotations()?.iter().all(|annotation| annotation.name != "position");
             self.eat(";");
         }
         Ok(declared)

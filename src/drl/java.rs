@@ -99,6 +99,7 @@ impl<'a> Parser<'a> {
         let mut class = TypeDeclaration { name, form, annotations: modifiers.annotations, ..Default::default() };
         self.skip_type_arguments();
         if keyword == "record" {
+            class.takes_fields_in_order = true;
             let components = self.parameters()?.into_iter();
             class.fields = components
                 .filter_map(|p| Some(Field { name: p.name, class: p.class?, is_final: true, is_static: false }))

@@ -64,6 +64,8 @@ pub struct TypeDeclaration {
     pub supertypes: Vec<Word>,
     pub annotations: Vec<Annotation>,
     pub fields: Vec<Field>,
+    /// A record, or a `declare` without `@position`.
+    pub takes_fields_in_order: bool,
     pub methods: Vec<Function>,
 }
 

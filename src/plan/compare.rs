@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::Figures;
-use crate::allocate::{self, Allocation, Infeasible, Model, Objective, Options, Problem, Strategy};
+use crate::allocate::{self, Allocation, Infeasible, Model, Objective, Options, Problem, Split, Strategy};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Comparison {
@@ -58,12 +58,15 @@ impl Row {
         let outcome = match found {
             Err(cause) => Outcome::Refused { error: cause.to_string() },
             Ok(allocation) => {
-                let figures = allocate::figures(problem, &allocation.cores, options.model);
-                let broken = allocate::broken_limits(problem, &allocation.cores, &figures);
+                let (flat, cores) = allocation.flat(problem, options.model);
+                let figures = allocate::figures(&flat, &cores, options.model);
+                let broken = allocate::broken_limits(&flat, &cores, &figures);
+                let earlier =
+                    options.earlier.as_ref().map(|earlier| Split::of(problem, &allocation.shards).earlier(earlier));
                 Outcome::Placed {
                     figures: Figures::of(&figures, &allocation),
                     limits_broken: broken.iter().map(ToString::to_string).collect(),
-                    moves: options.earlier.as_ref().map(|earlier| earlier.moves(problem, &allocation.cores)),
+                    moves: earlier.map(|earlier| earlier.moves(&flat, &cores)),
                 }
             }
         };

@@ -5,17 +5,20 @@ mod adopt;
 pub mod compare;
 pub mod insight;
 pub mod replan;
+mod sessions;
 pub mod size;
 mod stored;
 mod svg;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 pub use adopt::adopt;
 use serde::{Deserialize, Serialize};
 pub use svg::{View, figure, svg, svg_as};
 
-use crate::allocate::{self, Allocation, Core, Effort, Infeasible, Model, Objective, Options, Problem, Strategy};
+use crate::allocate::{
+    self, Allocation, Core, Effort, Infeasible, Model, Objective, Options, Problem, Shards, Strategy,
+};
 use crate::analyse::Analysis;
 use crate::diagnostic::Diagnostic;
 use crate::project::Project;
@@ -54,6 +57,8 @@ pub struct Method {
     pub seed: u64,
     #[serde(default)]
     pub effort: Effort,
+    #[serde(default)]
+    pub no_shards: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -72,7 +77,7 @@ pub struct Machine {
     /// More than that grows without end.
     pub unbounded: bool,
     pub rules: Vec<String>,
-    /// One for each core that has rules.
+    /// By core: one for the rules that are not sharded, and one for each shard.
     pub sessions: Vec<Session>,
 }
 
@@ -82,6 +87,31 @@ pub struct Session {
     pub core: usize,
     pub rules: Vec<String>,
     pub streams: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shard: Option<Shard>,
+}
+
+/// The range of keys that a session serves.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Shard {
+    /// The shards of one group run the same rules.
+    pub group: usize,
+    /// Counted from 0.
+    pub index: usize,
+    pub count: usize,
+    /// The key's field, by stream. The session gets its other streams whole.
+    pub keys: BTreeMap<String, String>,
+    /// Of the events that have a key.
+    pub share: f64,
+    /// A key in this range that alone has more than a shard's fair share.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hot_key: Option<HotKey>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct HotKey {
+    pub value: String,
+    pub share: f64,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -89,6 +119,9 @@ pub struct Edge {
     pub stream: String,
     pub machine: String,
     pub rate: f64,
+    /// What an event must pass to go this way, shortened for reading. Shards take only their keys of that.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub filter: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -102,7 +135,7 @@ pub struct Figures {
     /// That of the machine that needs most, and whether any machine's grows without end.
     pub memory_mb: f64,
     pub unbounded: bool,
-    /// No plan has a lower peak or total, whichever the objective is; the gap is the share that might still be saved.
+    /// No plan with these shards has a lower peak or total, whichever the objective is; the gap is the share that might still be saved.
     pub bound: f64,
     pub gap: f64,
     pub optimal: bool,
@@ -167,19 +200,31 @@ impl Plan {
 
     /// The plan for what a search with these options found, or has found so far.
     pub fn found(analysis: &Analysis, problem: &Problem, options: &Options, allocation: &Allocation) -> Self {
-        let &Options { strategy, model, objective, seed, effort, .. } = options;
-        Self::build(analysis, problem, allocation, Some(Method { strategy, model, objective, seed, effort }))
+        let &Options { strategy, model, objective, seed, effort, no_shards, .. } = options;
+        Self::build(analysis, problem, allocation, Some(Method { strategy, model, objective, seed, effort, no_shards }))
     }
 
     /// The plan that puts each handler on the core given for it.
     pub fn of(analysis: &Analysis, problem: &Problem, cores: &[Core], method: Option<Method>) -> Self {
+        Self::with_shards(analysis, problem, cores, &[], method)
+    }
+
+    /// As [`Self::of`], but some handlers run as shards instead. Those of each group must have the same key.
+    pub fn with_shards(
+        analysis: &Analysis,
+        problem: &Problem,
+        cores: &[Core],
+        shards: &[Shards],
+        method: Option<Method>,
+    ) -> Self {
         let (model, objective) = method.map(|method| (method.model, method.objective)).unwrap_or_default();
-        Self::build(analysis, problem, &Allocation::of(problem, cores.to_vec(), model, objective), method)
+        Self::build(analysis, problem, &Allocation::of(problem, cores, shards, model, objective), method)
     }
 
     fn build(analysis: &Analysis, problem: &Problem, allocation: &Allocation, method: Option<Method>) -> Self {
-        let cores = &allocation.cores;
-        let figures = allocate::figures(problem, cores, method.map(|method| method.model).unwrap_or_default());
+        let model = method.map(|method| method.model).unwrap_or_default();
+        let (flat, cores) = allocation.flat(problem, model);
+        let figures = allocate::figures(&flat, &cores, model);
         let streams = &analysis.streams.list;
         let machine = |(machine, memory): (&allocate::Machine, &allocate::Memory)| Machine {
             name: machine.name.clone(),
@@ -194,30 +239,11 @@ impl Plan {
             let machine = &mut machines[core.core.machine.0];
             machine.load = machine.load.max(core.load);
         }
-        let mut sessions: BTreeMap<Core, (Vec<String>, BTreeSet<usize>)> = BTreeMap::new();
-        for rule in &analysis.rules {
-            let core = cores[rule.handler.0];
-            machines[core.machine.0].rules.push(rule.name.clone());
-            let (rules, needed) = sessions.entry(core).or_default();
-            rules.push(rule.name.clone());
-            needed.extend(rule.streams.iter().map(|stream| stream.0));
-        }
-        let mut edges = BTreeSet::new();
-        for (number, (core, (rules, needed))) in (1..).zip(sessions) {
-            edges.extend(needed.iter().map(|&stream| (stream, core.machine.0)));
-            let names = needed.iter().map(|&stream| streams[stream].name().to_owned()).collect();
-            machines[core.machine.0].sessions.push(Session {
-                id: format!("s{number}"),
-                core: core.index,
-                rules,
-                streams: names,
-            });
-        }
-        let edge = |(stream, machine): (usize, usize)| Edge {
-            stream: streams[stream].name().to_owned(),
-            machine: machines[machine].name.clone(),
-            rate: problem.slices[stream].rate,
+        let rules = sessions::fill(analysis, problem, allocation, &mut machines);
+        let filters = |machine: usize| {
+            if model == Model::Engine { analysis.filters(rules[machine].iter().copied()) } else { BTreeMap::new() }
         };
+        let edges = sessions::edges(analysis, &flat, &cores, filters);
         Self {
             format: FORMAT,
             method,
@@ -226,10 +252,10 @@ impl Plan {
                 .zip(&problem.slices)
                 .map(|(stream, slice)| Stream { name: stream.name().to_owned(), rate: slice.rate })
                 .collect(),
-            edges: edges.into_iter().map(edge).collect(),
+            edges,
             machines,
             figures: Figures::of(&figures, allocation),
-            limits_broken: allocate::broken_limits(problem, cores, &figures).iter().map(ToString::to_string).collect(),
+            limits_broken: allocate::broken_limits(&flat, &cores, &figures).iter().map(ToString::to_string).collect(),
             change: None,
         }
     }
@@ -241,6 +267,18 @@ impl Plan {
 
     pub fn to_json(&self) -> String {
         json(self)
+    }
+}
+
+impl Shard {
+    /// As in `2/8 by car`.
+    pub fn label(&self) -> String {
+        format!("{}/{} by {}", self.index + 1, self.count, self.key_name())
+    }
+
+    pub fn key_name(&self) -> String {
+        let names: std::collections::BTreeSet<&str> = self.keys.values().map(String::as_str).collect();
+        names.into_iter().collect::<Vec<_>>().join(" or ")
     }
 }
 

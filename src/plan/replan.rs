@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::Plan;
 use super::stored::Stored;
-use crate::allocate::{self, Core, Earlier, HandlerId, MachineId, Problem};
+use crate::allocate::{self, Allocation, Core, Earlier, Handler, HandlerId, MachineId, Model, Problem, Shards, Split};
 use crate::analyse::Analysis;
 use crate::diagnostic::Diagnostic;
 use crate::project::Project;
@@ -17,6 +17,10 @@ pub struct EarlierPlan {
     stored: Stored,
     /// By handler: its rules on each core of the stored plan, the core with most first. New ties can join several.
     held: Vec<Vec<(Core, Vec<String>)>>,
+    /// Today's handlers that ran as shards.
+    shards: Vec<Shards>,
+    /// By handler, for those in `shards`.
+    rules: BTreeMap<HandlerId, Vec<String>>,
     machines: Vec<allocate::Machine>,
 }
 
@@ -25,6 +29,17 @@ pub struct Change {
     /// What the earlier placement costs at today's rates, without the rules that are new.
     pub before: Before,
     pub moves: Vec<Move>,
+    /// Handlers whose keys are cut otherwise than before, so that all their state is rebuilt.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub resharded: Vec<Resharded>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Resharded {
+    pub handler: String,
+    /// The numbers of shards; 1 for a handler that runs whole.
+    pub from: usize,
+    pub to: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -68,58 +83,102 @@ impl EarlierPlan {
             held.sort_by_key(|(_, rules)| std::cmp::Reverse(rules.len()));
             held
         });
-        Ok(Self { held: held.collect(), machines: stored.machines(project), stored })
+        let held: Vec<Vec<_>> = held.collect();
+        let groups = stored.groups(&project.sources, file, &places)?;
+        let mut shards: Vec<Shards> =
+            groups.iter().map(|group| Shards { handlers: Vec::new(), cores: group.cores.clone() }).collect();
+        let mut rules = BTreeMap::new();
+        for (h, handler) in analysis.handlers.iter().enumerate().filter(|(h, _)| held[*h].is_empty()) {
+            let names = || handler.rules.iter().map(|rule| &analysis.rules[rule.0].name);
+            if let Some(group) = groups.iter().position(|group| names().any(|name| group.rules.contains(name.as_str())))
+            {
+                shards[group].handlers.push(HandlerId(h));
+                rules.insert(HandlerId(h), names().cloned().collect());
+            }
+        }
+        shards.retain(|shards| !shards.handlers.is_empty());
+        Ok(Self { held, shards, rules, machines: stored.machines(project), stored })
     }
 
     /// For the allocator's options. Machines are known by their names.
     pub fn allocation(&self, problem: &Problem, max_moves: Option<usize>) -> Earlier {
         let ids: BTreeMap<&String, usize> = problem.machines.iter().map(|machine| &machine.name).zip(0..).collect();
-        let today = |(core, _): &(Core, Vec<String>)| {
+        let today = |core: &Core| {
             let machine = MachineId(*ids.get(&self.machines[core.machine.0].name)?);
             Some(Core { machine, index: core.index }).filter(|&core| problem.has_core(core))
         };
-        Earlier { cores: self.held.iter().map(|held| held.iter().find_map(today)).collect(), max_moves }
+        let shards = |shards: &Shards| Shards {
+            handlers: shards.handlers.clone(),
+            cores: shards.cores.iter().map(today).collect(),
+        };
+        Earlier {
+            cores: self.held.iter().map(|held| held.iter().find_map(|(core, _)| today(core))).collect(),
+            shards: self.shards.iter().map(shards).collect(),
+            max_moves,
+        }
     }
 
-    /// Gives the sessions of a plan that puts the handlers on `cores` their earlier ids, and lists its moves.
-    pub fn relate(&self, plan: &mut Plan, problem: &Problem, cores: &[Core]) {
+    /// Gives the sessions of the plan for this allocation their earlier ids, and lists its moves.
+    pub fn relate(&self, plan: &mut Plan, problem: &Problem, allocation: &Allocation) {
         self.stored.keep_ids(plan);
-        let place = |machines: &[allocate::Machine], core: Core| Place {
-            machine: machines[core.machine.0].name.clone(),
-            core: core.index,
-        };
+        let split = Split::of(problem, &allocation.shards);
         let (earlier, mut moves) = (self.allocation(problem, None), Vec::new());
-        for (h, (handler, held)) in problem.handlers.iter().zip(&self.held).enumerate() {
-            let home = earlier.core_of(problem, HandlerId(h)).map(|core| place(&problem.machines, core));
-            for (core, rules) in held {
-                let (from, to) = (place(&self.machines, *core), place(&problem.machines, cores[h]));
-                if from != to {
-                    let (name, forced) = (handler.name.clone(), home.as_ref() != Some(&from));
-                    moves.push(Move {
-                        handler: name,
-                        rules: rules.clone(),
-                        from,
-                        to,
-                        state_mb: handler.state_mb,
-                        forced,
-                    });
-                }
+        let mut note = |handler: &Handler, rules: Vec<String>, from: Core, home: Option<Core>, to: Core| {
+            let (from, to) = (place(&self.machines, from), place(&problem.machines, to));
+            if from != to {
+                let forced = home.map(|home| place(&problem.machines, home)).as_ref() != Some(&from);
+                moves.push(Move { handler: handler.name.clone(), rules, from, to, state_mb: handler.state_mb, forced });
+            }
+        };
+        let (flat, cores) = allocation.flat(problem, plan.model());
+        let mut placed = flat.handlers.iter().zip(cores);
+        for (&h, (handler, to)) in split.whole.iter().zip(&mut placed) {
+            self.held[h.0]
+                .iter()
+                .for_each(|(from, rules)| note(handler, rules.clone(), *from, earlier.core_of(problem, h), to));
+        }
+        for group in &split.groups {
+            let before = self.shards.iter().position(|before| group.continues(&before.handlers, before.cores.len()));
+            for (index, (shard, to)) in placed.by_ref().take(group.count).enumerate() {
+                let Some(before) = before else { continue };
+                let rules = group.handlers.iter().filter_map(|h| self.rules.get(h)).flatten().cloned().collect();
+                note(shard, rules, self.shards[before].cores[index], earlier.shards[before].cores[index], to);
             }
         }
-        let old = problem
-            .handlers
-            .iter()
-            .zip(&self.held)
-            .filter_map(|(handler, held)| Some((handler.clone(), held.first()?.0)));
-        let (handlers, cores): (Vec<_>, Vec<_>) = old.unzip();
+        let (before, resharded) = (self.cost(problem, plan.model()), self.resharded(problem, &allocation.shards));
+        plan.change = Some(Change { before, moves, resharded });
+    }
+
+    fn resharded(&self, problem: &Problem, now: &[Shards]) -> Vec<Resharded> {
+        let counts = |all: &[Shards]| -> BTreeMap<HandlerId, usize> {
+            all.iter().flat_map(|shards| shards.handlers.iter().map(|&h| (h, shards.cores.len()))).collect()
+        };
+        let (before, now) = (counts(&self.shards), counts(now));
+        let changed = problem.handlers.iter().enumerate().filter_map(|(h, handler)| {
+            let from = before.get(&HandlerId(h)).copied().or(self.held[h].first().map(|_| 1))?;
+            let to = now.get(&HandlerId(h)).copied().unwrap_or(1);
+            (from != to).then(|| Resharded { handler: handler.name.clone(), from, to })
+        });
+        changed.collect()
+    }
+
+    fn cost(&self, problem: &Problem, model: Model) -> Before {
+        let mut split = Split::of(problem, &self.shards);
+        split.whole.retain(|h| !self.held[h.0].is_empty());
+        let whole = split.whole.iter().map(|h| self.held[h.0][0].0);
+        let cores: Vec<Core> = whole.chain(self.shards.iter().flat_map(|shards| shards.cores.clone())).collect();
+        let mut then = Problem { machines: self.machines.clone(), ..split.flatten(problem, model).into_owned() };
         let speeds: BTreeMap<&String, f64> =
             problem.machines.iter().map(|machine| (&machine.name, machine.speed)).collect();
-        let mut then = Problem { slices: problem.slices.clone(), handlers, machines: self.machines.clone() };
         // `--machines` overrides the speeds in cluster.json, and before and after have to be on one footing.
         for machine in &mut then.machines {
             machine.speed = speeds.get(&machine.name).copied().unwrap_or(machine.speed);
         }
-        let figures = allocate::figures(&then, &cores, plan.model());
-        plan.change = Some(Change { before: Before { total: figures.total, peak: figures.peak }, moves });
+        let figures = allocate::figures(&then, &cores, model);
+        Before { total: figures.total, peak: figures.peak }
     }
+}
+
+fn place(machines: &[allocate::Machine], core: Core) -> Place {
+    Place { machine: machines[core.machine.0].name.clone(), core: core.index }
 }

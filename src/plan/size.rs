@@ -3,7 +3,8 @@
 use serde::Serialize;
 
 use super::percent;
-use crate::allocate::{Load, Model, Objective, Problem, Sizes, lower_bound};
+use crate::allocate::{Key, Load, Model, Objective, Problem, Sizes, lower_bound};
+use crate::escape::quoted;
 
 /// Without a limit from the user, sizing tries at least the first of these numbers of machines, and at most the second.
 const USUAL_RANGE: (usize, usize) = (8, 64);
@@ -92,7 +93,15 @@ fn limit(problem: &Problem, sizes: &Sizes) -> String {
         1 => "for its one rule and the events that it reads".to_owned(),
         rules => format!("for {rules} tied rules and the events that they read"),
     };
-    let floor = format!("handler \"{}\" alone takes {} of a core, {part}", handler.name, percent(load));
+    let floor = match handler.key.filter(|_| sizes.may_shard).map(|key| &problem.keys[key.0]) {
+        Some(key) => format!(
+            "{}, and for those handler \"{}\" alone takes {} of a core",
+            narrowest(key),
+            handler.name,
+            percent(load)
+        ),
+        None => format!("handler \"{}\" alone takes {} of a core, {part}", handler.name, percent(load)),
+    };
     let totals: Vec<f64> = sizes.rows.iter().flatten().map(|row| row.total).collect();
     match (sizes.saturated_at(), &totals[..]) {
         (Some(count), _) => format!("More machines than {count} cannot help: {floor}."),
@@ -102,5 +111,14 @@ fn limit(problem: &Problem, sizes: &Sizes) -> String {
             percent(last / first - 1.0)
         ),
         (None, _) => format!("More machines would still help, until {floor}."),
+    }
+}
+
+/// The events that no number of shards can part.
+fn narrowest(key: &Key) -> String {
+    let share = percent(key.least_share());
+    match key.hottest().filter(|hottest| hottest.1 >= key.least_share()) {
+        Some((value, _)) => format!("{share} of the events have the one `{}` {}", key.name, quoted(value)),
+        None => format!("`{}` gives at most {} shards, each with {share} of the events", key.name, key.most_shards()),
     }
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Deserialize;
 
 use super::{FORMAT, Method, Plan};
-use crate::allocate::{Core, Machine, MachineId};
+use crate::allocate::{Core, MOST_SHARDS, Machine, MachineId};
 use crate::diagnostic::Diagnostic;
 use crate::project::Project;
 use crate::project::cluster::MOST_CORES;
@@ -37,6 +37,20 @@ struct StoredSession {
     id: String,
     core: usize,
     rules: Vec<String>,
+    shard: Option<StoredShard>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+struct StoredShard {
+    group: usize,
+    index: usize,
+    count: usize,
+}
+
+/// Rules that run as shards, and the core of each shard.
+pub struct StoredGroup<'a> {
+    pub rules: BTreeSet<&'a str>,
+    pub cores: Vec<Core>,
 }
 
 impl Stored {
@@ -57,7 +71,7 @@ impl Stored {
         serde_json::from_str(text).map_err(unreadable)
     }
 
-    /// The core of each rule. A machine's `rules` decide, so that a rule can be moved by hand;
+    /// The core of each rule that is not sharded. A machine's `rules` decide, so that a rule can be moved by hand;
     /// one that no session of its machine lists goes to the first core.
     pub fn places(&self, sources: &Sources, file: FileId) -> Result<BTreeMap<&str, Core>, Diagnostic> {
         let (mut places, mut names) = (BTreeMap::new(), BTreeSet::new());
@@ -78,10 +92,12 @@ impl Stored {
                     format!("a machine has at most {MOST_CORES} cores, counted from 0"),
                 ));
             }
-            let in_sessions =
-                machine.sessions.iter().flat_map(|session| session.rules.iter().map(|rule| (rule, session.core)));
+            let (whole, shards): (Vec<_>, Vec<_>) =
+                machine.sessions.iter().partition(|session| session.shard.is_none());
+            let in_sessions = whole.iter().flat_map(|session| session.rules.iter().map(|rule| (rule, session.core)));
             let cores: BTreeMap<&String, usize> = in_sessions.collect();
-            for rule in &machine.rules {
+            let sharded: BTreeSet<&String> = shards.iter().flat_map(|session| &session.rules).collect();
+            for rule in machine.rules.iter().filter(|rule| !sharded.contains(rule)) {
                 let core = Core { machine: MachineId(index), index: cores.get(rule).copied().unwrap_or(0) };
                 if places.insert(rule.as_str(), core).is_some() {
                     return Err(refusal(sources, file, rule, format!("the plan places the rule \"{rule}\" twice")));
@@ -89,6 +105,52 @@ impl Stored {
             }
         }
         Ok(places)
+    }
+
+    /// The shards, each of which must be there once. `places` are those of the other rules.
+    pub fn groups(
+        &self,
+        sources: &Sources,
+        file: FileId,
+        places: &BTreeMap<&str, Core>,
+    ) -> Result<Vec<StoredGroup<'_>>, Diagnostic> {
+        let mut by_group: BTreeMap<usize, Vec<(StoredShard, Core, &StoredSession)>> = BTreeMap::new();
+        for (machine, session) in self.sessions() {
+            let core = Core { machine, index: session.core };
+            session
+                .shard
+                .into_iter()
+                .for_each(|shard| by_group.entry(shard.group).or_default().push((shard, core, session)));
+        }
+        let (mut groups, mut seen) = (Vec::new(), BTreeSet::new());
+        for (number, mut members) in by_group {
+            members.sort_by_key(|(shard, ..)| shard.index);
+            let rules_of = |place: usize| members[place].2.rules.iter().map(String::as_str).collect::<BTreeSet<_>>();
+            let rules = rules_of(0);
+            let is_amiss = |&place: &usize| {
+                (members[place].0.index, members[place].0.count) != (place, members.len())
+                    || place >= MOST_SHARDS
+                    || rules_of(place) != rules
+            };
+            if let Some(place) = (0..members.len()).find(is_amiss) {
+                let message =
+                    format!("group {number} must have each of its shards once, all with the same rules and `count`");
+                return Err(refusal(sources, file, &members[place].2.id, message));
+            }
+            if let Some(rule) = rules.iter().find(|&&rule| places.contains_key(rule) || !seen.insert(rule)) {
+                return Err(refusal(sources, file, rule, format!("the plan places the rule \"{rule}\" twice")));
+            }
+            groups.extend(
+                (!rules.is_empty())
+                    .then(|| StoredGroup { rules, cores: members.iter().map(|member| member.1).collect() }),
+            );
+        }
+        Ok(groups)
+    }
+
+    fn sessions(&self) -> impl Iterator<Item = (MachineId, &StoredSession)> {
+        let machines = self.machines.iter().enumerate();
+        machines.flat_map(|(index, machine)| machine.sessions.iter().map(move |session| (MachineId(index), session)))
     }
 
     /// The plan's machines, as the project describes them if it does.
@@ -104,20 +166,31 @@ impl Stored {
         self.machines.iter().map(machine).collect()
     }
 
-    /// A session keeps the id of the stored one on its core. A new one never takes the id of one that is gone, since
-    /// state that was saved under that id is not its own.
+    /// A session keeps the id of the stored one on its core, and a shard that of the one with its rules and keys. A new
+    /// one never takes the id of one that is gone, since state that was saved under that id is not its own.
     pub fn keep_ids(&self, plan: &mut Plan) {
-        let (mut ids, mut used) = (BTreeMap::new(), BTreeSet::new());
-        for machine in &self.machines {
-            // A plan edited by hand may repeat an id.
-            let distinct = machine.sessions.iter().filter(|session| used.insert(&session.id));
-            ids.extend(distinct.map(|session| ((&machine.name, session.core), &session.id)));
+        let (mut ids, mut shard_ids, mut used) = (BTreeMap::new(), BTreeMap::new(), BTreeSet::new());
+        // A plan edited by hand may repeat an id.
+        for (machine, session) in self.sessions().filter(|(_, session)| used.insert(&session.id)) {
+            match session.shard {
+                Some(shard) => {
+                    shard_ids.extend(session.rules.iter().map(|rule| ((rule, shard.index, shard.count), &session.id)))
+                }
+                None => _ = ids.insert((&self.machines[machine.0].name, session.core), &session.id),
+            }
         }
+        let mut taken = BTreeSet::new();
         let highest = used.iter().filter_map(|id| id.strip_prefix('s')?.parse::<u32>().ok()).max().unwrap_or(0);
         let mut fresh = (u64::from(highest) + 1..).map(|number| format!("s{number}")).filter(|id| !used.contains(id));
         for machine in &mut plan.machines {
             for session in &mut machine.sessions {
-                let kept = ids.get(&(&machine.name, session.core)).map(|&id| id.clone());
+                let kept = match &session.shard {
+                    Some(shard) => {
+                        session.rules.iter().find_map(|rule| shard_ids.get(&(rule, shard.index, shard.count)).copied())
+                    }
+                    None => ids.get(&(&machine.name, session.core)).copied(),
+                };
+                let kept = kept.cloned().filter(|id| taken.insert(id.clone()));
                 session.id = kept.or_else(|| fresh.next()).unwrap_or_default();
             }
         }

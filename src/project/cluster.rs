@@ -6,7 +6,7 @@ use super::json::{Object, Reader};
 use super::paper;
 use crate::allocate::Machine;
 use crate::diagnostic::Diagnostic;
-use crate::source::Word;
+use crate::source::{Span, Word};
 
 pub const MOST_MACHINES: usize = 10_000;
 pub const MOST_CORES: usize = 1024;
@@ -28,6 +28,15 @@ pub struct HandlerSpec {
     pub frequency: Option<f64>,
     pub on: Option<Word>,
     pub apart_from: Vec<Word>,
+    pub shard_by: Option<ShardBy>,
+}
+
+/// The user insists on shards.
+#[derive(Clone, Debug)]
+pub struct ShardBy {
+    pub span: Span,
+    /// Fields, each for one stream or else for all that have it.
+    pub fields: Vec<(Option<Word>, Word)>,
 }
 
 /// Equal machines of one core, named `m1`, `m2` and so on.
@@ -97,6 +106,17 @@ fn read_handler(reader: &mut Reader, value: &Value) -> Option<HandlerSpec> {
     let [cpu, memory_mb, frequency] = ["cpu", "memory_mb", "frequency"]
         .map(|key| object.get(key).and_then(|value| reader.amount(value, &format!("`{key}`"), 0.0)));
     let (on, apart_from) = (reader.optional(&mut object, "on"), reader.words(object.get("apart_from")));
+    let shard_by = object.get("shard_by").map(|value| read_shard_by(reader, value));
     reader.finish(object);
-    Some(HandlerSpec { name, rules, cpu, memory_mb, frequency, on, apart_from })
+    Some(HandlerSpec { name, rules, cpu, memory_mb, frequency, on, apart_from, shard_by })
+}
+
+fn read_shard_by(reader: &mut Reader, value: &Value) -> ShardBy {
+    let fields = if matches!(value, Value::Object(_)) {
+        let entries = reader.entries(Some(value)).into_iter();
+        entries.filter_map(|(stream, field)| Some((Some(stream), reader.word(field)?))).collect()
+    } else {
+        reader.word(value).map(|field| (None, field)).into_iter().collect()
+    };
+    ShardBy { span: reader.span(value), fields }
 }

@@ -1,6 +1,10 @@
 //! Random rule bases under random plans must report what one engine does, and must not once a safeguard is gone.
 
+use std::collections::BTreeMap;
+
+use cep_planner::allocate::{Core, HandlerId, MachineId, Shards};
 use cep_planner::analyse::{Analysis, TieKind};
+use cep_planner::plan::Plan;
 use cep_planner::project::Project;
 
 use crate::motifs::{self, Motif, SIDE_EFFECTS};
@@ -14,14 +18,63 @@ fn setting(name: &str, default: u64) -> u64 {
     std::env::var(name).map_or(default, |value| value.parse().unwrap())
 }
 
-fn draw(seed: u64, required: Option<&'static Motif>, without: Option<TieKind>) -> Case {
+/// A fault to put into a plan.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Fault {
+    Without(TieKind),
+    /// Each rule gets the filters of another.
+    WrongFilter,
+    /// One stream is sharded by a field that no rule joins on.
+    WrongKey,
+}
+
+fn draw(seed: u64, required: Option<&'static Motif>, fault: Option<Fault>) -> Case {
     let mut chance = Chance::new(seed);
     let files = random::project(&mut chance, required);
     let project = Project::read(&files);
-    let analysis = Analysis::with_ties(&project, |kind| Some(kind) != without);
+    let mut analysis = Analysis::with_ties(&project, |kind| Some(Fault::Without(kind)) != fault);
     let machines = 2 + chance.below(3);
     let places: Vec<usize> = analysis.handlers.iter().map(|_| chance.below(machines)).collect();
-    Case::new(&files, &project, &analysis, &places)
+    // Without a tie, the analysis no longer knows which handlers are safe as shards.
+    let shards =
+        if matches!(fault, Some(Fault::Without(_))) { Vec::new() } else { shards(&mut chance, &analysis, machines) };
+    if fault == Some(Fault::WrongFilter) {
+        let mut filtered: Vec<_> = analysis.rules.iter_mut().flat_map(|rule| rule.filters.values_mut()).collect();
+        let others: Vec<_> = filtered.iter().rev().map(|filter| (**filter).clone()).collect();
+        filtered.iter_mut().zip(others).for_each(|(filter, other)| **filter = other);
+    }
+    let mut plan = Case::plan(&project, &analysis, &places, &shards);
+    let sessions = plan.machines.iter_mut().flat_map(|machine| &mut machine.sessions);
+    for shard in sessions.filter_map(|session| session.shard.as_mut()).filter(|_| fault == Some(Fault::WrongKey)) {
+        shard.keys.values_mut().take(1).for_each(|field| *field = "id".to_owned());
+    }
+    Case::of(&files, &project, &analysis, plan)
+}
+
+/// Most handlers with a key go into one of two groups for it. Shards land anywhere: beside each other, and beside
+/// sessions that read their streams whole.
+fn shards(chance: &mut Chance, analysis: &Analysis, machines: usize) -> Vec<Shards> {
+    let mut groups: BTreeMap<_, Vec<HandlerId>> = BTreeMap::new();
+    for (h, verdict) in analysis.keys.verdicts.iter().enumerate() {
+        if let (Ok(keyed), group @ 1..) = (verdict, chance.below(5).min(2)) {
+            groups.entry((keyed.family, group)).or_default().push(HandlerId(h));
+        }
+    }
+    let mut place = |handlers| {
+        let cores = (0..2 + chance.below(3)).map(|_| Core { machine: MachineId(chance.below(machines)), index: 0 });
+        Shards { handlers, cores: cores.collect() }
+    };
+    groups.into_values().map(&mut place).collect()
+}
+
+fn has_shard_beside_another_reader(plan: &Plan) -> bool {
+    plan.machines.iter().any(|machine| {
+        let (shards, whole): (Vec<_>, Vec<_>) = machine.sessions.iter().partition(|session| session.shard.is_some());
+        shards
+            .iter()
+            .flat_map(|shard| &shard.streams)
+            .any(|stream| whole.iter().any(|other| other.streams.contains(stream)))
+    })
 }
 
 /// `BASES` and `FIRST_SEED` in the environment choose a longer or another run.
@@ -30,6 +83,7 @@ fn random_plans_of_random_bases_equal_one_engine() {
     let (first, bases) = (setting("FIRST_SEED", 0), setting("BASES", 50));
     let mut runner = Runner::start();
     let (mut compared, mut set_aside, mut split, mut detections, mut failures) = (0, 0, 0, 0, Vec::new());
+    let (mut filtered, mut sharded, mut beside) = (0, 0, 0);
     for seed in first.. {
         if compared == bases {
             break;
@@ -45,6 +99,9 @@ fn random_plans_of_random_bases_equal_one_engine() {
         }
         compared += 1;
         split += u64::from(case.plan.machines.iter().filter(|machine| !machine.rules.is_empty()).count() > 1);
+        filtered += u64::from(case.plan.edges.iter().any(|edge| edge.filter.is_some()));
+        sharded += u64::from(!case.plan.describe_shards().is_empty());
+        beside += u64::from(has_shard_beside_another_reader(&case.plan));
         detections += answer.detections;
         if !answer.equal || !answer.violations.is_empty() {
             failures.push(format!("seed {seed}, kept in {}: {answer:?}", case.folder.keep().display()));
@@ -52,25 +109,27 @@ fn random_plans_of_random_bases_equal_one_engine() {
         }
     }
     println!("{bases} bases, {split} of them on several machines; {detections} detections; {} differ", failures.len());
+    println!("{filtered} had filters and {sharded} shards, {beside} of those beside another reader of their stream");
     println!("{set_aside} more were set aside because one engine threw");
     assert!(failures.is_empty(), "{}", failures.join("\n"));
-    assert!(bases < 10 || (2 * split > bases && detections as u64 > 20 * bases), "the bases test too little");
+    let least = split.min(filtered).min(beside);
+    assert!(bases < 10 || (2 * least > bases && detections as u64 > 20 * bases), "the bases test too little");
 }
 
 /// Finds a base that differs without the safeguard, and shows that it is equal with it.
-fn assert_missed(runner: &mut Runner, motif: &str, off: &[&str], without: Option<TieKind>) {
+fn assert_missed(runner: &mut Runner, motif: &str, off: &[&str], fault: Option<Fault>) {
     let required = Some(motifs::named(motif));
     for seed in 0..MOST_TRIES {
-        let case = draw(seed, required, without);
+        let case = draw(seed, required, fault);
         let answer = runner.run(&case, off);
         if answer.error.is_none() && !answer.differences.is_empty() {
-            let guarded = if without.is_some() { draw(seed, required, None) } else { case };
+            let guarded = if fault.is_some() { draw(seed, required, None) } else { case };
             let guarded = runner.run(&guarded, &[]);
             assert!(guarded.equal, "seed {seed} of `{motif}` differs even with every safeguard: {guarded:?}");
-            return println!("without {off:?} {without:?}: caught at base {}", seed + 1);
+            return println!("without {off:?}, with {fault:?}: caught at base {}", seed + 1);
         }
     }
-    panic!("{MOST_TRIES} bases were equal without {off:?} {without:?}");
+    panic!("{MOST_TRIES} bases were equal without {off:?}, with {fault:?}");
 }
 
 #[test]
@@ -96,6 +155,13 @@ fn each_safeguard_of_the_runtime_and_each_kind_of_tie_is_missed_when_it_is_off()
         (TieKind::SharedJoin, "join with a subtype"),
         (TieKind::ByHand, "by hand"),
     ] {
-        assert_missed(&mut runner, motif, &[], Some(kind));
+        assert_missed(&mut runner, motif, &[], Some(Fault::Without(kind)));
     }
+}
+
+#[test]
+fn a_wrong_filter_and_a_wrong_key_are_caught() {
+    let mut runner = Runner::start();
+    assert_missed(&mut runner, "constants", &[], Some(Fault::WrongFilter));
+    assert_missed(&mut runner, "join on the key", &[], Some(Fault::WrongKey));
 }

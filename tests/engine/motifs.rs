@@ -1,7 +1,8 @@
 //! The shapes that random rule bases are put together from.
 //!
 //! `{X}`, `{Y}` and `{Z}` stand for three event types, `{t}` for some seconds, `{v}` for a threshold, `{n}` for the
-//! motif's number and `{p}` for its package. `D{n}` and `Box{n}` are derived types of the motif's own.
+//! motif's number and `{p}` for its package. `D{n}` and `Box{n}` are derived types of the motif's own. Each `{c}` is
+//! another random test of fields against constants.
 
 pub struct Motif {
     pub name: &'static str,
@@ -17,11 +18,22 @@ const fn motif(name: &'static str, rules: &'static [&'static str]) -> Motif {
 }
 
 pub fn named(name: &str) -> &'static Motif {
-    PURE.iter().chain(&SIDE_EFFECTS).find(|motif| motif.name == name).unwrap()
+    PURE.iter().chain(&KEYED).chain(&SIDE_EFFECTS).find(|motif| motif.name == name).unwrap()
 }
 
 #[rustfmt::skip]
-pub static PURE: [Motif; 24] = [
+pub static PURE: [Motif; 32] = [
+    motif("constants", &["when {X}({c}) then", "when {X}({c}, {c}) then"]),
+    motif("constants in a join", &["when $a : {X}({c}) {Y}({c} || k == $a.k, this after[0s,{t}s] $a) then"]),
+    motif("constants before a length window", &["when accumulate({X}({c}, $v : v) over window:length(2); $s : sum($v)) then"]),
+    motif("constants after a length window", &[
+        "when $a : {Y}() over window:time(1s) {X}({c} || k == $a.k) over window:length(2) then",
+        "when $a : {Y}() over window:time(1s) {Z}(({c} && k == $a.k)) over window:length(2) then",
+    ]),
+    motif("constants in an eval", &["when {X}($v : v) over window:length(1) eval($v > {v}) {Y}({c}) then"]),
+    motif("constants on a named window", &["when accumulate({W}({c}) from window Last{p}; $n : count(1)) then"]),
+    motif("constants in a forall", &["when {Y}({c}) over window:time(1s) forall({X}(v > 0) over window:time(1s)) then"]),
+    motif("constants on a latest fact", &["when $a : {X}({c}) over window:time(1s) Latest(k == $a.k, v > {v}) then"]),
     motif("filter", &["when {X}(v > {v}) then"]),
     motif("function", &["when {X}(big(v)) then"]),
     motif("join", &["when $a : {X}() {Y}(this after[0s,{t}s] $a) then"]),
@@ -48,8 +60,43 @@ pub static PURE: [Motif; 24] = [
     motif("locked", &["lock-on-active when $a : {X}() not {Y}(this after[1s,{t}s] $a) then"]),
 ];
 
+/// Each can run as shards.
 #[rustfmt::skip]
-pub static SIDE_EFFECTS: [Motif; 29] = [
+pub static KEYED: [Motif; 16] = [
+    motif("one fact", &["when {X}({c}) then"]),
+    motif("join on the key", &["when $a : {X}({c}) {Y}(k == $a.k, this after[0s,{t}s] $a) then"]),
+    motif("join on a text", &["when $a : {X}($s : s) {Y}(s == $s, {c}, this before[0s,{t}s] $a) then"]),
+    motif("join on an enum", &["when $a : {X}({c}) {Y}(mode == $a.getMode(), this after[0s,{t}s] $a) then"]),
+    motif("join of other fields", &["when $a : B() C(v == $a.k, this after[0s,{t}s] $a) then"]),
+    motif("keyed chain", &["when $a : {X}($k := k) $b : {Y}($k := k, this after[0s,{t}s] $a) {Z}(k == $b.k, this after[0s,2s] $b) then"]),
+    motif("keyed self join", &["when $a : {X}({c}) {X}(this != $a, k == $a.k, this after[0s,{t}s] $a) then"]),
+    motif("keyed absence", &["when $a : {X}({c}) not {Y}(k == $a.k, {c}, this after[0s,{t}s] $a) then"]),
+    motif("keyed nested absence", &["when $a : {X}() not ($b : {Y}(k == $a.k, this after[0s,{t}s] $a) and Latest(k == $b.k)) then"]),
+    motif("keyed window", &["when $a : {X}({c}) over window:time(2s) accumulate({Y}(k == $a.k, {c}, $v : v) over window:time({t}s); $n : count(1), $m : max($v)) then"]),
+    motif("keyed collect", &["when $a : {X}() over window:time(1s) List(size > 1) from collect({Y}(k == $a.k) over window:time({t}s)) then"]),
+    motif("keyed or", &["when $a : {X}({c}) ({Y}(k == $a.k, this after[0s,2s] $a) or {Z}(k == $a.k, this before[0s,2s] $a)) then"]),
+    motif("reference facts", &["when Limit($k : k, $v : v) {X}(v > $v) then", "when $a : {Y}({c}) not Limit(v == $a.v) then"]),
+    motif("derived and joined", &[
+        "when $a : {X}({c}) then insert(new D{n}($a.getId(), $a.getK()));",
+        "when $d : D{n}() {Y}(k == $d.k) over window:time(1s) then",
+    ]),
+    motif("derived by setters", &[
+        "when $a : {X}($k : k) {Y}(k == $k, this after[0s,{t}s] $a) then D{n} d = new D{n}(); d.setId($a.getId()); d.setK($k); insert(d);",
+        "when $d : D{n}() {Z}(k == $d.k) over window:time(1s) then",
+    ]),
+    motif("derived at one time", &[
+        "when $a : {X}() not {Y}(k == $a.k, this after[0s,2s] $a) then insert(new D{n}(0, 0));",
+        "when D{n}() then",
+    ]),
+];
+
+#[rustfmt::skip]
+pub static SIDE_EFFECTS: [Motif; 31] = [
+    motif("change into a filter", &["when $a : {X}(s == \"a\") then modify($a) { setS(\"b\") }", "when {X}(s == \"b\", {c}) then"]),
+    motif("derived with another key", &[
+        "when $a : {X}({c}) then insert(new D{n}($a.getId(), $a.getV() % 3));",
+        "when $d : D{n}() {Y}(k == $d.k) over window:time(1s) then",
+    ]),
     motif("insert", &[
         "when $a : {X}(v > {v}) then insert(new D{n}($a.getId(), $a.getK()));",
         "when $d : D{n}() {Y}(k == $d.k) over window:time(1s) then",

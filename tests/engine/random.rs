@@ -8,7 +8,7 @@ use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 use serde_json::json;
 
-use crate::motifs::{Motif, PURE, SIDE_EFFECTS};
+use crate::motifs::{KEYED, Motif, PURE, SIDE_EFFECTS};
 
 /// `Sub` extends `A`.
 const EVENT_TYPES: [&str; 7] = ["A", "Sub", "B", "C", "F", "G", "H"];
@@ -47,7 +47,8 @@ pub fn project(chance: &mut Chance, required: Option<&'static Motif>) -> Files {
         // Such a motif leaves one handler, and so nothing to compare.
         motifs.extend((!motif.ties_all || chance.below(4) == 0).then_some(motif));
     }
-    motifs.extend((0..3 + chance.below(4)).map(|_| &PURE[chance.below(PURE.len())]));
+    motifs.extend((0..2 + chance.below(4)).map(|_| &PURE[chance.below(PURE.len())]));
+    motifs.extend((0..1 + chance.below(3)).map(|_| &KEYED[chance.below(KEYED.len())]));
 
     let mut types = declarations(chance);
     let (mut rules, mut handlers) = (Vec::new(), Vec::new());
@@ -81,7 +82,9 @@ pub fn project(chance: &mut Chance, required: Option<&'static Motif>) -> Files {
             let (parent, rule) = rule
                 .strip_prefix("extends ")
                 .map_or((String::new(), *rule), |rule| (format!(" extends \"r{number}-0\""), rule));
-            rules.push((package, format!("rule \"r{number}-{index}\"{parent}{salience}\n{}\nend\n\n", fill(rule))));
+            let rule = (0..rule.matches("{c}").count())
+                .fold(fill(rule), |rule, _| rule.replacen("{c}", &constants(chance), 1));
+            rules.push((package, format!("rule \"r{number}-{index}\"{parent}{salience}\n{rule}\nend\n\n")));
         }
         rules.extend(motif.items.map(|items| (package, fill(items) + "\n\n")));
         handlers.extend(
@@ -97,8 +100,22 @@ pub fn project(chance: &mut Chance, required: Option<&'static Motif>) -> Files {
     files.into_iter().map(|(path, text)| (path, text.into_bytes())).collect()
 }
 
+/// Mostly tests that make filters, and some that look like them.
+fn constants(chance: &mut Chance) -> String {
+    #[rustfmt::skip]
+    const TESTS: [&str; 34] = [
+        "v > {v}", "v >= {v}", "v < {v}", "v <= {v}", "v != {v}", "v in (1, {v}, 8)", "v not in (2, {v})", "!(v > {v})",
+        "v > 1 && < {v}", "v < 2 || > {v}", "k == 1 && v > {v} || < 2", "v ((> 1 && < {v}) || > 7)", "v == \"{v}\"", "v > 2.5",
+        "x > 0", "x == 0", "x != 0", "x <= 0.1", "!(x < 0.1)", "x >= -1.5 && x < {v}",
+        "s == \"a\"", "s != \"a\"", "s in (\"a\", \"b\")", "s not in (\"b\", \"c\")", "!(s == \"c\")", "s == null", "getS() == \"b\"",
+        "s == \"a\" || v > {v}", "!(s == \"a\" && v > {v})", "on", "!on", "on == false", "mode == Mode.HIGH", "mode != Mode.LOW",
+    ];
+    chance.pick(&TESTS).replace("{v}", &(2 + chance.below(6)).to_string())
+}
+
 fn declarations(chance: &mut Chance) -> String {
     let mut text = String::from("package t;\n\ndeclare Latest id : int  ts : long  k : int  v : int end\n");
+    text += "declare Limit k : int  v : int end\ndeclare enum Mode LOW, HIGH, OFF; end\n";
     for name in EVENT_TYPES {
         let expires =
             chance.pick(&["", "", "", "", "@expires(2s)", "@expires(6s)", "@expires(value = 2s, policy = TIME_SOFT)"]);
@@ -106,7 +123,8 @@ fn declarations(chance: &mut Chance) -> String {
             "Sub" => writeln!(text, "declare Sub extends A @role(event) @timestamp(ts) {expires} end"),
             _ => writeln!(
                 text,
-                "declare {name} @role(event) @timestamp(ts) {expires} id : int  ts : long  k : int  v : int end"
+                "declare {name} @role(event) @timestamp(ts) {expires} id : int  ts : long  k : int  v : int  \
+                 s : String  x : double  on : boolean  mode : Mode end"
             ),
         };
     }
@@ -125,7 +143,7 @@ fn rule_files(chance: &mut Chance, mut rules: Vec<(&str, String)>, motifs: usize
             files.entry(name).or_insert_with(|| format!("package {package};\n\n")).push_str(text);
         };
         let derived = (0..motifs).flat_map(|number| [format!("D{number}"), format!("Box{number}")]);
-        let classes = EVENT_TYPES.into_iter().chain(["Latest"]).map(str::to_owned).chain(derived);
+        let classes = EVENT_TYPES.into_iter().chain(["Latest", "Limit", "Mode"]).map(str::to_owned).chain(derived);
         let mut head: String = classes.map(|class| format!("import t.{class};\n")).collect();
         head += "import java.util.*;\nglobal java.util.List seen;\nglobal java.util.List notes;\n";
         head += &SHARED_ITEMS.replace("{p}", package).replace("{Q}", chance.pick(&EVENT_TYPES)).replace("{W}", "B");
@@ -136,7 +154,8 @@ fn rule_files(chance: &mut Chance, mut rules: Vec<(&str, String)>, motifs: usize
 }
 
 fn data() -> serde_json::Value {
-    let mut streams: Vec<_> = EVENT_TYPES.iter().map(|name| json!({"name": name, "rate": 1})).collect();
+    let mut streams: Vec<_> = EVENT_TYPES.iter().map(|name| json!({"name": name, "rate": 1, "key": "k"})).collect();
+    streams.push(json!({"name": "Limit", "kind": "reference"}));
     streams.push(json!({"name": "Side", "type": "C", "entry_point": "side", "rate": 1}));
     streams.push(json!({"name": "Latest", "kind": "latest", "key": "k", "rate": 1}));
     // Not true of `notes`: that stands for shared state which only the user knows of, and ties by hand.
@@ -151,10 +170,18 @@ fn events(chance: &mut Chance) -> BTreeMap<String, String> {
         now += chance.pick(&[0, 0, 0, 0, 500, 1000, 1000]);
         let ts = if chance.below(8) == 0 { now - 500 * (1 + chance.below(6)) } else { now };
         let stream = if chance.below(7) == 0 { chance.pick(&["Side", "Latest"]) } else { chance.pick(&EVENT_TYPES) };
-        let event = json!({"@stream": stream, "id": id, "ts": ts, "k": chance.below(3), "v": chance.below(10)});
+        let event = json!({
+            "@stream": stream, "id": id, "ts": ts, "k": chance.below(4), "v": chance.below(10),
+            "s": chance.pick(&[Some("a"), Some("a"), Some("b"), Some("c"), None]),
+            "x": chance.pick(&[-1.5, -0.0, 0.0, 0.1, 3.0]),
+            "on": chance.below(2) == 0,
+            "mode": chance.pick(&[Some("LOW"), Some("HIGH"), Some("OFF"), None]),
+        });
         let source = chance.below(sources.len());
         let _ = writeln!(sources[source], "{event}");
     }
     let _ = writeln!(sources[0], "{}", json!({"@clock": now + 12_000}));
-    sources.into_iter().enumerate().map(|(number, text)| (format!("events/source{number}.jsonl"), text)).collect()
+    let limits = (0..2).map(|k| format!("{}\n", json!({"k": k, "v": 4 + chance.below(5)}))).collect();
+    let sources = sources.into_iter().enumerate().map(|(number, text)| (format!("events/source{number}.jsonl"), text));
+    sources.chain([("events/Limit.jsonl".to_owned(), limits)]).collect()
 }

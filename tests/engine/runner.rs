@@ -6,7 +6,7 @@ use std::path::Path;
 use std::process::{Child, ChildStdout, Command, Stdio};
 use std::sync::LazyLock;
 
-use cep_planner::allocate::{Core, MachineId};
+use cep_planner::allocate::{Core, MachineId, Shards};
 use cep_planner::analyse::Analysis;
 use cep_planner::bundle::{Bundle, RESOURCES};
 use cep_planner::plan::{self, Plan};
@@ -42,13 +42,25 @@ pub struct Case {
 impl Case {
     /// `machines` has a machine for each handler. `files` holds the project, and events under `events/`.
     pub fn new(files: &Files, project: &Project, analysis: &Analysis, machines: &[usize]) -> Self {
+        Self::of(files, project, analysis, Self::plan(project, analysis, machines, &[]))
+    }
+
+    pub fn plan(project: &Project, analysis: &Analysis, machines: &[usize], shards: &[Shards]) -> Plan {
         let errors = analysis.diagnostics.iter().filter(|diagnostic| diagnostic.is_error());
         let errors: Vec<String> = errors.map(|error| error.render(&project.sources)).collect();
         assert!(errors.is_empty(), "{}", errors.join("\n"));
-        let count = machines.iter().max().map(|last| last + 1);
+        let count = machines
+            .iter()
+            .copied()
+            .chain(shards.iter().flat_map(|shards| &shards.cores).map(|core| core.machine.0))
+            .max()
+            .map(|last| last + 1);
         let problem = plan::problem(project, analysis, count, &mut Vec::new()).unwrap();
         let cores: Vec<Core> = machines.iter().map(|&machine| Core { machine: MachineId(machine), index: 0 }).collect();
-        let plan = Plan::of(analysis, &problem, &cores, None);
+        Plan::with_shards(analysis, &problem, &cores, shards, None)
+    }
+
+    pub fn of(files: &Files, project: &Project, analysis: &Analysis, plan: Plan) -> Self {
         let folder = TempDir::new().unwrap();
         let bundle = Bundle::for_storm(project, analysis, &plan);
         for (path, bytes) in bundle.files.iter().filter(|(path, _)| path.starts_with(RESOURCES)).chain(files) {

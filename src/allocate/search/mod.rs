@@ -29,15 +29,14 @@ pub(super) use self::record::SAME;
 use self::record::Score;
 use self::round::Round;
 use super::chance::Chance;
-use super::{Allocation, Infeasible, Objective, Options, Problem, Strategy};
+use super::{Allocation, Effort, Infeasible, Objective, Options, Problem, Strategy};
 use super::{baselines, limits, lower_bound};
 
 /// The work of one step of branch and bound.
 const EXACT_STEP: u64 = 2_000_000;
 
-/// A run of any strategy; a baseline is finished as soon as it is made.
-/// The steps are fixed by the problem and the options, so pausing between them changes nothing.
-pub struct Search {
+/// A run of any strategy on a problem without shards; a baseline is finished as soon as it is made.
+pub struct Placing {
     problem: Problem,
     options: Options,
     graph: Arc<Graph>,
@@ -59,9 +58,10 @@ enum Stage {
     Done,
 }
 
-impl Search {
+impl Placing {
     /// Finds a first allocation, or the reason why there is none.
-    pub fn new(problem: &Problem, options: &Options) -> Result<Self, Infeasible> {
+    pub fn new(owned: Problem, options: &Options) -> Result<Self, Infeasible> {
+        let problem = &owned;
         let is_search = options.strategy == Strategy::Search;
         if let Some(cause) = limits::plain_cause(problem).filter(|cause| is_search || *cause == Infeasible::NoMachines)
         {
@@ -77,7 +77,6 @@ impl Search {
         };
         let has_choice = graph.cores.len() > 1 && graph.len() > 0;
         Ok(Self {
-            problem: problem.clone(),
             options: options.clone(),
             budget: Budget::new(&graph, options.objective, options.effort),
             chance: Chance::new(options.seed),
@@ -86,10 +85,16 @@ impl Search {
             bound: lower_bound(problem, options.model, options.objective),
             is_proven: !has_choice,
             graph,
+            problem: owned,
         })
     }
 
-    /// Does a little work, some tens of milliseconds' on all but the largest problems; false once there is none left.
+    /// A new run on the same problem.
+    pub fn again(&self, effort: Effort) -> Option<Self> {
+        Self::new(self.problem.clone(), &Options { effort, ..self.options.clone() }).ok()
+    }
+
+    /// Does a little work; false once there is none left.
     pub fn step(&mut self) -> bool {
         self.stage = match std::mem::replace(&mut self.stage, Stage::Done) {
             Stage::Baseline(i) => match baselines::place(&self.problem, Strategy::ALL[i], &self.options) {

@@ -19,7 +19,7 @@ fn a_moves_price_equals_the_recomputed_cost() {
         let model = Model::ALL[chance.below(2)];
         let cores = problem.cores();
         let homes = problem.handlers.iter().map(|_| chance.pick(&cores)).collect();
-        let earlier = (seed % 3 == 0).then_some(Earlier { cores: homes, max_moves: Some(20) });
+        let earlier = (seed % 3 == 0).then_some(Earlier { shards: Vec::new(), cores: homes, max_moves: Some(20) });
         let graph = Arc::new(Graph::new(&problem, model, earlier.as_ref()));
         let options = Options { model, earlier, objective: Objective::Peak, ..Default::default() };
         let Ok(mut layout) = start::feasible(&problem, &graph, &options) else { continue };

@@ -22,5 +22,9 @@ fn machines(problem: &Problem, strategy: Strategy, options: &Options) -> Vec<usi
 
 fn earlier(machines: &[usize], max_moves: Option<usize>) -> Options {
     let cores = machines.iter().map(|&m| Some(Core { machine: super::MachineId(m), index: 0 })).collect();
-    Options { earlier: Some(super::Earlier { cores, max_moves }), model: Model::Paper, ..Default::default() }
+    Options {
+        earlier: Some(super::Earlier { shards: Vec::new(), cores, max_moves }),
+        model: Model::Paper,
+        ..Default::default()
+    }
 }

@@ -9,7 +9,7 @@ fn no_strategy_makes_more_moves_than_allowed() {
     for seed in 0..12 {
         let problem = samples::problem(seed, Shape { handlers: 60, machines: 4, limits: false });
         let before: Vec<_> = (0..55).map(|h| Some(problem.cores()[h % 2])).collect();
-        let earlier = Some(Earlier { cores: before.clone(), max_moves: Some(seed as usize) });
+        let earlier = Some(Earlier { shards: Vec::new(), cores: before.clone(), max_moves: Some(seed as usize) });
         for (options, &strategy) in every_goal(seed).flat_map(|o| Strategy::ALL.iter().map(move |s| (o.clone(), s))) {
             let after = allocate(&problem, &Options { strategy, earlier: earlier.clone(), ..options }).unwrap().cores;
             let moves = before.iter().zip(after).filter(|(before, after)| **before != Some(*after)).count();
@@ -24,7 +24,8 @@ fn an_optimal_plan_is_left_as_it_is() {
         let problem = samples::problem(seed, Shape { handlers: 8, machines: 3, limits: false });
         for options in every_goal(seed) {
             let first = allocate(&problem, &options).unwrap().cores;
-            let earlier = Some(Earlier { cores: first.iter().copied().map(Some).collect(), max_moves: None });
+            let earlier =
+                Some(Earlier { shards: Vec::new(), cores: first.iter().copied().map(Some).collect(), max_moves: None });
             assert_eq!(allocate(&problem, &Options { earlier, seed: 99, ..options }).unwrap().cores, first);
         }
     }

@@ -33,6 +33,8 @@ pub enum Effect {
         facts: Facts,
         is_exact: bool,
     },
+    /// An insert is logical.
+    Justify,
     /// `is_deep` says that objects held by the fact may change too.
     Change {
         facts: Facts,
@@ -72,6 +74,8 @@ pub struct Effects {
     pub all: BTreeMap<Effect, Span>,
     /// Matched facts that the rule puts into other objects, whole or in part.
     pub stored: BTreeSet<Facts>,
+    /// Every place in the rule that inserts, with what.
+    pub insertions: BTreeSet<(Span, Facts)>,
 }
 
 impl Effects {
@@ -115,5 +119,5 @@ pub fn of_rule(base: &Base, types: &mut Types, lineage: &[Scoped<syntax::Rule>],
         Origin::Fact(facts) | Origin::Part(facts) => Some(facts.clone()),
         _ => None,
     });
-    Effects { stored: stored.collect(), all: walker.effects }
+    Effects { stored: stored.collect(), all: walker.effects, insertions: walker.insertions }
 }

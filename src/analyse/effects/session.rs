@@ -15,6 +15,9 @@ impl Walker<'_, '_> {
         match (receiver, name) {
             (Origin::Session(_), "insert" | "insertLogical" | "insertAsync") => {
                 self.insert(&first, &entry);
+                if name == "insertLogical" {
+                    self.record(Effect::Justify);
+                }
                 return first;
             }
             (Origin::Session(_), "update" | "modify") => {

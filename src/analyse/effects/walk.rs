@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::value::{Origin, Value};
 use super::{Effect, How};
 use crate::analyse::base::Base;
+use crate::analyse::facts::Facts;
 use crate::analyse::rules::Read;
 use crate::analyse::types::{ScopeId, TypeId, Types};
 use crate::drl::code::{Code, Expr, ExprKind, Statement};
@@ -32,6 +33,7 @@ pub struct Walker<'a, 'p> {
     pub types: &'a mut Types,
     pub reads: &'a [Read],
     pub effects: BTreeMap<Effect, Span>,
+    pub insertions: BTreeSet<(Span, Facts)>,
     /// All that the rule has put into any object; its own objects are not told apart.
     pub stored: BTreeSet<Origin>,
     /// The results of the functions followed so far, by function and arguments, and whether in this pass.
@@ -47,12 +49,13 @@ pub struct Walker<'a, 'p> {
 
 impl<'a, 'p> Walker<'a, 'p> {
     pub fn new(base: &'a Base<'p>, types: &'a mut Types, reads: &'a [Read]) -> Self {
-        let (effects, stored, results) = Default::default();
+        let (effects, insertions, stored, results) = Default::default();
         Self {
             base,
             types,
             reads,
             effects,
+            insertions,
             stored,
             results,
             site: Span::default(),
@@ -76,6 +79,9 @@ impl<'a, 'p> Walker<'a, 'p> {
     }
 
     pub fn record(&mut self, effect: Effect) {
+        if let Effect::Insert { facts, .. } = &effect {
+            self.insertions.insert((self.site, facts.clone()));
+        }
         self.effects.entry(effect).or_insert(self.site);
     }
 

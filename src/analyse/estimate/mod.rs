@@ -6,6 +6,7 @@
 mod matches;
 mod pass;
 mod rule;
+mod slices;
 mod supply;
 #[cfg(test)]
 mod tests;
@@ -17,7 +18,7 @@ use self::supply::{Supplies, Supply};
 use super::facts::Facts;
 use super::streams::StreamId;
 use super::{Analysis, Handler, RuleId};
-use crate::allocate::{self, Problem};
+use crate::allocate::{self, Problem, Slice};
 use crate::diagnostic::Diagnostic;
 use crate::drl::syntax::RuleBody;
 use crate::project::Project;
@@ -39,15 +40,24 @@ const DERIVATION_DEPTH: usize = 4;
 const MOST_NAMES: usize = 3;
 
 impl Analysis {
-    /// Fills in the work and memory of a problem whose slices and handlers are this analysis's streams and handlers.
+    /// Fills in the slices, keys, work and memory of a problem whose handlers are this analysis's. Its first slices
+    /// are the whole streams.
     pub fn estimate(&self, project: &Project, stats: &Stats, problem: &mut Problem) {
         let mut supplies = Supplies::new(self, &project.sources, stats);
+        problem.slices.truncate(self.streams.list.len());
         for (id, slice) in problem.slices.iter_mut().enumerate() {
             let supply = supplies.of_stream(StreamId(id));
             slice.rate = supply.rate;
             slice.memory_mb = supply.bounded_stock() * FACT_MB;
             slice.unbounded = supply.is_unbounded();
         }
+        slices::cut(self, &supplies, problem);
+        slices::add_keys(self, &supplies, problem);
+        let kept_mb = |(id, slice): (usize, &Slice)| {
+            let whole = supplies.of_stream(StreamId(slice.part_of.map_or(id, |stream| stream.0)));
+            whole.stock(None) * FACT_MB * if whole.rate > 0.0 { slice.rate / whole.rate } else { 1.0 }
+        };
+        let kept_mb: Vec<f64> = problem.slices.iter().enumerate().map(kept_mb).collect();
         let bodies: Vec<&RuleBody> =
             project.rule_files.iter().flat_map(|file| &file.rules).map(|rule| &rule.body).collect();
         for (handler, numbers) in self.handlers.iter().zip(&mut problem.handlers) {
@@ -64,7 +74,8 @@ impl Analysis {
             let memory_mb = configured(|spec| spec.memory_mb);
             numbers.memory_mb = memory_mb.unwrap_or(rules_mb + state_mb);
             numbers.unbounded = memory_mb.is_none() && derived.iter().any(|supply| supply.is_unbounded());
-            let events = numbers.slices.iter().map(|slice| supplies.of_stream(StreamId(slice.0)).stock(None) * FACT_MB);
+            let events = numbers.slices.iter().map(|slice| kept_mb[slice.0]);
+            numbers.rules_mb = rules_mb.min(numbers.memory_mb);
             numbers.state_mb = (numbers.memory_mb - rules_mb).max(0.0) + events.sum::<f64>();
         }
     }

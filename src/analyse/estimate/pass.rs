@@ -10,7 +10,7 @@ use crate::source::Sources;
 /// For a test of which nothing is known, such as a threshold.
 pub const EVEN: f64 = 0.5;
 /// For equality with a constant, as query planners assume.
-const EQUAL: f64 = 0.1;
+pub const EQUAL: f64 = 0.1;
 
 const TEMPORAL: &str =
     "after before coincides during finishes finishedby includes meets metby overlaps overlappedby starts startedby";

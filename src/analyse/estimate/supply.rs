@@ -79,15 +79,12 @@ impl<'a> Supplies<'a> {
         let deleted = deletions.collect::<BTreeSet<_>>().into_iter().flat_map(|facts| index.matching(types, facts));
         let needs = lifetimes.needs.iter().filter_map(|need| Some(((need.rule, need.span), need.length?)));
         let (deleted, needs) = (deleted.collect(), needs.collect());
-        let (fed_by, derived) = Default::default();
+        let (fed_by, derived) = (streams.by_read(types, &index), BTreeMap::new());
         let mut supplies =
             Self { analysis, sources, stats, index, streams: Vec::new(), fed_by, deleted, needs, derived };
-        for (id, stream) in streams.list.iter().enumerate() {
+        for stream in &streams.list {
             let rate = stats.rates.get(stream.name()).copied().unwrap_or(stream.rate);
             supplies.streams.push(Supply { rate, stay: supplies.stay_of(stream) });
-            for read in supplies.index.matching_exactly(types, &stream.facts) {
-                supplies.fed_by.entry(read).or_default().push(StreamId(id));
-            }
         }
         supplies
     }

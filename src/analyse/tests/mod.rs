@@ -22,7 +22,7 @@ declare D v : int end
 declare Box held : A end
 ";
 
-fn analyse(files: &[(&str, &str)]) -> (Project, Analysis) {
+pub(super) fn analyse(files: &[(&str, &str)]) -> (Project, Analysis) {
     let files: Files = files.iter().map(|&(path, text)| (path.to_owned(), text.into())).collect();
     let project = Project::read(&files);
     let analysis = Analysis::of(&project);
@@ -46,7 +46,7 @@ fn handlers(analysis: &Analysis) -> String {
 }
 
 /// The messages of one code, each with its line and help.
-fn messages((project, analysis): &(Project, Analysis), code: &str) -> Vec<String> {
+pub(super) fn messages((project, analysis): &(Project, Analysis), code: &str) -> Vec<String> {
     let found = analysis.diagnostics.iter().filter(|diagnostic| diagnostic.code == code);
     let found = found.map(|diagnostic| diagnostic.locate(&project.sources));
     found

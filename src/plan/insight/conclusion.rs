@@ -20,6 +20,7 @@ impl Insight<'_> {
         };
         let mut sentences = vec![self.machines_needed(busiest)];
         sentences.extend((busiest.load > 0.0).then(|| self.limit(busiest)));
+        sentences.extend(self.plan.describe_shards());
         sentences.extend(self.plan.figures.unbounded.then(|| {
             "Memory grows without end, since some facts never expire; no number of machines cures that.".to_owned()
         }));
@@ -70,15 +71,27 @@ impl Insight<'_> {
         let alone =
             held.map(|(handler, _)| (handler, (rate(handler) * DELIVERY_SECONDS + handler.work) / machine.speed));
         let delivery = busiest.rate * DELIVERY_SECONDS / machine.speed / busiest.load;
+        let is_shard = |handler: &Handler| handler.slices.iter().any(|slice| flat.slices[slice.0].shard_of.is_some());
         match alone.max_by(|one, other| one.1.total_cmp(&other.1)) {
-            Some((handler, load)) if load >= DOMINANT * busiest.load => {
+            Some((handler, load)) if load >= DOMINANT * busiest.load && !is_shard(handler) => {
                 let what =
                     if handler.rules > 1 { format!("its {} rules", handler.rules) } else { "its one rule".to_owned() };
+                let own = self.analysis.handlers.iter().position(|own| own.name == handler.name);
+                let obstacle = own.and_then(|own| self.analysis.keys.verdicts[own].as_ref().err());
+                let why = obstacle
+                    .map(|obstacle| {
+                        format!(" It cannot be sharded: {}.", obstacle.reason(self.analysis, &self.project.sources))
+                    })
+                    .unwrap_or_default();
                 format!(
-                    "The limit is \"{}\": {what} and the events needed take {} of a core even with the core to itself.",
+                    "The limit is \"{}\": {what} and the events needed take {} of a core even with the core to itself.{why}",
                     handler.name,
                     percent(load)
                 )
+            }
+            Some((handler, _)) if is_shard(handler) => {
+                "The limit is the busiest shard: more machines allow more shards, until one key fills a shard."
+                    .to_owned()
             }
             _ if delivery > 0.5 => format!(
                 "The limit is delivery: {:.0}% of the busiest core's load is taking in events, and more machines help only \

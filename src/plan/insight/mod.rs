@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Plan;
 use crate::allocate::{DELIVERY_SECONDS, Model, Problem};
-use crate::analyse::{Analysis, Handler, Tie};
+use crate::analyse::{Analysis, Handler, Rule, Tie};
 use crate::project::Project;
 
 pub struct Insight<'a> {
@@ -34,9 +34,13 @@ pub struct RuleInsight {
     /// A second, as estimated.
     pub firings: f64,
     pub passes: Vec<Pass>,
+    /// For each stream of which it can match only a part, as in `Reading: signal == "speed"`.
+    pub filters: Vec<String>,
+    /// Whether its handler runs as shards, could, or why it cannot, in a sentence.
+    pub sharding: String,
     /// Its own, among those that hold its handler together.
     pub ties: Vec<TieInsight>,
-    /// Of its whole handler to each other machine, the cheapest first.
+    /// Of its whole handler to each other machine, the cheapest first; none for shards.
     pub moves: Vec<MoveCost>,
 }
 
@@ -110,6 +114,10 @@ impl<'a> Insight<'a> {
             work: self.problem.handlers[rule.handler.0].work * estimate.share,
             firings: estimate.firings,
             passes: estimate.passes.into_iter().map(|(pattern, chance)| Pass { pattern, chance }).collect(),
+            filters: (rule.filters.iter())
+                .map(|(stream, filter)| format!("{}: {filter}", self.analysis.streams.list[stream.0].name()))
+                .collect(),
+            sharding: self.sharding(rule),
             ties: ties.map(|tie| self.tie(tie)).collect(),
             moves: self.moves(rule.handler),
         })
@@ -152,6 +160,24 @@ impl<'a> Insight<'a> {
             }
         }
         loads
+    }
+
+    fn sharding(&self, rule: &Rule) -> String {
+        let mut sessions = self.plan.machines.iter().flat_map(|machine| &machine.sessions);
+        let shard =
+            sessions.find(|session| session.rules.contains(&rule.name)).and_then(|session| session.shard.as_ref());
+        match (shard, &self.analysis.keys.verdicts[rule.handler.0]) {
+            (Some(shard), _) => format!("It runs as {} shards, by {}.", shard.count, shard.key_name()),
+            (None, Ok(keyed)) => {
+                format!(
+                    "It runs whole, though it could be sharded by {}.",
+                    self.analysis.keys.families[keyed.family].name()
+                )
+            }
+            (None, Err(obstacle)) => {
+                format!("It cannot be sharded: {}.", obstacle.reason(self.analysis, &self.project.sources))
+            }
+        }
     }
 
     fn handler_of(&self, rule: &str) -> Option<&'a Handler> {

@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -67,7 +68,8 @@ public final class BuildCheck {
     Map<String, Pins.RulePin> pins = new HashMap<>();
     bundle.pins().rules().forEach(pin -> pins.put(bundle.rule(pin.rule()).name(), pin));
     Set<String> unplaced = new HashSet<>(pins.keySet());
-    List<String> errors = new ArrayList<>();
+    Routing routing = bundle.manifest().routing();
+    Set<String> errors = new LinkedHashSet<>();
     for (PlannedSession session : bundle.manifest().sessions()) {
       Set<String> known = new HashSet<>(session.streams());
       for (String name : session.rules()) {
@@ -79,7 +81,7 @@ public final class BuildCheck {
         }
         for (Input input : pin.reads()) {
           for (StreamType type : matching.getOrDefault(input, List.of())) {
-            if (known.add(type.name())) {
+            if (known.add(type.name()) || routing.overlooks(name, type.name(), input)) {
               errors.add(missingStream(bundle.rule(pin.rule()), input, type));
             }
           }
@@ -93,6 +95,8 @@ public final class BuildCheck {
     if (!errors.isEmpty()) {
       throw new RunFailure(String.join("\n", errors));
     }
+    // It refuses a key that the real class lacks.
+    new Router(bundle.manifest(), types);
   }
 
   /** Where a rule inserts a class that, by its real supertypes, a rule of another handler reads. */

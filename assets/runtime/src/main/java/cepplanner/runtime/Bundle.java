@@ -22,7 +22,7 @@ final class Bundle {
   static final ClassLoader CLASSES = Bundle.class.getClassLoader();
   static final String PINS = "pins.json";
 
-  private record Variant(String session, boolean expiry, boolean loadOrder) {}
+  private record Variant(List<RuleFile> files, boolean expiry, boolean loadOrder) {}
 
   private final Path folder;
   private final Manifest manifest;
@@ -73,11 +73,11 @@ final class Bundle {
     return whole;
   }
 
-  /** One session's rules, pinned to the whole. */
+  /** One session's rules, pinned to the whole. Shards with the same rules share them. */
   synchronized RuleBase part(PlannedSession session, Set<Safeguard> off) {
     Variant variant =
         new Variant(
-            session.id(), !off.contains(Safeguard.EXPIRY), !off.contains(Safeguard.LOAD_ORDER));
+            session.files(), !off.contains(Safeguard.EXPIRY), !off.contains(Safeguard.LOAD_ORDER));
     RuleBase base = parts.get(variant);
     if (base == null) {
       List<RuleId> order = variant.loadOrder() ? pins().networkOrder() : List.of();

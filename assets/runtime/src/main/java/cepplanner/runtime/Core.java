@@ -66,7 +66,8 @@ public final class Core {
       if (planned.bolt().equals(bolt)) {
         RuleBase base = job.bundle().part(planned, job.settings().off());
         Set<String> streams = Set.copyOf(planned.streams());
-        indexed[index] = new Session(job, base, streams, counts.machine, counts, sink::send);
+        Routing.Range shard = job.bundle().manifest().routing().shards().get(planned.id());
+        indexed[index] = new Session(job, base, streams, shard, counts.machine, counts, sink::send);
         sessions.add(indexed[index]);
       }
     }

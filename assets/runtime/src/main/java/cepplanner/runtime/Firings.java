@@ -9,6 +9,7 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
@@ -17,12 +18,16 @@ import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.commons.collections4.map.AbstractReferenceMap.ReferenceStrength;
 import org.apache.commons.collections4.map.ReferenceIdentityMap;
 import org.kie.api.event.rule.AfterMatchFiredEvent;
 import org.kie.api.event.rule.BeforeMatchFiredEvent;
 import org.kie.api.event.rule.DefaultAgendaEventListener;
+import org.kie.api.event.rule.DefaultRuleRuntimeEventListener;
+import org.kie.api.event.rule.ObjectInsertedEvent;
+import org.kie.api.event.rule.ObjectUpdatedEvent;
 import org.kie.api.runtime.KieSession;
 
 /** Listens to a session's firings: makes a detection of each, and stops a rule that loops. */
@@ -64,6 +69,12 @@ final class Firings extends DefaultAgendaEventListener {
       new ReferenceIdentityMap<>(ReferenceStrength.WEAK, ReferenceStrength.HARD);
 
   private final FactJson factJson = new FactJson(origins);
+
+  /** For a fact that a rule made, a hash of that firing: two shards must not give out one id. */
+  private final Map<Object, Long> lineages =
+      new ReferenceIdentityMap<>(ReferenceStrength.WEAK, ReferenceStrength.HARD);
+
+  private String currentIdentity;
   private Map<String, Long> sinceEvent = new HashMap<>();
   private Map<String, Integer> occurrences = new HashMap<>();
   private long occurrencesTime;
@@ -71,7 +82,14 @@ final class Firings extends DefaultAgendaEventListener {
   private RuleTimes currentTimes;
   private long currentBegan;
 
-  Firings(Job job, KieSession session, String machine, Counts counts, Consumer<Message> out) {
+  /** `shard` is null in a session that serves all keys. */
+  Firings(
+      Job job,
+      KieSession session,
+      Routing.Range shard,
+      String machine,
+      Counts counts,
+      Consumer<Message> out) {
     this.job = job;
     bundle = job.bundle();
     this.session = session;
@@ -86,6 +104,8 @@ final class Firings extends DefaultAgendaEventListener {
     }
     session.addEventListener(this);
     session.addEventListener(guard);
+    session.addEventListener(
+        new Derivations(shard == null ? null : new KeyGuard(bundle, shard, out)));
   }
 
   void cameFrom(Object fact, Event event) {
@@ -157,15 +177,53 @@ final class Firings extends DefaultAgendaEventListener {
       if (origin != null) {
         identity.append('\0').append(origin.stream()).append('\0').append(origin.source());
         identity.append('\0').append(origin.line());
+      } else if (fact != null && lineages.containsKey(fact)) {
+        identity.append('\0').append(lineages.get(fact));
       }
     }
     if (time != occurrencesTime) {
       occurrencesTime = time;
       occurrences = new HashMap<>();
     }
-    int occurrence = occurrences.merge(identity.toString(), 1, Integer::sum);
+    currentIdentity = identity.toString();
+    int occurrence = occurrences.merge(currentIdentity, 1, Integer::sum);
     identity.append('\0').append(occurrence);
     byte[] hash = digest.digest(identity.toString().getBytes(StandardCharsets.UTF_8));
     return HexFormat.of().formatHex(hash, 0, 16);
+  }
+
+  /** Follows the facts that consequences make. */
+  private final class Derivations extends DefaultRuleRuntimeEventListener {
+    private final Set<String> justifying = bundle.manifest().routing().justifying();
+    private final KeyGuard keys;
+
+    Derivations(KeyGuard keys) {
+      this.keys = keys;
+    }
+
+    @Override
+    public void objectInserted(ObjectInsertedEvent event) {
+      if (current == null) {
+        return;
+      }
+      Object fact = event.getObject();
+      // Which firing comes first to a logical fact, or to a shared constant, may vary with the
+      // plan.
+      boolean shared = fact instanceof Enum || fact.getClass().getClassLoader() == null;
+      if (!shared && !justifying.contains(current.name())) {
+        byte[] hash = digest.digest(currentIdentity.getBytes(StandardCharsets.UTF_8));
+        lineages.put(fact, ByteBuffer.wrap(hash).getLong());
+      }
+      if (keys != null) {
+        keys.check(current, "inserted", fact);
+      }
+    }
+
+    @Override
+    public void objectUpdated(ObjectUpdatedEvent event) {
+      if (current != null && keys != null) {
+        keys.check(current, "updated", event.getObject());
+      }
+    }
   }
 }

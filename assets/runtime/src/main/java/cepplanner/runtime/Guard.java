@@ -110,7 +110,7 @@ final class Guard implements RuleRuntimeEventListener {
     for (Input input : Input.matching(entryPoint, fact.getClass())) {
       for (Manifest.Rule reader : readers.getOrDefault(input, List.of())) {
         if (!reader.handler().equals(writer.handler())) {
-          out.accept(new Violation(writer.name(), did, type, reader.name()));
+          out.accept(new Violation(writer.name(), did, type, reader.name(), null));
         }
       }
     }

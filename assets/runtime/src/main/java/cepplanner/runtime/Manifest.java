@@ -12,7 +12,8 @@ record Manifest(
     List<PlannedSession> sessions,
     List<Global> globals,
     List<String> channels,
-    List<Insert> inserts) {
+    List<Insert> inserts,
+    Routing routing) {
 
   static final int FORMAT = 1;
 
@@ -27,6 +28,7 @@ record Manifest(
     globals = orEmpty(globals);
     channels = orEmpty(channels);
     inserts = orEmpty(inserts);
+    routing = routing == null ? Routing.NONE : routing;
   }
 
   private static <T> List<T> orEmpty(List<T> list) {

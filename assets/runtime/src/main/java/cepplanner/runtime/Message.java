@@ -56,8 +56,12 @@ sealed interface Message {
   record Rejected(String source, long line, String stream, String reason, String record)
       implements Message {}
 
-  /** A rule wrote a type that a rule of another handler reads. */
-  record Violation(String writer, String did, String type, String reader) implements Message {}
+  /**
+   * A rule wrote a type that a rule of another handler reads; or, with a {@code key}, a fact whose
+   * field of that name belongs to another shard.
+   */
+  record Violation(String writer, String did, String type, String reader, String key)
+      implements Message {}
 
   /** A reader has sent all that it will, or all that it will until the run is resumed. */
   record Stop(boolean ended) implements Message {}

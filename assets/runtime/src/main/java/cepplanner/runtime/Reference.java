@@ -30,7 +30,7 @@ final class Reference {
     driven.machine = MACHINE;
     RuleBase base = job.bundle().whole();
     Set<String> streams = streamsRead(job.bundle());
-    try (Session session = new Session(job, base, streams, MACHINE, driven, sink::accept);
+    try (Session session = new Session(job, base, streams, null, MACHINE, driven, sink::accept);
         Feed feed =
             new Feed(job.files(), job.start(), Source.Context.of(job, read, sink::accept))) {
       Meter meter = new Meter();

@@ -93,7 +93,8 @@ final class Report {
   }
 
   boolean crossesSessions(Violation violation) {
-    return !sessions.get(violation.writer()).equals(sessions.get(violation.reader()));
+    return violation.key() != null
+        || !sessions.get(violation.writer()).equals(sessions.get(violation.reader()));
   }
 
   /** Prints the guards' findings, those that fail the run first, and says whether none does. */
@@ -110,6 +111,15 @@ final class Report {
 
   String describe(Violation violation, String severity) {
     String writer = Json.quote(violation.writer());
+    if (violation.key() != null) {
+      return RunFailure.message(
+          severity,
+          "foreign-key",
+          "rule %s %s a %s whose `%s` belongs to another shard, where no rule can see it"
+              .formatted(writer, violation.did(), violation.type(), violation.key()),
+          rules.get(violation.writer()).place(),
+          "give it the key of the matched facts, drop `shard_by`, or plan with --no-shards");
+    }
     String reader = Json.quote(violation.reader());
     return RunFailure.message(
         severity,

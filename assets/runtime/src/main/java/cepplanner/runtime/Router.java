@@ -1,31 +1,156 @@
 package cepplanner.runtime;
 
 import cepplanner.runtime.Manifest.PlannedSession;
+import cepplanner.runtime.Routing.Node;
+import cepplanner.runtime.Routing.Route;
+import cepplanner.runtime.Routing.Target;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.IntStream;
 
-/** Says which sessions must get a fact. It belongs to one thread. */
+/**
+ * Says which sessions must get a fact. It asks for each tested field once, so its cost does not
+ * grow with the number of rules. In doubt, a fact goes to every session that tests the field.
+ */
 final class Router {
-  private final Map<String, int[]> routes = new HashMap<>();
+  private interface Step {
+    int[] sessions(Object fact);
+  }
+
+  private final Map<String, Step> steps = new HashMap<>();
 
   Router(Manifest manifest, StreamTypes types) {
+    Map<String, IntStream.Builder> readers = new HashMap<>();
+    types.all().forEach(type -> readers.put(type.name(), IntStream.builder()));
     List<PlannedSession> sessions = manifest.sessions();
+    for (int index = 0; index < sessions.size(); index++) {
+      for (String stream : sessions.get(index).streams()) {
+        readers.getOrDefault(stream, IntStream.builder()).add(index);
+      }
+    }
     for (StreamType type : types.all()) {
-      IntStream readers =
-          IntStream.range(0, sessions.size())
-              .filter(index -> sessions.get(index).streams().contains(type.name()));
-      routes.put(type.name(), readers.toArray());
+      Route route = manifest.routing().routes().get(type.name());
+      int[] all = readers.get(type.name()).build().toArray();
+      steps.put(type.name(), route == null ? fact -> all : new Compiler(type, route).root());
     }
   }
 
   /**
-   * The sessions' indexes in the manifest, ascending. The array is shared: do not change it.
+   * The sessions' indexes in the manifest, ascending. The array may be shared: do not change it.
    *
    * @param fact built by {@code stream}, and not yet seen by any rule
    */
   int[] sessions(StreamType stream, Object fact) {
-    return routes.get(stream.name());
+    return steps.get(stream.name()).sessions(fact);
+  }
+
+  private static final class Compiler {
+    private final StreamType stream;
+    private final Route route;
+    private final Map<String, Optional<Getter>> getters = new HashMap<>();
+    private final Map<List<Integer>, Step> leaves = new HashMap<>();
+
+    Compiler(StreamType stream, Route route) {
+      this.stream = stream;
+      this.route = route;
+    }
+
+    /** A subclass, which Jackson's annotations can choose, may have getters of its own. */
+    Step root() {
+      Step exact = step(route.tree());
+      Step any = leaf(route.tree().to());
+      Class<?> type = stream.type();
+      return fact -> (fact.getClass() == type ? exact : any).sessions(fact);
+    }
+
+    private Step step(Node node) {
+      Step any = leaf(node.to());
+      Optional<Getter> found = Optional.ofNullable(node.field()).flatMap(this::getter);
+      if (found.isEmpty()) {
+        return any;
+      }
+      Getter getter = found.get();
+      if (node.cuts() == null) {
+        Map<String, Step> listed = new HashMap<>();
+        node.listed().forEach((text, child) -> listed.put(text, step(child)));
+        Step other = step(node.other());
+        return fact -> {
+          Object value = getter.readOrNull(fact);
+          return (value == null ? any : listed.getOrDefault(Getter.text(value), other))
+              .sessions(fact);
+        };
+      }
+      double[] cuts = node.cuts().stream().mapToDouble(Double::doubleValue).toArray();
+      Step[] parts = node.parts().stream().map(this::step).toArray(Step[]::new);
+      return fact -> {
+        double value =
+            getter.readOrNull(fact) instanceof Number number ? number.doubleValue() : Double.NaN;
+        // Drools compares these two sometimes as `==` does, and sometimes as `equals`.
+        if (Double.isNaN(value) || Double.compare(value, -0.0) == 0) {
+          return any.sessions(fact);
+        }
+        int place = Arrays.binarySearch(cuts, value);
+        return parts[place < 0 ? -place - 1 : place + 1].sessions(fact);
+      };
+    }
+
+    /** Empty if the real class has no such field as the planner took it to have. */
+    private Optional<Getter> getter(String field) {
+      String expected = route.fields().get(field);
+      return getters.computeIfAbsent(
+          field,
+          name ->
+              Getter.of(stream.type(), name)
+                  .filter(real -> expected == null || real.holds(expected)));
+    }
+
+    private Step leaf(List<Integer> to) {
+      return leaves.computeIfAbsent(
+          to, places -> newLeaf(places.stream().map(route.targets()::get).toList()));
+    }
+
+    private Step newLeaf(List<Target> targets) {
+      int[] whole =
+          targets.stream()
+              .filter(target -> target.key() == null)
+              .flatMap(target -> target.sessions().stream())
+              .mapToInt(Integer::intValue)
+              .sorted()
+              .toArray();
+      List<Target> keyed = targets.stream().filter(target -> target.key() != null).toList();
+      if (keyed.isEmpty()) {
+        return fact -> whole;
+      }
+      Getter[] keys = keyed.stream().map(target -> key(target.key())).toArray(Getter[]::new);
+      return fact -> {
+        int[] sessions = Arrays.copyOf(whole, whole.length + keys.length);
+        for (int i = 0; i < keys.length; i++) {
+          List<Integer> shards = keyed.get(i).sessions();
+          sessions[whole.length + i] =
+              shards.get(Routing.shardOf(keys[i].read(fact), shards.size()));
+        }
+        Arrays.sort(sessions);
+        return sessions;
+      };
+    }
+
+    private Getter key(String field) {
+      String what =
+          "the plan shards the stream %s by `%s`, but %s has no such field of %s"
+              .formatted(
+                  Json.quote(stream.name()),
+                  field,
+                  stream.stream().type(),
+                  Optional.ofNullable(route.fields().get(field))
+                      .map(type -> "the type " + type)
+                      .orElse("text, a whole number or an enum"));
+      String help = "mend the stream's \"fields\" or `shard_by`, or plan with --no-shards";
+      return getter(field)
+          .filter(Getter::canBeKey)
+          .orElseThrow(() -> new RunFailure("key", what, null, help));
+    }
   }
 }

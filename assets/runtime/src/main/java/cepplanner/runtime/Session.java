@@ -31,11 +31,12 @@ final class Session implements AutoCloseable {
   private boolean started;
   private long eventsUntilSweep;
 
-  /** Events of other streams than `streams` only move the clock. */
+  /** Events of other streams than `streams` only move the clock. `shard` is null for all keys. */
   Session(
       Job job,
       RuleBase base,
       Set<String> streams,
+      Routing.Range shard,
       String machine,
       Counts counts,
       Consumer<Message> out) {
@@ -47,7 +48,7 @@ final class Session implements AutoCloseable {
     clock = session.getSessionClock();
     nextTimer = RuleBase.timers(session, !job.settings().off().contains(Safeguard.TIMER_ORDER));
     stepped = !job.settings().off().contains(Safeguard.CLOCK_STEPS);
-    firings = new Firings(job, session, machine, counts, out);
+    firings = new Firings(job, session, shard, machine, counts, out);
     Globals.supply(session, base.globals(), bundle.manifest(), job.services());
   }
 

@@ -29,6 +29,10 @@ final class StreamType {
     return stream.name();
   }
 
+  Class<?> type() {
+    return type;
+  }
+
   boolean isReference() {
     return stream.kind() == Manifest.Kind.REFERENCE;
   }

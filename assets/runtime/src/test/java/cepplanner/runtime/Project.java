@@ -207,6 +207,7 @@ final class Project {
             sessions,
             globals,
             channels,
+            null,
             null);
     return Files.write(dir.resolve("cep/manifest.json"), Json.bytes(manifest)).getParent();
   }

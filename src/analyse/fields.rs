@@ -1,0 +1,142 @@
+//! Plain fields: those that Drools and the runtime's router are sure to read alike, and how a rule names them.
+
+use std::collections::BTreeSet;
+
+use super::jdk::simple_name;
+use super::types::{Provenance, TypeId, Types};
+use crate::drl::code::{Expr, ExprKind, Function, Statement};
+use crate::drl::syntax::{Accumulate, Condition, Pattern, PatternSource, TypeForm};
+
+/// What a field holds. Drools coerces between kinds, in ways that nothing here relies on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Text,
+    Flag,
+    Enum(TypeId),
+    Whole { bits: u32 },
+    Double,
+    Float,
+}
+
+impl Kind {
+    /// Whether two values are equal exactly when they are written alike.
+    pub fn can_be_key(self) -> bool {
+        !matches!(self, Self::Double | Self::Float)
+    }
+}
+
+/// The kind of a field of exactly this class, unless a getter computes it.
+pub fn plain(types: &Types, class: TypeId, name: &str) -> Option<Kind> {
+    let held = types.field(class, name).filter(|field| !field.is_static)?.class;
+    let returns_field = |getter: &Function| {
+        let is_same_class =
+            getter.returns.as_ref().is_some_and(|class| simple_name(&class.text) == types.simple_name(held));
+        getter.body.as_ref().is_none_or(|body| match body.statements.as_deref() {
+            Some([Statement::Return(value)]) => is_same_class && own_field(value) == Some(name),
+            _ => false,
+        })
+    };
+    if !getters(types, class, name).all(returns_field) {
+        return None;
+    }
+    if types[held].form == TypeForm::Enum {
+        return Some(Kind::Enum(held));
+    }
+    match (types[held].provenance, types.simple_name(held)) {
+        (Provenance::Jdk, "String") => Some(Kind::Text),
+        (Provenance::Jdk, "boolean" | "Boolean") => Some(Kind::Flag),
+        (Provenance::Jdk, "byte" | "Byte") => Some(Kind::Whole { bits: 8 }),
+        (Provenance::Jdk, "short" | "Short") => Some(Kind::Whole { bits: 16 }),
+        (Provenance::Jdk, "int" | "Integer") => Some(Kind::Whole { bits: 32 }),
+        (Provenance::Jdk, "long" | "Long") => Some(Kind::Whole { bits: 64 }),
+        (Provenance::Jdk, "double" | "Double") => Some(Kind::Double),
+        (Provenance::Jdk, "float" | "Float") => Some(Kind::Float),
+        _ => None,
+    }
+}
+
+/// Whether a pattern on this class takes the name for a property.
+pub fn has_property(types: &Types, class: TypeId, name: &str) -> bool {
+    types.field(class, name).is_some() || getters(types, class, name).next().is_some()
+}
+
+fn getters<'a>(types: &'a Types, class: TypeId, field: &'a str) -> impl Iterator<Item = &'a Function> {
+    let methods = types.ancestors(class).into_iter().flat_map(|class| &types[class].methods);
+    methods.map(|method| &**method).filter(move |method| {
+        let name = &method.name.text;
+        let rest = name.strip_prefix("get").or(name.strip_prefix("is"));
+        method.parameters.is_empty() && (name == field || rest.is_some_and(|rest| rest.eq_ignore_ascii_case(field)))
+    })
+}
+
+/// The property that an accessor with this prefix is named after: `speed` for `getSpeed`.
+pub fn property(accessor: &str, prefix: &str) -> Option<String> {
+    let mut rest = accessor.strip_prefix(prefix)?.chars();
+    Some(rest.next().filter(|first| first.is_uppercase())?.to_lowercase().chain(rest).collect())
+}
+
+/// `speed` or `this.speed`.
+pub fn own_field(value: &Expr) -> Option<&str> {
+    match &value.kind {
+        ExprKind::Name(name) => Some(name),
+        ExprKind::Field(target, name) if matches!(&target.kind, ExprKind::Name(this) if this == "this") => Some(name),
+        _ => None,
+    }
+}
+
+/// The variable and the property in `$a.speed` or `$a.getSpeed()`; no variable for a pattern's own fact.
+pub fn access(value: &Expr) -> Option<(Option<&str>, String)> {
+    let (target, field) = match &value.kind {
+        ExprKind::Name(name) => (None, name.clone()),
+        ExprKind::Field(target, name) => (Some(target), name.clone()),
+        ExprKind::Call { target, name, arguments } if arguments.is_empty() => {
+            (target.as_ref(), property(name, "get").or_else(|| property(name, "is")).unwrap_or_else(|| name.clone()))
+        }
+        _ => return None,
+    };
+    match target.map(|target| &target.kind) {
+        None => Some((None, field)),
+        Some(ExprKind::Name(name)) => Some((Some(name.as_str()).filter(|&name| name != "this"), field)),
+        Some(_) => None,
+    }
+}
+
+/// Adds every name that the conditions may bind. Where one is a field's name too, it is unclear which is meant.
+pub fn add_variables<'a>(conditions: &'a [Condition], names: &mut BTreeSet<&'a str>) {
+    for condition in conditions {
+        match condition {
+            Condition::Pattern(pattern) => add_own_variables(pattern, names),
+            Condition::And(parts) | Condition::Or(parts) | Condition::Forall(parts) => add_variables(parts, names),
+            Condition::Not(inner) | Condition::Exists(inner) => add_variables(std::slice::from_ref(inner), names),
+            Condition::Accumulate(accumulate) => add_results(accumulate, names),
+            Condition::Eval(_) => {}
+        }
+    }
+}
+
+pub fn add_own_variables<'a>(pattern: &'a Pattern, names: &mut BTreeSet<&'a str>) {
+    names.extend(pattern.binding.as_deref());
+    names.extend(pattern.positional.iter().filter_map(own_field));
+    pattern.positional.iter().chain(&pattern.constraints).for_each(|part| add_bindings(part, names));
+    match &pattern.source {
+        PatternSource::Collect(input) => add_variables(std::slice::from_ref(input), names),
+        PatternSource::Accumulate(accumulate) => add_results(accumulate, names),
+        _ => {}
+    }
+}
+
+fn add_results<'a>(accumulate: &'a Accumulate, names: &mut BTreeSet<&'a str>) {
+    add_variables(std::slice::from_ref(&accumulate.input), names);
+    accumulate.functions.iter().for_each(|function| add_bindings(function, names));
+}
+
+fn add_bindings<'a>(constraint: &'a Expr, names: &mut BTreeSet<&'a str>) {
+    match &constraint.kind {
+        ExprKind::Bind(name, _) => _ = names.insert(name),
+        ExprKind::Compare { left: Some(inner), .. } | ExprKind::Not(inner) => add_bindings(inner, names),
+        ExprKind::And(parts) | ExprKind::Or(parts) | ExprKind::Inside { body: parts, .. } => {
+            parts.iter().for_each(|part| add_bindings(part, names));
+        }
+        _ => {}
+    }
+}

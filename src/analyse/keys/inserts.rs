@@ -1,0 +1,158 @@
+//! Which fields of the facts that a consequence inserts are copies of matched facts' fields.
+//!
+//! Only `new` with arguments, and setters in code without branches, are followed. The runtime checks each such fact.
+
+use std::collections::BTreeMap;
+
+use super::Context;
+use super::joins::{Bound, Slot, Walk};
+use crate::analyse::types::{Provenance, TypeId, Types};
+use crate::analyse::{RuleId, fields};
+use crate::drl::code::{Expr, ExprKind, Function, Statement};
+use crate::drl::java::CONSTRUCTOR;
+use crate::drl::syntax::RuleBody;
+use crate::source::Span;
+
+/// By field.
+type Copies = BTreeMap<String, Slot>;
+
+/// For the insert at `site`, of exactly this class.
+pub fn copies<'a>(
+    context: &'a Context,
+    walk: &Walk,
+    rule: RuleId,
+    (site, class): (Span, TypeId),
+    mut variables: BTreeMap<&'a str, Bound>,
+) -> Option<Copies> {
+    let RuleBody::Drl { consequences, .. } = &context.base.rules[rule.0].item.body else { return None };
+    let statements = consequences.first()?.statements.as_ref()?;
+    let types = &context.analysis.types;
+    let inserted = statements.iter().find_map(|statement| match statement {
+        Statement::Run(Expr { kind: ExprKind::Call { name, arguments, .. }, span })
+            if *span == site && name == "insert" =>
+        {
+            arguments.first()
+        }
+        _ => None,
+    })?;
+    let local = if let ExprKind::Name(name) = &inserted.kind { Some(name.as_str()) } else { None };
+    let mut made = None;
+    let mut is_in = false;
+    for statement in statements {
+        let (Statement::Run(value)
+        | Statement::Test(value)
+        | Statement::Return(value)
+        | Statement::Each { over: value, .. }
+        | Statement::Local { value: Some(value), .. }) = statement
+        else {
+            return None;
+        };
+        let is_straight = matches!(statement, Statement::Run(_) | Statement::Local { .. });
+        if mentions(value, &|part| matches!(part, ExprKind::Assign(..) | ExprKind::Lambda { .. }))
+            || (local.is_some() && !is_straight)
+        {
+            return None;
+        }
+        let names_local = |part: &ExprKind| matches!(part, ExprKind::Name(name) if Some(name.as_str()) == local);
+        match (statement, &value.kind) {
+            (Statement::Local { name, .. }, _) if Some(name.as_str()) == local => {
+                made = Some(constructed(types, class, value, |argument| walk.slot(argument, None, &variables))?);
+            }
+            _ if value.span == site => {
+                is_in = true;
+                made = made
+                    .or_else(|| constructed(types, class, inserted, |argument| walk.slot(argument, None, &variables)));
+            }
+            (_, ExprKind::Call { target: Some(target), name, arguments }) if names_local(&target.kind) && !is_in => {
+                let (field, [argument]) = (set_by(types, class, name)?, &arguments[..]) else { return None };
+                let made = made.as_mut()?;
+                made.remove(&field);
+                made.extend(walk.slot(argument, None, &variables).map(|slot| (field, slot)));
+            }
+            _ if mentions(value, &names_local) => return None,
+            (Statement::Local { name, .. }, _) => {
+                _ = variables.insert(name, walk.slot(value, None, &variables).map_or(Bound::Other, Bound::Field));
+            }
+            (Statement::Each { name, .. }, _) => _ = variables.insert(name, Bound::Other),
+            _ => {}
+        }
+    }
+    made
+}
+
+fn constructed(types: &Types, class: TypeId, value: &Expr, slot: impl Fn(&Expr) -> Option<Slot>) -> Option<Copies> {
+    let ExprKind::New { arguments, .. } = &value.kind else { return None };
+    let written: Vec<&Function> = methods(types, class, CONSTRUCTOR).collect();
+    let fitting: Vec<_> = written.iter().filter(|own| own.parameters.len() == arguments.len()).collect();
+    let fields: Vec<Option<String>> = match fitting[..] {
+        _ if arguments.is_empty() => Vec::new(),
+        [only] => stored_by(only)?,
+        [] if written.is_empty() => {
+            let family = types.ancestors(class).into_iter().rev().map(|class| &types[class]);
+            let family: Vec<_> =
+                family.filter(|class| !class.fields.is_empty() || class.provenance == Provenance::Unseen).collect();
+            let is_known = family.iter().all(|class| !class.field_order.is_empty());
+            let order: Vec<_> = family.iter().flat_map(|class| &class.field_order).cloned().map(Some).collect();
+            (is_known && order.len() == arguments.len()).then_some(order)?
+        }
+        _ => return None,
+    };
+    Some(fields.into_iter().zip(arguments).filter_map(|(field, argument)| field.zip(slot(argument))).collect())
+}
+
+fn methods<'a>(types: &'a Types, class: TypeId, name: &'a str) -> impl Iterator<Item = &'a Function> {
+    types[class].methods.iter().map(|method| &**method).filter(move |method| method.name.text == name)
+}
+
+/// The one field that a setter sets.
+fn set_by(types: &Types, class: TypeId, setter: &str) -> Option<String> {
+    let field = fields::property(setter, "set")?;
+    let mut written = types.ancestors(class).into_iter().flat_map(|class| methods(types, class, setter));
+    written.all(|method| stored_by(method) == Some(vec![Some(field.clone())])).then_some(field)
+}
+
+/// For each parameter the field that it goes to, if the method does nothing but store its parameters.
+fn stored_by(method: &Function) -> Option<Vec<Option<String>>> {
+    let place = |name: &str| method.parameters.iter().position(|parameter| parameter.name == name);
+    let mut stored = vec![None; method.parameters.len()];
+    for statement in method.body.as_ref()?.statements.as_ref()? {
+        let Statement::Run(Expr { kind: ExprKind::Assign(target, value), .. }) = statement else { return None };
+        let (field, ExprKind::Name(parameter)) = (fields::own_field(target)?.to_owned(), &value.kind) else {
+            return None;
+        };
+        let is_parameter = matches!(&target.kind, ExprKind::Name(name) if place(name).is_some());
+        if is_parameter || stored.contains(&Some(field.clone())) {
+            return None;
+        }
+        stored[place(parameter)?] = Some(field);
+    }
+    Some(stored)
+}
+
+fn mentions(value: &Expr, is_wanted: &impl Fn(&ExprKind) -> bool) -> bool {
+    let any = |parts: &[Expr]| parts.iter().any(|part| mentions(part, is_wanted));
+    let one = |part: &Expr| mentions(part, is_wanted);
+    is_wanted(&value.kind)
+        || match &value.kind {
+            ExprKind::Name(_)
+            | ExprKind::Text(_)
+            | ExprKind::Number(_)
+            | ExprKind::Constant
+            | ExprKind::Lambda { .. } => false,
+            ExprKind::Field(inner, _)
+            | ExprKind::Cast(_, inner)
+            | ExprKind::Not(inner)
+            | ExprKind::Bind(_, inner)
+            | ExprKind::MethodReference(inner, _) => one(inner),
+            ExprKind::Index(first, second) | ExprKind::Assign(first, second) => one(first) || one(second),
+            ExprKind::Call { target, arguments, .. } => target.as_deref().is_some_and(one) || any(arguments),
+            ExprKind::Compare { left, right, .. } => left.as_deref().is_some_and(one) || one(right),
+            ExprKind::New { arguments: parts, .. }
+            | ExprKind::And(parts)
+            | ExprKind::Or(parts)
+            | ExprKind::Arithmetic(parts)
+            | ExprKind::Collection(parts) => any(parts),
+            ExprKind::Choice(parts) => any(&**parts),
+            ExprKind::Inside { target, body, .. } => one(target) || any(body),
+        }
+}

@@ -1,0 +1,258 @@
+//! Finds one key for each kind of fact, such that every match of every rule of a handler lies within one key.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::joins::{Branch, Slot, Walk};
+use super::{Assignment, Context, Obstacle, inserts};
+use crate::analyse::facts::Facts;
+use crate::analyse::fields::Kind;
+use crate::analyse::rules::Read;
+use crate::analyse::{Handler, RuleId};
+use crate::project::data::StreamKind;
+
+/// How many ways to key a handler are followed at once. Rules seldom join on more than two fields.
+const MOST_WAYS: usize = 8;
+
+struct Solver<'a> {
+    context: &'a Context<'a>,
+    /// The inserts of the handler that each read can match.
+    derived: BTreeMap<Facts, BTreeSet<&'a Facts>>,
+}
+
+/// The keys that the handler's joins need, beyond those `given`.
+pub fn joins(context: &Context, handler: &Handler, mut given: Assignment) -> Result<Assignment, Obstacle> {
+    let mut solver = Solver { context, derived: BTreeMap::new() };
+    for facts in context.inserted(handler).collect::<BTreeSet<_>>() {
+        for read in context.index.matching(&context.analysis.types, facts) {
+            solver.derived.entry(read).or_default().insert(facts);
+        }
+    }
+    for (stream, rule) in context.streams(handler) {
+        let stream = &context.analysis.streams.list[stream.0];
+        let key = stream.spec.key.as_ref().filter(|key| context.key_kind(stream.facts.class, &key.text).is_some());
+        if stream.spec.kind == StreamKind::Latest
+            && key.is_none_or(|key| *given.entry(stream.facts.clone()).or_insert(key.text.clone()) != key.text)
+        {
+            let deed = format!("reads `{}`, whose latest fact an event of another key may replace", stream.name());
+            return Err(Obstacle { rule, span: context.analysis.rules[rule.0].span, deed });
+        }
+    }
+    let mut branches = Vec::new();
+    for &rule in &handler.rules {
+        let walk = Walk::new(context, rule);
+        let own = walk.branches()?;
+        own.iter().try_for_each(|branch| solver.check_supply(&walk, branch))?;
+        branches.push((rule, walk, own));
+    }
+    let joined = solver.joined(&branches);
+    let mut ways = vec![given];
+    for (rule, walk, own) in &branches {
+        for branch in own {
+            let Some(options) = solver.options(*rule, walk, branch, &joined)? else { continue };
+            ways = combine(ways, &options);
+            if ways.is_empty() {
+                return Err(walk.obstacle(None, "joins on another field than the key that the handler needs elsewhere"));
+            }
+        }
+    }
+    let best = ways.into_iter().min_by_key(|way| Reverse(solver.merit(way)));
+    Ok(best.unwrap_or_default())
+}
+
+fn combine(ways: Vec<Assignment>, options: &[Assignment]) -> Vec<Assignment> {
+    let mut combined = Vec::new();
+    for mut way in ways {
+        let fits =
+            |option: &&Assignment| option.iter().all(|(facts, field)| way.get(facts).is_none_or(|own| own == field));
+        let fitting: Vec<&Assignment> = options.iter().filter(fits).collect();
+        let Some((last, others)) = fitting.split_last() else { continue };
+        combined.extend(others.iter().map(|&option| way.clone().into_iter().chain(option.clone()).collect()));
+        way.extend((*last).clone());
+        combined.push(way);
+    }
+    combined.truncate(MOST_WAYS);
+    combined
+}
+
+impl<'a> Solver<'a> {
+    /// The facts, each of exactly its class, that a read can match; and whether they are reference facts.
+    fn supply(&self, read: &Facts) -> impl Iterator<Item = (&'a Facts, bool)> {
+        let streams = self.context.fed_by.get(read).into_iter().flatten();
+        let streams = streams.map(|stream| &self.context.analysis.streams.list[stream.0]);
+        let derived = self.derived.get(read).into_iter().flatten().map(|&facts| (facts, false));
+        streams.map(|stream| (&stream.facts, stream.spec.kind == StreamKind::Reference)).chain(derived)
+    }
+
+    fn is_keyed(&self, read: &Read) -> bool {
+        self.supply(&read.facts).any(|(_, is_reference)| !is_reference)
+    }
+
+    fn keyed<'b>(&self, branch: &'b Branch<'b>) -> Vec<&'b Read> {
+        let own = branch.patterns.iter().copied().filter(|read| self.is_keyed(read));
+        own.chain(branch.inner.iter().flat_map(|inner| self.keyed(inner))).collect()
+    }
+
+    fn check_supply(&self, walk: &Walk, branch: &Branch) -> Result<(), Obstacle> {
+        for read in &branch.patterns {
+            let kinds: BTreeSet<bool> = self.supply(&read.facts).map(|(_, is_reference)| is_reference).collect();
+            if kinds.len() != 1 {
+                let source =
+                    if kinds.is_empty() { "from no known source" } else { "both as reference facts and as others" };
+                let what = read.facts.describe(&self.context.analysis.types);
+                return Err(walk.obstacle(Some(read.span), format!("reads {what} {source}")));
+            }
+        }
+        branch.inner.iter().try_for_each(|inner| self.check_supply(walk, inner))
+    }
+
+    /// The facts whose key matters: those that a rule joins, and those that such facts are derived from.
+    fn joined(&self, rules: &[(RuleId, Walk, Vec<Branch>)]) -> BTreeSet<&'a Facts> {
+        let mut joined = BTreeSet::new();
+        loop {
+            let known = joined.len();
+            for (rule, _, branches) in rules {
+                let derives =
+                    self.context.analysis.rules[rule.0].effects.inserted().any(|facts| joined.contains(facts));
+                let reads = branches.iter().map(|branch| self.keyed(branch)).filter(|reads| derives || reads.len() > 1);
+                joined.extend(reads.flatten().flat_map(|read| self.supply(&read.facts)).map(|(facts, _)| facts));
+            }
+            if joined.len() == known {
+                return joined;
+            }
+        }
+    }
+
+    /// The keys with which the branch stays within one shard; `None` if it does with any.
+    fn options(
+        &self,
+        rule: RuleId,
+        walk: &Walk,
+        branch: &Branch,
+        joined: &BTreeSet<&Facts>,
+    ) -> Result<Option<Vec<Assignment>>, Obstacle> {
+        let effects = &self.context.analysis.rules[rule.0].effects;
+        let (reads, mut insertions) =
+            (self.keyed(branch), effects.insertions.iter().filter(|(_, facts)| joined.contains(facts)).peekable());
+        let Some(anchor) = branch.patterns.iter().find(|read| self.is_keyed(read)) else {
+            let deed = "can fire without an event of its own key, so every shard would fire it or count only its part";
+            return Err(walk.obstacle(reads.first().map(|read| read.span), deed));
+        };
+        if reads.len() == 1 && insertions.peek().is_none() {
+            return Ok(None);
+        }
+        let types = &self.context.analysis.types;
+        let mut copies = Vec::new();
+        for (site, facts) in insertions {
+            let found = inserts::copies(self.context, walk, rule, (*site, facts.class), branch.variables.clone());
+            copies.push((*site, facts, found.unwrap_or_default()));
+        }
+        let copied = copies.iter().flat_map(|(_, _, copies)| copies.values());
+        let mut mentioned: BTreeSet<&Slot> = copied.collect();
+        add_slots(branch, &mut mentioned);
+        let (mut options, mut first_failure) = (Vec::new(), None);
+        for start in mentioned.into_iter().filter(|slot| slot.0 == anchor.span) {
+            let Some(kind) = self.kind(walk, start) else { continue };
+            let mut option = Assignment::new();
+            let outcome =
+                self.cover(walk, branch, (BTreeSet::from([start]), Vec::new()), &mut option).and_then(|equal| {
+                    copies.iter().try_for_each(|(site, facts, copies)| {
+                        let is_key = |(field, slot): &(&String, &Slot)| {
+                            equal.contains(slot)
+                                && self.context.key_kind(facts.class, field) == Some(kind)
+                                && option.get(facts).is_none_or(|own| own == *field)
+                        };
+                        let unkeyed = || {
+                            let deed = format!(
+                                "inserts {}, which rules join, without copying the key into it",
+                                facts.describe(types)
+                            );
+                            walk.obstacle(Some(*site), deed)
+                        };
+                        let field = copies.iter().find(is_key).ok_or_else(unkeyed)?.0;
+                        option.insert((*facts).clone(), field.clone());
+                        Ok(())
+                    })
+                });
+            match outcome {
+                Ok(()) => options.push(option),
+                Err(obstacle) => _ = first_failure.get_or_insert(obstacle),
+            }
+        }
+        if !options.is_empty() {
+            return Ok(Some(options));
+        }
+        let other = reads.iter().find(|read| read.span != anchor.span);
+        Err(first_failure.or_else(|| Some(self.unjoined(walk, other?))).unwrap_or_else(|| {
+            let site = copies.first().map(|(site, ..)| *site);
+            walk.obstacle(site, "inserts a fact that rules join, without copying the key into it")
+        }))
+    }
+
+    /// Gives each keyed pattern of the branch a field that equals the slots known so far, and returns all those.
+    fn cover<'b>(
+        &self,
+        walk: &Walk,
+        branch: &'b Branch,
+        (mut equal, mut pairs): (BTreeSet<&'b Slot>, Vec<&'b (Slot, Slot)>),
+        option: &mut Assignment,
+    ) -> Result<BTreeSet<&'b Slot>, Obstacle> {
+        pairs.extend(
+            branch
+                .equal
+                .iter()
+                .filter(|(a, b)| self.kind(walk, a).is_some_and(|kind| Some(kind) == self.kind(walk, b))),
+        );
+        while let Some((a, b)) = pairs.iter().find(|(a, b)| equal.contains(a) != equal.contains(b)) {
+            equal.extend([a, b]);
+        }
+        for read in branch.patterns.iter().filter(|read| self.is_keyed(read)) {
+            let supply = || self.supply(&read.facts).map(|(facts, _)| facts);
+            let fits = |field: &String| supply().all(|facts| option.get(facts).is_none_or(|own| own == field));
+            let slot = equal
+                .iter()
+                .find(|slot| slot.0 == read.span && fits(&slot.1))
+                .ok_or_else(|| self.unjoined(walk, read))?;
+            option.extend(supply().map(|facts| (facts.clone(), slot.1.clone())));
+        }
+        for inner in &branch.inner {
+            self.cover(walk, inner, (equal.clone(), pairs.clone()), option)?;
+        }
+        Ok(equal)
+    }
+
+    fn unjoined(&self, walk: &Walk, read: &Read) -> Obstacle {
+        let what = read.facts.describe(&self.context.analysis.types);
+        walk.obstacle(
+            Some(read.span),
+            format!("reads {what} across keys: no `==` between like fields joins it to the other patterns"),
+        )
+    }
+
+    /// The kind of a field that can be a key in all that its pattern matches.
+    fn kind(&self, walk: &Walk, slot: &Slot) -> Option<Kind> {
+        let mut kinds = self.supply(walk.facts(slot)?).map(|(facts, _)| self.context.key_kind(facts.class, &slot.1));
+        let first = kinds.next()??;
+        kinds.all(|kind| kind == Some(first)).then_some(first)
+    }
+
+    /// Keys that `data.json` names come first, then those with most values.
+    fn merit(&self, way: &Assignment) -> (usize, u64) {
+        let streams = way.iter().flat_map(|(facts, field)| {
+            let streams = self.context.analysis.streams.list.iter().filter(move |stream| stream.facts == *facts);
+            streams.map(move |stream| (&stream.spec, field))
+        });
+        streams.fold((0, 0), |(named, most), (spec, field)| {
+            let is_named = spec.key.as_ref().is_some_and(|key| key.text == *field);
+            (
+                named + usize::from(is_named),
+                most.max(spec.shares.distinct(field).map_or(u64::MAX, |count| count as u64)),
+            )
+        })
+    }
+}
+
+fn add_slots<'b>(branch: &'b Branch, slots: &mut BTreeSet<&'b Slot>) {
+    slots.extend(branch.equal.iter().flat_map(|(a, b)| [a, b]));
+    branch.inner.iter().for_each(|inner| add_slots(inner, slots));
+}
