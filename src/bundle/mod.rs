@@ -1,6 +1,7 @@
 //! The bundle: a Maven project that runs a plan. It is the same for the same input, byte for byte.
 
 mod declarations;
+mod deploy;
 mod manifest;
 mod names;
 mod routes;
@@ -55,6 +56,7 @@ impl Bundle {
         let jars: BTreeMap<String, &Vec<u8>> =
             names::plain_paths(project.jars.keys()).into_iter().zip(project.jars.values()).collect();
         storm::write(&mut bundle, project, analysis, plan, &bolts, jars.keys().collect());
+        deploy::write(&mut bundle, analysis, plan, &bolts);
         bundle.files.extend(jars.into_iter().map(|(path, bytes)| (format!("lib/{path}"), bytes.clone())));
         // Last, so that the user's own `Services` takes the place of the generated one.
         for file in &project.java_files {

@@ -44,6 +44,7 @@ pub struct StreamSpec {
     pub rate: Option<f64>,
     pub key: Option<Word>,
     pub column: Option<String>,
+    pub topic: Option<String>,
     pub shares: Shares,
 }
 
@@ -179,7 +180,6 @@ fn read_stream(reader: &mut Reader, value: &Value) -> Option<StreamSpec> {
         }
     });
     let shares = Shares::read(reader, &mut object);
-    reader.optional(&mut object, "topic");
     let stream = StreamSpec {
         label: None,
         class: reader.optional(&mut object, "type").and_then(|name| class_name(reader, name)),
@@ -189,6 +189,7 @@ fn read_stream(reader: &mut Reader, value: &Value) -> Option<StreamSpec> {
         rate: object.get("rate").map(|value| read_rate(reader, value, &name.text)),
         key: reader.optional(&mut object, "key"),
         column: reader.optional(&mut object, "column").map(|name| name.text),
+        topic: reader.optional(&mut object, "topic").map(|name| name.text),
         shares,
         name,
     };

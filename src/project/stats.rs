@@ -4,10 +4,16 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
+use crate::diagnostic::Diagnostic;
+
 use super::shares::Shares;
 
 /// The same ceiling as for the numbers in `data.json`; it keeps every cost finite.
 const LARGEST: f64 = 1e12;
+
+/// Two figures differ if one is this many times the other.
+const NOTABLE: f64 = 1.25;
+const MOST_DIFFERENCES: usize = 10;
 
 #[derive(Clone, Debug, Default)]
 pub struct Stats {
@@ -16,6 +22,8 @@ pub struct Stats {
     /// By stream, for those whose values were measured.
     pub shares: BTreeMap<String, Shares>,
     pub rules: BTreeMap<String, Measured>,
+    /// By machine, as shares of a core: what the run's plan predicted, and what the run measured.
+    pub loads: BTreeMap<String, (f64, f64)>,
     /// Why the run ended early, if it did.
     pub failure: Option<String>,
 }
@@ -42,6 +50,15 @@ struct File {
     streams: Vec<StreamEntry>,
     #[serde(default)]
     rules: Vec<RuleEntry>,
+    #[serde(default)]
+    machines: Vec<MachineEntry>,
+}
+
+#[derive(Deserialize)]
+struct MachineEntry {
+    name: String,
+    predicted_load: Option<f64>,
+    load: Option<f64>,
 }
 
 #[derive(Deserialize)]
@@ -92,6 +109,55 @@ impl Stats {
             let p95 = p95_us.map(|micros| amount(micros, "a `p95_us`", &name)).transpose()?;
             stats.rules.insert(name, Measured { firings, p95: p95.map(|micros| micros / 1e6) });
         }
+        for MachineEntry { name, predicted_load, load } in file.machines {
+            stats.loads.extend(predicted_load.zip(load).map(|loads| (name, loads)));
+        }
         Ok(stats)
+    }
+
+    /// Notes on where the run differs from the `declared` rates, and from its own plan's loads.
+    pub fn differences<'a>(&self, declared: impl Iterator<Item = (&'a str, f64)>) -> Vec<Diagnostic> {
+        let rates = declared.filter_map(|(name, rate)| Some((name, rate, *self.rates.get(name)?)));
+        let loads = self.loads.iter().map(|(name, &(predicted, load))| (&**name, predicted * 100.0, load * 100.0));
+        let rates = list_differences(rates, "declared").map(|list| format!("events a second differ: {list}"));
+        let loads = list_differences(loads, "predicted")
+            .map(|list| format!("the run's loads differ from its plan's, in percent of a core: {list}"));
+        rates.into_iter().chain(loads).map(|message| Diagnostic::note("stats", None, message)).collect()
+    }
+}
+
+/// From names with an expected and a measured figure, the largest difference first.
+fn list_differences<'a>(figures: impl Iterator<Item = (&'a str, f64, f64)>, how: &str) -> Option<String> {
+    let mut far: Vec<_> = figures.filter(|(_, a, b)| a.max(*b) > a.min(*b) * NOTABLE).collect();
+    far.sort_by(|a, b| (b.1 - b.2).abs().total_cmp(&(a.1 - a.2).abs()));
+    let short = |figure: f64| format!("{figure:.1e}").parse().unwrap_or(figure);
+    let shown = far.iter().take(MOST_DIFFERENCES);
+    let mut items: Vec<String> = shown
+        .map(|&(name, expected, measured)| format!("`{name}`: {} {how}, {} measured", short(expected), short(measured)))
+        .collect();
+    if far.len() > MOST_DIFFERENCES {
+        items.push(format!("and {} more", far.len() - MOST_DIFFERENCES));
+    }
+    (!items.is_empty()).then(|| items.join("; "))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_notable_differences_are_listed_and_the_largest_first() {
+        let text = r#"{"seconds": 10,
+            "streams": [{"name": "a", "rate": 0.012345}, {"name": "b", "rate": 101}, {"name": "c", "rate": 251.3}],
+            "machines": [{"name": "m1", "predicted_load": 0.02, "load": 0.5}, {"name": "m2", "predicted_load": null}]}"#;
+        let notes =
+            Stats::read(text.as_bytes()).unwrap().differences([("a", 0.0), ("b", 100.0), ("c", 1.0)].into_iter());
+        assert_eq!(
+            notes.iter().map(|note| &note.message).collect::<Vec<_>>(),
+            [
+                "events a second differ: `c`: 1 declared, 250 measured; `a`: 0 declared, 0.012 measured",
+                "the run's loads differ from its plan's, in percent of a core: `m1`: 2 predicted, 50 measured"
+            ]
+        );
     }
 }

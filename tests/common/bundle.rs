@@ -68,13 +68,19 @@ impl Bundle {
         run(maven.current_dir(&self.folder).args(arguments))
     }
 
-    /// `./run MODE --events EVENTS --out DIR FLAGS`, where `DIR` is what [`Self::results`] reads.
-    pub fn run(&self, mode: &str, events: &Path, flags: &[&str]) -> Output {
-        let _turn = Turn::wait();
+    /// `./run`, still without arguments.
+    pub fn script(&self) -> Command {
         let mut script = Command::new(self.folder.join("run"));
         // Runs this short end before the optimising compiler pays for itself.
         script.env("JAVA_OPTS", "-XX:TieredStopAtLevel=1");
-        run(script
+        script
+    }
+
+    /// `./run MODE --events EVENTS --out DIR FLAGS`, where `DIR` is what [`Self::results`] reads.
+    pub fn run(&self, mode: &str, events: &Path, flags: &[&str]) -> Output {
+        let _turn = Turn::wait();
+        run(self
+            .script()
             .args([mode, "--events"])
             .arg(events)
             .arg("--out")

@@ -141,6 +141,7 @@ impl Analysis {
         warnings.extend(stats.failure.iter().map(|failure| {
             Diagnostic::warning("stats", None, format!("the statistics come from a run that failed: {failure}"))
         }));
+        warnings.extend(stats.differences(self.streams.list.iter().map(|stream| (stream.name(), stream.rate))));
         warnings
     }
 }

@@ -37,7 +37,7 @@ final class Feed implements Input {
     var context = new Source.Context(types, settings, new Counts(), rejected -> {}, notes);
     long first = Long.MAX_VALUE;
     for (EventFile file : files) {
-      try (Source source = new Source(file, Source.Pass.EVENTS, Source.NO_TIME, context)) {
+      try (Source source = Source.of(file, Source.Pass.EVENTS, Source.NO_TIME, context)) {
         Stamped next = source.next();
         while (next != null && next.stamp() == Source.NO_TIME) {
           next = source.next();
@@ -74,7 +74,7 @@ final class Feed implements Input {
     close();
     pass = next;
     for (EventFile file : files) {
-      Source source = new Source(file, pass, start, context);
+      Source source = Source.of(file, pass, start, context);
       open.add(source);
       refill(source);
     }

@@ -1,14 +1,17 @@
 package cepplanner.runtime;
 
+import cepplanner.runtime.live.Live;
 import cepplanner.runtime.status.Board;
 import cepplanner.runtime.status.Outline;
 import java.io.Serializable;
 import java.nio.file.Path;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TimeZone;
 import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
@@ -26,15 +29,22 @@ public final class Job implements Serializable {
       Collections.synchronizedMap(
           new ReferenceMap<>(ReferenceStrength.HARD, ReferenceStrength.WEAK));
 
+  static {
+    // In every worker: Drools reads cron timers and local dates in the default zone.
+    TimeZone.setDefault(TimeZone.getTimeZone("UTC"));
+  }
+
   private final String id = UUID.randomUUID().toString();
   private final String resources;
   private final Class<? extends ServiceProvider> services;
   private final EventFile[] files;
+  private final Live live;
   private final Settings settings;
-  private final long start;
   private final String out;
+  private long start;
   private transient Shared shared;
 
+  /** A run on files. */
   Job(
       Bundle bundle,
       Class<? extends ServiceProvider> services,
@@ -42,14 +52,48 @@ public final class Job implements Serializable {
       Settings settings,
       Path out,
       Consumer<String> notes) {
+    this(bundle, services, files, null, settings, out);
+    begin(bundle, Feed.firstTime(bundle, files, settings, notes));
+  }
+
+  /** A run on topics. */
+  Job(
+      Bundle bundle,
+      Class<? extends ServiceProvider> services,
+      Live live,
+      Settings settings,
+      Path out,
+      Consumer<String> notes) {
+    this(bundle, services, List.of(), live, settings, out);
+    StreamTypes types = new StreamTypes(bundle.manifest(), bundle.types());
+    Long first = LiveFeed.firstTime(live, new Source.Context(types, settings, null, null, notes));
+    if (first == null && settings.start() == null) {
+      notes.accept(
+          "the clock starts now, so older events will be late; to replay those, set `start`");
+    }
+    // Records that are on their way now must not be late.
+    long margin = Math.max(live.idleMillis(), 0) + settings.lateness();
+    begin(bundle, first == null ? System.currentTimeMillis() - margin : first);
+  }
+
+  private Job(
+      Bundle bundle,
+      Class<? extends ServiceProvider> services,
+      List<EventFile> files,
+      Live live,
+      Settings settings,
+      Path out) {
     this.resources = bundle.folder() == null ? null : bundle.folder().toString();
     this.services = services;
     this.files = files.toArray(EventFile[]::new);
+    this.live = live;
     this.settings = settings;
     this.out = out.toAbsolutePath().toString();
-    long first = Feed.firstTime(bundle, files, settings, notes);
+  }
+
+  private void begin(Bundle bundle, long first) {
     start = settings.start() == null ? first : settings.start();
-    shared = share(bundle);
+    shared = shared(bundle);
     SHARED.put(id, shared);
   }
 
@@ -60,7 +104,7 @@ public final class Job implements Serializable {
 
   /** How many readers share the sources. */
   public int readers() {
-    return Math.min(settings.readers(), files.length);
+    return Math.min(settings.readers(), live == null ? files.length : live.ofEvents().size());
   }
 
   /** How its messages travel. */
@@ -81,12 +125,12 @@ public final class Job implements Serializable {
     if (shared == null) {
       shared =
           SHARED.computeIfAbsent(
-              id, key -> share(new Bundle(resources == null ? null : Path.of(resources))));
+              id, key -> shared(new Bundle(resources == null ? null : Path.of(resources))));
     }
     return shared;
   }
 
-  private Shared share(Bundle bundle) {
+  private Shared shared(Bundle bundle) {
     Manifest manifest = bundle.manifest();
     Map<String, Outline.Machine> machines = new LinkedHashMap<>();
     for (Manifest.PlannedSession session : manifest.sessions()) {
@@ -102,8 +146,7 @@ public final class Job implements Serializable {
             id,
             start,
             manifest.streams().stream()
-                .map(
-                    each -> new Outline.Stream(each.name(), each.kind() != Manifest.Kind.REFERENCE))
+                .map(each -> new Outline.Stream(each.name(), flows(each, machines.values())))
                 .toList(),
             manifest.rules().stream().map(Manifest.Rule::name).toList(),
             List.copyOf(machines.values()),
@@ -111,15 +154,32 @@ public final class Job implements Serializable {
     return new Shared(bundle, new Board(outline, System::currentTimeMillis));
   }
 
+  /** A topic that no rule needs is not read, so its stream's rate is not known to be zero. */
+  private boolean flows(Manifest.Stream stream, Collection<Outline.Machine> machines) {
+    return stream.kind() != Manifest.Kind.REFERENCE
+        && (live == null
+            || machines.stream().anyMatch(each -> each.streams().contains(stream.name())));
+  }
+
   /** Opens the share of the sources that is one reader's. */
-  Input open(int reader, Source.Context context) {
-    List<EventFile> own =
-        IntStream.range(0, files.length)
-            .filter(index -> index % readers() == reader)
-            .mapToObj(index -> files[index])
-            .toList();
-    Input feed = new Feed(own, start, context);
+  Input open(int reader, Source.Context context, Consumer<String> warnings) {
+    if (live != null) {
+      return new LiveFeed(this, reader, context, warnings);
+    }
+    Input feed = new Feed(share(files(), reader), start, context);
     return flow().speed() == 0 ? feed : new Paced(feed, start, flow().speed());
+  }
+
+  <T> List<T> share(List<T> sources, int reader) {
+    return IntStream.range(0, sources.size())
+        .filter(index -> index % readers() == reader)
+        .mapToObj(sources::get)
+        .toList();
+  }
+
+  /** Null for a run on files. */
+  Live live() {
+    return live;
   }
 
   Class<? extends ServiceProvider> services() {

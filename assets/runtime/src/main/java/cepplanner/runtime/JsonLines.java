@@ -33,13 +33,15 @@ final class JsonLines implements Records {
       // Joined files have a byte order mark in the middle.
       String json = written.startsWith("\uFEFF") ? written.substring(1) : written;
       if (!json.isBlank()) {
-        return entry(json);
+        return entry(types, fileStream, line, json, "the file is not named after one");
       }
     }
     return null;
   }
 
-  private Entry entry(String json) {
+  /** `implied` is the stream of a record that names none; if it is null, `whyNone` says why. */
+  static Entry entry(
+      StreamTypes types, StreamType implied, long line, String json, String whyNone) {
     if (json.contains(EventFile.UNDECODABLE)) {
       return Records.undecodable(line, json);
     }
@@ -63,9 +65,9 @@ final class JsonLines implements Records {
     }
     JsonNode named = fields.remove(STREAM);
     if (named == null) {
-      return fileStream == null
-          ? new Broken(line, json, "there is no \"@stream\", and the file is not named after one")
-          : new Fields(line, json, fileStream, fields);
+      return implied == null
+          ? new Broken(line, json, "there is no \"@stream\", and " + whyNone)
+          : new Fields(line, json, implied, fields);
     }
     StreamType stream = types.get(named.asText());
     return stream == null

@@ -20,7 +20,9 @@ import picocli.CommandLine.ScopeType;
 /**
  * The command line of a bundle. Exit 1 is bad input, a failed run or a difference; 2 a wrong call.
  */
-@Command(name = "./run", description = "Runs the planned rules on files of events.")
+@Command(
+    name = "./run",
+    description = "Runs the planned rules on files of events, or on a cluster.")
 public final class Launcher {
   private static final String OUT =
       "The folder for detections.jsonl, stats.json and rejected.jsonl.";
@@ -54,8 +56,7 @@ public final class Launcher {
   /** Runs a command and ends the JVM, which an engine's leftover threads would keep alive. */
   public static void launch(
       String[] args, Class<? extends ServiceProvider> services, Engine engine) {
-    // Drools reads cron timers and local dates in the default zone; detections must not vary by
-    // host.
+    // Before any rule is compiled: Drools reads dates in the default zone.
     TimeZone.setDefault(TimeZone.getTimeZone("UTC"));
     PrintWriter out = new PrintWriter(System.out, true, StandardCharsets.UTF_8);
     Launcher launcher =
@@ -69,8 +70,9 @@ public final class Launcher {
 
   int execute(String... args) {
     try {
-      return new CommandLine(this)
-          .setOut(out)
+      CommandLine line = new CommandLine(this);
+      engine.commands(new Site(resources, services, out, err)).forEach(line::addSubcommand);
+      return line.setOut(out)
           .setErr(err)
           .setExpandAtFiles(false)
           .setCaseInsensitiveEnumValuesAllowed(true)

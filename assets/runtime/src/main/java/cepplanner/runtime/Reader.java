@@ -6,6 +6,7 @@ import cepplanner.runtime.Message.Heartbeat;
 import cepplanner.runtime.Message.Progress;
 import cepplanner.runtime.Message.Stamped;
 import cepplanner.runtime.Message.Stop;
+import cepplanner.runtime.Message.Warning;
 import cepplanner.runtime.stats.Counts;
 import cepplanner.runtime.stats.Meter;
 import java.util.LinkedHashMap;
@@ -132,7 +133,7 @@ public final class Reader {
     List<PlannedSession> sessions = manifest.sessions();
     edgeOfSession = sessions.stream().map(each -> edges.get(each.bolt())).toArray(Edge[]::new);
     edges.values().forEach(edge -> edge.sessions = new int[sessions.size()]);
-    input = job.open(index, context);
+    input = job.open(index, context, text -> sink.send(new Warning(text)));
     meter = new Meter();
     flushed = System.nanoTime();
     report();

@@ -11,8 +11,16 @@ interface Records extends Closeable {
   String TIME = "@time";
   String CLOCK = "@clock";
 
-  /** The next entry, or null at the end. */
+  /** The next entry, or null if there is none now. */
   Entry next() throws IOException;
+
+  /** Whether the null that {@link #next} gave was the end. */
+  default boolean ended() {
+    return true;
+  }
+
+  /** Rejects a time that must not move the clock. */
+  default void admit(long time) throws BadRecord {}
 
   /** How numbers are written where every value is text; null where values have types. */
   CellNumbers cells();

@@ -1,5 +1,6 @@
 package cepplanner.runtime;
 
+import cepplanner.runtime.live.Broker;
 import cepplanner.runtime.status.Board;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.BufferedOutputStream;
@@ -7,11 +8,16 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
+import java.nio.file.OpenOption;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
 import java.util.List;
 
-/** The files of a run. Those that are rewritten while it goes on are never seen half written. */
+/**
+ * The outputs of a run. Files that are rewritten while it goes on are never seen half written. A
+ * live run cannot be repeated, so it adds to the lines of those before it.
+ */
 final class Results {
   static final String DETECTIONS = "detections.jsonl";
   static final String REJECTED = "rejected.jsonl";
@@ -24,19 +30,31 @@ final class Results {
     void run() throws IOException;
   }
 
+  private final Job job;
   private final Path folder;
   private OutputStream detections = OutputStream.nullOutputStream();
   private OutputStream rejected = OutputStream.nullOutputStream();
+  private Broker.Writing topic;
+  private boolean restarted;
 
-  Results(Path folder) {
-    this.folder = folder;
+  Results(Job job) {
+    this.job = job;
+    folder = job.out();
   }
 
   void open(Board board) {
+    if (job.live() != null && job.live().detections() != null) {
+      topic = job.live().broker().write(job.live().detections());
+    }
     write(
         () -> {
           Files.createDirectories(folder);
-          detections = lines(DETECTIONS);
+          Path status = folder.resolve(STATUS);
+          restarted =
+              Files.exists(status)
+                  && new String(Files.readAllBytes(status), StandardCharsets.UTF_8)
+                      .contains(job.id());
+          detections = topic == null ? lines(DETECTIONS) : detections;
           rejected = lines(REJECTED);
           if (board.plan() != null) {
             replace(PLAN, board.plan());
@@ -46,12 +64,27 @@ final class Results {
     save(board);
   }
 
-  private OutputStream lines(String name) throws IOException {
-    return new BufferedOutputStream(Files.newOutputStream(folder.resolve(name)), 1 << 16);
+  /** If all workers have restarted together, no numbered message shows it. */
+  void checkFirstStart() {
+    if (restarted) {
+      String what = "the sink's worker has restarted, so detections may be missing or doubled";
+      throw new RunFailure("restart", what, null, "see the worker's log, and start the run again");
+    }
   }
 
-  void detection(byte[] json) {
-    line(detections, json);
+  private OutputStream lines(String name) throws IOException {
+    OpenOption old =
+        job.live() == null ? StandardOpenOption.TRUNCATE_EXISTING : StandardOpenOption.APPEND;
+    return new BufferedOutputStream(
+        Files.newOutputStream(folder.resolve(name), StandardOpenOption.CREATE, old), 1 << 16);
+  }
+
+  void detection(Message.Detection detection) {
+    if (topic == null) {
+      line(detections, detection.json());
+    } else {
+      topic.send(detection.id(), detection.json());
+    }
   }
 
   void rejected(byte[] json) {
@@ -69,6 +102,9 @@ final class Results {
   void flush() {
     write(detections::flush);
     write(rejected::flush);
+    if (topic != null) {
+      topic.check();
+    }
   }
 
   void save(Board board) {
@@ -85,6 +121,10 @@ final class Results {
   void close() {
     write(detections::close);
     write(rejected::close);
+    if (topic != null) {
+      topic.close();
+      topic.check();
+    }
   }
 
   private void write(Writing writing) {

@@ -11,7 +11,7 @@ import java.nio.file.NoSuchFileException;
 public final class RunFailure extends RuntimeException {
   private static final long serialVersionUID = 1;
 
-  RunFailure(String message) {
+  public RunFailure(String message) {
     super(message, null, false, false);
   }
 

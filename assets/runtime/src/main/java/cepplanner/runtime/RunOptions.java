@@ -10,7 +10,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.TypeConversionException;
 
 /** The flags that `local`, `single` and `verify` share. */
-final class RunOptions {
+public final class RunOptions {
   @Option(
       names = "--events",
       required = true,
@@ -80,6 +80,8 @@ final class RunOptions {
       description = "Spread the topology over workers that talk through sockets. Default: 1.")
   long workers = 1;
 
+  RunOptions() {}
+
   /** `speed` is 0 for a run that is not paced. */
   Settings settings(boolean verify, double speed) {
     Flow flow = new Flow(small(batch), batchDelay, serialise || verify, small(workers), speed);
@@ -101,18 +103,24 @@ final class RunOptions {
     }
   }
 
-  static final class Time implements ITypeConverter<Long> {
+  /** Epoch milliseconds or a date. */
+  public static final class Time implements ITypeConverter<Long> {
+    public Time() {}
+
     @Override
     public Long convert(String text) {
       try {
-        return new Times(0).read(TextNode.valueOf(text), "--start");
+        return new Times(0).read(TextNode.valueOf(text), "start");
       } catch (BadRecord e) {
         throw new TypeConversionException(e.getMessage());
       }
     }
   }
 
-  static final class Duration implements ITypeConverter<Long> {
+  /** In milliseconds. */
+  public static final class Duration implements ITypeConverter<Long> {
+    public Duration() {}
+
     @Override
     public Long convert(String text) {
       Matcher parts = Pattern.compile("(\\d{1,9})(ms|s|m|h|d|)").matcher(text);
@@ -131,7 +139,10 @@ final class RunOptions {
     }
   }
 
-  static final class Positive implements ITypeConverter<Long> {
+  /** A whole number above 0. */
+  public static final class Positive implements ITypeConverter<Long> {
+    public Positive() {}
+
     @Override
     public Long convert(String text) {
       if (!text.matches("[1-9]\\d{0,17}")) {

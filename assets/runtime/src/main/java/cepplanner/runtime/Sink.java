@@ -5,27 +5,34 @@ import cepplanner.runtime.Message.Progress;
 import cepplanner.runtime.Message.Rejected;
 import cepplanner.runtime.Message.Violation;
 import cepplanner.runtime.Message.Warning;
+import cepplanner.runtime.live.Live;
 import cepplanner.runtime.stats.Counts;
 import cepplanner.runtime.status.Board;
+import cepplanner.runtime.status.StatusServer;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Consumer;
 
 /**
  * Gathers what readers and bolts report, and knows when the run is over: all of them have ended, or
- * one has failed. Nothing here throws.
+ * one has failed. A live run is never over: after a failure, the other bolts' detections still
+ * count. Nothing here throws.
  */
 public final class Sink {
   private static final int REJECTED_SHOWN = 3;
-  private static final long SAVE_NANOS = 2_000_000_000L;
+  private static final long SAVE_NANOS = 1_500_000_000L;
 
+  private final Live live;
   private final Board board;
   private final Consumer<String> alarms;
   private final Results results;
+  private final Report report;
   private final Map<String, Long> expected = new HashMap<>();
   private final Outcome outcome = new Outcome();
   private int senders;
   private boolean opened;
+  private boolean ready;
+  private StatusServer server;
   private boolean finished;
   private long saved = System.nanoTime();
 
@@ -38,13 +45,15 @@ public final class Sink {
     this.senders = senders;
     this.alarms = alarms;
     board = job.board();
-    results = new Results(job.out());
+    report = new Report(job.bundle().manifest(), null, null);
+    live = job.live();
+    results = new Results(job);
   }
 
   /** Opens the outputs, unless that is done. True if they are ready. */
   public boolean open() {
     guarded(() -> {});
-    return !finished;
+    return ready && !finished;
   }
 
   /** Takes a reader's or a bolt's batch. */
@@ -52,7 +61,7 @@ public final class Sink {
     guarded(
         () -> {
           Batch batch = new Batch(bytes);
-          batch.checkNumber("the sink", expected);
+          guarded(() -> batch.checkNumber("the sink", expected));
           for (Message next; !finished && (next = batch.next()) != null; ) {
             take(next, batch.sender);
           }
@@ -72,15 +81,12 @@ public final class Sink {
 
   /** Keeps the history and the files up to date. Call it about once a second. */
   public void tick() {
-    guarded(
-        () -> {
-          board.sample();
-          results.flush();
-          if (System.nanoTime() - saved >= SAVE_NANOS) {
-            results.save(board);
-            saved = System.nanoTime();
-          }
-        });
+    guarded(board::sample);
+    guarded(results::flush);
+    if (System.nanoTime() - saved >= SAVE_NANOS) {
+      guarded(() -> results.save(board));
+      saved = System.nanoTime();
+    }
   }
 
   /** How the run went, or null while it goes on. */
@@ -93,7 +99,10 @@ public final class Sink {
       if (!finished) {
         if (!opened) {
           opened = true;
+          serve();
           results.open(board);
+          ready = true;
+          results.checkFirstStart();
         }
         work.run();
       }
@@ -102,11 +111,34 @@ public final class Sink {
     }
   }
 
+  /** A local run's command line serves it. */
+  private void serve() {
+    try {
+      if (live != null && live.endpoint() != null) {
+        server = StatusServer.start(live.endpoint(), false, board);
+      }
+    } catch (RunFailure e) {
+      warn("the sink", e.getMessage().replaceFirst("^error", "warning"));
+    }
+  }
+
+  /** For an engine that ends a live run. */
+  public void close() {
+    if (ready && !finished) {
+      guarded(results::close);
+      guarded(() -> results.save(board));
+      finished = true;
+    }
+    if (server != null) {
+      server.close();
+    }
+  }
+
   private void take(Message message, String sender) {
     if (message instanceof Detection detection) {
       outcome.detections++;
       board.detected(detection.rule(), detection.machine(), detection.json());
-      results.detection(detection.json());
+      results.detection(detection);
     } else if (message instanceof Rejected record) {
       if (outcome.rejected++ < REJECTED_SHOWN) {
         outcome.firstRejected.add(record);
@@ -116,8 +148,16 @@ public final class Sink {
     } else if (message instanceof Violation violation) {
       if (outcome.violations.add(violation)) {
         board.violations(Json.MAPPER.valueToTree(outcome.violations));
+        if (live != null) {
+          // No command line is there to report it at the end.
+          boolean crosses = report.crossesSessions(violation);
+          take(new Warning(report.describe(violation, crosses ? "error" : "warning")), sender);
+        }
       }
     } else if (message instanceof Warning warning) {
+      if (warning.text().startsWith("error")) {
+        board.failed(warning.text());
+      }
       warn(sender, warning.text());
     } else if (message instanceof Progress progress) {
       Counts counts = progress.counts();
@@ -140,7 +180,9 @@ public final class Sink {
     outcome.failure = failure;
     board.failed(failure);
     warn(from, failure);
-    finish();
+    if (live == null) {
+      finish();
+    }
   }
 
   private void finish() {

@@ -17,6 +17,8 @@ final class Source implements AutoCloseable {
   /** The stamp of a source that has given no time yet, in a run whose start is not known yet. */
   static final long NO_TIME = Long.MIN_VALUE + 1;
 
+  private static final long NO_LINE = -1;
+
   /** Reference facts may stand anywhere in a file but are loaded first, which takes two passes. */
   enum Pass {
     REFERENCE,
@@ -33,6 +35,11 @@ final class Source implements AutoCloseable {
     static Context of(Job job, Counts counts, Consumer<Rejected> rejections) {
       StreamTypes types = new StreamTypes(job.bundle().manifest(), job.bundle().types());
       return new Context(types, job.settings(), counts, rejections, note -> {});
+    }
+
+    /** For a look at records that will be read again. */
+    Context muted() {
+      return new Context(types, settings, new Counts(), rejected -> {}, notes);
     }
   }
 
@@ -53,31 +60,56 @@ final class Source implements AutoCloseable {
   private long arrivals;
   private long position;
 
-  Source(EventFile file, Pass pass, long start, Context context) {
-    this.name = file.name();
+  Source(String name, Records records, Pass pass, long start, Context context) {
+    this.name = name;
+    this.records = records;
     this.pass = pass;
     this.context = context;
     stamp = start;
     newest = start;
     times = new Times(start == NO_TIME ? 0 : start);
+  }
+
+  static Source of(EventFile file, Pass pass, long start, Context context) {
     try {
-      records = file.open(context.types(), context.settings().decimalMark(), context.notes());
+      Records records =
+          file.open(context.types(), context.settings().decimalMark(), context.notes());
+      return new Source(file.name(), records, pass, start, context);
     } catch (IOException e) {
       throw RunFailure.io("read", file.path(), e);
     }
   }
 
-  /** The next event or heartbeat, or null at the end. */
+  String name() {
+    return name;
+  }
+
+  /** The largest time so far. */
+  long newest() {
+    return newest;
+  }
+
+  /** Moves time on for a source that is quiet. Unlike "@clock", that measures no rates. */
+  void moveTo(long time) {
+    holdClock(time, NO_LINE);
+  }
+
+  private void holdClock(long time, long line) {
+    held.add(new Held(time, arrivals++, line, null, null, null, null));
+    newest = Math.max(newest, time);
+    releasedUpTo = Math.max(releasedUpTo, time);
+  }
+
+  /** The next event or heartbeat; null at the end, or while a topic has no more. */
   Stamped next() {
     while (held.isEmpty() || held.peek().time() > releasedUpTo) {
-      if (releasedUpTo == Long.MAX_VALUE) {
+      if (releasedUpTo == Long.MAX_VALUE || !readEntry()) {
         return null;
       }
-      readEntry();
     }
     Held next = held.poll();
     stamp = Math.max(stamp, next.time());
-    if (pass == Pass.EVENTS) {
+    if (pass == Pass.EVENTS && next.line() != NO_LINE) {
       context.counts().saw(stamp);
     }
     if (next.stream() == null) {
@@ -102,17 +134,23 @@ final class Source implements AutoCloseable {
         null);
   }
 
-  private void readEntry() {
+  /** False if there is nothing to read just now. */
+  private boolean readEntry() {
     Records.Entry entry;
     try {
       entry = records.next();
     } catch (IOException e) {
       throw RunFailure.io("read", name, e);
     }
-    if (entry == null) {
+    if (entry != null) {
+      take(entry);
+    } else if (records.ended()) {
       releasedUpTo = Long.MAX_VALUE;
-      return;
     }
+    return entry != null || records.ended();
+  }
+
+  private void take(Records.Entry entry) {
     StreamType stream = entry instanceof Records.Fields record ? record.stream() : null;
     if ((stream != null && stream.isReference()) != (pass == Pass.REFERENCE)) {
       return;
@@ -122,9 +160,8 @@ final class Source implements AutoCloseable {
         hold(record);
       } else if (entry instanceof Records.Clock clock) {
         long time = times.read(clock.time(), Records.CLOCK);
-        held.add(new Held(time, arrivals++, clock.line(), null, null, null, null));
-        newest = Math.max(newest, time);
-        releasedUpTo = Math.max(releasedUpTo, time);
+        records.admit(time);
+        holdClock(time, clock.line());
       } else if (entry instanceof Records.Broken broken) {
         throw new BadRecord(broken.reason());
       }
@@ -146,7 +183,9 @@ final class Source implements AutoCloseable {
     // Only building the object shows whether its constructor and setters accept the values.
     Object fact = stream.newFact(json);
     String key = stream.key(record.fields());
-    if (given == null && pass == Pass.EVENTS) {
+    if (given != null) {
+      records.admit(given);
+    } else if (pass == Pass.EVENTS) {
       context.counts().untimed++;
     }
     long time = given == null ? newest : given;

@@ -10,8 +10,9 @@ import cepplanner.runtime.storm.StormEngine;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.storm.generated.StormTopology;
@@ -61,7 +62,8 @@ class StormTest {
             .events("b.jsonl", events("B"))
             .events("c.jsonl", "broken");
     project.engine = new StormEngine(StormTest::topology);
-    var stats = project.run("verify", "--readers", "2").exits(0).half("local").stats();
+    var stats =
+        project.run("verify", "--readers", "2", "--batch", "20").exits(0).half("local").stats();
     assertEquals(3 * 20_000 - 3, stats.at("/rules/0/activations").asInt());
     assertEquals(20_000, stats.at("/machines/1/events").asInt());
     assertEquals(1, stats.get("rejected").asInt());
@@ -79,19 +81,25 @@ class StormTest {
   }
 
   @Test
-  void theCoreNamesNoStormAndOneClassNamesDroolsInternals() throws IOException {
-    List<String> found = new ArrayList<>();
-    try (Stream<Path> core = Files.list(Path.of("src/main/java/cepplanner/runtime"))) {
-      for (Path file : core.filter(Files::isRegularFile).toList()) {
-        String text = Files.readString(file);
-        if (Stream.of("org.apache.storm", "runtime.storm").anyMatch(text::contains)) {
-          found.add("Storm in " + file.getFileName());
-        }
-        if (Stream.of("org.drools", "org.kie.internal").anyMatch(text::contains)) {
-          found.add("Drools in " + file.getFileName());
+  void eachEngineIsNamedInOnePlace() throws IOException {
+    Path root = Path.of("src/main/java/cepplanner/runtime");
+    Map<String, String> places =
+        Map.of(
+            "org.apache.storm", "storm",
+            "runtime.storm", "storm",
+            "org.apache.kafka", "kafka",
+            "org.drools", "RuleBase.java",
+            "org.kie.internal", "RuleBase.java");
+    Set<String> found = new HashSet<>();
+    try (Stream<Path> sources = Files.walk(root)) {
+      for (Path file : sources.filter(Files::isRegularFile).toList()) {
+        for (String name :
+            places.keySet().stream().filter(Files.readString(file)::contains).toList()) {
+          assertEquals(places.get(name), root.relativize(file).getName(0).toString(), name);
+          found.add(name);
         }
       }
     }
-    assertEquals(List.of("Drools in RuleBase.java"), found);
+    assertEquals(places.keySet(), found);
   }
 }

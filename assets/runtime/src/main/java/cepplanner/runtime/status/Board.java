@@ -37,6 +37,7 @@ public final class Board {
   private final List<Problem> problems = new ArrayList<>();
   private final List<Sample> history = new ArrayList<>();
   private List<Outline.Machine> machines;
+  private byte[] plan;
   private JsonNode violations = Json.MAPPER.createArrayNode();
   private long sampleMillis = 1000;
   private String failure;
@@ -47,6 +48,7 @@ public final class Board {
     this.outline = outline;
     this.wall = wall;
     machines = outline.machines();
+    plan = outline.plan();
     predicted = outline.predictedLoads();
     recent = new Recent(outline.rules().size());
   }
@@ -55,6 +57,7 @@ public final class Board {
   public synchronized void replaceMachines(String name, List<String> streams) {
     machines = List.of(new Outline.Machine(name, Set.of(name), Set.copyOf(streams)));
     predicted.clear();
+    plan = null;
   }
 
   public synchronized void reported(Counts counts) {
@@ -214,8 +217,8 @@ public final class Board {
   }
 
   /** The bytes of plan.json, or null. */
-  public byte[] plan() {
-    return outline.plan();
+  public synchronized byte[] plan() {
+    return plan;
   }
 
   Recent recent() {

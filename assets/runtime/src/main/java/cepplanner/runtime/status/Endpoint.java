@@ -40,6 +40,10 @@ public record Endpoint(String host, int port, byte[] tokenHash) implements Seria
     return "http://" + (any ? machine : host) + ":" + port + "/#token=" + token;
   }
 
+  public boolean isLoopback() {
+    return host.matches("127\\..*|localhost|\\[::1]");
+  }
+
   boolean admits(String token) {
     return MessageDigest.isEqual(tokenHash, hash(token));
   }

@@ -9,6 +9,9 @@ import java.util.Map;
 
 /** The figures of stats.json. Rates are per second of event time, so a replay measures the same. */
 final class Stats {
+  /** Among fewer firings, it would be one of the first, which load classes and are interpreted. */
+  private static final int ENOUGH_FOR_P95 = 100;
+
   private final Outline outline;
   private final List<Counts> readers;
   private final List<Counts> bolts;
@@ -61,7 +64,9 @@ final class Stats {
         .put("name", name)
         .put("activations", times.activations)
         .put("consequence_seconds", times.nanos / 1e9)
-        .put("p95_us", times.p95Nanos > 0 ? Double.valueOf(times.p95Nanos / 1e3) : null);
+        .put(
+            "p95_us",
+            times.activations >= ENOUGH_FOR_P95 ? Double.valueOf(times.p95Nanos / 1e3) : null);
   }
 
   private void machine(ObjectNode json, Outline.Machine machine, Double predicted) {

@@ -57,6 +57,11 @@ public final class SinkBolt extends BaseRichBolt {
   }
 
   @Override
+  public void cleanup() {
+    sink.close();
+  }
+
+  @Override
   public Map<String, Object> getComponentConfiguration() {
     return TupleUtils.putTickFrequencyIntoComponentConfig(null, 1);
   }

@@ -3,6 +3,7 @@ package cepplanner.runtime.storm;
 import cepplanner.runtime.Engine;
 import cepplanner.runtime.Job;
 import cepplanner.runtime.Outcome;
+import cepplanner.runtime.Site;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -51,6 +52,11 @@ public final class StormEngine implements Engine {
     } finally {
       RUNS.remove(job.id());
     }
+  }
+
+  @Override
+  public List<Object> commands(Site site) {
+    return ClusterCommands.of(site, topology);
   }
 
   static void finished(Job job, Outcome outcome) {

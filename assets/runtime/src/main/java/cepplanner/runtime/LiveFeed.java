@@ -1,0 +1,215 @@
+package cepplanner.runtime;
+
+import cepplanner.runtime.Message.Stamped;
+import cepplanner.runtime.live.Broker;
+import cepplanner.runtime.live.Broker.Partition;
+import cepplanner.runtime.live.Broker.Range;
+import cepplanner.runtime.live.Broker.Stored;
+import cepplanner.runtime.live.Live;
+import cepplanner.runtime.live.Live.Span;
+import cepplanner.runtime.live.Watch;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.PriorityQueue;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+
+/** A reader's partitions as one: their reference facts, then their events in the run's order. */
+final class LiveFeed implements Input {
+  /** A partition with this many records waiting is not fetched from. */
+  private static final int ENOUGH = 500;
+
+  private static final int REFERENCES_AT_ONCE = 5000;
+
+  private final class Lane {
+    final Span span;
+    final TopicRecords records;
+    final Source source;
+    Stamped head;
+
+    /** Of the reference facts. */
+    long offset;
+
+    Lane(Span span, Source.Pass pass) {
+      this.span = span;
+      offset = span.beginning();
+      records = new TopicRecords(live, span, context.types(), start);
+      source = new Source(span.partition().name(), records, pass, start, context);
+    }
+  }
+
+  private final Live live;
+  private final long start;
+  private final Source.Context context;
+  private final Consumer<String> warnings;
+  private final Deque<Lane> references = new ArrayDeque<>();
+  private final Map<Partition, Lane> lanes = new HashMap<>();
+  private final List<Lane> starved = new ArrayList<>();
+  private final PriorityQueue<Lane> ready =
+      new PriorityQueue<>(Comparator.comparing(lane -> lane.head, Stamped.ORDER));
+  private final IdleTime idleTime;
+  private final Broker.Reading broker;
+  private final Watch watch;
+  private boolean following;
+
+  LiveFeed(Job job, int reader, Source.Context context, Consumer<String> warnings) {
+    this.context = context;
+    this.warnings = warnings;
+    live = job.live();
+    start = job.start();
+    for (Span span : job.share(live.ofReferences(), reader)) {
+      references.add(new Lane(span, Source.Pass.REFERENCE));
+    }
+    for (Span span : job.share(live.ofEvents(), reader)) {
+      lanes.put(span.partition(), new Lane(span, Source.Pass.EVENTS));
+    }
+    starved.addAll(lanes.values());
+    idleTime = new IdleTime(job, reader, context);
+    broker = live.broker().read();
+    watch = new Watch(live);
+  }
+
+  /** The first time in what the topics hold for a run, or null. */
+  static Long firstTime(Live live, Source.Context context) {
+    try (Broker.Reading broker = live.broker().read()) {
+      List<Span> spans = live.ofEvents();
+      Map<Partition, List<Stored>> first =
+          broker.read(
+              spans.stream()
+                  .map(span -> new Range(span.partition(), span.from(), span.end()))
+                  .toList(),
+              ENOUGH);
+      return spans.stream()
+          .map(
+              span ->
+                  IdleTime.stamps(live, span, first.get(span.partition()), Source.NO_TIME, context))
+          .flatMap(List::stream)
+          .min(Long::compare)
+          .orElse(null);
+    }
+  }
+
+  @Override
+  public Stamped next() {
+    for (String warning; (warning = watch.warning()) != null; ) {
+      warnings.accept(warning);
+    }
+    while (!references.isEmpty()) {
+      Stamped fact = nextReference(references.peek());
+      if (fact != null) {
+        return fact;
+      }
+      references.remove();
+    }
+    if (!following) {
+      following = true;
+      broker.follow(
+          lanes.values().stream()
+              .collect(Collectors.toMap(lane -> lane.span.partition(), lane -> lane.span.from())));
+    }
+    // Any partition without a next message could still give an earlier one than the others.
+    if (!feed() && !(fetch() && feed()) && !(moveIdleOn() && feed())) {
+      return null;
+    }
+    Lane first = ready.remove();
+    starved.add(first);
+    return first.head;
+  }
+
+  private Stamped nextReference(Lane lane) {
+    Stamped fact;
+    while ((fact = lane.source.next()) == null && !lane.records.ended()) {
+      Range rest = new Range(lane.span.partition(), lane.offset, lane.span.end());
+      List<Stored> more = broker.read(List.of(rest), REFERENCES_AT_ONCE).get(rest.partition());
+      if (more.isEmpty()) {
+        lane.records.end();
+      } else {
+        lane.records.add(more);
+        lane.offset = more.get(more.size() - 1).offset() + 1;
+      }
+    }
+    return fact;
+  }
+
+  /** Says whether every partition now has a next message. */
+  private boolean feed() {
+    for (int index = starved.size() - 1; index >= 0; index--) {
+      Lane lane = starved.get(index);
+      lane.head = lane.source.next();
+      if (lane.head != null) {
+        ready.add(starved.remove(index));
+      }
+    }
+    return starved.isEmpty();
+  }
+
+  /** Polls until a starved partition has records, or none has more. Says whether one has. */
+  private boolean fetch() {
+    while (starved.stream().allMatch(lane -> lane.records.waiting() == 0)) {
+      Set<Partition> wanted =
+          lanes.values().stream()
+              .filter(lane -> lane.records.waiting() < ENOUGH)
+              .map(lane -> lane.span.partition())
+              .collect(Collectors.toSet());
+      Map<Partition, List<Stored>> fetched = broker.poll(wanted);
+      if (fetched.isEmpty()) {
+        return false;
+      }
+      fetched.forEach((partition, records) -> lanes.get(partition).records.add(records));
+    }
+    return true;
+  }
+
+  /** Says whether the time of any starved partition has moved. */
+  private boolean moveIdleOn() {
+    Watch.Look look = watch.look();
+    boolean moved = false;
+    for (Lane lane : starved) {
+      Partition partition = lane.span.partition();
+      if (look != null && look.idle().contains(partition)) {
+        long position = broker.position(partition);
+        // Any other position means that the answer is out of date, or that records are to come.
+        if (position == look.ends().get(partition)) {
+          moved |= idleTime.moveOn(lane.source, position, look);
+        }
+      }
+    }
+    return moved;
+  }
+
+  @Override
+  public boolean ended() {
+    return false;
+  }
+
+  @Override
+  public Long backlog() {
+    Watch.Look look = watch.look();
+    if (look == null || !following) {
+      return null;
+    }
+    long backlog = 0;
+    for (Lane lane : lanes.values()) {
+      long position = broker.position(lane.span.partition());
+      if (position < 0) {
+        return null;
+      }
+      backlog += Math.max(0, look.ends().get(lane.span.partition()) - position);
+      backlog += lane.records.waiting();
+    }
+    return backlog;
+  }
+
+  @Override
+  public void close() {
+    watch.close();
+    broker.close();
+    idleTime.close();
+  }
+}

@@ -1,0 +1,52 @@
+package cepplanner.runtime;
+
+import cepplanner.runtime.live.Live;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.Set;
+import java.util.function.Supplier;
+
+/** What the command line lends to an engine's own commands. */
+public final class Site {
+  /** The choices of a live run that a run on files has too. `start` may be null. */
+  public record Choices(Long start, long lateness, long maxFirings, int readers, Flow flow) {}
+
+  public static final long MAX_FIRINGS = Settings.MAX_FIRINGS;
+
+  public final PrintWriter out;
+  public final PrintWriter err;
+  private final Supplier<Bundle> resources;
+  private final Class<? extends ServiceProvider> services;
+
+  Site(
+      Supplier<Bundle> resources,
+      Class<? extends ServiceProvider> services,
+      PrintWriter out,
+      PrintWriter err) {
+    this.resources = resources;
+    this.services = services;
+    this.out = out;
+    this.err = err;
+  }
+
+  /** A file beside the manifest, or null. */
+  public byte[] resource(String name) {
+    return resources.get().optional(name);
+  }
+
+  /** `out` is a folder on the hosts of the readers and the sink. */
+  public Job job(Live live, Choices choices, Path out) {
+    Settings settings =
+        new Settings(
+            choices.start(),
+            choices.lateness(),
+            null,
+            choices.maxFirings(),
+            choices.readers(),
+            false,
+            Set.of(),
+            choices.flow());
+    return new Job(
+        resources.get(), services, live, settings, out, note -> err.println("note: " + note));
+  }
+}

@@ -1,0 +1,117 @@
+package cepplanner.runtime.deploy;
+
+import cepplanner.runtime.Flow;
+import cepplanner.runtime.Job;
+import cepplanner.runtime.RunOptions;
+import cepplanner.runtime.Site;
+import cepplanner.runtime.kafka.Kafka;
+import cepplanner.runtime.live.Broker;
+import cepplanner.runtime.live.Live;
+import cepplanner.runtime.status.Endpoint;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+
+/** The checked settings of a live run. Making one touches no network. */
+public final class Deployment {
+  private static final String COUNT = "[1-9]\\d{0,5}";
+  private static final String WHOLE = "a whole number from 1 to 999999";
+
+  private final Site site;
+  private final SettingsFile settings;
+  private final List<Needs.Machine> machines;
+  private final Needs.Machine home;
+  private final Topics topics;
+  private final Map<String, String> kafka;
+  private final String out;
+  private final long idle;
+  private final long ahead;
+  private final Site.Choices choices;
+  private final String givenToken;
+  private final String token;
+  private final Endpoint endpoint;
+
+  public Deployment(Site site, SettingsFile settings) {
+    this.site = site;
+    this.settings = settings;
+    Needs needs = Needs.of(site);
+    machines = needs.machines().stream().map(this::withHeap).toList();
+    String homeName = settings.text("home", machines.get(0).name());
+    home =
+        machines.stream()
+            .filter(machine -> machine.name().equals(homeName))
+            .findAny()
+            .orElseThrow(() -> settings.wrong("home", "name a machine of the plan that has rules"));
+    topics = new Topics(needs.streams(), settings);
+    kafka = settings.group("kafka");
+    out = settings.matching("out", "/[^\\x00]*", "an absolute path", null);
+    idle = "never".equals(settings.text("idle", null)) ? -1 : duration("idle", 5000);
+    ahead = duration("ahead", 300_000);
+    choices =
+        new Site.Choices(
+            settings.value("start", new RunOptions.Time(), null),
+            duration("lateness", 0),
+            settings.value("max-firings", new RunOptions.Positive(), Site.MAX_FIRINGS),
+            count("readers", 1),
+            Flow.of(count("batch", Flow.BATCH), duration("batch-delay", Flow.DELAY_MILLIS)));
+    givenToken =
+        settings.matching("status.token", "[\\w.~-]{16,}", "16 or more letters or digits", null);
+    token = givenToken == null ? Endpoint.newToken() : givenToken;
+    String address = settings.text("status", Endpoint.DEFAULT);
+    endpoint = address.equals("off") ? null : Endpoint.of(address, token);
+  }
+
+  private long duration(String key, long otherwise) {
+    return settings.value(key, new RunOptions.Duration(), otherwise);
+  }
+
+  private int count(String key, int otherwise) {
+    return Integer.parseInt(settings.matching(key, COUNT, WHOLE, String.valueOf(otherwise)));
+  }
+
+  private Needs.Machine withHeap(Needs.Machine machine) {
+    int heap = count("heap." + machine.name(), machine.heapMb());
+    return new Needs.Machine(machine.name(), machine.pin(), machine.file(), heap, machine.bolts());
+  }
+
+  public List<Needs.Machine> machines() {
+    return machines;
+  }
+
+  /** The machine that also runs the readers and the sink. */
+  public Needs.Machine home() {
+    return home;
+  }
+
+  /** Fails if a setting is missing that only deploying needs. */
+  public void requireAll() {
+    if (kafka.getOrDefault("bootstrap.servers", "").isEmpty()) {
+      throw settings.missing("kafka.bootstrap.servers", "the brokers, as HOST:PORT");
+    }
+    if (out == null) {
+      throw settings.missing("out", "the folder, on the cluster, for the run's files");
+    }
+  }
+
+  /** Asks the broker for the topics, and fixes where in them the run starts. */
+  public Job job() {
+    Broker broker = new Kafka(kafka);
+    Live live =
+        new Live(broker, topics.resolve(broker), idle, ahead, topics.detections(), endpoint);
+    return site.job(live, choices, Path.of(out));
+  }
+
+  /** Says where the results are, once it is known that the sink runs on `host`. */
+  public void describe(String host) {
+    site.out.println("files: " + out + " on " + host);
+    if (endpoint != null) {
+      // A token that the operator keeps may outlive this run, and this output may be logged.
+      site.out.println("status: " + endpoint.link(host, givenToken == null ? token : "YOUR_TOKEN"));
+      if (endpoint.isLoopback()) {
+        site.err.printf(
+            "note: that is the loopback of %s; from elsewhere, first run: ssh -N -L %s:%s:%s %s%n",
+            host, endpoint.port(), endpoint.host(), endpoint.port(), host);
+      }
+    }
+  }
+}

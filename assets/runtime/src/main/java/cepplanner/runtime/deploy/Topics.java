@@ -1,0 +1,102 @@
+package cepplanner.runtime.deploy;
+
+import cepplanner.runtime.Json;
+import cepplanner.runtime.RunFailure;
+import cepplanner.runtime.live.Broker;
+import cepplanner.runtime.live.Broker.Partition;
+import cepplanner.runtime.live.Live.Span;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** Which topics a run reads and writes, and from where. */
+final class Topics {
+  private static final String NAME = "[A-Za-z0-9._-]{1,249}";
+  private static final String LEGAL = "a topic's name: letters, digits, `.`, `_` and `-`";
+  private static final int LISTED = 10;
+
+  private final Map<String, List<Needs.Stream>> streams = new TreeMap<>();
+  private final String detections;
+  private final boolean earliest;
+
+  Topics(List<Needs.Stream> read, SettingsFile settings) {
+    String shared = settings.matching("topic", NAME, LEGAL, null);
+    for (Needs.Stream stream : read) {
+      String planned =
+          shared != null ? shared : stream.topic() != null ? stream.topic() : stream.name();
+      String topic = settings.matching("topic." + stream.name(), NAME, LEGAL, planned);
+      streams.computeIfAbsent(topic, key -> new ArrayList<>()).add(stream);
+    }
+    detections = settings.matching("detections", NAME, LEGAL, null);
+    if (detections != null && streams.containsKey(detections)) {
+      throw settings.wrong("detections", "the run reads that topic; give detections their own");
+    }
+    earliest =
+        settings
+            .matching("from", "earliest|latest", "earliest or latest", "latest")
+            .equals("earliest");
+  }
+
+  /** Their topic, or null. */
+  String detections() {
+    return detections;
+  }
+
+  /** Fails on a topic that does not exist, and makes none. */
+  List<Span> resolve(Broker broker) {
+    List<Span> spans = new ArrayList<>();
+    try (Broker.Reading reading = broker.read()) {
+      if (detections != null) {
+        partitions(reading, detections, "detections", "detections");
+      }
+      streams.forEach((topic, carried) -> spans.addAll(spans(reading, topic, carried)));
+    }
+    if (spans.stream().noneMatch(Span::events)) {
+      throw new RunFailure("topic", "no rule reads a stream of events", null, "use ./run local");
+    }
+    spans.sort(Comparator.comparing(span -> span.partition().name()));
+    return List.copyOf(spans);
+  }
+
+  private List<Span> spans(Broker.Reading reading, String topic, List<Needs.Stream> carried) {
+    String first = carried.get(0).name();
+    List<Partition> partitions =
+        partitions(reading, topic, "the stream " + Json.quote(first), "topic." + first);
+    Map<Partition, Long> beginnings = reading.beginnings(partitions);
+    Map<Partition, Long> ends = reading.ends(partitions);
+    boolean references = carried.stream().anyMatch(Needs.Stream::reference);
+    boolean events = !carried.stream().allMatch(Needs.Stream::reference);
+    return partitions.stream()
+        .map(
+            partition ->
+                new Span(
+                    partition,
+                    carried.size() == 1 ? first : null,
+                    references,
+                    events,
+                    beginnings.get(partition),
+                    (earliest ? beginnings : ends).get(partition),
+                    ends.get(partition)))
+        .toList();
+  }
+
+  private static List<Partition> partitions(
+      Broker.Reading reading, String topic, String purpose, String key) {
+    List<Partition> partitions = topic.matches(NAME) ? reading.partitions(topic) : List.of();
+    if (partitions.isEmpty()) {
+      List<String> all =
+          reading.topics().stream().filter(name -> !name.startsWith("__")).sorted().toList();
+      String known = String.join(", ", all.subList(0, Math.min(all.size(), LISTED)));
+      throw new RunFailure(
+          "topic",
+          "Kafka has no topic " + Json.quote(topic) + ", for " + purpose,
+          null,
+          "create it, or set `%s`; there are: %s"
+              .formatted(
+                  key, all.isEmpty() ? "none" : known + (all.size() > LISTED ? ", ..." : "")));
+    }
+    return partitions;
+  }
+}

@@ -1,0 +1,2 @@
+/** The adapter for Kafka. No other package names it. */
+package cepplanner.runtime.kafka;

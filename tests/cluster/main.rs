@@ -1,0 +1,12 @@
+//! Packaged bundles on real servers: ZooKeeper, Nimbus, two supervisors and a Kafka broker. Starting them takes long,
+//! so a test puts many claims to one cluster.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod deployed;
+mod namespace;
+mod operating;
+mod servers;
+mod soak;
+mod topics;
