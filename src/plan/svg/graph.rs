@@ -4,27 +4,35 @@ use std::fmt::Write;
 
 use super::rows::Row;
 use super::{
-    DETAIL, WIDTH, ends, figure, frame, heading, is_overloaded, label, load_bar, open_machine, open_row, order,
+    DETAIL, WIDTH, edge_title, ends, figure, frame, heading, is_overloaded, label, load_bar, open_machine, open_row,
+    order, shards,
 };
+use crate::escape::xml;
 use crate::plan::{Plan, load_text};
 
 const TOP: f64 = 52.0;
 const STREAM_ROW: f64 = 20.0;
-const MACHINE_ROW: f64 = 68.0;
+const GAP: f64 = 10.0;
+const LINE: f64 = 15.0;
 const STREAM_EDGE: f64 = 200.0;
-const MACHINE_EDGE: f64 = 404.0;
-const BOX: (f64, f64) = (184.0, 58.0);
+const MACHINE_EDGE: f64 = 374.0;
+const MOST_FILTERS: usize = 2;
+const LONGEST_NOTE: usize = 32;
+const BOX: (f64, f64) = (214.0, 58.0);
 /// They only help the eye along an edge, and stand out against both light and dark.
 const COLOURS: [&str; 8] = ["#3b76e0", "#d9661f", "#22985a", "#a55ce0", "#d9468a", "#1596ad", "#b08510", "#7a8799"];
 
 pub fn draw(plan: &Plan, mut rows: Vec<Row>) -> String {
     let order = order::arrange(&mut rows, plan.machines.len());
     let places = order::places(&order);
-    let height = (rows.len() as f64 * STREAM_ROW).max(order.len() as f64 * MACHINE_ROW);
+    let notes: Vec<Vec<String>> = (0..order.len()).map(|machine| notes(plan, machine, &rows)).collect();
+    let tall = BOX.1 + LINE * notes.iter().map(Vec::len).max().unwrap_or(0) as f64;
+    let height = (rows.len() as f64 * STREAM_ROW).max(order.len() as f64 * (tall + GAP));
     let middle_of = |index: usize, count: usize| TOP + (index as f64 + 0.5) * height / count as f64;
     let edges = || rows.iter().flat_map(|row| row.to.iter().map(move |(&machine, &reach)| (row, machine, reach)));
-    let is_part = |row: &Row, reach| row.share(reach) < 0.999;
-    let dashes = if edges().any(|(row, _, reach)| is_part(row, reach)) { ", dashed for part of a stream" } else { "" };
+    let is_part = |row: &Row, machine| row.filters.contains_key(&machine) || row.share(row.to[&machine]) < 0.999;
+    let dashes =
+        if edges().any(|(row, machine, _)| is_part(row, machine)) { ", dashed for part of a stream" } else { "" };
     let mut out = heading(plan, &format!("Lines: events a second{dashes}. Bars: load, against the busiest machine."));
 
     let fastest = edges().map(|(.., reach)| reach.rate).fold(f64::MIN_POSITIVE, f64::max);
@@ -39,12 +47,12 @@ pub fn draw(plan: &Plan, mut rows: Vec<Row>) -> String {
             let to = middle_of(places[machine], order.len()) + ((*before + 0.5) / *all - 0.5) * (BOX.1 - 14.0);
             *before += 1.0;
             let (colour, width) = (COLOURS[machine % COLOURS.len()], 1.0 + widest * reach.rate / fastest);
-            let dashes = if is_part(row, reach) { r#" stroke-dasharray="7 3""# } else { "" };
+            let dashes = if is_part(row, machine) { r#" stroke-dasharray="7 3""# } else { "" };
             let _ = writeln!(
                 out,
-                r#"<path class="edge" {} d="M{STREAM_EDGE} {from:.1}C{bend} {from:.1} {bend} {to:.1} {MACHINE_EDGE} {to:.1}" fill="none" stroke="{colour}" stroke-opacity="0.6" stroke-width="{width:.2}"{dashes}><title>{} events a second</title></path>"#,
+                r#"<path class="edge" {} d="M{STREAM_EDGE} {from:.1}C{bend} {from:.1} {bend} {to:.1} {MACHINE_EDGE} {to:.1}" fill="none" stroke="{colour}" stroke-opacity="0.6" stroke-width="{width:.2}"{dashes}>{}</path>"#,
                 ends(plan, row, machine),
-                figure(reach.rate),
+                edge_title(row, machine),
             );
         }
     }
@@ -59,21 +67,38 @@ pub fn draw(plan: &Plan, mut rows: Vec<Row>) -> String {
         );
     }
     for (place, &index) in order.iter().enumerate() {
-        draw_machine(&mut out, plan, index, &rows, middle_of(place, order.len()) - BOX.1 / 2.0);
+        draw_machine(&mut out, plan, index, &rows, &notes[index], middle_of(place, order.len()));
     }
     frame("Stream rule graph", WIDTH, TOP + height + 8.0, &out)
 }
 
-fn draw_machine(out: &mut String, plan: &Plan, index: usize, rows: &[Row], top: f64) {
+/// The machine's shards, and the filters on its busiest streams.
+fn notes(plan: &Plan, machine: usize, rows: &[Row]) -> Vec<String> {
+    let mut filtered: Vec<_> = rows.iter().filter_map(|row| Some((row, row.filters.get(&machine)?))).collect();
+    filtered.sort_by(|one, other| other.0.to[&machine].rate.total_cmp(&one.0.to[&machine].rate));
+    let filters = filtered.into_iter().take(MOST_FILTERS).map(|(row, filter)| match rows.len() {
+        1 => filter.clone(),
+        _ => format!("{}: {filter}", plan.streams[row.members[0]].name),
+    });
+    shards(&plan.machines[machine]).into_iter().chain(filters).collect()
+}
+
+fn draw_machine(out: &mut String, plan: &Plan, index: usize, rows: &[Row], notes: &[String], middle: f64) {
     let (machine, colour) = (&plan.machines[index], COLOURS[index % COLOURS.len()]);
-    let ((open, holds), (bar, share), (width, height)) =
-        (open_machine(plan, index, rows), load_bar(plan, machine), BOX);
+    let ((open, holds), (bar, share)) = (open_machine(plan, index, rows), load_bar(plan, machine));
+    let (width, height) = (BOX.0, BOX.1 + LINE * notes.len() as f64);
+    let note = |(line, text): (usize, &String)| {
+        let cut = text.char_indices().nth(LONGEST_NOTE - 1).filter(|_| text.chars().count() > LONGEST_NOTE);
+        let shown = cut.map_or_else(|| text.clone(), |(at, _)| format!("{}…", &text[..at]));
+        format!(r#"<text {DETAIL} x="10" y="{}">{}</text>"#, BOX.1 + 6.0 + LINE * line as f64, xml(&shown))
+    };
+    let (notes, top): (String, _) = (notes.iter().enumerate().map(note).collect(), middle - height / 2.0);
     let mark = if is_overloaded(plan, machine) { "▲ " } else { "" };
     let load = format!("{mark}{}", load_text(plan.model(), machine.load));
-    let (name, track) = (label(&machine.name, 20_usize.saturating_sub(load.chars().count()).max(6)), width - 20.0);
+    let (name, track) = (label(&machine.name, 23_usize.saturating_sub(load.chars().count()).max(6)), width - 20.0);
     let _ = writeln!(
         out,
-        r##"{open}<g transform="translate({MACHINE_EDGE} {top:.1})"><rect class="box" width="{width}" height="{height}" rx="7" fill="#f8fafc" stroke="{colour}" stroke-width="1.5"/><text x="10" y="19" font-weight="600">{name}</text><text x="{}" y="19" text-anchor="end" font-size="12">{load}</text><text {DETAIL} x="10" y="36">{holds}</text><rect class="track" x="10" y="44" width="{track}" height="6" rx="3" fill="#e2e8f0"/><rect {bar} x="10" y="44" width="{:.1}" height="6" rx="3"/></g></g>"##,
+        r##"{open}<g transform="translate({MACHINE_EDGE} {top:.1})"><rect class="box" width="{width}" height="{height}" rx="7" fill="#f8fafc" stroke="{colour}" stroke-width="1.5"/><text x="10" y="19" font-weight="600">{name}</text><text x="{}" y="19" text-anchor="end" font-size="12">{load}</text><text {DETAIL} x="10" y="36">{holds}</text><rect class="track" x="10" y="44" width="{track}" height="6" rx="3" fill="#e2e8f0"/><rect {bar} x="10" y="44" width="{:.1}" height="6" rx="3"/>{notes}</g></g>"##,
         width - 10.0,
         track * share,
     );

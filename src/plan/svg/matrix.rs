@@ -4,7 +4,8 @@ use std::fmt::Write;
 
 use super::rows::{self, Row};
 use super::{
-    DETAIL, WIDTH, count, ends, figure, frame, heading, is_overloaded, label, load_bar, open_machine, open_row, order,
+    DETAIL, WIDTH, count, edge_title, ends, figure, frame, heading, is_overloaded, label, load_bar, open_machine,
+    open_row, order,
 };
 use crate::plan::Plan;
 
@@ -81,7 +82,7 @@ pub fn draw(plan: &Plan, streams: Vec<Row>) -> String {
         for (&machine, &reach) in &row.to {
             let side = ((ROW.min(column) - 1.0) * row.share(reach).sqrt()).max(1.5);
             let (x, y) = (LEFT + (places[machine] as f64 + 0.5) * column - side / 2.0, y + (ROW - side) / 2.0);
-            let title = has_titles.then(|| format!("<title>{} events a second</title>", figure(reach.rate)));
+            let title = has_titles.then(|| edge_title(row, machine));
             let _ = writeln!(
                 out,
                 r##"<rect class="edge" {} x="{x:.1}" y="{y:.1}" width="{side:.1}" height="{side:.1}" fill="#3b76e0">{}</rect>"##,

@@ -146,6 +146,19 @@ fn load_bar(plan: &Plan, machine: &Machine) -> (&'static str, f64) {
     (if is_overloaded(plan, machine) { OVER } else { BAR }, share)
 }
 
+/// The machine's first shard, and how many more it has.
+fn shards(machine: &Machine) -> Option<String> {
+    let shards = machine.sessions.iter().filter_map(|session| session.shard.as_ref());
+    let first = shards.clone().find(|shard| shard.hot_key.is_some()).or(shards.clone().next())?;
+    let (hot, more) = (if first.hot_key.is_some() { "hot " } else { "" }, shards.count() - 1);
+    Some(format!("{hot}shard {}{}", first.label(), if more > 0 { format!(" +{more}") } else { String::new() }))
+}
+
+fn edge_title(row: &Row, machine: usize) -> String {
+    let filter = row.filters.get(&machine).map(|filter| format!(", where {}", xml(filter))).unwrap_or_default();
+    format!("<title>{} events a second{filter}</title>", figure(row.to[&machine].rate))
+}
+
 /// Opens a machine's `<g>`, and gives what it holds in words.
 fn open_machine(plan: &Plan, index: usize, rows: &[Row]) -> (String, String) {
     let machine = &plan.machines[index];
@@ -155,7 +168,9 @@ fn open_machine(plan: &Plan, index: usize, rows: &[Row]) -> (String, String) {
         rules => format!("{} · {}", count(rules, "rule"), count(streams, "stream")),
     };
     let warning = if is_overloaded(plan, machine) { ", overloaded" } else { "" };
-    let words = format!("{}: {holds} · load {}{warning}", xml(&machine.name), load_text(plan.model(), machine.load));
+    let shards = shards(machine).map(|shards| format!(" · {}", xml(&shards))).unwrap_or_default();
+    let load = load_text(plan.model(), machine.load);
+    let words = format!("{}: {holds}{shards} · load {load}{warning}", xml(&machine.name));
     let (name, rules) = (attribute(&machine.name), first_of(&machine.rules, "&#10;"));
     (
         format!(

@@ -13,6 +13,8 @@ pub struct Row {
     pub rate: f64,
     /// By the machines' indexes in the plan.
     pub to: BTreeMap<usize, Reach>,
+    /// What an event must pass to reach a machine; a group has none.
+    pub filters: BTreeMap<usize, String>,
 }
 
 /// What a machine gets of a row.
@@ -39,10 +41,11 @@ pub fn single(plan: &Plan) -> Vec<Row> {
     let machines: BTreeMap<_, _> = plan.machines.iter().map(|machine| &machine.name).zip(0..).collect();
     let rows = plan.streams.iter().enumerate();
     let mut rows: Vec<Row> =
-        rows.map(|(index, stream)| Row { members: vec![index], rate: stream.rate, to: BTreeMap::new() }).collect();
+        rows.map(|(index, stream)| Row { members: vec![index], rate: stream.rate, ..Row::default() }).collect();
     for edge in &plan.edges {
-        let stream: usize = streams[&edge.stream];
-        let reach = rows[stream].to.entry(machines[&edge.machine]).or_default();
+        let (stream, machine): (usize, usize) = (streams[&edge.stream], machines[&edge.machine]);
+        rows[stream].filters.extend(edge.filter.clone().map(|filter| (machine, filter)));
+        let reach = rows[stream].to.entry(machine).or_default();
         *reach = Reach { streams: 1, rate: reach.rate + edge.rate };
     }
     rows.sort_by(|one, other| other.rate.total_cmp(&one.rate));
@@ -56,6 +59,7 @@ fn joined<K: Ord>(rows: impl Iterator<Item = (K, Row)>) -> Vec<Row> {
         let place = *places.entry(key).or_insert(groups.len());
         groups.resize_with(groups.len().max(place + 1), Row::default);
         let group = &mut groups[place];
+        group.filters = if group.members.is_empty() { row.filters } else { BTreeMap::new() };
         group.members.extend(row.members);
         group.rate += row.rate;
         for (machine, reach) in row.to {

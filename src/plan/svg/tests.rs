@@ -6,7 +6,7 @@ use std::fmt::Write;
 use roxmltree::{Document, Node};
 
 use super::{View, order, rows, svg, svg_as};
-use crate::allocate::{Core, MachineId};
+use crate::allocate::{Core, MachineId, Options};
 use crate::analyse::Analysis;
 use crate::plan::{self, Plan};
 use crate::project::{Files, Project};
@@ -58,6 +58,24 @@ fn edges_name_their_ends_and_are_as_wide_as_their_rates() {
         of_class(&picture, "edge").map(|edge| keys.map(|key| edge.attribute(key).unwrap())).collect();
     assert_eq!(edges, [["s0", "m1", "4.50"], ["s1", "m1", "8.00"], ["s1", name, "8.00"]].into());
     assert!(text.contains(">unread<") && text.contains("▲ 150%") && text.contains("overloaded"));
+}
+
+#[test]
+fn filters_show_on_edges_and_shards_on_machines() {
+    let rules = "declare R @role(event) @expires(1s) car : String v : double end\n\
+        rule r when $a : R(v < 5) R(car == $a.car, v < 5, this after[1ms, 1s] $a) then end";
+    let data = r#"{"streams": [{"name": "R", "rate": 100000, "key": "car", "distinct": {"car": 1000}}]}"#;
+    let project = Project::read(&Files::from([("r.drl".into(), rules.into()), ("data.json".into(), data.into())]));
+    let analysis = Analysis::of(&project);
+    let problem = plan::problem(&project, &analysis, Some(2), &mut Vec::new()).unwrap();
+    let text = svg(&Plan::make(&analysis, &problem, &Options::default()).unwrap());
+    let picture = Document::parse(&text).unwrap();
+    let details: Vec<&str> = of_class(&picture, "detail").filter_map(|node| node.text()).collect();
+    assert!(["shard 1/2 by car", "shard 2/2 by car", "v < 5"].iter().all(|line| details.contains(line)), "{details:?}");
+    let edge = of_class(&picture, "edge").next().unwrap();
+    assert!(
+        edge.has_attribute("stroke-dasharray") && edge.first_child().unwrap().text().unwrap().ends_with("where v < 5")
+    );
 }
 
 #[test]
