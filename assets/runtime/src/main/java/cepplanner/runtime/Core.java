@@ -20,6 +20,11 @@ import java.util.function.Consumer;
  * again. A failure goes to the sink, and later messages are dropped.
  */
 public final class Core {
+  /** An engine keeps what one call sends in memory, however slow the sink is. */
+  static final int MOST_SENT_AT_ONCE = 16 << 20;
+
+  private static final int SLICE = 1024;
+
   private final Job job;
   private final String bolt;
   private final Link sink;
@@ -33,6 +38,9 @@ public final class Core {
 
   /** Null until the sessions are ready. */
   private Meter meter;
+
+  /** Whether the merge may hold messages whose turn has come. */
+  private boolean behind;
 
   /** Runs the sessions that the manifest gives to {@code bolt}. */
   public Core(Job job, String bolt, String machine, int core, Consumer<byte[]> toSink) {
@@ -98,15 +106,31 @@ public final class Core {
     counts.tuples++;
     counts.bytes += batch.bytes.length;
     merge.add(batch);
-    Stamped next = merge.poll();
-    long driving = System.nanoTime();
-    if (next != null) {
-      for (; next != null; next = merge.poll()) {
-        drive(next);
-      }
+    counts.busyNanos += System.nanoTime() - began;
+    catchUp();
+  }
+
+  /** One batch can release all that other readers have sent ahead. The rest waits for a call. */
+  private void catchUp() {
+    long limit = sink.bytes() + MOST_SENT_AT_ONCE;
+    do {
+      driveSlice();
+    } while (behind && sink.bytes() < limit);
+  }
+
+  /** A slice is longer than a batch, so the merge never grows for want of calls. */
+  private void driveSlice() {
+    long began = System.nanoTime();
+    long most = job.flow().batch() + (long) SLICE;
+    long driven = 0;
+    for (Stamped next; driven < most && (next = merge.poll()) != null; driven++) {
+      drive(next);
+    }
+    behind = driven == most;
+    if (driven > 0) {
       counts.lagMillis = Math.max(0, System.currentTimeMillis() - merge.sentAt());
     }
-    counts.sessionNanos += System.nanoTime() - driving;
+    counts.sessionNanos += System.nanoTime() - began;
     sink.flush();
     long now = System.nanoTime();
     counts.busyNanos += now - began;
@@ -140,10 +164,16 @@ public final class Core {
     }
   }
 
-  /** Lets a bolt that is sent nothing report all the same. Call it about once a second. */
+  /** Lets a bolt that is sent nothing catch up and report. Call it about once a second. */
   public void tick() {
-    if (meter != null && !ended() && meter.due(System.nanoTime())) {
-      report();
+    try {
+      if (behind) {
+        catchUp();
+      } else if (meter != null && !ended() && meter.due(System.nanoTime())) {
+        report();
+      }
+    } catch (RuntimeException | Error e) {
+      end(e);
     }
   }
 
@@ -176,6 +206,7 @@ public final class Core {
       countFacts();
     }
     counts.state = Counts.State.ENDED;
+    behind = false;
     // The sessions go first: if memory has run out, the report needs theirs.
     indexed = null;
     sessions.forEach(Session::close);

@@ -14,6 +14,7 @@ final class Link {
   private final BatchWriter writer = new BatchWriter();
   private long number;
   private int messages;
+  private long bytes;
 
   Link(String name, int batch, Consumer<byte[]> transport) {
     this.name = name;
@@ -48,6 +49,13 @@ final class Link {
   /** Sends a batch even if it is empty: its number shows a loss on a link that is quiet. */
   void sendBatch() {
     messages = 0;
-    transport.accept(writer.finish(name, number++, System.currentTimeMillis()));
+    byte[] finished = writer.finish(name, number++, System.currentTimeMillis());
+    bytes += finished.length;
+    transport.accept(finished);
+  }
+
+  /** Of all batches sent. */
+  long bytes() {
+    return bytes;
   }
 }

@@ -9,6 +9,9 @@ import java.util.Random;
 
 /** Carries the core's messages by plain calls, letting the readers take turns by seeded chance. */
 final class DirectEngine implements Engine {
+  /** A run that never ends must fail its test, not hang it. */
+  private static final int MOST_TICKS = 10_000;
+
   private final Random turns = new Random(1);
 
   static Map<String, List<String>> edges(Manifest manifest) {
@@ -42,6 +45,9 @@ final class DirectEngine implements Engine {
       if (readers.get(turn).step() == Reader.Step.ENDED) {
         readers.remove(turn);
       }
+    }
+    for (int ticks = 0; sink.outcome() == null && ticks < MOST_TICKS; ticks++) {
+      cores.values().forEach(Core::tick);
     }
     return sink.outcome();
   }

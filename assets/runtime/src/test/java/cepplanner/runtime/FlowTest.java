@@ -4,10 +4,16 @@ import static cepplanner.runtime.Project.event;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import cepplanner.runtime.Message.Event;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -17,7 +23,13 @@ class FlowTest {
   @TempDir Path dir;
 
   private static String[] events(String stream) {
-    return IntStream.range(0, 1000).mapToObj(i -> event(stream, i * 10L, i)).toArray(String[]::new);
+    return events(stream, 1000);
+  }
+
+  private static String[] events(String stream, int count) {
+    return IntStream.range(0, count)
+        .mapToObj(i -> event(stream, i * 10L, i))
+        .toArray(String[]::new);
   }
 
   private Project threeSessionsInTwoBolts() throws IOException {
@@ -47,6 +59,75 @@ class FlowTest {
     assertTrue(single.at("/bolts/0/tuples").asInt() > 2000);
     assertTrue(batched.at("/bolts/0/tuples").asInt() < 100);
     assertTrue(batched.at("/bolts/0/bytes").asInt() < single.at("/bolts/0/bytes").asInt() * 0.7);
+  }
+
+  /** The second event is due in a year, so only the delay can send the first. */
+  @Test
+  void anEventWaitsForItsBatchNoLongerThanTheDelay() throws IOException {
+    Project project =
+        Project.abc(dir, "")
+            .rule("m", "any", "when A() then")
+            .events("a.jsonl", event("A", 0, 1), event("A", 31_536_000_000L, 2));
+    List<Long> sent = new ArrayList<>();
+    project.engine =
+        job -> {
+          List<byte[]> batches = new ArrayList<>();
+          Reader reader =
+              new Reader(
+                  job,
+                  0,
+                  Map.of("m", List.of("A")),
+                  (bolt, batch) -> batches.add(batch),
+                  batch -> {});
+          assertEquals(Reader.Step.READ, reader.step());
+          long until = System.nanoTime() + job.flow().delayMillis() * 1_000_000;
+          while (System.nanoTime() <= until) {
+            LockSupport.parkNanos(1_000_000);
+          }
+          reader.step();
+          sent.add(
+              batches.stream().filter(each -> new Batch(each).next() instanceof Event).count());
+          return new Outcome();
+        };
+    project.run("local", "--speed", "1", "--status", "off", "--batch-delay", "30ms");
+    assertEquals(List.of(1L), sent);
+  }
+
+  /** Reader 0 sends all its events before reader 1, whose end then releases them at once. */
+  @Test
+  void aBoltThatCatchesUpSendsABoundedAmountInOneCall() throws IOException {
+    Project project =
+        Project.abc(dir, "")
+            .rule("m", "wide", "when A() String() from \"x\".repeat(2000) then")
+            .events("a.jsonl", events("A", 20_000))
+            .events("b.jsonl", event("B", 0, 0));
+    List<Long> sent = new ArrayList<>(List.of(0L));
+    project.engine =
+        job -> {
+          Sink sink = new Sink(job, 3, problem -> {});
+          Consumer<byte[]> measured = batch -> sent.set(0, sent.get(0) + batch.length);
+          Core core = new Core(job, "m", "m", 0, measured.andThen(sink::accept));
+          List<byte[]> batches = new ArrayList<>();
+          for (int index = 0; index < 2; index++) {
+            Map<String, List<String>> edges = Map.of("m", List.of("A"));
+            Reader reader =
+                new Reader(job, index, edges, (bolt, batch) -> batches.add(batch), sink::accept);
+            while (reader.step() != Reader.Step.ENDED) {}
+          }
+          for (int call = 0; call < batches.size() + 2; call++) {
+            sent.add(0, 0L);
+            if (call < batches.size()) {
+              core.accept(batches.get(call));
+            } else {
+              core.tick();
+            }
+          }
+          return sink.outcome();
+        };
+    JsonNode stats = project.run("local", "--readers", "2", "--status", "off").exits(0).stats();
+    assertEquals(20_000, stats.get("detections").asInt());
+    assertTrue(sent.stream().mapToLong(each -> each).sum() > 2L * Core.MOST_SENT_AT_ONCE);
+    assertTrue(Collections.max(sent) < Core.MOST_SENT_AT_ONCE * 1.25, Collections.max(sent) + "");
   }
 
   @Test

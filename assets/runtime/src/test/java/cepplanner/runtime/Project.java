@@ -80,6 +80,7 @@ final class Project {
   final List<String> channels = new ArrayList<>();
   Class<? extends ServiceProvider> services = CaseRunner.Defaults.class;
   Engine engine = new DirectEngine();
+  Routing routing;
 
   private final Path dir;
   private final String head;
@@ -208,7 +209,7 @@ final class Project {
             globals,
             channels,
             null,
-            null);
+            routing);
     return Files.write(dir.resolve("cep/manifest.json"), Json.bytes(manifest)).getParent();
   }
 

@@ -2,6 +2,7 @@ package cepplanner.runtime;
 
 import static cepplanner.runtime.Project.event;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import cepplanner.runtime.storm.RulesBolt;
 import cepplanner.runtime.storm.SinkBolt;
@@ -14,6 +15,7 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.storm.generated.StormTopology;
 import org.apache.storm.topology.BoltDeclarer;
@@ -67,6 +69,39 @@ class StormTest {
     assertEquals(3 * 20_000 - 3, stats.at("/rules/0/activations").asInt());
     assertEquals(20_000, stats.at("/machines/1/events").asInt());
     assertEquals(1, stats.get("rejected").asInt());
+  }
+
+  private Project counted(String rule, LongStream times) throws IOException {
+    Counted.BUILT.set(0);
+    Counted.NOTED.clear();
+    String type = Counted.class.getCanonicalName();
+    Project project =
+        new Project(dir, "package p;\nimport " + type + ";\n")
+            .stream(new Manifest.Stream("S", type, null, Manifest.Kind.LATEST, "ts", null, null))
+                .rule("m", "observe", rule)
+                .events(
+                    "S.jsonl", times.mapToObj("{\"ts\": %d}"::formatted).toArray(String[]::new));
+    project.engine = new StormEngine(StormTest::topology);
+    return project;
+  }
+
+  @Test
+  void aSlowBoltStopsItsReaderAndLosesNothing() throws IOException {
+    Project project =
+        counted("when $c : Counted(ts == 0) then $c.stall();", LongStream.range(0, 100_000));
+    var stats = project.run("local", "--batch-delay", "1h").exits(0).stats();
+    assertTrue(Counted.NOTED.get(0) < 70 * Flow.BATCH, Counted.NOTED + " events were read");
+    assertEquals(100_000, stats.at("/machines/0/events").asInt());
+  }
+
+  /** A busy machine can only make the waits fewer. As Storm ships, there are thousands a second. */
+  @Test
+  void aWaitingBoltSleepsAndDoesNotSpin() throws IOException {
+    Project project = counted("when $c : Counted() then $c.noteWaits();", LongStream.of(0, 3000));
+    project.run("local", "--speed", "1", "--status", "off").exits(0);
+    long millis = Counted.NOTED.get(2) - Counted.NOTED.get(0);
+    long waits = Counted.NOTED.get(3) - Counted.NOTED.get(1);
+    assertTrue(waits < 50 + millis / 2, waits + " waits in " + millis + " ms");
   }
 
   @Test

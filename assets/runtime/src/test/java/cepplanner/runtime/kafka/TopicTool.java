@@ -1,6 +1,5 @@
 package cepplanner.runtime.kafka;
 
-import org.apache.kafka.clients.admin.NewPartitions;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -10,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutionException;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -20,8 +20,8 @@ import org.apache.kafka.common.serialization.StringSerializer;
 
 /**
  * The cluster tests' hands on their broker, with Kafka's own clients. It obeys lines of standard
- * input: `create TOPIC PARTITIONS`, `send TOPIC PARTITION VALUE`, and `grow TOPIC PARTITIONS`, `flush`, `topics` and `dump
- * TOPIC`, whose answers end with an empty line.
+ * input: `create TOPIC PARTITIONS`, `send TOPIC PARTITION VALUE`, and `grow TOPIC PARTITIONS`,
+ * `flush`, `topics` and `dump TOPIC`, whose answers end with an empty line.
  */
 public final class TopicTool {
   private TopicTool() {}
