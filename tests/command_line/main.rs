@@ -8,3 +8,4 @@ mod generated;
 mod inferring;
 mod inputs;
 mod paper;
+mod sharding;
