@@ -15,7 +15,11 @@ pub fn lower_bound(problem: &Problem, model: Model, objective: Objective) -> f64
         Model::Engine => {
             let mut rates = vec![0.0; problem.slices.len()];
             problem.handlers.iter().flat_map(|h| &h.slices).for_each(|s| rates[s.0] = problem.slices[s.0].rate);
-            let load = model.load(rates.iter().sum(), problem.handlers.iter().map(|h| h.work).sum());
+            let load = model.load(
+                rates.iter().sum(),
+                problem.delivery_seconds(),
+                problem.handlers.iter().map(|h| h.work).sum(),
+            );
             (load / fastest(problem), load / all_speed)
         }
         // A handler's conditions are multiplied by its own rate at least; and Σ √(load × speed) ≥ `root_sum`.
@@ -47,7 +51,8 @@ fn loads_alone(problem: &Problem, model: Model) -> Vec<f64> {
     let fastest = fastest(problem);
     let load = |handler: &Handler| {
         let rate = handler.slices.iter().map(|s| problem.slices[s.0].rate).sum();
-        model.load(rate, model.weight(handler)) / handler.on.map_or(fastest, |on| problem.machines[on.0].speed)
+        model.load(rate, problem.delivery_seconds(), model.weight(handler))
+            / handler.on.map_or(fastest, |on| problem.machines[on.0].speed)
     };
     problem.handlers.iter().map(load).collect()
 }

@@ -16,10 +16,11 @@ impl Model {
         }
     }
 
-    /// The load of a reference core that receives `rate` events a second and holds handlers of that `weight`.
-    pub(super) fn load(self, rate: f64, weight: f64) -> f64 {
+    /// The load of a reference core that receives `rate` events a second, at `delivery` seconds each, and holds
+    /// handlers of that `weight`.
+    pub(super) fn load(self, rate: f64, delivery: f64, weight: f64) -> f64 {
         match self {
-            Model::Engine => rate * DELIVERY_SECONDS + weight,
+            Model::Engine => rate * delivery + weight,
             Model::Paper => rate * weight,
         }
     }
@@ -70,7 +71,8 @@ pub fn figures(problem: &Problem, cores: &[Core], model: Model) -> Figures {
         let handlers = placed.remove(&core).unwrap_or_default();
         let slices: BTreeSet<SliceId> = handlers.iter().flat_map(|h| &h.slices).copied().collect();
         let rate = rate_of(&slices);
-        let load_under = |model: Model| model.load(rate, sum(handlers.iter().map(|h| model.weight(h))));
+        let load_under =
+            |model: Model| model.load(rate, problem.delivery_seconds(), sum(handlers.iter().map(|h| model.weight(h))));
         eq1 += load_under(Model::Paper);
         loads.push(CoreLoad { core, load: load_under(model) / problem.machines[core.machine.0].speed, rate });
 

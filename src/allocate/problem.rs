@@ -1,6 +1,6 @@
 //! The allocator's whole input: slices with rates, handlers with their slices, work and memory, and machines.
 
-use super::{Key, KeyId};
+use super::{DELIVERY_SECONDS, Key, KeyId};
 
 /// An index into [`Problem::slices`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -29,6 +29,8 @@ pub struct Problem {
     /// Never empty.
     pub machines: Vec<Machine>,
     pub keys: Vec<Key>,
+    /// What a profile measured in place of [`DELIVERY_SECONDS`].
+    pub delivery: Option<f64>,
 }
 
 /// The part of a stream that is delivered as one.
@@ -102,6 +104,10 @@ impl Machine {
 }
 
 impl Problem {
+    pub fn delivery_seconds(&self) -> f64 {
+        self.delivery.unwrap_or(DELIVERY_SECONDS)
+    }
+
     /// Every core, machine by machine.
     pub fn cores(&self) -> Vec<Core> {
         let machines = self.machines.iter().enumerate();

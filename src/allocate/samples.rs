@@ -53,7 +53,7 @@ pub fn problem(seed: u64, shape: Shape) -> Problem {
             _ => {}
         }
     }
-    Problem { keys: Vec::new(), slices, handlers, machines }
+    Problem { slices, handlers, machines, ..Problem::default() }
 }
 
 /// Equal one-core machines, and one-rule handlers with a condition on each slice that they name.
@@ -67,6 +67,7 @@ pub fn plain(rates: &[f64], reads: &[&[usize]], machines: usize) -> Problem {
     };
     Problem {
         keys: Vec::new(),
+        delivery: None,
         slices: rates.iter().map(|&rate| Slice { rate, ..Default::default() }).collect(),
         handlers: reads.iter().enumerate().map(handler).collect(),
         machines: (0..machines).map(|m| Machine::plain(format!("m{m}"))).collect(),

@@ -20,7 +20,7 @@ impl Analysis {
             let conditions = rules().map(|rule| rule.conditions).sum();
             Handler { name: handler.name.clone(), slices, rules: handler.rules.len(), conditions, ..Handler::default() }
         });
-        let mut problem = Problem { slices, handlers: handlers.collect(), machines, keys: Vec::new() };
+        let mut problem = Problem { slices, handlers: handlers.collect(), machines, ..Problem::default() };
         let errors = self.apply_limits(specs, &mut problem);
         if errors.is_empty() { Ok(problem) } else { Err(errors) }
     }

@@ -4,10 +4,10 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
-use rand::{RngExt, SeedableRng};
-use rand_pcg::Pcg64;
+use rand::RngExt;
 use serde_json::{Value, json};
 
+use super::Seed;
 use super::planted::{self, Planted};
 use crate::project::Files;
 
@@ -32,9 +32,9 @@ struct Bank {
     planted: Planted,
 }
 
-pub fn events() -> Files {
+pub fn events(seed: Seed) -> Files {
     let mut bank = Bank::default();
-    bank.ordinary_business();
+    bank.ordinary_business(seed);
     bank.card_incidents();
     bank.account_incidents();
 
@@ -64,8 +64,8 @@ fn account(number: u32) -> String {
 
 impl Bank {
     /// Amounts, countries and turns are such that no chain of chances can break a rule.
-    fn ordinary_business(&mut self) {
-        let mut chance = Pcg64::seed_from_u64(1);
+    fn ordinary_business(&mut self, seed: Seed) {
+        let mut chance = seed.chance(1);
         let mut below = |bound: u32| chance.random_range(0..bound);
         for time in (0..END).step_by(4) {
             let (channel, shop) = (if below(3) == 0 { "ONLINE" } else { "IN_STORE" }, SHOPS[below(5) as usize]);

@@ -1,11 +1,14 @@
 //! The example projects. Their events are generated from fixed seeds, so they are the same everywhere.
 
+mod fleet;
 mod fraud;
 mod planted;
 mod synthetic;
 mod vehicles;
 
 use include_dir::{Dir, include_dir};
+use rand::SeedableRng;
+use rand_pcg::Pcg64;
 
 use crate::project::Files;
 
@@ -15,13 +18,25 @@ struct Example {
     name: &'static str,
     project: fn() -> Files,
     /// The files under `events/`, and the list of planted incidents if there is one.
-    events: fn() -> Files,
+    events: fn(Seed) -> Files,
 }
 
-const EXAMPLES: [Example; 3] = [
+/// Chooses among an example's draws of events. The example itself has 0.
+#[derive(Clone, Copy)]
+struct Seed(u64);
+
+impl Seed {
+    /// A generator for one of the few things that an example leaves to chance.
+    fn chance(self, part: u64) -> Pcg64 {
+        Pcg64::seed_from_u64(100 * self.0 + part)
+    }
+}
+
+const EXAMPLES: [Example; 4] = [
     Example { name: "vehicles", project: || embedded("vehicles"), events: vehicles::events },
     Example { name: "fraud", project: || embedded("fraud"), events: fraud::events },
     Example { name: "synthetic", project: synthetic::project, events: synthetic::events },
+    Example { name: "fleet", project: fleet::project, events: fleet::events },
 ];
 
 pub fn names() -> impl Iterator<Item = &'static str> {
@@ -35,8 +50,12 @@ pub fn project(name: &str) -> Option<Files> {
 
 /// The project, with event files under `events/`.
 pub fn with_events(name: &str) -> Option<Files> {
-    let example = EXAMPLES.iter().find(|example| example.name == name)?;
-    Some((example.project)().into_iter().chain((example.events)()).collect())
+    Some(project(name)?.into_iter().chain(events(name, 0)?).collect())
+}
+
+/// Only the event files. Each seed gives other values at the same times.
+pub fn events(name: &str, seed: u64) -> Option<Files> {
+    EXAMPLES.iter().find(|example| example.name == name).map(|example| (example.events)(Seed(seed)))
 }
 
 /// The files of `assets/examples/<name>`.

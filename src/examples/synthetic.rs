@@ -5,7 +5,7 @@ use std::fmt::Write;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 
-use super::files;
+use super::{Seed, files};
 use crate::project::Files;
 
 const STREAMS: u32 = 25;
@@ -58,8 +58,8 @@ pub fn project() -> Files {
 }
 
 /// A row a second and a column a stream; a stream of rate 0.3 fills three cells in ten, evenly.
-pub fn events() -> Files {
-    let (mut chance, rates) = (Pcg64::seed_from_u64(3), rates());
+pub fn events(seed: Seed) -> Files {
+    let (mut chance, rates) = (seed.chance(3), rates());
     let mut table = (0..STREAMS).fold(String::from("time"), |header, stream| format!("{header},At{stream}"));
     for second in 0..TIME_STAMPS {
         let _ = write!(table, "\n{}", 1_700_000_000_000_u64 + 1000 * u64::from(second));

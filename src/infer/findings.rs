@@ -111,6 +111,11 @@ impl Finding<'_> {
         self.set_by_field(entry, "shares", &shares);
         self.set_by_field(entry, "distinct", &|tally| tally.distinct().map(Value::from));
         self.set_by_field(entry, "quantiles", &|tally| tally.quantiles().map(Value::from));
+        let by_text = seen.groups.quantiles().into_iter().map(|(text, groups)| {
+            let lines = groups.into_iter().map(|(value, fields)| (value, verbatim(one_line(&json!(fields)))));
+            (text.to_owned(), CstInputValue::Object(lines.collect()))
+        });
+        self.set_lines(entry, "quantiles_by", by_text);
     }
 
     fn check_records(&mut self) {
@@ -160,14 +165,17 @@ impl Finding<'_> {
         }
     }
 
-    /// One line for each field. What is said of fields that the sample lacks is kept.
     fn set_by_field(&self, entry: &CstObject, key: &str, figure: &dyn Fn(&Tally) -> Option<Value>) {
+        let line = |(field, tally): (&String, _)| Some((field.clone(), verbatim(one_line(&figure(tally)?))));
+        self.set_lines(entry, key, self.seen.fields.iter().filter_map(line));
+    }
+
+    /// One line for each field. What is said of fields that the sample lacks is kept.
+    fn set_lines(&self, entry: &CstObject, key: &str, found: impl Iterator<Item = (String, CstInputValue)>) {
         let earlier = entry.object_value(key).into_iter().flat_map(|object| object.properties());
         let earlier = earlier.filter_map(|property| Some((property.decoded_name()?, property.value()?.to_string())));
         let kept = earlier.filter(|(field, _)| !self.seen.fields.contains_key(field));
-        let found =
-            self.seen.fields.iter().filter_map(|(field, tally)| Some((field.clone(), one_line(&figure(tally)?))));
-        let lines: Vec<_> = kept.chain(found).map(|(field, json)| (field, verbatim(json))).collect();
+        let lines: Vec<_> = kept.map(|(field, json)| (field, verbatim(json))).chain(found).collect();
         if lines.is_empty() {
             document::set(entry, key, &Value::Null)
         } else {

@@ -3,6 +3,7 @@
 //! A sample is read as the bundle's runtime reads it, one line at a time, and only summaries of bounded size are kept.
 
 mod findings;
+mod groups;
 mod header;
 mod json_lines;
 mod known;

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::groups::Groups;
 use super::header::loose;
 use super::known::Shape;
 use super::tally::{Cell, Place, Tally};
@@ -40,6 +41,7 @@ pub struct Seen {
     pub untimed: Option<(u64, Place)>,
     pub is_one_cell: bool,
     pub fields: BTreeMap<String, Tally>,
+    pub groups: Groups,
     pub has_more_fields: bool,
     pub files: BTreeSet<usize>,
 }
@@ -79,11 +81,10 @@ impl Seen {
         }
         self.records += 1;
         self.files.insert(file);
+        let is_known = |path: &str| shape.fields.contains_key(path.split('.').next().unwrap_or_default());
+        fields.retain(|(path, _)| shape.fields.is_empty() || is_known(path));
+        self.groups.add(&fields);
         for (path, cell) in fields {
-            let outer = path.split('.').next().unwrap_or_default();
-            if !shape.fields.is_empty() && !shape.fields.contains_key(outer) {
-                continue;
-            }
             if path.len() > 200 || (self.fields.len() >= MOST_FIELDS && !self.fields.contains_key(&path)) {
                 self.has_more_fields = true;
             } else {

@@ -45,6 +45,10 @@ impl Cell {
         }
     }
 
+    pub fn is_constant(&self) -> bool {
+        matches!(self, Self::Text(text) if text.len() <= LONGEST_VALUE)
+    }
+
     pub fn into_text(self) -> Option<String> {
         match self {
             Self::Text(text) => Some(text),
@@ -66,8 +70,49 @@ pub struct Tally {
     counts: BTreeMap<String, u64>,
     is_inexact: bool,
     hashes: BTreeSet<u64>,
-    drawn: Vec<f64>,
-    range: Option<(f64, f64)>,
+    drawn: Drawn<DRAWN>,
+}
+
+/// At most so many numbers, drawn evenly from all, with the least and the greatest.
+#[derive(Default)]
+pub struct Drawn<const MOST: usize> {
+    pub count: u64,
+    numbers: Vec<f64>,
+    range: (f64, f64),
+}
+
+impl<const MOST: usize> Drawn<MOST> {
+    pub fn add(&mut self, value: f64) {
+        self.count += 1;
+        self.range = if self.count == 1 { (value, value) } else { (self.range.0.min(value), self.range.1.max(value)) };
+        match mixed(self.count) % self.count {
+            _ if self.numbers.len() < MOST => self.numbers.push(value),
+            slot if slot < MOST as u64 => self.numbers[slot as usize] = value,
+            _ => {}
+        }
+    }
+
+    /// There must be a number.
+    pub fn quantiles(&self, steps: usize) -> Vec<f64> {
+        let mut sorted = self.numbers.clone();
+        sorted.sort_by(f64::total_cmp);
+        let mark = |step: usize| match step {
+            0 => self.range.0,
+            _ if step == steps => self.range.1,
+            _ => sorted[step * sorted.len() / steps],
+        };
+        (0..=steps).map(|step| rounded(mark(step), 13)).collect()
+    }
+
+    pub fn median(&self) -> f64 {
+        self.quantiles(2)[1]
+    }
+
+    /// The share of the numbers below this one, with half of those that equal it.
+    pub fn rank(&self, value: f64) -> f64 {
+        let halves = self.numbers.iter().map(|&number| usize::from(number < value) + usize::from(number <= value));
+        halves.sum::<usize>() as f64 / (2 * self.numbers.len()) as f64
+    }
 }
 
 /// SplitMix64's last step, which is the same on every platform.
@@ -89,12 +134,7 @@ impl Tally {
         *count += 1;
         if let Cell::Number(Number { value, is_whole }) = cell {
             self.has_fractions |= !is_whole || value.abs() > 9.2e18;
-            self.range = Some(self.range.map_or((value, value), |(least, most)| (least.min(value), most.max(value))));
-            match mixed(*count) % *count {
-                _ if self.drawn.len() < DRAWN => self.drawn.push(value),
-                slot if slot < DRAWN as u64 => self.drawn[slot as usize] = value,
-                _ => {}
-            }
+            self.drawn.add(value);
         }
         let Some(text) = cell.into_text() else { return };
         let hash = text.bytes().fold(1, |hash, byte| mixed(hash ^ u64::from(byte)));
@@ -181,14 +221,6 @@ impl Tally {
 
     /// Absent where [`Self::shares`] lists every value.
     pub fn quantiles(&self) -> Option<Vec<f64>> {
-        let (least, most) = self.range.filter(|_| self.kind() == NUMBER && !self.is_all_listed())?;
-        let mut sorted = self.drawn.clone();
-        sorted.sort_by(f64::total_cmp);
-        let mark = |step: usize| match step {
-            0 => least,
-            QUANTILE_STEPS => most,
-            _ => sorted[step * sorted.len() / QUANTILE_STEPS],
-        };
-        Some((0..=QUANTILE_STEPS).map(|step| rounded(mark(step), 13)).collect())
+        (self.kind() == NUMBER && !self.is_all_listed()).then(|| self.drawn.quantiles(QUANTILE_STEPS))
     }
 }

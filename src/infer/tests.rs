@@ -111,8 +111,8 @@ fn a_long_sample_is_summed_up_closely() {
     assert_eq!((stream.rate, shares.get("car").unwrap().len()), (Some(100.0), 1));
     assert!(near(shares.get("car").unwrap()["c0"], 0.2, 0.002), "{shares:?}");
     assert!(near(shares.distinct("car").unwrap(), 8001.0, 800.0), "{shares:?}");
-    assert!(near(shares.below("value", 9e6).unwrap(), 0.1, 0.03), "{shares:?}");
-    assert!(near(shares.below("value", 729e6).unwrap(), 0.9, 0.03), "{shares:?}");
+    assert!(near(shares.below("value", 9e6, &[]).unwrap(), 0.1, 0.03), "{shares:?}");
+    assert!(near(shares.below("value", 729e6, &[]).unwrap(), 0.9, 0.03), "{shares:?}");
 }
 
 #[test]
@@ -175,4 +175,19 @@ fn times_and_numbers_are_read_as_a_run_reads_them() {
         ["1,234", "NaN", ".", "1e", "1,23,4"].map(value),
         [Err(Ambiguous), Ok(None), Ok(None), Ok(None), Ok(None)]
     );
+}
+
+#[test]
+fn a_number_is_described_within_the_text_that_matters_to_it() {
+    let sample = |offset: u32| {
+        (0..200).fold(String::from("time,side,signal,value\n"), |table, row: u32| {
+            let (side, signal) = (["left", "right"][row as usize / 2 % 2], ["rpm", "speed"][row as usize % 2]);
+            format!("{table}{row},{side},{signal},{}\n", row / 2 + offset * (1 - row % 2))
+        })
+    };
+    let found = streams(&[], "Reading.csv", sample(1000))[0]["quantiles_by"].take();
+    assert_eq!(found.as_object().unwrap().keys().collect::<Vec<_>>(), ["signal"]);
+    let middle = |signal: &str| found["signal"][signal]["value"][10].as_f64();
+    assert_eq!((middle("rpm"), middle("speed")), (Some(1050.0), Some(50.0)));
+    assert_eq!(streams(&[], "Reading.csv", sample(0))[0]["quantiles_by"], Value::Null);
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use jsonc_parser::ast::Value;
 use serde::{Deserialize, Serialize};
 
 use super::json::{Object, Reader};
@@ -20,12 +21,25 @@ pub struct Shares {
     pub distinct: BTreeMap<String, f64>,
     /// From the least value to the greatest, with equal shares of the events between neighbours.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    pub quantiles: BTreeMap<String, Vec<f64>>,
+    pub quantiles: Quantiles,
+    /// For a field of texts and each of its values, the quantiles among the events that have that value.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub quantiles_by: BTreeMap<String, BTreeMap<String, Quantiles>>,
 }
+
+type Quantiles = BTreeMap<String, Vec<f64>>;
+
+/// Fields with the values that the events in question are known to have.
+pub type Given<'a> = &'a [(&'a str, &'a str)];
 
 impl Shares {
     pub const fn new() -> Self {
-        Self { values: BTreeMap::new(), distinct: BTreeMap::new(), quantiles: BTreeMap::new() }
+        Self {
+            values: BTreeMap::new(),
+            distinct: BTreeMap::new(),
+            quantiles: BTreeMap::new(),
+            quantiles_by: BTreeMap::new(),
+        }
     }
 
     /// The share of events with each listed value.
@@ -40,16 +54,16 @@ impl Shares {
     }
 
     /// The share of events whose field is less than `limit`.
-    pub fn below(&self, field: &str, limit: f64) -> Option<f64> {
-        self.lower_part(field, limit, |value| value < limit)
+    pub fn below(&self, field: &str, limit: f64, given: Given) -> Option<f64> {
+        self.lower_part(field, limit, given, |value| value < limit)
     }
 
     /// The share of events whose field is `limit` or less.
-    pub fn at_most(&self, field: &str, limit: f64) -> Option<f64> {
-        self.lower_part(field, limit, |value| value <= limit)
+    pub fn at_most(&self, field: &str, limit: f64, given: Given) -> Option<f64> {
+        self.lower_part(field, limit, given, |value| value <= limit)
     }
 
-    fn lower_part(&self, field: &str, limit: f64, is_lower: impl Fn(f64) -> bool) -> Option<f64> {
+    fn lower_part(&self, field: &str, limit: f64, given: Given, is_lower: impl Fn(f64) -> bool) -> Option<f64> {
         let from_values = || {
             let values = self.get(field).filter(|values| values.values().sum::<f64>() >= 1.0 - ROUNDING)?;
             let add = |sum, (value, share): (&String, &f64)| {
@@ -57,8 +71,8 @@ impl Shares {
             };
             values.iter().try_fold(0.0, add)
         };
-        let from_quantiles = || {
-            let marks = self.quantiles.get(field).filter(|marks| marks.len() > 1)?;
+        let from_quantiles = |quantiles: &Quantiles| {
+            let marks = quantiles.get(field).filter(|marks| marks.len() > 1)?;
             Some(match marks.partition_point(|&mark| is_lower(mark)) {
                 0 => 0.0,
                 passed if passed == marks.len() => 1.0,
@@ -68,7 +82,9 @@ impl Shares {
                 }
             })
         };
-        from_values().or_else(from_quantiles).filter(|share| share.is_finite()).map(|share| share.clamp(0.0, 1.0))
+        let within = given.iter().find_map(|&(text, value)| from_quantiles(self.quantiles_by.get(text)?.get(value)?));
+        let share = within.or_else(from_values).or_else(|| from_quantiles(&self.quantiles));
+        share.filter(|share| share.is_finite()).map(|share| share.clamp(0.0, 1.0))
     }
 
     /// What is wrong with figures that were read without their places.
@@ -78,7 +94,8 @@ impl Shares {
         } else if self.distinct.values().any(|count| !(1.0..=1e12).contains(count)) {
             Some("a `distinct` that is not between 1 and 1e12")
         } else {
-            self.quantiles.values().any(|marks| !are_quantiles(marks)).then_some("quantiles that do not rise")
+            let all = self.quantiles_by.values().flat_map(BTreeMap::values).chain([&self.quantiles]);
+            all.flat_map(BTreeMap::values).any(|marks| !are_quantiles(marks)).then_some("quantiles that do not rise")
         }
     }
 
@@ -92,18 +109,29 @@ impl Shares {
         for (field, count) in reader.entries(stream.get("distinct")) {
             shares.distinct.extend(reader.amount(count, "a number of values", 1.0).map(|count| (field.text, count)));
         }
-        for (field, list) in reader.entries(stream.get("quantiles")) {
-            let marks = reader.array(Some(list)).iter().map(|mark| reader.number(mark, "a quantile"));
-            match marks.collect::<Option<Vec<f64>>>() {
-                Some(marks) if are_quantiles(&marks) => _ = shares.quantiles.insert(field.text, marks),
-                Some(_) if list.as_array().is_some() => {
-                    reader.reject::<()>(list, "quantiles are two or more numbers, from the least to the greatest");
-                }
-                _ => {}
-            }
+        shares.quantiles = read_quantiles(reader, stream.get("quantiles"));
+        for (field, values) in reader.entries(stream.get("quantiles_by")) {
+            let entries = reader.entries(Some(values)).into_iter();
+            let groups = entries.map(|(value, fields)| (value.text, read_quantiles(reader, Some(fields))));
+            shares.quantiles_by.insert(field.text, groups.collect());
         }
         shares
     }
+}
+
+fn read_quantiles(reader: &mut Reader, fields: Option<&Value>) -> Quantiles {
+    let mut quantiles = Quantiles::new();
+    for (field, list) in reader.entries(fields) {
+        let marks = reader.array(Some(list)).iter().map(|mark| reader.number(mark, "a quantile"));
+        match marks.collect::<Option<Vec<f64>>>() {
+            Some(marks) if are_quantiles(&marks) => _ = quantiles.insert(field.text, marks),
+            Some(_) if list.as_array().is_some() => {
+                reader.reject::<()>(list, "quantiles are two or more numbers, from the least to the greatest");
+            }
+            _ => {}
+        }
+    }
+    quantiles
 }
 
 fn are_quantiles(marks: &[f64]) -> bool {

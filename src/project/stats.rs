@@ -22,6 +22,10 @@ pub struct Stats {
     /// By stream, for those whose values were measured.
     pub shares: BTreeMap<String, Shares>,
     pub rules: BTreeMap<String, Measured>,
+    /// From a profile: the seconds that an event costs a core before any rule sees it.
+    pub delivery: Option<f64>,
+    /// From a profile, by handler: the most facts of its own making that it held.
+    pub facts: BTreeMap<String, f64>,
     /// By machine, as shares of a core: what the run's plan predicted, and what the run measured.
     pub loads: BTreeMap<String, (f64, f64)>,
     /// Why the run ended early, if it did.
@@ -34,6 +38,8 @@ pub struct Measured {
     pub firings: f64,
     /// The 95th percentile of the seconds that one takes.
     pub p95: Option<f64>,
+    /// From a profile: the share of a core that its matching and its firings take.
+    pub cpu: Option<f64>,
 }
 
 #[derive(Deserialize)]
@@ -52,6 +58,15 @@ struct File {
     rules: Vec<RuleEntry>,
     #[serde(default)]
     machines: Vec<MachineEntry>,
+    #[serde(default)]
+    handlers: Vec<HandlerEntry>,
+    delivery_us: Option<f64>,
+}
+
+#[derive(Deserialize)]
+struct HandlerEntry {
+    name: String,
+    facts: f64,
 }
 
 #[derive(Deserialize)]
@@ -74,6 +89,7 @@ struct RuleEntry {
     name: String,
     activations: u64,
     p95_us: Option<f64>,
+    cpu: Option<f64>,
 }
 
 impl Stats {
@@ -104,11 +120,17 @@ impl Stats {
                 stats.rates.insert(name.clone(), amount(rate, "a rate", &name)?);
             }
         }
-        for RuleEntry { name, activations, p95_us } in file.rules {
+        for RuleEntry { name, activations, p95_us, cpu } in file.rules {
             let firings = amount(activations as f64 / file.seconds, "a firing rate", &name)?;
             let p95 = p95_us.map(|micros| amount(micros, "a `p95_us`", &name)).transpose()?;
-            stats.rules.insert(name, Measured { firings, p95: p95.map(|micros| micros / 1e6) });
+            let cpu = cpu.map(|share| amount(share, "a `cpu`", &name)).transpose()?;
+            stats.rules.insert(name, Measured { firings, p95: p95.map(|micros| micros / 1e6), cpu });
         }
+        for HandlerEntry { name, facts } in file.handlers {
+            stats.facts.insert(name.clone(), amount(facts, "a number of facts", &name)?);
+        }
+        let delivery = file.delivery_us.map(|micros| amount(micros, "a value", "delivery_us")).transpose()?;
+        stats.delivery = delivery.map(|micros| micros / 1e6);
         for MachineEntry { name, predicted_load, load } in file.machines {
             stats.loads.extend(predicted_load.zip(load).map(|loads| (name, loads)));
         }

@@ -86,10 +86,13 @@ fn shares_give_the_part_of_a_stream_under_a_limit() {
     let project = read(&[("data.json", data)]);
     let shares = &project.data.streams[0].shares;
     assert_eq!(["car", "gear", "speed"].map(|field| shares.distinct(field)), [Some(40.0), Some(2.0), None]);
-    assert_eq!([0.0, 5.0, 50.0, 131.0].map(|limit| shares.below("speed", limit)), [0.0, 0.375, 0.75, 1.0].map(Some));
-    assert_eq!([-1.0, 0.0, 130.0].map(|limit| shares.at_most("speed", limit)), [0.0, 0.25, 1.0].map(Some));
-    assert_eq!([shares.below("gear", 2.0), shares.at_most("gear", 2.0)], [Some(0.25), Some(1.0)]);
-    assert_eq!(shares.below("car", 1.0), None);
+    assert_eq!(
+        [0.0, 5.0, 50.0, 131.0].map(|limit| shares.below("speed", limit, &[])),
+        [0.0, 0.375, 0.75, 1.0].map(Some)
+    );
+    assert_eq!([-1.0, 0.0, 130.0].map(|limit| shares.at_most("speed", limit, &[])), [0.0, 0.25, 1.0].map(Some));
+    assert_eq!([shares.below("gear", 2.0, &[]), shares.at_most("gear", 2.0, &[])], [Some(0.25), Some(1.0)]);
+    assert_eq!(shares.below("car", 1.0, &[]), None);
     let falling = r#"{"streams": [{"name": "A", "quantiles": {"v": [2, 1]}, "distinct": {"v": 0}}]}"#;
     assert_eq!(complaints("data.json", falling), ["1:74 bad-value", "1:47 bad-value"]);
 }

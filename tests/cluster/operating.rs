@@ -287,7 +287,9 @@ impl Scene {
         let environment = [("CEP_READERS", "5"), ("CEP_OUT", files.folder.to_str().unwrap())];
         self.servers.plain_nimbus();
         // It listens before it leads.
-        wait_for("Nimbus to lead", || self.run(storm_jar(), &["status"], &[]).stderr.contains("no topology").then_some(()));
+        wait_for("Nimbus to lead", || {
+            self.run(storm_jar(), &["status"], &[]).stderr.contains("no topology").then_some(())
+        });
         self.run(storm_jar(), &["deploy"], &[]).exits(1).says("scheduler ignores pins").says("deploy/nimbus.yaml");
         let deploy = self.run(storm_jar(), &["deploy", "--unpinned"], &environment).succeeds();
         let stats = finished(&Endpoint::of(&deploy), expected);

@@ -80,6 +80,33 @@ fn fraud_builds_without_a_warning_and_detects_what_was_planted() {
     assert_eq!(watched.facts[0]["fields"]["merchant"]["fields"]["name"], "Quick Gold");
 }
 
+#[test]
+fn fleet_verifies_as_filtered_shards_and_its_profile_makes_a_plan() {
+    let project = Project::example("fleet");
+    let bundle = project.bundle(&["--machines", "3", "--effort", "quick"]);
+    let results = bundle.verify(&project.path("events"));
+    let (detections, stats) = (results.detections(), results.stats());
+    let of_rule = |rule: &str| detections.iter().filter(|found| found.rule == rule).cloned().collect::<Vec<_>>();
+    assert_eq!(machines(&of_rule("speed high")).len(), 3);
+    let readings = project.read("events/Reading.csv");
+    let speeds = readings.lines().filter_map(|line| line.split_once(",speed,")?.1.parse::<f64>().ok());
+    assert_eq!(of_rule("speed high").len(), speeds.filter(|&speed| speed > 129.35).count());
+    let silent = stats["rules"].as_array().unwrap().iter().filter(|rule| rule["activations"] == 0);
+    let silent: Vec<&str> = silent.map(|rule| rule["name"].as_str().unwrap()).collect();
+    assert!(!silent.iter().any(|rule| rule.starts_with("rpm") || rule.starts_with(char::is_uppercase)), "{silent:?}");
+    let delivered: u64 = stats["bolts"].as_array().unwrap().iter().map(|bolt| bolt["events"].as_u64().unwrap()).sum();
+    assert!(delivered < stats["events"].as_u64().unwrap());
+    println!("fleet: {} events, {delivered} delivered, {} detections", stats["events"], detections.len());
+
+    bundle.run("profile", &project.path("events"), &["--for", "0", "--max-events", "12000"]).succeeds();
+    let profile = bundle.results("profile").stats();
+    assert_eq!(profile["streams"][0]["distinct"]["vehicle"], 240);
+    let plan = project.plan(&["--stats", "bundle/out/profile", "--machines", "1", "--model", "engine"]);
+    let cpu: f64 = profile["handlers"].as_array().unwrap().iter().map(|each| each["cpu"].as_f64().unwrap()).sum();
+    let delivery = plan["edges"][0]["rate"].as_f64().unwrap() * profile["delivery_us"].as_f64().unwrap() / 1e6;
+    assert!((plan["figures"]["peak"].as_f64().unwrap() / (cpu + delivery) - 1.0).abs() < 1e-3, "{}", plan["figures"]);
+}
+
 fn machines(detections: &[Detection]) -> BTreeSet<&str> {
     detections.iter().map(|found| found.machine.as_str()).collect()
 }

@@ -38,6 +38,7 @@ struct Group {
 
 pub struct Graph {
     pub model: Model,
+    delivery: f64,
     groups: IndexVec<GroupId, Group>,
     needs: Vec<SliceRank>,
     pub rates: IndexVec<SliceRank, f64>,
@@ -87,7 +88,7 @@ impl Graph {
         let rates = on_grid(slices.iter().map(|&s| problem.slices[s].rate).collect(), 1).into();
         let cores: IndexVec<CoreId, Core> = problem.cores().into();
         let speeds = cores.iter().map(|c| problem.machines[c.machine.0].speed).collect();
-        let mut graph = Self::of_groups(model, needs.zip(weights), rates, cores, speeds);
+        let mut graph = Self::of_groups(model, problem.delivery_seconds(), needs.zip(weights), rates, cores, speeds);
         graph.limits = Limits::new(problem, &handlers, &slices);
         graph.handlers = handlers;
         graph.homes = earlier.map(|earlier| Homes::new(problem, &graph, earlier));
@@ -96,11 +97,12 @@ impl Graph {
 
     /// The same slices and cores with other groups, each given by its slices and weight.
     pub fn regrouped(&self, groups: impl Iterator<Item = (Vec<SliceRank>, f64)>) -> Self {
-        Self::of_groups(self.model, groups, self.rates.clone(), self.cores.clone(), self.speeds.clone())
+        Self::of_groups(self.model, self.delivery, groups, self.rates.clone(), self.cores.clone(), self.speeds.clone())
     }
 
     fn of_groups(
         model: Model,
+        delivery: f64,
         given: impl Iterator<Item = (Vec<SliceRank>, f64)>,
         rates: IndexVec<SliceRank, f64>,
         cores: IndexVec<CoreId, Core>,
@@ -117,6 +119,7 @@ impl Graph {
         }
         Self {
             model,
+            delivery,
             groups,
             needs,
             rates,
@@ -127,6 +130,12 @@ impl Graph {
             limits: None,
             homes: None,
         }
+    }
+
+    /// Of a reference core.
+    #[inline]
+    pub fn load(&self, rate: f64, weight: f64) -> f64 {
+        self.model.load(rate, self.delivery, weight)
     }
 
     #[inline]

@@ -117,7 +117,7 @@ impl Layout {
     #[inline]
     pub fn load_with(&self, core: CoreId, rate: f64, weight: f64) -> f64 {
         let held = &self.held[core];
-        self.graph.model.load(held.rate + rate, held.weight + weight) / self.graph.speeds[core]
+        self.graph.load(held.rate + rate, held.weight + weight) / self.graph.speeds[core]
     }
 
     pub fn loads(&self) -> impl Iterator<Item = f64> {
@@ -234,7 +234,7 @@ impl Layout {
 
     #[inline]
     fn cost(&self, held: &Held, rate: f64, weight: f64) -> f64 {
-        let load = self.graph.model.load(rate, weight) * held.scale;
+        let load = self.graph.load(rate, weight) * held.scale;
         let powered = (0..self.squarings).fold(load, |x, _| x * x);
         if load > self.cap { f64::INFINITY } else { powered * held.price }
     }

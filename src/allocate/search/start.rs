@@ -13,7 +13,7 @@ use crate::allocate::{Infeasible, Objective, Options, Problem};
 const PACKING_WORK: u64 = 20_000_000;
 
 pub fn heaviest_first(graph: &Graph) -> Vec<GroupId> {
-    let mut loads: Vec<_> = graph.ids().map(|g| (graph.model.load(graph.rate(g), graph.weight(g)), g)).collect();
+    let mut loads: Vec<_> = graph.ids().map(|g| (graph.load(graph.rate(g), graph.weight(g)), g)).collect();
     loads.sort_by(|a, b| b.0.total_cmp(&a.0));
     loads.into_iter().map(|(_, group)| group).collect()
 }

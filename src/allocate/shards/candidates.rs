@@ -65,7 +65,7 @@ impl<'a> Choice<'a> {
         let members = || handlers.iter().map(|h| &self.problem.handlers[h.0]);
         let slices: BTreeSet<&SliceId> = members().flat_map(|handler| &handler.slices).collect();
         let rate = slices.into_iter().map(|slice| self.problem.slices[slice.0].rate).sum();
-        Model::Engine.load(rate, members().map(|handler| handler.work).sum())
+        Model::Engine.load(rate, self.problem.delivery_seconds(), members().map(|handler| handler.work).sum())
     }
 
     /// How many times the load holds this share of a fair one, rounded up.

@@ -39,8 +39,13 @@ impl Split {
             return Cow::Borrowed(problem);
         }
         let handlers = self.whole.iter().map(|h| problem.handlers[h.0].clone()).collect();
-        let mut flat =
-            Problem { slices: problem.slices.clone(), handlers, machines: problem.machines.clone(), keys: Vec::new() };
+        let mut flat = Problem {
+            slices: problem.slices.clone(),
+            handlers,
+            machines: problem.machines.clone(),
+            keys: Vec::new(),
+            ..*problem
+        };
         let mut places = vec![0..0; problem.handlers.len()];
         self.whole.iter().zip(0..).for_each(|(h, place)| places[h.0] = place..place + 1);
         for group in &self.groups {

@@ -18,6 +18,7 @@ fn problem(machines: usize, key: Key, handlers: &[(f64, bool)]) -> Problem {
         handlers: handlers.iter().map(handler).collect(),
         machines: (0..machines).map(|m| Machine::plain(format!("m{m}"))).collect(),
         keys: vec![key],
+        delivery: None,
     }
 }
 

@@ -1,9 +1,10 @@
 //! How many partial matches a rule makes and keeps, pattern by pattern in the written order.
 //!
 //! A new match comes from a new partial match meeting a kept fact, or from a new fact meeting a kept partial match.
-//! For streams of latest values this is Σ (r₁ + … + rⱼ) p₁ … pⱼ, which was fitted to Drools' CPU time.
+//! For streams of latest values this is Σ (r₁ + … + rⱼ) p₁ … pⱼ.
 
 use super::pass::{self, EVEN, Shares, Tests};
+use super::prices::Steps;
 use super::supply::{Supplies, Supply};
 use crate::analyse::{RuleId, streams_named};
 use crate::drl::code::Expr;
@@ -15,9 +16,8 @@ const MOST: f64 = 1e12;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Estimate {
-    /// Partial matches made a second, the complete ones aside.
-    pub partial: f64,
-    pub firings: f64,
+    /// A second.
+    pub steps: Steps,
     /// Partial matches alive at a time.
     pub kept: f64,
 }
@@ -26,24 +26,28 @@ pub struct Estimate {
 struct Matches {
     /// New ones a second.
     flow: f64,
-    /// Alive at a time.
+    /// Those that something new can match at a time.
     stock: f64,
+    /// Those and the ones that are too old for that, but have not expired.
+    held: f64,
 }
 
 impl Matches {
     fn times(self, chance: f64) -> Self {
-        Self { flow: self.flow * chance, stock: self.stock * chance }
+        Self { flow: self.flow * chance, stock: self.stock * chance, held: self.held * chance }
     }
 }
 
 /// `bodies` are those of the rule's ancestors, then its own.
 pub fn estimate<'p>(supplies: &Supplies, rule: RuleId, bodies: impl Iterator<Item = &'p RuleBody>) -> Estimate {
-    let mut walk = Walk { supplies, rule, made: 0.0, kept: 0.0, woken: 0.0, arrivals: 0.0 };
-    let last = bodies.fold(Matches { flow: 0.0, stock: 1.0 }, |left, body| match body {
+    let mut walk =
+        Walk { supplies, rule, made: 0.0, kept: 0.0, woken: 0.0, arrivals: 0.0, timed: 0, steps: Steps::default() };
+    let last = bodies.fold(Matches { flow: 0.0, stock: 1.0, held: 1.0 }, |left, body| match body {
         RuleBody::Drl { conditions, .. } => walk.all(conditions, left),
         RuleBody::Shorthand { comparisons, .. } => walk.shorthand(comparisons, left),
     });
-    Estimate { partial: (walk.made - last.flow).max(0.0), firings: last.flow, kept: walk.kept }
+    let steps = Steps { partial: (walk.made - last.flow).max(0.0), firings: last.flow, ..walk.steps };
+    Estimate { steps, kept: walk.kept }
 }
 
 struct Walk<'a> {
@@ -55,6 +59,9 @@ struct Walk<'a> {
     woken: f64,
     /// Facts a second that pass their own pattern.
     arrivals: f64,
+    /// The patterns so far that have a temporal test.
+    timed: usize,
+    steps: Steps,
 }
 
 impl Walk<'_> {
@@ -64,7 +71,9 @@ impl Walk<'_> {
             let supply = self.supplies.of_stream(id);
             let own = comparisons.iter().filter(|test| streams.by_name.get(&test.stream.text) == Some(&id));
             let pass = own.map(|test| pass::of_comparison(test, self.supplies.shares_of(id))).product();
-            self.join(left, Matches { flow: supply.rate, stock: supply.stock(None) }.times(pass), 1.0)
+            self.steps.tests += supply.rate;
+            let stock = supply.stock(None);
+            self.join(left, Matches { flow: supply.rate, stock, held: stock }.times(pass), 1.0)
         })
     }
 
@@ -82,7 +91,7 @@ impl Walk<'_> {
             Condition::And(parts) => self.all(parts, left),
             Condition::Or(parts) => parts.iter().fold(left.times(0.0), |sum, part| {
                 let branch = self.condition(part, left);
-                Matches { flow: sum.flow + branch.flow, stock: sum.stock + branch.stock }
+                Matches { flow: sum.flow + branch.flow, stock: sum.stock + branch.stock, held: sum.held + branch.held }
             }),
             Condition::Not(inner) | Condition::Exists(inner) => self.quantify(std::slice::from_ref(inner), left),
             Condition::Forall(parts) => self.quantify(parts, left),
@@ -97,24 +106,22 @@ impl Walk<'_> {
             // A query, or a pattern over a computed value.
             return self.filter(&pattern.constraints, left);
         }
-        let (mut facts, mut is_keyed) = (left.times(0.0), false);
+        let (mut facts, mut is_keyed, mut keys) = (left.times(0.0), false, None);
         for (supply, shares) in feeds {
             let tests = Tests::of(&pattern.constraints, shares, self.supplies.sources);
             facts.flow += supply.rate * tests.pass;
-            facts.stock += self.stock(pattern, supply, tests) * tests.pass;
+            let needed = self.supplies.seconds_needed(self.rule, pattern).or(tests.is_timed.then_some(0.0));
+            facts.stock += windowed(pattern, supply, needed) * tests.pass;
+            facts.held += windowed(pattern, supply, None) * tests.pass;
+            self.steps.tests += supply.rate * tests.looked_up;
+            self.steps.timers += supply.rate * tests.pass * pattern.windows.len() as f64;
+            self.timed += usize::from(tests.is_timed);
             is_keyed |= tests.is_keyed;
+            keys = keys.or(tests.keys);
         }
-        // The number of keys is unknown, so a join on a key is taken to find one partner.
-        self.join(left, facts, if is_keyed { 1.0 / facts.stock.max(left.stock).max(1.0) } else { 1.0 })
-    }
-
-    /// The facts that a pattern can meet at a time.
-    fn stock(&self, pattern: &Pattern, supply: Supply, tests: Tests) -> f64 {
-        let needed = self.supplies.seconds_needed(self.rule, pattern).or(tests.is_timed.then_some(0.0));
-        pattern.windows.iter().fold(supply.stock(needed), |stock, window| match window {
-            Window::Length(length) => length.trim().parse().map_or(stock, |length: f64| stock.min(length.abs())),
-            Window::Time(length) => duration::parse(length).map_or(stock, |ms| supply.stock(Some(ms as f64 / 1000.0))),
-        })
+        // Where the number of keys is unknown, a join on a key is taken to find one partner.
+        let keys = keys.unwrap_or(facts.stock.max(left.stock).max(1.0));
+        self.join(left, facts, if is_keyed { 1.0 / keys } else { 1.0 })
     }
 
     fn join(&mut self, left: Matches, facts: Matches, chance: f64) -> Matches {
@@ -122,7 +129,10 @@ impl Walk<'_> {
         self.woken += woken;
         self.arrivals += facts.flow;
         let (flow, stock) = (woken + left.flow * facts.stock * chance, left.stock * facts.stock * chance);
-        self.make(Matches { flow: flow.min(MOST), stock: stock.min(MOST) })
+        self.steps.pairs += ((left.held * facts.flow + left.flow * facts.held) * chance).min(MOST);
+        // A match lives until one of its facts expires.
+        let held = (left.held * facts.stock).max(left.stock * facts.held) * chance;
+        self.make(Matches { flow: flow.min(MOST), stock: stock.min(MOST), held: held.min(MOST) })
     }
 
     fn filter(&mut self, tests: &[Expr], left: Matches) -> Matches {
@@ -131,8 +141,10 @@ impl Walk<'_> {
 
     /// `not`, `exists` and `forall` stop at the first fact that settles them, so they never make every pair.
     fn quantify(&mut self, inner: &[Condition], left: Matches) -> Matches {
-        let (made, kept, arrivals) = (self.made, self.kept, self.arrivals);
+        let (made, kept, arrivals, timed, pairs) = (self.made, self.kept, self.arrivals, self.timed, self.steps.pairs);
         let found = self.all(inner, left);
+        self.steps.timers += if self.timed > timed { left.flow } else { 0.0 };
+        self.steps.pairs = pairs + (self.steps.pairs - pairs) / (1.0 + found.stock / left.stock.max(1.0));
         let arrivals = self.arrivals - arrivals;
         (self.made, self.kept) = (self.made.min(made + left.flow + arrivals), kept);
         // A new fact changes the answer only where no other had settled it.
@@ -143,7 +155,9 @@ impl Walk<'_> {
     /// `accumulate` and `collect` make every pair, and give a new result whenever one comes.
     fn gather(&mut self, input: &Condition, tests: &[Expr], left: Matches) -> Matches {
         let woken = self.woken;
-        self.condition(input, left);
+        let pairs = self.condition(input, left).flow;
+        self.made -= pairs;
+        self.steps.gathered += pairs;
         self.filter(tests, Matches { flow: left.flow + self.woken - woken, ..left })
     }
 
@@ -152,4 +166,12 @@ impl Walk<'_> {
         self.kept += matches.stock;
         matches
     }
+}
+
+/// The facts in the pattern's windows; without any, those that came within the `needed` seconds.
+fn windowed(pattern: &Pattern, supply: Supply, needed: Option<f64>) -> f64 {
+    pattern.windows.iter().fold(supply.stock(needed), |stock, window| match window {
+        Window::Length(length) => length.trim().parse().map_or(stock, |length: f64| stock.min(length.abs())),
+        Window::Time(length) => duration::parse(length).map_or(stock, |ms| supply.stock(Some(ms as f64 / 1000.0))),
+    })
 }

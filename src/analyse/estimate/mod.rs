@@ -1,10 +1,11 @@
 //! The `engine` model's inputs: each handler's work and memory, and each slice's rate and kept events.
 //!
-//! What a run measured comes first, then what `cluster.json` configures, then the estimate from the rules. A run counts
-//! firings but not CPU or memory, so `cpu` and `memory_mb` hold even then.
+//! What a run measured comes first, then what `cluster.json` configures, then the estimate from the rules. Only a profile
+//! measures a handler's CPU, so `cpu` holds against other runs. `memory_mb` always holds: a count of facts has no sizes.
 
 mod matches;
 mod pass;
+mod prices;
 mod rule;
 mod slices;
 mod supply;
@@ -14,6 +15,7 @@ mod tests;
 use std::collections::{BTreeMap, BTreeSet};
 
 use self::matches::Estimate;
+use self::prices::SECONDS;
 use self::supply::{Supplies, Supply};
 use super::facts::Facts;
 use super::streams::StreamId;
@@ -25,8 +27,6 @@ use crate::project::Project;
 use crate::project::cluster::HandlerSpec;
 use crate::project::stats::Stats;
 
-/// Seconds of a reference core for a partial match or a firing, fitted to Drools on threshold rules.
-const MATCH_SECONDS: f64 = 1.14e-6;
 /// The heap of 3,000 compiled rules was 65 MB.
 const RULE_MB: f64 = 0.022;
 /// The heap grew by this much for each small event that did not expire.
@@ -38,6 +38,11 @@ const DERIVATION_DEPTH: usize = 4;
 
 /// The most names that a warning lists.
 const MOST_NAMES: usize = 3;
+
+/// By rule.
+fn bodies(project: &Project) -> Vec<&RuleBody> {
+    project.rule_files.iter().flat_map(|file| &file.rules).map(|rule| &rule.body).collect()
+}
 
 impl Analysis {
     /// Fills in the slices, keys, work and memory of a problem whose handlers are this analysis's. Its first slices
@@ -58,8 +63,8 @@ impl Analysis {
             whole.stock(None) * FACT_MB * if whole.rate > 0.0 { slice.rate / whole.rate } else { 1.0 }
         };
         let kept_mb: Vec<f64> = problem.slices.iter().enumerate().map(kept_mb).collect();
-        let bodies: Vec<&RuleBody> =
-            project.rule_files.iter().flat_map(|file| &file.rules).map(|rule| &rule.body).collect();
+        problem.delivery = stats.delivery;
+        let bodies = bodies(project);
         for (handler, numbers) in self.handlers.iter().zip(&mut problem.handlers) {
             let (estimates, derived) = self.follow_inserts(handler, &bodies, stats, &mut supplies);
             let configured = |key: fn(&HandlerSpec) -> Option<f64>| {
@@ -69,8 +74,9 @@ impl Analysis {
             self.fill_work(handler, &estimates, stats, numbers);
 
             let rules_mb = handler.rules.len() as f64 * RULE_MB;
-            let state_mb = estimates.iter().map(|estimate| estimate.kept * MATCH_MB).sum::<f64>()
-                + derived.iter().map(|supply| supply.bounded_stock() * FACT_MB).sum::<f64>();
+            let facts = stats.facts.get(&handler.name).copied();
+            let facts = facts.unwrap_or_else(|| derived.iter().map(|supply| supply.bounded_stock()).sum());
+            let state_mb = estimates.iter().map(|estimate| estimate.kept * MATCH_MB).sum::<f64>() + facts * FACT_MB;
             let memory_mb = configured(|spec| spec.memory_mb);
             numbers.memory_mb = memory_mb.unwrap_or(rules_mb + state_mb);
             numbers.unbounded = memory_mb.is_none() && derived.iter().any(|supply| supply.is_unbounded());
@@ -95,8 +101,12 @@ impl Analysis {
                 let rule = &self.rules[id.0];
                 let lineage = rule.ancestors.iter().rev().chain([&id]).map(|member| bodies[member.0]);
                 let mut estimate = matches::estimate(supplies, id, lineage);
-                estimate.firings = stats.rules.get(&rule.name).map_or(estimate.firings, |measured| measured.firings);
-                rule.effects.inserted().for_each(|facts| *inserted.entry(facts).or_default() += estimate.firings);
+                let steps = &mut estimate.steps;
+                steps.firings = stats.rules.get(&rule.name).map_or(steps.firings, |measured| measured.firings);
+                for facts in rule.effects.inserted() {
+                    *inserted.entry(facts).or_default() += steps.firings;
+                    steps.inserts += steps.firings;
+                }
                 estimate
             };
             estimates = handler.rules.iter().map(estimate).collect();
@@ -109,15 +119,24 @@ impl Analysis {
     }
 
     fn fill_work(&self, handler: &Handler, estimates: &[Estimate], stats: &Stats, numbers: &mut allocate::Handler) {
-        let measured: Vec<_> = handler.rules.iter().map(|rule| stats.rules.get(&self.rules[rule.0].name)).collect();
-        let seconds =
-            measured.iter().map(|measured| measured.and_then(|measured| measured.p95).unwrap_or(MATCH_SECONDS));
-        let firing: f64 = estimates.iter().zip(seconds).map(|(estimate, seconds)| estimate.firings * seconds).sum();
-        numbers.activity = measured.iter().any(Option::is_some).then_some(firing);
-        let firing =
-            numbers.activity.or(numbers.frequency.map(|frequency| frequency * MATCH_SECONDS)).unwrap_or(firing);
-        let matching = estimates.iter().map(|estimate| estimate.partial * MATCH_SECONDS).sum::<f64>();
-        numbers.work = numbers.cpu.unwrap_or(matching + firing);
+        let (mut firing, mut matching, mut profiled) = (0.0, 0.0, Vec::new());
+        let mut is_measured = false;
+        for (rule, &Estimate { steps, .. }) in handler.rules.iter().zip(estimates) {
+            let measured = stats.rules.get(&self.rules[rule.0].name);
+            let timed = measured.and_then(|measured| Some(measured.p95? * steps.firings));
+            let own = timed.unwrap_or(steps.work() - steps.matching());
+            firing += own;
+            matching += steps.matching();
+            is_measured |= measured.is_some();
+            profiled.push((measured.and_then(|measured| measured.cpu), own + steps.matching()));
+        }
+        numbers.activity = is_measured.then_some(firing);
+        let firing = numbers.activity.or(numbers.frequency.map(|often| often * SECONDS.firings)).unwrap_or(firing);
+        numbers.work = if profiled.iter().any(|(cpu, _)| cpu.is_some()) {
+            profiled.iter().map(|&(cpu, estimate)| cpu.unwrap_or(estimate)).sum()
+        } else {
+            numbers.cpu.unwrap_or(matching + firing)
+        };
     }
 
     /// Warns where statistics may not describe this project.

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::drl::code::{Expr, ExprKind};
 use crate::drl::syntax::{Comparison, Operand};
+use crate::project::shares::Given;
 pub use crate::project::shares::Shares;
 use crate::source::Sources;
 
@@ -20,22 +21,32 @@ const TEMPORAL: &str =
 pub struct Tests {
     /// The chance of passing, apart from keys and times.
     pub pass: f64,
+    /// The chance of passing the first test, if that is for equality with a constant; otherwise 1.
+    pub looked_up: f64,
     /// A field must equal something that an earlier pattern bound.
     pub is_keyed: bool,
+    /// The most values that such a field is known to take.
+    pub keys: Option<f64>,
     /// The event must be near another in time.
     pub is_timed: bool,
 }
 
 impl Tests {
     pub fn of(constraints: &[Expr], shares: &Shares, sources: &Sources) -> Self {
-        let mut tests = Self { pass: 1.0, is_keyed: false, is_timed: false };
+        let mut tests = Self { pass: 1.0, looked_up: 1.0, is_keyed: false, keys: None, is_timed: false };
         let (mut ranges, mut subject) = (BTreeMap::<String, (f64, f64)>::new(), String::new());
-        for constraint in conjuncts(constraints) {
+        let conjuncts = conjuncts(constraints);
+        let constants: Vec<_> = conjuncts.iter().filter_map(|test| constant(test, sources)).collect();
+        let given: Vec<_> = constants.iter().map(|(field, value)| (field.as_str(), *value)).collect();
+        if let Some(first) = conjuncts.first().filter(|first| constant(first, sources).is_some()) {
+            tests.looked_up = chance(first, shares, sources);
+        }
+        for constraint in conjuncts {
             if let ExprKind::Compare { left, operator, negated: false, right, .. } = &constraint.kind {
                 // The short form `v > 1 && < 5` names its field once.
                 subject = left.as_deref().map_or(subject, |left| field(left).unwrap_or_default());
                 // Two limits on one field are far from independent.
-                if let Some((from, to)) = range(shares, &subject, operator, sources.text(right.span)) {
+                if let Some((from, to)) = range(shares, &subject, operator, sources.text(right.span), &given) {
                     let both = ranges.entry(subject.clone()).or_insert((from, to));
                     *both = (both.0.max(from), both.1.min(to));
                     continue;
@@ -56,9 +67,23 @@ impl Tests {
                 if operator == "==" && (is_variable(left) || is_variable(right)) =>
             {
                 self.is_keyed = true;
+                let values = [left, right].into_iter().find_map(|side| shares.distinct.get(&field(side)?));
+                self.keys = self.keys.into_iter().chain(values.copied()).reduce(f64::max);
             }
             _ => self.pass *= chance(constraint, shares, sources),
         }
+    }
+}
+
+/// The field and the value of a test such as `signal == "speed"`, or `signal == Signal.SPEED`.
+fn constant<'a>(test: &'a Expr, sources: &'a Sources) -> Option<(String, &'a str)> {
+    match &test.kind {
+        ExprKind::Compare { left: Some(left), operator, negated: false, right, .. }
+            if operator == "==" && !is_variable(right) =>
+        {
+            Some((field(left)?, right.text().or_else(|| sources.text(right.span).rsplit('.').next())?))
+        }
+        _ => None,
     }
 }
 
@@ -127,17 +152,17 @@ fn equal(shares: &Shares, field: &str, written: &str) -> f64 {
 }
 
 fn ordered(shares: &Shares, field: &str, operator: &str, written: &str) -> f64 {
-    range(shares, field, operator, written).map_or(EVEN, |(from, to)| to - from)
+    range(shares, field, operator, written, &[]).map_or(EVEN, |(from, to)| to - from)
 }
 
 /// With the events sorted by the field, the shares at which those that pass begin and end.
-fn range(shares: &Shares, field: &str, operator: &str, written: &str) -> Option<(f64, f64)> {
+fn range(shares: &Shares, field: &str, operator: &str, written: &str, given: Given) -> Option<(f64, f64)> {
     let limit = written.trim_end_matches(['d', 'D', 'f', 'F', 'l', 'L']).parse::<f64>().ok()?;
     match operator {
-        "<" => Some((0.0, shares.below(field, limit)?)),
-        "<=" => Some((0.0, shares.at_most(field, limit)?)),
-        ">" => Some((shares.at_most(field, limit)?, 1.0)),
-        ">=" => Some((shares.below(field, limit)?, 1.0)),
+        "<" => Some((0.0, shares.below(field, limit, given)?)),
+        "<=" => Some((0.0, shares.at_most(field, limit, given)?)),
+        ">" => Some((shares.at_most(field, limit, given)?, 1.0)),
+        ">=" => Some((shares.below(field, limit, given)?, 1.0)),
         _ => None,
     }
 }

@@ -1,6 +1,7 @@
 //! The estimate for one rule, to show how its handler's comes about.
 
 use super::pass::{self, Tests};
+use super::prices::Steps;
 use super::supply::Supplies;
 use crate::analyse::{Analysis, RuleId};
 use crate::drl::syntax::{Comparison, Operand, Pattern, RuleBody};
@@ -9,7 +10,7 @@ use crate::project::Project;
 use crate::project::stats::Stats;
 
 pub struct RuleEstimate {
-    /// Of its handler's matches.
+    /// Of its handler's estimated work.
     pub share: f64,
     pub firings: f64,
     /// Each of its own patterns or comparisons, with the chance that a fact passes it.
@@ -17,14 +18,22 @@ pub struct RuleEstimate {
 }
 
 impl Analysis {
+    /// The steps that each rule takes a second, by the rule's name.
+    pub fn steps(&self, project: &Project, stats: &Stats) -> Vec<(&str, Steps)> {
+        let (mut supplies, bodies) = (Supplies::new(self, &project.sources, stats), super::bodies(project));
+        let of_handlers = self.handlers.iter().flat_map(|handler| {
+            handler.rules.iter().zip(self.follow_inserts(handler, &bodies, stats, &mut supplies).0)
+        });
+        of_handlers.map(|(rule, estimate)| (self.rules[rule.0].name.as_str(), estimate.steps)).collect()
+    }
+
     pub fn estimate_rule(&self, project: &Project, rule: RuleId) -> RuleEstimate {
         let (stats, handler) = (Stats::default(), &self.handlers[self.rules[rule.0].handler.0]);
         let mut supplies = Supplies::new(self, &project.sources, &stats);
-        let bodies: Vec<&RuleBody> =
-            project.rule_files.iter().flat_map(|file| &file.rules).map(|rule| &rule.body).collect();
+        let bodies = super::bodies(project);
         let (estimates, _) = self.follow_inserts(handler, &bodies, &stats, &mut supplies);
         let own = estimates[handler.rules.partition_point(|&other| other < rule)];
-        let all: f64 = estimates.iter().map(|estimate| estimate.partial + estimate.firings).sum();
+        let all: f64 = estimates.iter().map(|estimate| estimate.steps.work()).sum();
         let mut passes = Vec::new();
         match bodies[rule.0] {
             RuleBody::Drl { conditions, .. } => conditions.iter().for_each(|condition| {
@@ -34,8 +43,8 @@ impl Analysis {
                 passes.extend(comparisons.iter().filter_map(|comparison| of_comparison(&supplies, comparison)));
             }
         }
-        let share = if all > 0.0 { (own.partial + own.firings) / all } else { 1.0 / estimates.len() as f64 };
-        RuleEstimate { share, firings: own.firings, passes }
+        let share = if all > 0.0 { own.steps.work() / all } else { 1.0 / estimates.len() as f64 };
+        RuleEstimate { share, firings: own.steps.firings, passes }
     }
 }
 

@@ -10,7 +10,7 @@ use crate::analyse::filter::tree::{Detail, Node, Owner};
 use crate::analyse::keys::Family;
 use crate::analyse::streams::StreamId;
 use crate::analyse::{Analysis, HandlerId};
-use crate::project::shares::Shares;
+use crate::project::shares::{Given, Shares};
 
 /// The search slows with every slice that a handler needs, so this tree is coarser than the runtime's.
 const DETAIL: Detail = Detail { copies: 16, ranges: 8 };
@@ -34,7 +34,7 @@ pub fn cut(analysis: &Analysis, supplies: &Supplies, problem: &mut Problem) {
     }
     for (stream, (handlers, filters)) in readers {
         let (tree, mut parts) = (Node::of(&filters, DETAIL), BTreeMap::new());
-        weigh(&tree, 1.0, supplies.shares_of(stream), &mut parts);
+        weigh(&tree, 1.0, &[], supplies.shares_of(stream), &mut parts);
         let (whole, is_cut) = (problem.slices[stream.0].clone(), parts.len() > 1);
         for (owners, share) in parts {
             let id = SliceId(if is_cut { problem.slices.len() } else { stream.0 });
@@ -54,24 +54,25 @@ pub fn cut(analysis: &Analysis, supplies: &Supplies, problem: &mut Problem) {
     problem.handlers.iter_mut().for_each(|handler| handler.slices.sort_unstable());
 }
 
-/// Adds up the share of events for each set of owners. Fields are taken to be independent.
-fn weigh<'t>(node: &'t Node, share: f64, shares: &Shares, parts: &mut BTreeMap<&'t [Owner], f64>) {
+/// Adds up the share of events for each set of owners. Fields are taken to be independent, but for `quantiles_by`.
+fn weigh<'t>(node: &'t Node, share: f64, given: Given, shares: &Shares, parts: &mut BTreeMap<&'t [Owner], f64>) {
     match node {
         Node::Leaf { to } => *parts.entry(to).or_default() += share,
         Node::Texts { field, listed, other, .. } => {
             let chances = chances(shares, field, listed.keys());
             let all = chances.iter().sum::<f64>();
-            for (child, chance) in listed.values().zip(chances) {
-                weigh(child, share * chance / all.max(1.0), shares, parts);
+            for ((value, child), chance) in listed.iter().zip(chances) {
+                weigh(child, share * chance / all.max(1.0), &[given, &[(field, value)]].concat(), shares, parts);
             }
-            weigh(other, share * (1.0 - all).max(0.0), shares, parts);
+            weigh(other, share * (1.0 - all).max(0.0), given, shares, parts);
         }
         Node::Numbers { field, cuts, parts: children, .. } => {
             let by_rank = |rank: usize| rank as f64 / children.len() as f64;
-            let ends = cuts.iter().zip(1..).map(|(&cut, rank)| shares.below(field, cut).unwrap_or(by_rank(rank)));
+            let ends =
+                cuts.iter().zip(1..).map(|(&cut, rank)| shares.below(field, cut, given).unwrap_or(by_rank(rank)));
             let mut below = 0.0;
             for (child, end) in children.iter().zip(ends.chain([1.0])) {
-                weigh(child, share * (end - below).max(0.0), shares, parts);
+                weigh(child, share * (end - below).max(0.0), given, shares, parts);
                 below = end.max(below);
             }
         }

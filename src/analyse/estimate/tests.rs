@@ -1,6 +1,7 @@
 //! Estimates for small projects, against figures worked out by hand.
 
-use super::{FACT_MB, MATCH_SECONDS, RULE_MB};
+use super::prices::{SECONDS, Steps};
+use super::{FACT_MB, RULE_MB};
 use crate::allocate::{Machine, Problem};
 use crate::analyse::Analysis;
 use crate::project::stats::Stats;
@@ -10,11 +11,16 @@ const READINGS: &str = r#"{"streams": [{"name": "Reading", "rate": 1000,
     "fields": {"time": "long", "car": "String", "signal": "String", "value": "double"},
     "shares": {"signal": {"speed": 0.6, "rpm": 0.4}}}]}"#;
 
-fn estimated(data: &str, rules: &str, cluster: &str, stats: &Stats) -> Problem {
+fn analysed(data: &str, rules: &str, cluster: &str) -> (Project, Analysis) {
     let files = [("data.json", data), ("rules.drl", rules), ("cluster.json", cluster)];
     let project = Project::read(&Files::from(files.map(|(path, text)| (path.to_owned(), text.into()))));
     let analysis = Analysis::of(&project);
     assert!(!analysis.has_errors(), "{:?}", analysis.diagnostics);
+    (project, analysis)
+}
+
+fn estimated(data: &str, rules: &str, cluster: &str, stats: &Stats) -> Problem {
+    let (project, analysis) = analysed(data, rules, cluster);
     let mut problem = analysis.problem(&project.cluster.handlers, vec![Machine::plain("m1")]).unwrap();
     analysis.estimate(&project, stats, &mut problem);
     problem
@@ -24,20 +30,27 @@ fn readings(rules: &str) -> Problem {
     estimated(READINGS, rules, "{}", &Stats::default())
 }
 
-/// The matches a second of the first handler, to a thousandth.
-fn matches(problem: &Problem) -> f64 {
-    (problem.handlers[0].work / MATCH_SECONDS * 1000.0).round() / 1000.0
+/// Summed over the rules, to a thousandth.
+fn count(data: &str, rules: &str, kind: fn(Steps) -> f64) -> f64 {
+    let (project, analysis) = analysed(data, rules, "{}");
+    let all: f64 = analysis.steps(&project, &Stats::default()).into_iter().map(|(_, steps)| kind(steps)).sum();
+    (all * 1000.0).round() / 1000.0
+}
+
+fn matches(data: &str, rules: &str) -> f64 {
+    count(data, rules, |steps| steps.partial + steps.firings)
 }
 
 fn matches_of(conditions: &str) -> f64 {
-    matches(&readings(&format!("rule a when {conditions} then end")))
+    matches(READINGS, &format!("rule a when {conditions} then end"))
 }
 
 #[test]
-fn latest_values_follow_the_fitted_formula() {
+fn latest_values_follow_the_formula() {
     let data = r#"{"Names": [{"I": "A"}, {"I": "B"}], "InputRates": [{"A": "8"}, {"B": "4"}]}"#;
-    let problem = estimated(data, "Rule 1 when A > 1 && B < 2 then Go", "{}", &Stats::default());
-    assert_eq!(matches(&problem), 8.0 * 0.5 + (8.0 + 4.0) * 0.25);
+    let rules = "Rule 1 when A > 1 && B < 2 then Go";
+    let problem = estimated(data, rules, "{}", &Stats::default());
+    assert_eq!(matches(data, rules), 8.0 * 0.5 + (8.0 + 4.0) * 0.25);
     assert!(problem.slices.iter().all(|slice| !slice.unbounded && slice.memory_mb == FACT_MB));
 }
 
@@ -55,10 +68,34 @@ fn shares_decide_how_many_events_pass() {
 fn quantiles_and_distinct_counts_decide_how_many_events_pass() {
     let data =
         READINGS.replace("\"shares\"", r#""distinct": {"car": 50}, "quantiles": {"value": [0, 10, 100]}, "shares""#);
-    let passing =
-        |tests| matches(&estimated(&data, &format!("rule a when Reading({tests}) then end"), "{}", &Stats::default()));
+    let passing = |tests| matches(&data, &format!("rule a when Reading({tests}) then end"));
     let tests = ["value > 55", "value >= 5 && < 10", "value > 5, value < 4", "!(value < 1.0d)", "car == \"c1\""];
     assert_eq!(tests.map(passing), [250.0, 250.0, 0.0, 950.0, 20.0]);
+}
+
+#[test]
+fn a_threshold_is_held_against_the_quantiles_of_its_own_signal() {
+    let by_signal = r#""quantiles_by": {"signal": {"speed": {"value": [0, 100]}, "rpm": {"value": [1000, 5000]}}}"#;
+    let data = READINGS.replace("\"shares\"", &format!("{by_signal}, \"shares\""));
+    let rules = r#"rule a when Reading(signal == "speed", value > 90) then end
+                   rule b when Reading(value > 2000, signal == "rpm") then end"#;
+    assert_eq!(matches(&data, rules), 60.0 + 300.0);
+    let problem = estimated(&data, rules, "{}", &Stats::default());
+    let sent = |h: usize| problem.handlers[h].slices.iter().map(|slice| problem.slices[slice.0].rate).sum::<f64>();
+    assert_eq!([sent(0).round(), sent(1).round()], [60.0, 300.0]);
+}
+
+#[test]
+fn each_kind_of_step_is_counted() {
+    let data = READINGS.replace("\"shares\"", r#""expires": "10s", "distinct": {"car": 50}, "shares""#);
+    let of = |conditions: &str, kind| count(&data, &format!("rule a when {conditions} then end"), kind);
+    assert_eq!(of(r#"Reading(signal == "rpm", value > 1) Reading(value > 1)"#, |steps| steps.tests), 400.0 + 1000.0);
+    // Each of the two finds 10 s of the other's events, of which a fiftieth has its key.
+    let join = "$a : Reading() Reading(car == $a.car, this after[0s, 1s] $a)";
+    assert_eq!((of(join, |steps| steps.pairs), of(join, |steps| steps.firings)), (1000.0 + 2.0 * 200_000.0, 20_000.0));
+    let sum = r#"accumulate(Reading(signal == "rpm", $v : value) over window:time(5s); $s : sum($v))"#;
+    assert_eq!((of(sum, |steps| steps.timers), of(sum, |steps| steps.gathered)), (400.0, 400.0));
+    assert_eq!(of(r#"$a : Reading(signal == "rpm") not Reading(this after[1s, 2s] $a)"#, |steps| steps.timers), 400.0);
 }
 
 #[test]
@@ -79,12 +116,11 @@ fn events_take_memory_for_their_lifetime_or_without_bound() {
 
 #[test]
 fn inserted_facts_make_work_for_the_rules_that_read_them() {
-    let problem = readings(
-        r#"declare Alarm @role(event) end
-           rule read when Alarm() then end
-           rule raise when Reading(signal == "rpm") then insert(new Alarm()); end"#,
-    );
-    assert_eq!((matches(&problem), problem.handlers[0].unbounded), (400.0 + 400.0, true));
+    let rules = r#"declare Alarm @role(event) end
+                   rule read when Alarm() then end
+                   rule raise when Reading(signal == "rpm") then insert(new Alarm()); end"#;
+    assert_eq!((matches(READINGS, rules), count(READINGS, rules, |steps| steps.inserts)), (400.0 + 400.0, 400.0));
+    assert!(readings(rules).handlers[0].unbounded);
 }
 
 #[test]
@@ -97,13 +133,23 @@ fn measurements_replace_configuration_which_replaces_estimates() {
     };
     let with = |keys, stats: &Stats| estimated(READINGS, rules, &cluster(keys), stats);
     let frequency = r#""frequency": 20"#;
-    assert_eq!(matches(&with(frequency, &Stats::default())), 20.0);
-    assert_eq!(matches(&estimated(READINGS, rules, "{}", &measured(""))), 25.0);
-    assert_eq!(matches(&with(frequency, &measured(r#"{"name": "a", "activations": 70}"#))), 7.0);
+    let firings = |problem: Problem| {
+        let tested = Steps { tests: problem.slices[0].rate, pairs: problem.slices[0].rate / 2.0, ..Steps::default() };
+        ((problem.handlers[0].work - tested.work()) / SECONDS.firings).round()
+    };
+    assert_eq!(firings(with(frequency, &Stats::default())), 20.0);
+    assert_eq!(firings(estimated(READINGS, rules, "{}", &measured(""))), 25.0);
+    assert_eq!(firings(with(frequency, &measured(r#"{"name": "a", "activations": 70}"#))), 7.0);
 
     let timed = with(frequency, &measured(r#"{"name": "a", "activations": 80, "p95_us": 15625}"#));
     assert_eq!((timed.handlers[0].activity, timed.slices[0].rate), (Some(0.125), 50.0));
     let configured = &with(r#""cpu": 0.5, "memory_mb": 900"#, &measured("")).handlers[0];
     assert_eq!((configured.work, configured.memory_mb), (0.5, 900.0));
     assert!(configured.state_mb >= 900.0 - RULE_MB);
+
+    let profile = r#"{"seconds": 10, "delivery_us": 2, "rules": [{"name": "a", "activations": 1, "cpu": 0.25}],
+        "handlers": [{"name": "h", "facts": 1e6}]}"#;
+    let profiled = with(r#""cpu": 0.5"#, &Stats::read(profile.as_bytes()).unwrap());
+    assert_eq!((profiled.handlers[0].work, profiled.delivery_seconds()), (0.25, 2e-6));
+    assert_eq!((profiled.handlers[0].memory_mb / FACT_MB / 1e6).floor(), 1.0);
 }

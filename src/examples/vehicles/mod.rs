@@ -4,11 +4,10 @@ mod trip;
 
 use std::fmt::Write;
 
-use rand::{RngExt, SeedableRng};
-use rand_pcg::Pcg64;
+use rand::RngExt;
 
-use super::files;
 use super::planted::{self, Planted};
+use super::{Seed, files};
 use crate::project::Files;
 use trip::{Controls, IDLE, START, Trip, Vehicle};
 
@@ -24,7 +23,7 @@ const HOSPITAL: u32 = 6000;
 /// A little after 23:00.
 const NIGHT: u64 = START + 725_000;
 
-pub fn events() -> Files {
+pub fn events(seed: Seed) -> Files {
     let mut planted = Planted::default();
 
     let mut bus = evening(&BUS);
@@ -51,10 +50,10 @@ pub fn events() -> Files {
 
     let end = bus.now().max(taxi.now()).max(truck.now());
     files([
-        ("events/bus.csv", bus.finish(&mut planted)),
-        ("events/taxi.csv", taxi.finish(&mut planted)),
-        ("events/truck.csv", truck.finish(&mut planted)),
-        ("events/taxi_tyre_pressure.csv", tyre(blow_out, end, &mut planted)),
+        ("events/bus.csv", bus.finish(seed, &mut planted)),
+        ("events/taxi.csv", taxi.finish(seed, &mut planted)),
+        ("events/truck.csv", truck.finish(seed, &mut planted)),
+        ("events/taxi_tyre_pressure.csv", tyre(seed, blow_out, end, &mut planted)),
         (planted::FILE, planted.to_json_lines()),
     ])
 }
@@ -96,7 +95,7 @@ fn evening(vehicle: &'static Vehicle) -> Trip {
 }
 
 /// A reading a second. The tyre runs hot, its sensor drops out for a while, and in the end it bursts.
-fn tyre(blow_out: u64, end: u64, planted: &mut Planted) -> String {
+fn tyre(seed: Seed, blow_out: u64, end: u64, planted: &mut Planted) -> String {
     const HOT: std::ops::Range<u64> = 200..204;
     const SILENT: std::ops::Range<u64> = 400..425;
     let at = |second: u64| START + 1000 * second;
@@ -106,7 +105,7 @@ fn tyre(blow_out: u64, end: u64, planted: &mut Planted) -> String {
     // These are the flat readings within five seconds of the last sound one.
     (burst..burst + 5).for_each(|second| planted.note("Tyre blow-out", at(second)));
 
-    let (mut chance, mut table) = (Pcg64::seed_from_u64(4), String::from("time,value\n"));
+    let (mut chance, mut table) = (seed.chance(4), String::from("time,value\n"));
     for second in (0..=(end - START) / 1000).filter(|second| !SILENT.contains(second)) {
         let psi = match second.checked_sub(burst) {
             Some(since) => 18 / (since + 1),

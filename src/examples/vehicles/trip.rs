@@ -2,9 +2,9 @@
 
 use std::fmt::Write;
 
-use rand::{RngExt, SeedableRng};
-use rand_pcg::Pcg64;
+use rand::RngExt;
 
+use crate::examples::Seed;
 use crate::examples::planted::Planted;
 
 /// 2024-05-14 at 22:48 UTC.
@@ -109,9 +109,9 @@ impl Trip {
     }
 
     /// Gives the CSV, with a little noise on speed and RPM that stays clear of every threshold.
-    pub fn finish(&self, planted: &mut Planted) -> String {
+    pub fn finish(&self, draw: Seed, planted: &mut Planted) -> String {
         let Vehicle { name, seed, top_km, .. } = self.vehicle;
-        let mut chance = Pcg64::seed_from_u64(*seed);
+        let mut chance = draw.chance(*seed);
         let mut table = format!("time,{}\n", COLUMNS.map(|value| format!("{}_{value}", name.to_lowercase())).join(","));
         for &Reading { time, controls, metres, incident } in &self.readings {
             for rule in incident.into_iter().chain((metres > self.daily_limit).then_some("too far in a day")) {

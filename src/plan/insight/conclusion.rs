@@ -1,7 +1,7 @@
 //! A plan in plain words: whether it keeps up, how many machines it takes, what limits it, and what was assumed.
 
 use super::Insight;
-use crate::allocate::{self, Core, CoreLoad, DEFAULT_TARGET, DELIVERY_SECONDS, Handler, MachineId, Model};
+use crate::allocate::{self, Core, CoreLoad, DEFAULT_TARGET, Handler, MachineId, Model};
 use crate::analyse::streams::Stream;
 use crate::diagnostic::some_of;
 use crate::plan::percent;
@@ -68,9 +68,9 @@ impl Insight<'_> {
             handler.slices.iter().map(|slice| flat.slices[slice.0].rate).sum::<f64>()
         });
         let held = flat.handlers.iter().zip(&self.placement.cores).filter(|&(_, &core)| core == busiest.core);
-        let alone =
-            held.map(|(handler, _)| (handler, (rate(handler) * DELIVERY_SECONDS + handler.work) / machine.speed));
-        let delivery = busiest.rate * DELIVERY_SECONDS / machine.speed / busiest.load;
+        let alone = held
+            .map(|(handler, _)| (handler, (rate(handler) * flat.delivery_seconds() + handler.work) / machine.speed));
+        let delivery = busiest.rate * flat.delivery_seconds() / machine.speed / busiest.load;
         let is_shard = |handler: &Handler| handler.slices.iter().any(|slice| flat.slices[slice.0].shard_of.is_some());
         match alone.max_by(|one, other| one.1.total_cmp(&other.1)) {
             Some((handler, load)) if load >= DOMINANT * busiest.load && !is_shard(handler) => {

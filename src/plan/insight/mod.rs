@@ -11,7 +11,7 @@ use placement::Placement;
 use serde::{Deserialize, Serialize};
 
 use super::Plan;
-use crate::allocate::{DELIVERY_SECONDS, Model, Problem};
+use crate::allocate::{Model, Problem};
 use crate::analyse::{Analysis, Handler, Rule, Tie};
 use crate::project::Project;
 
@@ -151,7 +151,7 @@ impl<'a> Insight<'a> {
         let mut loads: Vec<_> = (self.plan.machines.iter())
             .map(|machine| MachineLoad { machine: machine.name.clone(), delivery: 0.0, matching: 0.0 })
             .collect();
-        let seconds = if self.plan.model() == Model::Engine { DELIVERY_SECONDS } else { 0.0 };
+        let seconds = if self.plan.model() == Model::Engine { self.problem.delivery_seconds() } else { 0.0 };
         for core in self.placement.figures(self.plan.model()).loads {
             let (index, busiest) = (core.core.machine.0, &mut loads[core.core.machine.0]);
             if core.load > busiest.delivery + busiest.matching {

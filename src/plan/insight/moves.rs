@@ -75,7 +75,7 @@ fn merged(problem: &Problem, cores: &[Core], moving: usize) -> (Problem, Vec<Cor
         sum.slices.dedup();
     }
     let (cores, handlers) = [(cores[moving], problem.handlers[moving].clone())].into_iter().chain(sums).unzip();
-    let mut merged = Problem { handlers, ..Problem::default() };
+    let mut merged = Problem { handlers, delivery: problem.delivery, ..Problem::default() };
     merged.slices.clone_from(&problem.slices);
     merged.machines.clone_from(&problem.machines);
     (merged, cores)

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.MapperFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.PropertyName;
 import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
 import com.fasterxml.jackson.databind.cfg.ConstructorDetector;
@@ -71,9 +72,13 @@ final class Binder {
     return new LRUMap<>(16, 10_000);
   }
 
-  Object build(byte[] encoded, Class<?> type) throws BadRecord {
+  ObjectReader readerFor(Class<?> type) {
+    return mapper.readerFor(type);
+  }
+
+  static Object build(byte[] encoded, ObjectReader reader) throws BadRecord {
     try {
-      return mapper.readValue(encoded, type);
+      return reader.readValue(encoded);
     } catch (JsonMappingException e) {
       String path =
           e.getPath().stream()

@@ -68,7 +68,7 @@ final class Bundle {
   /** The user's rules as written. */
   synchronized RuleBase whole() {
     if (whole == null) {
-      whole = compile(manifest.files(), List.of(), List.of());
+      whole = RuleBase.compile(texts(manifest.files()), List.of(), List.of());
     }
     return whole;
   }
@@ -81,7 +81,7 @@ final class Bundle {
     RuleBase base = parts.get(variant);
     if (base == null) {
       List<RuleId> order = variant.loadOrder() ? pins().networkOrder() : List.of();
-      base = compile(session.files(), pins().classes(), order);
+      base = RuleBase.compile(texts(session.files()), pins().classes(), order);
       if (variant.expiry()) {
         base.pinExpiry(pins());
       }
@@ -98,8 +98,20 @@ final class Bundle {
     if (whole != null || manifest.sessions().isEmpty()) {
       return whole();
     }
+    return part(smallest(), Set.of());
+  }
+
+  /** Takes in and expires the streams' events as any session does, and matches nothing. */
+  RuleBase withoutRules() {
+    RuleBase base = RuleBase.compile(texts(smallest().files()), pins().classes(), null);
+    manifest.streams().forEach(stream -> base.addEntryPoint(stream.entryPoint()));
+    base.pinExpiry(pins());
+    return base;
+  }
+
+  private PlannedSession smallest() {
     Comparator<PlannedSession> bySize = Comparator.comparingInt(each -> each.rules().size());
-    return part(manifest.sessions().stream().min(bySize).orElseThrow(), Set.of());
+    return manifest.sessions().stream().min(bySize).orElseThrow();
   }
 
   /** The pins that the build stored, which spares a bolt compiling the whole rule base. */
@@ -127,8 +139,7 @@ final class Bundle {
     }
   }
 
-  private RuleBase compile(
-      List<RuleFile> files, List<Pins.KnownClass> classes, List<RuleId> networkOrder) {
+  private List<RuleBase.Text> texts(List<RuleFile> files) {
     List<RuleBase.Text> texts = new ArrayList<>();
     for (RuleFile file : files) {
       if (file.unlessClass() == null || findClass(file.unlessClass(), CLASSES).isEmpty()) {
@@ -140,7 +151,7 @@ final class Bundle {
         }
       }
     }
-    return RuleBase.compile(texts, classes, networkOrder);
+    return texts;
   }
 
   private byte[] read(String resource) throws IOException {

@@ -11,7 +11,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import org.kie.api.runtime.KieSession;
 
 /**
  * What one core of a machine runs: merges the readers' messages and drives its sessions.
@@ -54,9 +57,16 @@ public final class Core {
 
   /** Compiles the rules and starts the sessions, unless that is done. True if they are ready. */
   public boolean open() {
+    return open(
+        planned -> job.bundle().part(planned, job.settings().off()), (planned, session) -> {});
+  }
+
+  /** For a profile, which chooses each session's rules and sees the session before its facts. */
+  boolean open(
+      Function<PlannedSession, RuleBase> rules, BiConsumer<PlannedSession, KieSession> watcher) {
     try {
       if (meter == null && !ended()) {
-        openSessions();
+        openSessions(rules, watcher);
         meter = new Meter();
         report();
       }
@@ -66,17 +76,19 @@ public final class Core {
     return counts.failure == null;
   }
 
-  private void openSessions() {
+  private void openSessions(
+      Function<PlannedSession, RuleBase> rules, BiConsumer<PlannedSession, KieSession> watcher) {
     List<PlannedSession> all = job.bundle().manifest().sessions();
     indexed = new Session[all.size()];
     for (int index = 0; index < all.size(); index++) {
       PlannedSession planned = all.get(index);
       if (planned.bolt().equals(bolt)) {
-        RuleBase base = job.bundle().part(planned, job.settings().off());
+        RuleBase base = rules.apply(planned);
         Set<String> streams = Set.copyOf(planned.streams());
         Routing.Range shard = job.bundle().manifest().routing().shards().get(planned.id());
         indexed[index] = new Session(job, base, streams, shard, counts.machine, counts, sink::send);
         sessions.add(indexed[index]);
+        watcher.accept(planned, indexed[index].drools());
       }
     }
     if (sessions.isEmpty()) {

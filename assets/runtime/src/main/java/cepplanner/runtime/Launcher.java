@@ -2,6 +2,7 @@ package cepplanner.runtime;
 
 import cepplanner.runtime.status.Endpoint;
 import cepplanner.runtime.status.StatusServer;
+import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.charset.StandardCharsets;
@@ -170,6 +171,55 @@ public final class Launcher {
               singleDir.resolve(Results.DETECTIONS), localDir.resolve(Results.DETECTIONS));
       return report.comparison(comparison, single.detections) && sound ? 0 : 1;
     }
+  }
+
+  @Command(
+      name = "profile",
+      description = "Measures what the rules cost on this machine, for `cep-planner plan --stats`.")
+  int profile(
+      @Mixin RunOptions options,
+      @Option(
+              names = "--out",
+              paramLabel = "DIR",
+              defaultValue = ".",
+              description = "The folder for stats.json. Default: the current one.")
+          Path dir,
+      @Option(
+              names = "--for",
+              paramLabel = "DURATION",
+              defaultValue = "30s",
+              converter = RunOptions.Duration.class,
+              description = "How long to repeat the sample. Default: ${DEFAULT-VALUE}.")
+          long millis,
+      @Option(
+              names = "--max-events",
+              paramLabel = "N",
+              defaultValue = "200000",
+              converter = RunOptions.Positive.class,
+              description = "The sample is the first so many events. Default: ${DEFAULT-VALUE}.")
+          long mostEvents) {
+    Bundle bundle = resources.get();
+    Report report = new Report(bundle.manifest(), out, err);
+    options.readers = 1;
+    Job job = job(bundle, options, options.settings(false, 0), dir, true);
+    Sample sample = new Sample(job, mostEvents);
+    if (!report.input(sample.outcome, "`./run single` lists them")) {
+      return 1;
+    }
+    if (sample.outcome.failure == null) {
+      if (sample.outcome.counts.spanMillis() == 0) {
+        String what = "the events cover no time, so they measure no load";
+        throw new RunFailure("events", what, options.events.toString(), "use a longer sample");
+      }
+      if (sample.isCut()) {
+        err.println("note: using the first " + mostEvents + " events; --max-events sets that");
+      }
+      err.println("note: the sample is run many times, and so are the rules' consequences");
+      JsonNode stats = new Profile(job, sample).measure(millis);
+      new Results(job).save(stats);
+      report.profile(stats, dir.resolve(Results.STATS));
+    }
+    return report.result("profile", sample.outcome) ? 0 : 1;
   }
 
   private static String see(Path dir) {

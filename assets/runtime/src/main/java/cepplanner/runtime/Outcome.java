@@ -11,6 +11,8 @@ import java.util.TreeSet;
 
 /** How a run went. The sink fills it in, and an engine hands it back to the command line. */
 public final class Outcome {
+  private static final int REJECTED_SHOWN = 3;
+
   /** Of all readers. */
   Counts counts = new Counts();
 
@@ -26,4 +28,10 @@ public final class Outcome {
   String failure;
 
   Outcome() {}
+
+  void reject(Rejected record) {
+    if (rejected++ < REJECTED_SHOWN) {
+      firstRejected.add(record);
+    }
+  }
 }

@@ -102,9 +102,7 @@ public final class Reader {
       }
       Stamped next = input.next();
       if (next == null && input.ended()) {
-        stamp = Math.max(stamp, job.start());
-        stop(Counts.State.ENDED);
-        input.close();
+        end();
         return Step.ENDED;
       }
       if (next != null) {
@@ -116,6 +114,13 @@ public final class Reader {
       fail(e);
       return Step.ENDED;
     }
+  }
+
+  /** Takes the sources to have no more. */
+  void end() {
+    stamp = Math.max(stamp, job.start());
+    stop(Counts.State.ENDED);
+    input.close();
   }
 
   /** Sends all that waits, since no step may follow for a while, or ever. */

@@ -3,11 +3,16 @@ package cepplanner.runtime;
 import cepplanner.runtime.Message.Rejected;
 import cepplanner.runtime.Message.Violation;
 import cepplanner.runtime.stats.Counts;
+import com.fasterxml.jackson.databind.JsonNode;
 import java.io.PrintWriter;
+import java.nio.file.Path;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashMap;
+import java.util.Locale;
 import java.util.Map;
 import java.util.function.Predicate;
+import java.util.stream.StreamSupport;
 
 /** Tells the user how a run went: results on standard output, messages on standard error. */
 final class Report {
@@ -42,6 +47,24 @@ final class Report {
                 outcome.rejected,
                 outcome.detections));
     return true;
+  }
+
+  /** Prints the handlers that a profile found to cost most. */
+  void profile(JsonNode stats, Path file) {
+    out.println("%10s %10s %10s  handler".formatted("% of core", "own facts", "events"));
+    StreamSupport.stream(stats.get("handlers").spliterator(), false)
+        .sorted(Comparator.comparingDouble(handler -> -handler.get("cpu").asDouble()))
+        .limit(10)
+        .forEach(
+            handler ->
+                out.printf(
+                    Locale.ROOT,
+                    "%10.3g %10d %10d  %s%n",
+                    100 * handler.get("cpu").asDouble(),
+                    handler.get("facts").asLong(),
+                    handler.get("events").asLong(),
+                    handler.get("name")));
+    out.println("wrote " + file.normalize() + "; give it to `cep-planner plan --stats`");
   }
 
   /** Prints what was wrong with the input, and says whether any of it was of use. */

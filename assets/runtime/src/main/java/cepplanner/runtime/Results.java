@@ -108,9 +108,12 @@ final class Results {
   }
 
   void save(Board board) {
-    JsonNode stats = board.stats();
-    write(() -> replace(STATS, (stats.toPrettyString() + "\n").getBytes(StandardCharsets.UTF_8)));
+    save(board.stats());
     write(() -> replace(STATUS, Json.bytes(board.status())));
+  }
+
+  void save(JsonNode stats) {
+    write(() -> replace(STATS, (stats.toPrettyString() + "\n").getBytes(StandardCharsets.UTF_8)));
   }
 
   private void replace(String name, byte[] bytes) throws IOException {

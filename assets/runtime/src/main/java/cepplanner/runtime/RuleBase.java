@@ -77,7 +77,10 @@ import org.kie.internal.builder.KnowledgeBuilderFactory;
 import org.kie.internal.conf.CompositeBaseConfiguration;
 import org.kie.internal.jci.CompilationProblem;
 
-/** Compiled rules. All use of Drools' internals is here: check it when Drools' version changes. */
+/**
+ * Compiled rules. Drools' internals are used here and in {@link RuleClocks}: check both when its
+ * version changes.
+ */
 final class RuleBase {
   /** A DRL file, under the name that messages give it. */
   record Text(String path, String drl) {}
@@ -119,7 +122,10 @@ final class RuleBase {
     }
   }
 
-  /** `classes` and `networkOrder` are those of the whole rule base, or empty. */
+  /**
+   * `classes` and `networkOrder` are those of the whole rule base, or empty. With no order at all,
+   * the rules are left out.
+   */
   static RuleBase compile(List<Text> files, List<KnownClass> classes, List<RuleId> networkOrder) {
     // Declared classes go into this loader, so they are collected with the rule base.
     ClassLoader loader = ProjectClassLoader.createProjectClassLoader(Bundle.CLASSES);
@@ -146,7 +152,7 @@ final class RuleBase {
       OneNetwork network = new OneNetwork(configuration);
       InternalKnowledgeBase base = KnowledgeBaseFactory.newKnowledgeBase(network);
       base.addPackages(builder.getKnowledgePackages());
-      return new RuleBase(base, network.finish(networkOrder));
+      return new RuleBase(base, networkOrder == null ? List.of() : network.finish(networkOrder));
     } catch (RunFailure e) {
       throw e;
     } catch (RuntimeException | LinkageError e) {
@@ -332,6 +338,12 @@ final class RuleBase {
       }
     } else if (element.getNestedElements() != null) {
       element.getNestedElements().forEach(nested -> collect(nested, queries, called, reads));
+    }
+  }
+
+  void addEntryPoint(String name) {
+    if (base.getRete().getEntryPointNode(new EntryPointId(name)) == null) {
+      base.getReteooBuilder().addEntryPoint(name, List.of());
     }
   }
 

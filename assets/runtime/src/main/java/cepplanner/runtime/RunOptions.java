@@ -9,7 +9,7 @@ import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.TypeConversionException;
 
-/** The flags that `local`, `single` and `verify` share. */
+/** The flags that the commands that read files share. */
 public final class RunOptions {
   @Option(
       names = "--events",

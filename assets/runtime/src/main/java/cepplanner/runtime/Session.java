@@ -44,6 +44,7 @@ final class Session implements AutoCloseable {
     this.streams = streams;
     bundle = job.bundle();
     types = new StreamTypes(bundle.manifest(), base);
+    streams.forEach(stream -> types.get(stream).prepare());
     session = base.newSession(job.start());
     clock = session.getSessionClock();
     nextTimer = RuleBase.timers(session, !job.settings().off().contains(Safeguard.TIMER_ORDER));
@@ -73,6 +74,10 @@ final class Session implements AutoCloseable {
     } catch (RuntimeException | Error e) {
       throw failure(e, cause);
     }
+  }
+
+  KieSession drools() {
+    return session;
   }
 
   long facts() {

@@ -19,7 +19,6 @@ import java.util.function.Consumer;
  * count. Nothing here throws.
  */
 public final class Sink {
-  private static final int REJECTED_SHOWN = 3;
   private static final long SAVE_NANOS = 1_500_000_000L;
 
   private final Live live;
@@ -140,9 +139,7 @@ public final class Sink {
       board.detected(detection.rule(), detection.machine(), detection.json());
       results.detection(detection);
     } else if (message instanceof Rejected record) {
-      if (outcome.rejected++ < REJECTED_SHOWN) {
-        outcome.firstRejected.add(record);
-      }
+      outcome.reject(record);
       board.rejected(record.stream());
       results.rejected(Json.bytes(record));
     } else if (message instanceof Violation violation) {

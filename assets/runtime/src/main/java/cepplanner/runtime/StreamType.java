@@ -1,6 +1,7 @@
 package cepplanner.runtime;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
 import java.util.Set;
@@ -11,6 +12,7 @@ final class StreamType {
   private final Class<?> type;
   private final Binder binder;
   private final String timeField;
+  private ObjectReader reader;
 
   StreamType(Manifest.Stream stream, Class<?> type, String timestampField, Binder binder) {
     this.stream = stream;
@@ -83,7 +85,15 @@ final class StreamType {
   }
 
   Object newFact(byte[] encoded) throws BadRecord {
-    return binder.build(encoded, type);
+    prepare();
+    return Binder.build(encoded, reader);
+  }
+
+  /** Lets Jackson look at the class now, which takes as long as some thousand events. */
+  void prepare() {
+    if (reader == null) {
+      reader = binder.readerFor(type);
+    }
   }
 
   static JsonNode at(ObjectNode fields, String path) {

@@ -27,7 +27,7 @@ import org.junit.jupiter.api.io.TempDir;
 class StormTest {
   @TempDir Path dir;
 
-  private static StormTopology topology(Job job) {
+  static StormTopology topology(Job job) {
     TopologyBuilder builder = new TopologyBuilder();
     SourceSpout sources = new SourceSpout(job);
     builder.setSpout(SourceSpout.ID, sources, job.readers());
@@ -123,14 +123,15 @@ class StormTest {
             "org.apache.storm", "storm",
             "runtime.storm", "storm",
             "org.apache.kafka", "kafka",
-            "org.drools", "RuleBase.java",
+            "org.drools", "Rule(Base|Clocks).java",
             "org.kie.internal", "RuleBase.java");
     Set<String> found = new HashSet<>();
     try (Stream<Path> sources = Files.walk(root)) {
       for (Path file : sources.filter(Files::isRegularFile).toList()) {
         for (String name :
             places.keySet().stream().filter(Files.readString(file)::contains).toList()) {
-          assertEquals(places.get(name), root.relativize(file).getName(0).toString(), name);
+          String place = root.relativize(file).getName(0).toString();
+          assertTrue(place.matches(places.get(name)), name + " in " + place);
           found.add(name);
         }
       }

@@ -156,7 +156,8 @@ public final class Board {
     return all.firstStamp <= all.lastStamp ? all.lastStamp : null;
   }
 
-  private String state() {
+  /** As status.json gives it. */
+  public synchronized String state() {
     List<Counts> readers = latest(bolts(null));
     if (failure != null || finished) {
       return failure != null ? "failed" : "finished";

@@ -1,0 +1,187 @@
+package cepplanner.runtime;
+
+import cepplanner.runtime.Manifest.PlannedSession;
+import cepplanner.runtime.stats.Counts;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.ToDoubleFunction;
+
+/**
+ * Measures what a sample costs each bolt, and divides that between delivery and the rules.
+ *
+ * <p>Each round runs every bolt three times: as it is, with no rules, and with a clock on each
+ * rule. Only the first gives the total, so the clocks' own cost is not in it.
+ */
+final class Profile {
+  private static final int FEWEST_ROUNDS = 4;
+
+  /** Of one bolt. The clocks read wall time, which `onCpu` scales to the thread's. */
+  private record Round(Counts plain, long deliveryNanos, RuleClocks clocks, double onCpu) {}
+
+  private final Job job;
+  private final Bundle bundle;
+  private final Sample sample;
+  private final Map<Replay, List<Round>> rounds = new LinkedHashMap<>();
+  private final List<Holdings> holdings = new ArrayList<>();
+
+  /** By rule, the streams whose events it is asked about. */
+  private final Map<String, Set<String>> streams = new HashMap<>();
+
+  Profile(Job job, Sample sample) {
+    this.job = job;
+    this.sample = sample;
+    bundle = job.bundle();
+    sample.batches.forEach(
+        (bolt, batches) -> rounds.put(new Replay(job, bolt, batches), new ArrayList<>()));
+    Map<Pins.Input, Set<String>> feeders = new HashMap<>();
+    for (StreamType type : new StreamTypes(bundle.manifest(), bundle.types()).all()) {
+      type.inputs()
+          .forEach(
+              input -> feeders.computeIfAbsent(input, key -> new HashSet<>()).add(type.name()));
+    }
+    for (Pins.RulePin pin : bundle.pins().rules()) {
+      Set<String> read = new HashSet<>();
+      pin.reads().forEach(input -> read.addAll(feeders.getOrDefault(input, Set.of())));
+      streams.put(bundle.rule(pin.rule()).name(), read);
+    }
+  }
+
+  /** Runs rounds for about so long, and gives the content of stats.json. */
+  ObjectNode measure(long millis) {
+    Function<PlannedSession, RuleBase> rules = planned -> bundle.part(planned, Set.of());
+    for (Replay replay : rounds.keySet()) {
+      replay.run(rules, (planned, session) -> holdings.add(new Holdings(bundle, planned, session)));
+    }
+    RuleBase none = rounds.isEmpty() ? null : bundle.withoutRules();
+    long end = System.nanoTime() + millis * 1_000_000;
+    for (int round = 0; round < FEWEST_ROUNDS || System.nanoTime() < end; round++) {
+      rounds.forEach(
+          (replay, done) -> {
+            RuleClocks clocks = new RuleClocks();
+            Counts plain = replay.run(rules, (planned, session) -> {});
+            Counts empty = replay.run(planned -> none, (planned, session) -> {});
+            Counts timed = replay.run(rules, (planned, session) -> clocks.attach(session));
+            double onCpu = Math.min(1, (double) timed.cpuNanos / Math.max(1, timed.wallNanos));
+            done.add(new Round(plain, empty.cpuNanos, clocks, onCpu));
+          });
+      if (rounds.isEmpty()) {
+        break;
+      }
+    }
+    // The JVM is still compiling in the first half.
+    rounds.values().forEach(done -> done.subList(0, done.size() / 2).clear());
+    return stats();
+  }
+
+  private ObjectNode stats() {
+    Map<String, Double> nanos = new HashMap<>();
+    double overhead = RuleClocks.overheadNanos();
+    double delivery = 0;
+    long delivered = 0;
+    for (Map.Entry<Replay, List<Round>> bolt : rounds.entrySet()) {
+      List<Round> done = bolt.getValue();
+      done.sort(Comparator.comparingLong(round -> round.plain().cpuNanos));
+      Counts counts = done.get(done.size() / 2).plain();
+      job.board().reported(counts);
+      sample.outcome.detections += counts.activations();
+      double own = Math.min(median(done, Round::deliveryNanos), counts.cpuNanos);
+      divide(bolt.getKey().bolt(), done, counts.cpuNanos - own, overhead)
+          .forEach((rule, part) -> nanos.merge(rule, part, Double::sum));
+      delivery += own;
+      delivered += Counts.total(counts.events);
+    }
+    job.board().finish();
+    ObjectNode stats = job.board().stats().put("detections", sample.outcome.detections);
+    stats.put("delivery_us", delivered == 0 ? null : Double.valueOf(delivery / delivered / 1e3));
+    for (JsonNode stream : stats.get("streams")) {
+      var values = sample.values.get(stream.get("name").asText());
+      if (values != null) {
+        values.write((ObjectNode) stream);
+      }
+    }
+    nanos.replaceAll((rule, time) -> time / 1e9 / stats.get("seconds").asDouble());
+    for (JsonNode rule : stats.get("rules")) {
+      ((ObjectNode) rule).put("cpu", nanos.getOrDefault(rule.get("name").asText(), 0.0));
+    }
+    handlers(stats.putArray("handlers"), nanos);
+    return stats;
+  }
+
+  /**
+   * Divides what a bolt's rules cost. The clocks miss the agenda and the patterns' own tests; half
+   * of that goes by the rules' turns, and half by the events that they read.
+   */
+  private Map<String, Double> divide(String bolt, List<Round> done, double all, double overhead) {
+    Set<String> own = new HashSet<>();
+    bundle.manifest().sessions().stream()
+        .filter(session -> session.bolt().equals(bolt))
+        .forEach(session -> own.addAll(session.rules()));
+    Map<String, Double> timed = new HashMap<>();
+    Map<String, Double> turns = new HashMap<>();
+    Map<String, Double> read = new HashMap<>();
+    Map<String, Long> events = done.get(0).plain().events;
+    for (Manifest.Rule rule : bundle.manifest().rules()) {
+      if (own.contains(rule.name())) {
+        double taken = done.get(0).clocks().of(rule.id()).turns;
+        double time = median(done, round -> round.clocks().of(rule.id()).nanos * round.onCpu());
+        timed.put(rule.name(), Math.max(0, time - taken * overhead));
+        turns.put(rule.name(), taken);
+        Set<String> names = streams.getOrDefault(rule.name(), Set.of());
+        read.put(
+            rule.name(), names.stream().mapToDouble(name -> events.getOrDefault(name, 0L)).sum());
+      }
+    }
+    double missed = Math.max(0, all - sum(timed));
+    Map<String, Double> parts = new HashMap<>();
+    spread(all - missed, timed, parts);
+    spread(missed / 2, turns, parts);
+    spread(missed / 2, read, parts);
+    return parts;
+  }
+
+  private static void spread(double amount, Map<String, Double> by, Map<String, Double> parts) {
+    double all = sum(by);
+    by.forEach(
+        (rule, weight) ->
+            parts.merge(rule, amount * (all > 0 ? weight / all : 1.0 / by.size()), Double::sum));
+  }
+
+  private static double sum(Map<String, Double> amounts) {
+    return amounts.values().stream().mapToDouble(Double::doubleValue).sum();
+  }
+
+  private static double median(List<Round> done, ToDoubleFunction<Round> figure) {
+    List<Double> figures = new ArrayList<>(done.stream().map(figure::applyAsDouble).toList());
+    Collections.sort(figures);
+    return figures.get(figures.size() / 2);
+  }
+
+  private void handlers(ArrayNode list, Map<String, Double> cpuOfRules) {
+    Map<String, Double> cpu = new LinkedHashMap<>();
+    for (Manifest.Rule rule : bundle.manifest().rules()) {
+      cpu.merge(rule.handler(), cpuOfRules.getOrDefault(rule.name(), 0.0), Double::sum);
+    }
+    cpu.forEach(
+        (name, share) ->
+            list.addObject()
+                .put("name", name)
+                .put("cpu", share)
+                .put("facts", held(each -> each.facts.getOrDefault(name, 0L)))
+                .put("events", held(each -> each.events.getOrDefault(name, 0L))));
+  }
+
+  private long held(Function<Holdings, Long> count) {
+    return holdings.stream().mapToLong(count::apply).sum();
+  }
+}

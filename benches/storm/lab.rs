@@ -1,0 +1,168 @@
+//! One project with its events, its plans, and the JVM that runs them all.
+
+use std::cell::{Cell, RefCell};
+use std::io::{BufRead, BufReader, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::sync::LazyLock;
+use std::{env, fs};
+
+use cep_planner::examples;
+use cep_planner::project::Files;
+use serde_json::{Value, json};
+
+use crate::common::{Project, repository, run};
+use crate::events;
+
+static CLASS_PATH: LazyLock<String> = LazyLock::new(|| {
+    let runtime = repository("assets/runtime");
+    run(Command::new("mvn").args(["--batch-mode", "--quiet", "test-compile"]).current_dir(&runtime)).succeeds();
+    fs::read_to_string(runtime.join("target/test-classpath.txt")).unwrap().trim().to_owned()
+});
+
+pub struct Lab {
+    project: Project,
+    jvm: RefCell<Child>,
+    plans: Cell<usize>,
+    /// Of the first run on Storm; every other must have as many.
+    detections: Cell<Option<u64>>,
+}
+
+/// The folder of its bundle.
+pub struct Plan(PathBuf);
+
+pub struct Run {
+    /// Seconds of the bare loop, or of all Java threads while the topology had events.
+    pub cpu: f64,
+    stats: Value,
+}
+
+impl Run {
+    pub fn figure(&self, key: &str) -> f64 {
+        self.stats[key].as_f64().unwrap()
+    }
+
+    pub fn bolts(&self, key: &str) -> impl Iterator<Item = f64> {
+        self.stats["bolts"].as_array().into_iter().flatten().map(move |bolt| bolt[key].as_f64().unwrap())
+    }
+
+    /// Those that have rules.
+    pub fn machines(&self, key: &str) -> impl Iterator<Item = f64> {
+        self.stats["machines"].as_array().into_iter().flatten().map(move |machine| machine[key].as_f64().unwrap())
+    }
+}
+
+fn read_json(path: &Path) -> Value {
+    serde_json::from_slice(&fs::read(path).unwrap()).unwrap()
+}
+
+impl Lab {
+    pub fn example(name: &str) -> Self {
+        Self::new(name, &examples::project(name).unwrap())
+    }
+
+    /// With the events of that example.
+    pub fn new(example: &str, files: &Files) -> Self {
+        let project = Project::of(&[]);
+        files.iter().for_each(|(path, bytes)| project.write(path, bytes));
+        events::write(example, 0, &project.beside("events"));
+        events::write(example, 1000, &project.beside("sample"));
+        let classes = project.beside("classes");
+        let sources = walkdir::WalkDir::new(project.path("java")).into_iter().flatten();
+        let sources: Vec<_> =
+            sources.filter(|entry| entry.file_type().is_file()).map(|entry| entry.into_path()).collect();
+        if !sources.is_empty() {
+            let flags = ["-parameters", "-proc:none", "-cp", &CLASS_PATH, "-d"];
+            run(Command::new("javac").args(flags).arg(&classes).args(sources)).succeeds();
+        }
+        let jvm = Command::new("java")
+            .args(env::var("JAVA_OPTS").unwrap_or_default().split_whitespace())
+            .args(["-Xms3g", "-Xmx3g", "-cp", &format!("{}:{}", *CLASS_PATH, classes.display())])
+            .arg("cepplanner.runtime.BenchRunner")
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn();
+        Self { project, jvm: RefCell::new(jvm.unwrap()), plans: Cell::new(0), detections: Cell::new(None) }
+    }
+
+    pub fn plan(&self, flags: &str) -> Plan {
+        let folder = format!("bundle-{}", self.plans.replace(self.plans.get() + 1));
+        let flags: Vec<&str> = flags.split_whitespace().chain(["--out", &folder]).collect();
+        self.project.run("bundle", &flags).succeeds();
+        Plan(self.project.beside(&folder))
+    }
+
+    /// Of the same placement, from the default constants.
+    pub fn estimated_loads(&self, plan: &Plan) -> Vec<f64> {
+        let machines = read_json(&plan.0.join("plan.json"))["machines"].as_array().unwrap().len();
+        let again = self.plan(&format!("--machines {machines} --plan {}", plan.0.join("plan.json").display()));
+        let again = read_json(&again.0.join("plan.json"));
+        let busy = again["machines"].as_array().unwrap().iter().filter(|machine| machine["rules"] != json!([]));
+        busy.map(|machine| machine["load"].as_f64().unwrap()).collect()
+    }
+
+    fn ask(&self, plan: &Plan, arguments: &[&str]) -> Value {
+        let mut jvm = self.jvm.borrow_mut();
+        let request = json!({"resources": plan.0.join("src/main/resources/cep"), "arguments": arguments});
+        writeln!(jvm.stdin.as_ref().unwrap(), "{request}").unwrap();
+        let line = BufReader::new(jvm.stdout.as_mut().unwrap()).lines().next().expect("the JVM has ended").unwrap();
+        let answer: Value = serde_json::from_str(&line).unwrap_or_else(|_| panic!("{line}"));
+        assert_eq!(answer["exit"], 0, "{}", answer["output"]);
+        answer
+    }
+
+    fn place(&self, name: &str) -> String {
+        self.project.beside(name).display().to_string()
+    }
+
+    pub fn local(&self, plan: &Plan, flags: &str) -> Run {
+        let (events, out) = (self.place("events"), self.place("out"));
+        let usual = ["local", "--serialise", "--status", "off", "--events", &events, "--out", &out];
+        let answer = self.ask(plan, &usual.into_iter().chain(flags.split_whitespace()).collect::<Vec<_>>());
+        let detections = answer["detections"].as_u64();
+        assert_eq!(self.detections.replace(detections).or(detections), detections, "plans detect different things");
+        Run { cpu: answer["cpu"].as_f64().unwrap(), stats: read_json(&self.project.beside("out/stats.json")) }
+    }
+
+    pub fn bare(&self, plan: &Plan) -> Run {
+        let answer = self.ask(plan, &["bare", &self.place("events")]);
+        assert_ne!(answer["detections"], 0);
+        Run { cpu: answer["cpu"].as_f64().unwrap(), stats: Value::Null }
+    }
+
+    /// Gives the `stats.json` of a profile on events that no other run has.
+    pub fn profile(&self, plan: &Plan) -> PathBuf {
+        self.ask(plan, &["profile", "--events", &self.place("sample"), "--out", &self.place("profile")]);
+        self.project.beside("profile/stats.json")
+    }
+}
+
+impl Drop for Lab {
+    fn drop(&mut self) {
+        let jvm = self.jvm.get_mut();
+        drop(jvm.stdin.take());
+        let _ = jvm.wait();
+    }
+}
+
+/// Runs the setups in turn, again and again, and leaves out the first round. Gives each setup's runs.
+pub fn repeat<S>(setups: &[S], run: impl Fn(&S) -> Run) -> Vec<Vec<Run>> {
+    let repeats: usize = env::var("REPEATS").map_or(3, |text| text.parse().expect("REPEATS is a number"));
+    let mut runs: Vec<Vec<Run>> = setups.iter().map(|_| Vec::new()).collect();
+    for round in 0..=repeats {
+        for (setup, own) in setups.iter().zip(&mut runs) {
+            own.extend(Some(run(setup)).filter(|_| round > 0));
+        }
+    }
+    runs
+}
+
+/// The median, and the range.
+pub fn spread(figures: impl IntoIterator<Item = f64>, digits: usize) -> String {
+    let mut figures: Vec<f64> = figures.into_iter().collect();
+    figures.sort_by(f64::total_cmp);
+    let last = figures.len() - 1;
+    let median = f64::midpoint(figures[last / 2], figures[last.div_ceil(2)]);
+    format!("{median:.digits$} ({:.digits$} to {:.digits$})", figures[0], figures[last])
+}

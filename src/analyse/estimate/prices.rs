@@ -1,0 +1,48 @@
+//! What Drools and the runtime do for a rule, and what each kind of step costs.
+
+/// A figure for each kind of step: how many a rule takes a second, or how long one takes.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Steps {
+    /// Facts held against a pattern's own tests. Drools looks up a constant that a field must equal.
+    pub tests: f64,
+    /// Pairs that a join looks at. Only a key spares it some: it passes over those that are too far apart in time.
+    pub pairs: f64,
+    /// Partial matches made, the complete ones aside.
+    pub partial: f64,
+    /// Facts that enter a window, and matches that wait for an absence.
+    pub timers: f64,
+    /// Facts added to an `accumulate` or a `collect`.
+    pub gathered: f64,
+    /// Each with its detection.
+    pub firings: f64,
+    pub inserts: f64,
+}
+
+/// Seconds of a reference core, as `cargo bench --bench storm -- fit` fits them.
+pub const SECONDS: Steps =
+    Steps { tests: 0.0, pairs: 0.0, partial: 1.14e-6, timers: 0.0, gathered: 0.0, firings: 1.14e-6, inserts: 0.0 };
+
+impl Steps {
+    pub fn named(self) -> [(&'static str, f64); 7] {
+        let Self { tests, pairs, partial, timers, gathered, firings, inserts } = self;
+        [
+            ("tests", tests),
+            ("pairs", pairs),
+            ("partial", partial),
+            ("timers", timers),
+            ("gathered", gathered),
+            ("firings", firings),
+            ("inserts", inserts),
+        ]
+    }
+
+    /// The share of a reference core that they take.
+    pub fn work(self) -> f64 {
+        self.named().iter().zip(SECONDS.named()).map(|((_, count), (_, seconds))| count * seconds).sum()
+    }
+
+    /// The same, but for the firings and what they insert.
+    pub fn matching(self) -> f64 {
+        Self { firings: 0.0, inserts: 0.0, ..self }.work()
+    }
+}
