@@ -179,6 +179,15 @@ fn measured_statistics_replace_the_estimates() {
     assert!(plan["figures"]["peak"].as_f64().unwrap() > 0.5);
     assert!(folder.run("plan --stats .").2.contains("the project does not have: `gone`"));
 
+    folder.write("measured", &plan.to_string());
+    let bundled = |flags: &str| {
+        let (code, _, messages) = folder.run(&format!("bundle --plan measured --out bundle {flags}"));
+        assert_eq!(code, 0, "{messages}");
+        let kept: Value = serde_json::from_slice(&fs::read(folder.0.path().join("bundle/plan.json")).unwrap()).unwrap();
+        (kept["machines"] == plan["machines"], messages.contains("made for 2 events a second of `s1`"))
+    };
+    assert_eq!([bundled("--stats stats.json"), bundled("")], [(true, false), (false, true)]);
+
     folder.fails("plan --stats data.json", 1, "data.json is not the stats.json of a run");
     folder.write("stats.json", r#"{"format": 2}"#).fails("plan --stats stats.json", 1, "has format 2");
     folder.write("stats.json", r#"{"seconds": 0}"#).fails("plan --stats stats.json", 1, "covers no time");

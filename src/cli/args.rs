@@ -110,6 +110,10 @@ pub struct SizeArguments {
     pub planning: Planning,
 }
 
+/// The planning flags that only choose a placement.
+const PLACING: [&str; 9] =
+    ["machines", "strategy", "model", "objective", "effort", "no_shards", "from", "max_moves", "seed"];
+
 #[derive(Args)]
 pub struct BundleArguments {
     /// A folder or a zip with .drl files, data.json and cluster.json
@@ -117,8 +121,8 @@ pub struct BundleArguments {
     /// A folder, or a file whose name ends in .zip
     #[arg(long, value_name = "DIR|FILE.zip")]
     pub out: PathBuf,
-    /// Use this plan instead of making one
-    #[arg(long, value_name = "FILE", conflicts_with = "Planning")]
+    /// Use this plan instead of making one; of the planning flags, only --stats still applies
+    #[arg(long, value_name = "FILE", conflicts_with_all = PLACING)]
     pub plan: Option<PathBuf>,
     /// The engine that runs the plan
     #[arg(long, value_enum, default_value_t)]

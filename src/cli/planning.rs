@@ -35,12 +35,7 @@ pub fn plan(arguments: &PlanArguments) -> Outcome {
 pub fn bundle(arguments: &BundleArguments) -> Outcome {
     let (mut project, analysis) = load(&arguments.project)?;
     let plan = match &arguments.plan {
-        Some(path) => {
-            report(&project, &analysis.diagnostics)?;
-            let file = project.add_text(&path.display().to_string(), &disk::read_file(path)?);
-            plan::adopt(&project, &analysis, file)
-                .or_else(|errors| report(&project, &errors).and(Err(Failure::Reported)))?
-        }
+        Some(path) => adopt(&mut project, &analysis, path, arguments.planning.stats.as_deref())?,
         None => make(&mut project, &analysis, &arguments.planning)?,
     };
     let bundle = match arguments.target {
@@ -91,6 +86,18 @@ impl Task {
 fn read_stats(path: &Path) -> Outcome<Stats> {
     let path = if path.is_dir() { &path.join("stats.json") } else { path };
     Stats::read(&disk::read_file(path)?).map_err(|fault| Failure::Message(format!("{} {fault}", path.display())))
+}
+
+fn adopt(project: &mut Project, analysis: &Analysis, path: &Path, stats: Option<&Path>) -> Outcome<Plan> {
+    report(project, &analysis.diagnostics)?;
+    let stats = stats.map(read_stats).transpose()?.unwrap_or_default();
+    let file = project.add_text(&path.display().to_string(), &disk::read_file(path)?);
+    let plan = plan::adopt_measured(project, analysis, &stats, file)
+        .or_else(|errors| report(project, &errors).and(Err(Failure::Reported)))?;
+    let mut diagnostics = analysis.check_stats(&stats);
+    diagnostics.extend(plan::other_rates(project, file, &plan));
+    report(project, &diagnostics)?;
+    Ok(plan)
 }
 
 fn make(project: &mut Project, analysis: &Analysis, planning: &Planning) -> Outcome<Plan> {

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Plan;
 use super::stored::{Stored, refusal};
+use super::{Plan, figure};
 use crate::allocate::{self, Core, Model, Shards};
 use crate::analyse::{Analysis, HandlerId, RuleId};
 use crate::diagnostic::Diagnostic;
@@ -13,6 +13,16 @@ use crate::source::FileId;
 
 /// `file` is the plan's text among the project's sources.
 pub fn adopt(project: &Project, analysis: &Analysis, file: FileId) -> Result<Plan, Vec<Diagnostic>> {
+    adopt_measured(project, analysis, &Stats::default(), file)
+}
+
+/// With loads and memory from what a run measured.
+pub fn adopt_measured(
+    project: &Project,
+    analysis: &Analysis,
+    stats: &Stats,
+    file: FileId,
+) -> Result<Plan, Vec<Diagnostic>> {
     let stored = Stored::parse(&project.sources, file).map_err(|error| vec![error])?;
     let refuse = |name: &str, message: String| vec![refusal(&project.sources, file, name, message)];
     let mut places = stored.places(&project.sources, file).map_err(|error| vec![error])?;
@@ -65,9 +75,23 @@ pub fn adopt(project: &Project, analysis: &Analysis, file: FileId) -> Result<Pla
         return Err(refuse(name, format!("the plan shards the rule \"{name}\", but {fault}")));
     }
     let mut problem = analysis.problem(&project.cluster.handlers, stored.machines(project))?;
-    analysis.estimate(project, &Stats::default(), &mut problem);
+    analysis.estimate(project, stats, &mut problem);
     let cores: Vec<Core> = analysis.handlers.iter().map(|handler| session_of(handler.rules[0]).0).collect();
     let mut plan = Plan::with_shards(analysis, &problem, &cores, &shards, stored.method);
     stored.keep_ids(&mut plan);
     Ok(plan)
+}
+
+/// Warns if the plan in `file` was made for other rates than those that `adopted` has its loads and memory from.
+pub fn other_rates(project: &Project, file: FileId, adopted: &Plan) -> Option<Diagnostic> {
+    let now: BTreeMap<&String, f64> = adopted.streams.iter().map(|stream| (&stream.name, stream.rate)).collect();
+    let stored = Stored::parse(&project.sources, file).ok()?;
+    let then = stored.streams.iter().find(|stream| now.get(&stream.name).is_some_and(|&rate| rate != stream.rate))?;
+    let message = format!(
+        "the plan was made for {} events a second of `{}`, but the bundle's heaps and predicted loads are for {}",
+        figure(then.rate),
+        then.name,
+        figure(now[&then.name])
+    );
+    Some(Diagnostic::warning("stats", None, message).help("if it was planned with `--stats`, give that here too"))
 }

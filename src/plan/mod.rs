@@ -12,7 +12,7 @@ mod svg;
 
 use std::collections::BTreeMap;
 
-pub use adopt::adopt;
+pub use adopt::{adopt, adopt_measured, other_rates};
 use serde::{Deserialize, Serialize};
 pub use svg::{View, figure, svg, svg_as};
 
@@ -61,7 +61,7 @@ pub struct Method {
     pub no_shards: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, serde::Deserialize)]
 pub struct Stream {
     pub name: String,
     pub rate: f64,

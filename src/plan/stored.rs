@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
 
-use super::{FORMAT, Method, Plan};
+use super::{FORMAT, Method, Plan, Stream};
 use crate::allocate::{Core, MOST_SHARDS, Machine, MachineId};
 use crate::diagnostic::Diagnostic;
 use crate::project::Project;
@@ -21,6 +21,8 @@ struct Version {
 pub struct Stored {
     #[serde(flatten)]
     pub method: Option<Method>,
+    #[serde(default)]
+    pub streams: Vec<Stream>,
     machines: Vec<StoredMachine>,
 }
 

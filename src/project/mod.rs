@@ -107,14 +107,7 @@ impl Project {
 
     /// Adds a file as text with plain line ends and no byte-order mark, which Drools would reject.
     pub fn add_text(&mut self, path: &str, bytes: &[u8]) -> FileId {
-        let (encoding, mark) = encoding_of(bytes);
-        let (text, malformed) = match encoding {
-            Some(unit) => {
-                let units: Vec<u16> = bytes[mark..].chunks_exact(2).map(|pair| unit([pair[0], pair[1]])).collect();
-                (String::from_utf16_lossy(&units), String::from_utf16(&units).is_err())
-            }
-            None => (String::from_utf8_lossy(&bytes[mark..]).into_owned(), std::str::from_utf8(bytes).is_err()),
-        };
+        let (text, malformed) = decode(bytes);
         let text = text.replace("\r\n", "\n").replace('\r', "\n");
         let bad = text.find('\u{fffd}').filter(|_| malformed);
         let file = self.sources.add(path.to_owned(), text);
@@ -158,6 +151,17 @@ impl Project {
             self.cluster.read(&mut reader, &mut top);
             reader.finish(top);
         }
+    }
+}
+
+/// The text, and whether any of the bytes were no character.
+fn decode(bytes: &[u8]) -> (String, bool) {
+    match encoding_of(bytes) {
+        (Some(unit), mark) => {
+            let units: Vec<u16> = bytes[mark..].chunks_exact(2).map(|pair| unit([pair[0], pair[1]])).collect();
+            (String::from_utf16_lossy(&units), String::from_utf16(&units).is_err())
+        }
+        (None, mark) => (String::from_utf8_lossy(&bytes[mark..]).into_owned(), std::str::from_utf8(bytes).is_err()),
     }
 }
 

@@ -95,12 +95,13 @@ struct RuleEntry {
 impl Stats {
     /// The error completes a sentence that starts with the file's name.
     pub fn read(bytes: &[u8]) -> Result<Self, String> {
+        let (text, false) = super::decode(bytes) else { return Err("is not UTF-8".to_owned()) };
         let malformed = |error| format!("is not the stats.json of a run: {error}");
-        let Version { format } = serde_json::from_slice(bytes).map_err(malformed)?;
+        let Version { format } = serde_json::from_str(&text).map_err(malformed)?;
         if let Some(format) = format.filter(|&format| format != 1.0) {
             return Err(format!("has format {format}, but this version of cep-planner reads format 1"));
         }
-        let file: File = serde_json::from_slice(bytes).map_err(malformed)?;
+        let file: File = serde_json::from_str(&text).map_err(malformed)?;
         if file.seconds <= 0.0 {
             return Err("covers no time, so it measures no rates".to_owned());
         }
@@ -166,6 +167,14 @@ fn list_differences<'a>(figures: impl Iterator<Item = (&'a str, f64, f64)>, how:
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_byte_order_mark_is_followed() {
+        let text = "\u{feff}{\"seconds\": 1, \"streams\": [{\"name\": \"Öl\", \"rate\": 3}]}";
+        for bytes in [text.as_bytes().to_vec(), text.encode_utf16().flat_map(u16::to_le_bytes).collect()] {
+            assert_eq!(Stats::read(&bytes).unwrap().rates["Öl"], 3.0);
+        }
+    }
 
     #[test]
     fn only_notable_differences_are_listed_and_the_largest_first() {
