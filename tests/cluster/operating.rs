@@ -20,8 +20,8 @@ declare West @role(event) @timestamp(ts) @expires(1s) ts : long v : int end
 declare Pulse @role(event) @timestamp(ts) @expires(5s) ts : long v : int end
 declare Limit most : int end
 
-rule "East swings" when $a : East() East(this after[1ms,400ms] $a, v - $a.v > 985) then end
-rule "West swings" when $a : West() West(this after[1ms,400ms] $a, v - $a.v > 985) then end
+rule "East swings" when $a : East() East(this after[1ms,900ms] $a, v - $a.v > 985) then end
+rule "West swings" when $a : West() West(this after[1ms,900ms] $a, v - $a.v > 985) then end
 rule "High pulse" when Limit($most : most) Pulse(v > $most) then end
 rule "Silence" when $p : Pulse() not Pulse(this after[1ms,2s] $p) then end
 "#;

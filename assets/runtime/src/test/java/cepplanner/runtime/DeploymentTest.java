@@ -54,6 +54,13 @@ class DeploymentTest {
   }
 
   @Test
+  void aValueInAnotherEncodingIsRefusedAndACommentIsNot() {
+    byte[] text = "# Öl\nout=/var/öl\n".getBytes(StandardCharsets.ISO_8859_1);
+    String message = assertThrows(RunFailure.class, () -> deployment(text, Map.of())).getMessage();
+    assertTrue(message.contains("not UTF-8") && message.contains("my.properties:2"), message);
+  }
+
+  @Test
   void everySettingOfTheExampleIsKnownAndRight() throws IOException {
     String example = Files.readString(Path.of("../bundle/example.properties"));
     // Those of Storm are the engine's to read.

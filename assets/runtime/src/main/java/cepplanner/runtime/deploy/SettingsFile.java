@@ -46,6 +46,7 @@ public final class SettingsFile {
           new String(bytes, wide ? StandardCharsets.UTF_16 : StandardCharsets.UTF_8)
               .replaceFirst("^\uFEFF", "");
       lines = text.lines().toList();
+      requireDecoded();
       properties.load(new StringReader(text));
     } catch (IOException e) {
       throw RunFailure.io("read", path, e);
@@ -54,6 +55,16 @@ public final class SettingsFile {
       throw new RunFailure("settings", what, path.toString(), "write a backslash as two");
     }
     properties.forEach((key, value) -> values.put(key.toString(), value.toString().strip()));
+  }
+
+  /** Properties files are often Latin-1, and a password or a path must not change unseen. */
+  private void requireDecoded() {
+    for (int index = 0; index < lines.size(); index++) {
+      if (lines.get(index).contains("\uFFFD") && !lines.get(index).matches("\\s*[#!].*")) {
+        String where = path + ":" + (index + 1);
+        throw new RunFailure("settings", "this line is not UTF-8", where, "save the file as UTF-8");
+      }
+    }
   }
 
   private static String variable(String key) {
