@@ -1,4 +1,4 @@
-//! Ten million events through a cluster: `cargo test --test cluster -- --ignored soak`.
+//! Ten million events through a cluster: `cargo test --test cluster -- --ignored --nocapture soak`.
 
 use std::process::Command;
 use std::time::Instant;
@@ -9,6 +9,7 @@ use crate::namespace::isolated;
 use crate::servers::{NIMBUS, OPEN_BROKER, Servers};
 use crate::topics::Topics;
 
+/// "Open at speed" has no constant test on `Reading`, so no filter spares its session any.
 const RULES: &str = r#"package soak;
 
 declare Reading @role(event) @timestamp(ts) @expires(5s) ts : long car : int v : int end
@@ -16,7 +17,7 @@ declare Door @role(event) @timestamp(ts) @expires(5s) ts : long car : int v : in
 
 rule "Spike" when Reading(v > 994) then end
 rule "Full second" when accumulate(Reading(v > 990) over window:time(1s); $n : count(); $n > 7) then end
-rule "Open at speed" when $d : Door(v > 980) Reading(car == $d.car, v > 900, this after[0s,2s] $d) then end
+rule "Open at speed" when $d : Door(v > 980) Reading(car == $d.car, v > $d.v - 80, this after[0s,2s] $d) then end
 rule "Left open" when $d : Door(v > 990) not Door(car == $d.car, v < 300, this after[1ms,3s] $d) then end
 rule "Open now" when State(v > 994) then end
 "#;
@@ -75,6 +76,8 @@ fn soak_facts_and_heap_level_off() {
             let (detections, seconds) = (&status["detections"], began.elapsed().as_secs());
             println!("{round} million: {facts} facts, {heaps:.1?} MB alive, {detections} detections, {seconds} s");
             assert_eq!((status["late"].as_u64(), status["rejected"].as_u64()), (Some(0), Some(0)));
+            let busiest = (0..2).filter_map(|machine| status["machines"][machine]["events"].as_i64()).max();
+            assert!(busiest > Some(round * MILLION * 3 / 4), "most events must reach a session: {busiest:?}");
             rows.push([facts, heaps[0], heaps[1]]);
         }
         // A leak of one byte an event would be 7 MB.

@@ -29,10 +29,12 @@ public final class TopicTool {
   public static void main(String[] args)
       throws IOException, InterruptedException, ExecutionException {
     Map<String, Object> config = Map.of("bootstrap.servers", args[0]);
+    Map<String, Object> inBulk =
+        Map.of("bootstrap.servers", args[0], "batch.size", 1 << 18, "linger.ms", 500);
     var input = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
     try (Admin admin = Admin.create(config);
         var producer =
-            new KafkaProducer<>(config, new StringSerializer(), new StringSerializer())) {
+            new KafkaProducer<>(inBulk, new StringSerializer(), new StringSerializer())) {
       for (String line; (line = input.readLine()) != null; ) {
         String[] words = line.split(" ", 4);
         switch (words[0]) {
