@@ -1,31 +1,15 @@
-//! Editing in the page: mistakes, awkward text, and edits that must not be lost.
+//! Editing in the page: mistakes, awkward text, files and tables.
 
 use fantoccini::key::Key;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::common::Project;
-use crate::drive::Page;
-use crate::{machine, sorted};
-
-const RULES: &str = "// Two alarms, 🚨 and ü.\nRule 1 when Speed > 80 then Warn\nRule 2 when Rpm > 4000 then Warn\n";
-const DATA: &str = r#"{
-  "Names": [{"I": "Speed"}, {"I": "Rpm"}],
-  "InputRates": [{"Speed": "2"}, {"Rpm": "1"}]
-}"#;
-const FILES: [(&str, &str); 3] = [("rules.drl", RULES), ("data.json", DATA), ("cluster.json", "{\n\"machines\": 2\n}")];
-
-fn page_with(files: &[(&str, &str)]) -> Page {
-    let page = Page::open();
-    page.choose("#example", "empty project");
-    page.reaches("refused");
-    files.iter().for_each(|(file, text)| page.paste(file, text));
-    page.reaches("planned");
-    page
-}
+use crate::{DATA, FILES, RULES, page_with, sorted};
 
 #[test]
 fn each_mistake_gives_a_message_that_leads_to_it_and_a_plan_that_cannot_be_downloaded() {
-    let page = page_with(&FILES);
+    let page = page_with(&Project::of(&FILES));
+    assert!(page.texts(".cm-line .code-keyword").contains(&"when".to_owned()));
     for (file, right, wrong, line, at_caret) in [
         ("rules.drl", "Rpm >", "Rmp >", 3, "Rmp"),
         ("data.json", r#""1""#, r#""-1""#, 3, r#""-1""#),
@@ -39,26 +23,27 @@ fn each_mistake_gives_a_message_that_leads_to_it_and_a_plan_that_cannot_be_downl
         page.reaches("refused");
         let report = project.run("check", &["--json"]).exits(1).json();
         let error = &report["diagnostics"][0];
-        assert_eq!(page.text("#messages .error .place"), format!("{file}:{line}:{}", error["column"]));
-        assert!(page.text("#messages .error").contains(&error["message"].as_str().unwrap().replace('`', "")));
-        assert!(page.has("#result.stale") && page.has("#bundle.stale"));
+        assert_eq!(page.text("#problems .error .place"), format!("{file}:{line}:{}", error["column"]));
+        assert!(page.text("#problems .error").contains(&error["message"].as_str().unwrap().replace('`', "")));
+        assert!(page.has(".cm-lint-marker-error") && page.has(".cm-lintRange-error, .cm-lintPoint-error"));
+        assert_eq!(page.text("#plan .badge"), "stale");
         assert_eq!(page.attributes(".download:enabled", "id"), [""; 0]);
 
         page.open_file(if file == "rules.drl" { "data.json" } else { "rules.drl" });
-        page.click("#messages .error .place");
-        let caret = "const {id, value, selectionStart} = document.activeElement; return [id, value.substr(selectionStart, arguments[0])]";
-        assert_eq!(page.script(caret, &[at_caret.len().into()]), json!(["editor", at_caret]));
+        page.click("#problems .error .place");
+        at_caret.chars().for_each(|_| page.chord(&[Key::Shift.into(), Key::Right.into()]));
+        assert_eq!(page.clipboard("copy", ""), at_caret);
 
         page.paste(file, &good);
         page.reaches("planned");
-        assert!(!page.has(".stale, #messages .error, .download:disabled"));
+        assert!(!page.has(".stale, #problems .error, .cm-lint-marker-error, .download:disabled"));
     }
 }
 
 /// A browser's stack is far smaller than a native one.
 #[test]
 fn conditions_and_actions_of_any_depth_leave_the_worker_running() {
-    let page = page_with(&FILES);
+    let page = page_with(&Project::of(&FILES));
     for depth in [20, 45, 90, 180, 20_000] {
         let nest =
             |open: &str, inner: &str, close: &str| format!("{}{inner}{}", open.repeat(depth), close.repeat(depth));
@@ -78,6 +63,7 @@ fn conditions_and_actions_of_any_depth_leave_the_worker_running() {
 
 #[test]
 fn awkward_names_and_actions_stay_text() {
+    const MARKUP: &str = "main :is(script, img, b, i)";
     let (first, second) = (r#"say "hi" \ */ </script><img src=x onerror=alert(1)>"#, "Скорость 속도 &amp; <b>'🚨'</b>");
     let rule = |name: &str, stream: &str| {
         format!("rule {} when {stream}(value > 1) then System.out.println({}); end\n", json!(name), json!(name))
@@ -85,65 +71,65 @@ fn awkward_names_and_actions_stay_text() {
     let action = r#"*/ </script><i>"경보"</i> \u000a"#;
     let rules = format!("{}{}Rule 3 when Speed > 2 then {action}\n", rule(first, "Speed"), rule(second, "Rpm"));
     let cluster = json!({"machines": [{"name": "</text><script>\"é\""}]}).to_string();
-    let files = [("rules.drl", rules.as_str()), ("data.json", DATA), ("cluster.json", &cluster)];
-    let page = page_with(&files);
+    let project = Project::of(&[("rules.drl", rules.as_str()), ("data.json", DATA), ("cluster.json", &cluster)]);
+    let page = page_with(&project);
 
-    page.click(&machine(0));
-    assert_eq!(sorted(page.texts("#rules .rule")), ["Rule 3", first, second]);
-    assert!(page.text("#rules h3").starts_with("</text><script>\"é\""));
-    let tooltip = page.text("#graph .machine title");
-    assert!(tooltip.contains(first) && tooltip.contains(second), "{tooltip}");
+    page.click("#graph .machine");
+    page.shows("#inspector h2", &["</text><script>\"é\""]);
+    assert_eq!(sorted(page.texts("#handlers .rule")), ["Rule 3", first, second]);
+    for view in ["rules", "machines", "load", "bundle"] {
+        page.show(view);
+        assert!(!page.has(MARKUP), "{view}");
+    }
 
-    let project = Project::of(&files);
     let bundle = project.bundle(&[]);
+    page.wait_for("#generated button");
+    assert!(!page.has("#generated [data-path*='/runtime/'], #runtime[open]"));
     let mut has_action = false;
     for path in page.attributes("#generated button", "data-path") {
         page.click(&format!("[data-path='{path}']"));
-        assert_eq!(page.text("#preview"), bundle.read(&path));
-        has_action |= page.text("#preview").contains("</script><i>");
-        assert!(!page.has("main :is(script, img, b, i)"), "{path}");
+        let text = page.copy_all(&format!("#preview .cm-content[aria-label='{path}']"));
+        assert_eq!(text, bundle.read(&path));
+        has_action |= text.contains("</script><i>");
+        assert!(!page.has(MARKUP), "{path}");
     }
     assert!(has_action);
 
     page.paste("rules.drl", &rule(first, "Sped"));
     page.reaches("refused");
-    assert!(page.text("#messages .error").contains(first));
-    assert!(!page.has("main :is(script, img, b, i)"));
+    assert!(page.text("#problems .error").contains(first));
+    assert!(!page.has(MARKUP));
 }
 
 #[test]
-fn a_key_on_a_machine_lists_its_rules_and_why_they_are_tied() {
-    let rules = "declare Alarm end\n\
-        rule \"raise\" when Speed(value > 80) then insert(new Alarm()); end\n\
-        rule \"sound\" when Alarm() Rpm(value > 10) then end\n";
-    let files = [("rules.drl", rules), ("data.json", DATA), ("cluster.json", r#"{"machines": 1}"#)];
-    let page = page_with(&files);
-    page.script("document.querySelector(arguments[0]).focus()", &[machine(0).into()]);
-    page.press_focused(Key::Enter);
-    assert_eq!(page.texts("#rules .tied .rule"), ["raise", "sound"]);
-    assert_eq!(page.attributes(&machine(0), "aria-pressed"), ["true"]);
-    let report = Project::of(&files).check();
-    assert_eq!(
-        page.text("#rules .tied p"),
-        report["handlers"][0]["ties"][0]["reason"].as_str().unwrap().replace('`', "")
-    );
-    // The machine has kept the focus.
-    page.press_focused(' ');
-    assert!(!page.has("#rules .rule"));
-}
-
-#[test]
-fn another_example_replaces_edits_only_after_a_yes() {
-    let page = page_with(&FILES);
-    page.open_file("rules.drl");
-    page.choose("#example", "synthetic");
-    page.click("dialog[open] #keep");
-    assert_eq!([page.value("#example"), page.value("#editor")], ["empty project", RULES]);
-
-    page.choose("#example", "synthetic");
-    page.click("dialog[open] #discard");
+fn tables_write_the_json_files_and_files_can_be_added_renamed_and_removed() {
+    let page = page_with(&Project::of(&[("rules.drl", RULES)]));
+    page.show("streams");
+    page.shows("#streams .badge", &["assumed"; 2]);
+    page.fill("[aria-label='rate of Speed']", "250");
     page.reaches("planned");
-    assert!(!page.has("dialog[open]"));
-    assert_eq!(page.value("#example"), "synthetic");
-    assert_eq!(page.value("#editor"), Project::example("synthetic").read("rules.drl"));
+    page.fill("[aria-label='rate of Speed']", "fast");
+    assert!(page.text("#notices .bad").contains("fast"));
+    assert_eq!(page.value("[aria-label='rate of Speed']"), "250");
+    page.show("machines");
+    page.fill("#machine-count input", "2");
+    page.reaches("planned");
+    page.fill("[aria-label='cores of m2']", "4");
+    let plan = page.plan();
+    let cluster: Value = serde_json::from_str(&page.file("cluster.json")).unwrap();
+    assert_eq!((cluster["machines"].as_array().unwrap().len(), &cluster["machines"][1]["cores"]), (2, &json!(4)));
+    assert!(plan["streams"].as_array().unwrap().iter().any(|one| one["name"] == "Speed" && one["rate"] == 250.0));
+
+    page.click("#project .add");
+    page.fill("#path", "rules.drl");
+    assert!(page.text("#fault").contains("already"));
+    page.fill("#path", "more.drl");
+    page.append("more.drl", "Rule 3 when Rpm > 1 then Warn");
+    page.click("#project .rename");
+    page.fill("#path", "extra/last.drl");
+    page.shows("#tab-rules small", &["3"]);
+    page.click("#project .remove");
+    page.shows("#tab-rules small", &["2"]);
+    page.undo();
+    assert_eq!(page.file("extra/last.drl"), "Rule 3 when Rpm > 1 then Warn");
 }

@@ -1,13 +1,39 @@
 //! The built site in real Chromium. `./dev test --test page` builds the site and runs these alone.
 
-mod bundle;
+mod access;
 #[path = "../common/mod.rs"]
 mod common;
 mod drive;
 mod editing;
+mod import;
+mod offline;
 mod planning;
+mod saving;
+mod selection;
+mod what_if;
 
+use std::fs::File;
+use std::path::Path;
+
+use common::Project;
+use drive::Page;
 use serde_json::Value;
+
+const RULES: &str = "// Two alarms, 🚨 and ü.\nRule 1 when Speed > 80 then Warn\nRule 2 when Rpm > 4000 then Warn\n";
+const DATA: &str = r#"{
+  "Names": [{"I": "Speed"}, {"I": "Rpm"}],
+  "InputRates": [{"Speed": "2"}, {"Rpm": "1"}]
+}"#;
+const FILES: [(&str, &str); 3] = [("rules.drl", RULES), ("data.json", DATA), ("cluster.json", "{\n\"machines\": 2\n}")];
+
+/// A page on which the project's folder was dropped.
+fn page_with(project: &Project) -> Page {
+    let page = Page::open();
+    page.drop_files(&[project.beside("project")]);
+    page.reaches("planned");
+    assert_eq!(page.text("#projects"), "project");
+    page
+}
 
 /// A list of names in JSON, sorted.
 fn names(list: &Value) -> Vec<String> {
@@ -19,6 +45,16 @@ fn sorted(mut names: Vec<String>) -> Vec<String> {
     names
 }
 
-fn machine(index: usize) -> String {
-    format!("#graph .machine[data-machine='{index}']")
+fn machine(name: &str) -> String {
+    format!("#graph .machine[data-machine='{name}']")
+}
+
+/// The first machine that runs the rule.
+fn machine_of(plan: &Value, rule: &str) -> String {
+    let runs = |machine: &&Value| names(&machine["rules"]).iter().any(|name| name == rule);
+    plan["machines"].as_array().unwrap().iter().find(runs).unwrap()["name"].as_str().unwrap().to_owned()
+}
+
+fn unzip(zip: &Path, folder: &Path) {
+    zip::ZipArchive::new(File::open(zip).unwrap()).unwrap().extract(folder).unwrap();
 }

@@ -2,16 +2,18 @@
 
 use std::cell::Cell;
 
-use gloo::events::EventListener;
+use cep_planner::app::protocol::{Finding, Reply, Revision, Stage, encode};
+use js_sys::Promise;
 use wasm_bindgen::JsValue;
+use wasm_bindgen_futures::JsFuture;
 use web_sys::MessageChannel;
-use yew::platform::pinned::oneshot;
 
-use super::{post, scope};
-use crate::app::protocol::{Finding, Reply, Revision, Stage, encode};
+use crate::{post, scope};
 
-/// Each pause has the page redraw its progress, so shorter slices would slow the search.
-const SLICE_SECONDS: f64 = 0.1;
+/// An edit or a question waits for no longer than this, and one step.
+const SLICE_SECONDS: f64 = 0.02;
+/// Each report has the page redraw, which takes time from the search where cores are few.
+const REPORT_GAP_SECONDS: f64 = 0.25;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Halt {
@@ -25,11 +27,12 @@ pub struct Pace {
     pub revision: Revision,
     halt: Cell<Option<Halt>>,
     slice_start: Cell<f64>,
+    reported: Cell<Option<(Stage, f64)>>,
 }
 
 impl Pace {
     pub fn new(revision: Revision) -> Self {
-        Self { revision, halt: Cell::new(None), slice_start: Cell::new(now()) }
+        Self { revision, halt: Cell::new(None), slice_start: Cell::new(now()), reported: Cell::new(None) }
     }
 
     pub fn cancel(&self) {
@@ -46,10 +49,18 @@ impl Pace {
 
     /// Reports progress, and lets requests in.
     pub async fn pause(&self, stage: Stage, share: f64) -> Result<(), Halt> {
-        self.tell(Finding::Progress(stage, share));
+        if self.reported.get().is_none_or(|(told, time)| told != stage || now() - time >= REPORT_GAP_SECONDS) {
+            self.reported.set(Some((stage, now())));
+            self.tell(Finding::Progress(stage, share));
+        }
         next_task().await;
         self.slice_start.set(now());
         self.halt.get().map_or(Ok(()), Err)
+    }
+
+    /// Pauses if the slice is used up.
+    pub async fn breathe(&self, stage: Stage, share: f64) -> Result<(), Halt> {
+        if self.is_due() { self.pause(stage, share).await } else { Ok(()) }
     }
 
     pub fn is_due(&self) -> bool {
@@ -60,11 +71,10 @@ impl Pace {
 /// Waits behind the messages that have arrived. A timer would do too, but a browser makes it last 4 ms.
 async fn next_task() {
     let channel = MessageChannel::new().expect("every worker has message channels");
-    let (sender, arrived) = oneshot::channel();
-    let _listener = EventListener::once(&channel.port1(), "message", move |_| _ = sender.send(()));
-    channel.port1().start();
+    let arrived = Promise::new(&mut |resolve, _| channel.port1().set_onmessage(Some(&resolve)));
     channel.port2().post_message(&JsValue::NULL).expect("null can be posted");
-    let _ = arrived.await;
+    let _ = JsFuture::from(arrived).await;
+    channel.port1().close();
 }
 
 /// In seconds. It decides when the worker pauses and what it shows meanwhile, never what it finds.

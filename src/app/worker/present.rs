@@ -1,28 +1,34 @@
-//! Turns the stages' results into the messages that the page draws.
+//! Turns the stages' results into the findings that the page draws.
 
-use crate::allocate::{Core, Model};
-use crate::analyse::{self, Analysis};
-use crate::app::protocol::{
-    Capacity, Comparison, Drawing, Handler, Machine, Message, Place, Preview, Rule, Scores, Settings,
-};
-use crate::bundle::Bundle;
-use crate::diagnostic::Diagnostic;
-use crate::plan::compare::{Outcome, Row};
-use crate::plan::size::SizeReport;
-use crate::plan::{self, Plan};
-use crate::project::Project;
-use crate::source::Span;
+use cep_planner::analyse::Analysis;
+use cep_planner::app::protocol::{Capacity, Excerpt, Footing, Machine, Message, Place, Reading, Rival, Summary};
+use cep_planner::diagnostic::{Diagnostic, Severity};
+use cep_planner::edit;
+use cep_planner::plan::compare::{Outcome, Row};
+use cep_planner::plan::insight::MachineLoad;
+use cep_planner::plan::size::SizeReport;
+use cep_planner::plan::{self, View};
+use cep_planner::project::Project;
+use cep_planner::source::Span;
 
-/// A browser is slow to lay out more.
-const LONGEST_PREVIEW: usize = 100_000;
+use crate::solved::Solved;
 
-fn place(project: &Project, span: Span) -> Place {
+/// More would slow typing down.
+const MOST_MESSAGES: usize = 100;
+const MOST_LIMITS: usize = 5;
+
+pub fn place(project: &Project, span: Span) -> Place {
     let file = project.sources.file(span.file);
-    Place { file: file.path.clone(), line: file.line(span.start), column: file.column(span.start) }
+    Place {
+        file: file.path.clone(),
+        line: file.line(span.start),
+        column: file.column(span.start),
+        last_line: file.line(span.end),
+        last_column: file.column(span.end),
+    }
 }
 
-/// Errors first.
-pub fn messages(project: &Project, diagnostics: &[Diagnostic]) -> Vec<Message> {
+pub fn reading(project: &Project, analysis: &Analysis, diagnostics: &[Diagnostic]) -> Reading {
     let message = |diagnostic: &Diagnostic| Message {
         severity: diagnostic.severity,
         code: diagnostic.code.to_owned(),
@@ -30,60 +36,51 @@ pub fn messages(project: &Project, diagnostics: &[Diagnostic]) -> Vec<Message> {
         text: diagnostic.message.clone(),
         help: diagnostic.help.clone(),
     };
-    let mut messages: Vec<_> = diagnostics.iter().map(message).collect();
-    messages.sort_by_key(|message| message.severity);
-    messages
+    let of = |severity| diagnostics.iter().filter(move |diagnostic| diagnostic.severity == severity);
+    let gravest_first = [Severity::Error, Severity::Warning, Severity::Note].into_iter().flat_map(of);
+    Reading {
+        messages: Excerpt::of(gravest_first, MOST_MESSAGES, message),
+        errors: of(Severity::Error).count(),
+        warnings: of(Severity::Warning).count(),
+        tables: edit::tables(project, analysis),
+        rules: analysis.rules.len(),
+        handlers: analysis.handlers.len(),
+    }
 }
 
-/// `cores` are those of the plan's handlers.
-pub fn drawing(project: &Project, analysis: &Analysis, plan: &Plan, cores: &[Core], settings: Settings) -> Drawing {
-    let machine =
-        |machine: &plan::Machine| Machine { name: machine.name.clone(), load: machine.load, handlers: vec![] };
-    let mut machines: Vec<Machine> = plan.machines.iter().map(machine).collect();
-    let rule = |rule: &analyse::Rule| Rule {
-        name: rule.name.clone(),
-        place: place(project, rule.span),
-        streams: rule.streams.iter().map(|stream| analysis.streams.list[stream.0].name().to_owned()).collect(),
+pub fn summary(solved: &Solved, footing: Footing) -> Summary {
+    let (plan, insight) = (&solved.plan, solved.insight());
+    let machine = |(machine, load): (&plan::Machine, MachineLoad)| Machine {
+        name: machine.name.clone(),
+        rules: machine.rules.len(),
+        delivery: load.delivery,
+        matching: load.matching,
+        memory: plan::memory_text(machine.memory_mb, machine.unbounded),
     };
-    for (handler, core) in analysis.handlers.iter().zip(cores) {
-        machines[core.machine.0].handlers.push(Handler {
-            rules: handler.rules.iter().map(|id| rule(&analysis.rules[id.0])).collect(),
-            ties: handler.ties.iter().map(|tie| tie.reason(&analysis.rules, &project.sources)).collect(),
-        });
-    }
-    Drawing {
-        settings,
-        svg: plan::svg(plan),
-        machines,
+    Summary {
+        settings: solved.input.settings,
+        footing,
+        svg: plan::svg_as(plan, View::Auto).into(),
+        machines: plan.machines.iter().zip(insight.loads()).map(machine).collect(),
         figures: plan.figures,
-        limits_broken: plan.limits_broken.clone(),
+        baseline: solved.input.baseline.as_ref().map(|baseline| baseline.figures),
+        limits_broken: Excerpt::of(&plan.limits_broken, MOST_LIMITS, String::clone),
+        conclusion: insight.conclusion(),
+        assumptions: insight.assumptions(),
     }
 }
 
-/// The topology first, since it is the plan as code; then the rest of the sources, the rules, and the files on top.
-pub fn previews(bundle: &Bundle) -> Vec<Preview> {
-    let preview = |(path, bytes): (&String, &Vec<u8>)| Preview {
-        path: path.clone(),
-        bytes: bytes.len(),
-        text: String::from_utf8_lossy(&bytes[..bytes.len().min(LONGEST_PREVIEW)]).into_owned(),
-        is_runtime: Bundle::is_runtime(path),
-    };
-    let mut previews: Vec<_> = bundle.files.iter().map(preview).collect();
-    previews.sort_by_key(|file| (!file.path.ends_with("/PlanTopology.java"), !file.path.contains('/')));
-    previews
-}
-
-pub fn comparison(row: Row, model: Model) -> Comparison {
+pub fn rival(row: Row) -> Rival {
     let outcome = match row.outcome {
-        Outcome::Placed { figures, limits_broken, .. } => Ok(Scores { figures, limits_broken }),
+        Outcome::Placed { figures, limits_broken, .. } => Ok((figures, limits_broken.len())),
         Outcome::Refused { error } => Err(error),
     };
-    Comparison { model, strategy: row.strategy, seconds: row.seconds, outcome }
+    Rival { strategy: row.strategy, seconds: row.seconds, outcome }
 }
 
 pub fn capacity(report: SizeReport) -> Capacity {
     let unbounded = "Memory is unbounded: some events never expire, which no number of machines cures.";
     let conclusion = [report.verdict, report.limit].into_iter().chain(report.unbounded.then(|| unbounded.to_owned()));
     let peaks = report.rows.into_iter().map(|row| row.load.map(|load| load.peak).ok_or(row.error.unwrap_or_default()));
-    Capacity { conclusion: conclusion.collect(), target: report.target, peaks: peaks.collect() }
+    Capacity { conclusion: conclusion.collect(), target: report.target, fewest: report.fewest, peaks: peaks.collect() }
 }

@@ -7,9 +7,10 @@ use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 
 use fantoccini::error::CmdError;
+use fantoccini::wd::WebDriverCompatibleCommand;
 use fantoccini::{Client, ClientBuilder};
 use hyper_util::client::legacy::connect::HttpConnector;
-use serde_json::json;
+use serde_json::{Value, json};
 use tempfile::TempDir;
 use tokio::runtime::{Builder, Runtime};
 
@@ -36,6 +37,20 @@ pub struct Chromium {
 }
 
 struct Driver(Child);
+
+/// A command of Chromium's own protocol, which its driver passes on.
+#[derive(Debug)]
+struct DevTools(Value);
+
+impl WebDriverCompatibleCommand for DevTools {
+    fn endpoint(&self, base: &url::Url, session: Option<&str>) -> Result<url::Url, url::ParseError> {
+        base.join(&format!("session/{}/goog/cdp/execute", session.unwrap_or_default()))
+    }
+
+    fn method_and_body(&self, _: &url::Url) -> (http::Method, Option<String>) {
+        (http::Method::POST, Some(self.0.to_string()))
+    }
+}
 
 impl Chromium {
     pub fn start() -> Self {
@@ -65,6 +80,10 @@ impl Chromium {
     #[track_caller]
     pub fn ask<T>(&self, command: impl Future<Output = Result<T, CmdError>>) -> T {
         self.runtime.block_on(command).expect("Chromium carries out the command")
+    }
+
+    pub fn try_dev_tools(&self, command: &str, parameters: Value) -> Result<Value, CmdError> {
+        self.runtime.block_on(self.client.issue_cmd(DevTools(json!({"cmd": command, "params": parameters}))))
     }
 
     pub fn downloads(&self) -> PathBuf {

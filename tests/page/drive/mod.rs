@@ -1,9 +1,10 @@
-//! Drives the built site in real Chromium, as a user would. The browser benchmark uses it too.
+//! Drives the built site in real Chromium, as a user would. The browser benchmarks use it too.
 
-#![allow(dead_code, reason = "the tests and the benchmark each use their own part")]
+#![allow(dead_code, reason = "the tests and the benchmarks each use their own part")]
 
 mod chromium;
 mod site;
+mod workbench;
 
 use std::fs;
 use std::path::PathBuf;
@@ -11,13 +12,14 @@ use std::time::{Duration, Instant};
 
 use chromium::Chromium;
 use fantoccini::Locator;
-use fantoccini::actions::{InputSource, KeyAction, KeyActions};
+use fantoccini::actions::{InputSource, KeyAction, KeyActions, MOUSE_BUTTON_LEFT, MouseActions, PointerAction};
 use fantoccini::elements::Element;
+use fantoccini::wd::WindowHandle;
 use serde_json::{Value, json};
 pub use site::Site;
 
 /// Only so that a test that will never pass ends; no test depends on being faster.
-const PATIENCE: Duration = Duration::from_secs(300);
+const PATIENCE: Duration = Duration::from_secs(120);
 const POLL: Duration = Duration::from_millis(50);
 
 /// A panic in the page reaches the window as an error.
@@ -39,10 +41,52 @@ impl Page {
     }
 
     pub fn load(site: Site) -> Self {
+        Self::load_with(site, "")
+    }
+
+    /// The script runs before the page's own, at every load.
+    pub fn load_with(site: Site, script: &str) -> Self {
         let page = Self { chromium: Chromium::start(), site };
-        page.chromium.ask(page.chromium.client.goto(&page.site.url));
-        page.script(WATCH_FAULTS, &[]);
+        page.visit(script);
         page
+    }
+
+    fn visit(&self, script: &str) {
+        self.dev_tools("Page.addScriptToEvaluateOnNewDocument", json!({"source": format!("{WATCH_FAULTS}{script}")}));
+        self.chromium.ask(self.chromium.client.goto(&self.site.url));
+    }
+
+    pub fn reload(&self) {
+        self.chromium.ask(self.chromium.client.refresh());
+    }
+
+    pub fn tab(&self) -> WindowHandle {
+        self.chromium.ask(self.chromium.client.window())
+    }
+
+    pub fn switch_to(&self, tab: &WindowHandle) {
+        self.chromium.ask(self.chromium.client.switch_to_window(tab.clone()));
+    }
+
+    /// Opens the site in another tab, and goes there.
+    pub fn open_tab(&self) -> WindowHandle {
+        let tab = self.chromium.ask(self.chromium.client.new_window(true)).handle;
+        self.switch_to(&tab);
+        self.visit("");
+        tab
+    }
+
+    /// Kills this tab's process, with no chance to save, and opens the site in a new tab.
+    pub fn crash(&self) {
+        let spare = self.chromium.ask(self.chromium.client.new_window(true)).handle;
+        assert!(self.chromium.try_dev_tools("Page.crash", json!({})).is_err(), "the tab lives");
+        self.switch_to(&spare);
+        self.visit("");
+    }
+
+    #[track_caller]
+    pub fn dev_tools(&self, command: &str, parameters: Value) -> Value {
+        self.chromium.try_dev_tools(command, parameters).expect("Chromium carries out the command")
     }
 
     pub fn script(&self, script: &str, arguments: &[Value]) -> Value {
@@ -50,13 +94,13 @@ impl Page {
     }
 
     #[track_caller]
-    fn until<T>(&self, what: &str, mut look: impl FnMut() -> Option<T>) -> T {
+    pub fn until<T>(&self, what: &str, mut look: impl FnMut() -> Option<T>) -> T {
         let start = Instant::now();
         loop {
             if let Some(found) = look() {
                 return found;
             }
-            assert!(start.elapsed() < PATIENCE, "waited in vain for {what}; the page says {:?}", self.texts("#status"));
+            assert!(start.elapsed() < PATIENCE, "waited in vain for {what}; the page says {:?}", self.texts("#status, #notices, #inspector h2"));
             std::thread::sleep(POLL);
         }
     }
@@ -66,12 +110,22 @@ impl Page {
         self.until(selector, || self.has(selector).then_some(()));
     }
 
+    /// Waits until the texts of what fits the selector are these.
+    #[track_caller]
+    pub fn shows(&self, selector: &str, texts: &[impl AsRef<str>]) {
+        let (start, texts): (_, Vec<&str>) = (Instant::now(), texts.iter().map(AsRef::as_ref).collect());
+        while self.texts(selector) != texts && start.elapsed() < PATIENCE {
+            std::thread::sleep(POLL);
+        }
+        assert_eq!(self.texts(selector), texts, "{selector}");
+    }
+
     /// Waits until the planner rests, and expects it to rest in this state.
     #[track_caller]
     pub fn reaches(&self, state: &str) {
         let rests = |state: &String| ["planned", "cancelled", "refused", "failed"].contains(&state.as_str());
         let reached = self.until(state, || self.attributes("#status", "data-state").pop().filter(rests));
-        assert_eq!(reached, state, "{:?}", self.texts("#status, #messages li"));
+        assert_eq!(reached, state, "{:?}", self.texts("#status, #problems li, #notices"));
         assert_eq!(self.script("return faults", &[]), json!([]));
     }
 
@@ -90,10 +144,12 @@ impl Page {
 
     #[track_caller]
     pub fn text(&self, selector: &str) -> String {
+        self.wait_for(selector);
         self.texts(selector).into_iter().next().unwrap_or_else(|| panic!("the page has no {selector}"))
     }
 
     pub fn value(&self, selector: &str) -> String {
+        self.wait_for(selector);
         self.each(selector, "element.value").concat()
     }
 
@@ -101,11 +157,10 @@ impl Page {
         !self.each(selector, "''").is_empty()
     }
 
-    /// In the middle of the window, clear of the header.
     #[track_caller]
     fn find(&self, selector: &str) -> Element {
         self.wait_for(selector);
-        self.script("document.querySelector(arguments[0]).scrollIntoView({block: 'center'})", &[selector.into()]);
+        self.script("document.querySelector(arguments[0]).scrollIntoView({block: 'nearest', inline: 'center'})", &[selector.into()]);
         self.chromium.ask(self.chromium.client.find(Locator::Css(selector)))
     }
 
@@ -119,43 +174,41 @@ impl Page {
         self.chromium.ask(self.find(selector).send_keys(keys));
     }
 
-    pub fn press_focused(&self, key: impl Into<char>) {
-        let value = key.into();
-        let keys = KeyActions::new("keyboard".to_owned()).then(KeyAction::Down { value }).then(KeyAction::Up { value });
+    #[track_caller]
+    pub fn focus(&self, selector: &str) {
+        self.wait_for(selector);
+        self.script("document.querySelector(arguments[0]).focus()", &[selector.into()]);
+    }
+
+    /// Presses the keys together, wherever the focus is.
+    pub fn chord(&self, keys: &[char]) {
+        let down = keys.iter().map(|&value| KeyAction::Down { value });
+        self.keys(down.chain(keys.iter().rev().map(|&value| KeyAction::Up { value })));
+    }
+
+    /// Presses the keys one after the other, wherever the focus is.
+    pub fn type_keys(&self, text: &str) {
+        self.keys(text.chars().flat_map(|value| [KeyAction::Down { value }, KeyAction::Up { value }]));
+    }
+
+    fn keys(&self, actions: impl Iterator<Item = KeyAction>) {
+        let keys = actions.fold(KeyActions::new("keyboard".to_owned()), KeyActions::then);
         self.chromium.ask(self.chromium.client.perform_actions(keys));
+    }
+
+    /// With the mouse, from the middle of one element to the middle of another.
+    pub fn drag(&self, from: &str, to: &str) {
+        let over = |selector| PointerAction::MoveToElement { element: self.find(selector), duration: None, x: 0.0, y: 0.0 };
+        let nudge = |y| PointerAction::MoveBy { duration: None, x: 0.0, y };
+        let (down, up) = (PointerAction::Down { button: MOUSE_BUTTON_LEFT }, PointerAction::Up { button: MOUSE_BUTTON_LEFT });
+        let steps = [over(from), down, nudge(6.0), over(to), nudge(1.0), up];
+        let mouse = steps.into_iter().fold(MouseActions::new("mouse".to_owned()), MouseActions::then);
+        self.chromium.ask(self.chromium.client.perform_actions(mouse));
     }
 
     #[track_caller]
     pub fn choose(&self, selector: &str, value: &str) {
         self.chromium.ask(self.find(selector).select_by_value(value));
-    }
-
-    pub fn set_seed(&self, seed: &str) {
-        self.script("document.querySelector('#seed').select()", &[]);
-        self.press("#seed", &format!("{seed}\n"));
-    }
-
-    pub fn open_file(&self, file: &str) {
-        self.click(&format!("[data-file='{file}']"));
-    }
-
-    /// Replaces a file's text in one edit.
-    pub fn paste(&self, file: &str, text: &str) {
-        self.open_file(file);
-        let script = "const editor = document.querySelector('#editor');
-            editor.value = arguments[0];
-            editor.dispatchEvent(new InputEvent('input', {bubbles: true, inputType: 'insertFromPaste'}));";
-        self.script(script, &[text.into()]);
-    }
-
-    /// Selects the first `old` in the open file, and types over it key by key.
-    pub fn type_over(&self, old: &str, new: &str) {
-        let script = "const editor = document.querySelector('#editor'), at = editor.value.indexOf(arguments[0]);
-            editor.focus();
-            editor.setSelectionRange(at, at + arguments[0].length);
-            return at >= 0;";
-        assert_eq!(self.script(script, &[old.into()]), true, "the file has no `{old}`");
-        self.press("#editor", new);
     }
 
     /// Clicks the button and waits for the file, which takes the place of any earlier one of its name.
@@ -172,6 +225,11 @@ impl Page {
     }
 
     pub fn resize(&self, width: u32, height: u32) {
-        self.chromium.ask(self.chromium.client.set_window_size(width, height));
+        let metrics = json!({"width": width, "height": height, "deviceScaleFactor": 1, "mobile": false});
+        self.dev_tools("Emulation.setDeviceMetricsOverride", metrics);
+    }
+
+    pub fn screenshot(&self) -> Vec<u8> {
+        self.chromium.ask(self.chromium.client.screenshot())
     }
 }

@@ -1,8 +1,10 @@
 //! Serves `dist/` on the loopback, below a path, as a plain static host would.
 
 use std::fs;
-use std::path::Path;
+use std::net::TcpStream;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
+use std::thread::JoinHandle;
 
 use tiny_http::{Header, Response, Server};
 
@@ -10,19 +12,23 @@ const BASE: &str = "/some/sub-path/";
 
 pub struct Site {
     pub url: String,
-    server: Arc<Server>,
+    running: Option<(Arc<Server>, JoinHandle<()>)>,
     missed: Arc<Mutex<Vec<String>>>,
 }
 
 impl Site {
+    pub fn folder() -> PathBuf {
+        Path::new(env!("CARGO_MANIFEST_DIR")).join("dist")
+    }
+
     /// `alter` is given each file's name and contents, and returns what is sent.
     pub fn serve(alter: impl Fn(&str, Vec<u8>) -> Vec<u8> + Send + 'static) -> Self {
-        let dist = Path::new(env!("CARGO_MANIFEST_DIR")).join("dist");
+        let dist = Self::folder();
         assert!(dist.join("index.html").is_file(), "there is no site to test: run ./dev build first");
         let server = Arc::new(Server::http("127.0.0.1:0").unwrap());
-        let site = Self { url: format!("http://{}{BASE}", server.server_addr()), server, missed: Arc::default() };
-        let (server, missed) = (site.server.clone(), site.missed.clone());
-        std::thread::spawn(move || {
+        let mut site = Self { url: format!("http://{}{BASE}", server.server_addr()), running: None, missed: Arc::default() };
+        let (kept, missed) = (server.clone(), site.missed.clone());
+        let thread = std::thread::spawn(move || {
             for request in server.incoming_requests() {
                 let path = request.url().split('?').next().unwrap_or_default();
                 let name = path.strip_prefix(BASE).map(|name| if name.is_empty() { "index.html" } else { name });
@@ -40,7 +46,23 @@ impl Site {
                 let _ = request.respond(response);
             }
         });
+        site.running = Some((kept, thread));
         site
+    }
+
+    pub fn origin(&self) -> &str {
+        self.url.trim_end_matches(BASE)
+    }
+
+    /// Returns once its port refuses connections.
+    pub fn stop(&mut self) {
+        let Some((server, thread)) = self.running.take() else { return };
+        server.unblock();
+        let _ = thread.join();
+        drop(server);
+        while TcpStream::connect(self.origin().trim_start_matches("http://")).is_ok() {
+            std::thread::yield_now();
+        }
     }
 
     /// The paths that were asked for and are not part of the site.
@@ -51,7 +73,7 @@ impl Site {
 
 impl Drop for Site {
     fn drop(&mut self) {
-        self.server.unblock();
+        self.running.iter().for_each(|(server, _)| server.unblock());
     }
 }
 
@@ -60,6 +82,7 @@ fn content_type(name: &str) -> Header {
         Some("html") => "text/html",
         Some("css") => "text/css",
         Some("js") => "text/javascript",
+        Some("json") => "application/json",
         Some("svg") => "image/svg+xml",
         Some("wasm") => "application/wasm",
         _ => "application/octet-stream",

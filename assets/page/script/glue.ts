@@ -1,0 +1,29 @@
+// What the page's Rust calls in JavaScript. src/app/page/glue.rs is the other side.
+
+import type { Listener } from "./editor";
+import { chosenFiles, droppedFiles, saveFile } from "./files";
+import * as shelf from "./shelf";
+import { restoreTheme, switchTheme } from "./theme";
+import { keepOffline, update } from "./updates";
+import * as viewport from "./viewport";
+
+declare const WORKER_URL: string;
+declare const SHOWCASE_URL: string;
+
+const glue = {
+  ...shelf,
+  ...viewport,
+  chosenFiles,
+  droppedFiles,
+  saveFile,
+  switchTheme,
+  keepOffline,
+  update,
+  startWorker: (): Worker => new Worker(WORKER_URL),
+  fetchShowcase: async (): Promise<unknown> => (await fetch(SHOWCASE_URL)).json(),
+  openEditor: async (parent: HTMLElement, isEditable: boolean, listener: Listener): Promise<unknown> =>
+    new (await import("./editor")).Editor(parent, isEditable, listener),
+};
+
+Object.assign(globalThis, { glue });
+restoreTheme();

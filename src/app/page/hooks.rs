@@ -1,0 +1,201 @@
+//! Keeps the worker, the storage and the browser in step with the state.
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+use cep_planner::app::protocol::{FIRST_EXAMPLE, Inquiry, Question, Request, decode};
+use gloo::events::{EventListener, EventListenerOptions};
+use gloo::timers::callback::Timeout;
+use gloo::utils::{document, window};
+use serde::de::DeserializeOwned;
+use wasm_bindgen::closure::Closure;
+use wasm_bindgen::{JsCast, JsValue};
+use web_sys::HtmlElement;
+use yew::platform::spawn_local;
+use yew::prelude::*;
+
+use crate::glue;
+use crate::intake::{Intake, is_in};
+use crate::link::Link;
+use crate::shelf::Shelf;
+use crate::state::{Action, Activity, State};
+
+/// Long enough to pass over most keys of a word, short enough to feel immediate.
+const TYPING_PAUSE_MS: u32 = 80;
+
+/// The page's ways to the world outside it.
+pub struct Services {
+    pub dispatch: Callback<Action>,
+    pub link: Rc<Link>,
+    pub shelf: Rc<Shelf>,
+    pub intake: Intake,
+}
+
+impl Services {
+    pub fn open(self: &Rc<Self>, id: String) {
+        let services = self.clone();
+        spawn_local(async move { _ = services.try_to_open(&id).await });
+    }
+
+    async fn try_to_open(&self, id: &str) -> bool {
+        let project = self.shelf.load(id).await;
+        let is_open = project.is_ok();
+        let complaint = |reason| Action::Complain(format!("The project cannot be opened: {reason}."));
+        self.dispatch.emit(project.map_or_else(complaint, Action::Open));
+        is_open
+    }
+
+    /// Opens the project that the address names, or the last one saved, or else the first example.
+    async fn start(&self) {
+        let (named, headers) = (window().location().hash().unwrap_or_default(), self.shelf.list().await);
+        let wanted = headers.iter().find(|header| named.strip_prefix('#') == Some(&header.id)).or(headers.first());
+        if let Some(header) = wanted
+            && self.try_to_open(&header.id).await
+        {
+            return;
+        }
+        match glue::fetch_showcase().await.map_err(glue::reason).and_then(decode) {
+            Ok(findings) => self.dispatch.emit(Action::Showcase(findings)),
+            Err(_) => {
+                self.dispatch.emit(Action::OpenEmpty);
+                self.intake.example(FIRST_EXAMPLE);
+            }
+        }
+    }
+
+    async fn keep_offline(&self) {
+        let (shelf, dispatch) = (self.shelf.clone(), self.dispatch.clone());
+        let is_saved = Closure::<dyn Fn() -> bool>::new(move || shelf.is_saved());
+        let tell = Closure::<dyn Fn(String)>::new(move |news| {
+            dispatch.emit(if news == "update" { Action::OfferUpdate } else { Action::WorksOffline });
+        });
+        // Without HTTPS, or in a private window, there is no service worker. The page then does not say that there is.
+        let _ = glue::keep_offline(is_saved.into_js_value(), tell.into_js_value()).await;
+    }
+
+    fn listen(&self) -> Vec<EventListener> {
+        let (shelf, dispatch) = (self.shelf.clone(), self.dispatch.clone());
+        let options = EventListenerOptions::enable_prevent_default();
+        let mut listeners = self.intake.listen();
+        listeners.push(EventListener::new_with_options(&window(), "beforeunload", options, move |event| {
+            if !shelf.is_saved() {
+                event.prevent_default();
+            }
+        }));
+        listeners.push(EventListener::new_with_options(&window(), "keydown", options, move |event| {
+            event.dyn_ref().inspect(|event| shortcut(event, &dispatch));
+        }));
+        listeners
+    }
+}
+
+fn shortcut(event: &KeyboardEvent, dispatch: &Callback<Action>) {
+    let (is_command, is_in_field) = (event.ctrl_key() || event.meta_key(), is_in(event, "input, textarea"));
+    match event.key().to_lowercase().as_str() {
+        _ if event.default_prevented() || event.alt_key() || is_in(event, "dialog") => return,
+        "z" if is_command && !is_in_field => dispatch.emit(if event.shift_key() { Action::Redo } else { Action::Undo }),
+        "y" if is_command && !is_in_field => dispatch.emit(Action::Redo),
+        "k" if is_command => focus("search"),
+        "/" if !is_in(event, "input, textarea, select, .editor") => focus("search"),
+        "escape" if !is_in_field => dispatch.emit(Action::Select(None)),
+        _ => return,
+    }
+    event.prevent_default();
+}
+
+pub fn focus(id: &str) {
+    document().get_element_by_id(id).map(|element| element.unchecked_into::<HtmlElement>().focus());
+}
+
+#[hook]
+pub fn use_services(state: &UseReducerHandle<State>) -> Rc<Services> {
+    let dispatcher = state.dispatcher();
+    let services = use_memo((), move |()| {
+        let dispatch = Callback::from(move |action| dispatcher.dispatch(action));
+        let (link, shelf) = (Link::new(dispatch.clone()), Shelf::new(dispatch.clone()));
+        Services { intake: Intake { link: link.clone(), dispatch: dispatch.clone() }, dispatch, link, shelf }
+    });
+    let starter = services.clone();
+    use_effect_with((), move |()| {
+        let listeners = starter.listen();
+        spawn_local(async move { starter.start().await });
+        || drop(listeners)
+    });
+    // Not before the first view, from which it would take the network.
+    let keeper = services.clone();
+    use_effect_with(state.opened > 0, move |&is_open| {
+        if is_open {
+            spawn_local(async move { keeper.keep_offline().await });
+        }
+    });
+    use_planning(state, services.clone());
+    use_saving(state, services.shelf.clone());
+    services
+}
+
+/// Sends each revision to the worker, and each amendment once those before it are made.
+#[hook]
+fn use_planning(state: &State, services: Rc<Services>) {
+    let pause = if state.activity == (Activity::Changed { by_typing: true }) { TYPING_PAUSE_MS } else { 0 };
+    let (link, document, project) = (services.link.clone(), state.document.clone(), state.opened);
+    use_effect_with(state.revision, move |&revision| {
+        let send = move || link.send(&Request::Plan { revision, project, document: (*document).clone() });
+        let timer = (project > 0).then(|| Timeout::new(pause, send));
+        || drop(timer)
+    });
+    let (next, document) = (state.amendments.first().cloned(), state.document.clone());
+    use_effect_with((state.revision, state.amended, next.is_some()), move |&(revision, number, _)| {
+        let Some((amendment, _)) = next else { return };
+        spawn_local(async move {
+            let outcome = services.link.ask(Question::Amend((*document).clone(), amendment)).await;
+            services.dispatch.emit(Action::Amended(revision, number, outcome));
+        });
+    });
+}
+
+/// Saves each change at once, and names the project in the address, so that a reload finds it.
+#[hook]
+fn use_saving(state: &State, shelf: Rc<Shelf>) {
+    let shown = shelf.clone();
+    use_effect_with((state.header.id.clone(), state.header.name.clone()), move |(id, name)| {
+        if !id.is_empty() {
+            shown.show(id);
+            document().set_title(&format!("{name} · cep-planner"));
+            let _ = gloo::utils::history().replace_state_with_url(&JsValue::NULL, "", Some(&format!("#{id}")));
+        }
+    });
+    let project = (state.header.clone(), state.document.clone());
+    use_effect_with(state.changes, move |&changes| {
+        if changes > 0 {
+            shelf.save(project);
+        }
+    });
+}
+
+/// The worker's answer about the plan on show. An earlier answer stays until the next one comes.
+#[hook]
+pub fn use_answer<T: DeserializeOwned + 'static>(
+    link: &Rc<Link>,
+    state: &State,
+    inquiry: Option<Inquiry>,
+) -> Option<Result<Rc<T>, String>> {
+    let answer = use_state(|| None);
+    let (link, setter) = (link.clone(), answer.setter());
+    let inquiry = inquiry.filter(|_| state.plans_shown > 0 && !matches!(state.activity, Activity::Failed(_)));
+    let is_asked = inquiry.is_some();
+    use_effect_with((inquiry, state.plans_shown), move |(inquiry, _)| {
+        let is_wanted = Rc::new(Cell::new(true));
+        let (inquiry, is_still_wanted) = (inquiry.clone(), is_wanted.clone());
+        spawn_local(async move {
+            let answer = match inquiry {
+                Some(inquiry) => Some(link.ask(Question::About(inquiry)).await.map(Rc::new)),
+                None => None,
+            };
+            if is_still_wanted.get() {
+                setter.set(answer);
+            }
+        });
+        move || is_wanted.set(false)
+    });
+    (*answer).clone().filter(|_| is_asked)
+}

@@ -1,0 +1,14 @@
+//! The web page, which Trunk builds from `index.html`.
+
+mod glue;
+mod hooks;
+mod intake;
+mod link;
+mod shelf;
+mod state;
+mod view;
+
+fn main() {
+    let root = gloo::utils::document().get_element_by_id("page").expect("index.html has an element for the page");
+    yew::Renderer::<view::Page>::with_root(root).render();
+}

@@ -1,0 +1,169 @@
+//! The saved projects. What could not be written yet stays in memory, and is read from there.
+
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use cep_planner::app::protocol::{Document, decode, encode};
+use serde::{Deserialize, Serialize};
+use wasm_bindgen::JsValue;
+use wasm_bindgen::closure::Closure;
+use yew::Callback;
+use yew::platform::spawn_local;
+
+use crate::glue;
+use crate::state::{Action, Saving};
+
+/// The version of a stored [`Header`] and [`Document`] that this page writes, and the latest that it reads.
+const FORMAT: u32 = 1;
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Header {
+    format: u32,
+    pub id: String,
+    pub name: String,
+    /// The example that it started as.
+    pub example: Option<String>,
+    /// Counts the saves, so that one tab never writes over another's.
+    version: u32,
+    /// In milliseconds since 1970.
+    pub saved_at: f64,
+}
+
+impl Header {
+    /// With a number after the name, if one of `others` has it.
+    pub fn new(name: &str, example: Option<String>, others: &[Header]) -> Self {
+        let names = [name.to_owned()].into_iter().chain((2..).map(|number| format!("{name} {number}")));
+        let name = names.into_iter().find(|name| others.iter().all(|other| other.name != *name)).unwrap_or_default();
+        let id = format!("{:016x}", getrandom::u64().expect("every browser draws random numbers"));
+        Self { format: FORMAT, id, name, example, ..Self::default() }
+    }
+}
+
+pub type Project = (Header, Rc<Document>);
+
+pub struct Shelf {
+    dispatch: Callback<Action>,
+    unsaved: RefCell<BTreeMap<String, Project>>,
+    /// What this tab last read or wrote.
+    versions: RefCell<BTreeMap<String, u32>>,
+    /// The project that this tab shows.
+    current: RefCell<String>,
+    is_writing: Cell<bool>,
+}
+
+impl Shelf {
+    pub fn new(dispatch: Callback<Action>) -> Rc<Self> {
+        let (unsaved, versions, current, is_writing) = Default::default();
+        let shelf = Rc::new(Self { dispatch, unsaved, versions, current, is_writing });
+        let watcher = shelf.clone();
+        glue::watch_projects(Closure::<dyn Fn(String)>::new(move |id| watcher.follow(id)).into_js_value());
+        shelf
+    }
+
+    pub fn is_saved(&self) -> bool {
+        self.unsaved.borrow().is_empty()
+    }
+
+    pub fn show(&self, id: &str) {
+        self.current.replace(id.to_owned());
+    }
+
+    /// The last saved first. Storage that cannot be read lists nothing, and is reported by the first save.
+    pub async fn list(&self) -> Rc<Vec<Header>> {
+        let stored: Vec<Header> = glue::list_projects().await.ok().and_then(|list| decode(list).ok()).unwrap_or_default();
+        let unsaved = self.unsaved.borrow();
+        let stored = stored.into_iter().filter(|header| !unsaved.contains_key(&header.id));
+        let headers = Rc::new(unsaved.values().map(|(header, _)| header.clone()).chain(stored).collect::<Vec<_>>());
+        self.dispatch.emit(Action::List(headers.clone()));
+        headers
+    }
+
+    pub async fn load(&self, id: &str) -> Result<Project, String> {
+        if let Some(project) = self.unsaved.borrow().get(id) {
+            return Ok(project.clone());
+        }
+        let project = read(id).await?;
+        self.versions.borrow_mut().insert(id.to_owned(), project.0.version);
+        Ok(project)
+    }
+
+    pub async fn delete(&self, id: &str) {
+        self.unsaved.borrow_mut().remove(id);
+        if let Err(error) = glue::delete_project(id).await {
+            self.dispatch.emit(Action::Complain(format!("The project was not deleted: {}.", glue::reason(error))));
+        }
+        self.list().await;
+    }
+
+    pub fn save(self: &Rc<Self>, project: Project) {
+        self.unsaved.borrow_mut().insert(project.0.id.clone(), project);
+        self.flush();
+    }
+
+    /// One write at a time, each of the newest text.
+    pub fn flush(self: &Rc<Self>) {
+        if self.is_writing.replace(true) {
+            return;
+        }
+        let shelf = self.clone();
+        spawn_local(async move {
+            let outcome = shelf.write_all().await;
+            shelf.is_writing.set(false);
+            shelf.dispatch.emit(Action::Saved(outcome.map_or_else(Saving::Failed, |()| Saving::Done)));
+            shelf.list().await;
+        });
+    }
+
+    async fn write_all(&self) -> Result<(), String> {
+        loop {
+            // The open project goes first, so that another that does not fit cannot hold it up.
+            let open = self.unsaved.borrow().get(&*self.current.borrow()).cloned();
+            let next = open.or_else(|| self.unsaved.borrow().values().next().cloned());
+            let Some(project @ (header, document)) = &next else { return Ok(()) };
+            let version = self.versions.borrow().get(&header.id).copied().unwrap_or(0);
+            let written = glue::save_project(encode(&Header { version, ..header.clone() }), encode(document)).await;
+            let Some(version) = decode(written.map_err(glue::reason)?)? else {
+                self.fork(header).await;
+                continue;
+            };
+            self.versions.borrow_mut().insert(header.id.clone(), version);
+            self.unsaved.borrow_mut().retain(|_, other| !(other.0 == project.0 && Rc::ptr_eq(&other.1, document)));
+        }
+    }
+
+    /// Another tab has saved the project since this one read it, so this tab's text goes on as a copy.
+    async fn fork(&self, header: &Header) {
+        let copy = Header::new(&format!("{} (copy)", header.name), header.example.clone(), &self.list().await);
+        let Some((_, document)) = self.unsaved.borrow_mut().remove(&header.id) else { return };
+        self.unsaved.borrow_mut().insert(copy.id.clone(), (copy.clone(), document));
+        self.dispatch.emit(Action::Fork { of: header.id.clone(), copy });
+    }
+
+    /// Takes up what another tab has saved, unless this one has changes of its own.
+    fn follow(self: &Rc<Self>, id: String) {
+        let shelf = self.clone();
+        spawn_local(async move {
+            let is_wanted = || *shelf.current.borrow() == id && !shelf.unsaved.borrow().contains_key(&id);
+            if is_wanted()
+                && let Ok(project) = read(&id).await
+                && is_wanted()
+                && shelf.versions.borrow().get(&id) < Some(&project.0.version)
+            {
+                shelf.versions.borrow_mut().insert(id.clone(), project.0.version);
+                shelf.dispatch.emit(Action::Follow(project));
+            }
+            shelf.list().await;
+        });
+    }
+}
+
+async fn read(id: &str) -> Result<Project, String> {
+    let stored = js_sys::Array::from(&glue::load_project(id).await.map_err(glue::reason)?);
+    let header: Header = decode::<Option<_>>(stored.get(0))?.ok_or("it has been deleted")?;
+    if header.format > FORMAT {
+        return Err("it was saved by a later version of this page".to_owned());
+    }
+    let document: JsValue = stored.get(1);
+    Ok((header, Rc::new(decode(document)?)))
+}

@@ -1,0 +1,126 @@
+//! Opening a project, and taking in what the user imports. An import replaces no file unasked.
+
+use std::rc::Rc;
+
+use cep_planner::app::protocol::{Amendment, Arrival, Document, FIRST_EXAMPLE, Finding};
+
+use super::{Dialog, Saving, State};
+use crate::shelf::{Header, Project};
+
+const EMPTY_RULES: &str =
+    "// Paste your rules here, in DRL or in shorthand:\n// Rule 1 when Speed > 80 && Rpm > 4000 then Warn the driver\n";
+const MOST_SKIPPED_NAMES: usize = 3;
+
+pub fn has_rules(arrival: &Arrival) -> bool {
+    arrival.document.paths().any(|path| path.to_lowercase().ends_with(".drl"))
+}
+
+/// A sample is measured unasked only if it comes without streams of its own.
+fn needs_inferring(arrival: &Arrival) -> bool {
+    let has_streams = arrival.document.paths().any(|path| path.ends_with(".json") && path != "cluster.json");
+    !arrival.samples.is_empty() && !has_streams
+}
+
+impl State {
+    pub(super) fn open(&mut self, (header, document): Project, saving: Saving) {
+        let old = std::mem::take(self);
+        *self = Self {
+            header,
+            document,
+            // Some other project is still to be saved.
+            saving: if matches!(old.saving, Saving::Failed(_)) { old.saving } else { saving },
+            opened: old.opened + 1,
+            changes: old.changes,
+            projects: old.projects,
+            revision: old.revision,
+            expected: old.expected,
+            plan_view: old.plan_view,
+            notices: old.notices,
+            works_offline: old.works_offline,
+            has_update: old.has_update,
+            ..Self::default()
+        };
+        self.keep_a_file_open();
+        self.revise(false);
+    }
+
+    pub(super) fn open_showcase(&mut self, findings: Vec<Finding>) {
+        for finding in findings {
+            match finding {
+                Finding::Opened(document) => {
+                    let header = Header::new(FIRST_EXAMPLE, Some(FIRST_EXAMPLE.to_owned()), &self.projects);
+                    self.open((header, Rc::new(document)), Saving::Untouched);
+                }
+                Finding::Planned(summary, _) => self.results.plan = self.dated(summary),
+                other => self.learn(other),
+            }
+        }
+        self.results.showcase = Some(self.revision);
+    }
+
+    pub(super) fn open_empty(&mut self) {
+        let document = Document { texts: [("rules.drl".to_owned(), EMPTY_RULES.into())].into(), ..Document::default() };
+        self.open((Header::new("untitled", None, &self.projects), Rc::new(document)), Saving::Untouched);
+    }
+
+    pub(super) fn arrive(&mut self, arrival: Result<Rc<Arrival>, String>, example: Option<String>) {
+        self.expected -= 1;
+        let is_untouched = self.saving == Saving::Untouched;
+        match arrival {
+            Err(reason) => self.notify(true, format!("Nothing was imported: {reason}")),
+            Ok(arrival) if arrival.document.paths().next().is_none() && arrival.samples.is_empty() => {
+                let wanted = "rules (.drl), classes (.java, .jar), settings (.json) or events (.csv, .jsonl)";
+                self.notify(true, format!("Nothing was imported: there are no {wanted} in it."));
+            }
+            Ok(arrival) if example.is_some() || (is_untouched && has_rules(&arrival)) => {
+                self.open_new(&arrival, example);
+            }
+            Ok(arrival) if !is_untouched && !has_rules(&arrival) && self.replaced_by(&arrival).is_empty() => {
+                self.merge(&arrival);
+            }
+            Ok(arrival) => self.dialog = Some(Dialog::Arrival(arrival)),
+        }
+    }
+
+    /// The files that adding the import to this project would change.
+    pub fn replaced_by(&self, arrival: &Arrival) -> Vec<String> {
+        let (own, new) = (&self.document, &arrival.document);
+        let is_same = |path: &str| own.texts.get(path).is_some_and(|text| new.texts.get(path) == Some(text));
+        let paths = new.paths().map(String::as_str).chain(needs_inferring(arrival).then_some("data.json"));
+        paths.filter(|path| own.has(path) && !is_same(path)).map(str::to_owned).collect()
+    }
+
+    pub(super) fn open_new(&mut self, arrival: &Arrival, example: Option<String>) {
+        let header = Header::new(&arrival.name, example, &self.projects);
+        self.open((header, Rc::new(arrival.document.clone())), Saving::Underway);
+        self.touch();
+        self.take_the_rest(arrival);
+    }
+
+    pub(super) fn merge(&mut self, arrival: &Arrival) {
+        self.edit("the import", |document| {
+            document.add(&arrival.document);
+            if arrival.document.anchor.is_some() {
+                (document.anchor, document.settings) = (arrival.document.anchor.clone(), arrival.document.settings);
+            }
+        });
+        self.file = arrival.document.paths().next().unwrap_or(&self.file).clone();
+        self.dialog = None;
+        self.take_the_rest(arrival);
+    }
+
+    fn take_the_rest(&mut self, arrival: &Arrival) {
+        if !arrival.samples.is_empty() {
+            self.samples = Rc::new(arrival.samples.clone());
+        }
+        if needs_inferring(arrival) {
+            self.amendments.push((Amendment::Infer(arrival.samples.clone(), None), "measure the sample".to_owned()));
+        }
+        if !arrival.skipped.is_empty() {
+            let named = &arrival.skipped[..arrival.skipped.len().min(MOST_SKIPPED_NAMES)];
+            let more = arrival.skipped.len() - named.len();
+            let more = if more > 0 { format!(" and {more} more") } else { String::new() };
+            self.notify(false, format!("Left out, as no part of a project: {}{more}.", named.join(", ")));
+        }
+    }
+}

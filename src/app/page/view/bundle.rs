@@ -1,0 +1,123 @@
+//! The bundle's files, to read before they are downloaded.
+
+use std::rc::Rc;
+
+use cep_planner::app::protocol::{Export, Generated, Inquiry, Listing, Question, Subject};
+use yew::prelude::*;
+
+use super::Shared;
+use super::editor::{Editor, Same};
+use super::icons::{self, icon};
+use super::parts::{empty, export_button};
+use super::words::{count, size};
+use crate::hooks::use_answer;
+use crate::state::Jump;
+
+#[component]
+pub fn BundleView(shared: &Shared) -> Html {
+    let (state, selection) = (&shared.state, &shared.state.selection);
+    // The file that the user opened, with what was selected then. Another selection shows its own file.
+    let opened = use_state(|| None::<(String, Option<Subject>)>);
+    // Unless it was made in the preview, which then stays where it is.
+    let is_reading = use_state_eq(|| false);
+    let path = opened.as_ref().filter(|(_, then)| then == selection || selection.is_none() || *is_reading);
+    let inquiry = Inquiry::Bundle { path: path.map(|(path, _)| path.clone()), subject: selection.clone() };
+    let answer = use_answer::<Listing>(&shared.services.link, state, Some(inquiry));
+    let place = answer.clone().and_then(|listing| listing.ok()?.place.clone());
+    let is_followed = !*is_reading;
+    let jump = use_memo(place.clone(), |place| {
+        place.clone().filter(|_| is_followed).map(|place| Same(Rc::new(Jump { place, takes_focus: false })))
+    });
+    let (opener, then) = (opened.setter(), selection.clone());
+    let open = Callback::from(move |path| opener.set(Some((path, then.clone()))));
+    let preview = |listing: &Listing| {
+        let (entered, left, open, path) = (is_reading.setter(), is_reading.setter(), open.clone(), listing.path.clone());
+        let (kept, kept_path) = (open.clone(), path.clone());
+        let onfocusin = move |_| {
+            open.emit(path.clone());
+            entered.set(true);
+        };
+        let onfocusout = move |_| {
+            kept.emit(kept_path.clone());
+            left.set(false);
+        };
+        html! {
+            <div id="preview" data-shown={listing.path.clone()} {onfocusin} {onfocusout}>
+                <h3 title={listing.path.clone()}>{ &listing.path }</h3>
+                if let Some(text) = &listing.text {
+                    <Editor
+                        path={listing.path.clone()}
+                        text={Same(text.clone())}
+                        shaded={Some(place.clone())}
+                        jump={(*jump).clone()}
+                        oncaret={shared.select_at(&listing.path, Inquiry::GeneratedAt)}
+                    />
+                } else {
+                    { empty("This file is not text.") }
+                }
+            </div>
+        }
+    };
+    html! {
+        <>
+            { instructions(shared) }
+            { match &answer {
+                Some(Ok(listing)) => html!(<div class="explorer">{ files(listing, &open) }{ preview(listing) }</div>),
+                Some(Err(reason)) => empty(reason),
+                None => empty("Writing the bundle…"),
+            } }
+        </>
+    }
+}
+
+fn instructions(shared: &Shared) -> Html {
+    let example = shared.state.header.example.as_ref();
+    html! {
+        <div class="how">
+            <p>{ "A Maven project that needs only Java 17 and Maven. This runs it on Storm and on one Drools engine, and compares their detections:" }</p>
+            <pre tabindex="0">
+                { "unzip bundle.zip -d bundle && " }
+                { if example.is_some() { "unzip events.zip && bundle/run verify --events events" } else { "bundle/run verify --events PATH" } }
+            </pre>
+            <div class="actions">
+                { export_button(shared, Export::Bundle, "download-here", "bundle.zip") }
+                { export_button(shared, Export::PlanJson, "download-json", "plan.json") }
+                if let Some(example) = example {
+                    <button id="download-events" title="The example's generated events" onclick={shared.download("events.zip", Question::Events(example.clone()))}>
+                        { icon(icons::DOWNLOAD) }{ "events.zip" }
+                    </button>
+                }
+            </div>
+        </div>
+    }
+}
+
+fn files(listing: &Listing, open: &Callback<String>) -> Html {
+    let entry = |file: &Generated| {
+        let (folder, name) = file.path.rsplit_once('/').unwrap_or(("", &file.path));
+        let path = file.path.clone();
+        html! {
+            <li class={classes!(file.has_subject.then_some("related"))}>
+                <button
+                    data-path={file.path.clone()}
+                    title={format!("{}, {}{}", file.path, size(file.bytes), if file.has_subject { ", names what is selected" } else { "" })}
+                    aria-pressed={(file.path == listing.path).to_string()}
+                    onclick={open.reform(move |_| path.clone())}
+                >
+                    <span>{ name }</span>
+                    <small>{ folder.rsplit('/').next() }</small>
+                </button>
+            </li>
+        }
+    };
+    let (runtime, generated): (Vec<_>, Vec<_>) = listing.files.iter().partition(|file| file.is_runtime);
+    html! {
+        <nav aria-label="Files of the bundle">
+            <ul id="generated">{ for generated.into_iter().map(entry) }</ul>
+            <details id="runtime">
+                <summary title="The same in every bundle">{ format!("Runtime: {}", count(runtime.len(), "file")) }</summary>
+                <ul>{ for runtime.into_iter().map(entry) }</ul>
+            </details>
+        </nav>
+    }
+}

@@ -1,0 +1,103 @@
+//! The plan against the one before the last change: figures, loads and moves.
+
+use cep_planner::app::protocol::{Change, Move, Subject};
+use cep_planner::plan::{figure, load_text};
+use yew::prelude::*;
+
+use super::Shared;
+use super::parts::{bar, empty, head, more, name};
+use super::words::{against, count};
+
+const MOST_MACHINES: usize = 200;
+
+pub fn changes_view(shared: &Shared) -> Html {
+    let Some(change) = &shared.state.results.change else {
+        return empty("Edit a rule, move a handler, remove a machine or double a rate. The new plan then stands here against the old.");
+    };
+    let rules = [(change.added, "added"), (change.removed, "removed")].into_iter().filter(|(number, _)| *number > 0);
+    let rules: Vec<_> = rules.map(|(number, verb)| format!("{} {verb}.", count(number, "rule"))).collect();
+    html! {
+        <div id="changes" class="scroll sheets" tabindex="0" role="group" aria-label="Changes">
+            <section>
+                <h3>{ "The new plan against the old" }</h3>
+                { figures(change) }
+            </section>
+            if change.models[0] == change.models[1] {
+                <section>
+                    <h3>{ "Load on each machine" }</h3>
+                    { loads(change) }
+                </section>
+            }
+            <section>
+                <h3>{ if change.moves.total == 0 { "Nothing moves".to_owned() } else { count(change.moves.total, "move") } }</h3>
+                <p>{ rules.join(" ") }</p>
+                if change.moves.total > 0 {
+                    <table id="moves" class="list">
+                        { head(&["Handler", "From", "To"]) }
+                        <tbody>{ for change.moves.items.iter().map(|one| moved(shared, one)) }</tbody>
+                    </table>
+                    { more(change.moves.left_out()) }
+                }
+            </section>
+        </div>
+    }
+}
+
+fn figures(Change { models, figures: [old, new], .. }: &Change) -> Html {
+    let tile = |name: &'static str, [before, after]: [String; 2], verdict: String| {
+        html!(<div><dt>{ name }</dt><dd class="value">{ after }</dd><dd>{ format!("{verdict}; was {before}") }</dd></div>)
+    };
+    let load = |name, old: f64, new: f64| {
+        let verdict = if models[0] == models[1] { against(new, old) } else { "by another model".to_owned() };
+        tile(name, [load_text(models[0], old), load_text(models[1], new)], verdict)
+    };
+    html! {
+        <dl class="tiles three">
+            { load("Busiest core", old.peak, new.peak) }
+            { load("All cores together", old.total, new.total) }
+            { tile("Replication", [old.replication, new.replication].map(figure), against(new.replication, old.replication)) }
+        </dl>
+    }
+}
+
+fn loads(change: &Change) -> Html {
+    let largest = change.loads.iter().flat_map(|(_, loads)| loads.iter().flatten().copied()).fold(f64::MIN_POSITIVE, f64::max);
+    let text = |load: Option<f64>, absent: &str| load.map_or_else(|| absent.to_owned(), |load| load_text(change.models[1], load));
+    let row = |(machine, [old, new]): &(String, [Option<f64>; 2])| {
+        html! {
+            <tr>
+                <th scope="row">{ machine }</th>
+                <td class="bars">
+                    <div class="track thin">{ bar("old", old.unwrap_or(0.0) / largest) }</div>
+                    <div class="track thin">{ bar("", new.unwrap_or(0.0) / largest) }</div>
+                </td>
+                <td class="number">{ text(*old, "not there") }</td>
+                <td class="number"><strong>{ text(*new, "removed") }</strong></td>
+            </tr>
+        }
+    };
+    html! {
+        <>
+            <table id="before-after" class="list">
+                { head(&["Machine", "Old above, new below", "Old", "New"]) }
+                <tbody>{ for change.loads.iter().take(MOST_MACHINES).map(row) }</tbody>
+            </table>
+            { more(change.loads.len().saturating_sub(MOST_MACHINES)) }
+        </>
+    }
+}
+
+fn moved(shared: &Shared, one: &Move) -> Html {
+    html! {
+        <tr>
+            <th scope="row">
+                { name(shared, Subject::Rule(one.rule.clone())) }
+                if one.rules > 1 {
+                    <small>{ format!("with {}", count(one.rules - 1, "tied rule")) }</small>
+                }
+            </th>
+            <td>{ &one.from }</td>
+            <td>{ &one.to }</td>
+        </tr>
+    }
+}

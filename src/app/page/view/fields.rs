@@ -1,0 +1,76 @@
+//! Form controls that show a value of the state.
+
+use web_sys::{HtmlInputElement, HtmlSelectElement};
+use yew::prelude::*;
+
+#[derive(PartialEq, Properties)]
+pub struct FieldProps {
+    pub label: AttrValue,
+    pub value: AttrValue,
+    #[prop_or_default]
+    pub placeholder: AttrValue,
+    #[prop_or_default]
+    pub class: Classes,
+    /// The field goes back to `value` whenever this changes, unless it is being typed in.
+    #[prop_or_default]
+    pub epoch: u32,
+    pub onchange: Callback<String>,
+}
+
+/// Not the `value` attribute, with which each redrawing would undo what is being typed.
+#[component]
+pub fn Field(props: &FieldProps) -> Html {
+    let (field, is_typed_in) = (use_node_ref(), use_mut_ref(|| false));
+    let (shown, is_busy) = (field.clone(), is_typed_in.clone());
+    use_effect_with((props.value.clone(), props.epoch), move |(value, _)| {
+        if let Some(field) = shown.cast::<HtmlInputElement>().filter(|field| !*is_busy.borrow() && field.value() != **value) {
+            field.set_value(value);
+        }
+    });
+    let (typing, left) = (is_typed_in.clone(), is_typed_in.clone());
+    let onchange = props.onchange.reform(move |event: Event| {
+        is_typed_in.replace(false);
+        event.target_unchecked_into::<HtmlInputElement>().value().trim().to_owned()
+    });
+    html! {
+        <input
+            ref={field}
+            class={props.class.clone()}
+            aria-label={props.label.clone()}
+            placeholder={props.placeholder.clone()}
+            autocomplete="off"
+            spellcheck="false"
+            oninput={move |_| _ = typing.replace(true)}
+            onblur={move |_| _ = left.replace(false)}
+            {onchange}
+        />
+    }
+}
+
+#[derive(PartialEq, Properties)]
+pub struct ChoiceProps {
+    #[prop_or_default]
+    pub id: Option<AttrValue>,
+    pub label: AttrValue,
+    pub options: Vec<AttrValue>,
+    pub value: AttrValue,
+    pub onchange: Callback<String>,
+}
+
+/// A `select` that shows `value`, whatever the user chose before.
+#[component]
+pub fn Choice(props: &ChoiceProps) -> Html {
+    let select = use_node_ref();
+    let shown = select.clone();
+    use_effect_with((props.value.clone(), props.options.clone()), move |(value, _)| {
+        shown.cast::<HtmlSelectElement>().inspect(|select| select.set_value(value));
+    });
+    let onchange = props.onchange.reform(|event: Event| event.target_unchecked_into::<HtmlSelectElement>().value());
+    html! {
+        <select id={props.id.clone()} ref={select} aria-label={props.label.clone()} autocomplete="off" {onchange}>
+            for option in &props.options {
+                <option value={option.clone()}>{ option.clone() }</option>
+            }
+        </select>
+    }
+}

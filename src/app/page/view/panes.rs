@@ -1,0 +1,175 @@
+//! The workbench: the project on the left, the plan in the middle, and what is selected on the right.
+
+use cep_planner::app::protocol::Footing;
+use yew::prelude::*;
+
+use super::bundle::BundleView;
+use super::changes::changes_view;
+use super::files::files_view;
+use super::graph::GraphView;
+use super::icons::{self, icon, icon_button};
+use super::inspector::inspector;
+use super::load::load_view;
+use super::parts::empty;
+use super::rules::RulesView;
+use super::strategies::strategies_view;
+use super::tables::{Table, TableView};
+use super::Shared;
+use crate::hooks::focus;
+use crate::state::{Action, InputView, PlanView};
+
+const INPUT_VIEWS: [(InputView, &str); 4] = [
+    (InputView::Files, "Files"),
+    (InputView::Rules, "Rules"),
+    (InputView::Streams, "Streams"),
+    (InputView::Machines, "Machines"),
+];
+
+const PLAN_VIEWS: [(PlanView, &str); 5] = [
+    (PlanView::Graph, "Graph"),
+    (PlanView::Load, "Load"),
+    (PlanView::Strategies, "Strategies"),
+    (PlanView::Changes, "Changes"),
+    (PlanView::Bundle, "Bundle"),
+];
+
+#[component]
+pub fn Panes(shared: &Shared) -> Html {
+    let (state, results) = (&shared.state, &shared.state.results);
+    let wide = use_state(|| None::<&'static str>);
+    let widen = |pane: &'static str| {
+        let (is_wide, wide) = (*wide == Some(pane), wide.setter());
+        let (path, label) = if is_wide { (icons::NARROW, "Show both panes") } else { (icons::WIDEN, "Widen this pane") };
+        icon_button("widen", path, label, Some(Callback::from(move |_| wide.set((!is_wide).then_some(pane)))))
+    };
+    let input_count = |view| {
+        results.reading.as_ref().and_then(|reading| match view {
+            InputView::Files => None,
+            InputView::Rules => Some(reading.rules),
+            InputView::Streams => Some(reading.tables.streams.len()),
+            InputView::Machines => Some(reading.tables.machines.len()),
+        })
+    };
+    let plan_count = |view| results.change.as_ref().filter(|_| view == PlanView::Changes).map(|one| one.moves.total);
+    let is_stale = match state.plan_view {
+        PlanView::Strategies => state.is_stale(&results.comparison),
+        _ => state.is_stale(&results.plan),
+    };
+    html! {
+        <div class="panes" data-wide={*wide}>
+            <section id="project" class="pane" aria-label="Project">
+                <div class="pane-top">
+                    { tabs("Project", &INPUT_VIEWS, state.input_view, input_count, shared.services.dispatch.reform(Action::ShowInput)) }
+                    { widen("project") }
+                </div>
+                { panel(&INPUT_VIEWS, state.input_view, false, input_view(shared)) }
+            </section>
+            <section id="plan" class="pane" aria-label="Plan">
+                <div class="pane-top">
+                    { tabs("Plan", &PLAN_VIEWS, state.plan_view, plan_count, shared.services.dispatch.reform(Action::ShowPlan)) }
+                    if is_stale {
+                        <span class="badge" title="This is of the files as they were before the last change.">{ "stale" }</span>
+                    }
+                    { widen("plan") }
+                </div>
+                { panel(&PLAN_VIEWS, state.plan_view, is_stale, plan_view(shared)) }
+                { remarks(shared) }
+            </section>
+            { inspector(shared) }
+        </div>
+    }
+}
+
+fn input_view(shared: &Shared) -> Html {
+    match shared.state.input_view {
+        InputView::Files => files_view(shared),
+        InputView::Rules => html!(<RulesView ..shared.clone() />),
+        InputView::Streams => html!(<TableView key="streams" shared={shared.clone()} table={Table::Streams} />),
+        InputView::Machines => html!(<TableView key="machines" shared={shared.clone()} table={Table::Machines} />),
+    }
+}
+
+fn plan_view(shared: &Shared) -> Html {
+    match (shared.state.plan_view, &shared.state.results.plan) {
+        (PlanView::Strategies, _) => strategies_view(shared),
+        (PlanView::Load, _) => load_view(shared),
+        (_, None) => empty("This appears once there is a plan. Drop rules anywhere on the page, or type them in."),
+        (PlanView::Graph, Some(_)) => html!(<GraphView ..shared.clone() />),
+        (PlanView::Changes, Some(_)) => changes_view(shared),
+        (PlanView::Bundle, Some(_)) => html!(<BundleView ..shared.clone() />),
+    }
+}
+
+/// What holds for the plan, whichever view shows it.
+fn remarks(shared: &Shared) -> Html {
+    let Some(plan) = &shared.state.results.plan else { return Html::default() };
+    let footing = match plan.footing {
+        Footing::Fresh => None,
+        Footing::Near => Some("This plan stays close to an earlier one, so that little has to move."),
+        Footing::Held => Some("This plan is kept as it was placed by hand, or as its bundle had it."),
+    };
+    html! {
+        <>
+            if plan.limits_broken.total > 0 {
+                <div id="broken" class="banner bad">
+                    { icon(icons::WARNING) }
+                    <p>{ format!("This plan breaks {}: {}.", super::words::count(plan.limits_broken.total, "limit"), plan.limits_broken.items.join("; ")) }</p>
+                </div>
+            }
+            if let Some(footing) = footing {
+                <div id="footing" class="banner">
+                    <p>{ footing }</p>
+                    <button onclick={shared.on(|| Action::DropAnchor)}>{ "Search afresh" }</button>
+                </div>
+            }
+        </>
+    }
+}
+
+fn tab_id(name: &str) -> String {
+    format!("tab-{}", name.to_lowercase())
+}
+
+fn tabs<V: Copy + PartialEq + 'static>(
+    label: &'static str,
+    views: &'static [(V, &'static str)],
+    current: V,
+    count: impl Fn(V) -> Option<usize>,
+    show: Callback<V>,
+) -> Html {
+    let (at, stepper) = (views.iter().take_while(|(view, _)| *view != current).count(), show.clone());
+    let onkeydown = move |event: KeyboardEvent| {
+        let (view, name) = match event.key().as_str() {
+            "ArrowRight" => views[(at + 1) % views.len()],
+            "ArrowLeft" => views[(at + views.len() - 1) % views.len()],
+            "Home" => views[0],
+            "End" => views[views.len() - 1],
+            _ => return,
+        };
+        event.prevent_default();
+        stepper.emit(view);
+        focus(&tab_id(name));
+    };
+    let tab = |&(view, name): &(V, &'static str)| {
+        html! {
+            <button
+                id={tab_id(name)}
+                role="tab"
+                aria-selected={(view == current).to_string()}
+                tabindex={if view == current { "0" } else { "-1" }}
+                onclick={show.reform(move |_| view)}
+            >
+                { name }
+                if let Some(count) = count(view) {
+                    { " " }<small>{ count }</small>
+                }
+            </button>
+        }
+    };
+    html!(<div role="tablist" aria-label={label} {onkeydown}>{ for views.iter().map(tab) }</div>)
+}
+
+fn panel<V: PartialEq>(views: &[(V, &str)], current: V, is_stale: bool, content: Html) -> Html {
+    let tab = views.iter().find(|(view, _)| *view == current).map(|(_, name)| tab_id(name));
+    html!(<div class={classes!("panel", is_stale.then_some("stale"))} role="tabpanel" aria-labelledby={tab}>{ content }</div>)
+}

@@ -1,0 +1,126 @@
+//! A selected rule or handler: where it runs, what it costs, what ties it, and what a move would cost.
+
+use cep_planner::app::protocol::{Amendment, Detail, Handler, Subject};
+use cep_planner::edit::Edit;
+use cep_planner::plan::insight::{MoveCost, RuleInsight};
+use cep_planner::plan::{figure, load_text, memory_text, percent};
+use yew::prelude::*;
+
+use super::Shared;
+use super::editor::Same;
+use super::graph::Picture;
+use super::inspector::{MOST_CHIPS, fact};
+use super::parts::{attribute_at, chips, labelled, more, name, on_press, with_code};
+use super::words::{against, count};
+use crate::state::Action;
+
+const MOST_PASSES: usize = 8;
+
+pub fn rule_detail(shared: &Shared, detail: &Detail, rule: &RuleInsight, handler: &Handler) -> Html {
+    let is_rule = matches!(detail.subject, Subject::Rule(_));
+    let pin = |machine: Option<&String>, label: String| {
+        shared.what_if(Edit::Pin { rule: rule.name.clone(), machine: machine.cloned() }, label)
+    };
+    let placed = html! {
+        <div id="placed" class="actions">
+            { chips(shared, &rule.machines, Subject::Machine, MOST_CHIPS) }
+            if handler.pinned.is_some() {
+                <small>{ "pinned" }</small>
+                <button id="unpin" class="small" onclick={pin(None, format!("unpin {}", handler.name))}>{ "Unpin" }</button>
+            } else if let [machine] = &rule.machines[..] {
+                <button id="pin" class="small" title="Keep it on this machine in every plan" onclick={pin(Some(machine), format!("pin {}", handler.name))}>{ "Pin here" }</button>
+            }
+        </div>
+    };
+    html! {
+        <>
+            <section>
+                <dl class="facts">
+                    { fact("Runs on", placed) }
+                    { fact("Reads", chips(shared, &detail.streams, Subject::Stream, MOST_CHIPS)) }
+                    if is_rule {
+                        { fact("Costs", html!(<span id="cost">{ format!("{} of a core", percent(rule.work)) }</span>)) }
+                        { fact("Fires", format!("about {} times a second", figure(rule.firings)).into()) }
+                    }
+                </dl>
+                if is_rule && !rule.passes.is_empty() {
+                    <details>
+                        <summary>{ "Share of events that pass each pattern" }</summary>
+                        <ul class="names">
+                            for pass in rule.passes.iter().take(MOST_PASSES) {
+                                <li><code>{ &pass.pattern }</code><small>{ percent(pass.chance) }</small></li>
+                            }
+                        </ul>
+                    </details>
+                }
+            </section>
+            { ties(shared, rule, handler, is_rule) }
+            { moves(shared, rule, handler) }
+        </>
+    }
+}
+
+fn ties(shared: &Shared, rule: &RuleInsight, handler: &Handler, is_rule: bool) -> Html {
+    if handler.rules.total == 1 {
+        return html!(<section id="ties"><h3>{ "Ties" }</h3><p class="hint">{ "None: it can run on any machine by itself." }</p></section>);
+    }
+    let dispatch = shared.services.dispatch.clone();
+    let (onclick, onkeydown) = on_press(move |event| {
+        if let Some(rule) = attribute_at(event, "[data-rule]", "data-rule") {
+            dispatch.emit(Action::Select(Some(Subject::Rule(rule))));
+        }
+    });
+    html! {
+        <section id="ties">
+            <h3>{ if is_rule { format!("Tied to {}", count(handler.rules.total - 1, "other rule")) } else { format!("{} tied rules", handler.rules.total) } }</h3>
+            if is_rule {
+                <p class="hint">{ "They share one session, as handler " }{ labelled(shared, &handler.name, Subject::Handler(rule.name.clone())) }{ "." }</p>
+            }
+            if let Some(svg) = &handler.svg {
+                <div class="ties" {onclick} {onkeydown}><Picture svg={Same(svg.clone())} /></div>
+            }
+            <ul class="points reasons">for tie in &handler.ties.items { <li>{ with_code(&tie.reason) }</li> }</ul>
+            { more(handler.ties.left_out()) }
+            if !is_rule {
+                for knot in &handler.knots {
+                    <p class="hint">{ with_code(knot) }</p>
+                }
+                <ul class="names">for member in &handler.rules.items { <li>{ name(shared, Subject::Rule(member.clone())) }</li> }</ul>
+                { more(handler.rules.left_out()) }
+            }
+        </section>
+    }
+}
+
+fn moves(shared: &Shared, rule: &RuleInsight, handler: &Handler) -> Html {
+    let Some(plan) = shared.state.results.plan.as_ref().filter(|_| !rule.moves.is_empty()) else { return Html::default() };
+    let entry = |cost: &MoveCost| {
+        let (name, machine) = (&handler.name, &cost.machine);
+        let go = Amendment::Move { rule: rule.name.clone(), machine: machine.clone() };
+        let pin = Edit::Pin { rule: rule.name.clone(), machine: Some(machine.clone()) };
+        let peak = format!("{}, {}", load_text(plan.settings.model, cost.peak), against(cost.peak, plan.figures.peak));
+        let streams = count(cost.new_streams.len(), "more stream");
+        html! {
+            <li data-to={machine.clone()}>
+                <div class="actions">
+                    <strong>{ machine }</strong>
+                    if handler.pinned.is_none() {
+                        <button class="small move" aria-label={format!("Move to {machine}")} onclick={shared.amend(go, format!("move {name} to {machine}"))}>{ "Move" }</button>
+                    }
+                    <button class="small pin" aria-label={format!("Pin to {machine}")} onclick={shared.what_if(pin, format!("pin {name} to {machine}"))}>{ "Pin" }</button>
+                </div>
+                <p>{ "Busiest core " }<span class="peak">{ peak }</span></p>
+                <p class="hint" title={cost.new_streams.join(", ")}>{ format!("{streams} to send, {} of state", memory_text(cost.state_mb, false)) }</p>
+                if let Some(limit) = cost.limits_broken.first().filter(|_| handler.pinned.is_none()) {
+                    <p class="bad">{ format!("Breaks a limit: {limit}") }</p>
+                }
+            </li>
+        }
+    };
+    html! {
+        <section>
+            <h3>{ if handler.rules.total > 1 { "What moving the handler would cost" } else { "What moving it would cost" } }</h3>
+            <ul id="costs">{ for rule.moves.iter().map(entry) }</ul>
+        </section>
+    }
+}

@@ -1,0 +1,175 @@
+//! What the worker tells the page unasked. No finding grows with the number of rules.
+
+use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Document, Settings};
+use crate::allocate::{Model, Strategy};
+use crate::diagnostic::Severity;
+use crate::edit::Tables;
+use crate::plan::Figures;
+
+/// What the worker learns about a revision, in this order.
+#[derive(Serialize, Deserialize)]
+pub enum Finding {
+    /// Only for [`super::Request::Showcase`].
+    Opened(Document),
+    Read(Reading),
+    Progress(Stage, f64),
+    BestSoFar(Summary),
+    Planned(Summary, Ending),
+    Changed(Change),
+    Sized(Capacity),
+    Compared(Comparison),
+    Finished,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Stage {
+    Reading,
+    Planning,
+    Sizing,
+    Comparing,
+}
+
+/// The start of a long list, with the length of the whole.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Excerpt<T> {
+    pub items: Vec<T>,
+    pub total: usize,
+}
+
+impl<T> Excerpt<T> {
+    pub fn of<S>(all: impl IntoIterator<Item = S>, most: usize, show: impl FnMut(S) -> T) -> Self {
+        let mut all = all.into_iter().fuse();
+        let items: Vec<T> = all.by_ref().take(most).map(show).collect();
+        Self { total: items.len() + all.count(), items }
+    }
+
+    pub fn left_out(&self) -> usize {
+        self.total - self.items.len()
+    }
+}
+
+/// Lines and columns count from 1, and columns count characters.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Place {
+    pub file: String,
+    pub line: usize,
+    pub column: usize,
+    pub last_line: usize,
+    pub last_column: usize,
+}
+
+impl Place {
+    pub fn of_line(file: &str, line: usize) -> Self {
+        Self { file: file.to_owned(), line, column: 1, last_line: line, last_column: 1 }
+    }
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Message {
+    pub severity: Severity,
+    pub code: String,
+    pub place: Option<Place>,
+    pub text: String,
+    pub help: Option<String>,
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+pub struct Reading {
+    /// Errors first.
+    pub messages: Excerpt<Message>,
+    pub errors: usize,
+    pub warnings: usize,
+    pub tables: Tables,
+    pub rules: usize,
+    pub handlers: usize,
+}
+
+/// A plan as the page shows it.
+#[derive(PartialEq, Serialize, Deserialize)]
+pub struct Summary {
+    pub settings: Settings,
+    pub footing: Footing,
+    pub svg: Rc<str>,
+    pub machines: Vec<Machine>,
+    pub figures: Figures,
+    /// Those of round-robin.
+    pub baseline: Option<Figures>,
+    pub limits_broken: Excerpt<String>,
+    pub conclusion: Vec<String>,
+    pub assumptions: Vec<String>,
+}
+
+/// What a plan owes to the document's anchor.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Footing {
+    Fresh,
+    Near,
+    Held,
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+pub struct Machine {
+    pub name: String,
+    pub rules: usize,
+    /// The load of its busiest core, in two parts. Eq. 1 has no part for delivery.
+    pub delivery: f64,
+    pub matching: f64,
+    pub memory: String,
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+pub struct Ending {
+    pub seconds: f64,
+    /// The search was cancelled, so the command line would find another plan.
+    pub is_cut_short: bool,
+}
+
+/// A plan against the one before it.
+#[derive(PartialEq, Serialize, Deserialize)]
+pub struct Change {
+    /// Loads of different models cannot be compared.
+    pub models: [Model; 2],
+    pub figures: [Figures; 2],
+    /// Each machine's load before and after, if it was there.
+    pub loads: Vec<(String, [Option<f64>; 2])>,
+    pub moves: Excerpt<Move>,
+    pub added: usize,
+    pub removed: usize,
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+pub struct Move {
+    /// The first of the rules of one handler that move together.
+    pub rule: String,
+    pub rules: usize,
+    pub from: String,
+    pub to: String,
+}
+
+/// How many machines it takes.
+#[derive(PartialEq, Serialize, Deserialize)]
+pub struct Capacity {
+    pub conclusion: Vec<String>,
+    pub target: f64,
+    pub fewest: Option<usize>,
+    /// The busiest core's load on 1, 2, 3… machines, or why there is no plan for so few.
+    pub peaks: Vec<Result<f64, String>>,
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+pub struct Comparison {
+    pub settings: Settings,
+    pub rows: Vec<Rival>,
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+pub struct Rival {
+    pub strategy: Strategy,
+    pub seconds: f64,
+    /// Its figures and the number of limits that it breaks, or why it has no plan.
+    pub outcome: Result<(Figures, usize), String>,
+}

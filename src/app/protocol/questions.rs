@@ -1,0 +1,183 @@
+//! What the page asks the worker, and the answers.
+
+use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
+use web_sys::Blob;
+
+use super::{Document, Excerpt, Message, Place, Revision};
+use crate::edit::Edit;
+use crate::infer::Mark;
+use crate::plan::View;
+use crate::plan::insight::{RuleInsight, TieInsight};
+
+/// The rows of a table that are drawn at once.
+pub const PAGE_ROWS: usize = 50;
+
+/// Each names the type of its answer.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub enum Question {
+    /// [`Arrival`]
+    Open(Vec<Upload>),
+    /// [`Arrival`]
+    Example(String),
+    /// [`Amended`]
+    Amend(Document, Amendment),
+    /// [`super::Binary`]: a zip that the command line reads.
+    Project(Document),
+    /// [`super::Binary`]: a zip of the generated events of the example of that name.
+    Events(String),
+    /// [`super::Binary`]. Refused unless the finished plan is of that revision.
+    Export(Revision, Export),
+    About(Inquiry),
+}
+
+/// A question about the last plan that the worker told of.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub enum Inquiry {
+    /// `Excerpt<Hit>`
+    Search(String),
+    /// `Option<Detail>`
+    Detail(Subject),
+    /// [`RulePage`]. With no `page`, the one that has the rule `showing`.
+    Rules { filter: String, page: Option<usize>, showing: Option<String> },
+    /// `String`, in SVG.
+    Picture { view: View, is_baseline: bool },
+    /// `Option<Subject>`: what a line of the project is about.
+    SubjectAt(Place),
+    /// `Option<Subject>`: what a line of the bundle is about.
+    GeneratedAt(Place),
+    /// [`Listing`]. With no `path`, it previews the file that says most about the subject.
+    Bundle { path: Option<String>, subject: Option<Subject> },
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Export {
+    Bundle,
+    PlanJson,
+    Svg { view: View, is_baseline: bool },
+}
+
+/// What can be selected, by name.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub enum Subject {
+    Rule(String),
+    /// By the name of any of its rules.
+    Handler(String),
+    Stream(String),
+    Machine(String),
+}
+
+impl Subject {
+    pub fn name(&self) -> &str {
+        let (Self::Rule(name) | Self::Handler(name) | Self::Stream(name) | Self::Machine(name)) = self;
+        name
+    }
+}
+
+/// A file that the user gave. It is read only where and when it is needed.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Upload {
+    pub path: String,
+    #[serde(with = "serde_wasm_bindgen::preserve")]
+    pub file: Blob,
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+pub struct Arrival {
+    pub name: String,
+    pub document: Document,
+    pub samples: Vec<Upload>,
+    pub skipped: Vec<String>,
+}
+
+/// A change to the document that takes the planner to make.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub enum Amendment {
+    Edit(Edit),
+    /// The next plan then stays close to the present one.
+    WhatIf(Edit),
+    /// Takes the rule's handler to the machine, and leaves all else in place.
+    Move { rule: String, machine: String },
+    Infer(Vec<Upload>, Option<Mark>),
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Amended {
+    pub document: Document,
+    /// What was found in a sample.
+    pub remarks: Vec<Message>,
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+pub struct Hit {
+    pub subject: Subject,
+    pub label: String,
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+pub struct Detail {
+    pub subject: Subject,
+    /// Where it is written.
+    pub place: Option<Place>,
+    /// Those that it has to do with.
+    pub machines: Vec<String>,
+    pub streams: Vec<String>,
+    pub body: Body,
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+pub enum Body {
+    Rule(Box<RuleInsight>, Box<Handler>),
+    Stream { rate: f64, readers: Excerpt<String> },
+    Machine { handlers: Excerpt<HandlerRow> },
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+pub struct Handler {
+    pub name: String,
+    pub rules: Excerpt<String>,
+    pub ties: Excerpt<TieInsight>,
+    pub knots: Vec<String>,
+    pub svg: Option<Rc<str>>,
+    pub pinned: Option<String>,
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+pub struct HandlerRow {
+    pub name: String,
+    pub first_rule: String,
+    pub rules: usize,
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+pub struct RulePage {
+    pub page: usize,
+    pub rows: Excerpt<RuleRow>,
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+pub struct RuleRow {
+    pub name: String,
+    pub handler: HandlerRow,
+    pub machines: Vec<String>,
+    pub streams: Vec<String>,
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+pub struct Listing {
+    pub files: Vec<Generated>,
+    pub path: String,
+    /// Absent for a file that is not text.
+    pub text: Option<Rc<str>>,
+    /// Where the text names the subject.
+    pub place: Option<Place>,
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+pub struct Generated {
+    pub path: String,
+    pub bytes: usize,
+    pub is_runtime: bool,
+    pub has_subject: bool,
+}

@@ -1,0 +1,76 @@
+//! Changes to a document that take the planner to make: edits in tables, what-ifs, and findings from a sample.
+
+use std::io::BufReader;
+
+use cep_planner::app::protocol::{Amended, Amendment, Anchor, Document, Message, Upload};
+use cep_planner::diagnostic::Severity;
+use cep_planner::edit::{self, Edit};
+use cep_planner::infer::{Mark, Remark, Sampler};
+
+use crate::arrive::{self, BlobReader};
+use crate::solved::Memory;
+
+/// Each read of a file is a round trip to the browser.
+const PIECE_BYTES: usize = 1 << 20;
+
+pub fn amend(mut document: Document, amendment: &Amendment, memory: &Memory) -> Result<Amended, String> {
+    let mut remarks = Vec::new();
+    match amendment {
+        Amendment::Edit(edit) => apply(&mut document, edit)?,
+        Amendment::WhatIf(edit) => what_if(&mut document, edit, memory)?,
+        Amendment::Move { rule, machine } => {
+            let solved = memory.shown()?;
+            let insight = solved.insight();
+            if insight.handler(rule).is_some_and(|handler| handler.pinned.is_some()) {
+                what_if(&mut document, &Edit::Pin { rule: rule.clone(), machine: Some(machine.clone()) }, memory)?;
+            } else {
+                let plan = insight.moved(rule, machine);
+                let plan = plan.ok_or_else(|| format!("\"{rule}\" cannot be moved to `{machine}` by itself."))?;
+                if let Some(limit) = plan.limits_broken.iter().find(|one| !solved.plan.limits_broken.contains(one)) {
+                    return Err(format!("That move would break a limit: {limit}."));
+                }
+                document.anchor = Some(Anchor { plan: plan.to_json().into(), is_exact: true });
+            }
+        }
+        Amendment::Infer(samples, mark) => {
+            remarks = infer(&mut document, samples, *mark).unwrap_or_else(|remark| vec![message(&remark)]);
+        }
+    }
+    Ok(Amended { document, remarks })
+}
+
+fn apply(document: &mut Document, edit: &Edit) -> Result<(), String> {
+    document.add(&arrive::document(edit::apply(&document.files(), edit)?));
+    Ok(())
+}
+
+fn what_if(document: &mut Document, edit: &Edit, memory: &Memory) -> Result<(), String> {
+    apply(document, edit)?;
+    document.anchor = memory.shown().ok().map(|solved| Anchor { plan: solved.plan.to_json().into(), is_exact: false });
+    Ok(())
+}
+
+fn infer(document: &mut Document, samples: &[Upload], mark: Option<Mark>) -> Result<Vec<Message>, Remark> {
+    let files = document.files();
+    let mut sampler = Sampler::new(&files, mark);
+    for Upload { path, file } in samples {
+        sampler.read(path, BufReader::with_capacity(PIECE_BYTES, BlobReader { blob: file, position: 0.0 }))?;
+    }
+    let inferred = sampler.finish()?;
+    let (events, streams) = (inferred.streams.iter().map(|found| found.events).sum::<u64>(), inferred.streams.len());
+    let noun = if streams == 1 { "stream" } else { "streams" };
+    let text = format!("The sample has {events} events of {streams} {noun}. What it shows is in `{}`.", inferred.path);
+    let found = Message { severity: Severity::Note, code: "inferred".to_owned(), place: None, text, help: None };
+    document.remove(&inferred.path);
+    document.texts.insert(inferred.path, inferred.text.into());
+    Ok([found].into_iter().chain(inferred.remarks.iter().map(message)).collect())
+}
+
+fn message(remark: &Remark) -> Message {
+    let text = match (&remark.file, remark.line) {
+        (Some(file), Some(line)) => format!("{file}:{line}: {}", remark.message),
+        (Some(file), None) => format!("{file}: {}", remark.message),
+        (None, _) => remark.message.clone(),
+    };
+    Message { severity: remark.severity, code: remark.code.clone(), place: None, text, help: remark.help.clone() }
+}

@@ -1,0 +1,103 @@
+//! Turns what the user dropped, or an example, into a document.
+
+use std::io::{self, Read};
+
+use cep_planner::app::protocol::{Anchor, Arrival, Document, Seed, Settings, Upload};
+use cep_planner::examples;
+use cep_planner::plan::Method;
+use cep_planner::project::{self, Files, Project};
+use js_sys::{Array, Uint8Array};
+use web_sys::{Blob, FileReaderSync};
+
+/// A longer file of events is never held whole.
+const LONGEST_HELD_SAMPLE: f64 = 4e6;
+const SAMPLE_ENDINGS: [&str; 4] = [".csv", ".tsv", ".jsonl", ".ndjson"];
+/// The worker's memory ends at 4 GB.
+const MOST_BYTES: f64 = 1e9;
+
+pub fn example(name: &str) -> Arrival {
+    let mut files = examples::project(name).unwrap_or_default();
+    files.retain(|path, _| project::is_project_file(path));
+    Arrival { name: name.to_owned(), document: document(files), samples: Vec::new(), skipped: Vec::new() }
+}
+
+pub fn open(uploads: Vec<Upload>) -> Result<Arrival, String> {
+    let name = name_of(&uploads);
+    let (mut samples, held): (Vec<_>, Vec<_>) = uploads.into_iter().partition(|upload| {
+        let path = upload.path.to_lowercase();
+        upload.file.size() > LONGEST_HELD_SAMPLE && SAMPLE_ENDINGS.iter().any(|ending| path.ends_with(ending))
+    });
+    if held.iter().map(|upload| upload.file.size()).sum::<f64>() > MOST_BYTES {
+        return Err("These files come to more than 1 GB. Choose just the rules, their classes and the events.".into());
+    }
+    if held.is_empty() {
+        return Ok(Arrival { name, document: Document::default(), samples, skipped: Vec::new() });
+    }
+    let read = |Upload { path, file }| match contents(&file) {
+        Ok(bytes) => Ok((path, bytes.to_vec())),
+        Err(error) => Err(format!("`{path}`: {error}")),
+    };
+    let opened = project::open(held.into_iter().map(read).collect::<Result<_, _>>()?)?;
+    samples.extend(opened.samples.into_iter().map(|(path, bytes)| Upload { path, file: blob(&bytes) }));
+    let mut document = document(opened.files);
+    if let Some(plan) = opened.plan {
+        if let Ok(Method { strategy, model, objective, seed, effort }) = serde_json::from_str(&plan) {
+            document.settings = Settings { strategy, model, objective, effort, seed: Seed(seed) };
+        }
+        document.anchor = Some(Anchor { plan: plan.into(), is_exact: true });
+    }
+    Ok(Arrival { name, document, samples, skipped: opened.skipped })
+}
+
+/// That of the folder or the zip, or else of the first rule file.
+fn name_of(uploads: &[Upload]) -> String {
+    let paths = || uploads.iter().map(|upload| upload.path.as_str());
+    let folder = paths().next().and_then(|path| path.split_inclusive('/').next()).filter(|top| top.ends_with('/'));
+    let folder = folder.filter(|top| paths().all(|path| path.starts_with(top))).map(|top| top.trim_end_matches('/'));
+    let stem = |ending| paths().find_map(|path| path.rsplit('/').next()?.strip_suffix(ending));
+    folder.or_else(|| stem(".zip")).or_else(|| stem(".drl")).unwrap_or("project").to_owned()
+}
+
+/// Texts are decoded as the planner decodes them. One that cannot be keeps its bytes, and so its error.
+pub fn document(files: Files) -> Document {
+    let mut document = Document::default();
+    for (path, bytes) in files {
+        let mut scratch = Project::default();
+        let file = (!path.to_lowercase().ends_with(".jar")).then(|| scratch.add_text(&path, &bytes));
+        match file.filter(|_| scratch.diagnostics.is_empty()) {
+            Some(file) => _ = document.texts.insert(path, scratch.sources.file(file).text.as_str().into()),
+            None => _ = document.binaries.insert(path, bytes[..].into()),
+        }
+    }
+    document
+}
+
+fn blob(bytes: &[u8]) -> Blob {
+    Blob::new_with_u8_array_sequence(&Array::of1(&Uint8Array::from(bytes))).expect("bytes make a blob")
+}
+
+fn contents(blob: &Blob) -> io::Result<Uint8Array> {
+    let buffer = FileReaderSync::new().and_then(|reader| reader.read_as_array_buffer(blob));
+    buffer.map(|buffer| Uint8Array::new(&buffer)).map_err(|_| unreadable())
+}
+
+fn unreadable() -> io::Error {
+    io::Error::other("the browser could not read it; it may have been moved or changed since it was chosen")
+}
+
+/// Reads a file piece by piece.
+pub struct BlobReader<'a> {
+    pub blob: &'a Blob,
+    pub position: f64,
+}
+
+impl Read for BlobReader<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let piece = self.blob.slice_with_f64_and_f64(self.position, self.position + buffer.len() as f64);
+        let bytes = contents(&piece.map_err(|_| unreadable())?)?;
+        let length = bytes.length() as usize;
+        bytes.copy_to(&mut buffer[..length]);
+        self.position += length as f64;
+        Ok(length)
+    }
+}

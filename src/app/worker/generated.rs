@@ -1,0 +1,96 @@
+//! The bundle of a plan, and where its files name a rule, a stream or a machine.
+
+use std::cell::OnceCell;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use cep_planner::app::protocol::{Generated, Listing, Place, Subject, decode};
+use cep_planner::bundle::{Bundle, RESOURCES};
+use cep_planner::plan::json;
+use wasm_bindgen::prelude::{JsValue, wasm_bindgen};
+
+use crate::solved::Solved;
+
+type Runtime = BTreeMap<String, String>;
+
+#[wasm_bindgen]
+extern "C" {
+    /// In `assets/page/workers/planner.ts`.
+    #[wasm_bindgen(catch, js_name = fetchRuntime)]
+    async fn fetch_runtime() -> Result<JsValue, JsValue>;
+}
+
+thread_local!(static RUNTIME: OnceCell<Rc<Runtime>> = const { OnceCell::new() });
+
+async fn runtime() -> Result<Rc<Runtime>, String> {
+    if let Some(runtime) = RUNTIME.with(|runtime| runtime.get().cloned()) {
+        return Ok(runtime);
+    }
+    let missing = |_| "The bundle's Java runtime could not be loaded. Check the network, and try again.";
+    let fetched = Rc::new(decode(fetch_runtime().await.map_err(missing)?)?);
+    Ok(RUNTIME.with(|runtime| runtime.get_or_init(|| fetched).clone()))
+}
+
+pub async fn bundle(solved: &Solved) -> Result<&Bundle, String> {
+    let runtime = runtime().await?;
+    Ok(solved.bundle.get_or_init(|| {
+        let mut bundle = Bundle::without_runtime(&solved.input.project, &solved.input.analysis, &solved.plan);
+        for (path, text) in runtime.iter() {
+            bundle.files.entry(path.clone()).or_insert_with(|| text.clone().into_bytes());
+        }
+        bundle
+    }))
+}
+
+/// The topology comes first, since it is the plan as code; then the rules of each session, and the rest.
+fn rank(path: &str) -> usize {
+    let is_session = path.starts_with(RESOURCES) && path.contains("/sessions/");
+    let kinds = [path.ends_with("/PlanTopology.java"), is_session, !path.contains('/'), !path.starts_with("project/")];
+    kinds.iter().take_while(|is| !**is).count()
+}
+
+pub async fn listing(solved: &Solved, path: Option<String>, subject: Option<&Subject>) -> Result<Listing, String> {
+    let (bundle, runtime) = (bundle(solved).await?, runtime().await?);
+    let text_of = |path: &str| bundle.files.get(path).and_then(|bytes| str::from_utf8(bytes).ok());
+    let line_in = |path: &str| subject.and_then(|subject| line_of(solved, subject, path, text_of(path)?));
+    let mut files = Vec::new();
+    for wanted in 0..=rank("project/") {
+        files.extend(bundle.files.iter().filter(|(path, _)| rank(path) == wanted).map(|(path, bytes)| {
+            let is_runtime = runtime.contains_key(path);
+            let has_subject = !is_runtime && line_in(path).is_some();
+            Generated { path: path.clone(), bytes: bytes.len(), is_runtime, has_subject }
+        }));
+    }
+    let wants_rules = matches!(subject, Some(Subject::Rule(_) | Subject::Handler(_)));
+    let chosen = files.iter().find(|file| Some(&file.path) == path.as_ref());
+    let about = || files.iter().find(|file| file.has_subject && (!wants_rules || file.path.ends_with(".drl")));
+    let path = chosen.or_else(about).or(files.first()).map(|file| file.path.clone()).unwrap_or_default();
+    let place = line_in(&path).map(|line| Place::of_line(&path, line));
+    Ok(Listing { files, text: text_of(&path).map(Rc::from), place, path })
+}
+
+/// The first line that names the subject. A session's rules are about its machine from their first line.
+fn line_of(solved: &Solved, subject: &Subject, path: &str, text: &str) -> Option<usize> {
+    if let Subject::Machine(name) = subject {
+        let machine = solved.plan.machines.iter().find(|machine| machine.name == *name)?;
+        if rank(path) == 1 && machine.sessions.iter().any(|one| path.split(['/', '.']).any(|part| part == one.id)) {
+            return Some(1);
+        }
+    }
+    let at = text.find(json(&subject.name()).trim_end())?;
+    Some(text[..at].matches('\n').count() + 1)
+}
+
+/// What a line names or, in a file of rules, the rule that it is part of.
+pub async fn subject_at(solved: &Solved, at: &Place) -> Result<Option<Subject>, String> {
+    let text = String::from_utf8_lossy(bundle(solved).await?.files.get(&at.file).map_or(&[], Vec::as_slice));
+    let mut upwards = text.lines().take(at.line).collect::<Vec<_>>().into_iter().rev();
+    let is_rules = at.file.ends_with(".drl");
+    let line = upwards.find(|line| !is_rules || line.trim_start().starts_with("rule ")).unwrap_or_default();
+    let names = |name: &&String| line.contains(name.as_str()) && line.contains(json(name).trim_end());
+    let (plan, rules) = (&solved.plan, &solved.input.analysis.rules);
+    let rule = rules.iter().map(|rule| &rule.name).find(names).cloned().map(Subject::Rule);
+    let machine = || plan.machines.iter().map(|machine| &machine.name).find(names).cloned().map(Subject::Machine);
+    let stream = || plan.streams.iter().map(|stream| &stream.name).find(names).cloned().map(Subject::Stream);
+    Ok(rule.or_else(machine).or_else(stream))
+}

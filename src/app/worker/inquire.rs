@@ -1,0 +1,134 @@
+//! Answers about the plan on show: searches, lists, and the details of what is selected.
+
+use std::collections::BTreeSet;
+
+use cep_planner::analyse::{self, Analysis, Rule};
+use cep_planner::app::protocol::{
+    Body, Detail, Excerpt, Handler, HandlerRow, Hit, Inquiry, PAGE_ROWS, Place, RulePage, RuleRow, Subject, encode,
+};
+use wasm_bindgen::JsValue;
+
+use crate::generated;
+use crate::present::place;
+use crate::solved::Solved;
+
+const MOST_HITS: usize = 20;
+const MOST_NAMES: usize = 100;
+const MOST_TIES: usize = 30;
+
+pub async fn answer(inquiry: Inquiry, solved: &Solved) -> Result<JsValue, String> {
+    Ok(match inquiry {
+        Inquiry::Search(text) => encode(&search(solved, &text)),
+        Inquiry::Detail(subject) => encode(&detail(solved, subject)),
+        Inquiry::Rules { filter, page, showing } => encode(&rules(solved, &filter, page, showing.as_deref())),
+        Inquiry::Picture { view, is_baseline } => solved.picture(view, is_baseline)?.into(),
+        Inquiry::SubjectAt(at) => encode(&subject_at(solved, &at)),
+        Inquiry::GeneratedAt(at) => encode(&generated::subject_at(solved, &at).await?),
+        Inquiry::Bundle { path, subject } => encode(&generated::listing(solved, path, subject.as_ref()).await?),
+    })
+}
+
+/// Whole names first, then those that start with the text, then those that hold it.
+fn search(solved: &Solved, text: &str) -> Excerpt<Hit> {
+    type Kind = fn(String) -> Subject;
+    let (analysis, plan, text) = (&solved.input.analysis, &solved.plan, text.trim().to_lowercase());
+    let machines = plan.machines.iter().map(|machine| (Subject::Machine as Kind, &machine.name, &machine.name));
+    let streams = plan.streams.iter().map(|stream| (Subject::Stream as Kind, &stream.name, &stream.name));
+    let rules = analysis.rules.iter().map(|rule| (Subject::Rule as Kind, &rule.name, &rule.name));
+    let handlers = analysis.handlers.iter().filter(|handler| handler.rules.len() > 1 || !handler.specs.is_empty());
+    let handlers = handlers.map(|one| (Subject::Handler as Kind, &analysis.rules[one.rules[0].0].name, &one.name));
+    let mut ranks: [Vec<_>; 3] = Default::default();
+    for hit in machines.chain(streams).chain(rules).chain(handlers) {
+        let label = hit.2.to_lowercase();
+        match label.find(&text) {
+            Some(0) => ranks[usize::from(label != text)].push(hit),
+            Some(_) => ranks[2].push(hit),
+            None => {}
+        }
+    }
+    Excerpt::of(ranks.concat(), MOST_HITS, |(kind, name, label)| Hit { subject: kind(name.clone()), label: label.clone() })
+}
+
+fn detail(solved: &Solved, subject: Subject) -> Option<Detail> {
+    let (project, analysis, plan) = (&solved.input.project, &solved.input.analysis, &solved.plan);
+    let (span, machines, streams, body) = match &subject {
+        Subject::Rule(name) | Subject::Handler(name) => {
+            let (rule, insight) = (&analysis.rules[analysis.rule_named(name)?.0], solved.insight());
+            let (about, whole) = (insight.rule(name)?, insight.handler(name)?);
+            let is_rule = matches!(subject, Subject::Rule(_));
+            let members = analysis.handlers[rule.handler.0].rules.iter().map(|id| &analysis.rules[id.0]);
+            let streams = stream_names(analysis, members.filter(|member| !is_rule || member.name == *name));
+            let handler = Handler {
+                name: whole.name,
+                svg: insight.ties_svg(name).filter(|_| whole.rules.len() > 1).map(Into::into),
+                rules: Excerpt::of(whole.rules, MOST_NAMES, |name| name),
+                ties: Excerpt::of(if is_rule { about.ties.clone() } else { whole.ties }, MOST_TIES, |tie| tie),
+                knots: whole.knots,
+                pinned: whole.pinned,
+            };
+            (Some(rule.span), about.machines.clone(), streams, Body::Rule(Box::new(about), Box::new(handler)))
+        }
+        Subject::Stream(name) => {
+            let id = *analysis.streams.by_name.get(name)?;
+            let stream = &analysis.streams.list[id.0];
+            let edges = plan.edges.iter().filter(|edge| edge.stream == *name);
+            let readers = analysis.rules.iter().filter(|rule| rule.streams.contains(&id));
+            let readers = Excerpt::of(readers, MOST_NAMES, |rule| rule.name.clone());
+            let span = Some(stream.spec.name.span).filter(|span| span.end > span.start);
+            let machines = edges.map(|edge| edge.machine.clone()).collect();
+            (span, machines, vec![name.clone()], Body::Stream { rate: stream.rate, readers })
+        }
+        Subject::Machine(name) => {
+            let rules: BTreeSet<_> = plan.machines.iter().find(|machine| machine.name == *name)?.rules.iter().collect();
+            let here = analysis.handlers.iter().filter(|one| rules.contains(&analysis.rules[one.rules[0].0].name));
+            let handlers = Excerpt::of(here, MOST_NAMES, |handler| handler_row(analysis, handler));
+            let streams = plan.edges.iter().filter(|edge| edge.machine == *name).map(|edge| edge.stream.clone());
+            (None, vec![name.clone()], streams.collect(), Body::Machine { handlers })
+        }
+    };
+    Some(Detail { subject, place: span.map(|span| place(project, span)), machines, streams, body })
+}
+
+fn stream_names<'a>(analysis: &Analysis, rules: impl IntoIterator<Item = &'a Rule>) -> Vec<String> {
+    let ids: BTreeSet<_> = rules.into_iter().flat_map(|rule| &rule.streams).collect();
+    ids.into_iter().map(|id| analysis.streams.list[id.0].name().to_owned()).collect()
+}
+
+fn handler_row(analysis: &Analysis, handler: &analyse::Handler) -> HandlerRow {
+    let first_rule = analysis.rules[handler.rules[0].0].name.clone();
+    HandlerRow { name: handler.name.clone(), first_rule, rules: handler.rules.len() }
+}
+
+/// The filter is a part of a rule's name, or the name of its machine or of one of its streams.
+fn rules(solved: &Solved, filter: &str, page: Option<usize>, showing: Option<&str>) -> RulePage {
+    let (analysis, machines, filter) = (&solved.input.analysis, solved.machines_by_rule(), filter.trim());
+    let machines_of = |rule: &Rule| machines.get(rule.name.as_str()).map_or(&[][..], Vec::as_slice);
+    let (part, stream) = (filter.to_lowercase(), analysis.streams.by_name.get(filter));
+    let fits = |rule: &&Rule| {
+        rule.name.to_lowercase().contains(&part)
+            || machines_of(rule).contains(&filter)
+            || stream.is_some_and(|stream| rule.streams.contains(stream))
+    };
+    let rules: Vec<&Rule> = analysis.rules.iter().filter(fits).collect();
+    let shown = || Some(rules.iter().position(|rule| Some(rule.name.as_str()) == showing)? / PAGE_ROWS);
+    let page = page.or_else(shown).unwrap_or(0).min(rules.len().saturating_sub(1) / PAGE_ROWS);
+    let row = |rule: &&Rule| RuleRow {
+        name: rule.name.clone(),
+        handler: handler_row(analysis, &analysis.handlers[rule.handler.0]),
+        machines: machines_of(rule).iter().map(|&name| name.to_owned()).collect(),
+        streams: stream_names(analysis, [*rule]),
+    };
+    let items = rules.iter().skip(page * PAGE_ROWS).take(PAGE_ROWS).map(row).collect();
+    RulePage { page, rows: Excerpt { items, total: rules.len() } }
+}
+
+fn subject_at(solved: &Solved, at: &Place) -> Option<Subject> {
+    let (sources, analysis) = (&solved.input.project.sources, &solved.input.analysis);
+    let is_here = |span: cep_planner::source::Span| {
+        let file = sources.file(span.file);
+        span.end > span.start && file.path == at.file && (file.line(span.start)..=file.line(span.end)).contains(&at.line)
+    };
+    let rule = analysis.rules.iter().find(|rule| is_here(rule.span)).map(|rule| Subject::Rule(rule.name.clone()));
+    let stream = || analysis.streams.list.iter().find(|stream| is_here(stream.spec.name.span));
+    rule.or_else(|| Some(Subject::Stream(stream()?.name().to_owned())))
+}

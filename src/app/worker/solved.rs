@@ -1,0 +1,86 @@
+//! The plans that the worker keeps, so that it can answer questions about them.
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use cep_planner::allocate::{Options, Problem, Strategy};
+use cep_planner::analyse::Analysis;
+use cep_planner::app::protocol::{Revision, Settings};
+use cep_planner::bundle::Bundle;
+use cep_planner::plan::insight::Insight;
+use cep_planner::plan::{self, Plan, View};
+use cep_planner::project::Project;
+
+/// A revision without errors.
+pub struct Input {
+    pub project: Project,
+    pub analysis: Analysis,
+    pub problem: Problem,
+    pub settings: Settings,
+    pub baseline: Option<Plan>,
+}
+
+pub struct Solved {
+    pub revision: Revision,
+    pub input: Rc<Input>,
+    pub plan: Plan,
+    /// Written when it is first looked at.
+    pub bundle: OnceCell<Bundle>,
+}
+
+/// Of one project.
+#[derive(Default)]
+pub struct Memory {
+    shown: RefCell<Option<Rc<Solved>>>,
+    finished: RefCell<Option<Rc<Solved>>>,
+}
+
+impl Input {
+    pub fn new(project: Project, analysis: Analysis, problem: Problem, settings: Settings) -> Self {
+        let options = Options { strategy: Strategy::RoundRobin, ..settings.options() };
+        let baseline = Plan::make(&analysis, &problem, &options).ok();
+        Self { project, analysis, problem, settings, baseline }
+    }
+}
+
+impl Solved {
+    pub fn insight(&self) -> Insight<'_> {
+        Insight::new(&self.input.project, &self.input.analysis, &self.input.problem, &self.plan)
+    }
+
+    pub fn picture(&self, view: View, is_baseline: bool) -> Result<String, String> {
+        let plan = if is_baseline { self.input.baseline.as_ref() } else { Some(&self.plan) };
+        Ok(plan::svg_as(plan.ok_or("Round-robin has no plan.")?, view))
+    }
+
+    /// A rule that runs as shards has several.
+    pub fn machines_by_rule(&self) -> BTreeMap<&str, Vec<&str>> {
+        let mut machines: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+        for machine in &self.plan.machines {
+            machine.rules.iter().for_each(|rule| machines.entry(rule).or_default().push(&machine.name));
+        }
+        machines
+    }
+}
+
+impl Memory {
+    /// The plan that the page shows, which may be a search's best so far.
+    pub fn shown(&self) -> Result<Rc<Solved>, String> {
+        self.shown.borrow().clone().ok_or_else(|| "There is no plan yet.".to_owned())
+    }
+
+    pub fn finished(&self) -> Option<Rc<Solved>> {
+        self.finished.borrow().clone()
+    }
+
+    pub fn show(&self, solved: &Rc<Solved>) {
+        self.shown.replace(Some(solved.clone()));
+    }
+
+    /// Gives the plan that was finished before.
+    pub fn finish(&self, solved: &Rc<Solved>) -> Option<Rc<Solved>> {
+        self.show(solved);
+        self.finished.replace(Some(solved.clone()))
+    }
+}

@@ -1,0 +1,81 @@
+//! Trying things out, seeing what they change, and taking them back.
+
+use cep_planner::plan::percent;
+use fantoccini::key::Key;
+use serde_json::Value;
+
+use crate::drive::Page;
+use crate::{machine, machine_of};
+
+const RULE: &str = "Bus speeding";
+
+fn peak(plan: &Value) -> String {
+    percent(plan["figures"]["peak"].as_f64().unwrap())
+}
+
+#[test]
+fn a_handler_moves_by_keyboard_and_by_mouse_at_the_cost_that_was_shown() {
+    let page = Page::open();
+    let first = page.plan();
+    let home = machine_of(&first, RULE);
+    page.search(RULE);
+    let (others, foretold) = (page.attributes("#costs li", "data-to"), page.text("#costs .peak"));
+    page.focus("#costs .move");
+    page.chord(&[Key::Enter.into()]);
+    let moved = page.plan();
+    assert_eq!(machine_of(&moved, RULE), others[0]);
+    assert!(foretold.starts_with(&format!("{},", peak(&moved))), "{foretold}");
+    page.show("changes");
+    assert_eq!(page.texts("#moves tbody :is(th, td)"), [RULE, &home, &others[0]]);
+    assert!(page.text("#changes .tiles").contains(&format!("was {}", peak(&first))));
+
+    page.show("graph");
+    page.click(&machine(&others[0]));
+    let dragged = page.text("#handlers .rule");
+    page.drag("#handlers .rule", &machine(&others[1]));
+    page.until("the drop", || page.attributes(".undo", "title").concat().contains(&others[1]).then_some(()));
+    let last = page.plan();
+    assert_eq!(machine_of(&last, &dragged), others[1]);
+
+    page.undo();
+    assert_eq!(page.plan(), moved);
+    page.click(".undo");
+    assert_eq!(page.plan(), first);
+    page.chord(&[Key::Control.into(), Key::Shift.into(), 'z']);
+    page.click(".redo");
+    assert_eq!(page.plan(), last);
+    page.click("#footing button");
+    assert_eq!(page.plan(), first);
+}
+
+#[test]
+fn a_pin_a_removed_machine_and_a_doubled_rate_are_edits_of_the_files() {
+    let page = Page::open();
+    let (first, cluster) = (page.plan(), page.file("cluster.json"));
+    page.search(RULE);
+    let others = page.attributes("#costs li", "data-to");
+    page.click("#costs .pin");
+    page.reaches("planned");
+    page.click("#footing button");
+    assert_eq!(machine_of(&page.plan(), RULE), others[0]);
+    assert!(page.has("#unpin") && page.file("cluster.json").contains(RULE));
+
+    page.search(&others[1]);
+    page.click("#remove-machine");
+    let fewer = page.plan();
+    assert!(fewer["machines"].as_array().unwrap().iter().all(|machine| machine["name"] != others[1].as_str()));
+    assert_eq!(machine_of(&fewer, RULE), others[0]);
+    page.show("changes");
+    assert_eq!(page.texts("#before-after tbody tr:last-child :is(th, strong)"), [others[1].as_str(), "removed"]);
+
+    page.search("bus_speed");
+    page.click("#double");
+    let rate = |plan: &Value| {
+        plan["streams"].as_array().unwrap().iter().find(|one| one["name"] == "bus_speed").unwrap()["rate"].as_f64().unwrap()
+    };
+    assert_eq!(rate(&page.plan()), 2.0 * rate(&first));
+
+    (0..4).for_each(|_| page.undo());
+    assert_eq!((page.plan(), page.file("cluster.json")), (first, cluster));
+    assert!(page.has(".undo:disabled"));
+}
