@@ -65,7 +65,9 @@ export class Editor {
   private extensions(path: string): Extension {
     const common = [lineNumbers(), languageOf(path), shaded, keymap.of([...defaultKeymap, ...searchKeymap])];
     const label = EditorView.contentAttributes.of({ "aria-label": path, tabindex: "0" });
-    const own = this.isEditable ? [lintGutter(), bracketMatching()] : EditorState.readOnly.of(true);
+    const own = this.isEditable
+      ? [lintGutter(), bracketMatching(), EditorView.lineWrapping]
+      : EditorState.readOnly.of(true);
     return [common, label, own, EditorView.updateListener.of((update) => this.report(update))];
   }
 

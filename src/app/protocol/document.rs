@@ -54,6 +54,7 @@ pub struct Settings {
     pub objective: Objective,
     pub effort: Effort,
     pub seed: Seed,
+    pub no_shards: bool,
 }
 
 /// Sent as text, since it does not fit a JavaScript number.
@@ -77,8 +78,8 @@ impl TryFrom<String> for Seed {
 
 impl Settings {
     pub fn options(self) -> Options {
-        let Self { strategy, model, objective, effort, seed: Seed(seed) } = self;
-        Options { strategy, model, objective, effort, seed, ..Options::default() }
+        let Self { strategy, model, objective, effort, seed: Seed(seed), no_shards } = self;
+        Options { strategy, model, objective, effort, seed, no_shards, ..Options::default() }
     }
 }
 

@@ -177,6 +177,8 @@ pub struct Listing {
 #[derive(PartialEq, Serialize, Deserialize)]
 pub struct Generated {
     pub path: String,
+    /// The heading that it is listed under.
+    pub group: String,
     pub bytes: usize,
     pub is_runtime: bool,
     pub has_subject: bool,

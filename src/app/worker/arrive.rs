@@ -41,8 +41,8 @@ pub fn open(uploads: Vec<Upload>) -> Result<Arrival, String> {
     samples.extend(opened.samples.into_iter().map(|(path, bytes)| Upload { path, file: blob(&bytes) }));
     let mut document = document(opened.files);
     if let Some(plan) = opened.plan {
-        if let Ok(Method { strategy, model, objective, seed, effort }) = serde_json::from_str(&plan) {
-            document.settings = Settings { strategy, model, objective, effort, seed: Seed(seed) };
+        if let Ok(Method { strategy, model, objective, seed, effort, no_shards }) = serde_json::from_str(&plan) {
+            document.settings = Settings { strategy, model, objective, effort, seed: Seed(seed), no_shards };
         }
         document.anchor = Some(Anchor { plan: plan.into(), is_exact: true });
     }

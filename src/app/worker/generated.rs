@@ -7,6 +7,7 @@ use std::rc::Rc;
 use cep_planner::app::protocol::{Generated, Listing, Place, Subject, decode};
 use cep_planner::bundle::{Bundle, RESOURCES};
 use cep_planner::plan::json;
+use serde_json::Value;
 use wasm_bindgen::prelude::{JsValue, wasm_bindgen};
 
 use crate::solved::Solved;
@@ -42,25 +43,50 @@ pub async fn bundle(solved: &Solved) -> Result<&Bundle, String> {
     }))
 }
 
+/// The machines that run each file of rules, as the bundle's manifest has them.
+fn machines_by_file(bundle: &Bundle) -> BTreeMap<String, Vec<String>> {
+    let manifest = bundle.files.get(&format!("{RESOURCES}/manifest.json"));
+    let manifest: Value = manifest.and_then(|bytes| serde_json::from_slice(bytes).ok()).unwrap_or_default();
+    let (mut found, text) = (BTreeMap::<_, Vec<_>>::new(), |value: &Value| value.as_str().unwrap_or_default().to_owned());
+    for session in manifest["sessions"].as_array().into_iter().flatten() {
+        for resource in session["files"].as_array().into_iter().flatten().map(|file| text(&file["resource"])) {
+            let machines = found.entry(format!("src/main/resources/{resource}")).or_default();
+            machines.push(text(&session["machine"]));
+            machines.dedup();
+        }
+    }
+    found.retain(|path, _| path.starts_with(&format!("{RESOURCES}/sessions/")));
+    found
+}
+
 /// The topology comes first, since it is the plan as code; then the rules of each session, and the rest.
-fn rank(path: &str) -> usize {
-    let is_session = path.starts_with(RESOURCES) && path.contains("/sessions/");
-    let kinds = [path.ends_with("/PlanTopology.java"), is_session, !path.contains('/'), !path.starts_with("project/")];
-    kinds.iter().take_while(|is| !**is).count()
+fn group(path: &str, machines: Option<&Vec<String>>) -> (u8, String) {
+    let folder = path.rsplit_once('/').map_or("", |(folder, _)| folder);
+    match machines {
+        _ if path.ends_with("/PlanTopology.java") => (0, "The topology".to_owned()),
+        Some(machines) => (1, format!("Rules on {}", machines.join(", "))),
+        None if folder.is_empty() => (2, "On top".to_owned()),
+        None if path.starts_with("project/") => (4, "The project, to reopen".to_owned()),
+        None => (3, folder.trim_start_matches("src/main/").to_owned()),
+    }
 }
 
 pub async fn listing(solved: &Solved, path: Option<String>, subject: Option<&Subject>) -> Result<Listing, String> {
     let (bundle, runtime) = (bundle(solved).await?, runtime().await?);
+    let machines = machines_by_file(bundle);
     let text_of = |path: &str| bundle.files.get(path).and_then(|bytes| str::from_utf8(bytes).ok());
-    let line_in = |path: &str| subject.and_then(|subject| line_of(solved, subject, path, text_of(path)?));
-    let mut files = Vec::new();
-    for wanted in 0..=rank("project/") {
-        files.extend(bundle.files.iter().filter(|(path, _)| rank(path) == wanted).map(|(path, bytes)| {
-            let is_runtime = runtime.contains_key(path);
-            let has_subject = !is_runtime && line_in(path).is_some();
-            Generated { path: path.clone(), bytes: bytes.len(), is_runtime, has_subject }
-        }));
+    let line_in = |path: &str| match (subject?, machines.get(path)) {
+        (Subject::Machine(name), Some(machines)) => machines.contains(name).then_some(1),
+        (subject, _) => first_line_naming(subject.name(), text_of(path)?),
+    };
+    let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for (path, bytes) in &bundle.files {
+        let (key, is_runtime) = (group(path, machines.get(path)), runtime.contains_key(path));
+        let has_subject = !is_runtime && line_in(path).is_some();
+        let file = Generated { path: path.clone(), group: key.1.clone(), bytes: bytes.len(), is_runtime, has_subject };
+        groups.entry(key).or_default().push(file);
     }
+    let files: Vec<_> = groups.into_values().flatten().collect();
     let wants_rules = matches!(subject, Some(Subject::Rule(_) | Subject::Handler(_)));
     let chosen = files.iter().find(|file| Some(&file.path) == path.as_ref());
     let about = || files.iter().find(|file| file.has_subject && (!wants_rules || file.path.ends_with(".drl")));
@@ -69,15 +95,8 @@ pub async fn listing(solved: &Solved, path: Option<String>, subject: Option<&Sub
     Ok(Listing { files, text: text_of(&path).map(Rc::from), place, path })
 }
 
-/// The first line that names the subject. A session's rules are about its machine from their first line.
-fn line_of(solved: &Solved, subject: &Subject, path: &str, text: &str) -> Option<usize> {
-    if let Subject::Machine(name) = subject {
-        let machine = solved.plan.machines.iter().find(|machine| machine.name == *name)?;
-        if rank(path) == 1 && machine.sessions.iter().any(|one| path.split(['/', '.']).any(|part| part == one.id)) {
-            return Some(1);
-        }
-    }
-    let at = text.find(json(&subject.name()).trim_end())?;
+fn first_line_naming(name: &str, text: &str) -> Option<usize> {
+    let at = text.find(json(&name).trim_end())?;
     Some(text[..at].matches('\n').count() + 1)
 }
 

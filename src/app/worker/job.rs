@@ -106,7 +106,7 @@ impl Job {
         }
         let (allocation, seconds) = (search.best(), now() - start);
         let mut plan = plan_of(&allocation);
-        earlier.inspect(|earlier| earlier.relate(&mut plan, &input.problem, &allocation.cores));
+        earlier.inspect(|earlier| earlier.relate(&mut plan, &input.problem, &allocation));
         self.finish(input, plan, footing, ending.is_err());
         ending.map(|()| (Ok(allocation), seconds))
     }

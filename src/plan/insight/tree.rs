@@ -10,9 +10,9 @@ use crate::source::Sources;
 
 /// Of a larger handler, the rules nearest to the first are drawn.
 const MOST_RULES: usize = 30;
-const WIDTH: f64 = 460.0;
+const WIDTH: f64 = 320.0;
 const ROW: f64 = 36.0;
-const INDENT: f64 = 20.0;
+const INDENT: f64 = 14.0;
 const DEEPEST: usize = 8;
 
 pub fn draw(analysis: &Analysis, sources: &Sources, handler: &Handler, root: RuleId) -> String {
@@ -48,23 +48,26 @@ pub fn draw(analysis: &Analysis, sources: &Sources, handler: &Handler, root: Rul
         }
         let _ = writeln!(
             out,
-            r##"<g class="tied" data-rule="{}" role="button" tabindex="0" aria-label="{reason}"><title>{reason}</title><circle class="bar" cx="{x}" cy="{y}" r="5" fill="#3b76e0"/><text x="{text}" y="{}" font-weight="{}">{}</text><text {DETAIL} x="{text}" y="{}">{}</text></g>"##,
+            r##"<g class="tied" data-rule="{}" role="button" tabindex="0"><title>{reason}</title><circle class="bar" cx="{x}" cy="{y}" r="5" fill="#3b76e0"/><text x="{text}" y="{}" font-weight="{}">{}</text><text {DETAIL} x="{text}" y="{}">{}</text></g>"##,
             attribute(name),
             y + 4.0,
             if depth == 0 { 600 } else { 400 },
             label(name, room * 4 / 5),
             y + 18.0,
-            label(&deed, room),
+            label(&deed.replace('`', ""), room),
             text = x + 11.0,
             reason = xml(&reason),
         );
         stack.extend(children[&rule].iter().rev().map(|&(child, tie)| (child, depth + 1, Some((x, y, tie)))));
     }
     let left_out = handler.rules.len() - drawn;
-    let more = if left_out > 0 { format!(" {left_out} more are not drawn.") } else { String::new() };
+    if left_out > 0 {
+        y += 18.0;
+        let _ = writeln!(out, r#"<text {DETAIL} x="9" y="{}">{left_out} more are not drawn.</text>"#, y + 24.0);
+    }
     let _ = writeln!(
         out,
-        r#"<text {DETAIL} x="9" y="{}">↑ affects the rule above it; ↓ is affected by it.{more}</text>"#,
+        r#"<text {DETAIL} x="9" y="{}">↑ affects the rule above it; ↓ is affected by it.</text>"#,
         y + 42.0
     );
     frame("Ties in the handler", WIDTH, y + 52.0, &out)

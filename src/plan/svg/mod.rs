@@ -174,7 +174,7 @@ fn open_machine(plan: &Plan, index: usize, rows: &[Row]) -> (String, String) {
     let (name, rules) = (attribute(&machine.name), first_of(&machine.rules, "&#10;"));
     (
         format!(
-            r#"<g class="machine" data-machine="{name}" role="button" tabindex="0" aria-label="{words}"><title>{words}&#10;{rules}</title>"#
+            r#"<g class="machine" data-machine="{name}" role="button" tabindex="0"><title>{words}&#10;{rules}</title>"#
         ),
         holds,
     )
@@ -192,7 +192,7 @@ fn open_row(plan: &Plan, row: &Row, longest: usize) -> (String, String) {
     let name = attribute(names[0]);
     (
         format!(
-            r#"<g class="stream" data-stream="{name}"{members} role="button" tabindex="0" aria-label="{words}"><title>{words}</title>"#
+            r#"<g class="stream" data-stream="{name}"{members} role="button" tabindex="0"><title>{words}</title>"#
         ),
         label(names[0], longest - more.len()) + &more,
     )

@@ -76,8 +76,8 @@ fn instructions(shared: &Shared) -> Html {
         <div class="how">
             <p>{ "A Maven project that needs only Java 17 and Maven. This runs it on Storm and on one Drools engine, and compares their detections:" }</p>
             <pre tabindex="0">
-                { "unzip bundle.zip -d bundle && " }
-                { if example.is_some() { "unzip events.zip && bundle/run verify --events events" } else { "bundle/run verify --events PATH" } }
+                { "unzip bundle.zip -d bundle" }
+                { if example.is_some() { " && unzip events.zip\nbundle/run verify --events events" } else { "\nbundle/run verify --events PATH" } }
             </pre>
             <div class="actions">
                 { export_button(shared, Export::Bundle, "download-here", "bundle.zip") }
@@ -94,8 +94,7 @@ fn instructions(shared: &Shared) -> Html {
 
 fn files(listing: &Listing, open: &Callback<String>) -> Html {
     let entry = |file: &Generated| {
-        let (folder, name) = file.path.rsplit_once('/').unwrap_or(("", &file.path));
-        let path = file.path.clone();
+        let (name, path) = (file.path.rsplit('/').next(), file.path.clone());
         html! {
             <li class={classes!(file.has_subject.then_some("related"))}>
                 <button
@@ -105,18 +104,21 @@ fn files(listing: &Listing, open: &Callback<String>) -> Html {
                     onclick={open.reform(move |_| path.clone())}
                 >
                     <span>{ name }</span>
-                    <small>{ folder.rsplit('/').next() }</small>
                 </button>
             </li>
         }
     };
+    let group = |files: &[&Generated]| {
+        html!(<li><small title={files[0].group.clone()}>{ &files[0].group }</small><ul>{ for files.iter().map(|file| entry(file)) }</ul></li>)
+    };
+    let groups = |files: &[&Generated]| files.chunk_by(|one, next| one.group == next.group).map(group).collect::<Html>();
     let (runtime, generated): (Vec<_>, Vec<_>) = listing.files.iter().partition(|file| file.is_runtime);
     html! {
         <nav aria-label="Files of the bundle">
-            <ul id="generated">{ for generated.into_iter().map(entry) }</ul>
+            <ul id="generated">{ groups(&generated) }</ul>
             <details id="runtime">
                 <summary title="The same in every bundle">{ format!("Runtime: {}", count(runtime.len(), "file")) }</summary>
-                <ul>{ for runtime.into_iter().map(entry) }</ul>
+                <ul>{ groups(&runtime) }</ul>
             </details>
         </nav>
     }

@@ -42,8 +42,7 @@ pub fn Import(Props { shared, text }: &Props) -> Html {
     html! {
         <>
             <div class="invitation">
-                { icon(icons::IMPORT) }
-                <strong>{ "Drop files, a folder or a zip" }</strong>
+                <strong>{ icon(icons::IMPORT) }{ "Drop files, a folder or a zip" }</strong>
                 <span>{ "Rules (.drl) are enough. Add their Java classes or jars for a bundle that builds, and a sample of events (.csv, .jsonl) for real rates. A bundle reopens with its plan." }</span>
                 <div class="actions">
                     <label class="button">{ "Choose files" }<input id="choose-files" class="unseen" type="file" multiple=true onchange={onchange.clone()} /></label>

@@ -12,7 +12,7 @@ use super::words::count;
 const MOST_MACHINES: usize = 200;
 /// The chart's size, and the edges of its plot.
 const SIZE: (f64, f64) = (560.0, 220.0);
-const LEFT: f64 = 70.0;
+const LEFT: f64 = 80.0;
 const RIGHT: f64 = 540.0;
 const TOP: f64 = 20.0;
 const BOTTOM: f64 = 178.0;
@@ -87,8 +87,10 @@ fn machines(shared: &Shared, plan: &Summary) -> Html {
 }
 
 pub fn parts(machine: &Machine, model: Model) -> String {
+    let delivery = (100.0 * machine.delivery / (machine.delivery + machine.matching)).round();
     match model {
-        Model::Engine => format!("{} delivery + {} matching", percent(machine.delivery), percent(machine.matching)),
+        _ if delivery.is_nan() => "idle".to_owned(),
+        Model::Engine => format!("{delivery}% is delivery, {}% matching", 100.0 - delivery),
         Model::Paper => "Eq. 1 has no part for delivery".to_owned(),
     }
 }

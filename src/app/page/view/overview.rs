@@ -26,21 +26,20 @@ pub fn overview(shared: &Shared) -> Html {
                 <p>{ counts }</p>
             </div>
             { plan.map(tiles) }
-            if let Some(plan) = plan {
-                { assumptions(shared, plan) }
-                { what_if(shared, plan) }
-            }
             if state.header.example.is_some() || plan.is_none() {
                 <section>
                     <button class="invitation" onclick={shared.on(|| Action::Ask(Some(Dialog::Import("".into()))))}>
-                        { icon(icons::IMPORT) }
-                        <strong>{ "Plan your own rules" }</strong>
-                        <span>{ "Drop .drl files, a folder or a zip anywhere, with a sample of events if you have one. Nothing leaves this computer." }</span>
+                        <strong>{ icon(icons::IMPORT) }{ "Plan your own rules" }</strong>
+                        <span>{ "Drop .drl files and a sample of events anywhere. Nothing leaves this computer." }</span>
                     </button>
                     if state.header.example.is_some() {
-                        <p class="hint">{ "This project began as an example, whose rates and events are generated, not measured." }</p>
+                        <p class="hint">{ "This is an example: its rates and events are generated, not measured." }</p>
                     }
                 </section>
+            }
+            if let Some(plan) = plan {
+                { assumptions(shared, plan) }
+                { what_if(shared, plan) }
             }
         </>
     }
@@ -77,8 +76,8 @@ fn assumptions(shared: &Shared, plan: &Summary) -> Html {
                 <h3>{ "What it assumed" }</h3>
                 <ul class="points">for one in &plan.assumptions { <li>{ with_code(one) }</li> }</ul>
                 <div class="actions">
-                    <button onclick={shared.on(|| Action::ShowInput(InputView::Streams))}>{ "Edit streams" }</button>
-                    <button onclick={shared.on(|| Action::ShowInput(InputView::Machines))}>{ "Edit machines" }</button>
+                    <button class="small" onclick={shared.on(|| Action::ShowInput(InputView::Streams))}>{ "Edit streams" }</button>
+                    <button class="small" onclick={shared.on(|| Action::ShowInput(InputView::Machines))}>{ "Edit machines" }</button>
                 </div>
             </section>
         }
@@ -87,17 +86,22 @@ fn assumptions(shared: &Shared, plan: &Summary) -> Html {
 
 fn what_if(shared: &Shared, plan: &Summary) -> Html {
     let machines: Vec<String> = plan.machines.iter().map(|machine| machine.name.clone()).collect();
+    let scale = |factor: u16| {
+        let (edit, label) = (Edit::ScaleRate { stream: None, factor: factor.into() }, format!("every rate × {factor}"));
+        html!(<button class="small" data-factor={factor.to_string()} aria-label={label.clone()} onclick={shared.what_if(edit, label)}>{ format!("× {factor}") }</button>)
+    };
     html! {
         <section>
             <h3>{ "What if" }</h3>
             <div class="actions">
-                <button id="double-all" onclick={shared.what_if(Edit::ScaleRate { stream: None, factor: 2.0 }, "double every rate".to_owned())}>
-                    { "Double every rate" }
-                </button>
-                <button id="one-more" onclick={shared.what_if(Edit::AddMachine, "add a machine".to_owned())}>{ "Add a machine" }</button>
+                { "Every rate" }
+                { for [2, 10, 1000].map(scale) }
+            </div>
+            <div class="actions">
+                { chips(shared, &machines, Subject::Machine, MOST_CHIPS) }
+                <button id="one-more" class="small" onclick={shared.what_if(Edit::AddMachine, "add a machine".to_owned())}>{ "Add a machine" }</button>
             </div>
             <p class="hint">{ "Select a machine, a stream or a rule to remove, double or move it." }</p>
-            { chips(shared, &machines, Subject::Machine, MOST_CHIPS) }
         </section>
     }
 }

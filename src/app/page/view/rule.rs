@@ -27,8 +27,10 @@ pub fn rule_detail(shared: &Shared, detail: &Detail, rule: &RuleInsight, handler
             if handler.pinned.is_some() {
                 <small>{ "pinned" }</small>
                 <button id="unpin" class="small" onclick={pin(None, format!("unpin {}", handler.name))}>{ "Unpin" }</button>
-            } else if let [machine] = &rule.machines[..] {
-                <button id="pin" class="small" title="Keep it on this machine in every plan" onclick={pin(Some(machine), format!("pin {}", handler.name))}>{ "Pin here" }</button>
+            } else if let Some(machine) = rule.machines.first() {
+                <button id="pin" class="small" title="Keep all of it on this machine in every plan" onclick={pin(Some(machine), format!("pin {}", handler.name))}>
+                    { if rule.machines.len() == 1 { "Pin here".to_owned() } else { format!("Pin to {machine}") } }
+                </button>
             }
         </div>
     };
@@ -38,11 +40,15 @@ pub fn rule_detail(shared: &Shared, detail: &Detail, rule: &RuleInsight, handler
                 <dl class="facts">
                     { fact("Runs on", placed) }
                     { fact("Reads", chips(shared, &detail.streams, Subject::Stream, MOST_CHIPS)) }
+                    if is_rule && !rule.filters.is_empty() {
+                        { fact("Only", html!(for filter in rule.filters.iter().take(MOST_PASSES) { <p><code>{ filter }</code></p> })) }
+                    }
                     if is_rule {
                         { fact("Costs", html!(<span id="cost">{ format!("{} of a core", percent(rule.work)) }</span>)) }
                         { fact("Fires", format!("about {} times a second", figure(rule.firings)).into()) }
                     }
                 </dl>
+                <p id="sharding" class="hint">{ with_code(&rule.sharding) }</p>
                 if is_rule && !rule.passes.is_empty() {
                     <details>
                         <summary>{ "Share of events that pass each pattern" }</summary>
@@ -99,7 +105,7 @@ fn moves(shared: &Shared, rule: &RuleInsight, handler: &Handler) -> Html {
         let go = Amendment::Move { rule: rule.name.clone(), machine: machine.clone() };
         let pin = Edit::Pin { rule: rule.name.clone(), machine: Some(machine.clone()) };
         let peak = format!("{}, {}", load_text(plan.settings.model, cost.peak), against(cost.peak, plan.figures.peak));
-        let streams = count(cost.new_streams.len(), "more stream");
+        let streams = if cost.new_streams.is_empty() { "No more streams".to_owned() } else { count(cost.new_streams.len(), "more stream") };
         html! {
             <li data-to={machine.clone()}>
                 <div class="actions">

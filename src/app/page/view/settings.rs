@@ -11,6 +11,8 @@ use super::Shared;
 use super::fields::{Choice, Field};
 use crate::state::Action;
 
+const SHARDS: [&str; 2] = ["allowed", "never"];
+
 pub fn settings_form(shared: &Shared) -> Html {
     let now = shared.state.document.settings;
     let set = shared.services.dispatch.reform(Action::Set);
@@ -30,6 +32,8 @@ pub fn settings_form(shared: &Shared) -> Html {
                 Objective::ALL, now.objective, set.reform(move |objective| Settings { objective, ..now })) }
             { choice("Effort", "How much work the search does.",
                 Effort::ALL, now.effort, set.reform(move |effort| Settings { effort, ..now })) }
+            { choice("Shards", "Whether a heavy handler may run as copies, each for some of the keys.",
+                &SHARDS.map(String::from), SHARDS[usize::from(now.no_shards)].to_owned(), set.reform(move |chosen| Settings { no_shards: chosen == SHARDS[1], ..now })) }
             <div>
                 <span>{ "Seed" }</span>
                 <div id="seed" class="actions">
