@@ -22,7 +22,10 @@ fn with_axe(page: &Page) {
 fn tour(look: &str, scheme: &str, (width, height): (u32, u32)) {
     let page = Page::open();
     page.resize(width, height);
-    page.dev_tools("Emulation.setEmulatedMedia", json!({"features": [{"name": "prefers-color-scheme", "value": scheme}]}));
+    page.dev_tools(
+        "Emulation.setEmulatedMedia",
+        json!({"features": [{"name": "prefers-color-scheme", "value": scheme}]}),
+    );
     with_axe(&page);
     let mut findings = Vec::new();
     let mut inspect = |name: &str, sign: &str| {
@@ -32,7 +35,8 @@ fn tour(look: &str, scheme: &str, (width, height): (u32, u32)) {
         }
         let found: Vec<String> = serde_json::from_value(page.script(FINDINGS, &[])).unwrap();
         findings.extend(found.into_iter().map(|finding| format!("{name}: {finding}")));
-        let overflow = page.script("const root = document.documentElement; return root.scrollWidth - root.clientWidth", &[]);
+        let overflow =
+            page.script("const root = document.documentElement; return root.scrollWidth - root.clientWidth", &[]);
         findings.extend((overflow != 0).then(|| format!("{name}: the page scrolls {overflow} pixels sideways")));
     };
     inspect("first", ".cm-line");

@@ -96,7 +96,8 @@ fn a_sample_whose_numbers_are_ambiguous_asks_and_the_export_is_a_project_for_the
     let page = page_with(&project);
     assert_eq!(page.file("more.drl"), "Rule 3 when Speed > 1 then Warnung ü\n");
 
-    let rows: String = (0..101).map(|row| format!("{}\t1,{:03}\t5\n", 1_700_000_000_000_i64 + row * 250, row + 100)).collect();
+    let rows: String =
+        (0..101).map(|row| format!("{}\t1,{:03}\t5\n", 1_700_000_000_000_i64 + row * 250, row + 100)).collect();
     fs::write(project.beside("trip.csv"), format!("time\tSpeed\tRpm\n{rows}")).unwrap();
     page.drop_files(&[project.beside("trip.csv")]);
     page.wait_for("#findings [data-code=ambiguous-number]");

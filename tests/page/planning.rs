@@ -15,7 +15,9 @@ use crate::drive::{Page, Site};
 fn assert_same_plan(page: &Page, project: &Project, flags: &[&str]) {
     let expected = project.run("plan", &[&["--json", "--svg", "plan.svg"], flags].concat()).succeeds().stdout;
     assert!(page.plan_text() == expected, "the plans differ with {flags:?}");
-    assert!(fs::read(page.download("#download-svg", "plan.svg")).unwrap() == fs::read(project.beside("plan.svg")).unwrap());
+    assert!(
+        fs::read(page.download("#download-svg", "plan.svg")).unwrap() == fs::read(project.beside("plan.svg")).unwrap()
+    );
 }
 
 fn number(value: &Value) -> f64 {
@@ -32,7 +34,11 @@ fn the_browsers_plan_is_the_command_lines_for_every_example() {
         page.wait_until_saved();
         page.until(example, || page.text("#projects").starts_with(example).then_some(()));
         page.set("effort", "quick");
-        for choices in [["search", "engine", "peak", "1"], ["search", "paper", "total", &largest_seed], ["greedy", "paper", "peak", "7"]] {
+        for choices in [
+            ["search", "engine", "peak", "1"],
+            ["search", "paper", "total", &largest_seed],
+            ["greedy", "paper", "peak", "7"],
+        ] {
             let mut flags = vec!["--effort", "quick"];
             for (flag, value) in ["--strategy", "--model", "--objective", "--seed"].into_iter().zip(choices) {
                 page.set(&flag[2..], value);
@@ -130,7 +136,11 @@ fn the_first_example_shows_without_the_worker_whose_failure_is_reported_until_it
     let is_broken = Arc::new(AtomicBool::new(true));
     let breaks = is_broken.clone();
     let page = Page::load(Site::serve(move |name, bytes| {
-        if name.starts_with("worker-") && name.ends_with(".wasm") && breaks.load(Ordering::SeqCst) { Vec::new() } else { bytes }
+        if name.starts_with("worker-") && name.ends_with(".wasm") && breaks.load(Ordering::SeqCst) {
+            Vec::new()
+        } else {
+            bytes
+        }
     }));
     page.reaches("failed");
     assert!(page.has("#graph .machine") && page.has("#download-bundle:disabled"));

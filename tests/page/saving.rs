@@ -76,7 +76,10 @@ fn a_full_storage_is_reported_and_the_work_is_saved_once_there_is_room() {
     page.wait_for("#saving[data-offline=true]");
     page.dev_tools("Storage.overrideQuotaForOrigin", json!({"origin": origin, "quotaSize": 1}));
     // More than the room that Chromium has already promised.
-    let rules = format!("{RULES}{}", (0..40_000_u64).map(|line| format!("// {:x}\n", line.wrapping_mul(0x9e37_79b9_7f4a_7c15))).collect::<String>());
+    let rules = format!(
+        "{RULES}{}",
+        (0..40_000_u64).map(|line| format!("// {:x}\n", line.wrapping_mul(0x9e37_79b9_7f4a_7c15))).collect::<String>()
+    );
     project.write("rules.drl", &rules);
     page.reload();
     page.reaches("planned");

@@ -65,7 +65,8 @@ fn the_graph_lists_a_machines_rules_and_pans_zooms_and_changes_its_view() {
     page.show("rules");
     page.until("the rules", || (sorted(page.texts("#rules .related .rule")) == names(&chosen["rules"])).then_some(()));
 
-    let measure = |what: &str| page.script(&format!("return document.querySelector('#graph'){what}"), &[]).as_f64().unwrap();
+    let measure =
+        |what: &str| page.script(&format!("return document.querySelector('#graph'){what}"), &[]).as_f64().unwrap();
     let width = measure(".firstChild.offsetWidth");
     page.click(".zoom-in");
     page.focus("#graph");
@@ -84,5 +85,10 @@ fn the_graph_lists_a_machines_rules_and_pans_zooms_and_changes_its_view() {
     let streams: Value = edges.map(|edge| edge["stream"].clone()).collect();
     assert_eq!(sorted(page.attributes("#graph .edge.related", "data-stream")), names(&streams));
     let exported = std::fs::read_to_string(page.download("#download-svg", "plan.svg")).unwrap();
-    assert!(roxmltree::Document::parse(&exported).unwrap().descendants().any(|node| node.has_tag_name("rect") && node.attribute("class") == Some("edge")));
+    assert!(
+        roxmltree::Document::parse(&exported)
+            .unwrap()
+            .descendants()
+            .any(|node| node.has_tag_name("rect") && node.attribute("class") == Some("edge"))
+    );
 }

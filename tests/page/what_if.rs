@@ -71,7 +71,9 @@ fn a_pin_a_removed_machine_and_a_doubled_rate_are_edits_of_the_files() {
     page.search("bus_speed");
     page.click("#double");
     let rate = |plan: &Value| {
-        plan["streams"].as_array().unwrap().iter().find(|one| one["name"] == "bus_speed").unwrap()["rate"].as_f64().unwrap()
+        plan["streams"].as_array().unwrap().iter().find(|one| one["name"] == "bus_speed").unwrap()["rate"]
+            .as_f64()
+            .unwrap()
     };
     assert_eq!(rate(&page.plan()), 2.0 * rate(&first));
 

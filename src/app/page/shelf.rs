@@ -71,7 +71,8 @@ impl Shelf {
 
     /// The last saved first. Storage that cannot be read lists nothing, and is reported by the first save.
     pub async fn list(&self) -> Rc<Vec<Header>> {
-        let stored: Vec<Header> = glue::list_projects().await.ok().and_then(|list| decode(list).ok()).unwrap_or_default();
+        let stored: Vec<Header> =
+            glue::list_projects().await.ok().and_then(|list| decode(list).ok()).unwrap_or_default();
         let unsaved = self.unsaved.borrow();
         let stored = stored.into_iter().filter(|header| !unsaved.contains_key(&header.id));
         let headers = Rc::new(unsaved.values().map(|(header, _)| header.clone()).chain(stored).collect::<Vec<_>>());

@@ -98,7 +98,10 @@ pub enum Amendment {
     /// The next plan then stays close to the present one.
     WhatIf(Edit),
     /// Takes the rule's handler to the machine, and leaves all else in place.
-    Move { rule: String, machine: String },
+    Move {
+        rule: String,
+        machine: String,
+    },
     Infer(Vec<Upload>, Option<Mark>),
 }
 

@@ -47,7 +47,8 @@ pub async fn bundle(solved: &Solved) -> Result<&Bundle, String> {
 fn machines_by_file(bundle: &Bundle) -> BTreeMap<String, Vec<String>> {
     let manifest = bundle.files.get(&format!("{RESOURCES}/manifest.json"));
     let manifest: Value = manifest.and_then(|bytes| serde_json::from_slice(bytes).ok()).unwrap_or_default();
-    let (mut found, text) = (BTreeMap::<_, Vec<_>>::new(), |value: &Value| value.as_str().unwrap_or_default().to_owned());
+    let (mut found, text) =
+        (BTreeMap::<_, Vec<_>>::new(), |value: &Value| value.as_str().unwrap_or_default().to_owned());
     for session in manifest["sessions"].as_array().into_iter().flatten() {
         for resource in session["files"].as_array().into_iter().flatten().map(|file| text(&file["resource"])) {
             let machines = found.entry(format!("src/main/resources/{resource}")).or_default();

@@ -46,7 +46,10 @@ fn search(solved: &Solved, text: &str) -> Excerpt<Hit> {
             None => {}
         }
     }
-    Excerpt::of(ranks.concat(), MOST_HITS, |(kind, name, label)| Hit { subject: kind(name.clone()), label: label.clone() })
+    Excerpt::of(ranks.concat(), MOST_HITS, |(kind, name, label)| Hit {
+        subject: kind(name.clone()),
+        label: label.clone(),
+    })
 }
 
 fn detail(solved: &Solved, subject: Subject) -> Option<Detail> {
@@ -126,7 +129,9 @@ fn subject_at(solved: &Solved, at: &Place) -> Option<Subject> {
     let (sources, analysis) = (&solved.input.project.sources, &solved.input.analysis);
     let is_here = |span: cep_planner::source::Span| {
         let file = sources.file(span.file);
-        span.end > span.start && file.path == at.file && (file.line(span.start)..=file.line(span.end)).contains(&at.line)
+        span.end > span.start
+            && file.path == at.file
+            && (file.line(span.start)..=file.line(span.end)).contains(&at.line)
     };
     let rule = analysis.rules.iter().find(|rule| is_here(rule.span)).map(|rule| Subject::Rule(rule.name.clone()));
     let stream = || analysis.streams.list.iter().find(|stream| is_here(stream.spec.name.span));

@@ -191,9 +191,7 @@ fn open_row(plan: &Plan, row: &Row, longest: usize) -> (String, String) {
     };
     let name = attribute(names[0]);
     (
-        format!(
-            r#"<g class="stream" data-stream="{name}"{members} role="button" tabindex="0"><title>{words}</title>"#
-        ),
+        format!(r#"<g class="stream" data-stream="{name}"{members} role="button" tabindex="0"><title>{words}</title>"#),
         label(names[0], longest - more.len()) + &more,
     )
 }

@@ -100,7 +100,11 @@ impl Page {
             if let Some(found) = look() {
                 return found;
             }
-            assert!(start.elapsed() < PATIENCE, "waited in vain for {what}; the page says {:?}", self.texts("#status, #notices, #inspector h2"));
+            assert!(
+                start.elapsed() < PATIENCE,
+                "waited in vain for {what}; the page says {:?}",
+                self.texts("#status, #notices, #inspector h2")
+            );
             std::thread::sleep(POLL);
         }
     }
@@ -160,7 +164,10 @@ impl Page {
     #[track_caller]
     fn find(&self, selector: &str) -> Element {
         self.wait_for(selector);
-        self.script("document.querySelector(arguments[0]).scrollIntoView({block: 'nearest', inline: 'center'})", &[selector.into()]);
+        self.script(
+            "document.querySelector(arguments[0]).scrollIntoView({block: 'nearest', inline: 'center'})",
+            &[selector.into()],
+        );
         self.chromium.ask(self.chromium.client.find(Locator::Css(selector)))
     }
 
@@ -198,9 +205,11 @@ impl Page {
 
     /// With the mouse, from the middle of one element to the middle of another.
     pub fn drag(&self, from: &str, to: &str) {
-        let over = |selector| PointerAction::MoveToElement { element: self.find(selector), duration: None, x: 0.0, y: 0.0 };
+        let over =
+            |selector| PointerAction::MoveToElement { element: self.find(selector), duration: None, x: 0.0, y: 0.0 };
         let nudge = |y| PointerAction::MoveBy { duration: None, x: 0.0, y };
-        let (down, up) = (PointerAction::Down { button: MOUSE_BUTTON_LEFT }, PointerAction::Up { button: MOUSE_BUTTON_LEFT });
+        let (down, up) =
+            (PointerAction::Down { button: MOUSE_BUTTON_LEFT }, PointerAction::Up { button: MOUSE_BUTTON_LEFT });
         let steps = [over(from), down, nudge(6.0), over(to), nudge(1.0), up];
         let mouse = steps.into_iter().fold(MouseActions::new("mouse".to_owned()), MouseActions::then);
         self.chromium.ask(self.chromium.client.perform_actions(mouse));

@@ -26,7 +26,8 @@ impl Site {
         let dist = Self::folder();
         assert!(dist.join("index.html").is_file(), "there is no site to test: run ./dev build first");
         let server = Arc::new(Server::http("127.0.0.1:0").unwrap());
-        let mut site = Self { url: format!("http://{}{BASE}", server.server_addr()), running: None, missed: Arc::default() };
+        let mut site =
+            Self { url: format!("http://{}{BASE}", server.server_addr()), running: None, missed: Arc::default() };
         let (kept, missed) = (server.clone(), site.missed.clone());
         let thread = std::thread::spawn(move || {
             for request in server.incoming_requests() {

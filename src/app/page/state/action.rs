@@ -24,11 +24,21 @@ pub enum Action {
     Saved(Saving),
     /// Another tab has saved the open project.
     Follow(Project),
-    Fork { of: String, copy: Header },
+    Fork {
+        of: String,
+        copy: Header,
+    },
 
     /// With the time of the key, in milliseconds.
-    Type { file: String, text: Rc<str>, time: f64 },
-    NameFile { old: Option<String>, new: String },
+    Type {
+        file: String,
+        text: Rc<str>,
+        time: f64,
+    },
+    NameFile {
+        old: Option<String>,
+        new: String,
+    },
     RemoveFile(String),
     Set(Settings),
     /// With its name for undo.

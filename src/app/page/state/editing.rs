@@ -100,7 +100,8 @@ impl State {
     }
 
     pub(super) fn fork(&mut self, of: &str, copy: Header) {
-        let text = format!("Another tab changed this project at the same time. This tab's work is in \"{}\".", copy.name);
+        let text =
+            format!("Another tab changed this project at the same time. This tab's work is in \"{}\".", copy.name);
         self.notify(true, text);
         if of == self.header.id {
             self.header = copy;

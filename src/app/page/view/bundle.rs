@@ -31,7 +31,8 @@ pub fn BundleView(shared: &Shared) -> Html {
     let (opener, then) = (opened.setter(), selection.clone());
     let open = Callback::from(move |path| opener.set(Some((path, then.clone()))));
     let preview = |listing: &Listing| {
-        let (entered, left, open, path) = (is_reading.setter(), is_reading.setter(), open.clone(), listing.path.clone());
+        let (entered, left, open, path) =
+            (is_reading.setter(), is_reading.setter(), open.clone(), listing.path.clone());
         let (kept, kept_path) = (open.clone(), path.clone());
         let onfocusin = move |_| {
             open.emit(path.clone());
@@ -108,10 +109,9 @@ fn files(listing: &Listing, open: &Callback<String>) -> Html {
             </li>
         }
     };
-    let group = |files: &[&Generated]| {
-        html!(<li><small title={files[0].group.clone()}>{ &files[0].group }</small><ul>{ for files.iter().map(|file| entry(file)) }</ul></li>)
-    };
-    let groups = |files: &[&Generated]| files.chunk_by(|one, next| one.group == next.group).map(group).collect::<Html>();
+    let group = |files: &[&Generated]| html!(<li><small title={files[0].group.clone()}>{ &files[0].group }</small><ul>{ for files.iter().map(|file| entry(file)) }</ul></li>);
+    let groups =
+        |files: &[&Generated]| files.chunk_by(|one, next| one.group == next.group).map(group).collect::<Html>();
     let (runtime, generated): (Vec<_>, Vec<_>) = listing.files.iter().partition(|file| file.is_runtime);
     html! {
         <nav aria-label="Files of the bundle">

@@ -12,7 +12,9 @@ const MOST_MACHINES: usize = 200;
 
 pub fn changes_view(shared: &Shared) -> Html {
     let Some(change) = &shared.state.results.change else {
-        return empty("Edit a rule, move a handler, remove a machine or double a rate. The new plan then stands here against the old.");
+        return empty(
+            "Edit a rule, move a handler, remove a machine or double a rate. The new plan then stands here against the old.",
+        );
     };
     let rules = [(change.added, "added"), (change.removed, "removed")].into_iter().filter(|(number, _)| *number > 0);
     let rules: Vec<_> = rules.map(|(number, verb)| format!("{} {verb}.", count(number, "rule"))).collect();
@@ -44,9 +46,7 @@ pub fn changes_view(shared: &Shared) -> Html {
 }
 
 fn figures(Change { models, figures: [old, new], .. }: &Change) -> Html {
-    let tile = |name: &'static str, [before, after]: [String; 2], verdict: String| {
-        html!(<div><dt>{ name }</dt><dd class="value">{ after }</dd><dd>{ format!("{verdict}; was {before}") }</dd></div>)
-    };
+    let tile = |name: &'static str, [before, after]: [String; 2], verdict: String| html!(<div><dt>{ name }</dt><dd class="value">{ after }</dd><dd>{ format!("{verdict}; was {before}") }</dd></div>);
     let load = |name, old: f64, new: f64| {
         let verdict = if models[0] == models[1] { against(new, old) } else { "by another model".to_owned() };
         tile(name, [load_text(models[0], old), load_text(models[1], new)], verdict)
@@ -61,8 +61,11 @@ fn figures(Change { models, figures: [old, new], .. }: &Change) -> Html {
 }
 
 fn loads(change: &Change) -> Html {
-    let largest = change.loads.iter().flat_map(|(_, loads)| loads.iter().flatten().copied()).fold(f64::MIN_POSITIVE, f64::max);
-    let text = |load: Option<f64>, absent: &str| load.map_or_else(|| absent.to_owned(), |load| load_text(change.models[1], load));
+    let largest =
+        change.loads.iter().flat_map(|(_, loads)| loads.iter().flatten().copied()).fold(f64::MIN_POSITIVE, f64::max);
+    let text = |load: Option<f64>, absent: &str| {
+        load.map_or_else(|| absent.to_owned(), |load| load_text(change.models[1], load))
+    };
     let row = |(machine, [old, new]): &(String, [Option<f64>; 2])| {
         html! {
             <tr>

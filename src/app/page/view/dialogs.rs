@@ -86,7 +86,10 @@ fn FileName(FileNameProps { shared, old }: &FileNameProps) -> Html {
     let is_jar = |path: &str| path.to_lowercase().ends_with(".jar");
     let fault = if Some(&path) != old.as_ref() && shared.state.document.has(&path) {
         Some("The project already has a file of that name.")
-    } else if !is_project_file(&path) || path.split('/').any(str::is_empty) || is_jar(&path) != old.as_deref().is_some_and(is_jar) {
+    } else if !is_project_file(&path)
+        || path.split('/').any(str::is_empty)
+        || is_jar(&path) != old.as_deref().is_some_and(is_jar)
+    {
         Some("A name is like `rules/cards.drl`, `data.json`, `cluster.json` or `java/bank/Card.java`.")
     } else {
         None

@@ -23,7 +23,9 @@ pub fn Field(props: &FieldProps) -> Html {
     let (field, is_typed_in) = (use_node_ref(), use_mut_ref(|| false));
     let (shown, is_busy) = (field.clone(), is_typed_in.clone());
     use_effect_with((props.value.clone(), props.epoch), move |(value, _)| {
-        if let Some(field) = shown.cast::<HtmlInputElement>().filter(|field| !*is_busy.borrow() && field.value() != **value) {
+        if let Some(field) =
+            shown.cast::<HtmlInputElement>().filter(|field| !*is_busy.borrow() && field.value() != **value)
+        {
             field.set_value(value);
         }
     });

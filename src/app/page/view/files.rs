@@ -64,17 +64,24 @@ fn contents(shared: &Shared) -> Html {
     let (state, file) = (&shared.state, &shared.state.file);
     let Some(text) = state.document.texts.get(file) else {
         return empty(&match state.document.binaries.get(file) {
-            Some(bytes) => format!("`{file}` ({}) is not text that can be edited here.", size(bytes.0.length() as usize)),
+            Some(bytes) => {
+                format!("`{file}` ({}) is not text that can be edited here.", size(bytes.0.length() as usize))
+            }
             None => "The project has no files. Drop some anywhere on the page, or add one.".to_owned(),
         });
     };
     let is_here = |message: &&Message| message.place.as_ref().is_some_and(|place| place.file == *file);
     let reading = state.results.reading.as_ref().filter(|_| !state.is_stale(&state.results.reading));
-    let messages: Option<Vec<_>> = reading.map(|reading| reading.messages.items.iter().filter(is_here).cloned().collect());
+    let messages: Option<Vec<_>> =
+        reading.map(|reading| reading.messages.items.iter().filter(is_here).cloned().collect());
     let place = shared.detail().and_then(|detail| detail.place.clone()).filter(|place| place.file == *file);
     let shaded = (place.is_none() || !state.is_stale(&state.results.plan)).then_some(place);
     let typed = file.clone();
-    let onedit = shared.services.dispatch.reform(move |text| Action::Type { file: typed.clone(), text, time: js_sys::Date::now() });
+    let onedit = shared.services.dispatch.reform(move |text| Action::Type {
+        file: typed.clone(),
+        text,
+        time: js_sys::Date::now(),
+    });
     html! {
         <Editor
             path={file.clone()}

@@ -49,10 +49,13 @@ pub fn GraphView(shared: &Shared) -> Html {
     });
     let scrolled = viewport.clone();
     use_effect_with(shared.detail().map(|detail| detail.subject.clone()), move |_| {
-        scrolled.cast::<Element>().inspect(|viewport| glue::scroll_to(viewport, "[aria-pressed=true], .machine.related"));
+        scrolled
+            .cast::<Element>()
+            .inspect(|viewport| glue::scroll_to(viewport, "[aria-pressed=true], .machine.related"));
     });
 
-    let (dispatch, selection, grouper) = (shared.services.dispatch.clone(), shared.state.selection.clone(), group.setter());
+    let (dispatch, selection, grouper) =
+        (shared.services.dispatch.clone(), shared.state.selection.clone(), group.setter());
     let (onclick, onkeydown) = on_press(move |event| {
         let node = event.target_dyn_into::<Element>().and_then(|target| target.closest(".stream, .edge").ok()?);
         let stream = node.as_ref().and_then(|node| node.get_attribute("data-stream")).map(Subject::Stream);
@@ -94,7 +97,8 @@ fn tools(shared: &Shared, view: &UseStateHandle<View>, is_baseline: &UseStateHan
     };
     let (options, setter) = (VIEWS.map(|(_, name)| AttrValue::from(name)).to_vec(), view.setter());
     let value = VIEWS.iter().find(|(one, _)| one == &**view).map_or("", |(_, name)| name);
-    let onchange = move |chosen: String| VIEWS.iter().filter(|(_, name)| *name == chosen).for_each(|(view, _)| setter.set(*view));
+    let onchange =
+        move |chosen: String| VIEWS.iter().filter(|(_, name)| *name == chosen).for_each(|(view, _)| setter.set(*view));
     html! {
         <div class="tools">
             <div class="segments" role="group" aria-label="Plans">
@@ -157,10 +161,13 @@ fn mark(viewport: &Element, marks: &Marks) {
         set(node, is_related);
         let _ = node.set_attribute("aria-pressed", &(is_related && marks.pressed == class).to_string());
     };
-    let has = |names: &Vec<String>, part: &Element, attribute| part.get_attribute(attribute).is_some_and(|name| names.contains(&name));
+    let has = |names: &Vec<String>, part: &Element, attribute| {
+        part.get_attribute(attribute).is_some_and(|name| names.contains(&name))
+    };
     let mut nodes = Vec::new();
     for node in all(".stream") {
-        let is_related = marks.streams.as_ref().is_some_and(|streams| members(&node).iter().any(|one| streams.contains(one)));
+        let is_related =
+            marks.streams.as_ref().is_some_and(|streams| members(&node).iter().any(|one| streams.contains(one)));
         nodes.extend(node.get_attribute("data-stream").filter(|_| is_related));
         set_node(&node, "stream", is_related);
     }

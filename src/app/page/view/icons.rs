@@ -29,7 +29,12 @@ pub fn icon(path: &'static str) -> Html {
 }
 
 /// A button that shows only an icon. Without a listener it is disabled.
-pub fn icon_button(class: &'static str, path: &'static str, label: &str, onclick: Option<Callback<MouseEvent>>) -> Html {
+pub fn icon_button(
+    class: &'static str,
+    path: &'static str,
+    label: &str,
+    onclick: Option<Callback<MouseEvent>>,
+) -> Html {
     let label = AttrValue::from(label.to_owned());
     html! {
         <button type="button" class={classes!("plain", class)} title={label.clone()} aria-label={label} disabled={onclick.is_none()} {onclick}>

@@ -37,7 +37,8 @@ pub fn Import(Props { shared, text }: &Props) -> Html {
         intake.pasted(named.clone(), &pasted);
     };
     let typed = text.setter();
-    let on_text = move |event: InputEvent| typed.set(event.target_unchecked_into::<HtmlTextAreaElement>().value().into());
+    let on_text =
+        move |event: InputEvent| typed.set(event.target_unchecked_into::<HtmlTextAreaElement>().value().into());
     let on_name = move |event: InputEvent| name.set(Some(event.target_unchecked_into::<HtmlInputElement>().value()));
     html! {
         <>

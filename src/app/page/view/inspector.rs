@@ -108,7 +108,8 @@ fn machine(shared: &Shared, detail: &Detail, handlers: &Excerpt<HandlerRow>) -> 
             <small>{ parts(machine, model) }</small>
         </>
     };
-    let remove = shared.what_if(Edit::RemoveMachine { machine: machine.name.clone() }, format!("remove {}", machine.name));
+    let remove =
+        shared.what_if(Edit::RemoveMachine { machine: machine.name.clone() }, format!("remove {}", machine.name));
     let entry = |handler: &HandlerRow| match handler.rules {
         1 => html!(<li>{ name(shared, Subject::Rule(handler.first_rule.clone())) }</li>),
         rules => html! {

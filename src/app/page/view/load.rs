@@ -1,7 +1,7 @@
 //! Two pictures of load: on each machine, and against the number of machines.
 
-use cep_planner::app::protocol::{Capacity, Machine, Subject, Summary};
 use cep_planner::allocate::Model;
+use cep_planner::app::protocol::{Capacity, Machine, Subject, Summary};
 use cep_planner::plan::{load_text, percent};
 use yew::prelude::*;
 
@@ -101,12 +101,14 @@ fn chart(capacity: &Capacity, now: Option<usize>) -> Html {
     let largest = peaks().map(|(_, peak)| peak).fold(f64::MIN_POSITIVE, f64::max);
     // A target far above the loads would flatten them.
     let shows_target = capacity.target < 4.0 * largest;
-    let (top, last) = (round_up(if shows_target { largest.max(capacity.target) } else { largest }), capacity.peaks.len());
+    let (top, last) =
+        (round_up(if shows_target { largest.max(capacity.target) } else { largest }), capacity.peaks.len());
     let x = |machines: usize| LEFT + (machines as f64 - 0.5) / last as f64 * (RIGHT - LEFT);
     let y = |load: f64| BOTTOM - load / top * (BOTTOM - TOP);
     let at = |number: f64| format!("{number:.1}");
     let rule = |class: &'static str, load| html!(<line {class} x1={at(LEFT)} x2={at(RIGHT)} y1={at(y(load))} y2={at(y(load))} />);
-    let text = |class: &'static str, x: f64, y: f64, text: String| html!(<text {class} x={at(x)} y={at(y)}>{ text }</text>);
+    let text =
+        |class: &'static str, x: f64, y: f64, text: String| html!(<text {class} x={at(x)} y={at(y)}>{ text }</text>);
     let points: Vec<String> = peaks().map(|(machines, peak)| format!("{:.1},{:.1}", x(machines), y(peak))).collect();
     let dot = |(machines, peak): (usize, f64)| {
         let label = match (Some(machines) == capacity.fewest, Some(machines) == now) {

@@ -47,10 +47,9 @@ pub fn overview(shared: &Shared) -> Html {
 
 fn tiles(plan: &Summary) -> Html {
     let (model, objective, figures) = (plan.settings.model, plan.settings.objective, &plan.figures);
-    let tile = |id: &'static str, name: &'static str, hint: &'static str, value: String, remark: String| {
-        html!(<div {id} title={hint}><dt>{ name }</dt><dd class="value">{ value }</dd><dd>{ remark }</dd></div>)
-    };
-    let versus = |pick: fn(&Figures) -> f64| match plan.baseline.map(|baseline| against(pick(figures), pick(&baseline))) {
+    let tile = |id: &'static str, name: &'static str, hint: &'static str, value: String, remark: String| html!(<div {id} title={hint}><dt>{ name }</dt><dd class="value">{ value }</dd><dd>{ remark }</dd></div>);
+    let versus = |pick: fn(&Figures) -> f64| match plan.baseline.map(|baseline| against(pick(figures), pick(&baseline)))
+    {
         Some(verdict) if verdict == "the same" => "the same as round-robin".to_owned(),
         verdict => verdict.map(|verdict| format!("{verdict} than round-robin")).unwrap_or_default(),
     };

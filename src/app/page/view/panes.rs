@@ -3,6 +3,7 @@
 use cep_planner::app::protocol::Footing;
 use yew::prelude::*;
 
+use super::Shared;
 use super::bundle::BundleView;
 use super::changes::changes_view;
 use super::files::files_view;
@@ -14,7 +15,6 @@ use super::parts::empty;
 use super::rules::RulesView;
 use super::strategies::strategies_view;
 use super::tables::{Table, TableView};
-use super::Shared;
 use crate::hooks::focus;
 use crate::state::{Action, InputView, PlanView};
 
@@ -39,7 +39,8 @@ pub fn Panes(shared: &Shared) -> Html {
     let wide = use_state(|| None::<&'static str>);
     let widen = |pane: &'static str| {
         let (is_wide, wide) = (*wide == Some(pane), wide.setter());
-        let (path, label) = if is_wide { (icons::NARROW, "Show both panes") } else { (icons::WIDEN, "Widen this pane") };
+        let (path, label) =
+            if is_wide { (icons::NARROW, "Show both panes") } else { (icons::WIDEN, "Widen this pane") };
         icon_button("widen", path, label, Some(Callback::from(move |_| wide.set((!is_wide).then_some(pane)))))
     };
     let input_count = |view| {

@@ -16,7 +16,10 @@ use crate::state::Action;
 pub fn Projects(shared: &Shared) -> Html {
     let (state, doomed) = (&shared.state, use_state(|| None::<String>));
     let old_name = state.header.name.clone();
-    let onchange = shared.services.dispatch.reform(move |name: String| Action::Rename(if name.is_empty() { old_name.clone() } else { name }));
+    let onchange = shared
+        .services
+        .dispatch
+        .reform(move |name: String| Action::Rename(if name.is_empty() { old_name.clone() } else { name }));
     let entry = |header: &Header| {
         let (id, is_open) = (header.id.clone(), header.id == state.header.id);
         let (services, opened) = (shared.services.clone(), id.clone());
@@ -54,7 +57,11 @@ pub fn Projects(shared: &Shared) -> Html {
 
 fn saved(header: &Header) -> String {
     let time = js_sys::Date::new(&header.saved_at.into());
-    if header.saved_at > 0.0 { time.to_locale_string("default", &JsValue::UNDEFINED).into() } else { "not saved".into() }
+    if header.saved_at > 0.0 {
+        time.to_locale_string("default", &JsValue::UNDEFINED).into()
+    } else {
+        "not saved".into()
+    }
 }
 
 fn delete(shared: &Shared, header: &Header, is_open: bool) -> Callback<MouseEvent> {

@@ -99,13 +99,19 @@ fn ties(shared: &Shared, rule: &RuleInsight, handler: &Handler, is_rule: bool) -
 }
 
 fn moves(shared: &Shared, rule: &RuleInsight, handler: &Handler) -> Html {
-    let Some(plan) = shared.state.results.plan.as_ref().filter(|_| !rule.moves.is_empty()) else { return Html::default() };
+    let Some(plan) = shared.state.results.plan.as_ref().filter(|_| !rule.moves.is_empty()) else {
+        return Html::default();
+    };
     let entry = |cost: &MoveCost| {
         let (name, machine) = (&handler.name, &cost.machine);
         let go = Amendment::Move { rule: rule.name.clone(), machine: machine.clone() };
         let pin = Edit::Pin { rule: rule.name.clone(), machine: Some(machine.clone()) };
         let peak = format!("{}, {}", load_text(plan.settings.model, cost.peak), against(cost.peak, plan.figures.peak));
-        let streams = if cost.new_streams.is_empty() { "No more streams".to_owned() } else { count(cost.new_streams.len(), "more stream") };
+        let streams = if cost.new_streams.is_empty() {
+            "No more streams".to_owned()
+        } else {
+            count(cost.new_streams.len(), "more stream")
+        };
         html! {
             <li data-to={machine.clone()}>
                 <div class="actions">

@@ -60,7 +60,9 @@ fn machine_row(row: &MachineRow) -> Row {
 impl Table {
     fn columns(self) -> &'static [&'static str] {
         match self {
-            Self::Streams => &["Stream", "Events/s", "Kind", "Java type", "Time field", "Key field", "Entry point", "Remove"],
+            Self::Streams => {
+                &["Stream", "Events/s", "Kind", "Java type", "Time field", "Key field", "Entry point", "Remove"]
+            }
             Self::Machines => &["Machine", "Cores", "Speed", "Memory, MB", "Remove"],
         }
     }
@@ -116,7 +118,11 @@ pub fn TableView(Props { shared, table }: &Props) -> Html {
     });
     let Some(tables) = tables else { return empty("Reading the project…") };
     let (shown, turner) = ((*page).min(fitting.len().saturating_sub(1) / PAGE_ROWS), page.setter());
-    let rows = fitting.iter().skip(shown * PAGE_ROWS).take(PAGE_ROWS).map(|&index| row(shared, table, &table.row(tables, index)));
+    let rows = fitting
+        .iter()
+        .skip(shown * PAGE_ROWS)
+        .take(PAGE_ROWS)
+        .map(|&index| row(shared, table, &table.row(tables, index)));
     let (id, hint) = match table {
         Table::Streams => ("streams", "Kept in data.json. A rate is events a second."),
         Table::Machines => ("machines", "Kept in cluster.json. A speed of 2 is twice the reference core's."),
@@ -147,7 +153,8 @@ pub fn TableView(Props { shared, table }: &Props) -> Html {
 fn row(shared: &Shared, table: Table, row: &Row) -> Html {
     let (state, subject) = (&shared.state, table.subject(&row.name));
     // After a refused edit, the cell shows the file's value again.
-    let epoch = if state.amendments.is_empty() && !state.is_stale(&state.results.reading) { state.amended + 1 } else { 0 };
+    let epoch =
+        if state.amendments.is_empty() && !state.is_stale(&state.results.reading) { state.amended + 1 } else { 0 };
     let field = |key: &'static str, value: &String| {
         let (name, label) = (row.name.clone(), format!("{key} of {}", row.name));
         let onchange = shared.services.dispatch.reform(move |value| table.set(&name, key, value));
@@ -160,7 +167,8 @@ fn row(shared: &Shared, table: Table, row: &Row) -> Html {
             _ => html!(<Field {label} class={key} value={value.clone()} {placeholder} {epoch} {onchange} />),
         }
     };
-    let related = shared.detail().map(|detail| if table == Table::Streams { &detail.streams } else { &detail.machines });
+    let related =
+        shared.detail().map(|detail| if table == Table::Streams { &detail.streams } else { &detail.machines });
     let remove = format!("Remove {}", row.name);
     let selected = subject.clone();
     html! {
