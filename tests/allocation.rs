@@ -174,11 +174,17 @@ fn measured_statistics_replace_the_estimates() {
         &json!({"format": 1, "failure": null, "seconds": 10, "streams": streams, "rules": rules}).to_string(),
     );
     let plan = folder.json("plan --stats stats.json");
+    assert_eq!(folder.json("plan"), plan, "a project's own stats.json needs no flag");
     assert_eq!(plan["streams"], json!([{"name": "s1", "rate": 2.0}, {"name": "s2", "rate": 10.0}]));
     assert_eq!(machine_of(&plan, "Rule 2")["rules"], json!(["Rule 2"]));
     assert!(plan["figures"]["peak"].as_f64().unwrap() > 0.5);
     assert!(folder.run("plan --stats .").2.contains("the project does not have: `gone`"));
 
+    // A bundle carries the statistics that it was planned from, wherever they were.
+    let elsewhere = tempfile::tempdir().unwrap();
+    let [stats, bundle] = ["run.json", "bundle"].map(|name| elsewhere.path().join(name).display().to_string());
+    fs::rename(folder.0.path().join("stats.json"), &stats).unwrap();
+    assert_ne!(folder.json("plan"), plan);
     folder.write("measured", &plan.to_string());
     let bundled = |flags: &str| {
         let (code, _, messages) = folder.run(&format!("bundle --plan measured --out bundle {flags}"));
@@ -186,7 +192,10 @@ fn measured_statistics_replace_the_estimates() {
         let kept: Value = serde_json::from_slice(&fs::read(folder.0.path().join("bundle/plan.json")).unwrap()).unwrap();
         (kept["machines"] == plan["machines"], messages.contains("made for 2 events a second of `s1`"))
     };
-    assert_eq!([bundled("--stats stats.json"), bundled("")], [(true, false), (false, true)]);
+    assert_eq!([bundled(&format!("--stats {stats}")), bundled("")], [(true, false), (false, true)]);
+    assert_eq!(folder.run(&format!("bundle --stats {stats} --out {bundle}")).0, 0);
+    fs::copy(format!("{bundle}/project/stats.json"), folder.0.path().join("stats.json")).unwrap();
+    assert_eq!(folder.json("plan"), plan);
 
     folder.fails("plan --stats data.json", 1, "data.json is not the stats.json of a run");
     folder.write("stats.json", r#"{"format": 2}"#).fails("plan --stats stats.json", 1, "has format 2");

@@ -14,8 +14,7 @@ use crate::diagnostic::Diagnostic;
 use crate::escape::{one_line, quoted};
 use crate::plan::replan::{Change, EarlierPlan, Place};
 use crate::plan::{self, Plan, figure, load_text, memory_text};
-use crate::project::Project;
-use crate::project::stats::Stats;
+use crate::project::{Project, STATS};
 
 /// A longer list of moves is cut short; `--json` has it whole.
 const MOST_MOVES: usize = 30;
@@ -63,15 +62,13 @@ pub struct Task {
 impl Task {
     /// Shows the project's diagnostics too.
     pub fn prepare(project: &mut Project, analysis: &Analysis, planning: &Planning) -> Outcome<Self> {
+        if let Some(path) = &planning.stats {
+            read_stats(project, path)?;
+        }
         let mut diagnostics = analysis.diagnostics.clone();
-        let Some(mut problem) = plan::problem(project, analysis, planning.machines, &mut diagnostics) else {
+        let Some(problem) = plan::problem(project, analysis, planning.machines, &mut diagnostics) else {
             return report(project, &diagnostics).and(Err(Failure::Reported));
         };
-        if let Some(path) = &planning.stats {
-            let stats = read_stats(path)?;
-            analysis.estimate(project, &stats, &mut problem);
-            diagnostics.extend(analysis.check_stats(&stats));
-        }
         let mut earlier = None;
         if let Some(path) = &planning.from {
             let file = project.add_text(&path.display().to_string(), &disk::read_file(path)?);
@@ -83,18 +80,18 @@ impl Task {
     }
 }
 
-fn read_stats(path: &Path) -> Outcome<Stats> {
-    let path = if path.is_dir() { &path.join("stats.json") } else { path };
-    Stats::read(&disk::read_file(path)?).map_err(|fault| Failure::Message(format!("{} {fault}", path.display())))
+fn read_stats(project: &mut Project, path: &Path) -> Outcome {
+    let path = if path.is_dir() { &path.join(STATS) } else { path };
+    project.measure(&disk::read_file(path)?).map_err(|fault| Failure::Message(format!("{} {fault}", path.display())))
 }
 
 fn adopt(project: &mut Project, analysis: &Analysis, path: &Path, stats: Option<&Path>) -> Outcome<Plan> {
     report(project, &analysis.diagnostics)?;
-    let stats = stats.map(read_stats).transpose()?.unwrap_or_default();
+    stats.map(|path| read_stats(project, path)).transpose()?;
     let file = project.add_text(&path.display().to_string(), &disk::read_file(path)?);
-    let plan = plan::adopt_measured(project, analysis, &stats, file)
-        .or_else(|errors| report(project, &errors).and(Err(Failure::Reported)))?;
-    let mut diagnostics = analysis.check_stats(&stats);
+    let plan =
+        plan::adopt(project, analysis, file).or_else(|errors| report(project, &errors).and(Err(Failure::Reported)))?;
+    let mut diagnostics = analysis.check_stats(&project.stats);
     diagnostics.extend(plan::other_rates(project, file, &plan));
     report(project, &diagnostics)?;
     Ok(plan)

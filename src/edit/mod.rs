@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 pub use tables::{MachineRow, StreamRow, Tables, tables};
 
-use crate::project::{Files, Project};
+use crate::project::{Files, Project, STATS};
 
 /// A `key` is one of the file's own, and a `value` is a table's cell as it was typed; an empty one removes the key.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -66,6 +66,9 @@ pub fn apply(files: &Files, edit: &Edit) -> Result<Files, String> {
         Edit::SetStream { stream, key, value } => streams::set(out, files, stream, key, cell(key, value)?),
         Edit::AddStream { name } => streams::add(out, files, name.trim()),
         Edit::RemoveStream { stream } => streams::remove(out, files, stream),
+        Edit::ScaleRate { .. } if project.stats_file.is_some() => {
+            Err(format!("the plan takes its rates from `{STATS}`; remove that file to try other rates"))
+        }
         Edit::ScaleRate { stream, factor } => streams::scale(out, files, stream.as_deref(), *factor),
         Edit::SetMachine { machine, key, value } => machines::set(out, cluster, machine, key, &cell(key, value)?),
         Edit::AddMachine => machines::resize(out, cluster, machines::names(cluster).len() + 1),

@@ -21,6 +21,8 @@ pub struct StreamRow {
     pub class: String,
     pub kind: StreamKind,
     pub rate: f64,
+    /// The rate in `stats.json`, which plans use instead.
+    pub measured: Option<f64>,
     pub time: Option<String>,
     pub key: Option<String>,
     pub entry_point: Option<String>,
@@ -44,6 +46,7 @@ pub fn tables(project: &Project, analysis: &Analysis) -> Tables {
         class: stream.class_name.clone(),
         kind: stream.spec.kind,
         rate: stream.rate,
+        measured: project.stats.rates.get(stream.name()).copied(),
         time: stream.time.clone(),
         key: stream.spec.key.as_ref().map(|key| key.text.clone()),
         entry_point: stream.spec.entry_point.clone(),

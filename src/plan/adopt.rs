@@ -8,21 +8,10 @@ use crate::allocate::{self, Core, Model, Shards};
 use crate::analyse::{Analysis, HandlerId, RuleId};
 use crate::diagnostic::Diagnostic;
 use crate::project::Project;
-use crate::project::stats::Stats;
 use crate::source::FileId;
 
 /// `file` is the plan's text among the project's sources.
 pub fn adopt(project: &Project, analysis: &Analysis, file: FileId) -> Result<Plan, Vec<Diagnostic>> {
-    adopt_measured(project, analysis, &Stats::default(), file)
-}
-
-/// With loads and memory from what a run measured.
-pub fn adopt_measured(
-    project: &Project,
-    analysis: &Analysis,
-    stats: &Stats,
-    file: FileId,
-) -> Result<Plan, Vec<Diagnostic>> {
     let stored = Stored::parse(&project.sources, file).map_err(|error| vec![error])?;
     let refuse = |name: &str, message: String| vec![refusal(&project.sources, file, name, message)];
     let mut places = stored.places(&project.sources, file).map_err(|error| vec![error])?;
@@ -75,7 +64,7 @@ pub fn adopt_measured(
         return Err(refuse(name, format!("the plan shards the rule \"{name}\", but {fault}")));
     }
     let mut problem = analysis.problem(&project.cluster.handlers, stored.machines(project))?;
-    analysis.estimate(project, stats, &mut problem);
+    analysis.estimate(project, &project.stats, &mut problem);
     let cores: Vec<Core> = analysis.handlers.iter().map(|handler| session_of(handler.rules[0]).0).collect();
     let mut plan = Plan::with_shards(analysis, &problem, &cores, &shards, stored.method);
     stored.keep_ids(&mut plan);

@@ -12,7 +12,7 @@ mod svg;
 
 use std::collections::BTreeMap;
 
-pub use adopt::{adopt, adopt_measured, other_rates};
+pub use adopt::{adopt, other_rates};
 use serde::{Deserialize, Serialize};
 pub use svg::{View, figure, svg, svg_as};
 
@@ -23,7 +23,6 @@ use crate::analyse::Analysis;
 use crate::diagnostic::Diagnostic;
 use crate::project::Project;
 use crate::project::cluster::equal_machines;
-use crate::project::stats::Stats;
 
 /// The version of `plan.json` that this program writes, and the latest that it reads.
 const FORMAT: u32 = 1;
@@ -188,7 +187,8 @@ pub fn problem(
     };
     let problem = analysis.problem(&project.cluster.handlers, machines);
     let mut problem = problem.map_err(|errors| diagnostics.extend(errors)).ok()?;
-    analysis.estimate(project, &Stats::default(), &mut problem);
+    analysis.estimate(project, &project.stats, &mut problem);
+    diagnostics.extend(analysis.check_stats(&project.stats));
     Some(problem)
 }
 

@@ -19,6 +19,7 @@ use cluster::Cluster;
 use data::Data;
 pub use layout::{BUNDLE_MARK, CARRIED, file_name, is_sample};
 pub use open::{Opened, open};
+use stats::Stats;
 
 use crate::diagnostic::Diagnostic;
 use crate::drl::java::{self, JavaFile};
@@ -27,6 +28,9 @@ use crate::source::{FileId, Sources, Span};
 
 /// The contents of files by their paths, which are relative and have `/` between folders.
 pub type Files = BTreeMap<String, Vec<u8>>;
+
+/// The file from which a project takes what a run has measured.
+pub const STATS: &str = "stats.json";
 
 #[derive(Clone, Debug, Default)]
 pub struct Project {
@@ -39,6 +43,9 @@ pub struct Project {
     pub settings: Vec<FileId>,
     pub data: Data,
     pub cluster: Cluster,
+    /// Empty without a `stats_file`.
+    pub stats: Stats,
+    pub stats_file: Option<FileId>,
     /// What was wrong with the files themselves; the analysis adds its own.
     pub diagnostics: Vec<Diagnostic>,
 }
@@ -50,6 +57,7 @@ enum Role {
     Java,
     Jar,
     Settings,
+    Stats,
 }
 
 fn role(path: &str) -> Option<Role> {
@@ -61,6 +69,7 @@ fn role(path: &str) -> Option<Role> {
         "dsl" | "dslr" | "rdslr" => Some(Role::Dsl),
         "java" if path.starts_with("java/") => Some(Role::Java),
         "jar" if path.starts_with("lib/") => Some(Role::Jar),
+        "json" if path == STATS => Some(Role::Stats),
         "json" if !path.contains('/') => Some(Role::Settings),
         _ => None,
     }
@@ -83,6 +92,13 @@ impl Project {
                     let span = Span::new(project.sources.add(path.clone(), String::new()), 0, 0);
                     project.diagnostics.push(drl::refuse_dsl(span));
                 }
+                Some(Role::Stats) => {
+                    if let Err(fault) = project.measure(bytes) {
+                        let span = project.stats_file.map(|file| Span::new(file, 0, 0));
+                        let error = Diagnostic::error("stats", span, format!("{STATS} {fault}"));
+                        project.diagnostics.push(error.help("take it from a run again, or remove it"));
+                    }
+                }
                 Some(Role::Settings) | None => {}
             }
         }
@@ -92,10 +108,18 @@ impl Project {
         project
     }
 
+    /// Takes these statistics in place of its own. The error completes a sentence that starts with the file's name.
+    pub fn measure(&mut self, bytes: &[u8]) -> Result<(), String> {
+        self.stats_file = Some(self.sources.add(STATS.to_owned(), decode(bytes).0.replace("\r\n", "\n")));
+        self.stats = Stats::read(bytes)?;
+        Ok(())
+    }
+
     /// The files that it was read from, with their texts cleaned as [`Self::add_text`] does.
     pub fn files(&self) -> impl Iterator<Item = (String, &[u8])> {
         let code = self.rule_files.iter().map(|file| file.file).chain(self.java_files.iter().map(|file| file.file));
-        let texts = code.chain(self.settings.iter().copied()).map(|file| self.sources.file(file));
+        let texts =
+            code.chain(self.settings.iter().copied()).chain(self.stats_file).map(|file| self.sources.file(file));
         let jars = self.jars.iter().map(|(path, bytes)| (format!("lib/{path}"), &bytes[..]));
         texts.map(|file| (file.path.clone(), file.text.as_bytes())).chain(jars)
     }

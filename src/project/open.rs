@@ -1,7 +1,7 @@
 //! Sorts out whatever a user drops: loose files, folders, a zip or a bundle.
 
 use super::layout::{self, extension, file_name};
-use super::{Files, archive, settings_files};
+use super::{Files, STATS, archive, settings_files};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Opened {
@@ -27,9 +27,9 @@ pub fn open(dropped: Files) -> Result<Opened, String> {
     }
     opened.sort(layout::find(loose)?)?;
     let settings: Vec<String> = settings_files(&opened.files).into_iter().map(|(path, _)| path.clone()).collect();
-    let strays = opened.files.keys().filter(|path| extension(path) == "json" && !settings.contains(path));
-    opened.skipped.extend(strays.cloned());
-    opened.files.retain(|path, _| extension(path) != "json" || settings.contains(path));
+    let is_stray = |path: &String| extension(path) == "json" && path != STATS && !settings.contains(path);
+    opened.skipped.extend(opened.files.keys().filter(|path| is_stray(path)).cloned());
+    opened.files.retain(|path, _| !is_stray(path));
     opened.skipped.sort();
     Ok(opened)
 }

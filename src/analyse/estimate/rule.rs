@@ -28,10 +28,10 @@ impl Analysis {
     }
 
     pub fn estimate_rule(&self, project: &Project, rule: RuleId) -> RuleEstimate {
-        let (stats, handler) = (Stats::default(), &self.handlers[self.rules[rule.0].handler.0]);
-        let mut supplies = Supplies::new(self, &project.sources, &stats);
+        let (stats, handler) = (&project.stats, &self.handlers[self.rules[rule.0].handler.0]);
+        let mut supplies = Supplies::new(self, &project.sources, stats);
         let bodies = super::bodies(project);
-        let (estimates, _) = self.follow_inserts(handler, &bodies, &stats, &mut supplies);
+        let (estimates, _) = self.follow_inserts(handler, &bodies, stats, &mut supplies);
         let own = estimates[handler.rules.partition_point(|&other| other < rule)];
         let all: f64 = estimates.iter().map(|estimate| estimate.steps.work()).sum();
         let mut passes = Vec::new();

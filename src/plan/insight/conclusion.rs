@@ -114,9 +114,12 @@ impl Insight<'_> {
             (!names.is_empty()).then(|| some_of(&names))
         };
         let implied = names(&|_| self.project.data.streams.is_empty());
-        let unrated = names(&|stream| stream.spec.rate.is_none() && stream.spec.kind != StreamKind::Reference);
-        let unspread =
-            names(&|stream| stream.spec.shares == Default::default() && stream.spec.kind != StreamKind::Reference);
+        let (stats, flows) = (&self.project.stats, |stream: &Stream| stream.spec.kind != StreamKind::Reference);
+        let unrated =
+            names(&|stream| flows(stream) && stream.spec.rate.is_none() && !stats.rates.contains_key(stream.name()));
+        let unspread = names(&|stream| {
+            flows(stream) && stream.spec.shares == Default::default() && !stats.shares.contains_key(stream.name())
+        });
         let machines =
             self.project.cluster.machines.is_empty().then(|| count(self.problem.machines.len(), "equal machine"));
         let sentences = [
