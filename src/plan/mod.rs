@@ -10,11 +10,11 @@ pub mod size;
 mod stored;
 mod svg;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 pub use adopt::{adopt, other_rates};
 use serde::{Deserialize, Serialize};
-pub use svg::{View, figure, svg, svg_as};
+pub use svg::{View, figure, svg, svg_as, svg_with_gauges};
 
 use crate::allocate::{
     self, Allocation, Core, Effort, Infeasible, Model, Objective, Options, Problem, Shards, Strategy,
@@ -30,7 +30,7 @@ const FORMAT: u32 = 1;
 /// The machines of a project that names none.
 pub const ASSUMED_MACHINES: usize = 3;
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Plan {
     pub format: u32,
     /// Absent if a plan that was read does not say.
@@ -43,7 +43,7 @@ pub struct Plan {
     /// Empty under the strategy `search`, which keeps the hard limits.
     pub limits_broken: Vec<String>,
     /// Present if it was made from an earlier plan.
-    #[serde(flatten)]
+    #[serde(flatten, skip_deserializing)]
     pub change: Option<replan::Change>,
 }
 
@@ -60,13 +60,13 @@ pub struct Method {
     pub no_shards: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, serde::Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Stream {
     pub name: String,
     pub rate: f64,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Machine {
     pub name: String,
     /// That of its busiest core.
@@ -80,7 +80,7 @@ pub struct Machine {
     pub sessions: Vec<Session>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Session {
     pub id: String,
     pub core: usize,
@@ -91,7 +91,7 @@ pub struct Session {
 }
 
 /// The range of keys that a session serves.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Shard {
     /// The shards of one group run the same rules.
     pub group: usize,
@@ -107,13 +107,13 @@ pub struct Shard {
     pub hot_key: Option<HotKey>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct HotKey {
     pub value: String,
     pub share: f64,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Edge {
     pub stream: String,
     pub machine: String,
@@ -260,6 +260,21 @@ impl Plan {
         }
     }
 
+    /// As it was written, to be drawn; [`adopt`] checks one for use. The error completes a sentence about the file.
+    pub fn read(text: &str) -> Result<Self, String> {
+        let plan: Self = serde_json::from_str(text).map_err(|error| format!("is not a plan: {error}"))?;
+        let streams: BTreeSet<&String> = plan.streams.iter().map(|stream| &stream.name).collect();
+        let machines: BTreeSet<&String> = plan.machines.iter().map(|machine| &machine.name).collect();
+        let is_joined = |edge: &Edge| streams.contains(&edge.stream) && machines.contains(&edge.machine);
+        if plan.format != FORMAT {
+            Err(format!("has format {}, but this version of cep-planner reads format {FORMAT}", plan.format))
+        } else if machines.is_empty() || !plan.edges.iter().all(is_joined) {
+            Err("is not a whole plan: it lacks a stream or a machine".to_owned())
+        } else {
+            Ok(plan)
+        }
+    }
+
     /// What its loads mean.
     pub fn model(&self) -> Model {
         self.method.map(|method| method.model).unwrap_or_default()
@@ -277,7 +292,7 @@ impl Shard {
     }
 
     pub fn key_name(&self) -> String {
-        let names: std::collections::BTreeSet<&str> = self.keys.values().map(String::as_str).collect();
+        let names: BTreeSet<&str> = self.keys.values().map(String::as_str).collect();
         names.into_iter().collect::<Vec<_>>().join(" or ")
     }
 }

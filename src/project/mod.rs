@@ -7,6 +7,7 @@ mod json;
 mod layout;
 mod open;
 pub(crate) mod paper;
+mod run;
 pub mod shares;
 pub mod stats;
 #[cfg(test)]
@@ -19,6 +20,7 @@ use cluster::Cluster;
 use data::Data;
 pub use layout::{BUNDLE_MARK, CARRIED, file_name, is_sample};
 pub use open::{Opened, open};
+pub use run::Runs;
 use stats::Stats;
 
 use crate::diagnostic::Diagnostic;

@@ -1,7 +1,7 @@
 //! Sorts out whatever a user drops: loose files, folders, a zip or a bundle.
 
 use super::layout::{self, extension, file_name};
-use super::{Files, STATS, archive, settings_files};
+use super::{Files, Runs, STATS, archive, settings_files};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Opened {
@@ -9,6 +9,8 @@ pub struct Opened {
     pub files: Files,
     /// Files of events.
     pub samples: Files,
+    /// The outputs of a run.
+    pub run: Files,
     /// The text of a `plan.json`.
     pub plan: Option<String>,
     /// Files that are of no use. Hidden ones, and the products of builds, are not even listed.
@@ -37,6 +39,10 @@ pub fn open(dropped: Files) -> Result<Opened, String> {
 impl Opened {
     fn sort(&mut self, found: layout::Found) -> Result<(), String> {
         let layout::Found { mut files, plan } = found;
+        let runs = Runs::among(files.keys());
+        let outputs: Files;
+        (outputs, files) = files.into_iter().partition(|(path, _)| runs.hold(path));
+        self.run.extend(outputs.into_iter().filter(|(path, _)| runs.first_holds(path)));
         if let Some(plan) = plan.or_else(|| files.remove("plan.json")) {
             self.plan = Some(String::from_utf8_lossy(&plan).into_owned());
         }
@@ -122,6 +128,23 @@ mod tests {
         assert_eq!(paths(&opened.samples), ["events/Card.csv"]);
         assert_eq!(opened.skipped, ["pom.xml", "prices.csv", "src/test/java/CardTest.java"]);
         assert_eq!(open(zipped(&folder)), Ok(opened));
+    }
+
+    #[test]
+    fn the_outputs_of_a_run_are_neither_a_sample_nor_a_part_of_the_project() {
+        let mut dropped = files(&["a.drl", "stats.json", "detections.jsonl", "out/z/plan.json"]);
+        for name in ["status.json", "stats.json", "detections.jsonl"] {
+            dropped.extend(files(&[&format!("out/single/{name}"), &format!("out/z/{name}")]));
+        }
+        let opened = open(zipped(&dropped)).unwrap();
+        assert_eq!(paths(&opened.files), ["a.drl", "stats.json"]);
+        assert_eq!((paths(&opened.samples), opened.plan, opened.skipped), (vec!["detections.jsonl"], None, vec![]));
+        assert_eq!(
+            paths(&opened.run),
+            ["out/z/detections.jsonl", "out/z/plan.json", "out/z/stats.json", "out/z/status.json"]
+        );
+        assert_eq!(paths(&open(files(&["detections.jsonl"])).unwrap().run), ["detections.jsonl"]);
+        assert_eq!(paths(&open(files(&["stats.json"])).unwrap().files), ["stats.json"]);
     }
 
     #[test]

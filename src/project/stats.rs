@@ -149,9 +149,14 @@ impl Stats {
     }
 }
 
+/// Whether an expected and a measured figure are far enough apart to tell the user.
+pub fn differ(one: f64, other: f64) -> bool {
+    one.max(other) > one.min(other) * NOTABLE
+}
+
 /// From names with an expected and a measured figure, the largest difference first.
 fn list_differences<'a>(figures: impl Iterator<Item = (&'a str, f64, f64)>, how: &str) -> Option<String> {
-    let mut far: Vec<_> = figures.filter(|(_, a, b)| a.max(*b) > a.min(*b) * NOTABLE).collect();
+    let mut far: Vec<_> = figures.filter(|(_, a, b)| differ(*a, *b)).collect();
     far.sort_by(|a, b| (b.1 - b.2).abs().total_cmp(&(a.1 - a.2).abs()));
     let short = |figure: f64| format!("{figure:.1e}").parse().unwrap_or(figure);
     let shown = far.iter().take(MOST_DIFFERENCES);

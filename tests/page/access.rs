@@ -1,43 +1,18 @@
 //! Every view under axe-core, in light and dark, in a wide window and a narrow one.
-//!
-//! With `SCREENSHOTS=FOLDER` it also leaves a picture of each there.
-
-use std::path::PathBuf;
-use std::{env, fs};
 
 use fantoccini::key::Key;
-use serde_json::{Value, json};
 
-use crate::common::{Project, repository};
-use crate::drive::Page;
+use crate::common::Project;
+use crate::drive::{DARK, LIGHT, Look, NARROW, Page};
 
-const FINDINGS: &str = "return axe.run({resultTypes: ['violations']}).then(({violations}) => violations
-    .filter(({impact}) => impact === 'serious' || impact === 'critical')
-    .flatMap(({id, nodes}) => nodes.slice(0, 3).map(node => `${id} at ${node.target}: ${node.failureSummary}`)))";
-
-fn with_axe(page: &Page) {
-    page.script(&fs::read_to_string(repository("node_modules/axe-core/axe.min.js")).unwrap(), &[]);
-}
-
-fn tour(look: &str, scheme: &str, (width, height): (u32, u32)) {
+/// `watching.rs` inspects the views of a run.
+fn tour(look: Look) {
     let page = Page::open();
-    page.resize(width, height);
-    page.dev_tools(
-        "Emulation.setEmulatedMedia",
-        json!({"features": [{"name": "prefers-color-scheme", "value": scheme}]}),
-    );
-    with_axe(&page);
+    page.wear(look);
     let mut findings = Vec::new();
     let mut inspect = |name: &str, sign: &str| {
         page.wait_for(sign);
-        if let Some(folder) = env::var_os("SCREENSHOTS").map(PathBuf::from) {
-            fs::write(folder.join(format!("{look}-{name}.png")), page.screenshot()).unwrap();
-        }
-        let found: Vec<String> = serde_json::from_value(page.script(FINDINGS, &[])).unwrap();
-        findings.extend(found.into_iter().map(|finding| format!("{name}: {finding}")));
-        let overflow =
-            page.script("const root = document.documentElement; return root.scrollWidth - root.clientWidth", &[]);
-        findings.extend((overflow != 0).then(|| format!("{name}: the page scrolls {overflow} pixels sideways")));
+        findings.extend(page.inspect(look, name));
     };
     inspect("first", ".cm-line");
     page.search("Bus harsh braking");
@@ -90,17 +65,17 @@ fn tour(look: &str, scheme: &str, (width, height): (u32, u32)) {
 
 #[test]
 fn every_view_is_usable_in_light() {
-    tour("light", "light", (1440, 860));
+    tour(LIGHT);
 }
 
 #[test]
 fn every_view_is_usable_in_dark() {
-    tour("dark", "dark", (1100, 860));
+    tour(DARK);
 }
 
 #[test]
 fn every_view_is_usable_in_a_narrow_window() {
-    tour("narrow", "light", (380, 1500));
+    tour(NARROW);
 }
 
 #[test]
@@ -108,15 +83,14 @@ fn the_tabs_follow_the_arrow_keys_and_axe_finds_a_planted_fault() {
     let page = Page::open();
     page.focus("#tab-graph");
     page.chord(&[Key::Left.into()]);
-    page.wait_for("#tab-bundle[aria-selected=true]:focus");
+    page.wait_for("#tab-output[aria-selected=true]:focus");
     page.focus("#import");
     page.chord(&[Key::Enter.into()]);
     page.wait_for("dialog[open]:focus-within");
     page.chord(&[Key::Escape.into()]);
     page.wait_for("#import:focus");
 
-    with_axe(&page);
     page.script("document.querySelector('main').append(document.createElement('button'))", &[]);
-    let findings: Value = page.script(FINDINGS, &[]);
-    assert!(findings.to_string().contains("button-name"), "{findings}");
+    let findings = page.inspect(LIGHT, "planted").concat();
+    assert!(findings.contains("button-name"), "{findings}");
 }

@@ -10,6 +10,7 @@ mod offline;
 mod planning;
 mod saving;
 mod selection;
+mod watching;
 mod what_if;
 
 use std::fs::File;

@@ -2,6 +2,7 @@
 
 import type { Listener } from "./editor";
 import { chosenFiles, droppedFiles, saveFile } from "./files";
+import { linkedRun, storedRun } from "./run";
 import * as shelf from "./shelf";
 import { restoreTheme, switchTheme } from "./theme";
 import { keepOffline, update } from "./updates";
@@ -16,6 +17,8 @@ const glue = {
   chosenFiles,
   droppedFiles,
   saveFile,
+  linkedRun,
+  storedRun,
   switchTheme,
   keepOffline,
   update,

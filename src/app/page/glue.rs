@@ -20,6 +20,11 @@ extern "C" {
     #[wasm_bindgen(js_name = chosenFiles)]
     pub fn chosen_files(files: &FileList) -> JsValue;
 
+    #[wasm_bindgen(js_name = linkedRun)]
+    pub fn linked_run(text: &str) -> Option<Source>;
+    #[wasm_bindgen(js_name = storedRun)]
+    pub fn stored_run(files: JsValue) -> Source;
+
     #[wasm_bindgen(catch, js_name = keepOffline)]
     pub async fn keep_offline(is_saved: JsValue, tell: JsValue) -> Result<(), JsValue>;
     pub fn update();
@@ -62,6 +67,20 @@ extern "C" {
     pub fn reveal(this: &Editor, place: JsValue, takes_focus: bool);
     #[wasm_bindgen(method)]
     pub fn destroy(this: &Editor);
+
+    /// A `Run` of `assets/page/script/run.ts`.
+    #[derive(Clone, PartialEq)]
+    pub type Source;
+    #[wasm_bindgen(method, getter)]
+    pub fn name(this: &Source) -> String;
+    #[wasm_bindgen(method, getter, js_name = isLive)]
+    pub fn is_live(this: &Source) -> bool;
+    #[wasm_bindgen(method, catch)]
+    pub async fn text(this: &Source, part: &str) -> Result<JsValue, JsValue>;
+    #[wasm_bindgen(method, catch, js_name = catchUp)]
+    pub async fn catch_up(this: &Source, run: &str) -> Result<(), JsValue>;
+    #[wasm_bindgen(method, catch)]
+    pub async fn detections(this: &Source, filter: JsValue) -> Result<JsValue, JsValue>;
 }
 
 /// What an exception says.

@@ -17,6 +17,7 @@ use yew::prelude::*;
 use crate::glue;
 use crate::intake::{Intake, is_in};
 use crate::link::Link;
+use crate::run::use_watching;
 use crate::shelf::Shelf;
 use crate::state::{Action, Activity, State};
 
@@ -130,6 +131,7 @@ pub fn use_services(state: &UseReducerHandle<State>) -> Rc<Services> {
     });
     use_planning(state, services.clone());
     use_saving(state, services.shelf.clone());
+    use_watching(state.run.as_ref().map(|run| run.source.clone()), services.clone());
     services
 }
 

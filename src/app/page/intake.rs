@@ -82,6 +82,9 @@ impl Intake {
         if has_files(&transfer) {
             event.prevent_default();
             self.transferred(&transfer);
+        } else if let Some(source) = glue::linked_run(&text).filter(|_| is_link(&text)) {
+            event.prevent_default();
+            self.dispatch.emit(Action::Watch(Some(source)));
         } else if !text.trim().is_empty() {
             event.prevent_default();
             self.dispatch.emit(Action::Ask(Some(Dialog::Import(text.into()))));
@@ -91,6 +94,12 @@ impl Intake {
 
 pub fn is_in(event: &Event, selector: &str) -> bool {
     event.target().and_then(|target| target.dyn_into::<Element>().ok()?.closest(selector).ok()?).is_some()
+}
+
+/// Whether it is the line that a run prints, and not rules that happen to hold an address.
+fn is_link(text: &str) -> bool {
+    let link = text.trim().trim_start_matches("status: ");
+    link.starts_with("http") && link.contains("#token=") && !link.contains(char::is_whitespace)
 }
 
 fn has_files(transfer: &DataTransfer) -> bool {

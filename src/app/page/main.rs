@@ -4,6 +4,7 @@ mod glue;
 mod hooks;
 mod intake;
 mod link;
+mod run;
 mod shelf;
 mod state;
 mod view;

@@ -29,6 +29,10 @@ pub enum Question {
     Events(String),
     /// [`super::Binary`]. Refused unless the finished plan is of that revision.
     Export(Revision, Export),
+    /// `String`, in SVG, from the text of a run's `plan.json`.
+    RunPicture(Rc<str>),
+    /// [`Measures`], from the text of a run's `stats.json`.
+    RunMeasures(Rc<str>),
     About(Inquiry),
 }
 
@@ -83,12 +87,22 @@ pub struct Upload {
     pub file: Blob,
 }
 
-#[derive(PartialEq, Serialize, Deserialize)]
+#[derive(Default, PartialEq, Serialize, Deserialize)]
 pub struct Arrival {
     pub name: String,
     pub document: Document,
     pub samples: Vec<Upload>,
+    /// The outputs of a run.
+    pub run: Vec<Upload>,
     pub skipped: Vec<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Measures {
+    /// Events a second, by stream.
+    pub rates: Vec<(String, f64)>,
+    /// The rules that fired most, in the order of their names.
+    pub fired: Excerpt<String>,
 }
 
 /// A change to the document that takes the planner to make.

@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use cep_planner::app::protocol::{Anchor, Arrival, Document, Seed, Settings, Upload};
 use cep_planner::examples;
 use cep_planner::plan::Method;
-use cep_planner::project::{self, Files, Project};
+use cep_planner::project::{self, Files, Project, Runs};
 use js_sys::{Array, Uint8Array};
 use web_sys::{Blob, FileReaderSync};
 
@@ -18,11 +18,15 @@ const MOST_BYTES: f64 = 1e9;
 pub fn example(name: &str) -> Arrival {
     let mut files = examples::project(name).unwrap_or_default();
     files.retain(|path, _| project::is_project_file(path));
-    Arrival { name: name.to_owned(), document: document(files), samples: Vec::new(), skipped: Vec::new() }
+    Arrival { name: name.to_owned(), document: document(files), ..Arrival::default() }
 }
 
 pub fn open(uploads: Vec<Upload>) -> Result<Arrival, String> {
     let name = name_of(&uploads);
+    // Before the rest is read, since detections can be of any size, and a bundle's other files are passed over.
+    let runs = Runs::among(uploads.iter().map(|upload| &upload.path));
+    let (mut run, uploads): (Vec<_>, Vec<_>) = uploads.into_iter().partition(|upload| runs.hold(&upload.path));
+    run.retain(|upload| runs.first_holds(&upload.path));
     let (mut samples, held): (Vec<_>, Vec<_>) = uploads.into_iter().partition(|upload| {
         let path = upload.path.to_lowercase();
         upload.file.size() > LONGEST_HELD_SAMPLE && SAMPLE_ENDINGS.iter().any(|ending| path.ends_with(ending))
@@ -31,14 +35,18 @@ pub fn open(uploads: Vec<Upload>) -> Result<Arrival, String> {
         return Err("These files come to more than 1 GB. Choose just the rules, their classes and the events.".into());
     }
     if held.is_empty() {
-        return Ok(Arrival { name, document: Document::default(), samples, skipped: Vec::new() });
+        return Ok(Arrival { name, samples, run, ..Arrival::default() });
     }
     let read = |Upload { path, file }| match contents(&file) {
         Ok(bytes) => Ok((path, bytes.to_vec())),
         Err(error) => Err(format!("`{path}`: {error}")),
     };
     let opened = project::open(held.into_iter().map(read).collect::<Result<_, _>>()?)?;
-    samples.extend(opened.samples.into_iter().map(|(path, bytes)| Upload { path, file: blob(&bytes) }));
+    let upload = |(path, bytes): (String, Vec<u8>)| Upload { path, file: blob(&bytes) };
+    samples.extend(opened.samples.into_iter().map(upload));
+    if run.is_empty() {
+        run.extend(opened.run.into_iter().map(upload));
+    }
     let mut document = document(opened.files);
     if let Some(plan) = opened.plan {
         if let Ok(Method { strategy, model, objective, seed, effort, no_shards }) = serde_json::from_str(&plan) {
@@ -46,7 +54,7 @@ pub fn open(uploads: Vec<Upload>) -> Result<Arrival, String> {
         }
         document.anchor = Some(Anchor { plan: plan.into(), is_exact: true });
     }
-    Ok(Arrival { name, document, samples, skipped: opened.skipped })
+    Ok(Arrival { name, document, samples, run, skipped: opened.skipped })
 }
 
 /// That of the folder or the zip, or else of the first rule file.

@@ -79,7 +79,7 @@ fn detail(solved: &Solved, subject: Subject) -> Option<Detail> {
             let readers = Excerpt::of(readers, MOST_NAMES, |rule| rule.name.clone());
             let span = Some(stream.spec.name.span).filter(|span| span.end > span.start);
             let machines = edges.map(|edge| edge.machine.clone()).collect();
-            (span, machines, vec![name.clone()], Body::Stream { rate: stream.rate, readers })
+            (span, machines, vec![name.clone()], Body::Stream { rate: plan.streams[id.0].rate, readers })
         }
         Subject::Machine(name) => {
             let rules: BTreeSet<_> = plan.machines.iter().find(|machine| machine.name == *name)?.rules.iter().collect();

@@ -9,6 +9,7 @@ mod job;
 mod pace;
 mod present;
 mod solved;
+mod watched;
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -99,6 +100,8 @@ async fn answer(question: Question, memory: &Memory) -> Result<JsValue, String> 
                 Export::Svg { view, is_baseline } => file(solved.picture(view, is_baseline)?.as_bytes()),
             }
         }
+        Question::RunPicture(plan) => watched::picture(&plan)?.into(),
+        Question::RunMeasures(stats) => encode(&watched::measures(&stats)?),
         Question::About(inquiry) => inquire::answer(inquiry, &*memory.shown()?).await?,
     })
 }

@@ -4,8 +4,8 @@ use std::fmt::Write;
 
 use super::rows::{self, Row};
 use super::{
-    DETAIL, WIDTH, count, edge_title, ends, figure, frame, heading, is_overloaded, label, load_bar, open_machine,
-    open_row, order,
+    DETAIL, GAUGE, WIDTH, count, edge_title, ends, figure, frame, heading, is_overloaded, label, load_bar,
+    open_machine, open_row, order,
 };
 use crate::plan::Plan;
 
@@ -20,7 +20,7 @@ const LONGEST_NAME: usize = 12;
 /// Past so many cells, they go without their own titles, which would double what a browser has to lay out.
 const MOST_TITLES: usize = 800;
 
-pub fn draw(plan: &Plan, streams: Vec<Row>) -> String {
+pub fn draw(plan: &Plan, streams: Vec<Row>, has_gauges: bool) -> String {
     let machines = plan.machines.len();
     // Streams that go nearly everywhere say nothing about the order, and read best as a band on top.
     let (common, rest): (Vec<_>, Vec<_>) = streams.into_iter().partition(|row| row.to.len() * 2 > machines.max(4));
@@ -39,7 +39,11 @@ pub fn draw(plan: &Plan, streams: Vec<Row>) -> String {
         streams if streams > rows.len() => format!("{} in {}. ", count(streams, "stream"), count(rows.len(), "group")),
         _ => String::new(),
     };
-    let mut out = heading(plan, &format!("{grouped}Squares: the share of a row's events that a machine is sent."));
+    let legend = match has_gauges {
+        true => "Bars: predicted load, then measured; ? is no data.",
+        false => "Squares: the share of a row's events that a machine is sent.",
+    };
+    let mut out = heading(plan, &format!("{grouped}{legend}"));
     let _ = writeln!(
         out,
         r#"<text {DETAIL} x="{0}" y="{foot}" text-anchor="end">load</text><text {DETAIL} x="{0}" y="{1}" text-anchor="end">events a second</text>"#,
@@ -53,20 +57,28 @@ pub fn draw(plan: &Plan, streams: Vec<Row>) -> String {
         let mark = is_overloaded(plan, machine).then(|| {
             format!(r#"<text x="{middle:.1}" y="{}" font-size="8" text-anchor="middle">▲</text>"#, BARS.0 - 6.0)
         });
+        let width = (column - 3.0) / if has_gauges { 2.0 } else { 1.0 };
+        let gauge = (has_gauges && !machine.rules.is_empty()).then(|| {
+            format!(
+                r#"<rect {GAUGE} x="{middle:.1}" y="{}" width="{width:.1}" height="{}"><title class="reading"/></rect><text class="unknown" x="{middle:.1}" y="{foot}" font-size="9">?</text>"#,
+                BARS.0, BARS.1
+            )
+        });
         let _ = writeln!(
             out,
-            r##"{open}<rect class="box" x="{x:.1}" y="{}" width="{column:.1}" height="{:.1}" fill="#f1f5f9" fill-opacity="{}"/><rect {bar} x="{:.1}" y="{:.1}" width="{:.1}" height="{:.1}"/><text transform="translate({:.1} {:.1}) rotate(-90)" font-size="10">{}</text>{}</g>"##,
+            r##"{open}<rect class="box" x="{x:.1}" y="{}" width="{column:.1}" height="{:.1}" fill="#f1f5f9" fill-opacity="{}"/><rect {bar} x="{:.1}" y="{:.1}" width="{:.1}" height="{:.1}"/><text transform="translate({:.1} {:.1}) rotate(-90)" font-size="10">{}</text>{}{}</g>"##,
             BARS.0 - 4.0,
             bottom - BARS.0 + 4.0,
             1 - place % 2,
             x + 1.5,
             foot - BARS.1 * share,
-            column - 3.0,
+            width,
             BARS.1 * share,
             middle + 3.5,
             top - 5.0,
             label(&machine.name, LONGEST_NAME),
             mark.unwrap_or_default(),
+            gauge.unwrap_or_default(),
         );
     }
     let has_titles = rows.iter().map(|row| row.to.len()).sum::<usize>() <= MOST_TITLES;

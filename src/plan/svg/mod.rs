@@ -27,6 +27,7 @@ const WIDTH: f64 = 600.0;
 pub(super) const DETAIL: &str = r##"class="detail" fill="#566376" font-size="11""##;
 const BAR: &str = r##"class="bar" fill="#3b76e0""##;
 const OVER: &str = r##"class="bar over" fill="#dc2626""##;
+const GAUGE: &str = r##"class="gauge" fill="#c96a00""##;
 
 const DARK: &str = "<style>@media (prefers-color-scheme: dark) { .srg { fill: #e2e8f0 } .srg .paper { fill: #111827 } \
     .srg .box { fill: #1e293b } .srg .track { fill: #334155 } .srg .detail { fill: #a3b1c4 } \
@@ -66,11 +67,23 @@ pub fn svg(plan: &Plan) -> String {
 
 /// For a page, which brings its own style.
 pub fn svg_as(plan: &Plan, view: View) -> String {
+    draw(plan, view, false)
+}
+
+/// For a page that shows a run. Each machine that has rules also gets a `.gauge` as long as its track, to be scaled to the
+/// measured load, a `.reading` for that in words, and in a matrix a mark that it is `.unknown`.
+pub fn svg_with_gauges(plan: &Plan) -> String {
+    draw(plan, View::Auto, true)
+}
+
+fn draw(plan: &Plan, view: View, has_gauges: bool) -> String {
     let rows = rows::single(plan);
     match view.resolve(plan) {
-        View::Matrix => matrix::draw(plan, rows),
-        View::Groups => graph::draw(plan, rows::at_most(READABLE.0, rows::alike(rows), plan.machines.len())),
-        _ => graph::draw(plan, rows::at_most(MOST_ROWS, rows, plan.machines.len())),
+        View::Matrix => matrix::draw(plan, rows, has_gauges),
+        View::Groups => {
+            graph::draw(plan, rows::at_most(READABLE.0, rows::alike(rows), plan.machines.len()), has_gauges)
+        }
+        _ => graph::draw(plan, rows::at_most(MOST_ROWS, rows, plan.machines.len()), has_gauges),
     }
 }
 

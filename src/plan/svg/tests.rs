@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use roxmltree::{Document, Node};
 
-use super::{View, order, rows, svg, svg_as};
+use super::{View, order, rows, svg, svg_as, svg_with_gauges};
 use crate::allocate::{Core, MachineId, Options};
 use crate::analyse::Analysis;
 use crate::plan::{self, Plan};
@@ -32,6 +32,19 @@ fn of_class<'a>(picture: &'a Document, class: &'a str) -> impl Iterator<Item = N
 fn members(row: Node) -> Vec<String> {
     let single = || vec![row.attribute("data-stream").unwrap().to_owned()];
     row.attribute("data-members").map_or_else(single, |list| serde_json::from_str(list).unwrap())
+}
+
+#[test]
+fn a_stored_plan_is_drawn_with_a_gauge_for_each_machine_that_has_rules() {
+    for machines in [3, 20] {
+        let plan = plan(6, machines, |stream| vec![stream % 2]);
+        assert_eq!(Plan::read(&plan.to_json()).as_ref(), Ok(&plan));
+        let text = svg_with_gauges(&plan);
+        let picture = Document::parse(&text).unwrap();
+        assert_eq!(["gauge", "reading"].map(|class| of_class(&picture, class).count()), [2, 2]);
+        let broken = plan.to_json().replacen(r#""name": "s0""#, r#""name": "other""#, 1);
+        assert!(Plan::read(&broken).unwrap_err().contains("lacks a stream"));
+    }
 }
 
 #[test]

@@ -3,6 +3,7 @@
 #![allow(dead_code, reason = "the tests and the benchmarks each use their own part")]
 
 mod chromium;
+mod inspection;
 mod site;
 mod workbench;
 
@@ -15,6 +16,8 @@ use fantoccini::Locator;
 use fantoccini::actions::{InputSource, KeyAction, KeyActions, MOUSE_BUTTON_LEFT, MouseActions, PointerAction};
 use fantoccini::elements::Element;
 use fantoccini::wd::WindowHandle;
+#[allow(unused_imports, reason = "the benchmarks inspect nothing")]
+pub use inspection::{DARK, LIGHT, Look, NARROW};
 use serde_json::{Value, json};
 pub use site::Site;
 

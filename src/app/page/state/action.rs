@@ -3,9 +3,12 @@
 use std::rc::Rc;
 
 use cep_planner::app::protocol::{Amended, Amendment, Arrival, Finding, Place, Revision, Settings, Subject};
+use cep_planner::project::STATS;
 use yew::Reducible;
 
 use super::{Activity, Dialog, InputView, Jump, Notice, PlanView, Saving, State};
+use crate::glue::Source;
+use crate::run::{News, Run};
 use crate::shelf::{Header, Project};
 
 pub enum Action {
@@ -51,6 +54,11 @@ pub enum Action {
     PlanAgain,
     Learn(Revision, Box<Finding>),
     Fail(String),
+
+    Watch(Option<Source>),
+    Hear(Source, News),
+    /// Plans afresh from this text of a `stats.json`.
+    TakeStats(Rc<str>),
 
     Select(Option<Subject>),
     /// Selects what the editor's caret is in.
@@ -119,6 +127,21 @@ impl State {
             Action::Learn(..) => {}
             Action::Fail(reason) => (self.activity, self.plans_shown) = (Activity::Failed(reason), 0),
 
+            Action::Watch(source) => self.watch(source),
+            Action::Hear(source, news) => {
+                if let Some(run) = self.run.as_mut().filter(|run| run.source == source) {
+                    run.hear(news);
+                }
+            }
+            Action::TakeStats(text) => {
+                self.edit("plan from the measurements", |document| {
+                    document.remove(STATS);
+                    document.texts.insert(STATS.to_owned(), text);
+                    document.anchor = None;
+                });
+                (self.input_view, self.plan_view) = (InputView::Streams, PlanView::Changes);
+            }
+
             Action::Select(subject) => (self.selection, self.is_selection_new) = (subject, true),
             Action::SelectHere(subject) => (self.selection, self.is_selection_new) = (Some(subject), false),
             Action::Reveal(place) => {
@@ -137,6 +160,13 @@ impl State {
             Action::Dismiss(notice) => self.notices.retain(|other| !Rc::ptr_eq(other, &notice)),
             Action::WorksOffline => self.works_offline = true,
             Action::OfferUpdate => self.has_update = true,
+        }
+    }
+
+    pub(super) fn watch(&mut self, source: Option<Source>) {
+        self.run = source.map(Run::of);
+        if !self.plan_view.is_of_run() {
+            self.plan_view = PlanView::Status;
         }
     }
 

@@ -16,6 +16,7 @@ use cep_planner::app::protocol::{
 pub use opening::has_rules;
 
 use self::history::History;
+use crate::run::Run;
 use crate::shelf::Header;
 
 /// Older notices make way.
@@ -46,6 +47,9 @@ pub struct State {
     pub results: Results,
     /// Counts the plans that the worker has shown of this project, which it can then be asked about.
     pub plans_shown: u32,
+
+    /// It stays when another project is opened.
+    pub run: Option<Run>,
 
     pub selection: Option<Subject>,
     /// The editor has yet to show where the selection is written.
@@ -112,6 +116,14 @@ pub enum PlanView {
     Strategies,
     Changes,
     Bundle,
+    Status,
+    Output,
+}
+
+impl PlanView {
+    pub fn is_of_run(self) -> bool {
+        matches!(self, Self::Status | Self::Output)
+    }
 }
 
 #[derive(Clone, PartialEq)]

@@ -2,9 +2,11 @@
 
 use std::rc::Rc;
 
-use cep_planner::app::protocol::{Amendment, Arrival, Document, FIRST_EXAMPLE, Finding};
+use cep_planner::app::protocol::{Amendment, Arrival, Document, FIRST_EXAMPLE, Finding, encode};
+use cep_planner::project::STATS;
 
 use super::{Dialog, Saving, State};
+use crate::glue;
 use crate::shelf::{Header, Project};
 
 const EMPTY_RULES: &str =
@@ -17,7 +19,8 @@ pub fn has_rules(arrival: &Arrival) -> bool {
 
 /// A sample is measured unasked only if it comes without streams of its own.
 fn needs_inferring(arrival: &Arrival) -> bool {
-    let has_streams = arrival.document.paths().any(|path| path.ends_with(".json") && path != "cluster.json");
+    let has_streams =
+        arrival.document.paths().any(|path| path.ends_with(".json") && path != "cluster.json" && path != STATS);
     !arrival.samples.is_empty() && !has_streams
 }
 
@@ -34,6 +37,7 @@ impl State {
             projects: old.projects,
             revision: old.revision,
             expected: old.expected,
+            run: old.run,
             plan_view: old.plan_view,
             notices: old.notices,
             works_offline: old.works_offline,
@@ -66,11 +70,15 @@ impl State {
     pub(super) fn arrive(&mut self, arrival: Result<Rc<Arrival>, String>, example: Option<String>) {
         self.expected -= 1;
         let is_untouched = self.saving == Saving::Untouched;
+        let run = arrival.as_ref().ok().filter(|arrival| !arrival.run.is_empty()).map(|arrival| encode(&arrival.run));
+        let has_run = run.map(|files| self.watch(Some(glue::stored_run(files)))).is_some();
         match arrival {
             Err(reason) => self.notify(true, format!("Nothing was imported: {reason}")),
             Ok(arrival) if arrival.document.paths().next().is_none() && arrival.samples.is_empty() => {
                 let wanted = "rules (.drl), classes (.java, .jar), settings (.json) or events (.csv, .jsonl)";
-                self.notify(true, format!("Nothing was imported: there are no {wanted} in it."));
+                if !has_run {
+                    self.notify(true, format!("Nothing was imported: there are no {wanted} in it."));
+                }
             }
             Ok(arrival) if example.is_some() || (is_untouched && has_rules(&arrival)) => {
                 self.open_new(&arrival, example);

@@ -54,6 +54,9 @@ pub struct ChoiceProps {
     #[prop_or_default]
     pub id: Option<AttrValue>,
     pub label: AttrValue,
+    /// The name of a first option, whose value is empty.
+    #[prop_or_default]
+    pub none: Option<AttrValue>,
     pub options: Vec<AttrValue>,
     pub value: AttrValue,
     pub onchange: Callback<String>,
@@ -70,6 +73,9 @@ pub fn Choice(props: &ChoiceProps) -> Html {
     let onchange = props.onchange.reform(|event: Event| event.target_unchecked_into::<HtmlSelectElement>().value());
     html! {
         <select id={props.id.clone()} ref={select} aria-label={props.label.clone()} autocomplete="off" {onchange}>
+            if let Some(none) = &props.none {
+                <option value="">{ none.clone() }</option>
+            }
             for option in &props.options {
                 <option value={option.clone()}>{ option.clone() }</option>
             }

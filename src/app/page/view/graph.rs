@@ -4,7 +4,6 @@ use std::rc::Rc;
 
 use cep_planner::app::protocol::{Export, Inquiry, Subject, decode};
 use cep_planner::plan::View;
-use wasm_bindgen::JsCast;
 use web_sys::Element;
 use yew::prelude::*;
 
@@ -12,7 +11,7 @@ use super::Shared;
 use super::editor::Same;
 use super::fields::Choice;
 use super::icons::{self, icon_button};
-use super::parts::{chips, drop_on_machines, export_button, kind, machine_at, on_press};
+use super::parts::{all_in, chips, drop_on_machines, export_button, kind, machine_at, on_press};
 use crate::glue;
 use crate::hooks::use_answer;
 use crate::state::Action;
@@ -24,7 +23,7 @@ const MOST_CHIPS: usize = 60;
 
 /// What has to do with the selection. `None` is not known.
 #[derive(Clone, Default, PartialEq)]
-struct Marks {
+pub struct Marks {
     machines: Option<Vec<String>>,
     streams: Option<Vec<String>>,
     /// The class of the node that is itself the selection.
@@ -132,13 +131,13 @@ pub fn Picture(props: &PictureProps) -> Html {
     html!(<div class="picture" ref={frame} />)
 }
 
-/// The details are of the proposed plan, so in round-robin's only the selection itself is marked.
-fn marks(shared: &Shared, is_baseline: bool) -> Marks {
+/// The details are of the proposed plan, so in another only the selection itself is marked.
+pub fn marks(shared: &Shared, is_other: bool) -> Marks {
     let Some(detail) = shared.detail() else { return Marks::default() };
     let pressed = kind(&detail.subject);
     Marks {
-        machines: (!is_baseline || pressed == "machine").then(|| detail.machines.clone()),
-        streams: (!is_baseline || pressed != "machine").then(|| detail.streams.clone()),
+        machines: (!is_other || pressed == "machine").then(|| detail.machines.clone()),
+        streams: (!is_other || pressed != "machine").then(|| detail.streams.clone()),
         pressed,
     }
 }
@@ -150,11 +149,8 @@ fn members(node: &Element) -> Vec<String> {
 }
 
 /// Changes the drawing in place, since drawing it anew would take the keyboard's focus from it.
-fn mark(viewport: &Element, marks: &Marks) {
-    let all = |selector| {
-        let found = viewport.query_selector_all(selector).expect("the selector is valid");
-        (0..found.length()).filter_map(move |index| Some(found.get(index)?.unchecked_into::<Element>()))
-    };
+pub fn mark(viewport: &Element, marks: &Marks) {
+    let all = |selector| all_in(viewport, selector);
     // These fail only for names that are not valid.
     let set = |part: &Element, is_related| _ = part.class_list().toggle_with_force("related", is_related);
     let set_node = |node: &Element, class, is_related| {

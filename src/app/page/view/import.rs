@@ -26,11 +26,7 @@ pub struct Props {
 pub fn Import(Props { shared, text }: &Props) -> Html {
     let (text, name) = (use_state(|| AttrValue::from(text.clone())), use_state(|| None::<String>));
     let path = (*name).clone().unwrap_or_else(|| name_for(&text).to_owned());
-    let intake = shared.services.intake.clone();
-    let onchange = Callback::from(move |event: Event| {
-        let files = event.target_unchecked_into::<HtmlInputElement>().files();
-        files.filter(|files| files.length() > 0).inspect(|files| intake.chosen(files));
-    });
+    let onchange = shared.take_chosen();
     let (intake, pasted, named) = (shared.services.intake.clone(), (*text).clone(), path.trim().to_owned());
     let onsubmit = move |event: SubmitEvent| {
         event.prevent_default();

@@ -21,7 +21,7 @@ pub fn inspector(shared: &Shared) -> Html {
     let content = match (&state.selection, shared.detail.as_deref()) {
         (Some(_), Some(Some(detail))) => selected(shared, detail),
         (Some(subject), Some(None)) => {
-            html!(<>{ title(shared, subject, subject.name()) }{ empty("It is not in the plan any more.") }</>)
+            html!(<>{ title(shared, subject, subject.name()) }{ empty("It is not in this project's plan.") }</>)
         }
         _ => overview(shared),
     };

@@ -143,7 +143,7 @@ fn chart(capacity: &Capacity, now: Option<usize>) -> Html {
 }
 
 /// The next number whose half is round too.
-fn round_up(number: f64) -> f64 {
+pub fn round_up(number: f64) -> f64 {
     let unit = 10_f64.powf(number.log10().floor());
     [1.0, 2.0, 3.0, 4.0, 6.0, 8.0].into_iter().map(|step| step * unit).find(|&top| top >= number).unwrap_or(10.0 * unit)
 }

@@ -19,6 +19,7 @@ mod parts;
 mod projects;
 mod rule;
 mod rules;
+mod run;
 mod search;
 mod settings;
 mod strategies;
@@ -29,6 +30,7 @@ use std::rc::Rc;
 
 use cep_planner::app::protocol::{Amendment, Detail, Inquiry, Place, Question, Subject};
 use cep_planner::edit::Edit;
+use web_sys::HtmlInputElement;
 use yew::platform::spawn_local;
 use yew::prelude::*;
 
@@ -85,6 +87,15 @@ impl Shared {
 
     fn what_if(&self, edit: Edit, label: String) -> Callback<MouseEvent> {
         self.amend(Amendment::WhatIf(edit), label)
+    }
+
+    /// For a chooser of files.
+    fn take_chosen(&self) -> Callback<Event> {
+        let intake = self.services.intake.clone();
+        Callback::from(move |event: Event| {
+            let files = event.target_unchecked_into::<HtmlInputElement>().files();
+            files.filter(|files| files.length() > 0).inspect(|files| intake.chosen(files));
+        })
     }
 
     fn download(&self, name: &str, question: Question) -> Callback<MouseEvent> {

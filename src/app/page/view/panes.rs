@@ -1,6 +1,7 @@
 //! The workbench: the project on the left, the plan in the middle, and what is selected on the right.
 
 use cep_planner::app::protocol::Footing;
+use cep_planner::project::STATS;
 use yew::prelude::*;
 
 use super::Shared;
@@ -11,8 +12,9 @@ use super::graph::GraphView;
 use super::icons::{self, icon, icon_button};
 use super::inspector::inspector;
 use super::load::load_view;
-use super::parts::empty;
+use super::parts::{empty, with_code};
 use super::rules::RulesView;
+use super::run::run_view;
 use super::strategies::strategies_view;
 use super::tables::{Table, TableView};
 use crate::hooks::focus;
@@ -25,12 +27,14 @@ const INPUT_VIEWS: [(InputView, &str); 4] = [
     (InputView::Machines, "Machines"),
 ];
 
-const PLAN_VIEWS: [(PlanView, &str); 5] = [
+const PLAN_VIEWS: [(PlanView, &str); 7] = [
     (PlanView::Graph, "Graph"),
     (PlanView::Load, "Load"),
     (PlanView::Strategies, "Strategies"),
     (PlanView::Changes, "Changes"),
     (PlanView::Bundle, "Bundle"),
+    (PlanView::Status, "Status"),
+    (PlanView::Output, "Output"),
 ];
 
 #[component]
@@ -54,7 +58,7 @@ pub fn Panes(shared: &Shared) -> Html {
     let plan_count = |view| results.change.as_ref().filter(|_| view == PlanView::Changes).map(|one| one.moves.total);
     let is_stale = match state.plan_view {
         PlanView::Strategies => state.is_stale(&results.comparison),
-        _ => state.is_stale(&results.plan),
+        view => !view.is_of_run() && state.is_stale(&results.plan),
     };
     html! {
         <div class="panes" data-wide={*wide}>
@@ -93,6 +97,7 @@ fn input_view(shared: &Shared) -> Html {
 fn plan_view(shared: &Shared) -> Html {
     match (shared.state.plan_view, &shared.state.results.plan) {
         (PlanView::Strategies, _) => strategies_view(shared),
+        (PlanView::Status | PlanView::Output, _) => run_view(shared),
         (PlanView::Load, _) => load_view(shared),
         (_, None) => empty("This appears once there is a plan. Drop rules anywhere on the page, or type them in."),
         (PlanView::Graph, Some(_)) => html!(<GraphView ..shared.clone() />),
@@ -103,7 +108,8 @@ fn plan_view(shared: &Shared) -> Html {
 
 /// What holds for the plan, whichever view shows it.
 fn remarks(shared: &Shared) -> Html {
-    let Some(plan) = &shared.state.results.plan else { return Html::default() };
+    let plan = shared.state.results.plan.as_ref().filter(|_| !shared.state.plan_view.is_of_run());
+    let Some(plan) = plan else { return Html::default() };
     let footing = match plan.footing {
         Footing::Fresh => None,
         Footing::Near => Some("This plan stays close to an earlier one, so that little has to move."),
@@ -115,6 +121,12 @@ fn remarks(shared: &Shared) -> Html {
                 <div id="broken" class="banner bad">
                     { icon(icons::WARNING) }
                     <p>{ format!("This plan breaks {}: {}.", super::words::count(plan.limits_broken.total, "limit"), plan.limits_broken.items.join("; ")) }</p>
+                </div>
+            }
+            if shared.state.document.has(STATS) {
+                <div id="from-stats" class="banner">
+                    <p>{ with_code("This plan uses what a run measured, from `stats.json`.") }</p>
+                    <button onclick={shared.on(|| Action::RemoveFile(STATS.to_owned()))}>{ "Use estimates" }</button>
                 </div>
             }
             if let Some(footing) = footing {

@@ -2,6 +2,7 @@
 
 use cep_planner::app::protocol::{Amendment, Export, Message, PAGE_ROWS, Question, Subject};
 use cep_planner::diagnostic::Severity;
+use wasm_bindgen::JsCast;
 use web_sys::{Element, HtmlInputElement};
 use yew::prelude::*;
 
@@ -97,6 +98,11 @@ pub fn chips(shared: &Shared, names: &[String], subject: fn(String) -> Subject, 
 /// An attribute of the nearest element around an event's target that fits the selector.
 pub fn attribute_at(event: &Event, selector: &str, attribute: &str) -> Option<String> {
     event.target_dyn_into::<Element>()?.closest(selector).ok()??.get_attribute(attribute)
+}
+
+pub fn all_in(parent: &Element, selector: &str) -> impl Iterator<Item = Element> + use<> {
+    let found = parent.query_selector_all(selector).expect("the selector is valid");
+    (0..found.length()).filter_map(move |index| Some(found.get(index)?.unchecked_into::<Element>()))
 }
 
 pub fn machine_at(event: &Event) -> Option<String> {

@@ -4,6 +4,7 @@ use cep_planner::app::protocol::{Amendment, PAGE_ROWS, Subject};
 use cep_planner::edit::{Edit, MachineRow, StreamRow, Tables};
 use cep_planner::infer::Mark;
 use cep_planner::project::data::StreamKind;
+use cep_planner::project::stats::differ;
 use web_sys::Element;
 use yew::prelude::*;
 
@@ -11,6 +12,7 @@ use super::Shared;
 use super::fields::{Choice, Field};
 use super::icons::{self, icon, icon_button};
 use super::parts::{empty, filter_field, head, message, pager};
+use super::words::rough;
 use crate::glue;
 use crate::state::{Action, Dialog};
 
@@ -31,6 +33,8 @@ struct Row {
     name: String,
     cells: Vec<(&'static str, String)>,
     is_assumed: bool,
+    /// A stream's rate in `stats.json`, and whether that is far from the declared one.
+    measured: Option<(f64, bool)>,
 }
 
 fn stream_row(row: &StreamRow) -> Row {
@@ -48,13 +52,14 @@ fn stream_row(row: &StreamRow) -> Row {
         ("key", text(&row.key)),
         ("entry_point", text(&row.entry_point)),
     ];
-    Row { name: row.name.clone(), cells, is_assumed: row.is_assumed }
+    let measured = row.measured.map(|measured| (measured, differ(row.rate, measured)));
+    Row { name: row.name.clone(), cells, is_assumed: row.is_assumed && measured.is_none(), measured }
 }
 
 fn machine_row(row: &MachineRow) -> Row {
     let memory = row.memory_mb.map(|mb| mb.to_string()).unwrap_or_default();
     let cells = vec![("cores", row.cores.to_string()), ("speed", row.speed.to_string()), ("memory_mb", memory)];
-    Row { name: row.name.clone(), cells, is_assumed: row.is_assumed }
+    Row { name: row.name.clone(), cells, is_assumed: row.is_assumed, measured: None }
 }
 
 impl Table {
@@ -188,7 +193,14 @@ fn row(shared: &Shared, table: Table, row: &Row) -> Html {
                 </div>
             </th>
             for (key, value) in &row.cells {
-                <td>{ field(key, value) }</td>
+                <td>
+                    { field(key, value) }
+                    if let Some((rate, is_far)) = row.measured.filter(|_| *key == "rate") {
+                        <small class={classes!("measured", is_far.then_some("badge"))} title="From stats.json. The plan uses this rate.">
+                            { format!("{}{} measured", if is_far { "but " } else { "" }, rough(rate)) }
+                        </small>
+                    }
+                </td>
             }
             <td>{ icon_button("remove", icons::TRASH, &remove, Some(shared.amend(table.remove(&row.name), format!("remove {}", row.name)))) }</td>
         </tr>

@@ -1,5 +1,8 @@
 //! Numbers as the page words them.
 
+use cep_planner::plan::figure;
+use js_sys::Date;
+
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
@@ -7,6 +10,31 @@ pub fn count(number: usize, noun: &str) -> String {
 /// For a share that is read at a glance; loads have more digits.
 pub fn rough_percent(share: f64) -> String {
     format!("{:.*}%", usize::from(share < 0.1), share * 100.0)
+}
+
+/// With commas between the thousands.
+pub fn whole(number: f64) -> String {
+    let digits = format!("{:.0}", number.abs());
+    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
+    format!("{}{}", if number <= -0.5 { "-" } else { "" }, groups.join(","))
+}
+
+/// For a measurement, whose later digits only flicker.
+pub fn rough(number: f64) -> String {
+    let digits = if number.abs() < 1.0 { 2.0 } else { 3.0 };
+    let unit = 10_f64.powf(number.abs().log10().floor() + 1.0 - digits);
+    if unit > 0.0 && unit < 1.0 { figure((number / unit).round() * unit) } else { whole(number) }
+}
+
+/// From milliseconds since 1970, as in `2024-03-01 12:00:00.000`, in UTC.
+pub fn event_time(time: f64) -> String {
+    let written = Date::new(&time.into()).to_json().as_string();
+    written.map_or_else(|| format!("{time} ms"), |text| text.replace('T', " ").replace('Z', ""))
+}
+
+/// The time of day where the user is.
+pub fn wall_time(time: f64) -> String {
+    Date::new(&time.into()).to_locale_time_string("en-GB").into()
 }
 
 pub fn duration(seconds: f64) -> String {

@@ -1,0 +1,157 @@
+//! A run's latest detections, by rule or machine. Each opens to the facts that it matched.
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+use cep_planner::app::protocol::Subject;
+use yew::platform::spawn_local;
+use yew::prelude::*;
+
+use crate::run::{Detection, Fact, Filter, Latest, Run, detections};
+use crate::view::Shared;
+use crate::view::fields::Choice;
+use crate::view::icons::{self, icon};
+use crate::view::parts::{empty, labelled, more};
+use crate::view::words::{count, event_time, whole};
+
+#[component]
+pub fn OutputView(shared: &Shared) -> Html {
+    let run = shared.state.run.as_ref().expect("the view needs a run");
+    let (filter, opened) = (use_state_eq(Filter::default), use_state(|| None::<u64>));
+    // The total at which the list was stopped, so that it does not move under the reader.
+    let paused = use_state_eq(|| None::<f64>);
+    let total = run.status.as_ref().map(|status| status.detections);
+    let follower = filter.setter();
+    use_effect_with(shared.state.selection.clone(), move |selection| {
+        follower.set(match selection.clone() {
+            Some(Subject::Rule(rule)) => Filter { rule, ..Filter::default() },
+            Some(Subject::Machine(machine)) => Filter { machine, ..Filter::default() },
+            _ => Filter::default(),
+        });
+    });
+    let answer = use_latest(run, &filter, paused.or(total));
+
+    let entry = |detection: &Detection| {
+        let (number, is_open) = (detection.number, *opened == Some(detection.number));
+        let (opener, pauser, stop) = (opened.setter(), paused.setter(), paused.or(total));
+        let onclick = move |_| {
+            opener.set((!is_open).then_some(number));
+            pauser.set(stop);
+        };
+        html! {
+            <li key={number}>
+                <button aria-expanded={is_open.to_string()} {onclick}>
+                    { icon(if is_open { icons::DOWN } else { icons::RIGHT }) }
+                    <time>{ event_time(detection.time) }</time>
+                    <strong>{ &detection.rule }</strong>
+                    <small>{ &detection.machine }</small>
+                </button>
+                { is_open.then(|| facts(shared, detection)) }
+            </li>
+        }
+    };
+    let list = match answer.as_deref() {
+        None => empty("Looking for detections…"),
+        Some(Err(reason)) => empty(&format!("The detections cannot be read: {reason}.")),
+        Some(Ok(latest)) if latest.items.is_empty() && *filter == Filter::default() => {
+            empty("No rule has fired so far.")
+        }
+        Some(Ok(latest)) if latest.items.is_empty() => empty("None of the detections that were kept fits the filter."),
+        Some(Ok(latest)) => html!(<ul id="detections">{ for latest.items.iter().map(entry) }</ul>),
+    };
+    let (pauser, next) = (paused.setter(), total.filter(|_| paused.is_none()));
+    html! {
+        <>
+            <div class="tools">
+                { filters(run, &filter) }
+                if run.source.is_live() {
+                    <button id="pause" onclick={move |_| pauser.set(next)}>{ if paused.is_some() { "Resume" } else { "Pause" } }</button>
+                }
+            </div>
+            <div class="scroll" tabindex="0" role="group" aria-label="Detections">{ list }</div>
+            <div class="tools below">
+                <small id="tally">{ answer.as_deref().and_then(|answer| answer.as_ref().ok()).map(|latest| tally(latest, total, *paused)) }</small>
+            </div>
+        </>
+    }
+}
+
+/// Asks again whenever `total` changes. An earlier answer stays until the next one comes, unless its filter is another.
+#[hook]
+fn use_latest(run: &Run, filter: &Filter, total: Option<f64>) -> Option<Rc<Result<Latest, String>>> {
+    let answer = use_state(|| None::<(Filter, Rc<Result<Latest, String>>)>);
+    let (setter, id) = (answer.setter(), run.status.as_ref().map(|status| status.run.clone()));
+    use_effect_with((run.source.clone(), filter.clone(), total, id), move |(source, filter, ..)| {
+        let is_wanted = Rc::new(Cell::new(true));
+        let (source, filter, is_still_wanted) = (source.clone(), filter.clone(), is_wanted.clone());
+        spawn_local(async move {
+            let latest = detections(&source, &filter).await;
+            if is_still_wanted.get() {
+                setter.set(Some((filter, Rc::new(latest))));
+            }
+        });
+        move || is_wanted.set(false)
+    });
+    answer.as_ref().filter(|(asked, _)| asked == filter).map(|(_, latest)| latest.clone())
+}
+
+fn filters(run: &Run, filter: &UseStateHandle<Filter>) -> Html {
+    let choice = |id: &'static str, label: &'static str, known: Vec<&String>, field: fn(&mut Filter) -> &mut String| {
+        let (value, filter) = (field(&mut (**filter).clone()).clone(), filter.clone());
+        let extra = Some(&value).filter(|value| !value.is_empty() && !known.contains(value));
+        let options: Vec<AttrValue> = known.iter().copied().chain(extra).map(|name| name.clone().into()).collect();
+        let onchange = move |name| {
+            let mut next = (*filter).clone();
+            *field(&mut next) = name;
+            filter.set(next);
+        };
+        html!(<Choice {id} {label} none={format!("Every {}", label.to_lowercase())} {options} {value} {onchange} />)
+    };
+    let rules = run.measures.iter().flatten().flat_map(|(measures, _)| &measures.fired.items);
+    let machines = run.status.iter().flat_map(|status| &status.machines).map(|machine| &machine.name);
+    html! {
+        <>
+            { choice("only-rule", "Rule", rules.collect(), |filter| &mut filter.rule) }
+            { choice("only-machine", "Machine", machines.collect(), |filter| &mut filter.machine) }
+        </>
+    }
+}
+
+fn tally(latest: &Latest, total: Option<f64>, paused: Option<f64>) -> String {
+    let mut text = format!("The latest {}", latest.items.len());
+    text.extend(total.map(|total| format!(", of {} in the run", whole(total))));
+    text += ". Times are event time, in UTC.";
+    let newer = total.zip(paused).map(|(now, then)| now - then).filter(|&newer| newer > 0.0);
+    text.extend(newer.map(|newer| format!(" Paused: {} more have come.", whole(newer))));
+    text.extend((latest.unreadable > 0).then(|| format!(" {} could not be read.", count(latest.unreadable, "line"))));
+    text
+}
+
+fn facts(shared: &Shared, detection: &Detection) -> Html {
+    let fact = |fact: &Fact| {
+        let origin = match (&fact.stream, &fact.from, &fact.class) {
+            (Some(stream), Some(from), _) => format!("{stream}, from {from}"),
+            (.., Some(_)) => "made by a rule".to_owned(),
+            (.., None) => "worked out by the rule".to_owned(),
+        };
+        html! {
+            <div class="fact">
+                <p><strong>{ fact.class.as_deref().unwrap_or("A value") }</strong>{ " " }<small>{ origin }</small></p>
+                <dl>for (name, value) in &fact.fields.items { <div><dt>{ name }</dt><dd>{ value }</dd></div> }</dl>
+                { more(fact.fields.left_out()) }
+            </div>
+        }
+    };
+    html! {
+        <div class="matched">
+            if let Some(action) = &detection.action {
+                <p><small>{ "Action " }</small>{ action }</p>
+            }
+            { for detection.facts.iter().map(fact) }
+            if detection.facts.is_empty() {
+                <p class="hint">{ "It matched no fact." }</p>
+            }
+            <div>{ labelled(shared, "Select the rule", Subject::Rule(detection.rule.clone())) }</div>
+        </div>
+    }
+}

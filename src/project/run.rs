@@ -1,0 +1,45 @@
+//! Tells the files that a run has left from those of a project or a sample.
+
+use std::collections::BTreeSet;
+
+use super::{STATS, file_name};
+
+const STATUS: &str = "status.json";
+const DETECTIONS: &str = "detections.jsonl";
+const PLAN: &str = "plan.json";
+const OUTPUTS: [&str; 5] = [STATUS, STATS, PLAN, DETECTIONS, "rejected.jsonl"];
+
+/// The outputs among some files.
+pub struct Runs {
+    /// Each with its closing `/`. Those with a plan come first, since the reference engine's run has none.
+    folders: Vec<String>,
+}
+
+fn folder(path: &str) -> &str {
+    &path[..path.len() - file_name(path).len()]
+}
+
+impl Runs {
+    /// A folder is a run's if it has a status and statistics. With nothing but outputs, detections or a status will do.
+    pub fn among<'a>(paths: impl IntoIterator<Item = &'a String>) -> Self {
+        let paths: BTreeSet<&str> = paths.into_iter().map(String::as_str).collect();
+        let has = |folder: &str, name: &str| paths.contains(&*format!("{folder}{name}"));
+        let is_alone = paths.iter().all(|path| OUTPUTS.contains(&file_name(path)));
+        let is_run = |folder: &&str| match is_alone {
+            true => has(folder, STATUS) || has(folder, DETECTIONS),
+            false => has(folder, STATUS) && has(folder, STATS),
+        };
+        let folders: BTreeSet<&str> = paths.iter().map(|path| folder(path)).collect();
+        let (planned, others): (Vec<_>, Vec<_>) = folders.into_iter().filter(is_run).partition(|one| has(one, PLAN));
+        Self { folders: planned.into_iter().chain(others).map(str::to_owned).collect() }
+    }
+
+    pub fn hold(&self, path: &str) -> bool {
+        OUTPUTS.contains(&file_name(path)) && self.folders.iter().any(|one| one == folder(path))
+    }
+
+    /// Whether it is an output of the one run that is shown.
+    pub fn first_holds(&self, path: &str) -> bool {
+        self.hold(path) && self.folders[0] == folder(path)
+    }
+}

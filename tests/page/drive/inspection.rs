@@ -1,0 +1,44 @@
+//! Looks at views with axe-core. With `SCREENSHOTS=FOLDER` it also leaves a picture of each there.
+
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use serde_json::json;
+
+use super::Page;
+
+const FINDINGS: &str = "return axe.run({resultTypes: ['violations']}).then(({violations}) => violations
+    .filter(({impact}) => impact === 'serious' || impact === 'critical')
+    .flatMap(({id, nodes}) => nodes.slice(0, 3).map(node => `${id} at ${node.target}: ${node.failureSummary}`)))";
+const OVERFLOW: &str = "const root = document.documentElement; return root.scrollWidth - root.clientWidth";
+
+/// A name, a colour scheme, and the window's size.
+#[derive(Clone, Copy)]
+pub struct Look(&'static str, &'static str, u32, u32);
+
+pub const LIGHT: Look = Look("light", "light", 1440, 860);
+pub const DARK: Look = Look("dark", "dark", 1100, 860);
+pub const NARROW: Look = Look("narrow", "light", 380, 1500);
+
+impl Page {
+    pub fn wear(&self, Look(_, scheme, width, height): Look) {
+        self.resize(width, height);
+        let features = json!([{"name": "prefers-color-scheme", "value": scheme}]);
+        self.dev_tools("Emulation.setEmulatedMedia", json!({"features": features}));
+    }
+
+    /// What is seriously wrong with the view of that name, in the look that the page wears.
+    pub fn inspect(&self, Look(look, ..): Look, name: &str) -> Vec<String> {
+        if let Some(folder) = env::var_os("SCREENSHOTS").map(PathBuf::from) {
+            fs::write(folder.join(format!("{look}-{name}.png")), self.screenshot()).unwrap();
+        }
+        if self.script("return 'axe' in window", &[]) == false {
+            let axe = Path::new(env!("CARGO_MANIFEST_DIR")).join("node_modules/axe-core/axe.min.js");
+            self.script(&fs::read_to_string(axe).unwrap(), &[]);
+        }
+        let mut findings: Vec<String> = serde_json::from_value(self.script(FINDINGS, &[])).unwrap();
+        let overflow = self.script(OVERFLOW, &[]);
+        findings.extend((overflow != 0).then(|| format!("the page scrolls {overflow} pixels sideways")));
+        findings.iter().map(|finding| format!("{look} {name}: {finding}")).collect()
+    }
+}
