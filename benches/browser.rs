@@ -54,6 +54,7 @@ fn measure(page: &Page, files: &Files, model: Model) -> (f64, f64) {
         // Any edit plans again.
         page.append("cluster.json", " ");
         let there = page.plan_text();
+        page.reaches("planned");
         page.show("strategies");
         browser =
             browser.min(page.attributes("[data-strategy=search] [data-seconds]", "data-seconds")[0].parse().unwrap());

@@ -71,6 +71,11 @@ pub fn remove(documents: &mut Documents, cluster: &Cluster, machine: &str) -> Re
     Ok(())
 }
 
+pub fn replace(documents: &mut Documents, count: usize) -> Result<(), String> {
+    property(documents).set_value(verbatim(count.to_string()));
+    Ok(())
+}
+
 /// Takes machines from the end, or adds copies of the last.
 pub fn resize(documents: &mut Documents, cluster: &Cluster, count: usize) -> Result<(), String> {
     if !(1..=MOST_MACHINES).contains(&count) {

@@ -48,6 +48,10 @@ pub enum Edit {
     SetMachineCount {
         count: usize,
     },
+    /// Puts so many equal machines in place of all, as `--machines` does.
+    ReplaceMachines {
+        count: usize,
+    },
     /// Pins the rule's handler to a machine, or sets it free.
     Pin {
         rule: String,
@@ -74,6 +78,7 @@ pub fn apply(files: &Files, edit: &Edit) -> Result<Files, String> {
         Edit::AddMachine => machines::resize(out, cluster, machines::names(cluster).len() + 1),
         Edit::RemoveMachine { machine } => machines::remove(out, cluster, machine),
         Edit::SetMachineCount { count } => machines::resize(out, cluster, *count),
+        Edit::ReplaceMachines { count } => machines::replace(out, *count),
         Edit::Pin { rule, machine } => machines::pin(out, files, rule, machine.as_deref()),
     }?;
     let changed = documents.texts().filter(|(path, text)| !before.contains(&format!("{path}/{text}")));
@@ -89,6 +94,10 @@ pub fn apply(files: &Files, edit: &Edit) -> Result<Files, String> {
     }
 }
 
+pub fn machine_names(files: &Files) -> Vec<String> {
+    machines::names(&Project::read(&settings_of(files)).cluster)
+}
+
 /// Most edits need no rules, which take far longer to read.
 fn settings_of(files: &Files) -> Files {
     let settings = files.iter().filter(|(path, _)| path.to_ascii_lowercase().ends_with(".json"));
@@ -101,7 +110,7 @@ fn cell(key: &str, typed: &str) -> Result<Value, String> {
         (_, "") => Ok(Value::Null),
         ("rate" | "cores" | "speed" | "memory_mb", digits) => {
             let number = digits.parse::<f64>().ok().filter(|number| number.is_finite());
-            number.map(Value::from).ok_or_else(|| format!("`{key}` must be a number, such as 3 or 0.7"))
+            number.map(Value::from).ok_or_else(|| format!("`{key}` must be a number, such as 3 or 0.7, not `{digits}`"))
         }
         (_, text) => Ok(text.into()),
     }

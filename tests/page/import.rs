@@ -41,6 +41,7 @@ fn a_bundle_reopens_with_its_project_and_its_plan() {
     let made: Value = serde_json::from_slice(&fs::read(project.beside("made/plan.json")).unwrap()).unwrap();
     page.drop_files(&[project.beside("made.zip")]);
     assert_eq!(page.plan()["machines"], made["machines"]);
+    assert!(page.text("#notices").contains("--machines 2"));
     assert_eq!(page.file("rules/cards.drl"), project.read("rules/cards.drl"));
 
     page.open_example("vehicles");
@@ -107,7 +108,7 @@ fn a_sample_whose_numbers_are_ambiguous_asks_and_the_export_is_a_project_for_the
 
     page.click("#projects");
     let exported = Project::of(&[]);
-    unzip(&page.download("#export", "project.zip"), &exported.path(""));
+    unzip(&page.download("#export", "project.zip"), &exported.beside(""));
     assert_eq!(exported.plan(&[]), plan);
     assert_eq!(json!(fs::read(exported.path("lib/model.jar")).unwrap()), json!([0x50, 0x4b, 0xff, 0x00]));
 }

@@ -9,7 +9,7 @@ use cep_planner::plan::{figure, percent};
 use serde_json::Value;
 
 use crate::common::Project;
-use crate::drive::{Page, Site};
+use crate::drive::{LIGHT, Page, Site};
 
 #[track_caller]
 fn assert_same_plan(page: &Page, project: &Project, flags: &[&str]) {
@@ -86,6 +86,35 @@ fn the_first_view_shows_what_plan_compare_and_size_print() {
     page.click("#show-settings");
     page.click("#new-seed");
     assert_same_plan(&page, &project, &["--seed", &page.value("#seed input")]);
+}
+
+#[test]
+fn fleet_shows_its_filters_and_shards_and_can_do_without_shards() {
+    let (page, project) = (Page::open(), Project::example("fleet"));
+    page.open_example("fleet");
+    page.shows("#projects", &["fleet"]);
+    page.set("effort", "quick");
+    let plan = page.plan();
+    let edges = plan["edges"].as_array().unwrap().iter().filter(|edge| edge["filter"].is_string());
+    let shown = |edge: &Value| {
+        let ends = format!("[data-stream={}][data-machine={}]", edge["stream"], edge["machine"]);
+        assert!(page.text(&format!("#graph .edge{ends}")).ends_with(edge["filter"].as_str().unwrap()), "{edge}");
+    };
+    assert!(edges.map(shown).count() > 0);
+    let sharded = || page.texts("#graph .machine .detail").iter().filter(|note| note.contains("shard ")).count();
+    let has_shard =
+        |machine: &&Value| machine["sessions"].as_array().unwrap().iter().any(|one| one["shard"].is_object());
+    let machines: Vec<_> = plan["machines"].as_array().unwrap().iter().filter(has_shard).collect();
+    assert!(machines.len() > 1 && sharded() == machines.len());
+    page.click("#show-settings");
+    page.click(&crate::machine(machines[0]["name"].as_str().unwrap()));
+    assert!(page.text("#own-shards").contains(" by vehicle") && page.has("#filters code"));
+    page.wear(LIGHT);
+    assert_eq!(page.inspect(LIGHT, "fleet"), [""; 0]);
+
+    page.set("shards", "never");
+    assert_same_plan(&page, &project, &["--effort", "quick", "--no-shards"]);
+    assert_eq!(sharded(), 0);
 }
 
 #[test]

@@ -18,6 +18,8 @@ const drl = clike({
   types: words("boolean byte char double float int long short void String"),
   atoms: words("true false null"),
   hooks: {
+    // In a shorthand rule's action, an apostrophe within a word opens no string.
+    "'": (stream: StringStream) => (/\w/.test(stream.string.charAt(stream.start - 1)) ? null : false),
     "@": (stream: StringStream) => stream.eatWhile(/\w/) && "meta",
     $: (stream: StringStream) => stream.eatWhile(/\w/) && "labelName",
   },

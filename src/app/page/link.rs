@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use cep_planner::app::protocol::{Binary, Question, READY, Reply, Request, decode, encode};
-use gloo::events::EventListener;
+use gloo::events::{EventListener, EventListenerOptions};
 use serde::de::DeserializeOwned;
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{MessageEvent, Worker};
@@ -77,7 +77,9 @@ impl Link {
                 heard.fail(reason);
             }
         });
-        let on_error = EventListener::new(&worker, "error", move |_| {
+        let options = EventListenerOptions::enable_prevent_default();
+        let on_error = EventListener::new_with_options(&worker, "error", options, move |event| {
+            event.prevent_default();
             failed.fail("its worker did not load, or ran out of memory".to_owned());
         });
         Some(Line { worker, waiting: Some(Vec::new()), askers: BTreeMap::new(), _listeners: [on_message, on_error] })
@@ -95,7 +97,7 @@ impl Link {
             Some(text) if text == READY => line.waiting.take().into_iter().flatten().for_each(|one| line.post(&one)),
             Some(reason) => return Err(reason),
             None => match decode(data)? {
-                Reply::About(revision, finding) => self.dispatch.emit(Action::Learn(revision, Box::new(finding))),
+                Reply::About(revision, finding) => self.dispatch.emit(Action::Learn(revision, finding)),
                 Reply::Answer(number, answer) => {
                     line.askers.remove(&number).map(|asker| asker.send(answer.map(|encoded| encoded.0)));
                 }

@@ -32,7 +32,7 @@ pub enum Request {
 
 #[derive(Serialize, Deserialize)]
 pub enum Reply {
-    About(Revision, Finding),
+    About(Revision, Box<Finding>),
     Answer(u32, Result<Encoded, String>),
 }
 

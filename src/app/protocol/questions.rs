@@ -95,6 +95,8 @@ pub struct Arrival {
     /// The outputs of a run.
     pub run: Vec<Upload>,
     pub skipped: Vec<String>,
+    /// What had to be changed in it.
+    pub remark: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -146,8 +148,16 @@ pub struct Detail {
 #[derive(PartialEq, Serialize, Deserialize)]
 pub enum Body {
     Rule(Box<RuleInsight>, Box<Handler>),
-    Stream { rate: f64, readers: Excerpt<String> },
-    Machine { handlers: Excerpt<HandlerRow> },
+    Stream {
+        rate: f64,
+        readers: Excerpt<String>,
+    },
+    /// Each filter comes with its stream.
+    Machine {
+        handlers: Excerpt<HandlerRow>,
+        shards: Excerpt<String>,
+        filters: Excerpt<(String, String)>,
+    },
 }
 
 #[derive(PartialEq, Serialize, Deserialize)]

@@ -3,8 +3,10 @@
 use std::io::{self, Read};
 
 use cep_planner::app::protocol::{Anchor, Arrival, Document, Seed, Settings, Upload};
+use cep_planner::edit::{self, Edit};
 use cep_planner::examples;
-use cep_planner::plan::Method;
+use cep_planner::plan::{Method, Plan};
+use cep_planner::project::cluster::equal_machines;
 use cep_planner::project::{self, Files, Project, Runs};
 use js_sys::{Array, Uint8Array};
 use web_sys::{Blob, FileReaderSync};
@@ -41,12 +43,16 @@ pub fn open(uploads: Vec<Upload>) -> Result<Arrival, String> {
         Ok(bytes) => Ok((path, bytes.to_vec())),
         Err(error) => Err(format!("`{path}`: {error}")),
     };
-    let opened = project::open(held.into_iter().map(read).collect::<Result<_, _>>()?)?;
+    let mut opened = project::open(held.into_iter().map(read).collect::<Result<_, _>>()?)?;
     let upload = |(path, bytes): (String, Vec<u8>)| Upload { path, file: blob(&bytes) };
     samples.extend(opened.samples.into_iter().map(upload));
     if run.is_empty() {
         run.extend(opened.run.into_iter().map(upload));
     }
+    let (count, changed) = opened.plan.as_ref().and_then(|plan| machines_of_flag(plan, &opened.files)).unzip();
+    opened.files.extend(changed.into_iter().flatten());
+    let remark =
+        count.map(|count| format!("The bundle was made with `--machines {count}`, so the project now has those."));
     let mut document = document(opened.files);
     if let Some(plan) = opened.plan {
         if let Ok(Method { strategy, model, objective, seed, effort, no_shards }) = serde_json::from_str(&plan) {
@@ -54,7 +60,15 @@ pub fn open(uploads: Vec<Upload>) -> Result<Arrival, String> {
         }
         document.anchor = Some(Anchor { plan: plan.into(), is_exact: true });
     }
-    Ok(Arrival { name, document, samples, run, skipped: opened.skipped })
+    Ok(Arrival { name, document, samples, run, skipped: opened.skipped, remark })
+}
+
+/// If the plan is for equal machines that its project does not have: their number, and the files that then change.
+fn machines_of_flag(plan: &str, files: &Files) -> Option<(usize, Files)> {
+    let planned: Vec<String> = Plan::read(plan).ok()?.machines.into_iter().map(|machine| machine.name).collect();
+    let (count, own) = (planned.len(), edit::machine_names(files));
+    let is_of_flag = own != planned && equal_machines(count).iter().map(|machine| &machine.name).eq(&planned);
+    Some((count, is_of_flag.then(|| edit::apply(files, &Edit::ReplaceMachines { count }).ok())??))
 }
 
 /// That of the folder or the zip, or else of the first rule file.

@@ -6,6 +6,7 @@ use cep_planner::analyse::{self, Analysis, Rule};
 use cep_planner::app::protocol::{
     Body, Detail, Excerpt, Handler, HandlerRow, Hit, Inquiry, PAGE_ROWS, Place, RulePage, RuleRow, Subject, encode,
 };
+use cep_planner::plan::{Shard, percent};
 use wasm_bindgen::JsValue;
 
 use crate::generated;
@@ -15,6 +16,7 @@ use crate::solved::Solved;
 const MOST_HITS: usize = 20;
 const MOST_NAMES: usize = 100;
 const MOST_TIES: usize = 30;
+const MOST_NOTES: usize = 8;
 
 pub async fn answer(inquiry: Inquiry, solved: &Solved) -> Result<JsValue, String> {
     Ok(match inquiry {
@@ -82,14 +84,25 @@ fn detail(solved: &Solved, subject: Subject) -> Option<Detail> {
             (span, machines, vec![name.clone()], Body::Stream { rate: plan.streams[id.0].rate, readers })
         }
         Subject::Machine(name) => {
-            let rules: BTreeSet<_> = plan.machines.iter().find(|machine| machine.name == *name)?.rules.iter().collect();
+            let machine = plan.machines.iter().find(|machine| machine.name == *name)?;
+            let rules: BTreeSet<_> = machine.rules.iter().collect();
             let here = analysis.handlers.iter().filter(|one| rules.contains(&analysis.rules[one.rules[0].0].name));
             let handlers = Excerpt::of(here, MOST_NAMES, |handler| handler_row(analysis, handler));
-            let streams = plan.edges.iter().filter(|edge| edge.machine == *name).map(|edge| edge.stream.clone());
-            (None, vec![name.clone()], streams.collect(), Body::Machine { handlers })
+            let edges = plan.edges.iter().filter(|edge| edge.machine == *name);
+            let filters = edges.clone().filter_map(|edge| Some((edge.stream.clone(), edge.filter.clone()?)));
+            let filters = Excerpt::of(filters, MOST_NOTES, |filter| filter);
+            let shards = machine.sessions.iter().filter_map(|session| session.shard.as_ref());
+            let body = Body::Machine { handlers, shards: Excerpt::of(shards, MOST_NOTES, shard_text), filters };
+            (None, vec![name.clone()], edges.map(|edge| edge.stream.clone()).collect(), body)
         }
     };
     Some(Detail { subject, place: span.map(|span| place(project, span)), machines, streams, body })
+}
+
+fn shard_text(shard: &Shard) -> String {
+    let hot =
+        shard.hot_key.as_ref().map(|key| format!("; the hot key `{}` alone has {}", key.value, percent(key.share)));
+    format!("{}, with {} of the events{}", shard.label(), percent(shard.share), hot.unwrap_or_default())
 }
 
 fn stream_names<'a>(analysis: &Analysis, rules: impl IntoIterator<Item = &'a Rule>) -> Vec<String> {

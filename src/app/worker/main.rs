@@ -65,7 +65,7 @@ impl Planner {
             }
             Request::Showcase => {
                 let document = arrive::example(FIRST_EXAMPLE).document;
-                post(&encode(&Reply::About(Revision::default(), Finding::Opened(document.clone()))));
+                post(&encode(&Reply::About(Revision::default(), Box::new(Finding::Opened(document.clone())))));
                 self.plan(Revision::default(), document);
             }
         }

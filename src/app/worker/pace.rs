@@ -44,7 +44,7 @@ impl Pace {
     }
 
     pub fn tell(&self, finding: Finding) {
-        post(&encode(&Reply::About(self.revision, finding)));
+        post(&encode(&Reply::About(self.revision, Box::new(finding))));
     }
 
     /// Reports progress, and lets requests in.

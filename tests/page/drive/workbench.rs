@@ -105,10 +105,13 @@ impl Page {
         self.script(script, &[event.into(), text.into()]).as_str().unwrap().to_owned()
     }
 
-    /// The text of `plan.json`, once it is planned.
+    /// The text of `plan.json`, as soon as there is one: sizing and comparing go on.
     #[track_caller]
     pub fn plan_text(&self) -> String {
-        self.reaches("planned");
+        self.until("a plan", || {
+            self.has("#download-bundle:enabled, #status:is([data-state=refused], [data-state=failed])").then_some(())
+        });
+        assert!(self.has("#download-bundle:enabled"), "{:?}", self.texts("#status, #problems li, #notices"));
         self.show("bundle");
         let text = fs::read_to_string(self.download("#download-json", "plan.json")).unwrap();
         self.show("graph");

@@ -28,9 +28,11 @@ pub struct Run {
     pub status: Option<Rc<Status>>,
     /// The graph of the plan that runs, which need not be the project's.
     pub picture: Option<Result<Rc<str>, String>>,
-    /// With the text of `stats.json`.
-    pub measures: Option<Result<(Rc<Measures>, Rc<str>), String>>,
+    pub measures: Option<Result<Measured, String>>,
 }
+
+/// With the text of `stats.json`.
+pub type Measured = (Rc<Measures>, Rc<str>);
 
 #[derive(Clone, PartialEq)]
 pub enum Contact {
@@ -46,7 +48,7 @@ pub enum News {
     /// Absent if the run's files lack it.
     Status(Option<Rc<Status>>),
     Picture(Option<Result<Rc<str>, String>>),
-    Measures(Option<Result<(Rc<Measures>, Rc<str>), String>>),
+    Measures(Option<Result<Measured, String>>),
     Contact(Contact),
 }
 

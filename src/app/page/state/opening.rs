@@ -124,6 +124,7 @@ impl State {
         if needs_inferring(arrival) {
             self.amendments.push((Amendment::Infer(arrival.samples.clone(), None), "measure the sample".to_owned()));
         }
+        arrival.remark.iter().for_each(|remark| self.notify(false, remark.clone()));
         if !arrival.skipped.is_empty() {
             let named = &arrival.skipped[..arrival.skipped.len().min(MOST_SKIPPED_NAMES)];
             let more = arrival.skipped.len() - named.len();

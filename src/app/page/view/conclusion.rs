@@ -1,11 +1,13 @@
 //! The answer in plain words, what the planner is doing, and its settings.
 
 use cep_planner::app::protocol::{Amendment, Request, Stage};
+use gloo::events::EventListener;
+use web_sys::Element;
 use yew::prelude::*;
 
 use super::Shared;
 use super::icons::{self, icon};
-use super::parts::with_code;
+use super::parts::{all_in, with_code};
 use super::settings::settings_form;
 use super::words::{count, duration};
 use crate::state::{Action, Activity, State};
@@ -13,15 +15,31 @@ use crate::state::{Action, Activity, State};
 #[component]
 pub fn Conclusion(shared: &Shared) -> Html {
     let (state, shows_settings) = (&shared.state, use_state(|| false));
+    let (is_whole, is_cut, words) = (use_state(|| false), use_state_eq(|| false), use_node_ref());
     let (key, text) = status(state);
     let (headline, rest) = sentences(state, key == "refused");
+    let (measured, judge) = (words.clone(), is_cut.setter());
+    use_effect_with((headline.clone(), rest.clone(), *is_whole), move |_| {
+        let measure = move || {
+            let is_cut = |part: Element| part.scroll_height() > part.client_height() + 1;
+            judge.set(measured.cast::<Element>().is_some_and(|words| all_in(&words, "h2, p").any(is_cut)));
+        };
+        measure();
+        let listener = EventListener::new(&gloo::utils::window(), "resize", move |_| measure());
+        || drop(listener)
+    });
     let (link, toggled) = (shared.services.link.clone(), shows_settings.clone());
     let is_unfinished = state.results.comparison.is_none() || state.is_stale(&state.results.comparison);
     html! {
         <section id="conclusion" aria-label="Conclusion">
-            <div class="words" tabindex="0">
+            <div class={classes!("words", is_whole.then_some("whole"))} ref={words}>
                 <h2>{ with_code(&headline) }</h2>
                 <p>{ with_code(&rest) }</p>
+                if *is_whole || *is_cut {
+                    <button id="more" class="link" aria-expanded={is_whole.to_string()} onclick={let is_whole = is_whole.clone(); move |_| is_whole.set(!*is_whole)}>
+                        { if *is_whole { "Less" } else { "More" } }
+                    </button>
+                }
             </div>
             <div id="status" data-state={key}>
                 <p role="status">{ text }</p>

@@ -41,7 +41,7 @@ pub fn GraphView(shared: &Shared) -> Html {
     let svg = Same(other.and_then(Result::ok).map_or_else(|| plan.svg.clone(), |svg| (*svg).clone()));
 
     let panned = viewport.clone();
-    use_effect_with((), move |()| _ = panned.cast::<Element>().inspect(|viewport| glue::enable_panning(viewport)));
+    use_effect_with((), move |()| _ = panned.cast::<Element>().inspect(glue::enable_panning));
     let drawn = viewport.clone();
     use_effect_with((svg.clone(), marks(shared, *is_baseline)), move |(_, marks)| {
         drawn.cast::<Element>().inspect(|viewport| mark(viewport, marks));

@@ -10,9 +10,10 @@ use super::icons::{self, icon};
 use crate::intake::name_for;
 use crate::state::Action;
 
-const EXAMPLES: [(&str, &str); 3] = [
+const EXAMPLES: [(&str, &str); 4] = [
     ("vehicles", "Alarms for buses, taxis and trucks"),
     ("fraud", "Tied rules, with Java classes"),
+    ("fleet", "One busy stream, filtered and sharded"),
     ("synthetic", "Hundreds of generated rules"),
 ];
 

@@ -9,7 +9,7 @@ use super::Shared;
 use super::icons::{self, icon_button};
 use super::load::parts;
 use super::overview::overview;
-use super::parts::{bar, chips, empty, kind, labelled, more, name};
+use super::parts::{bar, chips, empty, kind, labelled, more, name, with_code};
 use super::rule::rule_detail;
 use super::words::count;
 use crate::state::Action;
@@ -60,7 +60,7 @@ fn selected(shared: &Shared, detail: &Detail) -> Html {
     let body = match &detail.body {
         Body::Rule(rule, handler) => rule_detail(shared, detail, rule, handler),
         Body::Stream { rate, readers } => stream(shared, detail, *rate, readers),
-        Body::Machine { handlers } => machine(shared, detail, handlers),
+        Body::Machine { handlers, shards, filters } => machine(shared, detail, handlers, slices(shards, filters)),
     };
     html!(<>{ title(shared, &detail.subject, label) }{ body }</>)
 }
@@ -95,7 +95,23 @@ fn stream(shared: &Shared, detail: &Detail, rate: f64, readers: &Excerpt<String>
     }
 }
 
-fn machine(shared: &Shared, detail: &Detail, handlers: &Excerpt<HandlerRow>) -> Html {
+/// Which of its streams' events a machine is sent.
+fn slices(shards: &Excerpt<String>, filters: &Excerpt<(String, String)>) -> Html {
+    let shard = |text: &String| html!(<p>{ with_code(text) }</p>);
+    let filter = |(stream, filter): &(String, String)| html!(<p>{ stream }{ " where " }<code>{ filter }</code></p>);
+    html! {
+        <>
+            if filters.total > 0 {
+                { fact("Only", html!(<div id="filters">{ for filters.items.iter().map(filter) }{ more(filters.left_out()) }</div>)) }
+            }
+            if shards.total > 0 {
+                { fact("Shards", html!(<div id="own-shards">{ for shards.items.iter().map(shard) }{ more(shards.left_out()) }</div>)) }
+            }
+        </>
+    }
+}
+
+fn machine(shared: &Shared, detail: &Detail, handlers: &Excerpt<HandlerRow>, slices: Html) -> Html {
     let Some(plan) = &shared.state.results.plan else { return Html::default() };
     let (machines, model) = (&plan.machines, plan.settings.model);
     let Some(machine) = machines.iter().find(|one| one.name == detail.subject.name()) else { return Html::default() };
@@ -123,6 +139,7 @@ fn machine(shared: &Shared, detail: &Detail, handlers: &Excerpt<HandlerRow>) -> 
                     { fact("Load", split) }
                     { fact("Memory", (&machine.memory).into()) }
                     { fact("Streams", if detail.streams.is_empty() { "none".into() } else { chips(shared, &detail.streams, Subject::Stream, MOST_CHIPS) }) }
+                    { slices }
                 </dl>
                 <div class="actions"><button id="remove-machine" disabled={machines.len() == 1} onclick={remove}>{ "Remove this machine" }</button></div>
             </section>

@@ -66,7 +66,7 @@ pub fn kind(subject: &Subject) -> &'static str {
 }
 
 pub fn name(shared: &Shared, subject: Subject) -> Html {
-    labelled(shared, &subject.name().to_owned(), subject)
+    labelled(shared, subject.name(), subject.clone())
 }
 
 /// Selects the subject. A rule or a handler can also be dragged to a machine.
