@@ -89,7 +89,7 @@ fn a_full_storage_is_reported_and_the_work_is_saved_once_there_is_room() {
     page.reaches("planned");
     assert_eq!(page.text("#saving[data-state=failed]").split(" ·").next(), Some("Not saved"));
     unzip(&page.download("#unsaved .export", "project.zip"), &project.beside("out"));
-    assert!(std::fs::read_to_string(project.beside("out/rules.drl")).unwrap() == format!("{rules}// kept"));
+    assert!(std::fs::read_to_string(project.beside("out/project/rules.drl")).unwrap() == format!("{rules}// kept"));
 
     page.dev_tools("Storage.overrideQuotaForOrigin", json!({"origin": origin}));
     page.click("#unsaved .retry");

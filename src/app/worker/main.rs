@@ -86,9 +86,9 @@ async fn answer(question: Question, memory: &Memory) -> Result<JsValue, String> 
         Question::Amend(document, amendment) => encode(&amend::amend(document, &amendment, memory)?),
         Question::Project(document) => file(&project::zip(&document.files())),
         Question::Events(example) => {
-            let mut files = examples::with_events(&example).unwrap_or_default();
-            files.retain(|path, _| path.starts_with("events/"));
-            file(&project::zip(&files))
+            let files = examples::events(&example, 0).unwrap_or_default();
+            let events = files.iter().filter(|(path, _)| path.starts_with("events/"));
+            file(&project::pack(events.map(|(path, bytes)| (path.clone(), &bytes[..], 0o644))))
         }
         Question::Export(revision, export) => {
             let solved = memory.finished().filter(|solved| solved.revision == revision);
