@@ -67,6 +67,7 @@ fn a_run_shows_its_status_and_detections_live_and_from_its_files() {
     project.write("data.json", data.to_string());
     let bundle = project.bundle(&[]);
     let page = page_with(&project);
+    page.click("#notices .close");
 
     live(&page, &project, &bundle);
     let flags = ["local", "--status", "off", "--out", "done", "--events", "project/events"];
@@ -114,6 +115,7 @@ fn live(page: &Page, project: &Project, bundle: &Bundle) {
     let newest = page.text("#detections time");
     page.until("a newer one", || (page.text("#detections time") > newest).then_some(()));
     page.click("#detections > li:last-child > button");
+    page.wait_for("#detections [aria-expanded=true]:focus");
     assert!(page.text(".fact p").contains("bus_speed, from "));
     page.until("the list to stand still", || page.text("#tally").contains("Paused").then_some(()));
     assert!(!page.script("return document.documentElement.outerHTML + location", &[]).to_string().contains(token));

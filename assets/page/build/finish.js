@@ -7,6 +7,7 @@ import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node
 import { basename, join, sep } from "node:path";
 import { build } from "esbuild";
 import { planShowcase } from "./showcase.js";
+import { strip } from "./strip.js";
 
 const SITE = process.env.TRUNK_STAGING_DIR ?? "dist";
 const RUNTIME = "assets/runtime/src/main";
@@ -65,7 +66,9 @@ function licences(inputs) {
   return [...packages].sort().map(notice).join("\n\n");
 }
 
-const [script, wasm] = [take("worker.js"), take("worker_bg.wasm")];
+const page = readdirSync(SITE).find((name) => /^page-.*\.wasm$/.test(name)) ?? "page.wasm";
+writeFileSync(join(SITE, page), strip(take(page)));
+const [script, wasm] = [take("worker.js"), strip(take("worker_bg.wasm"))];
 const worker = await bundle("workers/planner.ts", {
   WORKER_SCRIPT: publish("worker.js", script),
   WORKER_WASM: publish("worker.wasm", wasm),

@@ -28,7 +28,10 @@ pub fn files_view(shared: &Shared) -> Html {
                 { icon_button("remove", icons::TRASH, "Remove this file", has_file.then_some(remove)) }
             </div>
             { contents(shared) }
-            { state.results.reading.as_ref().map(|reading| problems(shared, reading)) }
+            // Not an `Option`, whose coming would shift the editor in the list, and so make it anew.
+            if let Some(reading) = &state.results.reading {
+                { problems(shared, reading) }
+            }
         </>
     }
 }

@@ -25,7 +25,7 @@ pub fn overview(shared: &Shared) -> Html {
                 <h2>{ "The plan at a glance" }</h2>
                 <p>{ counts }</p>
             </div>
-            { plan.map(tiles) }
+            { plan.map(tiles).unwrap_or_default() }
             if state.header.example.is_some() || plan.is_none() {
                 <section>
                     <button class="invitation" onclick={shared.on(|| Action::Ask(Some(Dialog::Import("".into()))))}>

@@ -37,7 +37,7 @@ pub fn RulesView(shared: &Shared) -> Html {
         <>
             <div class="tools">
                 { filter_field("Filter by name, machine or stream", set_filter) }
-                { answer.as_ref().map(|answer| pager(answer.page, answer.rows.total, &turn)) }
+                { answer.as_ref().map(|answer| pager(answer.page, answer.rows.total, &turn)).unwrap_or_default() }
             </div>
             <div class="scroll" ref={frame}>
                 { match &answer {

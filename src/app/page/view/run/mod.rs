@@ -80,8 +80,8 @@ fn Connect(shared: &Shared) -> Html {
         <div id="connect" class="scroll sheets" tabindex="0" role="group" aria-label="Connect a run">
             <section>
                 <h3>{ "Watch a run" }</h3>
-                <p>{ "Start the bundle, here on its events at 60 times their own pace, or deploy it to a cluster:" }</p>
-                <pre>{ "bundle/run local --events events --out out --speed 60" }</pre>
+                <p>{ "Deploy the bundle, or replay events on this computer at 10 times their pace:" }</p>
+                <pre>{ "bundle/run local --events events --out out --speed 10" }</pre>
                 <form class="actions bottom" {onsubmit}>
                     <label class="grow">
                         { "The link that it prints" }

@@ -46,7 +46,9 @@ pub fn OutputView(shared: &Shared) -> Html {
                     <strong>{ &detection.rule }</strong>
                     <small>{ &detection.machine }</small>
                 </button>
-                { is_open.then(|| facts(shared, detection)) }
+                if is_open {
+                    { facts(shared, detection) }
+                }
             </li>
         }
     };
