@@ -80,8 +80,10 @@ fn soak_facts_and_heap_level_off() {
             assert!(busiest > Some(round * MILLION * 3 / 4), "most events must reach a session: {busiest:?}");
             rows.push([facts, heaps[0], heaps[1]]);
         }
-        // A leak of one byte an event would be 7 MB.
-        let (early, last) = (rows[2], rows[rows.len() - 1]);
-        assert!(early[0] > 1000.0 && (0..3).all(|column| last[column] < early[column] * 1.15), "{rows:?}");
+        // The peaks of the two halves, since a heap swings by 10 MB. A leak of two bytes an event would add as much.
+        let (early, late) = rows.split_at(rows.len() / 2);
+        let peak = |half: &[[f64; 3]], column: usize| half.iter().map(|row| row[column]).fold(0.0, f64::max);
+        let level = (0..3).all(|column| peak(late, column) < peak(early, column) * 1.15);
+        assert!(peak(early, 0) > 1000.0 && level, "{rows:?}");
     });
 }
