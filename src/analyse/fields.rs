@@ -36,7 +36,11 @@ pub fn plain(types: &Types, class: TypeId, name: &str) -> Option<Kind> {
             _ => false,
         })
     };
-    if !getters(types, class, name).all(returns_field) {
+    // Where one field hides another, a pattern on the supertype reads the hidden one.
+    let owners = types.ancestors(class).into_iter().filter(|&class| types[class].fields.contains_key(name));
+    if owners.filter(|&class| types[class].provenance == Provenance::Source).count() > 1
+        || !getters(types, class, name).all(returns_field)
+    {
         return None;
     }
     if types[held].form == TypeForm::Enum {
@@ -53,6 +57,13 @@ pub fn plain(types: &Types, class: TypeId, name: &str) -> Option<Kind> {
         (Provenance::Jdk, "float" | "Float") => Some(Kind::Float),
         _ => None,
     }
+}
+
+/// Whether a sum of the field's values is the same in any order.
+pub fn adds_exactly(types: &Types, class: TypeId, name: &str) -> bool {
+    let is_big = |held: TypeId| matches!(types.simple_name(held), "BigDecimal" | "BigInteger");
+    matches!(plain(types, class, name), Some(Kind::Whole { .. }))
+        || types.field(class, name).is_some_and(|field| is_big(field.class))
 }
 
 /// Whether a pattern on this class takes the name for a property.

@@ -1,6 +1,7 @@
 //! The promise, against real Drools: plans are run through the bundle's runtime, without Storm, beside one engine.
 
 mod differential;
+mod insisted;
 mod motifs;
 mod random;
 mod runner;

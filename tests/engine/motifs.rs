@@ -62,7 +62,8 @@ pub static PURE: [Motif; 32] = [
 
 /// Each can run as shards.
 #[rustfmt::skip]
-pub static KEYED: [Motif; 16] = [
+pub static KEYED: [Motif; 17] = [
+    motif("keyed sum", &["when $a : {X}() over window:time(2s) accumulate({Y}(k == $a.k, $v : v) over window:time({t}s); $s : sum($v), $m : average($v); $s > {v}) then"]),
     motif("one fact", &["when {X}({c}) then"]),
     motif("join on the key", &["when $a : {X}({c}) {Y}(k == $a.k, this after[0s,{t}s] $a) then"]),
     motif("join on a text", &["when $a : {X}($s : s) {Y}(s == $s, {c}, this before[0s,{t}s] $a) then"]),
@@ -91,7 +92,8 @@ pub static KEYED: [Motif; 16] = [
 ];
 
 #[rustfmt::skip]
-pub static SIDE_EFFECTS: [Motif; 31] = [
+pub static SIDE_EFFECTS: [Motif; 32] = [
+    motif("named consequence", &["when $a : {X}() $b : {Y}(this after[0s,1s] $a) do[pair] {Z}(k == $a.k, k == $b.k, this after[0s,1s] $a) then then[pair]"]),
     motif("change into a filter", &["when $a : {X}(s == \"a\") then modify($a) { setS(\"b\") }", "when {X}(s == \"b\", {c}) then"]),
     motif("derived with another key", &[
         "when $a : {X}({c}) then insert(new D{n}($a.getId(), $a.getV() % 3));",

@@ -108,8 +108,8 @@ impl Reader<'_> {
             (Kind::Enum(class), ExprKind::Field(owner, name)) => {
                 let owner = owner.path().filter(|owner| !self.variables.contains(owner.as_str()))?;
                 let is_own = self.types.qualify(self.scope, &owner).unwrap_or(owner) == self.types[class].name;
-                // A static field of the enum may stand for any of its constants.
-                (is_own && !self.types[class].fields.contains_key(name)).then(|| Values::text(name))
+                // A static field of the enum, or of an interface, may stand for any of its constants.
+                (is_own && self.types.field(class, name).is_none()).then(|| Values::text(name))
             }
             _ => number(kind, constant).map(|(value, next)| Values::range(value, next)),
         }

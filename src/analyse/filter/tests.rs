@@ -105,6 +105,20 @@ fn latest_streams_logical_facts_and_computed_getters_are_not_filtered() {
     assert_eq!(with_getter("return v * 2;"), "all");
 }
 
+#[test]
+fn a_hidden_field_and_an_inherited_name_for_a_constant_are_no_filter() {
+    let of = |constraint: &str| {
+        filter_in(&[
+            ("java/p/Base.java", "package p; public class Base { public int v; }"),
+            ("java/p/R.java", "package p; public class R extends Base { public int v; public Mode mode; }"),
+            ("java/p/Usual.java", "package p; public interface Usual { Mode DEFAULT = Mode.LOW; }"),
+            ("java/p/Mode.java", "package p; public enum Mode implements Usual { LOW, HIGH }"),
+            ("rules.drl", &format!("package p; rule a when R({constraint}) then end")),
+        ])
+    };
+    assert_eq!(["mode == Mode.LOW", "mode == Mode.DEFAULT", "v < 5"].map(of), [r#"mode == "LOW""#, "all", "all"]);
+}
+
 fn term(text: &str, range: (f64, f64), negated: bool) -> Filter {
     let text = if negated { Values::text(text).complement() } else { Values::text(text) };
     Filter { terms: vec![Term::from([("s".to_owned(), text), ("v".to_owned(), Values::range(range.0, range.1))])] }

@@ -12,6 +12,7 @@ use crate::drl::syntax::{Accumulate, Condition, Pattern, PatternSource, Window};
 use crate::source::Span;
 
 const MOST_BRANCHES: usize = 64;
+const GATHERED: &str = "so the result may depend on an order of facts that other keys change";
 
 /// A field of the pattern at that place.
 pub type Slot = (Span, String);
@@ -97,13 +98,53 @@ impl<'a> Walk<'a> {
     }
 
     fn accumulate(&self, accumulate: &'a Accumulate, branches: Vec<Branch<'a>>) -> Branches<'a> {
+        if let Some(code) = accumulate.code.first() {
+            return Err(self.obstacle(Some(code.span), format!("accumulates with code of its own, {GATHERED}")));
+        }
+        let variables = branches.first().map(|branch| branch.variables.clone()).unwrap_or_default();
+        let inputs = self.condition(&accumulate.input, vec![Branch { variables, ..Branch::default() }])?;
         let mut branches = self.nested(&accumulate.input, branches)?;
         for function in &accumulate.functions {
+            self.check_function(function, &accumulate.input, &inputs)?;
             if let ExprKind::Bind(name, _) = &function.kind {
                 branches.iter_mut().for_each(|branch| _ = branch.variables.insert(name, Bound::Other));
             }
         }
         Ok(branches)
+    }
+
+    /// Other keys change when Drools takes in or lets go of a key's facts, and so their order.
+    fn check_function(&self, function: &Expr, input: &Condition, inputs: &[Branch]) -> Result<(), Obstacle> {
+        let call = if let ExprKind::Bind(_, call) = &function.kind { call } else { function };
+        let is_exact = |value: &Expr| {
+            inputs.iter().all(|input| {
+                let slot = self.slot(value, None, &input.variables);
+                slot.is_some_and(|slot| {
+                    self.facts(&slot)
+                        .is_some_and(|facts| fields::adds_exactly(&self.context.analysis.types, facts.class, &slot.1))
+                })
+            })
+        };
+        let deed = match &call.kind {
+            ExprKind::Call { target: None, name, arguments } => match name.as_str() {
+                "count" | "min" | "max" | "collectSet" => return Ok(()),
+                "collectList" => return self.check_list(input, function.span),
+                "sum" | "average" if arguments.iter().all(is_exact) => return Ok(()),
+                "sum" | "average" => "adds up what may be fractions, and so rounds".to_owned(),
+                _ => format!("accumulates with `{name}`"),
+            },
+            _ => "groups what it accumulates".to_owned(),
+        };
+        Err(self.obstacle(Some(function.span), format!("{deed}, {GATHERED}")))
+    }
+
+    /// Events reach a list as they come. Other facts wait until the rule has something for each pattern.
+    fn check_list(&self, input: &Condition, at: Span) -> Result<(), Obstacle> {
+        let read = if let Condition::Pattern(pattern) = input { self.read(pattern.class.span) } else { None };
+        if read.is_some_and(|read| self.context.analysis.types.is_event(read.facts.class)) {
+            return Ok(());
+        }
+        Err(self.obstacle(Some(at), format!("lists something other than one type of event, {GATHERED}")))
     }
 
     fn pattern(&self, pattern: &'a Pattern, branches: Vec<Branch<'a>>) -> Branches<'a> {
@@ -112,7 +153,10 @@ impl<'a> Walk<'a> {
             return Err(self.obstacle(Some(at), "calls a query, whose joins are not followed"));
         }
         let (mut branches, named) = match &pattern.source {
-            PatternSource::Collect(input) => (self.nested(input, branches)?, Vec::new()),
+            PatternSource::Collect(input) => {
+                self.check_list(input, at)?;
+                (self.nested(input, branches)?, Vec::new())
+            }
             PatternSource::Accumulate(accumulate) => (self.accumulate(accumulate, branches)?, Vec::new()),
             PatternSource::Window(name) => (branches, base.windows_named(&name.text, self.scope)),
             _ => (branches, Vec::new()),

@@ -55,6 +55,13 @@ fn of_rule(context: &Context, id: RuleId) -> Option<Obstacle> {
     if analysis.lineage(id).any(|member| matches!(context.base.rules[member.0].item.body, RuleBody::Shorthand { .. })) {
         return obstacle(rule.span, "is in the shorthand, which has no keys");
     }
+    for member in analysis.lineage(id) {
+        if let RuleBody::Drl { consequences, .. } = &context.base.rules[member.0].item.body
+            && let Some(named) = consequences.get(1)
+        {
+            return obstacle(named.span, "has a named consequence, which can fire before all its patterns are joined");
+        }
+    }
     let feeds_itself = || {
         let mut matched = rule.effects.inserted().flat_map(|facts| context.index.matching(&analysis.types, facts));
         matched.any(|facts| rule.reads.iter().any(|read| read.facts == facts))

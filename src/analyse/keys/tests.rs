@@ -55,9 +55,10 @@ fn joins_give_the_key_and_else_data_json_does() {
         ("when A($d : driver) not B(driver == $d) then", "A.driver B.driver"),
         ("when $a : A() B(driver == $a.driver && $a.getCar() == vehicle) then", "A.car B.vehicle"),
         (
-            "when A($c := car) accumulate(B($c := vehicle, $x : x) over window:time(1m); $s : sum($x)) then",
+            "when A($c := car) accumulate(B($c := vehicle, $n : n) over window:time(1m); $s : sum($n)) then",
             "A.car B.vehicle",
         ),
+        ("when A($c : car) List() from collect(B(vehicle == $c)) then", "A.car B.vehicle"),
         ("when Zone($c : car) A(car == $c) exists B(vehicle == $c) then", "A.car B.vehicle"),
         (
             "when $a : A() (B(vehicle == $a.car) or State(car == $a.car)) Zone(limit < $a.x) then",
@@ -84,6 +85,16 @@ fn what_forbids_shards_is_named_with_its_rule_and_line() {
         ("when Zone($c : car) not A(car == $c) then", "can fire without an event of its own key"),
         ("when A() or not B() then", "can fire without an event of its own key"),
         ("when $a : A() State(driver == $a.driver) then", "joins on another field"),
+        ("when Zone($c : car) do[z] A(car == $c) then then[z]", "has a named consequence"),
+        ("when A($c : car) accumulate(A(car == $c, $x : x); $s : sum($x)) then", "adds up what may be fractions"),
+        ("when A($c : car) accumulate(A(car == $c, $n : n); $s : average($n / 3.0)) then", "adds up what may be"),
+        ("when A($c : car) accumulate(A(car == $c, $n : n); $s : variance($n)) then", "accumulates with `variance`"),
+        ("when A($c : car) List() from collect(State(car == $c)) then", "lists something other than"),
+        ("when A($c : car) accumulate($s : State(car == $c); $l : collectList($s)) then", "lists something other"),
+        (
+            "when A($c : car) Integer() from accumulate(A(car == $c, $n : n), init(int l = 0;), action(l = $n;), result(l)) then",
+            "accumulates with code of its own",
+        ),
         ("when forall(A(x > 1)) then", "has a `forall`"),
         ("when A($c : car) any($c;) then", "calls a query"),
         ("when B(x > 1) then", "reads `B`, for which data.json names no `key`"),
