@@ -2,6 +2,7 @@ package cepplanner.runtime;
 
 import com.fasterxml.jackson.annotation.JsonFormat;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JavaType;
 import com.fasterxml.jackson.databind.JsonMappingException;
@@ -56,6 +57,7 @@ final class Binder {
           .annotationIntrospector(new FieldNames())
           .addModules(new ParameterNamesModule(), new Jdk8Module(), new JavaTimeModule())
           .constructorDetector(ConstructorDetector.USE_PROPERTIES_BASED)
+          .enable(StreamReadFeature.USE_FAST_DOUBLE_PARSER)
           .enable(MapperFeature.PROPAGATE_TRANSIENT_MARKER)
           .enable(MapperFeature.ACCEPT_CASE_INSENSITIVE_ENUMS)
           .enable(DeserializationFeature.FAIL_ON_NUMBERS_FOR_ENUMS)
