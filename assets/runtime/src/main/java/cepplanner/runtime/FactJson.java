@@ -1,6 +1,7 @@
 package cepplanner.runtime;
 
 import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.io.SerializedString;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
@@ -47,6 +48,28 @@ final class FactJson {
           return List.copyOf(fields);
         }
       };
+
+  /** A class's names, escaped once. */
+  private record Shape(SerializedString type, Field[] fields, SerializedString[] names) {}
+
+  private static final ClassValue<Shape> SHAPES =
+      new ClassValue<>() {
+        @Override
+        protected Shape computeValue(Class<?> type) {
+          List<Field> fields = fieldsOf(type);
+          return new Shape(
+              new SerializedString(typeName(type)),
+              fields.toArray(Field[]::new),
+              fields.stream()
+                  .map(field -> new SerializedString(field.getName()))
+                  .toArray(SerializedString[]::new));
+        }
+      };
+
+  private static final SerializedString TYPE = new SerializedString("type");
+  private static final SerializedString STREAM = new SerializedString("stream");
+  private static final SerializedString FROM = new SerializedString("from");
+  private static final SerializedString OWN_FIELDS = new SerializedString("fields");
 
   private final Map<Object, Firings.Origin> origins;
   private final List<Object> around = new ArrayList<>();
@@ -188,18 +211,22 @@ final class FactJson {
   private void writeObject(Object value, JsonGenerator json) throws IOException {
     visitor.accept(value);
     json.writeStartObject();
-    Class<?> type = value.getClass();
-    json.writeStringField("type", typeName(type));
+    Shape shape = SHAPES.get(value.getClass());
+    json.writeFieldName(TYPE);
+    json.writeString(shape.type());
     Firings.Origin origin = origins.get(value);
     if (origin != null) {
-      json.writeStringField("stream", origin.stream());
-      json.writeStringField("from", origin.source() + ":" + origin.line());
+      json.writeFieldName(STREAM);
+      json.writeString(origin.stream());
+      json.writeFieldName(FROM);
+      json.writeString(origin.source() + ":" + origin.line());
     }
-    json.writeObjectFieldStart("fields");
-    for (Field field : fieldsOf(type)) {
-      json.writeFieldName(field.getName());
+    json.writeFieldName(OWN_FIELDS);
+    json.writeStartObject();
+    for (int i = 0; i < shape.fields().length; i++) {
+      json.writeFieldName(shape.names()[i]);
       try {
-        write(field.get(value), json);
+        write(shape.fields()[i].get(value), json);
       } catch (IllegalAccessException e) {
         throw new IllegalStateException(e);
       }

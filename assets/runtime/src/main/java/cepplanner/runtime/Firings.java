@@ -6,7 +6,8 @@ import cepplanner.runtime.Message.Event;
 import cepplanner.runtime.stats.Counts;
 import cepplanner.runtime.stats.RuleTimes;
 import com.fasterxml.jackson.core.JsonGenerator;
-import java.io.ByteArrayOutputStream;
+import com.fasterxml.jackson.core.io.SerializedString;
+import com.fasterxml.jackson.core.util.ByteArrayBuilder;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
@@ -16,12 +17,14 @@ import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HexFormat;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.commons.collections4.map.AbstractReferenceMap.ReferenceStrength;
 import org.apache.commons.collections4.map.ReferenceIdentityMap;
+import org.kie.api.definition.rule.Rule;
 import org.kie.api.event.rule.AfterMatchFiredEvent;
 import org.kie.api.event.rule.BeforeMatchFiredEvent;
 import org.kie.api.event.rule.DefaultAgendaEventListener;
@@ -55,6 +58,24 @@ final class Firings extends DefaultAgendaEventListener {
     }
   }
 
+  /** What is kept of a rule that has fired. */
+  private static final class Fired {
+    Manifest.Rule rule;
+    RuleTimes times;
+
+    /** Its detections' JSON between the id and the time, and between the time and the facts. */
+    SerializedString beforeTime;
+
+    SerializedString afterTime;
+
+    /** Its firings in the stretch of that number, which an event or a timer begins. */
+    long count;
+
+    long stretch;
+  }
+
+  private static final SerializedString BEFORE_ID = new SerializedString("{\"id\":\"");
+
   private final Job job;
   private final Bundle bundle;
   private final KieSession session;
@@ -74,8 +95,11 @@ final class Firings extends DefaultAgendaEventListener {
   private final Map<Object, Long> lineages =
       new ReferenceIdentityMap<>(ReferenceStrength.WEAK, ReferenceStrength.HARD);
 
+  private final Map<Rule, Fired> fired = new IdentityHashMap<>();
+  private final ByteArrayBuilder bytes = new ByteArrayBuilder();
+  private final JsonGenerator json;
   private String currentIdentity;
-  private Map<String, Long> sinceEvent = new HashMap<>();
+  private long stretch;
   private Map<String, Integer> occurrences = new HashMap<>();
   private long occurrencesTime;
   private Manifest.Rule current;
@@ -99,7 +123,8 @@ final class Firings extends DefaultAgendaEventListener {
     guard = new Guard(job.bundle(), session, factJson, out);
     try {
       digest = MessageDigest.getInstance("SHA-256");
-    } catch (NoSuchAlgorithmException e) {
+      json = Json.MAPPER.createGenerator(bytes).setRootValueSeparator(null);
+    } catch (NoSuchAlgorithmException | IOException e) {
       throw new IllegalStateException(e);
     }
     session.addEventListener(this);
@@ -114,9 +139,7 @@ final class Firings extends DefaultAgendaEventListener {
 
   /** The limit is per rule, so that the rules beside it in a session do not count. */
   void resetLimit() {
-    if (!sinceEvent.isEmpty()) {
-      sinceEvent = new HashMap<>();
-    }
+    stretch++;
   }
 
   /** The rule whose consequence is running or has thrown, or null. */
@@ -127,15 +150,18 @@ final class Firings extends DefaultAgendaEventListener {
   @Override
   public void beforeMatchFired(BeforeMatchFiredEvent event) {
     currentBegan = System.nanoTime();
-    Manifest.Rule rule = bundle.rule(RuleId.of(event.getMatch().getRule()));
-    if (sinceEvent.merge(rule.name(), 1L, Long::sum) > job.settings().maxFirings()) {
+    Fired own = fired.computeIfAbsent(event.getMatch().getRule(), this::firstFiring);
+    Manifest.Rule rule = own.rule;
+    own.count = own.stretch == stretch ? own.count + 1 : 1;
+    own.stretch = stretch;
+    if (own.count > job.settings().maxFirings()) {
       throw new Looping(rule, job.settings().maxFirings());
     }
     List<Object> facts = new ArrayList<>(event.getMatch().getObjects());
     facts.removeIf(RuleBase::isInitialFact);
-    currentTimes = counts.rule(rule.name());
+    currentTimes = own.times;
     currentTimes.activations++;
-    out.accept(detection(rule, facts));
+    out.accept(detection(own, facts));
     current = rule;
     guard.before(rule, job.settings().compareFacts() ? facts : List.of());
   }
@@ -147,31 +173,43 @@ final class Firings extends DefaultAgendaEventListener {
     currentTimes.took(System.nanoTime() - currentBegan);
   }
 
-  private Detection detection(Manifest.Rule rule, List<Object> facts) {
+  private Fired firstFiring(Rule rule) {
+    Fired own = new Fired();
+    own.rule = bundle.rule(RuleId.of(rule));
+    own.times = counts.rule(own.rule.name());
+    String action = own.rule.action() == null ? "" : ",\"action\":" + escaped(own.rule.action());
+    own.beforeTime = new SerializedString("\",\"rule\":" + escaped(own.rule.name()) + ",\"time\":");
+    own.afterTime =
+        new SerializedString(",\"machine\":" + escaped(machine) + action + ",\"facts\":");
+    return own;
+  }
+
+  private static String escaped(String text) {
+    return new String(Json.bytes(text), StandardCharsets.UTF_8);
+  }
+
+  private Detection detection(Fired own, List<Object> facts) {
     long time = session.getSessionClock().getCurrentTime();
-    String id = id(rule, time, facts);
-    ByteArrayOutputStream bytes = new ByteArrayOutputStream(512);
-    try (JsonGenerator json = Json.MAPPER.createGenerator(bytes)) {
-      json.writeStartObject();
-      json.writeStringField("id", id);
-      json.writeStringField("rule", rule.name());
-      json.writeNumberField("time", time);
-      json.writeStringField("machine", machine);
-      if (rule.action() != null) {
-        json.writeStringField("action", rule.action());
-      }
-      json.writeFieldName("facts");
+    String id = id(own.rule, time, facts);
+    bytes.reset();
+    try {
+      json.writeRaw(BEFORE_ID);
+      json.writeRaw(id);
+      json.writeRaw(own.beforeTime);
+      json.writeNumber(time);
+      json.writeRaw(own.afterTime);
       factJson.write(facts, json);
-      json.writeEndObject();
+      json.writeRaw('}');
+      json.flush();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    return new Detection(id, rule.name(), machine, bytes.toByteArray());
+    return new Detection(id, own.rule.name(), machine, bytes.toByteArray());
   }
 
   /** Made only of what every plan agrees on: never of Drools' handles or of computed values. */
   private String id(Manifest.Rule rule, long time, List<Object> facts) {
-    StringBuilder identity = new StringBuilder(rule.name()).append('\0').append(time);
+    StringBuilder identity = new StringBuilder(160).append(rule.name()).append('\0').append(time);
     for (Object fact : facts) {
       Origin origin = fact == null ? null : origins.get(fact);
       if (origin != null) {

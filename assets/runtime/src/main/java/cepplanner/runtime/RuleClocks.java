@@ -10,15 +10,16 @@ import org.drools.core.phreak.RuleAgendaItem;
 import org.drools.core.phreak.RuleExecutor;
 import org.drools.core.reteoo.PathMemory;
 import org.drools.core.reteoo.TerminalNode;
+import org.drools.core.rule.consequence.InternalMatch;
+import org.drools.kiesession.session.StatefulKnowledgeSessionImpl;
 import org.kie.api.runtime.KieSession;
-import org.kie.api.runtime.rule.AgendaFilter;
 
 /**
- * Times each rule's joins and firings, for a profile. Drools has no listener for matching, so this
- * takes the place of its executors: check it when Drools' version changes.
+ * Times each rule's joins and firings, for a profile. Drools has no listener for matching, but asks
+ * for a rule's executor before any work on the rule, also when it joins an event as it comes in. So
+ * the time goes to the rule that it last asked about. Check this when Drools' version changes.
  */
 final class RuleClocks {
-  /** Without the time of rules that ran within this one's turns. */
   static final class Clock {
     long nanos;
     long turns;
@@ -40,7 +41,8 @@ final class RuleClocks {
     for (int round = 0; round < 200; round++) {
       clock.nanos = 0;
       for (int turn = 0; turn < 1000; turn++) {
-        idle.change(idle.change(clock));
+        idle.turnTo(clock);
+        idle.turnTo(null);
       }
       least = Math.min(least, clock.nanos / 1000.0);
     }
@@ -49,76 +51,61 @@ final class RuleClocks {
 
   /** Call it before the session has seen a fact. */
   void attach(KieSession session) {
-    ReteEvaluator engine = (ReteEvaluator) session;
-    for (TerminalNode[] nodes :
-        engine.getKnowledgeBase().getReteooBuilder().getTerminalNodes().values()) {
-      for (TerminalNode node : nodes) {
-        if (!node.getRule().isQuery()) {
+    var engine = (StatefulKnowledgeSessionImpl) session;
+    engine.setEndOperationListener(runtime -> turnTo(null));
+    try {
+      Field field = PathMemory.class.getDeclaredField("agendaItem");
+      field.setAccessible(true);
+      for (TerminalNode[] nodes :
+          engine.getKnowledgeBase().getReteooBuilder().getTerminalNodes().values()) {
+        for (TerminalNode node : nodes) {
           PathMemory path = engine.getNodeMemory(node);
-          RuleAgendaItem item = path.getOrCreateRuleAgendaItem(engine.getActivationsManager());
-          replaceExecutor(item, new Timed(path, item, of(RuleId.of(node.getRule()))));
+          RuleAgendaItem own = path.getOrCreateRuleAgendaItem(engine.getActivationsManager());
+          if (!node.getRule().isQuery() && !own.isQueued()) {
+            field.set(path, new TimedItem(path, own, of(RuleId.of(node.getRule()))));
+          }
         }
       }
-    }
-  }
-
-  private static void replaceExecutor(RuleAgendaItem item, RuleExecutor executor) {
-    try {
-      Field field = RuleAgendaItem.class.getDeclaredField("executor");
-      field.setAccessible(true);
-      executor.setDirty(item.getRuleExecutor().isDirty());
-      field.set(item, executor);
     } catch (ReflectiveOperationException e) {
-      throw new IllegalStateException("this version of Drools keeps its executors elsewhere", e);
+      throw new IllegalStateException("this version of Drools keeps its agenda elsewhere", e);
     }
   }
 
-  /** Gives the clock that ran until now, or null. */
-  private Clock change(Clock next) {
-    long now = System.nanoTime();
-    Clock previous = running;
-    if (previous != null) {
-      previous.nanos += now - since;
+  private void turnTo(Clock next) {
+    if (next != running) {
+      long now = System.nanoTime();
+      if (running != null) {
+        running.nanos += now - since;
+        running.turns++;
+      }
+      running = next;
+      since = now;
     }
-    running = next;
-    since = now;
-    return previous;
   }
 
-  private final class Timed extends RuleExecutor {
+  private final class TimedItem extends RuleAgendaItem {
     private final Clock clock;
+    private final RuleExecutor executor;
 
-    Timed(PathMemory path, RuleAgendaItem item, Clock clock) {
-      super(path, item, false);
+    TimedItem(PathMemory path, RuleAgendaItem own, Clock clock) {
+      super(own.getSalience(), path, own.getTerminalNode(), false, own.getAgendaGroup());
       this.clock = clock;
+      executor =
+          new RuleExecutor(path, this, false) {
+            /** What the firing before inserted may have turned the clock to other rules. */
+            @Override
+            public void fireActivation(
+                ReteEvaluator engine, ActivationsManager agenda, InternalMatch match) {
+              turnTo(clock);
+              super.fireActivation(engine, agenda, match);
+            }
+          };
     }
 
     @Override
-    public int evaluateNetworkAndFire(
-        ActivationsManager agenda, AgendaFilter filter, int fired, int limit) {
-      clock.turns++;
-      Clock outer = change(clock);
-      try {
-        return super.evaluateNetworkAndFire(agenda, filter, fired, limit);
-      } finally {
-        change(outer);
-      }
-    }
-
-    /** Rules with `no-loop`, timers and the like are matched ahead of their turn. */
-    @Override
-    public void evaluateNetwork(ActivationsManager agenda) {
-      if (running == clock) {
-        super.evaluateNetwork(agenda);
-        return;
-      }
-      clock.turns++;
-      Clock outer = change(clock);
-      try {
-        super.evaluateNetwork(agenda);
-      } finally {
-        change(outer);
-      }
+    public RuleExecutor getRuleExecutor() {
+      turnTo(clock);
+      return executor;
     }
   }
 }
