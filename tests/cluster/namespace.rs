@@ -33,7 +33,7 @@ pub fn isolated(project: impl FnOnce() -> Project, test: impl FnOnce(&Path)) {
     let name = std::thread::current().name().unwrap().to_owned();
     let works = |user: &&[&str]| unshare(user).arg("true").stderr(Stdio::null()).status().is_ok_and(|it| it.success());
     let Some(user) = [&[][..], &["--map-root-user"]].into_iter().find(works) else {
-        // Not `eprintln!`, which a test that passes keeps to itself.
+        #[allow(clippy::explicit_write, reason = "a test that passes keeps what `eprintln!` writes to itself")]
         writeln!(std::io::stderr(), "SKIPPED {name}: it needs `unshare {}` and `ip`", APART.join(" ")).unwrap();
         return;
     };

@@ -164,7 +164,8 @@ fn finished(page: &Page, project: &Project) {
 fn planned_from_statistics(page: &Page, project: &Project) {
     page.show("status");
     page.click("#take-stats");
-    page.shows("#streams tr:has(.measured.badge) .measured", &["but 1 measured"]);
+    let measured = number(page.text("#streams [data-name=bus_speed] .measured.badge").trim_start_matches("but "));
+    assert!((0.95..1.05).contains(&measured) && page.texts("#streams .badge").len() == 1, "{measured}");
     page.reaches("planned");
     inspect(page, "measured", "#streams");
     let plan = page.plan();
