@@ -26,8 +26,14 @@ import java.util.function.ToDoubleFunction;
 final class Profile {
   private static final int FEWEST_ROUNDS = 4;
 
-  /** Of one bolt. The clocks read wall time, which `onCpu` scales to the thread's. */
-  private record Round(Counts plain, long deliveryNanos, RuleClocks clocks, double onCpu) {}
+  /** Of one bolt. */
+  private record Round(Counts plain, long deliveryNanos, Counts timed, RuleClocks clocks) {
+    /** The clocks read wall time, of which the thread may have had only a part. */
+    double nanos(Manifest.Rule rule) {
+      double onCpu = Math.min(1, (double) timed.cpuNanos / Math.max(1, timed.wallNanos));
+      return clocks.of(rule.id()).nanos * onCpu;
+    }
+  }
 
   private final Job job;
   private final Bundle bundle;
@@ -72,8 +78,7 @@ final class Profile {
             Counts plain = replay.run(rules, (planned, session) -> {});
             Counts empty = replay.run(planned -> none, (planned, session) -> {});
             Counts timed = replay.run(rules, (planned, session) -> clocks.attach(session));
-            double onCpu = Math.min(1, (double) timed.cpuNanos / Math.max(1, timed.wallNanos));
-            done.add(new Round(plain, empty.cpuNanos, clocks, onCpu));
+            done.add(new Round(plain, empty.cpuNanos, timed, clocks));
           });
       if (rounds.isEmpty()) {
         break;
@@ -134,7 +139,7 @@ final class Profile {
     for (Manifest.Rule rule : bundle.manifest().rules()) {
       if (own.contains(rule.name())) {
         double taken = done.get(0).clocks().of(rule.id()).turns;
-        double time = median(done, round -> round.clocks().of(rule.id()).nanos * round.onCpu());
+        double time = median(done, round -> round.nanos(rule));
         timed.put(rule.name(), Math.max(0, time - taken * overhead));
         turns.put(rule.name(), taken);
         Set<String> names = streams.getOrDefault(rule.name(), Set.of());
@@ -142,11 +147,12 @@ final class Profile {
             rule.name(), names.stream().mapToDouble(name -> events.getOrDefault(name, 0L)).sum());
       }
     }
-    double missed = Math.max(0, all - sum(timed));
+    double whole = median(done, round -> round.timed().cpuNanos - round.deliveryNanos());
+    double missed = Math.max(0, whole - sum(timed) - sum(turns) * overhead);
+    spread(missed / 2, turns, timed);
+    spread(missed / 2, read, timed);
     Map<String, Double> parts = new HashMap<>();
-    spread(all - missed, timed, parts);
-    spread(missed / 2, turns, parts);
-    spread(missed / 2, read, parts);
+    spread(all, timed, parts);
     return parts;
   }
 
