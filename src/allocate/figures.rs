@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Core, Handler, Model, Problem, SliceId};
 
-/// Seconds of a reference core for each event that reaches it: 0.86 µs in Drools, 0.3 µs in Storm's batches.
-pub const DELIVERY_SECONDS: f64 = 1.16e-6;
+/// Seconds of a reference core for each event that reaches it: decoding it, inserting it and letting it expire.
+pub const DELIVERY_SECONDS: f64 = 6.2e-6;
 
 impl Model {
     /// What a handler adds to its core, apart from the slices it needs.

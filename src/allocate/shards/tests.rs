@@ -18,11 +18,12 @@ fn problem(machines: usize, key: Key, handlers: &[(f64, bool)]) -> Problem {
         handlers: handlers.iter().map(handler).collect(),
         machines: (0..machines).map(|m| Machine::plain(format!("m{m}"))).collect(),
         keys: vec![key],
-        delivery: None,
+        delivery: Some(DELIVERY / 1e5),
     }
 }
 
-const DELIVERY: f64 = 1e5 * DELIVERY_SECONDS;
+/// The load of delivering the whole stream.
+const DELIVERY: f64 = 0.116;
 
 fn counts(allocation: &Allocation) -> Vec<usize> {
     allocation.shards.iter().map(|shards| shards.cores.len()).collect()

@@ -19,8 +19,15 @@ pub struct Steps {
 }
 
 /// Seconds of a reference core, as `cargo bench --bench storm -- fit` fits them.
-pub const SECONDS: Steps =
-    Steps { tests: 0.0, pairs: 0.0, partial: 1.14e-6, timers: 0.0, gathered: 0.0, firings: 1.14e-6, inserts: 0.0 };
+pub const SECONDS: Steps = Steps {
+    tests: 0.86e-6,
+    pairs: 0.34e-6,
+    partial: 1.3e-6,
+    timers: 6.5e-6,
+    gathered: 2.8e-6,
+    firings: 8.4e-6,
+    inserts: 23e-6,
+};
 
 impl Steps {
     pub fn named(self) -> [(&'static str, f64); 7] {

@@ -75,8 +75,8 @@ fn the_conclusion_follows_the_load() {
     for (rate, third, verdict) in [
         (1e3, 0, "One machine is enough"),
         (1e3, 1, "One machine would be enough"),
-        (2.9e5, 1, "On 2 machines it keeps up"),
-        (1e6, 1, "On 2 machines it would not keep up: the busiest core, on m2, is at 230%"),
+        (4.2e4, 1, "On 2 machines it keeps up"),
+        (1e5, 1, "On 2 machines it would not keep up: the busiest core, on m2, is at 158%"),
     ] {
         with_insight(rate, r#"{"machines": 2}"#, third, |insight, _| {
             let conclusion = insight.conclusion();
