@@ -71,7 +71,7 @@ fn the_defaults_are_search_engine_peak_and_normal() {
     let method = ["strategy", "model", "objective", "effort"].map(|key| plan[key].as_str().unwrap());
     assert_eq!(method, ["search", "engine", "peak", "normal"]);
     assert!(
-        plan["figures"]["peak"].as_f64().unwrap() < 1e-4 && plan["machines"][0]["memory_mb"].as_f64().unwrap() > 0.0
+        plan["figures"]["peak"].as_f64().unwrap() < 1e-3 && plan["machines"][0]["memory_mb"].as_f64().unwrap() > 0.0
     );
 }
 

@@ -2,7 +2,8 @@
 //!
 //!     cargo bench --bench storm -- [paper] [workers] [fleet] [overhead] [prediction] [fit]
 //!
-//! With no part named, all but `fit` run. `REPEATS` sets how often each run is measured.
+//! With no part named, all but `fit` run. `REPEATS` sets how often each run is measured, and `EXAMPLES`
+//! limits `overhead` and `prediction` to some.
 
 #[path = "../../tests/common/mod.rs"]
 mod common;
@@ -35,6 +36,10 @@ fn main() {
             part();
         }
     }
+}
+
+fn examples() -> impl Iterator<Item = &'static str> {
+    EXAMPLES.into_iter().filter(|name| std::env::var("EXAMPLES").map_or(true, |wanted| wanted.contains(name)))
 }
 
 /// One figure for each repetition.
@@ -99,7 +104,7 @@ fn fleet() {
 /// On whole streams, so that the bolt gets every event that the bare loop does.
 fn overhead() {
     println!("| Example | Events | Bare loop, µs an event | Bolt over it |\n|---|--:|--:|--:|");
-    for name in EXAMPLES {
+    for name in examples() {
         let lab = Lab::example(name);
         let plan = lab.plan("--model paper --machines 1");
         let runs = repeat(&[true, false], |&is_bare| if is_bare { lab.bare(&plan) } else { lab.local(&plan, "") });
@@ -115,7 +120,7 @@ fn overhead() {
 /// The profile is of the example's own plan on other events. Each error is that of one machine in one run.
 fn prediction() {
     println!("| Example | Error after a profile, % | Without one, % | Measured over predicted |\n|---|--:|--:|--:|");
-    for name in EXAMPLES {
+    for name in examples() {
         let lab = Lab::example(name);
         let profile = lab.profile(&lab.plan(""));
         let plans = ["--machines 2", "--machines 4 --strategy round-robin"]

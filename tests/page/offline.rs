@@ -38,11 +38,10 @@ fn an_update_waits_until_it_is_whole_and_keeps_the_work() {
     // The files that the host has of the new version.
     let uploaded = Arc::new(Mutex::new(Vec::new()));
     let (served, replaced) = (uploaded.clone(), old.clone());
-    let page =
-        Page::load(Site::serve(move |name, bytes| match served.lock().unwrap().iter().any(|new| *new == name) {
-            true => String::from_utf8(bytes).unwrap().replace(&replaced, NEW).into_bytes(),
-            false => bytes,
-        }));
+    let page = Page::load(Site::serve(move |name, bytes| match served.lock().unwrap().contains(&name) {
+        true => String::from_utf8(bytes).unwrap().replace(&replaced, NEW).into_bytes(),
+        false => bytes,
+    }));
     let version = || page.attributes("meta[name=version]", "content").concat();
     page.wait_for("#saving[data-offline=true]");
     page.append("rules.drl", "// kept");
