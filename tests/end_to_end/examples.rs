@@ -95,7 +95,7 @@ fn fleet_verifies_as_filtered_shards_and_its_profile_makes_a_plan() {
     let silent: Vec<&str> = silent.map(|rule| rule["name"].as_str().unwrap()).collect();
     assert!(!silent.iter().any(|rule| rule.starts_with("rpm") || rule.starts_with(char::is_uppercase)), "{silent:?}");
     let delivered: u64 = stats["bolts"].as_array().unwrap().iter().map(|bolt| bolt["events"].as_u64().unwrap()).sum();
-    assert!(delivered < stats["events"].as_u64().unwrap());
+    assert!(2 * delivered < 3 * stats["events"].as_u64().unwrap(), "{delivered}; whole streams would take twice that");
     println!("fleet: {} events, {delivered} delivered, {} detections", stats["events"], detections.len());
 
     bundle.run("profile", &project.path("events"), &["--for", "0", "--max-events", "12000"]).succeeds();
