@@ -82,6 +82,14 @@ impl Chromium {
         self.runtime.block_on(command).expect("Chromium carries out the command")
     }
 
+    /// `None` if the page has replaced the element since it was found.
+    #[track_caller]
+    pub fn ask_element(&self, command: impl Future<Output = Result<(), CmdError>>) -> Option<()> {
+        let answer = self.runtime.block_on(command);
+        let is_stale = answer.as_ref().is_err_and(CmdError::is_stale_element_reference);
+        (!is_stale).then(|| answer.expect("Chromium carries out the command"))
+    }
+
     pub fn try_dev_tools(&self, command: &str, parameters: Value) -> Result<Value, CmdError> {
         self.runtime.block_on(self.client.issue_cmd(DevTools(json!({"cmd": command, "params": parameters}))))
     }

@@ -176,12 +176,12 @@ impl Page {
 
     #[track_caller]
     pub fn click(&self, selector: &str) {
-        self.chromium.ask(self.find(selector).click());
+        self.until(selector, || self.chromium.ask_element(self.find(selector).click()));
     }
 
     #[track_caller]
     pub fn press(&self, selector: &str, keys: &str) {
-        self.chromium.ask(self.find(selector).send_keys(keys));
+        self.until(selector, || self.chromium.ask_element(self.find(selector).send_keys(keys)));
     }
 
     #[track_caller]
@@ -220,7 +220,7 @@ impl Page {
 
     #[track_caller]
     pub fn choose(&self, selector: &str, value: &str) {
-        self.chromium.ask(self.find(selector).select_by_value(value));
+        self.until(selector, || self.chromium.ask_element(self.find(selector).select_by_value(value)));
     }
 
     /// Clicks the button and waits for the file, which takes the place of any earlier one of its name.
