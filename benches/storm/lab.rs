@@ -95,8 +95,7 @@ impl Lab {
 
     /// Of the same placement, from the default constants.
     pub fn estimated_loads(&self, plan: &Plan) -> Vec<f64> {
-        let machines = read_json(&plan.0.join("plan.json"))["machines"].as_array().unwrap().len();
-        let again = self.plan(&format!("--machines {machines} --plan {}", plan.0.join("plan.json").display()));
+        let again = self.plan(&format!("--plan {}", plan.0.join("plan.json").display()));
         let again = read_json(&again.0.join("plan.json"));
         let busy = again["machines"].as_array().unwrap().iter().filter(|machine| machine["rules"] != json!([]));
         busy.map(|machine| machine["load"].as_f64().unwrap()).collect()
