@@ -151,9 +151,7 @@ pub fn check_streams(project: &Project, rules: &[Rule], streams: &Streams, types
             out.push(unknown_hierarchy(types, unknown, span, ""));
         }
         let has_all_fields = types.ancestors(class).iter().all(|&class| types[class].provenance != Provenance::Unseen);
-        if let Some(key) =
-            stream.spec.key.as_ref().filter(|key| has_all_fields && types.field(class, &key.text).is_none())
-        {
+        for key in stream.spec.key.iter().filter(|key| has_all_fields && types.field(class, &key.text).is_none()) {
             let warning = Diagnostic::warning(
                 "unknown-field",
                 key.span,

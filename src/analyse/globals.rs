@@ -9,7 +9,7 @@ use super::rules::{Rule, RuleId};
 use super::ties::{Link, Party, TieKind, Ties};
 use super::types::{TypeId, Types};
 use crate::diagnostic::Diagnostic;
-use crate::project::data::{Data, GlobalSpec};
+use crate::project::data::{Data, GlobalRole, GlobalSpec};
 use crate::source::Span;
 
 #[derive(Clone, Debug, Default)]
@@ -53,9 +53,9 @@ impl Globals {
                 }
             }
         }
-        for (name, &spec) in &data.globals {
+        for (name, spec) in &data.globals {
             if let Some(global) = by_name.get_mut(name) {
-                global.spec = spec;
+                global.spec = spec.clone();
             } else {
                 let warning =
                     Diagnostic::warning("unknown-global", spec.span, format!("no rule file has a global `{name}`"));
@@ -73,9 +73,9 @@ impl Globals {
     /// Whether handing something over cannot lead to a change: to an output, or to a plain list that no rule reads.
     pub fn is_harmless(&self, how: &How) -> bool {
         let How::Handed(Some(state)) = how else { return false };
-        self.by_name
-            .get(state)
-            .is_some_and(|global| global.spec.is_output || (global.is_collection && global.readers.is_empty()))
+        self.by_name.get(state).is_some_and(|global| {
+            global.spec.role == Some(GlobalRole::Output) || (global.is_collection && global.readers.is_empty())
+        })
     }
 
     pub fn tie(&self, ties: &mut Ties) {

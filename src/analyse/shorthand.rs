@@ -30,7 +30,7 @@ pub fn check(rule: &str, comparisons: &[Comparison], streams: &Streams, types: &
             && holds(stream.facts.class, types).is_none()
         {
             "has no field `value` that holds a number, a text or a truth value"
-        } else if named.len() > 1 && (stream.spec.kind != StreamKind::Latest || stream.spec.key.is_some()) {
+        } else if named.len() > 1 && (stream.spec.kind != StreamKind::Latest || !stream.spec.key.is_empty()) {
             "has no single latest value to compare with another stream's"
         } else {
             continue;

@@ -23,7 +23,7 @@ pub fn find(analysis: &Analysis, base: &Base, index: &ReadIndex) -> Vec<Diagnost
         found.extend(short_expiry(analysis, need).or_else(|| false_alarm(analysis, need, need.absence.as_ref()?)));
     }
     let single: BTreeSet<&Facts> = (analysis.streams.list.iter())
-        .filter(|stream| stream.spec.kind == StreamKind::Latest && stream.spec.key.is_none())
+        .filter(|stream| stream.spec.kind == StreamKind::Latest && stream.spec.key.is_empty())
         .map(|stream| &stream.facts)
         .collect();
     for (rule, written) in analysis.rules.iter().zip(&base.rules) {

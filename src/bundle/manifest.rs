@@ -14,7 +14,7 @@ use crate::analyse::{Analysis, RuleId};
 use crate::drl::syntax::RuleBody;
 use crate::plan;
 use crate::project::Project;
-use crate::project::data::StreamKind;
+use crate::project::data::{GlobalRole, StreamKind};
 
 #[derive(Serialize)]
 struct Manifest<'a> {
@@ -86,7 +86,7 @@ struct Global<'a> {
     result_used: bool,
     changed: bool,
     read_only: bool,
-    role: Option<&'static str>,
+    role: Option<GlobalRole>,
 }
 
 /// Gives the manifest's text, and hands each DRL file to `emit` with its path beside the manifest.
@@ -163,7 +163,7 @@ fn streams(analysis: &Analysis) -> Vec<Stream<'_>> {
         entry_point: stream.facts.entry.name(),
         kind: stream.spec.kind,
         time: stream.time.as_deref(),
-        key: stream.spec.key.as_ref().map(|key| key.text.as_str()),
+        key: stream.spec.key.first().map(|key| key.text.as_str()),
         column: stream.spec.column.as_deref(),
     });
     streams.collect()
@@ -191,7 +191,7 @@ fn globals(analysis: &Analysis) -> Vec<Global<'_>> {
         result_used: !global.readers.is_empty(),
         changed: !global.changers.is_empty(),
         read_only: global.spec.read_only,
-        role: global.spec.is_output.then_some("output"),
+        role: global.spec.role,
     });
     globals.collect()
 }

@@ -59,7 +59,7 @@ impl Parser<'_> {
         while !self.at("end") || self.peek(1) == ":" {
             let name = self.name("a field such as `value : double`, or `end`")?.text;
             self.expect(":")?;
-            declared.fields.push(Field { name, class: self.type_name()?, is_final: false, is_static: false });
+            declared.fields.push(Field { name, class: self.type_name()?, ..Field::default() });
             if self.eat("=") {
                 self.expression()?;
             }

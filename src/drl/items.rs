@@ -5,7 +5,7 @@ use super::lexer::{self, Kind};
 use super::parser::{Parsed, Parser};
 use super::syntax::{DEFAULT_PACKAGE, Global, Import, Rule, RuleBody, RuleFile};
 use crate::diagnostic::Diagnostic;
-use crate::source::{FileId, Span};
+use crate::source::{FileId, Span, Word};
 
 const ITEMS: [&str; 7] = ["rule", "query", "declare", "function", "import", "global", "package"];
 
@@ -115,12 +115,12 @@ impl Parser<'_> {
             return Ok(None);
         }
         let member = has_keyword && (self.eat("static") || self.eat("function"));
-        let path = self.qualified_name("what to import")?.text;
+        let Word { text: path, span } = self.qualified_name("what to import")?;
         let wildcard = self.eat(".");
         if wildcard {
             self.expect("*")?;
         }
-        Ok(Some(Import { path, wildcard, member }))
+        Ok(Some(Import { path, wildcard, member, span }))
     }
 
     fn function(&mut self) -> Parsed<Function> {

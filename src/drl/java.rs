@@ -24,6 +24,7 @@ pub struct JavaFile {
     pub imports: Vec<Import>,
     /// A nested class is named `Outer.Inner`.
     pub types: Vec<TypeDeclaration>,
+    pub uses_lombok: bool,
 }
 
 pub fn is_primitive(name: &str) -> bool {
@@ -40,6 +41,12 @@ pub fn is_keyword(name: &str) -> bool {
 pub fn parse(file: FileId, text: &str) -> (JavaFile, Option<Diagnostic>) {
     let mut outline = JavaFile { file, ..JavaFile::default() };
     let error = Parser::new(file, text).java_file(&mut outline).err();
+    let mut imports = outline.imports.iter().map(|import| import.path.split('.').next());
+    outline.uses_lombok = imports.any(|head| head == Some("lombok")) || text.contains("@lombok.");
+    for class in outline.types.iter_mut().filter(|_| outline.uses_lombok) {
+        class.uses_lombok = true;
+        super::lombok::expand(class);
+    }
     (outline, error.map(|error| *error))
 }
 
@@ -102,7 +109,7 @@ impl<'a> Parser<'a> {
             class.takes_fields_in_order = true;
             let components = self.parameters()?.into_iter();
             class.fields = components
-                .filter_map(|p| Some(Field { name: p.name, class: p.class?, is_final: true, is_static: false }))
+                .filter_map(|p| Some(Field { name: p.name, class: p.class?, is_final: true, ..Field::default() }))
                 .collect();
         }
         while matches!(self.peek(0), "extends" | "implements" | "permits") {
@@ -115,15 +122,11 @@ impl<'a> Parser<'a> {
             // A constant with a body of its own is not read, so the enum counts as having state.
             if self.at("{") {
                 let (name, own) = ("<body>".to_owned(), class.name.clone());
-                class.fields.push(Field { name, class: own, is_final: false, is_static: false });
+                class.fields.push(Field { name, class: own, ..Field::default() });
             }
             self.skip_one()?;
         }
         self.nested(|parser| parser.members(&mut class, types))?;
-        if class.annotations.iter().any(|annotation| annotation.name == "value") {
-            // Lombok's `@Value` makes every field final.
-            class.fields.iter_mut().for_each(|field| field.is_final = true);
-        }
         types.push(class);
         Ok(())
     }
@@ -164,7 +167,8 @@ impl<'a> Parser<'a> {
                 } else {
                     let (is_final, is_static) =
                         (modifiers.words.contains(&"final"), modifiers.words.contains(&"static"));
-                    self.fields(Field { name: name.text, class: member_class, is_final, is_static }, class)?;
+                    let (Word { text: name, span }, annotations) = (name, modifiers.annotations);
+                    self.fields(Field { name, span, annotations, class: member_class, is_final, is_static }, class)?;
                 }
             }
         }
@@ -204,7 +208,8 @@ impl<'a> Parser<'a> {
             if !self.eat(",") {
                 return self.expect(";");
             }
-            field = Field { name: self.name("the name of a field")?.text, ..first.clone() };
+            let Word { text: name, span } = self.name("the name of a field")?;
+            field = Field { name, span, ..first.clone() };
         }
     }
 }

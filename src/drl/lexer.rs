@@ -155,6 +155,11 @@ pub fn tokens(text: &str) -> Vec<Token> {
     tokens
 }
 
+/// The text of each token, so without comments and layout.
+pub fn words(text: &str) -> impl Iterator<Item = &str> {
+    tokens(text).into_iter().map(|token| &text[token.start..token.end])
+}
+
 pub fn is_identifier(text: &str) -> bool {
     let mut lexer = Kind::lexer(text);
     lexer.next() == Some(Ok(Kind::Name)) && lexer.span() == (0..text.len())

@@ -10,6 +10,7 @@ mod expression;
 mod items;
 pub mod java;
 mod lexer;
+mod lombok;
 mod operand;
 mod parser;
 mod rule;
@@ -20,4 +21,4 @@ pub mod syntax;
 mod tests;
 
 pub use items::{parse, refuse_dsl};
-pub use lexer::is_identifier;
+pub use lexer::{is_identifier, words};

@@ -159,7 +159,11 @@ impl Parser<'_> {
             let (name, mut class) = (self.name("a variable")?.text, class.clone());
             self.array_suffix(&mut class)?;
             let value = if self.eat("=") { Some(self.expression()?) } else { None };
-            out.push(Statement::Local { class: Some(class).filter(|class| class.text != "var"), name, value });
+            out.push(Statement::Local {
+                class: Some(class).filter(|class| !matches!(&*class.text, "var" | "val" | "lombok.val")),
+                name,
+                value,
+            });
             if !self.eat(",") {
                 return Ok(());
             }

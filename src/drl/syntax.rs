@@ -30,6 +30,7 @@ pub struct Import {
     pub wildcard: bool,
     /// `import static` or `import function`.
     pub member: bool,
+    pub span: Span,
 }
 
 #[derive(Clone, Debug)]
@@ -67,11 +68,16 @@ pub struct TypeDeclaration {
     /// A record, or a `declare` without `@position`.
     pub takes_fields_in_order: bool,
     pub methods: Vec<Function>,
+    /// Lombok may add constructors and methods that are not among those.
+    pub uses_lombok: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Field {
     pub name: String,
+    /// Of its name, in a Java class.
+    pub span: Span,
+    pub annotations: Vec<Annotation>,
     pub class: Word,
     pub is_final: bool,
     pub is_static: bool,

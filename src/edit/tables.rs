@@ -48,7 +48,7 @@ pub fn tables(project: &Project, analysis: &Analysis) -> Tables {
         rate: stream.rate,
         measured: project.stats.rates.get(stream.name()).copied(),
         time: stream.time.clone(),
-        key: stream.spec.key.as_ref().map(|key| key.text.clone()),
+        key: stream.spec.key.iter().map(|key| key.text.clone()).reduce(|all, key| format!("{all}, {key}")),
         entry_point: stream.spec.entry_point.clone(),
         is_assumed: stream.spec.rate.is_none() && stream.spec.kind != StreamKind::Reference,
     };

@@ -1,15 +1,19 @@
-//! `data.json`: streams, the classes that the planner cannot see, globals and Maven dependencies.
+//! `data.json`: streams, the classes that the planner cannot see, globals, bases and Maven dependencies.
 
 use std::collections::BTreeMap;
 
 use jsonc_parser::ast::Value;
 use serde::{Deserialize, Serialize};
 
+use super::driver::{BaseSpec, SessionSpec};
 use super::json::{Object, Reader};
 use super::shares::Shares;
 use crate::diagnostic::Diagnostic;
-use crate::drl::{duration, is_identifier};
+use crate::drl::is_identifier;
 use crate::source::{Span, Word};
+
+/// As a stream's `time`: a record is dated when it is read.
+pub const ARRIVAL: &str = "@arrival";
 
 #[derive(Clone, Debug, Default)]
 pub struct Data {
@@ -19,6 +23,9 @@ pub struct Data {
     pub types: Vec<(Word, TypeSpec)>,
     pub globals: BTreeMap<String, GlobalSpec>,
     pub dependencies: Vec<Dependency>,
+    /// As written; [`super::Project::bases`] has what follows from these two.
+    pub session: SessionSpec,
+    pub bases: Vec<BaseSpec>,
     /// The file or one of its streams could not be read, so nothing can be said about the streams that rules name.
     pub is_broken: bool,
 }
@@ -42,7 +49,14 @@ pub struct StreamSpec {
     pub entry_point: Option<String>,
     pub kind: StreamKind,
     pub rate: Option<f64>,
-    pub key: Option<Word>,
+    /// The fields that together say which fact a record replaces or deletes.
+    pub key: Vec<Word>,
+    /// After so many milliseconds its facts are deleted.
+    pub retain: Option<i64>,
+    /// A `reference` stream whose facts change during the run.
+    pub is_live: bool,
+    /// The class that turns a line or bytes into a record.
+    pub decoder: Option<Word>,
     pub column: Option<String>,
     pub topic: Option<String>,
     pub shares: Shares,
@@ -59,11 +73,26 @@ pub struct TypeSpec {
     pub expires: Option<(i64, Span)>,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct GlobalSpec {
     pub span: Span,
     pub read_only: bool,
-    pub is_output: bool,
+    pub role: Option<GlobalRole>,
+    /// As plain JSON.
+    pub value: Option<String>,
+    /// The types that a call of it inserts.
+    pub inserts: Vec<Word>,
+    /// Its items go to the outputs after each round.
+    pub drain: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum GlobalRole {
+    /// It changes nothing that it is given.
+    Output,
+    /// It has state outside the process, which all its instances share.
+    External,
 }
 
 #[derive(Clone, Debug)]
@@ -103,13 +132,23 @@ impl Data {
         for (name, value) in reader.entries(top.get("globals")) {
             self.globals.extend(read_global(reader, name.span, value).map(|global| (name.text, global)));
         }
+        self.session = SessionSpec::read(reader, top).or(&self.session);
+        let bases = reader.array(top.get("bases"));
+        self.bases.extend(bases.iter().filter_map(|value| BaseSpec::read(reader, value)));
+        if !bases.is_empty() {
+            reader.require_distinct("base", self.bases.iter().map(|base| &base.name));
+        }
         for coordinates in reader.words(top.get("dependencies")) {
             self.dependencies.extend(read_dependency(reader, &coordinates));
         }
     }
 }
 
-fn class_name(reader: &mut Reader, name: Word) -> Option<Word> {
+pub(super) fn class_names(reader: &mut Reader, value: Option<&Value>) -> Vec<Word> {
+    reader.words(value).into_iter().filter_map(|name| class_name(reader, name)).collect()
+}
+
+pub(super) fn class_name(reader: &mut Reader, name: Word) -> Option<Word> {
     // Java writes a nested class with `$` in some places and DRL with a dot.
     let text = name.text.replace('$', ".");
     if !is_class_name(&text) {
@@ -140,9 +179,7 @@ pub(super) fn field_class(reader: &mut Reader, value: &Value) -> Option<String> 
 }
 
 fn read_shape(reader: &mut Reader, object: &mut Object) -> TypeSpec {
-    let extends = object
-        .get("extends")
-        .map(|value| reader.words(Some(value)).into_iter().filter_map(|name| class_name(reader, name)).collect());
+    let extends = object.get("extends").map(|value| class_names(reader, Some(value)));
     let mut fields = Vec::new();
     for (name, value) in reader.entries(object.get("fields")) {
         if is_identifier(&name.text) && !crate::drl::java::is_keyword(&name.text) {
@@ -155,13 +192,8 @@ fn read_shape(reader: &mut Reader, object: &mut Object) -> TypeSpec {
             ));
         }
     }
-    let expires = object.get("expires").and_then(|value| {
-        let written = reader.word(value)?;
-        match duration::parse(&written.text) {
-            Some(length) if (0..duration::FOREVER).contains(&length) => Some((length, written.span)),
-            _ => reader.reject(value, "`expires` must be a length of time, such as \"90s\" or \"1h30m\""),
-        }
-    });
+    let expires =
+        object.get("expires").and_then(|value| Some((reader.duration(value, "expires", 0)?, reader.span(value))));
     TypeSpec { extends, fields, time: reader.optional(object, "time"), expires }
 }
 
@@ -171,14 +203,8 @@ fn read_stream(reader: &mut Reader, value: &Value) -> Option<StreamSpec> {
     }
     let mut object = reader.object(value)?;
     let name = reader.required(&mut object, "name")?;
-    let kind = object.get("kind").and_then(|value| match reader.word(value)?.text.as_str() {
-        "events" => Some(StreamKind::Events),
-        "latest" => Some(StreamKind::Latest),
-        "reference" => Some(StreamKind::Reference),
-        other => {
-            reader.reject(value, format!("`kind` is \"{other}\", but must be \"events\", \"latest\" or \"reference\""))
-        }
-    });
+    let kinds = [("events", StreamKind::Events), ("latest", StreamKind::Latest), ("reference", StreamKind::Reference)];
+    let kind = reader.choice(&mut object, "kind", &kinds);
     let shares = Shares::read(reader, &mut object);
     let stream = StreamSpec {
         label: None,
@@ -187,12 +213,27 @@ fn read_stream(reader: &mut Reader, value: &Value) -> Option<StreamSpec> {
         entry_point: reader.optional(&mut object, "entry_point").map(|name| name.text).filter(|name| name != "DEFAULT"),
         kind: kind.unwrap_or_default(),
         rate: object.get("rate").map(|value| read_rate(reader, value, &name.text)),
-        key: reader.optional(&mut object, "key"),
+        key: reader.words(object.get("key")),
+        retain: object.get("retain").and_then(|value| match kind {
+            Some(StreamKind::Reference) => {
+                reader.reject(value, "`reference` facts have no time, so they cannot have `retain`")
+            }
+            _ => reader.duration(value, "retain", 1),
+        }),
+        is_live: (object.get("live").and_then(|value| match reader.flag(value)? {
+            true if kind != Some(StreamKind::Reference) => {
+                reader.reject(value, "only a `reference` stream can be `live`")
+            }
+            is_live => Some(is_live),
+        }))
+        .unwrap_or(false),
+        decoder: reader.optional(&mut object, "decoder").and_then(|name| class_name(reader, name)),
         column: reader.optional(&mut object, "column").map(|name| name.text),
         topic: reader.optional(&mut object, "topic").map(|name| name.text),
         shares,
         name,
     };
+    reader.require_distinct("key field", stream.key.iter());
     reader.finish(object);
     Some(stream)
 }
@@ -204,13 +245,18 @@ pub(super) fn read_rate(reader: &mut Reader, value: &Value, stream: &str) -> f64
 
 fn read_global(reader: &mut Reader, span: Span, value: &Value) -> Option<GlobalSpec> {
     let mut object = reader.object(value)?;
-    let read_only = object.get("read_only").and_then(|value| reader.flag(value)).unwrap_or(false);
-    let role = object.get("role").and_then(|value| match reader.word(value)?.text.as_str() {
-        "output" => Some(()),
-        other => reader.reject(value, format!("`role` is \"{other}\", but the only role is \"output\"")),
-    });
+    let [read_only, drain] =
+        ["read_only", "drain"].map(|key| object.get(key).and_then(|value| reader.flag(value)).unwrap_or(false));
+    let role =
+        reader.choice(&mut object, "role", &[("output", GlobalRole::Output), ("external", GlobalRole::External)]);
+    let value = object.get("value").and_then(|value| reader.plain(value));
+    let inserts = class_names(reader, object.get("inserts"));
+    if drain && (read_only || role.is_some()) {
+        let message = "a list that is drained is the runtime's to empty, so it cannot have `read_only` or a `role`";
+        reader.report(Diagnostic::error("bad-value", span, message));
+    }
     reader.finish(object);
-    Some(GlobalSpec { span, read_only, is_output: role.is_some() })
+    Some(GlobalSpec { span, read_only, role, value, inserts, drain })
 }
 
 fn read_dependency(reader: &mut Reader, coordinates: &Word) -> Option<Dependency> {

@@ -7,6 +7,7 @@ use jsonc_parser::common::Ranged;
 use jsonc_parser::{CollectOptions, ParseOptions};
 
 use crate::diagnostic::Diagnostic;
+use crate::drl::duration;
 use crate::source::{FileId, Span, Word};
 
 /// The version of `data.json` and `cluster.json` that this program reads.
@@ -155,6 +156,50 @@ impl<'d> Reader<'d> {
             Value::BooleanLit(flag) => Some(flag.value),
             _ => self.reject(value, "expected `true` or `false`"),
         }
+    }
+
+    /// What the text under this key stands for, if it is one of `choices`.
+    pub fn choice<T: Copy>(&mut self, object: &mut Object, key: &'static str, choices: &[(&str, T)]) -> Option<T> {
+        let value = object.get(key)?;
+        let written = self.word(value)?.text;
+        choices.iter().find(|(name, _)| *name == written).map(|&(_, choice)| choice).or_else(|| {
+            let names: Vec<String> = choices.iter().map(|(name, _)| format!("\"{name}\"")).collect();
+            let (last, others) = names.split_last()?;
+            self.reject(value, format!("`{key}` is \"{written}\", but must be {} or {last}", others.join(", ")))
+        })
+    }
+
+    /// In milliseconds.
+    pub fn duration(&mut self, value: &Value, key: &str, least: i64) -> Option<i64> {
+        let written = if let Value::StringLit(text) = value { duration::parse(&text.value) } else { None };
+        match written.filter(|length| (0..duration::FOREVER).contains(length)) {
+            Some(length) if length < least => self.reject(value, format!("`{key}` must be at least {least}ms")),
+            None => self.reject(value, format!("`{key}` must be a length of time, such as \"90s\" or \"1h30m\"")),
+            length => length,
+        }
+    }
+
+    /// The value as plain JSON. Numbers keep their digits, which a `BigDecimal` needs.
+    pub fn plain(&mut self, value: &Value) -> Option<String> {
+        let quoted = |text: &str| serde_json::Value::from(text).to_string();
+        Some(match value {
+            Value::StringLit(text) => quoted(&text.value),
+            Value::NumberLit(number) => match serde_json::from_str::<serde::de::IgnoredAny>(number.value) {
+                Ok(_) => number.value.to_owned(),
+                Err(_) => return self.reject(value, format!("`{}` is not a number as JSON writes it", number.value)),
+            },
+            Value::BooleanLit(flag) => flag.value.to_string(),
+            Value::NullKeyword(_) => "null".to_owned(),
+            Value::Array(array) => {
+                let items = array.elements.iter().map(|item| self.plain(item));
+                format!("[{}]", items.collect::<Option<Vec<_>>>()?.join(","))
+            }
+            Value::Object(_) => {
+                let entries = self.entries(Some(value)).into_iter();
+                let entries = entries.map(|(key, item)| Some(format!("{}:{}", quoted(&key.text), self.plain(item)?)));
+                format!("{{{}}}", entries.collect::<Option<Vec<_>>>()?.join(","))
+            }
+        })
     }
 
     /// The paper writes numbers in quotes.

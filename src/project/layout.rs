@@ -34,7 +34,7 @@ pub(super) fn is_hidden(path: &str) -> bool {
 
 pub(super) fn is_of_use(path: &str) -> bool {
     let is_known = matches!(extension(path).as_str(), "drl" | "dsl" | "dslr" | "rdslr" | "java" | "jar" | "json");
-    (is_known || is_sample(path)) && !is_hidden(&plain(path))
+    (is_known || is_sample(path) || super::kmodule::is_kmodule(path)) && !is_hidden(&plain(path))
 }
 
 /// Without the `./` or `/` that some programs put first.

@@ -1,10 +1,14 @@
 //! Files to a [`Project`]: rules, streams, machines and the user's classes.
 
 mod archive;
+mod bases;
 pub mod cluster;
 pub mod data;
+pub mod driver;
 mod json;
+mod kmodule;
 mod layout;
+mod legacy;
 mod open;
 pub(crate) mod paper;
 mod run;
@@ -16,6 +20,7 @@ mod tests;
 use std::collections::BTreeMap;
 
 pub use archive::{pack, unzip, zip};
+pub use bases::{BaseSettings, MAIN_BASE};
 use cluster::Cluster;
 use data::Data;
 pub use layout::{BUNDLE_MARK, CARRIED, file_name, is_sample};
@@ -43,6 +48,9 @@ pub struct Project {
     pub jars: Files,
     /// The JSON files that hold its streams and machines.
     pub settings: Vec<FileId>,
+    pub kmodules: Vec<FileId>,
+    /// Never empty in a project that was read.
+    pub bases: Vec<BaseSettings>,
     pub data: Data,
     pub cluster: Cluster,
     /// Empty without a `stats_file`.
@@ -60,6 +68,7 @@ enum Role {
     Jar,
     Settings,
     Stats,
+    KModule,
 }
 
 fn role(path: &str) -> Option<Role> {
@@ -71,6 +80,7 @@ fn role(path: &str) -> Option<Role> {
         "dsl" | "dslr" | "rdslr" => Some(Role::Dsl),
         "java" if path.starts_with("java/") => Some(Role::Java),
         "jar" if path.starts_with("lib/") => Some(Role::Jar),
+        "xml" if kmodule::is_kmodule(path) => Some(Role::KModule),
         "json" if path == STATS => Some(Role::Stats),
         "json" if !path.contains('/') => Some(Role::Settings),
         _ => None,
@@ -84,7 +94,7 @@ pub fn is_project_file(path: &str) -> bool {
 
 impl Project {
     pub fn read(files: &Files) -> Self {
-        let mut project = Self::default();
+        let (mut project, mut kbases) = (Self::default(), Vec::new());
         for (path, bytes) in files {
             match role(path) {
                 Some(Role::Rules) => project.read_rules(path, bytes),
@@ -101,12 +111,20 @@ impl Project {
                         project.diagnostics.push(error.help("take it from a run again, or remove it"));
                     }
                 }
+                Some(Role::KModule) => {
+                    let file = project.add_text(path, bytes);
+                    project.kmodules.push(file);
+                    kbases.extend(kmodule::read(file, &project.sources.file(file).text, &mut project.diagnostics));
+                }
                 Some(Role::Settings) | None => {}
             }
         }
         for (path, bytes) in settings_files(files) {
             project.read_settings(path, bytes);
         }
+        let mut diagnostics = legacy::check(&project);
+        project.bases = bases::resolve(&project, &kbases, &mut diagnostics);
+        project.diagnostics.extend(diagnostics);
         project
     }
 
@@ -120,8 +138,8 @@ impl Project {
     /// The files that it was read from, with their texts cleaned as [`Self::add_text`] does.
     pub fn files(&self) -> impl Iterator<Item = (String, &[u8])> {
         let code = self.rule_files.iter().map(|file| file.file).chain(self.java_files.iter().map(|file| file.file));
-        let texts =
-            code.chain(self.settings.iter().copied()).chain(self.stats_file).map(|file| self.sources.file(file));
+        let settings = self.settings.iter().chain(&self.kmodules).copied().chain(self.stats_file);
+        let texts = code.chain(settings).map(|file| self.sources.file(file));
         let jars = self.jars.iter().map(|(path, bytes)| (format!("lib/{path}"), &bytes[..]));
         texts.map(|file| (file.path.clone(), file.text.as_bytes())).chain(jars)
     }

@@ -7,7 +7,7 @@ use super::{STATS, file_name};
 const STATUS: &str = "status.json";
 const DETECTIONS: &str = "detections.jsonl";
 const PLAN: &str = "plan.json";
-const OUTPUTS: [&str; 5] = [STATUS, STATS, PLAN, DETECTIONS, "rejected.jsonl"];
+const OUTPUTS: [&str; 6] = [STATUS, STATS, PLAN, DETECTIONS, "outputs.jsonl", "rejected.jsonl"];
 
 /// The outputs among some files.
 pub struct Runs {

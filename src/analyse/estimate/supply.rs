@@ -15,6 +15,8 @@ use crate::source::{Sources, Span};
 
 /// The facts in a reference stream, and the keys of a `latest` stream, unless `shares` lists them.
 const UNKNOWN_COUNT: f64 = 100.0;
+/// A product of the numbers of values of several fields must stay finite.
+const MOST_KEYS: f64 = 1e12;
 /// Events that never expire have no steady state. Joins over them are priced as they stand after this many seconds.
 const HORIZON: f64 = 60.0;
 
@@ -133,12 +135,11 @@ impl<'a> Supplies<'a> {
     }
 
     fn stay_of(&self, stream: &Stream) -> Stay {
-        let keys = stream.spec.key.as_ref().map(|key| stream.spec.shares.distinct(&key.text));
+        let keys: Option<f64> = stream.spec.key.iter().map(|key| stream.spec.shares.distinct(&key.text)).product();
         match (stream.spec.kind, keys) {
             (StreamKind::Events, _) => self.stay(&stream.facts),
-            (_, Some(Some(count))) => Stay::Count(count),
-            (StreamKind::Latest, None) => Stay::Count(1.0),
-            _ => Stay::Count(UNKNOWN_COUNT),
+            (StreamKind::Reference, _) if stream.spec.key.is_empty() => Stay::Count(UNKNOWN_COUNT),
+            (_, count) => Stay::Count(count.unwrap_or(UNKNOWN_COUNT).min(MOST_KEYS)),
         }
     }
 

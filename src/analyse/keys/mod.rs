@@ -148,7 +148,7 @@ impl Context<'_> {
         }
         let types = &self.analysis.types;
         let usual = self.analysis.streams.list.iter().map(|stream| {
-            let given = stream.spec.key.as_ref().map(|key| &key.text);
+            let given = stream.spec.key.iter().map(|key| &key.text);
             let voted = votes.get(&stream.facts).and_then(|votes| Some(*votes.iter().max_by_key(|vote| vote.1)?.0));
             let all = types.ancestors(stream.facts.class).into_iter().flat_map(|class| types[class].fields.keys());
             let counted = all.filter_map(|field| Some((field, stream.spec.shares.distinct(field)?)));
@@ -156,7 +156,7 @@ impl Context<'_> {
                 .filter(|&(field, count)| count >= FEWEST_VALUES && self.key_kind(stream.facts.class, field).is_some());
             let varied = varied.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(field, _)| field);
             let others = [voted, varied].into_iter().flatten().filter(|_| stream.spec.kind == StreamKind::Events);
-            given.into_iter().chain(others).find(|field| self.key_kind(stream.facts.class, field).is_some()).cloned()
+            given.chain(others).find(|field| self.key_kind(stream.facts.class, field).is_some()).cloned()
         });
         usual.collect()
     }

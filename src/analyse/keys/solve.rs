@@ -21,19 +21,24 @@ struct Solver<'a> {
 }
 
 /// The keys that the handler's joins need, beyond those `given`.
-pub fn joins(context: &Context, handler: &Handler, mut given: Assignment) -> Result<Assignment, Obstacle> {
+pub fn joins(context: &Context, handler: &Handler, given: Assignment) -> Result<Assignment, Obstacle> {
     let mut solver = Solver { context, derived: BTreeMap::new() };
     for facts in context.inserted(handler).collect::<BTreeSet<_>>() {
         for read in context.index.matching(&context.analysis.types, facts) {
             solver.derived.entry(read).or_default().insert(facts);
         }
     }
+    let mut ways = vec![given];
     for (stream, rule) in context.streams(handler) {
         let stream = &context.analysis.streams.list[stream.0];
-        let key = stream.spec.key.as_ref().filter(|key| context.key_kind(stream.facts.class, &key.text).is_some());
-        if stream.spec.kind == StreamKind::Latest
-            && key.is_none_or(|key| *given.entry(stream.facts.clone()).or_insert(key.text.clone()) != key.text)
-        {
+        if stream.spec.kind != StreamKind::Latest {
+            continue;
+        }
+        // Records that agree on all the key's fields agree on any one of them.
+        let keys = stream.spec.key.iter().filter(|key| context.key_kind(stream.facts.class, &key.text).is_some());
+        let options: Vec<_> = keys.map(|key| Assignment::from([(stream.facts.clone(), key.text.clone())])).collect();
+        ways = combine(ways, &options);
+        if ways.is_empty() {
             let deed = format!("reads `{}`, whose latest fact an event of another key may replace", stream.name());
             return Err(Obstacle { rule, span: context.analysis.rules[rule.0].span, deed });
         }
@@ -46,7 +51,6 @@ pub fn joins(context: &Context, handler: &Handler, mut given: Assignment) -> Res
         branches.push((rule, walk, own));
     }
     let joined = solver.joined(&branches);
-    let mut ways = vec![given];
     for (rule, walk, own) in &branches {
         for branch in own {
             let Some(options) = solver.options(*rule, walk, branch, &joined)? else { continue };
@@ -243,7 +247,7 @@ impl<'a> Solver<'a> {
             streams.map(move |stream| (&stream.spec, field))
         });
         streams.fold((0, 0), |(named, most), (spec, field)| {
-            let is_named = spec.key.as_ref().is_some_and(|key| key.text == *field);
+            let is_named = spec.key.iter().any(|key| key.text == *field);
             (
                 named + usize::from(is_named),
                 most.max(spec.shares.distinct(field).map_or(u64::MAX, |count| count as u64)),

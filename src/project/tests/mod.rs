@@ -1,5 +1,7 @@
 //! Tests of reading settings and text files.
 
+mod bases;
+
 use super::data::StreamKind;
 use super::{Files, Project};
 

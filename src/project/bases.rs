@@ -1,0 +1,193 @@
+//! A project's rule bases, from `data.json` and `kmodule.xml`: the files, streams and session settings of each.
+
+use std::collections::BTreeSet;
+
+use glob::{MatchOptions, Pattern};
+
+use super::Project;
+use super::driver::{BaseSpec, Hook, Moment, SessionSpec};
+use super::kmodule::KBase;
+use crate::diagnostic::Diagnostic;
+use crate::drl::syntax::RuleFile;
+use crate::source::{Span, Word};
+
+/// The name of the only base of a project that names none.
+pub const MAIN_BASE: &str = "main";
+
+/// Each is analysed and compiled on its own.
+const MOST_BASES: usize = 1000;
+
+/// Rules that are compiled together, and how their sessions are driven.
+#[derive(Clone, Debug, Default)]
+pub struct BaseSettings {
+    pub name: String,
+    /// Where it is named, unless it is the one that is implied.
+    pub span: Option<Span>,
+    /// Indexes into [`Project::rule_files`], in order.
+    pub files: Vec<usize>,
+    /// Absent for all streams.
+    pub streams: Option<Vec<Word>>,
+    pub per_event: bool,
+    pub cloud: bool,
+    pub equality: bool,
+    pub focus: Vec<Word>,
+    pub outputs: Vec<Word>,
+    pub hooks: Vec<Hook>,
+}
+
+impl BaseSettings {
+    fn new(name: Option<&Word>, files: Vec<usize>, streams: Option<Vec<Word>>, session: SessionSpec) -> Self {
+        Self {
+            name: name.map_or(MAIN_BASE, |name| &name.text).to_owned(),
+            span: name.map(|name| name.span),
+            files,
+            streams,
+            per_event: session.per_event == Some(true),
+            cloud: session.cloud == Some(true),
+            equality: session.equality == Some(true),
+            focus: session.focus.unwrap_or_default(),
+            outputs: session.outputs.unwrap_or_default(),
+            hooks: session.hooks.unwrap_or_default(),
+        }
+    }
+
+    pub fn rule_files<'a>(&'a self, project: &'a Project) -> impl Iterator<Item = &'a RuleFile> + Clone {
+        self.files.iter().map(|&file| &project.rule_files[file])
+    }
+}
+
+/// Never empty.
+pub(super) fn resolve(project: &Project, kbases: &[KBase], out: &mut Vec<Diagnostic>) -> Vec<BaseSettings> {
+    let files = project.rule_files.iter().map(|file| (&*project.sources.file(file.file).path, &*file.package));
+    let mut resolver = Resolver { project, files: files.collect(), kbases, out };
+    let mut bases = resolver.named();
+    if bases.is_empty() {
+        let all = (0..project.rule_files.len()).collect();
+        bases.push(BaseSettings::new(None, all, None, project.data.session.clone()));
+    } else {
+        resolver.check_files(&mut bases);
+    }
+    for base in bases.iter().filter(|base| base.per_event) {
+        for hook in base.hooks.iter().filter(|hook| hook.at == Moment::Tick) {
+            let message = format!("a session of base `{}` lasts for one event, so no tick reaches it", base.name);
+            let error = Diagnostic::error("per-event", hook.class.span, message);
+            out.push(error.help(r#"run the hook at "start" or "fired", or make the base "continuous""#));
+        }
+    }
+    bases
+}
+
+struct Resolver<'a> {
+    project: &'a Project,
+    /// Each rule file's path and package.
+    files: Vec<(&'a str, &'a str)>,
+    kbases: &'a [KBase],
+    out: &'a mut Vec<Diagnostic>,
+}
+
+impl Resolver<'_> {
+    fn named(&mut self) -> Vec<BaseSettings> {
+        let (data, mut bases) = (&self.project.data, Vec::new());
+        if let Some(extra) =
+            (self.kbases.get(MOST_BASES).map(|kbase| &kbase.name)).or(data.bases.get(MOST_BASES).map(|spec| &spec.name))
+        {
+            self.out.push(Diagnostic::error("bad-value", extra.span, format!("there can be {MOST_BASES} bases")));
+            return bases;
+        }
+        // Bases that all list their files leave nothing for `kmodule.xml` to say.
+        let is_heeded = data.bases.is_empty() || data.bases.iter().any(|spec| spec.files.is_none());
+        let kbases = if is_heeded { self.kbases } else { &[] };
+        let spec_of = |name: &Word| data.bases.iter().find(|spec| spec.name.text == name.text);
+        let own_files: Vec<_> = kbases.iter().map(|kbase| kbase.own_files(&self.files)).collect();
+        for (index, kbase) in kbases.iter().enumerate() {
+            if kbases[..index].iter().any(|other| other.name.text == kbase.name.text) {
+                let message = format!("there is already a base named `{}`", kbase.name.text);
+                self.out.push(Diagnostic::error("duplicate-name", kbase.name.span, message));
+                continue;
+            }
+            let spec = spec_of(&kbase.name);
+            if spec.is_none_or(|spec| spec.files.is_none()) {
+                let (streams, given) =
+                    spec.map(|spec| (spec.streams.clone(), spec.session.clone())).unwrap_or_default();
+                let mut session = given.or(&kbase.session).or(&data.session);
+                session.cloud.get_or_insert(true);
+                bases.push(BaseSettings::new(Some(&kbase.name), self.included(index, &own_files), streams, session));
+            }
+        }
+        for BaseSpec { name, files, streams, session } in &data.bases {
+            if let Some(files) = files {
+                let session = session.clone().or(&data.session);
+                bases.push(BaseSettings::new(Some(name), self.listed(files), streams.clone(), session));
+            } else if kbases.iter().all(|kbase| kbase.name.text != name.text) {
+                let message =
+                    format!("base `{}` has no `files`, and no kmodule.xml has a base of that name", name.text);
+                let error = Diagnostic::error("missing-key", name.span, message).help("list its files or folders");
+                self.out.push(error.suggest(&name.text, kbases.iter().map(|kbase| &*kbase.name.text)));
+            }
+        }
+        bases
+    }
+
+    /// The files of a `kbase`, and of all that it includes.
+    fn included(&mut self, first: usize, own_files: &[Vec<usize>]) -> Vec<usize> {
+        let (mut seen, mut pending) = (BTreeSet::from([first]), vec![first]);
+        while let Some(index) = pending.pop() {
+            for name in &self.kbases[index].includes {
+                match self.kbases.iter().position(|other| other.name.text == name.text) {
+                    Some(other) => pending.extend(seen.insert(other).then_some(other)),
+                    None if index == first => {
+                        let message = format!("there is no base `{}` to include", name.text);
+                        let error = Diagnostic::error("unknown-base", name.span, message)
+                            .help("add its kmodule.xml and its rule files to the project");
+                        self.out.push(error.suggest(&name.text, self.kbases.iter().map(|kbase| &*kbase.name.text)));
+                    }
+                    None => {}
+                }
+            }
+        }
+        seen.into_iter().flat_map(|index| &own_files[index]).copied().collect::<BTreeSet<_>>().into_iter().collect()
+    }
+
+    fn listed(&mut self, entries: &[Word]) -> Vec<usize> {
+        let options = MatchOptions { require_literal_separator: true, ..MatchOptions::new() };
+        let mut found = BTreeSet::new();
+        for Word { text, span } in entries {
+            let plain = text.replace('\\', "/");
+            let plain = plain.trim_start_matches("./").trim_matches('/');
+            let pattern = Pattern::new(plain).ok();
+            let fits = |path: &str| {
+                plain == path || pattern.as_ref().is_some_and(|pattern| pattern.matches_with(path, options))
+            };
+            let holds = |&index: &usize| {
+                let mut folders =
+                    std::iter::successors(Some(self.files[index].0), |path| Some(path.rsplit_once('/')?.0));
+                matches!(plain, "" | ".") || folders.any(fits)
+            };
+            let matching: Vec<usize> = (0..self.files.len()).filter(holds).collect();
+            if matching.is_empty() {
+                let error = Diagnostic::error("unknown-file", *span, format!("`{text}` fits no rule file"))
+                    .help("give a file, a folder or a pattern such as `rules/card*.drl`, from the project's folder");
+                self.out.push(error.suggest(text, self.files.iter().map(|(path, _)| *path)));
+            }
+            found.extend(matching);
+        }
+        found.into_iter().collect()
+    }
+
+    /// Warns of files in no base, and leaves out bases without rules.
+    fn check_files(&mut self, bases: &mut Vec<BaseSettings>) {
+        let project = self.project;
+        let has_rules = |base: &BaseSettings| base.rule_files(project).any(|file| !file.rules.is_empty());
+        let used: BTreeSet<usize> = bases.iter().flat_map(|base| &base.files).copied().collect();
+        for (index, file) in project.rule_files.iter().enumerate().filter(|(index, _)| !used.contains(index)) {
+            let message = format!("{} is in no base, so nothing in it is used", self.files[index].0);
+            let warning = Diagnostic::warning("unused-file", Span::new(file.file, 0, 0), message);
+            self.out.push(warning.help("add it to a base's `files` in data.json, or its package to a `kbase`"));
+        }
+        for base in bases.iter().filter(|base| !has_rules(base)) {
+            let message = format!("base `{}` has no rules, so it does not run", base.name);
+            self.out.push(Diagnostic::warning("empty-base", base.span, message));
+        }
+        if bases.iter().any(has_rules) { bases.retain(has_rules) } else { bases.truncate(1) }
+    }
+}

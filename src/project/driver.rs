@@ -1,0 +1,110 @@
+//! How the user's application drives its sessions, as `data.json` says it: at the top level, and for each base.
+
+use super::data::{class_name, class_names};
+use super::json::{Object, Reader};
+use crate::diagnostic::Diagnostic;
+use crate::source::Word;
+use jsonc_parser::ast::Value;
+use serde::Serialize;
+
+/// What is left out here is inherited.
+#[derive(Clone, Debug, Default)]
+pub struct SessionSpec {
+    pub per_event: Option<bool>,
+    pub cloud: Option<bool>,
+    pub equality: Option<bool>,
+    /// Agenda groups, in the order in which they run.
+    pub focus: Option<Vec<Word>>,
+    pub outputs: Option<Vec<Word>>,
+    pub hooks: Option<Vec<Hook>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Hook {
+    pub class: Word,
+    pub at: Moment,
+    /// In milliseconds, for a tick.
+    pub every: Option<i64>,
+    pub writes: Vec<Word>,
+    pub reads: Vec<Word>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Moment {
+    Start,
+    Fired,
+    Tick,
+}
+
+/// An entry of `bases`.
+#[derive(Clone, Debug)]
+pub struct BaseSpec {
+    pub name: Word,
+    /// Paths, folders or globs; absent if the entry only adds to a base of `kmodule.xml`.
+    pub files: Option<Vec<Word>>,
+    pub streams: Option<Vec<Word>>,
+    pub session: SessionSpec,
+}
+
+impl SessionSpec {
+    pub(super) fn read(reader: &mut Reader, object: &mut Object) -> Self {
+        let focus = object.get("focus").map(|value| reader.words(Some(value)));
+        reader.require_distinct("focused group", focus.iter().flatten());
+        let hooks = object.get("hooks").map(|value| reader.array(Some(value)));
+        Self {
+            per_event: reader.choice(object, "session", &[("continuous", false), ("per_event", true)]),
+            cloud: reader.choice(object, "mode", &[("stream", false), ("cloud", true)]),
+            equality: reader.choice(object, "equals", &[("identity", false), ("equality", true)]),
+            focus,
+            outputs: object.get("outputs").map(|value| class_names(reader, Some(value))),
+            hooks: hooks.map(|hooks| hooks.iter().filter_map(|hook| read_hook(reader, hook)).collect()),
+        }
+    }
+
+    /// These settings, with those of `outer` where they are silent.
+    pub(super) fn or(self, outer: &Self) -> Self {
+        Self {
+            per_event: self.per_event.or(outer.per_event),
+            cloud: self.cloud.or(outer.cloud),
+            equality: self.equality.or(outer.equality),
+            focus: self.focus.or_else(|| outer.focus.clone()),
+            outputs: self.outputs.or_else(|| outer.outputs.clone()),
+            hooks: self.hooks.or_else(|| outer.hooks.clone()),
+        }
+    }
+}
+
+impl BaseSpec {
+    pub(super) fn read(reader: &mut Reader, value: &Value) -> Option<Self> {
+        let mut object = reader.object(value)?;
+        let name = reader.required(&mut object, "name")?;
+        let [files, streams] = ["files", "streams"].map(|key| object.get(key).map(|value| reader.words(Some(value))));
+        let session = SessionSpec::read(reader, &mut object);
+        reader.finish(object);
+        Some(Self { name, files, streams, session })
+    }
+}
+
+fn read_hook(reader: &mut Reader, value: &Value) -> Option<Hook> {
+    let mut object = reader.object(value)?;
+    let class = reader.required(&mut object, "class").and_then(|name| class_name(reader, name));
+    if object.get("at").is_none() {
+        let error = Diagnostic::error("missing-key", object.span, "this hook has no `at`");
+        reader.report(error.help(r#"say when it runs: "start", "fired" or "tick""#));
+    }
+    let moments = [("start", Moment::Start), ("fired", Moment::Fired), ("tick", Moment::Tick)];
+    let at = reader.choice(&mut object, "at", &moments);
+    let every = match (at, object.get("every")) {
+        (Some(Moment::Tick), None) => {
+            let error = Diagnostic::error("missing-key", object.span, "a hook at `tick` needs `every`");
+            reader.report(error.help(r#"add a length of event time, such as `"every": "1m"`"#));
+            None
+        }
+        (Some(Moment::Start | Moment::Fired), Some(value)) => reader.reject(value, "only a hook at `tick` has `every`"),
+        (_, value) => value.and_then(|value| reader.duration(value, "every", 1)),
+    };
+    let [writes, reads] = ["writes", "reads"].map(|key| class_names(reader, object.get(key)));
+    reader.finish(object);
+    Some(Hook { class: class?, at: at?, every, writes, reads })
+}

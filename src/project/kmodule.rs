@@ -1,0 +1,163 @@
+//! `kmodule.xml`: the rule bases that a Drools application declares, and which rule files each of them holds.
+
+use roxmltree::{Document, Node};
+
+use super::driver::SessionSpec;
+use crate::diagnostic::Diagnostic;
+use crate::drl::syntax::DEFAULT_PACKAGE;
+use crate::source::{FileId, Span, Word};
+
+/// The parser calls itself for each level, and a `kmodule.xml` has five.
+const DEEPEST: usize = 100;
+
+#[derive(Clone, Debug)]
+pub struct KBase {
+    pub name: Word,
+    /// Patterns, of which the first that fits decides; none stands for all packages.
+    pub packages: Vec<String>,
+    pub includes: Vec<Word>,
+    pub session: SessionSpec,
+}
+
+pub fn is_kmodule(path: &str) -> bool {
+    super::file_name(path) == "kmodule.xml" && !format!("/{path}").contains("/src/test/")
+}
+
+pub fn read(file: FileId, text: &str, out: &mut Vec<Diagnostic>) -> Vec<KBase> {
+    let error = |at: usize, message: String| Diagnostic::error("xml", Span::new(file, at, at), message);
+    if let Some(at) = too_deep(text) {
+        out.push(error(at, format!("elements are nested more than {DEEPEST} levels")));
+        return Vec::new();
+    }
+    let document = match Document::parse(text) {
+        Ok(document) => document,
+        Err(fault) => {
+            let line: usize = text.split_inclusive('\n').take(fault.pos().row as usize - 1).map(str::len).sum();
+            let before = text[line..].chars().take(fault.pos().col as usize - 1);
+            out.push(error(
+                line + before.map(char::len_utf8).sum::<usize>(),
+                format!("this is not valid XML: {fault}"),
+            ));
+            return Vec::new();
+        }
+    };
+    let root = document.root_element();
+    if root.tag_name().name() != "kmodule" {
+        out.push(error(root.range().start, format!("expected `<kmodule>`, but found `<{}>`", root.tag_name().name())));
+        return Vec::new();
+    }
+    let mut reader = Reader { file, out };
+    children(root, "kbase").filter_map(|node| reader.kbase(node)).collect()
+}
+
+/// The place of the first tag that may be too deep. Comments and quoted values are passed over.
+fn too_deep(text: &str) -> Option<usize> {
+    let (mut depth, mut rest) = (0_usize, text);
+    while let Some(start) = rest.find('<') {
+        rest = &rest[start..];
+        let skipped = [("<!--", "-->"), ("<![CDATA[", "]]>"), ("<?", "?>"), ("</", ">")];
+        if let Some((open, close)) = skipped.into_iter().find(|(open, _)| rest.starts_with(open)) {
+            depth = depth.saturating_sub(usize::from(open == "</"));
+            rest = rest[open.len()..].split_once(close)?.1;
+            continue;
+        }
+        let mut quote = None;
+        let end = rest.find(|character| {
+            match (quote, character) {
+                (None, '"' | '\'') => quote = Some(character),
+                (Some(open), _) if open == character => quote = None,
+                _ => {}
+            }
+            quote.is_none() && character == '>'
+        })?;
+        depth += usize::from(!rest[..end].ends_with('/'));
+        if depth > DEEPEST {
+            return Some(text.len() - rest.len());
+        }
+        rest = &rest[end..];
+    }
+    None
+}
+
+fn children<'a, 't>(node: Node<'a, 't>, name: &str) -> impl Iterator<Item = Node<'a, 't>> {
+    node.children().filter(move |child| child.tag_name().name() == name)
+}
+
+struct Reader<'d> {
+    file: FileId,
+    out: &'d mut Vec<Diagnostic>,
+}
+
+impl Reader<'_> {
+    fn kbase(&mut self, node: Node) -> Option<KBase> {
+        let Some(name) = self.word(node, "name") else {
+            let span = Span::new(self.file, node.range().start, node.range().end);
+            self.out.push(Diagnostic::error("missing-key", span, "this `kbase` has no `name`"));
+            return None;
+        };
+        let sessions = || children(node, "ksession");
+        let usual = sessions().find(|session| session.attribute("default") == Some("true")).or(sessions().next());
+        let session = SessionSpec {
+            // A session that names no type leaves the choice to `data.json`.
+            per_event: usual.and_then(|session| self.choice(session, "type", ["stateful", "stateless"])),
+            cloud: self.choice(node, "eventProcessingMode", ["stream", "cloud"]),
+            equality: self.choice(node, "equalsBehavior", ["identity", "equality"]),
+            ..SessionSpec::default()
+        };
+        let packages = self.list(node, "packages").into_iter().map(|package| package.text).collect();
+        Some(KBase { name, packages, includes: self.list(node, "includes"), session })
+    }
+
+    fn word(&self, node: Node, name: &str) -> Option<Word> {
+        let attribute = node.attribute_node(name).filter(|attribute| !attribute.value().trim().is_empty())?;
+        let span = Span::new(self.file, attribute.range().start, attribute.range().end);
+        Some(Word { text: attribute.value().trim().to_owned(), span })
+    }
+
+    fn list(&self, node: Node, name: &str) -> Vec<Word> {
+        let Some(Word { text, span }) = self.word(node, name) else { return Vec::new() };
+        let items = text.split(',').map(str::trim).filter(|item| !item.is_empty());
+        items.map(|item| Word { text: item.to_owned(), span }).collect()
+    }
+
+    /// Whether the attribute has the second of its two values.
+    fn choice(&mut self, node: Node, name: &str, values: [&str; 2]) -> Option<bool> {
+        let Word { text, span } = self.word(node, name)?;
+        let found = values.iter().position(|value| value.eq_ignore_ascii_case(&text));
+        if found.is_none() {
+            let message = format!("`{name}` is \"{text}\", but must be \"{}\" or \"{}\"", values[0], values[1]);
+            self.out.push(Diagnostic::error("bad-value", span, message));
+        }
+        found.map(|index| index == 1)
+    }
+}
+
+impl KBase {
+    /// Which of the files, each a path with its package, it holds itself. Drools goes by the package that a file
+    /// declares; older versions went by its folder, which is tried where that finds nothing.
+    pub fn own_files(&self, files: &[(&str, &str)]) -> Vec<usize> {
+        let select = |by_folder: bool| -> Vec<usize> {
+            let holds = |&index: &usize| match files[index] {
+                (_, package) if !by_folder && package != DEFAULT_PACKAGE => self.holds(package),
+                (path, _) => self.holds(&folder_package(path)),
+            };
+            (0..files.len()).filter(holds).collect()
+        };
+        Some(select(false)).filter(|found| !found.is_empty()).unwrap_or_else(|| select(true))
+    }
+
+    fn holds(&self, package: &str) -> bool {
+        let fits = |pattern: &str| match pattern.strip_suffix(".*") {
+            Some(stem) => format!("{package}.").starts_with(&format!("{stem}.")),
+            None => pattern == "*" || format!(".{package}").ends_with(&format!(".{pattern}")),
+        };
+        let deciding = self.packages.iter().find(|pattern| fits(pattern.trim_start_matches('!')));
+        deciding.map_or(self.packages.is_empty(), |pattern| !pattern.starts_with('!'))
+    }
+}
+
+fn folder_package(path: &str) -> String {
+    let path = format!("/{path}");
+    let below = path.split_once("/resources/").map_or(&path[1..], |(_, below)| below);
+    below.rsplit_once('/').map(|(folder, _)| folder.replace('/', ".")).unwrap_or_default()
+}
