@@ -85,7 +85,7 @@ final class Batch {
     }
     try {
       return kind == Detection.class
-          ? new Detection(text(), name(), name(), bytes())
+          ? new Detection(text(), name(), name(), bytes(), number() != 0)
           : Json.MAPPER.readValue(bytes(), kind);
     } catch (IOException e) {
       throw new UncheckedIOException(e);

@@ -50,6 +50,7 @@ final class BatchWriter {
       name(detection.rule());
       name(detection.machine());
       bytes(detection.json());
+      number(detection.output() ? 1 : 0);
     } else {
       bytes(json);
     }

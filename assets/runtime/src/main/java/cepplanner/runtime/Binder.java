@@ -30,6 +30,7 @@ import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
 import com.fasterxml.jackson.module.paramnames.ParameterNamesModule;
 import java.io.IOException;
 import java.lang.reflect.Field;
+import java.lang.reflect.Type;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -74,8 +75,15 @@ final class Binder {
     return new LRUMap<>(16, 10_000);
   }
 
-  ObjectReader readerFor(Class<?> type) {
-    return mapper.readerFor(type);
+  ObjectReader readerFor(Type type) {
+    return mapper.readerFor(mapper.constructType(type));
+  }
+
+  /** For a value that is no record of a stream. */
+  Object build(JsonNode value, Type type) throws BadRecord {
+    JsonNode exact = conformValue(value.deepCopy(), mapper.constructType(type), "value", null);
+    return build(
+        Json.bytes(exact), readerFor(type).with(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES));
   }
 
   static Object build(byte[] encoded, ObjectReader reader) throws BadRecord {

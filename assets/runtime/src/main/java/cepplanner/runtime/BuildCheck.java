@@ -3,6 +3,7 @@ package cepplanner.runtime;
 import cepplanner.runtime.Manifest.PlannedSession;
 import cepplanner.runtime.Pins.Input;
 import java.io.IOException;
+import java.lang.reflect.Type;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -13,7 +14,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 
 /** The build step: compiles all rules, holds the plan against the real classes, stores the pins. */
 public final class BuildCheck {
@@ -39,7 +42,9 @@ public final class BuildCheck {
       for (PlannedSession session : bundle.manifest().sessions()) {
         compile(bundle, session);
       }
-      Files.write(pins, Json.bytes(bundle.pins()));
+      Map<String, Pins> all = new TreeMap<>();
+      bundle.rulesets().forEach(each -> all.put(each.base.name(), each.pins()));
+      Files.write(pins, Json.bytes(all));
     } catch (IOException e) {
       throw RunFailure.io("write", pins, e);
     }
@@ -47,7 +52,7 @@ public final class BuildCheck {
 
   private static void compile(Bundle bundle, PlannedSession session) {
     try {
-      bundle.part(session, Set.of());
+      bundle.ruleset(session.base()).part(session, Set.of());
     } catch (RunFailure e) {
       String what = "the rules compile together, but not those of session " + session.id();
       String help = "the lines above count in that session's files; tie the rules in cluster.json";
@@ -56,9 +61,51 @@ public final class BuildCheck {
     }
   }
 
-  /** Fails unless every rule runs in a session that gets all the streams that it can match. */
   static void checkPlan(Bundle bundle) {
-    StreamTypes types = new StreamTypes(bundle.manifest(), bundle.whole());
+    bundle.compileWhole();
+    Manifest manifest = bundle.manifest();
+    StreamTypes read = new StreamTypes(bundle);
+    for (Ruleset ruleset : bundle.rulesets()) {
+      StreamTypes types = StreamTypes.of(manifest, ruleset.base, ruleset.whole());
+      checkSessions(manifest, ruleset, types);
+      checkSettings(manifest, ruleset, types, read);
+    }
+    // It refuses a key that the real class lacks.
+    new Router(manifest, read);
+    manifest.hooks().forEach(Hooks::find);
+    manifest.streams().stream().filter(each -> each.decoder() != null).forEach(Decoder::find);
+  }
+
+  private static void checkSettings(
+      Manifest manifest, Ruleset ruleset, StreamTypes own, StreamTypes read) {
+    for (Manifest.Global global : manifest.globals()) {
+      Type declared = ruleset.whole().globals().get(global.name());
+      if (declared != null) {
+        Globals.bind(global, declared, ruleset.whole());
+      }
+    }
+    // A record is checked once, against the first base's class.
+    for (StreamType type : own.all()) {
+      StreamType first = read.get(type.name());
+      if (type.type() != first.type() && !fields(type).equals(fields(first))) {
+        throw new RunFailure(
+            "type",
+            "two rule bases get the stream %s, but declare %s with different fields"
+                .formatted(Json.quote(type.name()), type.stream().type()),
+            "data.json",
+            "declare it alike, or give each base a stream of its own in its \"streams\"");
+      }
+    }
+  }
+
+  private static Set<String> fields(StreamType stream) {
+    return FactJson.fieldsOf(stream.type()).stream()
+        .map(field -> field.getType().getName() + " " + field.getName())
+        .collect(Collectors.toSet());
+  }
+
+  /** Fails unless every rule runs in a session that gets all the streams that it can match. */
+  private static void checkSessions(Manifest manifest, Ruleset ruleset, StreamTypes types) {
     Map<Input, List<StreamType>> matching = new HashMap<>();
     for (StreamType type : types.all()) {
       for (Input input : type.inputs()) {
@@ -66,11 +113,11 @@ public final class BuildCheck {
       }
     }
     Map<String, Pins.RulePin> pins = new HashMap<>();
-    bundle.pins().rules().forEach(pin -> pins.put(bundle.rule(pin.rule()).name(), pin));
+    ruleset.pins().rules().forEach(pin -> pins.put(ruleset.rule(pin.rule()).name(), pin));
     Set<String> unplaced = new HashSet<>(pins.keySet());
-    Routing routing = bundle.manifest().routing();
+    Routing routing = manifest.routing();
     Set<String> errors = new LinkedHashSet<>();
-    for (PlannedSession session : bundle.manifest().sessions()) {
+    for (PlannedSession session : ruleset.sessions()) {
       Set<String> known = new HashSet<>(session.streams());
       for (String name : session.rules()) {
         unplaced.remove(name);
@@ -82,7 +129,7 @@ public final class BuildCheck {
         for (Input input : pin.reads()) {
           for (StreamType type : matching.getOrDefault(input, List.of())) {
             if (known.add(type.name()) || routing.overlooks(name, type.name(), input)) {
-              errors.add(missingStream(bundle.rule(pin.rule()), input, type));
+              errors.add(missingStream(ruleset.rule(pin.rule()), input, type));
             }
           }
         }
@@ -91,28 +138,30 @@ public final class BuildCheck {
     for (String name : unplaced.stream().sorted().toList()) {
       errors.add(planError("no session runs the rule " + Json.quote(name)));
     }
-    errors.addAll(missingTies(bundle));
+    errors.addAll(missingTies(manifest, ruleset));
     if (!errors.isEmpty()) {
       throw new RunFailure(String.join("\n", errors));
     }
-    // It refuses a key that the real class lacks.
-    new Router(bundle.manifest(), types);
   }
 
   /** Where a rule inserts a class that, by its real supertypes, a rule of another handler reads. */
-  private static List<String> missingTies(Bundle bundle) {
+  private static List<String> missingTies(Manifest manifest, Ruleset ruleset) {
     Map<String, Manifest.Rule> rules = new HashMap<>();
-    bundle.manifest().rules().forEach(rule -> rules.put(rule.name(), rule));
+    manifest.rules().forEach(rule -> rules.put(rule.name(), rule));
     Map<Input, List<Manifest.Rule>> readers = new HashMap<>();
-    for (Pins.RulePin pin : bundle.pins().rules()) {
+    for (Pins.RulePin pin : ruleset.pins().rules()) {
       for (Input input : pin.reads()) {
-        readers.computeIfAbsent(input, key -> new ArrayList<>()).add(bundle.rule(pin.rule()));
+        readers.computeIfAbsent(input, key -> new ArrayList<>()).add(ruleset.rule(pin.rule()));
       }
     }
     Set<String> errors = new TreeSet<>();
-    for (Manifest.Insert insert : bundle.manifest().inserts()) {
+    for (Manifest.Insert insert : manifest.inserts()) {
       Manifest.Rule writer = rules.get(insert.rule());
-      Optional<Class<?>> type = bundle.whole().findClass(insert.type());
+      Optional<Class<?>> type =
+          ruleset
+              .whole()
+              .findClass(insert.type())
+              .filter(found -> writer.base().equals(ruleset.base.name()));
       for (Input input : type.map(t -> Input.matching(insert.entryPoint(), t)).orElse(Set.of())) {
         readers.getOrDefault(input, List.of()).stream()
             .filter(reader -> !reader.handler().equals(writer.handler()))

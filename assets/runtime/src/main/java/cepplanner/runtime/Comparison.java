@@ -14,9 +14,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
- * Compares two detections.jsonl as multisets, apart from the machine.
+ * Compares two detections.jsonl, or two outputs.jsonl, as multisets, apart from the machine.
  *
  * @param first the earliest of the differences
  */
@@ -29,6 +30,19 @@ record Comparison(long differences, List<String> first) {
   private record Group(List<ObjectNode> reference, List<ObjectNode> split) {}
 
   private record Moment(long time, String rule) {}
+
+  /** Of the detections and outputs in two runs' folders. */
+  static Comparison ofRuns(Manifest manifest, Path reference, Path split) {
+    Comparison detections =
+        of(reference.resolve(Results.DETECTIONS), split.resolve(Results.DETECTIONS));
+    if (!Outputs.exist(manifest)) {
+      return detections;
+    }
+    Comparison outputs = of(reference.resolve(Results.OUTPUTS), split.resolve(Results.OUTPUTS));
+    return new Comparison(
+        detections.differences() + outputs.differences(),
+        Stream.concat(detections.first().stream(), outputs.first().stream()).limit(SHOWN).toList());
+  }
 
   static Comparison of(Path reference, Path split) {
     Map<Moment, Group> groups =
@@ -83,7 +97,7 @@ record Comparison(long differences, List<String> first) {
    * in firing order, which for a rule without side effects may vary with the plan.
    */
   private static List<String> differences(Group group) {
-    Comparator<ObjectNode> byFacts = Comparator.comparing(each -> each.path("facts").toString());
+    Comparator<ObjectNode> byFacts = Comparator.comparing(each -> content(each).toString());
     group.reference().sort(byFacts);
     group.split().sort(byFacts);
     List<String> differences = new ArrayList<>();
@@ -103,13 +117,17 @@ record Comparison(long differences, List<String> first) {
     return differences;
   }
 
+  private static JsonNode content(ObjectNode line) {
+    return line.deepCopy().retain("facts", "output", "value");
+  }
+
   private static List<String> ids(List<ObjectNode> detections) {
     return detections.stream().map(each -> each.path("id").asText()).sorted().toList();
   }
 
   private static boolean removeAlike(List<ObjectNode> candidates, ObjectNode expected) {
     for (Iterator<ObjectNode> each = candidates.iterator(); each.hasNext(); ) {
-      if (expected.path("facts").equals(Comparison::compareValues, each.next().path("facts"))) {
+      if (content(expected).equals(Comparison::compareValues, content(each.next()))) {
         each.remove();
         return true;
       }
@@ -119,9 +137,12 @@ record Comparison(long differences, List<String> first) {
 
   private static int compareValues(JsonNode a, JsonNode b) {
     if (a.isFloatingPointNumber() && b.isFloatingPointNumber()) {
-      double scale = Math.max(1, Math.max(Math.abs(a.doubleValue()), Math.abs(b.doubleValue())));
-      return Math.abs(a.doubleValue() - b.doubleValue()) <= TOLERANCE * scale ? 0 : 1;
+      return areClose(a.doubleValue(), b.doubleValue()) ? 0 : 1;
     }
     return a.equals(b) ? 0 : 1;
+  }
+
+  static boolean areClose(double a, double b) {
+    return Math.abs(a - b) <= TOLERANCE * Math.max(1, Math.max(Math.abs(a), Math.abs(b)));
   }
 }

@@ -10,7 +10,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -58,7 +57,8 @@ public final class Core {
   /** Compiles the rules and starts the sessions, unless that is done. True if they are ready. */
   public boolean open() {
     return open(
-        planned -> job.bundle().part(planned, job.settings().off()), (planned, session) -> {});
+        planned -> job.bundle().ruleset(planned.base()).part(planned, job.settings().off()),
+        (planned, session) -> {});
   }
 
   /** For a profile, which chooses each session's rules and sees the session before its facts. */
@@ -83,12 +83,20 @@ public final class Core {
     for (int index = 0; index < all.size(); index++) {
       PlannedSession planned = all.get(index);
       if (planned.bolt().equals(bolt)) {
-        RuleBase base = rules.apply(planned);
-        Set<String> streams = Set.copyOf(planned.streams());
-        Routing.Range shard = job.bundle().manifest().routing().shards().get(planned.id());
-        indexed[index] = new Session(job, base, streams, shard, counts.machine, counts, sink::send);
+        Manifest manifest = job.bundle().manifest();
+        indexed[index] =
+            Session.of(
+                new Seat(
+                    job,
+                    job.bundle().ruleset(planned.base()),
+                    rules.apply(planned),
+                    planned.streams(),
+                    planned.hooks().stream().map(manifest.hooks()::get).toList(),
+                    manifest.routing().shards().get(planned.id()),
+                    counts,
+                    sink::send,
+                    session -> watcher.accept(planned, session)));
         sessions.add(indexed[index]);
-        watcher.accept(planned, indexed[index].drools());
       }
     }
     if (sessions.isEmpty()) {

@@ -60,7 +60,7 @@ final class CsvLayout {
         put(columns, title, header.find(title));
       }
     }
-    if (!type.isReference() && !columns.containsKey(type.timeField())) {
+    if (!type.isReference() && !type.arrives() && !columns.containsKey(type.timeField())) {
       boolean guess = type.timeField() != null || !columns.isEmpty();
       put(columns, Records.TIME, guess ? timeColumn(header, type) : -1);
     } else {
@@ -103,7 +103,8 @@ final class CsvLayout {
   private static Map<String, Integer> fieldColumns(CsvHeader header, StreamType type) {
     List<String> paths = new ArrayList<>(type.fieldPaths());
     paths.add(type.timeField());
-    paths.add(type.stream().key());
+    paths.addAll(type.stream().key());
+    paths.add(Records.DELETE);
     Map<String, Integer> columns = new LinkedHashMap<>();
     paths.stream().filter(Objects::nonNull).forEach(p -> put(columns, p, header.find(p)));
     return columns;
@@ -145,7 +146,7 @@ final class CsvLayout {
         StreamType.put(fields, path, fields.textNode(cell));
       }
     }
-    return new Records.Fields(line, text, mapping.stream(), fields);
+    return new Records.Fields(line, text, mapping.stream(), fields, null);
   }
 
   /** The fields of a file's one stream that have no column, and so are always null. */

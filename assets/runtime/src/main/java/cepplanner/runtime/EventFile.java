@@ -29,7 +29,7 @@ record EventFile(String name, String path) implements Serializable {
   private static final String CSV = "(?is).*\\.(csv|tsv)";
 
   /** The file itself, or the event files of a folder by name. */
-  static List<EventFile> find(Path events, Consumer<String> notes) {
+  static List<EventFile> find(Path events, Manifest manifest, Consumer<String> notes) {
     if (Files.isRegularFile(events)) {
       return List.of(of(events));
     }
@@ -44,7 +44,9 @@ record EventFile(String name, String path) implements Serializable {
         if (name.startsWith(".")) {
           continue;
         }
-        if (!Files.isDirectory(path) && (name.matches(JSON_LINES) || name.matches(CSV))) {
+        boolean decoded = manifest.streams().stream().anyMatch(each -> decodes(each, name));
+        if (!Files.isDirectory(path)
+            && (decoded || name.matches(JSON_LINES) || name.matches(CSV))) {
           files.add(of(path));
         } else {
           notes.accept(path + " is not read: it is no .jsonl or .csv file");
@@ -60,12 +62,37 @@ record EventFile(String name, String path) implements Serializable {
     return files;
   }
 
+  /** Logs are rotated: `access.log`, `access.log.1`. */
+  private static boolean decodes(Manifest.Stream stream, String file) {
+    String start = stream.name() + ".";
+    return stream.decoder() != null
+        && (file + ".").regionMatches(true, 0, start, 0, start.length());
+  }
+
+  /** The stream whose decoder reads this file, or null. */
+  private StreamType decodedAs(StreamTypes types) {
+    List<StreamType> decoded =
+        types.all().stream().filter(each -> each.stream().decoder() != null).toList();
+    boolean obvious =
+        !name.matches(JSON_LINES)
+            && !name.matches(CSV)
+            && decoded.stream().map(each -> each.stream().decoder()).distinct().count() == 1;
+    return decoded.stream()
+        .filter(each -> decodes(each.stream(), name))
+        .max(Comparator.comparingInt(each -> each.name().length()))
+        .orElse(obvious ? decoded.get(0) : null);
+  }
+
   private static EventFile of(Path path) {
     return new EventFile(path.getFileName().toString(), path.toAbsolutePath().toString());
   }
 
   Records open(StreamTypes types, CellNumbers.Mark mark, Consumer<String> notes)
       throws IOException {
+    StreamType decoded = decodedAs(types);
+    if (decoded != null) {
+      return new DecodedLines(this, decoded, types);
+    }
     String sample = sample();
     if (sample.indexOf('\0') >= 0 || sample.startsWith("PK\3\4")) {
       String help = "unpack it, or save it as CSV or JSON lines in UTF-8";

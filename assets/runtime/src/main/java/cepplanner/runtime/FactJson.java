@@ -2,6 +2,7 @@ package cepplanner.runtime;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.io.SerializedString;
+import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
@@ -71,12 +72,19 @@ final class FactJson {
   private static final SerializedString FROM = new SerializedString("from");
   private static final SerializedString OWN_FIELDS = new SerializedString("fields");
 
+  /** Null for plain objects. */
   private final Map<Object, Firings.Origin> origins;
+
   private final List<Object> around = new ArrayList<>();
   private Consumer<Object> visitor = object -> {};
 
   FactJson(Map<Object, Firings.Origin> origins) {
     this.origins = origins;
+  }
+
+  /** Writes an object as just its fields. */
+  static FactJson plain() {
+    return new FactJson(null);
   }
 
   static List<Field> fieldsOf(Class<?> type) {
@@ -110,6 +118,14 @@ final class FactJson {
       throw new UncheckedIOException(e);
     }
     return text.toString();
+  }
+
+  JsonNode tree(Object value) {
+    try {
+      return Json.MAPPER.readTree(text(value));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   void write(Object value, JsonGenerator json) throws IOException {
@@ -210,8 +226,12 @@ final class FactJson {
 
   private void writeObject(Object value, JsonGenerator json) throws IOException {
     visitor.accept(value);
-    json.writeStartObject();
     Shape shape = SHAPES.get(value.getClass());
+    if (origins == null) {
+      writeFields(value, shape, json);
+      return;
+    }
+    json.writeStartObject();
     json.writeFieldName(TYPE);
     json.writeString(shape.type());
     Firings.Origin origin = origins.get(value);
@@ -222,6 +242,11 @@ final class FactJson {
       json.writeString(origin.source() + ":" + origin.line());
     }
     json.writeFieldName(OWN_FIELDS);
+    writeFields(value, shape, json);
+    json.writeEndObject();
+  }
+
+  private void writeFields(Object value, Shape shape, JsonGenerator json) throws IOException {
     json.writeStartObject();
     for (int i = 0; i < shape.fields().length; i++) {
       json.writeFieldName(shape.names()[i]);
@@ -231,7 +256,6 @@ final class FactJson {
         throw new IllegalStateException(e);
       }
     }
-    json.writeEndObject();
     json.writeEndObject();
   }
 }

@@ -33,7 +33,7 @@ final class Feed implements Input {
    */
   static long firstTime(
       Bundle bundle, List<EventFile> files, Settings settings, Consumer<String> notes) {
-    StreamTypes types = new StreamTypes(bundle.manifest(), bundle.types());
+    StreamTypes types = new StreamTypes(bundle);
     var context = new Source.Context(types, settings, new Counts(), rejected -> {}, notes);
     long first = Long.MAX_VALUE;
     for (EventFile file : files) {

@@ -3,25 +3,18 @@ package cepplanner.runtime;
 import cepplanner.runtime.Manifest.RuleId;
 import cepplanner.runtime.Message.Detection;
 import cepplanner.runtime.Message.Event;
-import cepplanner.runtime.stats.Counts;
 import cepplanner.runtime.stats.RuleTimes;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.io.SerializedString;
 import com.fasterxml.jackson.core.util.ByteArrayBuilder;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.HexFormat;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Consumer;
 import org.apache.commons.collections4.map.AbstractReferenceMap.ReferenceStrength;
 import org.apache.commons.collections4.map.ReferenceIdentityMap;
 import org.kie.api.definition.rule.Rule;
@@ -76,14 +69,14 @@ final class Firings extends DefaultAgendaEventListener {
 
   private static final SerializedString BEFORE_ID = new SerializedString("{\"id\":\"");
 
-  private final Job job;
-  private final Bundle bundle;
-  private final KieSession session;
-  private final String machine;
-  private final Counts counts;
-  private final Consumer<Message> out;
+  private final Seat seat;
+  private final Muting muting;
   private final Guard guard;
-  private final MessageDigest digest;
+  private final Derivations derivations;
+  private final Ids ids = new Ids();
+
+  /** Null if the session has none. */
+  private Outputs outputs;
 
   /** Weak, since Drools does not say when it drops an expired event. */
   private final Map<Object, Origin> origins =
@@ -98,39 +91,74 @@ final class Firings extends DefaultAgendaEventListener {
   private final Map<Rule, Fired> fired = new IdentityHashMap<>();
   private final ByteArrayBuilder bytes = new ByteArrayBuilder();
   private final JsonGenerator json;
+  private KieSession session;
+  private String scope = "";
   private String currentIdentity;
   private long stretch;
-  private Map<String, Integer> occurrences = new HashMap<>();
-  private long occurrencesTime;
   private Manifest.Rule current;
   private RuleTimes currentTimes;
   private long currentBegan;
 
-  /** `shard` is null in a session that serves all keys. */
-  Firings(
-      Job job,
-      KieSession session,
-      Routing.Range shard,
-      String machine,
-      Counts counts,
-      Consumer<Message> out) {
-    this.job = job;
-    bundle = job.bundle();
-    this.session = session;
-    this.machine = machine;
-    this.counts = counts;
-    this.out = out;
-    guard = new Guard(job.bundle(), session, factJson, out);
+  /** The hook that is running, as a rule; or null. */
+  private Manifest.Rule hook;
+
+  Firings(Seat seat, Muting muting) {
+    this.seat = seat;
+    this.muting = muting;
+    guard = new Guard(seat, factJson);
+    derivations =
+        new Derivations(
+            seat.shard() == null
+                ? null
+                : new KeyGuard(seat.job().bundle(), seat.shard(), seat.out()));
     try {
-      digest = MessageDigest.getInstance("SHA-256");
       json = Json.MAPPER.createGenerator(bytes).setRootValueSeparator(null);
-    } catch (NoSuchAlgorithmException | IOException e) {
-      throw new IllegalStateException(e);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
+  }
+
+  /**
+   * @param scope sets this session's ids apart from those of others at the same time
+   * @param outputs may be null
+   */
+  void attach(KieSession session, String scope, Outputs outputs) {
+    this.session = session;
+    this.scope = scope;
+    this.outputs = outputs;
     session.addEventListener(this);
-    session.addEventListener(guard);
-    session.addEventListener(
-        new Derivations(shard == null ? null : new KeyGuard(bundle, shard, out)));
+    guard.attach(session);
+    session.addEventListener(derivations);
+  }
+
+  Ids ids() {
+    return ids;
+  }
+
+  /** Runs a hook, whose writes count as those of a rule of this name. */
+  void asRule(Manifest.Rule rule, Runnable code) {
+    hook = rule;
+    resumeHook();
+    code.run();
+    hook = null;
+    current = null;
+  }
+
+  /** A hook may fire rules itself. */
+  private void resumeHook() {
+    current = hook;
+    if (hook != null) {
+      currentIdentity = identity(hook, List.of());
+    }
+  }
+
+  /** What sets the firing that is running apart, but for its occurrence. */
+  String currentIdentity() {
+    return currentIdentity;
+  }
+
+  boolean inHook() {
+    return hook != null && current == hook;
   }
 
   void cameFrom(Object fact, Event event) {
@@ -154,33 +182,45 @@ final class Firings extends DefaultAgendaEventListener {
     Manifest.Rule rule = own.rule;
     own.count = own.stretch == stretch ? own.count + 1 : 1;
     own.stretch = stretch;
-    if (own.count > job.settings().maxFirings()) {
-      throw new Looping(rule, job.settings().maxFirings());
+    if (own.count > seat.job().settings().maxFirings()) {
+      throw new Looping(rule, seat.job().settings().maxFirings());
     }
     List<Object> facts = new ArrayList<>(event.getMatch().getObjects());
     facts.removeIf(RuleBase::isInitialFact);
     currentTimes = own.times;
-    currentTimes.activations++;
-    out.accept(detection(own, facts));
+    currentIdentity = identity(rule, facts);
+    long time = session.getSessionClock().getCurrentTime();
+    String id = ids.next(time, currentIdentity);
+    if (!muting.replays()) {
+      currentTimes.activations++;
+      seat.out().accept(detection(own, id, time, facts));
+    }
     current = rule;
-    guard.before(rule, job.settings().compareFacts() ? facts : List.of());
+    if (outputs != null) {
+      outputs.before(facts);
+    }
+    guard.before(rule, seat.job().settings().compareFacts() ? facts : List.of());
   }
 
   @Override
   public void afterMatchFired(AfterMatchFiredEvent event) {
     guard.after();
-    current = null;
+    if (outputs != null) {
+      outputs.after();
+    }
+    resumeHook();
     currentTimes.took(System.nanoTime() - currentBegan);
   }
 
   private Fired firstFiring(Rule rule) {
     Fired own = new Fired();
-    own.rule = bundle.rule(RuleId.of(rule));
-    own.times = counts.rule(own.rule.name());
+    own.rule = seat.ruleset().rule(RuleId.of(rule));
+    own.times = seat.counts().rule(own.rule.name());
     String action = own.rule.action() == null ? "" : ",\"action\":" + escaped(own.rule.action());
     own.beforeTime = new SerializedString("\",\"rule\":" + escaped(own.rule.name()) + ",\"time\":");
     own.afterTime =
-        new SerializedString(",\"machine\":" + escaped(machine) + action + ",\"facts\":");
+        new SerializedString(
+            ",\"machine\":" + escaped(seat.counts().machine) + action + ",\"facts\":");
     return own;
   }
 
@@ -188,9 +228,7 @@ final class Firings extends DefaultAgendaEventListener {
     return new String(Json.bytes(text), StandardCharsets.UTF_8);
   }
 
-  private Detection detection(Fired own, List<Object> facts) {
-    long time = session.getSessionClock().getCurrentTime();
-    String id = id(own.rule, time, facts);
+  private Detection detection(Fired own, String id, long time, List<Object> facts) {
     bytes.reset();
     try {
       json.writeRaw(BEFORE_ID);
@@ -204,12 +242,13 @@ final class Firings extends DefaultAgendaEventListener {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    return new Detection(id, own.rule.name(), machine, bytes.toByteArray());
+    return new Detection(id, own.rule.name(), seat.counts().machine, bytes.toByteArray(), false);
   }
 
   /** Made only of what every plan agrees on: never of Drools' handles or of computed values. */
-  private String id(Manifest.Rule rule, long time, List<Object> facts) {
-    StringBuilder identity = new StringBuilder(160).append(rule.name()).append('\0').append(time);
+  private String identity(Manifest.Rule rule, List<Object> facts) {
+    StringBuilder identity = new StringBuilder(160).append(rule.name()).append('\0');
+    identity.append(session.getSessionClock().getCurrentTime()).append(scope);
     for (Object fact : facts) {
       Origin origin = fact == null ? null : origins.get(fact);
       if (origin != null) {
@@ -219,20 +258,12 @@ final class Firings extends DefaultAgendaEventListener {
         identity.append('\0').append(lineages.get(fact));
       }
     }
-    if (time != occurrencesTime) {
-      occurrencesTime = time;
-      occurrences = new HashMap<>();
-    }
-    currentIdentity = identity.toString();
-    int occurrence = occurrences.merge(currentIdentity, 1, Integer::sum);
-    identity.append('\0').append(occurrence);
-    byte[] hash = digest.digest(identity.toString().getBytes(StandardCharsets.UTF_8));
-    return HexFormat.of().formatHex(hash, 0, 16);
+    return identity.toString();
   }
 
   /** Follows the facts that consequences make. */
   private final class Derivations extends DefaultRuleRuntimeEventListener {
-    private final Set<String> justifying = bundle.manifest().routing().justifying();
+    private final Set<String> justifying = seat.manifest().routing().justifying();
     private final KeyGuard keys;
 
     Derivations(KeyGuard keys) {
@@ -249,8 +280,7 @@ final class Firings extends DefaultAgendaEventListener {
       // plan.
       boolean shared = fact instanceof Enum || fact.getClass().getClassLoader() == null;
       if (!shared && !justifying.contains(current.name())) {
-        byte[] hash = digest.digest(currentIdentity.getBytes(StandardCharsets.UTF_8));
-        lineages.put(fact, ByteBuffer.wrap(hash).getLong());
+        lineages.put(fact, ids.shortHash(currentIdentity));
       }
       if (keys != null) {
         keys.check(current, "inserted", fact);

@@ -1,8 +1,9 @@
 package cepplanner.runtime;
 
-import java.lang.reflect.Array;
 import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Proxy;
+import java.lang.reflect.Type;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -15,7 +16,10 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executors;
 import java.util.concurrent.LinkedBlockingDeque;
+import java.util.function.BiConsumer;
+import java.util.function.Supplier;
 import org.kie.api.runtime.Channel;
 import org.kie.api.runtime.KieSession;
 import org.slf4j.Logger;
@@ -49,38 +53,83 @@ final class Globals {
           ConcurrentHashMap.class,
           LinkedBlockingDeque.class);
 
-  private Globals() {}
+  private final Map<String, Object> values = new LinkedHashMap<>();
+  private final Map<String, Collection<?>> drained = new LinkedHashMap<>();
+  private final Map<String, Channel> channels = new LinkedHashMap<>();
+  private final ServiceProvider services;
+  private final Muting muting;
 
-  static void supply(
-      KieSession session,
-      Map<String, Class<?>> declared,
-      Manifest manifest,
-      Class<? extends ServiceProvider> provider) {
-    ServiceProvider services =
-        ask("making Services", () -> provider.getConstructor().newInstance());
+  Globals(
+      RuleBase base, Manifest manifest, Class<? extends ServiceProvider> provider, Muting muting) {
+    this.muting = muting;
+    services = ask("making Services", () -> provider.getConstructor().newInstance());
     for (Manifest.Global global : manifest.globals()) {
-      Class<?> type = declared.get(global.name());
-      if (type != null && global.used()) {
-        session.setGlobal(global.name(), value(global, type, services));
+      Type declared = base.globals().get(global.name());
+      boolean given = global.drain() || (global.value() != null && !global.value().isNull());
+      if (declared != null && (global.used() || given)) {
+        Class<?> type =
+            (Class<?>) (declared instanceof ParameterizedType p ? p.getRawType() : declared);
+        Object value = value(global, type, () -> bind(global, declared, base));
+        if (global.drain() && value instanceof Collection<?> list) {
+          drained.put(global.name(), list);
+        } else if (global.isOutput()) {
+          value = muting.around(global, type, value);
+        }
+        values.put(global.name(), value);
       }
     }
     for (String name : manifest.channels()) {
-      Channel own = ask("the channel " + Json.quote(name), () -> services.channel(name));
-      session.registerChannel(
-          name, own != null ? own : sent -> LOG.info("channel {}: {}", name, sent));
+      channels.put(name, ask("the channel " + Json.quote(name), () -> services.channel(name)));
     }
   }
 
-  private static Object value(Manifest.Global global, Class<?> type, ServiceProvider services) {
+  /** The lists whose items are outputs. */
+  Map<String, Collection<?>> drained() {
+    return drained;
+  }
+
+  /** `sent` is told of what goes to a channel, and of its name. */
+  void supply(KieSession session, BiConsumer<String, Object> sent) {
+    values.forEach(session::setGlobal);
+    channels.forEach(
+        (name, own) ->
+            session.registerChannel(
+                name,
+                object -> {
+                  sent.accept(name, object);
+                  if (own != null && !muting.isOn()) {
+                    own.send(object);
+                  }
+                }));
+    ask("Services.opened", Executors.callable(() -> services.opened(session)));
+  }
+
+  /** Its "value" in data.json, or null. */
+  static Object bind(Manifest.Global global, Type declared, RuleBase base) {
+    if (global.value() == null || global.value().isNull()) {
+      return null;
+    }
+    try {
+      return new Binder(base).build(global.value(), declared);
+    } catch (BadRecord e) {
+      String what =
+          "the \"value\" of the global `%s` is no %s: %s"
+              .formatted(global.name(), declared.getTypeName(), e.getMessage());
+      throw new RunFailure("global", what, "data.json", null);
+    }
+  }
+
+  private Object value(Manifest.Global global, Class<?> type, Supplier<Object> given) {
     String what = "the global `" + global.name() + "`";
-    Object own = ask(what, () -> services.global(global.name()));
-    Object value = own != null ? own : ask(what, () -> byDefault(global, type));
+    Object value = ask(what, () -> services.global(global.name()));
+    value = value != null ? value : given.get();
+    value = value != null ? value : ask(what, () -> byDefault(global, type));
     if (!type.isInstance(value)) {
       throw new RunFailure(
           "global",
           what + (value == null ? " has no value" : " is a " + FactJson.typeName(value.getClass())),
           WHERE,
-          "return a %s for %s from global(); to keep that in later bundles, copy the file to"
+          "give it a \"value\" in data.json, or return a %s for %s from global(); to keep that in later bundles, copy the file to"
                   .formatted(FactJson.typeName(type), Json.quote(global.name()))
               + " java/cepplanner/app/ in the project");
     }
@@ -106,7 +155,9 @@ final class Globals {
     if (Collection.class.isAssignableFrom(type) || Map.class.isAssignableFrom(type)) {
       // One that rules only read is a table, and an empty table would silently match nothing.
       Class<?> made = COLLECTIONS.stream().filter(type::isAssignableFrom).findFirst().orElse(type);
-      return global.changed() && !made.isInterface() ? made.getConstructor().newInstance() : null;
+      return (global.changed() || global.drain()) && !made.isInterface()
+          ? made.getConstructor().newInstance()
+          : null;
     }
     return type.isInterface() && !global.resultUsed() ? loggingProxy(global.name(), type) : null;
   }
@@ -123,9 +174,7 @@ final class Globals {
           }
           String shown = arguments == null ? "[]" : Arrays.deepToString(arguments);
           LOG.info("{}.{}({})", name, method.getName(), shown.substring(1, shown.length() - 1));
-          Class<?> result = method.getReturnType();
-          // No rule uses the result, but a proxy may not return null for a primitive.
-          return result == void.class ? null : Array.get(Array.newInstance(result, 1), 0);
+          return Muting.nothing(method);
         };
     return Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, handler);
   }

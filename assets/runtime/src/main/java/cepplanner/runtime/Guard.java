@@ -25,25 +25,31 @@ import org.kie.api.runtime.rule.FactHandle;
 final class Guard implements RuleRuntimeEventListener {
   private record Write(String rule, String entryPoint, Class<?> type) {}
 
-  private final KieSession session;
   private final FactJson factJson;
   private final Consumer<Message> out;
   private final Map<Input, List<Manifest.Rule>> readers = new HashMap<>();
   private final Map<String, String> entryPoints = new HashMap<>();
   private final Set<Write> seen = new HashSet<>();
+  private KieSession session;
   private Manifest.Rule writer;
   private Map<Object, String> watched = Map.of();
 
-  Guard(Bundle bundle, KieSession session, FactJson factJson, Consumer<Message> out) {
-    this.session = session;
+  Guard(Seat seat, FactJson factJson) {
     this.factJson = factJson;
-    this.out = out;
-    for (Pins.RulePin pin : bundle.pins().rules()) {
+    out = seat.out();
+    for (Pins.RulePin pin : seat.ruleset().pins().rules()) {
       for (Input input : pin.reads()) {
-        readers.computeIfAbsent(input, key -> new ArrayList<>()).add(bundle.rule(pin.rule()));
+        readers
+            .computeIfAbsent(input, key -> new ArrayList<>())
+            .add(seat.ruleset().rule(pin.rule()));
       }
     }
-    bundle.manifest().streams().forEach(each -> entryPoints.put(each.name(), each.entryPoint()));
+    seat.manifest().streams().forEach(each -> entryPoints.put(each.name(), each.entryPoint()));
+  }
+
+  void attach(KieSession watched) {
+    session = watched;
+    session.addEventListener(this);
   }
 
   /** A bare setter raises no event, so the facts given here, and those in them, are remembered. */

@@ -22,19 +22,19 @@ final class Holdings extends DefaultRuleRuntimeEventListener {
 
   private record Kind(String entryPoint, Class<?> type) {}
 
-  private final Bundle bundle;
+  private final Ruleset ruleset;
   private final KieSession session;
   private final Map<Pins.Input, Set<String>> readers = new HashMap<>();
   private final Map<Object, String> makers =
       new ReferenceIdentityMap<>(ReferenceStrength.WEAK, ReferenceStrength.HARD);
   private long untilCount;
 
-  Holdings(Bundle bundle, Manifest.PlannedSession planned, KieSession session) {
-    this.bundle = bundle;
+  Holdings(Ruleset ruleset, Manifest.PlannedSession planned, KieSession session) {
+    this.ruleset = ruleset;
     this.session = session;
     Set<String> own = Set.copyOf(planned.rules());
-    for (Pins.RulePin pin : bundle.pins().rules()) {
-      Manifest.Rule rule = bundle.rule(pin.rule());
+    for (Pins.RulePin pin : ruleset.pins().rules()) {
+      Manifest.Rule rule = ruleset.rule(pin.rule());
       if (own.contains(rule.name())) {
         pin.reads()
             .forEach(
@@ -49,7 +49,7 @@ final class Holdings extends DefaultRuleRuntimeEventListener {
   @Override
   public void objectInserted(ObjectInsertedEvent event) {
     if (event.getRule() != null) {
-      makers.put(event.getObject(), bundle.rule(RuleId.of(event.getRule())).handler());
+      makers.put(event.getObject(), ruleset.rule(RuleId.of(event.getRule())).handler());
     }
     if (--untilCount < 0) {
       untilCount = count() / 8;

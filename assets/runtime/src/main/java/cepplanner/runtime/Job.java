@@ -65,7 +65,7 @@ public final class Job implements Serializable {
       Path out,
       Consumer<String> notes) {
     this(bundle, services, List.of(), live, settings, out);
-    StreamTypes types = new StreamTypes(bundle.manifest(), bundle.types());
+    StreamTypes types = new StreamTypes(bundle);
     Long first = LiveFeed.firstTime(live, new Source.Context(types, settings, null, null, notes));
     if (first == null && settings.start() == null) {
       notes.accept(

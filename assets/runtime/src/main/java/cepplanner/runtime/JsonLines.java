@@ -55,6 +55,16 @@ final class JsonLines implements Records {
     } catch (NumberFormatException e) {
       return new Broken(line, json, "the line holds a number out of all range");
     }
+    return entry(types, implied, line, json, parsed, whyNone);
+  }
+
+  static Entry entry(
+      StreamTypes types,
+      StreamType implied,
+      long line,
+      String json,
+      JsonNode parsed,
+      String whyNone) {
     if (!(parsed instanceof ObjectNode fields)) {
       return new Broken(line, json, "the line is no JSON object");
     }
@@ -67,12 +77,12 @@ final class JsonLines implements Records {
     if (named == null) {
       return implied == null
           ? new Broken(line, json, "there is no \"@stream\", and " + whyNone)
-          : new Fields(line, json, implied, fields);
+          : new Fields(line, json, implied, fields, null);
     }
     StreamType stream = types.get(named.asText());
     return stream == null
         ? Records.unknownStream(line, json, named.asText())
-        : new Fields(line, json, stream, fields);
+        : new Fields(line, json, stream, fields, null);
   }
 
   @Override

@@ -28,11 +28,8 @@ public final class Launcher {
   private static final String OUT =
       "The folder for detections.jsonl, stats.json and rejected.jsonl.";
 
-  private final Supplier<Bundle> resources;
-  private final Class<? extends ServiceProvider> services;
+  private final Site site;
   private final Engine engine;
-  private final PrintWriter out;
-  private final PrintWriter err;
 
   @Option(
       names = {"-h", "--help"},
@@ -41,17 +38,9 @@ public final class Launcher {
       description = "Show this help.")
   private boolean help;
 
-  Launcher(
-      Supplier<Bundle> resources,
-      Class<? extends ServiceProvider> services,
-      Engine engine,
-      PrintWriter out,
-      PrintWriter err) {
-    this.resources = resources;
-    this.services = services;
+  Launcher(Site site, Engine engine) {
+    this.site = site;
     this.engine = engine;
-    this.out = out;
-    this.err = err;
   }
 
   /** Runs a command and ends the JVM, which an engine's leftover threads would keep alive. */
@@ -60,9 +49,8 @@ public final class Launcher {
     // Before any rule is compiled: Drools reads dates in the default zone.
     TimeZone.setDefault(TimeZone.getTimeZone("UTC"));
     PrintWriter out = new PrintWriter(System.out, true, StandardCharsets.UTF_8);
-    Launcher launcher =
-        new Launcher(() -> new Bundle(null), services, engine, out, standardError());
-    System.exit(launcher.execute(args));
+    Site site = new Site(() -> new Bundle(null), services, out, standardError());
+    System.exit(new Launcher(site, engine).execute(args));
   }
 
   static PrintWriter standardError() {
@@ -72,9 +60,9 @@ public final class Launcher {
   int execute(String... args) {
     try {
       CommandLine line = new CommandLine(this);
-      engine.commands(new Site(resources, services, out, err)).forEach(line::addSubcommand);
-      return line.setOut(out)
-          .setErr(err)
+      engine.commands(site).forEach(line::addSubcommand);
+      return line.setOut(site.out)
+          .setErr(site.err)
           .setExpandAtFiles(false)
           .setCaseInsensitiveEnumValuesAllowed(true)
           .setExecutionExceptionHandler(
@@ -86,7 +74,7 @@ public final class Launcher {
   }
 
   private int fail(Throwable thrown) {
-    err.println(RunFailure.describe(thrown));
+    site.err.println(RunFailure.describe(thrown));
     return 1;
   }
 
@@ -107,9 +95,10 @@ public final class Launcher {
                   "Where the page can watch the run. Default: 127.0.0.1:7780, or a free port.")
           String address)
       throws InterruptedException {
-    Bundle bundle = resources.get();
-    Report report = new Report(bundle.manifest(), out, err);
-    Job job = job(bundle, options, options.settings(false, speed == null ? 0 : speed), dir, true);
+    Bundle bundle = site.resources.get();
+    Report report = new Report(bundle.manifest(), site.out, site.err);
+    Job job =
+        job(bundle, options, () -> options.settings(false, speed == null ? 0 : speed), dir, true);
     Outcome outcome = "off".equals(address) ? engine.runLocally(job) : watched(job, address);
     boolean sound = report.violations(outcome.violations, report::crossesSessions);
     return report.input(outcome, see(dir)) & report.result("local", outcome) & sound ? 0 : 1;
@@ -119,7 +108,7 @@ public final class Launcher {
     String token = Endpoint.newToken();
     Endpoint endpoint = Endpoint.of(address == null ? Endpoint.DEFAULT : address, token);
     try (StatusServer server = StatusServer.start(endpoint, address == null, job.board())) {
-      err.println("status: " + server.endpoint().link("localhost", token));
+      site.err.println("status: " + server.endpoint().link("localhost", token));
       Outcome outcome = engine.runLocally(job);
       if (job.flow().speed() > 0) {
         // Someone is watching, and their page has yet to learn how the run ended.
@@ -133,10 +122,11 @@ public final class Launcher {
   int single(
       @Mixin RunOptions options,
       @Option(names = "--out", required = true, paramLabel = "DIR", description = OUT) Path dir) {
-    Bundle bundle = resources.get();
-    bundle.whole();
-    Report report = new Report(bundle.manifest(), out, err);
-    Outcome outcome = Reference.run(job(bundle, options, options.settings(false, 0), dir, true));
+    Bundle bundle = site.resources.get();
+    bundle.compileWhole();
+    Report report = new Report(bundle.manifest(), site.out, site.err);
+    Outcome outcome =
+        Reference.run(job(bundle, options, () -> options.settings(false, 0), dir, true));
     report.violations(outcome.violations, violation -> false);
     return report.input(outcome, see(dir)) & report.result("single", outcome) ? 0 : 1;
   }
@@ -145,31 +135,52 @@ public final class Launcher {
   int verify(
       @Mixin RunOptions options,
       @Option(names = "--out", paramLabel = "DIR", description = "Keep both runs' files here.")
-          Path kept) {
+          Path kept,
+      @Option(
+              names = "--expect",
+              paramLabel = "FILE",
+              description =
+                  "Also compare with your application's results: a JSON value on each line.")
+          Path expected,
+      @Option(
+              names = "--ignore",
+              paramLabel = "FIELD",
+              split = ",",
+              description = "Fields that --expect leaves out, at any depth.")
+          List<String> ignored) {
+    if (expected == null && ignored != null) {
+      site.err.println("--ignore needs --expect");
+      return 2;
+    }
     try (Scratch scratch = new Scratch()) {
       Path dir = kept == null ? scratch.path() : kept;
       Path singleDir = dir.resolve("single");
       Path localDir = dir.resolve("local");
-      Bundle bundle = resources.get();
-      bundle.whole();
-      Report report = new Report(bundle.manifest(), out, err);
+      Bundle bundle = site.resources.get();
+      bundle.compileWhole();
+      Report report = new Report(bundle.manifest(), site.out, site.err);
+      Expectation expectation =
+          expected == null
+              ? null
+              : new Expectation(expected, ignored == null ? List.of() : ignored, bundle.manifest());
+      report.warnOfExternals(bundle.manifest());
       Outcome single =
-          Reference.run(job(bundle, options, options.settings(true, 0), singleDir, true));
+          Reference.run(
+              job(bundle, options, () -> options.settings(true, 0).asMuted(), singleDir, true));
       String rejected = kept == null ? "--out DIR keeps the list" : see(singleDir);
       if (!(report.input(single, rejected) & report.result("single", single))) {
         return 1;
       }
       Outcome local =
-          engine.runLocally(job(bundle, options, options.settings(true, 0), localDir, false));
+          engine.runLocally(job(bundle, options, () -> options.settings(true, 0), localDir, false));
       single.violations.addAll(local.violations);
       boolean sound = report.violations(single.violations, violation -> true);
       if (!report.result("local", local)) {
         return 1;
       }
-      Comparison comparison =
-          Comparison.of(
-              singleDir.resolve(Results.DETECTIONS), localDir.resolve(Results.DETECTIONS));
-      return report.comparison(comparison, single.detections) && sound ? 0 : 1;
+      Comparison comparison = Comparison.ofRuns(bundle.manifest(), singleDir, localDir);
+      boolean equal = report.comparison(comparison, single.detections);
+      return (expectation == null || expectation.check(localDir, site)) && equal && sound ? 0 : 1;
     }
   }
 
@@ -198,10 +209,10 @@ public final class Launcher {
               converter = RunOptions.Positive.class,
               description = "The sample is the first so many events. Default: ${DEFAULT-VALUE}.")
           long mostEvents) {
-    Bundle bundle = resources.get();
-    Report report = new Report(bundle.manifest(), out, err);
+    Bundle bundle = site.resources.get();
+    Report report = new Report(bundle.manifest(), site.out, site.err);
     options.readers = 1;
-    Job job = job(bundle, options, options.settings(false, 0), dir, true);
+    Job job = job(bundle, options, () -> options.settings(false, 0).asMuted(), dir, true);
     Sample sample = new Sample(job, mostEvents);
     if (!report.input(sample.outcome, "`./run single` lists them")) {
       return 1;
@@ -212,9 +223,10 @@ public final class Launcher {
         throw new RunFailure("events", what, options.events.toString(), "use a longer sample");
       }
       if (sample.isCut()) {
-        err.println("note: using the first " + mostEvents + " events; --max-events sets that");
+        site.err.println("note: using the first " + mostEvents + " events; --max-events sets that");
       }
-      err.println("note: the sample is run many times, and so are the rules' consequences");
+      site.err.println(
+          "note: the sample is run many times, and so are the rules' consequences; outputs are muted");
       JsonNode stats = new Profile(job, sample).measure(millis);
       new Results(job).save(stats);
       report.profile(stats, dir.resolve(Results.STATS));
@@ -227,10 +239,10 @@ public final class Launcher {
   }
 
   private Job job(
-      Bundle bundle, RunOptions options, Settings settings, Path dir, boolean withNotes) {
-    Consumer<String> notes = withNotes ? note -> err.println("note: " + note) : note -> {};
-    List<EventFile> files = EventFile.find(options.events, notes);
-    Job job = new Job(bundle, services, files, settings, dir, notes);
+      Bundle bundle, RunOptions options, Supplier<Settings> settings, Path dir, boolean withNotes) {
+    Consumer<String> notes = withNotes ? note -> site.err.println("note: " + note) : note -> {};
+    List<EventFile> files = options.files(bundle.manifest(), notes);
+    Job job = new Job(bundle, site.services, files, settings.get(), dir, notes);
     try {
       Files.createDirectories(dir);
       for (String name : Results.FILES) {
@@ -243,6 +255,9 @@ public final class Launcher {
       }
     } catch (IOException e) {
       throw RunFailure.io("write to", dir, e);
+    }
+    if (job.settings().arrivals() != null) {
+      job.settings().arrivals().write(dir);
     }
     return job;
   }

@@ -1,13 +1,21 @@
 package cepplanner.runtime;
 
+import com.fasterxml.jackson.annotation.JsonFormat;
 import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 
 /** What the planner tells the runtime: cep/manifest.json. */
 record Manifest(
     int format,
     List<Stream> streams,
     List<RuleFile> files,
+    List<Base> bases,
+    List<Hook> hooks,
     List<Rule> rules,
     List<PlannedSession> sessions,
     List<Global> globals,
@@ -20,9 +28,20 @@ record Manifest(
   /** Drools' name for the entry point of a pattern that names none. */
   static final String DEFAULT_ENTRY_POINT = "DEFAULT";
 
+  /** The name of the only rule base of a project that names none. */
+  static final String MAIN = "main";
+
+  /** As a stream's time: when each record arrived. */
+  static final String ARRIVAL = "@arrival";
+
   Manifest {
     streams = orEmpty(streams);
     files = orEmpty(files);
+    bases =
+        bases == null
+            ? List.of(new Base(MAIN, files, null, false, false, false, null, null))
+            : bases;
+    hooks = orEmpty(hooks);
     rules = orEmpty(rules);
     sessions = orEmpty(sessions);
     globals = orEmpty(globals);
@@ -35,6 +54,64 @@ record Manifest(
     return list == null ? List.of() : list;
   }
 
+  /** The streams of each bolt. */
+  Map<String, List<String>> edges() {
+    Map<String, List<String>> edges = new LinkedHashMap<>();
+    for (PlannedSession session : sessions) {
+      edges.computeIfAbsent(session.bolt(), bolt -> new ArrayList<>()).addAll(session.streams());
+    }
+    return edges;
+  }
+
+  /**
+   * Rules that are compiled together, and how their sessions are driven.
+   *
+   * @param streams those that it may get, or null for all
+   * @param focus agenda groups, in the order in which they run
+   * @param outputs types, whose names may lack the package
+   */
+  record Base(
+      String name,
+      List<RuleFile> files,
+      List<String> streams,
+      boolean perEvent,
+      boolean cloud,
+      boolean equality,
+      List<String> focus,
+      List<String> outputs) {
+    Base {
+      focus = orEmpty(focus);
+      outputs = orEmpty(outputs);
+    }
+
+    boolean gets(String stream) {
+      return streams == null || streams.contains(stream);
+    }
+  }
+
+  /** `every` is in milliseconds, for a tick. */
+  record Hook(
+      @JsonProperty("class") String className,
+      When at,
+      Long every,
+      String base,
+      String handler,
+      List<String> writes) {
+    Hook {
+      base = Objects.requireNonNullElse(base, MAIN);
+      writes = orEmpty(writes);
+    }
+  }
+
+  enum When {
+    @JsonProperty("start")
+    START,
+    @JsonProperty("fired")
+    FIRED,
+    @JsonProperty("tick")
+    TICK
+  }
+
   enum Kind {
     @JsonProperty("events")
     EVENTS,
@@ -44,17 +121,30 @@ record Manifest(
     REFERENCE
   }
 
+  /**
+   * @param retain after how many milliseconds its facts are deleted, or null
+   * @param live whether reference facts change during a run
+   */
   record Stream(
       String name,
       String type,
       String entryPoint,
       Kind kind,
       String time,
-      String key,
-      String column) {
+      @JsonFormat(with = JsonFormat.Feature.ACCEPT_SINGLE_VALUE_AS_ARRAY) List<String> key,
+      String column,
+      Long retain,
+      boolean live,
+      String decoder) {
     Stream {
       entryPoint = entryPoint == null ? DEFAULT_ENTRY_POINT : entryPoint;
       kind = kind == null ? Kind.EVENTS : kind;
+      key = orEmpty(key);
+    }
+
+    /** Whether a record takes the place of the one before it with the same key. */
+    boolean replaces() {
+      return kind == Kind.LATEST || (kind == Kind.REFERENCE && !key.isEmpty());
     }
   }
 
@@ -74,7 +164,11 @@ record Manifest(
       String file,
       int line,
       String handler,
-      String action) {
+      String action,
+      String base) {
+    Rule {
+      base = Objects.requireNonNullElse(base, MAIN);
+    }
 
     RuleId id() {
       boolean unnamed = packageName == null || packageName.isEmpty();
@@ -82,7 +176,7 @@ record Manifest(
     }
 
     String place() {
-      return file + ":" + line;
+      return line == 0 ? file : file + ":" + line;
     }
   }
 
@@ -100,7 +194,30 @@ record Manifest(
       String bolt,
       List<String> rules,
       List<String> streams,
-      List<RuleFile> files) {}
+      List<RuleFile> files,
+      String base,
+      List<Integer> hooks) {
+    PlannedSession {
+      base = Objects.requireNonNullElse(base, MAIN);
+      hooks = orEmpty(hooks);
+    }
+  }
 
-  record Global(String name, boolean used, boolean resultUsed, boolean changed) {}
+  /** `drain` marks a list whose items are outputs. */
+  record Global(
+      String name,
+      boolean used,
+      boolean resultUsed,
+      boolean changed,
+      String role,
+      JsonNode value,
+      boolean drain) {
+    boolean isOutput() {
+      return "output".equals(role);
+    }
+
+    boolean isExternal() {
+      return "external".equals(role);
+    }
+  }
 }

@@ -21,8 +21,8 @@ sealed interface Message {
    * A checked record. Source, line and stream identify it under every plan.
    *
    * @param position its place in its source after reordering
-   * @param key which fact of a `latest` stream it replaces
-   * @param fields JSON, from which each session builds an object of its own
+   * @param key which fact it replaces or deletes
+   * @param fields JSON or a decoder's record, from which each session builds an object of its own
    * @param fact in a reader, the object that the check built, to route by; else null
    * @param sessions in a bolt, the manifest's indexes of its sessions that get it; else null
    */
@@ -41,6 +41,13 @@ sealed interface Message {
     /** The stamp of reference facts, which puts them before everything else. */
     static final long REFERENCE = Long.MIN_VALUE;
 
+    /** As `fields`: there is no new fact. */
+    static final byte[] DELETION = {};
+
+    boolean deletes() {
+      return fields.length == 0;
+    }
+
     String place() {
       return source + ":" + line;
     }
@@ -49,8 +56,9 @@ sealed interface Message {
   /** The sender has nothing more below this stamp. */
   record Heartbeat(long stamp) implements Stamped {}
 
-  /** A line of detections.jsonl. */
-  record Detection(String id, String rule, String machine, byte[] json) implements Message {}
+  /** A line of detections.jsonl, or of outputs.jsonl. */
+  record Detection(String id, String rule, String machine, byte[] json, boolean output)
+      implements Message {}
 
   /** A line of rejected.jsonl. */
   record Rejected(String source, long line, String stream, String reason, String record)

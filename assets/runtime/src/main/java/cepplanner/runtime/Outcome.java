@@ -23,6 +23,7 @@ public final class Outcome {
   final List<Rejected> firstRejected = new ArrayList<>();
   long rejected;
   long detections;
+  long outputs;
 
   /** Why the run did not reach the end of its events, or null. */
   String failure;

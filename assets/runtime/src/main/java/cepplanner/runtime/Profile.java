@@ -31,7 +31,7 @@ final class Profile {
     /** The clocks read wall time, of which the thread may have had only a part. */
     double nanos(Manifest.Rule rule) {
       double onCpu = Math.min(1, (double) timed.cpuNanos / Math.max(1, timed.wallNanos));
-      return clocks.of(rule.id()).nanos * onCpu;
+      return clocks.of(rule.base(), rule.id()).nanos * onCpu;
     }
   }
 
@@ -50,39 +50,49 @@ final class Profile {
     bundle = job.bundle();
     sample.batches.forEach(
         (bolt, batches) -> rounds.put(new Replay(job, bolt, batches), new ArrayList<>()));
+    bundle.rulesets().forEach(this::findStreams);
+  }
+
+  private void findStreams(Ruleset ruleset) {
     Map<Pins.Input, Set<String>> feeders = new HashMap<>();
-    for (StreamType type : new StreamTypes(bundle.manifest(), bundle.types()).all()) {
+    for (StreamType type : StreamTypes.of(bundle.manifest(), ruleset.base, ruleset.types()).all()) {
       type.inputs()
           .forEach(
               input -> feeders.computeIfAbsent(input, key -> new HashSet<>()).add(type.name()));
     }
-    for (Pins.RulePin pin : bundle.pins().rules()) {
+    for (Pins.RulePin pin : ruleset.pins().rules()) {
       Set<String> read = new HashSet<>();
       pin.reads().forEach(input -> read.addAll(feeders.getOrDefault(input, Set.of())));
-      streams.put(bundle.rule(pin.rule()).name(), read);
+      streams.put(ruleset.rule(pin.rule()).name(), read);
     }
   }
 
   /** Runs rounds for about so long, and gives the content of stats.json. */
   ObjectNode measure(long millis) {
-    Function<PlannedSession, RuleBase> rules = planned -> bundle.part(planned, Set.of());
+    Function<PlannedSession, RuleBase> rules =
+        planned -> bundle.ruleset(planned.base()).part(planned, Set.of());
     for (Replay replay : rounds.keySet()) {
-      replay.run(rules, (planned, session) -> holdings.add(new Holdings(bundle, planned, session)));
+      replay.run(
+          rules,
+          (planned, session) ->
+              holdings.add(new Holdings(bundle.ruleset(planned.base()), planned, session)));
     }
-    RuleBase none = rounds.isEmpty() ? null : bundle.withoutRules();
+    Map<String, RuleBase> none = new HashMap<>();
+    bundle.rulesets().forEach(each -> none.put(each.base.name(), each.withoutRules()));
     long end = System.nanoTime() + millis * 1_000_000;
-    for (int round = 0; round < FEWEST_ROUNDS || System.nanoTime() < end; round++) {
+    for (int round = 0;
+        !rounds.isEmpty() && (round < FEWEST_ROUNDS || System.nanoTime() < end);
+        round++) {
       rounds.forEach(
           (replay, done) -> {
             RuleClocks clocks = new RuleClocks();
             Counts plain = replay.run(rules, (planned, session) -> {});
-            Counts empty = replay.run(planned -> none, (planned, session) -> {});
-            Counts timed = replay.run(rules, (planned, session) -> clocks.attach(session));
+            Counts empty =
+                replay.run(planned -> none.get(planned.base()), (planned, session) -> {});
+            Counts timed =
+                replay.run(rules, (planned, session) -> clocks.attach(planned.base(), session));
             done.add(new Round(plain, empty.cpuNanos, timed, clocks));
           });
-      if (rounds.isEmpty()) {
-        break;
-      }
     }
     // The JVM is still compiling in the first half.
     rounds.values().forEach(done -> done.subList(0, done.size() / 2).clear());
@@ -138,7 +148,7 @@ final class Profile {
     Map<String, Long> events = done.get(0).plain().events;
     for (Manifest.Rule rule : bundle.manifest().rules()) {
       if (own.contains(rule.name())) {
-        double taken = done.get(0).clocks().of(rule.id()).turns;
+        double taken = done.get(0).clocks().of(rule.base(), rule.id()).turns;
         double time = median(done, round -> round.nanos(rule));
         timed.put(rule.name(), Math.max(0, time - taken * overhead));
         turns.put(rule.name(), taken);

@@ -50,7 +50,6 @@ public final class Reader {
   private final Map<String, Edge> edges = new LinkedHashMap<>();
   private final Counts counts = new Counts();
   private Edge[] edgeOfSession;
-  private StreamTypes types;
   private Router router;
   private Input input;
   private Meter meter;
@@ -132,9 +131,8 @@ public final class Reader {
 
   private void open() {
     Source.Context context = Source.Context.of(job, counts, sink::send);
-    types = context.types();
     Manifest manifest = job.bundle().manifest();
-    router = new Router(manifest, types);
+    router = new Router(manifest, context.types());
     List<PlannedSession> sessions = manifest.sessions();
     edgeOfSession = sessions.stream().map(each -> edges.get(each.bolt())).toArray(Edge[]::new);
     edges.values().forEach(edge -> edge.sessions = new int[sessions.size()]);
@@ -156,7 +154,7 @@ public final class Reader {
 
   /** A bolt gets an event once, however many of its sessions want it. */
   private void route(Event event) {
-    int[] sessions = router.sessions(types.get(event.stream()), event.fact());
+    int[] sessions = router.sessions(event);
     for (int session : sessions) {
       Edge edge = edgeOfSession[session];
       if (edge != null && edge.streams.contains(event.stream())) {

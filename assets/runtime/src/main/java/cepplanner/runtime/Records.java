@@ -10,6 +10,7 @@ interface Records extends Closeable {
   String STREAM = "@stream";
   String TIME = "@time";
   String CLOCK = "@clock";
+  String DELETE = "@delete";
 
   /** The next entry, or null if there is none now. */
   Entry next() throws IOException;
@@ -22,6 +23,16 @@ interface Records extends Closeable {
   /** Rejects a time that must not move the clock. */
   default void admit(long time) throws BadRecord {}
 
+  /** When the last entry reached its broker, or null. */
+  default Long arrival() {
+    return null;
+  }
+
+  /** Whether the last entry was there before the run; null if only its place among times says. */
+  default Boolean precedesRun() {
+    return null;
+  }
+
   /** How numbers are written where every value is text; null where values have types. */
   CellNumbers cells();
 
@@ -32,7 +43,12 @@ interface Records extends Closeable {
     String text();
   }
 
-  record Fields(long line, String text, StreamType stream, ObjectNode fields) implements Entry {}
+  /** With `raw`, a decoder builds the fact, and the fields are only its time and key. */
+  record Fields(long line, String text, StreamType stream, ObjectNode fields, byte[] raw)
+      implements Entry {}
+
+  /** A decoder has passed it over. */
+  record Skipped(long line, String text) implements Entry {}
 
   record Clock(long line, String text, JsonNode time) implements Entry {}
 

@@ -6,12 +6,16 @@ import cepplanner.runtime.Message.Progress;
 import cepplanner.runtime.Message.Stamped;
 import cepplanner.runtime.stats.Counts;
 import cepplanner.runtime.stats.Meter;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 
-/** The one engine that every plan must equal: a session with the user's rules as written. */
+/**
+ * The one engine that every plan must equal: for each rule base, a session with the rules as
+ * written.
+ */
 final class Reference {
   static final String MACHINE = "single";
 
@@ -22,33 +26,58 @@ final class Reference {
         .replaceMachines(
             MACHINE,
             job.bundle().manifest().streams().stream().map(Manifest.Stream::name).toList());
+    job.bundle().compileWhole();
     Sink sink = new Sink(job, 2, problem -> {});
     Counts read = new Counts();
     read.name = "reader 0";
     Counts driven = new Counts();
     driven.name = MACHINE;
     driven.machine = MACHINE;
-    RuleBase base = job.bundle().whole();
-    Set<String> streams = streamsRead(job.bundle());
-    try (Session session = new Session(job, base, streams, null, MACHINE, driven, sink::accept);
-        Feed feed =
-            new Feed(job.files(), job.start(), Source.Context.of(job, read, sink::accept))) {
+    Set<String> streams = new HashSet<>();
+    List<Session> sessions = new ArrayList<>();
+    try (Feed feed =
+        new Feed(job.files(), job.start(), Source.Context.of(job, read, sink::accept))) {
+      for (Ruleset ruleset : job.bundle().rulesets()) {
+        Manifest manifest = job.bundle().manifest();
+        List<String> own = List.copyOf(streamsRead(manifest, ruleset));
+        List<Manifest.Hook> hooks =
+            manifest.hooks().stream()
+                .filter(hook -> hook.base().equals(ruleset.base.name()))
+                .toList();
+        streams.addAll(own);
+        sessions.add(
+            Session.of(
+                new Seat(
+                    job,
+                    ruleset,
+                    ruleset.whole(),
+                    own,
+                    hooks,
+                    null,
+                    driven,
+                    sink::accept,
+                    session -> {})));
+      }
       Meter meter = new Meter();
       for (Stamped next; (next = feed.next()) != null; ) {
         if (next instanceof Event event && streams.contains(event.stream())) {
           Core.count(event, driven);
         }
         long began = System.nanoTime();
-        session.accept(next);
+        for (Session session : sessions) {
+          session.accept(next);
+        }
         driven.sessionNanos += System.nanoTime() - began;
       }
-      session.accept(new Heartbeat(Math.max(job.start(), read.lastStamp)));
+      sessions.forEach(each -> each.accept(new Heartbeat(Math.max(job.start(), read.lastStamp))));
       driven.firstStamp = read.firstStamp;
       driven.lastStamp = read.lastStamp;
-      driven.facts = session.facts();
+      driven.facts = sessions.stream().mapToLong(Session::facts).sum();
       meter.read(driven);
     } catch (RunFailure e) {
       driven.failure = e.getMessage();
+    } finally {
+      sessions.forEach(Session::close);
     }
     for (Counts counts : List.of(read, driven)) {
       counts.state = Counts.State.ENDED;
@@ -61,16 +90,16 @@ final class Reference {
    * Events that nothing reads would stay in memory for ever. Drools says which those are, so a
    * stream that the plan forgot shows; the plan adds what only a consequence looks at.
    */
-  private static Set<String> streamsRead(Bundle bundle) {
+  private static Set<String> streamsRead(Manifest manifest, Ruleset ruleset) {
     Set<Pins.Input> matched = new HashSet<>();
-    bundle.pins().expiry().forEach(pin -> matched.add(pin.input()));
+    ruleset.pins().expiry().forEach(pin -> matched.add(pin.input()));
     Set<String> streams = new HashSet<>();
-    for (StreamType type : new StreamTypes(bundle.manifest(), bundle.whole()).all()) {
+    for (StreamType type : StreamTypes.of(manifest, ruleset.base, ruleset.whole()).all()) {
       if (!Collections.disjoint(matched, type.inputs())) {
         streams.add(type.name());
       }
     }
-    bundle.manifest().sessions().forEach(session -> streams.addAll(session.streams()));
+    ruleset.sessions().forEach(session -> streams.addAll(session.streams()));
     return streams;
   }
 }

@@ -40,12 +40,16 @@ final class Report {
     }
     out.println(
         "%s: %d events (%d late, %d rejected), %d detections"
-            .formatted(
-                run,
-                Counts.total(outcome.counts.events),
-                Counts.total(outcome.counts.late),
-                outcome.rejected,
-                outcome.detections));
+                .formatted(
+                    run,
+                    Counts.total(outcome.counts.events),
+                    Counts.total(outcome.counts.late),
+                    outcome.rejected,
+                    outcome.detections)
+            + (outcome.outputs == 0 ? "" : ", " + outcome.outputs + " outputs")
+            + (outcome.counts.skipped == 0
+                ? ""
+                : "; decoders passed over " + outcome.counts.skipped + " records"));
     return true;
   }
 
@@ -109,6 +113,20 @@ final class Report {
           "the first time is " + Times.show(counts.firstStamp),
           "times are read as epoch milliseconds; if these are seconds, multiply them by 1000");
     }
+  }
+
+  /** Two runs that share state outside need not agree. */
+  void warnOfExternals(Manifest manifest) {
+    manifest.globals().stream()
+        .filter(Manifest.Global::isExternal)
+        .forEach(
+            global ->
+                warn(
+                    "external",
+                    "both runs use the state behind `"
+                        + global.name()
+                        + "`, and the second sees what the first did",
+                    "give each its own: cepplanner.runtime.Run.isReplaying() is true in the first"));
   }
 
   private void warn(String code, String what, String help) {

@@ -1,6 +1,7 @@
 package cepplanner.runtime;
 
 import cepplanner.runtime.live.Broker;
+import cepplanner.runtime.live.Live;
 import cepplanner.runtime.status.Board;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.BufferedOutputStream;
@@ -12,7 +13,9 @@ import java.nio.file.OpenOption;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /**
  * The outputs of a run. Files that are rewritten while it goes on are never seen half written. A
@@ -20,11 +23,12 @@ import java.util.List;
  */
 final class Results {
   static final String DETECTIONS = "detections.jsonl";
+  static final String OUTPUTS = "outputs.jsonl";
   static final String REJECTED = "rejected.jsonl";
   static final String STATS = "stats.json";
   static final String STATUS = "status.json";
   static final String PLAN = "plan.json";
-  static final List<String> FILES = List.of(DETECTIONS, REJECTED, STATS, STATUS, PLAN);
+  static final List<String> FILES = List.of(DETECTIONS, OUTPUTS, REJECTED, STATS, STATUS, PLAN);
 
   private interface Writing {
     void run() throws IOException;
@@ -32,9 +36,8 @@ final class Results {
 
   private final Job job;
   private final Path folder;
-  private OutputStream detections = OutputStream.nullOutputStream();
-  private OutputStream rejected = OutputStream.nullOutputStream();
-  private Broker.Writing topic;
+  private final Map<String, OutputStream> files = new HashMap<>();
+  private final Map<String, Broker.Writing> topics = new HashMap<>();
   private boolean restarted;
 
   Results(Job job) {
@@ -43,9 +46,6 @@ final class Results {
   }
 
   void open(Board board) {
-    if (job.live() != null && job.live().detections() != null) {
-      topic = job.live().broker().write(job.live().detections());
-    }
     write(
         () -> {
           Files.createDirectories(folder);
@@ -54,8 +54,12 @@ final class Results {
               Files.exists(status)
                   && new String(Files.readAllBytes(status), StandardCharsets.UTF_8)
                       .contains(job.id());
-          detections = topic == null ? lines(DETECTIONS) : detections;
-          rejected = lines(REJECTED);
+          Live live = job.live();
+          open(DETECTIONS, live == null ? null : live.detections());
+          open(REJECTED, null);
+          if (Outputs.exist(job.bundle().manifest())) {
+            open(OUTPUTS, live == null ? null : live.outputs());
+          }
           if (board.plan() != null) {
             replace(PLAN, board.plan());
           }
@@ -72,23 +76,30 @@ final class Results {
     }
   }
 
-  private OutputStream lines(String name) throws IOException {
+  private void open(String name, String topic) throws IOException {
+    if (topic != null) {
+      topics.put(name, job.live().broker().write(topic));
+      return;
+    }
     OpenOption old =
         job.live() == null ? StandardOpenOption.TRUNCATE_EXISTING : StandardOpenOption.APPEND;
-    return new BufferedOutputStream(
-        Files.newOutputStream(folder.resolve(name), StandardOpenOption.CREATE, old), 1 << 16);
+    files.put(
+        name,
+        new BufferedOutputStream(
+            Files.newOutputStream(folder.resolve(name), StandardOpenOption.CREATE, old), 1 << 16));
   }
 
   void detection(Message.Detection detection) {
-    if (topic == null) {
-      line(detections, detection.json());
+    String name = detection.output() ? OUTPUTS : DETECTIONS;
+    if (topics.containsKey(name)) {
+      topics.get(name).send(detection.id(), detection.json());
     } else {
-      topic.send(detection.id(), detection.json());
+      line(files.get(name), detection.json());
     }
   }
 
   void rejected(byte[] json) {
-    line(rejected, json);
+    line(files.get(REJECTED), json);
   }
 
   private void line(OutputStream file, byte[] json) {
@@ -100,11 +111,8 @@ final class Results {
   }
 
   void flush() {
-    write(detections::flush);
-    write(rejected::flush);
-    if (topic != null) {
-      topic.check();
-    }
+    files.values().forEach(file -> write(file::flush));
+    topics.values().forEach(Broker.Writing::check);
   }
 
   void save(Board board) {
@@ -122,12 +130,9 @@ final class Results {
   }
 
   void close() {
-    write(detections::close);
-    write(rejected::close);
-    if (topic != null) {
-      topic.close();
-      topic.check();
-    }
+    files.values().forEach(file -> write(file::close));
+    topics.values().forEach(Broker.Writing::close);
+    topics.values().forEach(Broker.Writing::check);
   }
 
   private void write(Writing writing) {

@@ -1,6 +1,7 @@
 package cepplanner.runtime;
 
 import cepplanner.runtime.Manifest.PlannedSession;
+import cepplanner.runtime.Message.Event;
 import cepplanner.runtime.Routing.Node;
 import cepplanner.runtime.Routing.Route;
 import cepplanner.runtime.Routing.Target;
@@ -17,10 +18,11 @@ import java.util.stream.IntStream;
  */
 final class Router {
   private interface Step {
-    int[] sessions(Object fact);
+    int[] sessions(Object fact, long place);
   }
 
   private final Map<String, Step> steps = new HashMap<>();
+  private final Map<String, int[]> everyone = new HashMap<>();
 
   Router(Manifest manifest, StreamTypes types) {
     Map<String, IntStream.Builder> readers = new HashMap<>();
@@ -34,17 +36,23 @@ final class Router {
     for (StreamType type : types.all()) {
       Route route = manifest.routing().routes().get(type.name());
       int[] all = readers.get(type.name()).build().toArray();
-      steps.put(type.name(), route == null ? fact -> all : new Compiler(type, route).root());
+      everyone.put(type.name(), all);
+      steps.put(
+          type.name(), route == null ? (fact, place) -> all : new Compiler(type, route).root());
     }
   }
 
   /**
    * The sessions' indexes in the manifest, ascending. The array may be shared: do not change it.
    *
-   * @param fact built by {@code stream}, and not yet seen by any rule
+   * @param event with a fact that no rule has seen; a deletion goes to all who read its stream
    */
-  int[] sessions(StreamType stream, Object fact) {
-    return steps.get(stream.name()).sessions(fact);
+  int[] sessions(Event event) {
+    return event.deletes()
+        ? everyone.get(event.stream())
+        : steps
+            .get(event.stream())
+            .sessions(event.fact(), 31L * event.source().hashCode() + event.line());
   }
 
   private static final class Compiler {
@@ -63,7 +71,7 @@ final class Router {
       Step exact = step(route.tree());
       Step any = leaf(route.tree().to());
       Class<?> type = stream.type();
-      return fact -> (fact.getClass() == type ? exact : any).sessions(fact);
+      return (fact, place) -> (fact.getClass() == type ? exact : any).sessions(fact, place);
     }
 
     private Step step(Node node) {
@@ -77,23 +85,23 @@ final class Router {
         Map<String, Step> listed = new HashMap<>();
         node.listed().forEach((text, child) -> listed.put(text, step(child)));
         Step other = step(node.other());
-        return fact -> {
+        return (fact, place) -> {
           Object value = getter.readOrNull(fact);
           return (value == null ? any : listed.getOrDefault(Getter.text(value), other))
-              .sessions(fact);
+              .sessions(fact, place);
         };
       }
       double[] cuts = node.cuts().stream().mapToDouble(Double::doubleValue).toArray();
       Step[] parts = node.parts().stream().map(this::step).toArray(Step[]::new);
-      return fact -> {
+      return (fact, place) -> {
         double value =
             getter.readOrNull(fact) instanceof Number number ? number.doubleValue() : Double.NaN;
         // Drools compares these two sometimes as `==` does, and sometimes as `equals`.
         if (Double.isNaN(value) || Double.compare(value, -0.0) == 0) {
-          return any.sessions(fact);
+          return any.sessions(fact, place);
         }
-        int place = Arrays.binarySearch(cuts, value);
-        return parts[place < 0 ? -place - 1 : place + 1].sessions(fact);
+        int cut = Arrays.binarySearch(cuts, value);
+        return parts[cut < 0 ? -cut - 1 : cut + 1].sessions(fact, place);
       };
     }
 
@@ -115,22 +123,28 @@ final class Router {
     private Step newLeaf(List<Target> targets) {
       int[] whole =
           targets.stream()
-              .filter(target -> target.key() == null)
+              .filter(target -> target.key() == null && !target.spread())
               .flatMap(target -> target.sessions().stream())
               .mapToInt(Integer::intValue)
               .sorted()
               .toArray();
-      List<Target> keyed = targets.stream().filter(target -> target.key() != null).toList();
+      List<Target> keyed =
+          targets.stream().filter(target -> target.key() != null || target.spread()).toList();
       if (keyed.isEmpty()) {
-        return fact -> whole;
+        return (fact, place) -> whole;
       }
-      Getter[] keys = keyed.stream().map(target -> key(target.key())).toArray(Getter[]::new);
-      return fact -> {
+      Getter[] keys =
+          keyed.stream()
+              .map(target -> target.spread() ? null : key(target.key()))
+              .toArray(Getter[]::new);
+      return (fact, place) -> {
         int[] sessions = Arrays.copyOf(whole, whole.length + keys.length);
         for (int i = 0; i < keys.length; i++) {
           List<Integer> shards = keyed.get(i).sessions();
           sessions[whole.length + i] =
-              shards.get(Routing.shardOf(keys[i].read(fact), shards.size()));
+              shards.get(
+                  Routing.shardOf(
+                      keys[i] == null ? (Object) place : keys[i].read(fact), shards.size()));
         }
         Arrays.sort(sessions);
         return sessions;

@@ -29,8 +29,11 @@ record Routing(
       Node tree,
       Map<String, Set<String>> readers) {}
 
-  /** With a key, the one of the sessions whose range holds it; otherwise all of them. */
-  record Target(List<Integer> sessions, String key) {}
+  /**
+   * With a key, the one of the sessions whose range holds it; if `spread`, any one of them;
+   * otherwise all.
+   */
+  record Target(List<Integer> sessions, String key, boolean spread) {}
 
   /**
    * A leaf, or a question about a field: a text has `listed` and `other`, and a number goes to the

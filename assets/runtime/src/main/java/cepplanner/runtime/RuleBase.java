@@ -6,7 +6,7 @@ import cepplanner.runtime.Pins.Input;
 import cepplanner.runtime.Pins.KnownClass;
 import cepplanner.runtime.Pins.RulePin;
 import java.lang.reflect.Field;
-import java.lang.reflect.ParameterizedType;
+import java.lang.reflect.Type;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -20,7 +20,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.PriorityQueue;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.LongSupplier;
 import java.util.function.ToIntFunction;
@@ -61,6 +60,7 @@ import org.drools.kiesession.rulebase.KnowledgeBaseFactory;
 import org.drools.wiring.api.classloader.ProjectClassLoader;
 import org.kie.api.KieBaseConfiguration;
 import org.kie.api.KieServices;
+import org.kie.api.conf.EqualityBehaviorOption;
 import org.kie.api.conf.EventProcessingOption;
 import org.kie.api.definition.rule.Rule;
 import org.kie.api.definition.type.Role;
@@ -84,6 +84,8 @@ import org.kie.internal.jci.CompilationProblem;
 final class RuleBase {
   /** A DRL file, under the name that messages give it. */
   record Text(String path, String drl) {}
+
+  private static final String GROUPS = "cepplanner.groups";
 
   private final InternalKnowledgeBase base;
 
@@ -126,7 +128,9 @@ final class RuleBase {
    * `classes` and `networkOrder` are those of the whole rule base, or empty. With no order at all,
    * the rules are left out.
    */
-  static RuleBase compile(List<Text> files, List<KnownClass> classes, List<RuleId> networkOrder) {
+  static RuleBase compile(
+      Manifest.Base settings, List<Text> own, List<KnownClass> classes, List<RuleId> networkOrder) {
+    List<Text> files = withGroups(own, settings.focus());
     // Declared classes go into this loader, so they are collected with the rule base.
     ClassLoader loader = ProjectClassLoader.createProjectClassLoader(Bundle.CLASSES);
     KnowledgeBuilder builder =
@@ -148,7 +152,10 @@ final class RuleBase {
       classes.forEach(each -> meet(builder, each));
       KieBaseConfiguration configuration =
           RuleBaseFactory.newKnowledgeBaseConfiguration(null, loader);
-      configuration.setOption(EventProcessingOption.STREAM);
+      configuration.setOption(
+          settings.cloud() ? EventProcessingOption.CLOUD : EventProcessingOption.STREAM);
+      configuration.setOption(
+          settings.equality() ? EqualityBehaviorOption.EQUALITY : EqualityBehaviorOption.IDENTITY);
       OneNetwork network = new OneNetwork(configuration);
       InternalKnowledgeBase base = KnowledgeBaseFactory.newKnowledgeBase(network);
       base.addPackages(builder.getKnowledgePackages());
@@ -159,6 +166,24 @@ final class RuleBase {
       builder.getErrors().forEach(error -> report(error, errors));
       throw errors.crashed(e);
     }
+  }
+
+  /**
+   * Drools knows a group only by its rules. Every session must push the same groups, since
+   * `lock-on-active` depends on which has the focus, so each gets a rule that is switched off.
+   */
+  private static List<Text> withGroups(List<Text> own, List<String> focus) {
+    if (focus.isEmpty()) {
+      return own;
+    }
+    StringBuilder drl = new StringBuilder("package " + GROUPS + ";\n");
+    for (String group : new LinkedHashSet<>(focus)) {
+      drl.append(
+          "rule %1$s agenda-group %1$s enabled false when then end\n".formatted(Json.quote(group)));
+    }
+    List<Text> files = new ArrayList<>(own);
+    files.add(new Text("focus.drl", drl.toString()));
+    return files;
   }
 
   private static void meet(KnowledgeBuilder builder, KnownClass known) {
@@ -229,15 +254,8 @@ final class RuleBase {
     return declaration == null ? null : declaration.getTimestampAttribute();
   }
 
-  Map<String, Class<?>> globals() {
-    Map<String, Class<?>> globals = new TreeMap<>();
-    base.getGlobals()
-        .forEach(
-            (name, type) ->
-                globals.put(
-                    name,
-                    (Class<?>) (type instanceof ParameterizedType p ? p.getRawType() : type)));
-    return globals;
+  Map<String, Type> globals() {
+    return base.getGlobals();
   }
 
   Pins pins() {
@@ -252,6 +270,7 @@ final class RuleBase {
     }
     expiry.sort(Comparator.comparing(pin -> pin.input().toString()));
     List<RuleImpl> rules = rules();
+    rules.removeIf(rule -> rule.getPackageName().equals(GROUPS));
     Map<String, List<RuleImpl>> queries = new HashMap<>();
     for (RuleImpl query : rules.stream().filter(RuleImpl::isQuery).toList()) {
       queries.computeIfAbsent(query.getName(), name -> new ArrayList<>()).add(query);

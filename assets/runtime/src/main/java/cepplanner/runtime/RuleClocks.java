@@ -25,12 +25,14 @@ final class RuleClocks {
     long turns;
   }
 
-  private final Map<RuleId, Clock> clocks = new HashMap<>();
+  private record Key(String base, RuleId rule) {}
+
+  private final Map<Key, Clock> clocks = new HashMap<>();
   private Clock running;
   private long since;
 
-  Clock of(RuleId rule) {
-    return clocks.computeIfAbsent(rule, key -> new Clock());
+  Clock of(String base, RuleId rule) {
+    return clocks.computeIfAbsent(new Key(base, rule), key -> new Clock());
   }
 
   /** What a turn's own timing adds to it. */
@@ -50,7 +52,7 @@ final class RuleClocks {
   }
 
   /** Call it before the session has seen a fact. */
-  void attach(KieSession session) {
+  void attach(String base, KieSession session) {
     var engine = (StatefulKnowledgeSessionImpl) session;
     engine.setEndOperationListener(runtime -> turnTo(null));
     try {
@@ -62,7 +64,7 @@ final class RuleClocks {
           PathMemory path = engine.getNodeMemory(node);
           RuleAgendaItem own = path.getOrCreateRuleAgendaItem(engine.getActivationsManager());
           if (!node.getRule().isQuery() && !own.isQueued()) {
-            field.set(path, new TimedItem(path, own, of(RuleId.of(node.getRule()))));
+            field.set(path, new TimedItem(path, own, of(base, RuleId.of(node.getRule()))));
           }
         }
       }

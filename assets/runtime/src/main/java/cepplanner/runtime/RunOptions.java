@@ -2,7 +2,9 @@ package cepplanner.runtime;
 
 import com.fasterxml.jackson.databind.node.TextNode;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import picocli.CommandLine.ITypeConverter;
@@ -80,13 +82,42 @@ public final class RunOptions {
       description = "Spread the topology over workers that talk through sockets. Default: 1.")
   long workers = 1;
 
+  @Option(
+      names = "--arrivals",
+      paramLabel = "FILE",
+      description = "An earlier run's arrivals.jsonl, for streams whose time is \"@arrival\".")
+  Path recorded;
+
+  private List<EventFile> files;
+  private Arrivals arrivals;
+
   RunOptions() {}
+
+  /** Finds the event files, once for all runs of a command. */
+  List<EventFile> files(Manifest manifest, Consumer<String> notes) {
+    if (files == null) {
+      files = EventFile.find(events, manifest, notes);
+      if (manifest.streams().stream().anyMatch(each -> Manifest.ARRIVAL.equals(each.time()))) {
+        arrivals = recorded == null ? Arrivals.now(files) : Arrivals.read(recorded);
+      }
+    }
+    return files;
+  }
 
   /** `speed` is 0 for a run that is not paced. */
   Settings settings(boolean verify, double speed) {
     Flow flow = new Flow(small(batch), batchDelay, serialise || verify, small(workers), speed);
     return new Settings(
-        start, lateness, decimalMark, maxFirings, small(readers), verify, Set.of(), flow);
+        start,
+        lateness,
+        decimalMark,
+        maxFirings,
+        small(readers),
+        verify,
+        Set.of(),
+        flow,
+        false,
+        arrivals);
   }
 
   private static int small(long count) {

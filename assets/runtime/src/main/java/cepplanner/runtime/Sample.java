@@ -1,6 +1,5 @@
 package cepplanner.runtime;
 
-import cepplanner.runtime.Manifest.PlannedSession;
 import cepplanner.runtime.Message.Event;
 import cepplanner.runtime.Message.Progress;
 import cepplanner.runtime.Message.Rejected;
@@ -33,11 +32,8 @@ final class Sample {
   Sample(Job job, long mostEvents) {
     this.job = job;
     long messages = survey(mostEvents);
-    Map<String, List<String>> streams = new LinkedHashMap<>();
-    for (PlannedSession session : job.bundle().manifest().sessions()) {
-      streams.computeIfAbsent(session.bolt(), bolt -> new ArrayList<>()).addAll(session.streams());
-      batches.put(session.bolt(), new ArrayList<>());
-    }
+    Map<String, List<String>> streams = job.bundle().manifest().edges();
+    streams.keySet().forEach(bolt -> batches.put(bolt, new ArrayList<>()));
     Reader reader =
         new Reader(job, 0, streams, (bolt, batch) -> batches.get(bolt).add(batch), this::note);
     while (reader.step() != Reader.Step.ENDED) {
@@ -63,10 +59,15 @@ final class Sample {
             cut = true;
             break;
           }
-          String time = context.types().get(event.stream()).timeField();
-          values
-              .computeIfAbsent(event.stream(), stream -> new FieldValues(time))
-              .add(Json.MAPPER.readTree(event.fields()));
+          if (!event.deletes()) {
+            String time = context.types().get(event.stream()).timeField();
+            values
+                .computeIfAbsent(event.stream(), stream -> new FieldValues(time))
+                .add(
+                    Decoder.isRaw(event.fields())
+                        ? FactJson.plain().tree(event.fact())
+                        : Json.MAPPER.readTree(event.fields()));
+          }
         }
       }
     } catch (IOException e) {

@@ -11,6 +11,8 @@ import java.util.Set;
  * @param decimalMark that of CSV files, or null to learn it from each
  * @param maxFirings how often one rule may fire for one event or timer
  * @param compareFacts whether matched facts are compared before and after each consequence
+ * @param muted whether output globals and channels are never called
+ * @param arrivals null unless files hold a stream whose time is its arrival
  */
 record Settings(
     Long start,
@@ -20,8 +22,15 @@ record Settings(
     int readers,
     boolean compareFacts,
     Set<Safeguard> off,
-    Flow flow)
+    Flow flow,
+    boolean muted,
+    Arrivals arrivals)
     implements Serializable {
 
   static final long MAX_FIRINGS = 100_000;
+
+  Settings asMuted() {
+    return new Settings(
+        start, lateness, decimalMark, maxFirings, readers, compareFacts, off, flow, true, arrivals);
+  }
 }

@@ -135,8 +135,9 @@ public final class Sink {
 
   private void take(Message message, String sender) {
     if (message instanceof Detection detection) {
-      outcome.detections++;
-      board.detected(detection.rule(), detection.machine(), detection.json());
+      outcome.detections += detection.output() ? 0 : 1;
+      outcome.outputs += detection.output() ? 1 : 0;
+      board.detected(detection.rule(), detection.machine(), detection.json(), detection.output());
       results.detection(detection);
     } else if (message instanceof Rejected record) {
       outcome.reject(record);

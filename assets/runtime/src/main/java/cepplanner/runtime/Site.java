@@ -15,8 +15,8 @@ public final class Site {
 
   public final PrintWriter out;
   public final PrintWriter err;
-  private final Supplier<Bundle> resources;
-  private final Class<? extends ServiceProvider> services;
+  final Supplier<Bundle> resources;
+  final Class<? extends ServiceProvider> services;
 
   Site(
       Supplier<Bundle> resources,
@@ -45,7 +45,9 @@ public final class Site {
             choices.readers(),
             false,
             Set.of(),
-            choices.flow());
+            choices.flow(),
+            false,
+            null);
     return new Job(
         resources.get(), services, live, settings, out, note -> err.println("note: " + note));
   }

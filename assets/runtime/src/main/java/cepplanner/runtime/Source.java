@@ -9,6 +9,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.util.Comparator;
+import java.util.Objects;
 import java.util.PriorityQueue;
 import java.util.function.Consumer;
 
@@ -33,7 +34,7 @@ final class Source implements AutoCloseable {
       Consumer<Rejected> rejections,
       Consumer<String> notes) {
     static Context of(Job job, Counts counts, Consumer<Rejected> rejections) {
-      StreamTypes types = new StreamTypes(job.bundle().manifest(), job.bundle().types());
+      StreamTypes types = new StreamTypes(job.bundle());
       return new Context(types, job.settings(), counts, rejections, note -> {});
     }
 
@@ -59,6 +60,9 @@ final class Source implements AutoCloseable {
   private long releasedUpTo = Long.MIN_VALUE;
   private long arrivals;
   private long position;
+
+  /** Whether an entry so far has had a time. */
+  private boolean timed;
 
   Source(String name, Records records, Pass pass, long start, Context context) {
     this.name = name;
@@ -152,7 +156,7 @@ final class Source implements AutoCloseable {
 
   private void take(Records.Entry entry) {
     StreamType stream = entry instanceof Records.Fields record ? record.stream() : null;
-    if ((stream != null && stream.isReference()) != (pass == Pass.REFERENCE)) {
+    if (isLoadedFirst(entry) != (pass == Pass.REFERENCE)) {
       return;
     }
     try {
@@ -164,6 +168,8 @@ final class Source implements AutoCloseable {
         holdClock(time, clock.line());
       } else if (entry instanceof Records.Broken broken) {
         throw new BadRecord(broken.reason());
+      } else {
+        context.counts().skipped++;
       }
     } catch (BadRecord e) {
       String of = stream == null ? null : stream.name();
@@ -176,31 +182,81 @@ final class Source implements AutoCloseable {
     }
   }
 
+  /** Reference facts are; those of a live stream only up to the first time in their source. */
+  private boolean isLoadedFirst(Records.Entry entry) {
+    if (!(entry instanceof Records.Fields record)) {
+      timed |= entry instanceof Records.Clock;
+      return false;
+    }
+    StreamType stream = record.stream();
+    if (stream.isReference() && !stream.stream().live()) {
+      return true;
+    }
+    timed =
+        timed
+            || stream.arrives()
+            || record.fields().has(Records.TIME)
+            || ownTime(stream, record.fields()) != null;
+    return stream.isReference() && Objects.requireNonNullElse(records.precedesRun(), !timed);
+  }
+
   private void hold(Records.Fields record) throws BadRecord {
     StreamType stream = record.stream();
-    Long given = pass == Pass.EVENTS ? takeTime(stream, record.fields()) : null;
-    byte[] json = stream.encode(record.fields(), records.cells());
-    // Only building the object shows whether its constructor and setters accept the values.
-    Object fact = stream.newFact(json);
-    String key = stream.key(record.fields());
+    boolean deletes = takeDelete(record.fields());
+    Long given = pass == Pass.EVENTS ? takeTime(record, deletes) : null;
+    long time = given == null ? newest : given;
+    byte[] json = Event.DELETION;
+    Object fact = null;
+    if (!deletes) {
+      json =
+          record.raw() == null
+              ? stream.encode(record.fields(), records.cells())
+              : Decoder.encode(record.raw(), time);
+      // Only building the object shows whether its constructor and setters accept the values.
+      fact = stream.newFact(json);
+    }
+    String key =
+        deletes ? stream.deletedKey(record.fields(), records.cells()) : stream.key(record.fields());
     if (given != null) {
       records.admit(given);
-    } else if (pass == Pass.EVENTS) {
+    } else if (pass == Pass.EVENTS && !deletes && !stream.isReference()) {
       context.counts().untimed++;
     }
-    long time = given == null ? newest : given;
     held.add(new Held(time, arrivals++, record.line(), stream.name(), key, json, fact));
     newest = Math.max(newest, time);
     boolean waits = newest != NO_TIME && pass == Pass.EVENTS;
     releasedUpTo = Math.max(releasedUpTo, newest - (waits ? context.settings().lateness() : 0));
   }
 
-  /** The record's time, or null in a stream that has none. */
-  private Long takeTime(StreamType stream, ObjectNode fields) throws BadRecord {
+  private boolean takeDelete(ObjectNode fields) throws BadRecord {
+    JsonNode stated = fields.remove(Records.DELETE);
+    return stated != null
+        && Scalars.conform(stated, boolean.class, Records.DELETE, records.cells()).asBoolean();
+  }
+
+  private static JsonNode ownTime(StreamType stream, ObjectNode fields) {
+    JsonNode own = stream.timeField() == null ? null : StreamType.at(fields, stream.timeField());
+    return own == null || own.isMissingNode() || own.isNull() ? null : own;
+  }
+
+  /** The record's time, or null if it need have none. */
+  private Long takeTime(Records.Fields record, boolean deletes) throws BadRecord {
+    StreamType stream = record.stream();
+    ObjectNode fields = record.fields();
     JsonNode stated = fields.remove(Records.TIME);
     String field = stream.timeField();
-    JsonNode own = field == null ? null : StreamType.at(fields, field);
-    if (own != null && !own.isMissingNode() && !own.isNull()) {
+    if (stated == null && (stream.arrives() || field == null)) {
+      Long arrival = records.arrival();
+      if (arrival == null && stream.arrives() && context.settings().arrivals() != null) {
+        arrival = context.settings().arrivals().of(name, record.line());
+      }
+      stated = arrival == null ? null : fields.numberNode(arrival);
+    }
+    if (stream.arrives() && field != null) {
+      StreamType.put(fields, field, fields.nullNode());
+    }
+    JsonNode own = ownTime(stream, fields);
+    if (own != null) {
       long time = times.read(own, field);
       stream.setTime(fields, time);
       return stated == null || stated.equals(own) ? time : times.read(stated, Records.TIME);
@@ -210,7 +266,7 @@ final class Source implements AutoCloseable {
       stream.setTime(fields, time);
       return time;
     }
-    if (field != null) {
+    if (field != null && !deletes) {
       throw new BadRecord("the time `" + field + "` is missing");
     }
     return null;

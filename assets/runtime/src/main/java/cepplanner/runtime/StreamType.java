@@ -1,9 +1,12 @@
 package cepplanner.runtime;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Set;
 
 /** A stream with its class: checks the stream's records, and makes facts of them. */
@@ -13,6 +16,7 @@ final class StreamType {
   private final Binder binder;
   private final String timeField;
   private ObjectReader reader;
+  private Decoder decoder;
 
   StreamType(Manifest.Stream stream, Class<?> type, String timestampField, Binder binder) {
     this.stream = stream;
@@ -20,7 +24,8 @@ final class StreamType {
     this.binder = binder;
     // `@timestamp` may also name an expression, which no record holds.
     boolean inRecord = timestampField != null && binder.typeAt(type, timestampField) != null;
-    timeField = stream.time() == null && inRecord ? timestampField : stream.time();
+    String own = arrives() ? null : stream.time();
+    timeField = own == null && inRecord ? timestampField : own;
   }
 
   Manifest.Stream stream() {
@@ -37,6 +42,19 @@ final class StreamType {
 
   boolean isReference() {
     return stream.kind() == Manifest.Kind.REFERENCE;
+  }
+
+  /** Whether an event's time is that of its arrival. */
+  boolean arrives() {
+    return Manifest.ARRIVAL.equals(stream.time());
+  }
+
+  /** Null for a stream of JSON or CSV. */
+  Decoder decoder() {
+    if (decoder == null && stream.decoder() != null) {
+      decoder = new Decoder(stream);
+    }
+    return decoder;
   }
 
   /** The field of a record that holds its time, or null. */
@@ -72,19 +90,69 @@ final class StreamType {
     return Json.bytes(fields);
   }
 
-  /** Which fact of a `latest` stream an encoded record replaces. */
+  /** Which fact a record replaces or deletes. */
   String key(ObjectNode fields) throws BadRecord {
-    if (stream.kind() != Manifest.Kind.LATEST || stream.key() == null) {
+    if (!stream.replaces() || stream.key().isEmpty()) {
       return "";
     }
-    JsonNode key = at(fields, stream.key());
-    if (key.isMissingNode() || key.isNull()) {
-      throw new BadRecord("the key `" + stream.key() + "` is missing");
+    List<String> parts = new ArrayList<>();
+    for (String field : stream.key()) {
+      JsonNode part = at(fields, field);
+      if (part.isMissingNode() || part.isNull()) {
+        throw new BadRecord("the key `" + field + "` is missing");
+      }
+      parts.add(text(part, binder.typeAt(type, field)));
     }
-    return key.isValueNode() ? key.asText() : key.toString();
+    return parts.size() == 1 ? parts.get(0) : Json.MAPPER.valueToTree(parts).toString();
+  }
+
+  /** An enum's constant may be written in any case. */
+  private static String text(JsonNode part, Class<?> target) {
+    String text = part.isValueNode() ? part.asText() : part.toString();
+    return target != null && target.isEnum() ? text.toUpperCase(Locale.ROOT) : text;
+  }
+
+  /** The key of a record that deletes, which need have no other field. */
+  String deletedKey(ObjectNode fields, CellNumbers cells) throws BadRecord {
+    if (!stream.replaces()) {
+      throw new BadRecord(
+          "only a `latest` fact, or a `reference` fact with a \"key\", can be deleted");
+    }
+    for (String field : stream.key()) {
+      Class<?> target = binder.typeAt(type, field);
+      JsonNode given = at(fields, field);
+      if (target != null && given.isValueNode() && !given.isNull()) {
+        JsonNode exact = Scalars.conform(given, target, field, cells);
+        put(fields, field, exact == null ? given : exact);
+      }
+    }
+    return key(fields);
+  }
+
+  /** The key's fields in a broker's key: a JSON object, or the value of the only field. */
+  ObjectNode keyFields(String key) {
+    ObjectNode fields = Json.MAPPER.createObjectNode();
+    JsonNode parsed;
+    try {
+      parsed = Json.MAPPER.readTree(key);
+    } catch (JsonProcessingException | NumberFormatException plainText) {
+      parsed = fields.textNode(key);
+    }
+    if (parsed instanceof ObjectNode given) {
+      return given;
+    }
+    if (stream.key().size() == 1) {
+      String field = stream.key().get(0);
+      boolean text = binder.typeAt(type, field) == String.class && !parsed.isTextual();
+      put(fields, field, text ? fields.textNode(key) : parsed);
+    }
+    return fields;
   }
 
   Object newFact(byte[] encoded) throws BadRecord {
+    if (Decoder.isRaw(encoded)) {
+      return decoder().again(this, encoded);
+    }
     prepare();
     return Binder.build(encoded, reader);
   }

@@ -1,19 +1,50 @@
 package cepplanner.runtime;
 
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
-/** The streams of the manifest, each with its class in one rule base. */
+/** Streams of the manifest, each with its class in one rule base. */
 final class StreamTypes {
   private final Map<String, StreamType> byName = new LinkedHashMap<>();
+  private final Map<RuleBase, Binder> binders = new HashMap<>();
 
-  StreamTypes(Manifest manifest, RuleBase base) {
-    Binder binder = new Binder(base);
-    for (Manifest.Stream stream : manifest.streams()) {
-      Class<?> type = base.findClass(stream.type()).orElseThrow(() -> unknown(stream));
-      byName.put(stream.name(), new StreamType(stream, type, base.timestampField(type), binder));
+  /** All of them, for reading: each in the first rule base that has its class. */
+  StreamTypes(Bundle bundle) {
+    for (Manifest.Stream stream : bundle.manifest().streams()) {
+      Stream<Ruleset> getting =
+          bundle.rulesets().stream().filter(each -> each.base.gets(stream.name()));
+      add(
+          stream,
+          Stream.concat(getting, bundle.rulesets().stream())
+              .map(Ruleset::types)
+              .filter(base -> base.findClass(stream.type()).isPresent())
+              .findFirst()
+              .orElseThrow(() -> unknown(stream)));
     }
+  }
+
+  /** Those that a session of this rule base gets. */
+  StreamTypes(List<Manifest.Stream> streams, RuleBase base) {
+    streams.forEach(stream -> add(stream, base));
+  }
+
+  /** Those that the whole rule base can get. */
+  static StreamTypes of(Manifest manifest, Manifest.Base settings, RuleBase base) {
+    return new StreamTypes(
+        manifest.streams().stream()
+            .filter(each -> settings.gets(each.name()) && base.findClass(each.type()).isPresent())
+            .toList(),
+        base);
+  }
+
+  private void add(Manifest.Stream stream, RuleBase base) {
+    Class<?> type = base.findClass(stream.type()).orElseThrow(() -> unknown(stream));
+    Binder binder = binders.computeIfAbsent(base, Binder::new);
+    byName.put(stream.name(), new StreamType(stream, type, base.timestampField(type), binder));
   }
 
   private static RunFailure unknown(Manifest.Stream stream) {

@@ -10,7 +10,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 
-/** The records that have been fetched from one partition, each a JSON object. */
+/** The records that have been fetched from one partition. */
 final class TopicRecords implements Records {
   private static final long DAY = 86_400_000;
   private static final long YEAR = 365 * DAY;
@@ -19,11 +19,13 @@ final class TopicRecords implements Records {
   private final long aheadMillis;
   private final StreamTypes types;
   private final StreamType stream;
+  private final StreamType decoded;
   private final Deque<Stored> waiting = new ArrayDeque<>();
   private final CharsetDecoder utf8 = StandardCharsets.UTF_8.newDecoder();
   private boolean ended;
   private long newest;
   private boolean leapt;
+  private Stored last;
 
   /** `newest` is the time that the first record is held against, or {@link Source#NO_TIME}. */
   TopicRecords(Live live, Live.Span span, StreamTypes types, long newest) {
@@ -31,7 +33,10 @@ final class TopicRecords implements Records {
     this.types = types;
     this.newest = newest;
     aheadMillis = live.aheadMillis();
-    stream = span.stream() == null ? null : types.get(span.stream());
+    List<StreamType> carried = span.streams().stream().map(types::get).toList();
+    stream = carried.size() == 1 ? carried.get(0) : null;
+    decoded =
+        carried.stream().filter(each -> each.stream().decoder() != null).findFirst().orElse(null);
   }
 
   void add(List<Stored> records) {
@@ -58,30 +63,58 @@ final class TopicRecords implements Records {
     if (record == null) {
       return null;
     }
-    long offset = record.offset();
-    if (record.value() == null) {
-      return new Broken(offset, "", "the record has no value");
-    }
-    String text;
-    try {
-      text = utf8.decode(ByteBuffer.wrap(record.value())).toString();
-    } catch (CharacterCodingException e) {
-      return Records.undecodable(offset, new String(record.value(), StandardCharsets.UTF_8));
-    }
-    Entry entry = JsonLines.entry(types, stream, offset, text, "the topic has several");
-    if (entry instanceof Fields fields) {
-      if (fields.stream().isReference()) {
-        return span.references() && offset < span.end()
-            ? entry
-            : new Broken(offset, text, "reference facts are loaded only when a run is deployed");
-      }
-      if (fields.stream().timeField() == null
-          && !fields.fields().has(TIME)
-          && record.timestamp() >= 0) {
-        fields.fields().put(TIME, record.timestamp());
-      }
+    last = record;
+    Entry entry =
+        record.value() == null ? tombstone(record) : entry(record.offset(), record.value());
+    if (entry instanceof Fields fields
+        && fields.stream().isReference()
+        && !fields.stream().stream().live()
+        && !precedesRun()) {
+      String why =
+          "this reference stream is not \"live\", so it is loaded only when a run is deployed";
+      return new Broken(record.offset(), entry.text(), why);
     }
     return entry;
+  }
+
+  private Entry entry(long offset, byte[] value) {
+    String text;
+    try {
+      boolean binary = decoded != null && decoded.decoder().takesBytes();
+      text = binary ? null : utf8.decode(ByteBuffer.wrap(value)).toString();
+    } catch (CharacterCodingException e) {
+      return Records.undecodable(offset, new String(value, StandardCharsets.UTF_8));
+    }
+    return decoded != null
+        ? decoded.decoder().entry(types, decoded, offset, value)
+        : JsonLines.entry(types, stream, offset, text, "the topic has several");
+  }
+
+  /** On a topic with several streams, the key is a JSON object with "@stream". */
+  private Entry tombstone(Stored record) {
+    if (record.key() == null) {
+      return new Broken(record.offset(), "", "the record has neither a value nor a key");
+    }
+    String key = new String(record.key(), StandardCharsets.UTF_8);
+    Entry entry =
+        stream == null
+            ? JsonLines.entry(
+                types, null, record.offset(), key, "the tombstone's topic has several")
+            : new Fields(record.offset(), key, stream, stream.keyFields(key), null);
+    if (entry instanceof Fields fields) {
+      fields.fields().put(DELETE, true);
+    }
+    return entry;
+  }
+
+  @Override
+  public Long arrival() {
+    return last.timestamp() < 0 ? null : last.timestamp();
+  }
+
+  @Override
+  public Boolean precedesRun() {
+    return span.references() && last.offset() < span.end();
   }
 
   /**

@@ -44,14 +44,15 @@ final class BareLoop extends DefaultAgendaEventListener {
   private long detections;
 
   BareLoop(Bundle bundle, Class<? extends ServiceProvider> services, Path events) throws BadRecord {
-    RuleBase base = bundle.whole();
-    List<EventFile> files = EventFile.find(events, note -> {});
+    RuleBase base = bundle.ruleset(Manifest.MAIN).whole();
+    List<EventFile> files = EventFile.find(events, bundle.manifest(), note -> {});
     Job job =
         new Job(bundle, services, files, new RunOptions().settings(false, 0), events, note -> {});
     session = base.newSession(job.start());
     clock = session.getSessionClock();
     session.addEventListener(this);
-    Globals.supply(session, base.globals(), bundle.manifest(), services);
+    new Globals(base, bundle.manifest(), services, new Muting(job.settings()))
+        .supply(session, (channel, value) -> {});
     Source.Context context = Source.Context.of(job, new Counts(), rejected -> {});
     try (Feed feed = new Feed(files, job.start(), context)) {
       for (Stamped next; (next = feed.next()) != null; ) {

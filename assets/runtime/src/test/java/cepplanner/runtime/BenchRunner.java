@@ -67,7 +67,7 @@ public final class BenchRunner {
     StringWriter output = new StringWriter();
     PrintWriter writer = new PrintWriter(output);
     int exit =
-        new Launcher(() -> bundle, services, this::watch, writer, writer)
+        new Launcher(new Site(() -> bundle, services, writer, writer), this::watch)
             .execute(request.arguments().toArray(String[]::new));
     return new Answer(exit, output.toString(), cpu, detections);
   }

@@ -91,12 +91,14 @@ class BuildCheckTest {
   void anotherEntryPointOrAFromIsNotNeeded() throws IOException {
     Path folder =
         Project.abc(dir, "").stream(
-                new Manifest.Stream("L", "p.A", "left", Kind.EVENTS, "ts", null, null))
+                Project.streamOf("L", "p.A", "left", Kind.EVENTS, "ts", null, null))
             .rule("m", "r", "when $a : A() from entry-point \"left\" Object() from $a then")
             .send("m", "L")
             .write();
     BuildCheck.run(folder);
-    assertEquals(new Bundle(folder).whole().pins(), new Bundle(folder).pins());
+    assertEquals(
+        new Bundle(folder).ruleset(Manifest.MAIN).whole().pins(),
+        new Bundle(folder).ruleset(Manifest.MAIN).pins());
     assertTrue(Files.exists(folder.resolve(Bundle.PINS)));
   }
 
@@ -118,8 +120,7 @@ class BuildCheckTest {
                     null)
                 .file("imports.drl", head + "import cep.streams.速度;", null)
                 .stream(
-                    new Manifest.Stream(
-                        "速度", "cep.streams.速度", null, Kind.LATEST, "time", null, null))
+                    Project.streamOf("速度", "cep.streams.速度", null, Kind.LATEST, "time", null, null))
                 .rule("m", "r", "when $s : 速度(value > 0.5) then 速度 same = $s;")
                 .events("wide.csv", "time,速度", "1,0.2", "2,0.7")
                 .run("verify");
@@ -149,7 +150,7 @@ class BuildCheckTest {
             .file("unneeded.drl", "this is no DRL", "cepplanner.runtime.Model.Tick")
             .rule("m", "r", "when A() then")
             .write();
-    assertFalse(new Bundle(folder).pins().rules().isEmpty());
+    assertFalse(new Bundle(folder).ruleset(Manifest.MAIN).pins().rules().isEmpty());
   }
 
   @ParameterizedTest

@@ -78,11 +78,22 @@ public final class CaseRunner {
       off.add(Safeguard.valueOf(name.toUpperCase(Locale.ROOT).replace('-', '_')));
     }
     Path out = request.out() == null ? scratch : Path.of(request.out());
-    List<EventFile> files = EventFile.find(Path.of(request.events()), note -> {});
+    List<EventFile> files =
+        EventFile.find(Path.of(request.events()), bundle.manifest(), note -> {});
     // A reader for each file, so that the bolts' merge has work to do.
     Flow flow = Flow.of(3, Flow.DELAY_MILLIS);
     var settings =
-        new Settings(request.start(), 0, null, Settings.MAX_FIRINGS, files.size(), true, off, flow);
+        new Settings(
+            request.start(),
+            0,
+            null,
+            Settings.MAX_FIRINGS,
+            files.size(),
+            true,
+            off,
+            flow,
+            false,
+            null);
     Job one = new Job(bundle, Defaults.class, files, settings, out.resolve("single"), note -> {});
     Job many = new Job(bundle, Defaults.class, files, settings, out.resolve("split"), note -> {});
     Outcome single = Reference.run(one);
@@ -92,9 +103,7 @@ public final class CaseRunner {
     List<String> violations =
         single.violations.stream().map(v -> report.describe(v, "error")).toList();
     String error = single.failure != null ? single.failure : split.failure;
-    Comparison comparison =
-        Comparison.of(
-            one.out().resolve(Results.DETECTIONS), many.out().resolve(Results.DETECTIONS));
+    Comparison comparison = Comparison.ofRuns(bundle.manifest(), one.out(), many.out());
     boolean equal = error == null && comparison.differences() == 0;
     return new Answer(
         equal, single.detections, comparison.first(), violations, error, single.failure != null);
@@ -103,7 +112,8 @@ public final class CaseRunner {
   /** Keeps the compiled rules of the request before, if its files held the same. */
   private void open(Path folder) throws IOException {
     Bundle opened = new Bundle(folder);
-    List<RuleFile> files = new ArrayList<>(opened.manifest().files());
+    List<RuleFile> files = new ArrayList<>();
+    opened.manifest().bases().forEach(base -> files.addAll(base.files()));
     opened.manifest().sessions().forEach(session -> files.addAll(session.files()));
     List<String> texts = new ArrayList<>(List.of(folder + " " + opened.manifest()));
     for (RuleFile file : files) {

@@ -14,17 +14,9 @@ final class DirectEngine implements Engine {
 
   private final Random turns = new Random(1);
 
-  static Map<String, List<String>> edges(Manifest manifest) {
-    Map<String, List<String>> edges = new LinkedHashMap<>();
-    for (PlannedSession session : manifest.sessions()) {
-      edges.computeIfAbsent(session.bolt(), key -> new ArrayList<>()).addAll(session.streams());
-    }
-    return edges;
-  }
-
   @Override
   public Outcome runLocally(Job job) {
-    Map<String, List<String>> edges = edges(job.bundle().manifest());
+    Map<String, List<String>> edges = job.bundle().manifest().edges();
     Sink sink = new Sink(job, job.readers() + edges.size(), problem -> {});
     Map<String, Core> cores = new LinkedHashMap<>();
     for (PlannedSession session : job.bundle().manifest().sessions()) {

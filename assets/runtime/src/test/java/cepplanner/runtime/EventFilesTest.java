@@ -23,11 +23,8 @@ class EventFilesTest {
   static void twoSignals(@TempDir Path dir) throws IOException {
     project =
         new Project(dir, "package p; declare S time : long value : double end\n")
-            .stream(
-                    new Manifest.Stream(
-                        "Rpm", "p.S", null, Kind.LATEST, "time", null, "Engine RPM"))
-                .stream(
-                    new Manifest.Stream("Oil", "p.S", null, Kind.LATEST, "time", null, "Öl [°C]"))
+            .stream(Project.streamOf("Rpm", "p.S", null, Kind.LATEST, "time", null, "Engine RPM"))
+                .stream(Project.streamOf("Oil", "p.S", null, Kind.LATEST, "time", null, "Öl [°C]"))
                 .rule("m", "r", "when S() then");
   }
 

@@ -3,14 +3,15 @@ package cepplanner.runtime;
 import static cepplanner.runtime.Project.event;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
-import cepplanner.runtime.Manifest.Global;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.kie.api.runtime.Channel;
+import org.kie.api.runtime.KieSession;
 
 /** Globals and channels: the defaults, and the user's own. */
 public class GlobalsTest {
@@ -38,6 +39,97 @@ public class GlobalsTest {
     }
   }
 
+  /** An output that is a class. */
+  public static class Mail {
+    public Mail(String needed) {}
+
+    public void send(Object text) {
+      SENT.add(text + (Run.isReplaying() ? " again" : ""));
+    }
+  }
+
+  /** Has outputs, and a service that inserts. */
+  public static final class Posting implements ServiceProvider {
+    private KieSession session;
+
+    public Posting() {}
+
+    @Override
+    public Object global(String name) {
+      return switch (name) {
+        case "alerts" -> (Model.Alerts) about -> session.insert(about) == null ? 0 : 1;
+        case "text" -> "final";
+        default -> new Mail("");
+      };
+    }
+
+    @Override
+    public Channel channel(String name) {
+      return SENT::add;
+    }
+
+    @Override
+    public void opened(KieSession opened) {
+      session = opened;
+    }
+  }
+
+  @BeforeEach
+  void forget() {
+    SENT.clear();
+  }
+
+  @Test
+  void verifyCallsAnOutputOnce() throws IOException {
+    String mail = "global cepplanner.runtime.GlobalsTest.Mail ";
+    Project project =
+        Project.abc(dir, ALERTS + mail + "mail; " + mail + "other;\n")
+            .global("{'name': 'mail', 'used': true, 'role': 'output'}")
+            .global("{'name': 'other', 'used': true}")
+            .global("{'name': 'alerts', 'used': true}")
+            .rule("m", "a", "when A() then alerts.raise(\"inserted\");")
+            .rule(
+                "m",
+                "s",
+                "when String() then mail.send(\"mail\"); other.send(\"other\"); channels[\"c\"].send(\"c\");")
+            .events("e.jsonl", event("A", 1, 1));
+    project.channels.add("c");
+    project.services = Posting.class;
+    project.run("verify").exits(0);
+    assertEquals(List.of("other again", "mail", "other", "c"), SENT);
+  }
+
+  @Test
+  void anOutputThatCannotBeMutedIsRefused() throws IOException {
+    Project project =
+        Project.abc(dir, "global String text;\n")
+            .global("{'name': 'text', 'used': true, 'role': 'output'}")
+            .rule("m", "a", "when A() then text.length();")
+            .events("e.jsonl", event("A", 1, 1));
+    project.services = Posting.class;
+    project.run("verify").exits(1).says("`text` cannot be muted");
+    project.run("local").exits(0);
+  }
+
+  @Test
+  void aValueIsBoundToItsDeclaredType() throws IOException {
+    for (String value : List.of("{'a': 2}", "{'a': 2.5}")) {
+      var result =
+          Project.abc(
+                  dir.resolve("" + value.length()), "global java.util.Map<String, Long> limits;\n")
+              .global(
+                  "{'name': 'limits', 'used': true, 'result_used': true, 'value': " + value + "}")
+              .rule("m", "a", "when A($v : v) eval($v > limits.get(\"a\").longValue()) then")
+              .events("e.jsonl", event("A", 1, 2), event("A", 2, 3))
+              .run("single");
+      if (value.contains(".")) {
+        result.exits(1).says("the \"value\" of the global `limits`", "2.5");
+      } else {
+        assertEquals(List.of("2"), result.exits(0).detected("/time"));
+      }
+    }
+  }
+
   @Test
   void defaultsServeWhereTheyCannotMislead() throws IOException {
     String more =
@@ -50,10 +142,10 @@ public class GlobalsTest {
                 "when A($v : v) eval(!seen.contains($v)) then seen.add($v);"
                     + " alerts.raise($v); log.debug(\"new\"); channels[\"out\"].send($v);")
             .events("e.jsonl", event("A", 1, 1), event("A", 2, 1), event("A", 3, 2));
-    project.globals.add(new Global("alerts", true, false, true));
-    project.globals.add(new Global("log", true, true, true));
-    project.globals.add(new Global("seen", true, true, true));
-    project.globals.add(new Global("unused", false, false, false));
+    project.globals.add(Project.globalOf("alerts", true, false, true));
+    project.globals.add(Project.globalOf("log", true, true, true));
+    project.globals.add(Project.globalOf("seen", true, true, true));
+    project.globals.add(Project.globalOf("unused", false, false, false));
     project.channels.add("out");
     assertEquals(List.of("1", "3"), project.run("verify").exits(0).half("local").detected("/time"));
   }
@@ -65,7 +157,7 @@ public class GlobalsTest {
             .rule("m", "first", "when A() then")
             .rule("m", "r", "when $b : B() eval(alerts.raise($b) > 0) then")
             .events("e.jsonl", event("A", 1, 1));
-    project.globals.add(new Global("alerts", true, true, false));
+    project.globals.add(Project.globalOf("alerts", true, true, false));
     var result = project.run("local").exits(1).says("`alerts` has no value", "Services.java");
     assertEquals(List.of(), result.detected("/rule"));
   }
@@ -78,7 +170,7 @@ public class GlobalsTest {
             .rule("m", "one", body)
             .rule("n", "two", body)
             .events("e.jsonl", event("A", 1, 1), event("A", 2, 1));
-    project.globals.add(new Global("alerts", true, true, true));
+    project.globals.add(Project.globalOf("alerts", true, true, true));
     project.channels.add("out");
     project.services = Counting.class;
     project.run("local", "--batch", "1").exits(0);

@@ -75,7 +75,7 @@ class GuardTest {
   void expiryReplacingAndOtherEntryPointsAreNoWrites() throws IOException {
     var result =
         Project.abc(dir, "").stream(
-                new Manifest.Stream("L", "p.B", "left", Kind.LATEST, "ts", null, null))
+                Project.streamOf("L", "p.B", "left", Kind.LATEST, "ts", null, null))
             .rule("m", "window", "when A() over window:time(1s) then insert(new B(1L, 1));")
             .rule("n", "also", "when A() over window:time(2s) then")
             .rule("m", "left", "when B() from entry-point \"left\" then")

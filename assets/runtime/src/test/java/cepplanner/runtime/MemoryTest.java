@@ -61,14 +61,14 @@ public class MemoryTest {
             + " declare E @role(event) @timestamp(ts) @expires(100ms) ts : long v : int end\n";
     Project project =
         new Project(dir, head)
-            .stream(new Manifest.Stream("E", "p.E", null, kind, "ts", null, null))
+            .stream(Project.streamOf("E", "p.E", null, kind, "ts", null, null))
                 .rule("m", "r", "when " + condition + " then alerts.raise($e);")
                 .events(
                     "e.jsonl",
                     IntStream.rangeClosed(0, EVENTS)
                         .mapToObj(i -> event("E", 10L * i, i))
                         .toArray(String[]::new));
-    project.globals.add(new Manifest.Global("alerts", true, false, true));
+    project.globals.add(Project.globalOf("alerts", true, false, true));
     project.services = Watcher.class;
     verdict = null;
     project.run("local").exits(0);

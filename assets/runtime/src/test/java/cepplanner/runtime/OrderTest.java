@@ -70,7 +70,7 @@ class OrderTest {
   void latestReplacesPerKey() throws IOException {
     var result =
         new Project(dir, "package p; declare S car : String v : int end\n")
-            .stream(new Manifest.Stream("S", "p.S", null, Kind.LATEST, "ts", "car", null))
+            .stream(Project.streamOf("S", "p.S", null, Kind.LATEST, "ts", "car", null))
                 .rule("m", "sum", "when accumulate(S($v : v); $s : sum($v)) then")
                 .rule("m", "drop", "when $s : S(v == 100) then delete($s);")
                 .events(
@@ -88,7 +88,7 @@ class OrderTest {
   void referenceFactsAreInBeforeAnythingFires() throws IOException {
     var result =
         Project.abc(dir, "declare Zone v : int end\n").stream(
-                new Manifest.Stream("Zone", "p.Zone", null, Kind.REFERENCE, null, null, null))
+                Project.streamOf("Zone", "p.Zone", null, Kind.REFERENCE, null, null, null))
             .rule("m", "none", "when not Zone() then")
             .rule("m", "in", "when A($v : v) Zone(v == $v) then")
             .events(

@@ -59,17 +59,17 @@ class ProfileTest {
     Project project = project();
     Bundle bundle = new Bundle(project.write());
     RunOptions options = new RunOptions();
-    List<EventFile> files = EventFile.find(project.events(), note -> {});
+    List<EventFile> files = EventFile.find(project.events(), bundle.manifest(), note -> {});
     Job job = new Job(bundle, project.services, files, options.settings(false, 0), dir, note -> {});
     RuleClocks clocks = new RuleClocks();
     var counts =
         new Replay(job, "m", new Sample(job, 1000).batches.get("m"))
             .run(
-                planned -> bundle.part(planned, Set.of()),
-                (planned, session) -> clocks.attach(session));
+                planned -> bundle.ruleset(Manifest.MAIN).part(planned, Set.of()),
+                (planned, session) -> clocks.attach(Manifest.MAIN, session));
     assertEquals(104, counts.activations());
     for (String rule : List.of("mark", "pair")) {
-      assertTrue(clocks.of(new Manifest.RuleId("p", rule)).turns >= 400, rule);
+      assertTrue(clocks.of(Manifest.MAIN, new Manifest.RuleId("p", rule)).turns >= 400, rule);
     }
   }
 

@@ -7,6 +7,7 @@ import cepplanner.runtime.Manifest.Kind;
 import cepplanner.runtime.Manifest.PlannedSession;
 import cepplanner.runtime.Manifest.RuleFile;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -17,6 +18,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 
 /** Writes what the planner would for a few rules, and runs the command line on it. */
 final class Project {
@@ -60,6 +62,16 @@ final class Project {
           .toList();
     }
 
+    /** Each output as its rule and value, in a fixed order. */
+    List<String> outputs() throws IOException {
+      return lines(Results.OUTPUTS).stream()
+          .map(
+              line ->
+                  line.get("rule").asText() + " " + line.get("value").toString().replace("\"", ""))
+          .sorted()
+          .toList();
+    }
+
     List<String> rejected() throws IOException {
       return lines(Results.REJECTED).stream()
           .map(line -> line.get("line") + " " + line.get("reason").asText())
@@ -89,6 +101,8 @@ final class Project {
   private final List<RuleFile> shared = new ArrayList<>();
   private final Map<String, List<String>> edges = new LinkedHashMap<>();
   private final Map<String, String> bolts = new LinkedHashMap<>();
+  private final List<Manifest.Base> bases = new ArrayList<>();
+  private final Map<Manifest.Hook, String> hooks = new LinkedHashMap<>();
   private Bundle bundle;
   private int runs;
 
@@ -107,8 +121,63 @@ final class Project {
     return "{\"@stream\": \"%s\", \"ts\": %d, \"v\": %d}".formatted(stream, ts, v);
   }
 
+  static Manifest.Stream streamOf(
+      String name,
+      String type,
+      String entryPoint,
+      Kind kind,
+      String time,
+      String key,
+      String column) {
+    return new Manifest.Stream(
+        name,
+        type,
+        entryPoint,
+        kind,
+        time,
+        key == null ? null : List.of(key),
+        column,
+        null,
+        false,
+        null);
+  }
+
+  static Manifest.Global globalOf(String name, boolean used, boolean resultUsed, boolean changed) {
+    return new Manifest.Global(name, used, resultUsed, changed, null, null, false);
+  }
+
+  /** A part of the manifest, from JSON with single quotes. */
+  static <T> T parse(Class<T> type, String json) throws IOException {
+    return Json.MAPPER.readValue(json.replace('\'', '"'), type);
+  }
+
+  Project stream(String json) throws IOException {
+    return stream(parse(Manifest.Stream.class, json));
+  }
+
+  Project global(String json) throws IOException {
+    globals.add(parse(Manifest.Global.class, json));
+    return this;
+  }
+
+  /** A hook in the session of that name. */
+  Project hook(String session, String json) throws IOException {
+    hooks.put(parse(Manifest.Hook.class, json), session);
+    return this;
+  }
+
+  /** The rules that follow are in this base. */
+  Project base(String json) throws IOException {
+    bases.add(parse(Manifest.Base.class, json));
+    return this;
+  }
+
+  private String base() {
+    return bases.isEmpty() ? Manifest.MAIN : bases.get(bases.size() - 1).name();
+  }
+
   Project stream(String name, String type) {
-    return stream(new Manifest.Stream(name, type, null, Kind.EVENTS, null, null, null));
+    return stream(Project.streamOf(name, type, null, Kind.EVENTS, null, null, null));
   }
 
   Project stream(Manifest.Stream stream) {
@@ -131,7 +200,8 @@ final class Project {
   Project rule(String session, String handler, String name, String body) {
     int line = (int) text(placed -> true).lines().count() + 1;
     String packageName = head.startsWith("package p;") ? "p" : "defaultpkg";
-    var rule = new Manifest.Rule(name, packageName, name, "règles.drl", line, handler, null);
+    var rule =
+        new Manifest.Rule(name, packageName, name, "règles.drl", line, handler, null, base());
     rules.add(new Placed(session, rule, "rule " + Json.quote(name) + " " + body + " end\n"));
     return this;
   }
@@ -144,7 +214,9 @@ final class Project {
     for (String name : names) {
       rules.add(
           new Placed(
-              session, new Manifest.Rule(name, packageName, name, file, 1, session, null), ""));
+              session,
+              new Manifest.Rule(name, packageName, name, file, 1, session, null, base()),
+              ""));
     }
     return this;
   }
@@ -171,7 +243,7 @@ final class Project {
   }
 
   private String text(Predicate<Placed> kept) {
-    return head + String.join("", rules.stream().filter(kept).map(Placed::drl).toList());
+    return head + String.join("", rules.stream().filter(kept).map(Placed::drl).distinct().toList());
   }
 
   private List<RuleFile> files(String resource, Predicate<Placed> kept) throws IOException {
@@ -194,16 +266,44 @@ final class Project {
       Predicate<Placed> own = placed -> placed.session().equals(id);
       List<String> names = rules.stream().filter(own).map(placed -> placed.rule().name()).toList();
       String bolt = bolts.getOrDefault(id, id);
+      String base = rules.stream().filter(own).findFirst().orElseThrow().rule().base();
+      List<String> hosts = List.copyOf(hooks.values());
+      List<Integer> hooked =
+          IntStream.range(0, hosts.size())
+              .filter(i -> id.startsWith(hosts.get(i)))
+              .boxed()
+              .toList();
       sessions.add(
           new PlannedSession(
-              id, bolt, 0, bolt, names, edges.getOrDefault(id, all), files(id + ".drl", own)));
+              id,
+              bolt,
+              0,
+              bolt,
+              names,
+              edges.getOrDefault(id, all),
+              files(id + ".drl", own),
+              base,
+              hooked));
     }
-    List<Manifest.Rule> listed = rules.stream().map(Placed::rule).toList();
+    List<Manifest.Base> whole = new ArrayList<>();
+    for (Manifest.Base base :
+        bases.isEmpty() ? List.of(parse(Manifest.Base.class, "{'name': 'main'}")) : bases) {
+      ObjectNode json = Json.MAPPER.valueToTree(base);
+      json.set(
+          "files",
+          Json.MAPPER.valueToTree(
+              files(
+                  base.name() + "-whole.drl", placed -> placed.rule().base().equals(base.name()))));
+      whole.add(Json.MAPPER.treeToValue(json, Manifest.Base.class));
+    }
+    List<Manifest.Rule> listed = rules.stream().map(Placed::rule).distinct().toList();
     var manifest =
         new Manifest(
             1,
             streams,
-            files("whole.drl", placed -> true),
+            null,
+            whole,
+            List.copyOf(hooks.keySet()),
             listed,
             sessions,
             globals,
@@ -223,7 +323,9 @@ final class Project {
     StringWriter messages = new StringWriter();
     int exit =
         new Launcher(
-                () -> bundle, services, engine, new PrintWriter(results), new PrintWriter(messages))
+                new Site(
+                    () -> bundle, services, new PrintWriter(results), new PrintWriter(messages)),
+                engine)
             .execute(args.toArray(String[]::new));
     return new Result(exit, results.toString(), messages.toString(), out);
   }

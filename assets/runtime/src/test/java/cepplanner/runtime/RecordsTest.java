@@ -22,7 +22,7 @@ class RecordsTest {
   private Project of(String type, String time) throws IOException {
     String name = "cepplanner.runtime.Model." + type;
     return new Project(dir, "package p;\n")
-        .stream(new Manifest.Stream(type, name, null, Kind.EVENTS, time, null, null))
+        .stream(Project.streamOf(type, name, null, Kind.EVENTS, time, null, null))
             .rule("m", "r", "when " + name + "() then");
   }
 

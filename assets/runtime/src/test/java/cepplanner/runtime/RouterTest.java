@@ -23,7 +23,7 @@ import org.junit.jupiter.api.io.TempDir;
 class RouterTest {
   private static final List<Integer> ALL = List.of(0, 1, 2);
   private static final List<Target> EACH =
-      ALL.stream().map(session -> new Target(List.of(session), null)).toList();
+      ALL.stream().map(session -> new Target(List.of(session), null, false)).toList();
 
   /** Its one value shows under each type, and a getter of the wrong type throws. */
   public static class Reading {
@@ -78,9 +78,14 @@ class RouterTest {
     Route route = new Route(fields, targets, tree, Map.of());
     project.routing = new Routing(Map.of("R", route), Map.of(), List.of(), Set.of());
     Bundle bundle = new Bundle(project.write());
-    StreamTypes types = new StreamTypes(bundle.manifest(), bundle.types());
+    StreamTypes types = new StreamTypes(bundle);
     Router router = new Router(bundle.manifest(), types);
-    return fact -> Arrays.stream(router.sessions(types.get("R"), fact)).boxed().toList();
+    return fact ->
+        Arrays.stream(
+                router.sessions(
+                    new Message.Event(0, "e", 0, 1, "R", "", false, new byte[1], fact, null)))
+            .boxed()
+            .toList();
   }
 
   /** For each value, the sessions that get it. */
@@ -143,7 +148,8 @@ class RouterTest {
 
   @Test
   void aKeyChoosesOneShardBesideTheWholeReaders() throws IOException {
-    List<Target> targets = List.of(new Target(List.of(0, 2), "text"), new Target(List.of(1), null));
+    List<Target> targets =
+        List.of(new Target(List.of(0, 2), "text", false), new Target(List.of(1), null, false));
     var router = router(Map.of("text", "String"), targets, leaf(0, 1));
     assertEquals(List.of(0, 1), router.apply(reading("car-17")));
     assertEquals(List.of(1, 2), router.apply(reading("42")));
@@ -154,7 +160,7 @@ class RouterTest {
   @Test
   void aKeyThatIsMissingOrNoWholeNumberIsRefused() {
     for (String key : List.of("missing", "number")) {
-      List<Target> targets = List.of(new Target(ALL, key));
+      List<Target> targets = List.of(new Target(ALL, key, false));
       String message =
           assertThrows(RunFailure.class, () -> router(Map.of(), targets, leaf(0))).getMessage();
       assertTrue(message.contains("by `" + key + "`") && message.contains("--no-shards"), message);

@@ -33,7 +33,9 @@ class StormTest {
     builder.setSpout(SourceSpout.ID, sources, job.readers());
     BoltDeclarer sink = builder.setBolt(SinkBolt.ID, new SinkBolt(job));
     sink.globalGrouping(SourceSpout.ID, SinkBolt.REPORTS);
-    DirectEngine.edges(job.bundle().manifest())
+    job.bundle()
+        .manifest()
+        .edges()
         .forEach(
             (bolt, streams) -> {
               sources.send(bolt, streams);
@@ -77,7 +79,7 @@ class StormTest {
     String type = Counted.class.getCanonicalName();
     Project project =
         new Project(dir, "package p;\nimport " + type + ";\n")
-            .stream(new Manifest.Stream("S", type, null, Manifest.Kind.LATEST, "ts", null, null))
+            .stream(Project.streamOf("S", type, null, Manifest.Kind.LATEST, "ts", null, null))
                 .rule("m", "observe", rule)
                 .events(
                     "S.jsonl", times.mapToObj("{\"ts\": %d}"::formatted).toArray(String[]::new));

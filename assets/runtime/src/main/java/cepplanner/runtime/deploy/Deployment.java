@@ -97,7 +97,14 @@ public final class Deployment {
   public Job job() {
     Broker broker = new Kafka(kafka);
     Live live =
-        new Live(broker, topics.resolve(broker), idle, ahead, topics.detections(), endpoint);
+        new Live(
+            broker,
+            topics.resolve(broker),
+            idle,
+            ahead,
+            topics.of("detections"),
+            topics.of("outputs"),
+            endpoint);
     return site.job(live, choices, Path.of(out));
   }
 

@@ -22,7 +22,7 @@ public record Needs(int format, List<Machine> machines, List<Stream> streams) {
    */
   public record Machine(String name, String pin, String file, int heapMb, List<String> bolts) {}
 
-  record Stream(String name, String topic, boolean reference) {}
+  record Stream(String name, String topic, boolean reference, boolean live) {}
 
   public static Needs of(Site site) {
     byte[] json = site.resource(NAME);

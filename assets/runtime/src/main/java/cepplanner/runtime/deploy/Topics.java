@@ -18,7 +18,7 @@ final class Topics {
   private static final int LISTED = 10;
 
   private final Map<String, List<Needs.Stream>> streams = new TreeMap<>();
-  private final String detections;
+  private final Map<String, String> written = new TreeMap<>();
   private final boolean earliest;
 
   Topics(List<Needs.Stream> read, SettingsFile settings) {
@@ -29,9 +29,12 @@ final class Topics {
       String topic = settings.matching("topic." + stream.name(), NAME, LEGAL, planned);
       streams.computeIfAbsent(topic, key -> new ArrayList<>()).add(stream);
     }
-    detections = settings.matching("detections", NAME, LEGAL, null);
-    if (detections != null && streams.containsKey(detections)) {
-      throw settings.wrong("detections", "the run reads that topic; give detections their own");
+    for (String key : List.of("detections", "outputs")) {
+      String topic = settings.matching(key, NAME, LEGAL, null);
+      if (topic != null && streams.containsKey(topic)) {
+        throw settings.wrong(key, "the run reads that topic; give " + key + " their own");
+      }
+      written.put(key, topic);
     }
     earliest =
         settings
@@ -39,17 +42,19 @@ final class Topics {
             .equals("earliest");
   }
 
-  /** Their topic, or null. */
-  String detections() {
-    return detections;
+  /** The topic for "detections" or "outputs", or null. */
+  String of(String key) {
+    return written.get(key);
   }
 
   /** Fails on a topic that does not exist, and makes none. */
   List<Span> resolve(Broker broker) {
     List<Span> spans = new ArrayList<>();
     try (Broker.Reading reading = broker.read()) {
-      if (detections != null) {
-        partitions(reading, detections, "detections", "detections");
+      for (String key : written.keySet()) {
+        if (of(key) != null) {
+          partitions(reading, of(key), key, key);
+        }
       }
       streams.forEach((topic, carried) -> spans.addAll(spans(reading, topic, carried)));
     }
@@ -67,13 +72,13 @@ final class Topics {
     Map<Partition, Long> beginnings = reading.beginnings(partitions);
     Map<Partition, Long> ends = reading.ends(partitions);
     boolean references = carried.stream().anyMatch(Needs.Stream::reference);
-    boolean events = !carried.stream().allMatch(Needs.Stream::reference);
+    boolean events = carried.stream().anyMatch(each -> !each.reference() || each.live());
     return partitions.stream()
         .map(
             partition ->
                 new Span(
                     partition,
-                    carried.size() == 1 ? first : null,
+                    carried.stream().map(Needs.Stream::name).toList(),
                     references,
                     events,
                     beginnings.get(partition),

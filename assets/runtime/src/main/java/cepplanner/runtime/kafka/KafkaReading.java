@@ -54,7 +54,7 @@ final class KafkaReading implements Broker.Reading {
   }
 
   private static Stored ours(ConsumerRecord<byte[], byte[]> record) {
-    return new Stored(record.offset(), record.timestamp(), record.value());
+    return new Stored(record.offset(), record.timestamp(), record.key(), record.value());
   }
 
   @Override

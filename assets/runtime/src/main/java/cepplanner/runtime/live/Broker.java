@@ -17,7 +17,7 @@ public interface Broker extends Serializable {
   }
 
   /** `timestamp` is the broker's, or negative; `value` is null in a tombstone. */
-  record Stored(long offset, long timestamp, byte[] value) {}
+  record Stored(long offset, long timestamp, byte[] key, byte[] value) {}
 
   /** Offsets of a partition, `to` excluded. */
   record Range(Partition partition, long from, long to) {}

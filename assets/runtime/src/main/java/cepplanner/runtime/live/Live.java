@@ -11,6 +11,7 @@ import java.util.List;
  * @param idleMillis how long a partition must be quiet before its time moves on; negative for never
  * @param aheadMillis how far an event's time may be ahead of the wall clock
  * @param detections the topic that they go to, or null for the file
+ * @param outputs the same for outputs
  * @param endpoint null if the run serves none
  */
 public record Live(
@@ -19,19 +20,20 @@ public record Live(
     long idleMillis,
     long aheadMillis,
     String detections,
+    String outputs,
     Endpoint endpoint)
     implements Serializable {
 
   /**
    * A partition as it was when the run was deployed.
    *
-   * @param stream that of a record that names none, or null
+   * @param streams those that its topic carries
    * @param references whether reference facts are read from it, from `beginning` to `end`
    * @param events whether events are read from it, from `from` on
    */
   public record Span(
       Broker.Partition partition,
-      String stream,
+      List<String> streams,
       boolean references,
       boolean events,
       long beginning,

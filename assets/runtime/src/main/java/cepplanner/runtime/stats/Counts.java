@@ -34,6 +34,9 @@ public final class Counts {
   /** Events that had no time and took their source's stamp. */
   public long untimed;
 
+  /** Records that a decoder passed over. */
+  public long skipped;
+
   /** The span of a reader's records, or of a bolt's clock. */
   public long firstStamp = Long.MAX_VALUE;
 
@@ -81,6 +84,7 @@ public final class Counts {
       part.late.forEach((name, count) -> sum.late.merge(name, count, Long::sum));
       part.rules.forEach((name, times) -> sum.rule(name).add(times));
       sum.untimed += part.untimed;
+      sum.skipped += part.skipped;
       sum.firstStamp = Math.min(sum.firstStamp, part.firstStamp);
       sum.lastStamp = Math.max(sum.lastStamp, part.lastStamp);
       sum.cpuNanos += part.cpuNanos;

@@ -40,6 +40,7 @@ public final class Board {
   private byte[] plan;
   private JsonNode violations = Json.MAPPER.createArrayNode();
   private long sampleMillis = 1000;
+  private long outputs;
   private String failure;
   private boolean finished;
 
@@ -64,7 +65,8 @@ public final class Board {
     traces.computeIfAbsent(counts.name, name -> new Trace()).add(counts, wall.getAsLong());
   }
 
-  public void detected(String rule, String machine, byte[] json) {
+  public synchronized void detected(String rule, String machine, byte[] json, boolean output) {
+    outputs += output ? 1 : 0;
     recent.add(rule, machine, json);
   }
 
@@ -177,7 +179,10 @@ public final class Board {
     status.put("format", FORMAT).put("run", outline.run()).put("state", state());
     status.put("now", wall.getAsLong()).put("clock", clock());
     status.put("events", Counts.total(read.events)).put("late", Counts.total(read.late));
-    status.put("rejected", Counts.total(rejected)).put("detections", recent.total());
+    status
+        .put("rejected", Counts.total(rejected))
+        .put("detections", recent.total() - outputs)
+        .put("outputs", outputs);
     status.put("backlog", read.backlog);
     status.set("problems", Json.MAPPER.valueToTree(problems));
     ArrayNode list = status.putArray("machines");
@@ -212,7 +217,10 @@ public final class Board {
   public synchronized ObjectNode stats() {
     ObjectNode stats = Json.MAPPER.createObjectNode();
     stats.put("format", FORMAT).put("state", state()).put("failure", failure);
-    stats.put("rejected", Counts.total(rejected)).put("detections", recent.total());
+    stats
+        .put("rejected", Counts.total(rejected))
+        .put("detections", recent.total() - outputs)
+        .put("outputs", outputs);
     new Stats(outline, latest(List.copyOf(traces.values()))).write(stats, machines, predicted);
     return stats.set("violations", violations);
   }

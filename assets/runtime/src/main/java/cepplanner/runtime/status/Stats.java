@@ -32,7 +32,7 @@ final class Stats {
     stats.put("seconds", seconds);
     stats.put("events", Counts.total(read.events));
     stats.put("late", Counts.total(read.late));
-    stats.put("untimed", read.untimed);
+    stats.put("untimed", read.untimed).put("skipped", read.skipped);
     ArrayNode streams = stats.putArray("streams");
     outline.streams().forEach(stream -> stream(streams, stream, read));
     ArrayNode rules = stats.putArray("rules");

@@ -135,9 +135,9 @@ class StatusTest {
 
   @Test
   void aBusyRuleHidesNoRareOne() throws IOException, InterruptedException {
-    board.detected("rare & odd", "n", Json.bytes(Map.of("time", 1)));
+    board.detected("rare & odd", "n", Json.bytes(Map.of("time", 1)), false);
     for (int time = 2; time <= 5000; time++) {
-      board.detected("busy", "m", Json.bytes(Map.of("time", time)));
+      board.detected("busy", "m", Json.bytes(Map.of("time", time)), false);
     }
     try (StatusServer server = serve()) {
       for (var each :

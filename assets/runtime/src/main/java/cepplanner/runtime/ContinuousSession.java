@@ -1,0 +1,142 @@
+package cepplanner.runtime;
+
+import cepplanner.runtime.Manifest.When;
+import cepplanner.runtime.Message.Event;
+import cepplanner.runtime.Message.Stamped;
+import cepplanner.runtime.Standing.Slot;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.PriorityQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
+import org.kie.api.runtime.KieSession;
+import org.kie.api.runtime.rule.EntryPoint;
+import org.kie.api.runtime.rule.FactHandle;
+import org.kie.api.time.SessionPseudoClock;
+
+/** One Drools session for a whole run. */
+final class ContinuousSession implements Session {
+  /** A fact that is to be deleted at `due`. */
+  private record Retained(long due, long number, FactHandle handle) {}
+
+  private final Seat seat;
+  private final Driver driver;
+  private final KieSession session;
+  private final SessionPseudoClock clock;
+  private final LongSupplier nextTimer;
+  private final boolean stepped;
+  private final Map<Slot, FactHandle> slots = new HashMap<>();
+  private final PriorityQueue<Retained> retained =
+      new PriorityQueue<>(
+          Comparator.comparingLong(Retained::due).thenComparingLong(Retained::number));
+  private long retentions;
+  private long nextTick;
+  private boolean started;
+  private long eventsUntilSweep;
+
+  ContinuousSession(Seat seat) {
+    this.seat = seat;
+    driver = new Driver(seat);
+    session = seat.base().newSession(seat.job().start());
+    clock = session.getSessionClock();
+    nextTimer = RuleBase.timers(session, seat.guards(Safeguard.TIMER_ORDER));
+    stepped = seat.guards(Safeguard.CLOCK_STEPS);
+    nextTick = driver.hooks.tickAfter(clock.getCurrentTime());
+    driver.attach(session, "");
+    seat.watcher().accept(session);
+  }
+
+  @Override
+  public void accept(Stamped message) {
+    Event cause = null;
+    try {
+      if (message.stamp() != Event.REFERENCE) {
+        start();
+        advanceTo(message.stamp());
+      }
+      StreamType type = message instanceof Event event ? driver.typeOf(event) : null;
+      if (type != null) {
+        cause = (Event) message;
+        apply(type, cause);
+        if (started) {
+          driver.roundOfEvent();
+          sweep();
+        }
+      }
+    } catch (RunFailure | OutOfMemoryError e) {
+      throw e;
+    } catch (RuntimeException | Error e) {
+      throw driver.failure(e, cause);
+    }
+  }
+
+  @Override
+  public long facts() {
+    return session.getEntryPoints().stream().mapToLong(EntryPoint::getFactCount).sum();
+  }
+
+  /** Rules such as `not Zone()` fire before any event, but after the reference facts are in. */
+  private void start() {
+    if (!started) {
+      started = true;
+      driver.runHooks(When.START);
+      driver.round();
+    }
+  }
+
+  /** Stops at every timer, so that what fires does not depend on which events come this way. */
+  private void advanceTo(long stamp) {
+    for (long due; (due = nextStop()) <= stamp; ) {
+      if (due > clock.getCurrentTime()) {
+        driver.firings.resetLimit();
+      }
+      clock.advanceTime((stepped ? due : stamp) - clock.getCurrentTime(), TimeUnit.MILLISECONDS);
+      while (!retained.isEmpty() && retained.peek().due() <= due) {
+        driver.delete(retained.remove().handle());
+      }
+      driver.round();
+      if (nextTick <= due) {
+        nextTick = driver.hooks.tickAfter(due);
+        driver.runHooks(When.TICK);
+        driver.round();
+      }
+    }
+    if (stamp > clock.getCurrentTime()) {
+      clock.advanceTime(stamp - clock.getCurrentTime(), TimeUnit.MILLISECONDS);
+    }
+  }
+
+  private long nextStop() {
+    long next = Math.min(nextTimer.getAsLong(), nextTick);
+    return retained.isEmpty() ? next : Math.min(next, retained.peek().due());
+  }
+
+  private void apply(StreamType type, Event event) {
+    Manifest.Stream stream = type.stream();
+    Slot slot = stream.replaces() ? Slot.of(stream, event) : null;
+    FactHandle previous = slot == null ? null : slots.remove(slot);
+    if (previous != null) {
+      driver.delete(previous);
+    }
+    FactHandle handle = event.deletes() ? null : driver.insert(type, event);
+    if (handle != null && slot != null) {
+      slots.put(slot, handle);
+    }
+    if (handle != null && stream.retain() != null) {
+      retained.add(new Retained(clock.getCurrentTime() + stream.retain(), retentions++, handle));
+    }
+  }
+
+  /** The more matches are alive, the rarer the sweeps, so their cost per event stays constant. */
+  private void sweep() {
+    if (--eventsUntilSweep < 0) {
+      eventsUntilSweep = Math.max(256, seat.base().dropDeadMatches(session));
+    }
+  }
+
+  @Override
+  public void close() {
+    session.dispose();
+  }
+}

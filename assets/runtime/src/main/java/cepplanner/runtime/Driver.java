@@ -1,0 +1,147 @@
+package cepplanner.runtime;
+
+import cepplanner.runtime.Manifest.When;
+import cepplanner.runtime.Message.Event;
+import java.util.List;
+import org.kie.api.runtime.KieSession;
+import org.kie.api.runtime.rule.AgendaGroup;
+import org.kie.api.runtime.rule.EntryPoint;
+import org.kie.api.runtime.rule.FactHandle;
+
+/** Does to a Drools session what the user's own driver did. It can go on with another session. */
+final class Driver {
+  final Firings firings;
+  final Hooks hooks;
+  final Muting muting;
+
+  private final Seat seat;
+  private final StreamTypes types;
+  private final Globals globals;
+  private final List<String> focus;
+
+  /** Null if the project has none. */
+  private final Outputs outputs;
+
+  private KieSession session;
+
+  Driver(Seat seat) {
+    this.seat = seat;
+    Manifest manifest = seat.manifest();
+    types =
+        new StreamTypes(
+            manifest.streams().stream()
+                .filter(each -> seat.streams().contains(each.name()))
+                .toList(),
+            seat.base());
+    types.all().stream().filter(type -> type.decoder() == null).forEach(StreamType::prepare);
+    focus = seat.ruleset().base.focus();
+    muting = new Muting(seat.job().settings());
+    firings = new Firings(seat, muting);
+    globals = new Globals(seat.base(), manifest, seat.job().services(), muting);
+    outputs =
+        Outputs.exist(manifest) ? new Outputs(seat, firings, muting, globals.drained()) : null;
+    hooks = new Hooks(seat.hooks(), firings, outputs == null ? () -> {} : outputs::after);
+  }
+
+  /** `scope` sets its ids apart from those of other sessions at the same time. */
+  void attach(KieSession next, String scope) {
+    session = next;
+    muting.follow(session.getSessionClock());
+    firings.attach(session, scope, outputs);
+    hooks.attach(session);
+    if (outputs != null) {
+      outputs.attach(session);
+    }
+    globals.supply(session, (channel, value) -> outputs.sent(channel, value));
+  }
+
+  /** The stream of an event, or null if this session does not get it. */
+  StreamType typeOf(Event event) {
+    return types.get(event.stream());
+  }
+
+  /** Gives null if no rule has the stream's entry point. */
+  FactHandle insert(StreamType type, Event event) {
+    EntryPoint entry = session.getEntryPoint(type.stream().entryPoint());
+    if (entry == null) {
+      return null;
+    }
+    Object fact;
+    try {
+      fact = type.newFact(event.fields());
+    } catch (BadRecord e) {
+      String what = "a record that was built once cannot be built again: " + e.getMessage();
+      throw new RunFailure("type", what, event.place(), null);
+    }
+    firings.cameFrom(fact, event);
+    return entry.insert(fact);
+  }
+
+  /** It may have expired, or a rule may have deleted it. */
+  void delete(FactHandle handle) {
+    EntryPoint entry = session.getEntryPoint(RuleBase.entryPointOf(handle));
+    if (entry.getObject(handle) != null) {
+      entry.delete(handle);
+    }
+  }
+
+  void round() {
+    Run.drive(muting);
+    for (int index = focus.size() - 1; index >= 0; index--) {
+      // A profile's session without rules has no groups.
+      AgendaGroup group = session.getAgenda().getAgendaGroup(focus.get(index));
+      if (group != null) {
+        group.setFocus();
+      }
+    }
+    session.fireAllRules();
+    if (outputs != null) {
+      outputs.flush();
+    }
+  }
+
+  /** Says whether any has run. */
+  boolean runHooks(When when) {
+    Run.drive(muting);
+    return hooks.run(when);
+  }
+
+  /** What a hook sets off must not wait for the next round, whose time depends on the plan. */
+  void roundOfEvent() {
+    firings.resetLimit();
+    round();
+    if (runHooks(When.FIRED)) {
+      round();
+    }
+  }
+
+  /** `event` is null if the clock set it off. */
+  RunFailure failure(Throwable thrown, Event event) {
+    String when =
+        event == null
+            ? "at time " + Times.show(session.getSessionClock().getCurrentTime())
+            : "on the event of %s at %s".formatted(Json.quote(event.stream()), event.place());
+    if (thrown instanceof Firings.Looping loop) {
+      return new RunFailure(
+          "rule-loops",
+          "rule %s fired more than %d times %s"
+              .formatted(Json.quote(loop.rule().name()), loop.limit(), when),
+          loop.rule().place(),
+          "make its consequence falsify its condition, or add `no-loop`;"
+              + " if so many firings are right, raise --max-firings");
+    }
+    Manifest.Rule rule = firings.current();
+    String part = rule == null ? "a condition" : "the consequence";
+    if (rule == null) {
+      rule = seat.base().blame(thrown).map(seat.ruleset()::rule).orElse(null);
+    }
+    String who =
+        rule == null
+            ? "Drools"
+            : firings.inHook()
+                ? "the " + rule.name()
+                : part + " of rule " + Json.quote(rule.name());
+    String what = who + " threw " + when + ": " + RunFailure.rootCause(thrown);
+    return new RunFailure("rule-threw", what, rule == null ? null : rule.place(), null);
+  }
+}

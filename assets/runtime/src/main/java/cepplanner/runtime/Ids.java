@@ -1,0 +1,41 @@
+package cepplanner.runtime;
+
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.Map;
+
+/** Gives out a session's ids: a hash of what happened, and of how often it has at this time. */
+final class Ids {
+  private final MessageDigest digest;
+  private Map<String, Integer> occurrences = new HashMap<>();
+  private long occurrencesTime;
+
+  Ids() {
+    try {
+      digest = MessageDigest.getInstance("SHA-256");
+    } catch (NoSuchAlgorithmException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  String next(long time, String identity) {
+    if (time != occurrencesTime) {
+      occurrencesTime = time;
+      occurrences = new HashMap<>();
+    }
+    int occurrence = occurrences.merge(identity, 1, Integer::sum);
+    return HexFormat.of().formatHex(hash(identity + '\0' + occurrence), 0, 16);
+  }
+
+  long shortHash(String identity) {
+    return ByteBuffer.wrap(hash(identity)).getLong();
+  }
+
+  private byte[] hash(String text) {
+    return digest.digest(text.getBytes(StandardCharsets.UTF_8));
+  }
+}

@@ -1,0 +1,62 @@
+package cepplanner.runtime;
+
+import cepplanner.runtime.Manifest.When;
+import cepplanner.runtime.Message.Event;
+import cepplanner.runtime.Message.Stamped;
+import org.kie.api.runtime.KieSession;
+
+/** Gives each event a Drools session of its own, with new copies of the standing facts. */
+final class PerEventSession implements Session {
+  private final Seat seat;
+  private final Driver driver;
+  private final Standing standing = new Standing();
+
+  PerEventSession(Seat seat) {
+    this.seat = seat;
+    driver = new Driver(seat);
+  }
+
+  @Override
+  public void accept(Stamped message) {
+    if (message instanceof Event event) {
+      StreamType type = driver.typeOf(event);
+      if (type != null && !standing.take(type.stream(), event)) {
+        run(type, event);
+      }
+    }
+  }
+
+  private void run(StreamType type, Event event) {
+    KieSession session = seat.base().newSession(event.stamp());
+    try {
+      // A firing that matches no input is still this event's.
+      driver.attach(session, "\0" + event.stream() + "\0" + event.place());
+      standing.records().removeIf(record -> isOver(record, event.stamp()));
+      standing.records().forEach(record -> driver.insert(driver.typeOf(record), record));
+      driver.runHooks(When.START);
+      driver.insert(type, event);
+      driver.roundOfEvent();
+    } catch (RunFailure | OutOfMemoryError e) {
+      throw e;
+    } catch (RuntimeException | Error e) {
+      throw driver.failure(e, event);
+    } finally {
+      session.dispose();
+    }
+  }
+
+  private boolean isOver(Event record, long now) {
+    Long retain = driver.typeOf(record).stream().retain();
+    return retain != null && Math.max(record.stamp(), seat.job().start()) + retain <= now;
+  }
+
+  @Override
+  public long facts() {
+    return standing.records().size();
+  }
+
+  @Override
+  public void close() {
+    standing.records().clear();
+  }
+}

@@ -1,0 +1,21 @@
+package cepplanner.runtime;
+
+/** What a consequence, a service or a hook can ask about the run that calls it. */
+public final class Run {
+  private static final ThreadLocal<Muting> DRIVEN = new ThreadLocal<>();
+
+  private Run() {}
+
+  /**
+   * Whether this call repeats one that is made elsewhere or was made before: in the reference run
+   * of `verify`, in a profile, or while a session catches up. Skip what the outside would notice.
+   */
+  public static boolean isReplaying() {
+    Muting muting = DRIVEN.get();
+    return muting != null && muting.isOn();
+  }
+
+  static void drive(Muting muting) {
+    DRIVEN.set(muting);
+  }
+}

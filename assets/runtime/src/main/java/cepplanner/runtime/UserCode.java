@@ -1,0 +1,52 @@
+package cepplanner.runtime;
+
+import java.util.Arrays;
+import java.util.List;
+
+/** Finds the classes that data.json names. */
+final class UserCode {
+  private UserCode() {}
+
+  /** Fails unless the class is there, is a `kind`, and can be made without arguments. */
+  static Class<?> find(String role, String name, Class<?> kind, String signature) {
+    Class<?> type =
+        Bundle.findClass(name, Bundle.CLASSES)
+            .orElseThrow(
+                () ->
+                    new RunFailure(
+                        role,
+                        "the %s %s is no class".formatted(role, name),
+                        "data.json",
+                        "correct the name, or add the class under java/, lib/ or \"dependencies\""));
+    boolean plain =
+        Arrays.stream(type.getConstructors()).anyMatch(each -> each.getParameterCount() == 0);
+    if (!kind.isAssignableFrom(type) || !plain) {
+      String help = "implement " + signature + ", with a public constructor without arguments";
+      throw new RunFailure(
+          role, "the class %s cannot be a %s".formatted(name, role), "data.json", help);
+    }
+    return type;
+  }
+
+  static Object make(String role, Class<?> type) {
+    try {
+      return type.getConstructor().newInstance();
+    } catch (ReflectiveOperationException | LinkageError e) {
+      String what =
+          "making the %s %s failed: %s".formatted(role, type.getName(), RunFailure.rootCause(e));
+      throw new RunFailure(role, what, null, null);
+    }
+  }
+
+  /** The first of these names that is the class's or a supertype's, with or without its package. */
+  static String nameAmong(Class<?> type, List<String> names) {
+    for (String name : names) {
+      for (Pins.Input each : Pins.Input.matching("", type)) {
+        if (("." + each.type()).replace('$', '.').endsWith("." + name)) {
+          return name;
+        }
+      }
+    }
+    return null;
+  }
+}
