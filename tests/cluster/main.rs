@@ -3,6 +3,8 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+#[path = "../page/drive/mod.rs"]
+mod drive;
 
 mod deployed;
 mod namespace;
@@ -10,3 +12,4 @@ mod operating;
 mod servers;
 mod soak;
 mod topics;
+mod watched;

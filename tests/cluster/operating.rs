@@ -12,6 +12,7 @@ use crate::deployed::Endpoint;
 use crate::namespace::isolated;
 use crate::servers::{BROKER, NIMBUS, PASSWORD, QUICK_START, Servers, class_path, host, java, wait_for};
 use crate::topics::Topics;
+use crate::watched::the_page_shows_the_run;
 
 const RULES: &str = r#"package grid;
 
@@ -62,6 +63,8 @@ fn a_bundle_is_deployed_watched_and_replaced_by_a_better_one() {
         let endpoint = scene.bolts_run_on_their_planned_hosts();
         let before = scene.detections_equal_those_of_one_engine(&endpoint, &expected);
         scene.the_endpoint_needs_its_token(&endpoint);
+        let last_pulse = [("ts", json!(START + 59_000)), ("v", json!(59))];
+        the_page_shows_the_run(&endpoint, "Silence", "2023-11-14 22:14:21.000", &last_pulse);
         let better = scene.a_lost_worker_is_reported(&endpoint);
         let after = scene.the_jar_runs_unpinned_with_storms_own_client(&better, &expected);
         println!("the busiest machine's load: {before:.4} with the declared rates, {after:.4} with the measured ones");
