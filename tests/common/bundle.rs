@@ -1,18 +1,22 @@
 //! Builds and runs a bundle with real Maven, Storm and Drools, and reads what it reports.
 
-use std::fs;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::{Condvar, Mutex};
+use std::{env, fs};
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::{Output, run};
+use super::{Output, repository, run};
 
 /// Each run is several busy threads and most of a gigabyte, however many tests Cargo starts at once.
 const MOST_AT_ONCE: usize = 2;
+
+/// Runs this short end before the optimising compiler and the concurrent collector pay for themselves.
+const QUICK_START: &str = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmn128m";
 
 static RUNNING: (Mutex<usize>, Condvar) = (Mutex::new(0), Condvar::new());
 
@@ -61,18 +65,18 @@ impl Bundle {
         fs::read_to_string(self.folder.join(path)).unwrap_or_else(|error| panic!("cannot read {path}: {error}"))
     }
 
+    /// Under the profile `strict` it compiles the runtime too, whose warnings count.
     pub fn maven(&self, arguments: &[&str]) -> Output {
         let _turn = Turn::wait();
-        let mut maven = Command::new("mvn");
-        maven.env("MAVEN_OPTS", "-XX:TieredStopAtLevel=1").args(["--batch-mode", "--quiet"]);
+        let mut maven = if arguments.contains(&"-Pstrict") { Command::new("mvn") } else { with_shortcut("mvn") };
+        maven.env("MAVEN_OPTS", QUICK_START).args(["--batch-mode", "--quiet"]);
         run(maven.current_dir(&self.folder).args(arguments))
     }
 
     /// `./run`, still without arguments.
     pub fn script(&self) -> Command {
-        let mut script = Command::new(self.folder.join("run"));
-        // Runs this short end before the optimising compiler pays for itself.
-        script.env("JAVA_OPTS", "-XX:TieredStopAtLevel=1");
+        let mut script = with_shortcut(self.folder.join("run"));
+        script.env("JAVA_OPTS", QUICK_START);
         script
     }
 
@@ -99,6 +103,14 @@ impl Bundle {
         self.run("verify", events, &[]).succeeds();
         self.results("verify/local")
     }
+}
+
+/// The program, with `shortcut/mvn` in Maven's place.
+fn with_shortcut(program: impl AsRef<OsStr>) -> Command {
+    let path = format!("{}:{}", repository("tests/common/shortcut").display(), env::var("PATH").unwrap());
+    let mut command = Command::new(program);
+    command.env("PATH", path).env("BUILD_CACHE", Path::new(env!("CARGO_TARGET_TMPDIR")).join("runtime"));
+    command
 }
 
 impl Results {

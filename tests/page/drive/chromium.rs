@@ -14,12 +14,15 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 use tokio::runtime::{Builder, Runtime};
 
-const FLAGS: [&str; 11] = [
+const FLAGS: [&str; 13] = [
     "--headless",
     "--window-size=1440,1000",
     "--disable-gpu",
     "--disable-dev-shm-usage",
     "--no-first-run",
+    // Parts of its window that nobody sees, and that take a third of its time to start.
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI,SpareRendererForSitePerProcess",
+    "--disable-software-rasterizer",
     // Left alone, Chromium calls its maker.
     "--disable-quic",
     "--disable-background-networking",

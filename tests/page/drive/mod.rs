@@ -23,7 +23,7 @@ pub use site::Site;
 
 /// Only so that a test that will never pass ends; no test depends on being faster.
 const PATIENCE: Duration = Duration::from_secs(120);
-const POLL: Duration = Duration::from_millis(50);
+const POLL: Duration = Duration::from_millis(100);
 
 /// A panic in the page reaches the window as an error.
 const WATCH_FAULTS: &str = "window.faults = [];
