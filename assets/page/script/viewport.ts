@@ -43,6 +43,11 @@ export function enablePanning(viewport: HTMLElement): void {
 
 /** `scrollIntoView` would move the whole page too, in a narrow window. */
 export function scrollTo(pane: HTMLElement, selector: string): void {
+  // Measuring now would lay the whole page out within the task that has just changed it.
+  requestAnimationFrame(() => scrollAtOnce(pane, selector));
+}
+
+function scrollAtOnce(pane: HTMLElement, selector: string): void {
   const [box, part] = [pane.getBoundingClientRect(), pane.querySelector(selector)?.getBoundingClientRect()];
   if (!part) return;
   if (part.top < box.top || part.bottom > box.bottom) pane.scrollTop += part.top - box.top - box.height / 3;

@@ -12,7 +12,7 @@ use crate::plan::View;
 use crate::plan::insight::{RuleInsight, TieInsight};
 
 /// The rows of a table that are drawn at once.
-pub const PAGE_ROWS: usize = 50;
+pub const PAGE_ROWS: usize = 25;
 
 /// Each names the type of its answer.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]

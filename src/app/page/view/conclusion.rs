@@ -2,6 +2,8 @@
 
 use cep_planner::app::protocol::{Amendment, Request, Stage};
 use gloo::events::EventListener;
+use wasm_bindgen::JsCast;
+use wasm_bindgen::closure::Closure;
 use web_sys::Element;
 use yew::prelude::*;
 
@@ -24,7 +26,8 @@ pub fn Conclusion(shared: &Shared) -> Html {
             let is_cut = |part: Element| part.scroll_height() > part.client_height() + 1;
             judge.set(measured.cast::<Element>().is_some_and(|words| all_in(&words, "h2, p").any(is_cut)));
         };
-        measure();
+        // Measuring now would lay the whole page out within the task that has just changed it.
+        let _ = gloo::utils::window().request_animation_frame(Closure::once_into_js(measure.clone()).unchecked_ref());
         let listener = EventListener::new(&gloo::utils::window(), "resize", move |_| measure());
         || drop(listener)
     });
