@@ -56,6 +56,12 @@ impl Documents {
         top
     }
 
+    /// The top of whichever file has this key, or else of the file `home`.
+    pub fn holder(&mut self, key: &str, home: &str) -> CstObject {
+        let found = self.all.iter().rev().find(|document| document.top.get(key).is_some());
+        found.map(|document| document.top.clone()).unwrap_or_else(|| self.file(home))
+    }
+
     /// Adds entries, each on a line, to the list under this key; it is begun in the file `home` if no file has it.
     /// Nodes of that file that were found earlier no longer belong to it.
     pub fn append(&mut self, key: &str, home: &str, rows: Vec<String>) {

@@ -1,6 +1,9 @@
-//! Changes to a project's streams and machines, made to the text of its JSON files.
+//! Changes to a project's streams, machines and driver, made to the text of its JSON files.
 
+mod cells;
 pub(crate) mod document;
+mod driver;
+mod forms;
 mod machines;
 pub(crate) mod streams;
 mod tables;
@@ -10,8 +13,9 @@ mod tests;
 use std::collections::BTreeSet;
 
 use document::Documents;
+pub use driver::{DriverEdit, Scope};
+pub use forms::{BaseForm, Fields, Forms, GlobalForm, SessionForm, forms};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 pub use tables::{MachineRow, StreamRow, Tables, tables};
 
 use crate::project::{Files, Project, STATS};
@@ -57,29 +61,34 @@ pub enum Edit {
         rule: String,
         machine: Option<String>,
     },
+    Driver(DriverEdit),
 }
 
 /// Gives the files that change. An edit that would put an error into them is refused, with a sentence for the user.
 pub fn apply(files: &Files, edit: &Edit) -> Result<Files, String> {
-    let settings = settings_of(files);
+    // Whether a base's files are there shows only beside the rules.
+    let settings = if matches!(edit, Edit::Driver(_)) { files.clone() } else { settings_of(files) };
     let project = Project::read(&settings);
     let mut documents = Documents::read(files, &project)?;
     let before: BTreeSet<String> = documents.texts().map(|(path, text)| format!("{path}/{text}")).collect();
     let (out, cluster) = (&mut documents, &project.cluster);
     match edit {
-        Edit::SetStream { stream, key, value } => streams::set(out, files, stream, key, cell(key, value)?),
+        Edit::SetStream { stream, key, value } => streams::set(out, files, stream, key, cells::parse(key, value)?),
         Edit::AddStream { name } => streams::add(out, files, name.trim()),
         Edit::RemoveStream { stream } => streams::remove(out, files, stream),
         Edit::ScaleRate { .. } if project.stats_file.is_some() => {
             Err(format!("the plan takes its rates from `{STATS}`; remove that file to try other rates"))
         }
         Edit::ScaleRate { stream, factor } => streams::scale(out, files, stream.as_deref(), *factor),
-        Edit::SetMachine { machine, key, value } => machines::set(out, cluster, machine, key, &cell(key, value)?),
+        Edit::SetMachine { machine, key, value } => {
+            machines::set(out, cluster, machine, key, &cells::parse(key, value)?)
+        }
         Edit::AddMachine => machines::resize(out, cluster, machines::names(cluster).len() + 1),
         Edit::RemoveMachine { machine } => machines::remove(out, cluster, machine),
         Edit::SetMachineCount { count } => machines::resize(out, cluster, *count),
         Edit::ReplaceMachines { count } => machines::replace(out, *count),
         Edit::Pin { rule, machine } => machines::pin(out, files, rule, machine.as_deref()),
+        Edit::Driver(edit) => driver::apply(out, &project, edit),
     }?;
     let changed = documents.texts().filter(|(path, text)| !before.contains(&format!("{path}/{text}")));
     let changed: Files = changed.map(|(path, text)| (path.to_owned(), text.into_bytes())).collect();
@@ -102,16 +111,4 @@ pub fn machine_names(files: &Files) -> Vec<String> {
 fn settings_of(files: &Files) -> Files {
     let settings = files.iter().filter(|(path, _)| path.to_ascii_lowercase().ends_with(".json"));
     settings.map(|(path, bytes)| (path.clone(), bytes.clone())).collect()
-}
-
-fn cell(key: &str, typed: &str) -> Result<Value, String> {
-    match (key, typed.trim()) {
-        ("name", "") => Err("a name cannot be empty".to_owned()),
-        (_, "") => Ok(Value::Null),
-        ("rate" | "cores" | "speed" | "memory_mb", digits) => {
-            let number = digits.parse::<f64>().ok().filter(|number| number.is_finite());
-            number.map(Value::from).ok_or_else(|| format!("`{key}` must be a number, such as 3 or 0.7, not `{digits}`"))
-        }
-        (_, text) => Ok(text.into()),
-    }
 }

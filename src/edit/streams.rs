@@ -12,7 +12,7 @@ use crate::analyse::types::Provenance;
 use crate::project::data::{StreamKind, StreamSpec};
 use crate::project::{Files, Project, paper};
 
-const HOME: &str = "data.json";
+pub(super) const HOME: &str = "data.json";
 
 /// What `type` must say for the stream to keep its class under any name.
 fn class_of(analysis: &Analysis, stream: &Stream) -> String {
@@ -135,6 +135,11 @@ pub(super) fn set(
         let analysis = analysed(files);
         let class = analysis.streams.by_name.get(stream).map(|id| class_of(&analysis, &analysis.streams.list[id.0]));
         document::set(&object, "type", &class.into());
+    }
+    match key {
+        "name" => super::driver::rename_stream(documents, stream, &value),
+        "kind" if value != "reference" => document::set(&object, "live", &Value::Null),
+        _ => {}
     }
     document::set(&object, key, &value);
     Ok(())

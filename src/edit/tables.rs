@@ -2,8 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::cells::list_text;
 use crate::analyse::Analysis;
 use crate::analyse::streams::Stream;
+use crate::drl::duration;
 use crate::plan::ASSUMED_MACHINES;
 use crate::project::Project;
 use crate::project::cluster::equal_machines;
@@ -24,8 +26,12 @@ pub struct StreamRow {
     /// The rate in `stats.json`, which plans use instead.
     pub measured: Option<f64>,
     pub time: Option<String>,
-    pub key: Option<String>,
+    /// Its fields, with commas between them.
+    pub key: String,
     pub entry_point: Option<String>,
+    pub retain: Option<String>,
+    pub is_live: bool,
+    pub decoder: Option<String>,
     /// No file gives its rate.
     pub is_assumed: bool,
 }
@@ -48,8 +54,11 @@ pub fn tables(project: &Project, analysis: &Analysis) -> Tables {
         rate: stream.rate,
         measured: project.stats.rates.get(stream.name()).copied(),
         time: stream.time.clone(),
-        key: stream.spec.key.iter().map(|key| key.text.clone()).reduce(|all, key| format!("{all}, {key}")),
+        key: list_text(stream.spec.key.iter().map(|key| &*key.text)),
         entry_point: stream.spec.entry_point.clone(),
+        retain: stream.spec.retain.map(duration::format),
+        is_live: stream.spec.is_live,
+        decoder: stream.spec.decoder.as_ref().map(|class| class.text.clone()),
         is_assumed: stream.spec.rate.is_none() && stream.spec.kind != StreamKind::Reference,
     };
     let is_assumed = project.cluster.machines.is_empty();

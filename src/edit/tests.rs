@@ -1,6 +1,6 @@
 //! Edits of small projects, held against the text that they should leave.
 
-use super::{Edit, Tables, apply, tables};
+use super::{DriverEdit, Edit, Forms, Tables, apply, forms, tables};
 use crate::analyse::Analysis;
 use crate::project::{Files, Project};
 
@@ -107,4 +107,94 @@ fn a_bad_edit_is_refused_with_its_cause() {
     }
     let broken = project(&[("data.json", "{\"streams\": [")]);
     assert_eq!(apply(&broken, &Edit::AddMachine).unwrap_err(), "data.json cannot be read; mend it first");
+}
+
+fn session(base: Option<&str>, key: &str, value: &str) -> Edit {
+    Edit::Driver(DriverEdit::SetSession { scope: base.map(Into::into), key: key.into(), value: value.into() })
+}
+
+fn global(key: &str, value: &str) -> Edit {
+    Edit::Driver(DriverEdit::SetGlobal { global: "g".into(), key: key.into(), value: value.into() })
+}
+
+fn hook(key: &str, value: &str) -> Edit {
+    Edit::Driver(DriverEdit::SetHook { scope: None, index: 0, key: key.into(), value: value.into() })
+}
+
+fn add_base(name: &str) -> Edit {
+    Edit::Driver(DriverEdit::AddBase { name: name.into() })
+}
+
+fn shown(files: &Files) -> Forms {
+    forms(&Project::read(files)).unwrap()
+}
+
+#[test]
+fn a_driver_is_described_and_taken_back_without_a_trace() {
+    let data = "{\n  // mine\n  \"format\": 1\n}\n";
+    let add_hook = Edit::Driver(DriverEdit::AddHook { scope: None, class: "a.Tick".into() });
+    let groups = r#"one, "t,w\"o", and three"#;
+    let edits = [session(None, "focus", groups), add_hook, hook("at", "tick"), global("drain", "true"), add_base("b")];
+    let files = edited(project(&[("data.json", data)]), &edits);
+    let read = Project::read(&files);
+    let base = &read.bases[0];
+    assert_eq!(base.focus.iter().map(|group| &*group.text).collect::<Vec<_>>(), ["one", "t,w\"o", "and three"]);
+    assert_eq!((&*base.name, base.hooks[0].every, read.data.globals["g"].drain), ("b", Some(60_000), true));
+    let forms = shown(&files);
+    assert_eq!([&forms.project.written["focus"], &forms.bases[0].session.in_effect["focus"]], [groups; 2]);
+
+    for (edit, cause) in [
+        (session(Some("b"), "session", "per_event"), "no tick reaches it"),
+        (session(Some("b"), "files", "r.dlr"), "fits no rule file"),
+        (session(Some("c"), "mode", "cloud"), "no base `c`"),
+        (session(None, "focus", "\"open"), "not closed"),
+        (add_base("b"), "already a base"),
+        (hook("every", "soon"), "length of time"),
+        (global("value", "[1,"), "starts like JSON"),
+    ] {
+        let refusal = apply(&files, &edit).unwrap_err();
+        assert!(refusal.contains(cause), "{edit:?}: {refusal}");
+    }
+    let removals = [DriverEdit::RemoveBase { name: "b".into() }, DriverEdit::RemoveHook { scope: None, index: 0 }];
+    let files = edited(files, &[hook("at", "fired"), global("drain", ""), session(None, "focus", "")]);
+    assert_eq!(text(&edited(files, &removals.map(Edit::Driver)), "data.json"), data);
+}
+
+#[test]
+fn a_globals_value_comes_back_as_it_was_typed() {
+    for (typed, json) in [
+        ("north hall", "\"north hall\""),
+        ("1.50", "1.50"),
+        ("\"7\"", "\"7\""),
+        ("123456789012345678901234567890", "123456789012345678901234567890"),
+        ("\"\"", "\"\""),
+        (r#"{"b":1,"a":[true]}"#, r#"{"b":1,"a":[true]}"#),
+    ] {
+        let files = edited(project(&[]), &[global("value", typed)]);
+        assert!(text(&files, "data.json").contains(&format!("\"value\": {json}}}")), "{typed}");
+        assert_eq!(shown(&files).globals[0].written["value"].replace(": ", ":").replace(", ", ","), typed);
+    }
+}
+
+#[test]
+fn the_bases_of_a_kmodule_stay_when_one_is_changed_or_added_and_follow_a_streams_name() {
+    let kmodule = r#"<kmodule><kbase name="x" packages="p"/><kbase name="y" packages="q"/></kmodule>"#;
+    let files = project(&[
+        ("kmodule.xml", kmodule),
+        ("q.drl", "package q; rule d when then end"),
+        ("z.drl", "rule e when then end"),
+    ]);
+    let edits = [
+        add_base("z"),
+        session(Some("y"), "streams", "A"),
+        stream("A", "name", "First"),
+        stream("First", "key", "v, w"),
+    ];
+    let files = edited(files, &edits);
+    let describe =
+        |base: &super::BaseForm| format!("{} {} {}", base.name, base.is_of_kmodule, base.session.in_effect["mode"]);
+    let bases = shown(&files).bases;
+    assert_eq!(bases.iter().map(describe).collect::<Vec<_>>(), ["x true cloud", "y true cloud", "z false stream"]);
+    assert_eq!([&bases[1].session.written["streams"], &bases[2].session.written["files"]], ["First", "z.drl"]);
+    assert_eq!(Project::read(&files).data.streams[0].key.len(), 2);
 }

@@ -4,6 +4,7 @@ mod access;
 #[path = "../common/mod.rs"]
 mod common;
 mod drive;
+mod driver;
 mod editing;
 mod import;
 mod offline;

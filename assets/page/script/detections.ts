@@ -1,4 +1,4 @@
-// Detections as the Output view lists them, and the search for the latest ones in a file of any size.
+// Detections and outputs as the Output view lists them, and the search for the latest ones in a file of any size.
 
 export const SHOWN = 100;
 const PIECE_BYTES = 1 << 19;
@@ -10,21 +10,32 @@ const MOST = { fields: 200, characters: 2000 };
 export interface Filter {
   rule: string;
   machine: string;
+  kind: "" | "detections" | "outputs";
 }
 
+/** An output has `output` and `value` in place of `facts`. */
 export interface Detection {
-  /** No other detection of the run has it. */
+  /** No other in the list has it. */
   number: number;
   rule: string;
   time: number;
   machine: string;
   action?: string;
-  facts: unknown[];
+  facts?: unknown[];
+  output?: string;
+  value?: unknown;
 }
 
 /** `Latest` in src/app/page/run/figures.rs. */
 export interface Latest {
   items: unknown[];
+  unreadable: number;
+  has_outputs: boolean;
+}
+
+/** The newest first. */
+export interface Found {
+  entries: Detection[];
   unreadable: number;
 }
 
@@ -39,8 +50,9 @@ export function parse(text: string): unknown {
   return JSON.parse(text, /\d{16}/.test(text) ? keep : undefined);
 }
 
-export function fits({ rule, machine }: Detection, filter: Filter): boolean {
-  return [rule, ""].includes(filter.rule) && [machine, ""].includes(filter.machine);
+export function fits({ rule, machine, output }: Detection, filter: Filter): boolean {
+  const kind = output === undefined ? "detections" : "outputs";
+  return [rule, ""].includes(filter.rule) && [machine, ""].includes(filter.machine) && [kind, ""].includes(filter.kind);
 }
 
 function isObject(value: unknown): value is Record<string, unknown> {
@@ -52,24 +64,36 @@ function written(value: unknown): string {
   return text.length > MOST.characters ? `${text.slice(0, MOST.characters).replace(/\p{Cs}$/u, "")}…` : text;
 }
 
-/** Nested objects give names such as `place.town`. */
-function fieldsOf(value: unknown, path: string): [string, string][] {
-  const fields = isObject(value) ? value.fields : undefined;
-  if (!isObject(fields)) return [[path || "value", written(value)]];
-  return Object.entries(fields).flatMap(([name, inner]) => fieldsOf(inner, path ? `${path}.${name}` : name));
+/** Nested objects give names such as `place.town`. A fact has them under `fields`; an output's value is plain. */
+function fieldsOf(value: unknown, path: string, isPlain: boolean): [string, string][] {
+  const fields = isObject(value) && !isPlain ? value.fields : value;
+  if (!isObject(fields) || (isPlain && Object.keys(fields).length === 0)) return [[path || "value", written(value)]];
+  return Object.entries(fields).flatMap(([name, inner]) => fieldsOf(inner, path ? `${path}.${name}` : name, isPlain));
+}
+
+function excerpt(fields: [string, string][]): unknown {
+  return { items: fields.slice(0, MOST.fields), total: fields.length };
 }
 
 function factOf(fact: unknown): unknown {
   const text = (key: string) => (isObject(fact) && typeof fact[key] === "string" ? fact[key] : undefined);
-  const fields = fieldsOf(fact, "");
-  const shown = { items: fields.slice(0, MOST.fields), total: fields.length };
-  return { class: text("type"), stream: text("stream"), from: text("from"), fields: shown };
+  return {
+    class: text("type"),
+    stream: text("stream"),
+    from: text("from"),
+    fields: excerpt(fieldsOf(fact, "", false)),
+  };
+}
+
+function entryOf({ facts, value, ...rest }: Detection): unknown {
+  return { ...rest, facts: facts?.map(factOf) ?? [{ class: rest.output, fields: excerpt(fieldsOf(value, "", true)) }] };
 }
 
 /** From those that came last. Machines report side by side, so these are put in the order of their times. */
-export function latest(newestFirst: Detection[], unreadable = 0): Latest {
-  const shown = newestFirst.slice(0, SHOWN).sort((one, other) => other.time - one.time);
-  return { items: shown.map((one) => ({ ...one, facts: one.facts.map(factOf) })), unreadable };
+export function latest(lists: Found[], hasOutputs: boolean): Latest {
+  const all = lists.flatMap(({ entries }) => entries.slice(0, SHOWN)).sort((one, other) => other.time - one.time);
+  const unreadable = lists.reduce((sum, list) => sum + list.unreadable, 0);
+  return { items: all.slice(0, SHOWN).map(entryOf), unreadable, has_outputs: hasOutputs };
 }
 
 async function* linesFromTheEnd(file: Blob, signal: AbortSignal): AsyncGenerator<string[]> {
@@ -88,13 +112,15 @@ function detectionIn(line: string): Detection | undefined {
   try {
     const found = parse(line) as Detection;
     const kinds = [found.rule, found.machine, found.action ?? "", found.time].map((value) => typeof value).join();
-    return kinds === "string,string,string,number" && Array.isArray(found.facts) ? found : undefined;
+    const hasBody =
+      found.output === undefined ? Array.isArray(found.facts) : typeof found.output === "string" && !found.facts;
+    return kinds === "string,string,string,number" && hasBody ? found : undefined;
   } catch {
     return undefined;
   }
 }
 
-export async function searchFile(file: Blob, filter: Filter, signal: AbortSignal): Promise<Latest> {
+export async function searchFile(file: Blob, filter: Filter, signal: AbortSignal): Promise<Found> {
   // JSON has several ways to write other characters. These tell most lines apart without parsing them.
   const words = `${filter.rule}\n${filter.machine}`.match(/[\w ]+/g) ?? [];
   const found: Detection[] = [];
@@ -105,9 +131,10 @@ export async function searchFile(file: Blob, filter: Filter, signal: AbortSignal
       if (line.trim() === "" || !words.every((word) => line.includes(word))) continue;
       const detection = detectionIn(line);
       if (!detection) unreadable += 1;
-      else if (fits(detection, filter)) found.push({ ...detection, number });
-      if (found.length === SHOWN) return latest(found, unreadable);
+      else if (fits(detection, filter))
+        found.push({ ...detection, number: 2 * number + Number("output" in detection) });
+      if (found.length === SHOWN) return { entries: found, unreadable };
     }
   }
-  return latest(found, unreadable);
+  return { entries: found, unreadable };
 }

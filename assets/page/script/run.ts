@@ -30,6 +30,7 @@ class LiveRun implements Run {
   #headers: HeadersInit;
   #kept: Detection[] = [];
   #keptOf = "";
+  #hasOutputs = false;
 
   constructor(address: string, token: string | undefined) {
     this.#base = new URL(address.endsWith("/") ? address : `${address}/`);
@@ -61,12 +62,16 @@ class LiveRun implements Run {
     const fresh = await this.#ask({ after: `${kept[0]?.number ?? 0}`, limit: `${KEPT}` });
     this.#kept = [...fresh, ...kept].slice(0, KEPT);
     this.#keptOf = run;
+    this.#hasOutputs ||= fresh.some((one) => one.output !== undefined);
   }
 
   async detections(filter: Filter): Promise<Latest> {
     const kept = this.#kept.filter((one) => fits(one, filter));
     const isFiltered = filter.rule !== "" || filter.machine !== "";
-    return latest(isFiltered ? await this.#ask({ ...filter, limit: `${SHOWN}` }).catch(() => kept) : kept);
+    // The run does not tell the kinds apart.
+    const query = { rule: filter.rule, machine: filter.machine, limit: `${filter.kind ? KEPT : SHOWN}` };
+    const entries = (isFiltered ? await this.#ask(query).catch(() => kept) : kept).filter((one) => fits(one, filter));
+    return latest([{ entries, unreadable: 0 }], this.#hasOutputs);
   }
 }
 
@@ -88,11 +93,13 @@ class StoredRun implements Run {
   async catchUp(): Promise<void> {}
 
   async detections(filter: Filter): Promise<Latest> {
-    const file = this.#files.get("detections.jsonl");
-    if (!file) throw new Error("there is no detections.jsonl among the run's files");
+    const [detections, outputs] = ["detections", "outputs"].map((kind) => this.#files.get(`${kind}.jsonl`));
+    if (!detections && !outputs) throw new Error("there is no detections.jsonl among the run's files");
     this.#search.abort();
     this.#search = new AbortController();
-    return searchFile(file, filter, this.#search.signal);
+    const files = [filter.kind !== "detections" && outputs, filter.kind !== "outputs" && detections];
+    const searches = files.flatMap((file) => (file ? searchFile(file, filter, this.#search.signal) : []));
+    return latest(await Promise.all(searches), Boolean(outputs?.size));
   }
 }
 

@@ -127,6 +127,7 @@ pub fn name_for(text: &str) -> &'static str {
         true if has("\"streams\"") || has("\"Names\"") => "data.json",
         true if has("\"machines\"") => "cluster.json",
         true => "events.jsonl",
+        false if start.starts_with('<') && has("<kmodule") => "kmodule.xml",
         false if has("when") && has("then") || start.is_empty() => "rules.drl",
         false if has("class ") || has("record ") || has("enum ") || has("interface ") => "Pasted.java",
         false if first_line.contains([',', ';', '\t']) && !first_line.trim_end().ends_with(';') => "events.csv",

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{Document, Settings};
 use crate::allocate::{Model, Strategy};
 use crate::diagnostic::Severity;
-use crate::edit::Tables;
+use crate::edit::{Forms, Tables};
 use crate::plan::Figures;
 
 /// What the worker learns about a revision, in this order.
@@ -84,6 +84,7 @@ pub struct Reading {
     pub errors: usize,
     pub warnings: usize,
     pub tables: Tables,
+    pub forms: Result<Forms, String>,
     pub rules: usize,
     pub handlers: usize,
 }

@@ -43,6 +43,7 @@ pub fn reading(project: &Project, analysis: &Analysis, diagnostics: &[Diagnostic
         errors: of(Severity::Error).count(),
         warnings: of(Severity::Warning).count(),
         tables: edit::tables(project, analysis),
+        forms: edit::forms(project),
         rules: analysis.rules.len(),
         handlers: analysis.handlers.len(),
     }

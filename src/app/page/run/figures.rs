@@ -79,6 +79,8 @@ impl Status {
 pub struct Filter {
     pub rule: String,
     pub machine: String,
+    /// `detections` or `outputs`.
+    pub kind: String,
 }
 
 /// The newest first.
@@ -87,8 +89,10 @@ pub struct Latest {
     pub items: Vec<Detection>,
     /// The lines among them that are no detections.
     pub unreadable: usize,
+    pub has_outputs: bool,
 }
 
+/// Or an output, whose value is its only fact.
 #[derive(Deserialize)]
 pub struct Detection {
     pub number: u64,
@@ -96,6 +100,8 @@ pub struct Detection {
     pub time: f64,
     pub machine: String,
     pub action: Option<String>,
+    /// The type, global or channel that it came by.
+    pub output: Option<String>,
     pub facts: Vec<Fact>,
 }
 

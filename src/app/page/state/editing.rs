@@ -63,7 +63,11 @@ impl State {
         self.edit(&label, |document| match old.as_ref().and_then(|old| document.binaries.remove(old)) {
             Some(bytes) => _ = document.binaries.insert(new.clone(), bytes),
             None => {
-                let empty = if new.ends_with(".json") { "{\n}\n" } else { "" };
+                let empty = match new.rsplit('.').next() {
+                    Some("json") => "{\n}\n",
+                    Some("xml") => "<kmodule xmlns=\"http://www.drools.org/xsd/kmodule\">\n</kmodule>\n",
+                    _ => "",
+                };
                 let text = old.and_then(|old| document.texts.remove(&old)).unwrap_or_else(|| empty.into());
                 document.texts.insert(new.clone(), text);
             }

@@ -106,6 +106,7 @@ pub enum InputView {
     Rules,
     Streams,
     Machines,
+    Driver,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -177,6 +178,12 @@ impl State {
     pub fn downloadable(&self) -> Option<&Ending> {
         let is_ready = self.amendments.is_empty() && !matches!(self.activity, Activity::Failed(_));
         self.results.ending.as_deref().filter(|_| is_ready && !self.is_stale(&self.results.ending))
+    }
+
+    /// For fields, which show the files' values again when it changes, as after a refused edit. It is 0 while an edit
+    /// is on its way.
+    pub fn epoch(&self) -> u32 {
+        if self.amendments.is_empty() && !self.is_stale(&self.results.reading) { self.amended + 1 } else { 0 }
     }
 
     fn revise(&mut self, by_typing: bool) {

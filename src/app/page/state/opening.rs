@@ -75,7 +75,8 @@ impl State {
         match arrival {
             Err(reason) => self.notify(true, format!("Nothing was imported: {reason}")),
             Ok(arrival) if arrival.document.paths().next().is_none() && arrival.samples.is_empty() => {
-                let wanted = "rules (.drl), classes (.java, .jar), settings (.json) or events (.csv, .jsonl)";
+                let wanted =
+                    "rules (.drl), classes (.java, .jar), settings (.json, kmodule.xml) or events (.csv, .jsonl)";
                 if !has_run {
                     self.notify(true, format!("Nothing was imported: there are no {wanted} in it."));
                 }

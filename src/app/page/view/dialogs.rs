@@ -90,7 +90,7 @@ fn FileName(FileNameProps { shared, old }: &FileNameProps) -> Html {
         || path.split('/').any(str::is_empty)
         || is_jar(&path) != old.as_deref().is_some_and(is_jar)
     {
-        Some("A name is like `rules/cards.drl`, `data.json`, `cluster.json` or `java/bank/Card.java`.")
+        Some("A name is like `rules/cards.drl`, `data.json`, `cluster.json`, `kmodule.xml` or `java/bank/Card.java`.")
     } else {
         None
     };

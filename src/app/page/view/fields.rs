@@ -11,7 +11,7 @@ pub struct FieldProps {
     pub placeholder: AttrValue,
     #[prop_or_default]
     pub class: Classes,
-    /// The field goes back to `value` whenever this changes, unless it is being typed in.
+    /// The field goes back to `value` whenever this changes to more than 0, unless it is being typed in.
     #[prop_or_default]
     pub epoch: u32,
     pub onchange: Callback<String>,
@@ -22,7 +22,8 @@ pub struct FieldProps {
 pub fn Field(props: &FieldProps) -> Html {
     let (field, is_typed_in) = (use_node_ref(), use_mut_ref(|| false));
     let (shown, is_busy) = (field.clone(), is_typed_in.clone());
-    use_effect_with((props.value.clone(), props.epoch), move |(value, _)| {
+    let epoch = use_last_epoch(props.epoch);
+    use_effect_with((props.value.clone(), epoch), move |(value, _)| {
         if let Some(field) =
             shown.cast::<HtmlInputElement>().filter(|field| !*is_busy.borrow() && field.value() != **value)
         {
@@ -59,6 +60,9 @@ pub struct ChoiceProps {
     pub none: Option<AttrValue>,
     pub options: Vec<AttrValue>,
     pub value: AttrValue,
+    /// The choice goes back to `value` whenever this changes to more than 0.
+    #[prop_or_default]
+    pub epoch: u32,
     pub onchange: Callback<String>,
 }
 
@@ -67,7 +71,8 @@ pub struct ChoiceProps {
 pub fn Choice(props: &ChoiceProps) -> Html {
     let select = use_node_ref();
     let shown = select.clone();
-    use_effect_with((props.value.clone(), props.options.clone()), move |(value, _)| {
+    let epoch = use_last_epoch(props.epoch);
+    use_effect_with((props.value.clone(), props.options.clone(), epoch), move |(value, ..)| {
         shown.cast::<HtmlSelectElement>().inspect(|select| select.set_value(value));
     });
     let onchange = props.onchange.reform(|event: Event| event.target_unchecked_into::<HtmlSelectElement>().value());
@@ -81,4 +86,29 @@ pub fn Choice(props: &ChoiceProps) -> Html {
             }
         </select>
     }
+}
+
+/// Passes over 0, so that what was chosen stays on show while its edit is on its way.
+#[hook]
+fn use_last_epoch(epoch: u32) -> u32 {
+    let last = use_mut_ref(|| epoch);
+    if epoch > 0 {
+        last.replace(epoch);
+    }
+    *last.borrow()
+}
+
+/// A check box, whose value is `true` or empty.
+#[component]
+pub fn Tick(props: &FieldProps) -> Html {
+    let field = use_node_ref();
+    let shown = field.clone();
+    let epoch = use_last_epoch(props.epoch);
+    use_effect_with((props.value == "true", epoch), move |&(is_on, _)| {
+        shown.cast::<HtmlInputElement>().inspect(|field| field.set_checked(is_on));
+    });
+    let onchange = props.onchange.reform(|event: Event| {
+        if event.target_unchecked_into::<HtmlInputElement>().checked() { "true" } else { "" }.to_owned()
+    });
+    html!(<input type="checkbox" ref={field} class={props.class.clone()} aria-label={props.label.clone()} {onchange} />)
 }

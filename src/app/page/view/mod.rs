@@ -4,6 +4,7 @@ mod bundle;
 mod changes;
 mod conclusion;
 mod dialogs;
+mod driver;
 mod editor;
 mod fields;
 mod files;

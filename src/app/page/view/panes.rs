@@ -7,6 +7,7 @@ use yew::prelude::*;
 use super::Shared;
 use super::bundle::BundleView;
 use super::changes::changes_view;
+use super::driver::driver_view;
 use super::files::files_view;
 use super::graph::GraphView;
 use super::icons::{self, icon, icon_button};
@@ -20,11 +21,12 @@ use super::tables::{Table, TableView};
 use crate::hooks::focus;
 use crate::state::{Action, InputView, PlanView};
 
-const INPUT_VIEWS: [(InputView, &str); 4] = [
+const INPUT_VIEWS: [(InputView, &str); 5] = [
     (InputView::Files, "Files"),
     (InputView::Rules, "Rules"),
     (InputView::Streams, "Streams"),
     (InputView::Machines, "Machines"),
+    (InputView::Driver, "Driver"),
 ];
 
 const PLAN_VIEWS: [(PlanView, &str); 7] = [
@@ -49,7 +51,7 @@ pub fn Panes(shared: &Shared) -> Html {
     };
     let input_count = |view| {
         results.reading.as_ref().and_then(|reading| match view {
-            InputView::Files => None,
+            InputView::Files | InputView::Driver => None,
             InputView::Rules => Some(reading.rules),
             InputView::Streams => Some(reading.tables.streams.len()),
             InputView::Machines => Some(reading.tables.machines.len()),
@@ -91,6 +93,7 @@ fn input_view(shared: &Shared) -> Html {
         InputView::Rules => html!(<RulesView ..shared.clone() />),
         InputView::Streams => html!(<TableView key="streams" shared={shared.clone()} table={Table::Streams} />),
         InputView::Machines => html!(<TableView key="machines" shared={shared.clone()} table={Table::Machines} />),
+        InputView::Driver => driver_view(shared),
     }
 }
 

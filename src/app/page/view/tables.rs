@@ -9,7 +9,7 @@ use web_sys::Element;
 use yew::prelude::*;
 
 use super::Shared;
-use super::fields::{Choice, Field};
+use super::fields::{Choice, Field, Tick};
 use super::icons::{self, icon, icon_button};
 use super::parts::{empty, filter_field, head, message, pager};
 use super::words::rough;
@@ -49,8 +49,14 @@ fn stream_row(row: &StreamRow) -> Row {
         ("kind", kind.to_owned()),
         ("type", row.class.clone()),
         ("time", text(&row.time)),
-        ("key", text(&row.key)),
+        ("key", row.key.clone()),
         ("entry_point", text(&row.entry_point)),
+        if row.kind == StreamKind::Reference {
+            ("live", row.is_live.to_string())
+        } else {
+            ("retain", text(&row.retain))
+        },
+        ("decoder", text(&row.decoder)),
     ];
     let measured = row.measured.map(|measured| (measured, differ(row.rate, measured)));
     Row { name: row.name.clone(), cells, is_assumed: row.is_assumed && measured.is_none(), measured }
@@ -65,9 +71,18 @@ fn machine_row(row: &MachineRow) -> Row {
 impl Table {
     fn columns(self) -> &'static [&'static str] {
         match self {
-            Self::Streams => {
-                &["Stream", "Events/s", "Kind", "Java type", "Time field", "Key field", "Entry point", "Remove"]
-            }
+            Self::Streams => &[
+                "Stream",
+                "Events/s",
+                "Kind",
+                "Java type",
+                "Time field",
+                "Key fields",
+                "Entry point",
+                "Retain, or live",
+                "Decoder",
+                "Remove",
+            ],
             Self::Machines => &["Machine", "Cores", "Speed", "Memory, MB", "Remove"],
         }
     }
@@ -129,7 +144,7 @@ pub fn TableView(Props { shared, table }: &Props) -> Html {
         .take(PAGE_ROWS)
         .map(|&index| row(shared, table, &table.row(tables, index)));
     let (id, hint) = match table {
-        Table::Streams => ("streams", "Kept in data.json. A rate is events a second."),
+        Table::Streams => ("streams", "Kept in data.json. A time can be @arrival; retain is like 14h."),
         Table::Machines => ("machines", "Kept in cluster.json. A speed of 2 is twice the reference core's."),
     };
     html! {
@@ -157,9 +172,7 @@ pub fn TableView(Props { shared, table }: &Props) -> Html {
 
 fn row(shared: &Shared, table: Table, row: &Row) -> Html {
     let (state, subject) = (&shared.state, table.subject(&row.name));
-    // After a refused edit, the cell shows the file's value again.
-    let epoch =
-        if state.amendments.is_empty() && !state.is_stale(&state.results.reading) { state.amended + 1 } else { 0 };
+    let epoch = state.epoch();
     let field = |key: &'static str, value: &String| {
         let (name, label) = (row.name.clone(), format!("{key} of {}", row.name));
         let onchange = shared.services.dispatch.reform(move |value| table.set(&name, key, value));
@@ -167,7 +180,10 @@ fn row(shared: &Shared, table: Table, row: &Row) -> Html {
         match key {
             "kind" => {
                 let options = ["events", "latest", "reference"].map(AttrValue::from).to_vec();
-                html!(<Choice {label} {options} value={value.clone()} {onchange} />)
+                html!(<Choice {label} {options} value={value.clone()} {epoch} {onchange} />)
+            }
+            "live" => {
+                html!(<label class="tick"><Tick {label} class={key} value={value.clone()} {epoch} {onchange} />{ "live" }</label>)
             }
             _ => html!(<Field {label} class={key} value={value.clone()} {placeholder} {epoch} {onchange} />),
         }
@@ -233,7 +249,7 @@ fn machine_tools(shared: &Shared, count: usize) -> Html {
         Ok(count) => Action::Amend(Amendment::Edit(Edit::SetMachineCount { count }), format!("use {count} machines")),
         Err(_) => Action::Complain(format!("`{text}` is not a number of machines.")),
     });
-    let epoch = shared.state.amended + shared.state.notices.len() as u32;
+    let epoch = 1 + shared.state.amended + shared.state.notices.len() as u32;
     html! {
         <>
             <label id="machine-count">{ "Machines" }<Field label="Machines" value={count.to_string()} {epoch} {onchange} /></label>

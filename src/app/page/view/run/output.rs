@@ -1,4 +1,4 @@
-//! A run's latest detections, by rule or machine. Each opens to the facts that it matched.
+//! A run's latest detections and outputs, by rule or machine. Each opens to its facts or its value.
 
 use std::cell::Cell;
 use std::rc::Rc;
@@ -31,6 +31,9 @@ pub fn OutputView(shared: &Shared) -> Html {
     });
     let answer = use_latest(run, &filter, paused.or(total));
 
+    let has_outputs = use_mut_ref(|| false);
+    *has_outputs.borrow_mut() |= matches!(answer.as_deref(), Some(Ok(latest)) if latest.has_outputs);
+
     let entry = |detection: &Detection| {
         let (number, is_open) = (detection.number, *opened == Some(detection.number));
         let (opener, pauser, stop) = (opened.setter(), paused.setter(), paused.or(total));
@@ -44,6 +47,9 @@ pub fn OutputView(shared: &Shared) -> Html {
                     { icon(if is_open { icons::DOWN } else { icons::RIGHT }) }
                     <time>{ event_time(detection.time) }</time>
                     <strong>{ &detection.rule }</strong>
+                    if let Some(output) = &detection.output {
+                        <span class="output">{ format!("→ {}", output.rsplit('.').next().unwrap_or(output)) }</span>
+                    }
                     <small>{ &detection.machine }</small>
                 </button>
                 if is_open {
@@ -58,14 +64,14 @@ pub fn OutputView(shared: &Shared) -> Html {
         Some(Ok(latest)) if latest.items.is_empty() && *filter == Filter::default() => {
             empty("No rule has fired so far.")
         }
-        Some(Ok(latest)) if latest.items.is_empty() => empty("None of the detections that were kept fits the filter."),
+        Some(Ok(latest)) if latest.items.is_empty() => empty("Nothing that was kept fits the filter."),
         Some(Ok(latest)) => html!(<ul id="detections">{ for latest.items.iter().map(entry) }</ul>),
     };
     let (pauser, next) = (paused.setter(), total.filter(|_| paused.is_none()));
     html! {
         <>
             <div class="tools">
-                { filters(run, &filter) }
+                { filters(run, &filter, *has_outputs.borrow()) }
                 if run.source.is_live() {
                     <button id="pause" onclick={move |_| pauser.set(next)}>{ if paused.is_some() { "Resume" } else { "Pause" } }</button>
                 }
@@ -97,7 +103,7 @@ fn use_latest(run: &Run, filter: &Filter, total: Option<f64>) -> Option<Rc<Resul
     answer.as_ref().filter(|(asked, _)| asked == filter).map(|(_, latest)| latest.clone())
 }
 
-fn filters(run: &Run, filter: &UseStateHandle<Filter>) -> Html {
+fn filters(run: &Run, filter: &UseStateHandle<Filter>, has_outputs: bool) -> Html {
     let choice = |id: &'static str, label: &'static str, known: Vec<&String>, field: fn(&mut Filter) -> &mut String| {
         let (value, filter) = (field(&mut (**filter).clone()).clone(), filter.clone());
         let extra = Some(&value).filter(|value| !value.is_empty() && !known.contains(value));
@@ -115,13 +121,16 @@ fn filters(run: &Run, filter: &UseStateHandle<Filter>) -> Html {
         <>
             { choice("only-rule", "Rule", rules.collect(), |filter| &mut filter.rule) }
             { choice("only-machine", "Machine", machines.collect(), |filter| &mut filter.machine) }
+            if has_outputs {
+                { choice("only-kind", "Kind", ["detections", "outputs"].map(String::from).iter().collect(), |filter| &mut filter.kind) }
+            }
         </>
     }
 }
 
 fn tally(latest: &Latest, total: Option<f64>, paused: Option<f64>) -> String {
     let mut text = format!("The latest {}", latest.items.len());
-    text.extend(total.map(|total| format!(", of {} in the run", whole(total))));
+    text.extend(total.map(|total| format!("; the run has {} detections", whole(total))));
     text += ". Times are event time, in UTC.";
     let newer = total.zip(paused).map(|(now, then)| now - then).filter(|&newer| newer > 0.0);
     text.extend(newer.map(|newer| format!(" Paused: {} more have come.", whole(newer))));
@@ -132,6 +141,7 @@ fn tally(latest: &Latest, total: Option<f64>, paused: Option<f64>) -> String {
 fn facts(shared: &Shared, detection: &Detection) -> Html {
     let fact = |fact: &Fact| {
         let origin = match (&fact.stream, &fact.from, &fact.class) {
+            _ if detection.output.is_some() => "an output".to_owned(),
             (Some(stream), Some(from), _) => format!("{stream}, from {from}"),
             (.., Some(_)) => "made by a rule".to_owned(),
             (.., None) => "worked out by the rule".to_owned(),
