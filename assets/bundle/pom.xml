@@ -14,6 +14,9 @@
     <storm.version>2.8.3</storm.version>
     <drools.version>10.1.0</drools.version>
     <jackson.version>2.21.4</jackson.version>
+{%- if lombok %}
+    <lombok.version>1.18.42</lombok.version>
+{%- endif %}
   </properties>
 
   <dependencyManagement>
@@ -109,6 +112,14 @@
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>
     </dependency>
+{%- if lombok %}
+    <dependency>
+      <groupId>org.projectlombok</groupId>
+      <artifactId>lombok</artifactId>
+      <version>${lombok.version}</version>
+      <scope>provided</scope>
+    </dependency>
+{%- endif %}
 {%- for dependency in dependencies %}
     <dependency>
       <groupId>{{ dependency.group }}</groupId>
@@ -140,6 +151,15 @@
         <configuration>
           <!-- Events are built through constructors by the names of their parameters. -->
           <parameters>true</parameters>
+{%- if lombok %}
+          <annotationProcessorPaths>
+            <path>
+              <groupId>org.projectlombok</groupId>
+              <artifactId>lombok</artifactId>
+              <version>${lombok.version}</version>
+            </path>
+          </annotationProcessorPaths>
+{%- endif %}
         </configuration>
       </plugin>
       <plugin>
@@ -249,9 +269,11 @@
           <plugin>
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
+{%- if !lombok %}
               <proc>none</proc>
+{%- endif %}
               <compilerArgs>
-                <arg>-Xlint:all</arg>
+                <arg>-Xlint:all{% if lombok %},-processing{% endif %}</arg>
                 <arg>-Werror</arg>
               </compilerArgs>
             </configuration>

@@ -1,6 +1,6 @@
 //! Ties through the agenda: activation groups, agenda groups and their focus, and code that affects the whole session.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::effects::Effect;
 use super::globals::Globals;
@@ -22,12 +22,14 @@ struct Parties<'a> {
     session_wide: Vec<(Party, Option<&'a String>)>,
 }
 
-pub fn tie(ties: &mut Ties, rules: &[Rule], globals: &Globals) {
+/// The rules of a `settled` agenda group need no tie.
+pub fn tie(ties: &mut Ties, rules: &[Rule], globals: &Globals, settled: &BTreeSet<String>) {
     let mut parties = Parties::default();
     for (index, rule) in rules.iter().enumerate() {
         parties.add_attributes(RuleId(index), rule);
         parties.add_effects(RuleId(index), rule, globals);
     }
+    parties.groups.retain(|&(kind, name), _| kind != TieKind::AgendaGroup || !settled.contains(name));
     let in_groups = parties.groups.iter().filter(|((kind, _), _)| *kind == TieKind::AgendaGroup);
     let in_groups: Vec<Party> = in_groups.flat_map(|(_, members)| members.iter().cloned()).collect();
     for ((kind, _), members) in parties.groups {

@@ -6,7 +6,7 @@ use super::classes::Classes;
 use super::types::{ScopeId, TypeId};
 use crate::drl::code::Function;
 use crate::drl::syntax::{Attribute, Pattern, PatternSource, Query, Rule};
-use crate::project::Project;
+use crate::project::{BaseSettings, Project};
 
 /// An item of a rule file, with the scope in which its names are to be read.
 pub struct Scoped<'p, T> {
@@ -38,9 +38,9 @@ pub struct Base<'p> {
 }
 
 impl<'p> Base<'p> {
-    pub fn index(project: &'p Project, classes: &mut Classes) -> Self {
+    pub fn index(project: &'p Project, settings: &'p BaseSettings, classes: &mut Classes) -> Self {
         let mut base = Self::default();
-        for file in &project.rule_files {
+        for file in settings.rule_files(project) {
             let scope = classes.packages[&file.package];
             for item in &file.rules {
                 base.rule_indices.entry(&item.name.text).or_default().push(base.rules.len());

@@ -1,13 +1,13 @@
 //! Fills the table of types from Java sources, DRL `declare`s and `data.json`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::types::{Expires, FieldType, Provenance, Scope, ScopeId, TypeId, Types};
 use crate::diagnostic::Diagnostic;
 use crate::drl::duration;
 use crate::drl::syntax::{Annotation, TypeDeclaration, TypeForm};
-use crate::project::Project;
 use crate::project::data::TypeSpec;
+use crate::project::{BaseSettings, Project};
 use crate::source::Word;
 
 pub struct Classes {
@@ -16,13 +16,15 @@ pub struct Classes {
     pub packages: BTreeMap<String, ScopeId>,
     /// The classes that the project defines, by their simple names.
     by_simple_name: BTreeMap<String, Vec<TypeId>>,
+    /// The names, simple and full, of the types that any base of the project declares in DRL.
+    pub declared_anywhere: BTreeSet<String>,
 }
 
 impl Classes {
-    pub fn read(project: &Project) -> Self {
+    pub fn read(project: &Project, settings: &BaseSettings) -> Self {
         let mut types = Types::default();
         let mut scopes: BTreeMap<String, Scope> = BTreeMap::new();
-        for file in &project.rule_files {
+        for file in settings.rule_files(project) {
             let scope = scopes.entry(file.package.clone()).or_default();
             scope.package.clone_from(&file.package);
             scope.imports.extend(file.imports.iter().cloned());
@@ -40,7 +42,7 @@ impl Classes {
             }
         }
         // A `declare` without fields may annotate a type that a later file declares.
-        let files = project.rule_files.iter();
+        let files = settings.rule_files(project);
         let mut declared: Vec<_> =
             files.flat_map(|file| file.types.iter().map(|class| (packages[&file.package], class))).collect();
         declared.sort_by_key(|(_, class)| class.fields.is_empty());
@@ -51,6 +53,7 @@ impl Classes {
         for id in types.ids().filter(|&id| types[id].provenance != Provenance::Jdk) {
             by_simple_name.entry(types.simple_name(id).to_owned()).or_default().push(id);
         }
+        // Those of all bases, so that a class which the bundle declares gets one name.
         for import in project.rule_files.iter().flat_map(|file| &file.imports) {
             if !import.wildcard && !import.member {
                 types.named(&import.path);
@@ -60,7 +63,37 @@ impl Classes {
             let id = id.unwrap_or_else(|| types.resolve(scope, &declaration.name.text));
             describe(&mut types, id, scope, declaration);
         }
-        Self { types, packages, by_simple_name }
+        Self { types, packages, by_simple_name, declared_anywhere: BTreeSet::new() }
+    }
+
+    pub fn simple_names(&self) -> impl Iterator<Item = &str> {
+        self.by_simple_name.keys().map(String::as_str)
+    }
+
+    /// The full name of the type that `data.json` means, if this base declares it in DRL.
+    pub fn declared(&self, written: &str) -> Option<&str> {
+        let class = self.by_simple_name.get(written).map(|classes| classes[0]).or(self.types.defined(written))?;
+        (self.types[class].provenance == Provenance::Declared).then_some(&self.types[class].name)
+    }
+
+    pub fn declared_names(&self) -> impl Iterator<Item = String> {
+        let declared = self.types.ids().filter(|&class| self.types[class].provenance == Provenance::Declared);
+        declared.flat_map(|class| [self.types[class].name.clone(), self.types.simple_name(class).to_owned()])
+    }
+
+    /// The full name of a hook's or a decoder's class.
+    pub fn find_code(&mut self, project: &Project, name: &Word, diagnostics: &mut Vec<Diagnostic>) -> String {
+        let class = self.by_simple_name.contains_key(&name.text).then(|| self.find(name, diagnostics));
+        let class = class.or(self.types.defined(&name.text));
+        if class.is_none() && !project.has_libraries() {
+            let message = format!("nothing defines the class `{}`, so the bundle will not run", name.text);
+            let warning = Diagnostic::warning("undefined-type", name.span, message).help("put it under java/ or lib/");
+            diagnostics.push(warning.suggest(
+                super::jdk::simple_name(&name.text),
+                self.simple_names().filter(|known| !name.text.ends_with(known)),
+            ));
+        }
+        class.map_or(&name.text, |class| &self.types[class].name).clone()
     }
 
     /// The class that `data.json` means by a name, which needs no package where only one class has it.
@@ -153,9 +186,11 @@ fn describe(types: &mut Types, id: TypeId, scope: ScopeId, declaration: &TypeDec
     }
     types.add_methods(id, &declaration.methods);
     let class = &mut types[id];
+    class.uses_lombok |= declaration.uses_lombok;
     for annotation in &declaration.annotations {
         match annotation.name.as_str() {
             "role" => class.is_event = annotation.value.to_lowercase().contains("event"),
+            "duration" => class.has_duration = true,
             "timestamp" => class.timestamp = main_value(annotation).map(str::to_owned),
             "expires" => {
                 let (is_soft, span) = (annotation.value.contains("TIME_SOFT"), annotation.span);

@@ -5,9 +5,11 @@ use std::collections::BTreeSet;
 use super::effects::Effect;
 use super::facts::{Facts, ReadIndex};
 use super::globals::Globals;
+use super::jdk::simple_name;
 use super::rules::Rule;
-use super::streams::{StreamId, Streams};
+use super::streams::{Stream, StreamId, Streams};
 use super::types::{Provenance, TypeId, Types};
+use super::{Analysis, RuleBase};
 use crate::diagnostic::Diagnostic;
 use crate::project::Project;
 use crate::project::data::StreamKind;
@@ -32,9 +34,9 @@ pub fn assign(
             match effect {
                 Effect::Insert { facts, is_exact } => _ = inserts.insert((facts.clone(), *is_exact)),
                 // A halted agenda resumes at the next event of any stream.
-                Effect::Halt => rule.streams = (0..streams.list.len()).map(StreamId).collect(),
+                Effect::Halt => rule.streams = streams.given().map(|(id, _)| id).collect(),
                 Effect::Anything(how) if !globals.is_harmless(how) => {
-                    rule.streams = (0..streams.list.len()).map(StreamId).collect();
+                    rule.streams = streams.given().map(|(id, _)| id).collect();
                     may_insert_anything = true;
                 }
                 _ => {}
@@ -66,14 +68,8 @@ pub fn unknown_stream(rule: &str, written: &Word, streams: &Streams, reported: u
     }
 }
 
-pub fn check_rules(
-    project: &Project,
-    rules: &[Rule],
-    streams: &Streams,
-    types: &Types,
-    unfed: &BTreeSet<Facts>,
-    out: &mut Vec<Diagnostic>,
-) {
+pub fn check_rules(project: &Project, base: &RuleBase, unfed: &BTreeSet<Facts>, out: &mut Vec<Diagnostic>) {
+    let RuleBase { rules, streams, types, .. } = base;
     let may_be_in_a_jar = |class: TypeId| {
         project.has_libraries()
             && streams
@@ -86,7 +82,16 @@ pub fn check_rules(
         for read in rule.reads.iter().filter(|read| unfed.contains(&read.facts) && seen.insert(&read.facts)) {
             let written = Word { text: project.sources.text(read.span).to_owned(), span: read.span };
             let what = read.facts.describe(types);
-            if types[read.facts.class].is_attested || may_be_in_a_jar(read.facts.class) {
+            let is_withheld = |stream: &&Stream| {
+                let is_meant = simple_name(&stream.class_name) == types.simple_name(read.facts.class);
+                !stream.is_given && is_meant && stream.facts.entry == read.facts.entry
+            };
+            if let Some(stream) = streams.list.iter().find(is_withheld) {
+                let (name, base) = (stream.name(), &base.settings.name);
+                let message = format!("rule \"{}\" reads {what}, but base `{base}` does not get `{name}`", rule.name);
+                let help = "add the stream to the base's `streams`, and the file that declares its type to its `files`";
+                out.push(Diagnostic::warning("unreachable-rule", read.span, message).help(help));
+            } else if types[read.facts.class].is_attested || may_be_in_a_jar(read.facts.class) {
                 let message =
                     format!("rule \"{}\" reads {what}, which no stream brings and no rule inserts", rule.name);
                 let help =
@@ -126,11 +131,12 @@ fn unknown_hierarchy(types: &Types, class: TypeId, span: Span, place: &str) -> D
     Diagnostic::note("unknown-hierarchy", span, message).help(help)
 }
 
-pub fn check_streams(project: &Project, rules: &[Rule], streams: &Streams, types: &Types, out: &mut Vec<Diagnostic>) {
-    let used: BTreeSet<StreamId> = rules.iter().flat_map(|rule| &rule.streams).copied().collect();
+pub fn check_streams(project: &Project, analysis: &Analysis, out: &mut Vec<Diagnostic>) {
+    let used: BTreeSet<StreamId> = analysis.rules.iter().flat_map(|rule| &rule.streams).copied().collect();
     // A broken rule reads nothing, which says nothing about its streams.
     let is_sound = !out.iter().any(Diagnostic::is_error);
-    for (index, stream) in streams.list.iter().enumerate() {
+    for (index, stream) in analysis.streams.list.iter().enumerate() {
+        let types = analysis.types_of(stream);
         let (name, span, class) = (stream.name(), stream.spec.name.span, stream.facts.class);
         if !used.contains(&StreamId(index)) {
             let warning = Diagnostic::warning("unused-stream", span, format!("no rule reads the stream `{name}`"));

@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
-use super::Analysis;
 use super::handlers::Handler;
 use super::rules::RuleId;
 use super::ties::{GroupId, Link, Party, Tie, TieKind};
+use super::{Analysis, RuleBase};
 use crate::diagnostic::Diagnostic;
 
 /// Each candidate costs one pass over the ties, so only so many are tried and shown.
@@ -66,6 +66,10 @@ impl Analysis {
 
     /// The rules whose ties hold a handler together, in the order in which rewriting them helps most.
     pub fn knots(&self, handler: &Handler) -> Vec<Knot> {
+        // No rewriting parts the rules of such a base.
+        if self.base_of(handler.rules[0]).settings.per_event {
+            return Vec::new();
+        }
         let mut candidates = self.busiest_actors(handler);
         let (mut knots, mut untied): (Vec<Knot>, BTreeSet<RuleId>) = Default::default();
         while knots.len() < MOST_KNOTS && knots.last().is_none_or(|knot| knot.leaves > 1) {
@@ -108,7 +112,9 @@ impl Analysis {
             .take(MOST_CANDIDATES)
             .collect()
     }
+}
 
+impl RuleBase {
     /// Says where one line in `data.json` would give more handlers.
     pub(super) fn suggest_roles(&self) -> Vec<Diagnostic> {
         let mut assumed = BTreeMap::new();

@@ -27,7 +27,7 @@ impl Kind {
 
 /// The kind of a field of exactly this class, unless a getter computes it.
 pub fn plain(types: &Types, class: TypeId, name: &str) -> Option<Kind> {
-    let held = types.field(class, name).filter(|field| !field.is_static)?.class;
+    let held = types.field(class, name).filter(|field| !field.is_static && !types[class].is_disputed)?.class;
     let returns_field = |getter: &Function| {
         let is_same_class =
             getter.returns.as_ref().is_some_and(|class| simple_name(&class.text) == types.simple_name(held));

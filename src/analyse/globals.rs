@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use super::across::{Bridge, Findings};
 use super::base::Base;
 use super::effects::{Effect, How, State};
 use super::jdk;
 use super::rules::{Rule, RuleId};
-use super::ties::{Link, Party, TieKind, Ties};
+use super::ties::{GroupId, Link, Party, TieKind, Ties};
 use super::types::{TypeId, Types};
 use crate::diagnostic::Diagnostic;
 use crate::project::data::{Data, GlobalRole, GlobalSpec};
@@ -19,8 +20,36 @@ pub struct Global {
     pub spec: GlobalSpec,
     pub readers: Vec<(RuleId, Span)>,
     pub changers: Vec<(RuleId, Span)>,
+    /// Each rule that names it, once.
+    pub users: Vec<(RuleId, Span)>,
     pub is_mentioned: bool,
     pub is_collection: bool,
+    /// A rule does more to change it than to add.
+    pub is_rearranged: bool,
+    /// Its state is shared beyond the base: it is `external`, or static and used by other bases too.
+    pub is_outside: bool,
+}
+
+impl Global {
+    pub fn describe(&self, name: &str) -> String {
+        match (self.class, self.spec.role) {
+            (None, _) => format!("the static state of `{name}`"),
+            (_, Some(GlobalRole::External)) => format!("the external global `{name}`"),
+            _ => format!("the global `{name}`"),
+        }
+    }
+
+    fn note(&mut self, effect: &Effect, user: (RuleId, Span)) {
+        match effect {
+            Effect::ReadState(_) => self.readers.push(user),
+            Effect::Mention(_) => self.is_mentioned = true,
+            _ => self.changers.push(user),
+        }
+        self.is_rearranged |= matches!(effect, Effect::ChangeState(_));
+        if self.users.last().is_none_or(|last| last.0 != user.0) {
+            self.users.push(user);
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -29,7 +58,7 @@ pub struct Globals {
 }
 
 impl Globals {
-    pub fn gather(base: &Base, types: &Types, rules: &[Rule], data: &Data, out: &mut Vec<Diagnostic>) -> Self {
+    pub fn gather(base: &Base, types: &Types, rules: &[Rule], data: &Data, findings: &mut Findings) -> Self {
         let mut by_name: BTreeMap<State, Global> = BTreeMap::new();
         for (&name, &class) in &base.globals {
             let is_collection = jdk::is_collection(&types[class].name);
@@ -38,13 +67,12 @@ impl Globals {
         for (index, rule) in rules.iter().enumerate() {
             for (effect, &span) in &rule.effects.all {
                 match effect {
-                    Effect::ReadState(state) => {
-                        by_name.entry(state.clone()).or_default().readers.push((RuleId(index), span))
+                    Effect::ReadState(state)
+                    | Effect::ChangeState(state)
+                    | Effect::Append(state)
+                    | Effect::Mention(state) => {
+                        by_name.entry(state.clone()).or_default().note(effect, (RuleId(index), span))
                     }
-                    Effect::ChangeState(state) => {
-                        by_name.entry(state.clone()).or_default().changers.push((RuleId(index), span))
-                    }
-                    Effect::Mention(state) => by_name.entry(state.clone()).or_default().is_mentioned = true,
                     // Code that was not understood may use any of them.
                     Effect::Anything(How::Unreadable) => {
                         by_name.values_mut().for_each(|global| global.is_mentioned = true)
@@ -54,12 +82,16 @@ impl Globals {
             }
         }
         for (name, spec) in &data.globals {
-            if let Some(global) = by_name.get_mut(name) {
-                global.spec = spec.clone();
-            } else {
-                let warning =
-                    Diagnostic::warning("unknown-global", spec.span, format!("no rule file has a global `{name}`"));
-                out.push(warning.suggest(name, by_name.keys().map(String::as_str)));
+            findings.require(spec.span, by_name.contains_key(name), || {
+                Diagnostic::warning("unknown-global", spec.span, format!("no rule file has a global `{name}`"))
+                    .suggest(name, by_name.keys().map(String::as_str))
+            });
+            let Some(global) = by_name.get_mut(name) else { continue };
+            (global.spec, global.is_outside) = (spec.clone(), spec.role == Some(GlobalRole::External));
+            if spec.drain && !global.class.is_some_and(|class| jdk::is_sequence(&types[class].name)) {
+                let message =
+                    format!("`{name}` cannot be drained: it is no `List`, `Queue` or `Collection` of the JDK");
+                findings.sure.push(Diagnostic::error("bad-value", spec.span, message));
             }
         }
         Self { by_name }
@@ -78,15 +110,18 @@ impl Globals {
         })
     }
 
-    pub fn tie(&self, ties: &mut Ties) {
-        for (name, global) in self.by_name.iter().filter(|(_, global)| !global.spec.read_only) {
-            let what = if global.class.is_some() { "the global" } else { "the static state of" };
+    pub fn tie(&self, ties: &mut Ties, bridges: &mut Vec<(Bridge, GroupId)>) {
+        for (name, global) in &self.by_name {
             let mut group = |uses: &[(RuleId, Span)], verb: &str| {
-                let party =
-                    |&(rule, span): &(RuleId, Span)| Party { rule, span, deed: format!("{verb} {what} `{name}`") };
-                ties.add_group(uses.iter().map(party).collect())
+                let deed = format!("{verb} {}", global.describe(name));
+                ties.add_group(uses.iter().map(|&(rule, span)| Party { rule, span, deed: deed.clone() }).collect())
             };
-            if !global.readers.is_empty() && !global.changers.is_empty() {
+            let is_more_than_filled = global.spec.drain && (global.is_rearranged || !global.readers.is_empty());
+            if (global.is_outside || is_more_than_filled) && !global.users.is_empty() {
+                let users = group(&global.users, "uses");
+                ties.links.push(Link::new(TieKind::Global, users, users));
+                bridges.extend(global.is_outside.then(|| (Bridge::State(name.clone()), users)));
+            } else if !global.spec.read_only && !global.readers.is_empty() && !global.changers.is_empty() {
                 let link =
                     Link::new(TieKind::Global, group(&global.changers, "may change"), group(&global.readers, "reads"));
                 ties.links.push(Link { via: Some(name.clone()), ..link });

@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::across::{Bridge, Findings, Shared};
 use super::rules::{Rule, RuleId};
-use super::ties::{Link, Party, Tie, TieKind, Ties};
+use super::ties::{GroupId, Link, Party, Tie, TieKind, Ties};
 use crate::diagnostic::Diagnostic;
 use crate::project::cluster::HandlerSpec;
 
@@ -27,14 +28,16 @@ pub fn tie_by_hand(
     ties: &mut Ties,
     rules: &[Rule],
     specs: &[HandlerSpec],
-    out: &mut Vec<Diagnostic>,
+    shared: &Shared,
+    bridges: &mut Vec<(Bridge, GroupId)>,
+    findings: &mut Findings,
 ) -> Vec<Option<RuleId>> {
     let by_name: BTreeMap<&str, RuleId> = match specs {
         [] => BTreeMap::new(),
         _ => rules.iter().enumerate().map(|(index, rule)| (rule.name.as_str(), RuleId(index))).collect(),
     };
     let mut firsts = Vec::new();
-    for spec in specs {
+    for (index, spec) in specs.iter().enumerate() {
         let mut parties = Vec::new();
         for pattern in &spec.rules {
             let prefix = pattern.text.split('*').next().unwrap_or_default();
@@ -43,21 +46,26 @@ pub fn tie_by_hand(
             let listed = parties.len();
             let matching = candidates.filter(|(name, _)| matches(&pattern.text, name));
             parties.extend(matching.map(|(_, &rule)| Party { rule, span: pattern.span, deed: deed.clone() }));
-            if parties.len() == listed {
-                let error =
-                    Diagnostic::error("unknown-rule", pattern.span, format!("no rule is named \"{}\"", pattern.text));
-                out.push(error.suggest(&pattern.text, by_name.keys().copied()));
-            }
+            findings.require(pattern.span, parties.len() > listed, || {
+                Diagnostic::error("unknown-rule", pattern.span, format!("no rule is named \"{}\"", pattern.text))
+                    .suggest(&pattern.text, by_name.keys().copied())
+            });
         }
         firsts.push(parties.first().map(|party| party.rule));
-        if parties.iter().all(|party| party.rule == parties[0].rule) {
+        let spans_bases = shared.by_hand.contains(&index) && !parties.is_empty();
+        if !spans_bases && parties.iter().all(|party| party.rule == parties[0].rule) {
             continue;
         }
         let members = ties.add_group(parties);
         // The user knows of something shared that the analysis cannot see, so the order may matter as well.
         ties.links.push(Link::new(TieKind::ByHand, members, members));
+        bridges.extend(spans_bases.then_some((Bridge::ByHand(index), members)));
     }
     firsts
+}
+
+pub fn lists(spec: &HandlerSpec, rule: &str) -> bool {
+    spec.rules.iter().any(|pattern| matches(&pattern.text, rule))
 }
 
 /// Whether a name fits a pattern in which `*` stands for any text.

@@ -152,6 +152,11 @@ pub fn is_collection(qualified: &str) -> bool {
             .any(|end| qualified.ends_with(end))
 }
 
+/// A collection that keeps whatever is added to it.
+pub fn is_sequence(qualified: &str) -> bool {
+    is_collection(qualified) && !qualified.ends_with("Set") && !qualified.ends_with("Map")
+}
+
 /// Whether a method's name suggests that it answers through an argument.
 pub fn fills_argument(method: &str) -> bool {
     ["fill", "load", "drain", "copy", "collect", "read", "fetch", "find", "populate", "get"]

@@ -1,6 +1,6 @@
 //! How long Drools keeps events, as it infers that from windows and temporal operators.
 //!
-//! This serves warnings and estimates. The bundle pins expiry to what Drools itself works out.
+//! This serves warnings, estimates and the length of a replay. The bundle pins expiry to what Drools itself works out.
 
 use std::collections::BTreeMap;
 
@@ -40,7 +40,7 @@ pub struct Absence {
 pub enum Lifetime {
     /// In milliseconds.
     Bounded(i64),
-    /// With the pattern that causes it; none if the class is not an event.
+    /// With the pattern that causes it; none if the class is not an event, or in cloud mode.
     Forever(Option<Need>),
 }
 
@@ -49,11 +49,13 @@ pub struct Lifetimes {
     pub needs: Vec<Need>,
     /// For each read: the longest bounded need, and the first need without a bound.
     summary: BTreeMap<Facts, (i64, Option<usize>)>,
+    /// Nothing expires.
+    is_cloud: bool,
 }
 
 impl Lifetimes {
-    pub fn infer(base: &Base, types: &mut Types, rules: &[Rule], sources: &Sources) -> Self {
-        let mut lifetimes = Self::default();
+    pub fn infer(base: &Base, types: &mut Types, rules: &[Rule], sources: &Sources, is_cloud: bool) -> Self {
+        let mut lifetimes = Self { is_cloud, ..Self::default() };
         for index in 0..rules.len() {
             lifetimes.needs.extend(needs_of(base, types, rules, RuleId(index), sources));
         }
@@ -65,8 +67,13 @@ impl Lifetimes {
         lifetimes
     }
 
+    pub fn needs_of(&self, rule: RuleId) -> &[Need] {
+        let rest = &self.needs[self.needs.partition_point(|need| need.rule < rule)..];
+        &rest[..rest.partition_point(|need| need.rule == rule)]
+    }
+
     pub fn of(&self, facts: &Facts, types: &Types) -> Lifetime {
-        if !types.is_event(facts.class) {
+        if self.is_cloud || !types.is_event(facts.class) {
             return Lifetime::Forever(None);
         }
         let related = types.ancestors(facts.class).into_iter().map(|class| Facts { class, entry: facts.entry.clone() });

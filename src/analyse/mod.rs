@@ -1,9 +1,13 @@
 //! What each rule reads and writes; the ties and handlers that follow; and warnings.
+//!
+//! Each rule base is analysed on its own, as a [`RuleBase`]. An [`Analysis`] puts them side by side.
 
+mod across;
 mod agenda;
 mod base;
 mod classes;
 mod coverage;
+pub mod driver;
 pub mod effects;
 mod estimate;
 mod explain;
@@ -16,8 +20,11 @@ pub mod jdk;
 mod joins;
 pub mod keys;
 pub mod lifetime;
+mod merge;
 mod problem;
+pub mod recovery;
 pub mod report;
+mod rule_base;
 mod rules;
 mod self_joins;
 mod shorthand;
@@ -29,27 +36,28 @@ pub mod types;
 mod warnings;
 mod writes;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 pub use handlers::{Handler, HandlerId};
+pub use rule_base::RuleBase;
 pub use rules::{Rule, RuleId};
 pub use shorthand::streams_named;
 pub use ties::{Tie, TieKind};
 
 use crate::diagnostic::Diagnostic;
-use crate::drl::syntax::RuleBody;
 use crate::project::Project;
 
+/// The whole project. The classes that a rule or a stream mentions are those of its base.
 pub struct Analysis {
-    pub types: types::Types,
-    /// The scope of each DRL package.
-    pub packages: BTreeMap<String, types::ScopeId>,
+    /// Never empty.
+    pub bases: Vec<RuleBase>,
     pub streams: streams::Streams,
+    /// Base by base.
     pub rules: Vec<Rule>,
-    pub globals: globals::Globals,
-    pub lifetimes: lifetime::Lifetimes,
     pub handlers: Vec<Handler>,
     pub keys: keys::Keys,
+    /// By handler.
+    pub recovery: Vec<recovery::Recovery>,
     /// Those of the project's files too. Errors come first; each severity is in the order of files and lines.
     pub diagnostics: Vec<Diagnostic>,
     ties: ties::Ties,
@@ -62,74 +70,40 @@ impl Analysis {
 
     /// Heeds only the kinds of tie that `keep` accepts. Leaving one out breaks the promise, which tests must show.
     pub fn with_ties(project: &Project, keep: impl Fn(TieKind) -> bool) -> Self {
-        let mut diagnostics = project.diagnostics.clone();
-        let out = &mut diagnostics;
-        let mut classes = classes::Classes::read(project);
-        let mut streams = streams::Streams::read(project, &mut classes, out);
-        let base = base::Base::index(project, &mut classes);
-        let mut rules = rules::read_rules(&base, &mut classes.types, &streams, out);
-        if project.data.streams.is_empty() {
-            streams.infer(project, &mut classes, &rules, out);
-        }
-        let classes::Classes { mut types, packages, .. } = classes;
-        let lifetimes = lifetime::Lifetimes::infer(&base, &mut types, &rules, &project.sources);
-        let globals = globals::Globals::gather(&base, &types, &rules, &project.data, out);
-        let index = facts::ReadIndex::new(&types, rules.iter().flat_map(|rule| &rule.reads).map(|read| &read.facts));
-        let unfed = coverage::assign(&mut rules, &streams, &types, &index, &globals);
-
-        let mut ties = ties::Ties::default();
-        writes::tie(&mut ties, &rules, &types, &index, &globals, &unfed);
-        globals.tie(&mut ties);
-        agenda::tie(&mut ties, &rules, &globals);
-        let firsts = handlers::tie_by_hand(&mut ties, &rules, &project.cluster.handlers, out);
-        let sensitive = joins::order_sensitive(&ties, rules.len());
-        joins::tie(&mut ties, &base, &rules, &streams, &sensitive);
-        let context =
-            self_joins::Context { base: &base, rules: &rules, types: &types, index: &index, sources: &project.sources };
-        self_joins::tie(&mut ties, &context, &sensitive);
-        let handlers = handlers::form(&mut rules, &ties, &project.cluster.handlers, &firsts, keep);
-
-        let keys = keys::Keys::default();
-        let mut analysis =
-            Self { types, packages, streams, rules, globals, lifetimes, handlers, keys, diagnostics, ties };
-        filter::assign(&mut analysis, &base, &index, &project.sources);
-        keys::assign(&mut analysis, project, &base, &index);
-        // Without the streams, most of these would only repeat that they could not be read.
+        let mut findings = across::Findings::new(project);
+        let mut drafts = across::read(project, &mut findings);
+        let shared = across::Shared::find(project, &mut drafts, &mut findings);
+        let bases = drafts.into_iter().map(|draft| draft.finish(project, &shared, &keep, &mut findings)).collect();
+        let mut analysis = merge::merge(project, bases, &keep, &mut findings.sure);
+        // Without the streams, these would only repeat that they could not be read.
         if !project.data.is_broken {
-            analysis.check(project, &base, &index, &unfed);
+            coverage::check_streams(project, &analysis, &mut findings.sure);
+            findings.sure.extend(recovery::notes(&analysis));
         }
-        analysis.diagnostics.sort_by_key(|diagnostic| (diagnostic.severity, diagnostic.span));
+        analysis.diagnostics = findings.finish();
         analysis
-    }
-
-    fn check(
-        &mut self,
-        project: &Project,
-        base: &base::Base,
-        index: &facts::ReadIndex,
-        unfed: &std::collections::BTreeSet<facts::Facts>,
-    ) {
-        let mut out = std::mem::take(&mut self.diagnostics);
-        for (rule, written) in self.rules.iter().zip(&base.rules) {
-            if let RuleBody::Shorthand { comparisons, .. } = &written.item.body {
-                shorthand::check(&rule.name, comparisons, &self.streams, &self.types, &mut out);
-            }
-        }
-        coverage::check_rules(project, &self.rules, &self.streams, &self.types, unfed, &mut out);
-        coverage::check_streams(project, &self.rules, &self.streams, &self.types, &mut out);
-        coverage::check_inserts(project, &self.rules, &self.types, &mut out);
-        out.extend(warnings::find(self, base, index));
-        out.extend(self.suggest_roles());
-        self.diagnostics = out;
     }
 
     pub fn has_errors(&self) -> bool {
         self.diagnostics.iter().any(Diagnostic::is_error)
     }
 
-    /// The rule's ancestors, eldest first, and then the rule.
-    fn lineage(&self, rule: RuleId) -> impl Iterator<Item = RuleId> {
-        self.rules[rule.0].ancestors.iter().rev().copied().chain([rule])
+    pub fn base_of(&self, rule: RuleId) -> &RuleBase {
+        &self.bases[self.rules[rule.0].base]
+    }
+
+    /// Those in which the class of one of [`Self::streams`] is found.
+    pub fn types_of(&self, stream: &streams::Stream) -> &types::Types {
+        &self.bases[stream.base].types
+    }
+
+    /// The handlers of single bases that a handler is made of, each with the index of its base.
+    fn parts(&self, handler: &Handler) -> BTreeSet<(usize, HandlerId)> {
+        let part = |&rule: &RuleId| {
+            let base = self.base_of(rule);
+            (self.rules[rule.0].base, base.rules[rule.0 - base.first_rule].handler)
+        };
+        handler.rules.iter().map(part).collect()
     }
 
     /// The events of a stream that any of these rules could match.

@@ -4,9 +4,11 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::Analysis;
+use super::keys::Obstacle;
+use super::recovery::{History, Way};
 use super::rules::RuleId;
 use super::ties::{Tie, TieKind};
+use super::{Analysis, RuleBase};
 use crate::diagnostic::{Diagnostic, Located};
 use crate::project::data::StreamKind;
 use crate::source::Sources;
@@ -14,6 +16,7 @@ use crate::source::Sources;
 #[derive(Serialize)]
 pub struct Report<'a> {
     pub format: u32,
+    pub bases: Vec<BaseReport<'a>>,
     pub streams: Vec<StreamReport<'a>>,
     pub rules: Vec<RuleReport<'a>>,
     pub handlers: Vec<HandlerReport<'a>>,
@@ -23,6 +26,19 @@ pub struct Report<'a> {
     /// The ties between the two rules that were asked about; empty if they are in different handlers.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub chain: Option<Vec<TieReport<'a>>>,
+}
+
+#[derive(Serialize)]
+pub struct BaseReport<'a> {
+    pub name: &'a str,
+    pub rules: usize,
+    pub streams: Vec<&'a str>,
+    pub session: &'static str,
+    pub mode: &'static str,
+    pub equals: &'static str,
+    pub focus: Vec<&'a str>,
+    pub outputs: Vec<&'a str>,
+    pub hooks: Vec<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -38,6 +54,7 @@ pub struct StreamReport<'a> {
 #[derive(Serialize)]
 pub struct RuleReport<'a> {
     pub name: &'a str,
+    pub base: &'a str,
     pub file: &'a str,
     pub line: usize,
     pub types: &'a [String],
@@ -52,10 +69,14 @@ pub struct HandlerReport<'a> {
     pub name: &'a str,
     pub rules: Vec<&'a str>,
     pub ties: Vec<TieReport<'a>>,
-    /// By stream, the field by which it may be sharded.
+    /// By stream, the field by which it may be sharded; empty if it needs no key.
     pub key: Option<BTreeMap<&'a str, &'a str>>,
     /// Why it may not.
     pub unshardable: Option<ObstacleReport<'a>>,
+    pub recovery: Way,
+    /// How much of the past a replay needs, or else why none is enough.
+    pub history: Option<History>,
+    pub unbounded: Option<ObstacleReport<'a>>,
 }
 
 #[derive(Serialize)]
@@ -83,6 +104,22 @@ pub struct KnotReport<'a> {
     pub leaves: usize,
 }
 
+impl<'a> BaseReport<'a> {
+    fn of(RuleBase { settings, rules, streams, types, driver, .. }: &'a RuleBase) -> Self {
+        Self {
+            name: &settings.name,
+            rules: rules.len(),
+            streams: streams.given().map(|(_, stream)| stream.name()).collect(),
+            session: if settings.per_event { "per_event" } else { "continuous" },
+            mode: if settings.cloud { "cloud" } else { "stream" },
+            equals: if settings.equality { "equality" } else { "identity" },
+            focus: settings.focus.iter().map(|group| group.text.as_str()).collect(),
+            outputs: driver.outputs.iter().map(|&class| types[class].name.as_str()).collect(),
+            hooks: driver.hooks.iter().map(|hook| hook.class.as_str()).collect(),
+        }
+    }
+}
+
 impl Analysis {
     pub fn report<'a>(
         &'a self,
@@ -105,6 +142,7 @@ impl Analysis {
         });
         let rules = self.rules.iter().map(|rule| RuleReport {
             name: &rule.name,
+            base: &self.bases[rule.base].settings.name,
             file: &sources.file(rule.span.file).path,
             line: sources.line(rule.span),
             types: &rule.own_types,
@@ -116,7 +154,14 @@ impl Analysis {
                 .map(|(id, filter)| (self.streams.list[id.0].name(), filter.to_string()))
                 .collect(),
         });
-        let handlers = self.handlers.iter().zip(&self.keys.verdicts).map(|(handler, verdict)| HandlerReport {
+        let obstacle = |obstacle: &Obstacle| ObstacleReport {
+            rule: name(obstacle.rule),
+            file: &sources.file(obstacle.span.file).path,
+            line: sources.line(obstacle.span),
+            reason: obstacle.reason(&self.rules, sources),
+        };
+        let handlers = self.handlers.iter().zip(&self.keys.verdicts).zip(&self.recovery);
+        let handlers = handlers.map(|((handler, verdict), recovery)| HandlerReport {
             name: &handler.name,
             rules: handler.rules.iter().copied().map(name).collect(),
             ties: handler.ties.iter().map(tie).collect(),
@@ -125,12 +170,10 @@ impl Analysis {
                 let streams = handler.rules.iter().flat_map(|rule| &self.rules[rule.0].streams);
                 streams.filter_map(|id| Some((self.streams.list[id.0].name(), fields.get(id)?.as_deref()?))).collect()
             }),
-            unshardable: verdict.as_ref().err().map(|obstacle| ObstacleReport {
-                rule: name(obstacle.rule),
-                file: &sources.file(obstacle.span.file).path,
-                line: sources.line(obstacle.span),
-                reason: obstacle.reason(self, sources),
-            }),
+            unshardable: verdict.as_ref().err().map(obstacle),
+            recovery: recovery.way(),
+            history: recovery.history.as_ref().ok().copied(),
+            unbounded: recovery.history.as_ref().err().map(obstacle),
         });
         let largest = self.largest_handler().filter(|handler| handler.rules.len() > 1);
         let knots = largest.into_iter().flat_map(|handler| self.knots(handler)).map(|knot| KnotReport {
@@ -142,6 +185,7 @@ impl Analysis {
         });
         Report {
             format: 1,
+            bases: self.bases.iter().map(BaseReport::of).collect(),
             streams: streams.collect(),
             rules: rules.collect(),
             handlers: handlers.collect(),

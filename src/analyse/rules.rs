@@ -23,9 +23,11 @@ pub struct RuleId(pub usize);
 
 #[derive(Clone, Debug, Default)]
 pub struct Rule {
-    /// `package/name` where two packages use the name.
+    /// `package/name` where two packages use the name, and `base/name` where two bases do.
     pub name: String,
     pub package: String,
+    /// An index into [`super::Analysis::bases`].
+    pub base: usize,
     pub span: Span,
     /// Its parent, that rule's parent, and so on.
     pub ancestors: Vec<RuleId>,
@@ -55,6 +57,24 @@ pub struct Read {
 impl Rule {
     pub fn attribute(&self, name: &str) -> Option<&Attribute> {
         self.attributes.iter().find(|attribute| attribute.name == name && attribute.value != "false")
+    }
+
+    /// Its agenda group, unless that is the main one.
+    pub fn group(&self) -> Option<&Attribute> {
+        let mut groups = self.attributes.iter().filter(|own| matches!(own.name, "agenda-group" | "ruleflow-group"));
+        groups.clone().find(|own| own.name == "ruleflow-group").or(groups.next()).filter(|own| own.value != "MAIN")
+    }
+
+    pub fn timer(&self) -> Option<&Attribute> {
+        self.attribute("timer").or(self.attribute("duration"))
+    }
+
+    /// Its session gets all of these streams.
+    pub(super) fn read_whole(&mut self, streams: Vec<StreamId>) {
+        streams.iter().for_each(|stream| _ = self.filters.remove(stream));
+        self.streams.extend(streams);
+        self.streams.sort_unstable();
+        self.streams.dedup();
     }
 }
 

@@ -26,6 +26,11 @@ pub fn check(rule: &str, comparisons: &[Comparison], streams: &Streams, types: &
     let named = streams_named(comparisons, streams);
     for &(id, word) in &named {
         let stream = &streams.list[id.0];
+        if !stream.is_given {
+            let message = format!("rule \"{rule}\" reads `{}`, which its base does not get", word.text);
+            out.push(Diagnostic::error("unknown-stream", word.span, message).help("add it to the base's `streams`"));
+            continue;
+        }
         let complaint = if types[stream.facts.class].provenance != Provenance::Unseen
             && holds(stream.facts.class, types).is_none()
         {

@@ -10,8 +10,8 @@ use super::types::{Provenance, TypeId, Types};
 use crate::diagnostic::Diagnostic;
 use crate::drl::syntax::{Operand, RuleBody, TypeForm};
 use crate::drl::{is_identifier, java};
-use crate::project::Project;
 use crate::project::data::{self, StreamKind, StreamSpec, TypeSpec};
+use crate::project::{BaseSettings, Project};
 use crate::source::Word;
 
 /// Where the bundle declares a stream's class, unless the class has a package of its own.
@@ -39,11 +39,24 @@ pub struct Stream {
     pub time: Option<String>,
     /// Whether the bundle declares the class from `spec.shape`.
     pub declares_class: bool,
+    /// The full name of its decoder's class.
+    pub decoder: Option<String>,
+    /// Whether the base at hand gets it. If that cannot even have its class, `facts` are of any type.
+    pub is_given: bool,
+    /// The index of the base whose idea of its class the project goes by.
+    pub base: usize,
 }
 
 impl Stream {
     pub fn name(&self) -> &str {
         &self.spec.name.text
+    }
+
+    fn withheld(spec: StreamSpec) -> Self {
+        let rate = spec.rate.unwrap_or(if spec.kind == StreamKind::Reference { 0.0 } else { 1.0 });
+        let facts = Facts { class: Types::OBJECT, entry: Entry::named(spec.entry_point.as_deref()) };
+        let (class_name, time, decoder) = Default::default();
+        Self { spec, facts, class_name, rate, time, declares_class: false, decoder, is_given: false, base: 0 }
     }
 }
 
@@ -52,20 +65,28 @@ pub struct Streams {
     pub list: Vec<Stream>,
     /// By name, and by label.
     pub by_name: BTreeMap<String, StreamId>,
-    class_names: BTreeSet<String>,
 }
 
 impl Streams {
-    /// The listed streams or, if none is listed, those that shorthand rules name.
-    pub fn read(project: &Project, classes: &mut Classes, diagnostics: &mut Vec<Diagnostic>) -> Self {
+    /// `owners` has, for each stream, the class that some base declares for it in DRL.
+    pub fn read(
+        project: &Project,
+        settings: &BaseSettings,
+        specs: &[StreamSpec],
+        owners: &[Option<String>],
+        classes: &mut Classes,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> Self {
         let mut streams = Self::default();
-        let implied = if project.data.streams.is_empty() { implied_by_shorthand(project) } else { Vec::new() };
-        let specs = || project.data.streams.iter().chain(&implied);
-        streams.class_names = specs().map(|spec| spec.name.text.clone()).collect();
-        for spec in specs() {
-            let written = spec.class.clone().unwrap_or_else(|| streams.class_for(spec));
-            let class = classes.find(&written, diagnostics);
-            streams.add(project, classes, spec.clone(), class, diagnostics);
+        let mut class_names = specs.iter().map(|spec| spec.name.text.clone()).collect();
+        for (spec, owner) in specs.iter().zip(owners) {
+            let written = spec.class.clone().unwrap_or_else(|| class_for(spec, &mut class_names));
+            if let Some(class_name) = owner.clone().filter(|owner| classes.declared(&written.text) != Some(owner)) {
+                streams.push(Stream { class_name, ..Stream::withheld(spec.clone()) });
+            } else {
+                let class = classes.find(&written, diagnostics);
+                streams.add(project, settings, classes, spec.clone(), class, diagnostics);
+            }
         }
         for (name, shape) in &project.data.types {
             let class = classes.find(name, diagnostics);
@@ -77,35 +98,29 @@ impl Streams {
     /// The streams whose facts each read can match.
     pub fn by_read(&self, types: &Types, index: &ReadIndex) -> BTreeMap<Facts, Vec<StreamId>> {
         let mut fed_by: BTreeMap<Facts, Vec<StreamId>> = BTreeMap::new();
-        for (id, stream) in self.list.iter().enumerate() {
+        for (id, stream) in self.given() {
             for read in index.matching_exactly(types, &stream.facts) {
-                fed_by.entry(read).or_default().push(StreamId(id));
+                fed_by.entry(read).or_default().push(id);
             }
         }
         fed_by
     }
 
-    /// A stream's name is its class, unless Java or DRL would not take it as one.
-    fn class_for(&mut self, spec: &StreamSpec) -> Word {
-        let name = &spec.name.text;
-        let is_taken = java::is_keyword(name) || DRL_WORDS.split(' ').any(|word| word == name);
-        let has_fields = !spec.shape.fields.is_empty();
-        let names_class =
-            if has_fields { is_identifier(name) || is_qualified_class(name) } else { data::is_class_name(name) };
-        if names_class && !is_taken && !(has_fields && (jdk::has_class("java.lang", name) || name.contains('$'))) {
-            return spec.name.clone();
+    pub fn given(&self) -> impl Iterator<Item = (StreamId, &Stream)> {
+        self.list.iter().enumerate().filter(|(_, stream)| stream.is_given).map(|(id, stream)| (StreamId(id), stream))
+    }
+
+    fn push(&mut self, stream: Stream) {
+        for name in stream.spec.label.iter().chain([&stream.spec.name.text]) {
+            self.by_name.insert(name.clone(), StreamId(self.list.len()));
         }
-        let mut text: String = name.chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).collect();
-        text.insert_str(0, "Stream_");
-        while !self.class_names.insert(text.clone()) {
-            text.push('_');
-        }
-        Word { text, span: spec.name.span }
+        self.list.push(stream);
     }
 
     fn add(
         &mut self,
         project: &Project,
+        settings: &BaseSettings,
         classes: &mut Classes,
         spec: StreamSpec,
         class: TypeId,
@@ -130,17 +145,22 @@ impl Streams {
             // The field in `@timestamp(time.toEpochMilli())` is `time`.
             .or_else(|| types.inherited(class, |class| Some(class.timestamp.as_ref()?.split('.').next()?.to_owned())))
             .or_else(|| TIME_FIELDS.iter().find(|name| types.field(class, name).is_some()).map(|&name| name.to_owned()))
-            .or_else(|| (spec.kind != StreamKind::Reference).then(|| TIME_FIELDS[0].to_owned()));
-        for name in spec.label.iter().chain([&spec.name.text]) {
-            self.by_name.insert(name.clone(), StreamId(self.list.len()));
-        }
-        let rate = spec.rate.unwrap_or(if spec.kind == StreamKind::Reference { 0.0 } else { 1.0 });
-        let facts = Facts { class, entry: Entry::named(spec.entry_point.as_deref()) };
-        self.list.push(Stream { spec, facts, class_name, rate, time, declares_class });
+            .or_else(|| (spec.kind != StreamKind::Reference || spec.is_live).then(|| TIME_FIELDS[0].to_owned()));
+        let decoder = spec.decoder.as_ref().map(|name| classes.find_code(project, name, out));
+        let (is_given, plain) = (settings.may_get(&spec.name.text), Stream::withheld(spec));
+        let facts = Facts { class, ..plain.facts.clone() };
+        self.push(Stream { facts, class_name, time, declares_class, decoder, is_given, ..plain });
     }
 
     /// With no streams listed, whatever rules read and no rule inserts comes from outside.
-    pub fn infer(&mut self, project: &Project, classes: &mut Classes, rules: &[Rule], out: &mut Vec<Diagnostic>) {
+    pub fn infer(
+        &mut self,
+        project: &Project,
+        settings: &BaseSettings,
+        classes: &mut Classes,
+        rules: &[Rule],
+        out: &mut Vec<Diagnostic>,
+    ) {
         let mut supplied: BTreeSet<Facts> = self.list.iter().map(|stream| stream.facts.clone()).collect();
         let mut derived: BTreeSet<&Facts> = BTreeSet::new();
         for rule in rules {
@@ -170,10 +190,28 @@ impl Streams {
                     None => {}
                 }
                 let spec = StreamSpec { name: Word { text, span: read.span }, entry_point, ..StreamSpec::default() };
-                self.add(project, classes, spec, class, out);
+                self.add(project, settings, classes, spec, class, out);
             }
         }
     }
+}
+
+/// A stream's name is its class, unless Java or DRL would not take it as one.
+fn class_for(spec: &StreamSpec, taken: &mut BTreeSet<String>) -> Word {
+    let name = &spec.name.text;
+    let is_taken = java::is_keyword(name) || DRL_WORDS.split(' ').any(|word| word == name);
+    let has_fields = !spec.shape.fields.is_empty();
+    let names_class =
+        if has_fields { is_identifier(name) || is_qualified_class(name) } else { data::is_class_name(name) };
+    if names_class && !is_taken && !(has_fields && (jdk::has_class("java.lang", name) || name.contains('$'))) {
+        return spec.name.clone();
+    }
+    let mut text: String = name.chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).collect();
+    text.insert_str(0, "Stream_");
+    while !taken.insert(text.clone()) {
+        text.push('_');
+    }
+    Word { text, span: spec.name.span }
 }
 
 /// `com.acme.Reading`, but not `engine.rpm`.
@@ -195,7 +233,8 @@ fn guess_package(project: &Project, classes: &Classes, class: TypeId, declares_c
     format!("{}.{name}", package.unwrap_or(GENERATED_PACKAGE))
 }
 
-fn implied_by_shorthand(project: &Project) -> Vec<StreamSpec> {
+/// The streams that shorthand rules name.
+pub fn implied_by_shorthand(project: &Project) -> Vec<StreamSpec> {
     let (mut seen, mut specs) = (BTreeSet::new(), Vec::new());
     for rule in project.rule_files.iter().flat_map(|file| &file.rules) {
         let RuleBody::Shorthand { comparisons, .. } = &rule.body else { continue };

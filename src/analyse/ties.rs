@@ -22,6 +22,11 @@ pub enum TieKind {
     Session,
     SharedJoin,
     ByHand,
+    /// The base has a fresh session for each event.
+    PerEvent,
+    Hook,
+    /// Equal facts are one.
+    Equality,
 }
 
 /// A rule's part in a tie.
@@ -84,6 +89,22 @@ impl Ties {
 
     pub fn group(&self, id: GroupId) -> &[Party] {
         &self.groups[id.0]
+    }
+
+    pub fn actors_of(&self, kind: TieKind) -> impl Iterator<Item = &Party> {
+        self.links.iter().filter(move |link| link.kind == kind).flat_map(|link| self.group(link.actors))
+    }
+
+    /// Adds the ties of rules whose numbers begin at `first_rule`, and tells what their groups are now.
+    pub fn append(&mut self, other: &Self, first_rule: usize) -> impl Fn(GroupId) -> GroupId + use<> {
+        let first_group = self.groups.len();
+        let renumber = move |group: GroupId| GroupId(first_group + group.0);
+        let party = |party: &Party| Party { rule: RuleId(first_rule + party.rule.0), ..party.clone() };
+        self.groups.extend(other.groups.iter().map(|group| group.iter().map(party).collect()));
+        let link =
+            |link: &Link| Link { actors: renumber(link.actors), affected: renumber(link.affected), ..link.clone() };
+        self.links.extend(other.links.iter().map(link));
+        renumber
     }
 
     /// For each rule, the first rule of its handler, if only the ties that `keep` accepts were there.

@@ -48,6 +48,11 @@ pub struct Type {
     pub is_event: bool,
     pub timestamp: Option<String>,
     pub expires: Option<Expires>,
+    pub has_duration: bool,
+    /// It may have constructors and methods that are not among `methods`.
+    pub uses_lombok: bool,
+    /// Another base declares it with other fields.
+    pub is_disputed: bool,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::Analysis;
+use super::RuleBase;
 use super::base::Base;
 use super::effects::{Effect, How};
 use super::facts::{Facts, ReadIndex};
@@ -16,10 +16,11 @@ use crate::drl::duration::format;
 use crate::drl::syntax::{PatternSource, Window};
 use crate::project::data::StreamKind;
 
-pub fn find(analysis: &Analysis, base: &Base, index: &ReadIndex) -> Vec<Diagnostic> {
-    let mut found = never_expiring(analysis, index);
+pub fn find(analysis: &RuleBase, base: &Base, index: &ReadIndex) -> Vec<Diagnostic> {
+    let settings = &analysis.settings;
+    let mut found = if settings.per_event { Vec::new() } else { never_expiring(analysis, index) };
     found.extend(analysis.streams.list.iter().filter_map(|stream| unusable_timestamp(analysis, stream)));
-    for need in &analysis.lifetimes.needs {
+    for need in analysis.lifetimes.needs.iter().filter(|_| !settings.cloud && !settings.per_event) {
         found.extend(short_expiry(analysis, need).or_else(|| false_alarm(analysis, need, need.absence.as_ref()?)));
     }
     let single: BTreeSet<&Facts> = (analysis.streams.list.iter())
@@ -57,16 +58,18 @@ pub fn find(analysis: &Analysis, base: &Base, index: &ReadIndex) -> Vec<Diagnost
     found
 }
 
-fn never_expiring(analysis: &Analysis, index: &ReadIndex) -> Vec<Diagnostic> {
-    let Analysis { rules, types, .. } = analysis;
+fn never_expiring(analysis: &RuleBase, index: &ReadIndex) -> Vec<Diagnostic> {
+    let RuleBase { rules, types, .. } = analysis;
     let effects = || rules.iter().flat_map(|rule| &rule.effects.all);
     let deleted = effects().filter_map(|(effect, _)| match effect {
         Effect::Change { facts, how: How::Delete, .. } => Some(facts),
         _ => None,
     });
-    let deleted: BTreeSet<Facts> =
-        deleted.collect::<BTreeSet<_>>().into_iter().flat_map(|facts| index.matching(types, facts)).collect();
-    let streams = analysis.streams.list.iter().filter(|stream| stream.spec.kind == StreamKind::Events);
+    // A hook that writes a type is most often there to clear it away.
+    let deleted: BTreeSet<Facts> = deleted.cloned().chain(analysis.driver.written()).collect();
+    let deleted: BTreeSet<Facts> = deleted.iter().flat_map(|facts| index.matching(types, facts)).collect();
+    let streams = analysis.streams.given().map(|(_, stream)| stream);
+    let streams = streams.filter(|stream| stream.spec.kind == StreamKind::Events && stream.spec.retain.is_none());
     let derived = effects().filter_map(|(effect, &span)| match effect {
         Effect::Insert { facts, .. } if types.is_event(facts.class) => Some((facts, span)),
         _ => None,
@@ -79,6 +82,9 @@ fn never_expiring(analysis: &Analysis, index: &ReadIndex) -> Vec<Diagnostic> {
         }
         let what = facts.describe(types);
         let (span, cause, help) = match analysis.lifetimes.of(facts, types) {
+            _ if analysis.settings.cloud => {
+                (span, "nothing does in cloud mode".to_owned(), "give the stream `\"retain\"`, or delete it in a rule")
+            }
             Lifetime::Forever(Some(need)) => {
                 let cause =
                     format!("rule \"{}\" reads it, and Drools finds no bound in time there", rules[need.rule.0].name);
@@ -94,7 +100,8 @@ fn never_expiring(analysis: &Analysis, index: &ReadIndex) -> Vec<Diagnostic> {
                 )
             }
             Lifetime::Forever(None) if !types.is_event(facts.class) => {
-                let help = "give the type `@role(event)` and `@expires`, or the stream `\"kind\": \"latest\"`";
+                let help =
+                    "give the type `@role(event)` and `@expires`, or the stream `\"retain\"` or `\"kind\": \"latest\"`";
                 (span, "it is not an event and no rule deletes it".to_owned(), help)
             }
             _ => continue,
@@ -106,7 +113,7 @@ fn never_expiring(analysis: &Analysis, index: &ReadIndex) -> Vec<Diagnostic> {
 }
 
 /// Drools compiles a `@timestamp` on an `Instant`, and then throws on the first event.
-fn unusable_timestamp(analysis: &Analysis, stream: &Stream) -> Option<Diagnostic> {
+fn unusable_timestamp(analysis: &RuleBase, stream: &Stream) -> Option<Diagnostic> {
     let (types, class) = (&analysis.types, stream.facts.class);
     let field = types.inherited(class, |class| class.timestamp.as_ref())?;
     let held = types.field(class, field).filter(|field| types[field.class].name == "java.time.Instant")?;
@@ -121,7 +128,7 @@ fn unusable_timestamp(analysis: &Analysis, stream: &Stream) -> Option<Diagnostic
     )
 }
 
-fn short_expiry(analysis: &Analysis, need: &Need) -> Option<Diagnostic> {
+fn short_expiry(analysis: &RuleBase, need: &Need) -> Option<Diagnostic> {
     let expires =
         analysis.types.inherited(need.facts.class, |class| class.expires).filter(|expires| !expires.is_soft)?;
     let length = need.length.filter(|&length| length > expires.milliseconds)?;
@@ -138,7 +145,7 @@ fn short_expiry(analysis: &Analysis, need: &Need) -> Option<Diagnostic> {
 }
 
 /// Once a blocker expires, the `not` holds again, if its trigger is still there.
-fn false_alarm(analysis: &Analysis, need: &Need, absence: &Absence) -> Option<Diagnostic> {
+fn false_alarm(analysis: &RuleBase, need: &Need, absence: &Absence) -> Option<Diagnostic> {
     let lifetime = |facts| match analysis.lifetimes.of(facts, &analysis.types) {
         Lifetime::Bounded(length) => Some(length),
         Lifetime::Forever(_) => None,
@@ -163,7 +170,7 @@ fn false_alarm(analysis: &Analysis, need: &Need, absence: &Absence) -> Option<Di
 
 /// A rule that can have several matches at once, of which the first to fire cancels or changes the others.
 fn order_dependence(
-    analysis: &Analysis,
+    analysis: &RuleBase,
     rule: &Rule,
     index: &ReadIndex,
     single: &BTreeSet<&Facts>,

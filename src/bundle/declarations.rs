@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
-use crate::analyse::Analysis;
+use crate::analyse::RuleBase;
 use crate::analyse::streams::{GENERATED_PACKAGE, Stream};
 use crate::analyse::types::Provenance;
 use crate::drl::duration;
@@ -18,7 +18,7 @@ pub struct Generated {
     pub unless_class: Option<String>,
 }
 
-pub fn generate(analysis: &Analysis) -> Vec<Generated> {
+pub fn generate(analysis: &RuleBase) -> Vec<Generated> {
     let mut files: BTreeMap<String, Generated> = BTreeMap::new();
     let mut declared = BTreeSet::new();
     let mut append = |package: &str, unless_class: Option<&String>, line: String| {
@@ -55,7 +55,7 @@ pub fn generate(analysis: &Analysis) -> Vec<Generated> {
     files.into_values().collect()
 }
 
-fn declaration(analysis: &Analysis, stream: &Stream) -> String {
+fn declaration(analysis: &RuleBase, stream: &Stream) -> String {
     let (types, class) = (&analysis.types, stream.facts.class);
     let mut text = format!("declare {}", stream.class_name);
     let supertype = types[class].supertypes.iter().find(|&&supertype| types[supertype].provenance != Provenance::Jdk);

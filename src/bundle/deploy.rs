@@ -47,6 +47,7 @@ struct Stream<'a> {
     name: &'a str,
     topic: Option<&'a str>,
     reference: bool,
+    live: bool,
 }
 
 #[derive(Template)]
@@ -80,6 +81,7 @@ pub fn write(bundle: &mut Bundle, analysis: &Analysis, plan: &Plan, bolts: &[Bol
         name: stream.name(),
         topic: stream.spec.topic.as_deref(),
         reference: stream.spec.kind == StreamKind::Reference,
+        live: stream.spec.is_live,
     });
     let needs = Needs { format: 1, machines, streams: streams.collect() };
     bundle.add(&format!("{RESOURCES}/deploy.json"), plan::json(&needs));

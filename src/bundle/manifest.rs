@@ -1,30 +1,32 @@
-//! `manifest.json`, which tells the runtime of streams, rules and sessions, and the DRL files that it lists.
+//! `manifest.json`, which tells the runtime of streams, bases, rules and sessions.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
+use serde_json::value::RawValue;
 
-use super::declarations;
-use super::names::{self, Bolt};
+use super::names::Bolt;
 use super::routes::Routing;
-use super::rules::{Cutter, Part};
+use super::sessions::{Base, Session, Writer};
 use crate::allocate::Model;
 use crate::analyse::effects::Effect;
-use crate::analyse::{Analysis, RuleId};
+use crate::analyse::{Analysis, RuleBase, RuleId, streams};
 use crate::drl::syntax::RuleBody;
 use crate::plan;
 use crate::project::Project;
 use crate::project::data::{GlobalRole, StreamKind};
+use crate::project::driver::Moment;
 
 #[derive(Serialize)]
 struct Manifest<'a> {
     format: u32,
     streams: Vec<Stream<'a>>,
-    files: Vec<File>,
+    bases: Vec<Base<'a>>,
     rules: Vec<Rule<'a>>,
     sessions: Vec<Session<'a>>,
     globals: Vec<Global<'a>>,
     channels: Vec<&'a str>,
+    hooks: Vec<Hook<'a>>,
     inserts: Vec<Insert<'a>>,
     routing: Routing<'a>,
 }
@@ -38,27 +40,23 @@ struct Insert<'a> {
 }
 
 #[derive(Serialize)]
-struct Stream<'a> {
+pub struct Stream<'a> {
     name: &'a str,
     r#type: &'a str,
     entry_point: Option<&'a str>,
     kind: StreamKind,
     time: Option<&'a str>,
-    key: Option<&'a str>,
+    key: Vec<&'a str>,
     column: Option<&'a str>,
-}
-
-#[derive(Clone, Serialize)]
-struct File {
-    resource: String,
-    /// The user's name for it.
-    path: String,
-    unless_class: Option<String>,
+    retain: Option<i64>,
+    live: bool,
+    decoder: Option<&'a str>,
 }
 
 #[derive(Serialize)]
 struct Rule<'a> {
     name: &'a str,
+    base: &'a str,
     package: &'a str,
     drl_name: &'a str,
     file: &'a str,
@@ -68,25 +66,28 @@ struct Rule<'a> {
 }
 
 #[derive(Serialize)]
-struct Session<'a> {
-    id: &'a str,
-    machine: &'a str,
-    core: usize,
-    bolt: &'a str,
-    rules: &'a [String],
-    streams: &'a [String],
-    files: Vec<File>,
-}
-
-#[derive(Serialize)]
-struct Global<'a> {
-    name: &'a str,
-    r#type: &'a str,
+pub struct Global<'a> {
+    pub name: &'a str,
+    pub r#type: &'a str,
     used: bool,
     result_used: bool,
     changed: bool,
     read_only: bool,
     role: Option<GlobalRole>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    value: Option<&'a RawValue>,
+    drain: bool,
+    inserts: BTreeSet<&'a str>,
+}
+
+#[derive(Serialize)]
+struct Hook<'a> {
+    class: &'a str,
+    at: Moment,
+    every: Option<i64>,
+    base: &'a str,
+    handler: &'a str,
+    writes: Vec<&'a str>,
 }
 
 /// Gives the manifest's text, and hands each DRL file to `emit` with its path beside the manifest.
@@ -97,82 +98,46 @@ pub fn write(
     bolts: &[Bolt],
     emit: &mut dyn FnMut(&str, String),
 ) -> String {
-    let mut file = |resource: String, path: &str, text: String, unless_class: Option<String>| {
-        emit(&resource, text);
-        File { resource, path: path.to_owned(), unless_class }
-    };
-    let generated = declarations::generate(analysis);
-    let generated_paths: Vec<String> = generated.iter().map(|file| format!("streams/{}.drl", file.name)).collect();
-    let generated: Vec<File> = (generated.into_iter().zip(names::plain_paths(generated_paths.iter())))
-        .map(|(generated, resource)| file(resource.clone(), &resource, generated.text, generated.unless_class))
-        .collect();
-
-    let paths = || project.rule_files.iter().map(|file| &project.sources.file(file.file).path);
-    let cutters: Vec<_> = cutters(project, analysis).zip(paths().zip(names::plain_paths(paths()))).collect();
-    let whole =
-        cutters.iter().map(|(cutter, (path, plain))| file(format!("rules/{plain}"), path, cutter.whole(), None));
-    let files = whole.chain(generated.iter().cloned()).collect();
-
     let ids: BTreeMap<&str, RuleId> =
         analysis.rules.iter().enumerate().map(|(index, rule)| (&*rule.name, RuleId(index))).collect();
-    let (mut sessions, mut cut_files) = (Vec::new(), BTreeMap::new());
-    for Bolt { id, machine, sessions: planned, .. } in bolts {
-        for plan::Session { id: own_id, core, rules, streams, shard } in *planned {
-            // The shards of a group share their files. No bolt's id has a hyphen.
-            let folder = shard.as_ref().map_or(id.clone(), |shard| format!("shards-{}", shard.group));
-            let files: &Vec<File> = cut_files.entry(folder).or_insert_with_key(|folder| {
-                let own = rules.iter().map(|name| ids[name.as_str()]);
-                let lending =
-                    own.clone().flat_map(|rule| &analysis.rules[rule.0].ancestors).map(|&rule| (rule, Part::Lends));
-                let kept: BTreeMap<RuleId, Part> = lending.chain(own.map(|rule| (rule, Part::Runs))).collect();
-                let cuts = cutters.iter().filter_map(|(cutter, (path, plain))| {
-                    Some(file(format!("sessions/{folder}/{plain}"), path, cutter.cut(&kept)?, None))
-                });
-                cuts.chain(generated.iter().cloned()).collect()
-            });
-            let files = files.clone();
-            sessions.push(Session { id: own_id, machine: &machine.name, core: *core, bolt: id, rules, streams, files });
-        }
-    }
     let planned: Vec<_> = bolts.iter().flat_map(|bolt| bolt.sessions).collect();
-    let (streams, rules, globals) = (streams(analysis), rules(project, analysis), globals(analysis));
+    let mut writer = Writer::new(project, analysis, emit);
     plan::json(&Manifest {
         format: 1,
-        streams,
-        files,
-        rules,
-        sessions,
-        globals,
+        streams: analysis.streams.list.iter().map(Stream::of).collect(),
+        bases: writer.bases(),
+        rules: rules(project, analysis),
+        sessions: writer.sessions(bolts, model, &ids),
+        globals: globals(analysis),
         channels: channels(analysis),
+        hooks: analysis.bases.iter().flat_map(|base| hooks(analysis, base)).collect(),
         inserts: inserts(analysis),
         routing: Routing::of(analysis, model, &planned, &ids),
     })
 }
 
-fn cutters<'a>(project: &'a Project, analysis: &'a Analysis) -> impl Iterator<Item = Cutter<'a>> {
-    project.rule_files.iter().scan(0, move |next, file| {
-        let first = RuleId(std::mem::replace(next, *next + file.rules.len()));
-        Some(Cutter { analysis, file, text: &project.sources.file(file.file).text, first })
-    })
-}
-
-fn streams(analysis: &Analysis) -> Vec<Stream<'_>> {
-    let streams = analysis.streams.list.iter().map(|stream| Stream {
-        name: stream.name(),
-        r#type: &stream.class_name,
-        entry_point: stream.facts.entry.name(),
-        kind: stream.spec.kind,
-        time: stream.time.as_deref(),
-        key: stream.spec.key.first().map(|key| key.text.as_str()),
-        column: stream.spec.column.as_deref(),
-    });
-    streams.collect()
+impl<'a> Stream<'a> {
+    pub fn of(stream: &'a streams::Stream) -> Self {
+        Self {
+            name: stream.name(),
+            r#type: &stream.class_name,
+            entry_point: stream.facts.entry.name(),
+            kind: stream.spec.kind,
+            time: stream.time.as_deref(),
+            key: stream.spec.key.iter().map(|key| key.text.as_str()).collect(),
+            column: stream.spec.column.as_deref(),
+            retain: stream.spec.retain,
+            live: stream.spec.is_live,
+            decoder: stream.decoder.as_deref(),
+        }
+    }
 }
 
 fn rules<'a>(project: &'a Project, analysis: &'a Analysis) -> Vec<Rule<'a>> {
-    let written = project.rule_files.iter().flat_map(|file| &file.rules);
-    let rules = analysis.rules.iter().zip(written).map(|(rule, written)| Rule {
+    let files = analysis.bases.iter().flat_map(|base| base.settings.rule_files(project));
+    let rules = analysis.rules.iter().zip(files.flat_map(|file| &file.rules)).map(|(rule, written)| Rule {
         name: &rule.name,
+        base: &analysis.bases[rule.base].settings.name,
         package: &rule.package,
         drl_name: &written.name.text,
         file: &project.sources.file(rule.span.file).path,
@@ -183,24 +148,58 @@ fn rules<'a>(project: &'a Project, analysis: &'a Analysis) -> Vec<Rule<'a>> {
     rules.collect()
 }
 
-fn globals(analysis: &Analysis) -> Vec<Global<'_>> {
-    let globals = analysis.globals.declared().map(|(name, class, global)| Global {
-        name,
-        r#type: &analysis.types[class].name,
-        used: global.is_mentioned,
-        result_used: !global.readers.is_empty(),
-        changed: !global.changers.is_empty(),
-        read_only: global.spec.read_only,
-        role: global.spec.role,
-    });
-    globals.collect()
+/// One for each name, with what any base does to it.
+pub fn globals(analysis: &Analysis) -> Vec<Global<'_>> {
+    let mut all = BTreeMap::new();
+    for RuleBase { globals, types, driver, .. } in &analysis.bases {
+        for (name, class, global) in globals.declared() {
+            let entry = all.entry(name).or_insert_with(|| Global {
+                name,
+                r#type: &types[class].name,
+                used: false,
+                result_used: false,
+                changed: false,
+                read_only: global.spec.read_only,
+                role: global.spec.role,
+                value: global
+                    .spec
+                    .value
+                    .as_deref()
+                    .map(|json| serde_json::from_str(json).expect("it was written as JSON")),
+                drain: global.spec.drain,
+                inserts: BTreeSet::new(),
+            });
+            entry.used |= global.is_mentioned;
+            entry.result_used |= !global.readers.is_empty();
+            entry.changed |= !global.changers.is_empty();
+            entry
+                .inserts
+                .extend(driver.inserts.get(name).into_iter().flatten().map(|&class| types[class].name.as_str()));
+        }
+    }
+    all.into_values().collect()
+}
+
+fn hooks<'a>(analysis: &'a Analysis, base: &'a RuleBase) -> impl Iterator<Item = Hook<'a>> {
+    let handler = base.hooked_rule().map(|rule| analysis.rules[base.in_project(rule).0].handler);
+    base.driver.hooks.iter().filter_map(move |hook| {
+        Some(Hook {
+            class: &hook.class,
+            at: hook.at,
+            every: hook.every,
+            base: &base.settings.name,
+            handler: &analysis.handlers[handler?.0].name,
+            writes: hook.writes.iter().map(|&class| base.types[class].name.as_str()).collect(),
+        })
+    })
 }
 
 fn inserts(analysis: &Analysis) -> Vec<Insert<'_>> {
     let mut inserts = Vec::new();
     for rule in &analysis.rules {
-        for facts in rule.effects.inserted().filter(|facts| analysis.types.unknown_ancestor(facts.class).is_some()) {
-            let spellings = analysis.types.spellings(analysis.packages[&rule.package], facts.class).into_iter();
+        let RuleBase { types, packages, .. } = &analysis.bases[rule.base];
+        for facts in rule.effects.inserted().filter(|facts| types.unknown_ancestor(facts.class).is_some()) {
+            let spellings = types.spellings(packages[&rule.package], facts.class).into_iter();
             inserts.extend(spellings.map(|class| Insert {
                 rule: &rule.name,
                 r#type: class,
@@ -215,5 +214,5 @@ pub fn channels(analysis: &Analysis) -> Vec<&str> {
     let effects = analysis.rules.iter().flat_map(|rule| rule.effects.all.keys());
     let names =
         effects.filter_map(|effect| if let Effect::Channel(name) = effect { Some(name.as_str()) } else { None });
-    names.collect::<std::collections::BTreeSet<_>>().into_iter().collect()
+    names.collect::<BTreeSet<_>>().into_iter().collect()
 }

@@ -2,10 +2,12 @@
 
 mod declarations;
 mod deploy;
+mod fingerprint;
 mod manifest;
 mod names;
 mod routes;
 mod rules;
+mod sessions;
 mod storm;
 
 use std::collections::BTreeMap;

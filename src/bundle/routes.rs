@@ -9,10 +9,11 @@ use crate::analyse::effects::Effect;
 use crate::analyse::facts::ReadIndex;
 use crate::analyse::filter::Filter;
 use crate::analyse::filter::tree::{Detail, Node};
-use crate::analyse::{Analysis, RuleId};
+use crate::analyse::{Analysis, RuleBase, RuleId};
 use crate::plan::{Session, Shard};
+use crate::project::data::StreamKind;
 
-const DETAIL: Detail = Detail { copies: 64, ranges: 1024 };
+pub const DETAIL: Detail = Detail { copies: 64, ranges: 1024 };
 
 #[derive(Serialize)]
 pub struct Routing<'a> {
@@ -50,33 +51,26 @@ struct Route<'a> {
     readers: BTreeMap<&'a str, BTreeSet<&'a str>>,
 }
 
-/// With a key, the one of the sessions whose range holds it; otherwise all of them.
+/// With a key, the one of the sessions whose range holds it; if spread, any one; otherwise all of them.
 #[derive(Serialize)]
 struct Target<'a> {
     sessions: Vec<usize>,
     key: Option<&'a str>,
+    spread: bool,
 }
 
 impl<'a> Routing<'a> {
     /// `sessions` are in the order of the manifest.
     pub fn of(analysis: &'a Analysis, model: Model, sessions: &[&'a Session], ids: &BTreeMap<&str, RuleId>) -> Self {
-        let Analysis { rules, types, streams, .. } = analysis;
-        let mut routes = routes(analysis, model, sessions, ids);
-        let index = ReadIndex::new(types, rules.iter().flat_map(|rule| &rule.reads).map(|read| &read.facts));
-        let fed_by = streams.by_read(types, &index);
-        for (rule, read) in rules.iter().flat_map(|rule| rule.reads.iter().map(move |read| (rule, read))) {
-            for stream in fed_by.get(&read.facts).into_iter().flatten() {
-                if let Some(route) = routes.get_mut(streams.list[stream.0].name()) {
-                    route.readers.entry(&rule.name).or_default().insert(types.simple_name(read.facts.class));
-                }
-            }
-        }
+        let (rules, mut routes) = (&analysis.rules, routes(analysis, model, sessions, ids));
+        analysis.bases.iter().for_each(|base| add_readers(base, &mut routes));
         let shards = || sessions.iter().filter_map(|&session| Some((session, session.shard.as_ref()?)));
         let sharded = shards().filter(|(_, shard)| shard.index == 0).flat_map(|(session, _)| &session.rules);
         let handlers: BTreeSet<_> = sharded.map(|name| rules[ids[name.as_str()].0].handler).collect();
         let derived = handlers.into_iter().flat_map(|id| {
             let (keys, handler) =
                 (analysis.keyed(id).into_iter().flat_map(|keyed| &keyed.derived), &analysis.handlers[id.0].name);
+            let types = &analysis.base_of(analysis.handlers[id.0].rules[0]).types;
             keys.map(move |(facts, field)| DerivedKey { handler, r#type: &types[facts.class].name, field })
         });
         let justifying = rules.iter().filter(|rule| rule.effects.all.contains_key(&Effect::Justify));
@@ -87,6 +81,18 @@ impl<'a> Routing<'a> {
                 .collect(),
             derived: derived.collect(),
             justifying: justifying.map(|rule| &*rule.name).collect(),
+        }
+    }
+}
+
+fn add_readers<'a>(RuleBase { rules, types, streams, .. }: &'a RuleBase, routes: &mut BTreeMap<&str, Route<'a>>) {
+    let index = ReadIndex::new(types, rules.iter().flat_map(|rule| &rule.reads).map(|read| &read.facts));
+    let fed_by = streams.by_read(types, &index);
+    for (rule, read) in rules.iter().flat_map(|rule| rule.reads.iter().map(move |read| (rule, read))) {
+        for stream in fed_by.get(&read.facts).into_iter().flatten() {
+            if let Some(route) = routes.get_mut(streams.list[stream.0].name()) {
+                route.readers.entry(&rule.name).or_default().insert(types.simple_name(read.facts.class));
+            }
         }
     }
 }
@@ -108,19 +114,23 @@ fn routes<'a>(
         let Session { rules, shard, .. } = sessions[places[0]];
         for (stream, filter) in analysis.filters(rules.iter().map(|name| ids[name.as_str()])) {
             let key = shard.as_ref().and_then(|shard| shard.keys.get(streams[stream.0].name()));
-            readers[stream.0].0.push(Target { sessions: places.clone(), key: key.map(String::as_str) });
+            let spread =
+                shard.as_ref().is_some_and(Shard::is_spread) && streams[stream.0].spec.kind == StreamKind::Events;
+            readers[stream.0].0.push(Target { sessions: places.clone(), key: key.map(String::as_str), spread });
             readers[stream.0].1.push(if model == Model::Engine { filter } else { Filter::everything() });
         }
     }
     let routes = streams.iter().zip(readers).map(|(stream, (targets, filters))| {
         let tested = filters.iter().flat_map(Filter::fields).map(String::as_str);
         let read: BTreeSet<&str> = tested.chain(targets.iter().filter_map(|target| target.key)).collect();
-        let class_of = |name| Some(analysis.types.simple_name(analysis.types.field(stream.facts.class, name)?.class));
+        let types = analysis.types_of(stream);
+        let class_of = |name| Some(types.simple_name(types.field(stream.facts.class, name)?.class));
         let fields = read.into_iter().filter_map(|name| Some((name.to_owned(), class_of(name)?))).collect();
         (stream.name(), Route { fields, targets, tree: Node::of(&filters, DETAIL), readers: BTreeMap::new() })
     });
     let tells_apart = |route: &Route| {
-        !matches!(route.tree, Node::Leaf { .. }) || route.targets.iter().any(|target| target.key.is_some())
+        !matches!(route.tree, Node::Leaf { .. })
+            || route.targets.iter().any(|target| target.key.is_some() || target.spread)
     };
     routes.filter(|(_, route)| tells_apart(route)).collect()
 }

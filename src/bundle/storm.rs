@@ -20,7 +20,8 @@ const APP: &str = "src/main/java/cepplanner/app";
 #[derive(Template)]
 #[template(path = "pom.xml", escape = "none")]
 struct Pom<'a> {
-    dependencies: &'a [Dependency],
+    dependencies: Vec<&'a Dependency>,
+    lombok: bool,
     jars: Vec<&'a String>,
 }
 
@@ -79,17 +80,21 @@ pub fn write(
             .map(|stream| quoted(stream))
             .collect(),
     });
-    let globals = analysis
-        .globals
-        .declared()
-        .map(|(name, class, _)| ServiceGlobal { name: quoted(name), r#type: &analysis.types[class].name });
+    let globals = manifest::globals(analysis).into_iter();
+    let globals = globals.map(|global| ServiceGlobal { name: quoted(global.name), r#type: global.r#type });
     let channels = manifest::channels(analysis).into_iter().map(quoted).collect();
     let machines = plan.machines.iter().map(|machine| ReadmeMachine {
         name: markdown(&machine.name),
         rules: machine.rules.len(),
         streams: machine.sessions.iter().flat_map(|session| &session.streams).collect::<BTreeSet<_>>().len(),
     });
-    bundle.add("pom.xml", format!("{}\n", Pom { dependencies: &project.data.dependencies, jars }));
+    let lombok = project.java_files.iter().any(|file| file.uses_lombok);
+    // A Lombok older than the compiler fails, so the template names the version.
+    let is_lombok =
+        |dependency: &&Dependency| dependency.group == "org.projectlombok" && dependency.artifact == "lombok";
+    let dependencies =
+        project.data.dependencies.iter().filter(|dependency| !lombok || !is_lombok(dependency)).collect();
+    bundle.add("pom.xml", format!("{}\n", Pom { dependencies, lombok, jars }));
     bundle.add(&format!("{APP}/PlanTopology.java"), format!("{}\n", Topology { bolts: bolts.collect() }));
     bundle.add(&format!("{APP}/Services.java"), format!("{}\n", Services { globals: globals.collect(), channels }));
     bundle.add("README.md", format!("{}\n", Readme { machines: machines.collect() }));

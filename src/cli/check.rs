@@ -4,7 +4,8 @@ use std::fmt::Write;
 
 use super::args::CheckArguments;
 use super::{Outcome, load, print, report};
-use crate::analyse::report::Report;
+use crate::analyse::recovery::Way;
+use crate::analyse::report::{BaseReport, Report};
 use crate::diagnostic::Diagnostic;
 use crate::escape::one_line;
 use crate::plan::{self, figure};
@@ -44,6 +45,10 @@ fn describe(report: &Report) -> String {
         .iter()
         .map(|stream| format!("{}: {}, {} a second", stream.name, stream.class, figure(stream.rate)));
     section(&mut out, &format!("Streams: {}", report.streams.len()), streams);
+    let bases: Vec<String> = report.bases.iter().map(describe_base).collect();
+    if bases.len() > 1 || report.bases.iter().any(|base| !settings(base).is_empty()) {
+        section(&mut out, &format!("Bases: {}", bases.len()), bases.into_iter());
+    }
     let tied: Vec<_> = report.handlers.iter().filter(|handler| handler.rules.len() > 1).collect();
     let (rules, handlers) = (report.rules.len(), report.handlers.len());
     let _ = writeln!(out, "Rules: {rules}\nHandlers: {handlers}, of which {} hold several rules", tied.len());
@@ -60,6 +65,14 @@ fn describe(report: &Report) -> String {
             whole.iter().flat_map(|handler| &handler.unshardable).map(|why| why.reason.clone()).collect();
         section(&mut out, "The others may not, because:", reasons.into_iter());
     }
+    let count = |way| report.handlers.iter().filter(|handler| handler.recovery == way).count();
+    let [snapshot, replay, inexact] = [Way::Snapshot, Way::Replay, Way::Inexact].map(count);
+    let _ = writeln!(out, "\nHandlers that recover by snapshot: {snapshot}; by replay: {replay}; inexactly: {inexact}");
+    let unbounded: Vec<_> = report.handlers.iter().flat_map(|handler| &handler.unbounded).collect();
+    if !unbounded.is_empty() {
+        let heading = format!("No replay can rebuild the state of {} of them, because:", unbounded.len());
+        section(&mut out, &heading, unbounded.iter().map(|why| why.reason.clone()));
+    }
     if !report.knots.is_empty() {
         let knots = report.knots.iter().map(|knot| {
             format!("\"{}\" {} ({}:{}): leaves {}", knot.rule, knot.deed, knot.file, knot.line, knot.leaves)
@@ -71,6 +84,20 @@ fn describe(report: &Report) -> String {
         );
     }
     out
+}
+
+fn describe_base(base: &BaseReport) -> String {
+    let counts = format!("{}: {} rules, {} streams", base.name, base.rules, base.streams.len());
+    [vec![counts], settings(base)].concat().join("; ")
+}
+
+/// Those that are not the default.
+fn settings(base: &BaseReport) -> Vec<String> {
+    let choices = [base.session, base.mode, base.equals].into_iter();
+    let choices = choices.filter(|choice| !matches!(*choice, "continuous" | "stream" | "identity")).map(str::to_owned);
+    let lists = [("focus", &base.focus), ("outputs", &base.outputs), ("hooks", &base.hooks)].into_iter();
+    let lists = lists.filter(|(_, names)| !names.is_empty()).map(|(key, names)| format!("{key} {}", names.join(", ")));
+    choices.chain(lists).collect()
 }
 
 fn section(out: &mut String, heading: &str, lines: impl ExactSizeIterator<Item = String>) {

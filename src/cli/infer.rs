@@ -24,7 +24,8 @@ pub fn run(arguments: &InferArguments) -> Outcome {
         Failure::Reported
     };
     let mut sampler = Sampler::new(&files, arguments.decimal_mark);
-    for path in disk::find_samples(&arguments.events)? {
+    let paths = disk::find_samples(&arguments.events);
+    for path in paths.inspect_err(|_| sampler.unreadable().iter().for_each(|remark| tell(&format!("{remark}\n"))))? {
         sampler
             .read(&path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"), disk::open(&path)?)
             .map_err(refuse)?;

@@ -143,7 +143,7 @@ fn describe(plan: &Plan) -> String {
     out
 }
 
-fn describe_change(plan: &Plan, Change { before, moves, resharded }: &Change) -> String {
+fn describe_change(plan: &Plan, Change { before, moves, resharded, .. }: &Change) -> String {
     let load = |load| load_text(plan.model(), load);
     let mut out = format!(
         "\nMoves: {}. Peak {} before and {} after; total {} before and {} after.\n",

@@ -16,10 +16,10 @@ pub(super) const HOME: &str = "data.json";
 
 /// What `type` must say for the stream to keep its class under any name.
 fn class_of(analysis: &Analysis, stream: &Stream) -> String {
-    let class = stream.facts.class;
+    let (types, class) = (analysis.types_of(stream), stream.facts.class);
     // The package of such a class may be a guess, which must not be written down as a fact.
-    let is_guessed = matches!(analysis.types[class].provenance, Provenance::Unseen | Provenance::Generated);
-    if is_guessed { analysis.types.simple_name(class).to_owned() } else { stream.class_name.clone() }
+    let is_guessed = matches!(types[class].provenance, Provenance::Unseen | Provenance::Generated);
+    if is_guessed { types.simple_name(class).to_owned() } else { stream.class_name.clone() }
 }
 
 /// The keys that list a stream which the rules imply.

@@ -178,7 +178,7 @@ fn a_globals_value_comes_back_as_it_was_typed() {
 
 #[test]
 fn the_bases_of_a_kmodule_stay_when_one_is_changed_or_added_and_follow_a_streams_name() {
-    let kmodule = r#"<kmodule><kbase name="x" packages="p"/><kbase name="y" packages="q"/></kmodule>"#;
+    let kmodule = r#"<kmodule><kbase name="x" packages="p"/><kbase name="y" packages="p, q"/></kmodule>"#;
     let files = project(&[
         ("kmodule.xml", kmodule),
         ("q.drl", "package q; rule d when then end"),

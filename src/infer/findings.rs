@@ -34,7 +34,8 @@ pub fn write(sampler: &Sampler) -> Result<Inferred, String> {
     }
     let absent =
         sampler.known.streams.keys().filter(|name| sampler.streams.get(*name).is_none_or(|seen| seen.records == 0));
-    let absent: Vec<&str> = absent.map(String::as_str).collect();
+    let absent: Vec<&str> =
+        absent.filter(|name| !sampler.known.unreadable.contains(*name)).map(String::as_str).collect();
     if !absent.is_empty() {
         let message = format!("the samples hold nothing of {}", some_of(&absent));
         remarks.push(Remark { file: None, ..Remark::warning("unsampled-stream", "", None, message) });

@@ -11,6 +11,7 @@ use super::tally::Cell;
 use super::{Reading, Remark};
 
 const CLOCK: &str = "@clock";
+const DELETE: &str = "@delete";
 
 pub fn read(lines: &mut Lines, known: &Known, reading: &mut Reading) -> Result<(), Remark> {
     let first = lines.head.iter().map(|line| line.trim()).find(|line| !line.is_empty()).unwrap_or_default();
@@ -31,6 +32,8 @@ pub fn read(lines: &mut Lines, known: &Known, reading: &mut Reading) -> Result<(
                 1 => reading.tick(line, &plain(&object[CLOCK])),
                 _ => reading.reject(line, "\"@clock\" stands alone; an event's time is \"@time\"".to_owned()),
             },
+            // It has only the fields of the key, and says nothing of the values that facts have.
+            Ok(Value::Object(object)) if object.get(DELETE) == Some(&Value::Bool(true)) => {}
             Ok(Value::Object(mut object)) => {
                 let named = object.remove(STREAM).map(|name| plain(&name));
                 let (time, mut fields) = (object.remove(TIME).map(|time| plain(&time)), Vec::new());

@@ -7,7 +7,7 @@ use crate::analyse::Analysis;
 use crate::analyse::types::{Provenance, TypeId, Types};
 use crate::drl::{is_identifier, java};
 use crate::project::Project;
-use crate::project::data::StreamKind;
+use crate::project::data::{ARRIVAL, StreamKind};
 
 /// The fields of nested objects are followed this far.
 pub const DEEPEST: usize = 4;
@@ -36,6 +36,8 @@ pub struct Shape {
 pub struct Known {
     pub streams: BTreeMap<String, Shape>,
     pub has_rules: bool,
+    /// The streams whose records only the bundle can read, or date.
+    pub unreadable: BTreeSet<String>,
     /// The words of the rules that could be fields, by their loose forms.
     spellings: BTreeMap<String, String>,
 }
@@ -45,7 +47,10 @@ impl Known {
         let analysis = Analysis::of(project);
         let mut known = Self { has_rules: !analysis.rules.is_empty(), ..Self::default() };
         for stream in &analysis.streams.list {
-            let (types, class) = (&analysis.types, stream.facts.class);
+            let (types, class) = (analysis.types_of(stream), stream.facts.class);
+            if stream.decoder.is_some() || stream.time.as_deref() == Some(ARRIVAL) {
+                known.unreadable.insert(stream.name().to_owned());
+            }
             let is_defined = matches!(types[class].provenance, Provenance::Declared | Provenance::Source);
             let mut shape = Shape {
                 fields: BTreeMap::new(),

@@ -28,7 +28,7 @@ use serde::{Deserialize, Serialize};
 use stream::{Period, Record, Seen};
 use times::Times;
 
-use crate::diagnostic::Severity;
+use crate::diagnostic::{Severity, some_of};
 use crate::escape::one_line;
 use crate::project::{Files, Project};
 
@@ -100,6 +100,9 @@ impl Sampler {
     }
 
     pub fn read(&mut self, name: &str, mut input: impl Read) -> Result<(), Remark> {
+        if self.known.unreadable.contains(self.known.stream_of_file(name)) {
+            return Ok(());
+        }
         self.read_lines(Lines::open(name, &mut input, is_table(name))?)
     }
 
@@ -126,10 +129,21 @@ impl Sampler {
         reading.close()
     }
 
-    pub fn finish(self) -> Result<Inferred, Remark> {
+    /// Says which streams are passed over, if any are.
+    pub fn unreadable(&self) -> Option<Remark> {
+        let names: Vec<&str> = self.known.unreadable.iter().map(String::as_str).collect();
+        let message =
+            format!("only the bundle can read records with a `decoder` or the time `@arrival`: {}", some_of(&names));
+        let remark = Remark { file: None, ..Remark::warning("undecoded-stream", "", None, message) };
+        (!names.is_empty()).then(|| remark.help("give their rates in data.json, or measure them with `./run profile`"))
+    }
+
+    pub fn finish(mut self) -> Result<Inferred, Remark> {
+        self.remarks.extend(self.unreadable());
         let failure = |message| Remark { file: None, ..Remark::error("sample", "", None, message) };
         if self.streams.values().all(|seen| seen.records == 0) {
-            return Err(failure("the samples hold no events".to_owned()));
+            let unreadable = self.unreadable().map(|remark| Remark { severity: Severity::Error, ..remark });
+            return Err(unreadable.unwrap_or_else(|| failure("the samples hold no events".to_owned())));
         }
         findings::write(&self).map_err(failure)
     }
@@ -145,6 +159,9 @@ impl Reading<'_> {
         if self.streams.len().max(self.fields) > MOST {
             let message = format!("the samples have more than {MOST} streams or fields");
             return Err(Remark::error("sample", self.file.1, Some(line), message));
+        }
+        if known.unreadable.contains(record.stream) {
+            return Ok(());
         }
         let shape = known.streams.get(record.stream).unwrap_or(&unknown);
         let seen = self.streams.entry(record.stream.to_owned()).or_default();

@@ -52,7 +52,7 @@ pub fn adopt(project: &Project, analysis: &Analysis, file: FileId) -> Result<Pla
             _ if stored.method.is_some_and(|method| method.model == Model::Paper) => {
                 "the paper's model has no shards".to_owned()
             }
-            Err(obstacle) => obstacle.reason(analysis, &project.sources),
+            Err(obstacle) => obstacle.reason(&analysis.rules, &project.sources),
             Ok(own) if first.is_some_and(|first| first.family != own.family) => {
                 "it needs another key than the rules beside it".to_owned()
             }

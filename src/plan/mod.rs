@@ -19,7 +19,7 @@ pub use svg::{View, figure, svg, svg_as, svg_with_gauges};
 use crate::allocate::{
     self, Allocation, Core, Effort, Infeasible, Model, Objective, Options, Problem, Shards, Strategy,
 };
-use crate::analyse::Analysis;
+use crate::analyse::{Analysis, keys};
 use crate::diagnostic::Diagnostic;
 use crate::project::Project;
 use crate::project::cluster::equal_machines;
@@ -76,7 +76,7 @@ pub struct Machine {
     /// More than that grows without end.
     pub unbounded: bool,
     pub rules: Vec<String>,
-    /// By core: one for the rules that are not sharded, and one for each shard.
+    /// By core. For each base: one for its bounded handlers, one for its others, and one for each shard.
     pub sessions: Vec<Session>,
 }
 
@@ -84,6 +84,11 @@ pub struct Machine {
 pub struct Session {
     pub id: String,
     pub core: usize,
+    #[serde(default)]
+    pub base: String,
+    /// A replay can rebuild its state.
+    #[serde(default)]
+    pub bounded: bool,
     pub rules: Vec<String>,
     pub streams: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -98,7 +103,7 @@ pub struct Shard {
     /// Counted from 0.
     pub index: usize,
     pub count: usize,
-    /// The key's field, by stream. The session gets its other streams whole.
+    /// The key's field, by stream. The session gets its other streams whole; without any key, its turn of the events.
     pub keys: BTreeMap<String, String>,
     /// Of the events that have a key.
     pub share: f64,
@@ -292,8 +297,11 @@ impl Shard {
     }
 
     pub fn key_name(&self) -> String {
-        let names: BTreeSet<&str> = self.keys.values().map(String::as_str).collect();
-        names.into_iter().collect::<Vec<_>>().join(" or ")
+        keys::key_name(self.keys.values())
+    }
+
+    pub fn is_spread(&self) -> bool {
+        self.keys.is_empty()
     }
 }
 

@@ -19,11 +19,15 @@ pub fn fill(
     allocation: &Allocation,
     machines: &mut [Machine],
 ) -> Vec<BTreeSet<RuleId>> {
-    let mut whole: BTreeMap<Core, BTreeSet<RuleId>> = BTreeMap::new();
+    // Bounded handlers can come and go, and must not take the others' state with them.
+    let mut whole: BTreeMap<(Core, usize, bool), BTreeSet<RuleId>> = BTreeMap::new();
     for h in Split::of(problem, &allocation.shards).whole {
-        whole.entry(allocation.cores[h.0]).or_default().extend(&analysis.handlers[h.0].rules);
+        for &rule in &analysis.handlers[h.0].rules {
+            let place = (allocation.cores[h.0], analysis.rules[rule.0].base, analysis.recovery[h.0].is_bounded());
+            whole.entry(place).or_default().insert(rule);
+        }
     }
-    let mut sessions: Vec<_> = whole.into_iter().map(|(core, rules)| (core, rules, None)).collect();
+    let mut sessions: Vec<_> = whole.into_iter().map(|((core, ..), rules)| (core, rules, None)).collect();
     for (group, shards) in (1..).zip(&allocation.shards) {
         let rules: BTreeSet<RuleId> =
             shards.handlers.iter().flat_map(|h| &analysis.handlers[h.0].rules).copied().collect();
@@ -39,6 +43,8 @@ pub fn fill(
         let session = Session {
             id: format!("s{number}"),
             core: core.index,
+            base: rules.first().map(|&rule| analysis.base_of(rule).settings.name.clone()).unwrap_or_default(),
+            bounded: rules.iter().all(|rule| analysis.recovery[analysis.rules[rule.0].handler.0].is_bounded()),
             rules: names(&rules),
             streams: streams.collect(),
             shard,
@@ -121,7 +127,12 @@ impl Plan {
                 [only] => format!("Rule {} runs", quoted(only)),
                 _ => format!("{} rules run", rules.len()),
             };
-            groups.insert(shard.group, format!("{who} as {} shards, by `{}`.", shard.count, shard.key_name()));
+            let how = if shard.is_spread() {
+                "which take the events in turn".to_owned()
+            } else {
+                format!("by `{}`", shard.key_name())
+            };
+            groups.insert(shard.group, format!("{who} as {} shards, {how}.", shard.count));
             hot.extend(shard.hot_key.iter().map(|HotKey { value, share }| {
                 format!(
                     "Hot key: {} of the events have the `{}` {}, and more shards cannot part those.",

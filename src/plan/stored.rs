@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
 
-use super::{FORMAT, Method, Plan, Stream};
+use super::{FORMAT, Method, Plan, Session, Stream};
 use crate::allocate::{Core, MOST_SHARDS, Machine, MachineId};
 use crate::diagnostic::Diagnostic;
 use crate::project::Project;
@@ -38,6 +38,8 @@ struct StoredMachine {
 struct StoredSession {
     id: String,
     core: usize,
+    base: Option<String>,
+    bounded: Option<bool>,
     rules: Vec<String>,
     shard: Option<StoredShard>,
 }
@@ -168,34 +170,61 @@ impl Stored {
         self.machines.iter().map(machine).collect()
     }
 
-    /// A session keeps the id of the stored one on its core, and a shard that of the one with its rules and keys. A new
-    /// one never takes the id of one that is gone, since state that was saved under that id is not its own.
+    /// Whether it has a session with these very rules and keys.
+    pub fn has_twin(&self) -> impl Fn(&Session) -> bool {
+        let range = |session: &StoredSession| session.shard.map(|shard| (shard.index, shard.count));
+        let own: BTreeSet<_> =
+            self.sessions().map(|(_, session)| (BTreeSet::from_iter(&session.rules), range(session))).collect();
+        move |session| {
+            let range = session.shard.as_ref().map(|shard| (shard.index, shard.count));
+            own.contains(&(BTreeSet::from_iter(&session.rules), range))
+        }
+    }
+
+    /// A session keeps the id of the stored one of its kind on its core, or else of one with just its rules; and a shard
+    /// that of the one with its rules and keys. A new one never takes the id of one that is gone, since state that was
+    /// saved under that id is not its own.
     pub fn keep_ids(&self, plan: &mut Plan) {
-        let (mut ids, mut shard_ids, mut used) = (BTreeMap::new(), BTreeMap::new(), BTreeSet::new());
+        let (mut on_core, mut by_rules) = (BTreeMap::<_, Vec<_>>::new(), BTreeMap::new());
+        let (mut shard_ids, mut used) = (BTreeMap::new(), BTreeSet::new());
         // A plan edited by hand may repeat an id.
         for (machine, session) in self.sessions().filter(|(_, session)| used.insert(&session.id)) {
-            match session.shard {
-                Some(shard) => {
-                    shard_ids.extend(session.rules.iter().map(|rule| ((rule, shard.index, shard.count), &session.id)))
-                }
-                None => _ = ids.insert((&self.machines[machine.0].name, session.core), &session.id),
+            if let Some(shard) = session.shard {
+                shard_ids.extend(session.rules.iter().map(|rule| ((rule, shard.index, shard.count), &session.id)));
+            } else {
+                on_core.entry((&self.machines[machine.0].name, session.core)).or_default().push(session);
+                by_rules.insert(&session.rules, &session.id);
             }
         }
+        let in_place = |machine: &String, session: &Session| match &session.shard {
+            Some(shard) => {
+                session.rules.iter().find_map(|rule| shard_ids.get(&(rule, shard.index, shard.count)).copied()).cloned()
+            }
+            None => {
+                on_core.get(&(machine, session.core))?.iter().find(|own| own.is_like(session)).map(|own| own.id.clone())
+            }
+        };
+        let moved =
+            |session: &Session| by_rules.get(&session.rules).filter(|_| session.shard.is_none()).map(|&id| id.clone());
+        let sessions =
+            || plan.machines.iter().flat_map(|machine| machine.sessions.iter().map(|session| (&machine.name, session)));
         let mut taken = BTreeSet::new();
+        let mut claim = |id: Option<String>| id.filter(|id| taken.insert(id.clone()));
+        let ids: Vec<_> = sessions().map(|(machine, session)| claim(in_place(machine, session))).collect();
+        let ids: Vec<_> =
+            ids.into_iter().zip(sessions()).map(|(id, (_, session))| id.or_else(|| claim(moved(session)))).collect();
         let highest = used.iter().filter_map(|id| id.strip_prefix('s')?.parse::<u32>().ok()).max().unwrap_or(0);
         let mut fresh = (u64::from(highest) + 1..).map(|number| format!("s{number}")).filter(|id| !used.contains(id));
-        for machine in &mut plan.machines {
-            for session in &mut machine.sessions {
-                let kept = match &session.shard {
-                    Some(shard) => {
-                        session.rules.iter().find_map(|rule| shard_ids.get(&(rule, shard.index, shard.count)).copied())
-                    }
-                    None => ids.get(&(&machine.name, session.core)).copied(),
-                };
-                let kept = kept.cloned().filter(|id| taken.insert(id.clone()));
-                session.id = kept.or_else(|| fresh.next()).unwrap_or_default();
-            }
+        for (session, id) in plan.machines.iter_mut().flat_map(|machine| &mut machine.sessions).zip(ids) {
+            session.id = id.or_else(|| fresh.next()).unwrap_or_default();
         }
+    }
+}
+
+impl StoredSession {
+    fn is_like(&self, session: &Session) -> bool {
+        self.base.as_ref().is_none_or(|base| *base == session.base)
+            && self.bounded.is_none_or(|own| own == session.bounded)
     }
 }
 

@@ -51,6 +51,11 @@ impl BaseSettings {
         }
     }
 
+    /// Whether its `streams` allow this one.
+    pub fn may_get(&self, stream: &str) -> bool {
+        self.streams.as_ref().is_none_or(|listed| listed.iter().any(|name| name.text == stream))
+    }
+
     pub fn rule_files<'a>(&'a self, project: &'a Project) -> impl Iterator<Item = &'a RuleFile> + Clone {
         self.files.iter().map(|&file| &project.rule_files[file])
     }

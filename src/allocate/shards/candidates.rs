@@ -142,9 +142,10 @@ impl<'a> Choice<'a> {
             if groups.iter().all(|group| group.handlers != *handlers) {
                 let on = handlers.iter().find_map(|h| self.problem.handlers[h.0].on);
                 let count = on.map_or(self.units, |on| self.problem.machines[on.0].cores);
+                let key = &self.problem.keys[key.0];
                 groups.push(Group {
                     handlers: handlers.clone(),
-                    count: count.min(self.problem.keys[key.0].most_shards()),
+                    count: key.count.unwrap_or(count.min(key.most_shards())),
                 });
             }
         }

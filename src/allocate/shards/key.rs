@@ -20,6 +20,8 @@ pub struct Key {
     pub distinct: Option<usize>,
     /// The user asks for shards, whether or not they pay.
     pub is_insisted: bool,
+    /// The number of those shards, where that is settled too.
+    pub count: Option<usize>,
 }
 
 impl Key {

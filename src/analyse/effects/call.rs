@@ -225,11 +225,14 @@ impl Walker<'_, '_> {
         let result_class = self.result_class(class, name, arguments.len());
         let is_jdk = class.is_some_and(|class| self.types[class].provenance == Provenance::Jdk);
         // What is taken out of a collection may be changed, even by a statement whose own result is ignored.
-        let is_used =
-            is_used || class.is_some_and(|class| jdk::is_collection(&self.types[class].name) && !jdk::only_fills(name));
+        let is_collection = class.is_some_and(|class| jdk::is_collection(&self.types[class].name));
+        let is_used = is_used || (is_collection && !jdk::only_fills(name));
         if is_jdk && jdk::is_reader(name) && is_used {
             arguments.iter().for_each(|argument| self.observe(argument));
             self.record(Effect::ReadState(state.clone()));
+        } else if is_collection && !is_used && arguments.len() == 1 && matches!(name, "add" | "addAll") {
+            self.hand(&arguments[0], Some(state));
+            self.record(Effect::Append(state.clone()));
         } else {
             self.call_unknown(Some(state), name, arguments, is_used);
         }

@@ -123,7 +123,9 @@ impl Walker<'_, '_> {
             };
             constructors.extend(self.types[owner].methods.iter().filter(runs).map(|method| (owner, Rc::clone(method))));
         }
-        if constructors.iter().all(|(_, constructor)| constructor.parameters.is_empty()) {
+        if self.types[class].uses_lombok
+            || constructors.iter().all(|(_, constructor)| constructor.parameters.is_empty())
+        {
             self.store(&given);
         }
         for (owner, constructor) in constructors {

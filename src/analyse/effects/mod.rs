@@ -49,6 +49,8 @@ pub enum Effect {
     /// The rule depends on what the state holds.
     ReadState(State),
     ChangeState(State),
+    /// It adds to a collection, and does not look at the result.
+    Append(State),
     /// The rule names the global, whatever it does with it.
     Mention(State),
     Channel(String),

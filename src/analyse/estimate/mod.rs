@@ -15,16 +15,17 @@ mod tests;
 use std::collections::{BTreeMap, BTreeSet};
 
 use self::matches::Estimate;
-use self::prices::SECONDS;
+use self::prices::{FRESH_SESSION, SECONDS};
 use self::supply::{Supplies, Supply};
 use super::facts::Facts;
 use super::streams::StreamId;
-use super::{Analysis, Handler, RuleId};
+use super::{Analysis, Handler, RuleBase, RuleId};
 use crate::allocate::{self, Problem, Slice};
 use crate::diagnostic::Diagnostic;
 use crate::drl::syntax::RuleBody;
 use crate::project::Project;
 use crate::project::cluster::HandlerSpec;
+use crate::project::data::StreamKind;
 use crate::project::stats::Stats;
 
 /// The heap of 3,000 compiled rules was 65 MB.
@@ -40,31 +41,33 @@ const DERIVATION_DEPTH: usize = 4;
 const MOST_NAMES: usize = 3;
 
 /// By rule.
-fn bodies(project: &Project) -> Vec<&RuleBody> {
-    project.rule_files.iter().flat_map(|file| &file.rules).map(|rule| &rule.body).collect()
+fn bodies<'a>(analysis: &'a Analysis, project: &'a Project) -> Vec<&'a RuleBody> {
+    let files = analysis.bases.iter().flat_map(|base| base.settings.rule_files(project));
+    files.flat_map(|file| &file.rules).map(|rule| &rule.body).collect()
 }
 
 impl Analysis {
     /// Fills in the slices, keys, work and memory of a problem whose handlers are this analysis's. Its first slices
     /// are the whole streams.
     pub fn estimate(&self, project: &Project, stats: &Stats, problem: &mut Problem) {
-        let mut supplies = Supplies::new(self, &project.sources, stats);
+        let mut supplies = self.supplies(project, stats);
+        let streams = self.longest_stays(&supplies);
         problem.slices.truncate(self.streams.list.len());
-        for (id, slice) in problem.slices.iter_mut().enumerate() {
-            let supply = supplies.of_stream(StreamId(id));
+        for (slice, supply) in problem.slices.iter_mut().zip(&streams) {
             slice.rate = supply.rate;
             slice.memory_mb = supply.bounded_stock() * FACT_MB;
             slice.unbounded = supply.is_unbounded();
         }
-        slices::cut(self, &supplies, problem);
-        slices::add_keys(self, &supplies, problem);
+        // Rates and shares are the same in every base.
+        slices::cut(self, &supplies[0], problem);
+        slices::add_keys(self, &supplies[0], problem);
         let kept_mb = |(id, slice): (usize, &Slice)| {
-            let whole = supplies.of_stream(StreamId(slice.part_of.map_or(id, |stream| stream.0)));
+            let whole = streams[slice.part_of.map_or(id, |stream| stream.0)];
             whole.stock(None) * FACT_MB * if whole.rate > 0.0 { slice.rate / whole.rate } else { 1.0 }
         };
         let kept_mb: Vec<f64> = problem.slices.iter().enumerate().map(kept_mb).collect();
         problem.delivery = stats.delivery;
-        let bodies = bodies(project);
+        let bodies = bodies(self, project);
         for (handler, numbers) in self.handlers.iter().zip(&mut problem.handlers) {
             let (estimates, derived) = self.follow_inserts(handler, &bodies, stats, &mut supplies);
             let configured = |key: fn(&HandlerSpec) -> Option<f64>| {
@@ -72,6 +75,9 @@ impl Analysis {
             };
             (numbers.cpu, numbers.frequency) = (configured(|spec| spec.cpu), configured(|spec| spec.frequency));
             self.fill_work(handler, &estimates, stats, numbers);
+            let fresh = self.parts(handler).into_iter().filter(|&(base, _)| self.bases[base].settings.per_event);
+            numbers.work +=
+                fresh.filter(|_| numbers.cpu.is_none()).map(|(base, _)| fresh_sessions(&supplies[base])).sum::<f64>();
 
             let rules_mb = handler.rules.len() as f64 * RULE_MB;
             let facts = stats.facts.get(&handler.name).copied();
@@ -86,36 +92,41 @@ impl Analysis {
         }
     }
 
+    /// By base.
+    fn supplies<'a>(&'a self, project: &'a Project, stats: &'a Stats) -> Vec<Supplies<'a>> {
+        self.bases.iter().map(|base| Supplies::new(base, &project.sources, stats)).collect()
+    }
+
+    /// By stream, as the base that keeps most of it does.
+    fn longest_stays(&self, supplies: &[Supplies]) -> Vec<Supply> {
+        let mut readers = vec![BTreeSet::new(); self.streams.list.len()];
+        self.rules.iter().for_each(|rule| rule.streams.iter().for_each(|id| _ = readers[id.0].insert(rule.base)));
+        let longest = |(id, bases): (usize, BTreeSet<usize>)| {
+            let stays = bases.into_iter().map(|base| supplies[base].of_stream(StreamId(id)));
+            let by_size = |a: &Supply, b: &Supply| {
+                a.is_unbounded().cmp(&b.is_unbounded()).then(a.stock(None).total_cmp(&b.stock(None)))
+            };
+            stays.max_by(by_size).unwrap_or_else(|| supplies[self.streams.list[id].base].of_stream(StreamId(id)))
+        };
+        readers.into_iter().enumerate().map(longest).collect()
+    }
+
     /// The estimate for each of the handler's rules, and the facts that they insert.
     fn follow_inserts(
         &self,
         handler: &Handler,
         bodies: &[&RuleBody],
         stats: &Stats,
-        supplies: &mut Supplies,
+        supplies: &mut [Supplies],
     ) -> (Vec<Estimate>, Vec<Supply>) {
-        let (mut estimates, mut derived) = (Vec::new(), supplies.derive(&BTreeMap::new()));
-        for _ in 0..DERIVATION_DEPTH {
-            let mut inserted: BTreeMap<&Facts, f64> = BTreeMap::new();
-            let estimate = |&id: &RuleId| {
-                let rule = &self.rules[id.0];
-                let lineage = rule.ancestors.iter().rev().chain([&id]).map(|member| bodies[member.0]);
-                let mut estimate = matches::estimate(supplies, id, lineage);
-                let steps = &mut estimate.steps;
-                steps.firings = stats.rules.get(&rule.name).map_or(steps.firings, |measured| measured.firings);
-                for facts in rule.effects.inserted() {
-                    *inserted.entry(facts).or_default() += steps.firings;
-                    steps.inserts += steps.firings;
-                }
-                estimate
-            };
-            estimates = handler.rules.iter().map(estimate).collect();
-            if inserted.is_empty() {
-                break;
-            }
-            derived = supplies.derive(&inserted);
+        let (mut estimates, mut derived) = (BTreeMap::new(), Vec::new());
+        for (index, part) in self.parts(handler) {
+            let (base, part) = (&self.bases[index], &self.bases[index].handlers[part.0]);
+            let (own, inserted) = base.follow_inserts(part, bodies, stats, &mut supplies[index]);
+            estimates.extend(part.rules.iter().map(|&rule| base.in_project(rule)).zip(own));
+            derived.extend(inserted);
         }
-        (estimates, derived)
+        (estimates.into_values().collect(), derived)
     }
 
     fn fill_work(&self, handler: &Handler, estimates: &[Estimate], stats: &Stats, numbers: &mut allocate::Handler) {
@@ -163,4 +174,49 @@ impl Analysis {
         warnings.extend(stats.differences(self.streams.list.iter().map(|stream| (stream.name(), stream.rate))));
         warnings
     }
+}
+
+impl RuleBase {
+    fn follow_inserts(
+        &self,
+        handler: &Handler,
+        bodies: &[&RuleBody],
+        stats: &Stats,
+        supplies: &mut Supplies,
+    ) -> (Vec<Estimate>, Vec<Supply>) {
+        let (mut estimates, mut derived) = (Vec::new(), supplies.derive(&BTreeMap::new()));
+        for _ in 0..DERIVATION_DEPTH {
+            let mut inserted: BTreeMap<&Facts, f64> = BTreeMap::new();
+            let estimate = |&id: &RuleId| {
+                let rule = &self.rules[id.0];
+                let lineage = rule.ancestors.iter().rev().chain([&id]).map(|member| bodies[self.first_rule + member.0]);
+                let mut estimate = matches::estimate(supplies, id, lineage);
+                let steps = &mut estimate.steps;
+                steps.firings = stats.rules.get(&rule.name).map_or(steps.firings, |measured| measured.firings);
+                for facts in rule.effects.inserted() {
+                    *inserted.entry(facts).or_default() += steps.firings;
+                    steps.inserts += steps.firings;
+                }
+                estimate
+            };
+            estimates = handler.rules.iter().map(estimate).collect();
+            if inserted.is_empty() {
+                break;
+            }
+            derived = supplies.derive(&inserted);
+        }
+        (estimates, derived)
+    }
+}
+
+/// The share of a core that it takes to make a session for each event, and to put the standing facts into it.
+fn fresh_sessions(supplies: &Supplies) -> f64 {
+    let (mut rate, mut standing) = (0.0, 0.0);
+    for (id, stream) in supplies.analysis.streams.given() {
+        match stream.spec.kind {
+            StreamKind::Events => rate += supplies.of_stream(id).rate,
+            _ => standing += supplies.of_stream(id).stock(None),
+        }
+    }
+    rate * (FRESH_SESSION + standing * (SECONDS.tests + SECONDS.partial))
 }

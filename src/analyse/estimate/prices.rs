@@ -29,6 +29,9 @@ pub const SECONDS: Steps = Steps {
     inserts: 23e-6,
 };
 
+/// Seconds to make a session and to dispose of it.
+pub const FRESH_SESSION: f64 = 40e-6;
+
 impl Steps {
     pub fn named(self) -> [(&'static str, f64); 7] {
         let Self { tests, pairs, partial, timers, gathered, firings, inserts } = self;

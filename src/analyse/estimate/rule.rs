@@ -20,7 +20,7 @@ pub struct RuleEstimate {
 impl Analysis {
     /// The steps that each rule takes a second, by the rule's name.
     pub fn steps(&self, project: &Project, stats: &Stats) -> Vec<(&str, Steps)> {
-        let (mut supplies, bodies) = (Supplies::new(self, &project.sources, stats), super::bodies(project));
+        let (mut supplies, bodies) = (self.supplies(project, stats), super::bodies(self, project));
         let of_handlers = self.handlers.iter().flat_map(|handler| {
             handler.rules.iter().zip(self.follow_inserts(handler, &bodies, stats, &mut supplies).0)
         });
@@ -29,18 +29,19 @@ impl Analysis {
 
     pub fn estimate_rule(&self, project: &Project, rule: RuleId) -> RuleEstimate {
         let (stats, handler) = (&project.stats, &self.handlers[self.rules[rule.0].handler.0]);
-        let mut supplies = Supplies::new(self, &project.sources, stats);
-        let bodies = super::bodies(project);
+        let mut supplies = self.supplies(project, stats);
+        let bodies = super::bodies(self, project);
         let (estimates, _) = self.follow_inserts(handler, &bodies, stats, &mut supplies);
         let own = estimates[handler.rules.partition_point(|&other| other < rule)];
         let all: f64 = estimates.iter().map(|estimate| estimate.steps.work()).sum();
-        let mut passes = Vec::new();
+        let (supplies, mut passes) = (&supplies[self.rules[rule.0].base], Vec::new());
+        let in_base = RuleId(rule.0 - self.base_of(rule).first_rule);
         match bodies[rule.0] {
             RuleBody::Drl { conditions, .. } => conditions.iter().for_each(|condition| {
-                condition.each_pattern(false, &mut |pattern, _| passes.extend(of_pattern(&supplies, rule, pattern)));
+                condition.each_pattern(false, &mut |pattern, _| passes.extend(of_pattern(supplies, in_base, pattern)));
             }),
             RuleBody::Shorthand { comparisons, .. } => {
-                passes.extend(comparisons.iter().filter_map(|comparison| of_comparison(&supplies, comparison)));
+                passes.extend(comparisons.iter().filter_map(|comparison| of_comparison(supplies, comparison)));
             }
         }
         let share = if all > 0.0 { own.steps.work() / all } else { 1.0 / estimates.len() as f64 };

@@ -128,6 +128,6 @@ fn key(family: &Family, supplies: &Supplies) -> Key {
             .filter(|&most| most > 0.0)
             .map(|most| known.len().max(most as usize)),
         known: known.into_iter().map(|(value, share)| (value.clone(), share)).collect(),
-        is_insisted: false,
+        ..Key::default()
     }
 }

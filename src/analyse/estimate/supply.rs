@@ -7,7 +7,7 @@ use crate::analyse::effects::{Effect, How};
 use crate::analyse::facts::{Facts, ReadIndex};
 use crate::analyse::lifetime::Lifetime;
 use crate::analyse::streams::{Stream, StreamId};
-use crate::analyse::{Analysis, RuleId};
+use crate::analyse::{RuleBase, RuleId};
 use crate::drl::syntax::Pattern;
 use crate::project::data::StreamKind;
 use crate::project::stats::Stats;
@@ -57,7 +57,7 @@ impl Supply {
 }
 
 pub struct Supplies<'a> {
-    pub analysis: &'a Analysis,
+    pub analysis: &'a RuleBase,
     pub sources: &'a Sources,
     stats: &'a Stats,
     index: ReadIndex,
@@ -71,14 +71,15 @@ pub struct Supplies<'a> {
 }
 
 impl<'a> Supplies<'a> {
-    pub fn new(analysis: &'a Analysis, sources: &'a Sources, stats: &'a Stats) -> Self {
-        let Analysis { types, rules, streams, lifetimes, .. } = analysis;
+    pub fn new(analysis: &'a RuleBase, sources: &'a Sources, stats: &'a Stats) -> Self {
+        let RuleBase { types, rules, streams, lifetimes, .. } = analysis;
         let index = ReadIndex::new(types, rules.iter().flat_map(|rule| &rule.reads).map(|read| &read.facts));
         let deletions = rules.iter().flat_map(|rule| rule.effects.all.keys()).filter_map(|effect| match effect {
             Effect::Change { facts, how: How::Delete, .. } => Some(facts),
             _ => None,
         });
-        let deleted = deletions.collect::<BTreeSet<_>>().into_iter().flat_map(|facts| index.matching(types, facts));
+        let deletions: BTreeSet<Facts> = deletions.cloned().chain(analysis.driver.written()).collect();
+        let deleted = deletions.iter().flat_map(|facts| index.matching(types, facts));
         let needs = lifetimes.needs.iter().filter_map(|need| Some(((need.rule, need.span), need.length?)));
         let (deleted, needs) = (deleted.collect(), needs.collect());
         let (fed_by, derived) = (streams.by_read(types, &index), BTreeMap::new());
@@ -137,7 +138,13 @@ impl<'a> Supplies<'a> {
     fn stay_of(&self, stream: &Stream) -> Stay {
         let keys: Option<f64> = stream.spec.key.iter().map(|key| stream.spec.shares.distinct(&key.text)).product();
         match (stream.spec.kind, keys) {
-            (StreamKind::Events, _) => self.stay(&stream.facts),
+            (StreamKind::Events, _) => {
+                match (self.stay(&stream.facts), stream.spec.retain.map(|ms| ms as f64 / 1000.0)) {
+                    (Stay::Forever, Some(retained)) => Stay::Seconds(retained),
+                    (Stay::Seconds(seconds), Some(retained)) => Stay::Seconds(seconds.min(retained)),
+                    (stay, _) => stay,
+                }
+            }
             (StreamKind::Reference, _) if stream.spec.key.is_empty() => Stay::Count(UNKNOWN_COUNT),
             (_, count) => Stay::Count(count.unwrap_or(UNKNOWN_COUNT).min(MOST_KEYS)),
         }
@@ -146,6 +153,7 @@ impl<'a> Supplies<'a> {
     fn stay(&self, facts: &Facts) -> Stay {
         let types = &self.analysis.types;
         match self.analysis.lifetimes.of(facts, types) {
+            _ if self.analysis.settings.per_event => Stay::Count(0.0),
             Lifetime::Bounded(ms) => Stay::Seconds(ms as f64 / 1000.0),
             // Rules that clean up are trusted to keep up.
             Lifetime::Forever(_) if !self.index.matching_exactly(types, facts).is_disjoint(&self.deleted) => {

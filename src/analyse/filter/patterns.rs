@@ -9,12 +9,12 @@ use crate::analyse::effects::Effect;
 use crate::analyse::facts::{Facts, ReadIndex};
 use crate::analyse::streams::StreamId;
 use crate::analyse::types::Types;
-use crate::analyse::{Analysis, RuleId, fields};
+use crate::analyse::{RuleBase, RuleId, fields};
 use crate::drl::syntax::{Condition, Pattern, PatternSource, RuleBody};
 use crate::project::data::StreamKind;
 use crate::source::{Sources, Span};
 
-pub fn assign(analysis: &mut Analysis, base: &Base, index: &ReadIndex, sources: &Sources) {
+pub fn assign(analysis: &mut RuleBase, base: &Base, index: &ReadIndex, sources: &Sources) {
     let fed_by = analysis.streams.by_read(&analysis.types, index);
     let is_cut = may_be_cut(analysis);
     for id in (0..analysis.rules.len()).map(RuleId) {
@@ -28,8 +28,8 @@ pub fn assign(analysis: &mut Analysis, base: &Base, index: &ReadIndex, sources: 
 
 /// By stream. A record of a `latest` stream replaces a fact even if it matches nothing, and a stated fact takes the
 /// place of an equal logical one.
-fn may_be_cut(analysis: &Analysis) -> Vec<bool> {
-    let Analysis { rules, types, streams, .. } = analysis;
+fn may_be_cut(analysis: &RuleBase) -> Vec<bool> {
+    let RuleBase { rules, types, streams, .. } = analysis;
     let justifying = rules.iter().filter(|rule| rule.effects.all.contains_key(&Effect::Justify));
     let logical: BTreeSet<_> = justifying.flat_map(|rule| rule.effects.inserted()).map(|facts| facts.class).collect();
     let related: BTreeSet<_> = logical.iter().flat_map(|&class| types.ancestors(class)).collect();
@@ -46,7 +46,7 @@ fn may_be_cut(analysis: &Analysis) -> Vec<bool> {
 }
 
 /// Whether an event that no pattern matches can make no difference to the rule.
-fn sees_only_matches(analysis: &Analysis, base: &Base, id: RuleId) -> bool {
+fn sees_only_matches(analysis: &RuleBase, base: &Base, id: RuleId) -> bool {
     let consequences = || {
         analysis.lineage(id).flat_map(|member| match &base.rules[member.0].item.body {
             RuleBody::Drl { consequences, .. } => consequences.as_slice(),
@@ -66,7 +66,7 @@ fn sees_only_matches(analysis: &Analysis, base: &Base, id: RuleId) -> bool {
 }
 
 fn of_rule(
-    analysis: &Analysis,
+    analysis: &RuleBase,
     base: &Base,
     sources: &Sources,
     fed_by: &BTreeMap<Facts, Vec<StreamId>>,

@@ -80,7 +80,7 @@ pub fn check(
     let copied = keyed_streams(context, handler).find(|stream| !given.contains_key(&stream.facts));
     let doubt = match (obstacle.map_or_else(|| solve::joins(context, handler, given.clone()), Err), copied) {
         (Ok(all), None) => return all,
-        (Err(obstacle), _) => obstacle.reason(context.analysis, context.sources),
+        (Err(obstacle), _) => obstacle.reason(&context.analysis.rules, context.sources),
         (Ok(_), Some(stream)) => format!("`{}` has no such key, so every shard gets all of it", stream.name()),
     };
     let message = format!("as shards, handler `{}` may miss, repeat or change detections: {doubt}", handler.name);

@@ -4,6 +4,7 @@ mod inserts;
 mod insisting;
 mod joins;
 mod obstacles;
+mod per_event;
 mod solve;
 #[cfg(test)]
 mod tests;
@@ -14,7 +15,8 @@ use super::base::Base;
 use super::facts::{Facts, ReadIndex};
 use super::streams::StreamId;
 use super::types::TypeId;
-use super::{Analysis, Handler, HandlerId, RuleId, fields};
+use super::{Analysis, Handler, HandlerId, Rule, RuleBase, RuleId, fields};
+use crate::diagnostic::Diagnostic;
 use crate::project::Project;
 use crate::project::data::StreamKind;
 use crate::source::{Sources, Span};
@@ -46,6 +48,8 @@ pub struct Keyed {
 pub struct Family {
     /// `None` for a stream that every shard gets whole.
     pub fields: BTreeMap<StreamId, Option<String>>,
+    /// The streams that are not in `fields` are dealt out to the shards in turn.
+    pub is_spread: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -57,16 +61,20 @@ pub struct Obstacle {
 }
 
 impl Obstacle {
-    pub fn reason(&self, analysis: &Analysis, sources: &Sources) -> String {
-        format!("\"{}\" {} ({})", analysis.rules[self.rule.0].name, self.deed, sources.place(self.span))
+    pub fn reason(&self, rules: &[Rule], sources: &Sources) -> String {
+        format!("\"{}\" {} ({})", rules[self.rule.0].name, self.deed, sources.place(self.span))
     }
 }
 
+/// The distinct fields, as in `car or vehicle`. Shards without any share out by `event`.
+pub fn key_name<'a>(fields: impl Iterator<Item = &'a String>) -> String {
+    let names: BTreeSet<&str> = fields.map(String::as_str).collect();
+    if names.is_empty() { "event".to_owned() } else { names.into_iter().collect::<Vec<_>>().join(" or ") }
+}
+
 impl Family {
-    /// The distinct fields, as in `car or vehicle`.
     pub fn name(&self) -> String {
-        let names: BTreeSet<&str> = self.fields.values().flatten().map(String::as_str).collect();
-        names.into_iter().collect::<Vec<_>>().join(" or ")
+        key_name(self.fields.values().flatten())
     }
 
     fn agrees(&self, other: &Self) -> bool {
@@ -75,21 +83,28 @@ impl Family {
 }
 
 struct Context<'a> {
-    analysis: &'a Analysis,
+    analysis: &'a RuleBase,
     base: &'a Base<'a>,
     index: &'a ReadIndex,
     sources: &'a Sources,
     fed_by: BTreeMap<Facts, Vec<StreamId>>,
 }
 
-pub(super) fn assign(analysis: &mut Analysis, project: &Project, base: &Base, index: &ReadIndex) {
+pub(super) fn assign(
+    analysis: &mut RuleBase,
+    project: &Project,
+    base: &Base,
+    index: &ReadIndex,
+    out: &mut Vec<Diagnostic>,
+) {
     let fed_by = analysis.streams.by_read(&analysis.types, index);
     let context = Context { analysis, base, index, sources: &project.sources, fed_by };
-    let (specs, mut diagnostics) = (&project.cluster.handlers, Vec::new());
+    let (specs, is_fresh) = (&project.cluster.handlers, analysis.settings.per_event);
     let mut found = Vec::new();
     for (handler, obstacle) in analysis.handlers.iter().zip(obstacles::find(&context, specs)) {
-        found.push(match insisting::keys(&context, handler, specs, &mut diagnostics) {
-            Some(given) => Ok((insisting::check(&context, handler, given, obstacle, &mut diagnostics), true)),
+        found.push(match insisting::keys(&context, handler, specs, out) {
+            Some(given) => Ok((insisting::check(&context, handler, given, obstacle, out), true)),
+            None if is_fresh => obstacle.map_or(Ok((Assignment::new(), false)), Err),
             None => obstacle
                 .map_or_else(|| solve::joins(&context, handler, Assignment::new()), Err)
                 .map(|keys| (keys, false)),
@@ -99,12 +114,15 @@ pub(super) fn assign(analysis: &mut Analysis, project: &Project, base: &Base, in
     let (mut keys, mut open) = (Keys::default(), Vec::new());
     for (handler, found) in analysis.handlers.iter().zip(found) {
         let verdict = found.and_then(|(mut assigned, is_insisted)| {
-            let own = context.family(handler, &assigned, (!is_insisted).then_some(&usual))?;
+            let own = match is_fresh && !is_insisted {
+                true => per_event::family(analysis)?,
+                false => context.family(handler, &assigned, (!is_insisted).then_some(&usual))?,
+            };
             let shared =
                 open.iter().copied().find(|&family: &usize| !is_insisted && keys.families[family].agrees(&own));
             let family = shared.unwrap_or(keys.families.len());
             if shared.is_none() {
-                keys.families.push(Family::default());
+                keys.families.push(Family { is_spread: own.is_spread, ..Family::default() });
                 open.extend((!is_insisted).then_some(family));
             }
             keys.families[family].fields.extend(own.fields);
@@ -115,7 +133,6 @@ pub(super) fn assign(analysis: &mut Analysis, project: &Project, base: &Base, in
         keys.verdicts.push(verdict);
     }
     analysis.keys = keys;
-    analysis.diagnostics.extend(diagnostics);
 }
 
 impl Analysis {

@@ -1,8 +1,8 @@
 //! What forbids shards whatever the key: state across keys, and results that depend on the order of firing.
 
-use super::{Context, Obstacle};
+use super::{Context, Obstacle, per_event};
 use crate::analyse::effects::Effect;
-use crate::analyse::{RuleId, TieKind};
+use crate::analyse::{Handler, RuleId, TieKind};
 use crate::drl::syntax::RuleBody;
 use crate::project::cluster::HandlerSpec;
 
@@ -11,16 +11,24 @@ const ORDER: &str = "so the result may depend on the order of firing, which othe
 /// The first one of each handler.
 pub fn find(context: &Context, specs: &[HandlerSpec]) -> Vec<Option<Obstacle>> {
     let analysis = context.analysis;
-    let mut found: Vec<Option<Obstacle>> =
-        analysis.handlers.iter().map(|handler| handler.rules.iter().find_map(|&rule| of_rule(context, rule))).collect();
-    for link in analysis.ties.links.iter().filter(|link| link.is_order_sensitive) {
+    let is_fresh = analysis.settings.per_event;
+    let own = |handler: &Handler| match is_fresh {
+        true => per_event::obstacle(analysis),
+        false => handler.rules.iter().find_map(|&rule| of_rule(context, rule)),
+    };
+    let mut found: Vec<Option<Obstacle>> = analysis.handlers.iter().map(own).collect();
+    // What happens within a fresh session is the same in any shard.
+    let links = analysis.ties.links.iter().filter(|link| !is_fresh || link.kind == TieKind::ByHand);
+    for link in links.filter(|link| link.is_order_sensitive) {
         let (actors, affected) = (analysis.ties.group(link.actors), analysis.ties.group(link.affected));
         let (Some(actor), false) = (actors.first(), affected.is_empty()) else { continue };
         let handler = analysis.rules[actor.rule.0].handler.0;
         let is_insisted = analysis.handlers[handler].specs.iter().any(|&spec| specs[spec].shard_by.is_some());
         let result = match link.kind {
             // Such a tie only follows from another.
-            TieKind::SharedJoin => continue,
+            TieKind::SharedJoin | TieKind::PerEvent => continue,
+            TieKind::Hook => "and a hook runs in one session",
+            TieKind::Equality => "whatever their keys",
             TieKind::ByHand if is_insisted => continue,
             TieKind::ByHand => "so it may share state that the planner cannot see",
             TieKind::Global => "which all keys share",
@@ -52,6 +60,9 @@ pub fn find(context: &Context, specs: &[HandlerSpec]) -> Vec<Option<Obstacle>> {
 fn of_rule(context: &Context, id: RuleId) -> Option<Obstacle> {
     let (analysis, rule) = (context.analysis, &context.analysis.rules[id.0]);
     let obstacle = |span, deed: &str| Some(Obstacle { rule: id, span, deed: deed.to_owned() });
+    if analysis.settings.equality {
+        return obstacle(rule.span, "is in a base under equality, where facts of two keys may be one");
+    }
     if analysis.lineage(id).any(|member| matches!(context.base.rules[member.0].item.body, RuleBody::Shorthand { .. })) {
         return obstacle(rule.span, "is in the shorthand, which has no keys");
     }

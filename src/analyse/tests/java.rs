@@ -89,6 +89,33 @@ fn everyday_idioms_tie_nothing() {
 }
 
 #[test]
+#[rustfmt::skip]
+fn what_lombok_writes_is_understood() {
+    assert_ties(true, &[
+        ["@lombok.Data class Q { int n; }", "when $q : Q() then $q.setN(1);", "Q()"],
+        ["@lombok.Data @Accessors(fluent = true) class Q { int n; }", "when $q : Q() then $q.n(1);", "Q()"],
+        ["@lombok.Value class Q { @NonFinal int n; }", "when $q : Q() then service.send($q);", "Q() | global Service service;"],
+        ["class P { Item getItem() { return null; } } @lombok.Getter class Q extends P { Item item; }",
+            "when $q : Q() then $q.getItem().count++;", "Q()"],
+        ["@lombok.experimental.UtilityClass class U { int n; void up() { n++; } int level() { return n; } }",
+            "when Order() then U.up();", "eval(U.level() > 1)"],
+        ["class Q { int n; int getNumber() { return n++; } static void look(Q q) { lombok.val own = q; own.getNumber(); } }",
+            "when $q : Q() then Q.look($q);", "Q()"],
+    ]);
+    assert_ties(false, &[
+        ["@lombok.Data class Q { int n; boolean isOn; String nextName; }",
+            "when $q : Q(on) then service.send($q.getN(), $q.isOn(), $q.getNextName());", "Q() | global Service service;"],
+        ["@lombok.Value class Q { int n; }", "when $q : Q() then service.send($q);", "Q() | global Service service;"],
+    ]);
+    let java = "package p; import lombok.*; @Data class Tick { String site; long time; }
+        @Getter @AllArgsConstructor class Mark { String site; }";
+    let rules = r#"package p; rule a when $t : Tick(site == "x") then insert(new Mark($t.getSite())); end
+        rule b when $m : Mark() Tick(site == $m.site) then end"#;
+    let (_, analysis) = analyse(&[("java/Tick.java", java), ("r.drl", rules)]);
+    assert!(analysis.rules[0].filters.len() == 1 && analysis.keys.verdicts[0].is_ok(), "{:?}", analysis.keys.verdicts);
+}
+
+#[test]
 fn a_type_that_rules_insert_is_still_a_stream_where_it_must_also_come_from_outside() {
     let java =
         "package m; interface Event {} class Reading implements Event {} class Alarm implements Event {} class Tick {}";

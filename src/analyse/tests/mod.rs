@@ -1,5 +1,6 @@
 //! Tests of the analysis, on small projects given as text.
 
+mod bases;
 mod explanations;
 mod java;
 mod streams;
@@ -38,7 +39,7 @@ fn with_types(rules: &str, more: &[(&str, &str)]) -> (Project, Analysis) {
 }
 
 /// The handlers, as in `a b | c`.
-fn handlers(analysis: &Analysis) -> String {
+pub(super) fn handlers(analysis: &Analysis) -> String {
     let names = |handler: &super::Handler| {
         handler.rules.iter().map(|rule| &*analysis.rules[rule.0].name).collect::<Vec<_>>().join(" ")
     };

@@ -39,7 +39,7 @@ fn java_sources_give_supertypes_times_and_expiry() {
         (vec!["Ping".into()], vec!["Ping".into()])
     );
     assert!(matches!(
-        analysis.lifetimes.of(&stream.facts, &analysis.types),
+        analysis.bases[0].lifetimes.of(&stream.facts, analysis.types_of(stream)),
         crate::analyse::lifetime::Lifetime::Bounded(90_000)
     ));
 }

@@ -80,7 +80,10 @@ impl Insight<'_> {
                 let obstacle = own.and_then(|own| self.analysis.keys.verdicts[own].as_ref().err());
                 let why = obstacle
                     .map(|obstacle| {
-                        format!(" It cannot be sharded: {}.", obstacle.reason(self.analysis, &self.project.sources))
+                        format!(
+                            " It cannot be sharded: {}.",
+                            obstacle.reason(&self.analysis.rules, &self.project.sources)
+                        )
                     })
                     .unwrap_or_default();
                 format!(

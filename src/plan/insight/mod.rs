@@ -175,7 +175,7 @@ impl<'a> Insight<'a> {
                 )
             }
             (None, Err(obstacle)) => {
-                format!("It cannot be sharded: {}.", obstacle.reason(self.analysis, &self.project.sources))
+                format!("It cannot be sharded: {}.", obstacle.reason(&self.analysis.rules, &self.project.sources))
             }
         }
     }

@@ -1,7 +1,10 @@
 //! Planning from an earlier plan: where it had today's handlers, and what a new plan changes.
 
+mod keeping;
+
 use std::collections::BTreeMap;
 
+pub use keeping::Held;
 use serde::Serialize;
 
 use super::Plan;
@@ -32,6 +35,21 @@ pub struct Change {
     /// Handlers whose keys are cut otherwise than before, so that all their state is rebuilt.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub resharded: Vec<Resharded>,
+    /// The handlers that a handover would warm up, and those whose state it would lose. A handler that stays in its
+    /// place is among them if another joins or leaves its session.
+    pub warmed: Vec<String>,
+    pub lost: Vec<String>,
+}
+
+/// What a handover does with a session's state, if the text of its rules is still the same.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Fate {
+    /// It has the same rules and keys as before, and moves whole.
+    Kept,
+    /// By replay.
+    Warmed,
+    Lost,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -58,9 +76,10 @@ pub struct Move {
     pub state_mb: f64,
     /// The core is gone, or a new tie pulls the rules away. `--max-moves` does not count such a move.
     pub forced: bool,
+    pub state: Fate,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct Place {
     pub machine: String,
     pub core: usize,
@@ -100,6 +119,11 @@ impl EarlierPlan {
         Ok(Self { held, shards, rules, machines: stored.machines(project), stored })
     }
 
+    /// Its machines, with what the project says of them.
+    pub fn machines(&self) -> &[allocate::Machine] {
+        &self.machines
+    }
+
     /// For the allocator's options. Machines are known by their names.
     pub fn allocation(&self, problem: &Problem, max_moves: Option<usize>) -> Earlier {
         let ids: BTreeMap<&String, usize> = problem.machines.iter().map(|machine| &machine.name).zip(0..).collect();
@@ -123,30 +147,62 @@ impl EarlierPlan {
         self.stored.keep_ids(plan);
         let split = Split::of(problem, &allocation.shards);
         let (earlier, mut moves) = (self.allocation(problem, None), Vec::new());
-        let mut note = |handler: &Handler, rules: Vec<String>, from: Core, home: Option<Core>, to: Core| {
-            let (from, to) = (place(&self.machines, from), place(&problem.machines, to));
-            if from != to {
-                let forced = home.map(|home| place(&problem.machines, home)).as_ref() != Some(&from);
-                moves.push(Move { handler: handler.name.clone(), rules, from, to, state_mb: handler.state_mb, forced });
-            }
-        };
+        let fates = self.fates(plan);
+        let mut note =
+            |handler: &Handler, (rules, shard): (Vec<String>, usize), from: Core, home: Option<Core>, to: Core| {
+                let (from, to) = (place(&self.machines, from), place(&problem.machines, to));
+                if from != to {
+                    let forced = home.map(|home| place(&problem.machines, home)).as_ref() != Some(&from);
+                    let state = rules.iter().map(|rule| fates[rule.as_str()][&shard]).max().unwrap_or(Fate::Kept);
+                    let (handler, state_mb) = (handler.name.clone(), handler.state_mb);
+                    moves.push(Move { handler, rules, from, to, state_mb, forced, state });
+                }
+            };
         let (flat, cores) = allocation.flat(problem, plan.model());
         let mut placed = flat.handlers.iter().zip(cores);
         for (&h, (handler, to)) in split.whole.iter().zip(&mut placed) {
             self.held[h.0]
                 .iter()
-                .for_each(|(from, rules)| note(handler, rules.clone(), *from, earlier.core_of(problem, h), to));
+                .for_each(|(from, rules)| note(handler, (rules.clone(), 0), *from, earlier.core_of(problem, h), to));
         }
         for group in &split.groups {
             let before = self.shards.iter().position(|before| group.continues(&before.handlers, before.cores.len()));
             for (index, (shard, to)) in placed.by_ref().take(group.count).enumerate() {
                 let Some(before) = before else { continue };
                 let rules = group.handlers.iter().filter_map(|h| self.rules.get(h)).flatten().cloned().collect();
-                note(shard, rules, self.shards[before].cores[index], earlier.shards[before].cores[index], to);
+                note(shard, (rules, index), self.shards[before].cores[index], earlier.shards[before].cores[index], to);
             }
         }
         let (before, resharded) = (self.cost(problem, plan.model()), self.resharded(problem, &allocation.shards));
-        plan.change = Some(Change { before, moves, resharded });
+        let worst = |h: usize| {
+            let earlier = self.held[h]
+                .iter()
+                .flat_map(|(_, rules)| rules)
+                .chain(self.rules.get(&HandlerId(h)).into_iter().flatten());
+            earlier.flat_map(|rule| fates[rule.as_str()].values()).max().copied()
+        };
+        let [warmed, lost] = [Fate::Warmed, Fate::Lost].map(|fate| {
+            let handlers = problem.handlers.iter().enumerate().filter(|&(h, _)| worst(h) == Some(fate));
+            handlers.map(|(_, handler)| handler.name.clone()).collect()
+        });
+        plan.change = Some(Change { before, moves, resharded, warmed, lost });
+    }
+
+    /// By rule and shard.
+    fn fates<'a>(&self, plan: &'a Plan) -> BTreeMap<&'a str, BTreeMap<usize, Fate>> {
+        // Under the other model a session has other filters.
+        let is_alike = self.stored.method.map(|method| method.model).unwrap_or_default() == plan.model();
+        let (has_twin, mut fates) = (self.stored.has_twin(), BTreeMap::<_, BTreeMap<_, _>>::new());
+        for session in plan.machines.iter().flat_map(|machine| &machine.sessions) {
+            let fate = match (is_alike && has_twin(session), session.bounded) {
+                (true, _) => Fate::Kept,
+                (_, true) => Fate::Warmed,
+                _ => Fate::Lost,
+            };
+            let shard = session.shard.as_ref().map_or(0, |shard| shard.index);
+            session.rules.iter().for_each(|rule| _ = fates.entry(rule.as_str()).or_default().insert(shard, fate));
+        }
+        fates
     }
 
     fn resharded(&self, problem: &Problem, now: &[Shards]) -> Vec<Resharded> {

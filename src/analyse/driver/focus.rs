@@ -1,0 +1,98 @@
+//! Agenda groups that the driver pushes in each round: which then need no tie, and which can leave matches waiting.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::analyse::across::Findings;
+use crate::analyse::effects::{Effect, How};
+use crate::analyse::ties::{GroupId, Party, Ties};
+use crate::analyse::{Rule, RuleBase, RuleId, TieKind};
+use crate::diagnostic::Diagnostic;
+
+/// The groups to which rules give the focus; `None` if they or a hook may give it to any.
+fn taken(analysis: &RuleBase) -> Option<BTreeSet<&str>> {
+    let mut groups = BTreeSet::new();
+    for rule in &analysis.rules {
+        if rule.attribute("auto-focus").is_some() {
+            groups.insert(rule.group().map_or("MAIN", |group| &group.value));
+        }
+        for effect in rule.effects.all.keys() {
+            match effect {
+                Effect::Focus(group) => _ = groups.insert(group.as_deref()?),
+                Effect::Anything(how) if !analysis.globals.is_harmless(how) => return None,
+                _ => {}
+            }
+        }
+    }
+    analysis.driver.hooks.iter().all(|hook| !hook.mentions("setFocus")).then_some(groups)
+}
+
+/// Where nothing but the driver moves the focus, its groups only order the firings, as salience does.
+pub fn settled_groups(analysis: &RuleBase) -> BTreeSet<String> {
+    let is_settled = !analysis.settings.focus.is_empty() && taken(analysis).is_some_and(|groups| groups.is_empty());
+    analysis.settings.focus.iter().filter(|_| is_settled).map(|group| group.text.clone()).collect()
+}
+
+/// A rule whose result depends on when rounds take place, which any stream and any rule's timer decides.
+pub fn waits_for_rounds(analysis: &RuleBase, ties: &Ties) -> Option<Party> {
+    let (rules, focus) = (&analysis.rules, &analysis.settings.focus);
+    if focus.is_empty() {
+        return None;
+    }
+    let turns: BTreeMap<&str, usize> = focus.iter().map(|group| group.text.as_str()).zip(0..).collect();
+    let (taken, last) = (taken(analysis), focus.len());
+    let turn = |rule: &Rule| rule.group().and_then(|group| turns.get(group.value.as_str())).copied().unwrap_or(last);
+    let latest_turn = |rule: &Rule| {
+        let is_retaken = |group: &str| taken.as_ref().is_none_or(|taken| taken.contains(group));
+        if rule.group().is_some_and(|group| is_retaken(&group.value)) { last } else { turn(rule) }
+    };
+    let notifies = |rule: &Rule| {
+        let mut effects = rule.effects.all.keys();
+        effects.any(|effect| {
+            matches!(effect, Effect::Insert { .. } | Effect::Change { how: How::Modify | How::Delete, .. })
+        })
+    };
+    let (mut latest, mut earliest): (BTreeMap<GroupId, _>, BTreeMap<GroupId, _>) = Default::default();
+    for link in ties.links.iter().filter(|link| matches!(link.kind, TieKind::Insert | TieKind::Change)) {
+        let actor = *latest.entry(link.actors).or_insert_with(|| {
+            let actors = ties.group(link.actors).iter().filter(|party| notifies(&rules[party.rule.0]));
+            actors.map(|party| (latest_turn(&rules[party.rule.0]), party)).max_by_key(|&(turn, _)| turn)
+        });
+        let affected = *earliest
+            .entry(link.affected)
+            .or_insert_with(|| ties.group(link.affected).iter().map(|party| turn(&rules[party.rule.0])).min());
+        if let Some(((_, actor), affected)) = actor.zip(affected).filter(|((late, _), early)| late > early) {
+            let deed = format!(
+                "{}, for a rule of \"{}\" that then waits for the next round",
+                actor.deed, focus[affected].text
+            );
+            return Some(Party { deed, ..actor.clone() });
+        }
+    }
+    // What a hook writes is followed by a round, but a match that is locked depends on every push.
+    rules.iter().enumerate().find_map(|(index, rule)| {
+        let deed = "is locked while its group has the focus, which every round renews".to_owned();
+        Some(Party { rule: RuleId(index), span: rule.attribute("lock-on-active")?.span, deed })
+    })
+}
+
+pub fn check(analysis: &RuleBase, findings: &mut Findings) {
+    let mut groups = BTreeMap::new();
+    analysis
+        .rules
+        .iter()
+        .filter_map(Rule::group)
+        .for_each(|group| _ = groups.entry(&*group.value).or_insert(group.span));
+    for name in &analysis.settings.focus {
+        findings.require(name.span, name.text == "MAIN" || groups.contains_key(name.text.as_str()), || {
+            Diagnostic::warning("unknown-group", name.span, format!("no rule is in the group \"{}\"", name.text))
+                .suggest(&name.text, groups.keys().copied())
+        });
+    }
+    let Some(mut focused) = taken(analysis) else { return };
+    focused.extend(analysis.settings.focus.iter().map(|group| group.text.as_str()));
+    for (name, &span) in groups.iter().filter(|(name, _)| !focused.contains(*name)) {
+        let message = format!("nothing gives the focus to \"{name}\", so its rules never fire");
+        let help = "if your application does, list the group under `focus` in data.json";
+        findings.sure.push(Diagnostic::warning("unfocused-group", span, message).help(help));
+    }
+}

@@ -1,0 +1,166 @@
+//! What the application around a base does to its sessions: outputs, hooks, the focus and services that insert.
+
+mod focus;
+#[cfg(test)]
+mod tests;
+mod ties;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+pub(super) use focus::settled_groups;
+pub(super) use ties::{tie, tie_all};
+
+use super::RuleBase;
+use super::across::Findings;
+use super::base::Base;
+use super::classes::Classes;
+use super::effects::{Effect, Effects, How, State};
+use super::facts::{Entry, Facts};
+use super::types::{Provenance, TypeId};
+use crate::diagnostic::Diagnostic;
+use crate::drl::syntax::PatternSource;
+use crate::project::driver::Moment;
+use crate::project::{BaseSettings, Project};
+use crate::source::{Span, Word};
+
+/// A base's settings, with the types that they name. Those that only other bases have are left out.
+#[derive(Default)]
+pub struct Driver {
+    pub outputs: Vec<TypeId>,
+    pub hooks: Vec<Hook>,
+    /// By global, what a call of it inserts.
+    pub inserts: BTreeMap<State, Vec<TypeId>>,
+}
+
+pub struct Hook {
+    /// With its package, where the project has its source.
+    pub class: String,
+    pub span: Span,
+    pub at: Moment,
+    pub every: Option<i64>,
+    pub writes: Vec<TypeId>,
+    pub reads: Vec<TypeId>,
+    /// The names and texts in its source; absent if that is not at hand.
+    words: Option<BTreeSet<String>>,
+}
+
+impl Hook {
+    /// Whether its code may speak of this name or text.
+    fn mentions(&self, word: &str) -> bool {
+        self.words.as_ref().is_none_or(|words| words.contains(word))
+    }
+
+    /// Whether its code may reach a global, or else the static state of a class.
+    pub(super) fn may_use(&self, name: &str, is_global: bool) -> bool {
+        if is_global {
+            ["getGlobal", "setGlobal", "getGlobals"].iter().any(|call| self.mentions(call))
+        } else {
+            self.mentions(name)
+        }
+    }
+}
+
+impl Driver {
+    pub(super) fn read(
+        project: &Project,
+        settings: &BaseSettings,
+        base: &Base,
+        classes: &mut Classes,
+        findings: &mut Findings,
+    ) -> Self {
+        let mut find = |names: &[Word]| -> Vec<TypeId> {
+            names.iter().filter_map(|name| classes.find_known(project, name, findings)).collect()
+        };
+        let services = project.data.globals.iter().filter(|(name, _)| base.globals.contains_key(name.as_str()));
+        let services = services.filter(|(_, spec)| !spec.inserts.is_empty());
+        let inserts = services.map(|(name, spec)| (name.clone(), find(&spec.inserts))).collect();
+        let outputs = find(&settings.outputs);
+        let declared: Vec<_> = settings.hooks.iter().map(|hook| (find(&hook.writes), find(&hook.reads))).collect();
+        let hooks = settings.hooks.iter().zip(declared).map(|(hook, (writes, reads))| {
+            let class = classes.find_code(project, &hook.class, &mut findings.sure);
+            let words = words_of(project, &class);
+            Hook { class, span: hook.class.span, at: hook.at, every: hook.every, writes, reads, words }
+        });
+        Self { outputs, hooks: hooks.collect(), inserts }
+    }
+
+    /// A service that says what it inserts is taken at its word.
+    pub(super) fn add_inserts(&self, effects: &mut Effects) {
+        for (name, classes) in &self.inserts {
+            let Some(&span) = effects.all.get(&Effect::Mention(name.clone())) else { continue };
+            effects.all.remove(&Effect::Anything(How::Handed(Some(name.clone()))));
+            for facts in classes.iter().map(|&class| Facts { class, entry: Entry::Default }) {
+                effects.insertions.insert((span, facts.clone()));
+                effects.all.entry(Effect::Insert { facts, is_exact: false }).or_insert(span);
+            }
+        }
+    }
+
+    /// What the hooks may insert, change or delete.
+    pub(super) fn written(&self) -> impl Iterator<Item = Facts> {
+        self.hooks.iter().flat_map(|hook| &hook.writes).map(|&class| Facts { class, entry: Entry::Any })
+    }
+}
+
+/// The words of a class's source, and of the sources of the classes that it names, and so on.
+fn words_of(project: &Project, class: &str) -> Option<BTreeSet<String>> {
+    let is_home = |file: &&crate::drl::java::JavaFile| {
+        file.types.iter().any(|own| format!("{}.{}", file.package, own.name.text).trim_start_matches('.') == class)
+    };
+    let (mut pending, mut seen, mut words) =
+        (vec![project.java_files.iter().find(is_home)?], BTreeSet::new(), BTreeSet::new());
+    while let Some(file) = pending.pop() {
+        if seen.insert(file.file) {
+            words.extend(crate::drl::words(&project.sources.file(file.file).text).map(str::to_owned));
+            let named = project.java_files.iter().filter(|other| !seen.contains(&other.file));
+            pending.extend(named.filter(|other| other.types.iter().any(|class| words.contains(&class.name.text))));
+        }
+    }
+    Some(words)
+}
+
+/// Warns of rules that the base's settings keep from working.
+pub(super) fn check(analysis: &RuleBase, base: &Base, findings: &mut Findings) {
+    focus::check(analysis, findings);
+    let settings = &analysis.settings;
+    let (code, consequence, help) = match (settings.cloud, settings.per_event) {
+        (true, _) => ("cloud-mode", "which Drools refuses in cloud mode", r#"give its base `"mode": "stream"`"#),
+        (_, true) => ("per-event", "but its session ends after one event", "move it to a continuous base"),
+        _ => return,
+    };
+    for (rule, written) in analysis.rules.iter().zip(&base.rules) {
+        let mut window = None;
+        for condition in written.item.conditions() {
+            condition.each_pattern(false, &mut |pattern, _| {
+                let has_window = !pattern.windows.is_empty() || matches!(pattern.source, PatternSource::Window(_));
+                window = window.or(has_window.then_some(pattern.class.span));
+            });
+        }
+        let message = |what: &str, consequence: &str| format!("rule \"{}\" has {what}, {consequence}", rule.name);
+        let warning = window.map(|span| Diagnostic::warning(code, span, message("a window", consequence)).help(help));
+        findings.sure.extend(warning);
+        if let Some(timer) = rule.timer().filter(|_| settings.per_event) {
+            let warning = Diagnostic::warning(
+                "per-event",
+                timer.span,
+                message("a timer", "but its session ends after one event"),
+            );
+            findings.sure.push(warning.help("move it to a continuous base"));
+        }
+    }
+}
+
+impl Classes {
+    /// The type that a setting names, if this base has it.
+    fn find_known(&mut self, project: &Project, name: &Word, findings: &mut Findings) -> Option<TypeId> {
+        let class = self.find(name, &mut findings.sure);
+        let may_be_in_a_jar = project.has_libraries() && !self.declared_anywhere.contains(&name.text);
+        let is_known = self.types[class].provenance != Provenance::Unseen || may_be_in_a_jar;
+        findings.require(name.span, is_known, || {
+            Diagnostic::error("unknown-type", name.span, format!("nothing defines the type `{}`", name.text))
+                .help("`declare` it in this base, or put its class under java/ or lib/")
+                .suggest(&name.text, self.simple_names())
+        });
+        is_known.then_some(class)
+    }
+}

@@ -1,0 +1,152 @@
+//! How a handler's state can be had again: by replaying a bounded past, or from a snapshot, which may be inexact.
+
+mod bounded;
+mod inexact;
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use super::base::Base;
+use super::facts::{Facts, ReadIndex};
+use super::keys::Obstacle;
+use super::streams::StreamId;
+use super::ties::Link;
+use super::{Analysis, RuleBase, TieKind};
+use crate::diagnostic::Diagnostic;
+use crate::project::Project;
+
+/// A new session that is given the standing facts and the last `steps` × `millis` of events ends in the same state.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub struct History {
+    pub steps: usize,
+    pub millis: i64,
+}
+
+#[derive(Clone, Debug)]
+pub struct Recovery {
+    /// Or why no past is long enough.
+    pub history: Result<History, Obstacle>,
+    /// What may differ after a snapshot is restored.
+    pub inexact: Option<Obstacle>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Way {
+    Snapshot,
+    Replay,
+    Inexact,
+}
+
+/// That of a handler without state.
+impl Default for Recovery {
+    fn default() -> Self {
+        Self { history: Ok(History { steps: 1, millis: 0 }), inexact: None }
+    }
+}
+
+impl Recovery {
+    /// Of two handlers in one session.
+    pub fn and(self, other: Self) -> Self {
+        let longer = |one: History| {
+            other.history.map(|two| History { steps: one.steps.max(two.steps), millis: one.millis.max(two.millis) })
+        };
+        Self { history: self.history.and_then(longer), inexact: self.inexact.or(other.inexact) }
+    }
+
+    pub fn is_bounded(&self) -> bool {
+        self.history.is_ok()
+    }
+
+    pub fn way(&self) -> Way {
+        match (&self.inexact, self.is_bounded()) {
+            (None, _) => Way::Snapshot,
+            (Some(_), true) => Way::Replay,
+            (Some(_), false) => Way::Inexact,
+        }
+    }
+}
+
+struct Context<'a> {
+    analysis: &'a RuleBase,
+    base: &'a Base<'a>,
+    index: &'a ReadIndex,
+    fed_by: BTreeMap<Facts, Vec<StreamId>>,
+}
+
+/// By handler.
+pub(super) fn find(analysis: &RuleBase, project: &Project, base: &Base, index: &ReadIndex) -> Vec<Recovery> {
+    let context = Context { analysis, base, index, fed_by: analysis.streams.by_read(&analysis.types, index) };
+    let is_insisted = |handler: usize| {
+        analysis.handlers[handler].specs.iter().any(|&spec| project.cluster.handlers[spec].shard_by.is_some())
+    };
+    let mut unbounded = context.by_links(|link, handler| match link.kind {
+        TieKind::ByHand if !is_insisted(handler) => Some("so it may share state that the planner cannot see"),
+        TieKind::AgendaGroup | TieKind::Session if !analysis.settings.per_event => {
+            Some("so matches can wait on the agenda for any length of time")
+        }
+        _ => None,
+    });
+    let mut ordered = inexact::order_sensitive(&context);
+    let of_handler = |(h, held): (usize, Option<Obstacle>)| {
+        let handler = &analysis.handlers[h];
+        let bound = || {
+            if analysis.settings.per_event { Recovery::default().history } else { bounded::history(&context, handler) }
+        };
+        let history = held.clone().or(unbounded[h].take()).map_or_else(bound, Err);
+        let in_session =
+            || handler.rules.iter().find_map(|&rule| inexact::of_rule(&context, rule)).or(ordered[h].take());
+        Recovery { history, inexact: if analysis.settings.per_event { held } else { held.or_else(in_session) } }
+    };
+    held_outside(&context).into_iter().enumerate().map(of_handler).collect()
+}
+
+/// By handler, state that is not in its session.
+fn held_outside(context: &Context) -> Vec<Option<Obstacle>> {
+    let analysis = context.analysis;
+    let mut found = context.by_links(|link, _| {
+        (link.kind == TieKind::Hook && !analysis.settings.per_event)
+            .then_some("and no snapshot holds what a hook keeps")
+    });
+    for mut obstacle in analysis.lasting_state() {
+        obstacle.deed += ", whose state no snapshot holds";
+        found[analysis.rules[obstacle.rule.0].handler.0].get_or_insert(obstacle);
+    }
+    found
+}
+
+impl Context<'_> {
+    /// By handler, the first tie that `result` has something to say of.
+    fn by_links(&self, result: impl Fn(&Link, usize) -> Option<&'static str>) -> Vec<Option<Obstacle>> {
+        let RuleBase { ties, rules, handlers, .. } = self.analysis;
+        let mut found = vec![None; handlers.len()];
+        for link in ties.links.iter().filter(|link| !ties.group(link.affected).is_empty()) {
+            let Some(actor) = ties.group(link.actors).first() else { continue };
+            let handler = rules[actor.rule.0].handler.0;
+            if let (None, Some(result)) = (&found[handler], result(link, handler)) {
+                let deed = format!("{}, {result}", actor.deed);
+                found[handler] = Some(Obstacle { rule: actor.rule, span: actor.span, deed });
+            }
+        }
+        found
+    }
+}
+
+pub(super) fn notes(analysis: &Analysis) -> Vec<Diagnostic> {
+    let note = |recovery: &Recovery| {
+        let (inexact, Err(unbounded)) = (recovery.inexact.as_ref()?, &recovery.history) else { return None };
+        let name = |obstacle: &Obstacle| &analysis.rules[obstacle.rule.0].name;
+        let message = format!("after a failure, detections may differ: rule \"{}\" {}", name(inexact), inexact.deed);
+        let help = match unbounded.deed == inexact.deed {
+            true => "state that is kept in facts is saved with the session".to_owned(),
+            false => {
+                format!("a replay cannot stand in for the snapshot, since \"{}\" {}", name(unbounded), unbounded.deed)
+            }
+        };
+        Some(Diagnostic::note("inexact-recovery", inexact.span, message).help(help))
+    };
+    analysis.recovery.iter().filter_map(note).collect()
+}

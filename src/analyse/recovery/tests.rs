@@ -1,0 +1,133 @@
+//! Tests of which handlers a replay can rebuild, from how much, and whose snapshots are inexact.
+
+use serde_json::{Value, json};
+
+use super::Way;
+use crate::analyse::Analysis;
+use crate::analyse::tests::{analyse, messages};
+use crate::project::Project;
+
+const TYPES: &str = "global java.util.List seen;
+declare A @role(event) @timestamp(ts) @expires(10s) ts : long  k : int  x : double end
+declare B @role(event) @timestamp(ts) ts : long  k : int end
+declare Span @role(event) @duration(length) @expires(1s) length : long end
+declare Due @role(event) @timestamp(due) @expires(1s) ts : long  due : long end
+declare Plain k : int end  declare Kept k : int end  declare Last k : int end  declare Limit k : int end
+declare D @role(event) @expires(3s) k : int end  declare E @role(event) @expires(3s) k : int end  declare Fact k : int end
+";
+
+fn project(mut data: Value, rules: &[&str]) -> (Project, Analysis) {
+    data["streams"] = json!(["A", "B", "Span", "Plain", {"name": "Due", "time": "ts"}, {"name": "Kept", "retain": "1m"},
+        {"name": "Last", "kind": "latest"}, {"name": "Limit", "kind": "reference"}]);
+    let item = |(n, text): (usize, &&str)| {
+        if text.starts_with("query") { format!("{text}\n") } else { format!("rule r{n} {text} end\n") }
+    };
+    let rules: String = rules.iter().enumerate().map(item).collect();
+    let found = analyse(&[("types.drl", TYPES), ("rules.drl", &rules), ("data.json", &data.to_string())]);
+    assert!(!found.1.has_errors(), "{rules}\n{:?}", found.1.diagnostics);
+    found
+}
+
+/// Of the first handler: `steps x millis`, or why there is none.
+fn history(data: Value, rules: &[&str]) -> String {
+    match &project(data, rules).1.recovery[0].history {
+        Ok(history) => format!("{} x {}", history.steps, history.millis),
+        Err(obstacle) => obstacle.deed.clone(),
+    }
+}
+
+#[track_caller]
+fn assert_histories(cases: &[(&[&str], &str)]) {
+    for (rules, expected) in cases {
+        let found = history(json!({}), rules);
+        assert!(found == *expected || (!expected.contains(" x ") && found.contains(expected)), "{rules:?}: {found}");
+    }
+}
+
+#[test]
+fn rules_without_a_past_need_no_replay_whatever_their_events_expiry() {
+    assert_histories(&[
+        (&["when Plain(k > 1) then seen.add(1);"], "1 x 0"),
+        (&["when (B() or Plain()) not Limit() then"], "1 x 0"),
+        (
+            &[
+                "when $p : Plain(k < 3) Limit(k == $p.k) then modify($p) { setK(9) } insert(new Fact());",
+                "when Fact() then",
+            ],
+            "1 x 0",
+        ),
+        (&["when Last(k > 1) not Last(k > 5) then"], "1 x 0"),
+    ]);
+    assert_eq!(history(json!({"session": "per_event"}), &["when B() not Fact() then insert(new Fact());"]), "1 x 0");
+}
+
+#[test]
+fn the_past_that_matters_is_the_longest_lifetime_for_each_step_of_derivation() {
+    assert_histories(&[
+        (&["when accumulate(B() over window:time(5s); count(1)) then"], "1 x 5001"),
+        (&["when $a : A() not B(this after[0s,20s] $a) then"], "1 x 20001"),
+        (&["when Kept() Last() then"], "1 x 60001"),
+        (&["timer(int: 2s) when A() then"], "2 x 12001"),
+        (
+            &[
+                "when A() then insert(new D());",
+                "when D() A() then insert(new E());",
+                "when not E() then insert(new Fact());",
+            ],
+            "3 x 10001",
+        ),
+    ]);
+}
+
+#[test]
+fn whatever_can_reach_back_without_limit_is_named() {
+    assert_histories(&[
+        (&["when A() B() then"], "`B`, which is not known to expire"),
+        (&["when A() Span() then"], "`Span`, which is not known to expire"),
+        (&["when A() Due() then"], "`Due`, which is not known to expire"),
+        (&["when not B() over window:time(1s) then", "query all B() end"], "`B`, which is not known to expire"),
+        (&["when A() ?all() then", "query all A() end"], "calls a query"),
+        (&["when A() then insert(new Fact());", "when A() Fact() then"], "`Fact`, which is not known to expire"),
+        (&["when A() over window:length(2) then"], "length window"),
+        (&["when A() not D() then insert(new D());"], "its own inserts"),
+        (&["when $a : A() A(k > $a.k) then delete($a);"], "deletes `A`, so each match depends"),
+        (&["when $l : Last() then $l.setK(1);"], "a standing fact keeps that"),
+        (&["when Last() then insert(new D());", "when D() A() then"], "derives facts from `Last`"),
+        (&["when A() then insertLogical(new D());"], "inserts logically"),
+        (&["when A() then seen.add(seen.size());"], "the global `seen`"),
+        (&["when A() then drools.halt();"], "wait on the agenda"),
+        (&["agenda-group \"g\" when A() then"], "wait on the agenda"),
+        (&["timer(int: 1s 1s) when A() then"], "a timer that repeats"),
+        (&["timer(cron: * * * * * ?) when A() then"], "a timer that repeats"),
+    ]);
+    assert_eq!(history(json!({"focus": "g"}), &["agenda-group \"g\" when A() then"]), "1 x 0");
+    assert!(history(json!({"equals": "equality"}), &["when A() then"]).contains("under equality"));
+    assert!(history(json!({"mode": "cloud"}), &["when A() A() then"]).contains("not known to expire"));
+    assert!(history(json!({"hooks": [{"class": "H", "at": "start"}]}), &["when A() then"]).contains("hook"));
+}
+
+#[test]
+fn an_inexact_snapshot_gives_way_to_a_replay_or_else_to_a_note() {
+    for (rule, expected) in [
+        ("when accumulate(A($k : k); sum($k), count(1)) then", Way::Snapshot),
+        ("when accumulate($a : A(); average($a.getK())) then", Way::Snapshot),
+        ("when Plain() B() then", Way::Snapshot),
+        ("timer(cron: * * * * * ?) when A() then", Way::Snapshot),
+        ("when Number() from accumulate(A($x : x), sum($x)) then", Way::Replay),
+        ("when Number() from accumulate(A(), init(int n = 0;), action(n++;), result(n)) then", Way::Replay),
+        ("duration(500) when A() then", Way::Replay),
+        ("when accumulate(A($x : x) over window:length(9); average($x)) then", Way::Inexact),
+        ("timer(int: 1s 1s) when A() then", Way::Inexact),
+        ("when A() not Fact() then insert(new Fact());", Way::Inexact),
+        ("when A() then seen.add(seen.size());", Way::Inexact),
+    ] {
+        let found = project(json!({}), &[rule]);
+        let notes = messages(&found, "inexact-recovery");
+        assert_eq!(
+            (found.1.recovery[0].way(), notes.len()),
+            (expected, usize::from(expected == Way::Inexact)),
+            "{rule}"
+        );
+        assert!(notes.iter().all(|note| note.starts_with("1: after a failure, detections may differ: rule \"r0\" ")));
+    }
+}
