@@ -23,10 +23,24 @@ pub fn find(analysis: &RuleBase, base: &Base, index: &ReadIndex) -> Vec<Diagnost
     for need in analysis.lifetimes.needs.iter().filter(|_| !settings.cloud && !settings.per_event) {
         found.extend(short_expiry(analysis, need).or_else(|| false_alarm(analysis, need, need.absence.as_ref()?)));
     }
-    let single: BTreeSet<&Facts> = (analysis.streams.list.iter())
+    let mut single: BTreeSet<&Facts> = (analysis.streams.list.iter())
         .filter(|stream| stream.spec.kind == StreamKind::Latest && stream.spec.key.is_empty())
         .map(|stream| &stream.facts)
         .collect();
+    // A fresh session has one event, and little that follows from it.
+    if settings.per_event {
+        let standing = analysis.streams.given().filter(|(_, stream)| stream.spec.kind != StreamKind::Events);
+        let standing: BTreeSet<Facts> =
+            standing.flat_map(|(_, stream)| index.matching_exactly(&analysis.types, &stream.facts)).collect();
+        single.extend(
+            analysis
+                .rules
+                .iter()
+                .flat_map(|rule| &rule.reads)
+                .map(|read| &read.facts)
+                .filter(|facts| !standing.contains(facts)),
+        );
+    }
     for (rule, written) in analysis.rules.iter().zip(&base.rules) {
         for condition in written.item.conditions() {
             condition.each_pattern(false, &mut |pattern, _| {

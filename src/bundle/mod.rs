@@ -76,6 +76,14 @@ impl Bundle {
         path.strip_prefix("src/main/").is_some_and(|path| RUNTIME.get_file(path).is_some())
     }
 
+    /// Whether the file at this path follows from the plan, and so is nothing to edit.
+    pub fn is_planned(path: &str) -> bool {
+        let is_below = [RESOURCES, "deploy/supervisors"].iter().any(|folder| path.starts_with(folder));
+        is_below
+            || matches!(path, "plan.json" | "plan.svg" | "README.md" | "project/stats.json")
+            || path.ends_with("/app/PlanTopology.java")
+    }
+
     fn add(&mut self, path: &str, text: String) {
         self.files.insert(path.to_owned(), text.into_bytes());
     }

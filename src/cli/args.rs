@@ -1,11 +1,14 @@
 //! The commands and their flags.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
-use clap::builder::{PossibleValuesParser, RangedU64ValueParser, TypedValueParser};
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::builder::{PossibleValuesParser, RangedU64ValueParser, Resettable, TypedValueParser};
+use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum};
 
+use super::status::Link;
 use crate::allocate::{DEFAULT_TARGET, Effort, Model, Objective, Options, Strategy};
+use crate::drl::duration;
 use crate::infer::Mark;
 use crate::project::cluster::MOST_MACHINES;
 
@@ -36,6 +39,8 @@ pub enum Command {
     Size(SizeArguments),
     /// Write the Maven project that runs a plan
     Bundle(BundleArguments),
+    /// Keep a running bundle balanced: gather its statistics, replan, and hand over when that pays
+    Balance(BalanceArguments),
 }
 
 #[derive(Args)]
@@ -111,8 +116,19 @@ pub struct SizeArguments {
 }
 
 /// The planning flags that only choose a placement.
-const PLACING: [&str; 9] =
-    ["machines", "strategy", "model", "objective", "effort", "no_shards", "from", "max_moves", "seed"];
+const PLACING: [&str; 11] = [
+    "machines",
+    "strategy",
+    "model",
+    "objective",
+    "effort",
+    "no_shards",
+    "from",
+    "status",
+    "max_moves",
+    "keep_state",
+    "seed",
+];
 
 #[derive(Args)]
 pub struct BundleArguments {
@@ -134,6 +150,34 @@ pub struct BundleArguments {
     pub planning: Planning,
 }
 
+#[derive(Args)]
+#[command(
+    group = ArgGroup::new("source").args(["status", "stats"]).required(true),
+    mut_arg("max_moves", |flag| flag.requires(Resettable::Reset)),
+    mut_arg("keep_state", |flag| flag.requires(Resettable::Reset).hide(true)),
+    mut_arg("from", |flag| flag.conflicts_with("every").hide(true)),
+    mut_arg("stats", |flag| flag.help("Read the run's stats.json, and the plan.json beside it, instead of a link")),
+    mut_arg("status", |flag| flag.help("The link that the run printed")),
+)]
+pub struct BalanceArguments {
+    /// The folder of the bundle that is running; each new plan is written into it
+    pub bundle: PathBuf,
+    /// The time between rounds, such as 30s or 5m
+    #[arg(long, value_name = "DURATION", value_parser = length_of_time)]
+    pub every: Duration,
+    /// The settings with which the bundle was deployed
+    #[arg(long, value_name = "FILE")]
+    pub settings: Option<PathBuf>,
+    /// Hand over only if the predicted peak falls by more than this, as 10% or 0.1
+    #[arg(long, value_name = "SHARE", default_value_t = 0.1, value_parser = gain)]
+    pub min_gain: f64,
+    /// Stop after this many rounds
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    pub rounds: Option<u64>,
+    #[command(flatten)]
+    pub planning: Planning,
+}
+
 #[derive(Clone, Copy, Default, ValueEnum)]
 pub enum Target {
     #[default]
@@ -141,7 +185,7 @@ pub enum Target {
 }
 
 #[derive(Args)]
-#[command(next_help_heading = "Planning")]
+#[command(next_help_heading = "Planning", group = ArgGroup::new("earlier").args(["from", "status"]))]
 pub struct Planning {
     /// Plan for this many equal machines instead of those in cluster.json
     #[arg(long, value_name = "N", value_parser = machine_count())]
@@ -167,8 +211,14 @@ pub struct Planning {
     /// Stay close to this earlier plan, and list the moves
     #[arg(long, value_name = "FILE")]
     pub from: Option<PathBuf>,
+    /// Take the statistics and the earlier plan from a running topology, by the link that it printed
+    #[arg(long, value_name = "LINK", value_parser = Link::parse, conflicts_with = "stats")]
+    pub status: Option<Link>,
+    /// Leave the handlers that no replay can rebuild as the earlier plan has them
+    #[arg(long, requires = "earlier")]
+    pub keep_state: bool,
     /// Move at most this many handlers from the earlier plan
-    #[arg(long, value_name = "N", requires = "from")]
+    #[arg(long, value_name = "N", requires = "earlier")]
     pub max_moves: Option<usize>,
     /// The same input and seed give the same plan
     #[arg(long, value_name = "N", default_value_t = Options::default().seed)]
@@ -190,6 +240,17 @@ fn share(text: &str) -> Result<f64, &'static str> {
     let (digits, whole) = text.strip_suffix('%').map_or((text, 1.0), |digits| (digits, 100.0));
     let share = digits.parse::<f64>().ok().map(|number| number / whole);
     share.filter(|&share| share > 0.0 && share <= 1.0).ok_or("expected a share of one core, such as 70% or 0.7")
+}
+
+fn gain(text: &str) -> Result<f64, &'static str> {
+    share(text).ok().filter(|&gain| gain < 1.0).ok_or("expected a share above 0 and below 1, such as 10% or 0.1")
+}
+
+/// A number alone would pass for milliseconds.
+fn length_of_time(text: &str) -> Result<Duration, &'static str> {
+    let millis = duration::parse(text)
+        .filter(|millis| (1..duration::FOREVER).contains(millis) && text.ends_with(char::is_alphabetic));
+    millis.map(|millis| Duration::from_millis(millis as u64)).ok_or("expected a length of time, such as 30s or 5m")
 }
 
 fn choice<T>(names: impl Iterator<Item = &'static str>) -> impl TypedValueParser<Value = T>

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use walkdir::WalkDir;
 
 use super::{Failure, Outcome, tell};
-use crate::bundle::SCRIPT;
+use crate::bundle::{Bundle, SCRIPT};
 use crate::project::{self, BUNDLE_MARK, CARRIED, Files};
 
 /// Lists a bundle's files with their checksums, so that the next bundle can tell which the user has edited.
@@ -126,8 +126,47 @@ pub fn write_example(name: &str, folder: &Path) -> Outcome {
 
 /// Takes the place of an earlier bundle, but leaves the user's own files alone, and does not overwrite their edits.
 pub fn write_bundle(folder: &Path, files: &Files, force: bool) -> Outcome {
-    let earlier: Receipt =
-        fs::read(folder.join(RECEIPT)).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default();
+    write_over(folder, files, &read_receipt(folder).unwrap_or_default(), force)
+}
+
+fn read_receipt(folder: &Path) -> Option<Receipt> {
+    let mut receipt: Receipt = serde_json::from_slice(&fs::read(folder.join(RECEIPT)).ok()?).ok()?;
+    receipt.files.retain(|name, _| Path::new(name).components().all(|part| matches!(part, Component::Normal(_))));
+    Some(receipt)
+}
+
+/// What some files of a folder held; nothing for those that were not there.
+pub struct Before(BTreeMap<String, Option<Vec<u8>>>);
+
+/// Puts another plan of the same project into a bundle.
+pub fn replace_bundle(folder: &Path, files: &Files) -> Outcome<Before> {
+    let on_disk = |name: &String| fs::read(folder.join(name)).ok();
+    // A bundle that came as a zip has no receipt. Where it differs in more than its plan, the user has edited it.
+    let earlier = read_receipt(folder).unwrap_or_else(|| {
+        let written =
+            |name: &String, new| on_disk(name).filter(|_| Bundle::is_planned(name)).unwrap_or_else(|| Vec::clone(new));
+        Receipt {
+            format: 1,
+            files: files.iter().map(|(name, new)| (name.clone(), crc32fast::hash(&written(name, new)))).collect(),
+        }
+    });
+    let names = files.keys().chain(earlier.files.keys()).cloned().chain([RECEIPT.to_owned()]);
+    let before = Before(names.map(|name| (name.clone(), on_disk(&name))).collect());
+    write_over(folder, files, &earlier, false).or_else(|failure| before.restore(folder).and(Err(failure)))?;
+    Ok(before)
+}
+
+impl Before {
+    pub fn restore(&self, folder: &Path) -> Outcome {
+        let mut changed = self.0.iter().filter(|&(name, bytes)| fs::read(folder.join(name)).ok() != *bytes);
+        changed.try_for_each(|(name, bytes)| match bytes {
+            Some(bytes) => write_files(folder, [(name, bytes)]),
+            None => fs::remove_file(folder.join(name)).map_err(failed("remove", &folder.join(name))),
+        })
+    }
+}
+
+fn write_over(folder: &Path, files: &Files, earlier: &Receipt, force: bool) -> Outcome {
     let is_ours = |name: &String, bytes: &[u8]| earlier.files.get(name) == Some(&crc32fast::hash(bytes));
     let is_edited = |&(name, new): &(&String, &Vec<u8>)| {
         fs::read(folder.join(name)).is_ok_and(|old| old != *new && !is_ours(name, &old))
@@ -145,9 +184,7 @@ pub fn write_bundle(folder: &Path, files: &Files, force: bool) -> Outcome {
     }
     write_files(folder, files.iter().filter(|(name, _)| !kept.contains_key(*name)))?;
     kept.keys().for_each(|name| tell(&format!("Kept your edits to {}.", folder.join(name).display())));
-    let is_inside =
-        |name: &String| Path::new(name).components().all(|part| matches!(part, std::path::Component::Normal(_)));
-    for name in earlier.files.keys().filter(|name| !files.contains_key(*name) && is_inside(name)) {
+    for name in earlier.files.keys().filter(|name| !files.contains_key(*name)) {
         let path = folder.join(name);
         if fs::read(&path).is_ok_and(|old| is_ours(name, &old)) {
             fs::remove_file(&path).map_err(failed("remove", &path))?;

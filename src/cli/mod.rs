@@ -1,11 +1,13 @@
 //! The command line. Results go to standard output and messages to standard error.
 
 mod args;
+mod balance;
 mod check;
 mod disk;
 mod infer;
 mod planning;
 mod progress;
+mod status;
 mod table;
 mod weighing;
 
@@ -40,6 +42,7 @@ pub fn run() -> ExitCode {
         Command::Compare(arguments) => weighing::compare(&arguments),
         Command::Size(arguments) => weighing::size(&arguments),
         Command::Bundle(arguments) => planning::bundle(&arguments),
+        Command::Balance(arguments) => balance::run(&arguments),
     };
     if let Err(Failure::Message(message)) = &outcome {
         tell(&format!("error: {message}"));

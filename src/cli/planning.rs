@@ -10,7 +10,7 @@ use super::{Failure, Outcome, disk, load, print, progress, report, tell};
 use crate::allocate::{Model, Options, Problem};
 use crate::analyse::Analysis;
 use crate::bundle::Bundle;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, some_of};
 use crate::escape::{one_line, quoted};
 use crate::plan::replan::{Change, EarlierPlan, Place};
 use crate::plan::{self, Plan, figure, load_text, memory_text};
@@ -65,19 +65,35 @@ impl Task {
         if let Some(path) = &planning.stats {
             read_stats(project, path)?;
         }
-        let mut diagnostics = analysis.diagnostics.clone();
-        let Some(problem) = plan::problem(project, analysis, planning.machines, &mut diagnostics) else {
-            return report(project, &diagnostics).and(Err(Failure::Reported));
+        let from = match (&planning.status, &planning.from) {
+            (Some(link), _) => {
+                let refusal = |fault| Failure::Message(format!("{} {fault}", link.url("stats")));
+                project.measure(&link.get("stats")?).map_err(refusal)?;
+                Some(project.add_text(&link.url("plan"), &link.get("plan")?))
+            }
+            (_, Some(path)) => Some(project.add_text(&path.display().to_string(), &disk::read_file(path)?)),
+            _ => None,
         };
-        let mut earlier = None;
-        if let Some(path) = &planning.from {
-            let file = project.add_text(&path.display().to_string(), &disk::read_file(path)?);
-            earlier = EarlierPlan::read(project, analysis, file).map_err(|error| diagnostics.push(error)).ok();
+        let mut diagnostics = analysis.diagnostics.clone();
+        let earlier = from
+            .and_then(|file| EarlierPlan::read(project, analysis, file).map_err(|error| diagnostics.push(error)).ok());
+        // What runs has its machines, whatever the project would assume.
+        if let Some(earlier) =
+            earlier.as_ref().filter(|_| planning.status.is_some() && project.cluster.machines.is_empty())
+        {
+            project.cluster.machines = earlier.machines().to_vec();
         }
+        let Some(problem) = plan::problem(project, analysis, planning.machines, &mut diagnostics) else {
+            return refuse(project, &diagnostics);
+        };
         report(project, &diagnostics)?;
         let allocation = earlier.as_ref().map(|earlier| earlier.allocation(&problem, planning.max_moves));
         Ok(Self { problem, options: Options { earlier: allocation, ..planning.options() }, earlier })
     }
+}
+
+pub fn refuse<T>(project: &Project, errors: &[Diagnostic]) -> Outcome<T> {
+    report(project, errors).and(Err(Failure::Reported))
 }
 
 fn read_stats(project: &mut Project, path: &Path) -> Outcome {
@@ -89,8 +105,7 @@ fn adopt(project: &mut Project, analysis: &Analysis, path: &Path, stats: Option<
     report(project, &analysis.diagnostics)?;
     stats.map(|path| read_stats(project, path)).transpose()?;
     let file = project.add_text(&path.display().to_string(), &disk::read_file(path)?);
-    let plan =
-        plan::adopt(project, analysis, file).or_else(|errors| report(project, &errors).and(Err(Failure::Reported)))?;
+    let plan = plan::adopt(project, analysis, file).or_else(|errors| refuse(project, &errors))?;
     let mut diagnostics = analysis.check_stats(&project.stats);
     diagnostics.extend(plan::other_rates(project, file, &plan));
     report(project, &diagnostics)?;
@@ -99,12 +114,11 @@ fn adopt(project: &mut Project, analysis: &Analysis, path: &Path, stats: Option<
 
 fn make(project: &mut Project, analysis: &Analysis, planning: &Planning) -> Outcome<Plan> {
     let Task { problem, options, earlier } = Task::prepare(project, analysis, planning)?;
-    let allocation = progress::allocate(&problem, &options)
-        .or_else(|cause| report(project, &[plan::infeasible(cause)]).and(Err(Failure::Reported)))?;
-    let mut plan = Plan::found(analysis, &problem, &options, &allocation);
-    if let Some(earlier) = earlier {
-        earlier.relate(&mut plan, &problem, &allocation);
-    }
+    let plan = match earlier {
+        Some(earlier) => earlier.replan(analysis, &problem, &options, planning.keep_state, progress::allocate),
+        None => progress::allocate(&problem, &options).map(|found| Plan::found(analysis, &problem, &options, &found)),
+    };
+    let plan = plan.or_else(|cause| refuse(project, &[plan::infeasible(cause)]))?;
     let warning =
         |broken| Diagnostic::warning("limit-broken", None, broken).help("only `--strategy search` keeps the limits");
     report(project, &plan.limits_broken.iter().map(warning).collect::<Vec<_>>())?;
@@ -139,11 +153,12 @@ fn describe(plan: &Plan) -> String {
     if plan.model() == Model::Engine && figures.peak > 1.0 {
         out += "The busiest core would not keep up; `size` says how many machines it takes.\n";
     }
-    out.extend(plan.change.iter().map(|change| describe_change(plan, change)));
-    out
+    out + &describe_change(plan)
 }
 
-fn describe_change(plan: &Plan, Change { before, moves, resharded, .. }: &Change) -> String {
+/// Empty unless the plan was made from an earlier one.
+pub fn describe_change(plan: &Plan) -> String {
+    let Some(Change { before, moves, resharded, warmed, lost }) = &plan.change else { return String::new() };
     let load = |load| load_text(plan.model(), load);
     let mut out = format!(
         "\nMoves: {}. Peak {} before and {} after; total {} before and {} after.\n",
@@ -156,10 +171,17 @@ fn describe_change(plan: &Plan, Change { before, moves, resharded, .. }: &Change
     let place = |place: &Place| format!("{} core {}", place.machine, place.core);
     let rows = moves.iter().take(MOST_MOVES).map(|one| {
         let forced = if one.forced { "forced" } else { "" }.to_owned();
-        vec![one.handler.clone(), place(&one.from), place(&one.to), memory_text(one.state_mb, false), forced]
+        vec![
+            one.handler.clone(),
+            place(&one.from),
+            place(&one.to),
+            memory_text(one.state_mb, false),
+            one.state.name().to_owned(),
+            forced,
+        ]
     });
     if !moves.is_empty() {
-        out += &table(3, &["handler", "from", "to", "state", ""], rows);
+        out += &table(3, &["handler", "from", "to", "state", "handover", ""], rows);
     }
     if let Some(first) = resharded.first() {
         let _ = writeln!(
@@ -173,6 +195,12 @@ fn describe_change(plan: &Plan, Change { before, moves, resharded, .. }: &Change
     }
     if moves.len() > MOST_MOVES {
         let _ = writeln!(out, "and {} more; --json lists them all", moves.len() - MOST_MOVES);
+    }
+    for (handlers, verb) in
+        [(warmed, "warm up by replay:"), (lost, "lose the state of")].into_iter().filter(|(all, _)| !all.is_empty())
+    {
+        let names = some_of(&handlers.iter().map(String::as_str).collect::<Vec<_>>());
+        let _ = writeln!(out, "A handover would {verb} {}.", one_line(&names));
     }
     out
 }

@@ -19,6 +19,9 @@ pub fn compare(arguments: &CompareArguments) -> Outcome {
     if options.strategy != Options::default().strategy {
         tell("warning: `compare` runs every strategy, so --strategy is ignored");
     }
+    if arguments.planning.keep_state {
+        tell("warning: `compare` shows each strategy as it is, so --keep-state is ignored");
+    }
     let comparison = Comparison::make(&problem, &options, |options| {
         let start = Instant::now();
         (progress::allocate(&problem, options), start.elapsed().as_secs_f64())

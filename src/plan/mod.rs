@@ -2,6 +2,7 @@
 //! It names no engine.
 
 mod adopt;
+pub mod balance;
 pub mod compare;
 pub mod insight;
 pub mod replan;

@@ -3,6 +3,7 @@
 mod archive;
 mod bases;
 pub mod cluster;
+pub mod counters;
 pub mod data;
 pub mod driver;
 mod json;

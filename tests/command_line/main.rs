@@ -3,7 +3,9 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod balancing;
 mod bundling;
+mod driving;
 mod generated;
 mod inferring;
 mod inputs;

@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::EarlierPlan;
-use crate::allocate::{Allocation, Core, HandlerId, Key, KeyId, Options, Problem, Shards};
+use crate::allocate::{Allocation, Core, HandlerId, Infeasible, Key, KeyId, Options, Problem, Shards};
 use crate::analyse::Analysis;
+use crate::plan::Plan;
 
 /// The part of an earlier plan that must stay as it is, as far as its cores are still there.
 pub struct Held {
@@ -14,6 +15,24 @@ pub struct Held {
 }
 
 impl EarlierPlan {
+    /// The next plan, with its moves. `options` hold [`Self::allocation`], and `allocate` runs the search.
+    pub fn replan(
+        &self,
+        analysis: &Analysis,
+        problem: &Problem,
+        options: &Options,
+        keeps_state: bool,
+        allocate: impl FnOnce(&Problem, &Options) -> Result<Allocation, Infeasible>,
+    ) -> Result<Plan, Infeasible> {
+        let allocation = match keeps_state.then(|| self.held(analysis, problem)) {
+            Some(held) => held.enforce(problem, allocate(&held.pin(problem), options)?, options),
+            None => allocate(problem, options)?,
+        };
+        let mut plan = Plan::found(analysis, problem, options, &allocation);
+        self.relate(&mut plan, problem, &allocation);
+        Ok(plan)
+    }
+
     pub fn held(&self, analysis: &Analysis, problem: &Problem) -> Held {
         let earlier = self.allocation(problem, None);
         let is_unbounded = |h: &HandlerId| !analysis.recovery[h.0].is_bounded();

@@ -85,6 +85,16 @@ pub struct Place {
     pub core: usize,
 }
 
+impl Fate {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Kept => "kept",
+            Self::Warmed => "warmed",
+            Self::Lost => "lost",
+        }
+    }
+}
+
 impl EarlierPlan {
     /// `file` is the plan's text among the project's sources.
     pub fn read(project: &Project, analysis: &Analysis, file: FileId) -> Result<Self, Diagnostic> {

@@ -1,0 +1,3 @@
+package watch;
+
+public record Alert(String cause, String host, long time) {}

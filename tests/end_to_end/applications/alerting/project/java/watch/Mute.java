@@ -1,0 +1,3 @@
+package watch;
+
+public record Mute(String host, String signal) {}

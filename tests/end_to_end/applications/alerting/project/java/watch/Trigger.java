@@ -1,0 +1,3 @@
+package watch;
+
+public record Trigger(String tenant, String name, String signal, int limit) {}

@@ -1,0 +1,12 @@
+package depot;
+
+import java.util.List;
+import java.util.function.Consumer;
+import org.kie.api.runtime.KieSession;
+
+public class Sweep implements Consumer<KieSession> {
+  @Override
+  public void accept(KieSession session) {
+    List.copyOf(session.getFactHandles()).forEach(session::delete);
+  }
+}

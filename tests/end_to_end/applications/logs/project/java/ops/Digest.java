@@ -1,0 +1,3 @@
+package ops;
+
+public record Digest(long time, int tickets) {}

@@ -1,0 +1,3 @@
+package ops;
+
+public record Ticket(int number, String host) {}

@@ -1,0 +1,8 @@
+package pay;
+
+import lombok.Data;
+
+@Data
+public class Blocked {
+  private String merchant;
+}
