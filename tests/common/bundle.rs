@@ -80,6 +80,12 @@ impl Bundle {
         script
     }
 
+    /// As the first `./run` would.
+    pub fn build(&self) {
+        let _turn = Turn::wait();
+        run(self.script().arg("--help")).succeeds();
+    }
+
     /// `./run MODE --events EVENTS --out DIR FLAGS`, where `DIR` is what [`Self::results`] reads.
     pub fn run(&self, mode: &str, events: &Path, flags: &[&str]) -> Output {
         let _turn = Turn::wait();

@@ -4,6 +4,7 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod applications;
 mod car_trip;
 mod examples;
 mod failures;
