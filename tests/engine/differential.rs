@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use cep_planner::allocate::{Core, HandlerId, MachineId, Shards};
 use cep_planner::analyse::{Analysis, TieKind};
 use cep_planner::plan::Plan;
-use cep_planner::project::Project;
+use cep_planner::project::{Files, Project};
 
+use crate::drivers::{self, SETTINGS, Setting};
 use crate::motifs::{self, Motif, SIDE_EFFECTS};
 use crate::random::{self, Chance};
 use crate::runner::{Case, Runner};
@@ -14,7 +15,7 @@ use crate::runner::{Case, Runner};
 /// A safeguard that is never missed in so many bases is not being tested.
 const MOST_TRIES: u64 = 40;
 
-fn setting(name: &str, default: u64) -> u64 {
+pub fn setting(name: &str, default: u64) -> u64 {
     std::env::var(name).map_or(default, |value| value.parse().unwrap())
 }
 
@@ -31,7 +32,18 @@ enum Fault {
 fn draw(seed: u64, required: Option<&'static Motif>, fault: Option<Fault>) -> Case {
     let mut chance = Chance::new(seed);
     let files = random::project(&mut chance, required);
-    let project = Project::read(&files);
+    plan_of(&files, chance, fault)
+}
+
+fn draw_driven(seed: u64, required: &'static Motif, setting: Setting, fault: Option<Fault>) -> Case {
+    let mut chance = Chance::new(seed);
+    let mut files = random::project(&mut chance, Some(required));
+    drivers::drive(&mut chance, &mut files, setting);
+    plan_of(&files, chance, fault)
+}
+
+fn plan_of(files: &Files, mut chance: Chance, fault: Option<Fault>) -> Case {
+    let project = Project::read(files);
     let mut analysis = Analysis::with_ties(&project, |kind| Some(Fault::Without(kind)) != fault);
     let machines = 2 + chance.below(3);
     let places: Vec<usize> = analysis.handlers.iter().map(|_| chance.below(machines)).collect();
@@ -48,7 +60,7 @@ fn draw(seed: u64, required: Option<&'static Motif>, fault: Option<Fault>) -> Ca
     for shard in sessions.filter_map(|session| session.shard.as_mut()).filter(|_| fault == Some(Fault::WrongKey)) {
         shard.keys.values_mut().take(1).for_each(|field| *field = "id".to_owned());
     }
-    Case::of(&files, &project, &analysis, plan)
+    Case::of(files, &project, &analysis, plan)
 }
 
 /// Most handlers with a key go into one of two groups for it. Shards land anywhere: beside each other, and beside
@@ -77,10 +89,26 @@ fn has_shard_beside_another_reader(plan: &Plan) -> bool {
     })
 }
 
-/// `BASES` and `FIRST_SEED` in the environment choose a longer or another run.
+/// Every motif has its turn, even in a short run.
+pub fn motif_of(seed: u64) -> &'static Motif {
+    &SIDE_EFFECTS[seed as usize % SIDE_EFFECTS.len()]
+}
+
 #[test]
 fn random_plans_of_random_bases_equal_one_engine() {
-    let (first, bases) = (setting("FIRST_SEED", 0), setting("BASES", 50));
+    compare(50, 2, |seed| draw(seed, Some(motif_of(seed)), None));
+}
+
+#[test]
+fn random_drivers_of_random_bases_equal_one_engine() {
+    // Some settings leave one handler, or allow no filters.
+    compare(18, 8, |seed| draw_driven(seed, motif_of(seed / 2), SETTINGS[seed as usize % SETTINGS.len()], None));
+}
+
+/// `BASES` and `FIRST_SEED` in the environment choose a longer or another run. More than one base in `rarest` must be
+/// split, filtered and sharded.
+fn compare(usual: u64, rarest: u64, draw: impl Fn(u64) -> Case) {
+    let (first, bases) = (setting("FIRST_SEED", 0), setting("BASES", usual));
     let mut runner = Runner::start();
     let (mut compared, mut set_aside, mut split, mut detections, mut failures) = (0, 0, 0, 0, Vec::new());
     let (mut filtered, mut sharded, mut beside) = (0, 0, 0);
@@ -88,8 +116,7 @@ fn random_plans_of_random_bases_equal_one_engine() {
         if compared == bases {
             break;
         }
-        // Every motif has its turn, even in a short run.
-        let case = draw(seed, Some(&SIDE_EFFECTS[seed as usize % SIDE_EFFECTS.len()]), None);
+        let case = draw(seed);
         let answer = runner.run(&case, &[]);
         // Drools itself throws on a few valid rule bases, such as some that delete a fact under a nested `not`.
         if answer.engine_failed && answer.error.as_ref().is_some_and(|error| error.contains("Drools threw")) {
@@ -113,17 +140,26 @@ fn random_plans_of_random_bases_equal_one_engine() {
     println!("{set_aside} more were set aside because one engine threw");
     assert!(failures.is_empty(), "{}", failures.join("\n"));
     let least = split.min(filtered).min(beside);
-    assert!(bases < 10 || (2 * least > bases && detections as u64 > 20 * bases), "the bases test too little");
+    assert!(bases < 10 || (rarest * least > bases && detections as u64 > 20 * bases), "the bases test too little");
 }
 
 /// Finds a base that differs without the safeguard, and shows that it is equal with it.
 fn assert_missed(runner: &mut Runner, motif: &str, off: &[&str], fault: Option<Fault>) {
-    let required = Some(motifs::named(motif));
+    assert_missed_in(runner, motif, off, fault, |seed, fault| draw(seed, Some(motifs::named(motif)), fault));
+}
+
+fn assert_missed_in(
+    runner: &mut Runner,
+    motif: &str,
+    off: &[&str],
+    fault: Option<Fault>,
+    draw: impl Fn(u64, Option<Fault>) -> Case,
+) {
     for seed in 0..MOST_TRIES {
-        let case = draw(seed, required, fault);
+        let case = draw(seed, fault);
         let answer = runner.run(&case, off);
         if answer.error.is_none() && !answer.differences.is_empty() {
-            let guarded = if fault.is_some() { draw(seed, required, None) } else { case };
+            let guarded = if fault.is_some() { draw(seed, None) } else { case };
             let guarded = runner.run(&guarded, &[]);
             assert!(guarded.equal, "seed {seed} of `{motif}` differs even with every safeguard: {guarded:?}");
             return println!("without {off:?}, with {fault:?}: caught at base {}", seed + 1);
@@ -156,6 +192,18 @@ fn each_safeguard_of_the_runtime_and_each_kind_of_tie_is_missed_when_it_is_off()
         (TieKind::ByHand, "by hand"),
     ] {
         assert_missed(&mut runner, motif, &[], Some(Fault::Without(kind)));
+    }
+}
+
+#[test]
+fn each_tie_of_a_driver_is_missed_when_it_is_off() {
+    let mut runner = Runner::start();
+    for (kind, setting, motif) in [
+        (TieKind::Equality, Setting::Equality, "one output twice"),
+        (TieKind::AgendaGroup, Setting::Focus, "for an earlier group"),
+    ] {
+        let draw = |seed, fault| draw_driven(seed, motifs::named(motif), setting, fault);
+        assert_missed_in(&mut runner, motif, &[], Some(Fault::Without(kind)), draw);
     }
 }
 

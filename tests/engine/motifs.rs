@@ -18,8 +18,21 @@ const fn motif(name: &'static str, rules: &'static [&'static str]) -> Motif {
 }
 
 pub fn named(name: &str) -> &'static Motif {
-    PURE.iter().chain(&KEYED).chain(&SIDE_EFFECTS).find(|motif| motif.name == name).unwrap()
+    PURE.iter().chain(&KEYED).chain(&SIDE_EFFECTS).chain(&DRIVEN).find(|motif| motif.name == name).unwrap()
 }
+
+/// These need a tie only under a driver's settings.
+#[rustfmt::skip]
+static DRIVEN: [Motif; 2] = [
+    motif("one output twice", &[
+        "when $a : {X}() then insert(new D{n}($a.getK(), 0));",
+        "when $b : {Y}() then insert(new D{n}($b.getK(), 0));",
+    ]),
+    motif("for an earlier group", &[
+        "agenda-group \"second\" when $a : {X}() then insert(new D{n}($a.getId(), 0));",
+        "agenda-group \"first\" when D{n}() then",
+    ]),
+];
 
 #[rustfmt::skip]
 pub static PURE: [Motif; 32] = [
