@@ -1,9 +1,10 @@
 package cepplanner.runtime;
 
+import cepplanner.runtime.state.Disk;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.Serializable;
-import java.nio.file.Files;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,31 +20,32 @@ final class Arrivals implements Serializable {
 
   private static final long serialVersionUID = 1;
 
-  /** This line and those after it, up to the next entry. */
+  /** This line and those after it, up to the next entry. A file's last line has an entry. */
   private record Entry(int format, String source, long line, long time) {}
 
   private final TreeMap<String, TreeMap<Long, Long>> times = new TreeMap<>();
 
-  private Arrivals() {}
-
-  /** Reads the files through, and notes the time. */
-  static Arrivals now(List<EventFile> files) {
-    Arrivals arrivals = new Arrivals();
+  /** Reads the files through, and notes the time of each line that has none. */
+  void addNew(List<EventFile> files) {
     for (EventFile file : files) {
+      long known = times.containsKey(file.name()) ? times.get(file.name()).lastKey() : 0;
       try (BufferedReader text = file.text()) {
         long last = Long.MIN_VALUE;
-        for (long line = 1; text.readLine() != null; line++) {
+        long line = 0;
+        while (text.readLine() != null) {
           long now = System.currentTimeMillis();
-          if (now > last) {
-            arrivals.add(file.name(), line, now);
+          if (++line > known && now > last) {
+            add(file.name(), line, now);
             last = now;
           }
+        }
+        if (line > known) {
+          add(file.name(), line, last);
         }
       } catch (IOException e) {
         throw RunFailure.io("read", file.path(), e);
       }
     }
-    return arrivals;
   }
 
   static Arrivals read(Path file) {
@@ -83,10 +85,7 @@ final class Arrivals implements Serializable {
                 (line, time) ->
                     lines.add(
                         Json.MAPPER.valueToTree(new Entry(1, source, line, time)).toString())));
-    try {
-      Files.write(folder.resolve(FILE), lines);
-    } catch (IOException e) {
-      throw RunFailure.io("write to", folder, e);
-    }
+    Disk.store(
+        folder.resolve(FILE), (String.join("\n", lines) + "\n").getBytes(StandardCharsets.UTF_8));
   }
 }

@@ -5,6 +5,7 @@ import cepplanner.runtime.Message.Event;
 import cepplanner.runtime.Message.Heartbeat;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -24,7 +25,34 @@ final class Batch {
           Message.Violation.class,
           Message.Stop.class,
           Message.Progress.class,
-          Message.Warning.class);
+          Message.Warning.class,
+          Message.Mark.class);
+
+  /** In place of the format: a seal comes first. */
+  private static final byte SEALED = 0;
+
+  /**
+   * What a sender in a run with state says of a batch.
+   *
+   * @param turn changes when the sender restarts or rewinds
+   * @param from a reader has sent all its events up to this count before; a bolt knows its batches
+   *     below this number to be stored
+   * @param to a reader's count with this batch; the time before which a bolt has reported all
+   */
+  record Seal(long turn, long from, long to) {
+    byte[] around(byte[] batch) {
+      return ByteBuffer.allocate(1 + 3 * Long.BYTES + batch.length)
+          .put(SEALED)
+          .putLong(turn)
+          .putLong(from)
+          .putLong(to)
+          .put(batch)
+          .array();
+    }
+  }
+
+  /** Null in a run without state. */
+  final Seal seal;
 
   final byte[] bytes;
   final String sender;
@@ -32,13 +60,17 @@ final class Batch {
   /** By the sender's wall clock. */
   final long sentAt;
 
-  private final long number;
+  final long number;
+
   private final List<String> names = new ArrayList<>();
   private int at;
   private long stamp;
 
   Batch(byte[] bytes) {
     this.bytes = bytes;
+    ByteBuffer head = ByteBuffer.wrap(bytes);
+    seal = head.get() == SEALED ? new Seal(head.getLong(), head.getLong(), head.getLong()) : null;
+    at = seal == null ? 0 : head.position();
     if (number() != FORMAT) {
       throw new RunFailure("format", "a message comes from another version", null, "deploy again");
     }
@@ -57,7 +89,7 @@ final class Batch {
           "%s expected message %d from %s and got %d, so detections would be %s"
               .formatted(receiver, due, sender, number, number > due ? "missing" : "doubled"),
           null,
-          "a worker has restarted or a connection has dropped; start the run again");
+          "a worker has restarted or a connection has dropped; start the run again. With the setting `state`, a run recovers");
     }
   }
 

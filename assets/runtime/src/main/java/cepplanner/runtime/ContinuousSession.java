@@ -4,8 +4,11 @@ import cepplanner.runtime.Manifest.When;
 import cepplanner.runtime.Message.Event;
 import cepplanner.runtime.Message.Stamped;
 import cepplanner.runtime.Standing.Slot;
+import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.PriorityQueue;
 import java.util.concurrent.TimeUnit;
@@ -20,6 +23,18 @@ final class ContinuousSession implements Session {
   /** A fact that is to be deleted at `due`. */
   private record Retained(long due, long number, FactHandle handle) {}
 
+  /** A fact as Drools numbers it, with the slot that it fills or the time at which it is due. */
+  private record Held(long fact, Slot slot, Long due) {}
+
+  /** What a snapshot holds beside Drools' own. */
+  private record Saved(List<Held> held, Ids.Saved ids, boolean hasMatches) {}
+
+  private static final Comparator<Retained> BY_DUE =
+      Comparator.comparingLong(Retained::due).thenComparingLong(Retained::number);
+  private static final String DROOLS = "drools";
+  private static final String OBJECTS = "objects";
+  private static final String OWN = "session.json";
+
   private final Seat seat;
   private final Driver driver;
   private final KieSession session;
@@ -27,9 +42,7 @@ final class ContinuousSession implements Session {
   private final LongSupplier nextTimer;
   private final boolean stepped;
   private final Map<Slot, FactHandle> slots = new HashMap<>();
-  private final PriorityQueue<Retained> retained =
-      new PriorityQueue<>(
-          Comparator.comparingLong(Retained::due).thenComparingLong(Retained::number));
+  private final PriorityQueue<Retained> retained = new PriorityQueue<>(BY_DUE);
   private long retentions;
   private long nextTick;
   private boolean started;
@@ -45,6 +58,71 @@ final class ContinuousSession implements Session {
     nextTick = driver.hooks.tickAfter(clock.getCurrentTime());
     driver.attach(session, "");
     seat.watcher().accept(session);
+  }
+
+  /** From what {@link #save} gave. */
+  @SuppressWarnings("unchecked")
+  ContinuousSession(Seat seat, Map<String, byte[]> parts) throws IOException {
+    this.seat = seat;
+    driver = new Driver(seat);
+    Saved saved = Json.MAPPER.readValue(parts.get(OWN), Saved.class);
+    List<Object> objects = new Heap(seat.base().classes()).read(parts.get(OBJECTS), driver.firings);
+    driver.globals.remember((Map<String, Object>) objects.get(0));
+    session =
+        new Marshalling(objects)
+            .read(parts.get(DROOLS), seat.base().drools(), made -> driver.attach(made, ""));
+    clock = session.getSessionClock();
+    nextTimer = RuleBase.timers(session, true);
+    stepped = true;
+    started = true;
+    nextTick = driver.hooks.tickAfter(clock.getCurrentTime());
+    driver.firings.ids().restore(saved.ids());
+    Map<Long, FactHandle> handles = new HashMap<>();
+    session
+        .getEntryPoints()
+        .forEach(
+            entry -> entry.getFactHandles().forEach(handle -> handles.put(handle.getId(), handle)));
+    for (Held each : saved.held()) {
+      FactHandle handle = handles.get(each.fact());
+      if (handle != null && each.slot() != null) {
+        slots.put(each.slot(), handle);
+      } else if (handle != null) {
+        retained.add(new Retained(each.due(), retentions++, handle));
+      }
+    }
+    if (!saved.hasMatches()) {
+      dropRepeats();
+    }
+  }
+
+  /**
+   * Drools finds its matches anew, and knows one that has fired only if all its results are equal.
+   * Nothing was left to fire or due at the snapshot, so whatever is now has fired before.
+   */
+  private void dropRepeats() {
+    do {
+      clock.advanceTime(0, TimeUnit.MILLISECONDS);
+      session.fireAllRules(match -> false);
+    } while (nextTimer.getAsLong() <= clock.getCurrentTime());
+  }
+
+  /** Call it after a heartbeat. */
+  Map<String, byte[]> save() throws IOException {
+    List<Object> objects = new ArrayList<>(List.of(driver.globals.memory()));
+    byte[] drools = new Marshalling(objects).write(session);
+    List<Held> held = new ArrayList<>();
+    slots.forEach((slot, handle) -> held.add(new Held(handle.getId(), slot, null)));
+    retained.stream()
+        .sorted(BY_DUE)
+        .forEach(each -> held.add(new Held(each.handle().getId(), null, each.due())));
+    Saved saved = new Saved(held, driver.firings.ids().save(), Marshalling.hasMatches(session));
+    return Map.of(
+        DROOLS,
+        drools,
+        OBJECTS,
+        new Heap(seat.base().classes()).write(objects, driver.firings),
+        OWN,
+        Json.bytes(saved));
   }
 
   @Override

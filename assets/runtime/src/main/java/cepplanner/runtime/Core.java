@@ -8,6 +8,8 @@ import cepplanner.runtime.stats.Counts;
 import cepplanner.runtime.stats.Meter;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
@@ -35,6 +37,12 @@ public final class Core {
   private final Counts counts = new Counts();
   private final List<Session> sessions = new ArrayList<>();
 
+  /** Null in a run without state. */
+  private final Recovery recovery;
+
+  /** Null until the rules are compiled. */
+  private Map<PlannedSession, Seat> seats;
+
   /** By their indexes in the manifest. */
   private Session[] indexed;
 
@@ -50,11 +58,14 @@ public final class Core {
     this.bolt = bolt;
     counts.name = "bolt " + bolt + " (core " + core + " of " + Json.quote(machine) + ")";
     counts.machine = machine;
-    sink = new Link(counts.name, job.flow().batch(), toSink);
+    recovery = job.state() == null ? null : new Recovery(job, bolt, counts, toSink);
+    sink = recovery == null ? new Link(counts.name, job.flow().batch(), toSink) : recovery.link;
     merge = new Merge(job.readers());
   }
 
-  /** Compiles the rules and starts the sessions, unless that is done. True if they are ready. */
+  /**
+   * Compiles the rules and starts the sessions, unless that is done. True if it can take batches.
+   */
   public boolean open() {
     return open(
         planned -> job.bundle().ruleset(planned.base()).part(planned, job.settings().off()),
@@ -66,9 +77,8 @@ public final class Core {
       Function<PlannedSession, RuleBase> rules, BiConsumer<PlannedSession, KieSession> watcher) {
     try {
       if (meter == null && !ended()) {
-        openSessions(rules, watcher);
-        meter = new Meter();
-        report();
+        seats = seats == null ? seats(rules, watcher) : seats;
+        startSessions();
       }
     } catch (RuntimeException | Error e) {
       end(e);
@@ -76,32 +86,46 @@ public final class Core {
     return counts.failure == null;
   }
 
-  private void openSessions(
+  private Map<PlannedSession, Seat> seats(
       Function<PlannedSession, RuleBase> rules, BiConsumer<PlannedSession, KieSession> watcher) {
-    List<PlannedSession> all = job.bundle().manifest().sessions();
-    indexed = new Session[all.size()];
-    for (int index = 0; index < all.size(); index++) {
-      PlannedSession planned = all.get(index);
+    Manifest manifest = job.bundle().manifest();
+    Map<PlannedSession, Seat> own = new LinkedHashMap<>();
+    for (PlannedSession planned : manifest.sessions()) {
       if (planned.bolt().equals(bolt)) {
-        Manifest manifest = job.bundle().manifest();
-        indexed[index] =
-            Session.of(
-                new Seat(
-                    job,
-                    job.bundle().ruleset(planned.base()),
-                    rules.apply(planned),
-                    planned.streams(),
-                    planned.hooks().stream().map(manifest.hooks()::get).toList(),
-                    manifest.routing().shards().get(planned.id()),
-                    counts,
-                    sink::send,
-                    session -> watcher.accept(planned, session)));
-        sessions.add(indexed[index]);
+        own.put(
+            planned,
+            new Seat(
+                job,
+                job.bundle().ruleset(planned.base()),
+                rules.apply(planned),
+                planned.streams(),
+                planned.hooks().stream().map(manifest.hooks()::get).toList(),
+                manifest.routing().shards().get(planned.id()),
+                new Muting(job.settings()),
+                counts,
+                sink::send,
+                session -> watcher.accept(planned, session)));
       }
     }
-    if (sessions.isEmpty()) {
+    if (own.isEmpty()) {
       String what = "the manifest has no session for the bolt " + bolt;
       throw new RunFailure("plan", what, "PlanTopology.java", "write the bundle again");
+    }
+    return own;
+  }
+
+  private void startSessions() {
+    List<? extends Session> started =
+        recovery == null ? seats.values().stream().map(Session::of).toList() : recovery.open(seats);
+    if (started != null) {
+      sessions.addAll(started);
+      Iterator<Session> own = sessions.iterator();
+      indexed =
+          job.bundle().manifest().sessions().stream()
+              .map(each -> each.bolt().equals(bolt) ? own.next() : null)
+              .toArray(Session[]::new);
+      meter = new Meter();
+      report();
     }
   }
 
@@ -112,8 +136,10 @@ public final class Core {
     }
     try {
       Batch batch = new Batch(bytes);
-      batch.checkNumber(counts.name, expected);
-      if (open()) {
+      if (recovery == null) {
+        batch.checkNumber(counts.name, expected);
+      }
+      if (open() && meter != null && (recovery == null || recovery.admits(batch))) {
         execute(batch);
       }
     } catch (RuntimeException | Error e) {
@@ -143,8 +169,14 @@ public final class Core {
     long began = System.nanoTime();
     long most = job.flow().batch() + (long) SLICE;
     long driven = 0;
-    for (Stamped next; driven < most && (next = merge.poll()) != null; driven++) {
-      drive(next);
+    long limit = recovery == null ? Long.MAX_VALUE : recovery.limit();
+    for (Stamped next; driven < most && (next = merge.poll(limit)) != null; driven++) {
+      if (recovery == null) {
+        drive(next);
+      } else if (recovery.isNew(next)) {
+        drive(next);
+        recovery.drove(next);
+      }
     }
     behind = driven == most;
     if (driven > 0) {
@@ -154,10 +186,27 @@ public final class Core {
     sink.flush();
     long now = System.nanoTime();
     counts.busyNanos += now - began;
-    if (merge.finished()) {
+    if (recovery != null) {
+      keepState(merge.reached() ? limit : null);
+    }
+    if (merge.finished() && (recovery == null || recovery.finish())) {
       end(null);
     } else if (meter.due(now)) {
       report();
+    }
+  }
+
+  /** The statistics of a plan start when it takes over. */
+  private void keepState(Long reached) {
+    boolean incoming = recovery.isIncoming();
+    recovery.keep(reached);
+    if (incoming && !recovery.isIncoming()) {
+      counts.setRead(new Counts());
+      counts.tuples = 0;
+      counts.bytes = 0;
+      counts.busyNanos = 0;
+      counts.sessionNanos = 0;
+      meter = new Meter();
     }
   }
 
@@ -187,7 +236,11 @@ public final class Core {
   /** Lets a bolt that is sent nothing catch up and report. Call it about once a second. */
   public void tick() {
     try {
-      if (behind) {
+      if (recovery != null && ended()) {
+        recovery.remind();
+      } else if (recovery != null && seats != null && meter == null) {
+        open();
+      } else if (behind || (recovery != null && meter != null)) {
         catchUp();
       } else if (meter != null && !ended() && meter.due(System.nanoTime())) {
         report();
@@ -226,6 +279,7 @@ public final class Core {
       countFacts();
     }
     counts.state = Counts.State.ENDED;
+    counts.recovering = false;
     behind = false;
     // The sessions go first: if memory has run out, the report needs theirs.
     indexed = null;

@@ -12,11 +12,11 @@ import org.kie.api.runtime.rule.FactHandle;
 final class Driver {
   final Firings firings;
   final Hooks hooks;
-  final Muting muting;
+  final Globals globals;
 
+  private final Muting muting;
   private final Seat seat;
   private final StreamTypes types;
-  private final Globals globals;
   private final List<String> focus;
 
   /** Null if the project has none. */
@@ -27,15 +27,10 @@ final class Driver {
   Driver(Seat seat) {
     this.seat = seat;
     Manifest manifest = seat.manifest();
-    types =
-        new StreamTypes(
-            manifest.streams().stream()
-                .filter(each -> seat.streams().contains(each.name()))
-                .toList(),
-            seat.base());
+    types = new StreamTypes(seat.streamSpecs(), seat.base());
     types.all().stream().filter(type -> type.decoder() == null).forEach(StreamType::prepare);
     focus = seat.ruleset().base.focus();
-    muting = new Muting(seat.job().settings());
+    muting = seat.muting();
     firings = new Firings(seat, muting);
     globals = new Globals(seat.base(), manifest, seat.job().services(), muting);
     outputs =

@@ -1,12 +1,17 @@
 package cepplanner.runtime;
 
 import cepplanner.runtime.Message.Stamped;
+import cepplanner.runtime.state.Cursor;
 import cepplanner.runtime.stats.Counts;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.PriorityQueue;
+import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 
 /** Several sources as one: their reference facts, then their events in the order of the run. */
 final class Feed implements Input {
@@ -14,6 +19,7 @@ final class Feed implements Input {
 
   private final List<EventFile> files;
   private final long start;
+  private final Start from;
   private final Source.Context context;
   private final List<Source> open = new ArrayList<>();
   private final PriorityQueue<Head> heads =
@@ -22,6 +28,11 @@ final class Feed implements Input {
   private Source taken;
 
   Feed(List<EventFile> files, long start, Source.Context context) {
+    this(files, start, context, Start.FIRST);
+  }
+
+  Feed(List<EventFile> files, long start, Source.Context context, Start from) {
+    this.from = from;
     this.files = files;
     this.start = start;
     this.context = context;
@@ -54,7 +65,9 @@ final class Feed implements Input {
     if (taken != null) {
       refill(taken);
     }
-    if (pass == null && context.types().all().stream().anyMatch(StreamType::isReference)) {
+    if (pass == null
+        && !from.resumes()
+        && context.types().all().stream().anyMatch(StreamType::isReference)) {
       begin(Source.Pass.REFERENCE);
     }
     if (heads.isEmpty() && pass != Source.Pass.EVENTS) {
@@ -63,6 +76,18 @@ final class Feed implements Input {
     Head head = heads.poll();
     taken = head == null ? null : head.source();
     return head == null ? null : head.message();
+  }
+
+  /** A file that is gone keeps its place, in case it comes back. */
+  @Override
+  public Map<String, Cursor> cursors() {
+    if (pass != Source.Pass.EVENTS) {
+      return null;
+    }
+    Map<String, Cursor> cursors = new HashMap<>(from.resumes() ? from.cursors() : Map.of());
+    Set<Source> unread = heads.stream().map(Head::source).collect(Collectors.toSet());
+    open.forEach(source -> cursors.put(source.name(), source.cursor(unread.contains(source))));
+    return cursors;
   }
 
   @Override
@@ -76,6 +101,9 @@ final class Feed implements Input {
     for (EventFile file : files) {
       Source source = Source.of(file, pass, start, context);
       open.add(source);
+      if (pass == Source.Pass.EVENTS) {
+        source.resume(from);
+      }
       refill(source);
     }
   }

@@ -79,13 +79,13 @@ final class Firings extends DefaultAgendaEventListener {
   private Outputs outputs;
 
   /** Weak, since Drools does not say when it drops an expired event. */
-  private final Map<Object, Origin> origins =
+  final Map<Object, Origin> origins =
       new ReferenceIdentityMap<>(ReferenceStrength.WEAK, ReferenceStrength.HARD);
 
   private final FactJson factJson = new FactJson(origins);
 
   /** For a fact that a rule made, a hash of that firing: two shards must not give out one id. */
-  private final Map<Object, Long> lineages =
+  final Map<Object, Long> lineages =
       new ReferenceIdentityMap<>(ReferenceStrength.WEAK, ReferenceStrength.HARD);
 
   private final Map<Rule, Fired> fired = new IdentityHashMap<>();
@@ -209,7 +209,9 @@ final class Firings extends DefaultAgendaEventListener {
       outputs.after();
     }
     resumeHook();
-    currentTimes.took(System.nanoTime() - currentBegan);
+    if (!muting.replays()) {
+      currentTimes.took(System.nanoTime() - currentBegan);
+    }
   }
 
   private Fired firstFiring(Rule rule) {

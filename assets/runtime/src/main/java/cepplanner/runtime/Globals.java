@@ -56,6 +56,7 @@ final class Globals {
   private final Map<String, Object> values = new LinkedHashMap<>();
   private final Map<String, Collection<?>> drained = new LinkedHashMap<>();
   private final Map<String, Channel> channels = new LinkedHashMap<>();
+  private final Map<String, Object> memory = new LinkedHashMap<>();
   private final ServiceProvider services;
   private final Muting muting;
 
@@ -76,11 +77,37 @@ final class Globals {
           value = muting.around(global, type, value);
         }
         values.put(global.name(), value);
+        boolean plain =
+            value.getClass().getClassLoader() == null
+                && (value instanceof Collection || value instanceof Map);
+        if (plain && global.changed() && global.resultUsed() && !global.isExternal()) {
+          memory.put(global.name(), value);
+        }
       }
     }
     for (String name : manifest.channels()) {
       channels.put(name, ask("the channel " + Json.quote(name), () -> services.channel(name)));
     }
+  }
+
+  /** The JDK's collections that rules both change and read, which a snapshot can hold. */
+  Map<String, Object> memory() {
+    return memory;
+  }
+
+  @SuppressWarnings("unchecked")
+  void remember(Map<String, Object> saved) {
+    memory.forEach(
+        (name, own) -> {
+          if (own instanceof Map<?, ?> map && saved.get(name) instanceof Map<?, ?> old) {
+            map.clear();
+            ((Map<Object, Object>) map).putAll(old);
+          } else if (own instanceof Collection<?> list
+              && saved.get(name) instanceof Collection<?> old) {
+            list.clear();
+            ((Collection<Object>) list).addAll(old);
+          }
+        });
   }
 
   /** The lists whose items are outputs. */

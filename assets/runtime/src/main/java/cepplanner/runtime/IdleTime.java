@@ -17,7 +17,7 @@ import java.util.Map;
  * so old events can be replayed. The newest event is taken from the broker, since it may be far
  * ahead of this reader, or another reader's.
  */
-final class IdleTime implements AutoCloseable {
+final class IdleTime {
   private final Job job;
   private final Source.Context context;
   private final ClockLog log;
@@ -26,10 +26,10 @@ final class IdleTime implements AutoCloseable {
   private long newest;
   private boolean ticking;
 
-  IdleTime(Job job, int reader, Source.Context context) {
+  IdleTime(Job job, ClockLog log, Source.Context context) {
     this.job = job;
     this.context = context;
-    log = new ClockLog(job.out().resolve("clock-" + reader + ".jsonl"), job.id());
+    this.log = log;
     newest = job.start();
     // A start that was set waits for its first event.
     ticking = job.settings().start() == null;
@@ -38,7 +38,7 @@ final class IdleTime implements AutoCloseable {
   /** The stamps of some records, found without counting or rejecting any. */
   static List<Long> stamps(
       Live live, Span span, List<Stored> stored, long start, Source.Context context) {
-    TopicRecords records = new TopicRecords(live, span, context.types(), start);
+    TopicRecords records = new TopicRecords(live, span, context.types(), start, null);
     records.add(stored);
     records.end();
     List<Long> stamps = new ArrayList<>();
@@ -78,10 +78,5 @@ final class IdleTime implements AutoCloseable {
       newest = Math.max(newest, time);
       ticking = true;
     }
-  }
-
-  @Override
-  public void close() {
-    log.close();
   }
 }

@@ -10,6 +10,9 @@ import java.util.Map;
 
 /** Gives out a session's ids: a hash of what happened, and of how often it has at this time. */
 final class Ids {
+  /** How often each thing has happened at this time. */
+  record Saved(long time, Map<String, Integer> occurrences) {}
+
   private final MessageDigest digest;
   private Map<String, Integer> occurrences = new HashMap<>();
   private long occurrencesTime;
@@ -28,7 +31,21 @@ final class Ids {
       occurrences = new HashMap<>();
     }
     int occurrence = occurrences.merge(identity, 1, Integer::sum);
-    return HexFormat.of().formatHex(hash(identity + '\0' + occurrence), 0, 16);
+    return hex(identity + '\0' + occurrence);
+  }
+
+  Saved save() {
+    return new Saved(occurrencesTime, occurrences);
+  }
+
+  void restore(Saved saved) {
+    occurrencesTime = saved.time();
+    occurrences = new HashMap<>(saved.occurrences());
+  }
+
+  /** Of any text. */
+  String hex(String text) {
+    return HexFormat.of().formatHex(hash(text), 0, 16);
   }
 
   long shortHash(String identity) {

@@ -1,9 +1,29 @@
 package cepplanner.runtime;
 
+import cepplanner.runtime.Message.Event;
 import cepplanner.runtime.Message.Stamped;
+import cepplanner.runtime.state.Cursor;
+import java.util.Map;
 
 /** What a reader reads: its sources as one, in the order of the run. */
 interface Input extends AutoCloseable {
+  /**
+   * Where to begin.
+   *
+   * @param cursors by source
+   * @param stamp unless it is that of reference facts, these have been read, and all before it
+   */
+  record Start(Map<String, Cursor> cursors, long stamp) {
+    static final Start FIRST = new Start(Map.of(), Event.REFERENCE);
+
+    boolean resumes() {
+      return stamp != Event.REFERENCE;
+    }
+  }
+
+  /** Each source's place after the last message, or null if that cannot be told just now. */
+  Map<String, Cursor> cursors();
+
   /** The next event or heartbeat, or null if there is none now. */
   Stamped next();
 

@@ -1,6 +1,8 @@
 package cepplanner.runtime;
 
 import cepplanner.runtime.live.Live;
+import cepplanner.runtime.state.Generation;
+import cepplanner.runtime.state.RunRecord;
 import cepplanner.runtime.status.Board;
 import cepplanner.runtime.status.Outline;
 import java.io.Serializable;
@@ -42,6 +44,8 @@ public final class Job implements Serializable {
   private final Settings settings;
   private final String out;
   private long start;
+  private Generation state;
+  private String plan;
   private transient Shared shared;
 
   /** A run on files. */
@@ -65,9 +69,12 @@ public final class Job implements Serializable {
       Path out,
       Consumer<String> notes) {
     this(bundle, services, List.of(), live, settings, out);
-    StreamTypes types = new StreamTypes(bundle);
-    Long first = LiveFeed.firstTime(live, new Source.Context(types, settings, null, null, notes));
-    if (first == null && settings.start() == null) {
+    Long first =
+        settings.start() != null
+            ? settings.start()
+            : LiveFeed.firstTime(
+                live, new Source.Context(new StreamTypes(bundle), settings, null, null, notes));
+    if (first == null) {
       notes.accept(
           "the clock starts now, so older events will be late; to replay those, set `start`");
     }
@@ -95,6 +102,22 @@ public final class Job implements Serializable {
     start = settings.start() == null ? first : settings.start();
     shared = shared(bundle);
     SHARED.put(id, shared);
+  }
+
+  /** Call it before the job is handed to an engine. */
+  void keepIn(Generation folder, RunRecord run) {
+    state = folder;
+    plan = run.plan();
+  }
+
+  /** Null in a run without state. */
+  Generation state() {
+    return state;
+  }
+
+  /** The fingerprint that its snapshots carry. */
+  String plan() {
+    return plan;
   }
 
   /** A name that no other run has. */
@@ -162,12 +185,14 @@ public final class Job implements Serializable {
   }
 
   /** Opens the share of the sources that is one reader's. */
-  Input open(int reader, Source.Context context, Consumer<String> warnings) {
+  Input open(int reader, Source.Context context, Consumer<String> warnings, Input.Start from) {
     if (live != null) {
-      return new LiveFeed(this, reader, context, warnings);
+      return new LiveFeed(this, reader, context, warnings, from);
     }
-    Input feed = new Feed(share(files(), reader), start, context);
-    return flow().speed() == 0 ? feed : new Paced(feed, start, flow().speed());
+    Input feed = new Feed(share(files(), reader), start, context, from);
+    return flow().speed() == 0
+        ? feed
+        : new Paced(feed, Math.max(start, from.stamp()), flow().speed());
   }
 
   <T> List<T> share(List<T> sources, int reader) {

@@ -81,6 +81,7 @@ public final class Launcher {
   @Command(name = "local", description = "Runs the topology on a cluster inside this process.")
   int local(
       @Mixin RunOptions options,
+      @Mixin StateOptions state,
       @Option(names = "--out", required = true, paramLabel = "DIR", description = OUT) Path dir,
       @Option(
               names = "--speed",
@@ -94,12 +95,17 @@ public final class Launcher {
               description =
                   "Where the page can watch the run. Default: 127.0.0.1:7780, or a free port.")
           String address)
-      throws InterruptedException {
+      throws InterruptedException, IOException {
     Bundle bundle = site.resources.get();
     Report report = new Report(bundle.manifest(), site.out, site.err);
-    Job job =
-        job(bundle, options, () -> options.settings(false, speed == null ? 0 : speed), dir, true);
-    Outcome outcome = "off".equals(address) ? engine.runLocally(job) : watched(job, address);
+    Outcome outcome;
+    try (state) {
+      state.prepare(options);
+      Job job =
+          job(bundle, options, () -> options.settings(false, speed == null ? 0 : speed), dir, true);
+      state.keep(job, site);
+      outcome = "off".equals(address) ? engine.runLocally(job) : watched(job, address);
+    }
     boolean sound = report.violations(outcome.violations, report::crossesSessions);
     return report.input(outcome, see(dir)) & report.result("local", outcome) & sound ? 0 : 1;
   }

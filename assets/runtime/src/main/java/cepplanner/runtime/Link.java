@@ -54,6 +54,11 @@ final class Link {
     transport.accept(finished);
   }
 
+  /** How many batches have been sent. */
+  long batches() {
+    return number;
+  }
+
   /** Of all batches sent. */
   long bytes() {
     return bytes;

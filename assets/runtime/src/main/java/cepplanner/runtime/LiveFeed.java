@@ -5,9 +5,13 @@ import cepplanner.runtime.live.Broker;
 import cepplanner.runtime.live.Broker.Partition;
 import cepplanner.runtime.live.Broker.Range;
 import cepplanner.runtime.live.Broker.Stored;
+import cepplanner.runtime.live.ClockLog;
 import cepplanner.runtime.live.Live;
 import cepplanner.runtime.live.Live.Span;
 import cepplanner.runtime.live.Watch;
+import cepplanner.runtime.state.Cursor;
+import cepplanner.runtime.state.Generation;
+import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -39,7 +43,9 @@ final class LiveFeed implements Input {
     Lane(Span span, Source.Pass pass) {
       this.span = span;
       offset = span.beginning();
-      records = new TopicRecords(live, span, context.types(), start);
+      records =
+          new TopicRecords(
+              live, span, context.types(), start, pass == Source.Pass.EVENTS ? log : null);
       source = new Source(span.partition().name(), records, pass, start, context);
     }
   }
@@ -53,24 +59,32 @@ final class LiveFeed implements Input {
   private final List<Lane> starved = new ArrayList<>();
   private final PriorityQueue<Lane> ready =
       new PriorityQueue<>(Comparator.comparing(lane -> lane.head, Stamped.ORDER));
+  private final ClockLog log;
   private final IdleTime idleTime;
   private final Broker.Reading broker;
   private final Watch watch;
   private boolean following;
 
-  LiveFeed(Job job, int reader, Source.Context context, Consumer<String> warnings) {
+  LiveFeed(Job job, int reader, Source.Context context, Consumer<String> warnings, Start from) {
     this.context = context;
     this.warnings = warnings;
     live = job.live();
     start = job.start();
-    for (Span span : job.share(live.ofReferences(), reader)) {
+    Generation state = job.state();
+    Path file =
+        state == null
+            ? job.out().resolve("clock-" + reader + ".jsonl")
+            : state.file("clock-" + state.number() + "-" + reader + ".jsonl");
+    log = new ClockLog(file, job.id(), state != null);
+    for (Span span : from.resumes() ? List.<Span>of() : job.share(live.ofReferences(), reader)) {
       references.add(new Lane(span, Source.Pass.REFERENCE));
     }
     for (Span span : job.share(live.ofEvents(), reader)) {
       lanes.put(span.partition(), new Lane(span, Source.Pass.EVENTS));
     }
+    lanes.values().forEach(lane -> lane.source.resume(from));
     starved.addAll(lanes.values());
-    idleTime = new IdleTime(job, reader, context);
+    idleTime = new IdleTime(job, log, context);
     broker = live.broker().read();
     watch = new Watch(live);
   }
@@ -111,7 +125,9 @@ final class LiveFeed implements Input {
       following = true;
       broker.follow(
           lanes.values().stream()
-              .collect(Collectors.toMap(lane -> lane.span.partition(), lane -> lane.span.from())));
+              .collect(
+                  Collectors.toMap(
+                      lane -> lane.span.partition(), lane -> lane.records.place().offset())));
     }
     // Any partition without a next message could still give an earlier one than the others.
     if (!feed() && !(fetch() && feed()) && !(moveIdleOn() && feed())) {
@@ -184,6 +200,17 @@ final class LiveFeed implements Input {
   }
 
   @Override
+  public Map<String, Cursor> cursors() {
+    if (!following) {
+      return null;
+    }
+    Map<String, Cursor> cursors = new HashMap<>();
+    ready.forEach(lane -> cursors.put(lane.source.name(), lane.source.cursor(true)));
+    starved.forEach(lane -> cursors.put(lane.source.name(), lane.source.cursor(false)));
+    return cursors;
+  }
+
+  @Override
   public boolean ended() {
     return false;
   }
@@ -210,6 +237,6 @@ final class LiveFeed implements Input {
   public void close() {
     watch.close();
     broker.close();
-    idleTime.close();
+    log.close();
   }
 }

@@ -187,6 +187,16 @@ record Manifest(
     }
   }
 
+  /** A session's state follows from the events of the last `steps` times `millis`. */
+  record History(long steps, long millis) {}
+
+  record Unbounded(String rule, String reason) {}
+
+  /**
+   * @param history null if its state can depend on events of any age, as `unbounded` explains
+   * @param replay whether Drools' snapshot of it would be inexact, though its history is bounded
+   * @param fingerprint of all that the planner knows to decide its state
+   */
   record PlannedSession(
       String id,
       String machine,
@@ -196,8 +206,13 @@ record Manifest(
       List<String> streams,
       List<RuleFile> files,
       String base,
-      List<Integer> hooks) {
+      List<Integer> hooks,
+      History history,
+      boolean replay,
+      List<Unbounded> unbounded,
+      String fingerprint) {
     PlannedSession {
+      unbounded = orEmpty(unbounded);
       base = Objects.requireNonNullElse(base, MAIN);
       hooks = orEmpty(hooks);
     }

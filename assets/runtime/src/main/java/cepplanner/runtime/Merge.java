@@ -42,6 +42,7 @@ final class Merge implements AutoCloseable {
   private final int readers;
   private final List<Lane> lanes = new ArrayList<>();
   private long sentAt;
+  private boolean reached;
 
   Merge(int readers) {
     this.readers = readers;
@@ -69,6 +70,12 @@ final class Merge implements AutoCloseable {
 
   /** The next message, or null while some reader could still send an earlier one. */
   Stamped poll() {
+    return poll(Long.MAX_VALUE);
+  }
+
+  /** The same, but null if its stamp is not below the limit. */
+  Stamped poll(long limit) {
+    reached = false;
     if (lanes.size() < readers) {
       return null;
     }
@@ -82,13 +89,19 @@ final class Merge implements AutoCloseable {
         first = lane;
       }
     }
-    if (first == null) {
+    reached = first != null && first.head.stamp() >= limit;
+    if (first == null || reached) {
       return null;
     }
     Stamped next = first.head;
     first.head = null;
     sentAt = first.batch.sentAt;
     return next;
+  }
+
+  /** Whether the last poll found all below its limit to be done. */
+  boolean reached() {
+    return reached;
   }
 
   /** When the message that {@link #poll} gave last was sent. */

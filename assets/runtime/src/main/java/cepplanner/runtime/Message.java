@@ -1,7 +1,9 @@
 package cepplanner.runtime;
 
+import cepplanner.runtime.state.Cursor;
 import cepplanner.runtime.stats.Counts;
 import java.util.Comparator;
+import java.util.Map;
 
 /** What readers tell bolts, and what both tell the sink. */
 sealed interface Message {
@@ -55,6 +57,10 @@ sealed interface Message {
 
   /** The sender has nothing more below this stamp. */
   record Heartbeat(long stamp) implements Stamped {}
+
+  /** A heartbeat with the reader's place in each source after so many events. */
+  record Mark(long stamp, String reader, long events, Map<String, Cursor> cursors)
+      implements Stamped {}
 
   /** A line of detections.jsonl, or of outputs.jsonl. */
   record Detection(String id, String rule, String machine, byte[] json, boolean output)

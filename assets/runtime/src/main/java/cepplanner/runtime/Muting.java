@@ -21,11 +21,16 @@ final class Muting {
 
   Muting(Settings settings) {
     always = settings.muted();
-    ever = always;
+    ever = always || settings.recovers();
   }
 
   void follow(SessionClock followed) {
     clock = followed;
+  }
+
+  /** What the session detects before this time has been reported. */
+  void before(long time) {
+    before = time;
   }
 
   /** Whether what the session detects now has been reported before. */

@@ -12,6 +12,7 @@ import java.util.TreeSet;
 /** How a run went. The sink fills it in, and an engine hands it back to the command line. */
 public final class Outcome {
   private static final int REJECTED_SHOWN = 3;
+  private static final int WARNINGS_SHOWN = 20;
 
   /** Of all readers. */
   Counts counts = new Counts();
@@ -21,6 +22,7 @@ public final class Outcome {
       new TreeSet<>(Comparator.comparing(Violation::writer).thenComparing(Violation::reader));
 
   final List<Rejected> firstRejected = new ArrayList<>();
+  final List<String> firstWarnings = new ArrayList<>();
   long rejected;
   long detections;
   long outputs;
@@ -29,6 +31,12 @@ public final class Outcome {
   String failure;
 
   Outcome() {}
+
+  void warn(String text) {
+    if (firstWarnings.size() < WARNINGS_SHOWN) {
+      firstWarnings.add(text);
+    }
+  }
 
   void reject(Rejected record) {
     if (rejected++ < REJECTED_SHOWN) {

@@ -2,6 +2,8 @@ package cepplanner.runtime;
 
 import cepplanner.runtime.Message.Heartbeat;
 import cepplanner.runtime.Message.Stamped;
+import cepplanner.runtime.state.Cursor;
+import java.util.Map;
 
 /** Replays an input at a multiple of its own pace, with heartbeats so that timers keep it too. */
 final class Paced implements Input {
@@ -34,6 +36,11 @@ final class Paced implements Input {
     }
     beat = now;
     return new Heartbeat(due);
+  }
+
+  @Override
+  public Map<String, Cursor> cursors() {
+    return held == null ? input.cursors() : null;
   }
 
   @Override

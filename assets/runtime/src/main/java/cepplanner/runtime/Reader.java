@@ -3,10 +3,14 @@ package cepplanner.runtime;
 import cepplanner.runtime.Manifest.PlannedSession;
 import cepplanner.runtime.Message.Event;
 import cepplanner.runtime.Message.Heartbeat;
+import cepplanner.runtime.Message.Mark;
 import cepplanner.runtime.Message.Progress;
 import cepplanner.runtime.Message.Stamped;
 import cepplanner.runtime.Message.Stop;
 import cepplanner.runtime.Message.Warning;
+import cepplanner.runtime.state.Cursor;
+import cepplanner.runtime.state.CursorHistory;
+import cepplanner.runtime.state.Seed;
 import cepplanner.runtime.stats.Counts;
 import cepplanner.runtime.stats.Meter;
 import java.util.LinkedHashMap;
@@ -29,17 +33,37 @@ public final class Reader {
   /** Heartbeats change only how soon a quiet session reports, and what a bolt must hold back. */
   private static final int EVENTS_PER_HEARTBEAT = 256;
 
+  private static final long LONGEST_BETWEEN_MARKS = 10_000_000_000L;
+
   /** The way to one bolt, with those of its sessions that get the event at hand. */
-  private static final class Edge {
+  private final class Edge {
     final Link link;
     final Set<String> streams;
     int[] sessions;
     int count;
     long heartbeat = Event.REFERENCE;
 
-    Edge(Link link, List<String> streams) {
-      this.link = link;
+    /**
+     * The count of events up to which it has been sent all. Before the start, a gap for any bolt.
+     */
+    long covered = Long.MAX_VALUE;
+
+    Edge(List<String> streams, Consumer<byte[]> transport) {
       this.streams = Set.copyOf(streams);
+      link =
+          new Link(
+              counts.name,
+              job.flow().batch(),
+              batch -> {
+                counts.tuples++;
+                counts.bytes += batch.length;
+                long from = covered;
+                covered = input == null ? covered : events;
+                transport.accept(
+                    rewinds == null
+                        ? batch
+                        : new Batch.Seal(rewinds.turn(), from, covered).around(batch));
+              });
     }
   }
 
@@ -49,6 +73,20 @@ public final class Reader {
   private final Link sink;
   private final Map<String, Edge> edges = new LinkedHashMap<>();
   private final Counts counts = new Counts();
+
+  /** Null in a run without state. */
+  private final Rewinds rewinds;
+
+  private Source.Context context;
+  private long looked;
+  private long marked;
+
+  /** While it reads again what has been counted: the counts then, and where that ends. */
+  private Counts counted;
+
+  private long countedEvents;
+  private long countedBelow = Event.REFERENCE;
+
   private Edge[] edgeOfSession;
   private Router router;
   private Input input;
@@ -78,26 +116,26 @@ public final class Reader {
     counts.name = "reader " + index;
     sink = new Link(counts.name, job.flow().batch(), toSink);
     streams.forEach(
-        (bolt, names) -> {
-          Consumer<byte[]> transport =
-              batch -> {
-                counts.tuples++;
-                counts.bytes += batch.length;
-                toBolt.accept(bolt, batch);
-              };
-          edges.put(bolt, new Edge(new Link(counts.name, job.flow().batch(), transport), names));
-        });
+        (bolt, names) -> edges.put(bolt, new Edge(names, batch -> toBolt.accept(bolt, batch))));
+    rewinds = job.state() == null ? null : new Rewinds(job.state(), counts.name, edges.size());
+    looked = System.nanoTime() - LONGEST_BETWEEN_MARKS;
   }
 
   /** Reads the next event or heartbeat, and sends what is due. A failure goes to the sink. */
   public Step step() {
-    if (counts.state == Counts.State.ENDED) {
-      return Step.ENDED;
-    }
-    counts.state = Counts.State.RUNNING;
     try {
+      if (context == null && counts.failure == null) {
+        prepare();
+      }
+      if (rewinds != null && counts.failure == null) {
+        look();
+      }
+      if (counts.state == Counts.State.ENDED) {
+        return Step.ENDED;
+      }
+      counts.state = Counts.State.RUNNING;
       if (input == null) {
-        open();
+        return Step.WAITED;
       }
       Stamped next = input.next();
       if (next == null && input.ended()) {
@@ -118,26 +156,106 @@ public final class Reader {
   /** Takes the sources to have no more. */
   void end() {
     stamp = Math.max(stamp, job.start());
+    stopRepeating();
+    mark();
     stop(Counts.State.ENDED);
     input.close();
   }
 
   /** Sends all that waits, since no step may follow for a while, or ever. */
   public void pause() {
-    if (counts.state == Counts.State.RUNNING) {
+    if (counts.state == Counts.State.RUNNING && input != null) {
       stop(Counts.State.PAUSED);
     }
   }
 
-  private void open() {
-    Source.Context context = Source.Context.of(job, counts, sink::send);
+  private void prepare() {
+    context =
+        Source.Context.of(
+            job,
+            counts,
+            rejected -> {
+              if (counted == null) {
+                sink.send(rejected);
+              }
+            });
     Manifest manifest = job.bundle().manifest();
     router = new Router(manifest, context.types());
     List<PlannedSession> sessions = manifest.sessions();
     edgeOfSession = sessions.stream().map(each -> edges.get(each.bolt())).toArray(Edge[]::new);
     edges.values().forEach(edge -> edge.sessions = new int[sessions.size()]);
-    input = job.open(index, context, text -> sink.send(new Warning(text)));
-    meter = new Meter();
+    if (rewinds == null) {
+      open(Input.Start.FIRST);
+    }
+  }
+
+  /** Rewinds if a bolt has asked for it. A link that is quiet must show its gaps too. */
+  private void look() {
+    long now = System.nanoTime();
+    if (now - looked < job.settings().lookNanos()) {
+      return;
+    }
+    looked = now;
+    Rewinds.Ask ask = rewinds.next();
+    if (ask != null) {
+      rewind(ask.mark());
+    } else if (input == null) {
+      edges.values().forEach(edge -> edge.link.sendBatch());
+    } else if (counts.state == Counts.State.ENDED) {
+      stop(Counts.State.ENDED);
+    }
+  }
+
+  private void rewind(Mark mark) {
+    edges.values().forEach(edge -> edge.link.flush());
+    Seed seed = Seed.of(job.state());
+    if (counted == null) {
+      counted = new Counts();
+      counted.setRead(counts);
+    }
+    countedEvents = Math.max(countedEvents, events);
+    countedBelow = seed == null ? countedBelow : seed.stamp();
+    if (input != null) {
+      input.close();
+    }
+    events = mark == null ? 0 : mark.events();
+    stamp = mark == null ? Event.REFERENCE : mark.stamp();
+    for (Edge edge : edges.values()) {
+      edge.covered = events;
+      edge.heartbeat = stamp;
+    }
+    counts.state = Counts.State.RUNNING;
+    if (events >= countedEvents && stamp >= countedBelow) {
+      stopRepeating();
+    }
+    open(
+        new Input.Start(
+            mark != null ? mark.cursors() : seed != null ? seed.cursors() : Map.of(), stamp));
+  }
+
+  private void stopRepeating() {
+    if (counted != null) {
+      counts.setRead(counted);
+      counted = null;
+    }
+  }
+
+  /** Tells the bolts where they can ask to go back to, and keeps that for a handover. */
+  private void mark() {
+    Map<String, Cursor> cursors =
+        rewinds == null || stamp == Event.REFERENCE ? null : input.cursors();
+    if (cursors != null) {
+      marked = System.nanoTime();
+      Mark mark = new Mark(stamp, counts.name, events, cursors);
+      edges.values().forEach(edge -> edge.link.send(mark));
+      cursors.forEach((source, cursor) -> new CursorHistory(job.state(), source).add(cursor));
+    }
+  }
+
+  private void open(Input.Start from) {
+    input = job.open(index, context, text -> sink.send(new Warning(text)), from);
+    marked = System.nanoTime();
+    meter = meter == null ? new Meter() : meter;
     flushed = System.nanoTime();
     report();
   }
@@ -145,10 +263,14 @@ public final class Reader {
   private void send(Stamped next) {
     stamp = Math.max(stamp, next.stamp());
     if (next instanceof Event event) {
+      events++;
       route(event);
-      if (++events % EVENTS_PER_HEARTBEAT == 0) {
+      if (events % EVENTS_PER_HEARTBEAT == 0) {
         sendHeartbeats();
       }
+    }
+    if (counted != null && events >= countedEvents && stamp >= countedBelow) {
+      stopRepeating();
     }
   }
 
@@ -181,6 +303,11 @@ public final class Reader {
 
   private void sendWhatIsDue() {
     long now = System.nanoTime();
+    if (rewinds != null
+        && now - marked
+            >= Math.min(LONGEST_BETWEEN_MARKS, job.settings().snapshotMillis() * 500_000)) {
+      mark();
+    }
     if (meter.due(now)) {
       edges.values().forEach(edge -> edge.link.sendBatch());
       report();
@@ -218,7 +345,10 @@ public final class Reader {
   }
 
   private void report() {
-    if (meter != null) {
+    if (counted != null) {
+      counts.setRead(counted);
+    }
+    if (meter != null && counts.failure == null) {
       meter.read(counts);
       counts.backlog = input.backlog();
     }

@@ -1,5 +1,6 @@
 package cepplanner.runtime;
 
+import cepplanner.runtime.state.Cursor;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.Closeable;
@@ -33,6 +34,13 @@ interface Records extends Closeable {
     return null;
   }
 
+  /** Those of a run with state can be read again from a place. */
+  interface Resumable extends Records {
+    Cursor.Place place();
+
+    void seek(Cursor.Place place) throws IOException;
+  }
+
   /** How numbers are written where every value is text; null where values have types. */
   CellNumbers cells();
 
@@ -51,6 +59,9 @@ interface Records extends Closeable {
   record Skipped(long line, String text) implements Entry {}
 
   record Clock(long line, String text, JsonNode time) implements Entry {}
+
+  /** The wall clock moved a quiet source's time on here, when it was first read. */
+  record Moved(long line, String text, long time) implements Entry {}
 
   record Broken(long line, String text, String reason) implements Entry {}
 

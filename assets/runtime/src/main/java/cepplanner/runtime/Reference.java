@@ -54,6 +54,7 @@ final class Reference {
                     own,
                     hooks,
                     null,
+                    new Muting(job.settings()),
                     driven,
                     sink::accept,
                     session -> {})));

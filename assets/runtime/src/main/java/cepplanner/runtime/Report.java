@@ -34,6 +34,7 @@ final class Report {
 
   /** Prints the failure or the figures, and says whether the run reached its end. */
   boolean result(String run, Outcome outcome) {
+    outcome.firstWarnings.forEach(err::println);
     if (outcome.failure != null) {
       err.println(outcome.failure);
       return false;

@@ -7,19 +7,23 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.io.RandomAccessFile;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.OpenOption;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
 /**
  * The outputs of a run. Files that are rewritten while it goes on are never seen half written. A
- * live run cannot be repeated, so it adds to the lines of those before it.
+ * run that is live or has state cannot be repeated, so it adds to the lines of those before it.
  */
 final class Results {
   static final String DETECTIONS = "detections.jsonl";
@@ -38,20 +42,25 @@ final class Results {
   private final Path folder;
   private final Map<String, OutputStream> files = new HashMap<>();
   private final Map<String, Broker.Writing> topics = new HashMap<>();
+  private final List<FileChannel> channels = new ArrayList<>();
   private boolean restarted;
+  private boolean shared;
 
   Results(Job job) {
     this.job = job;
     folder = job.out();
   }
 
-  void open(Board board) {
+  /** With `shared`, another sink may still be writing to the same files. */
+  void open(Board board, boolean shared) {
+    this.shared = shared;
     write(
         () -> {
           Files.createDirectories(folder);
           Path status = folder.resolve(STATUS);
           restarted =
-              Files.exists(status)
+              job.state() == null
+                  && Files.exists(status)
                   && new String(Files.readAllBytes(status), StandardCharsets.UTF_8)
                       .contains(job.id());
           Live live = job.live();
@@ -81,12 +90,32 @@ final class Results {
       topics.put(name, job.live().broker().write(topic));
       return;
     }
-    OpenOption old =
-        job.live() == null ? StandardOpenOption.TRUNCATE_EXISTING : StandardOpenOption.APPEND;
-    files.put(
-        name,
-        new BufferedOutputStream(
-            Files.newOutputStream(folder.resolve(name), StandardOpenOption.CREATE, old), 1 << 16));
+    boolean adds = job.live() != null || job.state() != null;
+    if (adds && !shared) {
+      dropHalfLine(folder.resolve(name));
+    }
+    OpenOption old = adds ? StandardOpenOption.APPEND : StandardOpenOption.TRUNCATE_EXISTING;
+    FileChannel file =
+        FileChannel.open(
+            folder.resolve(name), StandardOpenOption.CREATE, StandardOpenOption.WRITE, old);
+    channels.add(file);
+    files.put(name, new BufferedOutputStream(Channels.newOutputStream(file), 1 << 16));
+  }
+
+  /** A sink that was killed may have left one. */
+  private static void dropHalfLine(Path path) throws IOException {
+    if (Files.isRegularFile(path)) {
+      try (RandomAccessFile file = new RandomAccessFile(path.toFile(), "rw")) {
+        long end = file.length();
+        for (; end > 0; end--) {
+          file.seek(end - 1);
+          if (file.read() == '\n') {
+            break;
+          }
+        }
+        file.setLength(end);
+      }
+    }
   }
 
   void detection(Message.Detection detection) {
@@ -113,6 +142,13 @@ final class Results {
   void flush() {
     files.values().forEach(file -> write(file::flush));
     topics.values().forEach(Broker.Writing::check);
+  }
+
+  /** Returns when all so far would outlive a crash. */
+  void store() {
+    topics.values().forEach(Broker.Writing::flush);
+    flush();
+    channels.forEach(file -> write(() -> file.force(false)));
   }
 
   void save(Board board) {

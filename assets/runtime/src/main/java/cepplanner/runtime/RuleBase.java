@@ -58,6 +58,7 @@ import org.drools.drl.ast.descr.RuleDescr;
 import org.drools.kiesession.rulebase.InternalKnowledgeBase;
 import org.drools.kiesession.rulebase.KnowledgeBaseFactory;
 import org.drools.wiring.api.classloader.ProjectClassLoader;
+import org.kie.api.KieBase;
 import org.kie.api.KieBaseConfiguration;
 import org.kie.api.KieServices;
 import org.kie.api.conf.EqualityBehaviorOption;
@@ -78,8 +79,8 @@ import org.kie.internal.conf.CompositeBaseConfiguration;
 import org.kie.internal.jci.CompilationProblem;
 
 /**
- * Compiled rules. Drools' internals are used here and in {@link RuleClocks}: check both when its
- * version changes.
+ * Compiled rules. Drools' internals are used here, in {@link RuleClocks} and in {@link
+ * Marshalling}: check them when its version changes.
  */
 final class RuleBase {
   /** A DRL file, under the name that messages give it. */
@@ -90,6 +91,9 @@ final class RuleBase {
   private final InternalKnowledgeBase base;
 
   private final List<RuleId> networkOrder;
+
+  /** Making one takes longer than making a session. */
+  private final KieSessionConfiguration configuration = withPseudoClock();
 
   private RuleBase(InternalKnowledgeBase base, List<RuleId> networkOrder) {
     this.base = base;
@@ -399,9 +403,22 @@ final class RuleBase {
     }
   }
 
-  KieSession newSession(long start) {
+  static KieSessionConfiguration withPseudoClock() {
     KieSessionConfiguration configuration = KieServices.get().newKieSessionConfiguration();
     configuration.setOption(ClockTypeOption.PSEUDO);
+    return configuration;
+  }
+
+  KieBase drools() {
+    return base;
+  }
+
+  /** It has the declared classes too. */
+  ClassLoader classes() {
+    return base.getRootClassLoader();
+  }
+
+  KieSession newSession(long start) {
     KieSession session = base.newKieSession(configuration, null);
     session.<PseudoClockScheduler>getSessionClock().setStartupTime(start);
     return session;

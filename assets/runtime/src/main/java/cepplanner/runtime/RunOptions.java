@@ -1,6 +1,7 @@
 package cepplanner.runtime;
 
 import com.fasterxml.jackson.databind.node.TextNode;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
@@ -88,6 +89,11 @@ public final class RunOptions {
       description = "An earlier run's arrivals.jsonl, for streams whose time is \"@arrival\".")
   Path recorded;
 
+  /** Both are null in a run without state. */
+  Long snapshotMillis;
+
+  Path state;
+
   private List<EventFile> files;
   private Arrivals arrivals;
 
@@ -98,7 +104,17 @@ public final class RunOptions {
     if (files == null) {
       files = EventFile.find(events, manifest, notes);
       if (manifest.streams().stream().anyMatch(each -> Manifest.ARRIVAL.equals(each.time()))) {
-        arrivals = recorded == null ? Arrivals.now(files) : Arrivals.read(recorded);
+        Path earlier = recorded == null && state != null ? state.resolve(Arrivals.FILE) : recorded;
+        arrivals =
+            recorded != null || (earlier != null && Files.exists(earlier))
+                ? Arrivals.read(earlier)
+                : new Arrivals();
+        if (recorded == null) {
+          arrivals.addNew(files);
+        }
+        if (state != null) {
+          arrivals.write(state);
+        }
       }
     }
     return files;
@@ -117,7 +133,8 @@ public final class RunOptions {
         Set.of(),
         flow,
         false,
-        arrivals);
+        arrivals,
+        snapshotMillis);
   }
 
   private static int small(long count) {

@@ -19,12 +19,17 @@ record Seat(
     List<String> streams,
     List<Manifest.Hook> hooks,
     Routing.Range shard,
+    Muting muting,
     Counts counts,
     Consumer<Message> out,
     Consumer<KieSession> watcher) {
 
   Manifest manifest() {
     return job.bundle().manifest();
+  }
+
+  List<Manifest.Stream> streamSpecs() {
+    return manifest().streams().stream().filter(each -> streams.contains(each.name())).toList();
   }
 
   boolean guards(Safeguard safeguard) {

@@ -13,6 +13,7 @@ import java.util.Set;
  * @param compareFacts whether matched facts are compared before and after each consequence
  * @param muted whether output globals and channels are never called
  * @param arrivals null unless files hold a stream whose time is its arrival
+ * @param snapshotMillis the time between a bolt's snapshots, or null in a run without state
  */
 record Settings(
     Long start,
@@ -24,13 +25,33 @@ record Settings(
     Set<Safeguard> off,
     Flow flow,
     boolean muted,
-    Arrivals arrivals)
+    Arrivals arrivals,
+    Long snapshotMillis)
     implements Serializable {
 
   static final long MAX_FIRINGS = 100_000;
 
   Settings asMuted() {
     return new Settings(
-        start, lateness, decimalMark, maxFirings, readers, compareFacts, off, flow, true, arrivals);
+        start,
+        lateness,
+        decimalMark,
+        maxFirings,
+        readers,
+        compareFacts,
+        off,
+        flow,
+        true,
+        arrivals,
+        snapshotMillis);
+  }
+
+  boolean recovers() {
+    return snapshotMillis != null;
+  }
+
+  /** How often the parts of a run look at the state folder. */
+  long lookNanos() {
+    return Math.min(200, snapshotMillis / 4) * 1_000_000;
   }
 }

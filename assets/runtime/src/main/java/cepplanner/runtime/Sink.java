@@ -6,11 +6,15 @@ import cepplanner.runtime.Message.Rejected;
 import cepplanner.runtime.Message.Violation;
 import cepplanner.runtime.Message.Warning;
 import cepplanner.runtime.live.Live;
+import cepplanner.runtime.state.Disk;
+import cepplanner.runtime.state.Generation;
 import cepplanner.runtime.stats.Counts;
 import cepplanner.runtime.status.Board;
 import cepplanner.runtime.status.StatusServer;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 
 /**
@@ -20,6 +24,10 @@ import java.util.function.Consumer;
  */
 public final class Sink {
   private static final long SAVE_NANOS = 1_500_000_000L;
+  private static final long STORE_BYTES = 8 << 20;
+
+  /** The sink before this one may take that many ticks to free the address. */
+  private static final int PATIENCE = 30;
 
   private final Live live;
   private final Board board;
@@ -28,7 +36,19 @@ public final class Sink {
   private final Report report;
   private final Map<String, Long> expected = new HashMap<>();
   private final Outcome outcome = new Outcome();
-  private int senders;
+  private final int senders;
+  private final Set<String> ended = new HashSet<>();
+
+  /** Null in a run without state, as are the receipts. */
+  private final Generation state;
+
+  private Receipts receipts;
+  private long unstoredBytes;
+
+  /** Whether its plan has yet to take over: the files and the address are still another sink's. */
+  private boolean waiting;
+
+  private int triesToServe;
   private boolean opened;
   private boolean ready;
   private StatusServer server;
@@ -46,6 +66,7 @@ public final class Sink {
     board = job.board();
     report = new Report(job.bundle().manifest(), null, null);
     live = job.live();
+    state = job.state();
     results = new Results(job);
   }
 
@@ -60,9 +81,17 @@ public final class Sink {
     guarded(
         () -> {
           Batch batch = new Batch(bytes);
-          guarded(() -> batch.checkNumber("the sink", expected));
+          if (receipts == null) {
+            guarded(() -> batch.checkNumber("the sink", expected));
+          } else if (batch.seal != null && !receipts.admits(batch)) {
+            return;
+          }
           for (Message next; !finished && (next = batch.next()) != null; ) {
             take(next, batch.sender);
+          }
+          unstoredBytes += bytes.length;
+          if (receipts != null && !finished && unstoredBytes > STORE_BYTES) {
+            store();
           }
         });
   }
@@ -81,11 +110,33 @@ public final class Sink {
   /** Keeps the history and the files up to date. Call it about once a second. */
   public void tick() {
     guarded(board::sample);
-    guarded(results::flush);
-    if (System.nanoTime() - saved >= SAVE_NANOS) {
+    guarded(state == null ? results::flush : this::keepState);
+    if (System.nanoTime() - saved >= SAVE_NANOS && !waiting) {
       guarded(() -> results.save(board));
       saved = System.nanoTime();
     }
+  }
+
+  private void keepState() {
+    store();
+    if (state.successors().stream().anyMatch(Generation::isCommitted)) {
+      finished = true;
+      results.close();
+      close();
+    } else if (!waiting && server == null && triesToServe <= PATIENCE) {
+      serve();
+    }
+  }
+
+  private void store() {
+    unstoredBytes = 0;
+    try {
+      results.store();
+    } catch (RunFailure e) {
+      receipts.forget();
+      throw e;
+    }
+    receipts.confirm();
   }
 
   /** How the run went, or null while it goes on. */
@@ -98,16 +149,28 @@ public final class Sink {
       if (!finished) {
         if (!opened) {
           opened = true;
-          serve();
-          results.open(board);
+          receipts = state == null ? null : new Receipts(state);
+          waiting = state != null && !state.isCommitted();
+          if (!waiting) {
+            begin(false);
+          }
           ready = true;
           results.checkFirstStart();
+        }
+        if (waiting && state.isCommitted()) {
+          waiting = false;
+          begin(true);
         }
         work.run();
       }
     } catch (RuntimeException | Error e) {
       fail("the sink", RunFailure.describe(e));
     }
+  }
+
+  private void begin(boolean shared) {
+    serve();
+    results.open(board, shared);
   }
 
   /** A local run's command line serves it. */
@@ -117,19 +180,25 @@ public final class Sink {
         server = StatusServer.start(live.endpoint(), false, board);
       }
     } catch (RunFailure e) {
-      warn("the sink", e.getMessage().replaceFirst("^error", "warning"));
+      if (state == null || triesToServe++ == PATIENCE) {
+        warn("the sink", e.getMessage().replaceFirst("^error", "warning"));
+      }
     }
   }
 
   /** For an engine that ends a live run. */
   public void close() {
-    if (ready && !finished) {
+    if (ready && !finished && !waiting) {
+      if (state != null) {
+        guarded(this::store);
+      }
       guarded(results::close);
       guarded(() -> results.save(board));
       finished = true;
     }
     if (server != null) {
       server.close();
+      server = null;
     }
   }
 
@@ -139,7 +208,7 @@ public final class Sink {
       outcome.outputs += detection.output() ? 1 : 0;
       board.detected(detection.rule(), detection.machine(), detection.json(), detection.output());
       results.detection(detection);
-    } else if (message instanceof Rejected record) {
+    } else if (message instanceof Rejected record && !waiting) {
       outcome.reject(record);
       board.rejected(record.stream());
       results.rejected(Json.bytes(record));
@@ -162,7 +231,9 @@ public final class Sink {
       board.reported(counts);
       if (counts.failure != null) {
         fail(sender, counts.failure);
-      } else if (counts.state == Counts.State.ENDED && --senders == 0) {
+      } else if (counts.state != Counts.State.ENDED) {
+        ended.remove(counts.name);
+      } else if (ended.add(counts.name) && ended.size() == senders) {
         finish();
       }
     }
@@ -171,10 +242,16 @@ public final class Sink {
   private void warn(String from, String problem) {
     if (board.problem(from, problem)) {
       alarms.accept(problem);
+      if (problem.startsWith("warning")) {
+        outcome.warn(problem);
+      }
     }
   }
 
   private void fail(String from, String failure) {
+    if (waiting) {
+      Disk.post(state.step(Gate.FAILURE), failure);
+    }
     outcome.failure = failure;
     board.failed(failure);
     warn(from, failure);
@@ -189,7 +266,9 @@ public final class Sink {
     outcome.counts = board.read();
     try {
       results.close();
-      results.save(board);
+      if (!waiting) {
+        results.save(board);
+      }
     } catch (RunFailure e) {
       outcome.failure = outcome.failure != null ? outcome.failure : e.getMessage();
     }

@@ -8,10 +8,16 @@ import java.util.function.Supplier;
 
 /** What the command line lends to an engine's own commands. */
 public final class Site {
-  /** The choices of a live run that a run on files has too. `start` may be null. */
-  public record Choices(Long start, long lateness, long maxFirings, int readers, Flow flow) {}
+  /**
+   * The choices of a live run that a run on files has too. `start` and `snapshotMillis` may be
+   * null.
+   */
+  public record Choices(
+      Long start, long lateness, long maxFirings, int readers, Flow flow, Long snapshotMillis) {}
 
   public static final long MAX_FIRINGS = Settings.MAX_FIRINGS;
+
+  public static final long SNAPSHOT_MILLIS = 30_000;
 
   public final PrintWriter out;
   public final PrintWriter err;
@@ -47,7 +53,8 @@ public final class Site {
             Set.of(),
             choices.flow(),
             false,
-            null);
+            null,
+            choices.snapshotMillis());
     return new Job(
         resources.get(), services, live, settings, out, note -> err.println("note: " + note));
   }

@@ -4,11 +4,14 @@ import cepplanner.runtime.Message.Event;
 import cepplanner.runtime.Message.Heartbeat;
 import cepplanner.runtime.Message.Rejected;
 import cepplanner.runtime.Message.Stamped;
+import cepplanner.runtime.state.Cursor;
 import cepplanner.runtime.stats.Counts;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Objects;
 import java.util.PriorityQueue;
 import java.util.function.Consumer;
@@ -64,6 +67,11 @@ final class Source implements AutoCloseable {
   /** Whether an entry so far has had a time. */
   private boolean timed;
 
+  /** Whether it has records that the reference pass of an earlier run did not see. */
+  private boolean afterReferences;
+
+  private Held last;
+
   Source(String name, Records records, Pass pass, long start, Context context) {
     this.name = name;
     this.records = records;
@@ -78,9 +86,96 @@ final class Source implements AutoCloseable {
     try {
       Records records =
           file.open(context.types(), context.settings().decimalMark(), context.notes());
+      records = context.settings().recovers() ? new CountedRecords(file.name(), records) : records;
       return new Source(file.name(), records, pass, start, context);
     } catch (IOException e) {
       throw RunFailure.io("read", file.path(), e);
+    }
+  }
+
+  /** With `unread`, the last message counts as still to come. */
+  Cursor cursor(boolean unread) {
+    List<Held> waiting = new ArrayList<>(held);
+    if (unread) {
+      waiting.add(last);
+    }
+    return new Cursor(
+        ((Records.Resumable) records).place(),
+        stamp,
+        newest,
+        releasedUpTo,
+        arrivals,
+        position - (unread && last.stream() != null ? 1 : 0),
+        timed,
+        releasedUpTo == Long.MAX_VALUE,
+        times.latest,
+        times.passedMidnight,
+        waiting.stream()
+            .map(
+                each ->
+                    new Cursor.Held(
+                        each.time(),
+                        each.arrival(),
+                        each.line(),
+                        each.stream(),
+                        each.key(),
+                        each.json()))
+            .toList());
+  }
+
+  /** Call it before the first message. A file may be new, or have grown since it ended. */
+  void resume(Input.Start start) {
+    Cursor cursor = start.cursors().get(name);
+    if (cursor != null) {
+      seek(cursor);
+    }
+    if (start.resumes() && (cursor == null || cursor.ended())) {
+      stamp = Math.max(stamp, start.stamp());
+      newest = Math.max(newest, stamp);
+      times.latest = Math.max(times.latest, stamp);
+      afterReferences = true;
+      timed = true;
+    }
+  }
+
+  private void seek(Cursor cursor) {
+    try {
+      ((Records.Resumable) records).seek(cursor.place());
+    } catch (IOException e) {
+      throw RunFailure.io("read", name, e);
+    }
+    stamp = cursor.stamp();
+    newest = cursor.newest();
+    releasedUpTo = cursor.ended() ? Long.MIN_VALUE : cursor.releasedUpTo();
+    arrivals = cursor.arrivals();
+    position = cursor.position();
+    timed = cursor.timed();
+    times.latest = cursor.latest();
+    times.passedMidnight = cursor.passedMidnight();
+    cursor.held().forEach(this::holdAgain);
+  }
+
+  /** After a handover, its stream may be gone. */
+  private void holdAgain(Cursor.Held stored) {
+    StreamType stream = stored.stream() == null ? null : context.types().get(stored.stream());
+    try {
+      Object fact =
+          stream == null || stored.json().length == 0 ? null : stream.newFact(stored.json());
+      held.add(
+          new Held(
+              stored.time(),
+              stored.arrival(),
+              stored.line(),
+              stream == null ? null : stream.name(),
+              stored.key(),
+              stored.json(),
+              fact));
+    } catch (BadRecord e) {
+      throw new RunFailure(
+          "state",
+          "a waiting record no longer fits its class: " + e.getMessage(),
+          name + ":" + stored.line(),
+          null);
     }
   }
 
@@ -112,6 +207,7 @@ final class Source implements AutoCloseable {
       }
     }
     Held next = held.poll();
+    last = next;
     stamp = Math.max(stamp, next.time());
     if (pass == Pass.EVENTS && next.line() != NO_LINE) {
       context.counts().saw(stamp);
@@ -156,11 +252,17 @@ final class Source implements AutoCloseable {
 
   private void take(Records.Entry entry) {
     StreamType stream = entry instanceof Records.Fields record ? record.stream() : null;
-    if (isLoadedFirst(entry) != (pass == Pass.REFERENCE)) {
+    boolean loadedFirst = isLoadedFirst(entry);
+    if (loadedFirst != (pass == Pass.REFERENCE) && !afterReferences) {
       return;
     }
     try {
-      if (entry instanceof Records.Fields record) {
+      if (loadedFirst && afterReferences) {
+        throw new BadRecord(
+            "this reference stream is not \"live\", so it is loaded only when the state is new");
+      } else if (entry instanceof Records.Moved moved) {
+        moveTo(moved.time());
+      } else if (entry instanceof Records.Fields record) {
         hold(record);
       } else if (entry instanceof Records.Clock clock) {
         long time = times.read(clock.time(), Records.CLOCK);

@@ -24,8 +24,8 @@ final class Times {
           "(?i)(\\d{4})[-/.](\\d\\d?)[-/.](\\d\\d?)(?:(?:T|\\h+)(\\d[\\d:.,]+(?:\\h?[AP]M)?)"
               + "\\h?(?:Z|UTC|GMT|([+-]\\d\\d(?::?\\d\\d)?))?(?:\\[.+])?)?");
 
-  private long latest;
-  private boolean passedMidnight;
+  long latest;
+  boolean passedMidnight;
 
   /** Times of day begin on the day of `start`. */
   Times(long start) {

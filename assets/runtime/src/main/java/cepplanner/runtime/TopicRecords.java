@@ -1,7 +1,9 @@
 package cepplanner.runtime;
 
 import cepplanner.runtime.live.Broker.Stored;
+import cepplanner.runtime.live.ClockLog;
 import cepplanner.runtime.live.Live;
+import cepplanner.runtime.state.Cursor;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.CharsetDecoder;
@@ -11,7 +13,7 @@ import java.util.Deque;
 import java.util.List;
 
 /** The records that have been fetched from one partition. */
-final class TopicRecords implements Records {
+final class TopicRecords implements Records.Resumable {
   private static final long DAY = 86_400_000;
   private static final long YEAR = 365 * DAY;
 
@@ -27,8 +29,19 @@ final class TopicRecords implements Records {
   private boolean leapt;
   private Stored last;
 
+  /** Null for a look at records that moves no clock. */
+  private final ClockLog log;
+
+  /** Of the next record, as far as is known; and the first whose recorded move is still to come. */
+  private long offset;
+
+  private long unmoved;
+
   /** `newest` is the time that the first record is held against, or {@link Source#NO_TIME}. */
-  TopicRecords(Live live, Live.Span span, StreamTypes types, long newest) {
+  TopicRecords(Live live, Live.Span span, StreamTypes types, long newest, ClockLog log) {
+    this.log = log;
+    offset = span.from();
+    unmoved = offset;
     this.span = span;
     this.types = types;
     this.newest = newest;
@@ -59,11 +72,20 @@ final class TopicRecords implements Records {
 
   @Override
   public Entry next() {
+    long upTo = waiting.isEmpty() ? offset : waiting.peek().offset();
+    if (log != null && upTo >= unmoved) {
+      Long time = log.moved(span.partition().name(), unmoved, upTo);
+      unmoved = upTo + 1;
+      if (time != null) {
+        return new Moved(upTo, "", time);
+      }
+    }
     Stored record = waiting.poll();
     if (record == null) {
       return null;
     }
     last = record;
+    offset = record.offset() + 1;
     Entry entry =
         record.value() == null ? tombstone(record) : entry(record.offset(), record.value());
     if (entry instanceof Fields fields
@@ -108,13 +130,26 @@ final class TopicRecords implements Records {
   }
 
   @Override
+  public Cursor.Place place() {
+    return new Cursor.Place(offset, 0, newest, leapt);
+  }
+
+  @Override
+  public void seek(Cursor.Place place) {
+    offset = place.offset();
+    unmoved = offset;
+    newest = place.admitted();
+    leapt = place.leapt();
+  }
+
+  @Override
   public Long arrival() {
     return last.timestamp() < 0 ? null : last.timestamp();
   }
 
   @Override
   public Boolean precedesRun() {
-    return span.references() && last.offset() < span.end();
+    return last.offset() < span.end();
   }
 
   /**
@@ -124,13 +159,18 @@ final class TopicRecords implements Records {
   @Override
   public void admit(long time) throws BadRecord {
     long now = System.currentTimeMillis();
+    boolean leaps = newest != Source.NO_TIME && time > newest + YEAR;
+    if (log != null) {
+      now =
+          log.wall(span.partition().name(), last.offset(), now, leaps || time > now + aheadMillis);
+    }
     if (time > now + aheadMillis) {
       throw new BadRecord(
           "its time "
               + Times.show(time)
               + " is further in the future than the setting `ahead` allows");
     }
-    if (!leapt && newest != Source.NO_TIME && time > newest + YEAR && time < now - DAY) {
+    if (!leapt && leaps && time < now - DAY) {
       leapt = true;
       throw new BadRecord(
           "its time " + Times.show(time) + " is over a year after " + Times.show(newest));

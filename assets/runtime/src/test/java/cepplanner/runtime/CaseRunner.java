@@ -1,6 +1,7 @@
 package cepplanner.runtime;
 
 import cepplanner.runtime.Manifest.RuleFile;
+import cepplanner.runtime.state.Disk;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -10,8 +11,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.EnumSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import java.util.TimeZone;
 
@@ -21,8 +24,12 @@ import java.util.TimeZone;
  * verify`.
  */
 public final class CaseRunner {
-  /** `off` names safeguards: expiry, load-order, timer-order, clock-steps. */
-  record Request(String resources, String events, Long start, List<String> off, String out) {}
+  /**
+   * `off` names safeguards: expiry, load-order, timer-order, clock-steps. With `crashes`, a seed,
+   * the plan runs with state and its parts are restarted.
+   */
+  record Request(
+      String resources, String events, Long start, List<String> off, String out, Long crashes) {}
 
   /**
    * `equal` is about the detections alone; `detections` counts those of one engine. `engineFailed`
@@ -93,11 +100,35 @@ public final class CaseRunner {
             off,
             flow,
             false,
+            null,
             null);
     Job one = new Job(bundle, Defaults.class, files, settings, out.resolve("single"), note -> {});
-    Job many = new Job(bundle, Defaults.class, files, settings, out.resolve("split"), note -> {});
+    var recovering =
+        new Settings(
+            request.start(),
+            0,
+            null,
+            Settings.MAX_FIRINGS,
+            files.size(),
+            true,
+            off,
+            flow,
+            false,
+            null,
+            0L);
+    Job many =
+        new Job(
+            bundle,
+            Defaults.class,
+            files,
+            request.crashes() == null ? settings : recovering,
+            out.resolve("split"),
+            note -> {});
     Outcome single = Reference.run(one);
-    Outcome split = new DirectEngine().runLocally(many);
+    Outcome split =
+        request.crashes() == null
+            ? new DirectEngine().runLocally(many)
+            : crashing(many, request.crashes(), scratch);
     single.violations.addAll(split.violations);
     Report report = new Report(bundle.manifest(), null, null);
     List<String> violations =
@@ -107,6 +138,23 @@ public final class CaseRunner {
     boolean equal = error == null && comparison.differences() == 0;
     return new Answer(
         equal, single.detections, comparison.first(), violations, error, single.failure != null);
+  }
+
+  /** Leaves one of each result that was repeated. */
+  private static Outcome crashing(Job job, long seed, Path scratch) throws IOException {
+    new StateFolder(scratch.resolve("state")).keep(job, null);
+    Disk.delete(job.out());
+    Outcome outcome = new CrashingEngine(seed, 8, 12).runLocally(job);
+    for (Path file : Disk.list(job.out(), Results.DETECTIONS + "|" + Results.OUTPUTS)) {
+      Map<String, String> byId = new LinkedHashMap<>();
+      JsonFile.forEach(
+          file, (line, json) -> byId.putIfAbsent(json.get("id").asText(), json.toString()));
+      Files.write(file, byId.values());
+    }
+    if (outcome.failure == null && !outcome.firstWarnings.isEmpty()) {
+      outcome.failure = outcome.firstWarnings.get(0);
+    }
+    return outcome;
   }
 
   /** Keeps the compiled rules of the request before, if its files held the same. */

@@ -94,6 +94,14 @@ final class Project {
   Engine engine = new DirectEngine();
   Routing routing;
 
+  /** Null for a new folder for each run. */
+  Path out;
+
+  /** By session. */
+  final Map<String, Manifest.History> histories = new LinkedHashMap<>();
+
+  final List<String> replayed = new ArrayList<>();
+
   private final Path dir;
   private final String head;
   private final List<Manifest.Stream> streams = new ArrayList<>();
@@ -283,7 +291,11 @@ final class Project {
               edges.getOrDefault(id, all),
               files(id + ".drl", own),
               base,
-              hooked));
+              hooked,
+              histories.get(id),
+              replayed.contains(id),
+              null,
+              null));
     }
     List<Manifest.Base> whole = new ArrayList<>();
     for (Manifest.Base base :
@@ -315,7 +327,7 @@ final class Project {
 
   Result run(String command, String... flags) throws IOException {
     bundle = bundle == null ? new Bundle(write()) : bundle;
-    Path out = dir.resolve("out" + runs++);
+    Path out = this.out != null ? this.out : dir.resolve("out" + runs++);
     List<String> args = new ArrayList<>(List.of(command, "--events", events().toString()));
     args.addAll(List.of("--out", out.toString()));
     args.addAll(List.of(flags));

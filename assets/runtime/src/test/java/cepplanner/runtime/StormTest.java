@@ -125,8 +125,8 @@ class StormTest {
             "org.apache.storm", "storm",
             "runtime.storm", "storm",
             "org.apache.kafka", "kafka",
-            "org.drools", "Rule(Base|Clocks).java",
-            "org.kie.internal", "RuleBase.java");
+            "org.drools", "(RuleBase|RuleClocks|Marshalling).java",
+            "org.kie.internal", "(RuleBase|Marshalling).java");
     Set<String> found = new HashSet<>();
     try (Stream<Path> sources = Files.walk(root)) {
       for (Path file : sources.filter(Files::isRegularFile).toList()) {

@@ -4,9 +4,11 @@ import cepplanner.runtime.Flow;
 import cepplanner.runtime.Job;
 import cepplanner.runtime.RunOptions;
 import cepplanner.runtime.Site;
+import cepplanner.runtime.StateFolder;
 import cepplanner.runtime.kafka.Kafka;
 import cepplanner.runtime.live.Broker;
 import cepplanner.runtime.live.Live;
+import cepplanner.runtime.state.RunRecord;
 import cepplanner.runtime.status.Endpoint;
 import java.nio.file.Path;
 import java.util.List;
@@ -24,6 +26,7 @@ public final class Deployment {
   private final Topics topics;
   private final Map<String, String> kafka;
   private final String out;
+  private final String state;
   private final long idle;
   private final long ahead;
   private final Site.Choices choices;
@@ -45,6 +48,8 @@ public final class Deployment {
     topics = new Topics(needs.streams(), settings);
     kafka = settings.group("kafka");
     out = settings.matching("out", "/[^\\x00]*", "an absolute path", null);
+    state = settings.matching("state", "/[^\\x00]*", "an absolute path", null);
+    long snapshotMillis = duration("snapshot-every", Site.SNAPSHOT_MILLIS);
     idle = "never".equals(settings.text("idle", null)) ? -1 : duration("idle", 5000);
     ahead = duration("ahead", 300_000);
     choices =
@@ -53,7 +58,8 @@ public final class Deployment {
             duration("lateness", 0),
             settings.value("max-firings", new RunOptions.Positive(), Site.MAX_FIRINGS),
             count("readers", 1),
-            Flow.of(count("batch", Flow.BATCH), duration("batch-delay", Flow.DELAY_MILLIS)));
+            Flow.of(count("batch", Flow.BATCH), duration("batch-delay", Flow.DELAY_MILLIS)),
+            state == null ? null : snapshotMillis);
     givenToken =
         settings.matching("status.token", "[\\w.~-]{16,}", "16 or more letters or digits", null);
     token = givenToken == null ? Endpoint.newToken() : givenToken;
@@ -93,19 +99,62 @@ public final class Deployment {
     }
   }
 
-  /** Asks the broker for the topics, and fixes where in them the run starts. */
-  public Job job() {
+  /** Null without that setting. */
+  public StateFolder state() {
+    return state == null ? null : new StateFolder(Path.of(state));
+  }
+
+  /** The state of a run that there has been. */
+  public StateFolder requireState() {
+    StateFolder folder = state();
+    if (folder == null) {
+      throw settings.missing("state", "the folder through which the running plan hands over");
+    }
+    if (folder.run == null || folder.run.spans() == null) {
+      throw settings.wrong("state", "it holds no deployed run, as seen from this host");
+    }
+    return folder;
+  }
+
+  /**
+   * Asks the broker for the topics, and fixes where in them the run starts.
+   *
+   * @param before the run that it resumes, or null
+   */
+  public Job job(RunRecord before) {
     Broker broker = new Kafka(kafka);
+    List<Live.Span> spans = topics.resolve(broker);
+    return before == null || before.spans() == null
+        ? job(broker, spans, endpoint, choices.start(), choices.readers())
+        : job(broker, before.spans(), endpoint, before.start(), before.readers());
+  }
+
+  /**
+   * The job that takes over from a run. Its status link stays valid, unless the settings differ.
+   */
+  public Job successor(RunRecord before) {
+    Broker broker = new Kafka(kafka);
+    boolean same = endpoint != null && givenToken == null && before.endpoint() != null;
+    Endpoint served =
+        same
+            ? new Endpoint(endpoint.host(), endpoint.port(), before.endpoint().tokenHash())
+            : endpoint;
+    return job(
+        broker, topics.resolve(broker, before.spans()), served, before.start(), choices.readers());
+  }
+
+  private Job job(Broker broker, List<Live.Span> spans, Endpoint served, Long start, int readers) {
     Live live =
-        new Live(
-            broker,
-            topics.resolve(broker),
-            idle,
-            ahead,
-            topics.of("detections"),
-            topics.of("outputs"),
-            endpoint);
-    return site.job(live, choices, Path.of(out));
+        new Live(broker, spans, idle, ahead, topics.of("detections"), topics.of("outputs"), served);
+    var own =
+        new Site.Choices(
+            start,
+            choices.lateness(),
+            choices.maxFirings(),
+            readers,
+            choices.flow(),
+            choices.snapshotMillis());
+    return site.job(live, own, Path.of(out));
   }
 
   /** Says where the results are, once it is known that the sink runs on `host`. */

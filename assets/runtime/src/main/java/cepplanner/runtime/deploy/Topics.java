@@ -65,6 +65,37 @@ final class Topics {
     return List.copyOf(spans);
   }
 
+  /**
+   * For a plan that takes over from one with these spans. A new topic is read from its end, and a
+   * new partition of a known one from its beginning.
+   */
+  List<Span> resolve(Broker broker, List<Span> before) {
+    List<Span> spans = new ArrayList<>();
+    for (Span span : resolve(broker)) {
+      Span old =
+          before.stream()
+              .filter(each -> each.partition().equals(span.partition()))
+              .findFirst()
+              .orElse(null);
+      boolean known =
+          before.stream()
+              .anyMatch(
+                  each ->
+                      each.events() && each.partition().topic().equals(span.partition().topic()));
+      long from = old != null && old.events() ? old.from() : known ? span.beginning() : span.end();
+      spans.add(
+          new Span(
+              span.partition(),
+              span.streams(),
+              span.references(),
+              span.events(),
+              span.beginning(),
+              from,
+              old == null ? span.end() : old.end()));
+    }
+    return List.copyOf(spans);
+  }
+
   private List<Span> spans(Broker.Reading reading, String topic, List<Needs.Stream> carried) {
     String first = carried.get(0).name();
     List<Partition> partitions =

@@ -26,6 +26,11 @@ final class KafkaWriting implements Broker.Writing {
   }
 
   @Override
+  public void flush() {
+    producer.flush();
+  }
+
+  @Override
   public void check() {
     Exception lost = fault.getAndSet(null);
     if (lost != null) {

@@ -53,6 +53,9 @@ public interface Broker extends Serializable {
   interface Writing extends AutoCloseable {
     void send(String key, byte[] value);
 
+    /** Waits until all that was sent is stored or lost. */
+    void flush();
+
     /** Fails if a record sent since the last check has been lost. */
     void check();
 

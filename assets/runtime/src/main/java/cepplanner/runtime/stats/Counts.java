@@ -68,6 +68,27 @@ public final class Counts {
   /** Records that a reader has yet to fetch, where that is known. */
   public Long backlog;
 
+  /** Whether a bolt misses messages, or repeats what it has reported before. */
+  public boolean recovering;
+
+  /** How many a bolt has taken, for how long they held it up, and the size of the last. */
+  public long snapshots;
+
+  public long snapshotNanos;
+  public long snapshotBytes;
+
+  /** Sets what has been read or received to the other's. */
+  public void setRead(Counts other) {
+    events.clear();
+    events.putAll(other.events);
+    late.clear();
+    late.putAll(other.late);
+    untimed = other.untimed;
+    skipped = other.skipped;
+    firstStamp = other.firstStamp;
+    lastStamp = other.lastStamp;
+  }
+
   public static void increment(Map<String, Long> counts, String name) {
     counts.merge(name, 1L, Long::sum);
   }

@@ -164,6 +164,9 @@ public final class Board {
     if (failure != null || finished) {
       return failure != null ? "failed" : "finished";
     }
+    if (traces.values().stream().anyMatch(trace -> trace.latest.recovering)) {
+      return "recovering";
+    }
     if (readers.isEmpty()) {
       return "starting";
     }

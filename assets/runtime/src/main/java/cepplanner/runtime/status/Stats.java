@@ -43,7 +43,13 @@ final class Stats {
     ArrayNode ofReaders = stats.putArray("readers");
     readers.forEach(reader -> thread(ofReaders, reader));
     ArrayNode ofBolts = stats.putArray("bolts");
-    bolts.forEach(bolt -> thread(ofBolts, bolt).put("machine", bolt.machine));
+    bolts.forEach(
+        bolt ->
+            thread(ofBolts, bolt)
+                .put("machine", bolt.machine)
+                .put("snapshots", bolt.snapshots)
+                .put("snapshot_seconds", bolt.snapshotNanos / 1e9)
+                .put("snapshot_bytes", bolt.snapshotBytes));
   }
 
   private void stream(ArrayNode list, Outline.Stream stream, Counts counts) {

@@ -46,6 +46,16 @@ final class Cluster {
     }
   }
 
+  private Cluster(Cluster other, String name) {
+    this.name = name;
+    overrides.putAll(other.overrides);
+  }
+
+  /** The same cluster, for another topology. */
+  Cluster named(String topology) {
+    return new Cluster(this, topology);
+  }
+
   private static Object typed(String value) {
     try {
       boolean json = value.matches("true|false|-?\\d+(\\.\\d+)?|[\\[{\"].*");

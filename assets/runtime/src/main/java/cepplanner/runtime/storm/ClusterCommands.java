@@ -1,9 +1,12 @@
 package cepplanner.runtime.storm;
 
+import cepplanner.runtime.Handover;
 import cepplanner.runtime.Job;
 import cepplanner.runtime.Json;
 import cepplanner.runtime.RunFailure;
+import cepplanner.runtime.RunOptions;
 import cepplanner.runtime.Site;
+import cepplanner.runtime.StateFolder;
 import cepplanner.runtime.deploy.Deployment;
 import cepplanner.runtime.deploy.SettingsFile;
 import java.io.IOException;
@@ -14,33 +17,32 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.function.Function;
-import org.apache.storm.Config;
-import org.apache.storm.StormSubmitter;
 import org.apache.storm.generated.ErrorInfo;
 import org.apache.storm.generated.ExecutorSummary;
 import org.apache.storm.generated.StormTopology;
-import org.apache.storm.generated.SubmitOptions;
 import org.apache.storm.generated.TopologyInfo;
-import org.apache.storm.generated.TopologyInitialStatus;
-import org.apache.storm.thrift.TException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-/** `./run deploy`, `status` and `stop`. */
+/** `./run deploy`, `handover`, `status` and `stop`. */
 final class ClusterCommands {
-  /** In a topology's configuration: whether it was deployed with pins. */
-  private static final String PINNED = "cep.pinned";
-
   private ClusterCommands() {}
 
   static List<Object> of(Site site, Function<Job, StormTopology> topology) {
-    return List.of(new Deploy(site, topology), new Status(site), new Stop(site));
+    return List.of(
+        new Deploy(site, topology), new HandOver(site, topology), new Status(site), new Stop(site));
   }
 
-  private abstract static class OnCluster implements Callable<Integer> {
+  private abstract static class OnCluster implements Callable<Integer>, Handover.Remover {
     final Site site;
     Cluster cluster;
     Deployment deployment;
+
+    /** Null without that setting. */
+    StateFolder state;
+
+    /** As the settings give it. A plan that has taken over has a number after it. */
+    String name;
 
     @Option(
         names = "--settings",
@@ -58,7 +60,19 @@ final class ClusterCommands {
       cluster = new Cluster(settings);
       deployment = new Deployment(site, settings);
       settings.rejectUnknown();
+      name = cluster.name;
+      state = deployment.state();
+      if (state != null && state.run != null && state.run.topology() != null) {
+        cluster = cluster.named(state.run.topology());
+      }
       return run();
+    }
+
+    @Override
+    public void remove(String topology) throws InterruptedException {
+      if (cluster.named(topology).info() != null) {
+        cluster.named(topology).kill(0);
+      }
     }
 
     abstract int run() throws IOException, InterruptedException;
@@ -88,8 +102,6 @@ final class ClusterCommands {
 
   @Command(name = "deploy", description = "Starts the topology on a Storm cluster, fed by Kafka.")
   private static final class Deploy extends OnCluster {
-    private static final int PLACEMENT_POLLS = 120;
-
     private final Function<Job, StormTopology> topology;
 
     @Option(names = "--unpinned", description = "Let Storm choose the hosts: it needs no settings.")
@@ -103,69 +115,84 @@ final class ClusterCommands {
     @Override
     int run() throws IOException, InterruptedException {
       deployment.requireAll();
-      if (System.getProperty("storm.jar") == null) {
-        throw new RunFailure(
-            "storm", "there is no jar to submit", null, "use ./run or `storm jar`");
-      }
       if (cluster.info() != null) {
         String what = "the topology " + Json.quote(cluster.name) + " runs already";
         throw new RunFailure("storm", what, null, "./run stop it, or set another `name`");
       }
-      Placement placement = new Placement(deployment, cluster);
-      if (!unpinned) {
-        String nimbus = cluster.ask(each -> each.getNimbusConf());
-        placement.checkPins(Json.MAPPER.readTree(nimbus).path("storm.scheduler").textValue());
-      }
-      Job job = deployment.job();
-      submit(job, placement);
+      Submission submission = new Submission(cluster, deployment, !unpinned);
+      Job job = deployment.job(state == null ? null : state.run);
       TopologyInfo info;
+      if (state != null) {
+        state.keep(job, cluster.name);
+      }
       try {
-        info = placed(job, placement);
+        info = submission.start(job, topology);
       } catch (RunFailure e) {
-        cluster.kill(0);
+        if (state != null) {
+          state.abandon(job);
+        }
         throw e;
       }
-      cluster.ask(
-          nimbus -> {
-            nimbus.activate(cluster.name);
-            return null;
-          });
       site.out.println("deployed " + cluster.name + (unpinned ? ", unpinned:" : ", as planned:"));
-      list(placement, info, !unpinned, false);
+      list(submission.placement, info, !unpinned, false);
       deployment.describe(Placement.executors(info, SinkBolt.ID).get(0).get_host());
+      if (state == null) {
+        site.err.println(
+            "note: without the setting `state`, the run does not survive the loss of a worker");
+      } else if (state.run != null) {
+        site.err.println("note: going on from the state in " + state.root);
+      }
+      return 0;
+    }
+  }
+
+  @Command(
+      name = "handover",
+      description = "Lets this bundle's plan take over from the running one.")
+  private static final class HandOver extends OnCluster implements Handover.Cluster {
+    private final Function<Job, StormTopology> topology;
+    private boolean pinned;
+
+    @Option(names = "--check", description = "Only say what would become of each session.")
+    private boolean check;
+
+    @Option(
+        names = "--accept-state-loss",
+        description = "Start sessions empty that cannot be rebuilt.")
+    private boolean acceptsLoss;
+
+    @Option(
+        names = "--timeout",
+        paramLabel = "DURATION",
+        defaultValue = "5m",
+        converter = RunOptions.Duration.class,
+        description = "For the new plan to start, and again to warm up. Default: ${DEFAULT-VALUE}.")
+    private long millis;
+
+    HandOver(Site site, Function<Job, StormTopology> topology) {
+      super(site);
+      this.topology = topology;
+    }
+
+    @Override
+    int run() throws InterruptedException {
+      deployment.requireAll();
+      deployment.requireState();
+      pinned = Submission.isPinned(cluster, cluster.running());
+      Handover handover = new Handover(site, state, deployment.successor(state.run), name);
+      handover.check(acceptsLoss);
+      if (!check) {
+        handover.run(this, millis);
+      }
       return 0;
     }
 
-    /** Inactive, so that a topology in the wrong place fires no rule. */
-    private void submit(Job job, Placement placement) {
-      StormTopology built = topology.apply(job);
-      Config config = Tuning.config(job.flow(), deployment.machines().size());
-      placement.request(built, config, job.readers(), !unpinned);
-      config.putAll(cluster.overrides);
-      config.put(PINNED, !unpinned);
-      try {
-        SubmitOptions options = new SubmitOptions(TopologyInitialStatus.INACTIVE);
-        StormSubmitter.submitTopology(cluster.name, config, built, options);
-      } catch (TException | RuntimeException e) {
-        String what = "Storm refuses the topology: " + RunFailure.rootCause(e);
-        throw new RunFailure("storm", what, null, "CEP_ENGINE_LOG=info shows more");
-      }
-    }
-
-    private TopologyInfo placed(Job job, Placement placement) throws InterruptedException {
-      TopologyInfo info = cluster.running();
-      for (int polls = 0; !placement.isComplete(info); polls++) {
-        boolean refused = String.valueOf(info.get_sched_status()).startsWith("Not enough");
-        if (refused || polls == PLACEMENT_POLLS) {
-          throw placement.unplaced(info, job.readers(), !unpinned);
-        }
-        Thread.sleep(500);
-        info = cluster.running();
-      }
-      if (!unpinned && !placement.mismatches(info).isEmpty()) {
-        throw new RunFailure(String.join("\n", placement.mismatches(info)));
-      }
-      return info;
+    @Override
+    public void start(Job job, String called) throws InterruptedException {
+      Submission submission = new Submission(cluster.named(called), deployment, pinned);
+      TopologyInfo info = submission.start(job, topology);
+      site.out.println("started " + called + ":");
+      list(submission.placement, info, pinned, false);
     }
   }
 
@@ -176,10 +203,9 @@ final class ClusterCommands {
     }
 
     @Override
-    int run() throws IOException {
+    int run() {
       TopologyInfo info = cluster.running();
-      String config = cluster.ask(nimbus -> nimbus.getTopologyConf(info.get_id()));
-      boolean pinned = Json.MAPPER.readTree(config).path(PINNED).asBoolean();
+      boolean pinned = Submission.isPinned(cluster, info);
       Placement placement = new Placement(deployment, cluster);
       site.out.printf(
           "%s is %s, deployed %s s ago:%n",
@@ -225,6 +251,9 @@ final class ClusterCommands {
     int run() throws InterruptedException {
       cluster.running();
       cluster.kill(Math.max(seconds, 0));
+      if (state != null && state.current != null) {
+        Handover.removeOthers(this, state, name, state.current);
+      }
       site.out.println("stopped " + cluster.name);
       return 0;
     }

@@ -1,0 +1,59 @@
+package cepplanner.runtime;
+
+import cepplanner.runtime.state.Cursor;
+import java.io.IOException;
+
+/** A file's records with a count, so that a later run can pass over those that have been read. */
+final class CountedRecords implements Records.Resumable {
+  private final String name;
+  private final Records records;
+  private long count;
+  private long check;
+
+  CountedRecords(String name, Records records) {
+    this.name = name;
+    this.records = records;
+  }
+
+  @Override
+  public Entry next() throws IOException {
+    Entry entry = records.next();
+    if (entry != null) {
+      count++;
+      check = 31 * check + entry.text().strip().hashCode();
+    }
+    return entry;
+  }
+
+  @Override
+  public Cursor.Place place() {
+    return new Cursor.Place(count, check, 0, false);
+  }
+
+  @Override
+  public void seek(Cursor.Place place) throws IOException {
+    boolean more = true;
+    while (more && count < place.offset()) {
+      more = next() != null;
+    }
+    if (count != place.offset() || check != place.check()) {
+      throw new RunFailure(
+          "state",
+          "this file does not begin with the "
+              + place.offset()
+              + " records that an earlier run has read from it",
+          name,
+          "a file may only grow: give new events a new name, or use an empty --state folder");
+    }
+  }
+
+  @Override
+  public CellNumbers cells() {
+    return records.cells();
+  }
+
+  @Override
+  public void close() throws IOException {
+    records.close();
+  }
+}

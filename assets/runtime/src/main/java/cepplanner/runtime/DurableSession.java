@@ -1,0 +1,127 @@
+package cepplanner.runtime;
+
+import cepplanner.runtime.Manifest.PlannedSession;
+import cepplanner.runtime.Message.Event;
+import cepplanner.runtime.Message.Heartbeat;
+import cepplanner.runtime.Message.Stamped;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.Collection;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A session that can be saved: as Drools' snapshot, or where that is inexact as the events that
+ * rebuild it. Either way it knows its standing records, which a later plan may need.
+ */
+final class DurableSession implements Session {
+  private static final String JOURNAL = "journal";
+
+  private final String id;
+  private final Session session;
+  private final Journal journal;
+  private final boolean replays;
+
+  /** After a handover: it has all before this stamp, and the reference facts of these streams. */
+  private long since = Event.REFERENCE;
+
+  private Collection<String> inherited = List.of();
+  private final Deque<Event> standing = new ArrayDeque<>();
+
+  /** `saved` is null for an empty session. */
+  private DurableSession(Seat seat, PlannedSession planned, Map<String, byte[]> saved)
+      throws IOException {
+    id = planned.id();
+    replays = planned.replay() || seat.ruleset().base.perEvent();
+    journal =
+        new Journal(
+            seat.streamSpecs(), planned.replay() ? Lineage.horizon(seat.ruleset(), planned) : -1);
+    session = saved == null || replays ? Session.of(seat) : new ContinuousSession(seat, saved);
+  }
+
+  static DurableSession empty(Seat seat, PlannedSession planned) throws IOException {
+    return new DurableSession(seat, planned, null);
+  }
+
+  /** From the session `id` of a snapshot that was taken at `stamp`. It leaves the seat muted. */
+  static DurableSession restore(
+      Seat seat, PlannedSession planned, Map<String, byte[]> snapshot, String id, long stamp)
+      throws IOException {
+    Map<String, byte[]> own = new HashMap<>();
+    snapshot.forEach(
+        (name, bytes) -> {
+          if (name.startsWith(id + "/")) {
+            own.put(name.substring(id.length() + 1), bytes);
+          }
+        });
+    seat.muting().before(Long.MAX_VALUE);
+    DurableSession restored = new DurableSession(seat, planned, own);
+    for (Event event : events(snapshot, id)) {
+      if (restored.replays) {
+        restored.take(event);
+      } else {
+        restored.journal.add(event);
+      }
+    }
+    restored.take(new Heartbeat(stamp));
+    return restored;
+  }
+
+  static List<Event> events(Map<String, byte[]> snapshot, String id) {
+    return Journal.read(snapshot.get(id + "/" + JOURNAL));
+  }
+
+  /**
+   * Lets it pass over what it has from an older plan. It gets `records`, in order, before all else.
+   */
+  void inherit(long stamp, Collection<String> streams, List<Event> records) {
+    since = stamp;
+    inherited = streams;
+    standing.addAll(records);
+  }
+
+  @Override
+  public void accept(Stamped message) {
+    if (message.stamp() == Event.REFERENCE) {
+      if (!inherited.contains(((Event) message).stream())) {
+        take(message);
+      }
+    } else if (message.stamp() >= since) {
+      while (!standing.isEmpty()) {
+        take(standing.remove());
+      }
+      take(message);
+    }
+  }
+
+  private void take(Stamped message) {
+    if (message instanceof Event event) {
+      journal.add(event);
+    } else {
+      journal.advance(message.stamp());
+    }
+    session.accept(message);
+  }
+
+  /** Call it after a heartbeat. */
+  void save(Map<String, byte[]> snapshot) throws IOException {
+    snapshot.put(id + "/" + JOURNAL, journal.bytes());
+    if (!replays) {
+      ((ContinuousSession) session)
+          .save()
+          .forEach((name, bytes) -> snapshot.put(id + "/" + name, bytes));
+    }
+  }
+
+  @Override
+  public long facts() {
+    return session.facts();
+  }
+
+  @Override
+  public void close() {
+    session.close();
+  }
+}

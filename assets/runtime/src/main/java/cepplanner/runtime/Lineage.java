@@ -1,0 +1,108 @@
+package cepplanner.runtime;
+
+import cepplanner.runtime.Manifest.PlannedSession;
+import cepplanner.runtime.Manifest.RuleId;
+import cepplanner.runtime.live.Live;
+import cepplanner.runtime.state.RunRecord;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * What a session's state depends on: which other session can go on from it, and how far it reaches
+ * back.
+ */
+final class Lineage {
+  private Lineage() {}
+
+  static RunRecord describe(Job job, String topology, boolean follows) {
+    Bundle bundle = job.bundle();
+    Manifest manifest = bundle.manifest();
+    List<RunRecord.Part> parts =
+        manifest.sessions().stream()
+            .map(
+                each ->
+                    new RunRecord.Part(
+                        each.id(), each.bolt(), fingerprint(bundle, each), each.rules()))
+            .toList();
+    Live live = job.live();
+    Set<String> read = new HashSet<>();
+    manifest.sessions().forEach(each -> read.addAll(each.streams()));
+    return new RunRecord(
+        RunRecord.FORMAT,
+        hash(List.of(parts, manifest.streams(), live == null)),
+        job.start(),
+        job.settings().lateness(),
+        job.readers(),
+        live == null ? null : live.spans(),
+        live == null ? null : live.endpoint(),
+        topology,
+        follows,
+        parts,
+        read.stream().sorted().toList(),
+        manifest.streams().stream()
+            .filter(each -> each.kind() != Manifest.Kind.EVENTS && read.contains(each.name()))
+            .map(Lineage::hash)
+            .toList());
+  }
+
+  static String hash(Object json) {
+    return new Ids().hex(Json.MAPPER.valueToTree(json).toString());
+  }
+
+  /** Adds what only the build knows to the planner's: expiry, the rules' order, the classes. */
+  private static String fingerprint(Bundle bundle, PlannedSession session) {
+    Ruleset ruleset = bundle.ruleset(session.base());
+    Set<RuleId> rules =
+        new HashSet<>(rules(ruleset, session).stream().map(Pins.RulePin::rule).toList());
+    Set<Pins.Input> inputs = reads(ruleset, session);
+    for (StreamType type : StreamTypes.of(bundle.manifest(), ruleset.base, ruleset.types()).all()) {
+      if (session.streams().contains(type.name())) {
+        inputs.addAll(type.inputs());
+      }
+    }
+    List<Object> parts = new ArrayList<>();
+    parts.add(
+        session.fingerprint() != null ? session.fingerprint() : bundle.texts(session.files()));
+    parts.add(session.replay() ? horizon(ruleset, session) : -1);
+    parts.add(
+        ruleset.pins().expiry().stream().filter(pin -> inputs.contains(pin.input())).toList());
+    parts.add(rules(ruleset, session));
+    parts.add(ruleset.pins().networkOrder().stream().filter(rules::contains).toList());
+    inputs.stream()
+        .map(Pins.Input::type)
+        .sorted()
+        .flatMap(name -> ruleset.types().findClass(name).stream())
+        .forEach(type -> FactJson.fieldsOf(type).forEach(field -> parts.add(field.toString())));
+    return hash(parts);
+  }
+
+  private static List<Pins.RulePin> rules(Ruleset ruleset, PlannedSession session) {
+    Set<String> names = new HashSet<>(session.rules());
+    return ruleset.pins().rules().stream()
+        .filter(pin -> names.contains(ruleset.rule(pin.rule()).name()))
+        .toList();
+  }
+
+  private static Set<Pins.Input> reads(Ruleset ruleset, PlannedSession session) {
+    Set<Pins.Input> reads = new HashSet<>();
+    rules(ruleset, session).forEach(pin -> reads.addAll(pin.reads()));
+    return reads;
+  }
+
+  /** For a session with a bounded history. Drools may keep events longer than the planner saw. */
+  static long horizon(Ruleset ruleset, PlannedSession session) {
+    Manifest.History history = session.history();
+    if (history.millis() == 0) {
+      return 0;
+    }
+    Set<Pins.Input> reads = reads(ruleset, session);
+    long longest =
+        ruleset.pins().expiry().stream()
+            .filter(pin -> reads.contains(pin.input()))
+            .mapToLong(Pins.Expiry::offset)
+            .reduce(history.millis(), Math::max);
+    return (long) Math.min(Long.MAX_VALUE / 4, (double) history.steps() * (longest + 1));
+  }
+}

@@ -1,0 +1,100 @@
+package cepplanner.runtime;
+
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.ObjectInputStream;
+import java.io.ObjectOutputStream;
+import java.nio.ByteBuffer;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.drools.base.InitialFact;
+import org.drools.core.common.InternalAgenda;
+import org.drools.serialization.protobuf.ProtobufMarshaller;
+import org.drools.tms.beliefsystem.ModedAssertion;
+import org.kie.api.KieBase;
+import org.kie.api.marshalling.ObjectMarshallingStrategy;
+import org.kie.api.runtime.KieSession;
+import org.kie.internal.marshalling.MarshallerFactory;
+
+/**
+ * Drools' own snapshot of a session, with a number in place of each of the user's objects. Check
+ * this when Drools' version changes.
+ */
+final class Marshalling implements ObjectMarshallingStrategy {
+  private final List<Object> objects;
+  private final Map<Object, Integer> numbers = new IdentityHashMap<>();
+
+  /** Writing adds to `objects`, and reading takes from them. */
+  Marshalling(List<Object> objects) {
+    this.objects = objects;
+  }
+
+  private ProtobufMarshaller marshaller(KieBase base) {
+    ObjectMarshallingStrategy[] both = {this, MarshallerFactory.newSerializeMarshallingStrategy()};
+    return (ProtobufMarshaller) MarshallerFactory.newMarshaller(base, both);
+  }
+
+  byte[] write(KieSession session) throws IOException {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    marshaller(session.getKieBase()).marshall(bytes, session);
+    return bytes.toByteArray();
+  }
+
+  /** `prepare` gets the session before its facts, whose conditions may need globals. */
+  KieSession read(byte[] bytes, KieBase base, Consumer<KieSession> prepare) throws IOException {
+    ProtobufMarshaller marshaller = marshaller(base);
+    marshaller.setInitializer(prepare::accept);
+    try {
+      return marshaller.unmarshall(
+          new ByteArrayInputStream(bytes), RuleBase.withPseudoClock(), null);
+    } catch (ClassNotFoundException e) {
+      throw new IOException(e);
+    }
+  }
+
+  /** Whether matches wait, after a halt or in a group without the focus. Ask after writing. */
+  static boolean hasMatches(KieSession session) {
+    return !((InternalAgenda) session.getAgenda())
+        .getAgendaGroupsManager()
+        .getActivations()
+        .isEmpty();
+  }
+
+  @Override
+  public boolean accept(Object object) {
+    return !(object instanceof InitialFact || object instanceof ModedAssertion);
+  }
+
+  @Override
+  public byte[] marshal(Context context, ObjectOutputStream unused, Object object) {
+    int number = numbers.computeIfAbsent(object, key -> objects.size());
+    if (number == objects.size()) {
+      objects.add(object);
+    }
+    return ByteBuffer.allocate(Integer.BYTES).putInt(number).array();
+  }
+
+  @Override
+  public Object unmarshal(
+      Context context, ObjectInputStream unused, byte[] bytes, ClassLoader loader) {
+    return objects.get(ByteBuffer.wrap(bytes).getInt());
+  }
+
+  @Override
+  public void write(ObjectOutputStream out, Object object) throws IOException {
+    out.write(marshal(null, out, object));
+  }
+
+  @Override
+  public Object read(ObjectInputStream in) throws IOException {
+    return objects.get(in.readInt());
+  }
+
+  @Override
+  public Context createContext() {
+    return null;
+  }
+}

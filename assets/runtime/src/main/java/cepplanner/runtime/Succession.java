@@ -1,0 +1,207 @@
+package cepplanner.runtime;
+
+import cepplanner.runtime.Manifest.PlannedSession;
+import cepplanner.runtime.live.Broker;
+import cepplanner.runtime.live.Live.Span;
+import cepplanner.runtime.state.Cursor;
+import cepplanner.runtime.state.CursorHistory;
+import cepplanner.runtime.state.Generation;
+import cepplanner.runtime.state.RunRecord;
+import cepplanner.runtime.state.RunRecord.Part;
+import cepplanner.runtime.state.Seed;
+import java.io.PrintWriter;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Works out how each session of a new plan comes by its state. */
+final class Succession {
+  private static final int RULES_SHOWN = 5;
+
+  /**
+   * @param kept the old session that it goes on from, or null
+   * @param horizon otherwise, how many milliseconds it replays
+   * @param losses why that is not enough for rules that ran before
+   */
+  private record Fate(Part kept, long horizon, List<String> losses) {}
+
+  private final Job job;
+  private final Generation old;
+  private final RunRecord before;
+  private final List<String> inherited;
+  private final Map<PlannedSession, Fate> fates = new LinkedHashMap<>();
+
+  /** By source, the first offset that the broker still has. */
+  private final Map<String, Long> oldest = new HashMap<>();
+
+  Succession(Job job, Generation old, RunRecord before, RunRecord after) {
+    this.job = job;
+    this.old = old;
+    this.before = before;
+    Manifest manifest = job.bundle().manifest();
+    inherited =
+        manifest.streams().stream()
+            .filter(each -> before.standing().contains(Lineage.hash(each)))
+            .map(Manifest.Stream::name)
+            .toList();
+    if (job.live() != null) {
+      try (Broker.Reading broker = job.live().broker().read()) {
+        broker
+            .beginnings(job.live().ofEvents().stream().map(Span::partition).toList())
+            .forEach((partition, offset) -> oldest.put(partition.name(), offset));
+      }
+    }
+    long now =
+        Receipts.Stored.in(old).bolts().values().stream()
+            .mapToLong(Receipts.Receipt::settled)
+            .reduce(job.start(), Math::max);
+    Set<String> running = new HashSet<>();
+    before.sessions().forEach(part -> running.addAll(part.rules()));
+    for (int index = 0; index < after.sessions().size(); index++) {
+      PlannedSession session = manifest.sessions().get(index);
+      String fingerprint = after.sessions().get(index).fingerprint();
+      Part twin =
+          before.sessions().stream()
+              .filter(each -> each.fingerprint().equals(fingerprint))
+              .findFirst()
+              .orElse(null);
+      fates.put(
+          session, twin != null ? new Fate(twin, 0, List.of()) : warming(session, now, running));
+    }
+  }
+
+  private Fate warming(PlannedSession session, long now, Set<String> running) {
+    long horizon =
+        session.history() == null
+            ? 0
+            : Lineage.horizon(job.bundle().ruleset(session.base()), session);
+    List<String> losses = new ArrayList<>();
+    if (session.history() == null) {
+      session
+          .unbounded()
+          .forEach(each -> losses.add("rule " + Json.quote(each.rule()) + ": " + each.reason()));
+      if (losses.isEmpty()) {
+        losses.add("its state can depend on events of any age");
+      }
+    }
+    for (Span span : job.live() == null ? List.<Span>of() : job.live().ofEvents()) {
+      String source = span.partition().name();
+      Cursor cursor = new CursorHistory(old, source).before(now - horizon);
+      if (horizon > 0
+          && reads(session, source)
+          && (cursor == null ? span.from() : cursor.place().offset()) < oldest.get(source)) {
+        losses.add("Kafka no longer has the last " + show(horizon) + " of " + source);
+        horizon = 0;
+      }
+    }
+    for (Manifest.Stream stream : job.bundle().manifest().streams()) {
+      boolean changes = stream.kind() == Manifest.Kind.LATEST || stream.live();
+      boolean wasRead = before.streams().contains(stream.name());
+      if (changes
+          && wasRead
+          && session.streams().contains(stream.name())
+          && !inherited.contains(stream.name())) {
+        losses.add(
+            "the settings of the stream "
+                + Json.quote(stream.name())
+                + " have changed, so its facts are not passed on");
+      }
+    }
+    // Rules that are new have nothing to lose.
+    return new Fate(
+        null, horizon, Collections.disjoint(running, session.rules()) ? List.of() : losses);
+  }
+
+  private boolean reads(PlannedSession session, String source) {
+    return job.live() == null
+        || job.live().spans().stream()
+            .anyMatch(
+                span ->
+                    span.partition().name().equals(source)
+                        && !Collections.disjoint(span.streams(), session.streams()));
+  }
+
+  private static String show(long millis) {
+    return millis < 10_000
+        ? millis + " ms"
+        : millis < 600_000 ? millis / 1000 + " s" : millis / 60_000 + " min";
+  }
+
+  boolean losesState() {
+    return fates.values().stream().anyMatch(fate -> !fate.losses().isEmpty());
+  }
+
+  void print(PrintWriter out) {
+    fates.forEach(
+        (session, fate) -> {
+          List<String> names =
+              session.rules().stream().limit(RULES_SHOWN).map(Json::quote).toList();
+          int more = session.rules().size() - names.size();
+          String how = "warms up by replaying " + show(fate.horizon());
+          if (fate.kept() != null) {
+            how =
+                fate.kept().bolt().equals(session.bolt())
+                    ? "keeps its state"
+                    : "keeps its state, and moves from " + fate.kept().bolt();
+          } else if (!fate.losses().isEmpty()) {
+            how = "cannot be rebuilt";
+          } else if (fate.horizon() == 0) {
+            how =
+                session.history() == null ? "is new, and starts empty" : "needs no earlier events";
+          }
+          out.printf(
+              "%s on %s %s: %s%s%n",
+              session.id(),
+              Json.quote(session.machine()),
+              how,
+              String.join(", ", names),
+              more > 0 ? " and " + more + " more" : "");
+          fate.losses().forEach(loss -> out.println("  " + loss));
+        });
+  }
+
+  /** Also gives the new plan the places in its sources from before `stamp`. */
+  Seed seed(Generation next, long stamp) {
+    Map<String, Part> kept = new HashMap<>();
+    Map<String, Long> since = new HashMap<>();
+    fates.forEach(
+        (session, fate) -> {
+          if (fate.kept() == null) {
+            since.put(session.id(), stamp - 1 - fate.horizon());
+          } else {
+            kept.put(session.id(), fate.kept());
+          }
+        });
+    Map<String, Cursor> cursors = new HashMap<>();
+    List<Span> spans = job.live() == null ? List.of() : job.live().ofEvents();
+    for (Span span : spans) {
+      if (before.spans().stream()
+          .noneMatch(known -> known.events() && known.partition().equals(span.partition()))) {
+        cursors.put(span.partition().name(), Cursor.joining(span.from(), stamp));
+      }
+    }
+    cursors.forEach((source, cursor) -> new CursorHistory(next, source).add(cursor));
+    List<String> sources =
+        job.live() == null
+            ? job.files().stream().map(EventFile::name).toList()
+            : spans.stream().map(span -> span.partition().name()).toList();
+    for (String source : sources) {
+      CursorHistory history = new CursorHistory(old, source);
+      long from =
+          fates.keySet().stream()
+              .filter(session -> reads(session, source))
+              .mapToLong(session -> since.getOrDefault(session.id(), stamp))
+              .reduce(stamp, Math::min);
+      cursors.computeIfAbsent(source, name -> history.before(from));
+      history.cursors().stream()
+          .filter(each -> each.stamp() < stamp)
+          .forEach(new CursorHistory(next, source)::add);
+    }
+    return new Seed(stamp, cursors, kept, since, inherited, before.sessions());
+  }
+}

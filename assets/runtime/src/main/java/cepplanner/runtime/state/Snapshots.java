@@ -1,0 +1,86 @@
+package cepplanner.runtime.state;
+
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.zip.Deflater;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipException;
+import java.util.zip.ZipInputStream;
+import java.util.zip.ZipOutputStream;
+
+/** A bolt's last two snapshots. Each is a zip, whose checksums show damage. */
+public final class Snapshots {
+  /** Written last, so that a file that is cut short lacks it. */
+  public static final String HEAD = "head.json";
+
+  private static final int KEPT = 2;
+
+  private final Path folder;
+  private Path draft;
+
+  public Snapshots(Generation state, String bolt) {
+    folder = state.file("snapshots").resolve(bolt);
+    Disk.list(folder, "\\..*").forEach(Disk::delete);
+  }
+
+  public List<Path> newestFirst() {
+    return Disk.list(folder, "\\d{1,18}\\.zip").stream()
+        .sorted(Comparator.comparingLong(Disk::number).reversed())
+        .toList();
+  }
+
+  /** Writes a snapshot that does not count yet, in place of any such, and gives its size. */
+  public long prepare(Map<String, byte[]> entries, byte[] head) {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    try (ZipOutputStream zip = new ZipOutputStream(bytes)) {
+      zip.setLevel(Deflater.BEST_SPEED);
+      for (Map.Entry<String, byte[]> entry : entries.entrySet()) {
+        zip.putNextEntry(new ZipEntry(entry.getKey()));
+        zip.write(entry.getValue());
+      }
+      zip.putNextEntry(new ZipEntry(HEAD));
+      zip.write(head);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    if (draft != null) {
+      Disk.delete(draft);
+    }
+    draft = Disk.draft(folder.resolve(HEAD), bytes.toByteArray(), true);
+    return bytes.size();
+  }
+
+  public boolean isPrepared() {
+    return draft != null;
+  }
+
+  /** Lets the prepared snapshot count, and gives its file. */
+  public Path commit() {
+    List<Path> older = newestFirst();
+    Path file = folder.resolve((older.isEmpty() ? 1 : Disk.number(older.get(0)) + 1) + ".zip");
+    Disk.publish(draft, file);
+    draft = null;
+    older.stream().skip(KEPT - 1).forEach(Disk::delete);
+    return file;
+  }
+
+  public static Map<String, byte[]> read(Path file) throws IOException {
+    Map<String, byte[]> entries = new HashMap<>();
+    try (ZipInputStream zip = new ZipInputStream(Files.newInputStream(file))) {
+      for (ZipEntry entry; (entry = zip.getNextEntry()) != null; ) {
+        entries.put(entry.getName(), zip.readAllBytes());
+      }
+    }
+    if (!entries.containsKey(HEAD)) {
+      throw new ZipException("it is cut short");
+    }
+    return entries;
+  }
+}
