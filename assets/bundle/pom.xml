@@ -11,7 +11,6 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
-    <storm.version>2.8.3</storm.version>
     <drools.version>10.1.0</drools.version>
     <jackson.version>2.21.4</jackson.version>
 {%- if lombok %}
@@ -38,19 +37,7 @@
       <version>2.0.17</version>
       <scope>provided</scope>
     </dependency>
-    <dependency>
-      <groupId>org.apache.storm</groupId>
-      <artifactId>storm-server</artifactId>
-      <version>${storm.version}</version>
-      <scope>provided</scope>
-    </dependency>
-    <dependency>
-      <!-- Storm's ZooKeeper carries these annotations, and javac warns if it cannot find them. -->
-      <groupId>com.github.spotbugs</groupId>
-      <artifactId>spotbugs-annotations</artifactId>
-      <version>4.9.3</version>
-      <scope>provided</scope>
-    </dependency>
+{{ engine.dependencies.trim_end() }}
     <dependency>
       <groupId>org.drools</groupId>
       <artifactId>drools-mvel</artifactId>

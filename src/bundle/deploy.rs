@@ -1,18 +1,18 @@
-//! What a bundle needs on a real cluster: pins, heaps and topics, and the lines for Nimbus and each supervisor.
+//! What a bundle needs on a real cluster: pins, heaps and topics, and the lines for each host.
 
 use std::collections::BTreeSet;
 
-use askama::Template;
 use serde::Serialize;
 
 use super::names::{self, Bolt};
+use super::target::{self, Translator};
 use super::{Bundle, RESOURCES};
 use crate::analyse::Analysis;
 use crate::escape::quoted;
 use crate::plan::{self, Plan};
 use crate::project::data::StreamKind;
 
-/// For Drools, Storm's queues and the compiling of rules, in each bolt.
+/// For Drools, the engine's queues and the compiling of rules, in each bolt.
 const BOLT_MB: f64 = 256.0;
 /// A collector needs room beside what is alive, and the prediction may be low.
 const HEADROOM: f64 = 2.0;
@@ -20,8 +20,6 @@ const HEADROOM: f64 = 2.0;
 const UNBOUNDED_MB: f64 = 1024.0;
 /// Storm counts megabytes in an `int`, and no host has this many.
 const MOST_MB: f64 = 999_999.0;
-/// What a supervisor offers unless it is told more.
-const DEFAULT_OFFER_MB: u32 = 4096;
 /// For the readers and the sink, on whichever machine they are put.
 const SPARE_MB: u32 = 1024;
 
@@ -50,30 +48,23 @@ struct Stream<'a> {
     live: bool,
 }
 
-#[derive(Template)]
-#[template(path = "supervisor.yaml", escape = "none")]
-struct Supervisor<'a> {
-    machine: String,
-    pin: &'a str,
-    offer_mb: Option<u32>,
-}
-
-pub fn write(bundle: &mut Bundle, analysis: &Analysis, plan: &Plan, bolts: &[Bolt]) {
-    let files: Vec<String> = plan.machines.iter().map(|machine| machine.name.replace('/', "_") + ".yaml").collect();
+pub fn write(bundle: &mut Bundle, engine: &Translator, analysis: &Analysis, plan: &Plan, bolts: &[Bolt]) {
+    let files: Vec<String> =
+        plan.machines.iter().map(|machine| machine.name.replace(engine.unfit, "_") + ".yaml").collect();
     let mut machines = Vec::new();
     for (machine, file) in plan.machines.iter().zip(names::plain_paths(files.iter())) {
         let own = bolts.iter().filter(|bolt| bolt.machine.name == machine.name);
         let bolts: BTreeSet<&str> = own.map(|bolt| bolt.id.as_str()).collect();
         let host = Host {
             name: &machine.name,
-            pin: format!("cep.{}", file.strip_suffix(".yaml").unwrap_or(&file)),
-            file: format!("deploy/supervisors/{file}"),
+            pin: format!("{}{}", engine.pin_prefix, file.strip_suffix(".yaml").unwrap_or(&file)),
+            file: format!("{}/{file}", engine.hosts),
             heap_mb: heap_mb(machine, bolts.len()),
             bolts,
         };
-        let offer_mb = Some(host.heap_mb + SPARE_MB).filter(|&mb| mb > DEFAULT_OFFER_MB);
+        let lines = target::Host { machine: quoted(host.name), pin: &host.pin, offer_mb: host.heap_mb + SPARE_MB };
         // A machine without rules gets its lines too, so that a later plan can use it.
-        bundle.add(&host.file, format!("{}\n", Supervisor { machine: quoted(host.name), pin: &host.pin, offer_mb }));
+        bundle.add(&host.file, (engine.host)(&lines) + "\n");
         machines.extend((!host.bolts.is_empty()).then_some(host));
     }
     let read: BTreeSet<&str> = plan.edges.iter().map(|edge| edge.stream.as_str()).collect();
@@ -86,8 +77,7 @@ pub fn write(bundle: &mut Bundle, analysis: &Analysis, plan: &Plan, bolts: &[Bol
     let needs = Needs { format: 1, machines, streams: streams.collect() };
     bundle.add(&format!("{RESOURCES}/deploy.json"), plan::json(&needs));
     bundle.add(&format!("{RESOURCES}/plan.json"), plan.to_json());
-    bundle.add("deploy/nimbus.yaml", include_str!("../../assets/bundle/nimbus.yaml").to_owned());
-    bundle.add("deploy/example.properties", include_str!("../../assets/bundle/example.properties").to_owned());
+    engine.files.iter().for_each(|&(path, text)| bundle.add(path, text.to_owned()));
 }
 
 fn heap_mb(machine: &plan::Machine, bolts: usize) -> u32 {

@@ -4,15 +4,17 @@ mod declarations;
 mod deploy;
 mod fingerprint;
 mod manifest;
+mod maven;
 mod names;
 mod routes;
 mod rules;
 mod sessions;
-mod storm;
+mod target;
 
 use std::collections::BTreeMap;
 
 use include_dir::{Dir, include_dir};
+pub use target::Target;
 
 use crate::analyse::Analysis;
 use crate::plan::{self, Plan};
@@ -34,15 +36,16 @@ pub struct Bundle {
 
 impl Bundle {
     /// `plan` must be a plan of this very analysis, which must have no errors.
-    pub fn for_storm(project: &Project, analysis: &Analysis, plan: &Plan) -> Self {
+    pub fn new(target: Target, project: &Project, analysis: &Analysis, plan: &Plan) -> Self {
         let mut bundle = Self::default();
         bundle.add_tree(&RUNTIME);
-        bundle.files.extend(Self::without_runtime(project, analysis, plan).files);
+        bundle.files.retain(|path, _| target.carries(path));
+        bundle.files.extend(Self::without_runtime(target, project, analysis, plan).files);
         bundle
     }
 
-    /// For the page, which fetches the runtime's sources only when it needs them.
-    pub fn without_runtime(project: &Project, analysis: &Analysis, plan: &Plan) -> Self {
+    /// For the page, which fetches the runtime's sources only when it needs them, and adds those that the target carries.
+    pub fn without_runtime(target: Target, project: &Project, analysis: &Analysis, plan: &Plan) -> Self {
         let mut bundle = Self::default();
         let bolts = names::bolts(plan);
         let manifest = manifest::write(project, analysis, plan.model(), &bolts, &mut |path, text| {
@@ -57,8 +60,8 @@ impl Bundle {
         bundle.files.extend(project.files().map(carried));
         let jars: BTreeMap<String, &Vec<u8>> =
             names::plain_paths(project.jars.keys()).into_iter().zip(project.jars.values()).collect();
-        storm::write(&mut bundle, project, analysis, plan, &bolts, jars.keys().collect());
-        deploy::write(&mut bundle, analysis, plan, &bolts);
+        maven::write(&mut bundle, target.translator(), project, analysis, plan, &bolts, jars.keys().collect());
+        deploy::write(&mut bundle, target.translator(), analysis, plan, &bolts);
         bundle.files.extend(jars.into_iter().map(|(path, bytes)| (format!("lib/{path}"), bytes.clone())));
         // Last, so that the user's own `Services` takes the place of the generated one.
         for file in &project.java_files {
@@ -71,14 +74,10 @@ impl Bundle {
         bundle
     }
 
-    /// Whether the file at this path is the same in every bundle.
-    pub fn is_runtime(path: &str) -> bool {
-        path.strip_prefix("src/main/").is_some_and(|path| RUNTIME.get_file(path).is_some())
-    }
-
     /// Whether the file at this path follows from the plan, and so is nothing to edit.
     pub fn is_planned(path: &str) -> bool {
-        let is_below = [RESOURCES, "deploy/supervisors"].iter().any(|folder| path.starts_with(folder));
+        let is_below =
+            path.starts_with(RESOURCES) || Target::ALL.iter().any(|target| path.starts_with(target.translator().hosts));
         is_below
             || matches!(path, "plan.json" | "plan.svg" | "README.md" | "project/stats.json")
             || path.ends_with("/app/PlanTopology.java")

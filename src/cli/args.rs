@@ -4,10 +4,11 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, RangedU64ValueParser, Resettable, TypedValueParser};
-use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum};
+use clap::{ArgGroup, Args, Parser, Subcommand};
 
 use super::status::Link;
 use crate::allocate::{DEFAULT_TARGET, Effort, Model, Objective, Options, Strategy};
+use crate::bundle::Target;
 use crate::drl::duration;
 use crate::infer::Mark;
 use crate::project::cluster::MOST_MACHINES;
@@ -176,12 +177,6 @@ pub struct BalanceArguments {
     pub rounds: Option<u64>,
     #[command(flatten)]
     pub planning: Planning,
-}
-
-#[derive(Clone, Copy, Default, ValueEnum)]
-pub enum Target {
-    #[default]
-    Storm,
 }
 
 #[derive(Args)]

@@ -8,7 +8,7 @@ use super::planning::{describe_change, refuse};
 use super::{Failure, Outcome, disk, load, print, progress, report, tell};
 use crate::allocate::Options;
 use crate::analyse::Analysis;
-use crate::bundle::{Bundle, SCRIPT};
+use crate::bundle::{Bundle, SCRIPT, Target};
 use crate::diagnostic::some_of;
 use crate::plan::balance::{Balancer, Verdict, gain};
 use crate::plan::replan::EarlierPlan;
@@ -34,6 +34,11 @@ pub fn run(arguments: &BalanceArguments) -> Outcome {
     if !arguments.bundle.join(BUNDLE_MARK).is_file() {
         let message = format!("{} is not the folder of a bundle", arguments.bundle.display());
         return Err(Failure::Message(message));
+    }
+    // Only Storm's adapter can hand over.
+    if !disk::has_files(&arguments.bundle.join(Target::Storm.adapter())) {
+        let message = "only a Storm bundle can switch plans while it runs; `plan --status LINK` still proposes one";
+        return Err(Failure::Message(message.to_owned()));
     }
     let (project, analysis) = load(&arguments.bundle)?;
     report(&project, &analysis.diagnostics.iter().filter(|found| found.is_error()).cloned().collect::<Vec<_>>())?;
@@ -135,7 +140,7 @@ impl Service<'_> {
     /// The folder is left with the bundle that runs.
     fn hand_over(&self, project: &Project, plan: &Plan) -> Outcome {
         let folder = &self.arguments.bundle;
-        let before = disk::replace_bundle(folder, &Bundle::for_storm(project, &self.analysis, plan).files)?;
+        let before = disk::replace_bundle(folder, &Bundle::new(Target::Storm, project, &self.analysis, plan).files)?;
         let mut handover = Command::new(folder.join(SCRIPT));
         handover.arg("handover").stdin(Stdio::null());
         self.arguments.settings.iter().for_each(|file| _ = handover.arg("--settings").arg(file));

@@ -28,6 +28,10 @@ pub fn read_file(path: &Path) -> Outcome<Vec<u8>> {
     fs::read(path).map_err(failed("read", path))
 }
 
+pub fn has_files(folder: &Path) -> bool {
+    fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_some())
+}
+
 pub fn open(path: &Path) -> Outcome<fs::File> {
     fs::File::open(path).map_err(failed("read", path))
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::path::Path;
 
-use super::args::{BundleArguments, PlanArguments, Planning, Target};
+use super::args::{BundleArguments, PlanArguments, Planning};
 use super::table::table;
 use super::{Failure, Outcome, disk, load, print, progress, report, tell};
 use crate::allocate::{Model, Options, Problem};
@@ -37,9 +37,7 @@ pub fn bundle(arguments: &BundleArguments) -> Outcome {
         Some(path) => adopt(&mut project, &analysis, path, arguments.planning.stats.as_deref())?,
         None => make(&mut project, &analysis, &arguments.planning)?,
     };
-    let bundle = match arguments.target {
-        Target::Storm => Bundle::for_storm(&project, &analysis, &plan),
-    };
+    let bundle = Bundle::new(arguments.target, &project, &analysis, &plan);
     if arguments.out.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("zip")) {
         disk::write_file(&arguments.out, &bundle.zip())?;
     } else {

@@ -47,6 +47,9 @@ const PLAN: &str = r#"{"format": 1, "machines": [
 fn generated_files_are_as_approved() {
     let project = Project::of(&[("rules.drl", RULES), ("data.json", DATA)]);
     std::fs::write(project.beside("plan.json"), PLAN).unwrap();
+    let flink = project.bundle(&["--plan", "plan.json", "--target", "flink"]);
+    insta::assert_snapshot!("flink_job", flink.read("src/main/java/cepplanner/app/PlanTopology.java"));
+    insta::assert_snapshot!("flink_host", flink.read("deploy/taskmanagers/boiler_room.yaml"));
     let bundle = project.bundle(&["--plan", "plan.json"]);
     for (name, path) in [
         ("topology", "java/cepplanner/app/PlanTopology.java"),
@@ -59,4 +62,29 @@ fn generated_files_are_as_approved() {
     ] {
         insta::assert_snapshot!(name, bundle.read(&format!("src/main/{path}")));
     }
+}
+
+#[test]
+fn a_bundle_has_nothing_of_the_other_engine_even_when_written_over_one() {
+    let cluster = r#"{"machines": ["a.b", "a_b"]}"#;
+    let project = Project::of(&[("rules.drl", RULES), ("data.json", DATA), ("cluster.json", cluster)]);
+    for (target, others) in [("storm", ["flink", "taskmanager"]), ("flink", ["storm", "nimbus"])] {
+        let bundle = project.bundle(&["--target", target]);
+        let entries = walkdir::WalkDir::new(&bundle.folder).into_iter().map(Result::unwrap);
+        for file in entries.filter(|entry| entry.file_type().is_file()) {
+            let path = file.path().strip_prefix(&bundle.folder).unwrap().to_str().unwrap();
+            // The runtime's core may speak of either in its comments, and in its settings for the log.
+            let is_core = path.contains("/runtime/") || path.ends_with("log4j2.xml");
+            let text = bundle.read(path).to_lowercase();
+            let mut lines = text.lines().filter(|line| !is_core || line.starts_with("import ")).chain([path]);
+            assert_eq!(lines.find(|line| others.iter().any(|other| line.contains(other))), None, "{target}: {path}");
+        }
+    }
+    let pins = ["a_b", "a_b_2"].map(|file| {
+        std::fs::read_to_string(project.beside(&format!("bundle/deploy/taskmanagers/{file}.yaml"))).unwrap()
+    });
+    assert!(pins[0].contains("[cep-a_b]") && pins[1].contains("[cep-a_b_2]"));
+    let mut balance = crate::common::planner();
+    balance.arg("balance").arg(project.beside("bundle")).args(["--every", "1s", "--stats", "."]);
+    crate::common::run(&mut balance).exits(1).says("only a Storm bundle");
 }

@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 
 use cep_planner::allocate::{Core, MachineId, Shards};
 use cep_planner::analyse::Analysis;
-use cep_planner::bundle::{Bundle, RESOURCES};
+use cep_planner::bundle::{Bundle, RESOURCES, Target};
 use cep_planner::plan::{self, Plan};
 use cep_planner::project::{Files, Project};
 use serde::Deserialize;
@@ -62,7 +62,7 @@ impl Case {
 
     pub fn of(files: &Files, project: &Project, analysis: &Analysis, plan: Plan) -> Self {
         let folder = TempDir::new().unwrap();
-        let bundle = Bundle::for_storm(project, analysis, &plan);
+        let bundle = Bundle::new(Target::Storm, project, analysis, &plan);
         for (path, bytes) in bundle.files.iter().filter(|(path, _)| path.starts_with(RESOURCES)).chain(files) {
             let path = folder.path().join(path);
             fs::create_dir_all(path.parent().unwrap()).unwrap();

@@ -1,10 +1,11 @@
-//! The translator for Storm: the topology class, the Maven project and the files around them.
+//! The Maven project: the topology class, the pom, the script and the files around them.
 
 use std::collections::BTreeSet;
 
 use askama::Template;
 
 use super::names::Bolt;
+use super::target::{Operator, Translator};
 use super::{Bundle, SCRIPT, manifest};
 use crate::analyse::Analysis;
 use crate::escape::{markdown, quoted};
@@ -20,22 +21,22 @@ const APP: &str = "src/main/java/cepplanner/app";
 #[derive(Template)]
 #[template(path = "pom.xml", escape = "none")]
 struct Pom<'a> {
+    engine: &'a Translator,
     dependencies: Vec<&'a Dependency>,
     lombok: bool,
     jars: Vec<&'a String>,
 }
 
 #[derive(Template)]
-#[template(path = "PlanTopology.java", escape = "none")]
-struct Topology<'a> {
-    bolts: Vec<TopologyBolt<'a>>,
+#[template(path = "run", escape = "none")]
+struct Script<'a> {
+    engine: &'a Translator,
 }
 
-struct TopologyBolt<'a> {
-    id: &'a str,
-    machine: String,
-    core: usize,
-    streams: Vec<String>,
+#[derive(Template)]
+#[template(path = "example.properties", escape = "none")]
+struct Settings<'a> {
+    engine: &'a Translator,
 }
 
 #[derive(Template)]
@@ -52,7 +53,8 @@ struct ServiceGlobal<'a> {
 
 #[derive(Template)]
 #[template(path = "README.md", escape = "none")]
-struct Readme {
+struct Readme<'a> {
+    engine: &'a Translator,
     machines: Vec<ReadmeMachine>,
 }
 
@@ -64,13 +66,14 @@ struct ReadmeMachine {
 
 pub fn write(
     bundle: &mut Bundle,
+    engine: &Translator,
     project: &Project,
     analysis: &Analysis,
     plan: &Plan,
     bolts: &[Bolt],
     jars: Vec<&String>,
 ) {
-    let bolts = bolts.iter().map(|bolt| TopologyBolt {
+    let bolts = bolts.iter().map(|bolt| Operator {
         id: &bolt.id,
         machine: quoted(&bolt.machine.name),
         core: bolt.core,
@@ -94,9 +97,10 @@ pub fn write(
         |dependency: &&Dependency| dependency.group == "org.projectlombok" && dependency.artifact == "lombok";
     let dependencies =
         project.data.dependencies.iter().filter(|dependency| !lombok || !is_lombok(dependency)).collect();
-    bundle.add("pom.xml", format!("{}\n", Pom { dependencies, lombok, jars }));
-    bundle.add(&format!("{APP}/PlanTopology.java"), format!("{}\n", Topology { bolts: bolts.collect() }));
+    bundle.add("pom.xml", format!("{}\n", Pom { engine, dependencies, lombok, jars }));
+    bundle.add(&format!("{APP}/PlanTopology.java"), format!("{}\n", (engine.topology)(&bolts.collect::<Vec<_>>())));
     bundle.add(&format!("{APP}/Services.java"), format!("{}\n", Services { globals: globals.collect(), channels }));
-    bundle.add("README.md", format!("{}\n", Readme { machines: machines.collect() }));
-    bundle.add(SCRIPT, include_str!("../../assets/bundle/run").to_owned());
+    bundle.add("README.md", format!("{}\n", Readme { engine, machines: machines.collect() }));
+    bundle.add(SCRIPT, format!("{}\n", Script { engine }));
+    bundle.add("deploy/example.properties", format!("{}\n", Settings { engine }));
 }
