@@ -7,8 +7,10 @@ mod common;
 mod drive;
 
 mod deployed;
+mod feeder;
 mod namespace;
 mod operating;
+mod recovering;
 mod servers;
 mod soak;
 mod topics;

@@ -91,13 +91,16 @@ impl Servers {
 
     /// With the bundle's own lines for the machine `m<number>`.
     pub fn supervisor(&self, number: u16, bundle: &Path, worker_options: &str) {
+        self.supervisor_with_slots(number, bundle, worker_options, 3);
+    }
+
+    pub fn supervisor_with_slots(&self, number: u16, bundle: &Path, worker_options: &str, slots: u16) {
         let own = fs::read_to_string(bundle.join(format!("deploy/supervisors/m{number}.yaml"))).unwrap();
         let (thrift, slot) = (6630 + number, 6700 + 10 * number);
         let lines = format!(
-            "{own}supervisor.thrift.port: {thrift}\nsupervisor.slots.ports: [{slot}, {}, {}]\n\
+            "{own}supervisor.thrift.port: {thrift}\nsupervisor.slots.ports: {:?}\n\
              worker.childopts: \"-Xmx%HEAP-MEM%m {worker_options}\"\ntopology.worker.logwriter.childopts: \"{QUICK_START}\"\n",
-            slot + 1,
-            slot + 2
+            (slot..slot + slots).collect::<Vec<_>>()
         );
         self.daemon(&format!("supervisor{number}"), "supervisor.Supervisor", &host(number), &lines);
     }
@@ -167,13 +170,18 @@ impl Servers {
         run(Command::new("kill").args([signal, &id])).succeeds();
     }
 
-    /// The process id and the command line of a supervisor's only worker.
-    pub fn worker(&self, supervisor: u16) -> (String, String) {
+    /// The process id and the command line of each of a supervisor's workers.
+    pub fn workers(&self, supervisor: u16) -> Vec<(String, String)> {
         let workers = walkdir::WalkDir::new(self.folder.join(format!("supervisor{supervisor}/data/workers")));
         let ids = workers.into_iter().flatten().filter(|entry| entry.path().parent().unwrap().ends_with("pids"));
-        let alive: Vec<_> = (ids.map(|entry| entry.file_name().to_str().unwrap().to_owned()))
+        (ids.map(|entry| entry.file_name().to_str().unwrap().to_owned()))
             .filter_map(|id| Some((id.clone(), fs::read_to_string(format!("/proc/{id}/cmdline")).ok()?)))
-            .collect();
+            .collect()
+    }
+
+    /// Of a supervisor that has only one.
+    pub fn worker(&self, supervisor: u16) -> (String, String) {
+        let alive = self.workers(supervisor);
         assert_eq!(alive.len(), 1, "{alive:?}");
         alive.into_iter().next().unwrap()
     }
