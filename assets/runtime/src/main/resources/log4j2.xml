@@ -8,10 +8,7 @@
     </Console>
   </Appenders>
   <Loggers>
-    <Logger name="org.apache.storm" level="${env:CEP_ENGINE_LOG:-off}"/>
-    <!-- This one says why Storm ends the process. -->
-    <Logger name="org.apache.storm.utils.Utils" level="${env:CEP_ENGINE_LOG:-error}"/>
-    <Logger name="org.apache.kafka" level="${env:CEP_ENGINE_LOG:-off}"/>
+    <Logger name="org.apache" level="${env:CEP_ENGINE_LOG:-off}"/>
     <Logger name="org.drools" level="${env:CEP_ENGINE_LOG:-error}"/>
     <Logger name="org.kie" level="${env:CEP_ENGINE_LOG:-error}"/>
     <Root level="info">

@@ -7,7 +7,9 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
+import java.util.List;
 
 /**
  * A queue of the batches that a reader has sent ahead of the others, which overflows to temporary
@@ -59,6 +61,16 @@ final class Backlog implements AutoCloseable {
     byte[] batch = newest.poll();
     newestBytes -= batch == null ? 0 : batch.length + OVERHEAD;
     return batch;
+  }
+
+  /** All batches, which stay in the queue. */
+  List<byte[]> copy() {
+    List<byte[]> all = new ArrayList<>();
+    for (byte[] batch; (batch = poll()) != null; ) {
+      all.add(batch);
+    }
+    all.forEach(this::add);
+    return all;
   }
 
   private void spill() throws IOException {

@@ -7,7 +7,6 @@ import cepplanner.runtime.Message.Stamped;
 import cepplanner.runtime.stats.Counts;
 import cepplanner.runtime.stats.Meter;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -33,12 +32,10 @@ public final class Core {
   private final String bolt;
   private final Link sink;
   private final Merge merge;
-  private final Map<String, Long> expected = new HashMap<>();
   private final Counts counts = new Counts();
   private final List<Session> sessions = new ArrayList<>();
 
-  /** Null in a run without state. */
-  private final Recovery recovery;
+  private final Keeper keeper;
 
   /** Null until the rules are compiled. */
   private Map<PlannedSession, Seat> seats;
@@ -58,9 +55,16 @@ public final class Core {
     this.bolt = bolt;
     counts.name = "bolt " + bolt + " (core " + core + " of " + Json.quote(machine) + ")";
     counts.machine = machine;
-    recovery = job.state() == null ? null : new Recovery(job, bolt, counts, toSink);
-    sink = recovery == null ? new Link(counts.name, job.flow().batch(), toSink) : recovery.link;
     merge = new Merge(job.readers());
+    if (job.state() == null) {
+      keeper = new Forgetful(counts.name, new Link(counts.name, job.flow().batch(), toSink));
+    } else {
+      keeper =
+          job.isCheckpointed()
+              ? new Checkpoints(job, bolt, counts, merge, toSink)
+              : new Recovery(job, bolt, counts, toSink);
+    }
+    sink = keeper.link();
   }
 
   /**
@@ -115,8 +119,7 @@ public final class Core {
   }
 
   private void startSessions() {
-    List<? extends Session> started =
-        recovery == null ? seats.values().stream().map(Session::of).toList() : recovery.open(seats);
+    List<? extends Session> started = keeper.open(seats);
     if (started != null) {
       sessions.addAll(started);
       Iterator<Session> own = sessions.iterator();
@@ -136,10 +139,7 @@ public final class Core {
     }
     try {
       Batch batch = new Batch(bytes);
-      if (recovery == null) {
-        batch.checkNumber(counts.name, expected);
-      }
-      if (open() && meter != null && (recovery == null || recovery.admits(batch))) {
+      if (open() && meter != null && keeper.admits(batch)) {
         execute(batch);
       }
     } catch (RuntimeException | Error e) {
@@ -169,13 +169,11 @@ public final class Core {
     long began = System.nanoTime();
     long most = job.flow().batch() + (long) SLICE;
     long driven = 0;
-    long limit = recovery == null ? Long.MAX_VALUE : recovery.limit();
+    long limit = keeper.limit();
     for (Stamped next; driven < most && (next = merge.poll(limit)) != null; driven++) {
-      if (recovery == null) {
+      if (keeper.isNew(next)) {
         drive(next);
-      } else if (recovery.isNew(next)) {
-        drive(next);
-        recovery.drove(next);
+        keeper.drove(next);
       }
     }
     behind = driven == most;
@@ -186,10 +184,10 @@ public final class Core {
     sink.flush();
     long now = System.nanoTime();
     counts.busyNanos += now - began;
-    if (recovery != null) {
-      keepState(merge.reached() ? limit : null);
+    if (keeper.keep(merge.reached() ? limit : null)) {
+      countAnew();
     }
-    if (merge.finished() && (recovery == null || recovery.finish())) {
+    if (merge.finished() && keeper.finish()) {
       end(null);
     } else if (meter.due(now)) {
       report();
@@ -197,17 +195,13 @@ public final class Core {
   }
 
   /** The statistics of a plan start when it takes over. */
-  private void keepState(Long reached) {
-    boolean incoming = recovery.isIncoming();
-    recovery.keep(reached);
-    if (incoming && !recovery.isIncoming()) {
-      counts.setRead(new Counts());
-      counts.tuples = 0;
-      counts.bytes = 0;
-      counts.busyNanos = 0;
-      counts.sessionNanos = 0;
-      meter = new Meter();
-    }
+  private void countAnew() {
+    counts.setRead(new Counts());
+    counts.tuples = 0;
+    counts.bytes = 0;
+    counts.busyNanos = 0;
+    counts.sessionNanos = 0;
+    meter = new Meter();
   }
 
   private void drive(Stamped next) {
@@ -236,18 +230,40 @@ public final class Core {
   /** Lets a bolt that is sent nothing catch up and report. Call it about once a second. */
   public void tick() {
     try {
-      if (recovery != null && ended()) {
-        recovery.remind();
-      } else if (recovery != null && seats != null && meter == null) {
-        open();
-      } else if (behind || (recovery != null && meter != null)) {
+      if (ended()) {
+        keeper.remind();
+      } else if (meter != null) {
         catchUp();
-      } else if (meter != null && !ended() && meter.due(System.nanoTime())) {
-        report();
+      } else if (seats != null) {
+        open();
       }
     } catch (RuntimeException | Error e) {
       end(e);
     }
+  }
+
+  /** In a job that leaves its state to the engine: call it before {@link #open}. */
+  public void restore(byte[] checkpoint) {
+    ((Checkpoints) keeper).restore(checkpoint);
+  }
+
+  /** In such a job, its state. It may send, so call it before the checkpoint's barrier is sent. */
+  public byte[] checkpoint() {
+    try {
+      if (!ended()) {
+        return ((Checkpoints) keeper).save();
+      }
+    } catch (RuntimeException | Error e) {
+      end(e);
+    }
+    return Checkpoints.ofFailure(counts.failure);
+  }
+
+  /** For an engine whose process outlives the run. */
+  public void close() {
+    sessions.forEach(Session::close);
+    sessions.clear();
+    merge.close();
   }
 
   /** Why it has stopped, or null. */
@@ -283,9 +299,7 @@ public final class Core {
     behind = false;
     // The sessions go first: if memory has run out, the report needs theirs.
     indexed = null;
-    sessions.forEach(Session::close);
-    sessions.clear();
-    merge.close();
+    close();
     counts.failure = failure == null ? null : RunFailure.describe(failure);
     report();
   }

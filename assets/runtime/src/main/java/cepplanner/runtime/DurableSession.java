@@ -57,15 +57,18 @@ final class DurableSession implements Session {
           }
         });
     seat.muting().before(Long.MAX_VALUE);
-    DurableSession restored = new DurableSession(seat, planned, own);
+    DurableSession restored =
+        new DurableSession(seat, planned, stamp == Event.REFERENCE ? null : own);
     for (Event event : events(snapshot, id)) {
-      if (restored.replays) {
+      if (restored.replays || stamp == Event.REFERENCE) {
         restored.take(event);
       } else {
         restored.journal.add(event);
       }
     }
-    restored.take(new Heartbeat(stamp));
+    if (stamp != Event.REFERENCE) {
+      restored.take(new Heartbeat(stamp));
+    }
     return restored;
   }
 

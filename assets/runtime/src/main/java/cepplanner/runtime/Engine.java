@@ -7,6 +7,9 @@ public interface Engine {
   /** Runs the plan inside this process, until the sink has an outcome. */
   Outcome runLocally(Job job);
 
+  /** Frees what it has kept between local runs. */
+  default void close() {}
+
   /** Its commands for a real cluster, for picocli. */
   default List<Object> commands(Site site) {
     return List.of();

@@ -1,5 +1,6 @@
 package cepplanner.runtime;
 
+import cepplanner.runtime.live.Broker;
 import cepplanner.runtime.live.Live;
 import cepplanner.runtime.state.Generation;
 import cepplanner.runtime.state.RunRecord;
@@ -15,7 +16,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.TimeZone;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.commons.collections4.map.AbstractReferenceMap.ReferenceStrength;
 import org.apache.commons.collections4.map.ReferenceMap;
@@ -24,7 +27,7 @@ import org.apache.commons.collections4.map.ReferenceMap;
 public final class Job implements Serializable {
   private static final long serialVersionUID = 1;
 
-  private record Shared(Bundle bundle, Board board) {}
+  private record Shared(Bundle bundle, Board board, CompletableFuture<Outcome> outcome) {}
 
   /** Lets the copies of a job in one JVM share compiled rules, for as long as one of them lives. */
   private static final Map<String, Shared> SHARED =
@@ -46,6 +49,7 @@ public final class Job implements Serializable {
   private long start;
   private Generation state;
   private String plan;
+  private boolean checkpointed;
   private transient Shared shared;
 
   /** A run on files. */
@@ -110,8 +114,22 @@ public final class Job implements Serializable {
     plan = run.plan();
   }
 
+  /** For an engine that keeps the parts' state itself, and restarts them all together. */
+  public void leaveStateToEngine() {
+    checkpointed = true;
+  }
+
+  boolean isCheckpointed() {
+    return checkpointed;
+  }
+
+  /** The time between snapshots, or null in a run without state. */
+  public Long snapshotMillis() {
+    return settings.snapshotMillis();
+  }
+
   /** Null in a run without state. */
-  Generation state() {
+  public Generation state() {
     return state;
   }
 
@@ -137,6 +155,11 @@ public final class Job implements Serializable {
 
   Bundle bundle() {
     return shared().bundle();
+  }
+
+  /** How the run went, once its sink has said so in this JVM. */
+  public CompletableFuture<Outcome> outcome() {
+    return shared().outcome();
   }
 
   /** What the sink has gathered, if it runs in this JVM. */
@@ -174,7 +197,8 @@ public final class Job implements Serializable {
             manifest.rules().stream().map(Manifest.Rule::name).toList(),
             List.copyOf(machines.values()),
             bundle.optional("plan.json"));
-    return new Shared(bundle, new Board(outline, System::currentTimeMillis));
+    return new Shared(
+        bundle, new Board(outline, System::currentTimeMillis), new CompletableFuture<>());
   }
 
   /** A topic that no rule needs is not read, so its stream's rate is not known to be zero. */
@@ -185,9 +209,14 @@ public final class Job implements Serializable {
   }
 
   /** Opens the share of the sources that is one reader's. */
-  Input open(int reader, Source.Context context, Consumer<String> warnings, Input.Start from) {
+  Input open(
+      int reader,
+      Source.Context context,
+      Consumer<String> warnings,
+      Input.Start from,
+      Supplier<Broker.Reading> broker) {
     if (live != null) {
-      return new LiveFeed(this, reader, context, warnings, from);
+      return new LiveFeed(this, reader, context, warnings, from, broker.get());
     }
     Input feed = new Feed(share(files(), reader), start, context, from);
     return flow().speed() == 0
@@ -203,7 +232,7 @@ public final class Job implements Serializable {
   }
 
   /** Null for a run on files. */
-  Live live() {
+  public Live live() {
     return live;
   }
 

@@ -50,7 +50,9 @@ public final class Launcher {
     TimeZone.setDefault(TimeZone.getTimeZone("UTC"));
     PrintWriter out = new PrintWriter(System.out, true, StandardCharsets.UTF_8);
     Site site = new Site(() -> new Bundle(null), services, out, standardError());
-    System.exit(new Launcher(site, engine).execute(args));
+    int exit = new Launcher(site, engine).execute(args);
+    engine.close();
+    System.exit(exit);
   }
 
   static PrintWriter standardError() {

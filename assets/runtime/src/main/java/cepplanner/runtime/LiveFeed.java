@@ -27,7 +27,7 @@ import java.util.stream.Collectors;
 /** A reader's partitions as one: their reference facts, then their events in the run's order. */
 final class LiveFeed implements Input {
   /** A partition with this many records waiting is not fetched from. */
-  private static final int ENOUGH = 500;
+  static final int ENOUGH = 500;
 
   private static final int REFERENCES_AT_ONCE = 5000;
 
@@ -65,7 +65,13 @@ final class LiveFeed implements Input {
   private final Watch watch;
   private boolean following;
 
-  LiveFeed(Job job, int reader, Source.Context context, Consumer<String> warnings, Start from) {
+  LiveFeed(
+      Job job,
+      int reader,
+      Source.Context context,
+      Consumer<String> warnings,
+      Start from,
+      Broker.Reading broker) {
     this.context = context;
     this.warnings = warnings;
     live = job.live();
@@ -85,7 +91,7 @@ final class LiveFeed implements Input {
     lanes.values().forEach(lane -> lane.source.resume(from));
     starved.addAll(lanes.values());
     idleTime = new IdleTime(job, log, context);
-    broker = live.broker().read();
+    this.broker = broker;
     watch = new Watch(live);
   }
 
@@ -189,10 +195,10 @@ final class LiveFeed implements Input {
     for (Lane lane : starved) {
       Partition partition = lane.span.partition();
       if (look != null && look.idle().contains(partition)) {
-        long position = broker.position(partition);
-        // Any other position means that the answer is out of date, or that records are to come.
-        if (position == look.ends().get(partition)) {
-          moved |= idleTime.moveOn(lane.source, position, look);
+        long end = look.ends().get(partition);
+        // Anywhere else, the answer is out of date or records are to come.
+        if (broker.isAt(partition, end)) {
+          moved |= idleTime.moveOn(lane.source, end, look);
         }
       }
     }

@@ -109,6 +109,28 @@ final class Merge implements AutoCloseable {
     return sentAt;
   }
 
+  /** What waits, as batches that a new merge can be given. */
+  List<byte[]> waiting() {
+    List<byte[]> batches = new ArrayList<>();
+    for (Lane lane : lanes) {
+      if (lane.peek() != null) {
+        BatchWriter rest = new BatchWriter();
+        for (Message next = lane.head; next != null; next = lane.batch.next()) {
+          if (next instanceof Message.Event event) {
+            rest.write(event, event.sessions(), event.sessions().length);
+          } else {
+            rest.write(next);
+          }
+        }
+        lane.head = null;
+        lane.batch = new Batch(rest.finish(lane.reader, 0, lane.batch.sentAt));
+        batches.add(lane.batch.bytes);
+        batches.addAll(lane.waiting.copy());
+      }
+    }
+    return batches;
+  }
+
   boolean finished() {
     for (Lane lane : lanes) {
       if (lane.peek() != null || !lane.ended) {

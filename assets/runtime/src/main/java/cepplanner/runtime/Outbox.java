@@ -4,6 +4,7 @@ import cepplanner.runtime.Receipts.Receipt;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 
 /** Keeps a bolt's batches until the sink has stored them, and sends them again if it asks. */
 final class Outbox implements Consumer<byte[]> {
@@ -14,32 +15,31 @@ final class Outbox implements Consumer<byte[]> {
   private final Consumer<byte[]> transport;
   private final Deque<Sent> unstored = new ArrayDeque<>();
   private final long turn;
+
+  /** All detections before its time are in the batches so far, or in the next. */
+  private final LongSupplier settled;
+
   private long first;
   private long bytes;
   private long asked;
-  private long settled = Long.MIN_VALUE;
 
   /** `last` is what the sink has said of this bolt's earlier starts. */
-  Outbox(Receipt last, Consumer<byte[]> transport) {
+  Outbox(Receipt last, LongSupplier settled, Consumer<byte[]> transport) {
+    this.settled = settled;
     this.transport = transport;
-    turn = Math.max(System.currentTimeMillis(), last.turn() + 1);
+    turn = last.nextTurn();
     asked = last.asked();
   }
 
   @Override
   public void accept(byte[] batch) {
-    unstored.add(new Sent(batch, settled));
+    unstored.add(new Sent(batch, settled.getAsLong()));
     bytes += batch.length;
     send(unstored.getLast());
   }
 
   private void send(Sent sent) {
     transport.accept(new Batch.Seal(turn, first, sent.settled()).around(sent.batch()));
-  }
-
-  /** All detections before this time are in the batches so far, or in the next. */
-  void settle(long time) {
-    settled = Math.max(settled, time);
   }
 
   void heed(Receipt receipt) {

@@ -8,6 +8,7 @@ import cepplanner.runtime.Message.Progress;
 import cepplanner.runtime.Message.Stamped;
 import cepplanner.runtime.Message.Stop;
 import cepplanner.runtime.Message.Warning;
+import cepplanner.runtime.live.Broker;
 import cepplanner.runtime.state.Cursor;
 import cepplanner.runtime.state.CursorHistory;
 import cepplanner.runtime.state.Seed;
@@ -20,6 +21,7 @@ import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /** Reads its share of the sources, and sends each event to the sessions that can match it. */
 public final class Reader {
@@ -77,6 +79,8 @@ public final class Reader {
   /** Null in a run without state. */
   private final Rewinds rewinds;
 
+  private Supplier<Broker.Reading> broker;
+  private Input.Start start = Input.Start.FIRST;
   private Source.Context context;
   private long looked;
   private long marked;
@@ -117,7 +121,11 @@ public final class Reader {
     sink = new Link(counts.name, job.flow().batch(), toSink);
     streams.forEach(
         (bolt, names) -> edges.put(bolt, new Edge(names, batch -> toBolt.accept(bolt, batch))));
-    rewinds = job.state() == null ? null : new Rewinds(job.state(), counts.name, edges.size());
+    broker = () -> job.live().broker().read();
+    rewinds =
+        job.state() == null || job.isCheckpointed()
+            ? null
+            : new Rewinds(job.state(), counts.name, edges.size());
     looked = System.nanoTime() - LONGEST_BETWEEN_MARKS;
   }
 
@@ -153,6 +161,37 @@ public final class Reader {
     }
   }
 
+  /** Before the first step: where its records come from, and its place if it is not the first. */
+  void begin(Broker.Reading records, Mark mark) {
+    broker = () -> records;
+    if (mark != null) {
+      start = new Input.Start(mark.cursors(), mark.stamp());
+    }
+  }
+
+  /** Sends all that waits, and gives its place; null while it has none. */
+  Mark flush() {
+    edges.values().forEach(edge -> edge.link.flush());
+    sink.flush();
+    Map<String, Cursor> cursors = input == null ? null : input.cursors();
+    return cursors == null
+        ? null
+        : new Mark(Math.max(stamp, job.start()), counts.name, events, cursors);
+  }
+
+  /** Why it has stopped, or null. */
+  String failure() {
+    return counts.failure;
+  }
+
+  /** For an engine whose process outlives the run. */
+  public void close() {
+    if (input != null && counts.state != Counts.State.ENDED) {
+      counts.state = Counts.State.ENDED;
+      input.close();
+    }
+  }
+
   /** Takes the sources to have no more. */
   void end() {
     stamp = Math.max(stamp, job.start());
@@ -185,7 +224,7 @@ public final class Reader {
     edgeOfSession = sessions.stream().map(each -> edges.get(each.bolt())).toArray(Edge[]::new);
     edges.values().forEach(edge -> edge.sessions = new int[sessions.size()]);
     if (rewinds == null) {
-      open(Input.Start.FIRST);
+      open(start);
     }
   }
 
@@ -253,7 +292,7 @@ public final class Reader {
   }
 
   private void open(Input.Start from) {
-    input = job.open(index, context, text -> sink.send(new Warning(text)), from);
+    input = job.open(index, context, text -> sink.send(new Warning(text)), from, broker);
     marked = System.nanoTime();
     meter = meter == null ? new Meter() : meter;
     flushed = System.nanoTime();

@@ -19,6 +19,11 @@ final class Receipts {
    */
   record Receipt(long turn, long next, long settled, long asked) {
     static final Receipt NONE = new Receipt(Long.MIN_VALUE, 0, Long.MIN_VALUE, 0);
+
+    /** For a bolt that starts now. */
+    long nextTurn() {
+      return Math.max(System.currentTimeMillis(), turn + 1);
+    }
   }
 
   /** By sender. */

@@ -2,48 +2,45 @@ package cepplanner.runtime;
 
 import cepplanner.runtime.Manifest.PlannedSession;
 import cepplanner.runtime.Message.Event;
-import cepplanner.runtime.Message.Heartbeat;
 import cepplanner.runtime.Message.Stamped;
 import cepplanner.runtime.Message.Warning;
 import cepplanner.runtime.state.Disk;
 import cepplanner.runtime.state.Generation;
-import cepplanner.runtime.state.RunRecord;
 import cepplanner.runtime.state.Seed;
 import cepplanner.runtime.state.Snapshots;
 import cepplanner.runtime.stats.Counts;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 
-/** Takes and restores one bolt's snapshots. One counts once the sink has stored all before it. */
-final class Recovery {
+/**
+ * Keeps one bolt's snapshots in the state folder, apart from all other bolts. One counts once the
+ * sink has stored all before it.
+ */
+final class Recovery implements Keeper {
   private static final long FULL_PAUSE_NANOS = 20_000_000;
-
-  private record Head(int format, String plan, long stamp, Intake.Driven driven) {}
-
-  /** To the sink. */
-  final Link link;
 
   private final Job job;
   private final Generation state;
   private final String bolt;
   private final Counts counts;
+  private final DurableSessions sessions;
   private final Outbox outbox;
-  private final long reportedBefore;
-  private final List<DurableSession> sessions = new ArrayList<>();
+  private final Link link;
   private Snapshots snapshots;
   private Intake intake;
   private Gate gate;
 
-  /** The last that was driven, and the first whose detections are news. */
-  private long stamp = Event.REFERENCE;
-
+  /** The first time whose detections are news. */
   private long mutedBefore;
+
+  /** From this stamp on the sessions hold all that they inherit. */
+  private long wholeFrom = Long.MIN_VALUE;
+
   private long looked;
   private long saved;
 
@@ -51,7 +48,6 @@ final class Recovery {
   private long awaited;
 
   private Generation heir;
-  private boolean changed;
   private boolean warm;
 
   Recovery(Job job, String bolt, Counts counts, Consumer<byte[]> toSink) {
@@ -59,17 +55,22 @@ final class Recovery {
     this.bolt = bolt;
     this.counts = counts;
     state = job.state();
+    sessions = new DurableSessions(job, counts);
     Receipts.Receipt last = Receipts.Stored.in(state).of(bolt);
-    reportedBefore = last.settled();
-    outbox = new Outbox(last, toSink);
+    mutedBefore = last.settled();
+    outbox = new Outbox(last, () -> sessions.settled, toSink);
     link = new Link(bolt, job.flow().batch(), outbox);
   }
 
-  /** The sessions of these seats; null while the plan waits for the one before it to stop. */
-  List<DurableSession> open(Map<PlannedSession, Seat> seats) {
-    RunRecord run = state.run();
+  @Override
+  public Link link() {
+    return link;
+  }
+
+  @Override
+  public List<DurableSession> open(Map<PlannedSession, Seat> seats) {
     Seed seed = Seed.of(state);
-    if (run.follows() && seed == null) {
+    if (seed == null && state.run().follows()) {
       Disk.post(state.step(bolt + Gate.READY), true);
       return null;
     }
@@ -77,40 +78,27 @@ final class Recovery {
     if (snapshots.newestFirst().stream().noneMatch(file -> restore(file, seats))) {
       begin(seats, seed);
     }
-    mutedBefore = Math.max(reportedBefore, seed == null ? Long.MIN_VALUE : seed.stamp());
+    wholeFrom = seed == null ? wholeFrom : seed.stamp();
+    mutedBefore = Math.max(mutedBefore, wholeFrom);
     seats.values().forEach(seat -> seat.muting().before(mutedBefore));
     gate = new Gate(state, bolt, seed == null ? null : seed.stamp());
-    gate.look(stamp);
+    gate.look(sessions.stamp);
     saved = System.nanoTime();
     looked = saved;
-    return sessions;
+    return sessions.list;
   }
 
   private boolean restore(Path file, Map<PlannedSession, Seat> seats) {
     try {
-      Map<String, byte[]> snapshot = Snapshots.read(file);
-      Head head = Json.MAPPER.readValue(snapshot.get(Snapshots.HEAD), Head.class);
-      if (head.format() != RunRecord.FORMAT || !job.plan().equals(head.plan())) {
-        String what =
-            head.format() == RunRecord.FORMAT
-                ? "this snapshot is of another plan"
-                : "this snapshot has format " + head.format();
-        throw new RunFailure(
-            "state", what, file.toString(), "run the bundle that wrote it, or use an empty folder");
-      }
-      for (Map.Entry<PlannedSession, Seat> seat : seats.entrySet()) {
-        sessions.add(
-            DurableSession.restore(
-                seat.getValue(), seat.getKey(), snapshot, seat.getKey().id(), head.stamp()));
-      }
-      intake = new Intake(state, bolt, head.driven());
-      stamp = head.stamp();
+      intake =
+          new Intake(
+              state, bolt, sessions.restore(seats, Snapshots.read(file), file.toString()).driven());
       return true;
     } catch (RunFailure e) {
       throw e;
     } catch (IOException | RuntimeException e) {
-      sessions.forEach(Session::close);
-      sessions.clear();
+      sessions.list.forEach(Session::close);
+      sessions.list.clear();
       String what =
           "this snapshot cannot be read, so the bolt goes further back: " + RunFailure.rootCause(e);
       link.send(
@@ -126,7 +114,7 @@ final class Recovery {
     Inheritance inheritance = new Inheritance(job, seed);
     try {
       for (Map.Entry<PlannedSession, Seat> seat : seats.entrySet()) {
-        sessions.add(
+        sessions.list.add(
             seed == null
                 ? DurableSession.empty(seat.getValue(), seat.getKey())
                 : inheritance.session(seat.getValue(), seat.getKey()));
@@ -137,39 +125,29 @@ final class Recovery {
     intake = new Intake(state, bolt, new Intake.Driven());
   }
 
-  boolean admits(Batch batch) {
+  @Override
+  public boolean admits(Batch batch) {
     return intake.admits(batch);
   }
 
-  /** Says whether the message is to be driven. Call {@link #drove} after that. */
-  boolean isNew(Stamped message) {
+  @Override
+  public boolean isNew(Stamped message) {
     return intake.isNew(message);
   }
 
-  void drove(Stamped message) {
-    changed |= message.stamp() > stamp || !(message instanceof Heartbeat);
-    stamp = Math.max(stamp, message.stamp());
-    if (!(message instanceof Event)) {
-      outbox.settle(stamp);
-    }
+  @Override
+  public void drove(Stamped message) {
+    sessions.drove(message);
   }
 
-  /** Only stamps below it may be driven just now. */
-  long limit() {
+  @Override
+  public long limit() {
     return outbox.isFull() ? Long.MIN_VALUE : gate.limit();
   }
 
-  /** Whether its plan has yet to take over from another. */
-  boolean isIncoming() {
-    return gate == null || gate.isIncoming();
-  }
-
-  /**
-   * Does what is due between messages.
-   *
-   * @param reached the limit below which all has been driven, or null
-   */
-  void keep(Long reached) {
+  @Override
+  public boolean keep(Long reached) {
+    boolean incoming = gate.isIncoming();
     if (reached != null && reached == gate.limit() && reached != Long.MIN_VALUE) {
       stopAt(reached);
     }
@@ -181,28 +159,28 @@ final class Recovery {
     if (now - looked >= job.settings().lookNanos()) {
       looked = now;
       hearSink();
-      gate.look(stamp);
+      gate.look(sessions.stamp);
     }
-    counts.recovering = intake.hasGap() && stamp != Event.REFERENCE || stamp < mutedBefore;
-    if (now - saved >= job.settings().snapshotMillis() * 1_000_000) {
+    counts.recovering =
+        (intake.hasGap() && sessions.stamp != Event.REFERENCE) || sessions.stamp < mutedBefore;
+    if (now - saved >= job.snapshotMillis() * 1_000_000) {
       saveIfFree();
     }
+    return incoming && !gate.isIncoming();
   }
 
   private void stopAt(long limit) {
     if (gate.isIncoming() && !warm) {
       warm = true;
-      beat(limit - 1);
+      sessions.beat(limit - 1);
       Disk.post(state.step(bolt + Gate.WARM), true);
     } else if (!gate.isIncoming() && !gate.successor().equals(heir)) {
-      beat(limit - 1);
-      save();
+      save(limit - 1);
       heir = gate.successor();
     }
   }
 
-  /** Also for a bolt that has ended, whose last messages may be lost. */
-  void hearSink() {
+  private void hearSink() {
     outbox.heed(Receipts.Stored.in(state).of(bolt));
     if (snapshots != null && snapshots.isPrepared() && outbox.stored() >= awaited) {
       Path file = snapshots.commit();
@@ -213,56 +191,38 @@ final class Recovery {
   }
 
   /** A later batch shows the sink that one is lost. */
-  void remind() {
+  @Override
+  public void remind() {
     hearSink();
     if (!outbox.isEmpty()) {
       link.sendBatch();
     }
   }
 
-  /** At the end of the input: says whether all is in a snapshot that counts. */
-  boolean finish() {
+  @Override
+  public boolean finish() {
     saveIfFree();
     return !snapshots.isPrepared();
   }
 
+  /** Sessions that still warm up cannot be saved. */
   private void saveIfFree() {
-    if (changed && stamp != Event.REFERENCE && !snapshots.isPrepared() && !gate.isIncoming()) {
-      beat(stamp);
-      save();
+    if (sessions.changed
+        && sessions.stamp != Event.REFERENCE
+        && !snapshots.isPrepared()
+        && sessions.stamp >= wholeFrom) {
+      save(sessions.stamp);
     }
   }
 
-  /** Leaves no timer due, and every session at one time. */
-  private void beat(long time) {
-    Heartbeat heartbeat = new Heartbeat(time);
-    sessions.forEach(session -> session.accept(heartbeat));
-    drove(heartbeat);
-  }
-
-  private void save() {
+  private void save(long time) {
+    sessions.beat(time);
+    byte[] packed = sessions.save(new LinkedHashMap<>(), intake.driven);
     long began = System.nanoTime();
-    Map<String, byte[]> entries = new LinkedHashMap<>();
-    try {
-      for (DurableSession session : sessions) {
-        session.save(entries);
-      }
-    } catch (IOException | RuntimeException | StackOverflowError e) {
-      String what = "a session cannot be saved: " + Json.shorten(e.toString(), 600);
-      throw new RunFailure(
-          "snapshot",
-          what,
-          counts.name,
-          "mark the fields of facts that hold services, lambdas or threads `transient`");
-    }
-    counts.snapshotBytes =
-        snapshots.prepare(
-            entries, Json.bytes(new Head(RunRecord.FORMAT, job.plan(), stamp, intake.driven)));
+    snapshots.prepare(packed);
     link.sendBatch();
     awaited = link.batches();
-    changed = false;
     saved = System.nanoTime();
-    counts.snapshots++;
     counts.snapshotNanos += saved - began;
   }
 }

@@ -15,6 +15,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 
 /**
@@ -30,6 +31,7 @@ public final class Sink {
   private static final int PATIENCE = 30;
 
   private final Live live;
+  private final CompletableFuture<Outcome> ending;
   private final Board board;
   private final Consumer<String> alarms;
   private final Results results;
@@ -49,6 +51,10 @@ public final class Sink {
   private boolean waiting;
 
   private int triesToServe;
+
+  /** Why something that it was given may not have been written, or null. */
+  private String lost;
+
   private boolean opened;
   private boolean ready;
   private StatusServer server;
@@ -66,6 +72,7 @@ public final class Sink {
     board = job.board();
     report = new Report(job.bundle().manifest(), null, null);
     live = job.live();
+    ending = job.outcome();
     state = job.state();
     results = new Results(job);
   }
@@ -128,14 +135,17 @@ public final class Sink {
     }
   }
 
+  /** For an engine's checkpoint: it throws unless all that it was given would outlive a crash. */
+  public void checkpoint() {
+    if (!ready || lost != null) {
+      throw new RunFailure(ready ? lost : outcome.failure);
+    }
+    store();
+  }
+
   private void store() {
     unstoredBytes = 0;
-    try {
-      results.store();
-    } catch (RunFailure e) {
-      receipts.forget();
-      throw e;
-    }
+    results.store();
     receipts.confirm();
   }
 
@@ -164,7 +174,11 @@ public final class Sink {
         work.run();
       }
     } catch (RuntimeException | Error e) {
-      fail("the sink", RunFailure.describe(e));
+      lost = RunFailure.describe(e);
+      if (receipts != null) {
+        receipts.forget();
+      }
+      fail("the sink", lost);
     }
   }
 
@@ -192,6 +206,7 @@ public final class Sink {
       if (state != null) {
         guarded(this::store);
       }
+      board.stop();
       guarded(results::close);
       guarded(() -> results.save(board));
       finished = true;
@@ -272,5 +287,6 @@ public final class Sink {
     } catch (RunFailure e) {
       outcome.failure = outcome.failure != null ? outcome.failure : e.getMessage();
     }
+    ending.complete(outcome);
   }
 }

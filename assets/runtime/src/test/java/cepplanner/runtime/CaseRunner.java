@@ -29,7 +29,13 @@ public final class CaseRunner {
    * the plan runs with state and its parts are restarted.
    */
   record Request(
-      String resources, String events, Long start, List<String> off, String out, Long crashes) {}
+      String resources,
+      String events,
+      Long start,
+      List<String> off,
+      String out,
+      Long crashes,
+      String engine) {}
 
   /**
    * `equal` is about the detections alone; `detections` counts those of one engine. `engineFailed`
@@ -48,6 +54,7 @@ public final class CaseRunner {
     public Defaults() {}
   }
 
+  private final Engine flink = new OnFlink();
   private Bundle bundle;
   private List<String> bundleTexts;
 
@@ -67,6 +74,7 @@ public final class CaseRunner {
         answers.flush();
       }
     }
+    runner.flink.close();
     System.exit(0);
   }
 
@@ -127,7 +135,7 @@ public final class CaseRunner {
     Outcome single = Reference.run(one);
     Outcome split =
         request.crashes() == null
-            ? new DirectEngine().runLocally(many)
+            ? ("flink".equals(request.engine()) ? flink : new DirectEngine()).runLocally(many)
             : crashing(many, request.crashes(), scratch);
     single.violations.addAll(split.violations);
     Report report = new Report(bundle.manifest(), null, null);

@@ -122,11 +122,20 @@ class StormTest {
     Path root = Path.of("src/main/java/cepplanner/runtime");
     Map<String, String> places =
         Map.of(
-            "org.apache.storm", "storm",
-            "runtime.storm", "storm",
-            "org.apache.kafka", "kafka",
-            "org.drools", "(RuleBase|RuleClocks|Marshalling).java",
-            "org.kie.internal", "(RuleBase|Marshalling).java");
+            "org.apache.storm",
+            "storm",
+            "runtime.storm",
+            "storm",
+            "org.apache.flink",
+            "flink",
+            "runtime.flink",
+            "flink",
+            "org.apache.kafka",
+            "kafka|flink",
+            "org.drools",
+            "(RuleBase|RuleClocks|Marshalling).java",
+            "org.kie.internal",
+            "(RuleBase|Marshalling).java");
     Set<String> found = new HashSet<>();
     try (Stream<Path> sources = Files.walk(root)) {
       for (Path file : sources.filter(Files::isRegularFile).toList()) {

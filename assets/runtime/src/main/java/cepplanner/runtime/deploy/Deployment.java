@@ -2,6 +2,7 @@ package cepplanner.runtime.deploy;
 
 import cepplanner.runtime.Flow;
 import cepplanner.runtime.Job;
+import cepplanner.runtime.RunFailure;
 import cepplanner.runtime.RunOptions;
 import cepplanner.runtime.Site;
 import cepplanner.runtime.StateFolder;
@@ -121,12 +122,40 @@ public final class Deployment {
    *
    * @param before the run that it resumes, or null
    */
-  public Job job(RunRecord before) {
+  private Job job(RunRecord before) {
     Broker broker = new Kafka(kafka);
     List<Live.Span> spans = topics.resolve(broker);
     return before == null || before.spans() == null
         ? job(broker, spans, endpoint, choices.start(), choices.readers())
         : job(broker, before.spans(), endpoint, before.start(), before.readers());
+  }
+
+  /** Puts a job on an engine. */
+  public interface Starter<T> {
+    T start(Job job) throws InterruptedException;
+  }
+
+  /**
+   * Starts a run, or resumes the one in `folder`, which may be null. `name` is the engine's for it.
+   */
+  public <T> T launch(StateFolder folder, String name, Starter<T> starter)
+      throws InterruptedException {
+    Job job = job(folder == null ? null : folder.run);
+    if (folder == null) {
+      site.err.println(
+          "note: without the setting `state`, the run does not survive the loss of a process");
+      return starter.start(job);
+    }
+    folder.keep(job, name);
+    if (folder.run != null) {
+      site.err.println("note: going on from the state in " + folder.root);
+    }
+    try {
+      return starter.start(job);
+    } catch (RunFailure e) {
+      folder.abandon(job);
+      throw e;
+    }
   }
 
   /**

@@ -39,6 +39,13 @@ public final class Kafka implements Broker {
     if (LogManager.getLogger(SEEKS).getLevel() == Level.INFO) {
       Configurator.setLevel(SEEKS, Level.WARN);
     }
+    var bytes = new ByteArrayDeserializer();
+    return new KafkaReading(
+        this, call("connect to", () -> new KafkaConsumer<>(consumerSettings(), bytes, bytes)));
+  }
+
+  /** They may hold secrets. */
+  public Map<String, Object> consumerSettings() {
     Map<String, Object> config = new HashMap<>();
     config.put("isolation.level", "read_committed");
     config.put("default.api.timeout.ms", 15_000);
@@ -52,9 +59,7 @@ public final class Kafka implements Broker {
     config.put("enable.auto.commit", false);
     config.put("auto.offset.reset", "none");
     config.put("allow.auto.create.topics", false);
-    var bytes = new ByteArrayDeserializer();
-    return new KafkaReading(
-        this, call("connect to", () -> new KafkaConsumer<>(config, bytes, bytes)));
+    return config;
   }
 
   @Override

@@ -45,6 +45,11 @@ public interface Broker extends Serializable {
     /** The offset after all that was polled, or -1 if that is not known just now. */
     long position(Partition partition);
 
+    /** Whether all before this offset has been polled, and nothing after it. */
+    default boolean isAt(Partition partition, long offset) {
+      return position(partition) == offset;
+    }
+
     @Override
     void close();
   }

@@ -1,12 +1,13 @@
 package cepplanner.runtime.state;
 
+import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.zip.Deflater;
@@ -36,8 +37,7 @@ public final class Snapshots {
         .toList();
   }
 
-  /** Writes a snapshot that does not count yet, in place of any such, and gives its size. */
-  public long prepare(Map<String, byte[]> entries, byte[] head) {
+  public static byte[] pack(Map<String, byte[]> entries, byte[] head) {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     try (ZipOutputStream zip = new ZipOutputStream(bytes)) {
       zip.setLevel(Deflater.BEST_SPEED);
@@ -50,11 +50,15 @@ public final class Snapshots {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+    return bytes.toByteArray();
+  }
+
+  /** Writes a snapshot that does not count yet, in place of any such. */
+  public void prepare(byte[] packed) {
     if (draft != null) {
       Disk.delete(draft);
     }
-    draft = Disk.draft(folder.resolve(HEAD), bytes.toByteArray(), true);
-    return bytes.size();
+    draft = Disk.draft(folder.resolve(HEAD), packed, true);
   }
 
   public boolean isPrepared() {
@@ -72,8 +76,13 @@ public final class Snapshots {
   }
 
   public static Map<String, byte[]> read(Path file) throws IOException {
-    Map<String, byte[]> entries = new HashMap<>();
-    try (ZipInputStream zip = new ZipInputStream(Files.newInputStream(file))) {
+    return unpack(Files.readAllBytes(file));
+  }
+
+  /** The entries in the order in which they were packed. */
+  public static Map<String, byte[]> unpack(byte[] packed) throws IOException {
+    Map<String, byte[]> entries = new LinkedHashMap<>();
+    try (ZipInputStream zip = new ZipInputStream(new ByteArrayInputStream(packed))) {
       for (ZipEntry entry; (entry = zip.getNextEntry()) != null; ) {
         entries.put(entry.getName(), zip.readAllBytes());
       }

@@ -43,6 +43,7 @@ public final class Board {
   private long outputs;
   private String failure;
   private boolean finished;
+  private boolean stopped;
 
   /** `wall` gives epoch milliseconds. */
   public Board(Outline outline, LongSupplier wall) {
@@ -62,6 +63,7 @@ public final class Board {
   }
 
   public synchronized void reported(Counts counts) {
+    stopped = false;
     traces.computeIfAbsent(counts.name, name -> new Trace()).add(counts, wall.getAsLong());
   }
 
@@ -94,6 +96,11 @@ public final class Board {
   /** From now on the run's detections are not those of one engine. */
   public synchronized void failed(String why) {
     failure = failure == null ? why : failure;
+  }
+
+  /** The engine is ending the run. */
+  public synchronized void stop() {
+    stopped = true;
   }
 
   public synchronized void finish() {
@@ -163,6 +170,9 @@ public final class Board {
     List<Counts> readers = latest(bolts(null));
     if (failure != null || finished) {
       return failure != null ? "failed" : "finished";
+    }
+    if (stopped) {
+      return "stopped";
     }
     if (traces.values().stream().anyMatch(trace -> trace.latest.recovering)) {
       return "recovering";

@@ -120,28 +120,11 @@ final class ClusterCommands {
         throw new RunFailure("storm", what, null, "./run stop it, or set another `name`");
       }
       Submission submission = new Submission(cluster, deployment, !unpinned);
-      Job job = deployment.job(state == null ? null : state.run);
-      TopologyInfo info;
-      if (state != null) {
-        state.keep(job, cluster.name);
-      }
-      try {
-        info = submission.start(job, topology);
-      } catch (RunFailure e) {
-        if (state != null) {
-          state.abandon(job);
-        }
-        throw e;
-      }
+      TopologyInfo info =
+          deployment.launch(state, cluster.name, job -> submission.start(job, topology));
       site.out.println("deployed " + cluster.name + (unpinned ? ", unpinned:" : ", as planned:"));
       list(submission.placement, info, !unpinned, false);
       deployment.describe(Placement.executors(info, SinkBolt.ID).get(0).get_host());
-      if (state == null) {
-        site.err.println(
-            "note: without the setting `state`, the run does not survive the loss of a worker");
-      } else if (state.run != null) {
-        site.err.println("note: going on from the state in " + state.root);
-      }
       return 0;
     }
   }

@@ -51,9 +51,6 @@ public final class SinkBolt extends BaseRichBolt {
     } else if (sink.open()) {
       out.ack(tuple);
     }
-    if (sink.outcome() != null) {
-      StormEngine.finished(job, sink.outcome());
-    }
   }
 
   @Override

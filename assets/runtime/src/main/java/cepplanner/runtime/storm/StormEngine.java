@@ -6,9 +6,9 @@ import cepplanner.runtime.Outcome;
 import cepplanner.runtime.Site;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import org.apache.logging.log4j.Level;
+import org.apache.logging.log4j.core.config.Configurator;
 import org.apache.storm.Config;
 import org.apache.storm.DaemonConfig;
 import org.apache.storm.LocalCluster;
@@ -18,9 +18,6 @@ import org.apache.storm.generated.StormTopology;
 public final class StormEngine implements Engine {
   private static final int MOST_WORKERS = 256;
 
-  /** The sink is a copy made by Storm, so it finds the waiting caller by the job's id. */
-  private static final Map<String, CompletableFuture<Outcome>> RUNS = new ConcurrentHashMap<>();
-
   private final Function<Job, StormTopology> topology;
 
   public StormEngine(Function<Job, StormTopology> topology) {
@@ -29,8 +26,10 @@ public final class StormEngine implements Engine {
 
   @Override
   public Outcome runLocally(Job job) {
-    CompletableFuture<Outcome> outcome = new CompletableFuture<>();
-    RUNS.put(job.id(), outcome);
+    if (System.getenv("CEP_ENGINE_LOG") == null) {
+      // This one says why Storm ends the process.
+      Configurator.setLevel("org.apache.storm.utils.Utils", Level.ERROR);
+    }
     int workers = Math.min(job.flow().workers(), MOST_WORKERS);
     try (LoopbackZooKeeper zooKeeper = new LoopbackZooKeeper()) {
       LocalCluster cluster =
@@ -43,27 +42,18 @@ public final class StormEngine implements Engine {
               .build();
       try {
         cluster.submitTopology("cep", Tuning.config(job.flow(), workers), topology.apply(job));
-        return outcome.join();
+        return job.outcome().join();
       } finally {
         cluster.close();
       }
     } catch (Exception e) {
       throw new IllegalStateException("Storm's local cluster failed", e);
-    } finally {
-      RUNS.remove(job.id());
     }
   }
 
   @Override
   public List<Object> commands(Site site) {
     return ClusterCommands.of(site, topology);
-  }
-
-  static void finished(Job job, Outcome outcome) {
-    CompletableFuture<Outcome> waiting = RUNS.get(job.id());
-    if (waiting != null) {
-      waiting.complete(outcome);
-    }
   }
 
   private static Map<String, Object> daemonConfig(LoopbackZooKeeper zooKeeper) {

@@ -1,0 +1,34 @@
+package cepplanner.runtime;
+
+import cepplanner.runtime.flink.FlinkEngine;
+
+/** Runs any job's plan on one MiniCluster, as its generated class would. */
+final class OnFlink implements Engine {
+  private Manifest manifest;
+
+  private final FlinkEngine engine =
+      new FlinkEngine(
+          flow ->
+              manifest
+                  .edges()
+                  .forEach(
+                      (bolt, streams) -> {
+                        var first =
+                            manifest.sessions().stream()
+                                .filter(each -> each.bolt().equals(bolt))
+                                .findFirst()
+                                .orElseThrow();
+                        flow.operator(bolt, first.machine(), first.core(), streams);
+                      }));
+
+  @Override
+  public Outcome runLocally(Job job) {
+    manifest = job.bundle().manifest();
+    return engine.runLocally(job);
+  }
+
+  @Override
+  public void close() {
+    engine.close();
+  }
+}
