@@ -33,9 +33,7 @@ pub struct Feeder {
 impl Feed {
     fn send(&mut self, stream: &str, partition: i64, mut record: Value) {
         self.topics.send(stream, partition, &record);
-        if record["@clock"].is_null() {
-            record["@stream"] = stream.into();
-        }
+        record["@stream"] = stream.into();
         *self.files.entry(format!("{stream}-{partition}.jsonl")).or_default() += &format!("{record}\n");
     }
 
@@ -81,15 +79,19 @@ impl Feeder {
         self.feed.lock().unwrap().gaps = gaps;
     }
 
-    /// Moves time past every window, writes the events to a folder, and gives that last time.
-    pub fn finish(self, events: &Path) -> i64 {
+    /// Writes the events to a folder, with a time past every window, which it gives. It may tell the topics of that too.
+    pub fn finish(self, events: &Path, sends_clock: bool) -> i64 {
         self.feed.lock().unwrap().is_over = true;
         self.thread.join().unwrap();
         let mut feed = self.feed.lock().unwrap();
         let end = feed.time + 5000;
-        for (stream, partition) in STREAMS.into_iter().map(|stream| (stream, 0)).chain([("East", 1)]) {
-            feed.send(stream, partition, json!({"@clock": end}));
+        let clock = json!({"@clock": end});
+        for (stream, partition) in
+            STREAMS.into_iter().map(|stream| (stream, 0)).chain([("East", 1)]).filter(|_| sends_clock)
+        {
+            feed.topics.send(stream, partition, &clock);
         }
+        feed.files.insert("end.jsonl".to_owned(), clock.to_string());
         feed.topics.ask("flush");
         std::fs::create_dir(events).unwrap();
         feed.files.iter().for_each(|(name, text)| std::fs::write(events.join(name), text).unwrap());

@@ -1,4 +1,4 @@
-//! Packaged bundles on real servers: ZooKeeper, Nimbus, two supervisors and a Kafka broker. Starting them takes long,
+//! Packaged bundles on real servers: ZooKeeper, Nimbus, two supervisors or Flink's own, and a Kafka broker. Starting them takes long,
 //! so a test puts many claims to one cluster.
 
 #[path = "../common/mod.rs"]
@@ -8,6 +8,8 @@ mod drive;
 
 mod deployed;
 mod feeder;
+mod flink;
+mod grid;
 mod namespace;
 mod operating;
 mod recovering;

@@ -5,6 +5,7 @@ use std::env;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::Once;
 
 use crate::common::{Project, repository, run};
 
@@ -19,14 +20,14 @@ fn unshare(user: &[&str]) -> Command {
     unshare
 }
 
-/// Where the servers' jars are, in `lib`, `lib-worker` and `kafka`.
+/// Where the servers' jars are, in `lib`, `lib-worker`, `flink` and `kafka`.
 pub fn jars() -> PathBuf {
     Path::new(env!("CARGO_TARGET_TMPDIR")).join("servers")
 }
 
 /// Packages the bundle of `project` while Maven can still download, and then calls `test` inside, with the folder that
 /// holds `project/` and `bundle/`.
-pub fn isolated(project: impl FnOnce() -> Project, test: impl FnOnce(&Path)) {
+pub fn isolated(project: impl FnOnce() -> Project, target: &str, test: impl FnOnce(&Path)) {
     if let Some(folder) = env::var_os(INSIDE) {
         return test(Path::new(&folder));
     }
@@ -37,9 +38,10 @@ pub fn isolated(project: impl FnOnce() -> Project, test: impl FnOnce(&Path)) {
         writeln!(std::io::stderr(), "SKIPPED {name}: it needs `unshare {}` and `ip`", APART.join(" ")).unwrap();
         return;
     };
-    fetch_jars();
+    static FETCHED: Once = Once::new();
+    FETCHED.call_once(fetch_jars);
     let project = project();
-    run(project.bundle(&[]).script().args(["deploy", "--help"])).succeeds();
+    run(project.bundle(&["--target", target]).script().args(["deploy", "--help"])).succeeds();
     let status = (unshare(user).arg(env::current_exe().unwrap()))
         .args([&name, "--exact", "--include-ignored", "--nocapture"])
         .env(INSIDE, project.beside(""))
@@ -58,7 +60,7 @@ fn fetch_jars() {
         return;
     }
     _ = std::fs::remove_dir_all(jars());
-    for profile in ["lib", "lib-worker", "kafka"] {
+    for profile in ["lib", "lib-worker", "flink", "kafka"] {
         let mut maven = Command::new("mvn");
         maven.env("MAVEN_OPTS", "-XX:TieredStopAtLevel=1").args(["--batch-mode", "--quiet", "--file"]).arg(&pom);
         maven.args(["-P", profile, "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies"]);

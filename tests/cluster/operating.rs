@@ -56,7 +56,7 @@ struct Scene {
 #[test]
 fn a_bundle_is_deployed_watched_and_replaced_by_a_better_one() {
     let project = || Project::of(&[("rules.drl", RULES), ("data.json", DATA), ("cluster.json", CLUSTER)]);
-    isolated(project, |folder| {
+    isolated(project, "storm", |folder| {
         let mut scene = Scene::start(folder);
         let expected = scene.feed();
         scene.mistakes_are_explained();

@@ -1,6 +1,6 @@
 //! A run with state loses no detection: when its workers are killed, when it is rebalanced, and when its rules change.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -8,49 +8,19 @@ use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
-use crate::common::{Bundle, Detection, Output, Project, Results, planner, run};
+use crate::common::{Bundle, Detection, Output, Results, planner, run};
 use crate::deployed::Endpoint;
-use crate::feeder::{Feeder, START};
+use crate::feeder::Feeder;
+use crate::grid::{
+    AT_FIRST, Found, RULES, assert_same, distinct, one_engine, project, script, settled, write_settings,
+};
 use crate::namespace::isolated;
-use crate::servers::{NIMBUS, OPEN_BROKER, QUICK_START, Servers, wait_for};
-
-/// Every way to come by a state: "Reminder" is replayed, "First" has no bounded history, and "In mode" needs standing facts.
-const RULES: &str = r#"package grid;
-
-declare East @role(event) @timestamp(ts) @expires(2s) ts : long v : int end
-declare West @role(event) @timestamp(ts) @expires(2s) ts : long v : int end
-declare Pulse @role(event) @timestamp(ts) @expires(2s) ts : long v : int end
-declare Mode ts : long v : int end
-declare Limit most : int end
-declare Seen v : int end
-
-// So that the load is the rules', and not the waiting's.
-function int costly(int v) {
-  double sum = v;
-  for (int i = 0; i < 30000; i++) { sum = Math.sqrt(sum + i); }
-  return sum > 0 ? v : 0;
-}
-
-rule "East swings" when $a : East(costly(v) > 900) East(this after[1ms,1500ms] $a, v < 8) then end
-rule "West swings" when $a : West(costly(v) > 900) West(this after[1ms,1500ms] $a, v < 8) then end
-rule "Unanswered" when $p : Pulse(v > 980) not Pulse(this after[1ms,1500ms] $p, v == $p.v - 900) then end
-rule "Reminder" timer(int: 300ms 700ms) when Pulse(v < 20) then end
-rule "In mode" when Limit($most : most) Mode(v > 300) Pulse(v > $most + 80) then end
-rule "First" when Mode($v : v) not Seen(v == $v % 50) then insert(new Seen($v % 50)); end
-rule "Retired" when West(v > 950) then end
-"#;
+use crate::servers::{NIMBUS, QUICK_START, Servers, wait_for};
 
 const RETIRED: &str = r#"rule "Retired" when West(v > 950) then end"#;
 const ADDED: &str = r#"rule "Added" when $a : West(v > 950) West(this after[1ms,1500ms] $a, v < 20) then end"#;
 
-/// As [`AT_FIRST`] has them.
-const DATA: &str = r#"{"streams": [{"name": "East", "rate": 5}, {"name": "West", "rate": 5}, {"name": "Pulse", "rate": 100},
-  {"name": "Mode", "kind": "latest", "time": "ts", "rate": 1}, {"name": "Limit", "kind": "reference", "rate": 0}]}"#;
-
-const CLUSTER: &str = r#"{"machines": 2}"#;
-
-/// Milliseconds between the events of `East`, `West`, `Pulse` and `Mode`.
-const AT_FIRST: [i64; 4] = [200, 200, 10, 1000];
+/// Gaps as in [`AT_FIRST`].
 const SHIFTED: [i64; 4] = [4, 4, 100, 1000];
 
 /// The components whose workers a kill takes.
@@ -58,9 +28,6 @@ const BOLT: &[&str] = &["m2"];
 const READER: &[&str] = &["cep-sources"];
 const SINK: &[&str] = &["cep-sink"];
 const ALL: &[&str] = &["m1", "m2", "cep-sources", "cep-sink"];
-
-/// Rule, time and facts, without the files or partitions that they came from.
-type Found = Vec<(String, i64, String)>;
 
 struct Scene {
     folder: PathBuf,
@@ -72,13 +39,9 @@ struct Scene {
     ports: BTreeMap<String, String>,
 }
 
-fn project() -> Project {
-    Project::of(&[("rules.drl", RULES), ("data.json", DATA), ("cluster.json", CLUSTER)])
-}
-
 #[test]
 fn a_run_survives_kills_is_rebalanced_and_changes_its_rules() {
-    isolated(project, |folder| {
+    isolated(project, "storm", |folder| {
         let scene = Scene::start(folder, 2, "idle=never\n");
         // The reader and the sink share the worker of m1.
         for victims in [BOLT, READER, ALL] {
@@ -105,7 +68,7 @@ fn a_run_survives_kills_is_rebalanced_and_changes_its_rules() {
 #[test]
 #[ignore = "takes some minutes"]
 fn twenty_kills_lose_no_detection() {
-    isolated(project, |folder| {
+    isolated(project, "storm", |folder| {
         // Each part has a worker of its own, and an empty partition is moved on by the wall clock.
         let scene = Scene::start(folder, 3, "idle=3s\nstorm.topology.ras.one.component.per.worker=true\n");
         scene.feeder.set_gaps([10, 10, 10, 1000]);
@@ -137,56 +100,13 @@ fn twenty_kills_lose_no_detection() {
     });
 }
 
-fn found(detection: Detection) -> (String, i64, String) {
-    (detection.rule, detection.time, detection.facts.iter().map(|fact| fact["fields"].to_string()).collect())
-}
-
-/// One of each id. A repeat must be the same.
-fn distinct(detections: Vec<Detection>) -> Found {
-    let mut by_id = BTreeMap::new();
-    for detection in detections {
-        let (id, content) = (detection.id.clone(), found(detection));
-        assert_eq!(*by_id.entry(id).or_insert_with(|| content.clone()), content);
-    }
-    by_id.into_values().collect()
-}
-
-fn one_engine(bundle: &Bundle, folder: &Path) -> Found {
-    bundle.run("single", &folder.join("events"), &["--start", &START.to_string()]).succeeds();
-    bundle.results("single").detections().into_iter().map(found).collect()
-}
-
-fn assert_same(mut reported: Found, mut expected: Found) {
-    reported.sort();
-    expected.sort();
-    let only = |one: &Found, other: &Found| {
-        one.iter().filter(|each| other.binary_search(each).is_err()).take(5).cloned().collect::<Vec<_>>()
-    };
-    assert!(
-        reported == expected,
-        "{} for {}; lost {:?}; made up {:?}",
-        reported.len(),
-        expected.len(),
-        only(&expected, &reported),
-        only(&reported, &expected)
-    );
-}
-
-fn script(bundle: &Bundle, folder: &Path, arguments: &[&str]) -> Output {
-    run(bundle.script().args(arguments).arg("--settings").arg(folder.join("settings.properties")))
-}
-
 impl Scene {
     fn start(folder: &Path, east_partitions: u32, more: &str) -> Self {
         let bundle = Bundle::at(folder.join("bundle"));
         let servers = Servers::start(folder, &bundle.folder);
         [1, 2].into_iter().for_each(|number| servers.supervisor_with_slots(number, &bundle.folder, QUICK_START, 5));
         let feeder = Feeder::start(east_partitions, AT_FIRST);
-        let settings = format!(
-            "nimbus={NIMBUS}\nkafka.bootstrap.servers={OPEN_BROKER}\nfrom=earliest\nstart={START}\nout={0}/out\nstate={0}/state\nsnapshot-every=4s\n{more}",
-            folder.display()
-        );
-        fs::write(folder.join("settings.properties"), settings).unwrap();
+        write_settings(folder, &format!("nimbus={NIMBUS}\n{more}"));
         Servers::wait_for_port(NIMBUS);
         [1, 2].into_iter().for_each(Servers::wait_for_supervisor);
         let deploy = script(&bundle, folder, &["deploy"]).succeeds();
@@ -208,13 +128,6 @@ impl Scene {
         scene
     }
 
-    /// The time before which the sink has stored all detections of the newest plan.
-    fn settled(folder: &Path) -> Option<i64> {
-        let plan = fs::read_dir(folder.join("state")).ok()?.map(|entry| entry.unwrap().path()).max()?;
-        let stored: Value = serde_json::from_slice(&fs::read(plan.join("stored.json")).ok()?).ok()?;
-        ["m1", "m2"].map(|bolt| stored["bolts"][bolt]["settled"].as_i64()).into_iter().min()?
-    }
-
     /// Until the run is past this moment, and at most a few seconds behind the events.
     fn catches_up(&self, what: &str) {
         let now = self.feeder.time();
@@ -222,7 +135,7 @@ impl Scene {
             if let Some((_, status)) = self.endpoint.request("/v1/status", Some(&self.endpoint.token)) {
                 assert!(status["state"] != "failed", "{}", status["problems"]);
             }
-            Self::settled(&self.folder).filter(|&settled| settled > now.max(self.feeder.time() - 8000))
+            settled(&self.folder).filter(|&settled| settled > now.max(self.feeder.time() - 8000))
         });
     }
 
@@ -233,7 +146,8 @@ impl Scene {
             components.iter().any(|name| command.contains(&format!("-Dworker.port={}\0", self.ports[*name])))
         };
         let victims: Vec<String> = workers.filter(|(_, command)| is_victim(command)).map(|(id, _)| id).collect();
-        assert!(!victims.is_empty());
+        let ports: BTreeSet<_> = components.iter().map(|name| &self.ports[*name]).collect();
+        assert_eq!(victims.len(), ports.len(), "a worker has moved");
         run(Command::new("kill").arg("-KILL").args(victims)).succeeds();
         let began = Instant::now();
         self.catches_up(&format!("recovery from a kill of {components:?}"));
@@ -256,7 +170,7 @@ impl Scene {
         grown(&last, "/machines/0/cpu_seconds").max(grown(&last, "/machines/1/cpu_seconds")) / grown(&last, "/seconds")
     }
 
-    fn balance(&self) -> Output {
+    fn balance(&self, tries: u32) -> Output {
         let mut balance = planner();
         balance.envs(self.bundle.script().get_envs().filter_map(|(name, value)| Some((name, value?))));
         let link = format!("http://{}/#token={}", self.endpoint.address, self.endpoint.token);
@@ -265,17 +179,18 @@ impl Scene {
             .args(["balance", "bundle", "--every", "5s", "--rounds", "1", "--status", &link]);
         let output = run(balance.args(["--settings", "settings.properties"])).succeeds();
         println!("{}", output.stdout);
-        output
+        // A busy machine may report nothing new for a whole round.
+        if output.stdout.contains("Too few events") && tries > 1 { self.balance(tries - 1) } else { output }
     }
 
     fn one_round_of_balance_lowers_the_peak_and_the_next_moves_nothing(&self) {
         self.feeder.set_gaps(SHIFTED);
         let before = self.peak();
-        self.balance().says("Handed over.");
+        self.balance(4).says("Handed over.");
         let after = self.peak();
         println!("the busiest machine's load: {before:.3} after the shift, {after:.3} after a round of balance");
         assert!(after < before);
-        self.balance().says("Nothing moves");
+        self.balance(4).says("Nothing moves");
     }
 
     /// Gives the new bundle, and the stamp from which it reports.
@@ -297,8 +212,8 @@ impl Scene {
 
     /// Ends the events, and gives all that the sink has written.
     fn finish(self) -> Vec<Detection> {
-        let end = self.feeder.finish(&self.folder.join("events"));
-        wait_for("the last detections", || Self::settled(&self.folder).filter(|&settled| settled >= end));
+        let end = self.feeder.finish(&self.folder.join("events"), true);
+        wait_for("the last detections", || settled(&self.folder).filter(|&settled| settled >= end));
         assert_eq!(self.endpoint.get("/v1/stats")["late"], 0);
         script(&self.bundle, &self.folder, &["stop", "--wait", "0"]).succeeds();
         Results { folder: self.folder.join("out") }.detections()

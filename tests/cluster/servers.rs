@@ -81,6 +81,51 @@ impl Servers {
         servers
     }
 
+    /// Starts the broker and a JobManager.
+    pub fn start_flink(folder: &Path) -> Self {
+        let servers = Self { folder: folder.join("servers") };
+        servers.flink("jobmanager", "entrypoint.StandaloneSessionClusterEntrypoint", "");
+        servers.broker();
+        servers
+    }
+
+    /// With the bundle's own lines for the machine `m<number>`. Its id is `manager<number>-<start>`.
+    pub fn task_manager(&self, number: u16, start: u32, bundle: &Path) {
+        let own = fs::read_to_string(bundle.join(format!("deploy/taskmanagers/m{number}.yaml"))).unwrap();
+        let memory = [
+            ("task.off-heap.size", 64),
+            ("framework.heap.size", 64),
+            ("framework.off-heap.size", 64),
+            ("managed.size", 0),
+        ];
+        let ranges = [
+            ("network.min", 64),
+            ("network.max", 64),
+            ("jvm-overhead.min", 64),
+            ("jvm-overhead.max", 64),
+            ("jvm-metaspace.size", 256),
+        ];
+        let memory: String =
+            memory.iter().chain(&ranges).map(|(key, mb)| format!("taskmanager.memory.{key}: {mb}m\n")).collect();
+        let lines = format!(
+            "{own}{memory}taskmanager.cpu.cores: 2\ntaskmanager.host: {}\ntaskmanager.resource-id: manager{number}-{start}\n",
+            host(number)
+        );
+        self.flink(&format!("taskmanager{number}"), "taskexecutor.TaskManagerRunner", &lines);
+    }
+
+    fn flink(&self, name: &str, class: &str, lines: &str) {
+        let common = format!(
+            "jobmanager.rpc.address: 127.0.0.1\nrest.address: 127.0.0.1\nheartbeat.interval: 1s\nheartbeat.timeout: 180s\n\
+             pekko.ask.timeout: 120s\nio.tmp.dirs: {0}\nweb.tmpdir: {0}\n",
+            self.folder.join(name).display()
+        );
+        self.write(&format!("{name}/config.yaml"), &(common + lines));
+        let mut daemon = java();
+        daemon.args(["-Dlog4j2.level=info", "-cp", &class_path("flink"), &format!("org.apache.flink.runtime.{class}")]);
+        self.spawn(name, daemon.arg("--configDir").arg(self.folder.join(name)));
+    }
+
     /// Restarts Nimbus as Storm ships it, with the scheduler that ignores pins.
     pub fn plain_nimbus(&self) {
         self.signal("nimbus", "-TERM");
@@ -117,7 +162,8 @@ impl Servers {
         let folder = self.folder.join(name);
         let common = format!(
             "storm.zookeeper.servers: [\"127.0.0.1\"]\nnimbus.seeds: [\"127.0.0.1\"]\nstorm.local.hostname: \"{host}\"\n\
-             storm.local.dir: \"{}/data\"\nnimbus.monitor.freq.secs: 1\nsupervisor.monitor.frequency.secs: 1\n\
+             storm.local.dir: \"{}/data\"\nnimbus.monitor.freq.secs: 1\nnimbus.task.timeout.secs: 180\nsupervisor.worker.timeout.secs: 180\n\
+             supervisor.monitor.frequency.secs: 1\n\
              storm.zookeeper.session.timeout: 120000\nsupervisor.worker.shutdown.sleep.secs: 1\n",
             folder.display()
         );

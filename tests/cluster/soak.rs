@@ -39,7 +39,7 @@ fn live_heap(id: &str) -> f64 {
 #[ignore = "takes some minutes"]
 fn soak_facts_and_heap_level_off() {
     let project = || Project::of(&[("rules.drl", RULES), ("data.json", DATA), ("cluster.json", r#"{"machines": 2}"#)]);
-    isolated(project, |folder| {
+    isolated(project, "storm", |folder| {
         let bundle = Bundle::at(folder.join("bundle"));
         let servers = Servers::start(folder, &bundle.folder);
         [1, 2].into_iter().for_each(|number| servers.supervisor(number, &bundle.folder, "-XX:+UseSerialGC"));
