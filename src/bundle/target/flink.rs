@@ -1,0 +1,37 @@
+//! The translator for Flink.
+
+use askama::Template;
+
+use super::{Host, Operator, Translator};
+
+#[derive(Template)]
+#[template(path = "flink/PlanTopology.java", escape = "none")]
+struct Topology<'a> {
+    bolts: &'a [Operator<'a>],
+}
+
+#[derive(Template)]
+#[template(path = "flink/host.yaml", escape = "none")]
+struct TaskManager<'a> {
+    machine: &'a str,
+    pin: &'a str,
+    offer_mb: u32,
+}
+
+pub static TRANSLATOR: Translator = Translator {
+    name: "Flink",
+    job: "job",
+    adapter: "flink",
+    topology: |bolts| Topology { bolts }.to_string(),
+    dependencies: include_str!("../../../assets/bundle/flink/dependencies.xml"),
+    settings: include_str!("../../../assets/bundle/flink/settings.properties"),
+    cluster_steps: include_str!("../../../assets/bundle/flink/cluster.md"),
+    packaging: "deploy",
+    jar_property: "cep.jar",
+    client_folder: "",
+    hosts: "deploy/taskmanagers",
+    host: |Host { machine, pin, offer_mb }| TaskManager { machine, pin, offer_mb: *offer_mb }.to_string(),
+    pin_prefix: "cep-",
+    unfit: &['/', '.'],
+    files: &[],
+};

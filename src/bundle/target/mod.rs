@@ -1,0 +1,84 @@
+//! The engines that a bundle can be for. All that differs between them is in one [`Translator`] each.
+
+mod flink;
+mod storm;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[serde(rename_all = "lowercase")]
+pub enum Target {
+    #[default]
+    Storm,
+    Flink,
+}
+
+pub(super) struct Translator {
+    pub name: &'static str,
+    /// What the engine calls that which it runs.
+    pub job: &'static str,
+    /// The package of its adapter, in the runtime.
+    pub adapter: &'static str,
+    /// The text of `PlanTopology.java`.
+    pub topology: fn(&[Operator]) -> String,
+
+    /// Its parts of `pom.xml`, `example.properties` and `README.md`.
+    pub dependencies: &'static str,
+    pub settings: &'static str,
+    pub cluster_steps: &'static str,
+    /// The values at the top of `run`.
+    pub packaging: &'static str,
+    pub jar_property: &'static str,
+    pub client_folder: &'static str,
+
+    /// The folder with a file for each machine, and that file's text.
+    pub hosts: &'static str,
+    pub host: fn(&Host) -> String,
+    /// What a pin begins with, and the characters of a machine's name that it cannot keep.
+    pub pin_prefix: &'static str,
+    pub unfit: &'static [char],
+    /// Paths with their texts.
+    pub files: &'static [(&'static str, &'static str)],
+}
+
+/// A core that has rules. Its machine and streams are Java literals.
+pub(super) struct Operator<'a> {
+    pub id: &'a str,
+    pub machine: String,
+    pub core: usize,
+    pub streams: Vec<String>,
+}
+
+pub(super) struct Host<'a> {
+    /// In quotes.
+    pub machine: String,
+    pub pin: &'a str,
+    /// The memory that it must offer.
+    pub offer_mb: u32,
+}
+
+impl Target {
+    pub const ALL: [Self; 2] = [Self::Storm, Self::Flink];
+
+    pub(super) fn translator(self) -> &'static Translator {
+        match self {
+            Self::Storm => &storm::TRANSLATOR,
+            Self::Flink => &flink::TRANSLATOR,
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        self.translator().name
+    }
+
+    /// The folder of its adapter in a bundle, with a closing `/`.
+    pub fn adapter(self) -> String {
+        format!("src/main/java/cepplanner/runtime/{}/", self.translator().adapter)
+    }
+
+    /// Whether its bundles have this file of the runtime.
+    pub fn carries(self, path: &str) -> bool {
+        Self::ALL.into_iter().all(|other| other == self || !path.starts_with(&other.adapter()))
+    }
+}
