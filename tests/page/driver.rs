@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::common::Project;
 use crate::drive::{DARK, LIGHT, NARROW, Page};
-use crate::{page_with, unzip};
+use crate::{machine_of, page_with, unzip};
 
 const CHECKS: &str = r#"package checks;
 global java.util.List notes;
@@ -65,6 +65,7 @@ fn forms_and_a_kmodule_describe_a_driver_that_the_command_line_reads() {
     page.reaches("planned");
 
     page.show("streams");
+    fill(&page, "[data-name=Order] .rate", "50000");
     page.choose("[data-name=Shelf] select", "reference");
     page.click("[data-name=Shelf] .live");
     for (cell, text) in [
@@ -79,6 +80,7 @@ fn forms_and_a_kmodule_describe_a_driver_that_the_command_line_reads() {
     let mut findings = page.inspect(LIGHT, "keys");
     page.show("driver");
     page.search("Too dear");
+    assert_eq!(page.text("#base"), "checks");
     for (look, part) in [(NARROW, "globals"), (DARK, "bases"), (LIGHT, "session")] {
         page.wear(look);
         page.script("document.getElementById(arguments[0]).scrollIntoView()", &[part.into()]);
@@ -87,6 +89,10 @@ fn forms_and_a_kmodule_describe_a_driver_that_the_command_line_reads() {
     assert!(findings.is_empty(), "{}", findings.join("\n"));
 
     let plan = page.plan();
+    page.search(&machine_of(&plan, "Too dear"));
+    assert!(page.text("#own-bases").contains("checks") && page.text("#own-shards").contains("no key"));
+    page.show("rules");
+    page.shows("#rules th > small", &["base checks", "base checks", "base stock"]);
     page.click("#projects");
     let exported = Project::of(&[]);
     unzip(&page.download("#export", "project.zip"), &exported.beside(""));

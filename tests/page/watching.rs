@@ -4,14 +4,23 @@ use std::fs;
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Stdio};
 
+use cep_planner::plan::percent;
+use fantoccini::key::Key;
 use serde_json::{Value, json};
 
 use crate::common::{Bundle, Project, json_lines};
 use crate::drive::{DARK, LIGHT, NARROW, Page};
-use crate::{names, page_with, sorted, unzip};
+use crate::{machine_of, names, page_with, sorted, unzip};
 
 /// It fires each second, and its name must stay text, in a page and in a query.
 const BUSY: &str = "<b>Moving</b> & 🚌+?";
+
+/// Its facts are outputs. They never expire, so no replay could rebuild them.
+const REPORTING: &str = r#"package fleet;
+declare Report speed : double end
+rule "Report" when bus_speed($speed : value) then insert(new Report($speed)); end
+rule "Standstill reported" when exists Report(speed == 0) then end
+"#;
 
 /// A run that is ended when the value is.
 struct Running(Child);
@@ -64,6 +73,8 @@ fn a_run_shows_its_status_and_detections_live_and_from_its_files() {
     let mut data: Value = serde_json::from_str(&project.read("data.json")).unwrap();
     assert_eq!((&data["streams"][2]["name"], &data["streams"][2]["rate"]), (&json!("bus_speed"), &json!(1)));
     data["streams"][2]["rate"] = 50.into();
+    data["outputs"] = json!(["Report"]);
+    project.write("reporting.drl", REPORTING);
     project.write("data.json", data.to_string());
     let bundle = project.bundle(&[]);
     let page = page_with(&project);
@@ -74,6 +85,7 @@ fn a_run_shows_its_status_and_detections_live_and_from_its_files() {
     crate::common::run(bundle.script().current_dir(project.beside("")).args(flags)).succeeds();
     finished(&page, &project);
     planned_from_statistics(&page, &project);
+    proposed_as_moves(&page, &project);
     damaged(&page, &project);
     assert_eq!(page.script("return faults", &[]), json!([]));
 }
@@ -109,6 +121,10 @@ fn live(page: &Page, project: &Project, bundle: &Bundle) {
     inspect(page, "status", "#run");
 
     page.show("output");
+    page.choose("#only-kind", "outputs");
+    page.until("an output", || page.texts("#detections .output").contains(&"→ Report".to_owned()).then_some(()));
+    assert!(!page.has("#detections > li:not(:has(.output))"));
+    page.choose("#only-kind", "");
     page.choose("#only-rule", BUSY);
     let rules = || page.texts("#detections button strong");
     page.until("its detections", || Some(rules()).filter(|all| all.len() > 5 && all.iter().all(|rule| rule == BUSY)));
@@ -146,6 +162,16 @@ fn finished(page: &Page, project: &Project) {
     page.show("output");
     let all: Vec<Value> = json_lines(&project.beside("done/detections.jsonl"));
     let last = |key: &str, name: &str| all.iter().rev().filter(|one| one[key] == name).take(100).collect::<Vec<_>>();
+    let outputs: Vec<Value> = json_lines(&project.beside("done/outputs.jsonl"));
+    page.choose("#only-kind", "outputs");
+    page.shows("#detections .output", &["→ Report"; 100]);
+    page.click("#detections button");
+    page.shows(".fact dt", &["speed"]);
+    assert_eq!(number(&page.text(".fact dd")), outputs.last().unwrap()["value"]["speed"].as_f64().unwrap());
+    inspect(page, "output", "#run");
+    page.choose("#only-kind", "");
+    page.wait_for("#detections > li:not(:has(.output))");
+    page.choose("#only-kind", "detections");
     page.choose("#only-machine", "m2");
     page.shows("#detections button small", &vec!["m2"; last("machine", "m2").len()]);
     // The page's one selection is the filter too.
@@ -157,8 +183,6 @@ fn finished(page: &Page, project: &Project) {
     let fields = facts.iter().flat_map(|fact| ["time", "value"].map(|key| fact["fields"][key].as_f64().unwrap()));
     assert_eq!(page.texts(".fact dd").iter().map(|text| number(text)).collect::<Vec<_>>(), fields.collect::<Vec<_>>());
     page.click("#inspector .close");
-    page.click("#detections > li:nth-child(3) > button");
-    inspect(page, "output", "#run");
 }
 
 fn planned_from_statistics(page: &Page, project: &Project) {
@@ -180,12 +204,64 @@ fn planned_from_statistics(page: &Page, project: &Project) {
     assert_eq!(page.plan(), project.plan(&[]));
 }
 
+/// The rules of each session.
+fn sessions(plan: &Value) -> Vec<Vec<String>> {
+    let sessions = plan["machines"].as_array().unwrap().iter().flat_map(|one| one["sessions"].as_array().unwrap());
+    sessions.map(|session| names(&session["rules"])).collect()
+}
+
+/// Expects the page to list how its plan differs from the running one, and gives the number of moves.
+#[track_caller]
+fn assert_moves(page: &Page, running: &Value) -> usize {
+    let (plan, mut moves) = (page.plan(), Vec::new());
+    for session in sessions(&plan) {
+        let state = if sessions(running).contains(&session) { "kept" } else { "warmed up" };
+        let places = session.iter().map(|rule| (rule, machine_of(running, rule), machine_of(&plan, rule)));
+        moves.extend(
+            places.filter(|(_, from, to)| from != to).map(|(rule, from, to)| format!("{rule}{from}{to}{state}")),
+        );
+    }
+    page.show("changes");
+    page.wait_for("#none-lost");
+    assert_eq!(sorted(page.texts("#moves tbody tr")), sorted(moves.clone()));
+    assert_eq!(machine_of(&plan, "Report"), machine_of(running, "Report"));
+    moves.len()
+}
+
+fn proposed_as_moves(page: &Page, project: &Project) {
+    let running = read(project, "done/plan.json");
+    page.show("status");
+    page.click("#propose");
+    assert_moves(page, &running);
+    let before = project.plan(&["--stats", "done", "--from", "done/plan.json"])["before"]["peak"].as_f64().unwrap();
+    assert!(page.text("#next-peak").ends_with(&format!("now {}", percent(before))));
+    // Whether any move pays depends on the times that were measured, but these must be made.
+    let mut machines = ["m1", "m2", "m3"].into_iter();
+    page.search(machines.rfind(|&name| name != machine_of(&running, "Report")).unwrap());
+    page.click("#remove-machine");
+    assert!(assert_moves(page, &running) > 0);
+    assert!(page.text("#handover pre").ends_with("./run handover --settings FILE"));
+    inspect(page, "moves", "#handover");
+
+    page.search("Report");
+    assert!(page.text("#recovery").starts_with("It may not recover exactly: \"Report\" inserts"));
+    page.click("#costs .move");
+    assert!(page.text("#notices .bad").contains("stays where it runs"));
+    page.click("#notices .close");
+    page.paste("reporting.drl", &format!("{REPORTING}rule \"Any report\" when exists Report() then end\n"));
+    assert!(page.text("#lost").contains("1 handler") && page.text("#handover pre").ends_with("--accept-state-loss"));
+    assert_eq!(page.inspect(LIGHT, "loss"), [""; 0]);
+    page.chord(&[Key::Escape.into()]);
+    page.show("status");
+}
+
 fn damaged(page: &Page, project: &Project) {
     let write = |name: &str, text: String| fs::write(project.beside("done").join(name), text).unwrap();
     let mut status = read(project, "done/status.json");
     let silent = status["machines"][0]["name"].clone();
     status["machines"][0] = json!({"name": silent, "load": null, "rejected": 0});
     write("status.json", status.to_string());
+    write("outputs.jsonl", String::new());
     // A line longer than any piece that is read at once, a `long` that no double holds, and a line that was cut off.
     let fields =
         json!({"id": 9_007_199_254_740_993_u64, "note": "ü".repeat(1 << 20), "place": {"fields": {"town": "Å"}}});

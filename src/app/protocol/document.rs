@@ -44,6 +44,9 @@ pub struct Anchor {
     pub plan: Rc<str>,
     /// It is used as it is, as with `--plan`, for as long as it fits the project.
     pub is_exact: bool,
+    /// It is a run's, so the next plan leaves in place what no replay can rebuild, and lists its moves from this one.
+    #[serde(default)]
+    pub is_running: bool,
 }
 
 /// The command line's planning flags.

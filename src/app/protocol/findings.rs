@@ -9,6 +9,7 @@ use crate::allocate::{Model, Strategy};
 use crate::diagnostic::Severity;
 use crate::edit::{Forms, Tables};
 use crate::plan::Figures;
+pub use crate::plan::replan::Fate;
 
 /// What the worker learns about a revision, in this order.
 #[derive(Serialize, Deserialize)]
@@ -102,6 +103,8 @@ pub struct Summary {
     pub limits_broken: Excerpt<String>,
     pub conclusion: Vec<String>,
     pub assumptions: Vec<String>,
+    /// Once a search from a running plan has ended.
+    pub handover: Option<Handover>,
 }
 
 /// What a plan owes to the document's anchor.
@@ -110,6 +113,7 @@ pub enum Footing {
     Fresh,
     Near,
     Held,
+    Running,
 }
 
 #[derive(PartialEq, Serialize, Deserialize)]
@@ -149,6 +153,27 @@ pub struct Move {
     pub rules: usize,
     pub from: String,
     pub to: String,
+}
+
+/// A plan against the one that runs.
+#[derive(PartialEq, Serialize, Deserialize)]
+pub struct Handover {
+    /// That one's peak and total, at today's rates.
+    pub before: [f64; 2],
+    /// Those that lose state first.
+    pub moves: Excerpt<Transfer>,
+    /// Handlers, with their numbers of shards before and after.
+    pub resharded: Excerpt<(String, usize, usize)>,
+    /// The number of handlers, moved or not.
+    pub warmed: usize,
+    /// For each such handler, why no replay can rebuild it.
+    pub lost: Excerpt<String>,
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+pub struct Transfer {
+    pub moved: Move,
+    pub fate: Fate,
 }
 
 /// How many machines it takes.

@@ -152,8 +152,9 @@ pub enum Body {
         rate: f64,
         readers: Excerpt<String>,
     },
-    /// Each filter comes with its stream.
+    /// Each filter comes with its stream. Bases are listed if the project has several.
     Machine {
+        bases: Excerpt<String>,
         handlers: Excerpt<HandlerRow>,
         shards: Excerpt<String>,
         filters: Excerpt<(String, String)>,
@@ -168,6 +169,10 @@ pub struct Handler {
     pub knots: Vec<String>,
     pub svg: Option<Rc<str>>,
     pub pinned: Option<String>,
+    /// Those of its rules, if the project has several.
+    pub bases: Vec<String>,
+    /// How its state outlives a failure and a move, in a sentence.
+    pub recovery: String,
 }
 
 #[derive(PartialEq, Serialize, Deserialize)]
@@ -186,6 +191,8 @@ pub struct RulePage {
 #[derive(PartialEq, Serialize, Deserialize)]
 pub struct RuleRow {
     pub name: String,
+    /// If the project has several.
+    pub base: Option<String>,
     pub handler: HandlerRow,
     pub machines: Vec<String>,
     pub streams: Vec<String>,

@@ -21,7 +21,12 @@ pub fn amend(mut document: Document, amendment: &Amendment, memory: &Memory) -> 
         Amendment::Move { rule, machine } => {
             let solved = memory.shown()?;
             let insight = solved.insight();
-            if insight.handler(rule).is_some_and(|handler| handler.pinned.is_some()) {
+            let analysis = &solved.input.analysis;
+            let handler = analysis.rule_named(rule).map(|id| analysis.rules[id.0].handler);
+            if is_running(&document) && handler.is_some_and(|handler| !analysis.recovery[handler.0].is_bounded()) {
+                return Err(format!("\"{rule}\" stays where it runs, since no replay can rebuild its state."));
+            }
+            if is_running(&document) || insight.handler(rule).is_some_and(|handler| handler.pinned.is_some()) {
                 what_if(&mut document, &Edit::Pin { rule: rule.clone(), machine: Some(machine.clone()) }, memory)?;
             } else {
                 let plan = insight.moved(rule, machine);
@@ -29,7 +34,7 @@ pub fn amend(mut document: Document, amendment: &Amendment, memory: &Memory) -> 
                 if let Some(limit) = plan.limits_broken.iter().find(|one| !solved.plan.limits_broken.contains(one)) {
                     return Err(format!("That move would break a limit: {limit}."));
                 }
-                document.anchor = Some(Anchor { plan: plan.to_json().into(), is_exact: true });
+                document.anchor = Some(Anchor { plan: plan.to_json().into(), is_exact: true, is_running: false });
             }
         }
         Amendment::Infer(samples, mark) => {
@@ -46,8 +51,15 @@ fn apply(document: &mut Document, edit: &Edit) -> Result<(), String> {
 
 fn what_if(document: &mut Document, edit: &Edit, memory: &Memory) -> Result<(), String> {
     apply(document, edit)?;
-    document.anchor = memory.shown().ok().map(|solved| Anchor { plan: solved.plan.to_json().into(), is_exact: false });
+    if !is_running(document) {
+        let shown = memory.shown().ok().map(|solved| solved.plan.to_json().into());
+        document.anchor = shown.map(|plan| Anchor { plan, is_exact: false, is_running: false });
+    }
     Ok(())
+}
+
+fn is_running(document: &Document) -> bool {
+    document.anchor.as_ref().is_some_and(|anchor| anchor.is_running)
 }
 
 fn infer(document: &mut Document, samples: &[Upload], mark: Option<Mark>) -> Result<Vec<Message>, Remark> {

@@ -58,7 +58,7 @@ pub fn open(uploads: Vec<Upload>) -> Result<Arrival, String> {
         if let Ok(Method { strategy, model, objective, seed, effort, no_shards }) = serde_json::from_str(&plan) {
             document.settings = Settings { strategy, model, objective, effort, seed: Seed(seed), no_shards };
         }
-        document.anchor = Some(Anchor { plan: plan.into(), is_exact: true });
+        document.anchor = Some(Anchor { plan: plan.into(), is_exact: true, is_running: false });
     }
     Ok(Arrival { name, document, samples, run, skipped: opened.skipped, remark })
 }

@@ -1,12 +1,15 @@
-//! A new plan against the old, by the names of rules and machines.
+//! A new plan against the old or the running one, by the names of rules and machines.
 
-use std::collections::BTreeMap;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
 
-use cep_planner::app::protocol::{Change, Excerpt, Move};
+use cep_planner::app::protocol::{Change, Excerpt, Handover, Move, Transfer};
+use cep_planner::plan::replan::{self, Place};
 
 use crate::solved::Solved;
 
 const MOST_MOVES: usize = 100;
+const MOST_NOTES: usize = 10;
 
 /// Nothing if the plans are the same, so that an edit to a comment leaves the last real change on show.
 pub fn between(old: &Solved, new: &Solved) -> Option<Change> {
@@ -41,5 +44,36 @@ pub fn between(old: &Solved, new: &Solved) -> Option<Change> {
         moves: Excerpt::of(moves, MOST_MOVES, |one| one),
         added: after.len() - kept,
         removed: before.len() - kept,
+    })
+}
+
+pub fn handover(solved: &Solved) -> Option<Handover> {
+    let replan::Change { before, moves, resharded, warmed, lost } = solved.plan.change.as_ref()?;
+    let (project, analysis) = (&solved.input.project, &solved.input.analysis);
+    let place = |Place { machine, core }: &Place| {
+        let has_cores = solved.input.problem.machines.iter().any(|one| one.name == *machine && one.cores > 1);
+        if has_cores || *core > 0 { format!("{machine}, core {}", core + 1) } else { machine.clone() }
+    };
+    let transfer = |one: &replan::Move| {
+        let rule = one.rules.first().unwrap_or(&one.handler).clone();
+        Transfer {
+            moved: Move { rule, rules: one.rules.len(), from: place(&one.from), to: place(&one.to) },
+            fate: one.state,
+        }
+    };
+    let mut moves: Vec<_> = moves.iter().collect();
+    moves.sort_by_key(|one| Reverse(one.state == replan::Fate::Lost));
+    let lost: BTreeSet<_> = lost.iter().collect();
+    let lost = analysis.handlers.iter().zip(&analysis.recovery).filter(|(handler, _)| lost.contains(&handler.name));
+    let lost = Excerpt::of(lost, MOST_NOTES, |(handler, recovery)| match &recovery.history {
+        Err(obstacle) => obstacle.reason(&analysis.rules, &project.sources),
+        Ok(_) => format!("\"{}\" shares a session with one of the others", handler.name),
+    });
+    Some(Handover {
+        before: [before.peak, before.total],
+        moves: Excerpt::of(moves, MOST_MOVES, transfer),
+        resharded: Excerpt::of(resharded, MOST_NOTES, |one| (one.handler.clone(), one.from, one.to)),
+        warmed: warmed.len(),
+        lost,
     })
 }

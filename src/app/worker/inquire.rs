@@ -2,10 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use cep_planner::analyse::keys::Obstacle;
 use cep_planner::analyse::{self, Analysis, Rule};
 use cep_planner::app::protocol::{
     Body, Detail, Excerpt, Handler, HandlerRow, Hit, Inquiry, PAGE_ROWS, Place, RulePage, RuleRow, Subject, encode,
 };
+use cep_planner::drl::duration;
 use cep_planner::plan::{Shard, percent};
 use wasm_bindgen::JsValue;
 
@@ -62,7 +64,9 @@ fn detail(solved: &Solved, subject: Subject) -> Option<Detail> {
             let (about, whole) = (insight.rule(name)?, insight.handler(name)?);
             let is_rule = matches!(subject, Subject::Rule(_));
             let members = analysis.handlers[rule.handler.0].rules.iter().map(|id| &analysis.rules[id.0]);
-            let streams = stream_names(analysis, members.filter(|member| !is_rule || member.name == *name));
+            let members = members.filter(|member| !is_rule || member.name == *name);
+            let bases: BTreeSet<_> = members.clone().filter_map(|member| base_name(analysis, member)).collect();
+            let streams = stream_names(analysis, members);
             let handler = Handler {
                 name: whole.name,
                 svg: insight.ties_svg(name).filter(|_| whole.rules.len() > 1).map(Into::into),
@@ -70,6 +74,8 @@ fn detail(solved: &Solved, subject: Subject) -> Option<Detail> {
                 ties: Excerpt::of(if is_rule { about.ties.clone() } else { whole.ties }, MOST_TIES, |tie| tie),
                 knots: whole.knots,
                 pinned: whole.pinned,
+                bases: bases.into_iter().collect(),
+                recovery: recovery_text(solved, rule),
             };
             (Some(rule.span), about.machines.clone(), streams, Body::Rule(Box::new(about), Box::new(handler)))
         }
@@ -92,14 +98,40 @@ fn detail(solved: &Solved, subject: Subject) -> Option<Detail> {
             let filters = edges.clone().filter_map(|edge| Some((edge.stream.clone(), edge.filter.clone()?)));
             let filters = Excerpt::of(filters, MOST_NOTES, |filter| filter);
             let shards = machine.sessions.iter().filter_map(|session| session.shard.as_ref());
-            let body = Body::Machine { handlers, shards: Excerpt::of(shards, MOST_NOTES, shard_text), filters };
+            let bases = machine.sessions.iter().map(|session| &session.base).filter(|_| analysis.bases.len() > 1);
+            let bases = Excerpt::of(bases.collect::<BTreeSet<_>>(), MOST_NOTES, String::clone);
+            let body = Body::Machine { bases, handlers, shards: Excerpt::of(shards, MOST_NOTES, shard_text), filters };
             (None, vec![name.clone()], edges.map(|edge| edge.stream.clone()).collect(), body)
         }
     };
     Some(Detail { subject, place: span.map(|span| place(project, span)), machines, streams, body })
 }
 
+fn base_name(analysis: &Analysis, rule: &Rule) -> Option<String> {
+    (analysis.bases.len() > 1).then(|| analysis.bases[rule.base].settings.name.clone())
+}
+
+fn recovery_text(solved: &Solved, rule: &Rule) -> String {
+    let (project, analysis) = (&solved.input.project, &solved.input.analysis);
+    let recovery = &analysis.recovery[rule.handler.0];
+    let reason = |obstacle: &Obstacle| obstacle.reason(&analysis.rules, &project.sources);
+    match (&recovery.history, &recovery.inexact) {
+        (Ok(history), _) if history.millis == 0 => {
+            "It needs no past events, so it can move or change freely.".to_owned()
+        }
+        (Ok(history), _) => {
+            let length = duration::format(history.millis.saturating_mul(history.steps as i64));
+            format!("A replay of the last {length} rebuilds its state.")
+        }
+        (Err(unbounded), None) => format!("Only a snapshot holds its state: {}.", reason(unbounded)),
+        (Err(_), Some(inexact)) => format!("It may not recover exactly: {}.", reason(inexact)),
+    }
+}
+
 fn shard_text(shard: &Shard) -> String {
+    if shard.is_spread() {
+        return format!("{}: no key, and its turn of the events, {}", shard.label(), percent(shard.share));
+    }
     let hot =
         shard.hot_key.as_ref().map(|key| format!("; the hot key `{}` alone has {}", key.value, percent(key.share)));
     format!("{}, with {} of the events{}", shard.label(), percent(shard.share), hot.unwrap_or_default())
@@ -115,7 +147,7 @@ fn handler_row(analysis: &Analysis, handler: &analyse::Handler) -> HandlerRow {
     HandlerRow { name: handler.name.clone(), first_rule, rules: handler.rules.len() }
 }
 
-/// The filter is a part of a rule's name, or the name of its machine or of one of its streams.
+/// The filter is a part of a rule's name, or the name of its machine, its base or one of its streams.
 fn rules(solved: &Solved, filter: &str, page: Option<usize>, showing: Option<&str>) -> RulePage {
     let (analysis, machines, filter) = (&solved.input.analysis, solved.machines_by_rule(), filter.trim());
     let machines_of = |rule: &Rule| machines.get(rule.name.as_str()).map_or(&[][..], Vec::as_slice);
@@ -123,6 +155,7 @@ fn rules(solved: &Solved, filter: &str, page: Option<usize>, showing: Option<&st
     let fits = |rule: &&Rule| {
         rule.name.to_lowercase().contains(&part)
             || machines_of(rule).contains(&filter)
+            || (analysis.bases.len() > 1 && analysis.bases[rule.base].settings.name == filter)
             || stream.is_some_and(|stream| rule.streams.contains(stream))
     };
     let rules: Vec<&Rule> = analysis.rules.iter().filter(fits).collect();
@@ -130,6 +163,7 @@ fn rules(solved: &Solved, filter: &str, page: Option<usize>, showing: Option<&st
     let page = page.or_else(shown).unwrap_or(0).min(rules.len().saturating_sub(1) / PAGE_ROWS);
     let row = |rule: &&Rule| RuleRow {
         name: rule.name.clone(),
+        base: base_name(analysis, rule),
         handler: handler_row(analysis, &analysis.handlers[rule.handler.0]),
         machines: machines_of(rule).iter().map(|&name| name.to_owned()).collect(),
         streams: stream_names(analysis, [*rule]),

@@ -92,26 +92,33 @@ impl Job {
 
     async fn plan(&self, input: &Rc<Input>, earlier: Option<&EarlierPlan>) -> Result<Timed, Halt> {
         let start = now();
-        let footing = if earlier.is_some() { Footing::Near } else { Footing::Fresh };
+        let running = earlier.filter(|_| self.document.anchor.as_ref().is_some_and(|anchor| anchor.is_running));
+        let footing = running.map(|_| Footing::Running).or(earlier.map(|_| Footing::Near)).unwrap_or(Footing::Fresh);
+        let held = running.map(|running| running.held(&input.analysis, &input.problem));
+        let pinned = held.as_ref().map(|held| held.pin(&input.problem));
         let allocation = earlier.map(|earlier| earlier.allocation(&input.problem, None));
         let options = Options { earlier: allocation, ..input.settings.options() };
-        let mut search = match Search::new(&input.problem, &options) {
+        let mut search = match Search::new(pinned.as_ref().unwrap_or(&input.problem), &options) {
             Ok(search) => search,
             Err(cause) => return Ok((Err(cause), now() - start)),
         };
         let plan_of = |allocation: &Allocation| Plan::found(&input.analysis, &input.problem, &options, allocation);
-        let ending = self.search(&mut search, |allocation| self.show(input, plan_of(allocation), footing)).await;
+        let settled = |found: Allocation| match &held {
+            Some(held) => held.enforce(&input.problem, found, &options),
+            None => found,
+        };
+        let ending = self.search(&mut search, |found| self.show(input, plan_of(&settled(found)), footing)).await;
         if ending == Err(Halt::Abandoned) {
             return Err(Halt::Abandoned);
         }
-        let (allocation, seconds) = (search.best(), now() - start);
+        let (allocation, seconds) = (settled(search.best()), now() - start);
         let mut plan = plan_of(&allocation);
         earlier.inspect(|earlier| earlier.relate(&mut plan, &input.problem, &allocation));
         self.finish(input, plan, footing, ending.is_err());
         ending.map(|()| (Ok(allocation), seconds))
     }
 
-    async fn search(&self, search: &mut Search, show: impl Fn(&Allocation)) -> Result<(), Halt> {
+    async fn search(&self, search: &mut Search, show: impl Fn(Allocation)) -> Result<(), Halt> {
         let (mut drawn_cost, mut next_drawing) = (f64::INFINITY, now() + FIRST_DRAWING_SECONDS);
         while search.step() {
             if !self.pace.is_due() {
@@ -119,7 +126,7 @@ impl Job {
             }
             let start = now();
             if search.cost() < drawn_cost && start >= next_drawing {
-                show(&search.best());
+                show(search.best());
                 drawn_cost = search.cost();
                 next_drawing = start + DRAWING_GAP_SECONDS.max((now() - start) / DRAWING_SHARE);
             }

@@ -11,6 +11,7 @@ use cep_planner::plan::{self, View};
 use cep_planner::project::Project;
 use cep_planner::source::Span;
 
+use crate::change;
 use crate::solved::Solved;
 
 /// More would slow typing down.
@@ -68,6 +69,7 @@ pub fn summary(solved: &Solved, footing: Footing) -> Summary {
         limits_broken: Excerpt::of(&plan.limits_broken, MOST_LIMITS, String::clone),
         conclusion: insight.conclusion(),
         assumptions: insight.assumptions(),
+        handover: (footing == Footing::Running).then(|| change::handover(solved)).flatten(),
     }
 }
 

@@ -5,7 +5,7 @@ mod keeping;
 use std::collections::BTreeMap;
 
 pub use keeping::Held;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::Plan;
 use super::stored::Stored;
@@ -42,7 +42,7 @@ pub struct Change {
 }
 
 /// What a handover does with a session's state, if the text of its rules is still the same.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Fate {
     /// It has the same rules and keys as before, and moves whole.

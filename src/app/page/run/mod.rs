@@ -27,9 +27,12 @@ pub struct Run {
     pub contact: Contact,
     pub status: Option<Rc<Status>>,
     /// The graph of the plan that runs, which need not be the project's.
-    pub picture: Option<Result<Rc<str>, String>>,
+    pub picture: Option<Result<Drawn, String>>,
     pub measures: Option<Result<Measured, String>>,
 }
+
+/// SVG, with the text of `plan.json`.
+pub type Drawn = (Rc<str>, Rc<str>);
 
 /// With the text of `stats.json`.
 pub type Measured = (Rc<Measures>, Rc<str>);
@@ -47,7 +50,7 @@ pub enum Contact {
 pub enum News {
     /// Absent if the run's files lack it.
     Status(Option<Rc<Status>>),
-    Picture(Option<Result<Rc<str>, String>>),
+    Picture(Option<Result<Drawn, String>>),
     Measures(Option<Result<Measured, String>>),
     Contact(Contact),
 }
@@ -79,8 +82,9 @@ pub async fn detections(source: &Source, filter: &Filter) -> Result<Latest, Stri
 struct Watcher {
     source: Source,
     services: Rc<Services>,
-    /// The id of the run whose plan is drawn. Another may start at the same address.
-    drawn: Option<String>,
+    /// The id and the predicted loads of the run whose plan is drawn. Another may start at the same address, and a
+    /// handover changes the plan.
+    drawn: Option<(String, Vec<Option<f64>>)>,
 }
 
 impl Watcher {
@@ -108,11 +112,13 @@ impl Watcher {
         let id = status.as_ref().map(|status| status.run.clone()).unwrap_or_default();
         let is_final = !self.source.is_live() || status.as_ref().is_some_and(|status| status.state == "finished");
         self.source.catch_up(&id).await.map_err(|error| self.setback(error))?;
+        let loads = status.iter().flat_map(|status| &status.machines).map(|machine| machine.predicted_load);
+        let id = (id, loads.collect());
         self.tell(News::Status(status));
         let (link, is_new) = (&self.services.link, self.drawn.as_ref() != Some(&id));
         if is_new {
             let picture = match self.text("plan").await? {
-                Some(text) => Some(link.ask(Question::RunPicture(text)).await),
+                Some(text) => Some(link.ask(Question::RunPicture(text.clone())).await.map(|svg| (svg, text))),
                 None => None,
             };
             self.tell(News::Picture(picture));

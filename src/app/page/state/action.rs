@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use cep_planner::app::protocol::{Amended, Amendment, Arrival, Finding, Place, Revision, Settings, Subject};
+use cep_planner::app::protocol::{Amended, Amendment, Anchor, Arrival, Finding, Place, Revision, Settings, Subject};
 use cep_planner::project::STATS;
 use yew::Reducible;
 
@@ -57,8 +57,8 @@ pub enum Action {
 
     Watch(Option<Source>),
     Hear(Source, News),
-    /// Plans afresh from this text of a `stats.json`.
-    TakeStats(Rc<str>),
+    /// Plans from this text of a `stats.json`: afresh, or as moves from the text of the run's `plan.json`.
+    TakeStats(Rc<str>, Option<Rc<str>>),
 
     Select(Option<Subject>),
     /// Selects what the editor's caret is in.
@@ -133,11 +133,11 @@ impl State {
                     run.hear(news);
                 }
             }
-            Action::TakeStats(text) => {
+            Action::TakeStats(text, running) => {
                 self.edit("plan from the measurements", |document| {
                     document.remove(STATS);
                     document.texts.insert(STATS.to_owned(), text);
-                    document.anchor = None;
+                    document.anchor = running.map(|plan| Anchor { plan, is_exact: false, is_running: true });
                 });
                 (self.input_view, self.plan_view) = (InputView::Streams, PlanView::Changes);
             }

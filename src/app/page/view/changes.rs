@@ -36,7 +36,7 @@ pub fn changes_view(shared: &Shared) -> Html {
                 if change.moves.total > 0 {
                     <table id="moves" class="list">
                         { head(&["Handler", "From", "To"]) }
-                        <tbody>{ for change.moves.items.iter().map(|one| moved(shared, one)) }</tbody>
+                        <tbody>{ for change.moves.items.iter().map(|one| html!(<tr>{ moved_cells(shared, one) }</tr>)) }</tbody>
                     </table>
                     { more(change.moves.left_out()) }
                 }
@@ -90,9 +90,9 @@ fn loads(change: &Change) -> Html {
     }
 }
 
-fn moved(shared: &Shared, one: &Move) -> Html {
+pub fn moved_cells(shared: &Shared, one: &Move) -> Html {
     html! {
-        <tr>
+        <>
             <th scope="row">
                 { name(shared, Subject::Rule(one.rule.clone())) }
                 if one.rules > 1 {
@@ -101,6 +101,6 @@ fn moved(shared: &Shared, one: &Move) -> Html {
             </th>
             <td>{ &one.from }</td>
             <td>{ &one.to }</td>
-        </tr>
+        </>
     }
 }

@@ -8,6 +8,7 @@ use yew::prelude::*;
 
 use super::Shared;
 use super::fields::{Choice, Field, Tick};
+use super::files::problems;
 use super::icons::{self, icon_button};
 use super::parts::{empty, more, with_code};
 use super::words::count;
@@ -116,10 +117,10 @@ impl Form<'_> {
 }
 
 pub fn driver_view(shared: &Shared) -> Html {
-    let forms = match shared.state.results.reading.as_ref().map(|reading| &reading.forms) {
-        None => return empty("Reading the project…"),
-        Some(Err(reason)) => return empty(&format!("{reason}.")),
-        Some(Ok(forms)) => forms,
+    let Some(reading) = &shared.state.results.reading else { return empty("Reading the project…") };
+    let forms = match &reading.forms {
+        Err(reason) => return html!(<>{ empty(&format!("{reason}.")) }{ problems(shared, reading) }</>),
+        Ok(forms) => forms,
     };
     let project = session_form(shared, None, &forms.project);
     let add_base = |name| DriverEdit::AddBase { name };
@@ -128,7 +129,7 @@ pub fn driver_view(shared: &Shared) -> Html {
             <div id="driver" class="scroll sheets">
                 <section id="session">
                     <h3>{ "Sessions" }</h3>
-                    <p>{ "What your application does around its rules. Leave out what it does not do." }</p>
+                    <p>{ "What your application does around its rules. It is kept in data.json. Commas part the names of a list; keys and decoders are in Streams." }</p>
                     <div class="form">{ for SESSION.iter().map(|setting| project.row(setting)) }</div>
                     if !forms.groups.is_empty() {
                         <p class="hint">{ format!("The rules have the agenda groups {}.", forms.groups) }</p>
@@ -157,9 +158,7 @@ pub fn driver_view(shared: &Shared) -> Html {
                     { more(forms.globals.len().saturating_sub(MOST_CARDS)) }
                 </section>
             </div>
-            <div class="tools below">
-                <small>{ "Kept in data.json. Commas part the names of a list. Keys, retention and decoders are in Streams." }</small>
-            </div>
+            { problems(shared, reading) }
         </>
     }
 }

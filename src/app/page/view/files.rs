@@ -98,7 +98,7 @@ fn contents(shared: &Shared) -> Html {
     }
 }
 
-fn problems(shared: &Shared, reading: &Reading) -> Html {
+pub fn problems(shared: &Shared, reading: &Reading) -> Html {
     let notes = reading.messages.total - reading.errors - reading.warnings;
     let counts = [(reading.errors, "error"), (reading.warnings, "warning"), (notes, "note")];
     let tally: Vec<_> = counts.into_iter().filter(|(number, _)| *number > 0).map(|(n, noun)| count(n, noun)).collect();

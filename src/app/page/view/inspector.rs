@@ -60,7 +60,9 @@ fn selected(shared: &Shared, detail: &Detail) -> Html {
     let body = match &detail.body {
         Body::Rule(rule, handler) => rule_detail(shared, detail, rule, handler),
         Body::Stream { rate, readers } => stream(shared, detail, *rate, readers),
-        Body::Machine { handlers, shards, filters } => machine(shared, detail, handlers, slices(shards, filters)),
+        Body::Machine { bases, handlers, shards, filters } => {
+            machine(shared, detail, handlers, slices(bases, shards, filters))
+        }
     };
     html!(<>{ title(shared, &detail.subject, label) }{ body }</>)
 }
@@ -81,7 +83,7 @@ fn stream(shared: &Shared, detail: &Detail, rate: f64, readers: &Excerpt<String>
         <>
             <section>
                 <dl class="facts">
-                    { fact("Rate", format!("{} events a second", figure(rate)).into()) }
+                    { fact("Rate", format!("{} event{} a second", figure(rate), if rate == 1.0 { "" } else { "s" }).into()) }
                     { fact("Sent to", if detail.machines.is_empty() { "no machine".into() } else { machines }) }
                 </dl>
                 <div class="actions">{ scale("double", "Double", 2.0) }{ scale("halve", "Halve", 0.5) }</div>
@@ -95,12 +97,15 @@ fn stream(shared: &Shared, detail: &Detail, rate: f64, readers: &Excerpt<String>
     }
 }
 
-/// Which of its streams' events a machine is sent.
-fn slices(shards: &Excerpt<String>, filters: &Excerpt<(String, String)>) -> Html {
+/// Which bases a machine has sessions of, and which of its streams' events it is sent.
+fn slices(bases: &Excerpt<String>, shards: &Excerpt<String>, filters: &Excerpt<(String, String)>) -> Html {
     let shard = |text: &String| html!(<p>{ with_code(text) }</p>);
     let filter = |(stream, filter): &(String, String)| html!(<p>{ stream }{ " where " }<code>{ filter }</code></p>);
     html! {
         <>
+            if bases.total > 0 {
+                { fact("Bases", html!(<div id="own-bases">{ bases.items.join(", ") }{ more(bases.left_out()) }</div>)) }
+            }
             if filters.total > 0 {
                 { fact("Only", html!(<div id="filters">{ for filters.items.iter().map(filter) }{ more(filters.left_out()) }</div>)) }
             }

@@ -9,6 +9,7 @@ mod editor;
 mod fields;
 mod files;
 mod graph;
+mod handover;
 mod header;
 mod icons;
 mod import;

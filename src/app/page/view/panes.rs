@@ -10,6 +10,7 @@ use super::changes::changes_view;
 use super::driver::driver_view;
 use super::files::files_view;
 use super::graph::GraphView;
+use super::handover::handover_view;
 use super::icons::{self, icon, icon_button};
 use super::inspector::inspector;
 use super::load::load_view;
@@ -57,7 +58,11 @@ pub fn Panes(shared: &Shared) -> Html {
             InputView::Machines => Some(reading.tables.machines.len()),
         })
     };
-    let plan_count = |view| results.change.as_ref().filter(|_| view == PlanView::Changes).map(|one| one.moves.total);
+    let moves = match results.plan.as_ref().filter(|plan| plan.footing == Footing::Running) {
+        Some(plan) => plan.handover.as_ref().map(|handover| handover.moves.total),
+        None => results.change.as_ref().map(|change| change.moves.total),
+    };
+    let plan_count = |view| moves.filter(|_| view == PlanView::Changes);
     let is_stale = match state.plan_view {
         PlanView::Strategies => state.is_stale(&results.comparison),
         view => !view.is_of_run() && state.is_stale(&results.plan),
@@ -104,6 +109,10 @@ fn plan_view(shared: &Shared) -> Html {
         (PlanView::Load, _) => load_view(shared),
         (_, None) => empty("This appears once there is a plan. Drop rules anywhere on the page, or type them in."),
         (PlanView::Graph, Some(_)) => html!(<GraphView ..shared.clone() />),
+        (PlanView::Changes, Some(plan)) if plan.footing == Footing::Running => match &plan.handover {
+            Some(handover) => handover_view(shared, plan, handover),
+            None => empty("Searching for moves from the plan that runs…"),
+        },
         (PlanView::Changes, Some(_)) => changes_view(shared),
         (PlanView::Bundle, Some(_)) => html!(<BundleView ..shared.clone() />),
     }
@@ -117,6 +126,7 @@ fn remarks(shared: &Shared) -> Html {
         Footing::Fresh => None,
         Footing::Near => Some("This plan stays close to an earlier one, so that little has to move."),
         Footing::Held => Some("This plan is kept as it was placed by hand, or as its bundle had it."),
+        Footing::Running => Some("This plan starts from a run's, and leaves in place what no replay can rebuild."),
     };
     html! {
         <>

@@ -39,6 +39,9 @@ pub fn rule_detail(shared: &Shared, detail: &Detail, rule: &RuleInsight, handler
             <section>
                 <dl class="facts">
                     { fact("Runs on", placed) }
+                    if !handler.bases.is_empty() {
+                        { fact("Base", html!(<span id="base">{ handler.bases.join(", ") }</span>)) }
+                    }
                     { fact("Reads", chips(shared, &detail.streams, Subject::Stream, MOST_CHIPS)) }
                     if is_rule && !rule.filters.is_empty() {
                         { fact("Only", html!(for filter in rule.filters.iter().take(MOST_PASSES) { <p><code>{ filter }</code></p> })) }
@@ -49,6 +52,7 @@ pub fn rule_detail(shared: &Shared, detail: &Detail, rule: &RuleInsight, handler
                     }
                 </dl>
                 <p id="sharding" class="hint">{ with_code(&rule.sharding) }</p>
+                <p id="recovery" class="hint">{ with_code(&handler.recovery) }</p>
                 if is_rule && !rule.passes.is_empty() {
                     <details>
                         <summary>{ "Share of events that pass each pattern" }</summary>

@@ -71,6 +71,9 @@ fn row(shared: &Shared, row: &RuleRow) -> Html {
                 if row.handler.rules > 1 {
                     { " " }<span class="chips">{ labelled(shared, &format!("{} tied", row.handler.rules), handler) }</span>
                 }
+                if let Some(base) = &row.base {
+                    <small>{ format!("base {base}") }</small>
+                }
             </th>
             <td>{ chips(shared, &row.machines, Subject::Machine, MOST_CHIPS) }</td>
             <td>{ chips(shared, &row.streams, Subject::Stream, MOST_CHIPS) }</td>

@@ -54,6 +54,12 @@ fn heading(shared: &Shared, run: &Run) -> Html {
 fn trouble(run: &Run) -> Html {
     let since = run.status.as_ref().map(|status| format!("These figures are its last, of {}.", wall_time(status.now)));
     let text = match (&run.contact, since) {
+        (Contact::Made, _)
+            if run.source.is_live() && run.status.as_ref().is_some_and(|it| it.state == "recovering") =>
+        {
+            let text = "The run is restoring its sessions and catching up. Detections are delayed meanwhile.";
+            return html!(<div id="recovering" class="banner"><p>{ text }</p></div>);
+        }
         (Contact::Awaited | Contact::Made, _) => return Html::default(),
         (Contact::Lost, Some(since)) => {
             format!("The run no longer answers. {since} Its `--out` folder has the rest.")

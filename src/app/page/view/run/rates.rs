@@ -1,6 +1,7 @@
 //! The rates that a run measured against those that the project declares, and planning from them.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use cep_planner::app::protocol::Subject;
 use cep_planner::project::STATS;
@@ -22,6 +23,11 @@ pub fn rates(shared: &Shared, run: &Run) -> Html {
         Some(Ok((measures, text))) => {
             let (text, state) = (text.clone(), &shared.state);
             let is_taken = state.document.texts.get(STATS) == Some(&text);
+            let running = run.picture.iter().flatten().map(|(_, plan)| plan.clone()).next();
+            let take = |running: Option<Rc<str>>| {
+                let text = text.clone();
+                shared.on(move || Action::TakeStats(text.clone(), running.clone()))
+            };
             let rows = against_declared(shared, &measures.rates);
             let hint = match state.document.has(STATS) {
                 true if is_taken => "The project has them as `stats.json`.",
@@ -38,11 +44,12 @@ pub fn rates(shared: &Shared, run: &Run) -> Html {
                         </table>
                         { more(rows.len().saturating_sub(MOST_STREAMS)) }
                         <div class="actions">
-                            <button id="take-stats" class="primary" disabled={is_taken} onclick={shared.on(move || Action::TakeStats(text.clone()))}>
-                                { "Plan from these measurements" }
-                            </button>
-                            <p class="hint">{ with_code(hint) }</p>
+                            if running.is_some() {
+                                <button id="propose" class="primary" onclick={take(running)}>{ "Propose moves from this plan" }</button>
+                            }
+                            <button id="take-stats" onclick={take(None)}>{ "Plan afresh" }</button>
                         </div>
+                        <p class="hint">{ "Both use these measurements. " }{ with_code(hint) }</p>
                     }
                 </>
             }

@@ -32,7 +32,7 @@ pub fn status_view(shared: &Shared, run: &Run, status: &Rc<Status>) -> Html {
                 <section>
                     <h3>{ "On the graph" }</h3>
                     { match picture {
-                        Ok(svg) => html!(<Gauges shared={shared.clone()} svg={Same(svg.clone())} status={Same(status.clone())} />),
+                        Ok((svg, _)) => html!(<Gauges shared={shared.clone()} svg={Same(svg.clone())} status={Same(status.clone())} />),
                         Err(reason) => html!(<p>{ with_code(reason) }</p>),
                     } }
                 </section>

@@ -1,0 +1,74 @@
+//! The plan as a proposal for a run: its moves from the plan that runs, what becomes of their state, and the command.
+
+use cep_planner::app::protocol::{Fate, Handover, Summary, Transfer};
+use cep_planner::plan::load_text;
+use yew::prelude::*;
+
+use super::Shared;
+use super::changes::moved_cells;
+use super::icons::{self, icon};
+use super::parts::{head, more, with_code};
+use super::words::{against, count};
+
+pub fn handover_view(shared: &Shared, plan: &Summary, handover: &Handover) -> Html {
+    let Handover { before, moves, resharded, warmed, lost } = handover;
+    let tile = |id: &'static str, name: &'static str, old: f64, new: f64| {
+        let [before, after] = [old, new].map(|load| load_text(plan.settings.model, load));
+        html!(<div {id}><dt>{ name }</dt><dd class="value">{ after }</dd><dd>{ format!("{}; now {before}", against(new, old)) }</dd></div>)
+    };
+    let flag = if lost.total > 0 { " --accept-state-loss" } else { "" };
+    html! {
+        <div id="handover" class="scroll sheets" tabindex="0" role="group" aria-label="Changes">
+            <section>
+                <h3>{ "The proposal against the plan that runs" }</h3>
+                <dl class="tiles three">
+                    { tile("next-peak", "Busiest core", before[0], plan.figures.peak) }
+                    { tile("next-total", "All cores together", before[1], plan.figures.total) }
+                </dl>
+                <p>{ "Both plans' loads are predicted, from the same rates." }</p>
+                if *warmed > 0 {
+                    <p id="warmed">{ format!("A muted replay warms up {}, moved or not, whose sessions change.", count(*warmed, "handler")) }</p>
+                }
+                if lost.total > 0 {
+                    <div id="lost" class="banner bad">
+                        { icon(icons::WARNING) }
+                        <p>{ format!("The state of {} cannot be rebuilt.", count(lost.total, "handler")) }</p>
+                    </div>
+                    <ul class="points">for reason in &lost.items { <li>{ with_code(reason) }</li> }</ul>
+                    { more(lost.left_out()) }
+                } else {
+                    <p id="none-lost">{ "No state is lost, if the rules are those that run." }</p>
+                }
+            </section>
+            <section class="how">
+                <h3>{ "To switch" }</h3>
+                <p>{ "Download the bundle, and run this in it with the running one's settings file:" }</p>
+                <pre>{ format!("./run handover --settings FILE --check\n./run handover --settings FILE{flag}") }</pre>
+                <p>{ "The first only says what would be kept, warmed up or lost, and sees changed rules too. If the second fails, the old plan runs on." }</p>
+            </section>
+            <section>
+                <h3>{ if moves.total == 0 { "No handler moves".to_owned() } else { count(moves.total, "move") } }</h3>
+                if moves.total > 0 {
+                    <table id="moves" class="list">
+                        { head(&["Handler", "From", "To", "State"]) }
+                        <tbody>{ for moves.items.iter().map(|one| transfer(shared, one)) }</tbody>
+                    </table>
+                    { more(moves.left_out()) }
+                }
+                for (handler, from, to) in &resharded.items {
+                    <p class="resharded">{ format!("\"{handler}\" goes from {} to {to}.", count(*from, "shard")) }</p>
+                }
+                { more(resharded.left_out()) }
+            </section>
+        </div>
+    }
+}
+
+fn transfer(shared: &Shared, Transfer { moved, fate }: &Transfer) -> Html {
+    let (class, text) = match fate {
+        Fate::Kept => ("", "kept"),
+        Fate::Warmed => ("", "warmed up"),
+        Fate::Lost => ("bad", "lost"),
+    };
+    html!(<tr>{ moved_cells(shared, moved) }<td {class}>{ text }</td></tr>)
+}
