@@ -1,4 +1,4 @@
-//! The examples, from `cep-planner example` to the detections of a real Storm topology.
+//! The examples, from `cep-planner example` to the detections of a real Storm topology and a real Flink job.
 
 use std::collections::BTreeSet;
 
@@ -108,6 +108,21 @@ fn fleet_verifies_as_filtered_shards_and_its_profile_makes_a_plan() {
     let cpu: f64 = profile["handlers"].as_array().unwrap().iter().map(|each| each["cpu"].as_f64().unwrap()).sum();
     let delivery = plan["edges"][0]["rate"].as_f64().unwrap() * profile["delivery_us"].as_f64().unwrap() / 1e6;
     assert!((plan["figures"]["peak"].as_f64().unwrap() / (cpu + delivery) - 1.0).abs() < 1e-3, "{}", plan["figures"]);
+}
+
+#[test]
+fn every_example_verifies_on_flink() {
+    std::thread::scope(|scope| {
+        for name in cep_planner::examples::names() {
+            scope.spawn(move || {
+                let project = Project::example(name);
+                let bundle = project.bundle(&["--target", "flink", "--machines", "2", "--effort", "quick"]);
+                assert_eq!(machines(&bundle.verify(&project.path("events")).detections()).len(), 2, "{name}");
+                let class_path = bundle.read("target/classpath.txt");
+                assert!(class_path.contains("flink-clients") && !class_path.contains("/storm/"), "{class_path}");
+            });
+        }
+    });
 }
 
 fn machines(detections: &[Detection]) -> BTreeSet<&str> {

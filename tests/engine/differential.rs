@@ -21,7 +21,7 @@ pub fn setting(name: &str, default: u64) -> u64 {
 
 /// A fault to put into a plan.
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Fault {
+pub enum Fault {
     Without(TieKind),
     /// Each rule gets the filters of another.
     WrongFilter,
@@ -42,7 +42,7 @@ fn draw_driven(seed: u64, required: &'static Motif, setting: Setting, fault: Opt
     plan_of(&files, chance, fault)
 }
 
-fn plan_of(files: &Files, mut chance: Chance, fault: Option<Fault>) -> Case {
+pub fn plan_of(files: &Files, mut chance: Chance, fault: Option<Fault>) -> Case {
     let project = Project::read(files);
     let mut analysis = Analysis::with_ties(&project, |kind| Some(Fault::Without(kind)) != fault);
     let machines = 2 + chance.below(3);

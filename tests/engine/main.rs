@@ -1,5 +1,6 @@
 //! The promise, against real Drools: plans are run through the bundle's runtime, without Storm, beside one engine.
 
+mod crashes;
 mod differential;
 mod drivers;
 mod insisted;

@@ -1,6 +1,5 @@
 //! A handler that the planner calls bounded must forget: without the early events, it soon reports the same again.
 
-use std::collections::BTreeMap;
 use std::fs;
 
 use cep_planner::analyse::Analysis;
@@ -9,7 +8,7 @@ use serde_json::{Value, json};
 
 use crate::differential::{motif_of, setting};
 use crate::random::{self, Chance};
-use crate::runner::{Case, Runner};
+use crate::runner::{Case, Detections, Runner};
 
 /// The events up to this stamp are left out.
 const CUT: i64 = 10_000;
@@ -26,17 +25,9 @@ fn without_early_events(source: &str) -> String {
     source.lines().map(line).collect()
 }
 
-/// By rule, the times and facts of one engine's detections; `None` if Drools throws.
-fn detections(runner: &mut Runner, case: &Case) -> Option<BTreeMap<String, Vec<(i64, String)>>> {
-    runner.run(case, &[]).error.is_none().then_some(())?;
-    let mut found: BTreeMap<String, Vec<_>> = BTreeMap::new();
-    for line in fs::read_to_string(case.folder.path().join("out/single/detections.jsonl")).unwrap().lines() {
-        let detection: Value = serde_json::from_str(line).unwrap();
-        let entry = (detection["time"].as_i64().unwrap(), detection["facts"].to_string());
-        found.entry(detection["rule"].as_str().unwrap().to_owned()).or_default().push(entry);
-    }
-    found.values_mut().for_each(|own| own.sort());
-    Some(found)
+/// Those of one engine; `None` if Drools throws.
+fn detections(runner: &mut Runner, case: &Case) -> Option<Detections> {
+    runner.run(case, &[]).error.is_none().then(|| case.detections("single"))
 }
 
 #[test]

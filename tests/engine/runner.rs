@@ -1,5 +1,6 @@
 //! Drives the runtime's `CaseRunner`, which verifies one plan after another in one JVM.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
@@ -12,7 +13,7 @@ use cep_planner::bundle::{Bundle, RESOURCES, Target};
 use cep_planner::plan::{self, Plan};
 use cep_planner::project::{Files, Project};
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 use tempfile::TempDir;
 
 static CLASS_PATH: LazyLock<String> = LazyLock::new(|| {
@@ -32,6 +33,8 @@ pub struct Answer {
     pub error: Option<String>,
     pub engine_failed: bool,
 }
+
+pub type Detections = BTreeMap<String, Vec<(i64, String)>>;
 
 /// A plan's rules and events on disk.
 pub struct Case {
@@ -70,6 +73,19 @@ impl Case {
         }
         Self { folder, plan }
     }
+
+    /// Of the last run, `single` or `split`: by rule, the times and facts in order.
+    pub fn detections(&self, run: &str) -> Detections {
+        let mut found = Detections::new();
+        for line in fs::read_to_string(self.folder.path().join(format!("out/{run}/detections.jsonl"))).unwrap().lines()
+        {
+            let detection: Value = serde_json::from_str(line).unwrap();
+            let entry = (detection["time"].as_i64().unwrap(), detection["facts"].to_string());
+            found.entry(detection["rule"].as_str().unwrap().to_owned()).or_default().push(entry);
+        }
+        found.values_mut().for_each(|own| own.sort());
+        found
+    }
 }
 
 pub struct Runner {
@@ -92,9 +108,15 @@ impl Runner {
 
     /// Runs from clock 0 without the safeguards named in `off`. The detections go to the case's `out/`.
     pub fn run(&mut self, case: &Case, off: &[&str]) -> Answer {
-        let at = |path: &str| case.folder.path().join(path);
-        let request =
-            json!({"resources": at(RESOURCES), "events": at("events"), "start": 0, "off": off, "out": at("out")});
+        self.ask(case, json!({"off": off}))
+    }
+
+    /// With these keys in the request.
+    pub fn ask(&mut self, case: &Case, mut request: Value) -> Answer {
+        for (key, path) in [("resources", RESOURCES), ("events", "events"), ("out", "out")] {
+            request[key] = json!(case.folder.path().join(path));
+        }
+        request["start"] = json!(0);
         writeln!(self.jvm.stdin.as_mut().unwrap(), "{request}").unwrap();
         let mut line = String::new();
         self.answers.read_line(&mut line).unwrap();

@@ -62,9 +62,13 @@ fn every_case_gives_its_expected_detections_with_a_machine_for_each_handler() {
         }
 
         let case = Case::new(&files, &project, &analysis, &(0..analysis.handlers.len()).collect::<Vec<_>>());
-        let answer = runner.run(&case, &[]);
-        assert!(answer.equal && answer.violations.is_empty(), "{name}: {answer:?}");
-        let found = summarise(lines(&case.folder.path().join("out/split/detections.jsonl")));
-        assert_eq!(found, summarise(lines(&folder.join("expected.jsonl"))), "{name}");
+        for request in [json!({}), json!({"engine": "flink"})] {
+            let answer = runner.ask(&case, request.clone());
+            assert!(answer.equal && answer.violations.is_empty(), "{name}, {request}: {answer:?}");
+            let out = case.folder.path().join("out");
+            let found = summarise(lines(&out.join("split/detections.jsonl")));
+            assert_eq!(found, summarise(lines(&folder.join("expected.jsonl"))), "{name}, {request}");
+            fs::remove_dir_all(out).unwrap();
+        }
     }
 }

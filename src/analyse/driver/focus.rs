@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::analyse::across::Findings;
 use crate::analyse::effects::{Effect, How};
 use crate::analyse::ties::{GroupId, Party, Ties};
+use crate::analyse::types::{Provenance, TypeId};
 use crate::analyse::{Rule, RuleBase, RuleId, TieKind};
 use crate::diagnostic::Diagnostic;
 
@@ -66,6 +67,22 @@ pub fn waits_for_rounds(analysis: &RuleBase, ties: &Ties) -> Option<Party> {
                 actor.deed, focus[affected].text
             );
             return Some(Party { deed, ..actor.clone() });
+        }
+    }
+    // Drools lets events expire when the firing is over, and the groups have had their turns.
+    let may_expire = |class: TypeId| {
+        let types = &analysis.types;
+        let is_open = types[class].provenance == Provenance::Jdk;
+        !analysis.settings.cloud && (is_open || types.descendants(class).into_iter().any(|class| types.is_event(class)))
+    };
+    for (index, rule) in rules.iter().enumerate().filter(|(_, rule)| turn(rule) < last) {
+        let is_logical = rule.effects.all.contains_key(&Effect::Justify);
+        if let Some(read) =
+            rule.reads.iter().find(|read| (read.can_cancel || is_logical) && may_expire(read.facts.class))
+        {
+            let what = read.facts.describe(&analysis.types);
+            let deed = format!("is in a focused group, and notices the expiry of {what} only in the next round");
+            return Some(Party { rule: RuleId(index), span: read.span, deed });
         }
     }
     // What a hook writes is followed by a round, but a match that is locked depends on every push.

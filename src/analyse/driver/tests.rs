@@ -174,6 +174,8 @@ fn focused_groups_need_no_tie_unless_a_match_can_wait_for_the_next_round() {
     assert_eq!(with(json!(["first", "second"]), raises), "r0 r1 r2: A B Limit");
     assert_eq!(with(json!("first"), "when A() then insert(new Alarm());"), "r0 r1 r2: A B Limit");
     assert_eq!(with(json!("first"), "when A(v > 1) then drools.setFocus(\"first\");"), "r0 r1 r2: A* B*");
+    assert_eq!(with(json!("first"), "agenda-group \"first\" when not A() then"), "r0 r1 r2: A B Limit");
+    assert_eq!(with(json!("first"), "when not A() then"), "r0:  | r1: B* / | r2: A");
     assert_eq!(with(json!("first"), "lock-on-active when A() then"), "r0 r1 r2: A B Limit");
 }
 
@@ -191,6 +193,12 @@ fn a_group_that_nothing_focuses_and_a_focus_on_no_group_are_reported() {
         unfocused.len() == 1 && unfocused[0].starts_with("1: nothing gives the focus to \"score\""),
         "{unfocused:?}"
     );
+}
+
+#[test]
+fn in_cloud_mode_a_list_of_events_has_the_order_of_plain_facts() {
+    let rule = ["when $a : A() java.util.List() from collect(B(k == $a.k)) then"];
+    assert_eq!([outline(json!({}), &rule), outline(json!({"mode": "cloud"}), &rule)], ["r0: A B /", "r0: A B"]);
 }
 
 #[test]

@@ -138,10 +138,11 @@ impl<'a> Walk<'a> {
         Err(self.obstacle(Some(function.span), format!("{deed}, {GATHERED}")))
     }
 
-    /// Events reach a list as they come. Other facts wait until the rule has something for each pattern.
+    /// In stream mode events reach a list as they come. Other facts wait until the rule has something for each pattern.
     fn check_list(&self, input: &Condition, at: Span) -> Result<(), Obstacle> {
         let read = if let Condition::Pattern(pattern) = input { self.read(pattern.class.span) } else { None };
-        if read.is_some_and(|read| self.context.analysis.types.is_event(read.facts.class)) {
+        let analysis = self.context.analysis;
+        if !analysis.settings.cloud && read.is_some_and(|read| analysis.types.is_event(read.facts.class)) {
             return Ok(());
         }
         Err(self.obstacle(Some(at), format!("lists something other than one type of event, {GATHERED}")))
