@@ -13,6 +13,7 @@ pub(super) struct Found {
     pub files: Files,
     /// That of the bundle which carried the project.
     pub plan: Option<Vec<u8>>,
+    pub bundled: Vec<String>,
 }
 
 pub(super) fn extension(path: &str) -> String {
@@ -61,17 +62,18 @@ pub(super) fn find(files: Files) -> Result<Found, String> {
     match &bundles[..] {
         [bundle] if !has_rules => {
             let plan = bundled.remove(&format!("{bundle}plan.json"));
+            let paths = bundled.keys().map(|path| path[bundle.len()..].to_owned()).collect();
             let mut files = below(bundled, &format!("{bundle}{CARRIED}/"));
             if files.is_empty() {
                 return Err(format!("this bundle has lost its `{CARRIED}` folder; open the project that it came from"));
             }
             files.extend(own.into_iter().filter(|(path, _)| is_sample(path)));
-            Ok(Found { files, plan })
+            Ok(Found { files, plan, bundled: paths })
         }
         [one, other, ..] if !has_rules => Err(format!("{one} and {other} are both bundles; open one at a time")),
         _ => {
             let top = top_folder(&own);
-            Ok(Found { files: below(own, &top), plan: None })
+            Ok(Found { files: below(own, &top), plan: None, bundled: Vec::new() })
         }
     }
 }

@@ -13,6 +13,8 @@ pub struct Opened {
     pub run: Files,
     /// The text of a `plan.json`.
     pub plan: Option<String>,
+    /// The paths in the bundle that carried the project.
+    pub bundled: Vec<String>,
     /// Files that are of no use. Hidden ones, and the products of builds, are not even listed.
     pub skipped: Vec<String>,
 }
@@ -38,7 +40,8 @@ pub fn open(dropped: Files) -> Result<Opened, String> {
 
 impl Opened {
     fn sort(&mut self, found: layout::Found) -> Result<(), String> {
-        let layout::Found { mut files, plan } = found;
+        let layout::Found { mut files, plan, bundled } = found;
+        self.bundled.extend(bundled);
         let runs = Runs::among(files.keys());
         let outputs: Files;
         (outputs, files) = files.into_iter().partition(|(path, _)| runs.hold(path));

@@ -36,13 +36,16 @@ fn frauds_rules_classes_and_events_without_json_end_in_a_bundle_that_verifies() 
 fn a_bundle_reopens_with_its_project_and_its_plan() {
     let (page, project) = (Page::open(), Project::example("fraud"));
     // Only the bundle knows of this plan: no search gives it, and cluster.json has other machines.
-    project.run("bundle", &["--strategy", "round-robin", "--machines", "2", "--out", "made.zip"]).succeeds();
+    let flags = ["--strategy", "round-robin", "--machines", "2", "--target", "flink", "--out", "made.zip"];
+    project.run("bundle", &flags).succeeds();
     unzip(&project.beside("made.zip"), &project.beside("made"));
     let made: Value = serde_json::from_slice(&fs::read(project.beside("made/plan.json")).unwrap()).unwrap();
     page.drop_files(&[project.beside("made.zip")]);
     assert_eq!(page.plan()["machines"], made["machines"]);
     assert!(page.text("#notices").contains("--machines 2"));
     assert_eq!(page.file("rules/cards.drl"), project.read("rules/cards.drl"));
+    page.show("bundle");
+    page.shows("[data-target][aria-pressed=true]", &["Flink"]);
 
     page.open_example("vehicles");
     page.reaches("planned");

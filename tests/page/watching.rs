@@ -252,6 +252,10 @@ fn proposed_as_moves(page: &Page, project: &Project) {
     assert!(page.text("#lost").contains("1 handler") && page.text("#handover pre").ends_with("--accept-state-loss"));
     assert_eq!(page.inspect(LIGHT, "loss"), [""; 0]);
     page.chord(&[Key::Escape.into()]);
+    page.show("bundle");
+    page.click("[data-target=Flink]");
+    page.show("changes");
+    assert!(page.text("#no-handover").contains("Flink") && !page.has("#handover pre"));
     page.show("status");
 }
 

@@ -7,12 +7,13 @@ use js_sys::Uint8Array;
 use serde::{Deserialize, Serialize};
 
 use crate::allocate::{Effort, Model, Objective, Options, Strategy};
+use crate::bundle::Target;
 use crate::project::Files;
 
 /// The example that a first visit opens.
 pub const FIRST_EXAMPLE: &str = "vehicles";
 
-/// All that a plan depends on. A copy shares the files' contents.
+/// All that a plan and its bundle depend on. A copy shares the files' contents.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Document {
     pub texts: BTreeMap<String, Rc<str>>,
@@ -20,6 +21,8 @@ pub struct Document {
     pub binaries: BTreeMap<String, Binary>,
     pub settings: Settings,
     pub anchor: Option<Anchor>,
+    #[serde(default)]
+    pub target: Target,
 }
 
 #[derive(Clone, Serialize, Deserialize)]

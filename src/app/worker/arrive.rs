@@ -3,6 +3,7 @@
 use std::io::{self, Read};
 
 use cep_planner::app::protocol::{Anchor, Arrival, Document, Seed, Settings, Upload};
+use cep_planner::bundle::Target;
 use cep_planner::edit::{self, Edit};
 use cep_planner::examples;
 use cep_planner::plan::{Method, Plan};
@@ -54,6 +55,8 @@ pub fn open(uploads: Vec<Upload>) -> Result<Arrival, String> {
     let remark =
         count.map(|count| format!("The bundle was made with `--machines {count}`, so the project now has those."));
     let mut document = document(opened.files);
+    let has_adapter = |target: &Target| opened.bundled.iter().any(|path| path.starts_with(&target.adapter()));
+    document.target = Target::ALL.into_iter().find(has_adapter).unwrap_or_default();
     if let Some(plan) = opened.plan {
         if let Ok(Method { strategy, model, objective, seed, effort, no_shards }) = serde_json::from_str(&plan) {
             document.settings = Settings { strategy, model, objective, effort, seed: Seed(seed), no_shards };

@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use cep_planner::app::protocol::{Generated, Listing, Place, Subject, decode};
-use cep_planner::bundle::{Bundle, RESOURCES, Target};
+use cep_planner::bundle::{Bundle, RESOURCES};
 use cep_planner::plan::json;
 use serde_json::Value;
 use wasm_bindgen::prelude::{JsValue, wasm_bindgen};
 
-use crate::solved::Solved;
+use crate::solved::{Input, Solved};
 
 type Runtime = BTreeMap<String, String>;
 
@@ -35,9 +35,9 @@ async fn runtime() -> Result<Rc<Runtime>, String> {
 pub async fn bundle(solved: &Solved) -> Result<&Bundle, String> {
     let runtime = runtime().await?;
     Ok(solved.bundle.get_or_init(|| {
-        let mut bundle =
-            Bundle::without_runtime(Target::Storm, &solved.input.project, &solved.input.analysis, &solved.plan);
-        for (path, text) in runtime.iter().filter(|(path, _)| Target::Storm.carries(path)) {
+        let Input { project, analysis, target, .. } = &*solved.input;
+        let mut bundle = Bundle::without_runtime(*target, project, analysis, &solved.plan);
+        for (path, text) in runtime.iter().filter(|(path, _)| target.carries(path)) {
             bundle.files.entry(path.clone()).or_insert_with(|| text.clone().into_bytes());
         }
         bundle

@@ -59,7 +59,7 @@ impl Job {
         self.pace.tell(Finding::Read(present::reading(&project, &analysis, &diagnostics)));
         let Some(problem) = problem else { return Ok(()) };
         let anchor = self.document.anchor.as_ref().map(|anchor| project.add_text("plan.json", anchor.plan.as_bytes()));
-        let input = Rc::new(Input::new(project, analysis, problem, self.document.settings));
+        let input = Rc::new(Input::new(project, analysis, problem, &self.document));
 
         let mut fresh = None;
         if let Some(plan) = anchor.and_then(|file| self.held(&input, file)) {

@@ -6,8 +6,8 @@ use std::rc::Rc;
 
 use cep_planner::allocate::{Options, Problem, Strategy};
 use cep_planner::analyse::Analysis;
-use cep_planner::app::protocol::{Revision, Settings};
-use cep_planner::bundle::Bundle;
+use cep_planner::app::protocol::{Document, Revision, Settings};
+use cep_planner::bundle::{Bundle, Target};
 use cep_planner::plan::insight::Insight;
 use cep_planner::plan::{self, Plan, View};
 use cep_planner::project::Project;
@@ -18,6 +18,7 @@ pub struct Input {
     pub analysis: Analysis,
     pub problem: Problem,
     pub settings: Settings,
+    pub target: Target,
     pub baseline: Option<Plan>,
 }
 
@@ -37,10 +38,11 @@ pub struct Memory {
 }
 
 impl Input {
-    pub fn new(project: Project, analysis: Analysis, problem: Problem, settings: Settings) -> Self {
+    pub fn new(project: Project, analysis: Analysis, problem: Problem, document: &Document) -> Self {
+        let Document { settings, target, .. } = *document;
         let options = Options { strategy: Strategy::RoundRobin, ..settings.options() };
         let baseline = Plan::make(&analysis, &problem, &options).ok();
-        Self { project, analysis, problem, settings, baseline }
+        Self { project, analysis, problem, settings, target, baseline }
     }
 }
 

@@ -82,9 +82,8 @@ pub async fn detections(source: &Source, filter: &Filter) -> Result<Latest, Stri
 struct Watcher {
     source: Source,
     services: Rc<Services>,
-    /// The id and the predicted loads of the run whose plan is drawn. Another may start at the same address, and a
-    /// handover changes the plan.
-    drawn: Option<(String, Vec<Option<f64>>)>,
+    /// The id of the run whose plan is drawn. Another may start at the same address, or take over.
+    drawn: Option<String>,
 }
 
 impl Watcher {
@@ -112,8 +111,6 @@ impl Watcher {
         let id = status.as_ref().map(|status| status.run.clone()).unwrap_or_default();
         let is_final = !self.source.is_live() || status.as_ref().is_some_and(|status| status.state == "finished");
         self.source.catch_up(&id).await.map_err(|error| self.setback(error))?;
-        let loads = status.iter().flat_map(|status| &status.machines).map(|machine| machine.predicted_load);
-        let id = (id, loads.collect());
         self.tell(News::Status(status));
         let (link, is_new) = (&self.services.link, self.drawn.as_ref() != Some(&id));
         if is_new {

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use cep_planner::app::protocol::{Amended, Amendment, Anchor, Arrival, Finding, Place, Revision, Settings, Subject};
+use cep_planner::bundle::Target;
 use cep_planner::project::STATS;
 use yew::Reducible;
 
@@ -44,6 +45,7 @@ pub enum Action {
     },
     RemoveFile(String),
     Set(Settings),
+    SetTarget(Target),
     /// With its name for undo.
     Amend(Amendment, String),
     Amended(Revision, u32, Result<Amended, String>),
@@ -116,6 +118,7 @@ impl State {
             Action::Set(settings) => self.edit("change the settings", |document| {
                 (document.settings, document.anchor) = (settings, None);
             }),
+            Action::SetTarget(target) => self.edit("change the engine", |document| document.target = target),
             Action::Amend(amendment, label) => self.amendments.push((amendment, label)),
             Action::Amended(revision, number, outcome) => self.amend(revision, number, outcome),
             Action::DropAnchor => self.edit("search afresh", |document| document.anchor = None),

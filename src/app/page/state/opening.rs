@@ -111,6 +111,7 @@ impl State {
             document.add(&arrival.document);
             if arrival.document.anchor.is_some() {
                 (document.anchor, document.settings) = (arrival.document.anchor.clone(), arrival.document.settings);
+                document.target = arrival.document.target;
             }
         });
         self.file = arrival.document.paths().next().unwrap_or(&self.file).clone();

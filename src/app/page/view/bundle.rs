@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use cep_planner::app::protocol::{Export, Generated, Inquiry, Listing, Question, Subject};
+use cep_planner::bundle::Target;
 use yew::prelude::*;
 
 use super::Shared;
@@ -11,7 +12,7 @@ use super::icons::{self, icon};
 use super::parts::{empty, export_button};
 use super::words::{count, size};
 use crate::hooks::use_answer;
-use crate::state::Jump;
+use crate::state::{Action, Jump};
 
 #[component]
 pub fn BundleView(shared: &Shared) -> Html {
@@ -73,14 +74,17 @@ pub fn BundleView(shared: &Shared) -> Html {
 
 fn instructions(shared: &Shared) -> Html {
     let example = shared.state.header.example.as_ref();
+    let chosen = shared.state.document.target;
+    let engine = |target: Target| html!(<button data-target={target.name()} aria-pressed={(target == chosen).to_string()} onclick={shared.on(move || Action::SetTarget(target))}>{ target.name() }</button>);
     html! {
         <div class="how">
-            <p>{ "A Maven project that needs only Java 17 and Maven. This runs it on Storm and on one Drools engine, and compares their detections:" }</p>
+            <p>{ format!("A Maven project that needs only Java 17 and Maven. This runs it on {} and on one Drools engine, and compares their detections:", chosen.name()) }</p>
             <pre tabindex="0">
                 { "unzip bundle.zip -d bundle" }
                 { if example.is_some() { " && unzip events.zip\nbundle/run verify --events events" } else { "\nbundle/run verify --events PATH" } }
             </pre>
             <div class="actions">
+                <div class="segments" role="group" aria-label="Engine">{ for Target::ALL.map(engine) }</div>
                 { export_button(shared, Export::Bundle, "download-here", "bundle.zip") }
                 { export_button(shared, Export::PlanJson, "download-json", "plan.json") }
                 if let Some(example) = example {

@@ -1,6 +1,7 @@
 //! The plan as a proposal for a run: its moves from the plan that runs, what becomes of their state, and the command.
 
 use cep_planner::app::protocol::{Fate, Handover, Summary, Transfer};
+use cep_planner::bundle::Target;
 use cep_planner::plan::load_text;
 use yew::prelude::*;
 
@@ -11,12 +12,13 @@ use super::parts::{head, more, with_code};
 use super::words::{against, count};
 
 pub fn handover_view(shared: &Shared, plan: &Summary, handover: &Handover) -> Html {
-    let Handover { before, moves, resharded, warmed, lost } = handover;
+    let Handover { before, moves, resharded, .. } = handover;
+    let target = shared.state.document.target;
+    let has_handover = target == Target::Storm;
     let tile = |id: &'static str, name: &'static str, old: f64, new: f64| {
         let [before, after] = [old, new].map(|load| load_text(plan.settings.model, load));
         html!(<div {id}><dt>{ name }</dt><dd class="value">{ after }</dd><dd>{ format!("{}; now {before}", against(new, old)) }</dd></div>)
     };
-    let flag = if lost.total > 0 { " --accept-state-loss" } else { "" };
     html! {
         <div id="handover" class="scroll sheets" tabindex="0" role="group" aria-label="Changes">
             <section>
@@ -26,32 +28,21 @@ pub fn handover_view(shared: &Shared, plan: &Summary, handover: &Handover) -> Ht
                     { tile("next-total", "All cores together", before[1], plan.figures.total) }
                 </dl>
                 <p>{ "Both plans' loads are predicted, from the same rates." }</p>
-                if *warmed > 0 {
-                    <p id="warmed">{ format!("A muted replay warms up {}, moved or not, whose sessions change.", count(*warmed, "handler")) }</p>
-                }
-                if lost.total > 0 {
-                    <div id="lost" class="banner bad">
-                        { icon(icons::WARNING) }
-                        <p>{ format!("The state of {} cannot be rebuilt.", count(lost.total, "handler")) }</p>
-                    </div>
-                    <ul class="points">for reason in &lost.items { <li>{ with_code(reason) }</li> }</ul>
-                    { more(lost.left_out()) }
+                if has_handover {
+                    { fates(handover) }
                 } else {
-                    <p id="none-lost">{ "No state is lost, if the rules are those that run." }</p>
+                    <p id="no-handover">{ format!("A run on {} has no handover: stop it, and deploy the new bundle.", target.name()) }</p>
                 }
             </section>
-            <section class="how">
-                <h3>{ "To switch" }</h3>
-                <p>{ "Download the bundle, and run this in it with the running one's settings file:" }</p>
-                <pre>{ format!("./run handover --settings FILE --check\n./run handover --settings FILE{flag}") }</pre>
-                <p>{ "The first only says what would be kept, warmed up or lost, and sees changed rules too. If the second fails, the old plan runs on." }</p>
-            </section>
+            if has_handover {
+                { commands(handover) }
+            }
             <section>
                 <h3>{ if moves.total == 0 { "No handler moves".to_owned() } else { count(moves.total, "move") } }</h3>
                 if moves.total > 0 {
                     <table id="moves" class="list">
-                        { head(&["Handler", "From", "To", "State"]) }
-                        <tbody>{ for moves.items.iter().map(|one| transfer(shared, one)) }</tbody>
+                        { head(&["Handler", "From", "To", "State"][..if has_handover { 4 } else { 3 }]) }
+                        <tbody>{ for moves.items.iter().map(|one| transfer(shared, one, has_handover)) }</tbody>
                     </table>
                     { more(moves.left_out()) }
                 }
@@ -64,11 +55,43 @@ pub fn handover_view(shared: &Shared, plan: &Summary, handover: &Handover) -> Ht
     }
 }
 
-fn transfer(shared: &Shared, Transfer { moved, fate }: &Transfer) -> Html {
+fn fates(Handover { warmed, lost, .. }: &Handover) -> Html {
+    html! {
+        <>
+            if *warmed > 0 {
+                <p id="warmed">{ format!("A muted replay warms up {}, moved or not, whose sessions change.", count(*warmed, "handler")) }</p>
+            }
+            if lost.total > 0 {
+                <div id="lost" class="banner bad">
+                    { icon(icons::WARNING) }
+                    <p>{ format!("The state of {} cannot be rebuilt.", count(lost.total, "handler")) }</p>
+                </div>
+                <ul class="points">for reason in &lost.items { <li>{ with_code(reason) }</li> }</ul>
+                { more(lost.left_out()) }
+            } else {
+                <p id="none-lost">{ "No state is lost, if the rules are those that run." }</p>
+            }
+        </>
+    }
+}
+
+fn commands(Handover { lost, .. }: &Handover) -> Html {
+    let flag = if lost.total > 0 { " --accept-state-loss" } else { "" };
+    html! {
+        <section class="how">
+            <h3>{ "To switch" }</h3>
+            <p>{ "Download the bundle, and run this in it with the running one's settings file:" }</p>
+            <pre>{ format!("./run handover --settings FILE --check\n./run handover --settings FILE{flag}") }</pre>
+            <p>{ "The first only says what would be kept, warmed up or lost, and sees changed rules too. If the second fails, the old plan runs on." }</p>
+        </section>
+    }
+}
+
+fn transfer(shared: &Shared, Transfer { moved, fate }: &Transfer, has_handover: bool) -> Html {
     let (class, text) = match fate {
         Fate::Kept => ("", "kept"),
         Fate::Warmed => ("", "warmed up"),
         Fate::Lost => ("bad", "lost"),
     };
-    html!(<tr>{ moved_cells(shared, moved) }<td {class}>{ text }</td></tr>)
+    html!(<tr>{ moved_cells(shared, moved) }if has_handover { <td {class}>{ text }</td> }</tr>)
 }
