@@ -81,9 +81,10 @@ fn keys_of(project: &Project, analysis: &Analysis, out: &mut Vec<Diagnostic>) ->
 
 fn recovery_of(analysis: &Analysis, handler: &Handler) -> Recovery {
     let parts = analysis.parts(handler).into_iter().map(|(index, own)| {
-        let (base, Recovery { history, inexact }) = (&analysis.bases[index], &analysis.bases[index].recovery[own.0]);
-        let history = history.as_ref().copied().map_err(|obstacle| in_project(base, obstacle));
-        Recovery { history, inexact: inexact.as_ref().map(|obstacle| in_project(base, obstacle)) }
+        let base = &analysis.bases[index];
+        let (Recovery { history, inexact, unsaved }, renumber) = (&base.recovery[own.0], |own| in_project(base, own));
+        let history = history.as_ref().copied().map_err(renumber);
+        Recovery { history, inexact: inexact.as_ref().map(renumber), unsaved: unsaved.as_ref().map(renumber) }
     });
     parts.fold(Recovery::default(), Recovery::and)
 }

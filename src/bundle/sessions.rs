@@ -9,6 +9,7 @@ use super::fingerprint::{self, Digest};
 use super::names::{self, Bolt};
 use super::rules::{Cutter, Part};
 use crate::allocate::Model;
+use crate::analyse::keys::Obstacle;
 use crate::analyse::recovery::{History, Recovery};
 use crate::analyse::{Analysis, RuleBase, RuleId};
 use crate::plan;
@@ -64,13 +65,15 @@ struct Contents<'a> {
     history: Option<History>,
     /// It is recovered by replay, since a snapshot would be inexact.
     replay: bool,
-    unbounded: Vec<Unbounded<'a>>,
+    unbounded: Vec<Cause<'a>>,
+    /// What it loses in any handover.
+    unsaved: Vec<Cause<'a>>,
     #[serde(skip)]
     digest: Digest,
 }
 
 #[derive(Clone, Serialize)]
-struct Unbounded<'a> {
+struct Cause<'a> {
     rule: &'a str,
     reason: String,
 }
@@ -186,13 +189,15 @@ impl<'a, 'e> Writer<'a, 'e> {
 
         let handlers: BTreeSet<usize> = rules.iter().map(|rule| analysis.rules[rule.0].handler.0).collect();
         let own = || handlers.iter().map(|&handler| &analysis.recovery[handler]);
-        let Recovery { history, inexact } = own().cloned().fold(Recovery::default(), Recovery::and);
-        let unbounded = own().filter_map(|recovery| recovery.history.as_ref().err()).map(|obstacle| Unbounded {
+        let Recovery { history, inexact, .. } = own().cloned().fold(Recovery::default(), Recovery::and);
+        let cause = |obstacle: &Obstacle| Cause {
             rule: &analysis.rules[obstacle.rule.0].name,
             reason: format!("{} ({})", obstacle.deed, self.project.sources.place(obstacle.span)),
-        });
+        };
+        let unbounded = own().filter_map(|recovery| recovery.history.as_ref().err()).map(cause).collect();
+        let unsaved = own().flat_map(|recovery| &recovery.unsaved).map(cause).collect();
         let replay = history.is_ok() && inexact.is_some();
-        Contents { files, hooks, history: history.ok(), replay, unbounded: unbounded.collect(), digest }
+        Contents { files, hooks, history: history.ok(), replay, unbounded, unsaved, digest }
     }
 }
 

@@ -10,6 +10,7 @@ use crate::allocate::Options;
 use crate::analyse::Analysis;
 use crate::bundle::{Bundle, SCRIPT, Target};
 use crate::diagnostic::some_of;
+use crate::escape::one_line;
 use crate::plan::balance::{Balancer, Verdict, gain};
 use crate::plan::replan::EarlierPlan;
 use crate::plan::{self, Plan, percent};
@@ -107,7 +108,13 @@ impl Service<'_> {
             Verdict::TooLittleGain => {
                 format!("Nothing moves: the gain of {gain} is not above {}.\n", percent(self.arguments.min_gain))
             }
-            Verdict::LosesState => "Nothing moves: state would be lost.\n".to_owned(),
+            Verdict::LosesState => {
+                let unsaved = self.analysis.recovery.iter().find_map(|recovery| recovery.unsaved.as_ref());
+                let cause = unsaved.map(|why| {
+                    format!(" in any handover, since {}", why.reason(&self.analysis.rules, &project.sources))
+                });
+                format!("Nothing moves: state would be lost{}.\n", one_line(&cause.unwrap_or_default()))
+            }
             Verdict::BreaksLimits => {
                 let broken: Vec<&str> = plan.limits_broken.iter().map(String::as_str).collect();
                 format!("Nothing moves: the new plan breaks limits: {}.\n", some_of(&broken))

@@ -90,6 +90,9 @@ pub struct Session {
     /// A replay can rebuild its state.
     #[serde(default)]
     pub bounded: bool,
+    /// It has state that no snapshot holds.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub unsaved: bool,
     pub rules: Vec<String>,
     pub streams: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -44,6 +44,7 @@ pub fn fill(
             id: format!("s{number}"),
             core: core.index,
             base: rules.first().map(|&rule| analysis.base_of(rule).settings.name.clone()).unwrap_or_default(),
+            unsaved: rules.iter().any(|rule| analysis.recovery[analysis.rules[rule.0].handler.0].unsaved.is_some()),
             bounded: rules.iter().all(|rule| analysis.recovery[analysis.rules[rule.0].handler.0].is_bounded()),
             rules: names(&rules),
             streams: streams.collect(),

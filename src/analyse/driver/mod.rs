@@ -16,7 +16,7 @@ use super::base::Base;
 use super::classes::Classes;
 use super::effects::{Effect, Effects, How, State};
 use super::facts::{Entry, Facts};
-use super::types::{Provenance, TypeId};
+use super::types::{FieldType, Provenance, TypeId, Types};
 use crate::diagnostic::Diagnostic;
 use crate::drl::syntax::PatternSource;
 use crate::project::driver::Moment;
@@ -40,6 +40,8 @@ pub struct Hook {
     pub every: Option<i64>,
     pub writes: Vec<TypeId>,
     pub reads: Vec<TypeId>,
+    /// It, or a class that it names, may remember something in a field.
+    pub(super) has_state: bool,
     /// The names and texts in its source; absent if that is not at hand.
     words: Option<BTreeSet<String>>,
 }
@@ -79,7 +81,8 @@ impl Driver {
         let hooks = settings.hooks.iter().zip(declared).map(|(hook, (writes, reads))| {
             let class = classes.find_code(project, &hook.class, &mut findings.sure);
             let words = words_of(project, &class);
-            Hook { class, span: hook.class.span, at: hook.at, every: hook.every, writes, reads, words }
+            let has_state = has_state(&classes.types, &class, words.as_ref());
+            Hook { class, has_state, span: hook.class.span, at: hook.at, every: hook.every, writes, reads, words }
         });
         Self { outputs, hooks: hooks.collect(), inserts }
     }
@@ -89,6 +92,8 @@ impl Driver {
         for (name, classes) in &self.inserts {
             let Some(&span) = effects.all.get(&Effect::Mention(name.clone())) else { continue };
             effects.all.remove(&Effect::Anything(How::Handed(Some(name.clone()))));
+            // What it inserts may depend on its earlier calls.
+            effects.all.entry(Effect::ReadState(name.clone())).or_insert(span);
             for facts in classes.iter().map(|&class| Facts { class, entry: Entry::Default }) {
                 effects.insertions.insert((span, facts.clone()));
                 effects.all.entry(Effect::Insert { facts, is_exact: false }).or_insert(span);
@@ -100,6 +105,17 @@ impl Driver {
     pub(super) fn written(&self) -> impl Iterator<Item = Facts> {
         self.hooks.iter().flat_map(|hook| &hook.writes).map(|&class| Facts { class, entry: Entry::Any })
     }
+}
+
+fn has_state(types: &Types, class: &str, words: Option<&BTreeSet<String>>) -> bool {
+    let Some((class, words)) = types.defined(class).zip(words) else { return true };
+    let can_change =
+        |field: &FieldType| !(field.is_final && types.is_immutable(field.class) || types.is_logger(field.class));
+    let is_stateful =
+        |class: TypeId| types[class].provenance == Provenance::Unseen || types[class].fields.values().any(can_change);
+    let named = types.ids().filter(|&other| words.contains(types.simple_name(other)));
+    types.ancestors(class).into_iter().any(is_stateful)
+        || named.flat_map(|other| types[other].fields.values()).any(|field| field.is_static && can_change(field))
 }
 
 /// The words of a class's source, and of the sources of the classes that it names, and so on.

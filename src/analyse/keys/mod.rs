@@ -206,3 +206,28 @@ impl Context<'_> {
         Ok(family)
     }
 }
+
+/// Tells where the fields of inserted facts come from.
+pub(super) struct Inserts<'a>(Context<'a>);
+
+impl<'a> Inserts<'a> {
+    pub fn new(analysis: &'a RuleBase, base: &'a Base<'a>, index: &'a ReadIndex, sources: &'a Sources) -> Self {
+        Self(Context { analysis, base, index, sources, fed_by: BTreeMap::new() })
+    }
+
+    /// Whether the insert at `site` is sure to copy into `field` a matched fact's field that `accepts`.
+    pub fn copies(
+        &self,
+        rule: RuleId,
+        site: (Span, TypeId),
+        field: &str,
+        accepts: impl Fn(&Facts, &str) -> bool,
+    ) -> bool {
+        let walk = joins::Walk::new(&self.0, rule);
+        let copies = |branch: joins::Branch| {
+            let slot = inserts::copies(&self.0, &walk, rule, site, branch.variables)?.remove(field)?;
+            Some(accepts(walk.facts(&slot)?, &slot.1))
+        };
+        walk.branches().is_ok_and(|branches| branches.into_iter().all(|branch| copies(branch) == Some(true)))
+    }
+}

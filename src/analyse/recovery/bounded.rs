@@ -29,6 +29,8 @@ struct Judge<'a> {
     derived: BTreeMap<Facts, BTreeSet<(&'a Facts, bool)>>,
     /// A rule puts a standing fact, or a part of one, into another object.
     stores_standing: bool,
+    /// An insert of an event whose own timestamp may lie ahead of the clock.
+    undated: Option<Obstacle>,
 }
 
 fn obstacle(rule: RuleId, span: Span, deed: impl Into<String>) -> Obstacle {
@@ -37,7 +39,7 @@ fn obstacle(rule: RuleId, span: Span, deed: impl Into<String>) -> Obstacle {
 
 pub fn history(context: &Context, handler: &Handler) -> Result<History, Obstacle> {
     let (rules, types) = (&context.analysis.rules, &context.analysis.types);
-    let mut judge = Judge { context, rules, derived: BTreeMap::new(), stores_standing: false };
+    let mut judge = Judge { context, rules, derived: BTreeMap::new(), stores_standing: false, undated: None };
     let mut stored = handler.rules.iter().flat_map(|rule| &rules[rule.0].effects.stored);
     judge.stores_standing = stored.any(|facts| judge.is_standing(facts) && !types.is_immutable(facts.class));
     let effects = handler.rules.iter().flat_map(|rule| rules[rule.0].effects.all.keys());
@@ -50,6 +52,7 @@ pub fn history(context: &Context, handler: &Handler) -> Result<History, Obstacle
             judge.derived.entry(read).or_default().insert((facts, is_exact));
         }
     }
+    judge.undated = handler.rules.iter().find_map(|&rule| judge.undated_insert(rule));
     let (mut longest, mut delay) = (None, 0);
     for &rule in &handler.rules {
         let is_stateful = judge.is_stateful(rule);
@@ -169,7 +172,7 @@ impl<'a> Judge<'a> {
             let deed = match effect {
                 Effect::Justify => "inserts logically, so an earlier fact can stand for a later one".to_owned(),
                 Effect::Mention(name) if analysis.driver.inserts.contains_key(name) => {
-                    format!("calls `{name}`, which may insert by what it remembers")
+                    format!("calls `{name}`, whose inserts are not followed")
                 }
                 Effect::Change { facts, how, is_deep } if !analysis.globals.is_harmless(how) => {
                     let holds_standing = *is_deep && self.stores_standing;
@@ -188,18 +191,42 @@ impl<'a> Judge<'a> {
         Ok(())
     }
 
+    fn timestamp(&self, facts: &Facts) -> Option<&'a str> {
+        self.context.analysis.types.inherited(facts.class, |class| class.timestamp.as_ref()?.split('.').next())
+    }
+
+    /// Only a copy of a matched event's time is known not to lie ahead.
+    fn undated_insert(&self, id: RuleId) -> Option<Obstacle> {
+        let is_time = |read: &Facts, field: &str| {
+            let mut derived = self.derived.get(read).into_iter().flatten();
+            self.streams(read)
+                .all(|stream| stream.spec.kind == StreamKind::Events && stream.time.as_deref() == Some(field))
+                && derived.all(|(facts, _)| self.timestamp(facts) == Some(field))
+        };
+        let (site, facts) = self.rules[id.0].effects.insertions.iter().find(|(site, facts)| {
+            self.timestamp(facts)
+                .is_some_and(|field| !self.context.inserts.copies(id, (*site, facts.class), field, is_time))
+        })?;
+        let what = facts.describe(&self.context.analysis.types);
+        Some(obstacle(id, *site, format!("inserts {what} with a timestamp that may lie any time ahead")))
+    }
+
     /// For how long a fact that the read matches can matter; 0 for standing facts.
     fn lifetime(&self, id: RuleId, read: &Read) -> Result<i64, Obstacle> {
         let analysis = self.context.analysis;
         let of_stream = |stream: &'a Stream| {
-            let dated =
-                analysis.types.inherited(stream.facts.class, |class| class.timestamp.as_ref()?.split('.').next());
+            let dated = self.timestamp(&stream.facts);
             // An event that is dated by another field than its record may lie any time ahead.
             let expiry = self.expiry(&stream.facts).filter(|_| dated.is_none() || dated == stream.time.as_deref());
             let least = [expiry, stream.spec.retain].into_iter().flatten().min();
             (&stream.facts, if stream.spec.kind == StreamKind::Events { least } else { least.or(Some(0)) })
         };
         let derived = self.derived.get(&read.facts).into_iter().flatten();
+        if let Some(undated) =
+            self.undated.as_ref().filter(|_| derived.clone().any(|(facts, _)| self.timestamp(facts).is_some()))
+        {
+            return Err(undated.clone());
+        }
         let derived = derived.map(|&(facts, is_exact)| (facts, self.expiry(facts).filter(|_| is_exact)));
         let needed = analysis.lifetimes.needs_of(id).iter().filter_map(|need| need.length).max().unwrap_or(0);
         self.streams(&read.facts).map(of_stream).chain(derived).try_fold(needed, |most, (facts, lifetime)| {

@@ -2,6 +2,7 @@
 
 mod bounded;
 mod inexact;
+mod lasting;
 #[cfg(test)]
 mod tests;
 
@@ -9,9 +10,10 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
+use self::lasting::{Keeper, Lasting};
 use super::base::Base;
 use super::facts::{Facts, ReadIndex};
-use super::keys::Obstacle;
+use super::keys::{Inserts, Obstacle};
 use super::streams::StreamId;
 use super::ties::Link;
 use super::{Analysis, RuleBase, TieKind};
@@ -31,6 +33,8 @@ pub struct Recovery {
     pub history: Result<History, Obstacle>,
     /// What may differ after a snapshot is restored.
     pub inexact: Option<Obstacle>,
+    /// State that no snapshot holds, so that every handover loses it.
+    pub unsaved: Option<Obstacle>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -44,7 +48,7 @@ pub enum Way {
 /// That of a handler without state.
 impl Default for Recovery {
     fn default() -> Self {
-        Self { history: Ok(History { steps: 1, millis: 0 }), inexact: None }
+        Self { history: Ok(History { steps: 1, millis: 0 }), inexact: None, unsaved: None }
     }
 }
 
@@ -54,7 +58,11 @@ impl Recovery {
         let longer = |one: History| {
             other.history.map(|two| History { steps: one.steps.max(two.steps), millis: one.millis.max(two.millis) })
         };
-        Self { history: self.history.and_then(longer), inexact: self.inexact.or(other.inexact) }
+        Self {
+            history: self.history.and_then(longer),
+            inexact: self.inexact.or(other.inexact),
+            unsaved: self.unsaved.or(other.unsaved),
+        }
     }
 
     pub fn is_bounded(&self) -> bool {
@@ -75,11 +83,14 @@ struct Context<'a> {
     base: &'a Base<'a>,
     index: &'a ReadIndex,
     fed_by: BTreeMap<Facts, Vec<StreamId>>,
+    inserts: Inserts<'a>,
 }
 
 /// By handler.
 pub(super) fn find(analysis: &RuleBase, project: &Project, base: &Base, index: &ReadIndex) -> Vec<Recovery> {
-    let context = Context { analysis, base, index, fed_by: analysis.streams.by_read(&analysis.types, index) };
+    let (fed_by, inserts) =
+        (analysis.streams.by_read(&analysis.types, index), Inserts::new(analysis, base, index, &project.sources));
+    let context = Context { analysis, base, index, fed_by, inserts };
     let is_insisted = |handler: usize| {
         analysis.handlers[handler].specs.iter().any(|&spec| project.cluster.handlers[spec].shard_by.is_some())
     };
@@ -88,10 +99,11 @@ pub(super) fn find(analysis: &RuleBase, project: &Project, base: &Base, index: &
         TieKind::AgendaGroup | TieKind::Session if !analysis.settings.per_event => {
             Some("so matches can wait on the agenda for any length of time")
         }
+        TieKind::Hook if !analysis.settings.per_event => Some("and what a hook does is not followed"),
         _ => None,
     });
     let mut ordered = inexact::order_sensitive(&context);
-    let of_handler = |(h, held): (usize, Option<Obstacle>)| {
+    let of_handler = |(h, [held, unsaved]): (usize, [Option<Obstacle>; 2])| {
         let handler = &analysis.handlers[h];
         let bound = || {
             if analysis.settings.per_event { Recovery::default().history } else { bounded::history(&context, handler) }
@@ -99,21 +111,29 @@ pub(super) fn find(analysis: &RuleBase, project: &Project, base: &Base, index: &
         let history = held.clone().or(unbounded[h].take()).map_or_else(bound, Err);
         let in_session =
             || handler.rules.iter().find_map(|&rule| inexact::of_rule(&context, rule)).or(ordered[h].take());
-        Recovery { history, inexact: if analysis.settings.per_event { held } else { held.or_else(in_session) } }
+        Recovery {
+            history,
+            inexact: if analysis.settings.per_event { held } else { held.or_else(in_session) },
+            unsaved,
+        }
     };
-    held_outside(&context).into_iter().enumerate().map(of_handler).collect()
+    held_outside(analysis).into_iter().enumerate().map(of_handler).collect()
 }
 
-/// By handler, state that is not in its session.
-fn held_outside(context: &Context) -> Vec<Option<Obstacle>> {
-    let analysis = context.analysis;
-    let mut found = context.by_links(|link, _| {
-        (link.kind == TieKind::Hook && !analysis.settings.per_event)
-            .then_some("and no snapshot holds what a hook keeps")
-    });
-    for mut obstacle in analysis.lasting_state() {
-        obstacle.deed += ", whose state no snapshot holds";
-        found[analysis.rules[obstacle.rule.0].handler.0].get_or_insert(obstacle);
+/// By handler: the first state that is not in its facts, and the first that nothing keeps.
+fn held_outside(analysis: &RuleBase) -> Vec<[Option<Obstacle>; 2]> {
+    let mut found = vec![[None, None]; analysis.handlers.len()];
+    for Lasting { mut obstacle, keeper } in analysis.lasting_state() {
+        obstacle.deed += match keeper {
+            Keeper::Snapshot => "; a snapshot holds only copies of its items",
+            Keeper::Outside => "; calls since the last snapshot are made again",
+            Keeper::Nothing => "; no snapshot holds that state",
+        };
+        let [held, unsaved] = &mut found[analysis.rules[obstacle.rule.0].handler.0];
+        if keeper == Keeper::Nothing {
+            unsaved.get_or_insert_with(|| obstacle.clone());
+        }
+        held.get_or_insert(obstacle);
     }
     found
 }

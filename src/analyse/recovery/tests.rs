@@ -7,11 +7,12 @@ use crate::analyse::Analysis;
 use crate::analyse::tests::{analyse, messages};
 use crate::project::Project;
 
-const TYPES: &str = "global java.util.List seen;
+const TYPES: &str = "global java.util.List seen; global Tally tally;
 declare A @role(event) @timestamp(ts) @expires(10s) ts : long  k : int  x : double end
 declare B @role(event) @timestamp(ts) ts : long  k : int end
 declare Span @role(event) @duration(length) @expires(1s) length : long end
 declare Due @role(event) @timestamp(due) @expires(1s) ts : long  due : long end
+declare Mark @role(event) @timestamp(ts) @expires(3s) ts : long end
 declare Plain k : int end  declare Kept k : int end  declare Last k : int end  declare Limit k : int end
 declare D @role(event) @expires(3s) k : int end  declare E @role(event) @expires(3s) k : int end  declare Fact k : int end
 ";
@@ -104,6 +105,43 @@ fn whatever_can_reach_back_without_limit_is_named() {
     assert!(history(json!({"equals": "equality"}), &["when A() then"]).contains("under equality"));
     assert!(history(json!({"mode": "cloud"}), &["when A() A() then"]).contains("not known to expire"));
     assert!(history(json!({"hooks": [{"class": "H", "at": "start"}]}), &["when A() then"]).contains("hook"));
+}
+
+#[test]
+fn an_inserted_event_with_a_timestamp_of_its_own_is_bounded_only_if_that_is_a_matched_events_time() {
+    let reader = "when Mark() A() then";
+    assert_histories(&[
+        (&["when $a : A() then insert(new Mark($a.getTs()));", reader], "2 x 10001"),
+        (&["when A($ts : ts) then insert(new Mark($ts + 3600000));", reader], "may lie any time ahead"),
+        (&["when $due : Due() then insert(new Mark($due.getDue()));", reader], "may lie any time ahead"),
+    ]);
+}
+
+#[test]
+fn state_in_a_users_class_is_unsaved_and_that_in_a_collection_or_outside_is_not() {
+    let is_unsaved = |data: Value, rule| project(data, &[rule]).1.recovery[0].unsaved.is_some();
+    let counts = "when A() eval(tally.next() > 1) then";
+    assert!(is_unsaved(json!({}), counts) && !is_unsaved(json!({"globals": {"tally": {"role": "external"}}}), counts));
+    assert!(!is_unsaved(json!({}), "when A() then seen.add(seen.size());"));
+    assert!(is_unsaved(json!({"globals": {"tally": {"inserts": "Fact"}}}), "when A() then tally.add();"));
+    for (java, expected) in [
+        ("class H { static final int MOST = 3; }", false),
+        ("class H { int runs; }", true),
+        ("class H { void accept() { Log.lines++; } } class Log { static int lines; }", true),
+        ("class Other {}", true),
+    ] {
+        for session in ["continuous", "per_event"] {
+            let data = json!({"session": session, "hooks": [{"class": "p.H", "at": "fired"}]}).to_string();
+            let files = [
+                ("r.drl", "rule r when A() then end"),
+                ("data.json", &data),
+                ("java/H.java", &format!("package p; {java}")),
+            ];
+            let (_, analysis) = analyse(&files);
+            assert_eq!(analysis.recovery[0].unsaved.is_some(), expected, "{java}");
+            assert_eq!(analysis.keys.verdicts[0].is_ok(), !expected && session == "per_event", "{java}");
+        }
+    }
 }
 
 #[test]

@@ -145,3 +145,10 @@ fn unbounded_shards_keep_their_number_and_their_company() {
     }
     assert_eq!(running.propose([0, 5000, 1, 1], false).change.unwrap().lost, ["a"]);
 }
+
+#[test]
+fn nothing_switches_while_any_handler_has_state_that_no_snapshot_holds() {
+    let mut running = Running::new([BOUNDED, BOUNDED, BOUNDED, "when {}() eval(Tally.next() > 1) then"], 0.1);
+    assert_eq!(running.propose(SHIFTED, true).change.unwrap().lost, ["d"]);
+    assert_eq!(running.round(SHIFTED), Verdict::LosesState);
+}

@@ -204,7 +204,7 @@ impl EarlierPlan {
         let is_alike = self.stored.method.map(|method| method.model).unwrap_or_default() == plan.model();
         let (has_twin, mut fates) = (self.stored.has_twin(), BTreeMap::<_, BTreeMap<_, _>>::new());
         for session in plan.machines.iter().flat_map(|machine| &machine.sessions) {
-            let fate = match (is_alike && has_twin(session), session.bounded) {
+            let fate = match (is_alike && !session.unsaved && has_twin(session), session.bounded) {
                 (true, _) => Fate::Kept,
                 (_, true) => Fate::Warmed,
                 _ => Fate::Lost,
