@@ -101,9 +101,10 @@ impl Lab {
         busy.map(|machine| machine["load"].as_f64().unwrap()).collect()
     }
 
-    fn ask(&self, plan: &Plan, arguments: &[&str]) -> Value {
+    fn ask(&self, engine: &str, plan: &Plan, arguments: &[&str]) -> Value {
         let mut jvm = self.jvm.borrow_mut();
-        let request = json!({"resources": plan.0.join("src/main/resources/cep"), "arguments": arguments});
+        let request =
+            json!({"resources": plan.0.join("src/main/resources/cep"), "engine": engine, "arguments": arguments});
         writeln!(jvm.stdin.as_ref().unwrap(), "{request}").unwrap();
         let line = BufReader::new(jvm.stdout.as_mut().unwrap()).lines().next().expect("the JVM has ended").unwrap();
         let answer: Value = serde_json::from_str(&line).unwrap_or_else(|_| panic!("{line}"));
@@ -116,23 +117,27 @@ impl Lab {
     }
 
     pub fn local(&self, plan: &Plan, flags: &str) -> Run {
+        self.on("storm", plan, flags)
+    }
+
+    pub fn on(&self, engine: &str, plan: &Plan, flags: &str) -> Run {
         let (events, out) = (self.place("events"), self.place("out"));
         let usual = ["local", "--serialise", "--status", "off", "--events", &events, "--out", &out];
-        let answer = self.ask(plan, &usual.into_iter().chain(flags.split_whitespace()).collect::<Vec<_>>());
+        let answer = self.ask(engine, plan, &usual.into_iter().chain(flags.split_whitespace()).collect::<Vec<_>>());
         let detections = answer["detections"].as_u64();
         assert_eq!(self.detections.replace(detections).or(detections), detections, "plans detect different things");
         Run { cpu: answer["cpu"].as_f64().unwrap(), stats: read_json(&self.project.beside("out/stats.json")) }
     }
 
     pub fn bare(&self, plan: &Plan) -> Run {
-        let answer = self.ask(plan, &["bare", &self.place("events")]);
+        let answer = self.ask("storm", plan, &["bare", &self.place("events")]);
         assert_ne!(answer["detections"], 0);
         Run { cpu: answer["cpu"].as_f64().unwrap(), stats: Value::Null }
     }
 
     /// Gives the `stats.json` of a profile on events that no other run has.
     pub fn profile(&self, plan: &Plan) -> PathBuf {
-        self.ask(plan, &["profile", "--events", &self.place("sample"), "--out", &self.place("profile")]);
+        self.ask("storm", plan, &["profile", "--events", &self.place("sample"), "--out", &self.place("profile")]);
         self.project.beside("profile/stats.json")
     }
 }

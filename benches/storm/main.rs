@@ -1,6 +1,6 @@
 //! Measures plans on real Storm and Drools, with tuples serialised, and prints Markdown.
 //!
-//!     cargo bench --bench storm -- [paper] [workers] [fleet] [overhead] [prediction] [fit]
+//!     cargo bench --bench storm -- [paper] [workers] [fleet] [overhead] [prediction] [engines] [fit]
 //!
 //! With no part named, all but `fit` run. `REPEATS` sets how often each run is measured, and `EXAMPLES`
 //! limits `overhead` and `prediction` to some.
@@ -20,12 +20,13 @@ const GREEDY: &str = "--model paper --strategy greedy";
 const SEARCH: &str = "--model paper --objective total";
 
 fn main() {
-    let parts: [(&str, fn()); 6] = [
+    let parts: [(&str, fn()); 7] = [
         ("paper", paper),
         ("workers", workers),
         ("fleet", fleet),
         ("overhead", overhead),
         ("prediction", prediction),
+        ("engines", engines),
         ("fit", fit::fit),
     ];
     let named: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
@@ -98,6 +99,24 @@ fn fleet() {
     for (name, own) in ["search", "search, after a profile", "no shards", "greedy", "one engine"].iter().zip(&runs) {
         let [engine, greedy] = [4, 3].map(|other| spread(ratios(&runs[other], own, busiest), 2));
         println!("| {name} | {} | {engine} | {greedy} |", spread(own.iter().map(busiest), 2));
+    }
+}
+
+fn engines() {
+    let lab = Lab::example("fleet");
+    let plan = lab.plan("");
+    let runs = repeat(&["storm", "flink"], |engine| lab.on(engine, &plan, ""));
+    let slowest = |key: &'static str| move |run: &Run| run.bolts(key).fold(0.0, f64::max);
+    let rows: [(&str, &dyn Fn(&Run) -> f64); 4] = [
+        ("The busiest bolt's CPU, s", &slowest("cpu_seconds")),
+        ("All bolts' CPU, s", &|run| run.bolts("cpu_seconds").sum()),
+        ("Total CPU, s", &|run| run.cpu),
+        ("Wall-clock time, s", &slowest("wall_seconds")),
+    ];
+    println!("| {} events | Storm | Flink | Flink over Storm |\n|---|--:|--:|--:|", runs[0][0].figure("events"));
+    for (name, figure) in rows {
+        let [storm, flink] = [0, 1].map(|engine| spread(runs[engine].iter().map(figure), 2));
+        println!("| {name} | {storm} | {flink} | {} |", spread(ratios(&runs[1], &runs[0], figure), 2));
     }
 }
 

@@ -23,7 +23,7 @@ import java.util.concurrent.locks.LockSupport;
  */
 public final class BenchRunner {
   /** The arguments are those of `./run`, or `bare` and a folder of events. */
-  record Request(String resources, List<String> arguments) {}
+  record Request(String resources, String engine, List<String> arguments) {}
 
   /** `cpu` is that of the bare loop, or of all Java threads while a topology had events. */
   record Answer(int exit, String output, double cpu, long detections) {}
@@ -35,6 +35,7 @@ public final class BenchRunner {
       Bundle.findClass("cepplanner.app.Services", Bundle.CLASSES)
           .<Class<? extends ServiceProvider>>map(found -> found.asSubclass(ServiceProvider.class))
           .orElse(CaseRunner.Defaults.class);
+  private final Engine flink = new OnFlink();
   private double cpu;
   private long detections;
 
@@ -54,6 +55,7 @@ public final class BenchRunner {
     } catch (RuntimeException e) {
       answers.println(RunFailure.describe(e).replace('\n', ' '));
     }
+    runner.flink.close();
     System.exit(0);
   }
 
@@ -67,15 +69,15 @@ public final class BenchRunner {
     StringWriter output = new StringWriter();
     PrintWriter writer = new PrintWriter(output);
     int exit =
-        new Launcher(new Site(() -> bundle, services, writer, writer), this::watch)
+        new Launcher(new Site(() -> bundle, services, writer, writer), job -> watch(request.engine().equals("flink") ? flink : new StormEngine(StormTest::topology), job))
             .execute(request.arguments().toArray(String[]::new));
     return new Answer(exit, output.toString(), cpu, detections);
   }
 
-  private Outcome watch(Job job) {
+  private Outcome watch(Engine engine, Job job) {
     var run =
         CompletableFuture.supplyAsync(
-            () -> new StormEngine(StormTest::topology).runLocally(job),
+            () -> engine.runLocally(job),
             task -> new Thread(task).start());
     Map<Long, Long> before = Map.of();
     Map<Long, Long> after = new HashMap<>();
