@@ -49,6 +49,8 @@ final class Connector implements KafkaRecordDeserializationSchema<byte[]> {
     ((Kafka) live.broker())
         .consumerSettings()
         .forEach((key, value) -> settings.setProperty(key, value.toString()));
+    // The connector's admin client refuses one below its time for a request.
+    settings.remove("default.api.timeout.ms");
     settings.setProperty("commit.offsets.on.checkpoint", "false");
     settings.setProperty("partition.discovery.interval.ms", "-1");
     KafkaSource<byte[]> source =

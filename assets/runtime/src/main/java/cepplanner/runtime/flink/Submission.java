@@ -106,22 +106,21 @@ final class Submission {
       site.err.println("note: restoring " + last);
     }
     String id = cluster.ask("take the job", client -> client.submitJob(graph)).toHexString();
-    for (int polls = 0; polls < PLACEMENT_POLLS; polls++) {
+    String cause = "";
+    for (int polls = 0; polls < PLACEMENT_POLLS && cause.isEmpty(); polls++) {
+      Thread.sleep(500);
       List<Task> tasks = placement.tasks(id);
-      if (!tasks.isEmpty()
-          && tasks.stream().allMatch(task -> task.state().matches("INITIALIZING|RUNNING"))) {
+      cause = cause(id);
+      if (cause.isEmpty() && !tasks.isEmpty() && tasks.stream().allMatch(task -> task.state().matches("INITIALIZING|RUNNING"))) {
         return tasks;
       }
-      if (Cluster.hasEnded(cluster.get("/jobs/" + id))) {
-        throw new RunFailure(
-            "flink", "the job has ended at once: " + cause(id), null, "see the JobManager's log");
-      }
-      Thread.sleep(500);
     }
-    String what = "Flink has not started every operator. " + cause(id);
-    cluster.ask("cancel the job", client -> client.cancel(graph.getJobID()));
-    throw new RunFailure(
-        Placement.fault(what, "each machine needs a free slot, and so does each reader"));
+    if (!Cluster.hasEnded(cluster.get("/jobs/" + id))) {
+      cluster.ask("cancel the job", client -> client.cancel(graph.getJobID()));
+    }
+    throw cause.isEmpty()
+        ? new RunFailure(Placement.fault("Flink has not started every operator", "each machine needs a free slot, and so does each reader"))
+        : new RunFailure("flink", "the job has failed at its start: " + cause, null, "see the JobManager's log");
   }
 
   private String cause(String id) throws InterruptedException {
