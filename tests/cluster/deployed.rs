@@ -29,7 +29,8 @@ impl Endpoint {
         let mut answer = String::new();
         stream.read_to_string(&mut answer).ok()?;
         let (head, body) = answer.split_once("\r\n\r\n")?;
-        Some((head.split(' ').nth(1)?.parse().unwrap(), serde_json::from_str(body).unwrap()))
+        // A server that is killed stops in the middle.
+        Some((head.split(' ').nth(1)?.parse().unwrap(), serde_json::from_str(body).ok()?))
     }
 
     #[track_caller]
@@ -37,6 +38,14 @@ impl Endpoint {
         let (code, body) = self.request(path, Some(&self.token)).unwrap();
         assert_eq!(code, 200, "{body}");
         body
+    }
+
+    /// If it answers at all.
+    #[track_caller]
+    pub fn assert_sound(&self) {
+        if let Some((_, status)) = self.request("/v1/status", Some(&self.token)) {
+            assert!(status["state"] != "failed", "{}", status["problems"]);
+        }
     }
 
     /// Gives the first status that passes the check. A run that fails must pass it.

@@ -48,7 +48,12 @@ fn operators_run_on_their_hosts_and_a_killed_task_manager_loses_no_detection() {
         feeder.set_gaps([20, 20, 10, 1000]);
         write_settings(folder, "idle=8s\nstatus.token=0123456789abcdef\n");
         let endpoint = Endpoint { address: "127.0.0.1:7780".to_owned(), token: "0123456789abcdef".to_owned() };
-        let passes = |what: &str, time: i64| wait_for(what, || settled(folder).filter(|&settled| settled >= time));
+        let passes = |what: &str, time: i64| {
+            wait_for(what, || {
+                endpoint.assert_sound();
+                settled(folder).filter(|&settled| settled >= time)
+            })
+        };
         managers(1);
         script(&bundle, folder, &["deploy"])
             .exits(1)

@@ -30,7 +30,7 @@ function int costly(int v) {
 rule "East swings" when $a : East(costly(v) > 900) East(this after[1ms,1500ms] $a, v < 8) then end
 rule "West swings" when $a : West(costly(v) > 900) West(this after[1ms,1500ms] $a, v < 8) then end
 rule "Unanswered" when $p : Pulse(v > 980) not Pulse(this after[1ms,1500ms] $p, v == $p.v - 900) then end
-rule "Reminder" timer(int: 300ms 700ms) when Pulse(v < 20) then end
+rule "Reminder" timer(int: 700ms) when Pulse(v < 20) then end
 rule "In mode" when Limit($most : most) Mode(v > 300) Pulse(v > $most + 80) then end
 rule "First" when Mode($v : v) not Seen(v == $v % 50) then insert(new Seen($v % 50)); end
 rule "Retired" when West(v > 950) then end

@@ -132,9 +132,7 @@ impl Scene {
     fn catches_up(&self, what: &str) {
         let now = self.feeder.time();
         wait_for(what, || {
-            if let Some((_, status)) = self.endpoint.request("/v1/status", Some(&self.endpoint.token)) {
-                assert!(status["state"] != "failed", "{}", status["problems"]);
-            }
+            self.endpoint.assert_sound();
             settled(&self.folder).filter(|&settled| settled > now.max(self.feeder.time() - 8000))
         });
     }

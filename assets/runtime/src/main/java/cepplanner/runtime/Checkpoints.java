@@ -5,7 +5,6 @@ import cepplanner.runtime.Message.Stamped;
 import cepplanner.runtime.state.Snapshots;
 import cepplanner.runtime.stats.Counts;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -15,7 +14,6 @@ import java.util.function.Consumer;
 /** A bolt's part in an engine's checkpoints: its sessions, and what waits in its merge. */
 final class Checkpoints implements Keeper {
   private static final String WAITING = "waiting-";
-  private static final String FAILURE = "failure";
 
   private final Counts counts;
   private final Merge merge;
@@ -24,7 +22,6 @@ final class Checkpoints implements Keeper {
   private final long reportedBefore;
   private final Map<String, Long> expected = new HashMap<>();
   private byte[] restored;
-  private long sent;
 
   Checkpoints(Job job, String bolt, Counts counts, Merge merge, Consumer<byte[]> toSink) {
     this.counts = counts;
@@ -38,7 +35,7 @@ final class Checkpoints implements Keeper {
         new Link(
             bolt,
             job.flow().batch(),
-            batch -> toSink.accept(new Batch.Seal(turn, sent++, sessions.settled).around(batch)));
+            batch -> toSink.accept(new Batch.Seal(turn, 0, sessions.settled).around(batch)));
   }
 
   void restore(byte[] checkpoint) {
@@ -70,9 +67,6 @@ final class Checkpoints implements Keeper {
 
   private void restore(Map<PlannedSession, Seat> seats, Map<String, byte[]> entries)
       throws IOException {
-    if (entries.containsKey(FAILURE)) {
-      throw new RunFailure(new String(entries.get(FAILURE), StandardCharsets.UTF_8));
-    }
     sessions.restore(seats, entries, counts.name);
     entries.forEach(
         (name, bytes) -> {
@@ -101,10 +95,5 @@ final class Checkpoints implements Keeper {
     Map<String, byte[]> entries = new LinkedHashMap<>();
     merge.waiting().forEach(batch -> entries.put(WAITING + entries.size(), batch));
     return sessions.save(entries, null);
-  }
-
-  /** A bolt that has failed has missed events since, and must not come back as if it had not. */
-  static byte[] ofFailure(String failure) {
-    return Snapshots.pack(Map.of(FAILURE, failure.getBytes(StandardCharsets.UTF_8)), new byte[0]);
   }
 }

@@ -27,7 +27,7 @@ final class ContinuousSession implements Session {
   private record Held(long fact, Slot slot, Long due) {}
 
   /** What a snapshot holds beside Drools' own. */
-  private record Saved(List<Held> held, Ids.Saved ids, boolean hasMatches) {}
+  private record Saved(List<Held> held, Ids.Saved ids, boolean halted) {}
 
   private static final Comparator<Retained> BY_DUE =
       Comparator.comparingLong(Retained::due).thenComparingLong(Retained::number);
@@ -90,7 +90,7 @@ final class ContinuousSession implements Session {
         retained.add(new Retained(each.due(), retentions++, handle));
       }
     }
-    if (!saved.hasMatches()) {
+    if (!saved.halted()) {
       dropRepeats();
     }
   }
@@ -102,12 +102,13 @@ final class ContinuousSession implements Session {
   private void dropRepeats() {
     do {
       clock.advanceTime(0, TimeUnit.MILLISECONDS);
+      driver.focus();
       session.fireAllRules(match -> false);
     } while (nextTimer.getAsLong() <= clock.getCurrentTime());
   }
 
-  /** Call it after a heartbeat. */
-  Map<String, byte[]> save() throws IOException {
+  @Override
+  public Map<String, byte[]> save() throws IOException {
     List<Object> objects = new ArrayList<>(List.of(driver.globals.memory()));
     byte[] drools = new Marshalling(objects).write(session);
     List<Held> held = new ArrayList<>();
@@ -115,7 +116,7 @@ final class ContinuousSession implements Session {
     retained.stream()
         .sorted(BY_DUE)
         .forEach(each -> held.add(new Held(each.handle().getId(), null, each.due())));
-    Saved saved = new Saved(held, driver.firings.ids().save(), Marshalling.hasMatches(session));
+    Saved saved = new Saved(held, driver.firings.ids().save(), Marshalling.isHalted(session));
     return Map.of(
         DROOLS,
         drools,

@@ -256,7 +256,8 @@ public final class Core {
     } catch (RuntimeException | Error e) {
       end(e);
     }
-    return Checkpoints.ofFailure(counts.failure);
+    // It has missed events since, so the last checkpoint must stay the one to come back to.
+    throw new RunFailure(counts.failure);
   }
 
   /** For an engine whose process outlives the run. */
@@ -264,6 +265,11 @@ public final class Core {
     sessions.forEach(Session::close);
     sessions.clear();
     merge.close();
+  }
+
+  /** Whether a reader may start. A bolt that has failed on the way holds up no others. */
+  public boolean letsReadersStart() {
+    return open() || meter != null;
   }
 
   /** Why it has stopped, or null. */

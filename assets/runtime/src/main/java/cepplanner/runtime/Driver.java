@@ -80,8 +80,7 @@ final class Driver {
     }
   }
 
-  void round() {
-    Run.drive(muting);
+  void focus() {
     for (int index = focus.size() - 1; index >= 0; index--) {
       // A profile's session without rules has no groups.
       AgendaGroup group = session.getAgenda().getAgendaGroup(focus.get(index));
@@ -89,6 +88,11 @@ final class Driver {
         group.setFocus();
       }
     }
+  }
+
+  void round() {
+    Run.drive(muting);
+    focus();
     session.fireAllRules();
     if (outputs != null) {
       outputs.flush();

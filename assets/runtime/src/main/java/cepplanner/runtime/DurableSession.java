@@ -11,6 +11,7 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 
 /**
  * A session that can be saved: as Drools' snapshot, or where that is inexact as the events that
@@ -22,7 +23,8 @@ final class DurableSession implements Session {
   private final String id;
   private final Session session;
   private final Journal journal;
-  private final boolean replays;
+  private final boolean perEvent;
+  private final boolean replaysAll;
 
   /** After a handover: it has all before this stamp, and the reference facts of these streams. */
   private long since = Event.REFERENCE;
@@ -34,11 +36,17 @@ final class DurableSession implements Session {
   private DurableSession(Seat seat, PlannedSession planned, Map<String, byte[]> saved)
       throws IOException {
     id = planned.id();
-    replays = planned.replay() || seat.ruleset().base.perEvent();
+    perEvent = seat.ruleset().base.perEvent();
     journal =
         new Journal(
-            seat.streamSpecs(), planned.replay() ? Lineage.horizon(seat.ruleset(), planned) : -1);
-    session = saved == null || replays ? Session.of(seat) : new ContinuousSession(seat, saved);
+            seat.streamSpecs(),
+            planned.replay() && !perEvent ? Lineage.horizon(seat.ruleset(), planned) : -1);
+    replaysAll = planned.replay() && !perEvent;
+    if (saved == null || replaysAll) {
+      session = Session.of(seat);
+    } else {
+      session = perEvent ? new PerEventSession(seat, saved) : new ContinuousSession(seat, saved);
+    }
   }
 
   static DurableSession empty(Seat seat, PlannedSession planned) throws IOException {
@@ -60,7 +68,7 @@ final class DurableSession implements Session {
     DurableSession restored =
         new DurableSession(seat, planned, stamp == Event.REFERENCE ? null : own);
     for (Event event : events(snapshot, id)) {
-      if (restored.replays || stamp == Event.REFERENCE) {
+      if (restored.replaysAll || restored.perEvent || stamp == Event.REFERENCE) {
         restored.take(event);
       } else {
         restored.journal.add(event);
@@ -108,14 +116,14 @@ final class DurableSession implements Session {
     session.accept(message);
   }
 
-  /** Call it after a heartbeat. */
-  void save(Map<String, byte[]> snapshot) throws IOException {
-    snapshot.put(id + "/" + JOURNAL, journal.bytes());
-    if (!replays) {
-      ((ContinuousSession) session)
-          .save()
-          .forEach((name, bytes) -> snapshot.put(id + "/" + name, bytes));
+  /** Its entries of a bolt's snapshot. */
+  @Override
+  public Map<String, byte[]> save() throws IOException {
+    Map<String, byte[]> entries = new TreeMap<>(Map.of(id + "/" + JOURNAL, journal.bytes()));
+    if (!replaysAll) {
+      session.save().forEach((name, bytes) -> entries.put(id + "/" + name, bytes));
     }
+    return entries;
   }
 
   @Override

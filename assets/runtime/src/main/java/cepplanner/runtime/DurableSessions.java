@@ -79,7 +79,7 @@ final class DurableSessions {
     long began = System.nanoTime();
     try {
       for (DurableSession session : list) {
-        session.save(entries);
+        entries.putAll(session.save());
       }
     } catch (IOException | RuntimeException | StackOverflowError e) {
       String what = "a session cannot be saved: " + Json.shorten(e.toString(), 600);

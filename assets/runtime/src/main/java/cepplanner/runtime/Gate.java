@@ -38,6 +38,11 @@ final class Gate {
     this.takesOverAt = state.isCommitted() ? null : takesOverAt;
   }
 
+  /** This file is there while a bolt has failed, and so takes no part. */
+  static Path failed(Generation state, String bolt) {
+    return state.file("failed").resolve(bolt);
+  }
+
   /** Only stamps below it may be driven. */
   long limit() {
     return limit;
@@ -53,7 +58,7 @@ final class Gate {
     return successor;
   }
 
-  /** `stamp` is the last that the bolt has driven. */
+  /** `stamp` is the last that the bolt has driven or reported. */
   void look(long stamp) {
     if (takesOverAt != null && !state.isCommitted()) {
       limit = takesOverAt;

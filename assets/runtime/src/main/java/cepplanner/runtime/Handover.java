@@ -124,14 +124,14 @@ public final class Handover {
   }
 
   private long stopOld() throws InterruptedException {
-    List<String> bolts = state.run.bolts();
+    List<String> bolts = succession.bolts();
     Disk.store(next.step(Gate.REQUEST), Json.bytes(deadline));
     await("the old plan's bolts to answer", bolts, Gate.AT);
     long stamp =
         1
             + bolts.stream()
                 .mapToLong(bolt -> Disk.read(next.step(bolt + Gate.AT), Long.class))
-                .reduce(job.start(), Math::max);
+                .reduce(bolts.isEmpty() ? succession.readUpTo() : job.start(), Math::max);
     Disk.store(next.step(Gate.STAMP), Json.bytes(stamp));
     await("the old plan to reach the time " + Times.show(stamp), bolts, Gate.SNAPSHOT);
     return stamp;

@@ -7,18 +7,21 @@ import com.esotericsoftware.kryo.io.Output;
 import com.esotericsoftware.kryo.serializers.CollectionSerializer;
 import com.esotericsoftware.kryo.serializers.JavaSerializer;
 import com.esotericsoftware.kryo.serializers.MapSerializer;
-import com.esotericsoftware.kryo.util.DefaultInstantiatorStrategy;
 import com.esotericsoftware.kryo.util.MapReferenceResolver;
 import java.io.Serializable;
+import java.lang.reflect.Constructor;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.objenesis.strategy.StdInstantiatorStrategy;
+import java.util.function.Supplier;
+import org.objenesis.ObjenesisStd;
 
 /**
  * Writes a session's objects as one graph, so that facts which share an object still do, with what
@@ -38,11 +41,17 @@ final class Heap {
   }
 
   private final Numbered objects = new Numbered();
+  private final Map<Class<?>, Supplier<?>> makers = new HashMap<>();
   private final Kryo kryo;
 
   Heap(ClassLoader classes) {
     kryo =
         new Kryo(objects) {
+          @Override
+          public <T> T newInstance(Class<T> type) {
+            return type.cast(makers.computeIfAbsent(type, Heap::maker).get());
+          }
+
           @Override
           @SuppressWarnings("rawtypes")
           protected Serializer newDefaultSerializer(Class type) {
@@ -61,7 +70,25 @@ final class Heap {
     kryo.setClassLoader(classes);
     kryo.setRegistrationRequired(false);
     kryo.setAutoReset(false);
-    kryo.setInstantiatorStrategy(new DefaultInstantiatorStrategy(new StdInstantiatorStrategy()));
+  }
+
+  /**
+   * By the plain constructor, which sets the transient fields, or else by none. Kryo's own way
+   * would share Objenesis' types with it, and an engine may load the two apart.
+   */
+  private static Supplier<?> maker(Class<?> type) {
+    for (Constructor<?> plain : type.getDeclaredConstructors()) {
+      if (plain.getParameterCount() == 0 && plain.trySetAccessible()) {
+        return () -> {
+          try {
+            return plain.newInstance();
+          } catch (ReflectiveOperationException e) {
+            throw new IllegalStateException(e);
+          }
+        };
+      }
+    }
+    return new ObjenesisStd().getInstantiatorOf(type)::newInstance;
   }
 
   /** A view of the JDK's, such as an unmodifiable list, comes back as a plain collection. */
@@ -80,7 +107,7 @@ final class Heap {
       };
     }
     if (usual.getClass() == MapSerializer.class) {
-      return type == java.util.EnumMap.class
+      return type == EnumMap.class
           ? new JavaSerializer()
           : new MapSerializer<Map<Object, Object>>() {
             @Override

@@ -29,7 +29,10 @@ final class Hooks implements RuleRuntimeEventListener {
     this.firings = firings;
     this.afterEach = afterEach;
     for (Manifest.Hook hook : listed) {
-      String name = "hook " + hook.className();
+      String name =
+          "hook "
+              + hook.className()
+              + (hook.base().equals(Manifest.MAIN) ? "" : " of " + hook.base());
       var asRule =
           new Manifest.Rule(name, null, name, "data.json", 0, hook.handler(), null, hook.base());
       var code = (Consumer<KieSession>) UserCode.make("hook", find(hook));

@@ -198,7 +198,7 @@ final class LiveFeed implements Input {
         long end = look.ends().get(partition);
         // Anywhere else, the answer is out of date or records are to come.
         if (broker.isAt(partition, end)) {
-          moved |= idleTime.moveOn(lane.source, end, look);
+          moved |= lane.records.skipTo(end) | idleTime.moveOn(lane.source, end, look);
         }
       }
     }

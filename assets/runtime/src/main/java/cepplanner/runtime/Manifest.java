@@ -190,11 +190,16 @@ record Manifest(
   /** A session's state follows from the events of the last `steps` times `millis`. */
   record History(long steps, long millis) {}
 
-  record Unbounded(String rule, String reason) {}
+  record Reason(String rule, String reason) {
+    String text() {
+      return "rule " + Json.quote(rule) + " " + reason;
+    }
+  }
 
   /**
    * @param history null if its state can depend on events of any age, as `unbounded` explains
    * @param replay whether Drools' snapshot of it would be inexact, though its history is bounded
+   * @param unsaved its state that no snapshot holds
    * @param fingerprint of all that the planner knows to decide its state
    */
   record PlannedSession(
@@ -209,10 +214,12 @@ record Manifest(
       List<Integer> hooks,
       History history,
       boolean replay,
-      List<Unbounded> unbounded,
+      List<Reason> unbounded,
+      List<Reason> unsaved,
       String fingerprint) {
     PlannedSession {
       unbounded = orEmpty(unbounded);
+      unsaved = orEmpty(unsaved);
       base = Objects.requireNonNullElse(base, MAIN);
       hooks = orEmpty(hooks);
     }

@@ -55,12 +55,12 @@ final class Marshalling implements ObjectMarshallingStrategy {
     }
   }
 
-  /** Whether matches wait, after a halt or in a group without the focus. Ask after writing. */
-  static boolean hasMatches(KieSession session) {
-    return !((InternalAgenda) session.getAgenda())
-        .getAgendaGroupsManager()
-        .getActivations()
-        .isEmpty();
+  /** Whether a halt has left matches that the next round fires. Ask after writing. */
+  static boolean isHalted(KieSession session) {
+    var groups = ((InternalAgenda) session.getAgenda()).getAgendaGroupsManager();
+    return groups.getActivations().stream()
+        .map(item -> item.getAgendaGroup().getName())
+        .anyMatch(group -> group.equals("MAIN") || groups.getGroupsName().contains(group));
   }
 
   @Override

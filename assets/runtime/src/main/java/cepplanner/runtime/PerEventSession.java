@@ -3,10 +3,15 @@ package cepplanner.runtime;
 import cepplanner.runtime.Manifest.When;
 import cepplanner.runtime.Message.Event;
 import cepplanner.runtime.Message.Stamped;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 import org.kie.api.runtime.KieSession;
 
 /** Gives each event a Drools session of its own, with new copies of the standing facts. */
 final class PerEventSession implements Session {
+  private static final String GLOBALS = "globals";
+
   private final Seat seat;
   private final Driver driver;
   private final Standing standing = new Standing();
@@ -14,6 +19,23 @@ final class PerEventSession implements Session {
   PerEventSession(Seat seat) {
     this.seat = seat;
     driver = new Driver(seat);
+  }
+
+  /** From what {@link #save} gave. Its standing facts are to be given again. */
+  @SuppressWarnings("unchecked")
+  PerEventSession(Seat seat, Map<String, byte[]> parts) {
+    this(seat);
+    driver.globals.remember(
+        (Map<String, Object>)
+            new Heap(seat.base().classes()).read(parts.get(GLOBALS), driver.firings).get(0));
+  }
+
+  @Override
+  public Map<String, byte[]> save() {
+    return Map.of(
+        GLOBALS,
+        new Heap(seat.base().classes())
+            .write(new ArrayList<>(List.of(driver.globals.memory())), driver.firings));
   }
 
   @Override

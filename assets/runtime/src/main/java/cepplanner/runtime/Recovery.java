@@ -10,6 +10,7 @@ import cepplanner.runtime.state.Seed;
 import cepplanner.runtime.state.Snapshots;
 import cepplanner.runtime.stats.Counts;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -74,6 +75,7 @@ final class Recovery implements Keeper {
       Disk.post(state.step(bolt + Gate.READY), true);
       return null;
     }
+    Disk.delete(Gate.failed(state, bolt));
     snapshots = new Snapshots(state, bolt);
     if (snapshots.newestFirst().stream().noneMatch(file -> restore(file, seats))) {
       begin(seats, seed);
@@ -82,7 +84,7 @@ final class Recovery implements Keeper {
     mutedBefore = Math.max(mutedBefore, wholeFrom);
     seats.values().forEach(seat -> seat.muting().before(mutedBefore));
     gate = new Gate(state, bolt, seed == null ? null : seed.stamp());
-    gate.look(sessions.stamp);
+    gate.look(Math.max(sessions.stamp, mutedBefore));
     saved = System.nanoTime();
     looked = saved;
     return sessions.list;
@@ -159,7 +161,7 @@ final class Recovery implements Keeper {
     if (now - looked >= job.settings().lookNanos()) {
       looked = now;
       hearSink();
-      gate.look(sessions.stamp);
+      gate.look(Math.max(sessions.stamp, mutedBefore));
     }
     counts.recovering =
         (intake.hasGap() && sessions.stamp != Event.REFERENCE) || sessions.stamp < mutedBefore;
@@ -193,6 +195,9 @@ final class Recovery implements Keeper {
   /** A later batch shows the sink that one is lost. */
   @Override
   public void remind() {
+    if (counts.failure != null && !Files.exists(Gate.failed(state, bolt))) {
+      Disk.post(Gate.failed(state, bolt), counts.failure);
+    }
     hearSink();
     if (!outbox.isEmpty()) {
       link.sendBatch();

@@ -1,6 +1,8 @@
 package cepplanner.runtime;
 
 import cepplanner.runtime.Message.Stamped;
+import java.io.IOException;
+import java.util.Map;
 
 /** Rules under the drive loop, which is the same for the reference and every bolt. */
 interface Session extends AutoCloseable {
@@ -11,6 +13,9 @@ interface Session extends AutoCloseable {
   void accept(Stamped message);
 
   long facts();
+
+  /** What its events alone do not bring back, by name. Call it after a heartbeat. */
+  Map<String, byte[]> save() throws IOException;
 
   @Override
   void close();

@@ -137,10 +137,10 @@ public final class Sink {
 
   /** For an engine's checkpoint: it throws unless all that it was given would outlive a crash. */
   public void checkpoint() {
-    if (!ready || lost != null) {
-      throw new RunFailure(ready ? lost : outcome.failure);
+    guarded(this::store);
+    if (lost != null) {
+      throw new RunFailure(lost);
     }
-    store();
   }
 
   private void store() {

@@ -10,6 +10,7 @@ import cepplanner.runtime.state.RunRecord;
 import cepplanner.runtime.state.RunRecord.Part;
 import cepplanner.runtime.state.Seed;
 import java.io.PrintWriter;
+import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -34,6 +35,10 @@ final class Succession {
   private final Generation old;
   private final RunRecord before;
   private final List<String> inherited;
+
+  /** The old sessions whose bolts have not failed. */
+  private final List<Part> sound;
+
   private final Map<PlannedSession, Fate> fates = new LinkedHashMap<>();
 
   /** By source, the first offset that the broker still has. */
@@ -44,8 +49,15 @@ final class Succession {
     this.old = old;
     this.before = before;
     Manifest manifest = job.bundle().manifest();
+    sound =
+        before.sessions().stream()
+            .filter(part -> !Files.exists(Gate.failed(old, part.bolt())))
+            .toList();
+    boolean whole = sound.size() == before.sessions().size();
+    // What a failed bolt alone had of a reference stream can be read again.
     inherited =
         manifest.streams().stream()
+            .filter(each -> whole || each.kind() == Manifest.Kind.LATEST || each.live())
             .filter(each -> before.standing().contains(Lineage.hash(each)))
             .map(Manifest.Stream::name)
             .toList();
@@ -66,12 +78,15 @@ final class Succession {
       PlannedSession session = manifest.sessions().get(index);
       String fingerprint = after.sessions().get(index).fingerprint();
       Part twin =
-          before.sessions().stream()
+          sound.stream()
               .filter(each -> each.fingerprint().equals(fingerprint))
               .findFirst()
               .orElse(null);
       fates.put(
-          session, twin != null ? new Fate(twin, 0, List.of()) : warming(session, now, running));
+          session,
+          twin != null
+              ? new Fate(twin, 0, session.unsaved().stream().map(Manifest.Reason::text).toList())
+              : warming(session, now, running));
     }
   }
 
@@ -82,9 +97,7 @@ final class Succession {
             : Lineage.horizon(job.bundle().ruleset(session.base()), session);
     List<String> losses = new ArrayList<>();
     if (session.history() == null) {
-      session
-          .unbounded()
-          .forEach(each -> losses.add("rule " + Json.quote(each.rule()) + ": " + each.reason()));
+      session.unbounded().forEach(each -> losses.add(each.text()));
       if (losses.isEmpty()) {
         losses.add("its state can depend on events of any age");
       }
@@ -112,6 +125,15 @@ final class Succession {
                 + " have changed, so its facts are not passed on");
       }
     }
+    before.sessions().stream()
+        .filter(
+            part -> !sound.contains(part) && !Collections.disjoint(part.rules(), session.rules()))
+        .forEach(
+            part ->
+                losses.add(
+                    "the bolt "
+                        + part.bolt()
+                        + " has failed, so what its rules have missed since is not reported"));
     // Rules that are new have nothing to lose.
     return new Fate(
         null, horizon, Collections.disjoint(running, session.rules()) ? List.of() : losses);
@@ -132,6 +154,25 @@ final class Succession {
         : millis < 600_000 ? millis / 1000 + " s" : millis / 60_000 + " min";
   }
 
+  /** The old bolts that take part. */
+  List<String> bolts() {
+    return sound.stream().map(Part::bolt).distinct().toList();
+  }
+
+  /** About where the old plan's readers are. */
+  long readUpTo() {
+    return sources().stream()
+        .flatMap(source -> new CursorHistory(old, source).cursors().stream())
+        .mapToLong(Cursor::stamp)
+        .reduce(job.start(), Math::max);
+  }
+
+  private List<String> sources() {
+    return job.live() == null
+        ? job.files().stream().map(EventFile::name).toList()
+        : job.live().ofEvents().stream().map(span -> span.partition().name()).toList();
+  }
+
   boolean losesState() {
     return fates.values().stream().anyMatch(fate -> !fate.losses().isEmpty());
   }
@@ -143,7 +184,9 @@ final class Succession {
               session.rules().stream().limit(RULES_SHOWN).map(Json::quote).toList();
           int more = session.rules().size() - names.size();
           String how = "warms up by replaying " + show(fate.horizon());
-          if (fate.kept() != null) {
+          if (fate.kept() != null && !fate.losses().isEmpty()) {
+            how = "keeps its facts, but not all its state";
+          } else if (fate.kept() != null) {
             how =
                 fate.kept().bolt().equals(session.bolt())
                     ? "keeps its state"
@@ -182,15 +225,24 @@ final class Succession {
     for (Span span : spans) {
       if (before.spans().stream()
           .noneMatch(known -> known.events() && known.partition().equals(span.partition()))) {
-        cursors.put(span.partition().name(), Cursor.joining(span.from(), stamp));
+        String source = span.partition().name();
+        boolean newTopic =
+            before.spans().stream()
+                .noneMatch(known -> known.partition().topic().equals(span.partition().topic()));
+        // An absence rule that warmed up without this topic's past would raise false alarms.
+        boolean replayed =
+            newTopic
+                && fates.keySet().stream()
+                    .anyMatch(each -> fates.get(each).horizon() > 0 && reads(each, source));
+        cursors.put(
+            source,
+            replayed
+                ? Cursor.joining(span.beginning(), job.start())
+                : Cursor.joining(span.from(), stamp));
       }
     }
     cursors.forEach((source, cursor) -> new CursorHistory(next, source).add(cursor));
-    List<String> sources =
-        job.live() == null
-            ? job.files().stream().map(EventFile::name).toList()
-            : spans.stream().map(span -> span.partition().name()).toList();
-    for (String source : sources) {
+    for (String source : sources()) {
       CursorHistory history = new CursorHistory(old, source);
       long from =
           fates.keySet().stream()
@@ -202,6 +254,6 @@ final class Succession {
           .filter(each -> each.stamp() < stamp)
           .forEach(new CursorHistory(next, source)::add);
     }
-    return new Seed(stamp, cursors, kept, since, inherited, before.sessions());
+    return new Seed(stamp, cursors, kept, since, inherited, sound);
   }
 }

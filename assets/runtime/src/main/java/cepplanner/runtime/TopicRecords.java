@@ -61,6 +61,13 @@ final class TopicRecords implements Records.Resumable {
     ended = true;
   }
 
+  /** There is no record before this offset, as after a transaction. Says whether that is news. */
+  boolean skipTo(long end) {
+    boolean news = waiting.isEmpty() && end > offset;
+    offset = news ? end : offset;
+    return news;
+  }
+
   int waiting() {
     return waiting.size();
   }

@@ -69,7 +69,14 @@ public final class BenchRunner {
     StringWriter output = new StringWriter();
     PrintWriter writer = new PrintWriter(output);
     int exit =
-        new Launcher(new Site(() -> bundle, services, writer, writer), job -> watch(request.engine().equals("flink") ? flink : new StormEngine(StormTest::topology), job))
+        new Launcher(
+                new Site(() -> bundle, services, writer, writer),
+                job ->
+                    watch(
+                        request.engine().equals("flink")
+                            ? flink
+                            : new StormEngine(StormTest::topology),
+                        job))
             .execute(request.arguments().toArray(String[]::new));
     return new Answer(exit, output.toString(), cpu, detections);
   }
@@ -77,8 +84,7 @@ public final class BenchRunner {
   private Outcome watch(Engine engine, Job job) {
     var run =
         CompletableFuture.supplyAsync(
-            () -> engine.runLocally(job),
-            task -> new Thread(task).start());
+            () -> engine.runLocally(job), task -> new Thread(task).start());
     Map<Long, Long> before = Map.of();
     Map<Long, Long> after = new HashMap<>();
     for (String state = "starting"; !run.isDone() && !state.equals("finished"); ) {

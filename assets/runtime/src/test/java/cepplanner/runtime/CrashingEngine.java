@@ -29,6 +29,9 @@ final class CrashingEngine implements Engine {
   /** How many parts it has restarted. */
   int crashes;
 
+  /** A bolt whose messages never reach the sink, or null. */
+  String unheard;
+
   /** One step in `oneIn` is a fault, up to `faults`. */
   CrashingEngine(long seed, int oneIn, int faults) {
     chance = new Random(seed);
@@ -109,7 +112,11 @@ final class CrashingEngine implements Engine {
     cores.put(
         bolt,
         new Core(
-            job, bolt, first.machine(), first.core(), bytes -> carry(() -> sink.accept(bytes))));
+            job,
+            bolt,
+            first.machine(),
+            first.core(),
+            bolt.equals(unheard) ? bytes -> {} : bytes -> carry(() -> sink.accept(bytes))));
     cores.get(bolt).open();
   }
 

@@ -12,6 +12,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -41,7 +42,10 @@ class HandoverTest implements Handover.Cluster {
 
   @Override
   public void start(Job job, String topology) {
-    CrashingEngine engine = new CrashingEngine(0, 1, 0);
+    start(new CrashingEngine(0, 1, 0), job, topology);
+  }
+
+  private void start(CrashingEngine engine, Job job, String topology) {
     engines.put(topology, engine);
     engine.start(job);
     Thread thread =
@@ -182,6 +186,34 @@ class HandoverTest implements Handover.Cluster {
         printed.toString());
     assertTrue(
         printed.toString().contains("x on \"x\" warms up by replaying 62 ms"), printed.toString());
+  }
+
+  @Test
+  void mendedRulesTakeOverFromABoltThatHasFailed() throws IOException, InterruptedException {
+    Project old =
+        project("old", "m", "n")
+            .rule("m", "join", JOIN)
+            .rule("n", "bad", "when A() then throw new IllegalStateException();");
+    Project next =
+        project("next", "m", "n").rule("m", "join", JOIN).rule("n", "bad", "when A() then");
+    Path expected = next.run("single", "--start", "1000").exits(0).dir();
+    Job mended = job(next, 0);
+    Job failing = job(old, 0.05);
+    state().keep(failing, "cep");
+    // On files the sink ends at a failure, unlike a live one, so it is told of none.
+    CrashingEngine engine = new CrashingEngine(0, 1, 0);
+    engine.unheard = "n";
+    start(engine, failing, "cep");
+    await(() -> settled() > 1030 && Files.exists(Gate.failed(state().current, "n")));
+    Handover handover = new Handover(site, state(), mended, "cep");
+    assertThrows(RunFailure.class, () -> handover.check(false));
+    long stamp = handover.run(this, 100_000);
+    await(() -> engines.get("cep-2").outcome() != null);
+    assertEquals(
+        ids(
+            expected,
+            each -> each.get("rule").asText().equals("join") || each.get("time").asLong() >= stamp),
+        ids(dir.resolve("out"), each -> true));
   }
 
   @Test

@@ -295,6 +295,7 @@ final class Project {
               histories.get(id),
               replayed.contains(id),
               null,
+              null,
               null));
     }
     List<Manifest.Base> whole = new ArrayList<>();

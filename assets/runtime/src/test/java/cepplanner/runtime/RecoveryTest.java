@@ -171,6 +171,29 @@ public class RecoveryTest {
   }
 
   @Test
+  void focusedGroupsAndTheGlobalsOfSessionsPerEventAreRestored() throws IOException {
+    Project project =
+        streams(dir)
+            .base("{'name': 'groups', 'focus': ['g']}")
+            .rule(
+                "m",
+                "unequal",
+                "agenda-group \"g\" when Limit() Note() from accumulate(S(), init(), action(), result(new Note(null))) then")
+            .rule("m", "waits", "agenda-group \"never\" when Limit() then")
+            .base("{'name': 'each', 'per_event': true, 'streams': ['A']}")
+            .rule("n", "first", "when A($v : v) eval(!seen.contains($v)) then seen.add($v);")
+            .send("n", "A")
+            .events("Limit.jsonl", "{\"v\": 5}");
+    String[] all = events(1, 90);
+    Set<String> expected =
+        distinct(project.events("e.jsonl", all).run("single").exits(0).dir(), Results.DETECTIONS);
+    for (int count = 10; count <= all.length; count += 10) {
+      resume(project.events("e.jsonl", Arrays.copyOf(all, count))).exits(0);
+    }
+    assertSame(expected, distinct(dir.resolve("out"), Results.DETECTIONS));
+  }
+
+  @Test
   void aLaterRunGoesOnWithGrownAndNewFiles() throws IOException {
     Project project = project();
     Files.delete(project.events().resolve("f.jsonl"));

@@ -26,12 +26,14 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** The places from which sources and merges go on. */
 class ResumeTest {
-  private static final Live.Span SPAN = new Live.Span(new Broker.Partition("t", 0), List.of("A"), false, true, 0, 0, 0);
+  private static final Live.Span SPAN =
+      new Live.Span(new Broker.Partition("t", 0), List.of("A"), false, true, 0, 0, 0);
 
   @TempDir Path dir;
 
   private static Broker.Stored stored(long offset, long time) {
-    return new Broker.Stored(offset, 0, null, Project.event("A", time, 1).getBytes(StandardCharsets.UTF_8));
+    return new Broker.Stored(
+        offset, 0, null, Project.event("A", time, 1).getBytes(StandardCharsets.UTF_8));
   }
 
   private static List<String> drain(Source source) {
@@ -47,13 +49,17 @@ class ResumeTest {
   @Test
   void aRewindRepeatsWhatTheWallClockDid() throws IOException {
     StreamTypes types = new StreamTypes(new Bundle(Project.abc(dir, "").write()));
-    var context = new Source.Context(types, new RunOptions().settings(false, 0), new Counts(), rejected -> {}, note -> {});
+    var context =
+        new Source.Context(
+            types, new RunOptions().settings(false, 0), new Counts(), rejected -> {}, note -> {});
     long start = System.currentTimeMillis() - 10_000;
     long ahead = start + 1_000_000;
     Path file = dir.resolve("clock-0.jsonl");
     List<String> first = new ArrayList<>();
     try (ClockLog log = new ClockLog(file, "one", true)) {
-      var records = new TopicRecords(new Live(null, List.of(SPAN), 0, 0, null, null, null), SPAN, types, start, log);
+      var records =
+          new TopicRecords(
+              new Live(null, List.of(SPAN), 0, 0, null, null, null), SPAN, types, start, log);
       try (Source source = new Source("t-0", records, Source.Pass.EVENTS, start, context)) {
         records.add(List.of(stored(0, start + 1)));
         first.addAll(drain(source));
@@ -63,11 +69,19 @@ class ResumeTest {
         first.addAll(drain(source));
       }
     }
-    assertEquals(List.of("0 at " + (start + 1), "2 at " + (start + 50), "4 at " + (start + 60)), first);
+    assertEquals(
+        List.of("0 at " + (start + 1), "2 at " + (start + 50), "4 at " + (start + 60)), first);
     try (ClockLog log = new ClockLog(file, "two", true)) {
       assertTrue(log.wall("t-0", 3, ahead + 1, false) < ahead);
-      var records = new TopicRecords(new Live(null, List.of(SPAN), 0, 0, null, null, null), SPAN, types, start, log);
-      records.add(List.of(stored(0, start + 1), stored(2, start + 20), stored(3, ahead), stored(4, start + 60)));
+      var records =
+          new TopicRecords(
+              new Live(null, List.of(SPAN), 0, 0, null, null, null), SPAN, types, start, log);
+      records.add(
+          List.of(
+              stored(0, start + 1),
+              stored(2, start + 20),
+              stored(3, ahead),
+              stored(4, start + 60)));
       try (Source source = new Source("t-0", records, Source.Pass.EVENTS, start, context)) {
         assertEquals(first, drain(source));
       }
@@ -87,7 +101,9 @@ class ResumeTest {
     }
   }
 
-  /** One reader is read to its end before the other starts, so all that it sent waits in the merge. */
+  /**
+   * One reader is read to its end before the other starts, so all that it sent waits in the merge.
+   */
   @Test
   void aCheckpointHoldsWhatWaitsInTheMerge() throws IOException {
     Project project =
@@ -96,15 +112,41 @@ class ResumeTest {
             .events("Limit.jsonl", "{\"v\": 5}")
             .events("e.jsonl", RecoveryTest.events(1, 100))
             .events("f.jsonl", RecoveryTest.events(2, 100));
-    Set<String> expected = RecoveryTest.distinct(project.run("single").exits(0).dir(), Results.DETECTIONS);
+    Set<String> expected =
+        RecoveryTest.distinct(project.run("single").exits(0).dir(), Results.DETECTIONS);
     Bundle bundle = new Bundle(project.write());
-    var settings = new Settings(null, 0, null, Settings.MAX_FIRINGS, 2, false, Set.of(), Flow.of(1, 20), false, null, 1000L);
-    Job job = new Job(bundle, project.services, EventFile.find(project.events(), bundle.manifest(), note -> {}), settings, dir.resolve("out"), note -> {});
+    var settings =
+        new Settings(
+            null,
+            0,
+            null,
+            Settings.MAX_FIRINGS,
+            2,
+            false,
+            Set.of(),
+            Flow.of(1, 20),
+            false,
+            null,
+            1000L);
+    Job job =
+        new Job(
+            bundle,
+            project.services,
+            EventFile.find(project.events(), bundle.manifest(), note -> {}),
+            settings,
+            dir.resolve("out"),
+            note -> {});
     new StateFolder(dir.resolve("state")).keep(job, null);
     job.leaveStateToEngine();
     List<byte[]> batches = new ArrayList<>();
     for (int index : new int[] {1, 0}) {
-      Reader reader = new Reader(job, index, bundle.manifest().edges(), (bolt, batch) -> batches.add(batch), batch -> {});
+      Reader reader =
+          new Reader(
+              job,
+              index,
+              bundle.manifest().edges(),
+              (bolt, batch) -> batches.add(batch),
+              batch -> {});
       for (int steps = 0; reader.step() != Reader.Step.ENDED; steps++) {
         assertTrue(steps < 1000);
       }
@@ -117,7 +159,9 @@ class ResumeTest {
     Core[] current = {core};
     for (int index = 0; index < batches.size(); index++) {
       Batch batch = new Batch(batches.get(index));
-      Link link = links.computeIfAbsent(batch.sender, name -> new Link(name, 1, bytes -> current[0].accept(bytes)));
+      Link link =
+          links.computeIfAbsent(
+              batch.sender, name -> new Link(name, 1, bytes -> current[0].accept(bytes)));
       for (Message next; (next = batch.next()) != null; ) {
         if (next instanceof Event event) {
           link.send(event, event.sessions(), 1);

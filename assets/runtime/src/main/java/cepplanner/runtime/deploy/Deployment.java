@@ -125,9 +125,19 @@ public final class Deployment {
   private Job job(RunRecord before) {
     Broker broker = new Kafka(kafka);
     List<Live.Span> spans = topics.resolve(broker);
+    if (before != null
+        && before.spans() != null
+        && !partitions(spans).equals(partitions(before.spans()))) {
+      site.err.println(
+          "warning: the topics or their partitions have changed, but the run goes on with those of its state; ./run handover takes in the new ones");
+    }
     return before == null || before.spans() == null
         ? job(broker, spans, endpoint, choices.start(), choices.readers())
         : job(broker, before.spans(), endpoint, before.start(), before.readers());
+  }
+
+  private static List<Broker.Partition> partitions(List<Live.Span> spans) {
+    return spans.stream().map(Live.Span::partition).toList();
   }
 
   /** Puts a job on an engine. */

@@ -111,7 +111,9 @@ final class Submission {
       Thread.sleep(500);
       List<Task> tasks = placement.tasks(id);
       cause = cause(id);
-      if (cause.isEmpty() && !tasks.isEmpty() && tasks.stream().allMatch(task -> task.state().matches("INITIALIZING|RUNNING"))) {
+      if (cause.isEmpty()
+          && !tasks.isEmpty()
+          && tasks.stream().allMatch(task -> task.state().matches("INITIALIZING|RUNNING"))) {
         return tasks;
       }
     }
@@ -119,8 +121,12 @@ final class Submission {
       cluster.ask("cancel the job", client -> client.cancel(graph.getJobID()));
     }
     throw cause.isEmpty()
-        ? new RunFailure(Placement.fault("Flink has not started every operator", "each machine needs a free slot, and so does each reader"))
-        : new RunFailure("flink", "the job has failed at its start: " + cause, null, "see the JobManager's log");
+        ? new RunFailure(
+            Placement.fault(
+                "Flink has not started every operator",
+                "each machine needs a free slot, and so does each reader"))
+        : new RunFailure(
+            "flink", "the job has failed at its start: " + cause, null, "see the JobManager's log");
   }
 
   private String cause(String id) throws InterruptedException {

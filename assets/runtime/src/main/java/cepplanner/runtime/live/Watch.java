@@ -144,14 +144,25 @@ public final class Watch implements AutoCloseable {
                 String what =
                     "the topic " + Json.quote(topic) + " has new partitions, which are not read";
                 warn(
-                    RunFailure.message("error", "partitions", what, null, "stop and deploy again"));
+                    RunFailure.message(
+                        "error",
+                        "partitions",
+                        what,
+                        null,
+                        "with `state`, ./run handover takes them in; otherwise stop and deploy again"));
               }
             });
     for (Span span : live.spans()) {
       if (!span.events() && ends.get(span.partition()) > span.end()) {
         String topic = Json.quote(span.partition().topic());
         String what = "the topic " + topic + " has new reference facts, which are not loaded";
-        warn(RunFailure.message("warning", "reference", what, null, "stop and deploy again"));
+        warn(
+            RunFailure.message(
+                "warning",
+                "reference",
+                what,
+                null,
+                "make the stream \"live\"; or stop, and deploy again without the old state"));
       }
     }
   }

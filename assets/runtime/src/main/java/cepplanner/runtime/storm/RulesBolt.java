@@ -46,7 +46,7 @@ public final class RulesBolt extends BaseRichBolt {
       core.tick();
     } else if (!SourceSpout.isGreeting(tuple)) {
       core.accept(tuple.getBinary(0));
-    } else if (core.open()) {
+    } else if (core.letsReadersStart()) {
       out.emit(SinkBolt.REPORTS, tuple, tuple.getValues());
       out.ack(tuple);
     }
