@@ -45,7 +45,7 @@ fn operators_run_on_their_hosts_and_a_killed_task_manager_loses_no_detection() {
         servers.task_manager(1, 1, &bundle.folder);
         // One partition stays empty, and at the end all are quiet.
         let feeder = Feeder::start(3, AT_FIRST);
-        feeder.set_gaps([20, 20, 10, 1000]);
+        feeder.set_gaps([50, 50, 10, 1000]);
         write_settings(folder, "idle=8s\nstatus.token=0123456789abcdef\n");
         let endpoint = Endpoint { address: "127.0.0.1:7780".to_owned(), token: "0123456789abcdef".to_owned() };
         let passes = |what: &str, time: i64| {

@@ -23,7 +23,7 @@ declare Seen v : int end
 // So that the load is the rules', and not the waiting's.
 function int costly(int v) {
   double sum = v;
-  for (int i = 0; i < 30000; i++) { sum = Math.sqrt(sum + i); }
+  for (int i = 0; i < 70000; i++) { sum = Math.sqrt(sum + i); }
   return sum > 0 ? v : 0;
 }
 

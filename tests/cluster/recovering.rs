@@ -71,7 +71,7 @@ fn twenty_kills_lose_no_detection() {
     isolated(project, "storm", |folder| {
         // Each part has a worker of its own, and an empty partition is moved on by the wall clock.
         let scene = Scene::start(folder, 3, "idle=3s\nstorm.topology.ras.one.component.per.worker=true\n");
-        scene.feeder.set_gaps([10, 10, 10, 1000]);
+        scene.feeder.set_gaps([40, 40, 10, 1000]);
         let mut seed: u64 = std::env::var("SEED").map_or(1, |text| text.parse().unwrap());
         let mut seconds: BTreeMap<&[&str], Vec<f64>> = BTreeMap::new();
         for round in 0..20 {
@@ -189,6 +189,7 @@ impl Scene {
         println!("the busiest machine's load: {before:.3} after the shift, {after:.3} after a round of balance");
         assert!(after < before);
         self.balance(4).says("Nothing moves");
+        self.feeder.set_gaps([50, 50, 50, 1000]);
     }
 
     /// Gives the new bundle, and the stamp from which it reports.
