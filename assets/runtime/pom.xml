@@ -223,7 +223,7 @@
         <configuration>
           <java>
             <includes>
-              <!-- Spotless looks only inside this folder, so src/examples links to the examples. -->
+              <!-- Spotless looks only inside this folder, so src/examples and src/applications are links. -->
               <include>src/**/*.java</include>
             </includes>
             <googleJavaFormat>

@@ -20,10 +20,11 @@ declare Mode ts : long v : int end
 declare Limit most : int end
 declare Seen v : int end
 
-// So that the load is the rules', and not the waiting's.
+// So that the load of Storm's workers is the rules', and not the waiting's. Elsewhere it would only cost time.
 function int costly(int v) {
   double sum = v;
-  for (int i = 0; i < 70000; i++) { sum = Math.sqrt(sum + i); }
+  int rounds = System.getProperty("worker.id") == null ? 0 : 70000;
+  for (int i = 0; i < rounds; i++) { sum = Math.sqrt(sum + i); }
   return sum > 0 ? v : 0;
 }
 
