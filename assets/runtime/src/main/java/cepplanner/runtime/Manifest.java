@@ -1,6 +1,5 @@
 package cepplanner.runtime;
 
-import com.fasterxml.jackson.annotation.JsonFormat;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.ArrayList;
@@ -13,7 +12,6 @@ import java.util.Objects;
 record Manifest(
     int format,
     List<Stream> streams,
-    List<RuleFile> files,
     List<Base> bases,
     List<Hook> hooks,
     List<Rule> rules,
@@ -36,11 +34,7 @@ record Manifest(
 
   Manifest {
     streams = orEmpty(streams);
-    files = orEmpty(files);
-    bases =
-        bases == null
-            ? List.of(new Base(MAIN, files, null, false, false, false, null, null))
-            : bases;
+    bases = orEmpty(bases);
     hooks = orEmpty(hooks);
     rules = orEmpty(rules);
     sessions = orEmpty(sessions);
@@ -131,7 +125,7 @@ record Manifest(
       String entryPoint,
       Kind kind,
       String time,
-      @JsonFormat(with = JsonFormat.Feature.ACCEPT_SINGLE_VALUE_AS_ARRAY) List<String> key,
+      List<String> key,
       String column,
       Long retain,
       boolean live,

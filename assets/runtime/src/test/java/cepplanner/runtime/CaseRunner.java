@@ -17,6 +17,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TimeZone;
+import java.util.function.Function;
 
 /**
  * Verifies many plans in one JVM, for the differential test: a JSON request on each line of
@@ -97,39 +98,30 @@ public final class CaseRunner {
         EventFile.find(Path.of(request.events()), bundle.manifest(), note -> {});
     // A reader for each file, so that the bolts' merge has work to do.
     Flow flow = Flow.of(3, Flow.DELAY_MILLIS);
-    var settings =
-        new Settings(
-            request.start(),
-            0,
-            null,
-            Settings.MAX_FIRINGS,
-            files.size(),
-            true,
-            off,
-            flow,
-            false,
-            null,
-            null);
-    Job one = new Job(bundle, Defaults.class, files, settings, out.resolve("single"), note -> {});
-    var recovering =
-        new Settings(
-            request.start(),
-            0,
-            null,
-            Settings.MAX_FIRINGS,
-            files.size(),
-            true,
-            off,
-            flow,
-            false,
-            null,
-            0L);
+    Function<Long, Settings> settings =
+        every ->
+            new Settings(
+                request.start(),
+                0,
+                null,
+                Settings.MAX_FIRINGS,
+                files.size(),
+                true,
+                off,
+                flow,
+                false,
+                null,
+                every);
+    Long snapshotMillis = request.crashes() == null ? null : Long.valueOf(0);
+    Job one =
+        new Job(
+            bundle, Defaults.class, files, settings.apply(null), out.resolve("single"), note -> {});
     Job many =
         new Job(
             bundle,
             Defaults.class,
             files,
-            request.crashes() == null ? settings : recovering,
+            settings.apply(snapshotMillis),
             out.resolve("split"),
             note -> {});
     Outcome single = Reference.run(one);

@@ -314,7 +314,6 @@ final class Project {
         new Manifest(
             1,
             streams,
-            null,
             whole,
             List.copyOf(hooks.keySet()),
             listed,
