@@ -60,11 +60,15 @@ class DeploymentTest {
     assertTrue(message.contains("not UTF-8") && message.contains("my.properties:2"), message);
   }
 
-  @Test
-  void everySettingOfTheExampleIsKnownAndRight() throws IOException {
-    String example = Files.readString(Path.of("../bundle/example.properties"));
-    // Those of Storm are the engine's to read.
-    String all = example.replaceAll("(?m)^#(?!nimbus|name|storm)(?=\\w)", "");
+  @ParameterizedTest
+  @ValueSource(strings = {"storm", "flink"})
+  void everySettingOfTheExampleIsKnownAndRight(String engine) throws IOException {
+    String own = Files.readString(Path.of("../bundle", engine, "settings.properties"));
+    String example =
+        Files.readString(Path.of("../bundle/example.properties"))
+            .replace("{{ engine.settings }}", own);
+    // These are the engine's to read.
+    String all = example.replaceAll("(?m)^#(?!nimbus|jobmanager|name|storm|flink)(?=\\w)", "");
     assertEquals(1024, deployment(all.getBytes(StandardCharsets.UTF_8), Map.of()).home().heapMb());
   }
 
