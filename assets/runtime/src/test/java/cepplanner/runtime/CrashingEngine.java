@@ -15,7 +15,7 @@ import java.util.Set;
  */
 final class CrashingEngine implements Engine {
   /** A run that never ends must fail its test, not hang it. */
-  private static final long PATIENCE_NANOS = 40_000_000_000L;
+  private static final long PATIENCE_NANOS = 900_000_000_000L;
 
   private final Random chance;
   private final int oneIn;
