@@ -102,12 +102,14 @@ fn fleet() {
     }
 }
 
+type Figure<'a> = &'a dyn Fn(&Run) -> f64;
+
 fn engines() {
     let lab = Lab::example("fleet");
     let plan = lab.plan("");
     let runs = repeat(&["storm", "flink"], |engine| lab.on(engine, &plan, ""));
     let slowest = |key: &'static str| move |run: &Run| run.bolts(key).fold(0.0, f64::max);
-    let rows: [(&str, &dyn Fn(&Run) -> f64); 4] = [
+    let rows: [(&str, Figure); 4] = [
         ("The busiest bolt's CPU, s", &slowest("cpu_seconds")),
         ("All bolts' CPU, s", &|run| run.bolts("cpu_seconds").sum()),
         ("Total CPU, s", &|run| run.cpu),

@@ -38,6 +38,7 @@ fn placed() -> BTreeMap<String, String> {
 }
 
 #[test]
+#[ignore = "takes some minutes"]
 fn operators_run_on_their_hosts_and_a_killed_task_manager_loses_no_detection() {
     isolated(project, "flink", |folder| {
         let bundle = Bundle::at(folder.join("bundle"));

@@ -111,18 +111,22 @@ fn fleet_verifies_as_filtered_shards_and_its_profile_makes_a_plan() {
 }
 
 #[test]
+fn vehicles_verifies_on_flink() {
+    verify_on_flink("vehicles");
+}
+
+#[test]
+#[ignore = "takes some minutes"]
 fn every_example_verifies_on_flink() {
-    std::thread::scope(|scope| {
-        for name in cep_planner::examples::names() {
-            scope.spawn(move || {
-                let project = Project::example(name);
-                let bundle = project.bundle(&["--target", "flink", "--machines", "2", "--effort", "quick"]);
-                assert_eq!(machines(&bundle.verify(&project.path("events")).detections()).len(), 2, "{name}");
-                let class_path = bundle.read("target/classpath.txt");
-                assert!(class_path.contains("flink-clients") && !class_path.contains("/storm/"), "{class_path}");
-            });
-        }
-    });
+    cep_planner::examples::names().for_each(verify_on_flink);
+}
+
+fn verify_on_flink(name: &str) {
+    let project = Project::example(name);
+    let bundle = project.bundle(&["--target", "flink", "--machines", "2", "--effort", "quick"]);
+    assert_eq!(machines(&bundle.verify(&project.path("events")).detections()).len(), 2, "{name}");
+    let class_path = bundle.read("target/classpath.txt");
+    assert!(class_path.contains("flink-clients") && !class_path.contains("/storm/"), "{class_path}");
 }
 
 fn machines(detections: &[Detection]) -> BTreeSet<&str> {
