@@ -37,11 +37,9 @@ final class DurableSession implements Session {
       throws IOException {
     id = planned.id();
     perEvent = seat.ruleset().base.perEvent();
-    journal =
-        new Journal(
-            seat.streamSpecs(),
-            planned.replay() && !perEvent ? Lineage.horizon(seat.ruleset(), planned) : -1);
     replaysAll = planned.replay() && !perEvent;
+    journal =
+        new Journal(seat.streamSpecs(), replaysAll ? Lineage.horizon(seat.ruleset(), planned) : -1);
     if (saved == null || replaysAll) {
       session = Session.of(seat);
     } else {

@@ -264,12 +264,16 @@ public final class Reader {
       edge.heartbeat = stamp;
     }
     counts.state = Counts.State.RUNNING;
-    if (events >= countedEvents && stamp >= countedBelow) {
-      stopRepeating();
-    }
+    stopRepeatingIfPast();
     open(
         new Input.Start(
             mark != null ? mark.cursors() : seed != null ? seed.cursors() : Map.of(), stamp));
+  }
+
+  private void stopRepeatingIfPast() {
+    if (counted != null && events >= countedEvents && stamp >= countedBelow) {
+      stopRepeating();
+    }
   }
 
   private void stopRepeating() {
@@ -308,9 +312,7 @@ public final class Reader {
         sendHeartbeats();
       }
     }
-    if (counted != null && events >= countedEvents && stamp >= countedBelow) {
-      stopRepeating();
-    }
+    stopRepeatingIfPast();
   }
 
   /** A bolt gets an event once, however many of its sessions want it. */

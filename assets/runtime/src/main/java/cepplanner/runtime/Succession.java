@@ -104,10 +104,7 @@ final class Succession {
     }
     for (Span span : job.live() == null ? List.<Span>of() : job.live().ofEvents()) {
       String source = span.partition().name();
-      Cursor cursor = new CursorHistory(old, source).before(now - horizon);
-      if (horizon > 0
-          && reads(session, source)
-          && (cursor == null ? span.from() : cursor.place().offset()) < oldest.get(source)) {
+      if (horizon > 0 && reads(session, source) && !isStillHeld(span, now - horizon)) {
         losses.add("Kafka no longer has the last " + show(horizon) + " of " + source);
         horizon = 0;
       }
@@ -137,6 +134,13 @@ final class Succession {
     // Rules that are new have nothing to lose.
     return new Fate(
         null, horizon, Collections.disjoint(running, session.rules()) ? List.of() : losses);
+  }
+
+  /** Whether the broker has all of a partition that a replay from this stamp on needs. */
+  private boolean isStillHeld(Span span, long stamp) {
+    String source = span.partition().name();
+    Cursor cursor = new CursorHistory(old, source).before(stamp);
+    return (cursor == null ? span.from() : cursor.place().offset()) >= oldest.get(source);
   }
 
   private boolean reads(PlannedSession session, String source) {
