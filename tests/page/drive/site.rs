@@ -1,4 +1,4 @@
-//! Serves `dist/` on the loopback, below a path, as a plain static host would.
+//! Serves the built site on the loopback, below a path, as a plain static host would.
 
 use std::fs;
 use std::net::TcpStream;
@@ -17,8 +17,9 @@ pub struct Site {
 }
 
 impl Site {
+    /// `./dev test` names a site that takes less long to build.
     pub fn folder() -> PathBuf {
-        Path::new(env!("CARGO_MANIFEST_DIR")).join("dist")
+        Path::new(env!("CARGO_MANIFEST_DIR")).join(std::env::var_os("CEP_SITE").unwrap_or("dist".into()))
     }
 
     /// `alter` is given each file's name and contents, and returns what is sent.
