@@ -160,28 +160,6 @@
         </configuration>
       </plugin>
       <plugin>
-        <groupId>org.codehaus.mojo</groupId>
-        <artifactId>exec-maven-plugin</artifactId>
-        <version>3.5.1</version>
-        <executions>
-          <execution>
-            <id>compile-and-check-the-rules</id>
-            <phase>process-classes</phase>
-            <goals>
-              <goal>java</goal>
-            </goals>
-            <configuration>
-              <mainClass>cepplanner.runtime.BuildCheck</mainClass>
-              <classpathScope>compile</classpathScope>
-              <cleanupDaemonThreads>false</cleanupDaemonThreads>
-              <arguments>
-                <argument>${project.build.outputDirectory}/cep</argument>
-              </arguments>
-            </configuration>
-          </execution>
-        </executions>
-      </plugin>
-      <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
         <version>3.8.1</version>
         <executions>
@@ -207,6 +185,41 @@
               <includeGroupIds>cepplanner.lib</includeGroupIds>
               <excludes>META-INF/MANIFEST.MF,module-info.class</excludes>
               <outputDirectory>${project.build.outputDirectory}</outputDirectory>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <version>3.5.1</version>
+        <executions>
+          <execution>
+            <id>compile-and-check-the-rules</id>
+            <phase>process-classes</phase>
+            <goals>
+              <goal>java</goal>
+            </goals>
+            <configuration>
+              <mainClass>cepplanner.runtime.BuildCheck</mainClass>
+              <classpathScope>compile</classpathScope>
+              <cleanupDaemonThreads>false</cleanupDaemonThreads>
+              <arguments>
+                <argument>${project.build.outputDirectory}/cep</argument>
+              </arguments>
+            </configuration>
+          </execution>
+          <execution>
+            <id>jar-to-run-without-a-shell</id>
+            <phase>process-classes</phase>
+            <goals>
+              <goal>java</goal>
+            </goals>
+            <configuration>
+              <mainClass>cepplanner.runtime.RunJar</mainClass>
+              <arguments>
+                <argument>${project.build.directory}</argument>
+              </arguments>
             </configuration>
           </execution>
         </executions>

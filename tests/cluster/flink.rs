@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use serde_json::Value;
 
-use crate::common::{Bundle, Results};
+use crate::common::{Bundle, Results, run};
 use crate::deployed::Endpoint;
 use crate::feeder::Feeder;
 use crate::grid::{AT_FIRST, assert_same, distinct, one_engine, project, script, settled, write_settings};
@@ -87,7 +87,8 @@ fn operators_run_on_their_hosts_and_a_killed_task_manager_loses_no_detection() {
         script(&bundle, folder, &["handover"]).exits(1).says("cannot be changed");
 
         script(&bundle, folder, &["stop"]).succeeds().says("savepoint: ");
-        script(&bundle, folder, &["deploy"]).succeeds().says("savepoints/savepoint-");
+        let mut deploy = bundle.readme_command("deploy", &[("FILE", &folder.join("settings.properties"))]);
+        run(&mut deploy).succeeds().says("savepoints/savepoint-");
         let end = feeder.finish(&folder.join("events"), false);
         passes("time to go on without events", end);
         assert_eq!(endpoint.get("/v1/stats")["late"], 0);

@@ -305,7 +305,10 @@ impl Scene {
     }
 
     fn by_default_a_run_reads_what_happens_from_now_on(&mut self) -> Endpoint {
-        let endpoint = Endpoint::of(&self.script(&["deploy", "--unpinned"], &[("CEP_FROM", "")]).succeeds());
+        let mut deploy = self.bundle.readme_command("deploy", &[("FILE", &self.folder.join("settings.properties"))]);
+        let deploy = run(deploy.arg("--unpinned").env("CEP_FROM", "")).succeeds();
+        self.printed += &(deploy.stdout.clone() + &deploy.stderr);
+        let endpoint = Endpoint::of(&deploy);
         // Before the workers are up.
         let now = std::time::UNIX_EPOCH.elapsed().unwrap().as_millis() as i64;
         self.topics.send("pulses", 0, json!({"ts": now, "v": 51}));

@@ -73,6 +73,28 @@ impl Bundle {
         run(maven.current_dir(&self.folder).args(arguments))
     }
 
+    /// The command of the bundle's README that has `word`, as a system without a shell runs it, with values in place of
+    /// its words in capitals.
+    pub fn readme_command(&self, word: &str, values: &[(&str, &Path)]) -> Command {
+        let readme = self.read("README.md");
+        let section = readme.split("\n## ").find(|section| section.starts_with("Without a shell")).unwrap();
+        let lines = section.lines().filter_map(|line| line.strip_prefix("    "));
+        let mut commands = lines.map(|line| line.split(' ').map(|word| word.trim_matches('"')).collect::<Vec<_>>());
+        let words = commands.find(|words| words.contains(&word)).unwrap_or_else(|| panic!("no command has {word}"));
+        let value = |word: &str| values.iter().find(|(name, _)| *name == word).map(|(_, value)| value.to_path_buf());
+        let mut command = with_shortcut(words[0]);
+        command.current_dir(&self.folder).envs([("MAVEN_OPTS", QUICK_START), ("JDK_JAVA_OPTIONS", QUICK_START)]);
+        command.args(words[1..].iter().map(|word| value(word).unwrap_or_else(|| word.into())));
+        command
+    }
+
+    /// Expects the README's `java` command for `verify` to pass. Its results are those of `verify/local`.
+    #[track_caller]
+    pub fn verify_without_a_shell(&self, events: &Path) -> Output {
+        let _turn = Turn::wait();
+        run(&mut self.readme_command("verify", &[("PATH", events), ("DIR", Path::new("out/verify"))])).succeeds()
+    }
+
     /// `./run`, still without arguments.
     pub fn script(&self) -> Command {
         let mut script = with_shortcut(self.folder.join("run"));

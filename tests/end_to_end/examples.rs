@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use crate::common::{Detection, Project, json_lines};
+use crate::common::{Detection, Project, json_lines, run};
 use crate::thresholds::{self, Threshold};
 
 #[test]
@@ -68,7 +68,7 @@ fn fraud_builds_without_a_warning_and_detects_what_was_planted() {
     bundle.maven(&["-Pstrict", "package"]).succeeds();
     assert!(bundle.folder.join("target/topology.jar").is_file());
 
-    bundle.run("verify", &project.path("events"), &[]).succeeds().says("alert: watched merchant: 150.0 on card C102");
+    bundle.verify_without_a_shell(&project.path("events")).says("alert: watched merchant: 150.0 on card C102");
     let results = bundle.results("verify/local");
     assert_eq!(results.stats()["rejected"], 0);
     let detections = results.detections();
@@ -124,7 +124,9 @@ fn every_example_verifies_on_flink() {
 fn verify_on_flink(name: &str) {
     let project = Project::example(name);
     let bundle = project.bundle(&["--target", "flink", "--machines", "2", "--effort", "quick"]);
-    assert_eq!(machines(&bundle.verify(&project.path("events")).detections()).len(), 2, "{name}");
+    run(&mut bundle.readme_command("process-classes", &[])).succeeds();
+    bundle.verify_without_a_shell(&project.path("events"));
+    assert_eq!(machines(&bundle.results("verify/local").detections()).len(), 2, "{name}");
     let class_path = bundle.read("target/classpath.txt");
     assert!(class_path.contains("flink-clients") && !class_path.contains("/storm/"), "{class_path}");
 }
