@@ -42,6 +42,8 @@ pub enum Command {
     Bundle(BundleArguments),
     /// Keep a running bundle balanced: gather its statistics, replan, and hand over when that pays
     Balance(BalanceArguments),
+    /// Print the script with which a shell completes commands and flags
+    Completions { shell: clap_complete::Shell },
 }
 
 #[derive(Args)]

@@ -15,7 +15,7 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use args::{Arguments, Command};
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 use crate::analyse::Analysis;
 use crate::diagnostic::{Diagnostic, Severity};
@@ -43,11 +43,19 @@ pub fn run() -> ExitCode {
         Command::Size(arguments) => weighing::size(&arguments),
         Command::Bundle(arguments) => planning::bundle(&arguments),
         Command::Balance(arguments) => balance::run(&arguments),
+        Command::Completions { shell } => print(&completions(shell)),
     };
     if let Err(Failure::Message(message)) = &outcome {
         tell(&format!("error: {message}"));
     }
     if outcome.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+fn completions(shell: clap_complete::Shell) -> String {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), env!("CARGO_PKG_NAME"), &mut script);
+    // The script for Bash spells the hyphen in the program's name in two ways, and so would complete no flag.
+    String::from_utf8_lossy(&script).replace("cep__subcmd__planner", "cep__planner")
 }
 
 fn load(path: &std::path::Path) -> Outcome<(Project, Analysis)> {
