@@ -62,16 +62,9 @@ impl Diagnostic {
 
     /// Replaces the help with the nearest of `known`, if one is near enough to be a slip of the finger.
     pub fn suggest<'a>(self, written: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
-        let written = written.to_lowercase();
-        let limit = (written.chars().count() / 3).clamp(1, 4);
-        let nearest = known
-            .into_iter()
-            .filter(|name| name.len().abs_diff(written.len()) <= 4 * limit && name.len() <= 200)
-            .map(|name| (strsim::osa_distance(&written, &name.to_lowercase()), name))
-            .min_by_key(|&(distance, _)| distance);
-        match nearest {
-            Some((distance, name)) if distance <= limit => self.help(format!("did you mean `{name}`?")),
-            _ => self,
+        match nearest(written, known) {
+            Some(name) => self.help(format!("did you mean `{name}`?")),
+            None => self,
         }
     }
 
@@ -117,6 +110,18 @@ impl Diagnostic {
         }
         Renderer::plain().render(&[group])
     }
+}
+
+/// The one of `known` that `written` is nearest to, if a slip of the finger could make one of the other.
+pub fn nearest<'a>(written: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let written = written.to_lowercase();
+    let limit = (written.chars().count() / 3).clamp(1, 4);
+    let nearest = known
+        .into_iter()
+        .filter(|name| name.len().abs_diff(written.len()) <= 4 * limit && name.len() <= 200)
+        .map(|name| (strsim::osa_distance(&written, &name.to_lowercase()), name))
+        .min_by_key(|&(distance, _)| distance);
+    nearest.filter(|&(distance, _)| distance <= limit).map(|(_, name)| name)
 }
 
 /// The first few names, and how many more there are.

@@ -31,5 +31,6 @@ pub mod infer;
 pub mod plan;
 #[doc(hidden)]
 pub mod project;
+mod seal;
 #[doc(hidden)]
 pub mod source;

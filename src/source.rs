@@ -1,5 +1,7 @@
 //! The user's files as text, and places within them.
 
+use std::sync::OnceLock;
+
 /// An index into [`Sources`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct FileId(usize);
@@ -23,12 +25,17 @@ impl Span {
     }
 }
 
+/// Characters are counted ahead for blocks of so many bytes, so that a column costs little on the longest line.
+const BLOCK: usize = 1024;
+
 #[derive(Clone, Debug)]
 pub struct SourceFile {
     /// Relative to the project, with `/` between folders.
     pub path: String,
     pub text: String,
     line_starts: Vec<usize>,
+    /// The number of characters before each block.
+    characters: OnceLock<Vec<usize>>,
 }
 
 impl SourceFile {
@@ -43,7 +50,20 @@ impl SourceFile {
 
     /// The column of a byte offset in characters, counted from 1.
     pub fn column(&self, offset: usize) -> usize {
-        self.text.get(self.line_start(offset)..offset).map_or(0, |before| before.chars().count()) + 1
+        self.characters_before(offset) - self.characters_before(self.line_start(offset)) + 1
+    }
+
+    fn characters_before(&self, offset: usize) -> usize {
+        let (bytes, offset) = (self.text.as_bytes(), offset.min(self.text.len()));
+        let count = |bytes: &[u8]| bytes.iter().filter(|&&byte| !(0x80..0xc0).contains(&byte)).count();
+        let blocks = self.characters.get_or_init(|| {
+            let sums = bytes.chunks(BLOCK).scan(0, |sum, block| {
+                *sum += count(block);
+                Some(*sum)
+            });
+            std::iter::once(0).chain(sums).collect()
+        });
+        blocks[offset / BLOCK] + count(&bytes[offset - offset % BLOCK..offset])
     }
 }
 
@@ -55,7 +75,7 @@ pub struct Sources {
 impl Sources {
     pub fn add(&mut self, path: String, text: String) -> FileId {
         let line_starts = std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
-        self.files.push(SourceFile { path, text, line_starts });
+        self.files.push(SourceFile { path, text, line_starts, characters: OnceLock::new() });
         FileId(self.files.len() - 1)
     }
 

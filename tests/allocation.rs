@@ -197,11 +197,11 @@ fn measured_statistics_replace_the_estimates() {
     fs::copy(format!("{bundle}/project/stats.json"), folder.0.path().join("stats.json")).unwrap();
     assert_eq!(folder.json("plan"), plan);
 
-    folder.fails("plan --stats data.json", 1, "data.json is not the stats.json of a run");
+    folder.fails("plan --stats data.json", 1, "this is not a stats.json: it has no `seconds`");
     folder.write("stats.json", r#"{"format": 2}"#).fails("plan --stats stats.json", 1, "has format 2");
     folder.write("stats.json", r#"{"seconds": 0}"#).fails("plan --stats stats.json", 1, "covers no time");
     folder.write("stats.json", r#"{"seconds": 1, "streams": [{"name": "s1", "rate": -1}]}"#);
-    folder.fails("plan --stats stats.json", 1, "gives `s1` a rate of -1");
+    folder.fails("plan --stats stats.json", 1, "`rate` is -1, but must be at least 0");
 }
 
 #[test]

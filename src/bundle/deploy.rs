@@ -1,6 +1,6 @@
 //! What a bundle needs on a real cluster: pins, heaps and topics, and the lines for each host.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
@@ -51,10 +51,10 @@ struct Stream<'a> {
 pub fn write(bundle: &mut Bundle, engine: &Translator, analysis: &Analysis, plan: &Plan, bolts: &[Bolt]) {
     let files: Vec<String> =
         plan.machines.iter().map(|machine| machine.name.replace(engine.unfit, "_") + ".yaml").collect();
-    let mut machines = Vec::new();
+    let (mut machines, mut by_machine) = (Vec::new(), BTreeMap::<&String, BTreeSet<&str>>::new());
+    bolts.iter().for_each(|bolt| _ = by_machine.entry(&bolt.machine.name).or_default().insert(&bolt.id));
     for (machine, file) in plan.machines.iter().zip(names::plain_paths(files.iter())) {
-        let own = bolts.iter().filter(|bolt| bolt.machine.name == machine.name);
-        let bolts: BTreeSet<&str> = own.map(|bolt| bolt.id.as_str()).collect();
+        let bolts = by_machine.remove(&machine.name).unwrap_or_default();
         let host = Host {
             name: &machine.name,
             pin: format!("{}{}", engine.pin_prefix, file.strip_suffix(".yaml").unwrap_or(&file)),

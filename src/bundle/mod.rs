@@ -14,11 +14,13 @@ mod target;
 use std::collections::BTreeMap;
 
 use include_dir::{Dir, include_dir};
+pub use names::is_device_name;
 pub use target::Target;
 
 use crate::analyse::Analysis;
 use crate::plan::{self, Plan};
 use crate::project::{self, CARRIED, Files, Project};
+use crate::seal::Seal;
 
 /// Only the sources: the runtime's tests and build output stay out of the planner.
 static RUNTIME: Dir = include_dir!("$CARGO_MANIFEST_DIR/assets/runtime/src/main");
@@ -54,22 +56,19 @@ impl Bundle {
         bundle.add(&format!("{RESOURCES}/manifest.json"), manifest);
         bundle.add("plan.json", plan.to_json());
         bundle.add("plan.svg", plan::svg(plan));
-        // Where a backslash parts folders, a name that holds one could lead out of the bundle.
-        let carried =
-            |(path, bytes): (String, &[u8])| (format!("{CARRIED}/{}", path.replace('\\', "_")), bytes.to_vec());
-        bundle.files.extend(project.files().map(carried));
+        let (paths, contents): (Vec<String>, Vec<&[u8]>) = project.files().unzip();
+        let carried = names::portable_paths(&paths).into_iter().map(|path| format!("{CARRIED}/{path}"));
+        bundle.files.extend(carried.zip(contents.into_iter().map(<[u8]>::to_vec)));
         let jars: BTreeMap<String, &Vec<u8>> =
             names::plain_paths(project.jars.keys()).into_iter().zip(project.jars.values()).collect();
         maven::write(&mut bundle, target.translator(), project, analysis, plan, &bolts, jars.keys().collect());
         deploy::write(&mut bundle, target.translator(), analysis, plan, &bolts);
         bundle.files.extend(jars.into_iter().map(|(path, bytes)| (format!("lib/{path}"), bytes.clone())));
         // Last, so that the user's own `Services` takes the place of the generated one.
-        for file in &project.java_files {
-            let source = project.sources.file(file.file);
-            bundle.add(
-                &format!("src/main/java/{}", names::source_path(&file.package, &source.path)),
-                source.text.clone(),
-            );
+        let sources = project.java_files.iter().map(|file| (&*file.package, project.sources.file(file.file)));
+        let paths = names::source_paths(sources.clone().map(|(package, source)| (package, &*source.path)));
+        for (path, (_, source)) in paths.into_iter().zip(sources) {
+            bundle.add(&format!("src/main/java/{path}"), source.text.clone());
         }
         bundle
     }
@@ -98,6 +97,6 @@ impl Bundle {
     /// With no top folder, and with fixed dates and modes.
     pub fn zip(&self) -> Vec<u8> {
         let mode = |path: &str| if path == SCRIPT { 0o755 } else { 0o644 };
-        project::pack(self.files.iter().map(|(path, bytes)| (path.clone(), &bytes[..], mode(path))))
+        Seal::Zip.bytes(project::pack(self.files.iter().map(|(path, bytes)| (path.clone(), &bytes[..], mode(path)))))
     }
 }

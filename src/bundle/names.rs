@@ -1,10 +1,14 @@
 //! Names that are safe as Storm ids and as paths, made from names that may hold anything.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
 use crate::plan::{Machine, Plan, Session};
+use crate::project::file_name;
 
 const LONGEST_PART: usize = 100;
+
+/// Names in lower case, each with the last number that was tried for a namesake.
+type Taken = BTreeMap<String, usize>;
 
 /// A core that has rules.
 pub struct Bolt<'a> {
@@ -17,12 +21,15 @@ pub struct Bolt<'a> {
 
 pub fn bolts(plan: &Plan) -> Vec<Bolt<'_>> {
     // Storm keeps this name for the stream that every component has.
-    let mut taken = BTreeSet::from(["default".to_owned()]);
+    let mut taken = Taken::from([("default".to_owned(), 1)]);
     let mut bolts = Vec::new();
     for (number, machine) in (1..).zip(&plan.machines) {
         let plain = plain(&machine.name, "");
-        let stem =
-            if plain.starts_with(|first: char| first.is_ascii_alphabetic()) { plain } else { format!("m{number}") };
+        let stem = if plain.starts_with(|first: char| first.is_ascii_alphabetic()) {
+            no_device(plain)
+        } else {
+            format!("m{number}")
+        };
         for sessions in machine.sessions.chunk_by(|a, b| a.core == b.core) {
             let core = sessions[0].core;
             let wanted = if machine.sessions.len() > sessions.len() { format!("{stem}_{core}") } else { stem.clone() };
@@ -34,20 +41,61 @@ pub fn bolts(plan: &Plan) -> Vec<Bolt<'_>> {
 
 /// Relative paths in plain ASCII that differ even where letter case does not count.
 pub fn plain_paths<'a>(paths: impl Iterator<Item = &'a String>) -> Vec<String> {
-    let mut taken = BTreeSet::new();
+    let mut taken = Taken::new();
     let plain_path = |path: &String| {
         let (stem, extension) = path.rsplit_once('.').unwrap_or((path, ""));
-        let parts: Vec<String> = stem.split('/').map(|part| plain(part, "-.").trim_matches('.').to_owned()).collect();
+        let parts: Vec<String> =
+            stem.split('/').map(|part| no_device(plain(part, "-.").trim_matches('.').to_owned())).collect();
         let parts: Vec<&str> = parts.iter().map(|part| if part.is_empty() { "_" } else { part }).collect();
         distinct(&mut taken, &parts.join("/"), &format!(".{}", extension.to_ascii_lowercase()))
     };
     paths.map(plain_path).collect()
 }
 
-/// Where Java wants a source: by its package, wherever the user kept it.
-pub fn source_path(package: &str, path: &str) -> String {
-    let name = path.rsplit(['/', '\\']).next().unwrap_or_default();
-    package.split('.').filter(|part| !part.is_empty()).chain([name]).collect::<Vec<_>>().join("/")
+/// The user's own paths, changed only where some system could not hold them, or would take two for one.
+pub fn portable_paths(paths: &[String]) -> Vec<String> {
+    let mut taken = Taken::new();
+    let portable_path = |path: &String| {
+        let path = path.split('/').map(|part| no_device(portable(part))).collect::<Vec<_>>().join("/");
+        let (stem, extension) = path.split_at(path.rfind('.').unwrap_or(path.len()));
+        distinct(&mut taken, stem, extension)
+    };
+    paths.iter().map(portable_path).collect()
+}
+
+/// Where Java wants sources, each a package with a path: by the package, wherever the user kept them. A file must keep
+/// the name of its class, so a namesake gets a folder of its own.
+pub fn source_paths<'a>(sources: impl Iterator<Item = (&'a str, &'a str)>) -> Vec<String> {
+    let mut taken = Taken::new();
+    let source_path = |(package, path): (&str, &str)| {
+        let folders = package.split('.').filter(|part| !part.is_empty()).map(|part| no_device(portable(part)));
+        let name = file_name(path);
+        let name = portable(name.rsplit_once('.').map_or(name, |(class, _)| class));
+        let path = distinct(&mut taken, &folders.collect::<Vec<_>>().join("/"), &format!("/{name}.java"));
+        path.trim_start_matches('/').to_owned()
+    };
+    sources.map(source_path).collect()
+}
+
+/// Windows takes these for devices, whatever follows a dot.
+pub fn is_device_name(name: &str) -> bool {
+    let stem = name.split('.').next().unwrap_or_default().trim_end().to_ascii_uppercase();
+    let port = stem.strip_prefix("COM").or(stem.strip_prefix("LPT"));
+    matches!(&*stem, "CON" | "PRN" | "AUX" | "NUL" | "CONIN$" | "CONOUT$")
+        || port.is_some_and(|number| number.chars().count() == 1 && "0123456789¹²³".contains(number))
+}
+
+fn no_device(mut name: String) -> String {
+    if is_device_name(&name) {
+        name.insert(name.find('.').unwrap_or(name.len()), '_');
+    }
+    name
+}
+
+/// Windows refuses these characters, and drops dots and spaces from the end.
+fn portable(name: &str) -> String {
+    let name = name.replace(|c: char| c.is_control() || r#"\:*?"<>|"#.contains(c), "_");
+    if name.is_empty() || name.ends_with(['.', ' ']) { name + "_" } else { name }
 }
 
 fn plain(name: &str, also: &str) -> String {
@@ -57,11 +105,36 @@ fn plain(name: &str, also: &str) -> String {
         .collect()
 }
 
-fn distinct(taken: &mut BTreeSet<String>, stem: &str, suffix: &str) -> String {
-    let (mut name, mut number) = (format!("{stem}{suffix}"), 1);
-    while !taken.insert(name.to_ascii_lowercase()) {
-        number += 1;
+fn distinct(taken: &mut Taken, stem: &str, suffix: &str) -> String {
+    let mut name = format!("{stem}{suffix}");
+    let wanted = name.to_lowercase();
+    while taken.contains_key(&name.to_lowercase()) {
+        let number = taken.entry(wanted.clone()).or_default();
+        *number += 1;
         name = format!("{stem}_{number}{suffix}");
     }
+    taken.insert(name.to_lowercase(), 1);
     name
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn paths_fit_every_system() {
+        let paths =
+            ["règles/Ä.drl", "règles/ä.drl", r"a\..\..\b.drl", "c:/x./con.drl", "/AUX/../é?.drl"].map(String::from);
+        assert_eq!(
+            portable_paths(&paths),
+            ["règles/Ä.drl", "règles/ä_2.drl", "a_.._.._b.drl", "c_/x._/con_.drl", "_/AUX_/.._/é_.drl"]
+        );
+        assert_eq!(
+            plain_paths(paths.iter()),
+            ["r_gles/_.drl", "r_gles/__2.drl", "a_.._.._b.drl", "c_/x/con_.drl", "_/AUX_/_/__.drl"]
+        );
+        let sources =
+            [("p.aux", "java/A.JAVA"), ("p.aux", "java/old/a.java"), ("", "java/B.java"), ("", "java/x/B.java")];
+        assert_eq!(source_paths(sources.into_iter()), ["p/aux_/A.java", "p/aux__2/a.java", "B.java", "_2/B.java"]);
+    }
 }

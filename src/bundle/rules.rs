@@ -34,7 +34,7 @@ impl Cutter<'_> {
             out.push_str(&"\n".repeat(written.matches('\n').count().saturating_sub(drl.matches('\n').count())));
             done = rule.span.end;
             // A spelled-out rule ends in a comment, which must not swallow a rule on the same line.
-            if drl != written && !written.contains('\n') && !rest_of_line(&self.text[done..]).trim().is_empty() {
+            if drl != written && !written.contains('\n') && !ends_line(&self.text[done..]) {
                 out.push('\n');
             }
         }
@@ -54,18 +54,16 @@ impl Cutter<'_> {
             if let Some(&part) = kept.get(&RuleId(self.first.0 + index)) {
                 out.push_str(before);
                 out.push_str(&self.rule(rule, part));
-                if matches!(rule.body, RuleBody::Shorthand { .. })
-                    && !rest_of_line(&self.text[done..]).trim().is_empty()
-                {
+                if matches!(rule.body, RuleBody::Shorthand { .. }) && !ends_line(&self.text[done..]) {
                     out.push('\n');
                 }
                 continue;
             }
             let before = without_last_comment(before);
             out.push_str(before);
-            let after = rest_of_line(&self.text[done..]);
-            if after.trim().is_empty() || after.trim_start().starts_with("//") {
-                done += after.len();
+            let after = &self.text[done..];
+            if ends_line(after) || after.trim_start().starts_with("//") {
+                done += after.find('\n').unwrap_or(after.len());
             } else {
                 out.push('\n');
             }
@@ -135,8 +133,9 @@ fn number_literal(number: f64) -> String {
     }
 }
 
-fn rest_of_line(text: &str) -> &str {
-    text.split('\n').next().unwrap_or_default()
+/// Whether only spaces come before the end of the line, which may be far off.
+fn ends_line(text: &str) -> bool {
+    text.chars().find(|&next| next == '\n' || !next.is_whitespace()).is_none_or(|next| next == '\n')
 }
 
 /// The text before a rule without the `//` lines directly above it, and without the space up to the rule.

@@ -12,6 +12,7 @@ use crate::bundle::Target;
 use crate::drl::duration;
 use crate::infer::Mark;
 use crate::project::cluster::MOST_MACHINES;
+use crate::project::schema::Schema;
 
 #[derive(Parser)]
 #[command(version, about)]
@@ -44,6 +45,8 @@ pub enum Command {
     Balance(BalanceArguments),
     /// Print the script with which a shell completes commands and flags
     Completions { shell: clap_complete::Shell },
+    /// Print the JSON Schema of data.json, cluster.json, plan.json or stats.json
+    Schema { name: Schema },
 }
 
 #[derive(Args)]
@@ -86,6 +89,9 @@ pub struct PlanArguments {
     /// Print the plan as JSON
     #[arg(long)]
     pub json: bool,
+    /// Write even over a file that is not an earlier plan or picture, or was edited since
+    #[arg(long)]
+    pub force: bool,
     #[command(flatten)]
     pub planning: Planning,
 }
@@ -146,7 +152,7 @@ pub struct BundleArguments {
     /// The engine that runs the plan
     #[arg(long, value_enum, default_value_t)]
     pub target: Target,
-    /// Write into the folder even over files that are not an earlier bundle's, or were edited since
+    /// Write even over files that are not an earlier bundle's, or were edited since
     #[arg(long)]
     pub force: bool,
     #[command(flatten)]

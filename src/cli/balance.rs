@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 use super::args::BalanceArguments;
-use super::planning::{describe_change, refuse};
+use super::planning::{add_stats, describe_change, refuse};
 use super::{Failure, Outcome, disk, load, print, progress, report, tell};
 use crate::allocate::Options;
 use crate::analyse::Analysis;
@@ -98,7 +98,7 @@ impl Service<'_> {
         let mut project = self.project.clone();
         let earlier = self.running(&mut project, &now);
         self.last = Some(now);
-        project.measure(stats.as_bytes()).map_err(|fault| Failure::Message(format!("the run's {STATS} {fault}")))?;
+        add_stats(&mut project, &format!("the run's {STATS}"), stats.as_bytes())?;
         let plan = self.propose(&project, &earlier?)?;
         let (verdict, gain) = (self.balancer.judge(&plan), percent(gain(&plan).max(0.0)));
         print(describe_change(&plan).trim_start())?;

@@ -14,32 +14,41 @@ use crate::diagnostic::{Diagnostic, some_of};
 use crate::escape::{one_line, quoted};
 use crate::plan::replan::{Change, EarlierPlan, Place};
 use crate::plan::{self, Plan, figure, load_text, memory_text};
+use crate::project::schema::Schema;
 use crate::project::{Project, STATS};
+use crate::seal::Seal;
+use crate::source::FileId;
 
 /// A longer list of moves is cut short; `--json` has it whole.
 const MOST_MOVES: usize = 30;
 
 pub fn plan(arguments: &PlanArguments) -> Outcome {
+    let wanted = [(&arguments.out, Seal::Json), (&arguments.svg, Seal::Svg)];
+    let wanted: Vec<_> = wanted.into_iter().filter_map(|(path, seal)| Some((path.as_deref()?, seal))).collect();
+    wanted.iter().try_for_each(|&(path, seal)| disk::check_result(path, seal, arguments.force))?;
     let (mut project, analysis) = load(&arguments.project)?;
     let plan = make(&mut project, &analysis, &arguments.planning)?;
-    if let Some(path) = &arguments.out {
-        disk::write_file(path, plan.to_json().as_bytes())?;
-    }
-    if let Some(path) = &arguments.svg {
-        disk::write_file(path, plan::svg(&plan).as_bytes())?;
-    }
+    let text = |seal| if matches!(seal, Seal::Svg) { plan::svg(&plan) } else { plan.to_json() };
+    let results: Vec<_> = wanted.into_iter().map(|(path, seal)| (path, seal, text(seal).into_bytes())).collect();
+    disk::write_results(&results, arguments.force)?;
     print(&if arguments.json { plan.to_json() } else { describe(&plan) })
 }
 
 pub fn bundle(arguments: &BundleArguments) -> Outcome {
+    let is_zip = arguments.out.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("zip"));
+    if is_zip {
+        disk::check_result(&arguments.out, Seal::Zip, arguments.force)?;
+    } else {
+        disk::check_bundle_folder(&arguments.out, &arguments.project, arguments.force)?;
+    }
     let (mut project, analysis) = load(&arguments.project)?;
     let plan = match &arguments.plan {
         Some(path) => adopt(&mut project, &analysis, path, arguments.planning.stats.as_deref())?,
         None => make(&mut project, &analysis, &arguments.planning)?,
     };
     let bundle = Bundle::new(arguments.target, &project, &analysis, &plan);
-    if arguments.out.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("zip")) {
-        disk::write_file(&arguments.out, &bundle.zip())?;
+    if is_zip {
+        disk::write_results(&[(&arguments.out, Seal::Zip, bundle.zip())], arguments.force)?;
     } else {
         disk::write_bundle(&arguments.out, &bundle.files, arguments.force)?;
     }
@@ -65,11 +74,10 @@ impl Task {
         }
         let from = match (&planning.status, &planning.from) {
             (Some(link), _) => {
-                let refusal = |fault| Failure::Message(format!("{} {fault}", link.url("stats")));
-                project.measure(&link.get("stats")?).map_err(refusal)?;
-                Some(project.add_text(&link.url("plan"), &link.get("plan")?))
+                add_stats(project, &link.url("stats"), &link.get("stats")?)?;
+                Some(add_plan(project, &link.url("plan"), &link.get("plan")?)?)
             }
-            (_, Some(path)) => Some(project.add_text(&path.display().to_string(), &disk::read_file(path)?)),
+            (_, Some(path)) => Some(add_plan(project, &path.display().to_string(), &disk::read_file(path)?)?),
             _ => None,
         };
         let mut diagnostics = analysis.diagnostics.clone();
@@ -96,13 +104,29 @@ pub fn refuse<T>(project: &Project, errors: &[Diagnostic]) -> Outcome<T> {
 
 fn read_stats(project: &mut Project, path: &Path) -> Outcome {
     let path = if path.is_dir() { &path.join(STATS) } else { path };
-    project.measure(&disk::read_file(path)?).map_err(|fault| Failure::Message(format!("{} {fault}", path.display())))
+    add_stats(project, &path.display().to_string(), &disk::read_file(path)?)
+}
+
+/// Shows what is wrong with the file, as the next does.
+pub fn add_stats(project: &mut Project, name: &str, bytes: &[u8]) -> Outcome {
+    let first_new = project.diagnostics.len();
+    project.measure(name, bytes);
+    report(project, &project.diagnostics[first_new..])
+}
+
+fn add_plan(project: &mut Project, name: &str, bytes: &[u8]) -> Outcome<FileId> {
+    let first_new = project.diagnostics.len();
+    let file = project.add_text(name, bytes);
+    report(project, &project.diagnostics[first_new..])?;
+    let mut diagnostics = Vec::new();
+    Schema::Plan.read::<serde::de::IgnoredAny>(&project.sources, file, &mut diagnostics);
+    report(project, &diagnostics).map(|()| file)
 }
 
 fn adopt(project: &mut Project, analysis: &Analysis, path: &Path, stats: Option<&Path>) -> Outcome<Plan> {
     report(project, &analysis.diagnostics)?;
     stats.map(|path| read_stats(project, path)).transpose()?;
-    let file = project.add_text(&path.display().to_string(), &disk::read_file(path)?);
+    let file = add_plan(project, &path.display().to_string(), &disk::read_file(path)?)?;
     let plan = plan::adopt(project, analysis, file).or_else(|errors| refuse(project, &errors))?;
     let mut diagnostics = analysis.check_stats(&project.stats);
     diagnostics.extend(plan::other_rates(project, file, &plan));

@@ -5,9 +5,9 @@ use std::time::Duration;
 use ureq::Agent;
 
 use super::{Failure, Outcome};
+use crate::project::limits::LARGEST_TEXT;
 
 const PATIENCE: Duration = Duration::from_secs(30);
-const MOST_BYTES: u64 = 256 << 20;
 
 #[derive(Clone)]
 pub struct Link {
@@ -34,7 +34,7 @@ impl Link {
         let config = Agent::config_builder().timeout_global(Some(PATIENCE)).proxy(None).max_redirects(0).build();
         let request = Agent::from(config).get(self.url(what)).header("Authorization", format!("Bearer {}", self.token));
         let answer =
-            request.call().and_then(|mut answer| answer.body_mut().with_config().limit(MOST_BYTES).read_to_vec());
+            request.call().and_then(|mut answer| answer.body_mut().with_config().limit(LARGEST_TEXT).read_to_vec());
         answer.map_err(|error| {
             let reason = match error {
                 ureq::Error::StatusCode(401) => "the token is not this run's".to_owned(),

@@ -25,12 +25,12 @@ impl Documents {
         let parse = |&file| {
             let source = project.sources.file(file);
             let is_broken = |diagnostic: &crate::diagnostic::Diagnostic| {
-                matches!(diagnostic.code, "json" | "format" | "encoding")
+                matches!(diagnostic.code, "json" | "format" | "encoding" | "limit" | "too-deep")
                     && diagnostic.span.is_some_and(|span| span.file == file)
             };
             let has_windows_lines = files.get(&source.path).is_some_and(|bytes| bytes.contains(&b'\r'));
-            let document = Document::parse(&source.path, &source.text, has_windows_lines);
-            let document = document.filter(|_| !project.diagnostics.iter().any(is_broken));
+            let is_sound = !project.diagnostics.iter().any(is_broken);
+            let document = is_sound.then(|| Document::parse(&source.path, &source.text, has_windows_lines)).flatten();
             document.ok_or_else(|| format!("{} cannot be read; mend it first", source.path))
         };
         Ok(Self { all: project.settings.iter().map(parse).collect::<Result<_, _>>()? })

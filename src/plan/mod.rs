@@ -24,6 +24,9 @@ use crate::analyse::{Analysis, keys};
 use crate::diagnostic::Diagnostic;
 use crate::project::Project;
 use crate::project::cluster::equal_machines;
+use crate::project::limits::{self, MOST_STREAMS};
+use crate::project::schema::{self, Schema};
+use crate::seal::Seal;
 
 /// The version of `plan.json` that this program writes, and the latest that it reads.
 const FORMAT: u32 = 1;
@@ -183,6 +186,10 @@ pub fn problem(
         );
         return None;
     }
+    if let Some(extra) = analysis.streams.list.get(MOST_STREAMS) {
+        diagnostics.push(limits::too_many(extra.spec.name.span, MOST_STREAMS, "streams"));
+        return None;
+    }
     let machines = match (machines, &project.cluster.machines) {
         (Some(count), _) => equal_machines(count),
         (None, listed) if listed.is_empty() => {
@@ -271,13 +278,12 @@ impl Plan {
 
     /// As it was written, to be drawn; [`adopt`] checks one for use. The error completes a sentence about the file.
     pub fn read(text: &str) -> Result<Self, String> {
-        let plan: Self = serde_json::from_str(text).map_err(|error| format!("is not a plan: {error}"))?;
+        let plan: Self =
+            schema::read_alone(text.as_bytes(), |sources, file, out| Schema::Plan.read(sources, file, out))?;
         let streams: BTreeSet<&String> = plan.streams.iter().map(|stream| &stream.name).collect();
         let machines: BTreeSet<&String> = plan.machines.iter().map(|machine| &machine.name).collect();
         let is_joined = |edge: &Edge| streams.contains(&edge.stream) && machines.contains(&edge.machine);
-        if plan.format != FORMAT {
-            Err(format!("has format {}, but this version of cep-planner reads format {FORMAT}", plan.format))
-        } else if machines.is_empty() || !plan.edges.iter().all(is_joined) {
+        if machines.is_empty() || !plan.edges.iter().all(is_joined) {
             Err("is not a whole plan: it lacks a stream or a machine".to_owned())
         } else {
             Ok(plan)
@@ -290,7 +296,14 @@ impl Plan {
     }
 
     pub fn to_json(&self) -> String {
-        json(self)
+        Seal::Json.text(json(self))
+    }
+}
+
+impl Method {
+    /// That of the text of a `plan.json`.
+    pub fn read(text: &str) -> Option<Self> {
+        schema::read_alone(text.as_bytes(), |sources, file, out| Schema::Plan.read(sources, file, out)).ok()
     }
 }
 

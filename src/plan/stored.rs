@@ -4,17 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
 
-use super::{FORMAT, Method, Plan, Session, Stream};
+use super::{Method, Plan, Session, Stream};
 use crate::allocate::{Core, MOST_SHARDS, Machine, MachineId};
 use crate::diagnostic::Diagnostic;
 use crate::project::Project;
 use crate::project::cluster::MOST_CORES;
+use crate::project::schema::Schema;
 use crate::source::{FileId, Sources, Span};
-
-#[derive(Deserialize)]
-struct Version {
-    format: Option<u32>,
-}
 
 /// Only the placement is taken from the file. Edges and figures are worked out again, since the rules may have changed.
 #[derive(Deserialize)]
@@ -60,19 +56,9 @@ pub struct StoredGroup<'a> {
 impl Stored {
     /// `file` is the plan's text among the sources.
     pub fn parse(sources: &Sources, file: FileId) -> Result<Self, Diagnostic> {
-        let text = &sources.file(file).text;
-        let unreadable = |error: serde_json::Error| {
-            let start: usize = text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
-            Diagnostic::error("bad-plan", Span::new(file, start, start), format!("this is not a plan: {error}"))
-        };
-        if let Some(format) =
-            serde_json::from_str::<Version>(text).map_err(unreadable)?.format.filter(|&format| format != FORMAT)
-        {
-            let message =
-                format!("this plan has format {format}, but this version of cep-planner reads format {FORMAT}");
-            return Err(Diagnostic::error("format", Span::new(file, 0, 0), message).help("use a newer cep-planner"));
-        }
-        serde_json::from_str(text).map_err(unreadable)
+        let mut diagnostics = Vec::new();
+        let stored = Schema::Plan.read(sources, file, &mut diagnostics);
+        stored.ok_or_else(|| diagnostics.into_iter().find(Diagnostic::is_error).expect("a refusal has its error"))
     }
 
     /// The core of each rule that is not sharded. A machine's `rules` decide, so that a rule can be moved by hand;

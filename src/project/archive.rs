@@ -1,20 +1,22 @@
 //! Files in a zip.
 
-use std::io::{Cursor, Read, Write};
+use std::cell::Cell;
+use std::io::{self, Cursor, Read, Seek, SeekFrom, Write};
 
+use zip::result::ZipError;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, DateTime, ZipArchive, ZipWriter};
 
+use super::limits::{self, LARGEST_ZIP_DIRECTORY, megabytes};
+use super::open::{Opened, Store, Wanted};
 use super::{Files, layout};
 
-const LARGEST_UNPACKED: u64 = 512 << 20;
+/// The record that ends a zip, with the longest comment and the records of a zip64 before it.
+const LONGEST_END: u64 = 22 + 65_535 + 20 + 56;
 
 /// The project's files in a zip of its folder, or of its bundle.
 pub fn unzip(bytes: &[u8]) -> Result<Files, String> {
-    let entries = entries(bytes, |path| !layout::is_sample(path))?;
-    let mut files = layout::find(entries)?.files;
-    files.retain(|path, _| super::is_project_file(path));
-    Ok(files)
+    Ok(Opened::of_zip(Cursor::new(bytes))?.files)
 }
 
 /// A zip that [`unzip`] gives these very files from.
@@ -39,24 +41,92 @@ pub fn pack<'a>(files: impl Iterator<Item = (String, &'a [u8], u32)>) -> Vec<u8>
     write().expect("writing files of distinct names to memory cannot fail").into_inner()
 }
 
-/// Every file's path. Only those that are of use and `wanted` are unpacked; the others are left empty.
-pub(super) fn entries(bytes: &[u8], wanted: impl Fn(&str) -> bool) -> Result<Files, String> {
-    let unreadable = |error: &dyn std::fmt::Display| format!("the zip cannot be read: {error}");
-    let too_large = || format!("the zip unpacks to more than {} MB", LARGEST_UNPACKED >> 20);
-    let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(|error| unreadable(&error))?;
-    let names: Vec<String> = archive.file_names().map(|name| name.replace('\\', "/")).collect();
-    let (mut files, mut room) = (Files::new(), LARGEST_UNPACKED);
-    for (index, name) in names.into_iter().enumerate().filter(|(_, name)| !name.ends_with('/')) {
-        let mut contents = Vec::new();
-        if layout::is_of_use(&name) && wanted(&name) {
-            let entry = archive.by_index(index).map_err(|error| unreadable(&error))?;
-            if entry.size() > room {
-                return Err(too_large());
-            }
-            entry.take(room + 1).read_to_end(&mut contents).map_err(|error| unreadable(&error))?;
-            room = room.checked_sub(contents.len() as u64).ok_or_else(too_large)?;
-        }
-        files.insert(name, contents);
+/// Reads and unpacks only the entries that are wanted.
+pub(super) fn unpack(mut zip: impl Read + Seek, wanted: Wanted, into: &mut Opened) -> Result<(), String> {
+    let count = stated_count(&mut zip).map_err(unreadable)?;
+    let count = count.ok_or_else(|| unreadable("it is no zip, or has been cut short"))?;
+    limits::check_file_count(count)?;
+    let allowance = Cell::new(LARGEST_ZIP_DIRECTORY);
+    let mut archive = ZipArchive::new(Metered { inner: zip, allowance: &allowance }).map_err(unreadable)?;
+    allowance.set(u64::MAX);
+    // Of entries with one name the library keeps the last, and of a damaged zip it may find one that is stored inside.
+    if archive.len() as u64 != count {
+        return Err(unreadable("it is damaged, or has two files of one name"));
     }
-    Ok(files)
+    let mut names: Vec<String> = archive.file_names().map(str::to_owned).collect();
+    // macOS and Linux write UTF-8 without the flag that says so.
+    for (index, name) in names.iter_mut().enumerate().filter(|(_, name)| !name.is_ascii()) {
+        if let Ok(text) = str::from_utf8(archive.by_index_raw(index).map_err(unreadable)?.name_raw()) {
+            text.clone_into(name);
+        }
+    }
+    into.take(&names, &mut archive, wanted)
+}
+
+fn unreadable(reason: impl std::fmt::Display) -> String {
+    format!("the zip cannot be read: {reason}")
+}
+
+/// How many entries the zip says it has. The library makes room for them all before it can be asked.
+fn stated_count(zip: &mut (impl Read + Seek)) -> io::Result<Option<u64>> {
+    let (length, mut end) = (zip.seek(SeekFrom::End(0))?, Vec::new());
+    zip.seek(SeekFrom::Start(length.saturating_sub(LONGEST_END)))?;
+    zip.read_to_end(&mut end)?;
+    let Some(at) = end.windows(22).rposition(|record| record.starts_with(b"PK\x05\x06")) else { return Ok(None) };
+    let zip64 = at.checked_sub(20 + 56).map(|at| &end[at..]).filter(|record| record.starts_with(b"PK\x06\x06"));
+    let count = zip64.map_or(&end[at + 10..at + 12], |record| &record[32..40]);
+    Ok(Some(count.iter().rev().fold(0, |sum, &byte| sum << 8 | u64::from(byte))))
+}
+
+/// Ends the library's search for the directory, which a damaged zip can make go over the whole file many times.
+struct Metered<'a, R> {
+    inner: R,
+    allowance: &'a Cell<u64>,
+}
+
+impl<R: Read> Read for Metered<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let length = self.inner.read(buffer)?;
+        let left = self.allowance.get().checked_sub(length as u64);
+        self.allowance.set(left.unwrap_or(0));
+        let too_long =
+            || format!("its list of files is damaged, or has more than {}", megabytes(LARGEST_ZIP_DIRECTORY));
+        left.map(|_| length).ok_or_else(|| io::Error::other(too_long()))
+    }
+}
+
+impl<R: Seek> Seek for Metered<'_, R> {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        self.inner.seek(to)
+    }
+}
+
+impl<R: Read + Seek> Store for ZipArchive<R> {
+    const IS_PACKED: bool = true;
+
+    fn size(&mut self, index: usize) -> io::Result<u64> {
+        let entry = self.by_index_raw(index)?;
+        match (entry.encrypted(), entry.is_symlink()) {
+            (true, _) => {
+                Err(io::Error::other("it is encrypted; unpack the zip with its password, and open the folder"))
+            }
+            (_, true) => Err(io::Error::other("it is a link; make the zip with the file itself")),
+            _ => Ok(entry.size()),
+        }
+    }
+
+    fn read(&mut self, index: usize, size: u64) -> io::Result<Vec<u8>> {
+        let entry = self.by_index(index).map_err(|error| match error {
+            ZipError::UnsupportedArchive(_) => {
+                io::Error::other("it is packed by another method than Deflate; unpack the zip, and open the folder")
+            }
+            other => other.into(),
+        })?;
+        let mut bytes = Vec::new();
+        entry.take(size + 1).read_to_end(&mut bytes)?;
+        let is_true = bytes.len() as u64 == size;
+        is_true
+            .then_some(bytes)
+            .ok_or_else(|| io::Error::other("it has not the size that the zip states, so the zip is damaged"))
+    }
 }

@@ -7,15 +7,14 @@ use glob::{MatchOptions, Pattern};
 use super::Project;
 use super::driver::{BaseSpec, Hook, Moment, SessionSpec};
 use super::kmodule::KBase;
+use super::layout;
+use super::limits::{self, MOST_BASES};
 use crate::diagnostic::Diagnostic;
 use crate::drl::syntax::RuleFile;
 use crate::source::{Span, Word};
 
 /// The name of the only base of a project that names none.
 pub const MAIN_BASE: &str = "main";
-
-/// Each is analysed and compiled on its own.
-const MOST_BASES: usize = 1000;
 
 /// Rules that are compiled together, and how their sessions are driven.
 #[derive(Clone, Debug, Default)]
@@ -96,7 +95,7 @@ impl Resolver<'_> {
         if let Some(extra) =
             (self.kbases.get(MOST_BASES).map(|kbase| &kbase.name)).or(data.bases.get(MOST_BASES).map(|spec| &spec.name))
         {
-            self.out.push(Diagnostic::error("bad-value", extra.span, format!("there can be {MOST_BASES} bases")));
+            self.out.push(limits::too_many(extra.span, MOST_BASES, "bases"));
             return bases;
         }
         // Bases that all list their files leave nothing for `kmodule.xml` to say.
@@ -157,8 +156,7 @@ impl Resolver<'_> {
         let options = MatchOptions { require_literal_separator: true, ..MatchOptions::new() };
         let mut found = BTreeSet::new();
         for Word { text, span } in entries {
-            let plain = text.replace('\\', "/");
-            let plain = plain.trim_start_matches("./").trim_matches('/');
+            let plain = &*layout::plain(text);
             let pattern = Pattern::new(plain).ok();
             let fits = |path: &str| {
                 plain == path || pattern.as_ref().is_some_and(|pattern| pattern.matches_with(path, options))
@@ -166,7 +164,7 @@ impl Resolver<'_> {
             let holds = |&index: &usize| {
                 let mut folders =
                     std::iter::successors(Some(self.files[index].0), |path| Some(path.rsplit_once('/')?.0));
-                matches!(plain, "" | ".") || folders.any(fits)
+                plain.is_empty() && !text.contains("..") || folders.any(fits)
             };
             let matching: Vec<usize> = (0..self.files.len()).filter(holds).collect();
             if matching.is_empty() {

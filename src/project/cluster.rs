@@ -3,13 +3,11 @@
 use jsonc_parser::ast::Value;
 
 use super::json::{Object, Reader};
+pub use super::limits::{MOST_CORES, MOST_MACHINES};
 use super::paper;
 use crate::allocate::Machine;
 use crate::diagnostic::Diagnostic;
 use crate::source::{Span, Word};
-
-pub const MOST_MACHINES: usize = 10_000;
-pub const MOST_CORES: usize = 1024;
 
 #[derive(Clone, Debug, Default)]
 pub struct Cluster {

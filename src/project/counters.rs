@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::schema::{self, Schema};
+
 /// Rates from fewer events than this are mostly chance.
 const FEWEST_EVENTS: u64 = 100;
 
@@ -47,8 +49,7 @@ pub enum Interval {
 impl Counters {
     /// The error completes a sentence that starts with the file's name.
     pub fn read(bytes: &[u8]) -> Result<Self, String> {
-        serde_json::from_str(&super::decode(bytes).0)
-            .map_err(|error| format!("is not the stats.json of a run: {error}"))
+        schema::read_alone(bytes, |sources, file, out| Schema::Stats.read(sources, file, out))
     }
 
     pub fn since(&self, earlier: &Self) -> Interval {

@@ -3,12 +3,10 @@
 use roxmltree::{Document, Node};
 
 use super::driver::SessionSpec;
+use super::limits::DEEPEST;
 use crate::diagnostic::Diagnostic;
 use crate::drl::syntax::DEFAULT_PACKAGE;
 use crate::source::{FileId, Span, Word};
-
-/// The parser calls itself for each level, and a `kmodule.xml` has five.
-const DEEPEST: usize = 100;
 
 #[derive(Clone, Debug)]
 pub struct KBase {
@@ -23,10 +21,29 @@ pub fn is_kmodule(path: &str) -> bool {
     super::file_name(path) == "kmodule.xml" && !format!("/{path}").contains("/src/test/")
 }
 
+/// The text is UTF-8 now, whatever its declaration said. That keeps its length, so that places in the text stay true.
+pub fn declaring_utf8(mut text: String) -> String {
+    let name = || {
+        let declaration = &text[..text.starts_with("<?xml").then(|| text.find("?>"))??];
+        let key = declaration.find("encoding")?;
+        let start = key + declaration[key..].find(['"', '\''])?;
+        Some(start..start + declaration[start + 1..].find(['"', '\''])? + 2)
+    };
+    let is_other = |name: &std::ops::Range<usize>| !text[name.start + 1..name.end - 1].eq_ignore_ascii_case("utf-8");
+    if let Some(name) =
+        name().filter(|name| name.len() >= r#""UTF-8""#.len() && text[name.clone()].is_ascii() && is_other(name))
+    {
+        let padding = " ".repeat(name.len() - r#""UTF-8""#.len());
+        text.replace_range(name, &format!(r#""UTF-8"{padding}"#));
+    }
+    text
+}
+
 pub fn read(file: FileId, text: &str, out: &mut Vec<Diagnostic>) -> Vec<KBase> {
     let error = |at: usize, message: String| Diagnostic::error("xml", Span::new(file, at, at), message);
     if let Some(at) = too_deep(text) {
-        out.push(error(at, format!("elements are nested more than {DEEPEST} levels")));
+        let message = format!("elements are nested more than {DEEPEST} levels");
+        out.push(Diagnostic::error("too-deep", Span::new(file, at, at), message));
         return Vec::new();
     }
     let document = match Document::parse(text) {

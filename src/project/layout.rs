@@ -1,6 +1,12 @@
-//! Finds the project among the files of a folder or a zip: under a top folder, beside builds, or inside a bundle.
+//! Tells from their paths alone what the files of a folder or a zip are: a project under a top folder, beside builds or
+//! inside a bundle; samples of events; the outputs of a run.
 
-use super::Files;
+use std::collections::BTreeSet;
+
+use unicode_normalization::UnicodeNormalization;
+
+use super::limits::{self, LONGEST_PATH};
+use super::{Runs, STATS, is_project_file, kmodule};
 
 /// The folder in which a bundle carries its project.
 pub const CARRIED: &str = "project";
@@ -8,13 +14,33 @@ pub const CARRIED: &str = "project";
 /// The file by which a bundle is known.
 pub const BUNDLE_MARK: &str = "src/main/resources/cep/manifest.json";
 
-pub(super) struct Found {
-    /// By their paths from the project's folder.
-    pub files: Files,
-    /// That of the bundle which carried the project.
-    pub plan: Option<Vec<u8>>,
-    pub bundled: Vec<String>,
+pub(super) const SETTINGS: [&str; 2] = ["data.json", "cluster.json"];
+const PLAN: &str = "plan.json";
+
+/// A build's own file, and the folder beside it in which it leaves copies of the rules.
+pub const BUILDS: [(&str, &str); 3] = [("pom.xml", "target"), ("build.gradle", "build"), ("build.gradle.kts", "build")];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Shelf {
+    Project,
+    Sample,
+    Run,
+    Plan,
+    /// It is of no use.
+    Skipped,
+    /// It is one of the bundle that carried the project.
+    Bundled,
 }
+
+pub(super) struct Entry {
+    /// Among the paths that were given.
+    pub index: usize,
+    pub shelf: Shelf,
+    pub place: String,
+}
+
+/// An index among the paths that were given, and what has become of that path.
+type Path = (usize, String);
 
 pub(super) fn extension(path: &str) -> String {
     file_name(path).rsplit_once('.').map(|(_, extension)| extension.to_ascii_lowercase()).unwrap_or_default()
@@ -29,64 +55,157 @@ pub fn is_sample(path: &str) -> bool {
     matches!(extension(path).as_str(), "csv" | "tsv" | "jsonl" | "ndjson")
 }
 
-pub(super) fn is_hidden(path: &str) -> bool {
-    path.split('/').any(|part| part.starts_with('.') || part == "__MACOSX")
+/// Whether it is what a system, an editor or a package manager leaves among the user's files.
+pub fn is_hidden(path: &str) -> bool {
+    let litter = ["__MACOSX", "Thumbs.db", "desktop.ini", "node_modules"];
+    let is_litter = |part: &str| litter.iter().any(|name| name.eq_ignore_ascii_case(part));
+    path.split('/').any(|part| part.starts_with('.') || part.starts_with("~$") || is_litter(part))
 }
 
-pub(super) fn is_of_use(path: &str) -> bool {
-    let is_known = matches!(extension(path).as_str(), "drl" | "dsl" | "dslr" | "rdslr" | "java" | "jar" | "json");
-    (is_known || is_sample(path) || super::kmodule::is_kmodule(path)) && !is_hidden(&plain(path))
+/// Whether its name alone says that it belongs to a project.
+pub(super) fn is_essential(path: &str) -> bool {
+    matches!(extension(path).as_str(), "drl" | "dsl" | "dslr" | "rdslr" | "java" | "jar")
+        || SETTINGS.contains(&file_name(path))
+        || kmodule::is_kmodule(path)
 }
 
-/// Without the `./` or `/` that some programs put first.
-fn plain(path: &str) -> String {
-    path.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")).collect::<Vec<_>>().join("/")
+fn is_of_use(path: &str) -> bool {
+    is_essential(path) || is_sample(path) || extension(path) == "json"
+}
+
+/// Without the drive, `/`, `./` or `../` that some programs put first, with accents composed as macOS does not have
+/// them, and with our own names in their usual case.
+pub(super) fn plain(path: &str) -> String {
+    let path =
+        if let [b'A'..=b'Z' | b'a'..=b'z', b':', b'/' | b'\\', ..] = path.as_bytes() { &path[2..] } else { path };
+    let parts = path.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")).skip_while(|part| *part == "..");
+    let ours = [SETTINGS[0], SETTINGS[1], STATS, PLAN, "kmodule.xml"];
+    let usual = |part| ours.into_iter().find(|name| name.eq_ignore_ascii_case(part)).unwrap_or(part);
+    let path = parts.map(usual).collect::<Vec<_>>().join("/");
+    if path.is_ascii() { path } else { path.nfc().collect() }
 }
 
 /// The folders that hold this file, each with its closing `/`.
-fn folders_with(files: &Files, file: &str) -> Vec<String> {
-    let folders = files.keys().filter_map(|path| path.strip_suffix(file));
-    folders.filter(|folder| folder.is_empty() || folder.ends_with('/')).map(str::to_owned).collect()
+fn folders_with<'a>(paths: &'a [Path], file: &'a str) -> impl Iterator<Item = &'a str> {
+    let folders = paths.iter().filter_map(move |(_, path)| path.strip_suffix(file));
+    folders.filter(|folder| folder.is_empty() || folder.ends_with('/'))
 }
 
-pub(super) fn find(files: Files) -> Result<Found, String> {
-    let mut files: Files = files.into_iter().map(|(path, bytes)| (plain(&path), bytes)).collect();
-    files.retain(|path, _| !is_hidden(path));
-    let builds: Vec<String> = folders_with(&files, "pom.xml").into_iter().map(|folder| folder + "target/").collect();
-    files.retain(|path, _| !builds.iter().any(|build| path.starts_with(build)));
+/// The outermost of these folders that the path is in.
+fn holder<'a>(folders: &BTreeSet<String>, path: &'a str) -> Option<&'a str> {
+    let ends = std::iter::once(0).chain(path.match_indices('/').map(|(at, _)| at + 1));
+    ends.map(|end| &path[..end]).find(|folder| folders.contains(*folder))
+}
 
-    let bundles = folders_with(&files, BUNDLE_MARK);
-    let (mut bundled, own): (Files, Files) =
-        files.into_iter().partition(|(path, _)| bundles.iter().any(|bundle| path.starts_with(bundle)));
-    let has_rules = own.keys().any(|path| extension(path) == "drl");
-    match &bundles[..] {
+fn is_in(path: &str, folder: &str) -> bool {
+    path.match_indices(folder).any(|(at, _)| at == 0 || path[..at].ends_with('/'))
+}
+
+/// Hidden files and the products of builds get no entry. `may_have_top` is false if the paths are known to start in
+/// the folder that the user named.
+pub(super) fn sort(paths: &[String], may_have_top: bool) -> Result<Vec<Entry>, String> {
+    let paths = visible(paths)?;
+    let bundles: BTreeSet<String> = folders_with(&paths, BUNDLE_MARK).map(str::to_owned).collect();
+    let (bundled, mut own): (Vec<_>, Vec<_>) =
+        paths.into_iter().partition(|(_, path)| holder(&bundles, path).is_some());
+    let has_rules = own.iter().any(|(_, path)| extension(path) == "drl");
+    let outermost: Vec<&String> = bundles.iter().filter(|&bundle| holder(&bundles, bundle) == Some(bundle)).collect();
+    match outermost[..] {
         [bundle] if !has_rules => {
-            let plan = bundled.remove(&format!("{bundle}plan.json"));
-            let paths = bundled.keys().map(|path| path[bundle.len()..].to_owned()).collect();
-            let mut files = below(bundled, &format!("{bundle}{CARRIED}/"));
-            if files.is_empty() {
+            let (mut entries, mut carried) = (Vec::new(), Vec::new());
+            for (index, path) in bundled {
+                let place = path[bundle.len()..].to_owned();
+                let below = place.strip_prefix(CARRIED).and_then(|rest| rest.strip_prefix('/'));
+                carried.extend(below.map(|path| (index, path.to_owned())));
+                entries.push(Entry { index, shelf: if place == PLAN { Shelf::Plan } else { Shelf::Bundled }, place });
+            }
+            if carried.is_empty() {
                 return Err(format!("this bundle has lost its `{CARRIED}` folder; open the project that it came from"));
             }
-            files.extend(own.into_iter().filter(|(path, _)| is_sample(path)));
-            Ok(Found { files, plan, bundled: paths })
+            carried.extend(own.into_iter().filter(|(_, path)| is_sample(path)));
+            Ok(shelve(carried).into_iter().chain(entries).collect())
         }
         [one, other, ..] if !has_rules => Err(format!("{one} and {other} are both bundles; open one at a time")),
         _ => {
-            let top = top_folder(&own);
-            Ok(Found { files: below(own, &top), plan: None, bundled: Vec::new() })
+            let top = settings_folder(&own).or_else(|| top_folder(&own).filter(|_| may_have_top)).unwrap_or_default();
+            for (_, path) in own.iter_mut().filter(|(_, path)| path.starts_with(&top)) {
+                path.drain(..top.len());
+            }
+            Ok(shelve(own))
         }
     }
 }
 
-/// The folder that holds every file of use; or a deeper one that does, if the settings are there.
-fn top_folder(files: &Files) -> String {
-    let useful = || files.keys().filter(|path| is_of_use(path));
-    let first = useful().next().and_then(|path| path.split_inclusive('/').next());
-    let first = first.filter(|top| top.ends_with('/') && !matches!(*top, "java/" | "lib/")).map(str::to_owned);
-    let with_settings = ["data.json", "cluster.json"].into_iter().flat_map(|name| folders_with(files, name));
-    with_settings.chain(first).find(|top| useful().all(|path| path.starts_with(top))).unwrap_or_default()
+fn visible(given: &[String]) -> Result<Vec<Path>, String> {
+    limits::check_file_count(given.len() as u64)?;
+    let mut paths = Vec::new();
+    for (index, written) in given.iter().enumerate().filter(|(_, path)| !path.ends_with(['/', '\\'])) {
+        if written.len() > LONGEST_PATH {
+            let start: String = written.chars().take(60).collect();
+            return Err(format!("the path {start}… has more than {LONGEST_PATH} bytes"));
+        }
+        let path = plain(written);
+        if is_in(&path, "../") && is_essential(&path) {
+            return Err(format!("the path {written} leads out of its folder"));
+        }
+        paths.extend((!is_hidden(&path)).then_some((index, path)));
+    }
+    let products = |(file, product)| folders_with(&paths, file).map(move |folder| format!("{folder}{product}/"));
+    let builds: BTreeSet<String> = BUILDS.into_iter().flat_map(products).collect();
+    paths.retain(|(_, path)| holder(&builds, path).is_none());
+    paths.sort_by(|one, other| one.1.cmp(&other.1));
+    Ok(paths)
 }
 
-fn below(files: Files, folder: &str) -> Files {
-    files.into_iter().filter_map(|(path, bytes)| Some((path.strip_prefix(folder)?.to_owned(), bytes))).collect()
+/// The folder with the settings, if all else that is plainly the project's is in it too.
+fn settings_folder(paths: &[Path]) -> Option<String> {
+    let mut essential = paths.iter().map(|(_, path)| path).filter(|path| is_essential(path));
+    // The paths are sorted, so the first and the last stand for all.
+    let (first, last) = (essential.next()?, essential.next_back());
+    let holds_all = |folder: &&str| first.starts_with(folder) && last.is_none_or(|last| last.starts_with(folder));
+    SETTINGS.into_iter().flat_map(|name| folders_with(paths, name)).find(holds_all).map(str::to_owned)
+}
+
+/// The folder that holds every file of use.
+fn top_folder(paths: &[Path]) -> Option<String> {
+    let mut useful = paths.iter().map(|(_, path)| path).filter(|path| is_of_use(path));
+    let top = useful.next()?.split_inclusive('/').next()?;
+    let is_top = top.ends_with('/') && !matches!(top, "java/" | "lib/") && useful.all(|path| path.starts_with(top));
+    is_top.then(|| top.to_owned())
+}
+
+/// From paths that start in the project's folder.
+fn shelve(mut paths: Vec<Path>) -> Vec<Entry> {
+    let has = |paths: &[Path], folder: &str, kind: &str| {
+        paths.iter().any(|(_, path)| path.starts_with(folder) && extension(path) == kind)
+    };
+    for (folder, kind) in [("java/", "java"), ("lib/", "jar")] {
+        let is_in_other_case =
+            |path: &str| path.get(..folder.len()).is_some_and(|top| top.eq_ignore_ascii_case(folder));
+        for (_, path) in paths.iter_mut().filter(|(_, path)| is_in_other_case(path) && extension(path) == kind) {
+            path.replace_range(..folder.len(), folder);
+        }
+    }
+    // Beside the folder that is meant for them, other sources, jars or tables are something else.
+    let (has_sources, has_jars) = (has(&paths, "java/", "java"), has(&paths, "lib/", "jar"));
+    let has_events = paths.iter().any(|(_, path)| is_sample(path) && is_in(path, "events/"));
+    let missing: Vec<&str> = SETTINGS.into_iter().filter(|name| paths.iter().all(|(_, path)| path != name)).collect();
+    let runs = Runs::among(paths.iter().map(|(_, path)| path));
+    let entry = |(index, path): Path| {
+        let name = file_name(&path);
+        let (shelf, place) = match extension(&path).as_str() {
+            _ if runs.hold(&path) => (runs.first_holds(&path).then_some(Shelf::Run)?, path),
+            _ if path == PLAN => (Shelf::Plan, path),
+            _ if is_sample(&path) && (!has_events || is_in(&path, "events/")) => (Shelf::Sample, path),
+            // Tests need libraries that the bundle does not have.
+            _ if is_in(&path, "src/test/") || is_in(&path, "gradle/wrapper/") => (Shelf::Skipped, path),
+            _ if is_project_file(&path) => (Shelf::Project, path),
+            "java" if !has_sources => (Shelf::Project, format!("java/{}", path.rsplit("src/main/java/").next()?)),
+            "jar" if !has_jars => (Shelf::Project, format!("lib/{name}")),
+            "json" if missing.contains(&name) => (Shelf::Project, name.to_owned()),
+            _ => (Shelf::Skipped, path),
+        };
+        Some(Entry { index, shelf, place })
+    };
+    paths.into_iter().filter_map(entry).collect()
 }

@@ -10,13 +10,16 @@ mod json;
 mod kmodule;
 mod layout;
 mod legacy;
+pub mod limits;
 mod open;
 pub(crate) mod paper;
 mod run;
+pub mod schema;
 pub mod shares;
 pub mod stats;
 #[cfg(test)]
 mod tests;
+mod text;
 
 use std::collections::BTreeMap;
 
@@ -24,10 +27,12 @@ pub use archive::{pack, unzip, zip};
 pub use bases::{BaseSettings, MAIN_BASE};
 use cluster::Cluster;
 use data::Data;
-pub use layout::{BUNDLE_MARK, CARRIED, file_name, is_sample};
-pub use open::{Opened, open};
+pub use layout::{BUILDS, BUNDLE_MARK, CARRIED, file_name, is_hidden, is_sample};
+use limits::{MOST_BASES, MOST_HANDLERS, MOST_MACHINES, MOST_RULES, MOST_STREAMS};
+pub use open::{Opened, Store, admit, open};
 pub use run::Runs;
 use stats::Stats;
+pub use text::{Reading, Text, decode};
 
 use crate::diagnostic::Diagnostic;
 use crate::drl::java::{self, JavaFile};
@@ -39,6 +44,16 @@ pub type Files = BTreeMap<String, Vec<u8>>;
 
 /// The file from which a project takes what a run has measured.
 pub const STATS: &str = "stats.json";
+
+/// The lists at the top of a settings file, with the most entries of each.
+const LISTS: json::Lists = &[
+    ("streams", MOST_STREAMS),
+    (paper::NAMES[0], MOST_STREAMS),
+    (paper::NAMES[1], MOST_STREAMS),
+    ("machines", MOST_MACHINES),
+    ("handlers", MOST_HANDLERS),
+    ("bases", MOST_BASES),
+];
 
 #[derive(Clone, Debug, Default)]
 pub struct Project {
@@ -96,28 +111,22 @@ pub fn is_project_file(path: &str) -> bool {
 impl Project {
     pub fn read(files: &Files) -> Self {
         let (mut project, mut kbases) = (Self::default(), Vec::new());
+        project.read_rules(files);
         for (path, bytes) in files {
             match role(path) {
-                Some(Role::Rules) => project.read_rules(path, bytes),
                 Some(Role::Java) => project.read_java(path, bytes),
                 Some(Role::Jar) => _ = project.jars.insert(path["lib/".len()..].to_owned(), bytes.clone()),
                 Some(Role::Dsl) => {
                     let span = Span::new(project.sources.add(path.clone(), String::new()), 0, 0);
                     project.diagnostics.push(drl::refuse_dsl(span));
                 }
-                Some(Role::Stats) => {
-                    if let Err(fault) = project.measure(bytes) {
-                        let span = project.stats_file.map(|file| Span::new(file, 0, 0));
-                        let error = Diagnostic::error("stats", span, format!("{STATS} {fault}"));
-                        project.diagnostics.push(error.help("take it from a run again, or remove it"));
-                    }
-                }
+                Some(Role::Stats) => project.measure(path, bytes),
                 Some(Role::KModule) => {
-                    let file = project.add_text(path, bytes);
+                    let Ok(file) = project.add_code(path, bytes, kmodule::declaring_utf8) else { continue };
                     project.kmodules.push(file);
                     kbases.extend(kmodule::read(file, &project.sources.file(file).text, &mut project.diagnostics));
                 }
-                Some(Role::Settings) | None => {}
+                Some(Role::Rules | Role::Settings) | None => {}
             }
         }
         for (path, bytes) in settings_files(files) {
@@ -129,20 +138,21 @@ impl Project {
         project
     }
 
-    /// Takes these statistics in place of its own. The error completes a sentence that starts with the file's name.
-    pub fn measure(&mut self, bytes: &[u8]) -> Result<(), String> {
-        self.stats_file = Some(self.sources.add(STATS.to_owned(), decode(bytes).0.replace("\r\n", "\n")));
-        self.stats = Stats::read(bytes)?;
-        Ok(())
+    /// Takes the statistics in this file in place of its own. What is wrong with them is added to its diagnostics.
+    pub fn measure(&mut self, path: &str, bytes: &[u8]) {
+        let added = self.add(path, bytes, |text| text);
+        self.stats_file = Some(added.unwrap_or_else(|file| file));
+        let stats = added.ok().and_then(|file| Stats::parse(&self.sources, file, &mut self.diagnostics));
+        self.stats = stats.unwrap_or_default();
     }
 
     /// The files that it was read from, with their texts cleaned as [`Self::add_text`] does.
     pub fn files(&self) -> impl Iterator<Item = (String, &[u8])> {
         let code = self.rule_files.iter().map(|file| file.file).chain(self.java_files.iter().map(|file| file.file));
-        let settings = self.settings.iter().chain(&self.kmodules).copied().chain(self.stats_file);
-        let texts = code.chain(settings).map(|file| self.sources.file(file));
+        let texts = code.chain(self.settings.iter().chain(&self.kmodules).copied()).map(|file| self.sources.file(file));
+        let stats = self.stats_file.map(|file| (STATS.to_owned(), self.sources.file(file).text.as_bytes()));
         let jars = self.jars.iter().map(|(path, bytes)| (format!("lib/{path}"), &bytes[..]));
-        texts.map(|file| (file.path.clone(), file.text.as_bytes())).chain(jars)
+        texts.map(|file| (file.path.clone(), file.text.as_bytes())).chain(stats).chain(jars)
     }
 
     /// Whether classes may come from somewhere that the planner cannot look into.
@@ -150,28 +160,57 @@ impl Project {
         !self.jars.is_empty() || !self.data.dependencies.is_empty()
     }
 
-    /// Adds a file as text with plain line ends and no byte-order mark, which Drools would reject.
+    /// Adds a file as [`decode`] reads it. What is wrong with its size or encoding is added to the diagnostics.
     pub fn add_text(&mut self, path: &str, bytes: &[u8]) -> FileId {
-        let (text, malformed) = decode(bytes);
-        let text = text.replace("\r\n", "\n").replace('\r', "\n");
-        let bad = text.find('\u{fffd}').filter(|_| malformed);
-        let file = self.sources.add(path.to_owned(), text);
-        if let Some(at) = bad {
-            let error = Diagnostic::error("encoding", Span::new(file, at, at), "this character is not UTF-8");
-            self.diagnostics.push(error.help("save the file as UTF-8"));
-        }
-        file
+        self.add(path, bytes, |text| text).unwrap_or_else(|file| file)
     }
 
-    fn read_rules(&mut self, path: &str, bytes: &[u8]) {
-        let file = self.add_text(path, bytes);
-        let (parsed, errors) = drl::parse(file, &self.sources.file(file).text);
-        self.rule_files.push(parsed);
-        self.diagnostics.extend(errors);
+    /// The error is a file that is not worth parsing.
+    fn add(&mut self, path: &str, bytes: &[u8], clean: fn(String) -> String) -> Result<FileId, FileId> {
+        if let Err(message) = limits::check_text_size(path, bytes.len() as u64) {
+            let file = self.sources.add(path.to_owned(), String::new());
+            self.diagnostics.push(Diagnostic::error("limit", Span::new(file, 0, 0), message));
+            return Err(file);
+        }
+        let Text { text, reading } = decode(bytes);
+        let file = self.sources.add(path.to_owned(), clean(text));
+        self.diagnostics.extend(reading.diagnostic(file));
+        if matches!(reading, Reading::Failed { .. }) { Err(file) } else { Ok(file) }
+    }
+
+    fn add_code(&mut self, path: &str, bytes: &[u8], clean: fn(String) -> String) -> Result<FileId, FileId> {
+        let file = self.add(path, bytes, clean)?;
+        limits::check_lines(file, &self.sources.file(file).text).map_or(Ok(file), |error| {
+            self.diagnostics.push(error);
+            Err(file)
+        })
+    }
+
+    fn read_rules(&mut self, files: &Files) {
+        let rule_files = files.iter().filter(|(path, _)| role(path) == Some(Role::Rules));
+        let added: Vec<FileId> =
+            rule_files.filter_map(|(path, bytes)| self.add_code(path, bytes, |text| text).ok()).collect();
+        let sources = &self.sources;
+        let starts =
+            |&file: &FileId| limits::rule_starts(&sources.file(file).text).map(move |at| Span::new(file, at, at));
+        let (mut extra, mut room) = (added.iter().flat_map(starts).nth(MOST_RULES), MOST_RULES);
+        for &file in &added {
+            if extra.is_none() {
+                let (parsed, errors) = drl::parse(file, &sources.file(file).text);
+                extra = parsed.rules.get(room).map(|rule| rule.name.span);
+                room = room.saturating_sub(parsed.rules.len());
+                self.rule_files.push(parsed);
+                self.diagnostics.extend(errors);
+            }
+        }
+        if extra.is_some() {
+            self.rule_files.clear();
+            self.diagnostics.push(limits::too_many(extra, MOST_RULES, "rules"));
+        }
     }
 
     fn read_java(&mut self, path: &str, bytes: &[u8]) {
-        let file = self.add_text(path, bytes);
+        let Ok(file) = self.add_code(path, bytes, |text| text) else { return };
         let (outline, error) = java::parse(file, &self.sources.file(file).text);
         self.java_files.push(outline);
         self.diagnostics.extend(error.map(|error| {
@@ -182,10 +221,11 @@ impl Project {
 
     /// Either file may hold streams and machines, since the paper's demonstration has them in one.
     fn read_settings(&mut self, path: &str, bytes: &[u8]) {
-        let file = self.add_text(path, bytes);
+        let added = self.add(path, bytes, |text| text);
+        let file = added.unwrap_or_else(|file| file);
         self.settings.push(file);
         let mut reader = json::Reader::new(file, &mut self.diagnostics);
-        let Some(root) = reader.parse(&self.sources.file(file).text) else {
+        let Some(root) = added.ok().and_then(|_| reader.parse(&self.sources.file(file).text, LISTS)) else {
             self.data.is_broken |= path != "cluster.json";
             return;
         };
@@ -199,36 +239,14 @@ impl Project {
     }
 }
 
-/// The text, and whether any of the bytes were no character.
-fn decode(bytes: &[u8]) -> (String, bool) {
-    match encoding_of(bytes) {
-        (Some(unit), mark) => {
-            let units: Vec<u16> = bytes[mark..].chunks_exact(2).map(|pair| unit([pair[0], pair[1]])).collect();
-            (String::from_utf16_lossy(&units), String::from_utf16(&units).is_err())
-        }
-        (None, mark) => (String::from_utf8_lossy(&bytes[mark..]).into_owned(), std::str::from_utf8(bytes).is_err()),
-    }
-}
-
-type DecodeUnit = fn([u8; 2]) -> u16;
-
-/// How to decode UTF-16 if that is what the byte-order mark says, and the mark's length.
-fn encoding_of(bytes: &[u8]) -> (Option<DecodeUnit>, usize) {
-    match bytes {
-        [0xff, 0xfe, ..] => (Some(u16::from_le_bytes), 2),
-        [0xfe, 0xff, ..] => (Some(u16::from_be_bytes), 2),
-        [0xef, 0xbb, 0xbf, ..] => (None, 3),
-        _ => (None, 0),
-    }
-}
-
 /// `data.json` and `cluster.json`. The paper gives its files no names, so they are also known by their keys.
 fn settings_files(files: &Files) -> Vec<(&String, &Vec<u8>)> {
     let find = |name: &str, keys: [&str; 2]| {
         files.get_key_value(name).or_else(|| {
             files.iter().filter(|(path, _)| role(path) == Some(Role::Settings)).find(|(_, bytes)| {
-                let text = String::from_utf8_lossy(bytes);
-                keys.iter().any(|key| text.contains(&format!("\"{key}\"")))
+                let text = decode(bytes).text;
+                let is_key = |(at, key): (usize, &str)| text[at + key.len()..].trim_start().starts_with(':');
+                keys.iter().any(|key| text.match_indices(&format!("\"{key}\"")).any(is_key))
             })
         })
     };

@@ -1,11 +1,14 @@
-//! Sorts out whatever a user drops: loose files, folders, a zip or a bundle.
+//! Loads what a user drops or names: loose files, a folder, a zip or a bundle. Sizes are checked before anything is read.
 
-use super::layout::{self, extension, file_name};
-use super::{Files, Runs, STATS, archive, settings_files};
+use std::io::{self, Cursor, Read, Seek};
+
+use super::layout::{self, Entry, SETTINGS, Shelf, extension};
+use super::limits::{self, LARGEST_PROJECT, LARGEST_STRAY, MOST_TEXT, megabytes};
+use super::{Files, STATS, archive, decode, settings_files};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Opened {
-    /// Laid out as [`super::Project::read`] and the command line expect.
+    /// Laid out as [`super::Project::read`] expects.
     pub files: Files,
     /// Files of events.
     pub samples: Files,
@@ -19,149 +22,162 @@ pub struct Opened {
     pub skipped: Vec<String>,
 }
 
+/// Files that are read only when they are asked for, by the index of their path.
+pub trait Store {
+    /// Whether reading unpacks, so that files of events count towards the limit too.
+    const IS_PACKED: bool = false;
+    /// Whether the paths may all start with the name of the project's folder.
+    const MAY_HAVE_TOP: bool = true;
+
+    fn size(&mut self, index: usize) -> io::Result<u64>;
+    fn read(&mut self, index: usize, size: u64) -> io::Result<Vec<u8>>;
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Wanted {
+    Project,
+    /// Samples, a run and a plan too.
+    Everything,
+}
+
 /// The error is a sentence for the user.
 pub fn open(dropped: Files) -> Result<Opened, String> {
-    // A zip deeper down is somebody's download, not what was dropped.
-    let (zips, loose): (Files, Files) =
-        dropped.into_iter().partition(|(path, _)| extension(path) == "zip" && !path.trim_matches('/').contains('/'));
+    let (zips, loose): (Files, Files) = dropped.into_iter().partition(|(path, _)| is_dropped_zip(path));
     let mut opened = Opened::default();
     for (name, bytes) in zips {
-        let found = archive::entries(&bytes, |_| true).and_then(layout::find);
-        opened.sort(found.map_err(|fault| format!("{name}: {fault}"))?)?;
+        archive::unpack(Cursor::new(bytes), Wanted::Everything, &mut opened)
+            .map_err(|fault| format!("{name}: {fault}"))?;
     }
-    opened.sort(layout::find(loose)?)?;
-    let settings: Vec<String> = settings_files(&opened.files).into_iter().map(|(path, _)| path.clone()).collect();
-    let is_stray = |path: &String| extension(path) == "json" && path != STATS && !settings.contains(path);
-    opened.skipped.extend(opened.files.keys().filter(|path| is_stray(path)).cloned());
-    opened.files.retain(|path, _| !is_stray(path));
-    opened.skipped.sort();
-    Ok(opened)
+    let (paths, mut contents): (Vec<_>, Vec<_>) = loose.into_iter().unzip();
+    opened.take(&paths, &mut contents, Wanted::Everything)?;
+    Ok(opened.without_strays())
+}
+
+/// From paths and sizes, which files [`open`] will look into. It needs the others' paths, but they may be left empty.
+pub fn admit(dropped: &[(String, u64)]) -> Result<Vec<bool>, String> {
+    let mut is_needed: Vec<bool> = dropped.iter().map(|(path, _)| is_dropped_zip(path)).collect();
+    let paths: Vec<String> = dropped.iter().map(|(path, _)| path.clone()).collect();
+    let mut entries = layout::sort(&paths, true)?;
+    let sizes = weigh(&mut entries, Wanted::Everything, false, |entry| Ok(dropped[entry.index].1))?;
+    entries.iter().zip(sizes).for_each(|(entry, size)| is_needed[entry.index] |= size.is_some());
+    Ok(is_needed)
+}
+
+/// A zip deeper down is somebody's download, not what was dropped.
+fn is_dropped_zip(path: &str) -> bool {
+    extension(path) == "zip" && !path.trim_matches('/').contains('/')
+}
+
+/// Whether it is a JSON file that only the paper's keys could make a part of the project.
+fn may_be_stray(place: &str) -> bool {
+    extension(place) == "json" && place != STATS && !SETTINGS.contains(&place)
+}
+
+/// The size of each entry that is to be read.
+fn weigh(
+    entries: &mut [Entry],
+    wanted: Wanted,
+    is_packed: bool,
+    mut size_of: impl FnMut(&Entry) -> Result<u64, String>,
+) -> Result<Vec<Option<u64>>, String> {
+    let has_settings = SETTINGS.iter().all(|name| entries.iter().any(|entry| entry.place == *name));
+    let (mut text, mut all) = (0_u64, 0_u64);
+    let weigh_one = |entry: &mut Entry| {
+        let is_wanted = wanted == Wanted::Everything && matches!(entry.shelf, Shelf::Sample | Shelf::Run | Shelf::Plan);
+        if entry.shelf != Shelf::Project && !is_wanted {
+            return Ok(None);
+        }
+        if entry.shelf == Shelf::Project
+            && may_be_stray(&entry.place)
+            && (has_settings || size_of(entry)? > LARGEST_STRAY)
+        {
+            entry.shelf = Shelf::Skipped;
+            return Ok(None);
+        }
+        let (size, place) = (size_of(entry)?, &entry.place);
+        let is_events = matches!(entry.shelf, Shelf::Sample | Shelf::Run);
+        if !is_events && extension(place) != "jar" {
+            limits::check_text_size(place, size)?;
+            text += size;
+        }
+        all = all.saturating_add(if is_events && !is_packed { 0 } else { size });
+        let most = megabytes(if text > MOST_TEXT { MOST_TEXT } else { LARGEST_PROJECT });
+        match (text > MOST_TEXT, all > LARGEST_PROJECT) {
+            (true, _) => Err(format!("with {place}, the rules, sources and settings come to more than {most}")),
+            (_, true) if is_packed => Err(format!("with {place}, the zip unpacks to more than {most}")),
+            (_, true) => Err(format!("with {place}, the project comes to more than {most}")),
+            _ => Ok(Some(size)),
+        }
+    };
+    entries.iter_mut().map(weigh_one).collect()
 }
 
 impl Opened {
-    fn sort(&mut self, found: layout::Found) -> Result<(), String> {
-        let layout::Found { mut files, plan, bundled } = found;
-        self.bundled.extend(bundled);
-        let runs = Runs::among(files.keys());
-        let outputs: Files;
-        (outputs, files) = files.into_iter().partition(|(path, _)| runs.hold(path));
-        self.run.extend(outputs.into_iter().filter(|(path, _)| runs.first_holds(path)));
-        if let Some(plan) = plan.or_else(|| files.remove("plan.json")) {
-            self.plan = Some(String::from_utf8_lossy(&plan).into_owned());
-        }
-        let is_in = |path: &str, folder: &str| path.starts_with(folder) || path.contains(&format!("/{folder}"));
-        // Beside a folder of events, other tables are something else.
-        let has_events = files.keys().any(|path| layout::is_sample(path) && is_in(path, "events/"));
-        let on_top: Vec<String> = files.keys().filter(|path| !path.contains('/')).cloned().collect();
-        for (path, bytes) in files {
-            let name = file_name(&path);
-            let is_settings = matches!(name, "data.json" | "cluster.json") && !on_top.iter().any(|top| top == name);
-            let (shelf, place) = match extension(&path).as_str() {
-                _ if layout::is_sample(&path) && (!has_events || is_in(&path, "events/")) => {
-                    (&mut self.samples, path.clone())
-                }
-                // A Maven project's tests need libraries that the bundle does not have.
-                _ if is_in(&path, "src/test/") => {
-                    self.skipped.push(path);
-                    continue;
-                }
-                _ if super::is_project_file(&path) => (&mut self.files, path.clone()),
-                "java" => (&mut self.files, format!("java/{}", path.rsplit("src/main/java/").next().unwrap_or(name))),
-                "jar" => (&mut self.files, format!("lib/{name}")),
-                "json" if is_settings => (&mut self.files, name.to_owned()),
-                _ => {
-                    self.skipped.push(path);
-                    continue;
-                }
-            };
-            if shelf.get(&place).is_some_and(|other| *other != bytes) {
-                return Err(format!("two different files would both be {place}; rename one, or leave it out"));
+    /// Only the project's own files are read.
+    pub fn of_store(paths: &[String], store: &mut impl Store) -> Result<Self, String> {
+        let mut opened = Self::default();
+        opened.take(paths, store, Wanted::Project)?;
+        Ok(opened.without_strays())
+    }
+
+    /// Only the project's own files are read, however much else the zip holds.
+    pub fn of_zip(zip: impl Read + Seek) -> Result<Self, String> {
+        let mut opened = Self::default();
+        archive::unpack(zip, Wanted::Project, &mut opened)?;
+        Ok(opened.without_strays())
+    }
+
+    /// The skipped files that the user may have meant to be read.
+    pub fn passed_over(&self) -> Vec<&str> {
+        // Notepad adds this ending, and Windows does not show it.
+        let is_misnamed = |path: &str| path.strip_suffix(".txt").is_some_and(layout::is_essential);
+        self.skipped.iter().map(String::as_str).filter(|path| layout::is_essential(path) || is_misnamed(path)).collect()
+    }
+
+    pub(super) fn take<S: Store>(&mut self, paths: &[String], store: &mut S, wanted: Wanted) -> Result<(), String> {
+        let unreadable = |index: usize| move |error| format!("{} cannot be read: {error}", paths[index]);
+        let mut entries = layout::sort(paths, S::MAY_HAVE_TOP)?;
+        let size_of = |entry: &Entry| store.size(entry.index).map_err(unreadable(entry.index));
+        let sizes = weigh(&mut entries, wanted, S::IS_PACKED, size_of)?;
+        for (Entry { index, shelf, place }, size) in entries.into_iter().zip(sizes) {
+            let bytes = size.map(|size| store.read(index, size).map_err(unreadable(index))).transpose()?;
+            match (shelf, bytes) {
+                (Shelf::Skipped, _) => self.skipped.push(place),
+                (Shelf::Bundled, _) => self.bundled.push(place),
+                (_, None) => {}
+                (Shelf::Plan, Some(bytes)) => self.plan = Some(decode(&bytes).text),
+                (Shelf::Run, Some(bytes)) => _ = self.run.insert(place, bytes),
+                (Shelf::Sample, Some(bytes)) => put(&mut self.samples, place, bytes)?,
+                (Shelf::Project, Some(bytes)) => put(&mut self.files, place, bytes)?,
             }
-            shelf.insert(place, bytes);
         }
         Ok(())
     }
+
+    fn without_strays(mut self) -> Self {
+        let settings: Vec<String> = settings_files(&self.files).into_iter().map(|(path, _)| path.clone()).collect();
+        let is_stray = |path: &String| may_be_stray(path) && !settings.contains(path);
+        self.skipped.extend(self.files.keys().filter(|path| is_stray(path)).cloned());
+        self.files.retain(|path, _| !is_stray(path));
+        self.skipped.sort();
+        self
+    }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::project::{pack, unzip, zip};
+fn put(files: &mut Files, place: String, bytes: Vec<u8>) -> Result<(), String> {
+    if files.get(&place).is_some_and(|other| *other != bytes) {
+        return Err(format!("two different files would both be {place}; rename one, or leave it out"));
+    }
+    files.insert(place, bytes);
+    Ok(())
+}
 
-    /// Each file holds its own path.
-    fn files(paths: &[&str]) -> Files {
-        paths.iter().map(|&path| (path.to_owned(), path.into())).collect()
+impl Store for Vec<Vec<u8>> {
+    fn size(&mut self, index: usize) -> io::Result<u64> {
+        Ok(self[index].len() as u64)
     }
 
-    fn zipped(files: &Files) -> Files {
-        Files::from([("p.ZIP".to_owned(), pack(files.iter().map(|(path, bytes)| (path.clone(), &bytes[..], 0o644))))])
-    }
-
-    fn paths(files: &Files) -> Vec<&str> {
-        files.keys().map(String::as_str).collect()
-    }
-
-    #[test]
-    fn loose_files_find_their_places() {
-        let opened =
-            open(files(&["a.drl", "Card.java", "m.jar", "Card.jsonl", "data.json", "x.json", "n.txt"])).unwrap();
-        assert_eq!(paths(&opened.files), ["a.drl", "data.json", "java/Card.java", "lib/m.jar"]);
-        assert_eq!(paths(&opened.samples), ["Card.jsonl"]);
-        assert_eq!(opened.skipped, ["n.txt", "x.json"]);
-    }
-
-    #[test]
-    fn a_maven_project_opens_alike_as_a_folder_and_as_a_zip() {
-        let folder = files(&[
-            "my app/pom.xml",
-            "my app/src/main/java/bank/Card.java",
-            "my app/src/main/resources/a.drl",
-            "my app/src/test/java/CardTest.java",
-            "my app/target/classes/a.drl",
-            "my app/conf/data.json",
-            "my app/events/Card.csv",
-            "my app/prices.csv",
-            "my app/out/src/main/resources/cep/manifest.json",
-            "my app/out/project/a.drl",
-            "my app/../up.drl",
-            "__MACOSX/my app/._a.drl",
-        ]);
-        let opened = open(folder.clone()).unwrap();
-        assert_eq!(paths(&opened.files), ["data.json", "java/bank/Card.java", "src/main/resources/a.drl"]);
-        assert_eq!(paths(&opened.samples), ["events/Card.csv"]);
-        assert_eq!(opened.skipped, ["pom.xml", "prices.csv", "src/test/java/CardTest.java"]);
-        assert_eq!(open(zipped(&folder)), Ok(opened));
-    }
-
-    #[test]
-    fn the_outputs_of_a_run_are_neither_a_sample_nor_a_part_of_the_project() {
-        let mut dropped = files(&["a.drl", "stats.json", "detections.jsonl", "out/z/plan.json"]);
-        for name in ["status.json", "stats.json", "detections.jsonl"] {
-            dropped.extend(files(&[&format!("out/single/{name}"), &format!("out/z/{name}")]));
-        }
-        let opened = open(zipped(&dropped)).unwrap();
-        assert_eq!(paths(&opened.files), ["a.drl", "stats.json"]);
-        assert_eq!((paths(&opened.samples), opened.plan, opened.skipped), (vec!["detections.jsonl"], None, vec![]));
-        assert_eq!(
-            paths(&opened.run),
-            ["out/z/detections.jsonl", "out/z/plan.json", "out/z/stats.json", "out/z/status.json"]
-        );
-        assert_eq!(paths(&open(files(&["detections.jsonl"])).unwrap().run), ["detections.jsonl"]);
-        assert_eq!(paths(&open(files(&["stats.json"])).unwrap().files), ["stats.json"]);
-    }
-
-    #[test]
-    fn an_exported_project_comes_back_as_it_was() {
-        for project in [files(&["rules/a.drl"]), files(&["a.drl", "data.json", "java/A.java", "lib/x/b.jar"])] {
-            assert_eq!(unzip(&zip(&project)), Ok(project));
-        }
-    }
-
-    #[test]
-    fn what_cannot_be_opened_is_refused_by_name() {
-        let refusal = |paths| open(files(paths)).unwrap_err();
-        assert!(refusal(&["p.zip"]).starts_with("p.zip: the zip cannot be read"));
-        assert!(refusal(&["a/m.jar", "b/m.jar"]).contains("both be lib/m.jar"));
-        assert!(refusal(&[layout::BUNDLE_MARK]).contains("lost its `project` folder"));
+    fn read(&mut self, index: usize, _: u64) -> io::Result<Vec<u8>> {
+        Ok(std::mem::take(&mut self[index]))
     }
 }

@@ -14,6 +14,9 @@ pub const MACHINES: [&str; 2] = ["NumofMachines", "number_of_workers"];
 pub const RATES: [&str; 2] = ["InputRates", "input_rates"];
 const STREAM_COUNT: [&str; 2] = ["NumofStreams", "number_of_attributes"];
 
+/// Each goes over all the streams.
+const MOST_SUGGESTIONS: usize = 20;
+
 pub fn read_attributes(reader: &mut Reader, top: &mut Object, data: &mut Data) {
     let first_new = data.streams.len();
     for entry in objects(reader, top.get_any(&NAMES)) {
@@ -70,11 +73,14 @@ fn read_rates(reader: &mut Reader, rates: Vec<(Word, &Value)>, streams: &mut [St
     for (index, stream) in streams.iter().enumerate() {
         by_name.extend(stream.label.iter().chain([&stream.name.text]).map(|name| (name.clone(), index)));
     }
+    let mut unknown = 0;
     for (name, value) in rates {
         let Some(&index) = by_name.get(&name.text) else {
             let message = format!("a rate is given for `{}`, which is not among the attributes", name.text);
             let error = Diagnostic::error("unknown-stream", name.span, message);
-            reader.report(error.suggest(&name.text, by_name.keys().map(String::as_str)));
+            unknown += 1;
+            let known = by_name.keys().map(String::as_str);
+            reader.report(if unknown > MOST_SUGGESTIONS { error } else { error.suggest(&name.text, known) });
             continue;
         };
         if streams[index].rate.replace(data::read_rate(reader, value, &name.text)).is_some() {

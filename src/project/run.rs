@@ -11,8 +11,10 @@ const OUTPUTS: [&str; 6] = [STATUS, STATS, PLAN, DETECTIONS, "outputs.jsonl", "r
 
 /// The outputs among some files.
 pub struct Runs {
-    /// Each with its closing `/`. Those with a plan come first, since the reference engine's run has none.
-    folders: Vec<String>,
+    /// Each with its closing `/`.
+    folders: BTreeSet<String>,
+    /// One with a plan comes first, since the reference engine's run has none.
+    first: Option<String>,
 }
 
 fn folder(path: &str) -> &str {
@@ -30,16 +32,16 @@ impl Runs {
             false => has(folder, STATUS) && has(folder, STATS),
         };
         let folders: BTreeSet<&str> = paths.iter().map(|path| folder(path)).collect();
-        let (planned, others): (Vec<_>, Vec<_>) = folders.into_iter().filter(is_run).partition(|one| has(one, PLAN));
-        Self { folders: planned.into_iter().chain(others).map(str::to_owned).collect() }
+        let folders: BTreeSet<String> = folders.into_iter().filter(is_run).map(str::to_owned).collect();
+        Self { first: folders.iter().find(|one| has(one, PLAN)).or(folders.first()).cloned(), folders }
     }
 
     pub fn hold(&self, path: &str) -> bool {
-        OUTPUTS.contains(&file_name(path)) && self.folders.iter().any(|one| one == folder(path))
+        OUTPUTS.contains(&file_name(path)) && self.folders.contains(folder(path))
     }
 
     /// Whether it is an output of the one run that is shown.
     pub fn first_holds(&self, path: &str) -> bool {
-        self.hold(path) && self.folders[0] == folder(path)
+        self.hold(path) && self.first.as_deref() == Some(folder(path))
     }
 }

@@ -87,16 +87,9 @@ impl Shares {
         share.filter(|share| share.is_finite()).map(|share| share.clamp(0.0, 1.0))
     }
 
-    /// What is wrong with figures that were read without their places.
-    pub(super) fn fault(&self) -> Option<&'static str> {
-        if self.values.values().flat_map(BTreeMap::values).any(|share| !(0.0..=1.0).contains(share)) {
-            Some("a share that is not between 0 and 1")
-        } else if self.distinct.values().any(|count| !(1.0..=1e12).contains(count)) {
-            Some("a `distinct` that is not between 1 and 1e12")
-        } else {
-            let all = self.quantiles_by.values().flat_map(BTreeMap::values).chain([&self.quantiles]);
-            all.flat_map(BTreeMap::values).any(|marks| !are_quantiles(marks)).then_some("quantiles that do not rise")
-        }
+    pub(super) fn has_rising_quantiles(&self) -> bool {
+        let all = self.quantiles_by.values().flat_map(BTreeMap::values).chain([&self.quantiles]);
+        all.flat_map(BTreeMap::values).all(|marks| are_quantiles(marks))
     }
 
     pub(super) fn read(reader: &mut Reader, stream: &mut Object) -> Self {

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use crate::diagnostic::Diagnostic;
-
+use super::schema::{self, Schema};
 use super::shares::Shares;
+use crate::diagnostic::Diagnostic;
+use crate::source::{FileId, Sources};
 
 /// The same ceiling as for the numbers in `data.json`; it keeps every cost finite.
 const LARGEST: f64 = 1e12;
@@ -40,11 +41,6 @@ pub struct Measured {
     pub p95: Option<f64>,
     /// From a profile: the share of a core that its matching and its firings take.
     pub cpu: Option<f64>,
-}
-
-#[derive(Deserialize)]
-struct Version {
-    format: Option<f64>,
 }
 
 #[derive(Deserialize)]
@@ -95,43 +91,41 @@ struct RuleEntry {
 impl Stats {
     /// The error completes a sentence that starts with the file's name.
     pub fn read(bytes: &[u8]) -> Result<Self, String> {
-        let (text, false) = super::decode(bytes) else { return Err("is not UTF-8".to_owned()) };
-        let malformed = |error| format!("is not the stats.json of a run: {error}");
-        let Version { format } = serde_json::from_str(&text).map_err(malformed)?;
-        if let Some(format) = format.filter(|&format| format != 1.0) {
-            return Err(format!("has format {format}, but this version of cep-planner reads format 1"));
-        }
-        let file: File = serde_json::from_str(&text).map_err(malformed)?;
+        schema::read_alone(bytes, Self::parse)
+    }
+
+    pub(super) fn parse(sources: &Sources, file: FileId, out: &mut Vec<Diagnostic>) -> Option<Self> {
+        let stats = Self::of(Schema::Stats.read(sources, file, out)?).map_err(|(path, message)| {
+            let error = Diagnostic::error("stats", schema::place(sources, file, &path), message);
+            out.push(error.help("take it from a run again, or remove it"));
+        });
+        stats.ok()
+    }
+
+    /// The schema has checked each number. The error is the path to a value, and what is wrong with it.
+    fn of(file: File) -> Result<Self, (String, String)> {
         if file.seconds <= 0.0 {
-            return Err("covers no time, so it measures no rates".to_owned());
+            return Err(("seconds".to_owned(), "this run covers no time, so it measures no rates".to_owned()));
         }
-        let amount = |value: f64, what: &str, name: &str| match value {
-            0.0..=LARGEST => Ok(value),
-            _ => Err(format!("gives `{name}` {what} of {value}, which is not between 0 and 1e12")),
-        };
         let mut stats = Self { failure: file.failure, ..Self::default() };
-        for StreamEntry { name, rate, shares } in file.streams {
-            if let Some(fault) = shares.fault() {
-                return Err(format!("gives `{name}` {fault}"));
+        for (index, StreamEntry { name, rate, shares }) in file.streams.into_iter().enumerate() {
+            if !shares.has_rising_quantiles() {
+                return Err((format!("streams/{index}"), format!("`{name}` has quantiles that do not rise")));
             }
             if shares != Shares::new() {
                 stats.shares.insert(name.clone(), shares);
             }
-            if let Some(rate) = rate {
-                stats.rates.insert(name.clone(), amount(rate, "a rate", &name)?);
+            stats.rates.extend(rate.map(|rate| (name, rate)));
+        }
+        for (index, RuleEntry { name, activations, p95_us, cpu }) in file.rules.into_iter().enumerate() {
+            let firings = activations as f64 / file.seconds;
+            if firings > LARGEST {
+                return Err((format!("rules/{index}"), format!("`{name}` fires more than 1e12 times a second")));
             }
+            stats.rules.insert(name, Measured { firings, p95: p95_us.map(|micros| micros / 1e6), cpu });
         }
-        for RuleEntry { name, activations, p95_us, cpu } in file.rules {
-            let firings = amount(activations as f64 / file.seconds, "a firing rate", &name)?;
-            let p95 = p95_us.map(|micros| amount(micros, "a `p95_us`", &name)).transpose()?;
-            let cpu = cpu.map(|share| amount(share, "a `cpu`", &name)).transpose()?;
-            stats.rules.insert(name, Measured { firings, p95: p95.map(|micros| micros / 1e6), cpu });
-        }
-        for HandlerEntry { name, facts } in file.handlers {
-            stats.facts.insert(name.clone(), amount(facts, "a number of facts", &name)?);
-        }
-        let delivery = file.delivery_us.map(|micros| amount(micros, "a value", "delivery_us")).transpose()?;
-        stats.delivery = delivery.map(|micros| micros / 1e6);
+        stats.facts.extend(file.handlers.into_iter().map(|HandlerEntry { name, facts }| (name, facts)));
+        stats.delivery = file.delivery_us.map(|micros| micros / 1e6);
         for MachineEntry { name, predicted_load, load } in file.machines {
             stats.loads.extend(predicted_load.zip(load).map(|loads| (name, loads)));
         }

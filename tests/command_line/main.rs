@@ -9,5 +9,7 @@ mod driving;
 mod generated;
 mod inferring;
 mod inputs;
+mod outputs;
 mod paper;
+mod saved;
 mod sharding;

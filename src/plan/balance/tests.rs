@@ -46,7 +46,7 @@ impl Running {
         let (mut project, analysis) = (self.project.clone(), &self.analysis);
         let streams: Vec<_> =
             STREAMS.iter().zip(rates).map(|(name, rate)| json!({"name": name, "rate": rate})).collect();
-        project.measure(json!({"seconds": 1, "streams": streams}).to_string().as_bytes()).unwrap();
+        project.measure("stats.json", json!({"seconds": 1, "streams": streams}).to_string().as_bytes());
         let file = project.add_text("plan.json", self.plan.as_bytes());
         let earlier = EarlierPlan::read(&project, analysis, file).unwrap();
         let problem = plan::problem(&project, analysis, Some(2), &mut Vec::new()).unwrap();

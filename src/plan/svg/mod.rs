@@ -62,7 +62,7 @@ impl View {
 
 /// A file of its own, which is dark where its viewer is.
 pub fn svg(plan: &Plan) -> String {
-    svg_as(plan, View::Auto).replacen('\n', &format!("\n{DARK}"), 1)
+    crate::seal::Seal::Svg.text(svg_as(plan, View::Auto).replacen('\n', &format!("\n{DARK}"), 1))
 }
 
 /// For a page, which brings its own style.

@@ -100,11 +100,11 @@ fn every_mistake_in_a_kmodule_is_located() {
         ["2:1 missing-key", "3:30 bad-value", "3:17 unknown-base", "4:8 duplicate-name"]
     );
     let entity = "<!DOCTYPE k [<!ENTITY a 'b'>]><kmodule/>";
-    for broken in ["", "<kmodule>", "<kmodule a='é' é></kmodule>", "<project/>", entity, &"<a b='/>'>".repeat(100_000)]
-    {
+    for broken in ["", "<kmodule>", "<kmodule a='é' é></kmodule>", "<project/>", entity] {
         let found: Vec<_> = found(broken).collect();
         assert!(found.len() == 1 && found[0].starts_with("1:") && found[0].ends_with(" xml"), "{found:?}");
     }
+    assert_eq!(Vec::from_iter(found(&"<a b='/>'>".repeat(100_000))), ["1:1001 too-deep"]);
 }
 
 #[test]

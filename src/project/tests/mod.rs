@@ -1,9 +1,21 @@
 //! Tests of reading settings and text files.
 
 mod bases;
+mod limits;
+mod opening;
+mod schemas;
+mod text;
+
+use std::cell::RefCell;
+use std::collections::BTreeSet;
 
 use super::data::StreamKind;
 use super::{Files, Project};
+
+thread_local! {
+    /// For each kind of object that a test has read, the keys that its reader knows.
+    pub static KEYS_ASKED: RefCell<BTreeSet<BTreeSet<&'static str>>> = RefCell::default();
+}
 
 fn read(files: &[(&str, &[u8])]) -> Project {
     Project::read(&files.iter().map(|&(path, bytes)| (path.to_owned(), bytes.to_vec())).collect::<Files>())
@@ -63,22 +75,61 @@ fn every_mistake_in_a_settings_file_is_located() {
 
 #[test]
 fn broken_json_is_one_located_error() {
-    for broken in ["", "{", "{\"a\": 1 \"b\": 2}", "{\"é\": é}", "{} {}", &"[".repeat(100_000)] {
+    for broken in ["", "{", "{\"a\": 1 \"b\": 2}", "{\"é\": é}", "{} {}"] {
         let found = complaints("data.json", broken);
         assert!(found.len() == 1 && found[0].starts_with("1:") && found[0].ends_with(" json"), "{found:?}");
     }
 }
 
 #[test]
-fn text_is_the_same_whatever_its_mark_and_line_ends() {
-    let text = "Rule 1 when Ä > 1\nthen x\n";
-    let windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));
-    let utf16: Vec<u8> = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for bytes in [windows.as_bytes(), &utf16] {
-        let project = read(&[("r.drl", bytes)]);
-        assert_eq!((&*project.sources.file(project.rule_files[0].file).text, project.diagnostics), (text, vec![]));
+fn a_comma_in_a_number_is_refused_with_the_ways_to_write_it() {
+    let cases = [
+        ("\"1,234\"", "ambiguous-number", "write 1234 or 1.234"),
+        ("\"0,700\"", "bad-value", "write 0.700"),
+        ("\"1,5\"", "bad-value", "write 1.5"),
+        ("\"1.234,5\"", "bad-value", "write it like 1234567.8"),
+        ("1,234", "json", "a number cannot have a comma: write 1,234 as 1234 or as 1.234"),
+    ];
+    for (rate, code, help) in cases {
+        let text = format!(r#"{{"seconds": 1, "streams": [{{"name": "A", "rate": {rate}}}]}}"#);
+        for name in ["data.json", "stats.json"] {
+            let errors = read(&[(name, text.as_bytes())]).diagnostics.into_iter().filter(|found| found.is_error());
+            assert_eq!(
+                Vec::from_iter(errors.map(|error| (error.code, error.help.unwrap()))),
+                [(code, help.to_owned())]
+            );
+        }
     }
-    assert_eq!(read(&[("r.drl", b"// \xc4\n")]).diagnostics[0].code, "encoding");
+}
+
+#[test]
+fn a_key_is_given_once_and_a_misspelt_one_is_pointed_out() {
+    assert_eq!(complaints("cluster.json", r#"{"machines": 2, "NumofMachines": 3}"#), ["1:17 duplicate-key"]);
+    let help = |text: &str| read(&[("data.json", text.as_bytes())]).diagnostics.remove(0).help.unwrap();
+    assert_eq!(help(r#"{"streams": [{"Name": "A"}]}"#), "is `Name` meant to be `name`?");
+    assert_eq!(help(r#"{"straems": []}"#), "did you mean `streams`?");
+    assert_eq!(
+        help(r#"{"types": {"A": {"colour": 1}}}"#),
+        "it is ignored; the keys here are expires, extends, fields, time"
+    );
+}
+
+#[test]
+fn statistics_are_read_as_the_other_settings_are() {
+    let text = "// measured\n{\"$schema\": \"x\", \"seconds\": \"10\", \"rules\": [{\"name\": \"r\", \"activations\": \"5e1\",},],\n\
+        \"streams\": [{\"name\": \"A\", \"rate\": \" 0.5\", \"evnts\": 1}]}";
+    let stats = read(&[("stats.json", text.as_bytes())]).stats;
+    assert_eq!((stats.rates["A"], stats.rules["r"].firings), (0.5, 5.0));
+    assert_eq!(complaints("stats.json", text), ["3:43 unknown-key"]);
+    let cases = [
+        (r#"{"seconds": 1, "seconds": 2}"#, "1:16 duplicate-key"),
+        (r#"{"seconds": 0}"#, "1:13 stats"),
+        (r#"{"seconds": 1, "rules": [{"name": "r", "activations": 1.5}]}"#, "1:55 bad-value"),
+        (r#"{"seconds": 1, "rules": [{"name": "r"}]}"#, "1:26 missing-key"),
+        (r#"{"seconds": 1, "streams": [{"name": "A", "quantiles": {"v": [2, 1]}}]}"#, "1:28 stats"),
+        (r#"{"machines": 2, "handlers": []}"#, "1:1 missing-key"),
+    ];
+    cases.into_iter().for_each(|(text, complaint)| assert_eq!(complaints("stats.json", text), [complaint]));
 }
 
 #[test]

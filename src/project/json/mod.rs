@@ -1,16 +1,18 @@
 //! Reads JSON values with their places, so that every complaint about a setting can point at it.
 
+mod syntax;
+
 use std::collections::BTreeSet;
 
 use jsonc_parser::ast::{self, Value};
 use jsonc_parser::common::Ranged;
-use jsonc_parser::{CollectOptions, ParseOptions};
+pub use syntax::Lists;
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, nearest};
 use crate::drl::duration;
 use crate::source::{FileId, Span, Word};
 
-/// The version of `data.json` and `cluster.json` that this program reads.
+/// The version of our JSON files that this program reads.
 const FORMAT: f64 = 1.0;
 
 /// Every method reports what is wrong and gives `None` or nothing, so that one mistake does not hide the next.
@@ -24,6 +26,8 @@ pub struct Object<'v> {
     pub span: Span,
     pub entries: Vec<(Word, &'v Value<'v>)>,
     asked: Vec<&'static str>,
+    /// Keys that say again what another spelling, which is beside each, has said.
+    repeated: Vec<(&'static str, &'static str)>,
 }
 
 impl<'v> Object<'v> {
@@ -35,7 +39,10 @@ impl<'v> Object<'v> {
 
     /// The value under the first of several spellings.
     pub fn get_any(&mut self, keys: &[&'static str]) -> Option<&'v Value<'v>> {
-        keys.iter().fold(None, |found, key| found.or(self.get(key)))
+        let found: Vec<_> = keys.iter().filter_map(|&key| Some((key, self.get(key)?))).collect();
+        let (&(first, value), others) = found.split_first()?;
+        self.repeated.extend(others.iter().map(|&(key, _)| (key, first)));
+        Some(value)
     }
 }
 
@@ -57,26 +64,8 @@ impl<'d> Reader<'d> {
         None
     }
 
-    pub fn parse<'t>(&mut self, text: &'t str) -> Option<Value<'t>> {
-        let options = ParseOptions {
-            allow_loose_object_property_names: false,
-            allow_missing_commas: false,
-            allow_single_quoted_strings: false,
-            allow_hexadecimal_numbers: false,
-            ..ParseOptions::default()
-        };
-        let (at, reason) = match jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &options) {
-            Ok(parsed) if parsed.value.is_some() => return parsed.value,
-            Ok(_) => (0, "the file is empty".to_owned()),
-            Err(error) => (error.range().start.min(text.len()), error.kind().to_string().to_lowercase()),
-        };
-        let at = (0..=at).rev().find(|&at| text.is_char_boundary(at)).unwrap_or(0);
-        self.report(Diagnostic::error(
-            "json",
-            Span::new(self.file, at, at),
-            format!("this is not valid JSON: {reason}"),
-        ));
-        None
+    pub fn parse<'t>(&mut self, text: &'t str, lists: Lists) -> Option<Value<'t>> {
+        syntax::parse(self.file, text, lists).map_err(|error| self.report(error)).ok()
     }
 
     pub fn is_known_format(&mut self, top: &mut Object) -> bool {
@@ -100,14 +89,24 @@ impl<'d> Reader<'d> {
                 self.report(Diagnostic::error("duplicate-key", key.span, format!("`{}` is given twice", key.text)));
             }
         }
-        Some(Object { span: self.span(value), entries, asked: Vec::new() })
+        Some(Object { span: self.span(value), entries, asked: Vec::new(), repeated: Vec::new() })
     }
 
     /// Warns about the keys that nothing asked for.
     pub fn finish(&mut self, object: Object) {
+        #[cfg(test)]
+        super::tests::KEYS_ASKED.with_borrow_mut(|all| all.insert(object.asked.iter().copied().collect()));
         for (key, _) in object.entries.iter().filter(|(key, _)| !object.asked.contains(&key.text.as_str())) {
             let warning = Diagnostic::warning("unknown-key", key.span, format!("`{}` is not a known key", key.text));
-            self.report(warning.suggest(&key.text, object.asked.iter().copied()));
+            let known = BTreeSet::from_iter(object.asked.iter().copied());
+            let help = format!("it is ignored; the keys here are {}", Vec::from_iter(known).join(", "));
+            self.report(warning.help(help).suggest(&key.text, object.asked.iter().copied()));
+        }
+        for (key, _) in &object.entries {
+            if let Some((_, first)) = object.repeated.iter().find(|(repeated, _)| *repeated == key.text) {
+                let message = format!("`{}` is another spelling of `{first}`, which is given too", key.text);
+                self.report(Diagnostic::error("duplicate-key", key.span, message));
+            }
         }
     }
 
@@ -138,9 +137,16 @@ impl<'d> Reader<'d> {
 
     pub fn required(&mut self, object: &mut Object, key: &'static str) -> Option<Word> {
         if object.get(key).is_none() {
-            self.report(Diagnostic::error("missing-key", object.span, format!("this entry has no `{key}`")));
+            self.missing(object, key);
         }
         self.optional(object, key)
+    }
+
+    pub fn missing(&mut self, object: &Object, key: &str) {
+        let error = Diagnostic::error("missing-key", object.span, format!("this entry has no `{key}`"));
+        let near = nearest(key, object.entries.iter().map(|(written, _)| written.text.as_str()));
+        let help = near.filter(|near| *near != key).map(|near| format!("is `{near}` meant to be `{key}`?"));
+        self.report(Diagnostic { help, ..error });
     }
 
     /// A list of texts, or a single one.
@@ -154,6 +160,7 @@ impl<'d> Reader<'d> {
     pub fn flag(&mut self, value: &Value) -> Option<bool> {
         match value {
             Value::BooleanLit(flag) => Some(flag.value),
+            Value::StringLit(text) if matches!(&*text.value, "true" | "false") => Some(text.value == "true"),
             _ => self.reject(value, "expected `true` or `false`"),
         }
     }
@@ -204,11 +211,11 @@ impl<'d> Reader<'d> {
 
     /// The paper writes numbers in quotes.
     pub fn number(&mut self, value: &Value, what: &str) -> Option<f64> {
-        let digits = match value {
-            Value::NumberLit(number) => number.value,
-            Value::StringLit(text) => text.value.trim(),
-            _ => "",
-        };
+        let digits = digits(value);
+        if let Some((code, message, help)) = comma_fault(digits) {
+            self.report(Diagnostic::error(code, self.span(value), format!("{what} is {digits}, {message}")).help(help));
+            return None;
+        }
         let number = digits.parse::<f64>().ok().filter(|number| number.is_finite());
         number.or_else(|| self.reject(value, format!("{what} must be a number, such as 3 or 0.7")))
     }
@@ -239,5 +246,32 @@ impl<'d> Reader<'d> {
             let message = format!("there is already a {what} named `{}`", name.text);
             self.report(Diagnostic::error("duplicate-name", name.span, message));
         }
+    }
+}
+
+/// A number as it was written, with or without quotes.
+pub fn digits<'v>(value: &'v Value) -> &'v str {
+    match value {
+        Value::NumberLit(number) => number.value,
+        Value::StringLit(text) => text.value.trim(),
+        _ => "",
+    }
+}
+
+/// The code, the end of the message and the help for a number with a comma in it.
+fn comma_fault(written: &str) -> Option<(&'static str, &'static str, String)> {
+    let (whole, rest) = written.split_once(',')?;
+    let (joined, pointed) = (format!("{whole}{rest}"), format!("{whole}.{rest}"));
+    let is_number = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit() || b"+-.,".contains(&byte));
+    let may_be_thousands = rest.len() == 3 && whole.len() <= 4 && !whole.trim_start_matches('-').starts_with('0');
+    let plain = "but a number here cannot have a comma";
+    match pointed.parse::<f64>() {
+        Ok(_) if may_be_thousands => Some((
+            "ambiguous-number",
+            "where the comma may set off thousands or decimals",
+            format!("write {joined} or {pointed}"),
+        )),
+        Ok(_) => Some(("bad-value", plain, format!("write {pointed}"))),
+        Err(_) => is_number(written).then(|| ("bad-value", plain, "write it like 1234567.8".to_owned())),
     }
 }

@@ -1,0 +1,83 @@
+//! Reads a project from a folder, a zip or a single rule file.
+
+use std::fs;
+use std::io::{self, BufReader, Cursor};
+use std::path::{Path, PathBuf};
+
+use walkdir::{DirEntry, WalkDir};
+
+use super::{failed, open, read_file, read_up_to};
+use crate::cli::{Failure, Outcome, tell};
+use crate::diagnostic::some_of;
+use crate::escape::one_line;
+use crate::project::{self, BUILDS, Files, Opened, Store, limits};
+
+struct OnDisk(Vec<PathBuf>);
+
+impl Store for OnDisk {
+    const MAY_HAVE_TOP: bool = false;
+
+    fn size(&mut self, index: usize) -> io::Result<u64> {
+        let metadata = fs::metadata(&self.0[index])?;
+        metadata
+            .is_file()
+            .then_some(metadata.len())
+            .ok_or_else(|| io::Error::other("it is a pipe or a device, not a file"))
+    }
+
+    fn read(&mut self, index: usize, size: u64) -> io::Result<Vec<u8>> {
+        read_up_to(&self.0[index], size)
+    }
+}
+
+/// A folder, a bundle, a zip of either, or a single rule file.
+pub fn read_project(path: &Path) -> Outcome<Files> {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let opened = if path.is_dir() {
+        let files = list(path)?;
+        let names: Vec<String> = files.iter().map(|file| relative(file, path)).collect();
+        Opened::of_store(&names, &mut OnDisk(files))
+    } else if name.to_lowercase().ends_with(".drl") {
+        Opened::of_store(&[name.into_owned()], &mut vec![read_file(path)?])
+    } else if path.is_file() {
+        Opened::of_zip(BufReader::new(open(path)?))
+    } else {
+        Opened::of_zip(Cursor::new(read_file(path)?))
+    };
+    let opened = opened.map_err(|fault| failed("read the project", path)(one_line(&fault)))?;
+    if !opened.passed_over().is_empty() {
+        tell(&format!("note: not read as a part of the project: {}\n", one_line(&some_of(&opened.passed_over()))));
+    }
+    Ok(opened.files)
+}
+
+fn relative(file: &Path, folder: &Path) -> String {
+    let parts = file.strip_prefix(folder).unwrap_or(file).iter().map(|part| part.to_string_lossy());
+    parts.collect::<Vec<_>>().join("/")
+}
+
+/// The files at any depth, without going into the folders that would be passed over anyway.
+fn list(folder: &Path) -> Outcome<Vec<PathBuf>> {
+    let is_entered = |entry: &DirEntry| {
+        let is_built = |&(file, product): &(&str, &str)| {
+            entry.file_name() == product && entry.path().with_file_name(file).is_file()
+        };
+        entry.depth() == 0 || !(project::is_hidden(&entry.file_name().to_string_lossy()) || BUILDS.iter().any(is_built))
+    };
+    let (mut files, mut folders) = (Vec::new(), 0);
+    for entry in WalkDir::new(folder).follow_links(true).into_iter().filter_entry(is_entered) {
+        match entry {
+            Ok(entry) if entry.file_type().is_dir() => folders += 1,
+            Ok(entry) => files.push(entry.into_path()),
+            // What a link back to a folder above leads to is listed already.
+            Err(error) if error.loop_ancestor().is_some() => {}
+            Err(error) => match error.path().filter(|path| path.is_symlink() && !path.is_dir()) {
+                // A link to nothing is an error only if it turns out to be needed.
+                Some(link) => files.push(link.to_owned()),
+                None => return Err(Failure::Message(format!("cannot read the project {}: {error}", folder.display()))),
+            },
+        }
+        limits::check_file_count(files.len().max(folders) as u64).map_err(failed("read the project", folder))?;
+    }
+    Ok(files)
+}
