@@ -1,7 +1,6 @@
 package cepplanner.runtime;
 
 import cepplanner.runtime.state.Disk;
-import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.Serializable;
 import java.nio.charset.StandardCharsets;
@@ -29,10 +28,10 @@ final class Arrivals implements Serializable {
   void addNew(List<EventFile> files) {
     for (EventFile file : files) {
       long known = times.containsKey(file.name()) ? times.get(file.name()).lastKey() : 0;
-      try (BufferedReader text = file.text()) {
+      try (TextLines text = new TextLines(Path.of(file.path()), file.name(), false, note -> {})) {
         long last = Long.MIN_VALUE;
         long line = 0;
-        while (text.readLine() != null) {
+        while (text.next() != null) {
           long now = System.currentTimeMillis();
           if (++line > known && now > last) {
             add(file.name(), line, now);

@@ -23,6 +23,7 @@ import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.type.TypeFactory;
+import com.fasterxml.jackson.databind.util.ClassUtil;
 import com.fasterxml.jackson.databind.util.LRUMap;
 import com.fasterxml.jackson.databind.util.LookupCache;
 import com.fasterxml.jackson.datatype.jdk8.Jdk8Module;
@@ -46,8 +47,14 @@ import java.util.stream.Collectors;
  * to 3, so a record is first held against the properties that Jackson found.
  */
 final class Binder {
-  /** `custom` marks a property whose annotations choose its format. */
-  private record Property(List<String> names, JavaType type, boolean required, boolean custom) {}
+  /**
+   * @param required whether a record must have it
+   * @param zeroed whether Drools would start it at zero although it can be null, so that an empty
+   *     cell would pass for a reading
+   * @param custom whether its annotations choose its format
+   */
+  private record Property(
+      List<String> names, JavaType type, boolean required, boolean zeroed, boolean custom) {}
 
   private final RuleBase base;
   private final Map<JavaType, Map<String, Property>> properties = new HashMap<>();
@@ -81,7 +88,12 @@ final class Binder {
 
   /** For a value that is no record of a stream. */
   Object build(JsonNode value, Type type) throws BadRecord {
-    JsonNode exact = conformValue(value.deepCopy(), mapper.constructType(type), "value", null);
+    JsonNode exact;
+    try {
+      exact = conformValue(value.deepCopy(), mapper.constructType(type), "value", Dialect.PLAIN);
+    } catch (Ambiguous e) {
+      throw new BadRecord(e.getMessage() + "; write the year first");
+    }
     return build(
         Json.bytes(exact), readerFor(type).with(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES));
   }
@@ -102,11 +114,11 @@ final class Binder {
   }
 
   /** Checks a record, and rewrites its values in place to the forms that Jackson reads exactly. */
-  void conform(ObjectNode fields, Class<?> type, CellNumbers cells) throws BadRecord {
-    conformObject(fields, mapper.constructType(type), "", cells);
+  void conform(ObjectNode fields, Class<?> type, Dialect dialect) throws BadRecord {
+    conformObject(fields, mapper.constructType(type), "", dialect);
   }
 
-  private void conformObject(ObjectNode fields, JavaType type, String prefix, CellNumbers cells)
+  private void conformObject(ObjectNode fields, JavaType type, String prefix, Dialect dialect)
       throws BadRecord {
     for (Property property : propertiesOf(type).values()) {
       String name = property.names().get(0);
@@ -118,42 +130,44 @@ final class Binder {
         throw new BadRecord(
             "the " + property.type().getRawClass() + " `" + prefix + name + "` is missing");
       }
-      if (value != null && !property.custom()) {
-        fields.set(name, conformValue(value, property.type(), prefix + name, cells));
+      if (value == null && property.zeroed()) {
+        fields.putNull(name);
+      } else if (value != null && !property.custom()) {
+        fields.set(name, conformValue(value, property.type(), prefix + name, dialect));
       }
     }
   }
 
-  private JsonNode conformValue(JsonNode value, JavaType type, String path, CellNumbers cells)
+  private JsonNode conformValue(JsonNode value, JavaType type, String path, Dialect dialect)
       throws BadRecord {
     if (value.isNull() && !type.isPrimitive()) {
       return value;
     }
     if (type.isReferenceType()) {
-      return conformValue(value, type.getContentType(), path, cells);
+      return conformValue(value, type.getContentType(), path, dialect);
     }
-    JsonNode scalar = Scalars.conform(value, type.getRawClass(), path, cells);
+    JsonNode scalar = Scalars.conform(value, type.getRawClass(), path, dialect);
     if (scalar != null) {
       return scalar;
     }
-    if (cells != null && value.isTextual() && value.asText().matches("(?s)[\\[{].*")) {
+    if (dialect.cells() != null && value.isTextual() && value.asText().matches("(?s)[\\[{].*")) {
       try {
-        return conformValue(Json.MAPPER.readTree(value.asText()), type, path, null);
-      } catch (JsonProcessingException e) {
+        return conformValue(Json.line(value.asText()), type, path, dialect.typed());
+      } catch (JsonProcessingException | NumberFormatException e) {
         return value;
       }
     }
     if (value instanceof ArrayNode array && type.isContainerType()) {
       for (int i = 0; i < array.size(); i++) {
-        array.set(i, conformValue(array.get(i), type.getContentType(), path + "." + i, cells));
+        array.set(i, conformValue(array.get(i), type.getContentType(), path + "." + i, dialect));
       }
     } else if (value instanceof ObjectNode object && type.isMapLikeType()) {
       for (Map.Entry<String, JsonNode> entry : object.properties()) {
         String inner = path + "." + entry.getKey();
-        entry.setValue(conformValue(entry.getValue(), type.getContentType(), inner, cells));
+        entry.setValue(conformValue(entry.getValue(), type.getContentType(), inner, dialect));
       }
     } else if (value instanceof ObjectNode object) {
-      conformObject(object, type, path + ".", cells);
+      conformObject(object, type, path + ".", dialect);
     }
     return value;
   }
@@ -204,11 +218,17 @@ final class Binder {
         for (SettableBeanProperty each : (Iterable<SettableBeanProperty>) bean::properties) {
           List<String> names = new ArrayList<>(List.of(each.getName()));
           each.findAliases(config).stream().map(PropertyName::getSimpleName).forEach(names::add);
-          boolean required = each.getType().isPrimitive() && !initialised.contains(each.getName());
+          boolean open = !initialised.contains(each.getName());
+          boolean required = open && each.getType().isPrimitive();
+          boolean zeroed =
+              open
+                  && ClassUtil.primitiveType(each.getType().getRawClass()) != null
+                  && each.getMember() != null
+                  && RuleBase.isDeclared(each.getMember().getDeclaringClass());
           boolean custom =
               each.getAnnotation(JsonFormat.class) != null
                   || each.getAnnotation(JsonDeserialize.class) != null;
-          found.put(each.getName(), new Property(names, each.getType(), required, custom));
+          found.put(each.getName(), new Property(names, each.getType(), required, zeroed, custom));
         }
       }
     } catch (JsonMappingException e) {

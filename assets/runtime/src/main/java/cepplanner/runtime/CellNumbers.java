@@ -1,24 +1,14 @@
 package cepplanner.runtime;
 
+import cepplanner.runtime.Notation.Mark;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.regex.Pattern;
 
 /** How one CSV file writes numbers. Where 1,234 could mean two things, the run stops. */
 final class CellNumbers {
-  enum Mark {
-    POINT,
-    COMMA
-  }
-
-  /** A number that has two readings. */
-  static final class Ambiguous extends RuntimeException {
-    private static final long serialVersionUID = 1;
-
-    Ambiguous(String cell) {
-      super("in " + Json.quote(cell) + " the mark may set off decimals or thousands");
-    }
-  }
+  /** No field holds more digits, and they would take long to read. */
+  private static final int LONGEST = 200;
 
   private static final Pattern EITHER = Pattern.compile("[+-]?[1-9]\\d{0,2}[.,]\\d{3}");
   private static final Pattern WITH_POINT = withMarks("\\.", ",");
@@ -31,8 +21,8 @@ final class CellNumbers {
   /** Learns the mark from the file's first cells, unless the user has stated it. */
   CellNumbers(Mark stated, char delimiter, List<String> sample) {
     this.stated = stated;
-    boolean point = sample.stream().anyMatch(cell -> only(WITH_POINT, WITH_COMMA, cell));
-    boolean comma = sample.stream().anyMatch(cell -> only(WITH_COMMA, WITH_POINT, cell));
+    boolean point = sample.stream().anyMatch(cell -> only(WITH_POINT, WITH_COMMA, signed(cell)));
+    boolean comma = sample.stream().anyMatch(cell -> only(WITH_COMMA, WITH_POINT, signed(cell)));
     pointSeen = !comma && (point || delimiter != ';') || (point && delimiter == ',');
     commaSeen = comma && !point;
   }
@@ -42,18 +32,27 @@ final class CellNumbers {
     return Pattern.compile("[+-]?(?=.?\\d)" + whole + "(" + decimal + "\\d*)?([eE][+-]?\\d{1,4})?");
   }
 
+  private static String signed(String cell) {
+    return cell.replace('\u2212', '-');
+  }
+
   private static boolean only(Pattern one, Pattern other, String cell) {
-    return one.matcher(cell).matches() && !other.matcher(cell).matches();
+    return cell.length() <= LONGEST
+        && one.matcher(cell).matches()
+        && !other.matcher(cell).matches();
   }
 
   /** The cell's number, or null if it holds none. */
   BigDecimal parse(String text) {
-    String cell = text.replace('\u2212', '-');
+    if (text.length() > LONGEST) {
+      return null;
+    }
+    String cell = signed(text);
     Mark mark = stated;
     if (mark == null && EITHER.matcher(cell).matches()) {
       boolean comma = cell.contains(",");
       if (!(comma ? commaSeen : pointSeen)) {
-        throw new Ambiguous(text);
+        throw Ambiguous.number(text);
       }
       mark = comma ? Mark.COMMA : Mark.POINT;
     }

@@ -48,8 +48,8 @@ final class CountedRecords implements Records.Resumable {
   }
 
   @Override
-  public CellNumbers cells() {
-    return records.cells();
+  public Dialect dialect(Notation stated) {
+    return records.dialect(stated);
   }
 
   @Override

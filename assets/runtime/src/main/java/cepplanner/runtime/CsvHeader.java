@@ -39,7 +39,7 @@ final class CsvHeader {
   }
 
   private static String loose(String name) {
-    String composed = Normalizer.normalize(name, Normalizer.Form.NFKC);
+    String composed = Normalizer.normalize(name, Normalizer.Form.NFC);
     return SPACING.matcher(composed).replaceAll("").toLowerCase(Locale.ROOT);
   }
 

@@ -3,11 +3,11 @@ package cepplanner.runtime;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Stream;
 
 /** Which cells of a CSV row make which records: one record a row, or one a cell in a wide file. */
 final class CsvLayout {
@@ -23,7 +23,7 @@ final class CsvLayout {
   private final int dateColumn;
 
   private final List<Mapping> mappings = new ArrayList<>();
-  private final Map<String, Mapping> byStream = new HashMap<>();
+  private final Map<String, Mapping> byStream = new LinkedHashMap<>();
 
   /** `fileStream` is the stream that the file is named after, or null. */
   CsvLayout(CsvHeader header, StreamType fileStream, StreamTypes types) {
@@ -45,6 +45,20 @@ final class CsvLayout {
   /** Whether the row was a header at all, and not a title above it. */
   boolean fits() {
     return streamColumn >= 0 || !mappings.isEmpty();
+  }
+
+  /** The unit in the title of the time column, or null. */
+  Notation.Unit timeUnit(CsvHeader header) {
+    return Stream.concat(mappings.stream(), byStream.values().stream())
+        .map(
+            each ->
+                each.columns()
+                    .getOrDefault(Records.TIME, each.columns().get(each.stream().timeField())))
+        .filter(Objects::nonNull)
+        .map(column -> Notation.Unit.inTitle(header.title(column)))
+        .filter(Objects::nonNull)
+        .findFirst()
+        .orElse(null);
   }
 
   private static Mapping perRow(CsvHeader header, StreamType type) {
@@ -139,7 +153,7 @@ final class CsvLayout {
       String path = column.getKey();
       String cell = cells.get(column.getValue());
       boolean time = path.equals(Records.TIME) || path.equals(mapping.stream().timeField());
-      if (time && dateColumn >= 0 && Times.timeOfDay(cell) != null) {
+      if (time && dateColumn >= 0 && Dates.timeOfDay(cell) != null) {
         cell = cells.get(dateColumn) + " " + cell;
       }
       if (!cell.isEmpty()) {

@@ -1,7 +1,7 @@
 package cepplanner.runtime;
 
-import java.io.BufferedReader;
 import java.io.IOException;
+import java.io.Reader;
 import java.io.StringReader;
 import java.io.UncheckedIOException;
 import java.util.ArrayDeque;
@@ -26,34 +26,70 @@ final class CsvRecords implements Records {
 
   private final EventFile file;
   private final Start start;
-  private final CellNumbers numbers;
+  private final TextLines text;
+  private final Dialect dialect;
   private final CSVFormat format;
   private final CSVParser parser;
   private final Iterator<CSVRecord> rows;
   private final Deque<Entry> ready = new ArrayDeque<>();
 
+  /**
+   * The line on which the row that is being read starts, and how much the parser has taken of it.
+   */
+  private long line;
+
+  private long taken;
+
+  /** Gives the parser a line at a time, so that a quote that is never closed cannot fill memory. */
+  private final class Rows extends Reader {
+    private String rest = "";
+    private int position;
+
+    @Override
+    public int read(char[] buffer, int offset, int length) throws IOException {
+      if (position == rest.length()) {
+        String next = text.next();
+        if (next == null) {
+          return -1;
+        }
+        if (taken > TextLines.LONGEST) {
+          throw strayQuote();
+        }
+        taken += next.length() + 1;
+        rest = next + "\n";
+        position = 0;
+      }
+      int count = Math.min(length, rest.length() - position);
+      rest.getChars(position, position + count, buffer, offset);
+      position += count;
+      return count;
+    }
+
+    @Override
+    public void close() throws IOException {
+      text.close();
+    }
+  }
+
   CsvRecords(
-      EventFile file,
-      String sample,
-      StreamTypes types,
-      CellNumbers.Mark mark,
-      Consumer<String> notes)
+      EventFile file, TextLines text, StreamTypes types, Notation stated, Consumer<String> notes)
       throws IOException {
     this.file = file;
-    List<String> lines = sample.lines().toList();
-    start = findHeader(lines, types);
+    this.text = text;
+    List<String> head = text.head();
+    start = findHeader(head, types);
     format = format(start.delimiter());
     List<String> firstCells = new ArrayList<>();
-    for (String line : lines.subList(start.skipped(), Math.min(lines.size(), 500))) {
-      firstCells.addAll(split(line, start.delimiter()));
+    for (String row : head.subList(start.skipped() + 1, head.size())) {
+      firstCells.addAll(split(row, start.delimiter()));
     }
-    numbers = new CellNumbers(mark, start.delimiter(), firstCells);
+    CellNumbers numbers = new CellNumbers(stated.decimalMark(), start.delimiter(), firstCells);
+    dialect = Dialect.ofFile(stated, text, numbers, start.layout().timeUnit(start.header()));
     note(notes);
-    BufferedReader text = file.text();
     for (int i = 0; i < start.skipped(); i++) {
-      text.readLine();
+      text.next();
     }
-    parser = format.parse(text);
+    parser = format.parse(new Rows());
     rows = parser.iterator();
     rows.next();
   }
@@ -149,34 +185,56 @@ final class CsvRecords implements Records {
   }
 
   private static List<String> cellsOf(CSVRecord row) {
-    return row.stream().map(cell -> cell.replace('\uFEFF', ' ').strip()).toList();
+    return row.stream().map(CsvRecords::trimmed).toList();
+  }
+
+  private static String trimmed(String cell) {
+    int from = 0;
+    int to = cell.length();
+    while (from < to && isPadding(cell.charAt(from))) {
+      from++;
+    }
+    while (from < to && isPadding(cell.charAt(to - 1))) {
+      to--;
+    }
+    return cell.substring(from, to);
+  }
+
+  /** Spreadsheets pad with no-break spaces too. */
+  private static boolean isPadding(char c) {
+    return Character.isWhitespace(c) || Character.isSpaceChar(c) || c == '\uFEFF';
   }
 
   @Override
   public Entry next() throws IOException {
     while (ready.isEmpty()) {
-      long line = start.skipped() + parser.getCurrentLineNumber() + 1;
+      taken = 0;
+      line = start.skipped() + parser.getCurrentLineNumber() + 1;
       try {
         if (!rows.hasNext()) {
           return null;
         }
-        read(line, rows.next());
+        read(rows.next());
       } catch (UncheckedIOException e) {
         if (!(e.getCause() instanceof CSVException)) {
           throw e.getCause();
         }
-        // After a stray quote, nobody can tell where the next record starts.
-        throw new RunFailure(
-            "events",
-            "a quoted cell does not end where it should",
-            file.name() + ":" + line,
-            "close the quote before the next delimiter, and write a quote inside a cell twice");
+        throw strayQuote();
       }
     }
     return ready.poll();
   }
 
-  private void read(long line, CSVRecord row) {
+  /** After one, nobody can tell where the next record starts. */
+  private RunFailure strayQuote() {
+    return new RunFailure(
+        "events",
+        "a quoted cell does not end where it should",
+        file.name() + ":" + line,
+        "close the quote before the next delimiter, and write a quote inside a cell twice");
+  }
+
+  private void read(CSVRecord row) {
     List<String> cells = cellsOf(row);
     int filled = cells.size();
     while (filled > 0 && cells.get(filled - 1).isEmpty()) {
@@ -185,21 +243,21 @@ final class CsvRecords implements Records {
     if (filled == 0 || cells.equals(start.titles())) {
       return;
     }
-    String text = format.format((Object[]) row.values());
+    String written = format.format((Object[]) row.values());
     int width = start.header().size();
-    if (text.contains(EventFile.UNDECODABLE)) {
-      ready.add(Records.undecodable(line, text));
+    if (written.contains(TextLines.UNDECODABLE)) {
+      ready.add(Records.undecodable(line, written));
     } else if (cells.size() < width || filled > width) {
       String reason = "the row has " + cells.size() + " cells, and the header " + width;
-      ready.add(new Broken(line, text, reason));
+      ready.add(new Broken(line, written, reason));
     } else {
-      ready.addAll(start.layout().entries(line, text, cells));
+      ready.addAll(start.layout().entries(line, written, cells));
     }
   }
 
   @Override
-  public CellNumbers cells() {
-    return numbers;
+  public Dialect dialect(Notation stated) {
+    return dialect;
   }
 
   @Override

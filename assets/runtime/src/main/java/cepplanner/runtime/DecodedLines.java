@@ -1,34 +1,30 @@
 package cepplanner.runtime;
 
-import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
-import java.nio.file.Path;
 
 /** Reads a file whose lines go to a stream's decoder. */
 final class DecodedLines implements Records {
   private final StreamTypes types;
   private final StreamType stream;
   private final Charset charset;
-  private final BufferedReader text;
-  private long line;
+  private final TextLines text;
+  private final Dialect dialect;
 
-  DecodedLines(EventFile file, StreamType stream, StreamTypes types) throws IOException {
+  DecodedLines(TextLines text, StreamType stream, StreamTypes types, Notation stated) {
     this.types = types;
     this.stream = stream;
-    boolean bytes = stream.decoder().takesBytes();
-    // Latin-1 keeps every byte as it is.
-    charset = bytes ? StandardCharsets.ISO_8859_1 : StandardCharsets.UTF_8;
-    text = bytes ? Files.newBufferedReader(Path.of(file.path()), charset) : file.text();
+    this.text = text;
+    charset = stream.decoder().takesBytes() ? StandardCharsets.ISO_8859_1 : StandardCharsets.UTF_8;
+    dialect = Dialect.ofFile(stated, text, null, null);
   }
 
   @Override
   public Entry next() throws IOException {
-    for (String written; (written = text.readLine()) != null; ) {
-      line++;
-      if (written.contains(EventFile.UNDECODABLE)) {
+    for (String written; (written = text.next()) != null; ) {
+      long line = text.number();
+      if (written.contains(TextLines.UNDECODABLE)) {
         return Records.undecodable(line, written);
       }
       if (!written.isEmpty()) {
@@ -39,8 +35,8 @@ final class DecodedLines implements Records {
   }
 
   @Override
-  public CellNumbers cells() {
-    return null;
+  public Dialect dialect(Notation stated) {
+    return dialect;
   }
 
   @Override

@@ -1,30 +1,18 @@
 package cepplanner.runtime;
 
-import java.io.BufferedReader;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.InputStreamReader;
 import java.io.Serializable;
-import java.nio.ByteBuffer;
-import java.nio.CharBuffer;
-import java.nio.charset.Charset;
-import java.nio.charset.CharsetDecoder;
-import java.nio.charset.CodingErrorAction;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.text.Normalizer;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
-/** A file of events: finds such files, and tells their encoding, format and stream. */
+/** A file of events: finds such files, and tells their format and stream. */
 record EventFile(String name, String path) implements Serializable {
-  /** Stands for bytes that are not text. Unlike U+FFFD, no real text holds it. */
-  static final String UNDECODABLE = "\uFFFF";
-
-  private static final int SAMPLE = 1 << 16;
   private static final String JSON_LINES = "(?is).*\\.(jsonl|ndjson)";
   private static final String CSV = "(?is).*\\.(csv|tsv)";
 
@@ -41,7 +29,8 @@ record EventFile(String name, String path) implements Serializable {
     try (Stream<Path> listing = Files.list(events)) {
       for (Path path : listing.sorted().toList()) {
         String name = path.getFileName().toString();
-        if (name.startsWith(".")) {
+        // A spreadsheet keeps a file such as ~$trip.csv beside one that is open.
+        if (name.startsWith(".") || name.startsWith("~$")) {
           continue;
         }
         boolean decoded = manifest.streams().stream().anyMatch(each -> decodes(each, name));
@@ -64,9 +53,9 @@ record EventFile(String name, String path) implements Serializable {
 
   /** Logs are rotated: `access.log`, `access.log.1`. */
   private static boolean decodes(Manifest.Stream stream, String file) {
-    String start = stream.name() + ".";
+    String start = composed(stream.name()) + ".";
     return stream.decoder() != null
-        && (file + ".").regionMatches(true, 0, start, 0, start.length());
+        && (composed(file) + ".").regionMatches(true, 0, start, 0, start.length());
   }
 
   /** The stream whose decoder reads this file, or null. */
@@ -87,74 +76,44 @@ record EventFile(String name, String path) implements Serializable {
     return new EventFile(path.getFileName().toString(), path.toAbsolutePath().toString());
   }
 
-  Records open(StreamTypes types, CellNumbers.Mark mark, Consumer<String> notes)
+  /** `notes` are about its header; what is `assumed` may turn up at any line. */
+  Records open(StreamTypes types, Notation stated, Consumer<String> notes, Consumer<String> assumed)
       throws IOException {
     StreamType decoded = decodedAs(types);
-    if (decoded != null) {
-      return new DecodedLines(this, decoded, types);
+    TextLines text =
+        new TextLines(
+            Path.of(path), name, decoded != null && decoded.decoder().takesBytes(), assumed);
+    try {
+      if (decoded != null) {
+        return new DecodedLines(text, decoded, types, stated);
+      }
+      String first = text.first();
+      if (first.startsWith("PK\3\4")
+          || text.head().stream().anyMatch(line -> line.contains("\0"))) {
+        String help = "unpack it, or save it as CSV or JSON lines in UTF-8";
+        throw new RunFailure("events", "this is not a text file", name, help);
+      }
+      boolean json =
+          name.matches(JSON_LINES) || (!name.matches(CSV) && first.matches("(?s)([{\\[]|/[/*]).*"));
+      return json || first.isEmpty()
+          ? new JsonLines(this, text, types, stated)
+          : new CsvRecords(this, text, types, stated, notes);
+    } catch (RunFailure e) {
+      text.close();
+      throw e;
     }
-    String sample = sample();
-    if (sample.indexOf('\0') >= 0 || sample.startsWith("PK\3\4")) {
-      String help = "unpack it, or save it as CSV or JSON lines in UTF-8";
-      throw new RunFailure("events", "this is not a text file", name, help);
-    }
-    boolean json =
-        name.matches(JSON_LINES) || (!name.matches(CSV) && sample.matches("(?s)\\s*[{\\[].*"));
-    return json || sample.isBlank()
-        ? new JsonLines(this, sample, types)
-        : new CsvRecords(this, sample, types, mark, notes);
   }
 
   /** The stream that the file is named after, or null. */
   StreamType stream(StreamTypes types) {
-    String stem = name.replaceFirst("\\.[^.]*$", "");
+    String stem = composed(name.replaceFirst("\\.[^.]*$", ""));
     List<StreamType> alike =
-        types.all().stream().filter(type -> type.name().equalsIgnoreCase(stem)).toList();
+        types.all().stream().filter(type -> composed(type.name()).equalsIgnoreCase(stem)).toList();
     return alike.size() == 1 ? alike.get(0) : types.get(stem);
   }
 
-  private String sample() throws IOException {
-    StringBuilder sample = new StringBuilder();
-    try (BufferedReader text = text()) {
-      for (int c; sample.length() < SAMPLE && (c = text.read()) >= 0; ) {
-        sample.append((char) c);
-      }
-    }
-    return sample.toString();
-  }
-
-  BufferedReader text() throws IOException {
-    CharsetDecoder decoder =
-        charset()
-            .newDecoder()
-            .onMalformedInput(CodingErrorAction.REPLACE)
-            .onUnmappableCharacter(CodingErrorAction.REPLACE)
-            .replaceWith(UNDECODABLE);
-    BufferedReader text =
-        new BufferedReader(new InputStreamReader(Files.newInputStream(Path.of(path)), decoder));
-    text.mark(1);
-    if (text.read() != '\uFEFF') {
-      text.reset();
-    }
-    return text;
-  }
-
-  /** UTF-16 by its mark; Windows-1252 for a spreadsheet's file without any UTF-8; else UTF-8. */
-  private Charset charset() throws IOException {
-    byte[] head;
-    try (InputStream in = Files.newInputStream(Path.of(path))) {
-      head = in.readNBytes(SAMPLE);
-    }
-    String bytes = new String(head, StandardCharsets.ISO_8859_1);
-    if (bytes.startsWith("\u00FF\u00FE") || bytes.startsWith("\u00FE\u00FF")) {
-      return StandardCharsets.UTF_16;
-    }
-    CharBuffer decoded = CharBuffer.allocate(SAMPLE);
-    boolean broken =
-        StandardCharsets.UTF_8.newDecoder().decode(ByteBuffer.wrap(head), decoded, false).isError();
-    boolean someUtf8 = decoded.flip().chars().anyMatch(c -> c > 127);
-    return broken && !someUtf8 && name.matches(CSV)
-        ? Charset.forName("windows-1252")
-        : StandardCharsets.UTF_8;
+  /** macOS writes an accent in a file's name as a character of its own. */
+  private static String composed(String name) {
+    return Normalizer.normalize(name, Normalizer.Form.NFC);
   }
 }

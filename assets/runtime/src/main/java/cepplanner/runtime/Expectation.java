@@ -146,7 +146,7 @@ final class Expectation {
     } else if (json.isNumber()) {
       values.put(path, json.decimalValue().stripTrailingZeros());
     } else if (json.isTextual()) {
-      OffsetDateTime date = json.asText().contains(":") ? Times.date(json.asText()) : null;
+      OffsetDateTime date = json.asText().contains(":") ? Dates.yearFirst(json.asText()) : null;
       values.put(
           path,
           date == null

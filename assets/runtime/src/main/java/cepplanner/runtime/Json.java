@@ -1,10 +1,15 @@
 package cepplanner.runtime;
 
+import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.core.StreamWriteFeature;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
 import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
@@ -23,7 +28,28 @@ public final class Json {
           .enable(StreamWriteFeature.USE_FAST_DOUBLE_WRITER)
           .build();
 
+  /** How deep a user's record may nest. */
+  static final int DEEPEST = 100;
+
+  /** For what users write: it allows comments and trailing commas. */
+  private static final ObjectReader LENIENT =
+      MAPPER
+          .reader()
+          .with(
+              JsonFactory.builder()
+                  .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+                  .enable(JsonReadFeature.ALLOW_JAVA_COMMENTS, JsonReadFeature.ALLOW_TRAILING_COMMA)
+                  .streamReadConstraints(
+                      StreamReadConstraints.builder().maxNestingDepth(DEEPEST).build())
+                  .build());
+
   private Json() {}
+
+  /** A user's line, which may end in a comma. Of a blank line or a comment, a missing node. */
+  static JsonNode line(String text) throws JsonProcessingException {
+    String line = text.stripTrailing();
+    return LENIENT.readTree(line.endsWith("},") ? line.substring(0, line.length() - 1) : line);
+  }
 
   public static byte[] bytes(Object value) {
     try {

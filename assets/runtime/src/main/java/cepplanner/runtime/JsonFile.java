@@ -3,7 +3,6 @@ package cepplanner.runtime;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
-import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.function.BiConsumer;
@@ -13,12 +12,11 @@ final class JsonFile {
   private JsonFile() {}
 
   static void forEach(Path file, BiConsumer<Long, JsonNode> action) {
-    try (BufferedReader text = new EventFile("", file.toString()).text()) {
-      long line = 0;
-      for (String written; (written = text.readLine()) != null; ) {
-        line++;
-        if (!written.isBlank()) {
-          action.accept(line, parse(written, file + ":" + line));
+    try (TextLines text = new TextLines(file, file.toString(), false, note -> {})) {
+      for (String written; (written = text.next()) != null; ) {
+        JsonNode json = parse(written, file + ":" + text.number());
+        if (!json.isMissingNode()) {
+          action.accept(text.number(), json);
         }
       }
     } catch (IOException e) {
@@ -29,9 +27,9 @@ final class JsonFile {
   private static JsonNode parse(String line, String place) {
     String help = "write one JSON value on each line, in UTF-8; `jq -c '.[]'` converts an array";
     try {
-      JsonNode json = Json.MAPPER.readTree(line);
+      JsonNode json = Json.line(line);
       if (!(json instanceof ArrayNode && place.endsWith(".json:1"))
-          && !line.contains(EventFile.UNDECODABLE)) {
+          && !line.contains(TextLines.UNDECODABLE)) {
         return json;
       }
     } catch (JsonProcessingException | NumberFormatException e) {

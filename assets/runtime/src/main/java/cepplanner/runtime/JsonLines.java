@@ -3,18 +3,20 @@ package cepplanner.runtime;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.io.BufferedReader;
 import java.io.IOException;
+import java.util.regex.Pattern;
 
 /** Reads a file with a JSON object on each line. */
 final class JsonLines implements Records {
+  private static final Pattern COMMENT = Pattern.compile("(?s)\\s*(//.*|/\\*(?>.*?\\*/)\\s*)");
+
   private final StreamTypes types;
   private final StreamType fileStream;
-  private final BufferedReader text;
-  private long line;
+  private final TextLines text;
+  private final Dialect dialect;
 
-  JsonLines(EventFile file, String sample, StreamTypes types) throws IOException {
-    if (sample.matches("(?s)\\s*(\\[\\s*\\{|\\{\\h*\\R\\h+\").*")) {
+  JsonLines(EventFile file, TextLines text, StreamTypes types, Notation stated) {
+    if (text.first().matches("(?s)\\[\\s*(\\{.*)?|\\{")) {
       throw new RunFailure(
           "events",
           "this is a JSON array or indented JSON, and not one object on each line",
@@ -23,17 +25,15 @@ final class JsonLines implements Records {
     }
     this.types = types;
     fileStream = file.stream(types);
-    text = file.text();
+    this.text = text;
+    dialect = Dialect.ofFile(stated, text, null, null);
   }
 
   @Override
   public Entry next() throws IOException {
-    for (String written; (written = text.readLine()) != null; ) {
-      line++;
-      // Joined files have a byte order mark in the middle.
-      String json = written.startsWith("\uFEFF") ? written.substring(1) : written;
-      if (!json.isBlank()) {
-        return entry(types, fileStream, line, json, "the file is not named after one");
+    for (String json; (json = text.next()) != null; ) {
+      if (!json.isBlank() && !COMMENT.matcher(json).matches()) {
+        return entry(types, fileStream, text.number(), json, "the file is not named after one");
       }
     }
     return null;
@@ -42,15 +42,16 @@ final class JsonLines implements Records {
   /** `implied` is the stream of a record that names none; if it is null, `whyNone` says why. */
   static Entry entry(
       StreamTypes types, StreamType implied, long line, String json, String whyNone) {
-    if (json.contains(EventFile.UNDECODABLE)) {
+    if (json.contains(TextLines.UNDECODABLE)) {
       return Records.undecodable(line, json);
     }
     JsonNode parsed;
     try {
-      parsed = Json.MAPPER.readTree(json);
+      parsed = Json.line(json);
     } catch (JsonProcessingException e) {
       String why =
-          e.getOriginalMessage().replaceFirst("(?s)( \\(bound as|: enable| \\(start marker).*", "");
+          e.getOriginalMessage()
+              .replaceFirst("(?s)( \\(bound as|: enable| \\(start marker| \\(\\d+, from).*", "");
       return new Broken(line, json, "the line is not JSON: " + why);
     } catch (NumberFormatException e) {
       return new Broken(line, json, "the line holds a number out of all range");
@@ -86,8 +87,8 @@ final class JsonLines implements Records {
   }
 
   @Override
-  public CellNumbers cells() {
-    return null;
+  public Dialect dialect(Notation stated) {
+    return dialect;
   }
 
   @Override

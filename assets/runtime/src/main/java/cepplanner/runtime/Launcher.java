@@ -109,7 +109,11 @@ public final class Launcher {
       outcome = "off".equals(address) ? engine.runLocally(job) : watched(job, address);
     }
     boolean sound = report.violations(outcome.violations, report::crossesSessions);
-    return report.input(outcome, see(dir)) & report.result("local", outcome) & sound ? 0 : 1;
+    return report.input(outcome, options.notation(), see(dir))
+            & report.result("local", outcome)
+            & sound
+        ? 0
+        : 1;
   }
 
   private Outcome watched(Job job, String address) throws InterruptedException {
@@ -136,7 +140,9 @@ public final class Launcher {
     Outcome outcome =
         Reference.run(job(bundle, options, () -> options.settings(false, 0), dir, true));
     report.violations(outcome.violations, violation -> false);
-    return report.input(outcome, see(dir)) & report.result("single", outcome) ? 0 : 1;
+    return report.input(outcome, options.notation(), see(dir)) & report.result("single", outcome)
+        ? 0
+        : 1;
   }
 
   @Command(name = "verify", description = "Runs both, and succeeds if their detections are equal.")
@@ -176,7 +182,7 @@ public final class Launcher {
           Reference.run(
               job(bundle, options, () -> options.settings(true, 0).asMuted(), singleDir, true));
       String rejected = kept == null ? "--out DIR keeps the list" : see(singleDir);
-      if (!(report.input(single, rejected) & report.result("single", single))) {
+      if (!(report.input(single, options.notation(), rejected) & report.result("single", single))) {
         return 1;
       }
       Outcome local =
@@ -222,7 +228,7 @@ public final class Launcher {
     options.readers = 1;
     Job job = job(bundle, options, () -> options.settings(false, 0).asMuted(), dir, true);
     Sample sample = new Sample(job, mostEvents);
-    if (!report.input(sample.outcome, "`./run single` lists them")) {
+    if (!report.input(sample.outcome, options.notation(), "`./run single` lists them")) {
       return 1;
     }
     if (sample.outcome.failure == null) {

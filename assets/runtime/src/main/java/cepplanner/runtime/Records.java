@@ -41,8 +41,10 @@ interface Records extends Closeable {
     void seek(Cursor.Place place) throws IOException;
   }
 
-  /** How numbers are written where every value is text; null where values have types. */
-  CellNumbers cells();
+  /** That of a file. A topic has only what the user has stated. */
+  default Dialect dialect(Notation stated) {
+    return Dialect.ofTopic(stated);
+  }
 
   sealed interface Entry {
     long line();
@@ -70,7 +72,7 @@ interface Records extends Closeable {
   }
 
   static Broken undecodable(long line, String text) {
-    String shown = text.replace(EventFile.UNDECODABLE, "\uFFFD");
-    return new Broken(line, shown, "the line is not valid UTF-8");
+    String shown = text.replace(TextLines.UNDECODABLE, "\uFFFD");
+    return new Broken(line, shown, "the line holds bytes that are not valid UTF-8");
   }
 }

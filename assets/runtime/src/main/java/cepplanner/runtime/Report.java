@@ -73,7 +73,8 @@ final class Report {
   }
 
   /** Prints what was wrong with the input, and says whether any of it was of use. */
-  boolean input(Outcome outcome, String rejectedFile) {
+  boolean input(Outcome outcome, Notation stated, String rejectedFile) {
+    outcome.counts.assumed.forEach(note -> err.println("note: " + note));
     boolean usable = outcome.rejected == 0 || Counts.total(outcome.counts.events) > 0;
     String severity = usable ? "warning" : "error";
     for (Rejected record : outcome.firstRejected) {
@@ -85,12 +86,12 @@ final class Report {
       err.println(severity + ": " + how + "; " + rejectedFile);
     }
     if (usable && outcome.failure == null) {
-      warnOfTimes(outcome.counts);
+      warnOfTimes(outcome.counts, stated);
     }
     return usable;
   }
 
-  private void warnOfTimes(Counts counts) {
+  private void warnOfTimes(Counts counts, Notation stated) {
     if (counts.events.isEmpty()) {
       warn("no-events", "the files hold no event", null);
     }
@@ -107,12 +108,11 @@ final class Report {
               + " events are older than one before them, and met a later clock",
           "--lateness puts them in order; stats.json counts them by stream");
     }
-    // As seconds these are the years 2001 to 2096; as milliseconds, early 1970.
-    if (counts.firstStamp >= 1_000_000_000L && counts.firstStamp < 4_000_000_000L) {
+    if (stated.timeUnit() == null && Times.mayBeSeconds(counts.lastStamp)) {
       warn(
-          "seconds",
-          "the first time is " + Times.show(counts.firstStamp),
-          "times are read as epoch milliseconds; if these are seconds, multiply them by 1000");
+          "assumed-time",
+          "numbers are read as milliseconds, so the last time is " + Times.show(counts.lastStamp),
+          "say what they count with --time-unit s or --time-unit ms");
     }
   }
 

@@ -29,6 +29,7 @@ import org.drools.base.base.EnabledBoolean;
 import org.drools.base.common.RuleBasePartitionId;
 import org.drools.base.definitions.InternalKnowledgePackage;
 import org.drools.base.definitions.rule.impl.RuleImpl;
+import org.drools.base.factmodel.GeneratedFact;
 import org.drools.base.rule.EntryPointId;
 import org.drools.base.rule.Pattern;
 import org.drools.base.rule.QueryElement;
@@ -250,6 +251,11 @@ final class RuleBase {
       }
     }
     return names;
+  }
+
+  /** Whether Drools made the class, from a `declare`. */
+  static boolean isDeclared(Class<?> type) {
+    return GeneratedFact.class.isAssignableFrom(type);
   }
 
   /** What `@timestamp` names for this class, or null. */

@@ -1,6 +1,5 @@
 package cepplanner.runtime;
 
-import com.fasterxml.jackson.databind.node.TextNode;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -9,7 +8,10 @@ import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
 import picocli.CommandLine.TypeConversionException;
 
 /** The flags that the commands that read files share. */
@@ -24,10 +26,8 @@ public final class RunOptions {
   @Option(
       names = "--start",
       paramLabel = "TIME",
-      converter = Time.class,
-      description =
-          "Where the clock starts: epoch milliseconds or a date. Default: the first event.")
-  Long start;
+      description = "Where the clock starts, as a date or a number. Default: the first event.")
+  private String startText;
 
   @Option(
       names = "--lateness",
@@ -40,7 +40,20 @@ public final class RunOptions {
       names = "--decimal-mark",
       paramLabel = "point|comma",
       description = "The decimal mark of CSV files. Default: learnt from each file.")
-  CellNumbers.Mark decimalMark;
+  private Notation.Mark decimalMark;
+
+  @Option(
+      names = "--date-order",
+      paramLabel = "day-first|month-first",
+      converter = Notation.OrderConverter.class,
+      description = "How to read 03/04/2026. Default: learnt from each file.")
+  private Notation.Order dateOrder;
+
+  @Option(
+      names = "--time-unit",
+      paramLabel = "h|min|s|ms|us|ns",
+      description = "What a time that is a number counts. Default: told by its size, or else ms.")
+  private Notation.Unit timeUnit;
 
   @Option(
       names = "--max-firings",
@@ -94,6 +107,12 @@ public final class RunOptions {
 
   Path state;
 
+  /** The start of the run that this one resumes. */
+  Long resumedStart;
+
+  @Spec(Spec.Target.MIXEE)
+  private CommandSpec command;
+
   private List<EventFile> files;
   private Arrivals arrivals;
 
@@ -120,13 +139,27 @@ public final class RunOptions {
     return files;
   }
 
+  Notation notation() {
+    return new Notation(decimalMark, dateOrder, timeUnit);
+  }
+
+  /** Null without the flag. It is read only now, since other flags say how. */
+  Long start() {
+    try {
+      return startText == null ? null : notation().start(startText);
+    } catch (TypeConversionException e) {
+      throw new ParameterException(
+          command.commandLine(), "Invalid value for option '--start': " + e.getMessage());
+    }
+  }
+
   /** `speed` is 0 for a run that is not paced. */
   Settings settings(boolean verify, double speed) {
     Flow flow = new Flow(small(batch), batchDelay, serialise || verify, small(workers), speed);
     return new Settings(
-        start,
+        resumedStart == null ? start() : resumedStart,
         lateness,
-        decimalMark,
+        notation(),
         maxFirings,
         small(readers),
         verify,
@@ -148,20 +181,6 @@ public final class RunOptions {
         throw new TypeConversionException("write a number above 0, such as 60 or 0.5");
       }
       return Double.valueOf(text);
-    }
-  }
-
-  /** Epoch milliseconds or a date. */
-  public static final class Time implements ITypeConverter<Long> {
-    public Time() {}
-
-    @Override
-    public Long convert(String text) {
-      try {
-        return new Times(0).read(TextNode.valueOf(text), "start");
-      } catch (BadRecord e) {
-        throw new TypeConversionException(e.getMessage());
-      }
     }
   }
 

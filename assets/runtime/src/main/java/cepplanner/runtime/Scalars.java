@@ -40,28 +40,21 @@ final class Scalars {
     return DATES.contains(type) || Date.class.isAssignableFrom(type);
   }
 
-  /**
-   * The value in the form that travels, or null if the type is no scalar.
-   *
-   * @param cells how the CSV file writes numbers, or null for JSON, whose values have types
-   */
-  static JsonNode conform(JsonNode value, Class<?> type, String path, CellNumbers cells)
+  /** The value in the form that travels, or null if the type is no scalar. */
+  static JsonNode conform(JsonNode value, Class<?> type, String path, Dialect dialect)
       throws BadRecord {
     JsonNode result;
     if (isNumber(type)) {
-      BigDecimal number = value.isNumber() ? value.decimalValue() : null;
-      if (cells != null && value.isTextual()) {
-        number = cells.parse(value.asText());
-      }
+      BigDecimal number = dialect.number(value);
       result = number == null ? null : number(number, type);
     } else if (type == boolean.class || type == Boolean.class) {
-      result = value.isBoolean() ? value : cells == null ? null : truth(value.asText());
+      result = value.isBoolean() ? value : dialect.cells() == null ? null : truth(value.asText());
     } else if (type == String.class) {
       result = value.isTextual() ? value : null;
     } else if (type == char.class || type == Character.class) {
       result = value.isTextual() && value.asText().length() == 1 ? value : null;
     } else if (isDate(type)) {
-      result = date(value, type);
+      result = date(value, type, dialect);
     } else {
       return null;
     }
@@ -106,12 +99,18 @@ final class Scalars {
     };
   }
 
-  private static JsonNode date(JsonNode value, Class<?> type) {
-    Long millis = Times.millis(value);
-    OffsetDateTime date =
-        millis == null
-            ? Times.date(value.asText())
-            : Instant.ofEpochMilli(millis).atOffset(ZoneOffset.UTC);
+  /** Either may be null. What is out of range in the unit is tried as milliseconds. */
+  private static OffsetDateTime counted(BigDecimal number, Notation.Unit unit) {
+    Long millis = number == null || unit == null ? null : Times.millis(number, unit);
+    if (millis == null && number != null && number.stripTrailingZeros().scale() <= 0) {
+      millis = Times.millis(number, Notation.Unit.MS);
+    }
+    return millis == null ? null : Instant.ofEpochMilli(millis).atOffset(ZoneOffset.UTC);
+  }
+
+  private static JsonNode date(JsonNode value, Class<?> type, Dialect dialect) {
+    OffsetDateTime date = value.isTextual() ? dialect.date(value.asText()) : null;
+    date = date == null ? counted(dialect.number(value), dialect.unit()) : date;
     if (date == null) {
       return null;
     } else if (type == LocalDate.class) {

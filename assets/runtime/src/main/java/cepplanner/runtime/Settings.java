@@ -8,7 +8,6 @@ import java.util.Set;
  *
  * @param start the clock's first value, or null for the time of the first event
  * @param lateness milliseconds within which a source's events are put in order
- * @param decimalMark that of CSV files, or null to learn it from each
  * @param maxFirings how often one rule may fire for one event or timer
  * @param compareFacts whether matched facts are compared before and after each consequence
  * @param muted whether output globals and channels are never called
@@ -18,7 +17,7 @@ import java.util.Set;
 record Settings(
     Long start,
     long lateness,
-    CellNumbers.Mark decimalMark,
+    Notation notation,
     long maxFirings,
     int readers,
     boolean compareFacts,
@@ -35,7 +34,7 @@ record Settings(
     return new Settings(
         start,
         lateness,
-        decimalMark,
+        notation,
         maxFirings,
         readers,
         compareFacts,

@@ -13,7 +13,13 @@ public final class Site {
    * null.
    */
   public record Choices(
-      Long start, long lateness, long maxFirings, int readers, Flow flow, Long snapshotMillis) {}
+      Long start,
+      long lateness,
+      Notation notation,
+      long maxFirings,
+      int readers,
+      Flow flow,
+      Long snapshotMillis) {}
 
   public static final long MAX_FIRINGS = Settings.MAX_FIRINGS;
 
@@ -46,7 +52,7 @@ public final class Site {
         new Settings(
             choices.start(),
             choices.lateness(),
-            null,
+            choices.notation(),
             choices.maxFirings(),
             choices.readers(),
             false,

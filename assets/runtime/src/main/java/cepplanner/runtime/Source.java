@@ -45,6 +45,10 @@ final class Source implements AutoCloseable {
     Context muted() {
       return new Context(types, settings, new Counts(), rejected -> {}, notes);
     }
+
+    Consumer<String> assuming(String source) {
+      return what -> counts.assumed.add(source + ": " + what);
+    }
   }
 
   /** A checked record, or without a stream a heartbeat, that waits for earlier ones. */
@@ -55,6 +59,7 @@ final class Source implements AutoCloseable {
   private final Pass pass;
   private final Context context;
   private final Records records;
+  private final Dialect dialect;
   private final Times times;
   private final PriorityQueue<Held> held =
       new PriorityQueue<>(Comparator.comparingLong(Held::time).thenComparingLong(Held::arrival));
@@ -79,13 +84,15 @@ final class Source implements AutoCloseable {
     this.context = context;
     stamp = start;
     newest = start;
-    times = new Times(start == NO_TIME ? 0 : start);
+    dialect = records.dialect(context.settings().notation());
+    times = new Times(start, dialect, context.assuming(name));
   }
 
   static Source of(EventFile file, Pass pass, long start, Context context) {
     try {
+      Notation stated = context.settings().notation();
       Records records =
-          file.open(context.types(), context.settings().decimalMark(), context.notes());
+          file.open(context.types(), stated, context.notes(), context.assuming(file.name()));
       records = context.settings().recovers() ? new CountedRecords(file.name(), records) : records;
       return new Source(file.name(), records, pass, start, context);
     } catch (IOException e) {
@@ -274,14 +281,18 @@ final class Source implements AutoCloseable {
         context.counts().skipped++;
       }
     } catch (BadRecord e) {
-      String of = stream == null ? null : stream.name();
-      context
-          .rejections()
-          .accept(new Rejected(name, entry.line(), of, e.getMessage(), entry.text()));
-    } catch (CellNumbers.Ambiguous e) {
-      String help = "say which with --decimal-mark point or --decimal-mark comma";
-      throw new RunFailure("events", e.getMessage(), name + ":" + entry.line(), help);
+      reject(entry, stream, e.getMessage());
+    } catch (Ambiguous e) {
+      if (dialect.isFile()) {
+        throw e.at(name + ":" + entry.line());
+      }
+      reject(entry, stream, e.reason());
     }
+  }
+
+  private void reject(Records.Entry entry, StreamType stream, String reason) {
+    String of = stream == null ? null : stream.name();
+    context.rejections().accept(new Rejected(name, entry.line(), of, reason, entry.text()));
   }
 
   /** Reference facts are; those of a live stream only up to the first time in their source. */
@@ -307,18 +318,20 @@ final class Source implements AutoCloseable {
     boolean deletes = takeDelete(record.fields());
     Long given = pass == Pass.EVENTS ? takeTime(record, deletes) : null;
     long time = given == null ? newest : given;
+    // Its other dates count what its time does.
+    Dialect own = given == null || times.lastUnit == null ? dialect : dialect.in(times.lastUnit);
     byte[] json = Event.DELETION;
     Object fact = null;
     if (!deletes) {
       json =
           record.raw() == null
-              ? stream.encode(record.fields(), records.cells())
+              ? stream.encode(record.fields(), own)
               : Decoder.encode(record.raw(), time);
       // Only building the object shows whether its constructor and setters accept the values.
       fact = stream.newFact(json);
     }
     String key =
-        deletes ? stream.deletedKey(record.fields(), records.cells()) : stream.key(record.fields());
+        deletes ? stream.deletedKey(record.fields(), dialect) : stream.key(record.fields());
     if (given != null) {
       records.admit(given);
     } else if (pass == Pass.EVENTS && !deletes && !stream.isReference()) {
@@ -333,7 +346,7 @@ final class Source implements AutoCloseable {
   private boolean takeDelete(ObjectNode fields) throws BadRecord {
     JsonNode stated = fields.remove(Records.DELETE);
     return stated != null
-        && Scalars.conform(stated, boolean.class, Records.DELETE, records.cells()).asBoolean();
+        && Scalars.conform(stated, boolean.class, Records.DELETE, dialect).asBoolean();
   }
 
   private static JsonNode ownTime(StreamType stream, ObjectNode fields) {
@@ -347,25 +360,28 @@ final class Source implements AutoCloseable {
     ObjectNode fields = record.fields();
     JsonNode stated = fields.remove(Records.TIME);
     String field = stream.timeField();
+    Long arrival = null;
     if (stated == null && (stream.arrives() || field == null)) {
-      Long arrival = records.arrival();
+      arrival = records.arrival();
       if (arrival == null && stream.arrives() && context.settings().arrivals() != null) {
         arrival = context.settings().arrivals().of(name, record.line());
       }
-      stated = arrival == null ? null : fields.numberNode(arrival);
     }
     if (stream.arrives() && field != null) {
       StreamType.put(fields, field, fields.nullNode());
     }
     JsonNode own = ownTime(stream, fields);
     if (own != null) {
-      long time = times.read(own, field);
-      stream.setTime(fields, time);
+      // A decoder's object keeps the number that it has.
+      long time = times.read(own, field, record.raw() == null);
+      stream.setTime(fields, time, times.lastUnit, dialect);
       return stated == null || stated.equals(own) ? time : times.read(stated, Records.TIME);
     }
-    if (stated != null) {
-      long time = times.read(stated, field == null ? Records.TIME : field);
-      stream.setTime(fields, time);
+    if (stated != null || arrival != null) {
+      times.lastUnit = null;
+      long time =
+          stated == null ? arrival : times.read(stated, field == null ? Records.TIME : field);
+      stream.setTime(fields, time, times.lastUnit, dialect);
       return time;
     }
     if (field != null && !deletes) {

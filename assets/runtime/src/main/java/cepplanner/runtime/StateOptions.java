@@ -43,7 +43,7 @@ final class StateOptions implements AutoCloseable {
     folder = new StateFolder(root);
     options.state = root;
     options.snapshotMillis = millis;
-    if (folder.run != null && options.start != null && options.start != folder.run.start()) {
+    if (folder.run != null && options.start() != null && options.start() != folder.run.start()) {
       throw new RunFailure(
           "state",
           "this state has started at " + Times.show(folder.run.start()),
@@ -51,7 +51,7 @@ final class StateOptions implements AutoCloseable {
           "drop --start");
     }
     if (folder.run != null) {
-      options.start = folder.run.start();
+      options.resumedStart = folder.run.start();
     }
   }
 

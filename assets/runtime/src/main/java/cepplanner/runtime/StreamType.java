@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -15,6 +16,10 @@ final class StreamType {
   private final Class<?> type;
   private final Binder binder;
   private final String timeField;
+
+  /** Its `@timestamp` is an expression such as `ts * 1000`. */
+  private final boolean holdsSeconds;
+
   private ObjectReader reader;
   private Decoder decoder;
 
@@ -24,6 +29,7 @@ final class StreamType {
     this.binder = binder;
     // `@timestamp` may also name an expression, which no record holds.
     boolean inRecord = timestampField != null && binder.typeAt(type, timestampField) != null;
+    holdsSeconds = timestampField != null && !inRecord && timestampField.matches(".*\\b1_?000.*");
     String own = arrives() ? null : stream.time();
     timeField = own == null && inRecord ? timestampField : own;
   }
@@ -71,22 +77,37 @@ final class StreamType {
     return binder.fieldPaths(type);
   }
 
-  /** Writes the record's time into its time field, in a form that the field's type takes. */
-  void setTime(ObjectNode fields, long time) {
+  /**
+   * Writes the record's time into its time field, in a form that the field's type takes.
+   *
+   * @param unit what the time counted as it was written; null if it was no number
+   */
+  void setTime(ObjectNode fields, long time, Notation.Unit unit, Dialect dialect) {
     Class<?> target = timeField == null ? null : binder.typeAt(type, timeField);
     if (target == null) {
       return;
     }
     JsonNode given = at(fields, timeField);
-    boolean dated = given.isTextual() && Times.date(given.asText()) != null;
-    if (Scalars.isNumber(target) || (Scalars.isDate(target) && !dated)) {
-      put(fields, timeField, fields.numberNode(time));
+    if (Scalars.isNumber(target)) {
+      boolean inSeconds = holdsSeconds && unit != Notation.Unit.MS;
+      boolean asWritten = inSeconds && unit != null && !given.isMissingNode() && !given.isNull();
+      put(fields, timeField, asWritten ? given : fields.numberNode(inSeconds ? time / 1000 : time));
+    } else if (Scalars.isDate(target)
+        && (!given.isTextual() || dialect.date(given.asText()) == null)) {
+      // Other dates of the record count in its unit, and this one must not be converted twice.
+      boolean plain = unit == null || unit == Notation.Unit.MS;
+      put(
+          fields,
+          timeField,
+          plain && dialect.unit() == null
+              ? fields.numberNode(time)
+              : fields.textNode(Instant.ofEpochMilli(time).toString()));
     }
   }
 
-  /** Checks a record and gives it the one form in which it travels. `cells` is null for JSON. */
-  byte[] encode(ObjectNode fields, CellNumbers cells) throws BadRecord {
-    binder.conform(fields, type, cells);
+  /** Checks a record and gives it the one form in which it travels. */
+  byte[] encode(ObjectNode fields, Dialect dialect) throws BadRecord {
+    binder.conform(fields, type, dialect);
     return Json.bytes(fields);
   }
 
@@ -113,7 +134,7 @@ final class StreamType {
   }
 
   /** The key of a record that deletes, which need have no other field. */
-  String deletedKey(ObjectNode fields, CellNumbers cells) throws BadRecord {
+  String deletedKey(ObjectNode fields, Dialect dialect) throws BadRecord {
     if (!stream.replaces()) {
       throw new BadRecord(
           "only a `latest` fact, or a `reference` fact with a \"key\", can be deleted");
@@ -122,7 +143,7 @@ final class StreamType {
       Class<?> target = binder.typeAt(type, field);
       JsonNode given = at(fields, field);
       if (target != null && given.isValueNode() && !given.isNull()) {
-        JsonNode exact = Scalars.conform(given, target, field, cells);
+        JsonNode exact = Scalars.conform(given, target, field, dialect);
         put(fields, field, exact == null ? given : exact);
       }
     }

@@ -187,11 +187,6 @@ final class TopicRecords implements Records.Resumable {
   }
 
   @Override
-  public CellNumbers cells() {
-    return null;
-  }
-
-  @Override
   public void close() {
     waiting.clear();
   }

@@ -103,7 +103,7 @@ public final class CaseRunner {
             new Settings(
                 request.start(),
                 0,
-                null,
+                Notation.UNSTATED,
                 Settings.MAX_FIRINGS,
                 files.size(),
                 true,

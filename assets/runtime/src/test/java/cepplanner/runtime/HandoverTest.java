@@ -96,7 +96,7 @@ class HandoverTest implements Handover.Cluster {
         new Settings(
             1000L,
             0,
-            null,
+            Notation.UNSTATED,
             Settings.MAX_FIRINGS,
             1,
             false,

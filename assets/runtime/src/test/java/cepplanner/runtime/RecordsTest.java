@@ -35,14 +35,14 @@ class RecordsTest {
     List<List<String>> wrong =
         List.of(
             List.of("{'ts': 900, 'v': 3.7}", "`v` is 3.7, which is no int"),
-            List.of("{'ts': 900, 'v': '3'}", "`v` is \"3\", which is no int"),
+            List.of("{'ts': 900, 'v': '3 m'}", "`v` is \"3 m\", which is no int"),
             List.of("{'ts': 900, 'v': null}", "`v` is null"),
             List.of("{'ts': 900, 'v': 3000000000}", "no int"),
             List.of("{'ts': 900, 'v': 1e999999999}", "no int"),
             List.of("{'ts': 900}", "the int `v` is missing"),
             List.of("{'v': 1}", "the time `ts` is missing"),
-            List.of("{'ts': '01/02/2024', 'v': 1}", "no time"),
-            List.of("{'ts': 1.5, 'v': 1}", "no time"),
+            List.of("{'ts': 'yesterday', 'v': 1}", "no time"),
+            List.of("{'ts': 1.5, 'v': 1}", "has decimals"),
             List.of("{'ts': 900, 'v': 1, 'v': 2}", "Duplicate"),
             List.of("{'ts': 900, 'v': 1} {}", "not JSON"),
             List.of("{'ts': 900, 'v'", "not JSON"),
@@ -94,6 +94,33 @@ class RecordsTest {
     assertTrue(rejected.get(1).contains("no such latitude"), rejected.get(1));
     assertTrue(rejected.get(2).contains("`codes.0` is 1.5"), rejected.get(2));
     assertTrue(rejected.get(3).contains("GOLD"), rejected.get(3));
+  }
+
+  @Test
+  void theOtherDatesOfARecordAreWrittenAsItsTimeIs() throws IOException {
+    var result =
+        of("Payment", "at")
+            .events("Payment.csv", "at,due", "1709290800,1711929600", "13/03/2024 11:00,01/04/2024")
+            .run("single")
+            .exits(0)
+            .says("Payment.csv: times are read as epoch seconds");
+    assertEquals(
+        List.of("2024-03-01T11:00:00Z", "2024-03-13T11:00:00Z"),
+        result.detected("/facts/0/fields/at"));
+    assertEquals(List.of("2024-04-01", "2024-04-01"), result.detected("/facts/0/fields/due"));
+  }
+
+  @Test
+  void aClassThatCountsInSecondsKeepsThem() throws IOException {
+    var result =
+        new Project(dir, "package p; declare T @role(event) @timestamp(ts * 1000L) ts : long end\n")
+            .stream(Project.streamOf("T", "p.T", null, Kind.EVENTS, "ts", null, null))
+                .rule("m", "r", "when $a : T() $b : T(this after[2s,2s] $a) then")
+                .events("T.csv", "ts", "1709290800", "2024-03-01T11:00:02Z")
+                .run("verify");
+    assertEquals(
+        List.of("1709290802"), result.exits(0).half("local").detected("/facts/1/fields/ts"));
+    assertEquals(List.of("1709290802000"), result.half("local").detected("/time"));
   }
 
   @Test

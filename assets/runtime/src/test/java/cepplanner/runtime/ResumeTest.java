@@ -119,7 +119,7 @@ class ResumeTest {
         new Settings(
             null,
             0,
-            null,
+            Notation.UNSTATED,
             Settings.MAX_FIRINGS,
             2,
             false,

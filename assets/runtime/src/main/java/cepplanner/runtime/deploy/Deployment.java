@@ -2,6 +2,7 @@ package cepplanner.runtime.deploy;
 
 import cepplanner.runtime.Flow;
 import cepplanner.runtime.Job;
+import cepplanner.runtime.Notation;
 import cepplanner.runtime.RunFailure;
 import cepplanner.runtime.RunOptions;
 import cepplanner.runtime.Site;
@@ -53,10 +54,16 @@ public final class Deployment {
     long snapshotMillis = duration("snapshot-every", Site.SNAPSHOT_MILLIS);
     idle = "never".equals(settings.text("idle", null)) ? -1 : duration("idle", 5000);
     ahead = duration("ahead", 300_000);
+    Notation notation =
+        new Notation(
+            null,
+            choice("date-order", Notation.Order.class),
+            choice("time-unit", Notation.Unit.class));
     choices =
         new Site.Choices(
-            settings.value("start", new RunOptions.Time(), null),
+            settings.value("start", notation::start, null),
             duration("lateness", 0),
+            notation,
             settings.value("max-firings", new RunOptions.Positive(), Site.MAX_FIRINGS),
             count("readers", 1),
             Flow.of(count("batch", Flow.BATCH), duration("batch-delay", Flow.DELAY_MILLIS)),
@@ -70,6 +77,10 @@ public final class Deployment {
 
   private long duration(String key, long otherwise) {
     return settings.value(key, new RunOptions.Duration(), otherwise);
+  }
+
+  private <T extends Enum<T>> T choice(String key, Class<T> type) {
+    return settings.value(key, text -> Notation.choice(type, text), null);
   }
 
   private int count(String key, int otherwise) {
@@ -189,6 +200,7 @@ public final class Deployment {
         new Site.Choices(
             start,
             choices.lateness(),
+            choices.notation(),
             choices.maxFirings(),
             readers,
             choices.flow(),

@@ -2,6 +2,8 @@ package cepplanner.runtime.stats;
 
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
 
 /** All that one reader or bolt has measured since it was ready. A report replaces the last. */
 public final class Counts {
@@ -36,6 +38,9 @@ public final class Counts {
 
   /** Records that a decoder passed over. */
   public long skipped;
+
+  /** What a source left open, and how it was read. */
+  public final Set<String> assumed = new TreeSet<>();
 
   /** The span of a reader's records, or of a bolt's clock. */
   public long firstStamp = Long.MAX_VALUE;
@@ -85,6 +90,7 @@ public final class Counts {
     late.putAll(other.late);
     untimed = other.untimed;
     skipped = other.skipped;
+    assumed.addAll(other.assumed);
     firstStamp = other.firstStamp;
     lastStamp = other.lastStamp;
   }
@@ -106,6 +112,7 @@ public final class Counts {
       part.rules.forEach((name, times) -> sum.rule(name).add(times));
       sum.untimed += part.untimed;
       sum.skipped += part.skipped;
+      sum.assumed.addAll(part.assumed);
       sum.firstStamp = Math.min(sum.firstStamp, part.firstStamp);
       sum.lastStamp = Math.max(sum.lastStamp, part.lastStamp);
       sum.cpuNanos += part.cpuNanos;

@@ -1,0 +1,136 @@
+package cepplanner.runtime;
+
+import cepplanner.runtime.Notation.Order;
+import java.time.DateTimeException;
+import java.time.LocalDate;
+import java.time.LocalTime;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Dates and times of day in text. A date is in UTC unless it has an offset. */
+final class Dates {
+  private static final Pattern TIME_OF_DAY =
+      Pattern.compile("(?i)(\\d\\d?):(\\d\\d)(?::(\\d\\d)(?:[.,](\\d{1,9}))?)?(?:\\h?([AP])M)?");
+  private static final Pattern DATE =
+      Pattern.compile(
+          "(?i)((\\d{1,4})[-/.](\\d\\d?)[-/.](\\d{1,4}))(?:(?:T|,?\\h+)(\\d[\\d:.,]+(?:\\h?[AP]M)?)"
+              + "\\h?(?:Z|UTC|GMT|([+-]\\d\\d(?::?\\d\\d)?))?(?:\\[.+])?)?");
+
+  /** ISO's basic format, with or without its `T`. */
+  private static final Pattern COMPACT =
+      Pattern.compile("((?:19|20)\\d\\d)(\\d\\d)(\\d\\d)[Tt]?(\\d\\d)(\\d\\d)(\\d\\d)(?!\\d)");
+
+  private static final Pattern YEAR_LAST =
+      Pattern.compile("(?<![\\d/.-])(\\d\\d?)[-/.](\\d\\d?)[-/.](\\d{4})(?![\\d/.-])");
+
+  private Dates() {}
+
+  /** The order that the dates in these lines show, or null if they show none, or both. */
+  static Order orderOf(List<String> lines) {
+    Set<Order> shown = EnumSet.noneOf(Order.class);
+    for (String line : lines) {
+      for (Matcher date = YEAR_LAST.matcher(line); date.find(); ) {
+        LocalDate dayFirst = day(part(date, 3), part(date, 2), part(date, 1));
+        LocalDate monthFirst = day(part(date, 3), part(date, 1), part(date, 2));
+        if ((dayFirst == null) != (monthFirst == null)) {
+          shown.add(dayFirst == null ? Order.MONTH_FIRST : Order.DAY_FIRST);
+        }
+      }
+    }
+    return shown.size() == 1 ? shown.iterator().next() : null;
+  }
+
+  /** A date that starts with its year, or null. */
+  static OffsetDateTime yearFirst(String text) {
+    try {
+      return read(text, null, false);
+    } catch (Ambiguous yearLast) {
+      return null;
+    }
+  }
+
+  /**
+   * Null if the text is no date.
+   *
+   * @param singly whether, without an `order`, a date that has only one reading is read
+   */
+  static OffsetDateTime read(String text, Order order, boolean singly) {
+    Matcher parts = DATE.matcher(text.strip());
+    if (!parts.matches()) {
+      Matcher compact = COMPACT.matcher(text.strip());
+      if (!compact.lookingAt()
+          || !parts.reset(compact.replaceFirst("$1-$2-$3T$4:$5:$6")).matches()) {
+        return null;
+      }
+    }
+    LocalTime time = parts.group(5) == null ? LocalTime.MIDNIGHT : timeOfDay(parts.group(5));
+    // A zone's name without its offset would be read as UTC.
+    if (time == null || (parts.group(6) == null && text.matches(".*[\\dMm]\\h?\\[.*"))) {
+      return null;
+    }
+    try {
+      ZoneOffset offset = parts.group(6) == null ? ZoneOffset.UTC : ZoneOffset.of(parts.group(6));
+      LocalDate day = day(parts, order, singly);
+      return day == null ? null : OffsetDateTime.of(day, time, offset);
+    } catch (DateTimeException outOfRange) {
+      return null;
+    }
+  }
+
+  private static LocalDate day(Matcher parts, Order order, boolean singly) {
+    int firstDigits = parts.group(2).length();
+    int lastDigits = parts.group(4).length();
+    if (firstDigits == 4 && lastDigits <= 2) {
+      return day(part(parts, 2), part(parts, 3), part(parts, 4));
+    }
+    if (firstDigits > 2 || lastDigits != 4) {
+      return null;
+    }
+    LocalDate dayFirst = day(part(parts, 4), part(parts, 3), part(parts, 2));
+    LocalDate monthFirst = day(part(parts, 4), part(parts, 2), part(parts, 3));
+    if (order != null) {
+      return order == Order.DAY_FIRST ? dayFirst : monthFirst;
+    }
+    LocalDate either = dayFirst == null ? monthFirst : dayFirst;
+    if (either != null && (!singly || (monthFirst != null && !monthFirst.equals(either)))) {
+      throw Ambiguous.date(parts.group(1));
+    }
+    return either;
+  }
+
+  private static LocalDate day(int year, int month, int day) {
+    try {
+      return LocalDate.of(year, month, day);
+    } catch (DateTimeException outOfRange) {
+      return null;
+    }
+  }
+
+  /** Null if the text is none. */
+  static LocalTime timeOfDay(String text) {
+    Matcher parts = TIME_OF_DAY.matcher(text);
+    if (!parts.matches() || (parts.group(5) != null && part(parts, 1) > 12)) {
+      return null;
+    }
+    int hour = part(parts, 1);
+    if (parts.group(5) != null) {
+      hour = hour % 12 + (parts.group(5).equalsIgnoreCase("P") ? 12 : 0);
+    }
+    String fraction = (parts.group(4) == null ? "" : parts.group(4)) + "000000000";
+    try {
+      return LocalTime.of(
+          hour, part(parts, 2), part(parts, 3), Integer.parseInt(fraction, 0, 9, 10));
+    } catch (DateTimeException outOfRange) {
+      return null;
+    }
+  }
+
+  private static int part(Matcher parts, int group) {
+    return parts.group(group) == null ? 0 : Integer.parseInt(parts.group(group));
+  }
+}

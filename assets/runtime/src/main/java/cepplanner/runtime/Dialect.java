@@ -1,0 +1,63 @@
+package cepplanner.runtime;
+
+import cepplanner.runtime.Notation.Order;
+import cepplanner.runtime.Notation.Unit;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.math.BigDecimal;
+import java.time.OffsetDateTime;
+import java.util.regex.Pattern;
+
+/**
+ * How one source writes its values: what the user has stated, with what the source shows.
+ *
+ * @param cells null unless every value is text, as in CSV
+ * @param order null if nothing says
+ * @param unit null if nothing says
+ * @param isFile whether the source is all there, so that a run can stop and ask
+ */
+record Dialect(CellNumbers cells, Order order, Unit unit, boolean isFile) {
+  static final Dialect PLAIN = ofTopic(Notation.UNSTATED);
+
+  /** Leading zeros make a code, not a number. */
+  private static final Pattern JSON_NUMBER =
+      Pattern.compile("-?(0|[1-9]\\d{0,99})(\\.\\d{1,100})?([eE][+-]?\\d{1,4})?");
+
+  static Dialect ofTopic(Notation stated) {
+    return new Dialect(null, stated.dateOrder(), stated.timeUnit(), false);
+  }
+
+  /** `titled` is the unit in the title of the time column, or null. */
+  static Dialect ofFile(Notation stated, TextLines text, CellNumbers cells, Unit titled) {
+    Order order = stated.dateOrder() == null ? Dates.orderOf(text.head()) : stated.dateOrder();
+    return new Dialect(cells, order, titled == null ? stated.timeUnit() : titled, true);
+  }
+
+  Dialect in(Unit other) {
+    return other == unit ? this : new Dialect(cells, order, other, isFile);
+  }
+
+  /** For JSON inside a cell. */
+  Dialect typed() {
+    return new Dialect(null, order, unit, isFile);
+  }
+
+  /** Null if the value is none. */
+  BigDecimal number(JsonNode value) {
+    if (!value.isTextual()) {
+      return value.isNumber() ? value.decimalValue() : null;
+    }
+    if (cells != null) {
+      return cells.parse(value.asText());
+    }
+    String text = value.asText().strip();
+    return JSON_NUMBER.matcher(text).matches() ? new BigDecimal(text) : null;
+  }
+
+  /**
+   * Null if the text is none. A topic that was read on the 25th without a stated order would be
+   * rejected from the 1st, so there it must be stated from the start.
+   */
+  OffsetDateTime date(String text) {
+    return Dates.read(text, order, isFile);
+  }
+}

@@ -1,0 +1,91 @@
+package cepplanner.runtime;
+
+import com.fasterxml.jackson.databind.node.TextNode;
+import java.io.Serializable;
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.stream.Collectors;
+import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.TypeConversionException;
+
+/**
+ * What the user has said of how events are written. Where a part is null, each source must show it.
+ */
+public record Notation(Mark decimalMark, Order dateOrder, Unit timeUnit) implements Serializable {
+  static final Notation UNSTATED = new Notation(null, null, null);
+
+  /** What sets off decimals. */
+  public enum Mark {
+    POINT,
+    COMMA
+  }
+
+  /** Of a date that ends with its year. */
+  public enum Order {
+    DAY_FIRST,
+    MONTH_FIRST
+  }
+
+  /** What a time that is a number counts. */
+  public enum Unit {
+    H(3_600_000_000_000L, "hours", "h|hrs?|hours?"),
+    MIN(60_000_000_000L, "minutes", "mins?|minutes?"),
+    S(1_000_000_000L, "seconds", "s|secs?|seconds?"),
+    MS(1_000_000L, "milliseconds", "ms|msec|millis|milliseconds?"),
+    US(1_000L, "microseconds", "[u\u00B5\u03BC]s|usec|micros|microseconds?"),
+    NS(1L, "nanoseconds", "ns|nsec|nanos|nanoseconds?");
+
+    final long nanos;
+    final String plural;
+    private final String spellings;
+
+    Unit(long nanos, String plural, String spellings) {
+      this.nanos = nanos;
+      this.plural = plural;
+      this.spellings = spellings;
+    }
+
+    /** The one in a title such as `Time [s]`, or null. */
+    static Unit inTitle(String title) {
+      String lower = title.toLowerCase(Locale.ROOT);
+      return Arrays.stream(values())
+          .filter(unit -> lower.matches("(?s).*[\\[(]\\h*(" + unit.spellings + ")\\h*[\\])]"))
+          .findFirst()
+          .orElse(null);
+    }
+  }
+
+  /** As a flag or a setting spells it. */
+  static String word(Enum<?> choice) {
+    return choice.name().toLowerCase(Locale.ROOT).replace('_', '-');
+  }
+
+  public static <T extends Enum<T>> T choice(Class<T> type, String text) {
+    for (T each : type.getEnumConstants()) {
+      if (word(each).equalsIgnoreCase(text)) {
+        return each;
+      }
+    }
+    throw new TypeConversionException(
+        Arrays.stream(type.getEnumConstants())
+            .map(Notation::word)
+            .collect(Collectors.joining(", ", "write one of ", "")));
+  }
+
+  static final class OrderConverter implements ITypeConverter<Order> {
+    @Override
+    public Order convert(String text) {
+      return choice(Order.class, text);
+    }
+  }
+
+  /** The time at which a run starts, written as those of its events are. */
+  public long start(String text) {
+    try {
+      return new Times(Source.NO_TIME, Dialect.ofTopic(this), note -> {})
+          .read(TextNode.valueOf(text), "start");
+    } catch (BadRecord | Ambiguous e) {
+      throw new TypeConversionException(e.getMessage());
+    }
+  }
+}
