@@ -10,7 +10,7 @@ use super::status::Link;
 use crate::allocate::{DEFAULT_TARGET, Effort, Model, Objective, Options, Strategy};
 use crate::bundle::Target;
 use crate::drl::duration;
-use crate::infer::Mark;
+use crate::infer::Notation;
 use crate::project::cluster::MOST_MACHINES;
 use crate::project::schema::Schema;
 
@@ -71,9 +71,8 @@ pub struct InferArguments {
     /// Write the findings into this file, keeping what else it says, instead of printing them
     #[arg(long, value_name = "data.json")]
     pub out: Option<PathBuf>,
-    /// What sets off decimals in CSV files, where a number such as 1,234 leaves it open
-    #[arg(long, value_enum, value_name = "MARK")]
-    pub decimal_mark: Option<Mark>,
+    #[command(flatten)]
+    pub notation: Notation,
 }
 
 #[derive(Args)]

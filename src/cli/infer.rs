@@ -12,18 +12,16 @@ const MOST_SHOWN: usize = 40;
 
 pub fn run(arguments: &InferArguments) -> Outcome {
     let mut files = arguments.project.as_deref().map_or(Ok(Files::new()), disk::read_project)?;
-    if let Some(out) = arguments.out.as_ref().filter(|out| out.is_file()) {
-        let earlier = disk::read_file(out)?;
-        let is_the_projects = files.values().any(|bytes| *bytes == earlier);
-        if !is_the_projects && !earlier.trim_ascii().is_empty() {
-            files.insert("data.json".to_owned(), earlier);
-        }
+    let earlier = arguments.out.as_deref().filter(|out| out.is_file()).map(disk::read_file).transpose()?;
+    let earlier = earlier.filter(|bytes| !bytes.trim_ascii().is_empty());
+    if let Some(earlier) = earlier.as_ref().filter(|earlier| files.values().all(|bytes| bytes != *earlier)) {
+        files.insert("data.json".to_owned(), earlier.clone());
     }
     let refuse = |remark: Remark| {
         tell(&remark.to_string());
         Failure::Reported
     };
-    let mut sampler = Sampler::new(&files, arguments.decimal_mark);
+    let mut sampler = Sampler::new(&files, arguments.notation);
     let paths = disk::find_samples(&arguments.events);
     for path in paths.inspect_err(|_| sampler.unreadable().iter().for_each(|remark| tell(&format!("{remark}\n"))))? {
         sampler
@@ -36,6 +34,11 @@ pub fn run(arguments: &InferArguments) -> Outcome {
         tell(&format!("and {} more messages", inferred.remarks.len() - MOST_SHOWN));
     }
     let Some(out) = &arguments.out else { return print(&inferred.text) };
+    if earlier.is_some_and(|earlier| files.get(&inferred.path) != Some(&earlier)) {
+        let message =
+            format!("{} is another of the project's files; its streams go in {}", out.display(), inferred.path);
+        return Err(Failure::Message(message));
+    }
     disk::write_file(out, inferred.text.as_bytes())?;
     let rows = inferred.streams.iter().take(MOST_SHOWN);
     let rows = rows

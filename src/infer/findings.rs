@@ -3,8 +3,9 @@
 use jsonc_parser::cst::{CstInputValue, CstObject};
 use serde_json::{Value, json};
 
-use super::known::{Holds, Shape, is_field_name};
-use super::stream::{Period, Seen};
+use super::known::{Shape, is_field_name};
+use super::period::Period;
+use super::stream::Seen;
 use super::tally::{Place, Tally, rounded};
 use super::{Found, Inferred, Remark, Sampler};
 use crate::diagnostic::{Diagnostic, some_of};
@@ -55,7 +56,7 @@ struct Finding<'a> {
 
 impl Finding<'_> {
     fn warn(&mut self, code: &str, (file, line): Place, message: String, help: &str) {
-        self.remarks.push(Remark::warning(code, &self.sampler.periods[file].0, Some(line), message).help(help));
+        self.remarks.push(Remark::warning(code, &self.sampler.samples[file].name, Some(line), message).help(help));
     }
 
     fn rate(&mut self) -> Option<f64> {
@@ -63,8 +64,8 @@ impl Finding<'_> {
         if !seen.is_timed {
             return None;
         }
-        let own = Period::seconds(seen.files.iter().map(|&file| sampler.periods[file].1));
-        let seconds = if own > 0.0 { own } else { Period::seconds(sampler.periods.iter().map(|file| file.1)) };
+        let own = Period::seconds(seen.files.iter().map(|&file| sampler.samples[file].period));
+        let seconds = if own > 0.0 { own } else { Period::seconds(sampler.samples.iter().map(|file| file.period)) };
         if seconds <= 0.0 {
             let message = format!("the sample of `{name}` covers no time, so it gives no rate");
             self.warn("no-rate", seen.first, message, "use a longer sample");
@@ -90,7 +91,7 @@ impl Finding<'_> {
         } else if !seen.is_timed && entry.get("kind").is_none() {
             document::set(entry, "kind", &json!("reference"));
             let message = format!("the records of `{name}` have no time, so they are taken for reference facts");
-            self.remarks.push(Remark::note("assumed-kind", &sampler.periods[seen.first.0].0, None, message));
+            self.remarks.push(Remark::note("assumed-kind", &sampler.samples[seen.first.0].name, None, message));
         } else if is_new && seen.is_one_cell {
             document::set(entry, "kind", &json!("latest"));
         }
@@ -124,18 +125,19 @@ impl Finding<'_> {
         let help = "a run rejects a record whose value does not fit its field";
         for (field, tally) in &seen.fields {
             // Any cell of a CSV file is text enough.
-            let is_misfit =
-                |(_, (file, _)): &(u64, Place)| !tally.is_text() || !super::is_table(&sampler.periods[*file].0);
+            let is_misfit = |(_, (file, _)): &(u64, Place)| !tally.is_text() || !sampler.samples[*file].is_table;
             if let Some((count, place)) = tally.misfits().filter(is_misfit) {
                 let message = format!("`{field}` is of another type than usual in {count} of the records of `{name}`");
                 self.warn("mixed-types", place, message, help);
             }
-            let is_number =
-                shape.fields.get(field).map_or_else(|| tally.looks_measured(), |&holds| holds == Holds::Number);
-            if let Some(place) = tally.only_text().filter(|_| is_number) {
-                let message =
-                    format!("`{field}` is text in the records of `{name}`, and a run reads no number from it");
-                self.warn("mixed-types", place, message, "write numbers plainly, without quotes or units");
+        }
+        for field in shape.primitives.iter().filter(|&field| ![&seen.time, &shape.time].contains(&&Some(field.clone())))
+        {
+            let missing = seen.records - seen.fields.get(field).map_or(0, Tally::cells);
+            if missing > 0 && !seen.has_more_fields {
+                let message = format!("`{field}` is missing in {missing} of the {} records of `{name}`", seen.records);
+                let help = "a run rejects them, unless the field has an initial value or a type that can be null";
+                self.warn("missing-field", seen.first, message, help);
             }
         }
         if let Some((count, place)) = seen.untimed {

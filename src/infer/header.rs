@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use unicode_normalization::UnicodeNormalization;
+
 pub struct Header {
     pub titles: Vec<String>,
     /// The columns by title: as written, loosely, and loosely without the unit.
@@ -15,8 +17,13 @@ pub fn is_spacing(character: char) -> bool {
     character.is_whitespace() || matches!(character, '_' | '-')
 }
 
+/// macOS writes an accent as a character of its own.
+pub fn composed(name: &str) -> String {
+    name.nfc().collect()
+}
+
 pub fn loose(name: &str) -> String {
-    name.replace(is_spacing, "").to_lowercase()
+    composed(name).replace(is_spacing, "").to_lowercase()
 }
 
 pub fn without_unit(name: &str) -> &str {

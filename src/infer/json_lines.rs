@@ -1,75 +1,178 @@
 //! Reads a sample with a JSON object on each line, as the runtime's `JsonLines` does.
 
-use serde_json::{Map, Value};
+use std::collections::{BTreeMap, BTreeSet};
+
+use jsonc_parser::ast::{Object, Value};
+use jsonc_parser::{CollectOptions, ParseOptions, Scanner, tokens::Token};
 
 use super::known::{DEEPEST, Known};
-use super::layout::STREAM;
+use super::layout::{DELETE, STREAM};
 use super::lines::{Lines, UNDECODABLE};
-use super::numbers::Number;
+use super::numbers::{self, Number};
+use super::reading::Reading;
 use super::stream::{Record, TIME};
 use super::tally::Cell;
-use super::{Reading, Remark};
+use super::{Remark, times};
+use crate::diagnostic::some_of;
 
 const CLOCK: &str = "@clock";
-const DELETE: &str = "@delete";
+const MOST_NESTED: usize = 100;
+
+const LENIENCE: ParseOptions = ParseOptions {
+    allow_comments: true,
+    allow_trailing_commas: true,
+    allow_loose_object_property_names: false,
+    allow_missing_commas: false,
+    allow_single_quoted_strings: false,
+    allow_hexadecimal_numbers: false,
+    allow_unary_plus_numbers: false,
+    allow_bare_decimal_point_numbers: false,
+    allow_non_finite_numbers: false,
+    allow_extended_string_escapes: false,
+};
+
+/// By their paths, without those that are null.
+type Fields = Vec<(String, Cell)>;
 
 pub fn read(lines: &mut Lines, known: &Known, reading: &mut Reading) -> Result<(), Remark> {
-    let first = lines.head.iter().map(|line| line.trim()).find(|line| !line.is_empty()).unwrap_or_default();
-    if first.starts_with('[') || first == "{" {
+    let first = lines.first();
+    if first == "{"
+        || first.strip_prefix('[').is_some_and(|rest| rest.trim_start().chars().next().is_none_or(|c| c == '{'))
+    {
         let message = "this is a JSON array or indented JSON, and not one object on each line";
         let help = "convert it with `jq -c '.[]'` for an array, or `jq -c .`";
         return Err(Remark::error("sample", lines.file, Some(1), message).help(help));
     }
-    let own = known.stream_of_file(lines.file);
+    let (own, quoted) = (known.stream_of_file(lines.file), quoted_numbers(lines.head.iter()));
+    let mut unquoted = BTreeSet::new();
     while let Some(text) = lines.next()? {
         let line = lines.number;
-        match serde_json::from_str(&text) {
-            _ if text.trim().is_empty() => {}
-            _ if text.contains(UNDECODABLE) => {
-                reading.reject(line, "the line holds bytes that are not text".to_owned())
+        let mut fields = match parse(&text) {
+            Ok(Some(fields)) => fields,
+            Ok(None) => continue,
+            Err(reason) => {
+                reading.reject(line, reason);
+                continue;
             }
-            Ok(Value::Object(object)) if object.contains_key(CLOCK) => match object.len() {
-                1 => reading.tick(line, &plain(&object[CLOCK])),
-                _ => reading.reject(line, "\"@clock\" stands alone; an event's time is \"@time\"".to_owned()),
-            },
-            // It has only the fields of the key, and says nothing of the values that facts have.
-            Ok(Value::Object(object)) if object.get(DELETE) == Some(&Value::Bool(true)) => {}
-            Ok(Value::Object(mut object)) => {
-                let named = object.remove(STREAM).map(|name| plain(&name));
-                let (time, mut fields) = (object.remove(TIME).map(|time| plain(&time)), Vec::new());
-                flatten(object, "", &mut fields);
+        };
+        let mut take = |key| fields.iter().position(|(path, _)| path == key).map(|at| fields.remove(at).1);
+        let text_of = |cell: Cell| cell.into_text().unwrap_or_default();
+        let [clock, named, time] = [CLOCK, STREAM, TIME].map(|key| take(key).map(text_of));
+        match (clock, take(DELETE)) {
+            (Some(clock), None) if fields.is_empty() && named.is_none() && time.is_none() => {
+                reading.tick(line, &clock)?
+            }
+            (Some(_), _) => reading.reject(line, "\"@clock\" stands alone; an event's time is \"@time\"".to_owned()),
+            (_, Some(Cell::Flag(true))) => reading.pass_over_delete(),
+            (_, Some(Cell::Text(_) | Cell::Number(_) | Cell::List | Cell::Object)) => {
+                reading.reject(line, format!("`{DELETE}` is neither true nor false"))
+            }
+            _ => {
                 let stream = named.as_deref().unwrap_or(own);
+                if known.streams.get(stream).is_none_or(|shape| shape.fields.is_empty()) {
+                    unquote(&mut fields, &quoted, &mut unquoted);
+                }
                 reading.add(known, Record { stream, line, time, time_field: None, fields, is_one_cell: false })?;
             }
-            Ok(_) => reading.reject(line, "the line is no JSON object".to_owned()),
-            Err(error) => reading.reject(line, format!("the line is not JSON from column {}", error.column())),
         }
+    }
+    if !unquoted.is_empty() {
+        let message = format!("the texts of {} are taken for numbers", some_of(&Vec::from_iter(unquoted)));
+        let note = Remark::note("assumed-number", lines.file, None, message);
+        reading.remarks.push(note.help("if they are codes, give them the type String in the stream's `fields`"));
     }
     Ok(())
 }
 
-fn plain(value: &Value) -> String {
-    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+/// The fields that hold numbers in quotes. Whole ones may be codes, unless the file quotes every number.
+fn quoted_numbers<'a>(head: impl Iterator<Item = &'a String>) -> BTreeSet<String> {
+    // For each field: whether all its values are such numbers, and whether one of them can be no code.
+    let (mut paths, mut has_bare) = (BTreeMap::<String, (bool, bool)>::new(), false);
+    for (path, cell) in head.filter_map(|line| parse(line).ok()?).flatten() {
+        has_bare |= matches!(cell, Cell::Number(_));
+        let number = if let Cell::Text(text) = cell { numbers::of_json(&text) } else { None };
+        let is_time = |value| super::stream::is_like_a_time(&path) && times::unit_by_size(value).is_some();
+        let is_no_code = number.is_some_and(|number| !number.is_whole || is_time(number.value));
+        let (all, any) = paths.entry(path).or_insert((true, false));
+        (*all, *any) = (*all && number.is_some(), *any || is_no_code);
+    }
+    let quotes_all = !has_bare && paths.values().any(|&(all, any)| all && any);
+    paths.into_iter().filter(|&(_, (all, any))| all && (any || quotes_all)).map(|(path, _)| path).collect()
 }
 
-fn flatten(object: Map<String, Value>, prefix: &str, fields: &mut Vec<(String, Cell)>) {
-    for (key, value) in object {
-        let path = format!("{prefix}{key}");
-        let cell = match value {
-            Value::Null => continue,
-            Value::Bool(flag) => Cell::Flag(flag),
-            Value::Number(number) => {
-                Cell::Number(Number { value: number.as_f64().unwrap_or_default(), is_whole: number.is_i64() })
+fn unquote<'a>(fields: &mut Fields, quoted: &'a BTreeSet<String>, done: &mut BTreeSet<&'a str>) {
+    for (path, cell) in fields {
+        if let (Some(path), Cell::Text(text)) = (quoted.get(path), &cell)
+            && let Some(number) = numbers::of_json(text)
+        {
+            *cell = Cell::Number(number);
+            done.insert(path);
+        }
+    }
+}
+
+/// Nothing for a blank line or a comment. The error is why a run would reject the line.
+fn parse(line: &str) -> Result<Option<Fields>, String> {
+    if line.contains(UNDECODABLE) {
+        return Err("the line holds bytes that are not text".to_owned());
+    }
+    if is_too_deep(line) {
+        return Err(format!("the line nests more than {MOST_NESTED} deep"));
+    }
+    let line = line.trim_end();
+    let line = line.strip_suffix(',').filter(|rest| rest.ends_with('}')).unwrap_or(line);
+    match jsonc_parser::parse_to_ast(line, &CollectOptions::default(), &LENIENCE).map(|parsed| parsed.value) {
+        Ok(None) => Ok(None),
+        Ok(Some(Value::Object(object))) => {
+            let mut fields = Vec::new();
+            flatten(&object, "", &mut fields).map(|()| Some(fields))
+        }
+        Ok(Some(_)) => Err("the line is no JSON object".to_owned()),
+        Err(error) => Err(format!("the line is not JSON from column {}", error.column_display())),
+    }
+}
+
+fn is_too_deep(line: &str) -> bool {
+    if line.bytes().filter(|byte| b"[{".contains(byte)).count() <= MOST_NESTED {
+        return false;
+    }
+    let (mut scanner, mut depth) = (Scanner::new(line, &Default::default()), 0_usize);
+    while let (Ok(Some(token)), ..=MOST_NESTED) = (scanner.scan(), depth) {
+        match token {
+            Token::OpenBrace | Token::OpenBracket => depth += 1,
+            Token::CloseBrace | Token::CloseBracket => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+    }
+    depth > MOST_NESTED
+}
+
+fn flatten(object: &Object, prefix: &str, fields: &mut Fields) -> Result<(), String> {
+    let mut keys = BTreeSet::new();
+    for property in &object.properties {
+        let path = format!("{prefix}{}", property.name.as_str());
+        if !keys.insert(property.name.as_str()) {
+            return Err(format!("`{}` is given twice", path.chars().take(80).collect::<String>()));
+        }
+        let cell = match &property.value {
+            Value::NullKeyword(_) => continue,
+            Value::BooleanLit(flag) => Cell::Flag(flag.value),
+            Value::NumberLit(number) => {
+                let value = number.value.parse().ok().filter(|value: &f64| value.is_finite());
+                let value = value.ok_or("the line holds a number out of all range")?;
+                Cell::Number(Number { value, is_whole: number.value.parse::<i64>().is_ok() })
             }
-            Value::String(text) => Cell::Text(text),
+            Value::StringLit(text) => Cell::Text(text.value.to_string()),
             Value::Array(_) => Cell::List,
             Value::Object(inner) => {
-                if path.matches('.').count() + 1 < DEEPEST {
-                    flatten(inner, &format!("{path}."), fields);
+                // A long key over many inner ones would be copied for each.
+                if path.matches('.').count() + 1 < DEEPEST && path.len() <= super::stream::LONGEST_PATH {
+                    flatten(inner, &format!("{path}."), fields)?;
                 }
                 Cell::Object
             }
         };
         fields.push((path, cell));
     }
+    Ok(())
 }

@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::header::{is_spacing, loose, without_unit};
+use super::header::{composed, is_spacing, loose, without_unit};
+use super::values::Holds;
 use crate::analyse::Analysis;
 use crate::analyse::types::{Provenance, TypeId, Types};
 use crate::drl::{is_identifier, java};
@@ -12,18 +13,15 @@ use crate::project::data::{ARRIVAL, StreamKind};
 /// The fields of nested objects are followed this far.
 pub const DEEPEST: usize = 4;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Holds {
-    Text,
-    Number,
-    Other,
-}
-
 #[derive(Clone, Debug, Default)]
 pub struct Shape {
     /// By paths with dots. Empty if the sample has to say.
     pub fields: BTreeMap<String, Holds>,
+    /// The fields that cannot be null.
+    pub primitives: Vec<String>,
     pub time: Option<String>,
+    /// The fields by which a record replaces a fact.
+    pub key: Vec<String>,
     pub column: Option<String>,
     pub kind: StreamKind,
     /// Its class is declared to be an event.
@@ -54,13 +52,21 @@ impl Known {
             let is_defined = matches!(types[class].provenance, Provenance::Declared | Provenance::Source);
             let mut shape = Shape {
                 fields: BTreeMap::new(),
+                primitives: Vec::new(),
                 time: stream.time.clone(),
+                key: stream
+                    .spec
+                    .key
+                    .iter()
+                    .filter(|_| stream.spec.kind != StreamKind::Events)
+                    .map(|key| key.text.clone())
+                    .collect(),
                 column: stream.spec.column.clone(),
                 kind: stream.spec.kind,
                 is_event: is_defined && types.is_event(class),
                 may_be_in_a_jar: !is_defined && project.has_libraries(),
             };
-            add_paths(types, class, "", &mut shape.fields);
+            add_paths(types, class, "", &mut shape);
             known.streams.insert(stream.name().to_owned(), shape);
         }
         if known.streams.values().any(|shape| shape.fields.is_empty()) {
@@ -77,7 +83,8 @@ impl Known {
     pub fn stream_of_file<'a>(&'a self, file: &'a str) -> &'a str {
         let name = crate::project::file_name(file);
         let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
-        let mut alike = self.streams.keys().filter(|stream| stream.to_lowercase() == stem.to_lowercase());
+        let key = composed(stem).to_lowercase();
+        let mut alike = self.streams.keys().filter(|stream| composed(stream).to_lowercase() == key);
         alike.next().filter(|_| alike.next().is_none()).map_or(stem, String::as_str)
     }
 
@@ -101,17 +108,16 @@ pub fn is_field_name(name: &str) -> bool {
     is_identifier(name) && !java::is_keyword(name)
 }
 
-fn add_paths(types: &Types, class: TypeId, prefix: &str, paths: &mut BTreeMap<String, Holds>) {
+fn add_paths(types: &Types, class: TypeId, prefix: &str, shape: &mut Shape) {
     let fields = types.ancestors(class).into_iter().flat_map(|class| &types[class].fields);
     for (name, field) in fields.filter(|(_, field)| !field.is_static) {
-        let holds = match types.simple_name(field.class).to_ascii_lowercase().as_str() {
-            "string" => Holds::Text,
-            "byte" | "short" | "int" | "integer" | "long" | "float" | "double" | "bigdecimal" => Holds::Number,
-            _ => Holds::Other,
-        };
-        paths.insert(format!("{prefix}{name}"), holds);
-        if prefix.matches('.').count() + 1 < DEEPEST && paths.len() < super::stream::MOST_FIELDS {
-            add_paths(types, field.class, &format!("{prefix}{name}."), paths);
+        let class = types.simple_name(field.class);
+        shape.fields.insert(format!("{prefix}{name}"), Holds::of(class));
+        if prefix.is_empty() && java::is_keyword(class) {
+            shape.primitives.push(name.clone());
+        }
+        if prefix.matches('.').count() + 1 < DEEPEST && shape.fields.len() < super::stream::MOST_FIELDS {
+            add_paths(types, field.class, &format!("{prefix}{name}."), shape);
         }
     }
 }

@@ -3,11 +3,13 @@
 use std::collections::BTreeMap;
 
 use super::header::{Header, without_unit};
-use super::known::{Holds, Known, Shape};
-use super::numbers::{self, Mark};
+use super::known::{Known, Shape};
+use super::notation::Mark;
+use super::numbers;
 use super::stream::{TIME, TIME_TITLES};
 
 pub const STREAM: &str = "@stream";
+pub const DELETE: &str = "@delete";
 const VALUE: &str = "value";
 
 pub struct Mapping {
@@ -15,7 +17,7 @@ pub struct Mapping {
     /// In a file with a column for each stream, there is a record only if this one is filled.
     pub value: Option<usize>,
     /// Each field with its column.
-    pub fields: Vec<(String, usize, Holds)>,
+    pub fields: Vec<(String, usize)>,
     pub time: Option<usize>,
 }
 
@@ -76,12 +78,10 @@ pub fn per_row(header: &mut Header, known: &Known, stream: &str) -> Mapping {
     if shape.fields.is_empty() {
         for title in header.titles.clone() {
             // Asking for each by its new name shows two titles that would be the same field.
-            fields.extend(
-                known.field_for(&title).and_then(|name| Some((name.clone(), header.find(&name)?, Holds::Other))),
-            );
+            fields.extend(known.field_for(&title).and_then(|name| Some((name.clone(), header.find(&name)?))));
         }
-    } else if let Some(&holds) = shape.fields.get(VALUE).filter(|_| fields.iter().all(|field| field.0 != VALUE)) {
-        fields.extend(own_column(header, stream, shape).map(|column| (VALUE.to_owned(), column, holds)));
+    } else if shape.fields.contains_key(VALUE) && fields.iter().all(|field| field.0 != VALUE) {
+        fields.extend(own_column(header, stream, shape).map(|column| (VALUE.to_owned(), column)));
     }
     Mapping { stream: stream.to_owned(), value: None, fields, time }
 }
@@ -97,7 +97,7 @@ fn per_cell(header: &mut Header, stream: &str, shape: &Shape) -> Option<Mapping>
         _ => VALUE,
     };
     fields.retain(|field| field.0 != name);
-    fields.push((name.to_owned(), value, shape.fields.get(name).copied().unwrap_or(Holds::Other)));
+    fields.push((name.to_owned(), value));
     Some(Mapping { stream: stream.to_owned(), value: Some(value), fields, time: Some(time) })
 }
 
@@ -109,6 +109,6 @@ fn time_column(header: &mut Header, shape: &Shape) -> Option<usize> {
     header.find_first([TIME].into_iter().chain(shape.time.as_deref()).chain(TIME_TITLES))
 }
 
-fn field_columns(header: &mut Header, shape: &Shape) -> Vec<(String, usize, Holds)> {
-    shape.fields.iter().filter_map(|(path, &holds)| Some((path.clone(), header.find(path)?, holds))).collect()
+fn field_columns(header: &mut Header, shape: &Shape) -> Vec<(String, usize)> {
+    shape.fields.keys().filter_map(|path| Some((path.clone(), header.find(path)?))).collect()
 }

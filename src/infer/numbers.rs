@@ -1,18 +1,9 @@
 //! How one CSV file writes numbers, as the runtime's `CellNumbers` decides it.
 
-use serde::{Deserialize, Serialize};
+use super::notation::{Fault, Mark};
 
-/// What sets off decimals.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
-pub enum Mark {
-    Point,
-    Comma,
-}
-
-/// The cell could be read with either mark, and nothing says which.
-#[derive(Debug, PartialEq)]
-pub struct Ambiguous;
+/// No field holds more digits.
+const LONGEST: usize = 200;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Number {
@@ -36,29 +27,39 @@ impl Numbers {
         Self { stated, is_point_seen, is_comma_seen: comma && !point }
     }
 
-    pub fn parse(&self, cell: &str) -> Result<Option<Number>, Ambiguous> {
+    pub fn parse(&self, cell: &str) -> Result<Option<Number>, Fault> {
         if let Some(mark) = self.stated {
             return Ok(read(cell, mark));
         }
         let Some(with_point) = read(cell, Mark::Point) else { return Ok(read(cell, Mark::Comma)) };
-        let is_open = cell.contains(['.', ',']) && read(cell, Mark::Comma).is_some();
+        let is_open = cell.contains(['.', ',']) && !cell.contains(['e', 'E']) && read(cell, Mark::Comma).is_some();
         match cell.contains(',') {
             _ if !is_open => Ok(Some(with_point)),
             true if self.is_comma_seen => Ok(read(cell, Mark::Comma)),
             false if self.is_point_seen => Ok(Some(with_point)),
-            _ => Err(Ambiguous),
+            _ => Err(Fault::Number(cell.to_owned())),
         }
     }
 }
 
+/// A number as JSON writes it. Leading zeros make a code, not a number.
+pub fn of_json(text: &str) -> Option<Number> {
+    let value = serde_json::from_str(text).ok().filter(|_| text.len() <= LONGEST)?;
+    Some(Number { value, is_whole: !text.contains(['.', 'e', 'E']) })
+}
+
 pub fn read(cell: &str, mark: Mark) -> Option<Number> {
+    if cell.len() > LONGEST {
+        return None;
+    }
     let (decimal, thousands) = if mark == Mark::Point { ('.', ',') } else { (',', '.') };
     let unsigned = cell.strip_prefix(['+', '-', '\u{2212}']).unwrap_or(cell);
     let (digits, exponent) =
         unsigned.split_once(['e', 'E']).map_or((unsigned, None), |(all, power)| (all, Some(power)));
     let (whole, fraction) = digits.split_once(decimal).map_or((digits, None), |(whole, rest)| (whole, Some(rest)));
     let are_digits = |text: &str| text.bytes().all(|digit| digit.is_ascii_digit());
-    let mut groups = whole.split(|c: char| c == thousands || matches!(c, '\'' | '\u{2019}') || c.is_whitespace());
+    let mut groups =
+        whole.split(|c: char| c == thousands || matches!(c, '\'' | '\u{2019}') || (c.is_whitespace() && c != '\n'));
     let first = groups.next()?;
     let is_grouped = (1..=3).contains(&first.len()) && !first.starts_with('0');
     if !are_digits(first) || !fraction.is_none_or(are_digits) {

@@ -158,7 +158,7 @@ impl Tally {
         }
     }
 
-    fn cells(&self) -> u64 {
+    pub fn cells(&self) -> u64 {
         self.kinds.iter().map(|kind| kind.0).sum()
     }
 
@@ -175,16 +175,6 @@ impl Tally {
 
     pub fn is_text(&self) -> bool {
         self.kind() == TEXT
-    }
-
-    /// Where the first text is, if there are only texts.
-    pub fn only_text(&self) -> Option<Place> {
-        Some(self.kinds[TEXT].1).filter(|_| self.kinds[TEXT].0 == self.cells())
-    }
-
-    /// Whether its values read as numbers with decimals, which no code has.
-    pub fn looks_measured(&self) -> bool {
-        self.counts.keys().all(|text| text.parse::<f64>().is_ok()) && self.counts.keys().any(|text| text.contains('.'))
     }
 
     /// A run rejects a record that lacks a primitive, so a field that some of the `records` lack is boxed.

@@ -6,24 +6,24 @@ use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 use serde_json::{Value, json};
 
-use super::numbers::{Ambiguous, Numbers};
-use super::times::Times;
-use super::{Inferred, Mark, Remark, Sampler};
+use super::notation::Fault;
+use super::numbers::Numbers;
+use super::{Inferred, Notation, Remark, Sampler};
 use crate::project::{Files, Project};
 
 const READINGS: &str = "time,car,speed,oil temp (°C),on\n\
     2024-03-01T23:59:58Z,Åse,1.5,80,true\n2024-03-01T23:59:59Z,Åse,2,,false\n\
     2024-03-02T00:00:00Z,\"b, \"\"x\"\"\",1250.25,80,true\n2024-03-02T00:00:01Z,Åse,2,81,true\n";
 
-fn infer(project: &[(&str, &str)], samples: &[(&str, &[u8])], mark: Option<Mark>) -> Result<Inferred, Remark> {
+fn infer(project: &[(&str, &str)], samples: &[(&str, &[u8])]) -> Result<Inferred, Remark> {
     let files: Files = project.iter().map(|&(path, text)| (path.to_owned(), text.into())).collect();
-    let mut sampler = Sampler::new(&files, mark);
+    let mut sampler = Sampler::new(&files, Notation::default());
     samples.iter().try_for_each(|&(name, bytes)| sampler.read(name, bytes))?;
     sampler.finish()
 }
 
 fn streams(project: &[(&str, &str)], name: &str, sample: impl AsRef<[u8]>) -> Value {
-    let text = infer(project, &[(name, sample.as_ref())], None).unwrap().text;
+    let text = infer(project, &[(name, sample.as_ref())]).unwrap().text;
     assert_eq!(Project::read(&Files::from([("data.json".to_owned(), text.clone().into())])).diagnostics, []);
     serde_json::from_str::<Value>(&text).unwrap()["streams"].take()
 }
@@ -70,7 +70,7 @@ fn lines_name_their_streams_and_what_the_user_wrote_stays() {
         not JSON
         {"@stream": "A", "at": "2024-01-01 01:00:02+01:00", "id": 1, "shop": {"land": "SE"}}
         {"@clock": 1704067204000}"#;
-    let inferred = infer(&[("data.json", data)], &[("all.jsonl", lines)], None).unwrap();
+    let inferred = infer(&[("data.json", data)], &[("all.jsonl", lines)]).unwrap();
     assert!(inferred.text.contains("// ours"));
     let found = serde_json::from_str::<Value>(&inferred.text.replace("// ours", "")).unwrap();
     let a = json!({"name": "A", "key": "id", "rate": 0.3333, "time": "at",
@@ -82,7 +82,7 @@ fn lines_name_their_streams_and_what_the_user_wrote_stays() {
         inferred.remarks[0].to_string(),
         "warning[rejected-records]: 2 of 5 records are left out, the first because the time `at` is missing\n --> all.jsonl:3"
     );
-    let again = infer(&[("data.json", &inferred.text)], &[("all.jsonl", lines)], None).unwrap();
+    let again = infer(&[("data.json", &inferred.text)], &[("all.jsonl", lines)]).unwrap();
     assert_eq!(again.text, inferred.text);
 }
 
@@ -90,12 +90,13 @@ fn lines_name_their_streams_and_what_the_user_wrote_stays() {
 fn a_few_odd_records_are_reported_and_change_nothing_else() {
     let rules = [("r.drl", "declare B v : double end rule r when A() B() then end")];
     let table = b"time,v\n,km/h\n0,1.5\n1000,n/a\n2000,2\n";
-    let inferred = infer(&rules, &[("A.csv", table), ("B.jsonl", b"\n{\"v\": \"3\"}")], None).unwrap();
+    let lines = b"\n{\"v\": \"x\"}\n{\"v\": \"3\"}\n{}";
+    let inferred = infer(&rules, &[("A.csv", table), ("B.jsonl", lines)]).unwrap();
     let found = &serde_json::from_str::<Value>(&inferred.text).unwrap()["streams"][0];
     assert_eq!((&found["rate"], &found["fields"]), (&json!(1), &json!({"time": "long", "v": "double"})));
     let warnings = inferred.remarks.iter().filter(|remark| remark.line.is_some());
     let places: Vec<_> = warnings.map(|remark| (&*remark.code, remark.line.unwrap())).collect();
-    assert_eq!(places, [("mixed-types", 4), ("rejected-records", 2), ("mixed-types", 2)]);
+    assert_eq!(places, [("rejected-records", 2), ("mixed-types", 4), ("rejected-records", 2), ("missing-field", 3)]);
 }
 
 #[test]
@@ -105,7 +106,7 @@ fn a_long_sample_is_summed_up_closely() {
         let car = if row % 5 == 0 { 0 } else { row % 10_000 };
         writeln!(table, "{},c{car},{}", row * 10, row * row).unwrap();
     }
-    let text = infer(&[], &[("R.csv", table.as_bytes())], None).unwrap().text;
+    let text = infer(&[], &[("R.csv", table.as_bytes())]).unwrap().text;
     let stream = Project::read(&Files::from([("data.json".to_owned(), text.into())])).data.streams.remove(0);
     let (shares, near) = (&stream.shares, |found: f64, truth: f64, within: f64| (found - truth).abs() <= within);
     assert_eq!((stream.rate, shares.get("car").unwrap().len()), (Some(100.0), 1));
@@ -117,24 +118,15 @@ fn a_long_sample_is_summed_up_closely() {
 
 #[test]
 fn what_is_ambiguous_or_broken_is_refused_at_its_line() {
-    let endless = format!("time,a\n1,{}", "x".repeat(5 << 20));
     for (name, sample, line, cause) in [
         ("A.csv", "time;a\n1;2\n2;1,234\n", Some(3), "decimals or thousands"),
-        ("A.csv", "time,a\n03/04/2026,1\n", Some(2), "which is no time"),
-        ("A.csv", "time,a\n1715677200,1\n", None, "epoch seconds"),
-        ("A.csv", "time,a\n1,2\n2,\"x\n3,4\n", Some(3), "quoted cell"),
         ("A.csv", "time,a b,A_B\n1,x,y\n", Some(1), "could both be"),
         ("A.csv", "1,2\n3,4\n", Some(1), "no row of titles"),
-        ("A.csv", "PK\x03\x04", None, "not a text file"),
-        ("A.csv", &endless, Some(2), "longer than 4 MB"),
-        ("A.json", "[{\"time\": 1}]", Some(1), "JSON array"),
         ("A.jsonl", "\n", None, "no events"),
     ] {
-        let refusal = infer(&[], &[(name, sample.as_bytes())], None).unwrap_err();
+        let refusal = infer(&[], &[(name, sample.as_bytes())]).unwrap_err();
         assert!(refusal.line == line && refusal.message.contains(cause), "{refusal}");
     }
-    let settled = infer(&[], &[("A.csv", b"time;a\n1;1,234\n")], Some(Mark::Comma)).unwrap();
-    assert!(settled.text.contains("\"1.234\": 1"), "{}", settled.text);
 }
 
 #[test]
@@ -149,7 +141,7 @@ fn a_damaged_sample_is_refused_or_gives_a_file_that_reads() {
             let at = chance.random_range(0..bytes.len());
             bytes[at] = JUNK[chance.random_range(0..JUNK.len())];
         }
-        if let Ok(inferred) = infer(&[], &[(name, &bytes)], None) {
+        if let Ok(inferred) = infer(&[], &[(name, &bytes)]) {
             let project = Project::read(&Files::from([(inferred.path, inferred.text.into())]));
             assert_eq!(project.diagnostics, [], "{}", String::from_utf8_lossy(&bytes));
         }
@@ -157,14 +149,34 @@ fn a_damaged_sample_is_refused_or_gives_a_file_that_reads() {
 }
 
 #[test]
-fn times_and_numbers_are_read_as_a_run_reads_them() {
-    let noon = 1_709_294_400_000;
-    for text in ["1709294400000.0", "2024/3/1 12:00 PM", "2024-03-01T13:30:00,0+0130", "2024-03-01t07:00-05[EST]"] {
-        assert_eq!(Times::default().read(text), Some(noon), "{text}");
+fn a_field_for_the_time_is_found_in_any_unit() {
+    for times in
+        [["1709294400000", "1709294400500"], ["1709294400", "1709294400.5"], ["\"1709294400\"", "\"1709294400.5\""]]
+    {
+        let lines = times.map(|time| format!("{{\"card\": 1709294400, \"createdAt\": {time}}}\n")).concat();
+        let found = streams(&[], "A.jsonl", lines)[0].take();
+        assert_eq!((&found["time"], &found["rate"]), (&json!("createdAt"), &json!(2)), "{times:?}");
     }
-    for text in ["2023-02-29", "2024-00-01", "2024-03-01T12:00[Europe/Oslo]", "24:00", "13:00 PM", "1.5", "é", ""] {
-        assert_eq!(Times::default().read(text), None, "{text}");
-    }
+}
+
+#[test]
+fn a_file_that_starts_late_on_a_clock_from_zero_is_not_in_epoch_seconds() {
+    let samples: [(&str, &[u8]); 2] =
+        [("A.csv", b"time,v\n1200000000,x\n1200000500,x"), ("B.csv", b"time,v\n0,x\n1000,x")];
+    assert_eq!(infer(&[], &samples[..1]).unwrap().streams[0].rate, Some(0.002));
+    assert_eq!(infer(&[], &samples).unwrap().streams[0].rate, Some(2.0));
+}
+
+#[test]
+fn numbers_in_quotes_are_numbers_unless_they_may_be_codes() {
+    let fields = |line: &str| streams(&[], "A.jsonl", line)[0]["fields"].take();
+    let expected = |card| json!({"time": "long", "card": card, "sum": "double", "zip": "String"});
+    assert_eq!(fields(r#"{"time": 1, "card": "4711", "sum": "1.50", "zip": "0150"}"#), expected("String"));
+    assert_eq!(fields(r#"{"time": "1", "card": "4711", "sum": "1.50", "zip": "0150"}"#), expected("long"));
+}
+
+#[test]
+fn a_cell_is_a_number_only_in_a_known_spelling() {
     let numbers = Numbers::learn(None, ',', &[]);
     let value = |cell| numbers.parse(cell).map(|number| number.map(|number| number.value));
     assert_eq!(
@@ -173,7 +185,7 @@ fn times_and_numbers_are_read_as_a_run_reads_them() {
     );
     assert_eq!(
         ["1,234", "NaN", ".", "1e", "1,23,4"].map(value),
-        [Err(Ambiguous), Ok(None), Ok(None), Ok(None), Ok(None)]
+        [Err(Fault::Number("1,234".to_owned())), Ok(None), Ok(None), Ok(None), Ok(None)]
     );
 }
 

@@ -1,19 +1,78 @@
-//! Times, as the runtime's `Times` reads them: epoch milliseconds, dates, or times of day that pass midnight.
+//! Times, as the runtime's `Times` reads them: numbers, dates, or times of day that pass midnight.
 
-const HOUR: i64 = 3_600_000;
-const DAY: i64 = 24 * HOUR;
-const YEAR_10000: i64 = 253_402_300_800_000;
+use std::ops::Range;
+
+use super::dates::{self, DAY, HOUR};
+use super::notation::{Dialect, Fault, Unit};
+
+const YEAR_10000: f64 = 253_402_300_800_000.0;
+
+/// A clock that starts before this counts from zero, and its numbers are never epoch seconds.
+pub const YEAR_1973: i64 = 100_000_000_000;
+
+/// Epoch milliseconds from 2001 to 2096.
+const RECENT: Range<f64> = 1e12..4e12;
+
+/// As seconds, these would be the years 1979 to 2096.
+pub const MAY_BE_SECONDS: Range<i64> = 300_000_000..4_000_000_000;
 
 /// The times of one file.
 #[derive(Default)]
 pub struct Times {
+    /// The units other than milliseconds that were told from the size of numbers.
+    pub assumed: Vec<Unit>,
     latest: i64,
     has_passed_midnight: bool,
+    is_from_zero: Option<bool>,
+    had_decimals: bool,
+}
+
+/// The unit in which the number is a time of this century.
+pub fn unit_by_size(number: f64) -> Option<Unit> {
+    [Unit::Ms, Unit::S, Unit::Us, Unit::Ns].into_iter().find(|unit| RECENT.contains(&(number * unit.millis())))
 }
 
 impl Times {
-    pub fn read(&mut self, text: &str) -> Option<i64> {
-        millis(text).or_else(|| time_of_day(text.trim()).map(|time| self.on_its_day(time))).or_else(|| date(text))
+    pub fn read(&mut self, text: &str, field: &str, dialect: &Dialect) -> Result<i64, Fault> {
+        let text = text.trim();
+        let shown = || format!("`{field}` is \"{}\"", text.chars().take(80).collect::<String>());
+        let time = if let Some(of_day) = dates::time_of_day(text) {
+            Some(self.on_its_day(of_day))
+        } else if let Some(date) = dialect.date(text)? {
+            Some(date)
+        } else if is_rounded(text) {
+            let reason = format!("{}, a time that a spreadsheet has rounded: save it with all its digits", shown());
+            return Err(Fault::Bad(reason));
+        } else if let Some(number) = dialect.number(text)? {
+            self.count(number.value, dialect.unit)?
+        } else {
+            None
+        };
+        let help = "write epoch seconds or milliseconds, 2024-03-01T12:00:00Z or 12:00:00";
+        let time = time.ok_or_else(|| Fault::Bad(format!("{}, which is no time: {help}", shown())))?;
+        if self.is_from_zero.is_none() {
+            (self.is_from_zero, self.latest) = (Some(time < YEAR_1973), time);
+        }
+        Ok(time)
+    }
+
+    fn count(&mut self, number: f64, stated: Option<Unit>) -> Result<Option<i64>, Fault> {
+        if let Some(time) = stated.and_then(|unit| millis(number, unit)) {
+            return Ok(Some(time));
+        }
+        let unit = unit_by_size(number).filter(|&unit| unit != Unit::S || self.is_from_zero != Some(true));
+        match unit {
+            Some(unit) if unit != Unit::Ms && !self.assumed.contains(&unit) => self.assumed.push(unit),
+            // One number with decimals is a bad record; two are a file in some other unit.
+            None if number.fract() != 0.0 => {
+                return Err(match std::mem::replace(&mut self.had_decimals, true) {
+                    true => Fault::Time(number.to_string()),
+                    false => Fault::Bad(Fault::has_decimals(&number.to_string()) + "; give --time-unit"),
+                });
+            }
+            _ => {}
+        }
+        Ok(millis(number, unit.unwrap_or(Unit::Ms)))
     }
 
     /// A step back of over twelve hours is midnight; up to an hour back across it is lateness.
@@ -30,71 +89,15 @@ impl Times {
     }
 }
 
-pub fn millis(text: &str) -> Option<i64> {
-    let (whole, fraction) = text.split_once('.').unwrap_or((text, ""));
-    let time = whole.parse::<i64>().ok().filter(|_| fraction.bytes().all(|digit| digit == b'0'))?;
-    (-YEAR_10000 < time && time < YEAR_10000).then_some(time)
+/// To the millisecond below. Half a microsecond is added, since 0.29 seconds are a little less as a float.
+fn millis(number: f64, unit: Unit) -> Option<i64> {
+    let time = number * unit.millis();
+    (time.abs() < YEAR_10000).then(|| (time + 5e-4).floor() as i64)
 }
 
-/// A number of so many digits.
-fn digits(text: &str, count: std::ops::RangeInclusive<usize>) -> Option<i64> {
-    (count.contains(&text.len()) && text.bytes().all(|digit| digit.is_ascii_digit())).then(|| text.parse().ok())?
-}
-
-/// In milliseconds since midnight.
-pub fn time_of_day(text: &str) -> Option<i64> {
-    let (clock, half) =
-        text.split_at(text.find(|c: char| !c.is_ascii_digit() && !":.,".contains(c)).unwrap_or(text.len()));
-    let (clock, fraction) = clock.split_once(['.', ',']).map_or((clock, None), |(clock, rest)| (clock, Some(rest)));
-    let mut parts = clock.split(':');
-    let (hour, minute) = (digits(parts.next()?, 1..=2)?, digits(parts.next()?, 2..=2)?);
-    let second = match parts.next() {
-        Some(second) => digits(second, 2..=2)?,
-        None => fraction.is_none().then_some(0)?,
-    };
-    let milli = fraction.map_or(Some(0), |part| Some(digits(part, 1..=9)? * 1000 / 10_i64.pow(part.len() as u32)))?;
-    let hour = match half.trim_start().to_ascii_uppercase().as_str() {
-        "" => hour,
-        "AM" if hour <= 12 => hour % 12,
-        "PM" if hour <= 12 => hour % 12 + 12,
-        _ => return None,
-    };
-    let is_sound = parts.next().is_none() && hour < 24 && minute < 60 && second < 60;
-    is_sound.then_some(((hour * 60 + minute) * 60 + second) * 1000 + milli)
-}
-
-/// A date that starts with its year, in UTC unless it has an offset.
-pub fn date(text: &str) -> Option<i64> {
-    let text = text.trim();
-    let (day, rest) = text.split_once(|c: char| matches!(c, 'T' | 't') || c.is_whitespace()).unwrap_or((text, "0:00"));
-    let mut parts = day.split(['-', '/', '.']);
-    let days = days(digits(parts.next()?, 4..=4)?, digits(parts.next()?, 1..=2)?, digits(parts.next()?, 1..=2)?)?;
-    let named = rest.split_once('[').filter(|(_, zone)| zone.ends_with(']'));
-    let rest = named.map_or(rest, |(rest, _)| rest).trim_start().to_ascii_uppercase();
-    let (clock, offset) = match rest.find(['+', '-']) {
-        Some(at) => (&rest[..at], offset(&rest[at..])?),
-        None => match ["Z", "UTC", "GMT"].iter().find_map(|zone| rest.strip_suffix(zone)) {
-            Some(clock) => (clock, 0),
-            // A zone's name without its offset would be read as UTC.
-            None => (named.is_none().then_some(&rest[..])?, 0),
-        },
-    };
-    parts.next().is_none().then_some(days * DAY + time_of_day(clock.trim_end())? - offset)
-}
-
-fn offset(text: &str) -> Option<i64> {
-    let (hours, minutes) = (digits(text.get(1..3)?, 2..=2)?, text.get(3..)?);
-    let minutes = if minutes.is_empty() { 0 } else { digits(minutes.strip_prefix(':').unwrap_or(minutes), 2..=2)? };
-    let length = hours * HOUR + minutes * 60_000;
-    (minutes < 60 && length <= 18 * HOUR).then_some(if text.starts_with('-') { -length } else { length })
-}
-
-/// Since 1970-01-01.
-fn days(year: i64, month: i64, day: i64) -> Option<i64> {
-    let leap_days_to = |year: i64| year.div_euclid(4) - year.div_euclid(100) + year.div_euclid(400);
-    let february = 28 + leap_days_to(year) - leap_days_to(year - 1);
-    let lengths = [31, february, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31];
-    let (length, before) = lengths.get(..month as usize)?.split_last()?;
-    let years = (year - 1970) * 365 + leap_days_to(year - 1) - leap_days_to(1969);
-    (1..=*length).contains(&day).then(|| years + before.iter().sum::<i64>() + day - 1)
+/// What a spreadsheet leaves of a number that was too wide for its column: `1.70934E+12`.
+fn is_rounded(text: &str) -> bool {
+    let Some((digits, power)) = text.split_once("E+").filter(|(_, power)| power.len() == 2) else { return false };
+    let Some((whole, decimals)) = digits.split_once(['.', ',']) else { return false };
+    whole.len() == 1 && decimals.len() <= 5 && power.parse().is_ok_and(|power: usize| power > decimals.len() + 3)
 }

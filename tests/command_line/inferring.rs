@@ -32,3 +32,15 @@ fn a_refusal_leaves_the_file_as_it_was() {
     infer(&["--decimal-mark", "point", "--out", "data.json"]).exits(1).says("data.json cannot be read");
     assert_eq!(project.read("data.json"), "{\"streams\": [");
 }
+
+#[test]
+fn findings_are_not_written_over_another_file_of_the_project() {
+    let files =
+        [("r.drl", "rule r when A() then end"), ("cluster.json", "{\"machines\": 2}"), ("A.csv", "time,v\n0,1\n9,2")];
+    let project = Project::of(&files);
+    for (name, text) in &files[..2] {
+        let flags = ["infer", "A.csv", "--project", ".", "--out", name];
+        run(planner().current_dir(project.path("")).args(flags)).exits(1).says("its streams go in data.json");
+        assert_eq!(project.read(name), *text);
+    }
+}

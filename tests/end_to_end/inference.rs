@@ -19,7 +19,7 @@ fn loose_files_and_samples_end_in_a_bundle_that_verifies() {
     dropped.extend([("safe.drl".to_owned(), rule.into()), ("safe.csv".to_owned(), table.into())]);
 
     let opened = project::open(dropped).unwrap();
-    let mut sampler = Sampler::new(&opened.files, None);
+    let mut sampler = Sampler::new(&opened.files, Default::default());
     opened.samples.iter().for_each(|(name, bytes)| sampler.read(name, &bytes[..]).unwrap());
     let inferred = sampler.finish().unwrap();
     let project = Project::of(&[(&inferred.path, &inferred.text)]);

@@ -91,7 +91,7 @@ fn pasted_rules_plan_at_once_and_an_import_replaces_nothing_unasked() {
 }
 
 #[test]
-fn a_sample_whose_numbers_are_ambiguous_asks_and_the_export_is_a_project_for_the_command_line() {
+fn a_sample_whose_dates_and_numbers_are_ambiguous_asks_and_the_export_is_a_project_for_the_command_line() {
     let project = Project::of(&[FILES[0], FILES[2]]);
     // As Windows saves it, and a file that only its bytes can keep.
     let utf16 = "\u{feff}Rule 3 when Speed > 1 then Warnung ü\r\n".encode_utf16().flat_map(u16::to_le_bytes);
@@ -101,11 +101,14 @@ fn a_sample_whose_numbers_are_ambiguous_asks_and_the_export_is_a_project_for_the
     assert_eq!(page.file("more.drl"), "Rule 3 when Speed > 1 then Warnung ü\n");
 
     let rows: String =
-        (0..101).map(|row| format!("{}\t1,{:03}\t5\n", 1_700_000_000_000_i64 + row * 250, row + 100)).collect();
+        (0..101).map(|row| format!("03/04/2026 9:00:{:05.2}\t1,{:03}\t5\n", f64::from(row) / 4.0, row + 100)).collect();
     fs::write(project.beside("trip.csv"), format!("time\tSpeed\tRpm\n{rows}")).unwrap();
     page.drop_files(&[project.beside("trip.csv")]);
-    page.wait_for("#findings [data-code=ambiguous-number]");
-    page.click("#findings button:last-child");
+    for question in ["ambiguous-date", "ambiguous-number"] {
+        page.wait_for(&format!("#findings [data-code={question}]"));
+        page.click("#findings button:last-child");
+    }
+    page.wait_for("#findings [data-code=inferred]");
     let plan = page.plan();
     assert!((plan["streams"][0]["rate"].as_f64().unwrap() - 4.0).abs() < 0.05, "{}", plan["streams"]);
 

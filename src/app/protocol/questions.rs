@@ -7,7 +7,7 @@ use web_sys::Blob;
 
 use super::{Document, Excerpt, Message, Place, Revision};
 use crate::edit::Edit;
-use crate::infer::Mark;
+use crate::infer::Notation;
 use crate::plan::View;
 use crate::plan::insight::{RuleInsight, TieInsight};
 
@@ -118,7 +118,7 @@ pub enum Amendment {
         rule: String,
         machine: String,
     },
-    Infer(Vec<Upload>, Option<Mark>),
+    Infer(Vec<Upload>, Notation),
 }
 
 #[derive(Serialize, Deserialize)]

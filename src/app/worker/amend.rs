@@ -5,7 +5,7 @@ use std::io::BufReader;
 use cep_planner::app::protocol::{Amended, Amendment, Anchor, Document, Message, Upload};
 use cep_planner::diagnostic::Severity;
 use cep_planner::edit::{self, Edit};
-use cep_planner::infer::{Mark, Remark, Sampler};
+use cep_planner::infer::{Notation, Remark, Sampler};
 
 use crate::arrive::{self, BlobReader};
 use crate::solved::Memory;
@@ -37,8 +37,8 @@ pub fn amend(mut document: Document, amendment: &Amendment, memory: &Memory) -> 
                 document.anchor = Some(Anchor { plan: plan.to_json().into(), is_exact: true, is_running: false });
             }
         }
-        Amendment::Infer(samples, mark) => {
-            remarks = infer(&mut document, samples, *mark).unwrap_or_else(|remark| vec![message(&remark)]);
+        Amendment::Infer(samples, stated) => {
+            remarks = infer(&mut document, samples, *stated).unwrap_or_else(|remark| vec![message(&remark)]);
         }
     }
     Ok(Amended { document, remarks })
@@ -62,9 +62,9 @@ fn is_running(document: &Document) -> bool {
     document.anchor.as_ref().is_some_and(|anchor| anchor.is_running)
 }
 
-fn infer(document: &mut Document, samples: &[Upload], mark: Option<Mark>) -> Result<Vec<Message>, Remark> {
+fn infer(document: &mut Document, samples: &[Upload], stated: Notation) -> Result<Vec<Message>, Remark> {
     let files = document.files();
-    let mut sampler = Sampler::new(&files, mark);
+    let mut sampler = Sampler::new(&files, stated);
     for Upload { path, file } in samples {
         sampler.read(path, BufReader::with_capacity(PIECE_BYTES, BlobReader { blob: file, position: 0.0 }))?;
     }

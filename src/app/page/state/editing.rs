@@ -85,7 +85,8 @@ impl State {
         match outcome {
             Ok(Amended { document, remarks }) => {
                 self.edit(&label, |present| *present = document);
-                if let Amendment::Infer(..) = amendment {
+                if let Amendment::Infer(_, stated) = amendment {
+                    self.notation = stated;
                     (self.remarks, self.input_view) = (Rc::new(remarks), InputView::Streams);
                 }
             }

@@ -36,6 +36,8 @@ pub struct State {
     /// The files of events that came with the project. They are not saved.
     pub samples: Rc<Vec<Upload>>,
     pub remarks: Rc<Vec<Message>>,
+    /// The answers that the user has given about the sample.
+    pub notation: cep_planner::infer::Notation,
 
     pub revision: Revision,
     pub activity: Activity,

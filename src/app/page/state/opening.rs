@@ -124,7 +124,8 @@ impl State {
             self.samples = Rc::new(arrival.samples.clone());
         }
         if needs_inferring(arrival) {
-            self.amendments.push((Amendment::Infer(arrival.samples.clone(), None), "measure the sample".to_owned()));
+            self.amendments
+                .push((Amendment::Infer(arrival.samples.clone(), Default::default()), "measure the sample".to_owned()));
         }
         arrival.remark.iter().for_each(|remark| self.notify(false, remark.clone()));
         if !arrival.skipped.is_empty() {

@@ -2,7 +2,7 @@
 
 use cep_planner::app::protocol::{Amendment, PAGE_ROWS, Subject};
 use cep_planner::edit::{Edit, MachineRow, StreamRow, Tables};
-use cep_planner::infer::Mark;
+use cep_planner::infer::{Mark, Notation, Order, Unit};
 use cep_planner::project::data::StreamKind;
 use cep_planner::project::stats::differ;
 use web_sys::Element;
@@ -223,8 +223,8 @@ fn row(shared: &Shared, table: Table, row: &Row) -> Html {
     }
 }
 
-fn measure(shared: &Shared, mark: Option<Mark>) -> Callback<MouseEvent> {
-    shared.amend(Amendment::Infer((*shared.state.samples).clone(), mark), "measure the sample".to_owned())
+fn measure(shared: &Shared, stated: Notation) -> Callback<MouseEvent> {
+    shared.amend(Amendment::Infer((*shared.state.samples).clone(), stated), "measure the sample".to_owned())
 }
 
 fn stream_tools(shared: &Shared, names: &[&str]) -> Html {
@@ -237,7 +237,7 @@ fn stream_tools(shared: &Shared, names: &[&str]) -> Html {
                     { "Import a sample" }
                 </button>
             } else {
-                <button id="measure" onclick={measure(shared, None)}>{ "Measure the sample" }</button>
+                <button id="measure" onclick={measure(shared, Notation::default())}>{ "Measure the sample" }</button>
             }
             <button id="add-stream" onclick={shared.amend(add, "add a stream".to_owned())}>{ icon(icons::ADD) }{ "Add" }</button>
         </>
@@ -267,13 +267,33 @@ fn findings(shared: &Shared) -> Html {
         if !remarks.is_empty() {
             <div id="findings" tabindex="0" role="status" aria-label="Findings from the sample">
                 <ul class="messages">{ for remarks.iter().map(|remark| message(shared, remark)) }</ul>
-                if remarks.iter().any(|remark| remark.code == "ambiguous-number") {
+                if let Some(answers) = remarks.iter().find_map(|remark| answers(&remark.code, shared.state.notation)) {
                     <div class="actions">
-                        <button onclick={measure(shared, Some(Mark::Point))}>{ "Decimals follow a point: 1,234.5" }</button>
-                        <button onclick={measure(shared, Some(Mark::Comma))}>{ "Decimals follow a comma: 1.234,5" }</button>
+                        { for answers.map(|(label, stated)| html!(<button onclick={measure(shared, stated)}>{ label }</button>)) }
                     </div>
                 }
             </div>
         }
     }
+}
+
+/// Each keeps what has been answered before.
+fn answers(code: &str, before: Notation) -> Option<[(&'static str, Notation); 2]> {
+    let mark = |label, mark| (label, Notation { decimal_mark: Some(mark), ..before });
+    let order = |label, order| (label, Notation { date_order: Some(order), ..before });
+    let unit = |label, unit| (label, Notation { time_unit: Some(unit), ..before });
+    Some(match code {
+        "ambiguous-number" => [
+            mark("Decimals follow a point: 1,234.5", Mark::Point),
+            mark("Decimals follow a comma: 1.234,5", Mark::Comma),
+        ],
+        "ambiguous-date" => [
+            order("The day comes first: 31/12", Order::DayFirst),
+            order("The month comes first: 12/31", Order::MonthFirst),
+        ],
+        "ambiguous-time" | "assumed-time" => {
+            [unit("Times count seconds", Unit::S), unit("Times count milliseconds", Unit::Ms)]
+        }
+        _ => return None,
+    })
 }

@@ -1,0 +1,138 @@
+//! How events are written: what the user has stated, and what is asked when a file leaves it open.
+
+use serde::{Deserialize, Serialize};
+
+use super::Remark;
+use super::dates::{self, Reading};
+use super::numbers::{self, Number, Numbers};
+
+/// Where a part is absent, each file must show it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(clap::Args))]
+pub struct Notation {
+    /// What sets off decimals in CSV files, where a number such as 1,234 leaves it open
+    #[cfg_attr(feature = "cli", arg(long, value_enum, value_name = "MARK"))]
+    pub decimal_mark: Option<Mark>,
+    /// How to read a date such as 03/04/2026
+    #[cfg_attr(feature = "cli", arg(long, value_enum, value_name = "ORDER"))]
+    pub date_order: Option<Order>,
+    /// What a time that is a number counts [default: told by its size, or else ms]
+    #[cfg_attr(feature = "cli", arg(long, value_enum, value_name = "UNIT"))]
+    pub time_unit: Option<Unit>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[serde(rename_all = "kebab-case")]
+pub enum Mark {
+    Point,
+    Comma,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[serde(rename_all = "kebab-case")]
+pub enum Order {
+    DayFirst,
+    MonthFirst,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[serde(rename_all = "kebab-case")]
+pub enum Unit {
+    H,
+    Min,
+    S,
+    Ms,
+    Us,
+    Ns,
+}
+
+/// Each with its length in milliseconds and its spellings in a title, of which the first is its name.
+const UNITS: [(Unit, f64, &str); 6] = [
+    (Unit::H, 3.6e6, "hours hour hrs hr h"),
+    (Unit::Min, 6e4, "minutes minute mins min"),
+    (Unit::S, 1e3, "seconds second secs sec s"),
+    (Unit::Ms, 1.0, "milliseconds millisecond millis msec ms"),
+    (Unit::Us, 1e-3, "microseconds microsecond micros usec us \u{b5}s \u{3bc}s"),
+    (Unit::Ns, 1e-6, "nanoseconds nanosecond nanos nsec ns"),
+];
+
+impl Unit {
+    pub(super) fn millis(self) -> f64 {
+        UNITS[self as usize].1
+    }
+
+    pub(super) fn plural(self) -> &'static str {
+        UNITS[self as usize].2.split(' ').next().unwrap_or_default()
+    }
+
+    /// The one in a title such as `Time [s]`.
+    pub(super) fn in_title(title: &str) -> Option<Self> {
+        let written = title.strip_suffix([')', ']'])?.rsplit_once(['(', '['])?.1.trim().to_lowercase();
+        UNITS.iter().find(|(.., spellings)| spellings.split(' ').any(|one| one == written)).map(|found| found.0)
+    }
+}
+
+/// Why a value is not read.
+#[derive(Debug, PartialEq)]
+pub(super) enum Fault {
+    /// Its record is left out, for this reason.
+    Bad(String),
+    /// Each of these has two readings, and stops the file.
+    Number(String),
+    Date(String),
+    Time(String),
+}
+
+impl Fault {
+    /// The reason to leave a record out, or else the question for the user.
+    pub fn reason(self, file: &str, line: usize) -> Result<String, Remark> {
+        let (code, message, flag, [one, other]) = match self {
+            Self::Bad(reason) => return Ok(reason),
+            Self::Number(cell) => {
+                let message = format!("in \"{cell}\" the mark may set off decimals or thousands");
+                ("ambiguous-number", message, "decimal-mark", ["point", "comma"])
+            }
+            Self::Date(day) => {
+                let message = format!("in dates such as \"{day}\" the day or the month may come first");
+                ("ambiguous-date", message, "date-order", ["day-first", "month-first"])
+            }
+            Self::Time(number) => ("ambiguous-time", Self::has_decimals(&number), "time-unit", ["s", "ms"]),
+        };
+        Err(Remark::error(code, file, Some(line), message)
+            .help(&format!("say which with --{flag} {one} or --{flag} {other}")))
+    }
+
+    pub fn has_decimals(number: &str) -> String {
+        format!("the time {number} has decimals, and nothing says what it counts")
+    }
+}
+
+/// How one file writes its values, as in the runtime's `Dialect`.
+#[derive(Default)]
+pub(super) struct Dialect {
+    /// Only where every value is text, as in CSV.
+    pub cells: Option<Numbers>,
+    pub order: Option<Order>,
+    pub unit: Option<Unit>,
+}
+
+impl Dialect {
+    pub fn of<'a>(stated: Notation, head: impl Iterator<Item = &'a String>) -> Self {
+        Self { cells: None, order: stated.date_order.or_else(|| dates::order_of(head)), unit: stated.time_unit }
+    }
+
+    pub fn number(&self, text: &str) -> Result<Option<Number>, Fault> {
+        self.cells.as_ref().map_or_else(|| Ok(numbers::of_json(text.trim())), |cells| cells.parse(text))
+    }
+
+    pub fn date(&self, text: &str) -> Result<Option<i64>, Fault> {
+        match dates::read(text, self.order) {
+            Some(Reading::Either(day)) => Err(Fault::Date(day)),
+            Some(Reading::One(time)) => Ok(Some(time)),
+            None => Ok(None),
+        }
+    }
+}
