@@ -1,6 +1,6 @@
 //! What the rules of a base can refer to by name: parents, queries, windows, functions and globals.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::classes::Classes;
 use super::types::{ScopeId, TypeId};
@@ -39,7 +39,7 @@ pub struct Base<'p> {
 
 impl<'p> Base<'p> {
     pub fn index(project: &'p Project, settings: &'p BaseSettings, classes: &mut Classes) -> Self {
-        let mut base = Self::default();
+        let (mut base, mut attributes) = (Self::default(), BTreeSet::new());
         for file in settings.rule_files(project) {
             let scope = classes.packages[&file.package];
             for item in &file.rules {
@@ -63,7 +63,8 @@ impl<'p> Base<'p> {
             for global in &file.globals {
                 base.globals.insert(&global.name.text, classes.types.resolve(scope, &global.class.text));
             }
-            base.package_attributes.entry(scope).or_default().extend(&file.attributes);
+            let is_new = |own: &&'p Attribute| attributes.insert((scope, own.name, own.value.as_str()));
+            base.package_attributes.entry(scope).or_default().extend(file.attributes.iter().filter(is_new));
         }
         base
     }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::types::{Expires, FieldType, Provenance, Scope, ScopeId, TypeId, Types};
+use super::types::{Expires, FieldType, MOST_SUPERTYPES, Provenance, Scope, ScopeId, TypeId, Types};
 use crate::diagnostic::Diagnostic;
 use crate::drl::duration;
 use crate::drl::syntax::{Annotation, TypeDeclaration, TypeForm};
@@ -33,11 +33,12 @@ impl Classes {
 
         let mut declarations: Vec<(Option<TypeId>, ScopeId, &TypeDeclaration)> = Vec::new();
         for file in &project.java_files {
+            let outer =
+                types.add_scope(Scope { package: file.package.clone(), class: None, imports: file.imports.clone() });
             for class in &file.types {
                 let name = format!("{}.{}", file.package, class.name.text).trim_start_matches('.').to_owned();
                 let id = types.define(&name, Provenance::Source);
-                let scope = Scope { package: file.package.clone(), class: Some(name), imports: file.imports.clone() };
-                types[id].scope = types.add_scope(scope);
+                types[id].scope = types.add_class_scope(outer, name);
                 declarations.push((Some(id), types[id].scope, class));
             }
         }
@@ -64,6 +65,13 @@ impl Classes {
             describe(&mut types, id, scope, declaration);
         }
         Self { types, packages, by_simple_name, declared_anywhere: BTreeSet::new() }
+    }
+
+    /// Call it once all supertypes are known.
+    pub fn limit_supertypes(&mut self, diagnostics: &mut Vec<Diagnostic>) {
+        let Some(&id) = self.types.cut_long_lines().first() else { return };
+        let message = format!("`{}` has more than {MOST_SUPERTYPES} supertypes", self.types[id].name);
+        diagnostics.push(Diagnostic::error("too-deep", self.types[id].extends_at, message));
     }
 
     pub fn simple_names(&self) -> impl Iterator<Item = &str> {
@@ -116,6 +124,7 @@ impl Classes {
         for name in spec.extends.iter().flatten() {
             let supertype = self.find(name, diagnostics);
             self.types[supertype].is_attested = true;
+            self.types[id].extends_at = Some(name.span);
             self.types.add_supertype(id, supertype);
         }
         self.types[id].is_attested = true;
@@ -165,6 +174,7 @@ fn describe(types: &mut Types, id: TypeId, scope: ScopeId, declaration: &TypeDec
         types[id].form = declaration.form;
     }
     for supertype in &declaration.supertypes {
+        types[id].extends_at = Some(supertype.span);
         let supertype = types.resolve(scope, &supertype.text);
         types.add_supertype(id, supertype);
     }

@@ -15,8 +15,8 @@ use crate::project::Project;
 use crate::project::data::StreamKind;
 use crate::source::{Span, Word};
 
-/// Finding the nearest name takes a pass over all streams, so a flood of errors goes without.
-const MOST_SUGGESTIONS: usize = 200;
+/// Finding the nearest name takes a pass over all names, so a flood of errors goes without.
+pub const MOST_SUGGESTIONS: usize = 200;
 
 /// Gives each rule its streams. Returns the reads that no stream and no insert is known to supply.
 pub fn assign(

@@ -26,26 +26,40 @@ struct Node {
 /// The first nodes of a rule, at most two, for each branch of its `or`s.
 type Beginnings = BTreeSet<Vec<Node>>;
 
+/// One `or` after another multiplies the beginnings. This many steps are free, and as many for each sixteen patterns.
+const STEPS: usize = 512;
+
+/// Those that are left.
+struct Steps(usize);
+
 pub fn tie(ties: &mut Ties, base: &Base, rules: &[Rule], streams: &Streams, sensitive: &BTreeSet<RuleId>) {
     if sensitive.is_empty() {
         return;
     }
-    let mut sharers: BTreeMap<Vec<Node>, Vec<RuleId>> = BTreeMap::new();
-    for index in 0..rules.len() {
-        for join in beginnings(base, rules, RuleId(index), streams).into_iter().filter(|nodes| nodes.len() == 2) {
-            sharers.entry(join).or_default().push(RuleId(index));
+    let (mut sharers, mut joining, mut unknown) = (BTreeMap::<_, Vec<RuleId>>::new(), Vec::new(), Vec::new());
+    for rule in (0..rules.len()).map(RuleId) {
+        let found = beginnings(base, rules, rule, streams);
+        unknown.extend(found.is_none().then_some(rule));
+        joining.extend(found.as_ref().is_none_or(|found| found.iter().any(|nodes| nodes.len() == 2)).then_some(rule));
+        for join in found.into_iter().flatten().filter(|nodes| nodes.len() == 2) {
+            sharers.entry(join).or_default().push(rule);
         }
     }
-    for members in
-        sharers.values().filter(|members| members.len() > 1 && members.iter().any(|rule| sensitive.contains(rule)))
-    {
+    let mut link = |among: &[RuleId], affected: &[RuleId], deed: &str| {
         let party = |deed: &str, &rule: &RuleId| Party { rule, span: rules[rule.0].span, deed: deed.to_owned() };
-        let actors = members.iter().filter(|rule| sensitive.contains(rule));
-        let actors = ties.add_group(actors.map(|rule| party("depends on the order of its matches", rule)).collect());
-        let deed = "begins with the same two patterns, which changes that order";
-        let affected = ties.add_group(members.iter().map(|rule| party(deed, rule)).collect());
-        ties.links.push(Link::new(TieKind::SharedJoin, actors, affected));
+        let actors = among.iter().filter(|rule| sensitive.contains(rule));
+        let actors: Vec<_> = actors.map(|rule| party("depends on the order of its matches", rule)).collect();
+        if !actors.is_empty() && !affected.is_empty() {
+            let actors = ties.add_group(actors);
+            let affected = ties.add_group(affected.iter().map(|rule| party(deed, rule)).collect());
+            ties.links.push(Link::new(TieKind::SharedJoin, actors, affected));
+        }
+    };
+    for members in sharers.values().filter(|members| members.len() > 1) {
+        link(members, members, "begins with the same two patterns, which changes that order");
     }
+    link(&joining, &unknown, "has too many `or`s to tell whether it begins alike, which would change that order");
+    link(&unknown, &joining, "may begin like one of its many `or`s, which would change that order");
 }
 
 /// The rules with side effects in each handler where the order of firing can matter.
@@ -60,11 +74,13 @@ pub fn order_sensitive(ties: &Ties, rule_count: usize) -> BTreeSet<RuleId> {
     actors.filter(|rule| handlers.contains(&leaders[rule.0])).collect()
 }
 
-fn beginnings(base: &Base, rules: &[Rule], rule: RuleId, streams: &Streams) -> Beginnings {
+/// `None` if there are too many to list.
+fn beginnings(base: &Base, rules: &[Rule], rule: RuleId, streams: &Streams) -> Option<Beginnings> {
+    let mut steps = Steps(STEPS + STEPS / 16 * rules[rule.0].reads.len());
     let mut found = Beginnings::from([Vec::new()]);
     for member in rules[rule.0].ancestors.iter().rev().chain([&rule]) {
         match &base.rules[member.0].item.body {
-            RuleBody::Drl { conditions, .. } => found = conditions.iter().fold(found, extend),
+            RuleBody::Drl { conditions, .. } => found = steps.all(found, conditions)?,
             RuleBody::Shorthand { comparisons, .. } => {
                 for (id, _) in shorthand::streams_named(comparisons, streams).into_iter().take(2) {
                     let own = comparisons.iter().filter(|other| streams.by_name.get(&other.stream.text) == Some(&id));
@@ -81,39 +97,58 @@ fn beginnings(base: &Base, rules: &[Rule], rule: RuleId, streams: &Streams) -> B
             }
         }
     }
-    found
+    Some(found)
 }
 
-fn extend(found: Beginnings, condition: &Condition) -> Beginnings {
-    let (role, inner) = match condition {
-        _ if found.iter().all(|nodes| nodes.len() == 2) => return found,
-        Condition::And(parts) => return parts.iter().fold(found, extend),
-        Condition::Or(parts) => return parts.iter().flat_map(|part| extend(found.clone(), part)).collect(),
-        Condition::Eval(_) => return append(found, Node { role: "eval", ..Node::default() }),
-        Condition::Pattern(pattern) => match &pattern.source {
-            PatternSource::Collect(input) => ("gather", &**input),
-            PatternSource::Accumulate(accumulate) => ("gather", &accumulate.input),
-            PatternSource::Expression(_) => return append(found, node("from", pattern)),
-            // Drools joins a named window to the initial fact, and rules that begin with it share that join.
-            PatternSource::Window(_) => return append(started(found), node("join", pattern)),
-            _ => return append(found, node("join", pattern)),
-        },
-        Condition::Not(inner) | Condition::Exists(inner) => ("test", &**inner),
-        Condition::Accumulate(accumulate) => ("gather", &accumulate.input),
-        Condition::Forall(parts) => {
-            let found = started(found);
-            let single = parts.iter().flat_map(|part| extend(found.clone(), &Condition::Not(Box::new(part.clone()))));
-            return single.chain(parts.iter().fold(found.clone(), extend)).collect();
+impl Steps {
+    fn all(&mut self, found: Beginnings, parts: &[Condition]) -> Option<Beginnings> {
+        parts.iter().try_fold(found, |found, part| self.extend(found, part))
+    }
+
+    fn extend(&mut self, found: Beginnings, condition: &Condition) -> Option<Beginnings> {
+        if found.iter().all(|nodes| nodes.len() == 2) {
+            return Some(found);
         }
-    };
-    match inner {
-        Condition::Pattern(pattern)
-            if matches!(pattern.source, PatternSource::Session | PatternSource::EntryPoint(_)) =>
-        {
-            append(found, node(role, pattern))
+        self.0 = self.0.checked_sub(found.len())?;
+        match condition {
+            Condition::And(parts) => self.all(found, parts),
+            Condition::Or(parts) => parts.iter().try_fold(Beginnings::new(), |mut all, part| {
+                all.extend(self.extend(found.clone(), part)?);
+                Some(all)
+            }),
+            Condition::Eval(_) => Some(append(found, Node { role: "eval", ..Node::default() })),
+            Condition::Pattern(pattern) => match &pattern.source {
+                PatternSource::Collect(input) => self.under("gather", found, input),
+                PatternSource::Accumulate(accumulate) => self.under("gather", found, &accumulate.input),
+                PatternSource::Expression(_) => Some(append(found, node("from", pattern))),
+                // Drools joins a named window to the initial fact, and rules that begin with it share that join.
+                PatternSource::Window(_) => Some(append(started(found), node("join", pattern))),
+                _ => Some(append(found, node("join", pattern))),
+            },
+            Condition::Not(inner) | Condition::Exists(inner) => self.under("test", found, inner),
+            Condition::Accumulate(accumulate) => self.under("gather", found, &accumulate.input),
+            Condition::Forall(parts) => {
+                let found = started(found);
+                let mut all = self.all(found.clone(), parts)?;
+                for part in parts {
+                    self.0 = self.0.checked_sub(found.len())?;
+                    all.extend(self.under("test", found.clone(), part)?);
+                }
+                Some(all)
+            }
         }
-        // Anything more becomes a network of its own, which begins with ordinary joins.
-        _ => extend(started(found), inner),
+    }
+
+    fn under(&mut self, role: &'static str, found: Beginnings, inner: &Condition) -> Option<Beginnings> {
+        match inner {
+            Condition::Pattern(pattern)
+                if matches!(pattern.source, PatternSource::Session | PatternSource::EntryPoint(_)) =>
+            {
+                Some(append(found, node(role, pattern)))
+            }
+            // Anything more becomes a network of its own, which begins with ordinary joins.
+            _ => self.extend(started(found), inner),
+        }
     }
 }
 

@@ -58,6 +58,7 @@ impl<'p> Draft<'p> {
         infers: bool,
         findings: &mut Findings,
     ) -> Self {
+        classes.limit_supertypes(&mut findings.sure);
         let base = Base::index(project, settings, &mut classes);
         let driver = Driver::read(project, settings, &base, &mut classes, findings);
         let mut rules = rules::read_rules(&base, &mut classes.types, &streams, &mut findings.sure);

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::base::{Base, Scoped};
+use super::coverage::MOST_SUGGESTIONS;
 use super::effects::{self, Effects};
 use super::facts::{Entry, Facts};
 use super::filter::Filter;
@@ -12,6 +13,7 @@ use super::{HandlerId, shorthand};
 use crate::diagnostic::Diagnostic;
 use crate::drl::code::{Expr, ExprKind};
 use crate::drl::syntax::{self, Attribute, Condition, Pattern, PatternSource, RuleBody, Window};
+use crate::drl::{MOST_PATTERNS, too_many_patterns};
 use crate::source::Span;
 
 /// A longer chain of `extends` can only be a loop, or a mistake.
@@ -88,12 +90,17 @@ fn read_rule(base: &Base, types: &mut Types, streams: &Streams, index: usize, ou
     let name = unique_name(base, index, &package, out);
     let mut rule =
         Rule { name, package, span: own.item.name.span, ancestors: ancestors(base, own, out), ..Rule::default() };
+    if rule.ancestors.iter().map(|id| base.rules[id.0].item.patterns).sum::<usize>() + own.item.patterns > MOST_PATTERNS
+    {
+        out.push(too_many_patterns(rule.span));
+        rule.ancestors.clear();
+    }
     let inherited = base.package_attributes[&own.scope].iter().copied();
     let inherited = inherited.filter(|default| own.item.attributes.iter().all(|other| other.name != default.name));
     rule.attributes = own.item.attributes.iter().chain(inherited).cloned().collect();
 
     let lineage: Vec<_> = rule.ancestors.iter().rev().map(|id| base.rules[id.0]).chain([own]).collect();
-    let mut reader = Reader { base, types, reads: Vec::new(), queries: BTreeSet::new() };
+    let mut reader = Reader { base, types, reads: Vec::new(), queries: BTreeSet::new(), called: 0 };
     for member in &lineage {
         if let RuleBody::Shorthand { comparisons, .. } = &member.item.body {
             rule.conditions += comparisons.len();
@@ -121,6 +128,11 @@ fn read_rule(base: &Base, types: &mut Types, streams: &Streams, index: usize, ou
         });
     }
     rule.reads = reader.reads;
+    if reader.called > MOST_PATTERNS {
+        out.push(too_many_patterns(rule.span));
+        rule.reads.clear();
+        return rule;
+    }
     if lineage.iter().any(|member| matches!(member.item.body, RuleBody::Drl { .. })) {
         rule.effects = effects::of_rule(base, types, &lineage, &rule);
     }
@@ -160,7 +172,8 @@ fn ancestors(base: &Base, rule: Scoped<syntax::Rule>, out: &mut Vec<Diagnostic>)
         let message =
             format!("rule \"{}\" extends \"{}\", which is not in its package", rule.item.name.text, parent.text);
         let error = Diagnostic::error("unknown-rule", parent.span, message);
-        out.push(error.suggest(&parent.text, base.rule_indices.keys().copied().take(2000)));
+        let compared = if out.len() < MOST_SUGGESTIONS { 2000 } else { 0 };
+        out.push(error.suggest(&parent.text, base.rule_indices.keys().copied().take(compared)));
     } else if ancestors.len() == LONGEST_LINEAGE {
         let message = format!("rule \"{}\" extends itself, or {LONGEST_LINEAGE} rules in a row", rule.item.name.text);
         out.push(Diagnostic::error("unknown-rule", parent.span, message));
@@ -195,13 +208,16 @@ struct Reader<'a, 'p> {
     reads: Vec<Read>,
     /// The queries already followed; they may call each other.
     queries: BTreeSet<Span>,
+    /// The patterns in those.
+    called: usize,
 }
 
 impl<'p> Reader<'_, 'p> {
     fn read(&mut self, conditions: &'p [Condition], scope: ScopeId) {
         let mut pending = vec![(conditions, scope, false)];
-        while let Some((conditions, scope, outer)) = pending.pop() {
+        while let Some((conditions, scope, outer)) = pending.pop().filter(|_| self.called <= MOST_PATTERNS) {
             let mut visit = |pattern: &'p Pattern, quantified: bool| {
+                self.called += usize::from(outer);
                 let called = self.base.queries_called(pattern, scope);
                 if called.is_empty() {
                     let has_length = pattern.windows.iter().any(|window| matches!(window, Window::Length(_)));

@@ -8,6 +8,9 @@ use crate::drl::code::Function;
 use crate::drl::syntax::{Import, TypeForm};
 use crate::source::Span;
 
+/// Of one class, direct or not. Most questions about a class go through all of them.
+pub const MOST_SUPERTYPES: usize = 100;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct TypeId(usize);
 
@@ -33,6 +36,8 @@ pub enum Provenance {
 pub struct Type {
     /// With its package, as far as that is known.
     pub name: String,
+    /// Where its supertypes are named, if anywhere.
+    pub extends_at: Option<Span>,
     pub provenance: Provenance,
     pub form: TypeForm,
     pub supertypes: Vec<TypeId>,
@@ -88,12 +93,12 @@ struct Imports {
 #[derive(Clone, Debug)]
 pub struct Types {
     types: Vec<Type>,
-    scopes: Vec<(Scope, Imports)>,
+    scopes: Vec<(Scope, Rc<Imports>)>,
     by_name: BTreeMap<String, TypeId>,
     /// Unseen classes go by their simple names: two spellings of one class must never pass for two classes.
     unseen: BTreeMap<String, TypeId>,
     subtypes: BTreeMap<TypeId, Vec<TypeId>>,
-    method_owners: BTreeMap<String, BTreeSet<TypeId>>,
+    method_owners: BTreeMap<String, BTreeMap<TypeId, Vec<Rc<Function>>>>,
     resolved: BTreeMap<ScopeId, BTreeMap<String, TypeId>>,
 }
 
@@ -142,7 +147,14 @@ impl Types {
             }
         }
         scope.imports.retain(|import| import.member);
-        self.scopes.push((scope, imports));
+        self.scopes.push((scope, Rc::new(imports)));
+        ScopeId(self.scopes.len() - 1)
+    }
+
+    /// The scope of a Java class, within that of its file.
+    pub fn add_class_scope(&mut self, file: ScopeId, class: String) -> ScopeId {
+        let (scope, imports) = self.scopes[file.0].clone();
+        self.scopes.push((Scope { class: Some(class), ..scope }, imports));
         ScopeId(self.scopes.len() - 1)
     }
 
@@ -236,20 +248,29 @@ impl Types {
     }
 
     pub fn add_supertype(&mut self, id: TypeId, supertype: TypeId) {
-        if id != supertype && supertype != Self::OBJECT && !self[id].supertypes.contains(&supertype) {
+        let own = &self[id].supertypes;
+        if id != supertype && supertype != Self::OBJECT && own.len() <= MOST_SUPERTYPES && !own.contains(&supertype) {
             self[id].supertypes.push(supertype);
             self.subtypes.entry(supertype).or_default().push(id);
         }
     }
 
-    /// The class itself, then its known supertypes, nearest first.
+    /// Takes all supertypes from the classes that have too many, and gives those classes.
+    pub fn cut_long_lines(&mut self) -> BTreeSet<TypeId> {
+        let cut: BTreeSet<TypeId> = self.ids().filter(|&id| self.ancestors(id).len() > MOST_SUPERTYPES + 1).collect();
+        cut.iter().for_each(|&id| self[id].supertypes.clear());
+        self.subtypes.values_mut().for_each(|subtypes| subtypes.retain(|id| !cut.contains(id)));
+        cut
+    }
+
+    /// The class itself, then its known supertypes, nearest first. It stops one past the limit on those.
     pub fn ancestors(&self, id: TypeId) -> Vec<TypeId> {
-        closure(id, |id| &self[id].supertypes)
+        closure(id, MOST_SUPERTYPES + 2, |id| &self[id].supertypes)
     }
 
     /// The class itself, then its known subtypes.
     pub fn descendants(&self, id: TypeId) -> Vec<TypeId> {
-        closure(id, |id| self.subtypes.get(&id).map_or(&[], Vec::as_slice))
+        closure(id, usize::MAX, |id| self.subtypes.get(&id).map_or(&[], Vec::as_slice))
     }
 
     /// The first class, going up, whose supertypes nobody has stated.
@@ -289,19 +310,26 @@ impl Types {
 
     /// Whether an instance has no state that can change, looking `depth` classes deep.
     pub fn is_frozen(&self, id: TypeId, depth: usize) -> bool {
-        let is_fixed = |field: &FieldType| {
-            field.is_static
-                || (field.is_final
-                    && (self.is_value(field.class) || (depth > 0 && self.is_frozen(field.class, depth - 1))))
-        };
-        let has_fixed_fields = |id: TypeId| match self[id].provenance {
-            Provenance::Source => self[id].fields.values().all(is_fixed),
-            Provenance::Jdk => matches!(self.simple_name(id), "Serializable" | "Comparable"),
-            _ => false,
-        };
-        self[id].provenance == Provenance::Source
-            && self.ancestors(id).into_iter().all(has_fixed_fields)
-            && self.descendants(id).into_iter().all(has_fixed_fields)
+        let mut level = BTreeSet::from([id]);
+        for _ in 0..=depth {
+            if level.iter().any(|&id| self[id].provenance != Provenance::Source) {
+                return false;
+            }
+            let family = level.iter().flat_map(|&id| [self.ancestors(id), self.descendants(id)].concat());
+            let mut held = BTreeSet::new();
+            for id in family.collect::<BTreeSet<_>>() {
+                let fields = || self[id].fields.values().filter(|field| !field.is_static);
+                match self[id].provenance {
+                    Provenance::Source if fields().all(|field| field.is_final) => {
+                        held.extend(fields().map(|field| field.class).filter(|&class| !self.is_value(class)));
+                    }
+                    Provenance::Jdk if matches!(self.simple_name(id), "Serializable" | "Comparable") => {}
+                    _ => return false,
+                }
+            }
+            level = held;
+        }
+        level.is_empty()
     }
 
     /// A class of a logging library, and not one of the user's that is named so.
@@ -311,24 +339,27 @@ impl Types {
 
     pub fn add_methods(&mut self, id: TypeId, methods: &[Function]) {
         for method in methods {
-            self.method_owners.entry(method.name.text.clone()).or_default().insert(id);
-            self[id].methods.push(Rc::new(method.clone()));
+            let method = Rc::new(method.clone());
+            let owners = self.method_owners.entry(method.name.text.clone()).or_default();
+            owners.entry(id).or_default().push(Rc::clone(&method));
+            self[id].methods.push(method);
         }
     }
 
-    /// The class, its supertypes and its subtypes, as far as they have a method of this name.
-    pub fn owners(&self, id: TypeId, method: &str) -> Vec<TypeId> {
-        let Some(owners) = self.method_owners.get(method) else { return Vec::new() };
+    /// The methods of this name in the class, its supertypes and its subtypes, each with its owner.
+    pub fn methods_named(&self, id: TypeId, name: &str) -> Vec<(TypeId, &Rc<Function>)> {
+        let Some(owners) = self.method_owners.get(name) else { return Vec::new() };
         let family = self.ancestors(id).into_iter().chain(self.descendants(id).into_iter().skip(1));
-        family.filter(|class| owners.contains(class)).collect()
+        family.flat_map(|class| owners.get(&class).into_iter().flatten().map(move |method| (class, method))).collect()
     }
 }
 
-fn closure<'a>(start: TypeId, next: impl Fn(TypeId) -> &'a [TypeId]) -> Vec<TypeId> {
+fn closure<'a>(start: TypeId, most: usize, next: impl Fn(TypeId) -> &'a [TypeId]) -> Vec<TypeId> {
     let (mut found, mut seen) = (vec![start], BTreeSet::new());
     let mut index = 0;
     while let Some(&id) = found.get(index) {
-        found.extend(next(id).iter().filter(|&&other| other != start && seen.insert(other)));
+        let room = most - found.len();
+        found.extend(next(id).iter().filter(|&&other| other != start && seen.insert(other)).take(room));
         index += 1;
     }
     found

@@ -109,7 +109,7 @@ impl Parser<'_> {
     fn bound_patterns(&mut self) -> Parsed<Condition> {
         let mut binding = None;
         if self.kind(0) == Kind::Name && matches!(self.peek(1), ":" | ":=") {
-            binding = Some(self.take().text);
+            binding = Some(self.name("a variable")?.text);
             self.skip(1);
         }
         if !self.eat("(") {
@@ -129,6 +129,7 @@ impl Parser<'_> {
     }
 
     pub fn pattern(&mut self, binding: Option<String>) -> Parsed<Pattern> {
+        self.count_pattern()?;
         self.eat("?");
         if self.at("/") {
             return Err(Box::new(self.oopath_error()));
@@ -203,17 +204,19 @@ impl Parser<'_> {
 
     /// Nothing marks where `from $a.items` ends, so a bracket that opens the next condition looks like a call.
     fn source_expression(&mut self) -> Parsed<Expr> {
-        let mut open = 0;
-        let mut ends_here = |ahead: usize| {
-            let text = self.peek(ahead);
-            let ends = self.kind(ahead) == Kind::End
-                || (open == 0
-                    && (matches!(text, "then" | "end" | ")")
-                        || (ahead > 0 && text == "(" && self.token(ahead).starts_line)));
-            open += i32::from(text == "(") - i32::from(text == ")");
-            ends
-        };
-        let length = (0..).find(|&ahead| ends_here(ahead)).unwrap_or_default();
+        let mut length = 0;
+        loop {
+            let token = self.token(length);
+            length += match self.peek(length) {
+                _ if token.kind == Kind::End => break,
+                "then" | "end" | ")" => break,
+                "(" if length > 0 && token.starts_line => break,
+                // That of a later pattern. Without this, each would look at all that follow it.
+                "from" if length > 0 && (self.peek(length - 1) == ")" || self.kind(length - 1) == Kind::Name) => break,
+                "(" => token.partner.map_or(1, |distance| distance.get() as usize + 1),
+                _ => 1,
+            };
+        }
         if length == 0 {
             return self.expected("a value");
         }

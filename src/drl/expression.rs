@@ -2,6 +2,7 @@
 
 use super::code::{Expr, ExprKind, Statement};
 use super::lexer::Kind;
+use super::limits::Mark;
 use super::parser::{Parsed, Parser};
 use crate::source::Span;
 
@@ -22,7 +23,7 @@ impl Parser<'_> {
 
     pub fn expression(&mut self) -> Parsed<Expr> {
         self.nested(|parser| {
-            let start = parser.span();
+            let (start, mark) = (parser.span(), parser.mark());
             let left = parser.joined("||", ExprKind::Or, |parser| parser.joined("&&", ExprKind::And, Self::test))?;
             if parser.at("?") && !(parser.kind(1) == Kind::Name && parser.token(0).starts_line && parser.is_joined(1)) {
                 parser.skip(1);
@@ -38,10 +39,10 @@ impl Parser<'_> {
             if !ASSIGNMENTS.contains(&parser.peek(0)) {
                 return Ok(left);
             }
-            let compound = parser.take().text != "=";
+            let read = if parser.take().text == "=" { None } else { Some(parser.copy(mark, &left)?) };
             let mut value = parser.expression()?;
-            if compound {
-                value = parser.finish(start, ExprKind::Arithmetic(vec![left.clone(), value]));
+            if let Some(read) = read {
+                value = parser.finish(start, ExprKind::Arithmetic(vec![read, value]));
             }
             Ok(parser.finish(start, ExprKind::Assign(Box::new(left), Box::new(value))))
         })
@@ -69,14 +70,14 @@ impl Parser<'_> {
         operand: fn(&mut Self) -> Parsed<Expr>,
     ) -> Parsed<Expr> {
         let start = self.span();
-        let first = operand(self)?;
+        let first = self.chain(operand)?;
         if !self.at(operator) {
             return Ok(first);
         }
         let mut operands = vec![first];
         while self.eat(operator) {
             self.annotations()?;
-            operands.push(operand(self)?);
+            operands.push(self.chain(operand)?);
         }
         Ok(self.finish(start, kind(operands)))
     }
@@ -197,12 +198,12 @@ impl Parser<'_> {
         if !matches!(self.peek(0), "!" | "-" | "+" | "~" | "++" | "--") {
             return self.postfix();
         }
-        let operator = self.take().text;
+        let (operator, mark) = (self.take().text, self.mark());
         let value = self.nested(Self::unary)?;
         let kind = match (operator.as_str(), &value.kind) {
             ("!", _) => ExprKind::Not(Box::new(value)),
             ("-", ExprKind::Number(digits)) => ExprKind::Number(format!("-{digits}")),
-            ("++" | "--", _) => step(value),
+            ("++" | "--", _) => self.step(mark, value)?,
             _ => ExprKind::Arithmetic(vec![value]),
         };
         Ok(self.finish(start, kind))
@@ -247,10 +248,10 @@ impl Parser<'_> {
         }
         Ok(body)
     }
-}
 
-/// `value++` as an assignment that also reads its target.
-pub(super) fn step(value: Expr) -> ExprKind {
-    let read = Expr { span: value.span, kind: ExprKind::Arithmetic(vec![value.clone()]) };
-    ExprKind::Assign(Box::new(value), Box::new(read))
+    /// `value++` as an assignment that also reads its target, which began at `mark`.
+    pub(super) fn step(&mut self, mark: Mark, value: Expr) -> Parsed<ExprKind> {
+        let read = Expr { span: value.span, kind: ExprKind::Arithmetic(vec![self.copy(mark, &value)?]) };
+        Ok(ExprKind::Assign(Box::new(value), Box::new(read)))
+    }
 }

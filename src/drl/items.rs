@@ -12,11 +12,16 @@ const ITEMS: [&str; 7] = ["rule", "query", "declare", "function", "import", "glo
 pub fn parse(file: FileId, text: &str) -> (RuleFile, Vec<Diagnostic>) {
     let mut parser = Parser::new(file, text);
     let mut parsed = RuleFile { file, package: DEFAULT_PACKAGE.to_owned(), ..RuleFile::default() };
+    // A broken item is searched again for the next one. In a file of nothing else, that would take quadratic time.
+    let mut patience = 4 * parser.token_count() + 10_000;
     while !parser.at_end() {
         let first = parser.position;
+        parser.spent.patterns = 0;
         if let Err(error) = parser.item(&mut parsed) {
             parser.errors.push(*error);
-            parser.recover(first);
+            let read = parser.position.saturating_sub(first + 1);
+            patience = patience.saturating_sub(read);
+            parser.recover(if patience > 0 { first } else { first + read });
         }
         parser.eat(";");
     }
@@ -37,7 +42,7 @@ impl Parser<'_> {
         lexer::opens_shorthand(&self.text[self.token(ahead).start..])
     }
 
-    /// Goes to the first item that begins after the broken one, which began at token `first`.
+    /// Goes to the first item that begins after token `first`, which is part of a broken one.
     fn recover(&mut self, first: usize) {
         self.position = first;
         loop {
@@ -94,7 +99,15 @@ impl Parser<'_> {
             self.name_or_text("the name of the rule")?
         };
         let body = RuleBody::Drl { conditions: Vec::new(), consequences: Vec::new() };
-        let mut rule = Rule { attributes_start: name.span.end, name, span, parent: None, attributes: Vec::new(), body };
+        let mut rule = Rule {
+            attributes_start: name.span.end,
+            name,
+            span,
+            parent: None,
+            attributes: Vec::new(),
+            body,
+            patterns: 0,
+        };
         let result = if is_shorthand {
             self.shorthand_body().map(|body| rule.body = body)
         } else {
@@ -102,6 +115,7 @@ impl Parser<'_> {
         };
         self.eat(";");
         rule.span = self.since(span);
+        rule.patterns = if result.is_ok() { self.spent.patterns } else { 0 };
         file.rules.push(rule);
         result
     }

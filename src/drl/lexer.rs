@@ -1,11 +1,17 @@
 //! Cuts DRL and Java into tokens. No word is reserved, as in Drools.
 
+use std::num::NonZeroU32;
+
 use logos::{Lexer, Logos};
 
+/// As much of a line as is looked at to tell whether a shorthand rule begins there.
+const LONGEST_HEAD: usize = 4096;
+
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
-#[logos(skip r"[ \t\r\n\f\u{a0}]+")]
+#[logos(extras = Unclosed)]
 pub enum Kind {
-    #[regex(r"[\p{XID_Start}_$][\p{XID_Continue}$]*")]
+    // Callbacks take the rest of a token: in a loop over letters outside ASCII, Logos needs stack for each.
+    #[regex(r"[\p{XID_Start}_$]", |lexer| take_while(lexer, continues_name))]
     Name,
     /// Also a duration such as `1m30s`.
     #[regex(r"\.?[0-9]", number)]
@@ -20,7 +26,8 @@ pub enum Kind {
     Symbol,
     #[token("//", line_comment)]
     #[token("/*", block_comment)]
-    Comment,
+    #[regex(r"[ \t\r\n\f\u{a0}]", |lexer| take_while(lexer, |next| next.is_ascii_whitespace() || next == '\u{a0}'))]
+    Layout,
     /// The free text after `then` in a shorthand rule.
     Action,
     Invalid,
@@ -33,6 +40,30 @@ pub struct Token {
     pub start: usize,
     pub end: usize,
     pub starts_line: bool,
+    /// For a bracket that is closed: how many tokens further on.
+    pub partner: Option<NonZeroU32>,
+}
+
+/// For `"` and `'`, the offset before which a search for the closing one has already failed.
+#[derive(Default)]
+pub struct Unclosed([usize; 2]);
+
+#[derive(Logos)]
+enum Letter {
+    #[regex(r"\p{XID_Continue}")]
+    Any,
+}
+
+fn continues_name(next: char) -> bool {
+    match next {
+        '$' | '_' => true,
+        _ if next.is_ascii() => next.is_ascii_alphanumeric(),
+        _ => matches!(Letter::lexer(next.encode_utf8(&mut [0; 4])).next(), Some(Ok(Letter::Any))),
+    }
+}
+
+fn take_while(lexer: &mut Lexer<Kind>, belongs: fn(char) -> bool) {
+    lexer.bump(lexer.remainder().find(|next| !belongs(next)).unwrap_or(lexer.remainder().len()));
 }
 
 fn number(lexer: &mut Lexer<Kind>) {
@@ -57,7 +88,10 @@ fn number(lexer: &mut Lexer<Kind>) {
 
 /// DRL lets text span lines. It is cut short where a rule's part begins, so that one open quote hides no other rule.
 fn quoted(lexer: &mut Lexer<Kind>, quote: char) -> bool {
-    let rest = lexer.remainder();
+    let (rest, start, which) = (lexer.remainder(), lexer.span().end, usize::from(quote == '"'));
+    if start < lexer.extras.0[which] {
+        return false;
+    }
     let mut characters = rest.char_indices();
     while let Some((at, character)) = characters.next() {
         if character == quote {
@@ -68,10 +102,12 @@ fn quoted(lexer: &mut Lexer<Kind>, quote: char) -> bool {
         } else if character == '\n' {
             let line = rest[at + 1..].lines().next().unwrap_or_default().trim();
             if matches!(line, "then" | "end") || line.starts_with("rule \"") || opens_shorthand(line) {
+                lexer.extras.0[which] = start + at;
                 return false;
             }
         }
     }
+    lexer.extras.0[which] = start + rest.len();
     false
 }
 
@@ -99,32 +135,54 @@ pub fn opens_shorthand(text: &str) -> bool {
     if rest.starts_with(|first: char| first.is_ascii_digit()) {
         return true;
     }
-    let line = rest.lines().next().unwrap_or_default();
-    let mut words = Kind::lexer(line);
-    keyword == "Rule"
-        && matches!(words.next(), Some(Ok(Kind::Name | Kind::Text)))
-        && rest[words.span().end..].split_whitespace().next().is_some_and(|word| word.eq_ignore_ascii_case("when"))
+    if keyword != "Rule" {
+        return false;
+    }
+    let mut words = Kind::lexer(head(rest).lines().next().unwrap_or_default());
+    matches!(words.next(), Some(Ok(Kind::Name | Kind::Text)))
+        && head(rest[words.span().end..].trim_start())
+            .split_whitespace()
+            .next()
+            .is_some_and(|word| word.eq_ignore_ascii_case("when"))
+}
+
+fn head(text: &str) -> &str {
+    (LONGEST_HEAD..text.len()).find_map(|end| text.get(..end)).unwrap_or(text)
+}
+
+/// The length of the first line, or of its part before a shorthand rule; and whether there is such a rule.
+fn line_length(text: &str) -> (usize, bool) {
+    let is_header = |rest: &str| {
+        let line = head(rest).lines().next().unwrap_or_default();
+        line.split_whitespace().nth(2) == Some("when") && opens_shorthand(line)
+    };
+    let ends = |&(at, found): &(usize, &str)| {
+        found == "\n" || (text[at..].starts_with(" Rule ") && is_header(&text[at + 1..]))
+    };
+    match text.match_indices(['\n', ' ']).find(ends) {
+        Some((at, " ")) => (at, true),
+        Some((at, _)) => (at + 1, false),
+        None => (text.len(), false),
+    }
 }
 
 /// An action ends at a blank line, a comment, or anything that looks like another rule, even a misspelt one:
 /// a rule must never vanish into the action before it.
 fn action_length(text: &str) -> usize {
+    let opens_item = |rest: &str| {
+        let line = rest.lines().next().unwrap_or_default().trim();
+        let has = |word: &str| line.split_whitespace().any(|other| other.eq_ignore_ascii_case(word));
+        line.is_empty()
+            || ["//", "/*", "rule \"", "declare "].iter().any(|opening| line.starts_with(opening))
+            || opens_shorthand(rest.trim_start())
+            || (has("when") && (has("then") || line.to_lowercase().starts_with("rule")))
+    };
     let mut length = 0;
-    for (index, line) in text.split_inclusive('\n').enumerate() {
-        let trimmed = line.trim();
-        let has = |word: &str| trimmed.split_whitespace().any(|other| other.eq_ignore_ascii_case(word));
-        let opens_item = ["//", "/*", "rule \"", "declare "].iter().any(|opening| trimmed.starts_with(opening))
-            || opens_shorthand(&text[length + line.len() - line.trim_start().len()..])
-            || (has("when") && (has("then") || trimmed.to_lowercase().starts_with("rule")));
-        if index > 0 && (trimmed.is_empty() || opens_item) {
-            break;
+    while length < text.len() && (length == 0 || !opens_item(&text[length..])) {
+        match line_length(&text[length..]) {
+            (more, true) => return length + more,
+            (more, false) => length += more,
         }
-        let is_header =
-            |at: usize| line[at..].split_whitespace().nth(2) == Some("when") && opens_shorthand(&line[at..]);
-        if let Some((at, _)) = line.match_indices(" Rule ").find(|&(at, _)| is_header(at + 1)) {
-            return length + at;
-        }
-        length += line.len();
     }
     text[..length].trim_end().len()
 }
@@ -134,24 +192,38 @@ pub fn tokens(text: &str) -> Vec<Token> {
     let mut tokens: Vec<Token> = Vec::new();
     let mut lexer = Kind::lexer(text);
     let mut in_shorthand = false;
+    let mut open: [Vec<usize>; 3] = Default::default();
     while let Some(kind) = lexer.next() {
         let kind = kind.unwrap_or(Kind::Invalid);
-        if kind == Kind::Comment {
+        if kind == Kind::Layout {
             continue;
         }
         let (start, end) = (lexer.span().start, lexer.span().end);
         let starts_line =
             tokens.last().is_none_or(|last| last.kind == Kind::Action || text[last.end..start].contains('\n'));
-        tokens.push(Token { kind, start, end, starts_line });
+        if let Some(which) = ["(", "[", "{"].iter().position(|&opening| opening == lexer.slice()) {
+            open[which].push(tokens.len());
+        } else if let Some(which) = [")", "]", "}"].iter().position(|&closing| closing == lexer.slice())
+            && let Some(opening) = open[which].pop()
+        {
+            tokens[opening].partner = u32::try_from(tokens.len() - opening).ok().and_then(NonZeroU32::new);
+        }
+        tokens.push(Token { kind, start, end, starts_line, partner: None });
         if kind == Kind::Name && starts_line && lexer.slice().eq_ignore_ascii_case("rule") {
             in_shorthand = opens_shorthand(&text[start..]);
         } else if in_shorthand && lexer.slice().eq_ignore_ascii_case("then") {
             in_shorthand = false;
             lexer.bump(action_length(lexer.remainder()));
-            tokens.push(Token { kind: Kind::Action, start: end, end: lexer.span().end, starts_line: false });
+            tokens.push(Token {
+                kind: Kind::Action,
+                start: end,
+                end: lexer.span().end,
+                starts_line: false,
+                partner: None,
+            });
         }
     }
-    tokens.push(Token { kind: Kind::End, start: text.len(), end: text.len(), starts_line: true });
+    tokens.push(Token { kind: Kind::End, start: text.len(), end: text.len(), starts_line: true, partner: None });
     tokens
 }
 

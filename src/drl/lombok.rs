@@ -2,13 +2,15 @@
 //!
 //! Whatever else Lombok writes has no code here, and is judged by its name like a method in a jar.
 
+use std::collections::BTreeSet;
+
 use super::code::{Code, Expr, ExprKind, Function, Parameter, Statement};
 use super::syntax::{Annotation, Field, TypeDeclaration};
 use crate::source::{Span, Word};
 
 pub fn expand(class: &mut TypeDeclaration) {
-    let annotations = class.annotations.clone();
-    let on_class = |name: &str| find(&annotations, name).is_some();
+    let names: BTreeSet<&str> = class.annotations.iter().map(|annotation| annotation.name.as_str()).collect();
+    let on_class = |name: &str| names.contains(name);
     class.takes_fields_in_order |= on_class("allargsconstructor") || on_class("value");
     for field in &mut class.fields {
         field.is_final |= on_class("value") && !field.is_static && find(&field.annotations, "nonfinal").is_none();
@@ -31,10 +33,9 @@ pub fn expand(class: &mut TypeDeclaration) {
         }
     }
     // Lombok writes none that the class has, whatever the case of its name.
-    made.retain(|new| {
-        let is_same = |own: &Function| own.name.text.eq_ignore_ascii_case(&new.name.text);
-        !class.methods.iter().any(|own| is_same(own) && own.parameters.len() == new.parameters.len())
-    });
+    let signature = |method: &Function| (method.name.text.to_ascii_lowercase(), method.parameters.len());
+    let own: BTreeSet<_> = class.methods.iter().map(signature).collect();
+    made.retain(|new| !own.contains(&signature(new)));
     class.methods.extend(made);
 }
 

@@ -10,6 +10,7 @@ mod expression;
 mod items;
 pub mod java;
 mod lexer;
+mod limits;
 mod lombok;
 mod operand;
 mod parser;
@@ -22,3 +23,4 @@ mod tests;
 
 pub use items::{parse, refuse_dsl};
 pub use lexer::{is_identifier, words};
+pub use limits::{MOST_PATTERNS, too_many_patterns};

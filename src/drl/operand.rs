@@ -1,18 +1,21 @@
 //! The operands of expressions: literals, names, `new`, and the calls, fields and indexes that follow them.
 
 use super::code::{Expr, ExprKind, Statement};
-use super::expression::step;
 use super::lexer::{Kind, unquote};
+use super::limits::short;
 use super::parser::{Parsed, Parser};
 use crate::source::Word;
 
 impl Parser<'_> {
     pub(super) fn postfix(&mut self) -> Parsed<Expr> {
         self.nested(|parser| {
-            let start = parser.span();
+            let (start, mark) = (parser.span(), parser.mark());
             let mut value = parser.primary()?;
             loop {
                 let same_line = !parser.token(0).starts_line;
+                if matches!(parser.peek(0), "." | "!." | "[" | "#" | "::") {
+                    parser.deepen()?;
+                }
                 let kind = match parser.peek(0) {
                     "." | "!." => parser.member(value)?,
                     "[" if same_line => {
@@ -26,15 +29,14 @@ impl Parser<'_> {
                         parser.skip(1);
                         ExprKind::MethodReference(Box::new(value), parser.name("a method")?.text)
                     }
-                    // The value is copied, so a row of these would double the tree at each step.
                     "++" | "--" if same_line => {
                         parser.skip(1);
-                        return Ok(parser.finish(start, step(value)));
+                        let kind = parser.step(mark, value)?;
+                        return Ok(parser.finish(start, kind));
                     }
                     _ => return Ok(value),
                 };
                 value = parser.finish(start, kind);
-                parser.deepen()?;
             }
         })
     }
@@ -46,9 +48,9 @@ impl Parser<'_> {
         let mut last = class.text.clone();
         while !last.starts_with(char::is_uppercase) && self.eat(".") {
             last = self.name("a type")?.text;
-            class.text = format!("{}.{last}", class.text);
+            class.text.extend([".", &last]);
         }
-        Ok(class)
+        short(class)
     }
 
     fn member(&mut self, target: Expr) -> Parsed<ExprKind> {

@@ -1,11 +1,12 @@
 //! The cursor over tokens that every grammar rule works with.
 
 use super::lexer::{self, Kind, Token};
+use super::limits::{Spent, short};
 use crate::diagnostic::Diagnostic;
 use crate::source::{FileId, Span, Word};
 
-/// Deeper nesting is refused, so that no input overflows the stack here or in the analysis.
-const DEEPEST: usize = 100;
+/// In tokens. A longer `<…>` is taken for comparisons.
+const LONGEST_TYPE_ARGUMENTS: usize = 100;
 
 pub type Parsed<T> = Result<T, Box<Diagnostic>>;
 
@@ -17,7 +18,7 @@ pub struct Parser<'a> {
     pub position: usize,
     /// Tokens from this index on read as the end of the file.
     limit: usize,
-    depth: usize,
+    pub spent: Spent,
     /// Whether expressions may use DRL's own operators and bindings.
     pub in_constraint: bool,
     /// The errors that parsing has gone past.
@@ -33,7 +34,7 @@ impl<'a> Parser<'a> {
             limit: tokens.len() - 1,
             tokens,
             position: 0,
-            depth: 0,
+            spent: Spent::default(),
             in_constraint: false,
             errors: Vec::new(),
         }
@@ -42,7 +43,9 @@ impl<'a> Parser<'a> {
     pub fn token(&self, ahead: usize) -> Token {
         match self.tokens.get(self.position + ahead) {
             Some(&token) if self.position + ahead < self.limit => token,
-            _ => Token { kind: Kind::End, end: self.tokens[self.limit].start, ..self.tokens[self.limit] },
+            _ => {
+                Token { kind: Kind::End, end: self.tokens[self.limit].start, partner: None, ..self.tokens[self.limit] }
+            }
         }
     }
 
@@ -55,9 +58,13 @@ impl<'a> Parser<'a> {
         &self.text[token.start..token.end]
     }
 
-    /// The text from the next token to the end of the file.
-    pub fn rest(&self) -> &'a str {
-        &self.text[self.token(0).start..]
+    /// The text from the next token on, as far as a keyword with a slip in it could go.
+    pub fn word(&self) -> String {
+        self.text[self.token(0).start..].chars().take(40).take_while(|next| !next.is_whitespace()).collect()
+    }
+
+    pub fn token_count(&self) -> usize {
+        self.tokens.len()
     }
 
     pub fn at(&self, text: &str) -> bool {
@@ -131,7 +138,7 @@ impl<'a> Parser<'a> {
     }
 
     pub fn name(&mut self, what: &str) -> Parsed<Word> {
-        if self.kind(0) == Kind::Name { Ok(self.take()) } else { self.expected(what) }
+        if self.kind(0) == Kind::Name { short(self.take()) } else { self.expected(what) }
     }
 
     /// A name, or any text in quotes.
@@ -140,7 +147,7 @@ impl<'a> Parser<'a> {
             return self.name(what);
         }
         let word = self.take();
-        Ok(Word { text: lexer::unquote(&word.text), ..word })
+        short(Word { text: lexer::unquote(&word.text), ..word })
     }
 
     /// `a.b.C`
@@ -152,7 +159,7 @@ impl<'a> Parser<'a> {
             self.skip(2);
         }
         word.span = self.since(word.span);
-        Ok(word)
+        short(word)
     }
 
     /// A type without its arguments; an array's name ends in `[]`.
@@ -160,7 +167,7 @@ impl<'a> Parser<'a> {
         let mut word = self.qualified_name("a type")?;
         self.skip_type_arguments();
         while self.at(".") && self.kind(1) == Kind::Name {
-            word.text = format!("{}.{}", word.text, self.peek(1));
+            word.text.extend([".", self.peek(1)]);
             self.skip(2);
             self.skip_type_arguments();
         }
@@ -168,14 +175,14 @@ impl<'a> Parser<'a> {
             word.text.push_str("[]");
             self.skip(2);
         }
-        Ok(word)
+        short(word)
     }
 
     /// Skips `<…>` if it can only be a list of types, which may be annotated.
     pub fn skip_type_arguments(&mut self) {
         self.attempt(|parser| {
             let mut open = i32::from(parser.eat("<"));
-            for _ in 0..DEEPEST {
+            for _ in 0..LONGEST_TYPE_ARGUMENTS {
                 match parser.peek(0) {
                     _ if open == 0 => return Some(()),
                     "@" => {
@@ -196,22 +203,14 @@ impl<'a> Parser<'a> {
 
     /// Skips a bracket and all up to its partner. Returns the span between them.
     pub fn skip_brackets(&mut self) -> Parsed<Span> {
+        let partner = self.token(0).partner.map(|distance| self.position + distance.get() as usize);
         let opening = self.take();
-        let closing = match opening.text.as_str() {
-            "(" => ")",
-            "[" => "]",
-            _ => "}",
+        let Some(partner) = partner.filter(|&partner| partner < self.limit) else {
+            let message = format!("this `{}` is never closed", opening.text);
+            return Err(Box::new(Diagnostic::error("syntax", opening.span, message)));
         };
-        let mut open = 1;
-        while !self.at_end() {
-            open += i32::from(self.at(&opening.text)) - i32::from(self.at(closing));
-            let inside = Span::new(self.file, opening.span.end, self.token(0).start);
-            self.skip(1);
-            if open == 0 {
-                return Ok(inside);
-            }
-        }
-        Err(Box::new(Diagnostic::error("syntax", opening.span, format!("this `{}` is never closed", opening.text))))
+        self.position = partner + 1;
+        Ok(Span::new(self.file, opening.span.end, self.tokens[partner].start))
     }
 
     /// Skips a token, or a pair of brackets with all that is in them.
@@ -234,23 +233,6 @@ impl<'a> Parser<'a> {
             }
         }
         Ok(items)
-    }
-
-    /// Counts one more level of a tree that is built in a loop, until the enclosing [`Self::nested`] ends.
-    pub fn deepen(&mut self) -> Parsed<()> {
-        self.depth += 1;
-        if self.depth > DEEPEST {
-            let message = format!("this is nested more than {DEEPEST} levels deep");
-            return Err(Box::new(Diagnostic::error("too-deep", self.span(), message)));
-        }
-        Ok(())
-    }
-
-    pub fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
-        let depth = self.depth;
-        let result = self.deepen().and_then(|()| parse(self));
-        self.depth = depth;
-        result
     }
 
     /// Runs `parse`, and goes back to where it began if it finds nothing.

@@ -34,9 +34,9 @@ impl Parser<'_> {
             self.eat(":");
             conditions = self.conditions()?;
         } else if !self.at("then") {
-            let written = self.rest().split_whitespace().next().unwrap_or_default();
+            let written = self.word();
             let known = ATTRIBUTES.into_iter().chain(["when"]);
-            return self.expected("`when` or an attribute").map_err(|error| Box::new(error.suggest(written, known)));
+            return self.expected("`when` or an attribute").map_err(|error| Box::new(error.suggest(&written, known)));
         }
         let mut consequences = Vec::new();
         loop {

@@ -1,6 +1,7 @@
 //! The paper's shorthand: `Rule 1 when At0 > 0.5 && At3 < 0.2 then Turn on the alarm`.
 
 use super::lexer::{self, Kind};
+use super::limits::short;
 use super::parser::{Parsed, Parser};
 use super::syntax::{Comparison, Operand, RuleBody};
 use crate::diagnostic::Diagnostic;
@@ -25,7 +26,7 @@ impl Parser<'_> {
             return self.name_or_text("a name");
         }
         let text = format!("Rule {}", self.take().text);
-        Ok(Word { text, span: self.since(keyword.span) })
+        short(Word { text, span: self.since(keyword.span) })
     }
 
     pub fn shorthand_body(&mut self) -> Parsed<RuleBody> {
@@ -54,6 +55,7 @@ impl Parser<'_> {
     }
 
     fn shorthand_comparison(&mut self) -> Parsed<Comparison> {
+        self.count_pattern()?;
         let start = self.span();
         // A stream whose name has spaces is written in quotes, on the left.
         let left = match self.kind(0) {

@@ -106,6 +106,8 @@ pub struct Rule {
     pub attributes_start: usize,
     pub attributes: Vec<Attribute>,
     pub body: RuleBody,
+    /// How many its body has. Each comparison of the shorthand is one.
+    pub patterns: usize,
 }
 
 #[derive(Clone, Debug)]

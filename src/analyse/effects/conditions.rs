@@ -11,6 +11,10 @@ const NUMERIC_FUNCTIONS: [&str; 7] = ["count", "sum", "average", "variance", "st
 
 impl Walker<'_, '_> {
     pub fn condition(&mut self, frame: &mut Frame, condition: &Condition) {
+        self.descend(|walker| walker.condition_kind(frame, condition));
+    }
+
+    fn condition_kind(&mut self, frame: &mut Frame, condition: &Condition) {
         match condition {
             Condition::Pattern(pattern) => _ = self.pattern(frame, pattern),
             Condition::And(parts) | Condition::Or(parts) | Condition::Forall(parts) => {
@@ -98,8 +102,8 @@ impl Walker<'_, '_> {
     fn query(&mut self, query: Scoped<Query>, given: &Value) -> Value {
         let key = (query.item.name.span, vec![given.clone()]);
         let (result, followed) = self.results.entry(key.clone()).or_default();
-        if std::mem::replace(followed, true) || self.call_depth > 50 {
-            return if self.call_depth > 50 { self.member(&Origin::Match.into(), true) } else { result.clone() };
+        if std::mem::replace(followed, true) {
+            return result.clone();
         }
         self.call_depth += 1;
         let mut frame = Frame { scope: query.scope, ..Frame::default() };
@@ -109,9 +113,7 @@ impl Walker<'_, '_> {
         query.item.conditions.iter().for_each(|condition| self.condition(&mut frame, condition));
         self.call_depth -= 1;
         let bound = query.item.parameters.iter().filter_map(|parameter| frame.variables.remove(&parameter.name));
-        let (result, _) = self.results.entry(key).or_default();
-        result.origins.extend(bound.flat_map(|value| value.origins));
-        result.clone()
+        self.learn(key, |result| result.origins.extend(bound.flat_map(|value| value.origins)))
     }
 
     fn accumulate(&mut self, frame: &mut Frame, accumulate: &Accumulate) -> Value {

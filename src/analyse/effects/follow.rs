@@ -14,13 +14,8 @@ use crate::source::Word;
 impl Walker<'_, '_> {
     /// The methods of this name and arity that a call on the class may reach, with the classes that have them.
     pub fn methods(&self, class: TypeId, name: &str, arity: usize) -> Vec<(TypeId, Rc<Function>)> {
-        let mut found = Vec::new();
-        for owner in self.types.owners(class, name) {
-            let methods =
-                self.types[owner].methods.iter().filter(|method| method.name.text == name && takes(method, arity));
-            found.extend(methods.map(|method| (owner, Rc::clone(method))));
-        }
-        found
+        let methods = self.types.methods_named(class, name).into_iter().filter(|(_, method)| takes(method, arity));
+        methods.map(|(owner, method)| (owner, Rc::clone(method))).collect()
     }
 
     /// Follows the user's own methods. Also says whether those are all that the call can reach.
@@ -77,9 +72,8 @@ impl Walker<'_, '_> {
         }
         self.call_depth -= 1;
         self.active.truncate(outer);
-        let (result, _) = self.results.entry(key).or_default();
-        result.join(returned.with_class(class, self.types));
-        result.clone()
+        let returned = returned.with_class(class, self.types);
+        self.learn(key, |result| result.join(returned))
     }
 
     pub fn create(&mut self, frame: &mut Frame, class: &Word, arguments: &[Expr]) -> Value {

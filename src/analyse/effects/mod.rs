@@ -23,6 +23,9 @@ use crate::source::Span;
 use value::Origin;
 use walk::{Frame, Walker};
 
+/// Each pass learns what one more assignment that is out of order hands on. After these, the rule may do anything.
+const MOST_PASSES: usize = 32;
+
 /// Something outside the session that rules can share: a global, or the static members of a class, by name.
 pub type State = String;
 
@@ -90,7 +93,7 @@ impl Effects {
 pub fn of_rule(base: &Base, types: &mut Types, lineage: &[Scoped<syntax::Rule>], rule: &Rule) -> Effects {
     let mut walker = Walker::new(base, types, &rule.reads);
     let mut frame = Frame::default();
-    loop {
+    for pass in 1.. {
         let known = walker.start_pass(&frame);
         for (index, member) in lineage.iter().enumerate() {
             frame.scope = member.scope;
@@ -104,6 +107,10 @@ pub fn of_rule(base: &Base, types: &mut Types, lineage: &[Scoped<syntax::Rule>],
             walker.test(&mut frame, expression);
         }
         if walker.knowledge(&frame) == known {
+            break;
+        }
+        if pass == MOST_PASSES {
+            walker.record(Effect::Anything(How::Unreadable));
             break;
         }
     }

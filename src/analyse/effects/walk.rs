@@ -15,6 +15,9 @@ use crate::source::{Span, Word};
 const DEEPEST: usize = 160;
 const MOST_STEPS: usize = 2_000_000;
 
+/// The levels that following a call counts as, for the stack that it takes.
+const CALL: usize = 2;
+
 /// The variables of a rule, function or method. Blocks share them.
 #[derive(Default)]
 pub struct Frame {
@@ -28,6 +31,9 @@ pub struct Frame {
     pub owner: Option<TypeId>,
 }
 
+/// A function or a query, by the place of its name, and its arguments.
+pub type Call = (Span, Vec<Value>);
+
 pub struct Walker<'a, 'p> {
     pub base: &'a Base<'p>,
     pub types: &'a mut Types,
@@ -37,7 +43,9 @@ pub struct Walker<'a, 'p> {
     /// All that the rule has put into any object; its own objects are not told apart.
     pub stored: BTreeSet<Origin>,
     /// The results of the functions followed so far, by function and arguments, and whether in this pass.
-    pub results: BTreeMap<(Span, Vec<Value>), (Value, bool)>,
+    pub results: BTreeMap<Call, (Value, bool)>,
+    /// How many origins those have.
+    returned: usize,
     /// The place in the rule itself that is being interpreted.
     pub site: Span,
     pub call_depth: usize,
@@ -58,6 +66,7 @@ impl<'a, 'p> Walker<'a, 'p> {
             insertions,
             stored,
             results,
+            returned: 0,
             site: Span::default(),
             call_depth: 0,
             active: Vec::new(),
@@ -74,8 +83,31 @@ impl<'a, 'p> Walker<'a, 'p> {
 
     /// A number that grows whenever something new is learnt about values.
     pub fn knowledge(&self, frame: &Frame) -> usize {
-        let values = frame.variables.values().chain(self.results.values().map(|(value, _)| value));
-        self.stored.len() + values.map(|value| 1 + value.origins.len()).sum::<usize>()
+        let variables: usize = frame.variables.values().map(|value| 1 + value.origins.len()).sum();
+        self.stored.len() + self.results.len() + self.returned + variables
+    }
+
+    /// Adds to what the call is known to give, and gives all of that.
+    pub fn learn(&mut self, call: Call, add: impl FnOnce(&mut Value)) -> Value {
+        let (result, _) = self.results.entry(call).or_default();
+        self.returned -= result.origins.len();
+        add(result);
+        self.returned += result.origins.len();
+        result.clone()
+    }
+
+    /// Takes a step one level down, unless a limit is reached.
+    pub fn descend<T: Default>(&mut self, step: impl FnOnce(&mut Self) -> T) -> T {
+        // A step may copy all that is stored.
+        self.steps = self.steps.saturating_add(1 + self.stored.len() / 4);
+        if self.depth + CALL * self.call_depth >= DEEPEST || self.steps > MOST_STEPS {
+            self.record(Effect::Anything(How::Unreadable));
+            return T::default();
+        }
+        self.depth += 1;
+        let result = step(self);
+        self.depth -= 1;
+        result
     }
 
     pub fn record(&mut self, effect: Effect) {
@@ -174,18 +206,13 @@ impl<'a, 'p> Walker<'a, 'p> {
     }
 
     pub fn evaluate(&mut self, frame: &mut Frame, expression: &Expr, is_used: bool) -> Value {
-        self.steps += 1;
-        if self.depth >= DEEPEST || self.steps > MOST_STEPS {
-            self.record(Effect::Anything(How::Unreadable));
-            return Value::default();
-        }
-        self.depth += 1;
-        let outer = self.site;
-        self.move_to(expression.span);
-        let value = self.evaluate_kind(frame, expression, is_used);
-        self.site = outer;
-        self.depth -= 1;
-        value
+        self.descend(|walker| {
+            let outer = walker.site;
+            walker.move_to(expression.span);
+            let value = walker.evaluate_kind(frame, expression, is_used);
+            walker.site = outer;
+            value
+        })
     }
 
     fn evaluate_kind(&mut self, frame: &mut Frame, expression: &Expr, is_used: bool) -> Value {

@@ -33,7 +33,7 @@ impl Reader<'_> {
             ExprKind::And(parts) if may_split => self.parts(parts, true),
             _ => vec![self.test(constraint, None, true)],
         });
-        tests.flatten().fold(Filter::everything(), Filter::and)
+        Filter::all(tests.flatten())
     }
 
     /// In `v > 1 && < 5`, a comparison takes its left side from the one just before it.
@@ -57,7 +57,7 @@ impl Reader<'_> {
             ExprKind::And(parts) | ExprKind::Or(parts) => {
                 let parts = self.parts(parts, holds).into_iter().collect::<Option<Vec<_>>>()?;
                 let needs_all = matches!(test.kind, ExprKind::And(_)) == holds;
-                return if needs_all { parts.into_iter().reduce(Filter::and) } else { Some(Filter::any(parts)) };
+                return Some(if needs_all { Filter::all(parts) } else { Filter::any(parts) });
             }
             ExprKind::Compare { left, operator, negated, parameters: None, right } => {
                 let left = left.as_deref().or(subject)?;

@@ -18,6 +18,9 @@ use values::Values;
 /// `&&` over `||` multiplies terms. A test that would make more than this is left out.
 const MOST_TERMS: usize = 32;
 
+/// Each test copies what those before it came to, so any more in a row are left out.
+const MOST_TESTS: usize = 256;
+
 /// Tests that must all hold, by field.
 type Term = BTreeMap<String, Values>;
 
@@ -52,6 +55,10 @@ impl Filter {
             terms = fields.into_iter().take(tree::MOST_FIELDS).fold(terms, merge_on);
         }
         if terms.iter().any(Term::is_empty) { Self::everything() } else { Self { terms } }
+    }
+
+    fn all(filters: impl IntoIterator<Item = Self>) -> Self {
+        filters.into_iter().take(MOST_TESTS).fold(Self::everything(), Self::and)
     }
 
     fn and(self, other: Self) -> Self {

@@ -13,6 +13,9 @@ use crate::drl::java::CONSTRUCTOR;
 use crate::drl::syntax::RuleBody;
 use crate::source::Span;
 
+/// The whole consequence is read for each insert.
+const MOST_INSERTS: usize = 100;
+
 /// By field.
 type Copies = BTreeMap<String, Slot>;
 
@@ -26,6 +29,9 @@ pub fn copies<'a>(
 ) -> Option<Copies> {
     let RuleBody::Drl { consequences, .. } = &context.base.rules[rule.0].item.body else { return None };
     let statements = consequences.first()?.statements.as_ref()?;
+    if context.analysis.rules[rule.0].effects.insertions.len() > MOST_INSERTS {
+        return None;
+    }
     let types = &context.analysis.types;
     let inserted = statements.iter().find_map(|statement| match statement {
         Statement::Run(Expr { kind: ExprKind::Call { name, arguments, .. }, span })

@@ -1,5 +1,6 @@
 //! Reads a rule as the equalities between its patterns' fields, once for each branch of its `or`s.
 
+use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Context, Obstacle};
@@ -12,6 +13,9 @@ use crate::drl::syntax::{Accumulate, Condition, Pattern, PatternSource, Window};
 use crate::source::Span;
 
 const MOST_BRANCHES: usize = 64;
+/// `or`s under a `not`, and `accumulate`s inside each other, multiply. This many steps are free, and as many for each
+/// sixteen patterns.
+const STEPS: usize = 4096;
 const GATHERED: &str = "so the result may depend on an order of facts that other keys change";
 
 /// A field of the pattern at that place.
@@ -41,13 +45,16 @@ pub struct Walk<'a> {
     rule: RuleId,
     names: BTreeSet<&'a str>,
     scope: ScopeId,
+    steps_left: Cell<usize>,
 }
 
 type Branches<'a> = Result<Vec<Branch<'a>>, Obstacle>;
 
 impl<'a> Walk<'a> {
     pub fn new(context: &'a Context<'a>, rule: RuleId) -> Self {
-        let mut walk = Self { context, rule, names: BTreeSet::new(), scope: context.base.rules[rule.0].scope };
+        let steps_left = Cell::new(STEPS + STEPS / 16 * context.analysis.rules[rule.0].reads.len());
+        let mut walk =
+            Self { context, rule, names: BTreeSet::new(), scope: context.base.rules[rule.0].scope, steps_left };
         for member in context.analysis.lineage(rule) {
             fields::add_variables(context.base.rules[member.0].item.conditions(), &mut walk.names);
         }
@@ -71,6 +78,8 @@ impl<'a> Walk<'a> {
     }
 
     fn condition(&self, condition: &'a Condition, branches: Vec<Branch<'a>>) -> Branches<'a> {
+        let left = self.steps_left.get().checked_sub(branches.len());
+        self.steps_left.set(left.ok_or_else(|| self.obstacle(None, "has too many nested conditions to follow"))?);
         match condition {
             Condition::Pattern(pattern) => self.pattern(pattern, branches),
             Condition::And(parts) => self.all(parts, branches),

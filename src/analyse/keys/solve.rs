@@ -112,19 +112,23 @@ impl<'a> Solver<'a> {
 
     /// The facts whose key matters: those that a rule joins, and those that such facts are derived from.
     fn joined(&self, rules: &[(RuleId, Walk, Vec<Branch>)]) -> BTreeSet<&'a Facts> {
-        let mut joined = BTreeSet::new();
-        loop {
-            let known = joined.len();
-            for (rule, _, branches) in rules {
-                let derives =
-                    self.context.analysis.rules[rule.0].effects.inserted().any(|facts| joined.contains(facts));
-                let reads = branches.iter().map(|branch| self.keyed(branch)).filter(|reads| derives || reads.len() > 1);
-                joined.extend(reads.flatten().flat_map(|read| self.supply(&read.facts)).map(|(facts, _)| facts));
-            }
-            if joined.len() == known {
-                return joined;
+        let mut makers: BTreeMap<&Facts, Vec<&[Branch]>> = BTreeMap::new();
+        for (rule, _, branches) in rules {
+            for facts in self.context.analysis.rules[rule.0].effects.inserted() {
+                makers.entry(facts).or_default().push(branches);
             }
         }
+        let all = rules.iter().flat_map(|(_, _, branches)| branches).map(|branch| self.keyed(branch));
+        let mut pending: Vec<&Read> = all.filter(|reads| reads.len() > 1).flatten().collect();
+        let mut joined = BTreeSet::new();
+        while let Some(read) = pending.pop() {
+            for (facts, _) in self.supply(&read.facts) {
+                joined.insert(facts);
+                pending
+                    .extend(makers.remove(facts).into_iter().flatten().flatten().flat_map(|branch| self.keyed(branch)));
+            }
+        }
+        joined
     }
 
     /// The keys with which the branch stays within one shard; `None` if it does with any.
