@@ -1,0 +1,3 @@
+#![no_main]
+
+cep_planner_fuzz::target!(Drl);
