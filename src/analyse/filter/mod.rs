@@ -62,7 +62,7 @@ impl Filter {
     }
 
     fn and(self, other: Self) -> Self {
-        if self.terms.len() * other.terms.len() > MOST_TERMS.max(other.terms.len()) {
+        if self.terms.len().saturating_mul(other.terms.len()) > MOST_TERMS.max(other.terms.len()) {
             return self;
         }
         let both = |mut term: Term, more: &Term| {

@@ -80,7 +80,7 @@ fn build(mut items: Vec<Item>, room: Room) -> Node {
     let room = Room { fields: room.fields - 1, ..room };
     let ways = Ways::of(&sets, room.ranges.min(room.budget / items.len()));
     let taken = || sets.iter().map(|values| ways.taken_by(values.as_ref()));
-    let places: usize = taken().flatten().map(|range| range.len()).sum();
+    let places = taken().flatten().map(|range| range.len()).fold(0, usize::saturating_add);
     if places > room.budget {
         return build(items, room);
     }
