@@ -209,6 +209,6 @@ fn an_object_is_judged_by_each_class_that_it_holds_once() {
 
 #[test]
 fn deep_settings_are_refused() {
-    refused(&rule("A()", ""), &[("cluster.json", &nest("[\n||]", 20_000))], "json");
-    refused(&rule("A()", ""), &[("META-INF/kmodule.xml", &nest("<a>\n||</a>", 20_000))], "xml");
+    refused(&rule("A()", ""), &[("cluster.json", &nest("[\n||]", 20_000))], "too-deep");
+    refused(&rule("A()", ""), &[("META-INF/kmodule.xml", &nest("<a>\n||</a>", 20_000))], "too-deep");
 }
