@@ -5,7 +5,7 @@ mod parts;
 mod promises;
 mod seeds;
 
-use cep_planner::infer::{Mark, Sampler};
+use cep_planner::infer::{Mark, Notation, Order, Sampler, Unit};
 use cep_planner::project::{self, Files, Project};
 pub use promises::{Outcome, Reach, follow};
 
@@ -43,7 +43,12 @@ impl Reader {
 
 fn sample(files: Files, choice: usize) -> Outcome {
     let (samples, mut own): (Files, Files) = files.into_iter().partition(|(path, _)| !project::is_project_file(path));
-    let mut sampler = Sampler::new(&own, [None, None, Some(Mark::Point), Some(Mark::Comma)][choice % 4]);
+    let stated = Notation {
+        decimal_mark: [None, Some(Mark::Point), Some(Mark::Comma)][choice % 3],
+        date_order: [None, None, Some(Order::DayFirst), Some(Order::MonthFirst)][choice % 4],
+        time_unit: [None, None, None, None, Some(Unit::H), Some(Unit::S), Some(Unit::Ns)][choice % 7],
+    };
+    let mut sampler = Sampler::new(&own, stated);
     let read = samples.iter().try_for_each(|(path, bytes)| sampler.read(path, &bytes[..]));
     let inferred = match read.and_then(|()| sampler.finish()) {
         Ok(inferred) => inferred,

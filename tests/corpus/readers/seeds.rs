@@ -8,6 +8,7 @@ use cep_planner::analyse::Analysis;
 use cep_planner::bundle::{Bundle, Target};
 use cep_planner::plan::{self, Plan};
 use cep_planner::project::{self, Files, Project};
+use serde_json::{Value, json};
 
 use super::{Reader, parts};
 
@@ -25,6 +26,9 @@ impl Reader {
         // These hold what the projects lack, and each is an input as it stands.
         let written = files_in(&repository.join("tests/corpus/seeds"));
         projects.extend(written.values().map(|input| parts::split(input, "about.txt")));
+        if self == Self::Sample {
+            projects.extend(event_files(repository));
+        }
         projects.iter().flat_map(|files| self.seeds_of(files)).collect()
     }
 
@@ -52,6 +56,22 @@ impl Reader {
             }
         }
     }
+}
+
+/// The cases that the planner's and the runtime's readers must agree on, each in their project, and all as UTF-8.
+fn event_files(repository: &Path) -> Vec<Files> {
+    let text = fs::read_to_string(repository.join("assets/runtime/src/test/resources/event-files.jsonc")).unwrap();
+    let all: Value = serde_json::from_str(&text[text.find("\n{").unwrap()..]).unwrap();
+    let (rules, data) = (all["types"].as_str().unwrap(), json!({"streams": all["streams"]}).to_string());
+    let mut projects = Vec::new();
+    for group in all["groups"].as_array().unwrap() {
+        for case in group["cases"].as_object().unwrap().values() {
+            let name = case["file"].as_str().or(group["file"].as_str()).unwrap();
+            let files = [("types.drl", rules), ("data.json", &data), (name, case["text"].as_str().unwrap())];
+            projects.push(files.into_iter().map(|(path, text)| (path.to_owned(), text.into())).collect());
+        }
+    }
+    projects
 }
 
 fn planned(files: &Files) -> Option<Bundle> {
