@@ -13,11 +13,17 @@ use crate::project::Project;
 use crate::project::data::StreamSpec;
 use crate::source::{Span, Word};
 
+/// The names to suggest from. Finding the nearest takes a pass over all, so a flood of messages goes without.
+pub fn unless_flooded<'a>(reported: usize, known: impl Iterator<Item = &'a str>) -> impl Iterator<Item = &'a str> {
+    known.take(if reported < 200 { usize::MAX } else { 0 })
+}
+
 /// Diagnostics. A setting that names something is wrong only if no base has it.
 #[derive(Default)]
 pub struct Findings {
     pub sure: Vec<Diagnostic>,
     doubts: BTreeMap<Span, Option<Diagnostic>>,
+    complaints: usize,
 }
 
 impl Findings {
@@ -25,11 +31,13 @@ impl Findings {
         Self { sure: project.diagnostics.clone(), ..Self::default() }
     }
 
-    pub fn require(&mut self, span: Span, is_found: bool, complaint: impl FnOnce() -> Diagnostic) {
+    /// `complaint` is told how many came before it.
+    pub fn require(&mut self, span: Span, is_found: bool, complaint: impl FnOnce(usize) -> Diagnostic) {
         if is_found {
             self.doubts.insert(span, None);
         } else {
-            self.doubts.entry(span).or_insert_with(|| Some(complaint()));
+            self.doubts.entry(span).or_insert_with(|| Some(complaint(self.complaints)));
+            self.complaints += 1;
         }
     }
 
@@ -79,7 +87,10 @@ pub(super) fn read<'p>(project: &'p Project, findings: &mut Findings) -> Vec<Dra
 
 fn read_with<'p>(project: &'p Project, specs: &[StreamSpec], infers: bool, findings: &mut Findings) -> Vec<Draft<'p>> {
     let mut classes: Vec<Classes> = project.bases.iter().map(|base| Classes::read(project, base)).collect();
-    let owners: Vec<_> = specs.iter().map(|spec| owner(project, &classes, spec, &mut findings.sure)).collect();
+    let listed: Vec<BTreeMap<&str, Span>> = (project.bases.iter())
+        .map(|base| base.streams.iter().flatten().rev().map(|name| (name.text.as_str(), name.span)).collect())
+        .collect();
+    let owners: Vec<_> = specs.iter().map(|spec| owner(project, &classes, &listed, spec, &mut findings.sure)).collect();
     let declared: BTreeSet<String> = classes.iter().flat_map(Classes::declared_names).collect();
     classes.iter_mut().for_each(|classes| classes.declared_anywhere.clone_from(&declared));
     let draft = |(settings, mut classes)| {
@@ -90,21 +101,28 @@ fn read_with<'p>(project: &'p Project, specs: &[StreamSpec], infers: bool, findi
 }
 
 /// The name of the stream's class, if some base declares it in DRL. Only the bases that do can get the stream.
-fn owner(project: &Project, classes: &[Classes], spec: &StreamSpec, out: &mut Vec<Diagnostic>) -> Option<String> {
+fn owner(
+    project: &Project,
+    classes: &[Classes],
+    listed: &[BTreeMap<&str, Span>],
+    spec: &StreamSpec,
+    out: &mut Vec<Diagnostic>,
+) -> Option<String> {
     let (name, written) = (&spec.name.text, spec.class.as_ref().unwrap_or(&spec.name));
     let bases = || project.bases.iter().zip(classes).map(|(base, classes)| (base, classes.declared(&written.text)));
     let declaring = || bases().filter_map(|(base, class)| Some((base, class?)));
     let (first, class) = declaring().find(|(base, _)| base.may_get(name)).or_else(|| declaring().next())?;
-    for (base, own) in bases().filter(|(base, own)| base.may_get(name) && *own != Some(class)) {
-        let listed = base.streams.iter().flatten().find(|listed| listed.text == *name);
+    for ((base, own), listed) in
+        bases().zip(listed).filter(|((base, own), _)| base.may_get(name) && *own != Some(class))
+    {
         if let Some(own) = own {
             let message =
                 format!("`{}` is `{class}` in base `{}`, but `{own}` in `{}`", written.text, first.name, base.name);
             let error = Diagnostic::error("ambiguous-type", written.span, message);
             out.push(error.help("give the class with its package, as `type`"));
-        } else if let Some(listed) = listed {
+        } else if let Some(&span) = listed.get(name.as_str()) {
             let message = format!("base `{}` cannot get `{name}`: none of its files declares `{class}`", base.name);
-            let error = Diagnostic::error("unknown-type", listed.span, message);
+            let error = Diagnostic::error("unknown-type", span, message);
             out.push(error.help("add the file that declares it to this base too"));
         }
     }
@@ -137,11 +155,11 @@ impl Shared {
 
 fn check_listed_streams(bases: &[&mut RuleBase], project: &Project, out: &mut Vec<Diagnostic>) {
     for base in bases.iter().filter(|_| !project.data.is_broken) {
-        let names = || base.streams.list.iter().map(Stream::name);
-        for listed in base.settings.streams.iter().flatten().filter(|listed| names().all(|name| name != listed.text)) {
+        let names: BTreeSet<&str> = base.streams.list.iter().map(Stream::name).collect();
+        for listed in base.settings.streams.iter().flatten().filter(|listed| !names.contains(listed.text.as_str())) {
             let error =
                 Diagnostic::error("unknown-stream", listed.span, format!("there is no stream `{}`", listed.text));
-            out.push(error.suggest(&listed.text, names()));
+            out.push(error.suggest(&listed.text, unless_flooded(out.len(), names.iter().copied())));
         }
     }
 }

@@ -40,6 +40,8 @@ pub struct Base<'p> {
 impl<'p> Base<'p> {
     pub fn index(project: &'p Project, settings: &'p BaseSettings, classes: &mut Classes) -> Self {
         let (mut base, mut attributes) = (Self::default(), BTreeSet::new());
+        let untyped = project.data.streams.iter().filter(|stream| stream.class.is_none());
+        let implied: BTreeSet<&str> = untyped.map(|stream| stream.name.text.as_str()).collect();
         for file in settings.rule_files(project) {
             let scope = classes.packages[&file.package];
             for item in &file.rules {
@@ -47,10 +49,7 @@ impl<'p> Base<'p> {
                 base.rules.push(Scoped { item, scope });
             }
             // Drools looks for a class before it looks for a query.
-            let is_class = |name: &str| {
-                classes.types.qualify(scope, name).is_some()
-                    || project.data.streams.iter().any(|stream| stream.class.is_none() && stream.name.text == name)
-            };
+            let is_class = |name: &str| classes.types.qualify(scope, name).is_some() || implied.contains(name);
             for item in file.queries.iter().filter(|query| !is_class(&query.name.text)) {
                 base.queries.entry(&item.name.text).or_default().push(Scoped { item, scope });
             }

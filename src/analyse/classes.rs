@@ -47,8 +47,12 @@ impl Classes {
         let mut declared: Vec<_> =
             files.flat_map(|file| file.types.iter().map(|class| (packages[&file.package], class))).collect();
         declared.sort_by_key(|(_, class)| class.fields.is_empty());
+        let shaped = project.data.streams.iter().filter(|stream| !stream.shape.fields.is_empty());
+        let shaped = shaped.map(|stream| &stream.class.as_ref().unwrap_or(&stream.name).text).collect();
         declarations.extend(
-            declared.into_iter().map(|(scope, class)| (define(&mut types, project, scope, class), scope, class)),
+            declared
+                .into_iter()
+                .map(|(scope, class)| (define(&mut types, project, &shaped, scope, class), scope, class)),
         );
         let mut by_simple_name: BTreeMap<String, Vec<TypeId>> = BTreeMap::new();
         for id in types.ids().filter(|&id| types[id].provenance != Provenance::Jdk) {
@@ -142,8 +146,15 @@ impl Classes {
     }
 }
 
-/// Defines the class of a `declare`, unless it only annotates a class from elsewhere.
-fn define(types: &mut Types, project: &Project, scope: ScopeId, class: &TypeDeclaration) -> Option<TypeId> {
+/// Defines the class of a `declare`, unless it only annotates a class from elsewhere. `shaped` are those with
+/// `fields` in `data.json`.
+fn define(
+    types: &mut Types,
+    project: &Project,
+    shaped: &BTreeSet<&String>,
+    scope: ScopeId,
+    class: &TypeDeclaration,
+) -> Option<TypeId> {
     let written = &class.name.text;
     let imported = types.qualify(scope, written).filter(|name| !name.starts_with("java.lang."));
     let local =
@@ -153,10 +164,7 @@ fn define(types: &mut Types, project: &Project, scope: ScopeId, class: &TypeDecl
         return Some(id);
     }
     let has_shape = !class.fields.is_empty() || !class.supertypes.is_empty() || class.form != TypeForm::Class;
-    let shaped_in_data = project.data.streams.iter().any(|stream| {
-        let class = stream.class.as_ref().unwrap_or(&stream.name);
-        !stream.shape.fields.is_empty() && [written, &name].contains(&&class.text)
-    });
+    let shaped_in_data = shaped.contains(written) || shaped.contains(&name);
     let is_elsewhere = if has_shape {
         imported.is_some() && project.has_libraries()
     } else {

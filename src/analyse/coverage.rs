@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::across::unless_flooded;
 use super::effects::Effect;
 use super::facts::{Facts, ReadIndex};
 use super::globals::Globals;
@@ -14,9 +15,6 @@ use crate::diagnostic::Diagnostic;
 use crate::project::Project;
 use crate::project::data::StreamKind;
 use crate::source::{Span, Word};
-
-/// Finding the nearest name takes a pass over all names, so a flood of errors goes without.
-pub const MOST_SUGGESTIONS: usize = 200;
 
 /// Gives each rule its streams. Returns the reads that no stream and no insert is known to supply.
 pub fn assign(
@@ -61,11 +59,7 @@ pub fn assign(
 pub fn unknown_stream(rule: &str, written: &Word, streams: &Streams, reported: usize) -> Diagnostic {
     let message = format!("rule \"{rule}\" reads `{}`, which data.json does not list", written.text);
     let error = Diagnostic::error("unknown-stream", written.span, message).help("add the stream to data.json");
-    if reported < MOST_SUGGESTIONS {
-        error.suggest(&written.text, streams.by_name.keys().map(String::as_str))
-    } else {
-        error
-    }
+    error.suggest(&written.text, unless_flooded(reported, streams.by_name.keys().map(String::as_str)))
 }
 
 pub fn check_rules(project: &Project, base: &RuleBase, unfed: &BTreeSet<Facts>, out: &mut Vec<Diagnostic>) {
@@ -163,7 +157,9 @@ pub fn check_streams(project: &Project, analysis: &Analysis, out: &mut Vec<Diagn
                 key.span,
                 format!("the stream `{name}` has no field `{}`", key.text),
             );
-            out.push(warning.suggest(&key.text, types[class].fields.keys().map(String::as_str)));
+            out.push(
+                warning.suggest(&key.text, unless_flooded(out.len(), types[class].fields.keys().map(String::as_str))),
+            );
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::across::{Bridge, Findings};
+use super::across::{Bridge, Findings, unless_flooded};
 use super::base::Base;
 use super::effects::{Effect, How, State};
 use super::jdk;
@@ -82,9 +82,9 @@ impl Globals {
             }
         }
         for (name, spec) in &data.globals {
-            findings.require(spec.span, by_name.contains_key(name), || {
+            findings.require(spec.span, by_name.contains_key(name), |reported| {
                 Diagnostic::warning("unknown-global", spec.span, format!("no rule file has a global `{name}`"))
-                    .suggest(name, by_name.keys().map(String::as_str))
+                    .suggest(name, unless_flooded(reported, by_name.keys().map(String::as_str)))
             });
             let Some(global) = by_name.get_mut(name) else { continue };
             (global.spec, global.is_outside) = (spec.clone(), spec.role == Some(GlobalRole::External));

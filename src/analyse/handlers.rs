@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::across::{Bridge, Findings, Shared};
+use super::across::{Bridge, Findings, Shared, unless_flooded};
 use super::rules::{Rule, RuleId};
 use super::ties::{GroupId, Link, Party, Tie, TieKind, Ties};
 use crate::diagnostic::Diagnostic;
@@ -46,9 +46,9 @@ pub fn tie_by_hand(
             let listed = parties.len();
             let matching = candidates.filter(|(name, _)| matches(&pattern.text, name));
             parties.extend(matching.map(|(_, &rule)| Party { rule, span: pattern.span, deed: deed.clone() }));
-            findings.require(pattern.span, parties.len() > listed, || {
+            findings.require(pattern.span, parties.len() > listed, |reported| {
                 Diagnostic::error("unknown-rule", pattern.span, format!("no rule is named \"{}\"", pattern.text))
-                    .suggest(&pattern.text, by_name.keys().copied())
+                    .suggest(&pattern.text, unless_flooded(reported, by_name.keys().copied()))
             });
         }
         firsts.push(parties.first().map(|party| party.rule));

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Analysis;
+use super::across::unless_flooded;
 use crate::allocate::{Handler, HandlerId, Machine, MachineId, Problem, Slice, SliceId};
 use crate::diagnostic::Diagnostic;
 use crate::project::cluster::HandlerSpec;
@@ -32,14 +33,18 @@ impl Analysis {
             .enumerate()
             .flat_map(|(id, handler)| handler.specs.iter().map(move |&spec| (&specs[spec], id)));
         let by_name: BTreeMap<&str, usize> = entries.clone().map(|(spec, id)| (spec.name.text.as_str(), id)).collect();
+        let machines = problem.machines.iter().enumerate().map(|(id, machine)| (machine.name.clone(), MachineId(id)));
+        let machines: BTreeMap<String, MachineId> = machines.collect();
         let mut errors = Vec::new();
         for (spec, id) in entries {
             if let Some(on) = &spec.on {
-                let machine = problem.machines.iter().position(|machine| machine.name == on.text).map(MachineId);
+                let machine = machines.get(&on.text).copied();
                 if machine.is_none() {
                     let error =
                         Diagnostic::error("unknown-machine", on.span, format!("there is no machine `{}`", on.text));
-                    errors.push(error.suggest(&on.text, problem.machines.iter().map(|machine| machine.name.as_str())));
+                    errors.push(
+                        error.suggest(&on.text, unless_flooded(errors.len(), machines.keys().map(String::as_str))),
+                    );
                 } else if std::mem::replace(&mut problem.handlers[id].on, machine)
                     .is_some_and(|other| Some(other) != machine)
                 {
@@ -68,7 +73,7 @@ impl Analysis {
                             name.span,
                             format!("there is no handler `{}`", name.text),
                         );
-                        errors.push(error.suggest(&name.text, by_name.keys().copied()));
+                        errors.push(error.suggest(&name.text, unless_flooded(errors.len(), by_name.keys().copied())));
                     }
                 }
             }

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::across::unless_flooded;
 use super::base::{Base, Scoped};
-use super::coverage::MOST_SUGGESTIONS;
 use super::effects::{self, Effects};
 use super::facts::{Entry, Facts};
 use super::filter::Filter;
@@ -172,8 +172,7 @@ fn ancestors(base: &Base, rule: Scoped<syntax::Rule>, out: &mut Vec<Diagnostic>)
         let message =
             format!("rule \"{}\" extends \"{}\", which is not in its package", rule.item.name.text, parent.text);
         let error = Diagnostic::error("unknown-rule", parent.span, message);
-        let compared = if out.len() < MOST_SUGGESTIONS { 2000 } else { 0 };
-        out.push(error.suggest(&parent.text, base.rule_indices.keys().copied().take(compared)));
+        out.push(error.suggest(&parent.text, unless_flooded(out.len(), base.rule_indices.keys().copied().take(2000))));
     } else if ancestors.len() == LONGEST_LINEAGE {
         let message = format!("rule \"{}\" extends itself, or {LONGEST_LINEAGE} rules in a row", rule.item.name.text);
         out.push(Diagnostic::error("unknown-rule", parent.span, message));

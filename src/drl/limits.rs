@@ -39,7 +39,7 @@ pub struct Mark {
 pub fn too_many_patterns(span: Span) -> Diagnostic {
     let message =
         format!("a rule with its parents can have {MOST_PATTERNS} patterns, and so can the queries that it calls");
-    Diagnostic::error("limit", span, message).help("split the rule, or list alternatives with `in (…)`")
+    Diagnostic::error("too-large", span, message).help("split the rule, or list alternatives with `in (…)`")
 }
 
 impl Parser<'_> {
@@ -98,5 +98,5 @@ pub fn short(name: Word) -> Parsed<Word> {
     if name.text.len() <= LONGEST_NAME {
         return Ok(name);
     }
-    Err(Box::new(Diagnostic::error("limit", name.span, format!("this name has more than {LONGEST_NAME} bytes"))))
+    Err(Box::new(Diagnostic::error("too-large", name.span, format!("this name has more than {LONGEST_NAME} bytes"))))
 }

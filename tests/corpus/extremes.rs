@@ -128,7 +128,7 @@ fn long_rows_are_not_deep() {
     assert!(is_understood(&planned(&rule("A()", &code), &[])));
     planned(&rule(&format!("A({}v > 1)", "\u{a0} ".repeat(20_000)), ""), &[]);
     planned(&rule(&format!("A({} v > 1)", numbered("k != \"#\" &&", 1000)), ""), &[]);
-    refused(&rule(&format!("{}()", "é".repeat(20_000)), ""), &[], "limit");
+    refused(&rule(&format!("{}()", "é".repeat(20_000)), ""), &[], "too-large");
 }
 
 #[test]
@@ -171,15 +171,15 @@ fn long_lines_of_descent_are_refused() {
     };
     planned(&rules(30, "A()"), &[]);
     refused(&rules(100, "eval(true)"), &[], "unknown-rule");
-    refused(&rules(2, &"A() ".repeat(500)), &[], "limit");
+    refused(&rules(2, &"A() ".repeat(500)), &[], "too-large");
 }
 
 #[test]
 fn a_rule_has_at_most_a_thousand_patterns() {
     planned(&rule(&"A() ".repeat(1000), ""), &[]);
-    refused(&rule(&"A() ".repeat(1001), ""), &[], "limit");
-    refused(&format!("Rule 1 when {} A > 1 then x", "A > 1 &&".repeat(1000)), &[], "limit");
-    refused(&(numbered("query q#() A() q%() end", 501) + &rule("q0()", "")), &[], "limit");
+    refused(&rule(&"A() ".repeat(1001), ""), &[], "too-large");
+    refused(&format!("Rule 1 when {} A > 1 then x", "A > 1 &&".repeat(1000)), &[], "too-large");
+    refused(&(numbered("query q#() A() q%() end", 501) + &rule("q0()", "")), &[], "too-large");
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::analyse::across::Findings;
+use crate::analyse::across::{Findings, unless_flooded};
 use crate::analyse::effects::{Effect, How};
 use crate::analyse::ties::{GroupId, Party, Ties};
 use crate::analyse::types::{Provenance, TypeId};
@@ -100,9 +100,9 @@ pub fn check(analysis: &RuleBase, findings: &mut Findings) {
         .filter_map(Rule::group)
         .for_each(|group| _ = groups.entry(&*group.value).or_insert(group.span));
     for name in &analysis.settings.focus {
-        findings.require(name.span, name.text == "MAIN" || groups.contains_key(name.text.as_str()), || {
+        findings.require(name.span, name.text == "MAIN" || groups.contains_key(name.text.as_str()), |reported| {
             Diagnostic::warning("unknown-group", name.span, format!("no rule is in the group \"{}\"", name.text))
-                .suggest(&name.text, groups.keys().copied())
+                .suggest(&name.text, unless_flooded(reported, groups.keys().copied()))
         });
     }
     let Some(mut focused) = taken(analysis) else { return };

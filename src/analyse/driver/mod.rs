@@ -11,7 +11,7 @@ pub(super) use focus::settled_groups;
 pub(super) use ties::{tie, tie_all};
 
 use super::RuleBase;
-use super::across::Findings;
+use super::across::{Findings, unless_flooded};
 use super::base::Base;
 use super::classes::Classes;
 use super::effects::{Effect, Effects, How, State};
@@ -172,10 +172,10 @@ impl Classes {
         let class = self.find(name, &mut findings.sure);
         let may_be_in_a_jar = project.has_libraries() && !self.declared_anywhere.contains(&name.text);
         let is_known = self.types[class].provenance != Provenance::Unseen || may_be_in_a_jar;
-        findings.require(name.span, is_known, || {
+        findings.require(name.span, is_known, |reported| {
             Diagnostic::error("unknown-type", name.span, format!("nothing defines the type `{}`", name.text))
                 .help("`declare` it in this base, or put its class under java/ or lib/")
-                .suggest(&name.text, self.simple_names())
+                .suggest(&name.text, unless_flooded(reported, self.simple_names()))
         });
         is_known.then_some(class)
     }

@@ -109,7 +109,7 @@ pub fn of_rule(base: &Base, types: &mut Types, lineage: &[Scoped<syntax::Rule>],
         if walker.knowledge(&frame) == known {
             break;
         }
-        if pass == MOST_PASSES {
+        if pass == MOST_PASSES || walker.is_spent() {
             walker.record(Effect::Anything(How::Unreadable));
             break;
         }

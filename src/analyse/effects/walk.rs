@@ -96,11 +96,15 @@ impl<'a, 'p> Walker<'a, 'p> {
         result.clone()
     }
 
+    pub fn is_spent(&self) -> bool {
+        self.steps > MOST_STEPS
+    }
+
     /// Takes a step one level down, unless a limit is reached.
     pub fn descend<T: Default>(&mut self, step: impl FnOnce(&mut Self) -> T) -> T {
         // A step may copy all that is stored.
         self.steps = self.steps.saturating_add(1 + self.stored.len() / 4);
-        if self.depth + CALL * self.call_depth >= DEEPEST || self.steps > MOST_STEPS {
+        if self.depth + CALL * self.call_depth >= DEEPEST || self.is_spent() {
             self.record(Effect::Anything(How::Unreadable));
             return T::default();
         }

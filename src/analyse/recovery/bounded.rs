@@ -176,12 +176,11 @@ impl<'a> Judge<'a> {
                 }
                 Effect::Change { facts, how, is_deep } if !analysis.globals.is_harmless(how) => {
                     let holds_standing = *is_deep && self.stores_standing;
-                    let result =
-                        match self.context.index.matching(types, facts).iter().any(|read| self.is_standing(read)) {
-                            is_standing if is_standing || holds_standing => "and a standing fact keeps that for ever",
-                            _ if is_stateful => "so each match depends on those before it",
-                            _ => continue,
-                        };
+                    let result = match self.context.changed_standing.contains(facts) {
+                        is_standing if is_standing || holds_standing => "and a standing fact keeps that for ever",
+                        _ if is_stateful => "so each match depends on those before it",
+                        _ => continue,
+                    };
                     format!("{}, {result}", writes::deed(how, &facts.describe(types)))
                 }
                 _ => continue,

@@ -6,12 +6,13 @@ mod lasting;
 #[cfg(test)]
 mod tests;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
 use self::lasting::{Keeper, Lasting};
 use super::base::Base;
+use super::effects::Effect;
 use super::facts::{Facts, ReadIndex};
 use super::keys::{Inserts, Obstacle};
 use super::streams::StreamId;
@@ -19,6 +20,7 @@ use super::ties::Link;
 use super::{Analysis, RuleBase, TieKind};
 use crate::diagnostic::Diagnostic;
 use crate::project::Project;
+use crate::project::data::StreamKind;
 
 /// A new session that is given the standing facts and the last `steps` × `millis` of events ends in the same state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -84,13 +86,24 @@ struct Context<'a> {
     index: &'a ReadIndex,
     fed_by: BTreeMap<Facts, Vec<StreamId>>,
     inserts: Inserts<'a>,
+    /// Those of the facts that rules change which may be `latest` or `reference` facts.
+    changed_standing: BTreeSet<&'a Facts>,
 }
 
 /// By handler.
 pub(super) fn find(analysis: &RuleBase, project: &Project, base: &Base, index: &ReadIndex) -> Vec<Recovery> {
     let (fed_by, inserts) =
         (analysis.streams.by_read(&analysis.types, index), Inserts::new(analysis, base, index, &project.sources));
-    let context = Context { analysis, base, index, fed_by, inserts };
+    let effects = analysis.rules.iter().flat_map(|rule| rule.effects.all.keys());
+    let mut changed_standing: BTreeSet<&Facts> = effects
+        .filter_map(|effect| if let Effect::Change { facts, .. } = effect { Some(facts) } else { None })
+        .collect();
+    changed_standing.retain(|facts| {
+        let reads = index.matching(&analysis.types, facts);
+        let mut streams = reads.iter().filter_map(|read| fed_by.get(read)).flatten();
+        streams.any(|stream| analysis.streams.list[stream.0].spec.kind != StreamKind::Events)
+    });
+    let context = Context { analysis, base, index, fed_by, inserts, changed_standing };
     let is_insisted = |handler: usize| {
         analysis.handlers[handler].specs.iter().any(|&spec| project.cluster.handlers[spec].shard_by.is_some())
     };
