@@ -38,15 +38,15 @@ pub fn time_of_day(text: &str) -> Option<i64> {
     is_sound.then_some(((hour * 60 + minute) * 60 + second) * 1000 + milli)
 }
 
-/// The order that the dates in these lines show, unless they show none, or both.
-pub fn order_of<'a>(lines: impl Iterator<Item = &'a String>) -> Option<Order> {
+/// The order that the dates in these lines show, with the first that does; unless they show none, or both.
+pub fn order_of<'a>(lines: impl Iterator<Item = &'a String>) -> Option<(Order, &'a str)> {
     let words = lines.flat_map(|line| line.split(|c: char| !c.is_ascii_digit() && !"/.-".contains(c)));
     let mut shown = words.filter_map(|word| match year_last(word)? {
-        [Some(_), None] => Some(Order::DayFirst),
-        [None, Some(_)] => Some(Order::MonthFirst),
+        [Some(_), None] => Some((Order::DayFirst, word)),
+        [None, Some(_)] => Some((Order::MonthFirst, word)),
         _ => None,
     });
-    shown.next().filter(|&first| shown.all(|other| other == first))
+    shown.next().filter(|&first| shown.all(|other| other.0 == first.0))
 }
 
 fn parts(day: &str) -> Option<[&str; 3]> {
@@ -71,7 +71,7 @@ pub fn read(text: &str, order: Option<Order>) -> Option<Reading> {
     };
     let time = in_utc(time)?;
     let days = match (year_last(day), order) {
-        (Some(readings), Some(order)) => readings[order as usize]?,
+        (Some(readings), Some(order)) => (*readings.get(order as usize)?)?,
         (Some([Some(one), Some(other)]), None) if one != other => return Some(Reading::Either(day.to_owned())),
         (Some([one, other]), None) => one.or(other)?,
         (None, _) => {
@@ -84,10 +84,16 @@ pub fn read(text: &str, order: Option<Order>) -> Option<Reading> {
 
 /// ISO's basic format, with or without its `T`, in the extended one.
 fn extended(text: &str) -> Option<String> {
-    let (day, rest) = text.split_at_checked(8).filter(|(day, _)| day.starts_with("19") || day.starts_with("20"))?;
-    let (time, rest) = rest.strip_prefix(['T', 't']).unwrap_or(rest).split_at_checked(6)?;
-    digits(day, 8..=8).and(digits(time, 6..=6))?;
-    Some(format!("{}-{}-{}T{}:{}:{}{rest}", &day[..4], &day[4..6], &day[6..], &time[..2], &time[2..4], &time[4..]))
+    let (day, rest) = text.split_at_checked(8)?;
+    digits(day, 8..=8).filter(|day| (19_700_000..21_000_000).contains(day))?;
+    let day = format!("{}-{}-{}", &day[..4], &day[4..6], &day[6..]);
+    let time = rest.strip_prefix(['T', 't']).unwrap_or(rest);
+    match time.bytes().take_while(u8::is_ascii_digit).count() {
+        _ if rest.is_empty() => Some(day),
+        4 => Some(format!("{day}T{}:{}", &time[..2], &time[2..])),
+        6 => Some(format!("{day}T{}:{}:{}", &time[..2], &time[2..4], &time[4..])),
+        _ => None,
+    }
 }
 
 /// A time of day with its zone, in milliseconds since midnight in UTC.

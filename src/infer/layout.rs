@@ -62,9 +62,11 @@ fn columns_of_numbers(header: &mut Header, rows: &[Vec<String>]) -> Option<Vec<M
         return None;
     }
     let titles: Vec<String> = columns.iter().map(|&column| header.titles[column].clone()).collect();
+    let mut counts = BTreeMap::<&str, usize>::new();
+    titles.iter().for_each(|title| *counts.entry(without_unit(title)).or_default() += 1);
     let name = |title| {
         let bare = without_unit(title);
-        let is_shared = titles.iter().filter(|other| without_unit(other) == bare).count() > 1;
+        let is_shared = counts[bare] > 1;
         if is_shared || bare.is_empty() { title } else { bare }
     };
     Some(titles.iter().filter_map(|title| per_cell(header, name(title), &Shape::default())).collect())

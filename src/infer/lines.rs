@@ -132,8 +132,12 @@ impl<'a> Lines<'a> {
     fn decode(&mut self, bytes: &[u8]) -> String {
         let encoding = self.utf16.unwrap_or_else(|| {
             let sound = Encoding::utf8_valid_up_to(bytes);
-            self.had_utf8 |= !bytes[..sound].is_ascii();
-            if self.had_utf8 || sound == bytes.len() || bytes.iter().any(|byte| UNASSIGNED.contains(byte)) {
+            let text = str::from_utf8(&bytes[..sound]).unwrap_or_default();
+            self.had_utf8 |= self.in_windows_1252.is_none() && !text.is_ascii();
+            // What Windows-1252 gives where it happens to be UTF-8, as a capital before a curly quote is.
+            let is_accident = |c| matches!(c, '\0'..='\x7f' | '\u{180}'..='\u{2ff}' | '\u{700}'..='\u{7ff}');
+            let is_utf8 = sound == bytes.len() && !(self.in_windows_1252.is_some() && text.chars().all(is_accident));
+            if self.had_utf8 || is_utf8 || bytes.iter().any(|byte| UNASSIGNED.contains(byte)) {
                 return UTF_8;
             }
             self.in_windows_1252 = self.in_windows_1252.or(Some(self.reached()));

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Remark;
 use super::dates::{self, Reading};
+use super::lines::Lines;
 use super::numbers::{self, Number, Numbers};
 
 /// Where a part is absent, each file must show it.
@@ -13,7 +14,7 @@ pub struct Notation {
     /// What sets off decimals in CSV files, where a number such as 1,234 leaves it open
     #[cfg_attr(feature = "cli", arg(long, value_enum, value_name = "MARK"))]
     pub decimal_mark: Option<Mark>,
-    /// How to read a date such as 03/04/2026
+    /// How to read a date such as 03/04/2026, or 20260403
     #[cfg_attr(feature = "cli", arg(long, value_enum, value_name = "ORDER"))]
     pub date_order: Option<Order>,
     /// What a time that is a number counts [default: told by its size, or else ms]
@@ -35,6 +36,7 @@ pub enum Mark {
 pub enum Order {
     DayFirst,
     MonthFirst,
+    YearFirst,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -83,26 +85,30 @@ pub(super) enum Fault {
     /// Each of these has two readings, and stops the file.
     Number(String),
     Date(String),
+    Digits(String),
     Time(String),
 }
 
 impl Fault {
     /// The reason to leave a record out, or else the question for the user.
     pub fn reason(self, file: &str, line: usize) -> Result<String, Remark> {
-        let (code, message, flag, [one, other]) = match self {
+        let (code, message, [one, other]) = match self {
             Self::Bad(reason) => return Ok(reason),
             Self::Number(cell) => {
                 let message = format!("in \"{cell}\" the mark may set off decimals or thousands");
-                ("ambiguous-number", message, "decimal-mark", ["point", "comma"])
+                ("ambiguous-number", message, ["decimal-mark point", "decimal-mark comma"])
             }
             Self::Date(day) => {
                 let message = format!("in dates such as \"{day}\" the day or the month may come first");
-                ("ambiguous-date", message, "date-order", ["day-first", "month-first"])
+                ("ambiguous-date", message, ["date-order day-first", "date-order month-first"])
             }
-            Self::Time(number) => ("ambiguous-time", Self::has_decimals(&number), "time-unit", ["s", "ms"]),
+            Self::Digits(number) => {
+                let message = format!("the time {number} may be a date or a count");
+                ("ambiguous-digits", message, ["date-order year-first", "time-unit ms"])
+            }
+            Self::Time(number) => ("ambiguous-time", Self::has_decimals(&number), ["time-unit s", "time-unit ms"]),
         };
-        Err(Remark::error(code, file, Some(line), message)
-            .help(&format!("say which with --{flag} {one} or --{flag} {other}")))
+        Err(Remark::error(code, file, Some(line), message).help(&format!("say which with --{one} or --{other}")))
     }
 
     pub fn has_decimals(number: &str) -> String {
@@ -120,8 +126,15 @@ pub(super) struct Dialect {
 }
 
 impl Dialect {
-    pub fn of<'a>(stated: Notation, head: impl Iterator<Item = &'a String>) -> Self {
-        Self { cells: None, order: stated.date_order.or_else(|| dates::order_of(head)), unit: stated.time_unit }
+    /// Also says what it has assumed.
+    pub fn of(stated: Notation, lines: &Lines) -> (Self, Option<Remark>) {
+        let shown = dates::order_of(lines.head.iter()).filter(|_| stated.date_order.is_none());
+        let note = shown.map(|(order, date)| {
+            let order = if order == Order::DayFirst { "day-first" } else { "month-first" };
+            Remark::note("assumed-date", lines.file, None, format!("dates are read {order}, as {date} is"))
+                .help("if not, give --date-order")
+        });
+        (Self { cells: None, order: stated.date_order.or(shown.map(|(order, _)| order)), unit: stated.time_unit }, note)
     }
 
     pub fn number(&self, text: &str) -> Result<Option<Number>, Fault> {

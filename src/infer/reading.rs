@@ -75,7 +75,10 @@ impl<'a> Reading<'a> {
         let Record { stream, is_one_cell, .. } = record;
         let outcome = seen.check(record, shape, &mut self.times, &self.dialect).map(|event| {
             (self.observer)(line, Some((stream, &event)));
-            event.time.into_iter().for_each(|time| self.period.note(time));
+            if let Some(time) = event.time {
+                self.times.accept(time);
+                self.period.note(time);
+            }
             seen.add(event, (self.file.0, line), is_one_cell);
             self.accepted += 1;
         });
@@ -85,7 +88,9 @@ impl<'a> Reading<'a> {
 
     pub fn tick(&mut self, line: usize, clock: &str) -> Result<(), Remark> {
         let time = self.times.read(clock, "@clock", &self.dialect);
-        time.map(|time| self.period.note(time)).or_else(|fault| self.fail(line, fault))
+        time.inspect(|&time| self.times.accept(time))
+            .map(|time| self.period.note(time))
+            .or_else(|fault| self.fail(line, fault))
     }
 
     /// It has only the fields of the key, and says nothing of the values that facts have.

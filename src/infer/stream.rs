@@ -84,7 +84,9 @@ impl Seen {
             Some(text) => Some(times.read(&text, name, dialect)?),
         };
         let is_known = |path: &str| shape.fields.contains_key(path.split('.').next().unwrap_or_default());
-        fields.retain(|(path, _)| shape.fields.is_empty() || is_known(path));
+        // A reference fact's time counts towards no rate, and may be written in any way.
+        let is_time = |path: &String| shape.kind == StreamKind::Reference && Some(path) == shape.time.as_ref();
+        fields.retain(|(path, _)| (shape.fields.is_empty() || is_known(path)) && !is_time(path));
         for (path, cell) in &mut fields {
             if let Some(read) = shape.fields.get(path).unwrap_or(&Holds::Other).conform(path, cell, dialect)? {
                 *cell = read;

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::dates::{self, DAY, HOUR};
-use super::notation::{Dialect, Fault, Unit};
+use super::notation::{Dialect, Fault, Order, Unit};
 
 const YEAR_10000: f64 = 253_402_300_800_000.0;
 
@@ -38,7 +38,7 @@ impl Times {
         let shown = || format!("`{field}` is \"{}\"", text.chars().take(80).collect::<String>());
         let time = if let Some(of_day) = dates::time_of_day(text) {
             Some(self.on_its_day(of_day))
-        } else if let Some(date) = dialect.date(text)? {
+        } else if let Some(date) = self.date(text, dialect)? {
             Some(date)
         } else if is_rounded(text) {
             let reason = format!("{}, a time that a spreadsheet has rounded: save it with all its digits", shown());
@@ -49,11 +49,24 @@ impl Times {
             None
         };
         let help = "write epoch seconds or milliseconds, 2024-03-01T12:00:00Z or 12:00:00";
-        let time = time.ok_or_else(|| Fault::Bad(format!("{}, which is no time: {help}", shown())))?;
+        time.ok_or_else(|| Fault::Bad(format!("{}, which is no time: {help}", shown())))
+    }
+
+    /// Call it with the time of each record that is not rejected.
+    pub fn accept(&mut self, time: i64) {
         if self.is_from_zero.is_none() {
             (self.is_from_zero, self.latest) = (Some(time < YEAR_1973), time);
         }
-        Ok(time)
+    }
+
+    /// A counter passes through numbers such as 20240301, but hardly starts at one.
+    fn date(&self, text: &str, dialect: &Dialect) -> Result<Option<i64>, Fault> {
+        let may_count = dialect.order != Some(Order::YearFirst) && text.bytes().all(|digit| digit.is_ascii_digit());
+        match dialect.date(text)? {
+            Some(_) if may_count && (dialect.unit.is_some() || self.is_from_zero == Some(true)) => Ok(None),
+            Some(_) if may_count && text.len() < 14 => Err(Fault::Digits(text.to_owned())),
+            date => Ok(date),
+        }
     }
 
     fn count(&mut self, number: f64, stated: Option<Unit>) -> Result<Option<i64>, Fault> {

@@ -27,6 +27,8 @@ fn the_examples_rates_are_found_again_without_their_json() {
 fn a_refusal_leaves_the_file_as_it_was() {
     let project = Project::of(&[("A.csv", "time;v\n0;1,234\n1000;2\n"), ("data.json", "{\"streams\": [")]);
     let infer = |flags: &[&str]| run(planner().current_dir(project.path("")).args(["infer", "A.csv"]).args(flags));
+    project.write("~$A.csv", [0; 9]);
+    run(planner().current_dir(project.path("")).args(["infer", "."])).says("data.json is not read").says("/A.csv:2");
     infer(&[]).exits(1).says("A.csv:2").says("--decimal-mark");
     assert_eq!(infer(&["--decimal-mark", "point"]).succeeds().json()["streams"][0]["shares"]["v"]["1234"], json!(0.5));
     infer(&["--decimal-mark", "point", "--out", "data.json"]).exits(1).says("data.json cannot be read");

@@ -66,8 +66,13 @@ pub fn find_samples(path: &Path) -> Outcome<Vec<PathBuf>> {
     for entry in WalkDir::new(path).min_depth(1).max_depth(1).sort_by_file_name() {
         let entry = entry.map_err(failed("read", path))?;
         let name = entry.file_name().to_string_lossy();
-        if project::is_sample(&name) && !name.starts_with('.') && !entry.path().is_dir() {
+        // A spreadsheet keeps a file such as ~$trip.csv beside one that is open.
+        if name.starts_with('.') || name.starts_with("~$") || entry.path().is_dir() {
+            continue;
+        } else if project::is_sample(&name) {
             samples.push(entry.into_path());
+        } else {
+            super::tell(&format!("note: {} is not read: it is no .jsonl or .csv file", crate::escape::one_line(&name)));
         }
     }
     if samples.is_empty() {

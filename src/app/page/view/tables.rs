@@ -287,7 +287,10 @@ fn answers(code: &str, before: Notation) -> Option<[(&'static str, Notation); 2]
             mark("Decimals follow a point: 1,234.5", Mark::Point),
             mark("Decimals follow a comma: 1.234,5", Mark::Comma),
         ],
-        "ambiguous-date" => [
+        "ambiguous-digits" => {
+            [order("Times are dates: 20261231", Order::YearFirst), unit("Times count milliseconds", Unit::Ms)]
+        }
+        "ambiguous-date" | "assumed-date" => [
             order("The day comes first: 31/12", Order::DayFirst),
             order("The month comes first: 12/31", Order::MonthFirst),
         ],

@@ -5,44 +5,45 @@ final class Ambiguous extends RuntimeException {
   private static final long serialVersionUID = 1;
 
   private final String code;
-  private final String setting;
+
+  /** The two settings that settle it, each with its value after a space. */
   private final String one;
+
   private final String other;
 
-  private Ambiguous(String code, String what, String setting, Enum<?> one, Enum<?> other) {
+  private Ambiguous(String code, String what, String one, String other) {
     super(what, null, false, false);
     this.code = code;
-    this.setting = setting;
-    this.one = Notation.word(one);
-    this.other = Notation.word(other);
+    this.one = one;
+    this.other = other;
   }
 
   static Ambiguous number(String cell) {
     String what = "in " + Json.quote(cell) + " the mark may set off decimals or thousands";
-    return new Ambiguous(
-        "ambiguous-number", what, "decimal-mark", Notation.Mark.POINT, Notation.Mark.COMMA);
+    return new Ambiguous("ambiguous-number", what, "decimal-mark point", "decimal-mark comma");
   }
 
   static Ambiguous date(String day) {
-    return new Ambiguous(
-        "ambiguous-date",
-        "in dates such as " + Json.quote(day) + " the day or the month may come first",
-        "date-order",
-        Notation.Order.DAY_FIRST,
-        Notation.Order.MONTH_FIRST);
+    String what = "in dates such as " + Json.quote(day) + " the day or the month may come first";
+    return new Ambiguous("ambiguous-date", what, "date-order day-first", "date-order month-first");
+  }
+
+  static Ambiguous digits(String number) {
+    String what = "the time " + number + " may be a date or a count";
+    return new Ambiguous("ambiguous-digits", what, "date-order year-first", "time-unit ms");
   }
 
   static Ambiguous time(String number) {
     String what = "the time " + number + " has decimals, and nothing says what it counts";
-    return new Ambiguous("ambiguous-time", what, "time-unit", Notation.Unit.S, Notation.Unit.MS);
+    return new Ambiguous("ambiguous-time", what, "time-unit s", "time-unit ms");
   }
 
   RunFailure at(String place) {
-    String help = "say which with --%s %s or --%1$s %s".formatted(setting, one, other);
-    return new RunFailure(code, getMessage(), place, help);
+    return new RunFailure(code, getMessage(), place, "say which with --" + one + " or --" + other);
   }
 
   String reason() {
-    return "%s; set `%s` to %s or %s".formatted(getMessage(), setting, one, other);
+    return "%s; set %s or %s"
+        .formatted(getMessage(), one.replace(' ', '='), other.replace(' ', '='));
   }
 }

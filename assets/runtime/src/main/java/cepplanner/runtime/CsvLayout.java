@@ -3,11 +3,11 @@ package cepplanner.runtime;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.stream.Stream;
 
 /** Which cells of a CSV row make which records: one record a row, or one a cell in a wide file. */
 final class CsvLayout {
@@ -23,7 +23,7 @@ final class CsvLayout {
   private final int dateColumn;
 
   private final List<Mapping> mappings = new ArrayList<>();
-  private final Map<String, Mapping> byStream = new LinkedHashMap<>();
+  private final Map<String, Mapping> byStream = new HashMap<>();
 
   /** `fileStream` is the stream that the file is named after, or null. */
   CsvLayout(CsvHeader header, StreamType fileStream, StreamTypes types) {
@@ -47,18 +47,17 @@ final class CsvLayout {
     return streamColumn >= 0 || !mappings.isEmpty();
   }
 
-  /** The unit in the title of the time column, or null. */
-  Notation.Unit timeUnit(CsvHeader header) {
-    return Stream.concat(mappings.stream(), byStream.values().stream())
-        .map(
-            each ->
-                each.columns()
-                    .getOrDefault(Records.TIME, each.columns().get(each.stream().timeField())))
-        .filter(Objects::nonNull)
-        .map(column -> Notation.Unit.inTitle(header.title(column)))
-        .filter(Objects::nonNull)
-        .findFirst()
-        .orElse(null);
+  /** By stream, the unit in the title of its time column, where there is one. */
+  Map<String, Notation.Unit> timeUnits(CsvHeader header) {
+    Map<String, Notation.Unit> units = new HashMap<>();
+    for (Mapping each : streamColumn < 0 ? mappings : byStream.values()) {
+      Integer column =
+          each.columns().getOrDefault(Records.TIME, each.columns().get(each.stream().timeField()));
+      if (column != null) {
+        units.put(each.stream().name(), Notation.Unit.inTitle(header.title(column)));
+      }
+    }
+    return units;
   }
 
   private static Mapping perRow(CsvHeader header, StreamType type) {

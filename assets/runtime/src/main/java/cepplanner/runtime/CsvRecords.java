@@ -84,7 +84,7 @@ final class CsvRecords implements Records {
       firstCells.addAll(split(row, start.delimiter()));
     }
     CellNumbers numbers = new CellNumbers(stated.decimalMark(), start.delimiter(), firstCells);
-    dialect = Dialect.ofFile(stated, text, numbers, start.layout().timeUnit(start.header()));
+    dialect = Dialect.ofFile(stated, text, numbers, start.layout().timeUnits(start.header()));
     note(notes);
     for (int i = 0; i < start.skipped(); i++) {
       text.next();

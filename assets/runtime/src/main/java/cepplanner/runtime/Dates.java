@@ -6,9 +6,10 @@ import java.time.LocalDate;
 import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
-import java.util.EnumSet;
+import java.util.EnumMap;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
+import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -23,26 +24,40 @@ final class Dates {
 
   /** ISO's basic format, with or without its `T`. */
   private static final Pattern COMPACT =
-      Pattern.compile("((?:19|20)\\d\\d)(\\d\\d)(\\d\\d)[Tt]?(\\d\\d)(\\d\\d)(\\d\\d)(?!\\d)");
+      Pattern.compile(
+          "((?:19[7-9]|20\\d)\\d)(\\d\\d)(\\d\\d)(?:[Tt]?(\\d\\d)(\\d\\d)(\\d\\d)?(?!\\d)|$)");
 
   private static final Pattern YEAR_LAST =
       Pattern.compile("(?<![\\d/.-])(\\d\\d?)[-/.](\\d\\d?)[-/.](\\d{4})(?![\\d/.-])");
 
   private Dates() {}
 
-  /** The order that the dates in these lines show, or null if they show none, or both. */
-  static Order orderOf(List<String> lines) {
-    Set<Order> shown = EnumSet.noneOf(Order.class);
+  /**
+   * The order that the dates in these lines show, which is `assumed`; null if they show none, or
+   * both.
+   */
+  static Order orderOf(List<String> lines, Consumer<String> assumed) {
+    Map<Order, String> shown = new EnumMap<>(Order.class);
     for (String line : lines) {
       for (Matcher date = YEAR_LAST.matcher(line); date.find(); ) {
         LocalDate dayFirst = day(part(date, 3), part(date, 2), part(date, 1));
         LocalDate monthFirst = day(part(date, 3), part(date, 1), part(date, 2));
         if ((dayFirst == null) != (monthFirst == null)) {
-          shown.add(dayFirst == null ? Order.MONTH_FIRST : Order.DAY_FIRST);
+          shown.putIfAbsent(dayFirst == null ? Order.MONTH_FIRST : Order.DAY_FIRST, date.group());
         }
       }
     }
-    return shown.size() == 1 ? shown.iterator().next() : null;
+    if (shown.size() != 1) {
+      return null;
+    }
+    Order order = shown.keySet().iterator().next();
+    assumed.accept(
+        "dates are read "
+            + Notation.word(order)
+            + ", as "
+            + shown.get(order)
+            + " is; if not, give --date-order");
+    return order;
   }
 
   /** A date that starts with its year, or null. */
@@ -63,8 +78,7 @@ final class Dates {
     Matcher parts = DATE.matcher(text.strip());
     if (!parts.matches()) {
       Matcher compact = COMPACT.matcher(text.strip());
-      if (!compact.lookingAt()
-          || !parts.reset(compact.replaceFirst("$1-$2-$3T$4:$5:$6")).matches()) {
+      if (!compact.lookingAt() || !parts.reset(compact.replaceFirst(extended(compact))).matches()) {
         return null;
       }
     }
@@ -82,13 +96,19 @@ final class Dates {
     }
   }
 
+  private static String extended(Matcher compact) {
+    return "$1-$2-$3"
+        + (compact.group(4) == null ? "" : "T$4:$5")
+        + (compact.group(6) == null ? "" : ":$6");
+  }
+
   private static LocalDate day(Matcher parts, Order order, boolean singly) {
     int firstDigits = parts.group(2).length();
     int lastDigits = parts.group(4).length();
     if (firstDigits == 4 && lastDigits <= 2) {
       return day(part(parts, 2), part(parts, 3), part(parts, 4));
     }
-    if (firstDigits > 2 || lastDigits != 4) {
+    if (firstDigits > 2 || lastDigits != 4 || order == Order.YEAR_FIRST) {
       return null;
     }
     LocalDate dayFirst = day(part(parts, 4), part(parts, 3), part(parts, 2));

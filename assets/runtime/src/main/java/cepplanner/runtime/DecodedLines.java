@@ -3,6 +3,7 @@ package cepplanner.runtime;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
+import java.util.Map;
 
 /** Reads a file whose lines go to a stream's decoder. */
 final class DecodedLines implements Records {
@@ -17,7 +18,7 @@ final class DecodedLines implements Records {
     this.stream = stream;
     this.text = text;
     charset = stream.decoder().takesBytes() ? StandardCharsets.ISO_8859_1 : StandardCharsets.UTF_8;
-    dialect = Dialect.ofFile(stated, text, null, null);
+    dialect = Dialect.ofFile(stated, text, null, Map.of());
   }
 
   @Override

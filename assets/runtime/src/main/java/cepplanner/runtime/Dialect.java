@@ -5,6 +5,7 @@ import cepplanner.runtime.Notation.Unit;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.math.BigDecimal;
 import java.time.OffsetDateTime;
+import java.util.Map;
 import java.util.regex.Pattern;
 
 /**
@@ -13,9 +14,11 @@ import java.util.regex.Pattern;
  * @param cells null unless every value is text, as in CSV
  * @param order null if nothing says
  * @param unit null if nothing says
+ * @param titled by stream, the unit in the title of its time column
  * @param isFile whether the source is all there, so that a run can stop and ask
  */
-record Dialect(CellNumbers cells, Order order, Unit unit, boolean isFile) {
+record Dialect(
+    CellNumbers cells, Order order, Unit unit, Map<String, Unit> titled, boolean isFile) {
   static final Dialect PLAIN = ofTopic(Notation.UNSTATED);
 
   /** Leading zeros make a code, not a number. */
@@ -23,22 +26,28 @@ record Dialect(CellNumbers cells, Order order, Unit unit, boolean isFile) {
       Pattern.compile("-?(0|[1-9]\\d{0,99})(\\.\\d{1,100})?([eE][+-]?\\d{1,4})?");
 
   static Dialect ofTopic(Notation stated) {
-    return new Dialect(null, stated.dateOrder(), stated.timeUnit(), false);
+    return new Dialect(null, stated.dateOrder(), stated.timeUnit(), Map.of(), false);
   }
 
-  /** `titled` is the unit in the title of the time column, or null. */
-  static Dialect ofFile(Notation stated, TextLines text, CellNumbers cells, Unit titled) {
-    Order order = stated.dateOrder() == null ? Dates.orderOf(text.head()) : stated.dateOrder();
-    return new Dialect(cells, order, titled == null ? stated.timeUnit() : titled, true);
+  static Dialect ofFile(
+      Notation stated, TextLines text, CellNumbers cells, Map<String, Unit> titled) {
+    Order order =
+        stated.dateOrder() == null ? Dates.orderOf(text.head(), text.assumed) : stated.dateOrder();
+    return new Dialect(cells, order, stated.timeUnit(), titled, true);
   }
 
+  Dialect of(StreamType stream) {
+    return in(titled.get(stream.name()));
+  }
+
+  /** Null changes nothing. */
   Dialect in(Unit other) {
-    return other == unit ? this : new Dialect(cells, order, other, isFile);
+    return other == null || other == unit ? this : new Dialect(cells, order, other, titled, isFile);
   }
 
   /** For JSON inside a cell. */
   Dialect typed() {
-    return new Dialect(null, order, unit, isFile);
+    return new Dialect(null, order, unit, titled, isFile);
   }
 
   /** Null if the value is none. */
@@ -58,6 +67,13 @@ record Dialect(CellNumbers cells, Order order, Unit unit, boolean isFile) {
    * rejected from the 1st, so there it must be stated from the start.
    */
   OffsetDateTime date(String text) {
-    return Dates.read(text, order, isFile);
+    // Digits alone are a date only if the user says so, or if they are too many for a count.
+    boolean counts =
+        order != Order.YEAR_FIRST && (text.length() != 14 || unit != null) && isDigits(text);
+    return counts ? null : Dates.read(text, order, isFile);
+  }
+
+  private static boolean isDigits(String text) {
+    return text.chars().allMatch(Character::isDigit);
   }
 }

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
+import java.util.Map;
 import java.util.regex.Pattern;
 
 /** Reads a file with a JSON object on each line. */
@@ -26,7 +27,7 @@ final class JsonLines implements Records {
     this.types = types;
     fileStream = file.stream(types);
     this.text = text;
-    dialect = Dialect.ofFile(stated, text, null, null);
+    dialect = Dialect.ofFile(stated, text, null, Map.of());
   }
 
   @Override

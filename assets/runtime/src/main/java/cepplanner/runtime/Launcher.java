@@ -102,6 +102,7 @@ public final class Launcher {
     Report report = new Report(bundle.manifest(), site.out, site.err);
     Outcome outcome;
     try (state) {
+      Results.requireOwn(dir);
       state.prepare(options);
       Job job =
           job(bundle, options, () -> options.settings(false, speed == null ? 0 : speed), dir, true);
@@ -134,6 +135,7 @@ public final class Launcher {
   int single(
       @Mixin RunOptions options,
       @Option(names = "--out", required = true, paramLabel = "DIR", description = OUT) Path dir) {
+    Results.requireOwn(dir);
     Bundle bundle = site.resources.get();
     bundle.compileWhole();
     Report report = new Report(bundle.manifest(), site.out, site.err);

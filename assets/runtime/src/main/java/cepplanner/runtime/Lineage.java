@@ -34,6 +34,7 @@ final class Lineage {
         hash(List.of(parts, manifest.streams(), live == null)),
         job.start(),
         job.settings().lateness(),
+        job.settings().notation(),
         job.readers(),
         live == null ? null : live.spans(),
         live == null ? null : live.endpoint(),

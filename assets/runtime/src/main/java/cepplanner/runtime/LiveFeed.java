@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.PriorityQueue;
@@ -63,6 +64,7 @@ final class LiveFeed implements Input {
   private final IdleTime idleTime;
   private final Broker.Reading broker;
   private final Watch watch;
+  private final Set<String> told = new HashSet<>();
   private boolean following;
 
   LiveFeed(
@@ -119,6 +121,11 @@ final class LiveFeed implements Input {
   public Stamped next() {
     for (String warning; (warning = watch.warning()) != null; ) {
       warnings.accept(warning);
+    }
+    if (told.size() < context.counts().assumed.size()) {
+      context.counts().assumed.stream()
+          .filter(told::add)
+          .forEach(note -> warnings.accept("note: " + note));
     }
     while (!references.isEmpty()) {
       Stamped fact = nextReference(references.peek());

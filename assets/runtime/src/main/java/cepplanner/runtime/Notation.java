@@ -20,10 +20,11 @@ public record Notation(Mark decimalMark, Order dateOrder, Unit timeUnit) impleme
     COMMA
   }
 
-  /** Of a date that ends with its year. */
+  /** Of the parts of a date. One with marks that starts with its year needs none. */
   public enum Order {
     DAY_FIRST,
-    MONTH_FIRST
+    MONTH_FIRST,
+    YEAR_FIRST
   }
 
   /** What a time that is a number counts. */
@@ -36,12 +37,12 @@ public record Notation(Mark decimalMark, Order dateOrder, Unit timeUnit) impleme
     NS(1L, "nanoseconds", "ns|nsec|nanos|nanoseconds?");
 
     final long nanos;
-    final String plural;
+    final String epoch;
     private final String spellings;
 
     Unit(long nanos, String plural, String spellings) {
       this.nanos = nanos;
-      this.plural = plural;
+      epoch = "epoch " + plural;
       this.spellings = spellings;
     }
 
@@ -79,11 +80,22 @@ public record Notation(Mark decimalMark, Order dateOrder, Unit timeUnit) impleme
     }
   }
 
+  /**
+   * Whether what was read with `before` reads the same with this. A file's values with two readings
+   * were not read at all, since they stop a run.
+   */
+  boolean readsLike(Notation before, boolean onFiles) {
+    return timeUnit == before.timeUnit
+        && (decimalMark == before.decimalMark || (onFiles && before.decimalMark == null))
+        && (dateOrder == before.dateOrder || (onFiles && before.dateOrder == null));
+  }
+
   /** The time at which a run starts, written as those of its events are. */
   public long start(String text) {
     try {
-      return new Times(Source.NO_TIME, Dialect.ofTopic(this), note -> {})
-          .read(TextNode.valueOf(text), "start");
+      return new Times(Source.NO_TIME, note -> {})
+          .read(TextNode.valueOf(text), "start", Dialect.ofTopic(this), true)
+          .millis();
     } catch (BadRecord | Ambiguous e) {
       throw new TypeConversionException(e.getMessage());
     }

@@ -51,6 +51,19 @@ final class Results {
     folder = job.out();
   }
 
+  /**
+   * A run replaces an earlier run's files, but not the plan in a project's or a bundle's folder.
+   */
+  static void requireOwn(Path folder) {
+    Path plan = folder.resolve(PLAN);
+    if (Files.exists(plan)
+        && !Files.exists(folder.resolve(REJECTED))
+        && !Files.exists(folder.resolve(STATUS))) {
+      String what = "a run would write over " + plan + ", which no run has left there";
+      throw new RunFailure("out", what, null, "give --out another folder");
+    }
+  }
+
   /** With `shared`, another sink may still be writing to the same files. */
   void open(Board board, boolean shared) {
     this.shared = shared;

@@ -44,9 +44,9 @@ public final class RunOptions {
 
   @Option(
       names = "--date-order",
-      paramLabel = "day-first|month-first",
+      paramLabel = "day-first|month-first|year-first",
       converter = Notation.OrderConverter.class,
-      description = "How to read 03/04/2026. Default: learnt from each file.")
+      description = "How to read 03/04/2026, or 20260403. Default: learnt from each file.")
   private Notation.Order dateOrder;
 
   @Option(
@@ -66,7 +66,7 @@ public final class RunOptions {
       names = "--readers",
       paramLabel = "N",
       converter = Positive.class,
-      description = "How many spout tasks share the files. Default: 1.")
+      description = "How many readers share the files. Default: 1.")
   long readers = 1;
 
   @Option(

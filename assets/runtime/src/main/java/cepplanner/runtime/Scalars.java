@@ -2,6 +2,7 @@ package cepplanner.runtime;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.LongNode;
 import java.lang.invoke.MethodType;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -29,6 +30,15 @@ final class Scalars {
           OffsetDateTime.class,
           ZonedDateTime.class,
           Calendar.class);
+
+  /** A time that has been read already, whatever the other numbers of its record count. */
+  static final class Millis extends LongNode {
+    private static final long serialVersionUID = 1;
+
+    Millis(long time) {
+      super(time);
+    }
+  }
 
   private Scalars() {}
 
@@ -99,17 +109,25 @@ final class Scalars {
     };
   }
 
-  /** Either may be null. What is out of range in the unit is tried as milliseconds. */
+  /** Either may be null. Without a unit in which it is in range, the number's size tells. */
   private static OffsetDateTime counted(BigDecimal number, Notation.Unit unit) {
     Long millis = number == null || unit == null ? null : Times.millis(number, unit);
-    if (millis == null && number != null && number.stripTrailingZeros().scale() <= 0) {
-      millis = Times.millis(number, Notation.Unit.MS);
+    if (millis == null && number != null) {
+      Notation.Unit bySize = Times.unitBySize(number);
+      millis =
+          bySize == null && !Times.isWhole(number)
+              ? null
+              : Times.millis(number, bySize == null ? Notation.Unit.MS : bySize);
     }
     return millis == null ? null : Instant.ofEpochMilli(millis).atOffset(ZoneOffset.UTC);
   }
 
   private static JsonNode date(JsonNode value, Class<?> type, Dialect dialect) {
-    OffsetDateTime date = value.isTextual() ? dialect.date(value.asText()) : null;
+    boolean read = value instanceof Millis;
+    OffsetDateTime date =
+        read ? counted(value.decimalValue(), Notation.Unit.MS) : dialect.date(value.asText());
+    // No day is meant by 20240301 milliseconds.
+    date = date == null && type == LocalDate.class ? Dates.yearFirst(value.asText()) : date;
     date = date == null ? counted(dialect.number(value), dialect.unit()) : date;
     if (date == null) {
       return null;

@@ -85,7 +85,7 @@ final class Source implements AutoCloseable {
     stamp = start;
     newest = start;
     dialect = records.dialect(context.settings().notation());
-    times = new Times(start, dialect, context.assuming(name));
+    times = new Times(start, context.assuming(name));
   }
 
   static Source of(EventFile file, Pass pass, long start, Context context) {
@@ -272,8 +272,8 @@ final class Source implements AutoCloseable {
       } else if (entry instanceof Records.Fields record) {
         hold(record);
       } else if (entry instanceof Records.Clock clock) {
-        long time = times.read(clock.time(), Records.CLOCK);
-        records.admit(time);
+        long time = times.read(clock.time(), Records.CLOCK, dialect, true).millis();
+        admit(time);
         holdClock(time, clock.line());
       } else if (entry instanceof Records.Broken broken) {
         throw new BadRecord(broken.reason());
@@ -309,17 +309,22 @@ final class Source implements AutoCloseable {
         timed
             || stream.arrives()
             || record.fields().has(Records.TIME)
-            || ownTime(stream, record.fields()) != null;
+            || stream.time().in(record.fields()) != null;
     return stream.isReference() && Objects.requireNonNullElse(records.precedesRun(), !timed);
   }
 
   private void hold(Records.Fields record) throws BadRecord {
     StreamType stream = record.stream();
     boolean deletes = takeDelete(record.fields());
-    Long given = pass == Pass.EVENTS ? takeTime(record, deletes) : null;
+    // What is loaded first moves no clock, but must be the fact that it would be later.
+    boolean dated =
+        pass == Pass.EVENTS
+            || (stream.stream().live() && stream.time().in(record.fields()) != null);
+    Times.Time read = dated ? takeTime(record, deletes) : null;
+    Long given = read == null || pass != Pass.EVENTS ? null : read.millis();
     long time = given == null ? newest : given;
     // Its other dates count what its time does.
-    Dialect own = given == null || times.lastUnit == null ? dialect : dialect.in(times.lastUnit);
+    Dialect own = read == null ? dialect : dialect.in(read.unit());
     byte[] json = Event.DELETION;
     Object fact = null;
     if (!deletes) {
@@ -330,10 +335,9 @@ final class Source implements AutoCloseable {
       // Only building the object shows whether its constructor and setters accept the values.
       fact = stream.newFact(json);
     }
-    String key =
-        deletes ? stream.deletedKey(record.fields(), dialect) : stream.key(record.fields());
+    String key = deletes ? stream.deletedKey(record.fields(), own) : stream.key(record.fields());
     if (given != null) {
-      records.admit(given);
+      admit(given);
     } else if (pass == Pass.EVENTS && !deletes && !stream.isReference()) {
       context.counts().untimed++;
     }
@@ -349,13 +353,13 @@ final class Source implements AutoCloseable {
         && Scalars.conform(stated, boolean.class, Records.DELETE, dialect).asBoolean();
   }
 
-  private static JsonNode ownTime(StreamType stream, ObjectNode fields) {
-    JsonNode own = stream.timeField() == null ? null : StreamType.at(fields, stream.timeField());
-    return own == null || own.isMissingNode() || own.isNull() ? null : own;
+  private void admit(long time) throws BadRecord {
+    records.admit(time);
+    times.accept(time);
   }
 
   /** The record's time, or null if it need have none. */
-  private Long takeTime(Records.Fields record, boolean deletes) throws BadRecord {
+  private Times.Time takeTime(Records.Fields record, boolean deletes) throws BadRecord {
     StreamType stream = record.stream();
     ObjectNode fields = record.fields();
     JsonNode stated = fields.remove(Records.TIME);
@@ -370,18 +374,22 @@ final class Source implements AutoCloseable {
     if (stream.arrives() && field != null) {
       StreamType.put(fields, field, fields.nullNode());
     }
-    JsonNode own = ownTime(stream, fields);
+    JsonNode own = stream.time().in(fields);
+    Dialect written = dialect.of(stream);
     if (own != null) {
       // A decoder's object keeps the number that it has.
-      long time = times.read(own, field, record.raw() == null);
-      stream.setTime(fields, time, times.lastUnit, dialect);
-      return stated == null || stated.equals(own) ? time : times.read(stated, Records.TIME);
+      Times.Time time = times.read(own, field, written, record.raw() == null);
+      stream.time().set(fields, time, written);
+      return stated == null || stated.equals(own)
+          ? time
+          : times.read(stated, Records.TIME, written, true);
     }
     if (stated != null || arrival != null) {
-      times.lastUnit = null;
-      long time =
-          stated == null ? arrival : times.read(stated, field == null ? Records.TIME : field);
-      stream.setTime(fields, time, times.lastUnit, dialect);
+      Times.Time time =
+          stated == null
+              ? new Times.Time(arrival, null)
+              : times.read(stated, field == null ? Records.TIME : field, written, true);
+      stream.time().set(fields, time, written);
       return time;
     }
     if (field != null && !deletes) {

@@ -5,6 +5,7 @@ import cepplanner.runtime.state.Generation;
 import cepplanner.runtime.state.Generation.Decision;
 import cepplanner.runtime.state.RunRecord;
 import java.nio.file.Path;
+import java.util.Objects;
 
 /** Lets a run begin in a state folder, or go on from what it holds. */
 public final class StateFolder {
@@ -47,6 +48,18 @@ public final class StateFolder {
               + "ms, and another would change the stamps";
       throw new RunFailure(
           "state", what, root.toString(), "set the same lateness, or use an empty folder");
+    }
+    if (run != null
+        && !job.settings()
+            .notation()
+            .readsLike(
+                Objects.requireNonNullElse(run.notation(), Notation.UNSTATED),
+                job.live() == null)) {
+      throw new RunFailure(
+          "state",
+          "this state was read with another time-unit, date-order or decimal-mark, so a replay would differ",
+          root.toString(),
+          "set them as they were, or use an empty folder");
     }
   }
 

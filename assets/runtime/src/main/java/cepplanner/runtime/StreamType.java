@@ -4,7 +4,6 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -15,11 +14,7 @@ final class StreamType {
   private final Manifest.Stream stream;
   private final Class<?> type;
   private final Binder binder;
-  private final String timeField;
-
-  /** Its `@timestamp` is an expression such as `ts * 1000`. */
-  private final boolean holdsSeconds;
-
+  private final TimeField time;
   private ObjectReader reader;
   private Decoder decoder;
 
@@ -27,11 +22,9 @@ final class StreamType {
     this.stream = stream;
     this.type = type;
     this.binder = binder;
-    // `@timestamp` may also name an expression, which no record holds.
-    boolean inRecord = timestampField != null && binder.typeAt(type, timestampField) != null;
-    holdsSeconds = timestampField != null && !inRecord && timestampField.matches(".*\\b1_?000.*");
-    String own = arrives() ? null : stream.time();
-    timeField = own == null && inRecord ? timestampField : own;
+    time =
+        new TimeField(
+            arrives() ? null : stream.time(), timestampField, path -> binder.typeAt(type, path));
   }
 
   Manifest.Stream stream() {
@@ -65,7 +58,11 @@ final class StreamType {
 
   /** The field of a record that holds its time, or null. */
   String timeField() {
-    return timeField;
+    return time.path;
+  }
+
+  TimeField time() {
+    return time;
   }
 
   Set<Pins.Input> inputs() {
@@ -75,34 +72,6 @@ final class StreamType {
   /** The fields that a record can set, those of nested objects with dots. */
   List<String> fieldPaths() {
     return binder.fieldPaths(type);
-  }
-
-  /**
-   * Writes the record's time into its time field, in a form that the field's type takes.
-   *
-   * @param unit what the time counted as it was written; null if it was no number
-   */
-  void setTime(ObjectNode fields, long time, Notation.Unit unit, Dialect dialect) {
-    Class<?> target = timeField == null ? null : binder.typeAt(type, timeField);
-    if (target == null) {
-      return;
-    }
-    JsonNode given = at(fields, timeField);
-    if (Scalars.isNumber(target)) {
-      boolean inSeconds = holdsSeconds && unit != Notation.Unit.MS;
-      boolean asWritten = inSeconds && unit != null && !given.isMissingNode() && !given.isNull();
-      put(fields, timeField, asWritten ? given : fields.numberNode(inSeconds ? time / 1000 : time));
-    } else if (Scalars.isDate(target)
-        && (!given.isTextual() || dialect.date(given.asText()) == null)) {
-      // Other dates of the record count in its unit, and this one must not be converted twice.
-      boolean plain = unit == null || unit == Notation.Unit.MS;
-      put(
-          fields,
-          timeField,
-          plain && dialect.unit() == null
-              ? fields.numberNode(time)
-              : fields.textNode(Instant.ofEpochMilli(time).toString()));
-    }
   }
 
   /** Checks a record and gives it the one form in which it travels. */

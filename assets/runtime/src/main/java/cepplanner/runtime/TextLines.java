@@ -17,6 +17,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 
 /** The lines of a file in UTF-8, UTF-16 or Windows-1252, one at a time and of bounded length. */
 final class TextLines implements Closeable {
@@ -31,13 +32,19 @@ final class TextLines implements Closeable {
   private static final int MOST_HEAD_LINES = 500;
   private static final Charset WINDOWS = Charset.forName("windows-1252");
 
+  /** What Windows-1252 gives where it happens to be UTF-8, as a capital before a curly quote is. */
+  private static final Pattern ACCIDENT =
+      Pattern.compile("[\\x00-\\x7F\\u0180-\\u02FF\\u0700-\\u07FF]*+");
+
   /** Keeps every byte as it is, until the line's encoding is known. */
   private static final Charset BYTES = StandardCharsets.ISO_8859_1;
+
+  /** Is told what had to be assumed about the file. */
+  final Consumer<String> assumed;
 
   private final String name;
   private final Reader input;
   private final boolean decodes;
-  private final Consumer<String> assumed;
   private final CharsetDecoder utf8 = StandardCharsets.UTF_8.newDecoder();
   private final char[] buffer = new char[8192];
   private final List<String> head = new ArrayList<>();
@@ -49,7 +56,7 @@ final class TextLines implements Closeable {
   private long read;
   private long given;
 
-  /** With `raw`, each character is one byte. What is `assumed` completes the file's name. */
+  /** With `raw`, each character is one byte. */
   TextLines(Path path, String name, boolean raw, Consumer<String> assumed) throws IOException {
     this.name = name;
     this.assumed = assumed;
@@ -161,8 +168,8 @@ final class TextLines implements Closeable {
     CharBuffer sound = CharBuffer.allocate(bytes.length);
     boolean broken = utf8.reset().decode(ByteBuffer.wrap(bytes), sound, true).isError();
     String text = sound.flip().toString();
-    hadUtf8 = hadUtf8 || text.chars().anyMatch(c -> c > 127);
-    if (!broken) {
+    hadUtf8 = hadUtf8 || (!hadWindows && text.chars().anyMatch(c -> c > 127));
+    if (!broken && !(hadWindows && ACCIDENT.matcher(text).matches())) {
       return text;
     }
     if (!hadUtf8 && !hadWindows) {

@@ -13,16 +13,21 @@ import java.util.regex.Pattern;
 
 /** Reads the times of one source: numbers, dates, or times of day that pass midnight. */
 final class Times {
+  /** `unit` is what it counted as it was written; null if it was no number. */
+  record Time(long millis, Unit unit) {}
+
   private static final long HOUR = 3_600_000;
   private static final long DAY = 24 * HOUR;
   private static final long YEAR_10000 = 253_402_300_800_000L;
 
   /** A clock that starts before this counts from zero, and its numbers are never epoch seconds. */
-  private static final long YEAR_1973 = 100_000_000_000L;
+  static final long YEAR_1973 = 100_000_000_000L;
 
   private static final double YEAR_2001 = 1e12;
   private static final double YEAR_2096 = 4e12;
   private static final List<Unit> EPOCHS = List.of(Unit.MS, Unit.S, Unit.US, Unit.NS);
+
+  private static final List<Integer> DATE_DIGITS = List.of(8, 12, 14);
 
   /** What a spreadsheet leaves of a number that was too wide for its column. */
   private static final Pattern ROUNDED = Pattern.compile("\\d[.,]\\d{1,5}E\\+\\d\\d");
@@ -30,95 +35,115 @@ final class Times {
   long latest;
   boolean passedMidnight;
 
-  /** What the last time counted; null if it was no number. */
-  Unit lastUnit;
-
-  private final Dialect dialect;
   private final Consumer<String> assumed;
 
   /** Null until the first time, in a run whose start is not known yet. */
   private Boolean fromZero;
 
   private boolean hadDecimals;
-  private Unit announced = Unit.MS;
+  private String told;
 
   /** Times of day begin on the day of `start`. What is `assumed` completes the source's name. */
-  Times(long start, Dialect dialect, Consumer<String> assumed) {
-    this.dialect = dialect;
+  Times(long start, Consumer<String> assumed) {
     this.assumed = assumed;
     latest = start == Source.NO_TIME ? 0 : start;
     fromZero = start == Source.NO_TIME ? null : Boolean.valueOf(start < YEAR_1973);
   }
 
-  long read(JsonNode value, String field) throws BadRecord {
-    return read(value, field, true);
+  /** Call it with the time of each record that is not rejected. */
+  void accept(long time) {
+    fromZero = fromZero == null ? Boolean.valueOf(time < YEAR_1973) : fromZero;
   }
 
   /** Unless `bySize`, a number is in the stated unit, or else in milliseconds. */
-  long read(JsonNode value, String field, boolean bySize) throws BadRecord {
-    lastUnit = null;
+  Time read(JsonNode value, String field, Dialect dialect, boolean bySize) throws BadRecord {
     String text = value.isTextual() ? value.asText().strip() : null;
     LocalTime ofDay = text != null && text.contains(":") ? Dates.timeOfDay(text) : null;
-    BigDecimal number = ofDay == null ? dialect.number(value) : null;
-    // 20240301120000 is a date, and no count of milliseconds up to the 27th century.
-    boolean maybeDate = number == null ? text != null : number.precision() == 14;
-    OffsetDateTime date = ofDay == null && maybeDate ? dialect.date(value.asText()) : null;
-    Long time = null;
     if (ofDay != null) {
-      time = onItsDay(ofDay.toNanoOfDay() / 1_000_000);
-    } else if (date != null) {
-      time = date.toInstant().toEpochMilli();
-    } else if (number != null && text != null && isRounded(number, text)) {
+      return new Time(onItsDay(ofDay.toNanoOfDay() / 1_000_000), null);
+    }
+    BigDecimal number = dialect.number(value);
+    OffsetDateTime date = null;
+    if (number == null) {
+      date = text == null ? null : dialect.date(text);
+    } else if (bySize && number.scale() == 0 && DATE_DIGITS.contains(number.precision())) {
+      date = digitsAsDate(value.asText().strip(), dialect);
+    }
+    if (date != null) {
+      return new Time(date.toInstant().toEpochMilli(), null);
+    }
+    if (number != null && text != null && number.scale() < -3 && ROUNDED.matcher(text).matches()) {
       throw new BadRecord(
           "`%s` is %s, a time that a spreadsheet has rounded: save it with all its digits"
               .formatted(field, value));
-    } else if (number != null) {
-      time = count(number, bySize);
     }
+    Time time = number == null ? null : count(number, dialect.unit(), bySize);
     if (time == null) {
       throw new BadRecord(
           "`%s` is %s, which is no time: write epoch seconds or milliseconds, 2024-03-01T12:00:00Z or 12:00:00"
               .formatted(field, Json.shorten(value.toString(), 80)));
     }
-    fromZero = fromZero == null ? Boolean.valueOf(time < YEAR_1973) : fromZero;
     return time;
   }
 
-  private static boolean isRounded(BigDecimal number, String text) {
-    return number.scale() < -3 && ROUNDED.matcher(text).matches();
+  /** A counter passes through numbers such as 20240301, but hardly starts at one. */
+  private OffsetDateTime digitsAsDate(String digits, Dialect dialect) {
+    boolean mayCount = dialect.order() != Notation.Order.YEAR_FIRST;
+    if (mayCount && (dialect.unit() != null || Boolean.TRUE.equals(fromZero))) {
+      return null;
+    }
+    OffsetDateTime date = dialect.date(digits);
+    if (date == null && Dates.yearFirst(digits) != null) {
+      throw Ambiguous.digits(digits);
+    }
+    return date;
   }
 
-  private Long count(BigDecimal number, boolean bySize) throws BadRecord {
-    lastUnit = dialect.unit();
-    Long stated = lastUnit == null ? null : millis(number, lastUnit);
-    if (stated != null) {
-      return stated;
+  private Time count(BigDecimal number, Unit stated, boolean bySize) throws BadRecord {
+    Long millis = stated == null ? null : millis(number, stated);
+    if (millis != null) {
+      return new Time(millis, stated);
     }
-    lastUnit = bySize ? unitBySize(number.doubleValue()) : null;
-    if (lastUnit == null) {
-      lastUnit = Unit.MS;
+    Unit unit = bySize ? unitBySize(number) : null;
+    if (unit == Unit.S && Boolean.TRUE.equals(fromZero)) {
+      tell("milliseconds, since the clock starts near zero");
+      unit = null;
+    }
+    if (unit == null) {
+      unit = Unit.MS;
       requireWhole(number);
-    } else if (lastUnit != announced && lastUnit != Unit.MS) {
-      announced = lastUnit;
-      assumed.accept("times are read as epoch " + lastUnit.plural + "; if not, give --time-unit");
+    } else if (unit != Unit.MS) {
+      tell(unit.epoch);
     }
-    return millis(number, lastUnit);
+    millis = millis(number, unit);
+    return millis == null ? null : new Time(millis, unit);
   }
 
-  /** The unit in which the number is a time of this century, if there is one. */
-  private Unit unitBySize(double number) {
+  private void tell(String reading) {
+    if (!reading.equals(told)) {
+      told = reading;
+      assumed.accept("times are read as " + reading + "; if not, give --time-unit");
+    }
+  }
+
+  /** The unit in which the number is a time of this century, or null. */
+  static Unit unitBySize(BigDecimal number) {
     for (Unit unit : EPOCHS) {
-      double millis = number * (unit.nanos / 1e6);
+      double millis = number.doubleValue() * (unit.nanos / 1e6);
       if (millis >= YEAR_2001 && millis < YEAR_2096) {
-        return unit == Unit.S && Boolean.TRUE.equals(fromZero) ? null : unit;
+        return unit;
       }
     }
     return null;
   }
 
+  static boolean isWhole(BigDecimal number) {
+    return number.scale() <= 0 || number.stripTrailingZeros().scale() <= 0;
+  }
+
   /** One number with decimals is a bad record; two are a file in some other unit. */
   private void requireWhole(BigDecimal number) throws BadRecord {
-    if (number.scale() > 0 && number.stripTrailingZeros().scale() > 0) {
+    if (!isWhole(number)) {
       Ambiguous doubt = Ambiguous.time(Json.shorten(number.toString(), 80));
       if (hadDecimals) {
         throw doubt;

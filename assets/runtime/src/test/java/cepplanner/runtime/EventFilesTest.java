@@ -80,7 +80,21 @@ class EventFilesTest {
   void aTopicsAmbiguousDateIsRejectedWithItsSetting() {
     var doubt = assertThrows(Ambiguous.class, () -> Dialect.PLAIN.date("25/12/2026"));
     assertTrue(
-        doubt.reason().endsWith("set `date-order` to day-first or month-first"), doubt.reason());
+        doubt.reason().endsWith("set date-order=day-first or date-order=month-first"),
+        doubt.reason());
+  }
+
+  @Test
+  void aPlanThatNoRunLeftIsNotWrittenOver(@TempDir Path dir) throws IOException {
+    Project own =
+        Project.abc(dir, "")
+            .rule("m", "r", "when A() then")
+            .events("e.jsonl", Project.event("A", 1, 1));
+    own.out = dir;
+    Files.writeString(dir.resolve("plan.json"), "mine");
+    own.run("single").exits(1).says("would write over");
+    own.run("local").exits(1).says("would write over");
+    assertEquals("mine", Files.readString(dir.resolve("plan.json")));
   }
 
   @Test

@@ -116,11 +116,49 @@ class RecordsTest {
         new Project(dir, "package p; declare T @role(event) @timestamp(ts * 1000L) ts : long end\n")
             .stream(Project.streamOf("T", "p.T", null, Kind.EVENTS, "ts", null, null))
                 .rule("m", "r", "when $a : T() $b : T(this after[2s,2s] $a) then")
-                .events("T.csv", "ts", "1709290800", "2024-03-01T11:00:02Z")
+                .events("T.csv", "ts", "1709290800", "2024-03-01T11:00:02Z", "1709290804000")
                 .run("verify");
     assertEquals(
-        List.of("1709290802"), result.exits(0).half("local").detected("/facts/1/fields/ts"));
-    assertEquals(List.of("1709290802000"), result.half("local").detected("/time"));
+        List.of("1709290802", "1709290804"),
+        result.exits(0).half("local").detected("/facts/1/fields/ts"));
+    assertEquals(List.of("1709290802000", "1709290804000"), result.half("local").detected("/time"));
+  }
+
+  @Test
+  void epochSecondsReachEveryFieldThatHoldsATime() throws IOException {
+    var result =
+        new Project(
+                dir,
+                """
+                package p;
+                declare E @role(event) @timestamp(ts) at : long ts : long end
+                declare Small at : int end
+                declare Day at : long day : java.util.Date end
+                declare Zone at : long until : java.time.Instant born : java.time.LocalDate end
+                """)
+            .stream("{'name': 'E', 'type': 'p.E', 'kind': 'events', 'time': 'at'}").stream(
+                    "{'name': 'Small', 'type': 'p.Small', 'kind': 'events', 'time': 'at'}")
+                .stream(
+                    "{'name': 'Day', 'type': 'p.Day', 'kind': 'latest', 'time': 'at', 'key': ['day']}")
+                .stream("{'name': 'Zone', 'type': 'p.Zone', 'kind': 'reference'}")
+                .rule("m", "r", "when E() Small() Zone() not Day() then")
+                .events(
+                    "all.jsonl",
+                    json("{'@stream': 'Zone', 'at': 1, 'until': 1711929600, 'born': 20240301}"),
+                    json("{'@stream': 'Zone', 'at': 1, 'until': 100e2147483647}"),
+                    json("{'@stream': 'Day', 'at': 1709290800, 'day': 1709251200}"),
+                    json("{'@stream': 'Day', '@delete': true, 'day': 1709251200}"),
+                    json("{'@stream': 'Small', 'at': 1709290801}"),
+                    json("{'@stream': 'E', 'at': 1709290802, 'ts': 1709290799}"))
+                .run("single")
+                .exits(0)
+                .says("1 rejected", "all.jsonl:2");
+    assertEquals(
+        List.of(json("{'at':1709290802000,'ts':1709290799000}")),
+        result.detected("/facts/0/fields"));
+    assertEquals(List.of("1709290801"), result.detected("/facts/1/fields/at"));
+    assertEquals(List.of("2024-04-01T00:00:00Z"), result.detected("/facts/2/fields/until"));
+    assertEquals(List.of("2024-03-01"), result.detected("/facts/2/fields/born"));
   }
 
   @Test

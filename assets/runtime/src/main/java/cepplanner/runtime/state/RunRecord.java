@@ -1,5 +1,6 @@
 package cepplanner.runtime.state;
 
+import cepplanner.runtime.Notation;
 import cepplanner.runtime.live.Live.Span;
 import cepplanner.runtime.status.Endpoint;
 import java.util.List;
@@ -8,6 +9,7 @@ import java.util.List;
  * What a later start must know of a run.
  *
  * @param plan the fingerprint of all its sessions and their places
+ * @param notation null is as if nothing had been stated
  * @param spans null for a run on files
  * @param topology its name on the cluster
  * @param follows whether it began by a handover
@@ -19,6 +21,7 @@ public record RunRecord(
     String plan,
     long start,
     long lateness,
+    Notation notation,
     int readers,
     List<Span> spans,
     Endpoint endpoint,
