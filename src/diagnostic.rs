@@ -8,6 +8,9 @@ use crate::source::{Sources, Span};
 /// A longer line is not quoted under a message: it would bury it.
 const LONGEST_QUOTED_LINE: usize = 2000;
 
+/// A suggestion goes over all known names, so of a long row of mistakes only the first get one.
+pub const MOST_SUGGESTIONS: usize = 20;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {

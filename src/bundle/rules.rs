@@ -1,6 +1,7 @@
 //! The DRL of a bundle: the user's files as written, with shorthand spelled out, and each session's cut of them.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use crate::analyse::streams::{Stream, StreamId};
 use crate::analyse::{Analysis, RuleId, streams_named};
@@ -17,13 +18,26 @@ pub enum Part {
 
 /// A rule file, with the id of its first rule.
 pub struct Cutter<'a> {
-    pub analysis: &'a Analysis,
-    pub file: &'a RuleFile,
-    pub text: &'a str,
-    pub first: RuleId,
+    analysis: &'a Analysis,
+    file: &'a RuleFile,
+    text: &'a str,
+    first: RuleId,
+    /// The file without any rule. Cuts copy from it, so that each costs only as much as it keeps.
+    bare: String,
+    /// For each rule, how far `bare` and `text` have come after it.
+    marks: Vec<(usize, usize)>,
 }
 
-impl Cutter<'_> {
+impl<'a> Cutter<'a> {
+    pub fn new(analysis: &'a Analysis, file: &'a RuleFile, text: &'a str, first: RuleId) -> Self {
+        let (mut bare, mut marks, mut done) = (String::new(), Vec::new(), 0);
+        for rule in &file.rules {
+            done = leave_out(text, done, rule, &mut bare);
+            marks.push((bare.len(), done));
+        }
+        Self { analysis, file, text, first, bare, marks }
+    }
+
     /// Every rule stays on its line, so that Drools' messages are about the user's own file.
     pub fn whole(&self) -> String {
         let (mut out, mut done) = (String::new(), 0);
@@ -47,28 +61,32 @@ impl Cutter<'_> {
         if !self.file.has_shared_items && kept.range(self.first..last).next().is_none() {
             return None;
         }
-        let (mut out, mut done) = (String::new(), 0);
-        for (index, rule) in self.file.rules.iter().enumerate() {
-            let before = &self.text[done..rule.span.start];
-            done = rule.span.end;
-            if let Some(&part) = kept.get(&RuleId(self.first.0 + index)) {
-                out.push_str(before);
-                out.push_str(&self.rule(rule, part));
-                if matches!(rule.body, RuleBody::Shorthand { .. }) && !ends_line(&self.text[done..]) {
-                    out.push('\n');
-                }
-                continue;
-            }
-            let before = without_last_comment(before);
-            out.push_str(before);
-            let after = &self.text[done..];
-            if ends_line(after) || after.trim_start().starts_with("//") {
-                done += after.find('\n').unwrap_or(after.len());
-            } else {
+        let (mut out, mut done, mut next) = (String::new(), 0, 0);
+        for (id, &part) in kept.range(self.first..last) {
+            let index = id.0 - self.first.0;
+            let rule = &self.file.rules[index];
+            done = self.leave_out(next..index, done, &mut out);
+            out.push_str(&self.text[done..rule.span.start]);
+            out.push_str(&self.rule(rule, part));
+            (done, next) = (rule.span.end, index + 1);
+            if matches!(rule.body, RuleBody::Shorthand { .. }) && !ends_line(&self.text[done..]) {
                 out.push('\n');
             }
         }
+        done = self.leave_out(next..self.file.rules.len(), done, &mut out);
         Some(out + &self.text[done..])
+    }
+
+    /// As [`leave_out`] does for each of these rules.
+    fn leave_out(&self, rules: Range<usize>, done: usize, out: &mut String) -> usize {
+        if rules.is_empty() {
+            return done;
+        }
+        // What is before the first depends on whether the rule before it was kept.
+        leave_out(self.text, done, &self.file.rules[rules.start], out);
+        let ((start, _), (end, done)) = (self.marks[rules.start], self.marks[rules.end - 1]);
+        out.push_str(&self.bare[start..end]);
+        done
     }
 
     fn rule(&self, rule: &Rule, part: Part) -> String {
@@ -122,6 +140,17 @@ impl Cutter<'_> {
         };
         named.iter().enumerate().map(pattern).collect::<Vec<_>>().join(" ")
     }
+}
+
+/// Copies the text from `done` up to the rule, but no comment on it, and gives the offset from which to go on.
+fn leave_out(text: &str, done: usize, rule: &Rule, out: &mut String) -> usize {
+    out.push_str(without_last_comment(&text[done..rule.span.start]));
+    let after = &text[rule.span.end..];
+    if ends_line(after) || after.trim_start().starts_with("//") {
+        return rule.span.end + after.find('\n').unwrap_or(after.len());
+    }
+    out.push('\n');
+    rule.span.end
 }
 
 /// A whole number too large for an `int` has to be written as a fraction.

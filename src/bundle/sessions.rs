@@ -115,7 +115,7 @@ impl<'a, 'e> Writer<'a, 'e> {
             let cutters = base.settings.files.iter().scan(base.first_rule, |next, &index| {
                 let file = &project.rule_files[index];
                 let first = RuleId(std::mem::replace(next, *next + file.rules.len()));
-                let cutter = Cutter { analysis, file, text: &project.sources.file(file.file).text, first };
+                let cutter = Cutter::new(analysis, file, &project.sources.file(file.file).text, first);
                 Some((cutter, paths[index].as_str(), plain[index].clone()))
             });
             let folder = if analysis.bases.len() > 1 { format!("streams/{number}") } else { "streams".to_owned() };

@@ -25,7 +25,7 @@ impl Documents {
         let parse = |&file| {
             let source = project.sources.file(file);
             let is_broken = |diagnostic: &crate::diagnostic::Diagnostic| {
-                matches!(diagnostic.code, "json" | "format" | "encoding" | "limit" | "too-deep")
+                matches!(diagnostic.code, "json" | "format" | "encoding" | "too-large" | "too-deep")
                     && diagnostic.span.is_some_and(|span| span.file == file)
             };
             let has_windows_lines = files.get(&source.path).is_some_and(|bytes| bytes.contains(&b'\r'));

@@ -1,6 +1,6 @@
 //! A project's rule bases, from `data.json` and `kmodule.xml`: the files, streams and session settings of each.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use glob::{MatchOptions, Pattern};
 
@@ -9,7 +9,7 @@ use super::driver::{BaseSpec, Hook, Moment, SessionSpec};
 use super::kmodule::KBase;
 use super::layout;
 use super::limits::{self, MOST_BASES};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, MOST_SUGGESTIONS};
 use crate::drl::syntax::RuleFile;
 use crate::source::{Span, Word};
 
@@ -26,6 +26,7 @@ pub struct BaseSettings {
     pub files: Vec<usize>,
     /// Absent for all streams.
     pub streams: Option<Vec<Word>>,
+    stream_names: BTreeSet<String>,
     pub per_event: bool,
     pub cloud: bool,
     pub equality: bool,
@@ -40,6 +41,7 @@ impl BaseSettings {
             name: name.map_or(MAIN_BASE, |name| &name.text).to_owned(),
             span: name.map(|name| name.span),
             files,
+            stream_names: streams.iter().flatten().map(|name| name.text.clone()).collect(),
             streams,
             per_event: session.per_event == Some(true),
             cloud: session.cloud == Some(true),
@@ -52,7 +54,7 @@ impl BaseSettings {
 
     /// Whether its `streams` allow this one.
     pub fn may_get(&self, stream: &str) -> bool {
-        self.streams.as_ref().is_none_or(|listed| listed.iter().any(|name| name.text == stream))
+        self.streams.is_none() || self.stream_names.contains(stream)
     }
 
     pub fn rule_files<'a>(&'a self, project: &'a Project) -> impl Iterator<Item = &'a RuleFile> + Clone {
@@ -63,7 +65,11 @@ impl BaseSettings {
 /// Never empty.
 pub(super) fn resolve(project: &Project, kbases: &[KBase], out: &mut Vec<Diagnostic>) -> Vec<BaseSettings> {
     let files = project.rule_files.iter().map(|file| (&*project.sources.file(file.file).path, &*file.package));
-    let mut resolver = Resolver { project, files: files.collect(), kbases, out };
+    let mut resolver = Resolver { project, files: files.collect(), by_place: BTreeMap::new(), kbases, out };
+    for (index, &(path, _)) in resolver.files.iter().enumerate() {
+        let places = std::iter::successors(Some(path), |path| Some(path.rsplit_once('/')?.0));
+        places.for_each(|place| resolver.by_place.entry(place).or_default().push(index));
+    }
     let mut bases = resolver.named();
     if bases.is_empty() {
         let all = (0..project.rule_files.len()).collect();
@@ -85,6 +91,8 @@ struct Resolver<'a> {
     project: &'a Project,
     /// Each rule file's path and package.
     files: Vec<(&'a str, &'a str)>,
+    /// The rule files at each path, which may be a folder's.
+    by_place: BTreeMap<&'a str, Vec<usize>>,
     kbases: &'a [KBase],
     out: &'a mut Vec<Diagnostic>,
 }
@@ -135,9 +143,11 @@ impl Resolver<'_> {
     /// The files of a `kbase`, and of all that it includes.
     fn included(&mut self, first: usize, own_files: &[Vec<usize>]) -> Vec<usize> {
         let (mut seen, mut pending) = (BTreeSet::from([first]), vec![first]);
+        let by_name: BTreeMap<_, _> =
+            self.kbases.iter().enumerate().rev().map(|(index, kbase)| (&kbase.name.text, index)).collect();
         while let Some(index) = pending.pop() {
             for name in &self.kbases[index].includes {
-                match self.kbases.iter().position(|other| other.name.text == name.text) {
+                match by_name.get(&name.text).copied() {
                     Some(other) => pending.extend(seen.insert(other).then_some(other)),
                     None if index == first => {
                         let message = format!("there is no base `{}` to include", name.text);
@@ -157,20 +167,18 @@ impl Resolver<'_> {
         let mut found = BTreeSet::new();
         for Word { text, span } in entries {
             let plain = &*layout::plain(text);
-            let pattern = Pattern::new(plain).ok();
-            let fits = |path: &str| {
-                plain == path || pattern.as_ref().is_some_and(|pattern| pattern.matches_with(path, options))
-            };
-            let holds = |&index: &usize| {
-                let mut folders =
-                    std::iter::successors(Some(self.files[index].0), |path| Some(path.rsplit_once('/')?.0));
-                plain.is_empty() && !text.contains("..") || folders.any(fits)
-            };
-            let matching: Vec<usize> = (0..self.files.len()).filter(holds).collect();
+            let mut matching = self.by_place.get(plain).cloned().unwrap_or_default();
+            if let Some(pattern) = Pattern::new(plain).ok().filter(|_| plain.contains(['*', '?', '['])) {
+                let fitting = self.by_place.iter().filter(|(place, _)| pattern.matches_with(place, options));
+                matching.extend(fitting.flat_map(|(_, files)| files));
+            } else if plain.is_empty() && !text.contains("..") {
+                matching.extend(0..self.files.len());
+            }
             if matching.is_empty() {
                 let error = Diagnostic::error("unknown-file", *span, format!("`{text}` fits no rule file"))
                     .help("give a file, a folder or a pattern such as `rules/card*.drl`, from the project's folder");
-                self.out.push(error.suggest(text, self.files.iter().map(|(path, _)| *path)));
+                let known = self.files.iter().map(|(path, _)| *path);
+                self.out.push(if self.out.len() < MOST_SUGGESTIONS { error.suggest(text, known) } else { error });
             }
             found.extend(matching);
         }

@@ -3,7 +3,7 @@
 use roxmltree::{Document, Node};
 
 use super::driver::SessionSpec;
-use super::limits::DEEPEST;
+use super::limits::{self, DEEPEST, MOST_ATTRIBUTES};
 use crate::diagnostic::Diagnostic;
 use crate::drl::syntax::DEFAULT_PACKAGE;
 use crate::source::{FileId, Span, Word};
@@ -41,9 +41,8 @@ pub fn declaring_utf8(mut text: String) -> String {
 
 pub fn read(file: FileId, text: &str, out: &mut Vec<Diagnostic>) -> Vec<KBase> {
     let error = |at: usize, message: String| Diagnostic::error("xml", Span::new(file, at, at), message);
-    if let Some(at) = too_deep(text) {
-        let message = format!("elements are nested more than {DEEPEST} levels");
-        out.push(Diagnostic::error("too-deep", Span::new(file, at, at), message));
+    if let Some(error) = past_limit(file, text) {
+        out.push(error);
         return Vec::new();
     }
     let document = match Document::parse(text) {
@@ -67,8 +66,8 @@ pub fn read(file: FileId, text: &str, out: &mut Vec<Diagnostic>) -> Vec<KBase> {
     children(root, "kbase").filter_map(|node| reader.kbase(node)).collect()
 }
 
-/// The place of the first tag that may be too deep. Comments and quoted values are passed over.
-fn too_deep(text: &str) -> Option<usize> {
+/// Of the first tag that is too deep, or has too many attributes. Comments and quoted values are passed over.
+fn past_limit(file: FileId, text: &str) -> Option<Diagnostic> {
     let (mut depth, mut rest) = (0_usize, text);
     while let Some(start) = rest.find('<') {
         rest = &rest[start..];
@@ -78,18 +77,26 @@ fn too_deep(text: &str) -> Option<usize> {
             rest = rest[open.len()..].split_once(close)?.1;
             continue;
         }
-        let mut quote = None;
+        let (mut quote, mut attributes) = (None, 0);
         let end = rest.find(|character| {
             match (quote, character) {
-                (None, '"' | '\'') => quote = Some(character),
+                (None, '"' | '\'') => (quote, attributes) = (Some(character), attributes + 1),
                 (Some(open), _) if open == character => quote = None,
                 _ => {}
             }
             quote.is_none() && character == '>'
         })?;
         depth += usize::from(!rest[..end].ends_with('/'));
+        let span = Span::new(file, text.len() - rest.len(), text.len() - rest.len());
         if depth > DEEPEST {
-            return Some(text.len() - rest.len());
+            return Some(Diagnostic::error(
+                "too-deep",
+                span,
+                format!("elements are nested more than {DEEPEST} levels"),
+            ));
+        }
+        if attributes > MOST_ATTRIBUTES {
+            return Some(limits::too_many(span, MOST_ATTRIBUTES, "attributes of an element"));
         }
         rest = &rest[end..];
     }

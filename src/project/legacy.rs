@@ -1,5 +1,7 @@
 //! Imports of classes that Drools 5 had and today's Drools has not, with what took their place.
 
+use std::collections::BTreeSet;
+
 use super::Project;
 use crate::diagnostic::Diagnostic;
 use crate::drl::syntax::Import;
@@ -49,14 +51,12 @@ const MOVED: [(&str, &str); 36] = [
 pub(super) fn check(project: &Project) -> Vec<Diagnostic> {
     let in_rules = project.rule_files.iter().flat_map(|file| &file.imports);
     let imports = in_rules.chain(project.java_files.iter().flat_map(|file| &file.imports));
-    let is_own = |path: &str| {
-        project.java_files.iter().any(|file| {
-            file.package == path
-                || file.types.iter().any(|class| format!("{}.{}", file.package, class.name.text) == path)
-        })
-    };
+    let classes = project.java_files.iter().flat_map(|file| {
+        file.types.iter().map(|class| format!("{}.{}", file.package, class.name.text)).chain([file.package.clone()])
+    });
+    let own: BTreeSet<String> = classes.collect();
     let found =
-        imports.filter_map(|import| Some((import, advice(import)?))).filter(|(import, _)| !is_own(&import.path));
+        imports.filter_map(|import| Some((import, advice(import)?))).filter(|(import, _)| !own.contains(&import.path));
     let warning = |(import, help): (&Import, String)| {
         let message = format!("`{}` is from Drools 5, so the bundle will not build", import.path);
         Diagnostic::warning("drools-5", import.span, message).help(help)

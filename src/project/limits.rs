@@ -21,6 +21,8 @@ pub const LARGEST_ZIP_DIRECTORY: u64 = 32 * MB;
 pub const LONGEST_LINE: u64 = 4 * MB;
 /// Of JSON and XML, whose parsers call themselves for each level.
 pub const DEEPEST: usize = 100;
+/// The XML parser compares each with all the others.
+pub const MOST_ATTRIBUTES: usize = 100;
 pub const MOST_JSON_VALUES: usize = 10_000_000;
 
 pub const MOST_RULES: usize = 1_000_000;
@@ -56,7 +58,7 @@ pub fn check_file_count(count: u64) -> Result<(), String> {
 }
 
 pub fn too_many(span: impl Into<Option<Span>>, most: usize, what: &str) -> Diagnostic {
-    Diagnostic::error("limit", span, format!("there can be at most {most} {what}"))
+    Diagnostic::error("too-large", span, format!("there can be at most {most} {what}"))
 }
 
 /// Each with its offset.
@@ -67,7 +69,7 @@ fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
 pub(super) fn check_lines(file: FileId, text: &str) -> Option<Diagnostic> {
     let (at, line) = lines(text).find(|(_, line)| line.trim_end_matches('\n').len() as u64 > LONGEST_LINE)?;
     let message = format!("this line has {}, but can have {}", megabytes(line.len() as u64), megabytes(LONGEST_LINE));
-    Some(Diagnostic::error("limit", Span::new(file, at, at), message).help("break it into lines"))
+    Some(Diagnostic::error("too-large", Span::new(file, at, at), message).help("break it into lines"))
 }
 
 /// The offsets of the lines that begin a rule, which are found far sooner than the rules are parsed.

@@ -169,13 +169,17 @@ impl Project {
     fn add(&mut self, path: &str, bytes: &[u8], clean: fn(String) -> String) -> Result<FileId, FileId> {
         if let Err(message) = limits::check_text_size(path, bytes.len() as u64) {
             let file = self.sources.add(path.to_owned(), String::new());
-            self.diagnostics.push(Diagnostic::error("limit", Span::new(file, 0, 0), message));
+            self.diagnostics.push(Diagnostic::error("too-large", Span::new(file, 0, 0), message));
             return Err(file);
         }
         let Text { text, reading } = decode(bytes);
         let file = self.sources.add(path.to_owned(), clean(text));
         self.diagnostics.extend(reading.diagnostic(file));
-        if matches!(reading, Reading::Failed { .. }) { Err(file) } else { Ok(file) }
+        if matches!(reading, Reading::Failed { .. }) {
+            return Err(file);
+        }
+        self.diagnostics.extend(text::check_accents(file, &self.sources.file(file).text));
+        Ok(file)
     }
 
     fn add_code(&mut self, path: &str, bytes: &[u8], clean: fn(String) -> String) -> Result<FileId, FileId> {

@@ -6,16 +6,13 @@ use jsonc_parser::ast::Value;
 
 use super::data::{self, Data, StreamKind, StreamSpec, TypeSpec};
 use super::json::{Object, Reader};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, MOST_SUGGESTIONS};
 use crate::source::Word;
 
 pub const NAMES: [&str; 2] = ["Names", "attribute_names"];
 pub const MACHINES: [&str; 2] = ["NumofMachines", "number_of_workers"];
 pub const RATES: [&str; 2] = ["InputRates", "input_rates"];
 const STREAM_COUNT: [&str; 2] = ["NumofStreams", "number_of_attributes"];
-
-/// Each goes over all the streams.
-const MOST_SUGGESTIONS: usize = 20;
 
 pub fn read_attributes(reader: &mut Reader, top: &mut Object, data: &mut Data) {
     let first_new = data.streams.len();

@@ -1,6 +1,7 @@
 //! From the bytes of a file to its text.
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use unicode_normalization::UnicodeNormalization;
 
 use crate::diagnostic::Diagnostic;
 use crate::source::{FileId, Span};
@@ -62,6 +63,17 @@ fn unmarked(bytes: &[u8]) -> &'static Encoding {
         _ if str::from_utf8(bytes).is_ok() || bytes.utf8_chunks().any(|chunk| !chunk.valid().is_ascii()) => UTF_8,
         _ => WINDOWS_1252,
     }
+}
+
+/// The text stays as it is, since Drools too tells the two ways of writing a letter apart.
+pub(super) fn check_accents(file: FileId, text: &str) -> Option<Diagnostic> {
+    if text.is_ascii() {
+        return None;
+    }
+    let ((at, _), letter) = text.char_indices().zip(text.nfc()).find(|((_, written), usual)| written != usual)?;
+    let message = format!("this `{letter}` is not stored in the usual way, so it equals none that is");
+    let warning = Diagnostic::warning("decomposed-text", Span::new(file, at, at), message);
+    Some(warning.help("names from macOS have letter and accent apart; type it again, or convert the file to NFC"))
 }
 
 impl Reading {

@@ -5,6 +5,7 @@ mod common;
 
 mod balancing;
 mod bundling;
+mod documented;
 mod driving;
 mod generated;
 mod inferring;

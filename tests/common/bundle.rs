@@ -6,6 +6,7 @@ use std::process::Command;
 use std::sync::{Condvar, Mutex};
 use std::{env, fs};
 
+use cep_planner::project::schema::Schema;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -154,7 +155,8 @@ impl Results {
     }
 
     pub fn stats(&self) -> Value {
-        serde_json::from_slice(&fs::read(self.folder.join("stats.json")).unwrap()).unwrap()
+        let stats = serde_json::from_slice(&fs::read(self.folder.join("stats.json")).unwrap()).unwrap();
+        super::schema::fitting(Schema::Stats, stats)
     }
 }
 

@@ -5,6 +5,7 @@
 mod bundle;
 mod command;
 mod project;
+mod schema;
 
 use std::path::{Path, PathBuf};
 

@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use cep_planner::project::schema::Schema;
 use tempfile::TempDir;
 
 use super::{Bundle, Output, planner, run};
@@ -71,7 +72,7 @@ impl Project {
 
     #[track_caller]
     pub fn plan(&self, flags: &[&str]) -> serde_json::Value {
-        self.run("plan", &[&["--json"], flags].concat()).succeeds().json()
+        super::schema::fitting(Schema::Plan, self.run("plan", &[&["--json"], flags].concat()).succeeds().json())
     }
 
     /// Writes `bundle/` beside the project, over any earlier one. The project must outlive its use.

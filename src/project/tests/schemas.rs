@@ -38,8 +38,8 @@ fn the_schema_of_a_plan_has_every_choice() {
 }
 
 #[test]
-fn the_examples_and_their_plans_fit_the_schemas() {
-    let [data, cluster, plan] = [Schema::Data, Schema::Cluster, Schema::Plan].map(validator);
+fn the_examples_fit_the_schemas() {
+    let [data, cluster] = [Schema::Data, Schema::Cluster].map(validator);
     let parsed = |bytes: &[u8]| {
         let text = str::from_utf8(bytes).unwrap().lines().filter(|line| !line.trim_start().starts_with("//"));
         serde_json::from_str::<Value>(&text.collect::<String>()).unwrap()
@@ -47,12 +47,6 @@ fn the_examples_and_their_plans_fit_the_schemas() {
     for name in crate::examples::names() {
         let files = crate::examples::project(name).unwrap();
         assert_eq!((data(&parsed(&files["data.json"])), cluster(&parsed(&files["cluster.json"]))), (Ok(()), Ok(())));
-        let project = crate::project::Project::read(&files);
-        let analysis = crate::analyse::Analysis::of(&project);
-        let problem = crate::plan::problem(&project, &analysis, None, &mut Vec::new()).unwrap();
-        let options = crate::allocate::Options { strategy: Strategy::RoundRobin, ..Default::default() };
-        let made = crate::plan::Plan::make(&analysis, &problem, &options).unwrap();
-        assert_eq!(plan(&parsed(made.to_json().as_bytes())), Ok(()), "{name}");
     }
 }
 

@@ -71,3 +71,11 @@ fn a_kmodule_declares_the_encoding_that_it_has_now() {
     assert_eq!(text, "<?xml version='1.0' encoding=\"UTF-8\"       ?><kmodule a='Ä'/>");
     assert_eq!(project.diagnostics.len(), 1);
 }
+
+#[test]
+fn an_accent_apart_from_its_letter_is_kept_and_pointed_out() {
+    let text = "{\"streams\": [\"é\", {\"name\": \"Su\u{308}d\", \"kind\": \" Latest\"}]}";
+    assert_eq!(super::complaints("data.json", text), ["1:30 decomposed-text"]);
+    let stream = read(&[("data.json", text.as_bytes())]).data.streams.remove(1);
+    assert_eq!((&*stream.name.text, stream.kind), ("Su\u{308}d", super::StreamKind::Latest));
+}
