@@ -5,7 +5,7 @@ use std::fs;
 use serde_json::{Value, json};
 
 use crate::common::{Bundle, Project};
-use crate::drive::Page;
+use crate::drive::{LIGHT, Page};
 use crate::{FILES, RULES, machine_of, names, page_with, unzip};
 
 #[test]
@@ -106,6 +106,7 @@ fn a_sample_whose_dates_and_numbers_are_ambiguous_asks_and_the_export_is_a_proje
     page.drop_files(&[project.beside("trip.csv")]);
     for question in ["ambiguous-date", "ambiguous-number"] {
         page.wait_for(&format!("#findings [data-code={question}]"));
+        assert_eq!(page.inspect(LIGHT, question), [""; 0]);
         page.click("#findings button:last-child");
     }
     page.wait_for("#findings [data-code=inferred]");

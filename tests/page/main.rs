@@ -3,9 +3,11 @@
 mod access;
 #[path = "../common/mod.rs"]
 mod common;
+mod crashing;
 mod drive;
 mod driver;
 mod editing;
+mod foreign;
 mod import;
 mod offline;
 mod planning;

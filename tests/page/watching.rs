@@ -285,8 +285,8 @@ fn damaged(page: &Page, project: &Project) {
     write("plan.json", "{}".to_owned());
     write("stats.json", "[".to_owned());
     page.drop_files(&[project.beside("done")]);
-    page.until("the faults", || page.text("#run-status").contains("is not the stats.json of a run").then_some(()));
-    assert!(page.text("#run-status").contains("plan.json is not a plan"));
+    page.until("the faults", || page.text("#run-status").contains("stats.json is wrong at line 1").then_some(()));
+    assert!(page.text("#run-status").contains("plan.json is wrong at line 1"));
     write("status.json", r#"{"format": 2}"#.to_owned());
     page.drop_files(&[project.beside("done")]);
     assert!(page.text("#run-trouble").contains("has format 2"));

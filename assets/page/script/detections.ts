@@ -1,8 +1,8 @@
 // Detections and outputs as the Output view lists them, and the search for the latest ones in a file of any size.
 
+import { linesFromTheEnd } from "./lines";
+
 export const SHOWN = 100;
-const PIECE_BYTES = 1 << 19;
-const LINE_END = 10;
 /** Of a fact's fields, and of the characters of one. */
 const MOST = { fields: 200, characters: 2000 };
 
@@ -94,18 +94,6 @@ export function latest(lists: Found[], hasOutputs: boolean): Latest {
   const all = lists.flatMap(({ entries }) => entries.slice(0, SHOWN)).sort((one, other) => other.time - one.time);
   const unreadable = lists.reduce((sum, list) => sum + list.unreadable, 0);
   return { items: all.slice(0, SHOWN).map(entryOf), unreadable, has_outputs: hasOutputs };
-}
-
-async function* linesFromTheEnd(file: Blob, signal: AbortSignal): AsyncGenerator<string[]> {
-  // `rest` is where the lines that were given start. A piece that holds no whole line is read again with the next.
-  for (let [start, rest] = [file.size, file.size]; start > 0; ) {
-    signal.throwIfAborted();
-    start = Math.max(0, start - Math.max(PIECE_BYTES, rest - start));
-    const bytes = new Uint8Array(await file.slice(start, rest).arrayBuffer());
-    const first = start === 0 ? 0 : bytes.indexOf(LINE_END) + 1 || bytes.length;
-    rest = start + first;
-    yield new TextDecoder().decode(bytes.subarray(first)).split("\n").reverse();
-  }
 }
 
 function detectionIn(line: string): Detection | undefined {

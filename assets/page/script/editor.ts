@@ -68,7 +68,9 @@ export class Editor {
     const own = this.isEditable
       ? [lintGutter(), bracketMatching(), EditorView.lineWrapping]
       : EditorState.readOnly.of(true);
-    return [common, label, own, EditorView.updateListener.of((update) => this.report(update))];
+    // CodeMirror would keep a crash of the listener to itself.
+    const faults = EditorView.exceptionSink.of((error) => reportError(error));
+    return [common, label, own, faults, EditorView.updateListener.of((update) => this.report(update))];
   }
 
   private report({ transactions, docChanged, selectionSet, state }: ViewUpdate): void {

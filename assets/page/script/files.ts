@@ -5,8 +5,14 @@ interface Dropped {
   file: File;
 }
 
-/** Hidden files and what builds leave behind, which can be far larger than a project. */
-const IGNORED = /^(\..*|target|node_modules)$/;
+/** The planner's own rules, so that what it would pass over or refuse, and may be vast, is not even walked. */
+interface Bounds {
+  /** A build's own file, and the folder that it leaves beside it. */
+  builds: [string, string][];
+  most_files: number;
+}
+
+const HIDDEN = /^(\..*|node_modules)$/;
 /** A browser may ask where to save a file before it reads it. */
 const KEEP_DOWNLOAD_MS = 600_000;
 
@@ -21,17 +27,22 @@ async function entriesOf(folder: FileSystemDirectoryEntry): Promise<FileSystemEn
   }
 }
 
-async function filesOf(entry: FileSystemEntry): Promise<Dropped[]> {
-  if (entry.isFile) {
-    const file = await new Promise<File>((resolve, reject) => (entry as FileSystemFileEntry).file(resolve, reject));
-    return [{ path: entry.fullPath.slice(1), file }];
-  }
-  const visible = (await entriesOf(entry as FileSystemDirectoryEntry)).filter(({ name }) => !IGNORED.test(name));
-  return (await Promise.all(visible.map(filesOf))).flat();
-}
-
 /** Must be called during the event, after which the browser empties `transfer`. */
-export async function droppedFiles(transfer: DataTransfer): Promise<Dropped[]> {
+export async function droppedFiles(transfer: DataTransfer, { builds, most_files }: Bounds): Promise<Dropped[]> {
+  let count = 0;
+  const filesOf = async (entry: FileSystemEntry): Promise<Dropped[]> => {
+    // The one that is too many is given too, for the planner to refuse.
+    if (count > most_files) return [];
+    if (entry.isFile) {
+      count += 1;
+      const file = await new Promise<File>((resolve, reject) => (entry as FileSystemFileEntry).file(resolve, reject));
+      return [{ path: entry.fullPath.slice(1), file }];
+    }
+    const entries = await entriesOf(entry as FileSystemDirectoryEntry);
+    const products = builds.flatMap(([mark, folder]) => (entries.some(({ name }) => name === mark) ? folder : []));
+    const visible = entries.filter(({ name }) => !HIDDEN.test(name) && !products.includes(name));
+    return (await Promise.all(visible.map(filesOf))).flat();
+  };
   const found = [...transfer.items].map((item) => {
     const entry = item.webkitGetAsEntry();
     if (entry) return filesOf(entry);
@@ -43,7 +54,7 @@ export async function droppedFiles(transfer: DataTransfer): Promise<Dropped[]> {
 
 export function chosenFiles(files: FileList): Dropped[] {
   const all = [...files].map((file) => ({ path: file.webkitRelativePath || file.name, file }));
-  return all.filter(({ path }) => !path.split("/").some((part, depth) => depth > 0 && IGNORED.test(part)));
+  return all.filter(({ path }) => !path.split("/").some((part, depth) => depth > 0 && HIDDEN.test(part)));
 }
 
 export function saveFile(name: string, bytes: Uint8Array<ArrayBuffer>): void {

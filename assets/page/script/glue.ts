@@ -1,6 +1,9 @@
 // What the page's Rust calls in JavaScript. src/app/page/glue.rs is the other side.
 
+import { watchForCrashes } from "./cause";
+import { crashed, noteProject, shunnedProject } from "./crash";
 import type { Listener } from "./editor";
+import { exportProject, startWorker } from "./export";
 import { chosenFiles, droppedFiles, saveFile } from "./files";
 import { linkedRun, storedRun } from "./run";
 import * as shelf from "./shelf";
@@ -8,7 +11,6 @@ import { restoreTheme, switchTheme } from "./theme";
 import { keepOffline, update } from "./updates";
 import * as viewport from "./viewport";
 
-declare const WORKER_URL: string;
 declare const SHOWCASE_URL: string;
 
 const glue = {
@@ -22,11 +24,16 @@ const glue = {
   switchTheme,
   keepOffline,
   update,
-  startWorker: (): Worker => new Worker(WORKER_URL),
+  crashed,
+  noteProject,
+  shunnedProject,
+  exportProject,
+  startWorker,
   fetchShowcase: async (): Promise<unknown> => (await fetch(SHOWCASE_URL)).json(),
   openEditor: async (parent: HTMLElement, isEditable: boolean, listener: Listener): Promise<unknown> =>
     new (await import("./editor")).Editor(parent, isEditable, listener),
 };
 
 Object.assign(globalThis, { glue });
+watchForCrashes(crashed);
 restoreTheme();

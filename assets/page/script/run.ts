@@ -16,8 +16,8 @@ interface Run {
   /** For the user to read. It never holds the token. */
   readonly name: string;
   readonly isLive: boolean;
-  /** The text of `status`, `stats` or `plan`, if the run has one. */
-  text(part: string): Promise<string | undefined>;
+  /** The text or the file of `status`, `stats` or `plan`, if the run has one. */
+  text(part: string): Promise<string | Blob | undefined>;
   /** Fetches the newest detections, so that they can still be shown when the run has gone. */
   catchUp(run: string): Promise<void>;
   detections(filter: Filter): Promise<Latest>;
@@ -86,8 +86,8 @@ class StoredRun implements Run {
     this.name = files[0]?.path.match(/(.*)\//)?.[1] ?? "dropped files";
   }
 
-  async text(part: string): Promise<string | undefined> {
-    return this.#files.get(`${part}.json`)?.text();
+  async text(part: string): Promise<Blob | undefined> {
+    return this.#files.get(`${part}.json`);
   }
 
   async catchUp(): Promise<void> {}

@@ -4,6 +4,7 @@ import { type DBSchema, type IDBPDatabase, openDB } from "idb";
 
 interface Header {
   id: string;
+  name: string;
   version: number;
   saved_at: number;
 }
@@ -19,6 +20,9 @@ const STORES = ["headers", "documents"] as const;
 const otherTabs = new BroadcastChannel(NAME);
 let opened: Promise<IDBPDatabase<Schema>> | undefined;
 let hasAskedToPersist = false;
+/** What is still to be written, by its id. It is kept here, where a crash of the WebAssembly leaves it whole. */
+const held = new Map<string, [Header, unknown]>();
+let writing: Promise<unknown> = Promise.resolve();
 
 /** It is opened anew after a failure, or after the browser has closed it. */
 async function database(): Promise<IDBPDatabase<Schema>> {
@@ -49,10 +53,52 @@ export async function loadProject(id: string): Promise<unknown[]> {
   return Promise.all(STORES.map((store) => both.objectStore(store).get(id)));
 }
 
-/** Gives the new version, or nothing if another tab has saved since the header's. */
-export async function saveProject(header: Header, document: unknown): Promise<number | undefined> {
+export function holdProject(header: Header, document: unknown): void {
+  held.set(header.id, [header, document]);
+}
+
+export function releaseProject(id: string): void {
+  held.delete(id);
+}
+
+export function unsavedProjects(): Header[] {
+  return [...held.values()].map(([header]) => header);
+}
+
+export async function latestProject(id: string): Promise<[Header, unknown]> {
+  const [header, document] = held.get(id) ?? (await loadProject(id));
+  if (!header) throw new Error("the project was never changed, or has been deleted");
+  return [header as Header, document];
+}
+
+/** Writes what is held. Gives the new version, or nothing if another tab has saved since the one given. */
+export function saveProject(id: string, version: number): Promise<number | undefined> {
+  const project = held.get(id);
+  if (!project) return Promise.resolve(version);
+  const saving = write({ ...project[0], version }, project[1]).then((saved) => {
+    if (saved !== undefined && held.get(id) === project) held.delete(id);
+    return saved;
+  });
+  writing = saving.catch(() => {});
+  return saving;
+}
+
+/** Writes what is held as copies, which can harm no other tab's work. Gives their ids by those of the originals. */
+export async function rescueProjects(): Promise<Map<string, string>> {
+  await writing;
+  const copies = new Map<string, string>();
+  for (const [id, [header, document]] of [...held]) {
+    const copy = { ...header, id: `${id}-${Date.now().toString(16)}`, name: `${header.name} (rescued)`, version: 0 };
+    if ((await write(copy, document).catch(() => undefined)) === undefined) continue;
+    held.delete(id);
+    copies.set(id, copy.id);
+  }
+  return copies;
+}
+
+async function write(header: Header, document: unknown): Promise<number | undefined> {
   const both = (await database()).transaction(STORES, "readwrite");
-  const write = async () => {
+  const put = async () => {
     const stored = await both.objectStore("headers").get(header.id);
     if (stored && stored.version !== header.version) return undefined;
     const version = header.version + 1;
@@ -60,7 +106,7 @@ export async function saveProject(header: Header, document: unknown): Promise<nu
     await both.objectStore("headers").put({ ...header, version, saved_at: Date.now() }, header.id);
     return version;
   };
-  const [version] = await Promise.all([write(), both.done]).catch((error) => {
+  const [version] = await Promise.all([put(), both.done]).catch((error) => {
     throw error?.name === "QuotaExceededError" ? new Error("the browser's storage is full") : error;
   });
   otherTabs.postMessage(header.id);
@@ -71,6 +117,7 @@ export async function saveProject(header: Header, document: unknown): Promise<nu
 }
 
 export async function deleteProject(id: string): Promise<void> {
+  held.delete(id);
   const both = (await database()).transaction(STORES, "readwrite");
   await Promise.all([...STORES.map((store) => both.objectStore(store).delete(id)), both.done]);
   otherTabs.postMessage(id);

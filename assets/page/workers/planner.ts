@@ -1,5 +1,7 @@
 // Loads the planner's worker. The build fills in the names, which hold hashes of the files' contents.
 
+import { watchForCrashes } from "../script/cause";
+
 declare const WORKER_SCRIPT: string;
 declare const WORKER_WASM: string;
 declare const RUNTIME_URL: string;
@@ -13,5 +15,10 @@ async function fetchRuntime(): Promise<Record<string, string>> {
 }
 
 Object.assign(globalThis, { fetchRuntime });
+// A plain string tells the page that this worker cannot go on.
+watchForCrashes((cause, event) => {
+  event.preventDefault();
+  postMessage(cause);
+});
 importScripts(WORKER_SCRIPT);
 wasm_bindgen({ module_or_path: WORKER_WASM }).catch(reportError);

@@ -15,8 +15,14 @@ extern "C" {
     #[wasm_bindgen(js_name = switchTheme)]
     pub fn switch_theme();
 
+    pub fn crashed(cause: &str);
+    #[wasm_bindgen(js_name = noteProject)]
+    pub fn note_project(id: &str);
+    #[wasm_bindgen(js_name = shunnedProject)]
+    pub fn shunned_project() -> Option<String>;
+
     #[wasm_bindgen(js_name = droppedFiles)]
-    pub fn dropped_files(transfer: &DataTransfer) -> Promise;
+    pub fn dropped_files(transfer: &DataTransfer, bounds: JsValue) -> Promise;
     #[wasm_bindgen(js_name = chosenFiles)]
     pub fn chosen_files(files: &FileList) -> JsValue;
 
@@ -33,9 +39,15 @@ extern "C" {
     pub async fn list_projects() -> Result<JsValue, JsValue>;
     #[wasm_bindgen(catch, js_name = loadProject)]
     pub async fn load_project(id: &str) -> Result<JsValue, JsValue>;
-    /// Gives the new version, or nothing if the stored one is not the `header`'s.
+    #[wasm_bindgen(js_name = holdProject)]
+    pub fn hold_project(header: JsValue, document: JsValue);
+    #[wasm_bindgen(js_name = releaseProject)]
+    pub fn release_project(id: &str);
+    /// Writes what is held. Gives the new version, or nothing if the stored one is not `version`.
     #[wasm_bindgen(catch, js_name = saveProject)]
-    pub async fn save_project(header: JsValue, document: JsValue) -> Result<JsValue, JsValue>;
+    pub async fn save_project(id: &str, version: u32) -> Result<JsValue, JsValue>;
+    #[wasm_bindgen(catch, js_name = exportProject)]
+    pub async fn export_project(id: &str) -> Result<(), JsValue>;
     #[wasm_bindgen(catch, js_name = deleteProject)]
     pub async fn delete_project(id: &str) -> Result<(), JsValue>;
     #[wasm_bindgen(js_name = watchProjects)]

@@ -46,14 +46,18 @@ impl Services {
         is_open
     }
 
-    /// Opens the project that the address names, or the last one saved, or else the first example.
+    /// Opens the project that the address names, or the last one saved, or else the first example. The example also
+    /// takes the place of a project that has crashed this tab.
     async fn start(&self) {
         let (named, headers) = (window().location().hash().unwrap_or_default(), self.shelf.list().await);
         let wanted = headers.iter().find(|header| named.strip_prefix('#') == Some(&header.id)).or(headers.first());
-        if let Some(header) = wanted
-            && self.try_to_open(&header.id).await
-        {
-            return;
+        if let Some(id) = glue::shunned_project().filter(|id| headers.iter().any(|header| header.id == *id)) {
+            self.dispatch.emit(Action::Shun(Some(id)));
+        } else if let Some(header) = wanted {
+            glue::note_project(&header.id);
+            if self.try_to_open(&header.id).await {
+                return;
+            }
         }
         match glue::fetch_showcase().await.map_err(glue::reason).and_then(decode) {
             Ok(findings) => self.dispatch.emit(Action::Showcase(findings)),

@@ -2,7 +2,9 @@
 
 use std::rc::Rc;
 
-use cep_planner::app::protocol::{Question, Upload, decode};
+use cep_planner::app::protocol::{Question, Upload, decode, encode};
+use cep_planner::project::BUILDS;
+use cep_planner::project::limits::MOST_FILES;
 use gloo::events::{EventListener, EventListenerOptions};
 use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::JsFuture;
@@ -13,6 +15,13 @@ use yew::platform::spawn_local;
 use crate::glue;
 use crate::link::Link;
 use crate::state::{Action, Dialog};
+
+/// As in `assets/page/script/files.ts`.
+#[derive(serde::Serialize)]
+struct Bounds {
+    builds: &'static [(&'static str, &'static str)],
+    most_files: usize,
+}
 
 #[derive(Clone)]
 pub struct Intake {
@@ -37,7 +46,8 @@ impl Intake {
     }
 
     fn transferred(&self, transfer: &DataTransfer) {
-        let files = JsFuture::from(glue::dropped_files(transfer));
+        let files =
+            JsFuture::from(glue::dropped_files(transfer, encode(&Bounds { builds: &BUILDS, most_files: MOST_FILES })));
         self.take(async { decode(files.await.map_err(glue::reason)?).map(Question::Open) }, None);
     }
 

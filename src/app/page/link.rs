@@ -80,7 +80,7 @@ impl Link {
         let options = EventListenerOptions::enable_prevent_default();
         let on_error = EventListener::new_with_options(&worker, "error", options, move |event| {
             event.prevent_default();
-            failed.fail("its worker did not load, or ran out of memory".to_owned());
+            failed.fail("its worker did not load".to_owned());
         });
         Some(Line { worker, waiting: Some(Vec::new()), askers: BTreeMap::new(), _listeners: [on_message, on_error] })
     }
@@ -95,7 +95,8 @@ impl Link {
         let Some(line) = line.as_mut() else { return Ok(()) };
         match data.as_string() {
             Some(text) if text == READY => line.waiting.take().into_iter().flatten().for_each(|one| line.post(&one)),
-            Some(reason) => return Err(reason),
+            // A panic has its place and its message first.
+            Some(reason) => return Err(reason.lines().take(2).collect::<Vec<_>>().join(" ")),
             None => match decode(data)? {
                 Reply::About(revision, finding) => self.dispatch.emit(Action::Learn(revision, finding)),
                 Reply::Answer(number, answer) => {

@@ -10,6 +10,7 @@ mod state;
 mod view;
 
 fn main() {
+    yew::set_custom_panic_hook(Box::new(|panic| glue::crashed(&panic.to_string())));
     let root = gloo::utils::document().get_element_by_id("page").expect("index.html has an element for the page");
     yew::Renderer::<view::Page>::with_root(root).render();
 }

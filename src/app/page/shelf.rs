@@ -66,6 +66,7 @@ impl Shelf {
     }
 
     pub fn show(&self, id: &str) {
+        glue::note_project(id);
         self.current.replace(id.to_owned());
     }
 
@@ -98,8 +99,13 @@ impl Shelf {
     }
 
     pub fn save(self: &Rc<Self>, project: Project) {
-        self.unsaved.borrow_mut().insert(project.0.id.clone(), project);
+        self.hold(project);
         self.flush();
+    }
+
+    fn hold(&self, project: Project) {
+        glue::hold_project(encode(&project.0), encode(&project.1));
+        self.unsaved.borrow_mut().insert(project.0.id.clone(), project);
     }
 
     /// One write at a time, each of the newest text.
@@ -123,7 +129,7 @@ impl Shelf {
             let next = open.or_else(|| self.unsaved.borrow().values().next().cloned());
             let Some(project @ (header, document)) = &next else { return Ok(()) };
             let version = self.versions.borrow().get(&header.id).copied().unwrap_or(0);
-            let written = glue::save_project(encode(&Header { version, ..header.clone() }), encode(document)).await;
+            let written = glue::save_project(&header.id, version).await;
             let Some(version) = decode(written.map_err(glue::reason)?)? else {
                 self.fork(header).await;
                 continue;
@@ -137,7 +143,8 @@ impl Shelf {
     async fn fork(&self, header: &Header) {
         let copy = Header::new(&format!("{} (copy)", header.name), header.example.clone(), &self.list().await);
         let Some((_, document)) = self.unsaved.borrow_mut().remove(&header.id) else { return };
-        self.unsaved.borrow_mut().insert(copy.id.clone(), (copy.clone(), document));
+        glue::release_project(&header.id);
+        self.hold((copy.clone(), document));
         self.dispatch.emit(Action::Fork { of: header.id.clone(), copy });
     }
 

@@ -29,6 +29,8 @@ pub enum Question {
     Events(String),
     /// [`super::Binary`]. Refused unless the finished plan is of that revision.
     Export(Revision, Export),
+    /// `String`: the file, decoded as those of a project are.
+    Text(Upload),
     /// `String`, in SVG, from the text of a run's `plan.json`.
     RunPicture(Rc<str>),
     /// [`Measures`], from the text of a run's `stats.json`.
@@ -95,8 +97,8 @@ pub struct Arrival {
     /// The outputs of a run.
     pub run: Vec<Upload>,
     pub skipped: Vec<String>,
-    /// What had to be changed in it.
-    pub remark: Option<String>,
+    /// What had to be changed or assumed in it.
+    pub remarks: Vec<String>,
 }
 
 #[derive(Serialize, Deserialize)]

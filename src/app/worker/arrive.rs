@@ -8,15 +8,14 @@ use cep_planner::edit::{self, Edit};
 use cep_planner::examples;
 use cep_planner::plan::{Method, Plan};
 use cep_planner::project::cluster::equal_machines;
-use cep_planner::project::{self, Files, Project, Runs};
+use cep_planner::project::limits::{LARGEST_PROJECT, check_text_size, megabytes};
+use cep_planner::project::{self, Files, Reading, Runs, Text};
 use js_sys::{Array, Uint8Array};
 use web_sys::{Blob, FileReaderSync};
 
-/// A longer file of events is never held whole.
-const LONGEST_HELD_SAMPLE: f64 = 4e6;
-const SAMPLE_ENDINGS: [&str; 4] = [".csv", ".tsv", ".jsonl", ".ndjson"];
-/// The worker's memory ends at 4 GB.
-const MOST_BYTES: f64 = 1e9;
+/// Stands for a file of events while the files are sorted out, followed by its index. No text begins so.
+const UNREAD: &[u8] = b"\0\0\0";
+const MOST_NAMES: usize = 3;
 
 pub fn example(name: &str) -> Arrival {
     let mut files = examples::project(name).unwrap_or_default();
@@ -30,23 +29,13 @@ pub fn open(uploads: Vec<Upload>) -> Result<Arrival, String> {
     let runs = Runs::among(uploads.iter().map(|upload| &upload.path));
     let (mut run, uploads): (Vec<_>, Vec<_>) = uploads.into_iter().partition(|upload| runs.hold(&upload.path));
     run.retain(|upload| runs.first_holds(&upload.path));
-    let (mut samples, held): (Vec<_>, Vec<_>) = uploads.into_iter().partition(|upload| {
-        let path = upload.path.to_lowercase();
-        upload.file.size() > LONGEST_HELD_SAMPLE && SAMPLE_ENDINGS.iter().any(|ending| path.ends_with(ending))
-    });
-    if held.iter().map(|upload| upload.file.size()).sum::<f64>() > MOST_BYTES {
-        return Err("These files come to more than 1 GB. Choose just the rules, their classes and the events.".into());
-    }
-    if held.is_empty() {
-        return Ok(Arrival { name, samples, run, ..Arrival::default() });
-    }
-    let read = |Upload { path, file }| match contents(&file) {
-        Ok(bytes) => Ok((path, bytes.to_vec())),
-        Err(error) => Err(format!("`{path}`: {error}")),
+    let mut opened = project::open(load(&uploads)?)?;
+    let upload = |(path, bytes): (String, Vec<u8>)| {
+        let index = bytes.strip_prefix(UNREAD).and_then(|index| index.try_into().ok()).map(usize::from_le_bytes);
+        let dropped = index.and_then(|index| uploads.get(index));
+        Upload { path, file: dropped.map_or_else(|| blob(&bytes), |upload| upload.file.clone()) }
     };
-    let mut opened = project::open(held.into_iter().map(read).collect::<Result<_, _>>()?)?;
-    let upload = |(path, bytes): (String, Vec<u8>)| Upload { path, file: blob(&bytes) };
-    samples.extend(opened.samples.into_iter().map(upload));
+    let samples = opened.samples.into_iter().map(upload).collect();
     if run.is_empty() {
         run.extend(opened.run.into_iter().map(upload));
     }
@@ -54,16 +43,61 @@ pub fn open(uploads: Vec<Upload>) -> Result<Arrival, String> {
     opened.files.extend(changed.into_iter().flatten());
     let remark =
         count.map(|count| format!("The bundle was made with `--machines {count}`, so the project now has those."));
-    let mut document = document(opened.files);
+    let (mut document, assumed) = decoded(opened.files);
     let has_adapter = |target: &Target| opened.bundled.iter().any(|path| path.starts_with(&target.adapter()));
     document.target = Target::ALL.into_iter().find(has_adapter).unwrap_or_default();
     if let Some(plan) = opened.plan {
-        if let Ok(Method { strategy, model, objective, seed, effort, no_shards }) = serde_json::from_str(&plan) {
+        if let Some(Method { strategy, model, objective, seed, effort, no_shards }) = Method::read(&plan) {
             document.settings = Settings { strategy, model, objective, effort, seed: Seed(seed), no_shards };
         }
         document.anchor = Some(Anchor { plan: plan.into(), is_exact: true, is_running: false });
     }
-    Ok(Arrival { name, document, samples, run, skipped: opened.skipped, remark })
+    let remarks = remark.into_iter().chain(of_encodings(&assumed)).collect();
+    Ok(Arrival { name, document, samples, run, skipped: opened.skipped, remarks })
+}
+
+/// Reads what the project needs, once the sizes have been found within the limits. Events are left where they are.
+fn load(uploads: &[Upload]) -> Result<Files, String> {
+    let sizes: Vec<_> = uploads.iter().map(|upload| (upload.path.clone(), upload.file.size() as u64)).collect();
+    let is_needed = project::admit(&sizes)?;
+    let is_read = |index: usize| is_needed[index] && !project::is_sample(&sizes[index].0);
+    // The limits are on what a zip unpacks to, but here it must first be held whole.
+    if (0..sizes.len()).filter(|&index| is_read(index)).map(|index| sizes[index].1).sum::<u64>() > LARGEST_PROJECT {
+        return Err(format!(
+            "the page takes zips of up to {}; unpack it, and drop the folder",
+            megabytes(LARGEST_PROJECT)
+        ));
+    }
+    let read = |(index, upload): (usize, &Upload)| {
+        let bytes = match is_needed[index] {
+            true if is_read(index) => bytes_of(upload)?,
+            true => [UNREAD, &index.to_le_bytes()].concat(),
+            false => Vec::new(),
+        };
+        Ok((upload.path.clone(), bytes))
+    };
+    uploads.iter().enumerate().map(read).collect()
+}
+
+pub fn text(upload: &Upload) -> Result<String, String> {
+    check_text_size(&upload.path, upload.file.size() as u64)?;
+    match project::decode(&bytes_of(upload)?) {
+        Text { reading: Reading::Failed { reason, .. }, .. } => Err(format!("in {}, {reason}", upload.path)),
+        Text { text, .. } => Ok(text),
+    }
+}
+
+fn bytes_of(Upload { path, file }: &Upload) -> Result<Vec<u8>, String> {
+    contents(file).map(|bytes| bytes.to_vec()).map_err(|error| format!("`{path}`: {error}"))
+}
+
+fn of_encodings(assumed: &[Assumed]) -> Option<String> {
+    let named = assumed.iter().take(MOST_NAMES).map(|(path, encoding)| format!("`{path}` as {encoding}"));
+    let named = named.collect::<Vec<_>>().join(", ");
+    let more =
+        if assumed.len() > MOST_NAMES { format!(" and {} more", assumed.len() - MOST_NAMES) } else { String::new() };
+    let help = "If letters look wrong, save the file as UTF-8 and import it again.";
+    (!assumed.is_empty()).then(|| format!("Not all files are UTF-8. The planner has read {named}{more}. {help}"))
 }
 
 /// If the plan is for equal machines that its project does not have: their number, and the files that then change.
@@ -83,18 +117,30 @@ fn name_of(uploads: &[Upload]) -> String {
     folder.or_else(|| stem(".zip")).or_else(|| stem(".drl")).unwrap_or("project").to_owned()
 }
 
-/// Texts are decoded as the planner decodes them. One that cannot be keeps its bytes, and so its error.
+/// A path, and the encoding that its file was taken to have.
+type Assumed = (String, &'static str);
+
 pub fn document(files: Files) -> Document {
-    let mut document = Document::default();
+    decoded(files).0
+}
+
+/// Texts are decoded as the planner decodes them. One that cannot be keeps its bytes, and so its error.
+fn decoded(files: Files) -> (Document, Vec<Assumed>) {
+    let (mut document, mut assumed) = (Document::default(), Vec::new());
     for (path, bytes) in files {
-        let mut scratch = Project::default();
-        let file = (!path.to_lowercase().ends_with(".jar")).then(|| scratch.add_text(&path, &bytes));
-        match file.filter(|_| scratch.diagnostics.is_empty()) {
-            Some(file) => _ = document.texts.insert(path, scratch.sources.file(file).text.as_str().into()),
-            None => _ = document.binaries.insert(path, bytes[..].into()),
+        match (!path.to_lowercase().ends_with(".jar")).then(|| project::decode(&bytes)) {
+            None | Some(Text { reading: Reading::Failed { .. }, .. }) => {
+                document.binaries.insert(path, bytes[..].into());
+            }
+            Some(Text { text, reading }) => {
+                if let Reading::Assumed { encoding, .. } = reading {
+                    assumed.push((path.clone(), encoding));
+                }
+                document.texts.insert(path, text.into());
+            }
         }
     }
-    document
+    (document, assumed)
 }
 
 fn blob(bytes: &[u8]) -> Blob {

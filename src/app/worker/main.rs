@@ -100,6 +100,7 @@ async fn answer(question: Question, memory: &Memory) -> Result<JsValue, String> 
                 Export::Svg { view, is_baseline } => file(solved.picture(view, is_baseline)?.as_bytes()),
             }
         }
+        Question::Text(upload) => arrive::text(&upload)?.into(),
         Question::RunPicture(plan) => watched::picture(&plan)?.into(),
         Question::RunMeasures(stats) => encode(&watched::measures(&stats)?),
         Question::About(inquiry) => inquire::answer(inquiry, &*memory.shown()?).await?,

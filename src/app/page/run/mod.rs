@@ -5,10 +5,10 @@ mod figures;
 use std::cell::Cell;
 use std::rc::Rc;
 
-use cep_planner::app::protocol::{Measures, Question, decode, encode};
+use cep_planner::app::protocol::{Measures, Question, Upload, decode, encode};
 pub use figures::*;
 use gloo::timers::future::TimeoutFuture;
-use wasm_bindgen::JsValue;
+use wasm_bindgen::{JsCast, JsValue};
 use yew::platform::spawn_local;
 use yew::prelude::*;
 
@@ -132,7 +132,13 @@ impl Watcher {
     }
 
     async fn text(&self, part: &str) -> Result<Option<Rc<str>>, Contact> {
-        Ok(self.source.text(part).await.map_err(|error| self.setback(error))?.as_string().map(Into::into))
+        match self.source.text(part).await.map_err(|error| self.setback(error))?.dyn_into() {
+            Ok(file) => {
+                let question = Question::Text(Upload { path: format!("{part}.json"), file });
+                self.services.link.ask(question).await.map(Some).map_err(Contact::Ended)
+            }
+            Err(text) => Ok(text.as_string().map(Into::into)),
+        }
     }
 
     fn setback(&self, error: JsValue) -> Contact {

@@ -16,6 +16,8 @@ pub enum Action {
     Showcase(Vec<Finding>),
     Open(Project),
     OpenEmpty,
+    /// Names the project that was not opened, since it has crashed the tab.
+    Shun(Option<String>),
     /// An import has gone to the worker, and then comes back, with the name of the example that it is.
     Expect,
     Arrive(Result<Rc<Arrival>, String>, Option<String>),
@@ -93,6 +95,7 @@ impl State {
             Action::Showcase(findings) => self.open_showcase(findings),
             Action::Open(project) => self.open(project, Saving::Done),
             Action::OpenEmpty => self.open_empty(),
+            Action::Shun(id) => self.shunned = id,
             Action::Expect => (self.expected, self.dialog) = (self.expected + 1, None),
             Action::Arrive(arrival, example) => self.arrive(arrival, example),
             Action::OpenAsNew(arrival) => self.open_new(&arrival, None),

@@ -33,6 +33,8 @@ pub struct State {
     pub changes: u32,
     pub saving: Saving,
     pub projects: Rc<Vec<Header>>,
+    /// The id of the one that crashed the tab, until it is opened again.
+    pub shunned: Option<String>,
     /// The files of events that came with the project. They are not saved.
     pub samples: Rc<Vec<Upload>>,
     pub remarks: Rc<Vec<Message>>,

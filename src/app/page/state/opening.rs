@@ -28,6 +28,7 @@ impl State {
     pub(super) fn open(&mut self, (header, document): Project, saving: Saving) {
         let old = std::mem::take(self);
         *self = Self {
+            shunned: old.shunned.filter(|id| *id != header.id),
             header,
             document,
             // Some other project is still to be saved.
@@ -127,7 +128,7 @@ impl State {
             self.amendments
                 .push((Amendment::Infer(arrival.samples.clone(), Default::default()), "measure the sample".to_owned()));
         }
-        arrival.remark.iter().for_each(|remark| self.notify(false, remark.clone()));
+        arrival.remarks.iter().for_each(|remark| self.notify(false, remark.clone()));
         if !arrival.skipped.is_empty() {
             let named = &arrival.skipped[..arrival.skipped.len().min(MOST_SKIPPED_NAMES)];
             let more = arrival.skipped.len() - named.len();

@@ -77,6 +77,10 @@ fn sentences(state: &State, is_refused: bool) -> (String, String) {
         let headline = format!("These files have no plan yet: {errors} to mend.");
         return (headline, format!("The first: {first}. {}", verdict.map_or("", String::as_str)));
     }
+    if matches!(state.activity, Activity::Failed(_)) && (results.plan.is_none() || state.is_stale(&results.plan)) {
+        let rest = "Your files are as you left them, and can be edited and exported. Any change tries again.";
+        return ("The planner has crashed before it had a plan.".to_owned(), rest.to_owned());
+    }
     let plan = results.plan.as_ref().map_or(&[][..], |plan| &plan.conclusion);
     let mut sentences = verdict.into_iter().chain(plan).flat_map(|text| text.split_inclusive(". ")).map(str::trim);
     (sentences.next().unwrap_or("Reading the project…").to_owned(), sentences.collect::<Vec<_>>().join(" "))

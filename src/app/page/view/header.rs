@@ -1,14 +1,15 @@
 //! The bar at the top: the project, whether it is saved, search, undo, import and the download.
 
 use cep_planner::app::protocol::{Export, Question};
+use yew::platform::spawn_local;
 use yew::prelude::*;
 
 use super::Shared;
 use super::icons::{self, icon, icon_button};
 use super::parts::export_button;
 use super::search::Search;
-use crate::glue;
 use crate::state::{Action, Dialog, Saving};
+use crate::{glue, shelf};
 
 #[component]
 pub fn Header(shared: &Shared) -> Html {
@@ -68,6 +69,7 @@ fn banners(shared: &Shared) -> Html {
                     <button class="retry" onclick={move |_| shelf.flush()}>{ "Try again" }</button>
                 </div>
             }
+            { for shared.state.projects.iter().filter(|one| shared.state.shunned.as_ref() == Some(&one.id)).map(|one| shunned(shared, one)) }
             if shared.state.has_update {
                 <div id="update" class="banner" role="status">
                     <p>{ "A new version of cep-planner is ready. It starts with your next visit, or now, once your work is saved." }</p>
@@ -75,5 +77,31 @@ fn banners(shared: &Shared) -> Html {
                 </div>
             }
         </>
+    }
+}
+
+fn shunned(shared: &Shared, project: &shelf::Header) -> Html {
+    let (services, id) = (shared.services.clone(), project.id.clone());
+    let open = move |_| services.open(id.clone());
+    let (dispatch, id) = (shared.services.dispatch.clone(), project.id.clone());
+    let export = move |_| {
+        let (dispatch, id) = (dispatch.clone(), id.clone());
+        spawn_local(async move {
+            if let Err(error) = glue::export_project(&id).await {
+                dispatch.emit(Action::Complain(format!("The project was not exported: {}.", glue::reason(error))));
+            }
+        });
+    };
+    html! {
+        <div id="shunned" class="banner bad" role="alert">
+            { icon(icons::WARNING) }
+            <p>
+                <strong>{ format!("The page crashed while \"{}\" was open", project.name) }</strong>
+                { ", so it has started without that project, which is still saved." }
+            </p>
+            <button class="open" onclick={open}>{ "Open it" }</button>
+            <button class="export" onclick={export}>{ "Export it" }</button>
+            { icon_button("close", icons::CLOSE, "Dismiss", Some(shared.on(|| Action::Shun(None)))) }
+        </div>
     }
 }
