@@ -4,6 +4,7 @@
 mod common;
 
 mod install;
+mod manual;
 
 use std::fs;
 
