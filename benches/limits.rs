@@ -48,7 +48,6 @@ const REFUSALS: [(&str, &str, Make); 13] = [
     ("JSON nested a million levels", "nested more", |folder, _| {
         write(folder, "data.json", ["", ""], 1_000_000, |_| "[".into())
     }),
-    ("A zip of 100,001 files", "more than 100000 files", |folder, _| zip(folder, MOST_FILES + 1, 0)),
     ("A zip that unpacks to 513 MB", "unpacks to more", |folder, _| zip(folder, 1, LARGEST_PROJECT + 1)),
     ("The same, stating 1 byte", "not the size", |folder, _| {
         let path = zip(folder, 1, LARGEST_PROJECT + 1);
@@ -62,6 +61,8 @@ const REFUSALS: [(&str, &str, Make); 13] = [
         File::create(folder.join("a.zip")).unwrap().set_len(10 << 30).unwrap();
         folder.join("a.zip")
     }),
+    // Last of all, since making it raises this process's own peak.
+    ("A zip of 100,001 files", "more than 100000 files", |folder, _| zip(folder, MOST_FILES + 1, 0)),
 ];
 
 const CHECK: &[&str] = &["check", "--json"];
@@ -143,16 +144,16 @@ fn zip(folder: &Path, count: usize, size: u64) -> PathBuf {
 }
 
 fn main() {
-    println!("| Refused | s | MB |\n|---|--:|--:|");
-    for (name, reason, make) in REFUSALS {
-        let (seconds, memory_mb) = measure(make, 0, &["check"], Some(reason));
-        println!("| {name} | {seconds:.2} | {memory_mb:.0} |");
-    }
-    println!("\n| Ten times as many | Command | Count | s | Ratio | MB | Ratio |\n|---|---|--:|--:|--:|--:|--:|");
+    println!("| Ten times as many | Command | Count | s | Ratio | MB | Ratio |\n|---|---|--:|--:|--:|--:|--:|");
     for (name, call, count, make) in GROWTH {
         let [small, (seconds, memory_mb)] = [count, 10 * count].map(|count| measure(make, count, call, None));
         let (command, time, memory) = (call[0], seconds / small.0, memory_mb / small.1);
         println!("| {name} | `{command}` | {} | {seconds:.2} | {time:.1} | {memory_mb:.0} | {memory:.1} |", 10 * count);
+    }
+    println!("\n| Refused | s | MB |\n|---|--:|--:|");
+    for (name, reason, make) in REFUSALS {
+        let (seconds, memory_mb) = measure(make, 0, &["check"], Some(reason));
+        println!("| {name} | {seconds:.2} | {memory_mb:.0} |");
     }
 }
 

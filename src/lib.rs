@@ -29,6 +29,7 @@ pub mod examples;
 pub mod infer;
 #[doc(hidden)]
 pub mod plan;
+mod portable;
 #[doc(hidden)]
 pub mod project;
 mod seal;

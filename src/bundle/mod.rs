@@ -14,7 +14,6 @@ mod target;
 use std::collections::BTreeMap;
 
 use include_dir::{Dir, include_dir};
-pub use names::is_device_name;
 pub use target::Target;
 
 use crate::analyse::Analysis;

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::plan::{Machine, Plan, Session};
+use crate::portable::{self, no_device};
 use crate::project::file_name;
 
 const LONGEST_PART: usize = 100;
@@ -56,7 +57,7 @@ pub fn plain_paths<'a>(paths: impl Iterator<Item = &'a String>) -> Vec<String> {
 pub fn portable_paths(paths: &[String]) -> Vec<String> {
     let mut taken = Taken::new();
     let portable_path = |path: &String| {
-        let path = path.split('/').map(|part| no_device(portable(part))).collect::<Vec<_>>().join("/");
+        let path = portable::path(path);
         let (stem, extension) = path.split_at(path.rfind('.').unwrap_or(path.len()));
         distinct(&mut taken, stem, extension)
     };
@@ -68,34 +69,13 @@ pub fn portable_paths(paths: &[String]) -> Vec<String> {
 pub fn source_paths<'a>(sources: impl Iterator<Item = (&'a str, &'a str)>) -> Vec<String> {
     let mut taken = Taken::new();
     let source_path = |(package, path): (&str, &str)| {
-        let folders = package.split('.').filter(|part| !part.is_empty()).map(|part| no_device(portable(part)));
+        let folders = package.split('.').filter(|part| !part.is_empty()).map(|part| portable::path(part));
         let name = file_name(path);
-        let name = portable(name.rsplit_once('.').map_or(name, |(class, _)| class));
+        let name = portable::name(name.rsplit_once('.').map_or(name, |(class, _)| class));
         let path = distinct(&mut taken, &folders.collect::<Vec<_>>().join("/"), &format!("/{name}.java"));
         path.trim_start_matches('/').to_owned()
     };
     sources.map(source_path).collect()
-}
-
-/// Windows takes these for devices, whatever follows a dot.
-pub fn is_device_name(name: &str) -> bool {
-    let stem = name.split('.').next().unwrap_or_default().trim_end().to_ascii_uppercase();
-    let port = stem.strip_prefix("COM").or(stem.strip_prefix("LPT"));
-    matches!(&*stem, "CON" | "PRN" | "AUX" | "NUL" | "CONIN$" | "CONOUT$")
-        || port.is_some_and(|number| number.chars().count() == 1 && "0123456789¹²³".contains(number))
-}
-
-fn no_device(mut name: String) -> String {
-    if is_device_name(&name) {
-        name.insert(name.find('.').unwrap_or(name.len()), '_');
-    }
-    name
-}
-
-/// Windows refuses these characters, and drops dots and spaces from the end.
-fn portable(name: &str) -> String {
-    let name = name.replace(|c: char| c.is_control() || r#"\:*?"<>|"#.contains(c), "_");
-    if name.is_empty() || name.ends_with(['.', ' ']) { name + "_" } else { name }
 }
 
 fn plain(name: &str, also: &str) -> String {

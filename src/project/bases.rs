@@ -11,6 +11,7 @@ use super::layout;
 use super::limits::{self, MOST_BASES};
 use crate::diagnostic::{Diagnostic, MOST_SUGGESTIONS};
 use crate::drl::syntax::RuleFile;
+use crate::portable;
 use crate::source::{Span, Word};
 
 /// The name of the only base of a project that names none.
@@ -167,7 +168,9 @@ impl Resolver<'_> {
         let mut found = BTreeSet::new();
         for Word { text, span } in entries {
             let plain = &*layout::plain(text);
-            let mut matching = self.by_place.get(plain).cloned().unwrap_or_default();
+            // A bundle's copy of a file may have had to take another name.
+            let named = self.by_place.get(plain).or_else(|| self.by_place.get(&*portable::path(plain)));
+            let mut matching = named.cloned().unwrap_or_default();
             if let Some(pattern) = Pattern::new(plain).ok().filter(|_| plain.contains(['*', '?', '['])) {
                 let fitting = self.by_place.iter().filter(|(place, _)| pattern.matches_with(place, options));
                 matching.extend(fitting.flat_map(|(_, files)| files));

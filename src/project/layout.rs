@@ -37,6 +37,8 @@ pub(super) struct Entry {
     pub index: usize,
     pub shelf: Shelf,
     pub place: String,
+    /// Its path in the project's folder, if that is not its place.
+    pub moved_from: Option<String>,
 }
 
 /// An index among the paths that were given, and what has become of that path.
@@ -63,7 +65,7 @@ pub fn is_hidden(path: &str) -> bool {
 }
 
 /// Whether its name alone says that it belongs to a project.
-pub(super) fn is_essential(path: &str) -> bool {
+pub fn is_essential(path: &str) -> bool {
     matches!(extension(path).as_str(), "drl" | "dsl" | "dslr" | "rdslr" | "java" | "jar")
         || SETTINGS.contains(&file_name(path))
         || kmodule::is_kmodule(path)
@@ -117,7 +119,12 @@ pub(super) fn sort(paths: &[String], may_have_top: bool) -> Result<Vec<Entry>, S
                 let place = path[bundle.len()..].to_owned();
                 let below = place.strip_prefix(CARRIED).and_then(|rest| rest.strip_prefix('/'));
                 carried.extend(below.map(|path| (index, path.to_owned())));
-                entries.push(Entry { index, shelf: if place == PLAN { Shelf::Plan } else { Shelf::Bundled }, place });
+                let shelf = match &*place {
+                    PLAN => Shelf::Plan,
+                    _ if is_essential(&place) && !place.contains('/') => Shelf::Skipped,
+                    _ => Shelf::Bundled,
+                };
+                entries.push(Entry { index, shelf, place, moved_from: None });
             }
             if carried.is_empty() {
                 return Err(format!("this bundle has lost its `{CARRIED}` folder; open the project that it came from"));
@@ -166,12 +173,15 @@ fn settings_folder(paths: &[Path]) -> Option<String> {
     SETTINGS.into_iter().flat_map(|name| folders_with(paths, name)).find(holds_all).map(str::to_owned)
 }
 
-/// The folder that holds every file of use.
+/// The folder that holds every file of use; or, if it has JSON of its own, all that is plainly the project's.
 fn top_folder(paths: &[Path]) -> Option<String> {
-    let mut useful = paths.iter().map(|(_, path)| path).filter(|path| is_of_use(path));
-    let top = useful.next()?.split_inclusive('/').next()?;
-    let is_top = top.ends_with('/') && !matches!(top, "java/" | "lib/") && useful.all(|path| path.starts_with(top));
-    is_top.then(|| top.to_owned())
+    let all = || paths.iter().map(|(_, path)| path.as_str());
+    let first = all().find(|path| is_essential(path)).or_else(|| all().find(|path| is_of_use(path)))?;
+    let top =
+        first.split_inclusive('/').next().filter(|top| top.ends_with('/') && !matches!(*top, "java/" | "lib/"))?;
+    let has_json = all().any(|path| path.strip_prefix(top) == Some(file_name(path)) && extension(path) == "json");
+    let must_hold = if has_json { is_essential } else { is_of_use };
+    all().filter(|path| must_hold(path)).all(|path| path.starts_with(top)).then(|| top.to_owned())
 }
 
 /// From paths that start in the project's folder.
@@ -189,23 +199,31 @@ fn shelve(mut paths: Vec<Path>) -> Vec<Entry> {
     // Beside the folder that is meant for them, other sources, jars or tables are something else.
     let (has_sources, has_jars) = (has(&paths, "java/", "java"), has(&paths, "lib/", "jar"));
     let has_events = paths.iter().any(|(_, path)| is_sample(path) && is_in(path, "events/"));
-    let missing: Vec<&str> = SETTINGS.into_iter().filter(|name| paths.iter().all(|(_, path)| path != name)).collect();
+    let is_aside = |path: &str| ["events/", "src/test/"].iter().any(|folder| is_in(path, folder));
+    // Of several, none is more likely to be meant.
+    let is_single =
+        |name: &&str| paths.iter().filter(|(_, path)| file_name(path) == *name && !is_aside(path)).count() == 1;
+    let single: Vec<&str> = SETTINGS.into_iter().filter(is_single).collect();
     let runs = Runs::among(paths.iter().map(|(_, path)| path));
     let entry = |(index, path): Path| {
         let name = file_name(&path);
-        let (shelf, place) = match extension(&path).as_str() {
-            _ if runs.hold(&path) => (runs.first_holds(&path).then_some(Shelf::Run)?, path),
-            _ if path == PLAN => (Shelf::Plan, path),
-            _ if is_sample(&path) && (!has_events || is_in(&path, "events/")) => (Shelf::Sample, path),
+        let is_library = name == path || is_in(&path, "lib/") || is_in(&path, "libs/");
+        let (shelf, other_place) = match extension(&path).as_str() {
+            _ if runs.hold(&path) => (runs.first_holds(&path).then_some(Shelf::Run)?, None),
+            _ if path == PLAN => (Shelf::Plan, None),
+            _ if is_sample(&path) && (!has_events || is_in(&path, "events/")) => (Shelf::Sample, None),
             // Tests need libraries that the bundle does not have.
-            _ if is_in(&path, "src/test/") || is_in(&path, "gradle/wrapper/") => (Shelf::Skipped, path),
-            _ if is_project_file(&path) => (Shelf::Project, path),
-            "java" if !has_sources => (Shelf::Project, format!("java/{}", path.rsplit("src/main/java/").next()?)),
-            "jar" if !has_jars => (Shelf::Project, format!("lib/{name}")),
-            "json" if missing.contains(&name) => (Shelf::Project, name.to_owned()),
-            _ => (Shelf::Skipped, path),
+            _ if is_in(&path, "src/test/") => (Shelf::Skipped, None),
+            _ if is_project_file(&path) => (Shelf::Project, None),
+            "java" if !has_sources => (Shelf::Project, Some(format!("java/{}", path.rsplit("src/main/java/").next()?))),
+            "jar" if !has_jars && is_library => (Shelf::Project, Some(format!("lib/{name}"))),
+            "json" if single.contains(&name) && !is_aside(&path) => (Shelf::Project, Some(name.to_owned())),
+            _ => (Shelf::Skipped, None),
         };
-        Some(Entry { index, shelf, place })
+        Some(match other_place {
+            Some(place) => Entry { index, shelf, place, moved_from: Some(path) },
+            None => Entry { index, shelf, place: path, moved_from: None },
+        })
     };
     paths.into_iter().filter_map(entry).collect()
 }

@@ -27,7 +27,7 @@ pub use archive::{pack, unzip, zip};
 pub use bases::{BaseSettings, MAIN_BASE};
 use cluster::Cluster;
 use data::Data;
-pub use layout::{BUILDS, BUNDLE_MARK, CARRIED, file_name, is_hidden, is_sample};
+pub use layout::{BUILDS, BUNDLE_MARK, CARRIED, file_name, is_essential, is_hidden, is_sample};
 use limits::{MOST_BASES, MOST_HANDLERS, MOST_MACHINES, MOST_RULES, MOST_STREAMS};
 pub use open::{Opened, Store, admit, open};
 pub use run::Runs;
@@ -243,16 +243,16 @@ impl Project {
     }
 }
 
+fn has_key(bytes: &[u8], keys: [&str; 2]) -> bool {
+    json::has_top_key(&decode(bytes).text, &keys)
+}
+
 /// `data.json` and `cluster.json`. The paper gives its files no names, so they are also known by their keys.
 fn settings_files(files: &Files) -> Vec<(&String, &Vec<u8>)> {
     let find = |name: &str, keys: [&str; 2]| {
-        files.get_key_value(name).or_else(|| {
-            files.iter().filter(|(path, _)| role(path) == Some(Role::Settings)).find(|(_, bytes)| {
-                let text = decode(bytes).text;
-                let is_key = |(at, key): (usize, &str)| text[at + key.len()..].trim_start().starts_with(':');
-                keys.iter().any(|key| text.match_indices(&format!("\"{key}\"")).any(is_key))
-            })
-        })
+        files
+            .get_key_value(name)
+            .or_else(|| files.iter().find(|(path, bytes)| role(path) == Some(Role::Settings) && has_key(bytes, keys)))
     };
     let mut found: Vec<_> =
         [find("data.json", paper::NAMES), find("cluster.json", paper::MACHINES)].into_iter().flatten().collect();

@@ -4,7 +4,7 @@ use std::io::{self, Cursor, Read, Seek};
 
 use super::layout::{self, Entry, SETTINGS, Shelf, extension};
 use super::limits::{self, LARGEST_PROJECT, LARGEST_STRAY, MOST_TEXT, megabytes};
-use super::{Files, STATS, archive, decode, settings_files};
+use super::{Files, STATS, archive, decode, file_name, has_key, paper, settings_files};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Opened {
@@ -20,6 +20,8 @@ pub struct Opened {
     pub bundled: Vec<String>,
     /// Files that are of no use. Hidden ones, and the products of builds, are not even listed.
     pub skipped: Vec<String>,
+    /// The paths of files that have another place in `files`, each with that place.
+    pub moved: Vec<(String, String)>,
 }
 
 /// Files that are read only when they are asked for, by the index of their path.
@@ -80,11 +82,16 @@ fn weigh(
     is_packed: bool,
     mut size_of: impl FnMut(&Entry) -> Result<u64, String>,
 ) -> Result<Vec<Option<u64>>, String> {
-    let has_settings = SETTINGS.iter().all(|name| entries.iter().any(|entry| entry.place == *name));
+    let has_settings =
+        SETTINGS.iter().all(|name| entries.iter().any(|entry| entry.place == *name && entry.moved_from.is_none()));
     let (mut text, mut all) = (0_u64, 0_u64);
     let weigh_one = |entry: &mut Entry| {
         let is_wanted = wanted == Wanted::Everything && matches!(entry.shelf, Shelf::Sample | Shelf::Run | Shelf::Plan);
         if entry.shelf != Shelf::Project && !is_wanted {
+            // The user is to hear of it: without a run's other files beside it, it would be the project's.
+            if entry.shelf == Shelf::Run && entry.place == STATS {
+                entry.shelf = Shelf::Skipped;
+            }
             return Ok(None);
         }
         if entry.shelf == Shelf::Project
@@ -131,7 +138,8 @@ impl Opened {
     pub fn passed_over(&self) -> Vec<&str> {
         // Notepad adds this ending, and Windows does not show it.
         let is_misnamed = |path: &str| path.strip_suffix(".txt").is_some_and(layout::is_essential);
-        self.skipped.iter().map(String::as_str).filter(|path| layout::is_essential(path) || is_misnamed(path)).collect()
+        let is_notable = |path: &&str| layout::is_essential(path) || is_misnamed(path) || file_name(path) == STATS;
+        self.skipped.iter().map(String::as_str).filter(is_notable).collect()
     }
 
     pub(super) fn take<S: Store>(&mut self, paths: &[String], store: &mut S, wanted: Wanted) -> Result<(), String> {
@@ -139,22 +147,33 @@ impl Opened {
         let mut entries = layout::sort(paths, S::MAY_HAVE_TOP)?;
         let size_of = |entry: &Entry| store.size(entry.index).map_err(unreadable(entry.index));
         let sizes = weigh(&mut entries, wanted, S::IS_PACKED, size_of)?;
-        for (Entry { index, shelf, place }, size) in entries.into_iter().zip(sizes) {
+        for (Entry { index, shelf, place, moved_from }, size) in entries.into_iter().zip(sizes) {
             let bytes = size.map(|size| store.read(index, size).map_err(unreadable(index))).transpose()?;
+            self.moved.extend(moved_from.map(|path| (path, place.clone())));
+            let clash =
+                |place| format!("{} and another file would both be {place}; rename one, or leave it out", paths[index]);
             match (shelf, bytes) {
                 (Shelf::Skipped, _) => self.skipped.push(place),
                 (Shelf::Bundled, _) => self.bundled.push(place),
                 (_, None) => {}
                 (Shelf::Plan, Some(bytes)) => self.plan = Some(decode(&bytes).text),
                 (Shelf::Run, Some(bytes)) => _ = self.run.insert(place, bytes),
-                (Shelf::Sample, Some(bytes)) => put(&mut self.samples, place, bytes)?,
-                (Shelf::Project, Some(bytes)) => put(&mut self.files, place, bytes)?,
+                (Shelf::Sample, Some(bytes)) => put(&mut self.samples, place, bytes).map_err(clash)?,
+                (Shelf::Project, Some(bytes)) => put(&mut self.files, place, bytes).map_err(clash)?,
             }
         }
         Ok(())
     }
 
     fn without_strays(mut self) -> Self {
+        // A file on top with the paper's keys comes before settings from further down.
+        for (name, keys) in SETTINGS.into_iter().zip([paper::NAMES, paper::MACHINES]) {
+            let is_given = || self.files.iter().any(|(path, bytes)| may_be_stray(path) && has_key(bytes, keys));
+            if let Some(index) = self.moved.iter().position(|(_, place)| place == name).filter(|_| is_given()) {
+                self.files.remove(name);
+                self.skipped.push(self.moved.remove(index).0);
+            }
+        }
         let settings: Vec<String> = settings_files(&self.files).into_iter().map(|(path, _)| path.clone()).collect();
         let is_stray = |path: &String| may_be_stray(path) && !settings.contains(path);
         self.skipped.extend(self.files.keys().filter(|path| is_stray(path)).cloned());
@@ -164,9 +183,10 @@ impl Opened {
     }
 }
 
+/// The error is the place, if a different file has it.
 fn put(files: &mut Files, place: String, bytes: Vec<u8>) -> Result<(), String> {
     if files.get(&place).is_some_and(|other| *other != bytes) {
-        return Err(format!("two different files would both be {place}; rename one, or leave it out"));
+        return Err(place);
     }
     files.insert(place, bytes);
     Ok(())

@@ -1,7 +1,9 @@
 //! From the bytes of a file to its text.
 
+use std::str::Utf8Chunk;
+
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
-use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::compose;
 
 use crate::diagnostic::Diagnostic;
 use crate::source::{FileId, Span};
@@ -55,12 +57,15 @@ pub fn decode(bytes: &[u8]) -> Text {
     Text { text, reading: reading.unwrap_or(Reading::Sure) }
 }
 
-/// All our files begin with ASCII. Windows-1252 is hardly ever UTF-8 in part, so what is counts as damaged UTF-8.
+/// All our files begin with ASCII. Windows-1252 is UTF-8 only by accident, so what mostly is counts as damaged UTF-8.
 fn unmarked(bytes: &[u8]) -> &'static Encoding {
+    let lead = |chunk: Utf8Chunk| {
+        chunk.valid().bytes().filter(|&byte| byte >= 0xc0).count() as i64 - i64::from(!chunk.invalid().is_empty())
+    };
     match bytes {
         [1..=127, 0, ..] => UTF_16LE,
         [0, 1..=127, ..] => UTF_16BE,
-        _ if str::from_utf8(bytes).is_ok() || bytes.utf8_chunks().any(|chunk| !chunk.valid().is_ascii()) => UTF_8,
+        _ if str::from_utf8(bytes).is_ok() || bytes.utf8_chunks().map(lead).sum::<i64>() > 0 => UTF_8,
         _ => WINDOWS_1252,
     }
 }
@@ -70,8 +75,9 @@ pub(super) fn check_accents(file: FileId, text: &str) -> Option<Diagnostic> {
     if text.is_ascii() {
         return None;
     }
-    let ((at, _), letter) = text.char_indices().zip(text.nfc()).find(|((_, written), usual)| written != usual)?;
-    let message = format!("this `{letter}` is not stored in the usual way, so it equals none that is");
+    let mut pairs = text.char_indices().zip(text.chars().skip(1)).filter(|(_, accent)| !accent.is_ascii());
+    let (at, letter) = pairs.find_map(|((at, base), accent)| Some((at, compose(base, accent)?)))?;
+    let message = format!("this `{letter}` is stored as two characters, so it equals none that is stored as one");
     let warning = Diagnostic::warning("decomposed-text", Span::new(file, at, at), message);
     Some(warning.help("names from macOS have letter and accent apart; type it again, or convert the file to NFC"))
 }

@@ -88,6 +88,8 @@ fn a_missing_project_is_bad_input() {
     let project = Project::of(&[]);
     run(planner().arg("check").arg(project.beside("nowhere"))).exits(1).says("nowhere");
     project.run("plan", &[]).exits(1).says(".drl");
+    project.write("data.json", "{}");
+    run(planner().arg("check").arg(project.path("data.json"))).exits(1).says("a project is a folder, a zip or");
 }
 
 #[test]

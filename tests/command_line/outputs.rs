@@ -33,7 +33,13 @@ fn only_our_own_unedited_results_are_written_over_unasked() {
     changes_nothing(&project, "plan --out both --svg ./both", "two results");
     changes_nothing(&project, "bundle --out project.zip", "project.zip is not a bundle");
     changes_nothing(&project, "bundle --force --out project/.", "the project itself");
-    changes_nothing(&project, "bundle --out project/rules", "no longer be read");
+    changes_nothing(&project, "bundle --out project/rules", "its a.drl would no longer be read");
+    changes_nothing(&project, "bundle --out new/../project", "the project itself");
+    run(planner().current_dir(project.path("rules")).args(["bundle", "a.drl", "--out", "."]))
+        .exits(1)
+        .says("its a.drl");
+    project.write("out/.gitkeep", "");
+    project.run("bundle", &["--out", "project/out"]).succeeds();
 
     for (command, flag, name) in
         [("plan", "--out", "plan.json"), ("plan", "--svg", "plan.svg"), ("bundle", "--out", "b.zip")]
@@ -91,4 +97,19 @@ fn no_link_in_the_folder_leads_a_bundle_out_of_it() {
     fs::rename(folder.join("deploy"), project.beside("elsewhere")).unwrap();
     symlink("../elsewhere", folder.join("deploy")).unwrap();
     changes_nothing(&project, "bundle --out bundle --force --machines 3", "it is a link");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_bundle_with_renamed_files_opens_again() {
+    let project = Project::of(&[
+        ("aux/a:b.drl", "Rule 1 when A > 1 then x"),
+        ("data.json", r#"{"bases": [{"name": "b", "files": "aux"}]}"#),
+    ]);
+    let folder = project.bundle(&[]).folder;
+    fs::write(folder.join("cluster.json"), "{}").unwrap();
+    let checked = run(planner().args(["check", "--json"]).arg(folder))
+        .succeeds()
+        .says("not read as a part of the project: `cluster.json`");
+    assert_eq!(checked.json()["rules"][0]["file"], "aux_/a_b.drl");
 }

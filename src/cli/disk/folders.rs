@@ -1,13 +1,15 @@
 //! Writes bundles and examples into folders: whole or not at all, never outside them, and over nothing of the user's.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use super::batch::Batch;
-use super::{contents, failed, has_files};
-use crate::bundle::{Bundle, SCRIPT, is_device_name};
+use super::projects::{list, relative};
+use super::{contents, failed};
+use crate::bundle::{Bundle, SCRIPT};
 use crate::cli::{Failure, Outcome, tell};
-use crate::project::{BUNDLE_MARK, Files};
+use crate::portable::is_device_name;
+use crate::project::{BUNDLE_MARK, CARRIED, Files, is_essential};
 
 /// Lists a bundle's files with their checksums, so that the next bundle can tell which the user has edited.
 const RECEIPT: &str = ".cep-planner-files.json";
@@ -69,18 +71,40 @@ pub fn write_example(name: &str, folder: &Path) -> Outcome {
     Ok(())
 }
 
-/// Of a bundle's folder only `project/` is read, so a bundle must not be put among the files of its project.
-pub fn check_bundle_folder(folder: &Path, project: &Path, force: bool) -> Outcome {
-    let (Ok(out), Ok(project)) = (folder.canonicalize(), project.canonicalize()) else { return Ok(()) };
-    let fault = match out.join(BUNDLE_MARK).is_file() {
-        _ if !out.is_dir() => "it is a file; name a folder, or a file that ends in .zip",
-        false if out == project => "it is the project itself; name a folder inside it or beside it",
-        false if out.starts_with(&project) && has_files(&out) && !force => {
-            "its files would no longer be read as the project's; use another folder, or --force"
+/// Where the path will lead once its folders are made.
+fn resolved(path: &Path) -> PathBuf {
+    path.components().fold(Path::new(".").canonicalize().unwrap_or_default(), |mut place, part| {
+        match part {
+            Component::ParentDir => _ = place.pop(),
+            _ => place.push(part),
         }
-        _ => return Ok(()),
-    };
-    Err(failed("write the bundle into", folder)(fault))
+        place.canonicalize().unwrap_or(place)
+    })
+}
+
+/// Of a bundle's folder only `project/` is read, so a bundle must not be put among the files of a project.
+pub fn check_bundle_folder(folder: &Path, project: &Path, force: bool) -> Outcome {
+    let out = resolved(folder);
+    if !out.exists() || out.join(BUNDLE_MARK).is_file() {
+        return Ok(());
+    }
+    let refuse = |fault: &str| Err(failed("write the bundle into", folder)(fault));
+    if !out.is_dir() {
+        return refuse("it is a file; name a folder, or a file that ends in .zip");
+    }
+    if out == resolved(project) {
+        return refuse("it is the project itself; name a folder inside it or beside it");
+    }
+    if force {
+        return Ok(());
+    }
+    let mut names = list(&out)?.into_iter().map(|file| relative(&file, &out));
+    match names.find(|name| is_essential(name) && !name.starts_with(&format!("{CARRIED}/"))) {
+        Some(name) => {
+            refuse(&format!("its {name} would no longer be read as a project's; use another folder, or --force"))
+        }
+        None => Ok(()),
+    }
 }
 
 /// Takes the place of an earlier bundle, but leaves the user's own files alone, and does not overwrite their edits.

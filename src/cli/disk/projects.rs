@@ -10,7 +10,7 @@ use super::{failed, open, read_file, read_up_to};
 use crate::cli::{Failure, Outcome, tell};
 use crate::diagnostic::some_of;
 use crate::escape::one_line;
-use crate::project::{self, BUILDS, Files, Opened, Store, limits};
+use crate::project::{self, BUILDS, BUNDLE_MARK, CARRIED, Files, Opened, Store, limits};
 
 struct OnDisk(Vec<PathBuf>);
 
@@ -33,41 +33,60 @@ impl Store for OnDisk {
 /// A folder, a bundle, a zip of either, or a single rule file.
 pub fn read_project(path: &Path) -> Outcome<Files> {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let is_misnamed = path.is_file() && ![".zip", ".drl"].iter().any(|ending| name.to_lowercase().ends_with(ending));
     let opened = if path.is_dir() {
         let files = list(path)?;
         let names: Vec<String> = files.iter().map(|file| relative(file, path)).collect();
         Opened::of_store(&names, &mut OnDisk(files))
     } else if name.to_lowercase().ends_with(".drl") {
-        Opened::of_store(&[name.into_owned()], &mut vec![read_file(path)?])
+        Opened::of_store(&[name.trim_start_matches(['.', '~']).to_owned()], &mut vec![read_file(path)?])
     } else if path.is_file() {
         Opened::of_zip(BufReader::new(open(path)?))
     } else {
         Opened::of_zip(Cursor::new(read_file(path)?))
     };
-    let opened = opened.map_err(|fault| failed("read the project", path)(one_line(&fault)))?;
+    let hint = if is_misnamed { "; a project is a folder, a zip or a .drl file" } else { "" };
+    let opened = opened.map_err(|fault| failed("read the project", path)(one_line(&fault) + hint))?;
     if !opened.passed_over().is_empty() {
         tell(&format!("note: not read as a part of the project: {}\n", one_line(&some_of(&opened.passed_over()))));
+    }
+    let moved: Vec<&str> = opened.moved.iter().map(|(from, _)| from.as_str()).collect();
+    if !moved.is_empty() {
+        let how = "a `java/` or `lib/` folder, or settings on top, would be read instead";
+        tell(&format!("note: read as a part of the project: {}; {how}\n", one_line(&some_of(&moved))));
     }
     Ok(opened.files)
 }
 
-fn relative(file: &Path, folder: &Path) -> String {
+pub(super) fn relative(file: &Path, folder: &Path) -> String {
     let parts = file.strip_prefix(folder).unwrap_or(file).iter().map(|part| part.to_string_lossy());
     parts.collect::<Vec<_>>().join("/")
 }
 
 /// The files at any depth, without going into the folders that would be passed over anyway.
-fn list(folder: &Path) -> Outcome<Vec<PathBuf>> {
+pub(super) fn list(folder: &Path) -> Outcome<Vec<PathBuf>> {
     let is_entered = |entry: &DirEntry| {
         let is_built = |&(file, product): &(&str, &str)| {
             entry.file_name() == product && entry.path().with_file_name(file).is_file()
         };
-        entry.depth() == 0 || !(project::is_hidden(&entry.file_name().to_string_lossy()) || BUILDS.iter().any(is_built))
+        // A running bundle's other folders may be large, or change under us.
+        let is_a_bundles = || {
+            entry.file_type().is_dir()
+                && entry.file_name() != CARRIED
+                && entry.path().with_file_name(BUNDLE_MARK).is_file()
+        };
+        entry.depth() == 0
+            || !(is_a_bundles()
+                || project::is_hidden(&entry.file_name().to_string_lossy())
+                || BUILDS.iter().any(is_built))
     };
     let (mut files, mut folders) = (Vec::new(), 0);
     for entry in WalkDir::new(folder).follow_links(true).into_iter().filter_entry(is_entered) {
         match entry {
-            Ok(entry) if entry.file_type().is_dir() => folders += 1,
+            Ok(entry) if entry.file_type().is_dir() => {
+                folders += 1;
+                files.extend(Some(entry.path().join(BUNDLE_MARK)).filter(|mark| mark.is_file()));
+            }
             Ok(entry) => files.push(entry.into_path()),
             // What a link back to a folder above leads to is listed already.
             Err(error) if error.loop_ancestor().is_some() => {}

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 
 use jsonc_parser::ast::{self, Value};
 use jsonc_parser::common::Ranged;
-pub use syntax::Lists;
+pub use syntax::{Lists, has_top_key};
 
 use crate::diagnostic::{Diagnostic, nearest};
 use crate::drl::duration;

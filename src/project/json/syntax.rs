@@ -75,3 +75,23 @@ fn past_limit(file: FileId, text: &str, lists: Lists) -> Option<Diagnostic> {
     }
     None
 }
+
+/// Whether the outermost object has one of these keys. Where the text is no JSON it need only mention one, so that its
+/// error comes to be shown.
+pub fn has_top_key(text: &str, keys: &[&str]) -> bool {
+    if !keys.iter().any(|key| text.contains(&format!("\"{key}\""))) {
+        return false;
+    }
+    let (mut scanner, mut depth, mut is_one) = (Scanner::new(text, &ScannerOptions::default()), 0_usize, false);
+    loop {
+        match scanner.scan() {
+            Ok(Some(Token::OpenBrace | Token::OpenBracket)) => depth += 1,
+            Ok(Some(Token::CloseBrace | Token::CloseBracket)) => depth = depth.saturating_sub(1),
+            Ok(Some(Token::String(written))) => is_one = depth == 1 && keys.contains(&&*written),
+            Ok(Some(Token::Colon)) if is_one => return true,
+            Ok(Some(_)) => {}
+            Ok(None) => return depth > 0,
+            Err(_) => return true,
+        }
+    }
+}

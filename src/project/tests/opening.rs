@@ -74,7 +74,7 @@ fn an_exported_project_comes_back_as_it_was() {
 fn what_cannot_be_opened_is_refused_by_name() {
     let refusal = |paths| open(files(paths)).unwrap_err();
     assert!(refusal(&["p.zip"]).starts_with("p.zip: the zip cannot be read"));
-    assert!(refusal(&["a/m.jar", "b/m.jar"]).contains("both be lib/m.jar"));
+    assert!(refusal(&["a/lib/m.jar", "b/libs/m.jar"]).contains("both be lib/m.jar"));
     assert!(refusal(&[BUNDLE_MARK]).contains("lost its `project` folder"));
 }
 
@@ -126,6 +126,8 @@ fn zips_from_windows_and_macos_give_the_same_files() {
     assert_eq!(paths(&unzip(&without_utf8_flag).unwrap()), expected);
     let cp437 = with_field(zip_of(&["r?gles.drl"]), NAME + 1, &[0x8a]);
     assert_eq!(paths(&unzip(&cp437).unwrap()), ["règles.drl"]);
+    // Without long repeats, Deflate64 is written as Deflate is.
+    assert_eq!(unzip(&with_field(zip_of(&["a.drl"]), METHOD, &[9, 0])), Ok(files(&["a.drl"])));
 }
 
 #[test]
@@ -181,4 +183,17 @@ fn sources_and_jars_beside_their_own_folders_are_passed_over_by_name() {
     let opened = open(files(&all)).unwrap();
     assert_eq!(paths(&opened.files), ["a.drl", "java/A.java", "lib/m.jar"]);
     assert_eq!(opened.passed_over(), ["app.jar", "b.drl.txt", "old/Main.java"]);
+}
+
+#[test]
+fn settings_further_down_count_only_where_nothing_else_can_be_meant() {
+    let mut dropped =
+        files(&["a.drl", "conf/data.json", "events/data.json", "old/cluster.json", "new/cluster.json", "tools/t.jar"]);
+    let opened = open(dropped.clone()).unwrap();
+    assert_eq!(opened.moved, [("conf/data.json".to_owned(), "data.json".to_owned())]);
+    assert_eq!(opened.passed_over(), ["events/data.json", "new/cluster.json", "old/cluster.json", "tools/t.jar"]);
+    dropped.insert("paper.json".to_owned(), br#"{"Names": []}"#.into());
+    dropped.insert("a.schema.json".to_owned(), crate::project::schema::Schema::Data.text().into());
+    assert_eq!(paths(&open(dropped).unwrap().files), ["a.drl", "paper.json"]);
+    assert_eq!(paths(&unzip(&zip_of(&["top/a.drl", "top/stats.json", "notes.csv"])).unwrap()), ["a.drl", "stats.json"]);
 }

@@ -47,7 +47,7 @@ fn every_file_is_the_same_however_it_was_saved() {
 #[test]
 fn what_is_damaged_or_no_text_is_one_located_error() {
     let cases: [(&[u8], _); 6] = [
-        (b"// \xc3\x96l\n// \xc3", (2, 4)),
+        (b"// \xc3\x96l \xc3\x96l\n// \xc3", (2, 4)),
         (b"\xef\xbb\xbf// \xc4", (1, 4)),
         (b"// \xc4\r\n\x81", (2, 1)),
         (b"PK\x03\x04\x14\0\0", (1, 6)),
@@ -78,4 +78,11 @@ fn an_accent_apart_from_its_letter_is_kept_and_pointed_out() {
     assert_eq!(super::complaints("data.json", text), ["1:30 decomposed-text"]);
     let stream = read(&[("data.json", text.as_bytes())]).data.streams.remove(1);
     assert_eq!((&*stream.name.text, stream.kind), ("Su\u{308}d", super::StreamKind::Latest));
+}
+
+#[test]
+fn windows_1252_may_look_like_utf8_in_places() {
+    for text in ["// «\u{a0}activé\u{a0}» déjà", "// „groß“", "// «CAFÉ»"] {
+        assert_eq!(crate::project::decode(&encoding_rs::WINDOWS_1252.encode(text).0).text, text);
+    }
 }
