@@ -16,7 +16,7 @@ impl Seal {
     fn parts(self) -> [&'static [u8]; 3] {
         match self {
             Self::Json => [b"\n}\n", b",\n  \"checksum\": \"", b"\"\n}\n"],
-            Self::Svg => [b"</svg>\n", b"<!-- checksum ", b" --></svg>\n"],
+            Self::Svg => [b"</svg>\n", b"<metadata data-checksum=\"", b"\"/></svg>\n"],
             // A zip ends with the length of its comment, and the comment.
             Self::Zip => [b"\0\0", b"\x19\0checksum ", b""],
         }
