@@ -69,7 +69,7 @@ pub fn portable_paths(paths: &[String]) -> Vec<String> {
 pub fn source_paths<'a>(sources: impl Iterator<Item = (&'a str, &'a str)>) -> Vec<String> {
     let mut taken = Taken::new();
     let source_path = |(package, path): (&str, &str)| {
-        let folders = package.split('.').filter(|part| !part.is_empty()).map(|part| portable::path(part));
+        let folders = package.split('.').filter(|part| !part.is_empty()).map(portable::path);
         let name = file_name(path);
         let name = portable::name(name.rsplit_once('.').map_or(name, |(class, _)| class));
         let path = distinct(&mut taken, &folders.collect::<Vec<_>>().join("/"), &format!("/{name}.java"));
