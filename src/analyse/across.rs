@@ -191,6 +191,7 @@ fn name_rules(bases: &mut [&mut RuleBase], out: &mut Vec<Diagnostic>) {
 
 /// Each session has globals of its own, but a class has one static state for all.
 fn share_statics(bases: &mut [&mut RuleBase]) {
+    suspect_unreadable_code(bases);
     let mut uses: BTreeMap<State, (usize, bool, bool)> = BTreeMap::new();
     for (name, state) in bases.iter().flat_map(|base| &base.globals.by_name).filter(|(_, state)| state.class.is_none())
     {
@@ -201,6 +202,17 @@ fn share_statics(bases: &mut [&mut RuleBase]) {
     }
     for (name, state) in bases.iter_mut().flat_map(|base| &mut base.globals.by_name) {
         state.is_outside |= state.class.is_none() && matches!(uses[name], (2.., true, true));
+    }
+}
+
+/// It may use the static state that any base names, and share some that none does with other such code.
+fn suspect_unreadable_code(bases: &mut [&mut RuleBase]) {
+    let statics = bases.iter().flat_map(|base| &base.globals.by_name).filter(|(_, state)| state.class.is_none());
+    let changeable = statics.filter(|(_, state)| !state.spec.read_only).map(|(name, _)| name.clone());
+    let names: BTreeSet<State> = changeable.chain(["any class".to_owned()]).collect();
+    for base in bases {
+        let Some(user) = base.globals.unreadable else { continue };
+        names.iter().for_each(|name| base.globals.by_name.entry(name.clone()).or_default().suspect(user));
     }
 }
 

@@ -39,6 +39,15 @@ impl Global {
         }
     }
 
+    /// The rule may read it and change it, although it is not seen to.
+    pub fn suspect(&mut self, user: (RuleId, Span)) {
+        for uses in [&mut self.readers, &mut self.changers, &mut self.users] {
+            if uses.iter().all(|other| other.0 != user.0) {
+                uses.push(user);
+            }
+        }
+    }
+
     fn note(&mut self, effect: &Effect, user: (RuleId, Span)) {
         match effect {
             Effect::ReadState(_) => self.readers.push(user),
@@ -55,6 +64,8 @@ impl Global {
 #[derive(Clone, Debug, Default)]
 pub struct Globals {
     pub by_name: BTreeMap<State, Global>,
+    /// The first rule with code that was not understood. It is tied to all of its base, so it stands for any others.
+    pub unreadable: Option<(RuleId, Span)>,
 }
 
 impl Globals {
@@ -64,6 +75,7 @@ impl Globals {
             let is_collection = jdk::is_collection(&types[class].name);
             by_name.insert(name.to_owned(), Global { class: Some(class), is_collection, ..Global::default() });
         }
+        let mut unreadable = None;
         for (index, rule) in rules.iter().enumerate() {
             for (effect, &span) in &rule.effects.all {
                 match effect {
@@ -73,10 +85,7 @@ impl Globals {
                     | Effect::Mention(state) => {
                         by_name.entry(state.clone()).or_default().note(effect, (RuleId(index), span))
                     }
-                    // Code that was not understood may use any of them.
-                    Effect::Anything(How::Unreadable) => {
-                        by_name.values_mut().for_each(|global| global.is_mentioned = true)
-                    }
+                    Effect::Anything(How::Unreadable) => _ = unreadable.get_or_insert((RuleId(index), span)),
                     _ => {}
                 }
             }
@@ -94,7 +103,16 @@ impl Globals {
                 findings.sure.push(Diagnostic::error("bad-value", spec.span, message));
             }
         }
-        Self { by_name }
+        // Code that was not understood may use any of them.
+        if let Some(user) = unreadable {
+            for global in by_name.values_mut() {
+                global.is_mentioned = true;
+                if global.is_outside {
+                    global.suspect(user);
+                }
+            }
+        }
+        Self { by_name, unreadable }
     }
 
     /// The globals that rule files declare, with their classes.

@@ -139,18 +139,10 @@ impl<'a, 'p> Walker<'a, 'p> {
     pub fn code(&mut self, frame: &mut Frame, code: &Code) -> Value {
         let Some(statements) = &code.statements else {
             self.move_to(code.span);
-            self.unreadable(frame);
+            self.record(Effect::Anything(How::Unreadable));
             return Origin::Foreign.into();
         };
         self.statements(frame, statements)
-    }
-
-    /// Java code can reach only what it was given, and its static state; a rule's own code has the session.
-    fn unreadable(&mut self, frame: &Frame) {
-        let Some(owner) = frame.owner else { return self.record(Effect::Anything(How::Unreadable)) };
-        self.hand(&Origin::State(self.types.simple_name(owner).to_owned()).into(), None);
-        let given: Value = frame.variables.values().chain(&frame.this).cloned().collect();
-        self.hand(&given, None);
     }
 
     fn move_to(&mut self, span: Span) {

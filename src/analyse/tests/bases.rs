@@ -46,6 +46,25 @@ fn rules_of_two_bases_never_meet_in_a_session() {
 }
 
 #[test]
+fn code_that_is_too_deep_to_read_may_use_what_other_bases_do() {
+    let deep = |name: &str, deed: &str| {
+        format!(
+            "global Mail mail; rule {name} when Order() then {deed}; new StringBuilder(){}; end",
+            ".append(1)".repeat(150)
+        )
+    };
+    let (counts, sends) = (deep("x", "Count.n++"), deep("x", "mail.send()"));
+    assert_eq!(
+        tied(json!({}), [&counts, "rule y when eval(Count.n > 1) then end rule z when Order() then end", ""]),
+        "x y | z"
+    );
+    assert_eq!(tied(json!({}), [&counts, &deep("y", "Count.n--"), ""]), "x y");
+    let other = "global Mail mail; rule y when Order() then mail.send(); end";
+    assert_eq!(tied(json!({}), [&sends, other, ""]), "x | y");
+    assert_eq!(tied(json!({"globals": {"mail": {"role": "external"}}}), [&sends, other, ""]), "x y");
+}
+
+#[test]
 fn static_state_an_external_global_and_the_user_tie_across_bases() {
     let (counts, looks) = ("rule x when Order() then Count.n++; end", "rule y when eval(Count.n > 1) then end");
     assert_eq!(tied(json!({}), [counts, looks, ""]), "x y");

@@ -55,6 +55,16 @@ fn a_write_is_found_wherever_java_hides_it() {
 }
 
 #[test]
+fn a_method_that_is_too_deep_to_read_may_change_another_class() {
+    let java = |deed: &str, links: usize| {
+        format!("class U {{ static void f() {{ {deed}; new StringBuilder(){}; }} }}", ".append(1)".repeat(links))
+    };
+    let rules = "rule a when Order() then U.f(); end rule b when eval(Shared.IDS.isEmpty()) then end";
+    assert!(are_tied(&java("Shared.IDS.clear()", 150), rules));
+    assert!(!are_tied(&java("int n = 0", 5), rules));
+}
+
+#[test]
 #[rustfmt::skip]
 fn shared_state_is_found_under_any_name() {
     assert_ties(true, &[
