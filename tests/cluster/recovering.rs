@@ -152,8 +152,8 @@ impl Scene {
         began.elapsed()
     }
 
-    /// The busiest machine's CPU seconds for a second of events, over the next ten of those.
-    fn peak(&self) -> f64 {
+    /// The busiest machine's events and CPU seconds for a second of events, over the next ten of those.
+    fn peak(&self) -> [f64; 2] {
         self.catches_up("the run to be current");
         let first = wait_for("statistics", || {
             Some(self.endpoint.request("/v1/stats", Some(&self.endpoint.token))?.1)
@@ -165,7 +165,8 @@ impl Scene {
         let last = wait_for("ten seconds", || {
             Some(self.endpoint.get("/v1/stats")).filter(|stats| grown(stats, "/seconds") > 10.0)
         });
-        grown(&last, "/machines/0/cpu_seconds").max(grown(&last, "/machines/1/cpu_seconds")) / grown(&last, "/seconds")
+        let of = |machine: usize, key: &str| grown(&last, &format!("/machines/{machine}/{key}"));
+        ["events", "cpu_seconds"].map(|key| of(0, key).max(of(1, key)) / grown(&last, "/seconds"))
     }
 
     fn balance(&self, tries: u32) -> Output {
@@ -186,8 +187,11 @@ impl Scene {
         let before = self.peak();
         self.balance(4).says("Handed over.");
         let after = self.peak();
-        println!("the busiest machine's load: {before:.3} after the shift, {after:.3} after a round of balance");
-        assert!(after < before);
+        println!(
+            "the busiest machine's rate and load: {before:.3?} after the shift, {after:.3?} after a round of balance"
+        );
+        // The work is that of `costly` for each event. Its CPU time also depends on the compiler and on other tests.
+        assert!(after[0] < 0.75 * before[0]);
         self.balance(4).says("Nothing moves");
         self.feeder.set_gaps([50, 50, 50, 1000]);
     }
