@@ -6,6 +6,7 @@ use std::rc::Rc;
 use super::jdk::{self, simple_name};
 use crate::drl::code::Function;
 use crate::drl::syntax::{Import, TypeForm};
+use crate::project::data::is_class_name;
 use crate::source::Span;
 
 /// Of one class, direct or not. Most questions about a class go through all of them.
@@ -204,8 +205,9 @@ impl Types {
         if let Some(&id) = self.resolved.get(&scope).and_then(|names| names.get(written)) {
             return id;
         }
-        // Drools also takes a nested class by its binary name.
-        let dotted = if written.starts_with('$') { written.to_owned() } else { written.replace('$', ".") };
+        // Drools also takes a nested class by its binary name. In `$A`, `A$` and `A$1`, the `$` parts no names.
+        let dotted = Some(written.replace('$', ".")).filter(|name| is_class_name(name.trim_end_matches("[]")));
+        let dotted = dotted.unwrap_or_else(|| written.to_owned());
         let id = self.named(&self.qualify(scope, written).or_else(|| self.qualify(scope, &dotted)).unwrap_or(dotted));
         self.resolved.entry(scope).or_default().insert(written.to_owned(), id);
         id

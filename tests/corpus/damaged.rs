@@ -4,6 +4,8 @@ use std::fs;
 use std::panic::catch_unwind;
 use std::path::Path;
 
+use cep_planner::analyse::Analysis;
+use cep_planner::project::{Files, Project};
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
@@ -85,6 +87,20 @@ fn samples() {
 #[test]
 fn zips() {
     own(Reader::Zip, 150, Reach::Read);
+}
+
+#[test]
+fn a_dollar_sign_in_a_class_becomes_a_dot_only_between_two_names() {
+    for (written, meant) in
+        [("A$B", "A.B"), ("A$", "A$"), ("$A", "$A"), ("A$$B", "A$$B"), ("A$1", "A$1"), ("p.$A", "p.$A")]
+    {
+        let data = format!(r#"{{"streams": [{{"name": "S", "fields": {{"time": "long", "f": "{written}"}}}}]}}"#);
+        let input = format!("rule r when S() then end\n-- data.json --\n{data}");
+        assert_eq!(Reader::Drl.read(input.as_bytes()).reach, Reach::Bundled, "{written}");
+        let analysis = Analysis::of(&Project::read(&Files::from([("data.json".to_owned(), data.into())])));
+        let (types, stream) = (&analysis.bases[0].types, &analysis.streams.list[0]);
+        assert_eq!(types[types.field(stream.facts.class, "f").unwrap().class].name, meant);
+    }
 }
 
 #[test]
