@@ -152,7 +152,7 @@ impl Scene {
         began.elapsed()
     }
 
-    /// The busiest machine's events and CPU seconds for a second of events, over the next ten of those.
+    /// The busiest machine's share of the events, and its load, over the next ten seconds of them.
     fn peak(&self) -> [f64; 2] {
         self.catches_up("the run to be current");
         let first = wait_for("statistics", || {
@@ -165,8 +165,9 @@ impl Scene {
         let last = wait_for("ten seconds", || {
             Some(self.endpoint.get("/v1/stats")).filter(|stats| grown(stats, "/seconds") > 10.0)
         });
-        let of = |machine: usize, key: &str| grown(&last, &format!("/machines/{machine}/{key}"));
-        ["events", "cpu_seconds"].map(|key| of(0, key).max(of(1, key)) / grown(&last, "/seconds"))
+        let of = |key: &str| [0, 1].map(|machine| grown(&last, &format!("/machines/{machine}/{key}")));
+        let (events, cpu) = (of("events"), of("cpu_seconds"));
+        [events[0].max(events[1]) / (events[0] + events[1]), cpu[0].max(cpu[1]) / grown(&last, "/seconds")]
     }
 
     fn balance(&self, tries: u32) -> Output {
@@ -176,7 +177,8 @@ impl Scene {
         balance
             .current_dir(&self.folder)
             .args(["balance", "bundle", "--every", "5s", "--rounds", "1", "--status", &link]);
-        let output = run(balance.args(["--settings", "settings.properties"])).succeeds();
+        // The shift is worth about 40%, and times measured over a few seconds are up to 10% off.
+        let output = run(balance.args(["--settings", "settings.properties", "--min-gain", "22%"])).succeeds();
         println!("{}", output.stdout);
         // A busy machine may report nothing new for a whole round.
         if output.stdout.contains("Too few events") && tries > 1 { self.balance(tries - 1) } else { output }
@@ -188,10 +190,10 @@ impl Scene {
         self.balance(4).says("Handed over.");
         let after = self.peak();
         println!(
-            "the busiest machine's rate and load: {before:.3?} after the shift, {after:.3?} after a round of balance"
+            "the busiest machine's share and load: {before:.3?} after the shift, {after:.3?} after a round of balance"
         );
         // The work is that of `costly` for each event. Its CPU time also depends on the compiler and on other tests.
-        assert!(after[0] < 0.75 * before[0]);
+        assert!(after[0] < 0.75 && 0.75 < before[0]);
         self.balance(4).says("Nothing moves");
         self.feeder.set_gaps([50, 50, 50, 1000]);
     }
