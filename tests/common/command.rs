@@ -4,7 +4,7 @@ use std::fmt;
 use std::process::{Command, Stdio};
 
 pub struct Output {
-    command: String,
+    pub command: String,
     pub code: Option<i32>,
     pub stdout: String,
     pub stderr: String,

@@ -4,6 +4,7 @@
 
 mod bundle;
 mod command;
+mod jvm;
 mod project;
 mod schema;
 
@@ -11,6 +12,7 @@ use std::path::{Path, PathBuf};
 
 pub use bundle::{Bundle, Detection, Results, json_lines};
 pub use command::{Output, planner, run};
+pub use jvm::{CLASS_PATH, Jvm};
 pub use project::Project;
 
 /// A path inside this repository.

@@ -1,5 +1,7 @@
 //! The promise, against real Drools: plans are run through the bundle's runtime, without Storm, beside one engine.
 
+#[path = "../common/mod.rs"]
+mod common;
 mod crashes;
 mod differential;
 mod drivers;

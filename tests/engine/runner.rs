@@ -2,10 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::io::{BufRead, BufReader, Write};
-use std::path::Path;
-use std::process::{Child, ChildStdout, Command, Stdio};
-use std::sync::LazyLock;
+use std::process::Stdio;
 
 use cep_planner::allocate::{Core, MachineId, Shards};
 use cep_planner::analyse::Analysis;
@@ -16,13 +13,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-static CLASS_PATH: LazyLock<String> = LazyLock::new(|| {
-    let runtime = Path::new(env!("CARGO_MANIFEST_DIR")).join("assets/runtime");
-    let built = Command::new("mvn").args(["--batch-mode", "--quiet", "test-compile"]).current_dir(&runtime).output();
-    let built = built.expect("these tests need Maven on PATH");
-    assert!(built.status.success(), "the runtime does not build:\n{}", String::from_utf8_lossy(&built.stdout));
-    fs::read_to_string(runtime.join("target/test-classpath.txt")).unwrap().trim().to_owned()
-});
+use crate::common::Jvm;
 
 #[derive(Debug, Deserialize)]
 pub struct Answer {
@@ -88,22 +79,11 @@ impl Case {
     }
 }
 
-pub struct Runner {
-    jvm: Child,
-    answers: BufReader<ChildStdout>,
-}
+pub struct Runner(Jvm);
 
 impl Runner {
     pub fn start() -> Self {
-        let mut jvm = Command::new("java")
-            .args(["-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-Xmx1g", "-cp", &CLASS_PATH])
-            .arg("cepplanner.runtime.CaseRunner")
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::null())
-            .spawn()
-            .expect("these tests need Java on PATH");
-        Self { answers: BufReader::new(jvm.stdout.take().unwrap()), jvm }
+        Self(Jvm::start("cepplanner.runtime.CaseRunner", Stdio::null()))
     }
 
     /// Runs from clock 0 without the safeguards named in `off`. The detections go to the case's `out/`.
@@ -117,16 +97,6 @@ impl Runner {
             request[key] = json!(case.folder.path().join(path));
         }
         request["start"] = json!(0);
-        writeln!(self.jvm.stdin.as_mut().unwrap(), "{request}").unwrap();
-        let mut line = String::new();
-        self.answers.read_line(&mut line).unwrap();
-        serde_json::from_str(&line).unwrap_or_else(|error| panic!("the JVM answered `{line}`: {error}"))
-    }
-}
-
-impl Drop for Runner {
-    fn drop(&mut self) {
-        drop(self.jvm.stdin.take());
-        let _ = self.jvm.wait();
+        self.0.ask(&request)
     }
 }

@@ -1,0 +1,7 @@
+//! Small projects with results that were worked out apart from the product: by counting, or with plain Drools and Jackson.
+
+mod case;
+#[path = "../common/mod.rs"]
+mod common;
+
+mod constraints;
