@@ -38,8 +38,6 @@ import org.drools.base.rule.TypeDeclaration;
 import org.drools.base.rule.WindowDeclaration;
 import org.drools.base.rule.WindowReference;
 import org.drools.compiler.builder.impl.KnowledgeBuilderImpl;
-import org.drools.compiler.compiler.DescrBuildError;
-import org.drools.compiler.compiler.FunctionError;
 import org.drools.core.common.InternalFactHandle;
 import org.drools.core.common.InternalWorkingMemory;
 import org.drools.core.common.ReteEvaluator;
@@ -55,7 +53,6 @@ import org.drools.core.reteoo.builder.BuildContext;
 import org.drools.core.rule.SlidingTimeWindow;
 import org.drools.core.time.impl.PseudoClockScheduler;
 import org.drools.core.time.impl.TimerJobInstance;
-import org.drools.drl.ast.descr.RuleDescr;
 import org.drools.kiesession.rulebase.InternalKnowledgeBase;
 import org.drools.kiesession.rulebase.KnowledgeBaseFactory;
 import org.drools.wiring.api.classloader.ProjectClassLoader;
@@ -74,10 +71,8 @@ import org.kie.api.runtime.conf.ClockTypeOption;
 import org.kie.api.runtime.rule.FactHandle;
 import org.kie.internal.builder.CompositeKnowledgeBuilder;
 import org.kie.internal.builder.KnowledgeBuilder;
-import org.kie.internal.builder.KnowledgeBuilderError;
 import org.kie.internal.builder.KnowledgeBuilderFactory;
 import org.kie.internal.conf.CompositeBaseConfiguration;
-import org.kie.internal.jci.CompilationProblem;
 
 /**
  * Compiled rules. Drools' internals are used here, in {@link RuleClocks} and in {@link
@@ -152,7 +147,7 @@ final class RuleBase {
       // Drools must not meet a class before the `declare` that speaks of it.
       classes.stream().filter(each -> !each.declared()).forEach(each -> meet(builder, each));
       batch.build();
-      builder.getErrors().forEach(error -> report(error, errors));
+      builder.getErrors().forEach(error -> DroolsErrors.report(error, errors));
       errors.failIfAny();
       classes.forEach(each -> meet(builder, each));
       KieBaseConfiguration configuration =
@@ -168,7 +163,7 @@ final class RuleBase {
     } catch (RunFailure e) {
       throw e;
     } catch (RuntimeException | LinkageError e) {
-      builder.getErrors().forEach(error -> report(error, errors));
+      builder.getErrors().forEach(error -> DroolsErrors.report(error, errors));
       throw errors.crashed(e);
     }
   }
@@ -203,36 +198,6 @@ final class RuleBase {
 
   private static boolean isEvent(TypeDeclaration declaration) {
     return declaration.getRole() == Role.Type.EVENT;
-  }
-
-  private static void report(KnowledgeBuilderError error, CompileErrors errors) {
-    String path = error.getResource() == null ? null : error.getResource().getSourcePath();
-    int line = error.getLines().length == 0 ? 0 : error.getLines()[0];
-    if (error instanceof FunctionError function
-        && function.getObject() instanceof CompilationProblem[] problems) {
-      for (int i = 0; i < problems.length; i++) {
-        int end = function.getFunctionDescr().getEndLine();
-        errors.addWithin(path, error.getLines()[i], end, problems[i].getMessage());
-      }
-    } else if (error instanceof DescrBuildError build
-        && build.getDescr() instanceof RuleDescr rule) {
-      if (build.getObject() instanceof CompilationProblem[] problems) {
-        for (CompilationProblem problem : problems) {
-          // Java's lines are those of a generated class, in which four lines open the consequence.
-          int below = problem.getStartLine() - rule.getConsequenceOffset() - 4;
-          if (below < 0) {
-            errors.addWithin(path, line, rule.getEndLine(), problem.getMessage());
-          } else {
-            int first = errors.lineOf(path, "" + rule.getConsequence(), rule.getConsequenceLine());
-            errors.add(path, Math.min(first + below, rule.getEndLine()), problem.getMessage());
-          }
-        }
-      } else {
-        errors.addWithin(path, line, rule.getEndLine(), error.getMessage());
-      }
-    } else {
-      errors.add(path, line, error.getMessage());
-    }
   }
 
   Optional<Class<?>> findClass(String name) {
