@@ -32,6 +32,7 @@ import com.fasterxml.jackson.module.paramnames.ParameterNamesModule;
 import java.io.IOException;
 import java.lang.reflect.Field;
 import java.lang.reflect.Type;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -40,6 +41,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.TimeZone;
 import java.util.stream.Collectors;
 
 /**
@@ -58,6 +60,7 @@ final class Binder {
 
   private final RuleBase base;
   private final Map<JavaType, Map<String, Property>> properties = new HashMap<>();
+  private final ZoneId zone;
   private final ObjectMapper mapper =
       JsonMapper.builder()
           // The shared factory's cache would keep declared classes, and their rule base, alive.
@@ -74,8 +77,11 @@ final class Binder {
           .disable(DeserializationFeature.ADJUST_DATES_TO_CONTEXT_TIME_ZONE)
           .build();
 
-  Binder(RuleBase base) {
+  Binder(RuleBase base, ZoneId zone) {
     this.base = base;
+    this.zone = zone;
+    // For a Calendar, and for a @JsonFormat that names no zone.
+    mapper.setTimeZone(TimeZone.getTimeZone(zone));
   }
 
   private static LookupCache<Object, JavaType> ownCache() {
@@ -90,7 +96,12 @@ final class Binder {
   Object build(JsonNode value, Type type) throws BadRecord {
     JsonNode exact;
     try {
-      exact = conformValue(value.deepCopy(), mapper.constructType(type), "value", Dialect.PLAIN);
+      exact =
+          conformValue(
+              value.deepCopy(),
+              mapper.constructType(type),
+              "value",
+              Dialect.ofTopic(Notation.UNSTATED.in(zone)));
     } catch (Ambiguous e) {
       throw new BadRecord(e.getMessage() + "; write the year first");
     }

@@ -38,6 +38,7 @@ public final class BuildCheck {
     try {
       Files.deleteIfExists(pins);
       Bundle bundle = new Bundle(folder);
+      Zone.makeDefault(bundle.manifest().zone().id());
       checkPlan(bundle);
       for (PlannedSession session : bundle.manifest().sessions()) {
         compile(bundle, session);
@@ -81,7 +82,7 @@ public final class BuildCheck {
     for (Manifest.Global global : manifest.globals()) {
       Type declared = ruleset.whole().globals().get(global.name());
       if (declared != null) {
-        Globals.bind(global, declared, ruleset.whole());
+        Globals.bind(global, declared, ruleset.whole(), manifest.zone());
       }
     }
     // A record is checked once, against the first base's class.

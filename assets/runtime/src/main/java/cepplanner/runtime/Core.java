@@ -93,6 +93,7 @@ public final class Core {
   private Map<PlannedSession, Seat> seats(
       Function<PlannedSession, RuleBase> rules, BiConsumer<PlannedSession, KieSession> watcher) {
     Manifest manifest = job.bundle().manifest();
+    manifest.zone().requireOfJvm();
     Map<PlannedSession, Seat> own = new LinkedHashMap<>();
     for (PlannedSession planned : manifest.sessions()) {
       if (planned.bolt().equals(bolt)) {

@@ -3,24 +3,27 @@ package cepplanner.runtime;
 import cepplanner.runtime.Notation.Order;
 import java.time.DateTimeException;
 import java.time.LocalDate;
+import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.OffsetDateTime;
+import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Dates and times of day in text. A date is in UTC unless it has an offset. */
+/** Dates and times of day in text. A date is in the project's zone unless it has an offset. */
 final class Dates {
   private static final Pattern TIME_OF_DAY =
       Pattern.compile("(?i)(\\d\\d?):(\\d\\d)(?::(\\d\\d)(?:[.,](\\d{1,9}))?)?(?:\\h?([AP])M)?");
   private static final Pattern DATE =
       Pattern.compile(
           "(?i)((\\d{1,4})[-/.](\\d\\d?)[-/.](\\d{1,4}))(?:(?:T|,?\\h+)(\\d[\\d:.,]+(?:\\h?[AP]M)?)"
-              + "\\h?(?:Z|UTC|GMT|([+-]\\d\\d(?::?\\d\\d)?))?(?:\\[.+])?)?");
+              + "\\h?(Z|UTC|GMT|[+-]\\d\\d(?::?\\d\\d)?)?(?:\\[.+])?)?");
 
   /** ISO's basic format, with or without its `T`. */
   private static final Pattern COMPACT =
@@ -61,20 +64,38 @@ final class Dates {
   }
 
   /** A date that starts with its year, or null. */
-  static OffsetDateTime yearFirst(String text) {
+  static OffsetDateTime yearFirst(String text, ZoneId zone) {
     try {
-      return read(text, null, false);
+      return read(text, null, false, local -> place(local, zone));
     } catch (Ambiguous yearLast) {
       return null;
     }
   }
 
   /**
+   * As java.time does it: an hour that occurs twice is in its first pass, and one that the clocks
+   * skip has the offset from before.
+   */
+  static OffsetDateTime place(LocalDateTime local, ZoneId zone) {
+    return local.atOffset(zone.getRules().getOffset(local));
+  }
+
+  /** What the zone's clocks show at that time. One that they skip stays as it was written. */
+  static LocalDateTime local(OffsetDateTime date, ZoneId zone) {
+    LocalDateTime written = date.toLocalDateTime();
+    return date.equals(place(written, zone))
+        ? written
+        : LocalDateTime.ofInstant(date.toInstant(), zone);
+  }
+
+  /**
    * Null if the text is no date.
    *
    * @param singly whether, without an `order`, a date that has only one reading is read
+   * @param place gives a date without an offset its own
    */
-  static OffsetDateTime read(String text, Order order, boolean singly) {
+  static OffsetDateTime read(
+      String text, Order order, boolean singly, Function<LocalDateTime, OffsetDateTime> place) {
     Matcher parts = DATE.matcher(text.strip());
     if (!parts.matches()) {
       Matcher compact = COMPACT.matcher(text.strip());
@@ -83,14 +104,18 @@ final class Dates {
       }
     }
     LocalTime time = parts.group(5) == null ? LocalTime.MIDNIGHT : timeOfDay(parts.group(5));
-    // A zone's name without its offset would be read as UTC.
-    if (time == null || (parts.group(6) == null && text.matches(".*[\\dMm]\\h?\\[.*"))) {
+    String offset = parts.group(6);
+    // A zone's name without its offset would pass for the project's.
+    if (time == null || (offset == null && text.matches(".*[\\dMm]\\h?\\[.*"))) {
       return null;
     }
     try {
-      ZoneOffset offset = parts.group(6) == null ? ZoneOffset.UTC : ZoneOffset.of(parts.group(6));
       LocalDate day = day(parts, order, singly);
-      return day == null ? null : OffsetDateTime.of(day, time, offset);
+      if (day == null || offset == null) {
+        return day == null ? null : place.apply(day.atTime(time));
+      }
+      boolean isUtc = Character.isLetter(offset.charAt(0));
+      return OffsetDateTime.of(day, time, isUtc ? ZoneOffset.UTC : ZoneOffset.of(offset));
     } catch (DateTimeException outOfRange) {
       return null;
     }

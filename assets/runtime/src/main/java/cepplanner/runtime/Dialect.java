@@ -4,8 +4,11 @@ import cepplanner.runtime.Notation.Order;
 import cepplanner.runtime.Notation.Unit;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.math.BigDecimal;
+import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
+import java.time.ZoneId;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 
 /**
@@ -14,26 +17,31 @@ import java.util.regex.Pattern;
  * @param cells null unless every value is text, as in CSV
  * @param order null if nothing says
  * @param unit null if nothing says
+ * @param zone of dates without an offset
  * @param titled by stream, the unit in the title of its time column
  * @param isFile whether the source is all there, so that a run can stop and ask
  */
 record Dialect(
-    CellNumbers cells, Order order, Unit unit, Map<String, Unit> titled, boolean isFile) {
-  static final Dialect PLAIN = ofTopic(Notation.UNSTATED);
-
+    CellNumbers cells,
+    Order order,
+    Unit unit,
+    ZoneId zone,
+    Map<String, Unit> titled,
+    boolean isFile) {
   /** Leading zeros make a code, not a number. */
   private static final Pattern JSON_NUMBER =
       Pattern.compile("-?(0|[1-9]\\d{0,99})(\\.\\d{1,100})?([eE][+-]?\\d{1,4})?");
 
   static Dialect ofTopic(Notation stated) {
-    return new Dialect(null, stated.dateOrder(), stated.timeUnit(), Map.of(), false);
+    return new Dialect(
+        null, stated.dateOrder(), stated.timeUnit(), stated.zoneId(), Map.of(), false);
   }
 
   static Dialect ofFile(
       Notation stated, TextLines text, CellNumbers cells, Map<String, Unit> titled) {
     Order order =
         stated.dateOrder() == null ? Dates.orderOf(text.head(), text.assumed) : stated.dateOrder();
-    return new Dialect(cells, order, stated.timeUnit(), titled, true);
+    return new Dialect(cells, order, stated.timeUnit(), stated.zoneId(), titled, true);
   }
 
   Dialect of(StreamType stream) {
@@ -42,12 +50,14 @@ record Dialect(
 
   /** Null changes nothing. */
   Dialect in(Unit other) {
-    return other == null || other == unit ? this : new Dialect(cells, order, other, titled, isFile);
+    return other == null || other == unit
+        ? this
+        : new Dialect(cells, order, other, zone, titled, isFile);
   }
 
   /** For JSON inside a cell. */
   Dialect typed() {
-    return new Dialect(null, order, unit, titled, isFile);
+    return new Dialect(null, order, unit, zone, titled, isFile);
   }
 
   /** Null if the value is none. */
@@ -67,10 +77,15 @@ record Dialect(
    * rejected from the 1st, so there it must be stated from the start.
    */
   OffsetDateTime date(String text) {
+    return date(text, local -> Dates.place(local, zone));
+  }
+
+  /** `place` gives a date without an offset its own. */
+  OffsetDateTime date(String text, Function<LocalDateTime, OffsetDateTime> place) {
     // Digits alone are a date only if the user says so, or if they are too many for a count.
     boolean counts =
         order != Order.YEAR_FIRST && (text.length() != 14 || unit != null) && isDigits(text);
-    return counts ? null : Dates.read(text, order, isFile);
+    return counts ? null : Dates.read(text, order, isFile, place);
   }
 
   private static boolean isDigits(String text) {

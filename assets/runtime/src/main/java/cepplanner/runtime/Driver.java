@@ -27,7 +27,7 @@ final class Driver {
   Driver(Seat seat) {
     this.seat = seat;
     Manifest manifest = seat.manifest();
-    types = new StreamTypes(seat.streamSpecs(), seat.base());
+    types = new StreamTypes(seat.streamSpecs(), seat.base(), manifest.zone().id());
     types.all().stream().filter(type -> type.decoder() == null).forEach(StreamType::prepare);
     focus = seat.ruleset().base.focus();
     muting = seat.muting();

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.time.OffsetDateTime;
+import java.time.ZoneId;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -35,6 +36,7 @@ final class Expectation {
       String place, String rule, JsonNode json, SortedMap<String, Object> values) {}
 
   private final List<String> ignored;
+  private final ZoneId zone;
   private final Set<String> unused;
   private final Map<String, JsonNode> lines = new LinkedHashMap<>();
   private final boolean ofDetections;
@@ -44,6 +46,7 @@ final class Expectation {
 
   Expectation(Path file, List<String> ignored, Manifest manifest) {
     this.ignored = ignored;
+    zone = manifest.zone().id();
     unused = new TreeSet<>(ignored);
     JsonFile.forEach(file, (line, json) -> lines.put(file + ":" + line, json));
     ofDetections =
@@ -146,7 +149,8 @@ final class Expectation {
     } else if (json.isNumber()) {
       values.put(path, json.decimalValue().stripTrailingZeros());
     } else if (json.isTextual()) {
-      OffsetDateTime date = json.asText().contains(":") ? Dates.yearFirst(json.asText()) : null;
+      OffsetDateTime date =
+          json.asText().contains(":") ? Dates.yearFirst(json.asText(), zone) : null;
       values.put(
           path,
           date == null

@@ -70,7 +70,7 @@ final class Globals {
       if (declared != null && (global.used() || given)) {
         Class<?> type =
             (Class<?>) (declared instanceof ParameterizedType p ? p.getRawType() : declared);
-        Object value = value(global, type, () -> bind(global, declared, base));
+        Object value = value(global, type, () -> bind(global, declared, base, manifest.zone()));
         if (global.drain() && value instanceof Collection<?> list) {
           drained.put(global.name(), list);
         } else if (global.isOutput()) {
@@ -132,12 +132,12 @@ final class Globals {
   }
 
   /** Its "value" in data.json, or null. */
-  static Object bind(Manifest.Global global, Type declared, RuleBase base) {
+  static Object bind(Manifest.Global global, Type declared, RuleBase base, Zone zone) {
     if (global.value() == null || global.value().isNull()) {
       return null;
     }
     try {
-      return new Binder(base).build(global.value(), declared);
+      return new Binder(base, zone.id()).build(global.value(), declared);
     } catch (BadRecord e) {
       String what =
           "the \"value\" of the global `%s` is no %s: %s"

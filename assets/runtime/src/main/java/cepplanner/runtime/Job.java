@@ -14,7 +14,6 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TimeZone;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -33,11 +32,6 @@ public final class Job implements Serializable {
   private static final Map<String, Shared> SHARED =
       Collections.synchronizedMap(
           new ReferenceMap<>(ReferenceStrength.HARD, ReferenceStrength.WEAK));
-
-  static {
-    // In every worker: Drools reads cron timers and local dates in the default zone.
-    TimeZone.setDefault(TimeZone.getTimeZone("UTC"));
-  }
 
   private final String id = UUID.randomUUID().toString();
   private final String resources;
@@ -112,6 +106,11 @@ public final class Job implements Serializable {
   void keepIn(Generation folder, RunRecord run) {
     state = folder;
     plan = run.plan();
+  }
+
+  /** For an engine whose workers run one job each. Call it there, before a part is made. */
+  public void setZoneOfJvm() {
+    Zone.makeDefault(settings.notation().zoneId());
   }
 
   /** For an engine that keeps the parts' state itself, and restarts them all together. */
@@ -215,6 +214,7 @@ public final class Job implements Serializable {
       Consumer<String> warnings,
       Input.Start from,
       Supplier<Broker.Reading> broker) {
+    bundle().manifest().zone().requireOfJvm();
     if (live != null) {
       return new LiveFeed(this, reader, context, warnings, from, broker.get());
     }

@@ -9,7 +9,6 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.TimeZone;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import picocli.CommandLine;
@@ -46,8 +45,6 @@ public final class Launcher {
   /** Runs a command and ends the JVM, which an engine's leftover threads would keep alive. */
   public static void launch(
       String[] args, Class<? extends ServiceProvider> services, Engine engine) {
-    // Before any rule is compiled: Drools reads dates in the default zone.
-    TimeZone.setDefault(TimeZone.getTimeZone("UTC"));
     PrintWriter out = new PrintWriter(System.out, true, StandardCharsets.UTF_8);
     Site site = new Site(() -> new Bundle(null), services, out, standardError());
     int exit = new Launcher(site, engine).execute(args);
@@ -98,7 +95,7 @@ public final class Launcher {
                   "Where the page can watch the run. Default: 127.0.0.1:7780, or a free port.")
           String address)
       throws InterruptedException, IOException {
-    Bundle bundle = site.resources.get();
+    Bundle bundle = options.bundle(site);
     Report report = new Report(bundle.manifest(), site.out, site.err);
     Outcome outcome;
     try (state) {
@@ -136,7 +133,7 @@ public final class Launcher {
       @Mixin RunOptions options,
       @Option(names = "--out", required = true, paramLabel = "DIR", description = OUT) Path dir) {
     Results.requireOwn(dir);
-    Bundle bundle = site.resources.get();
+    Bundle bundle = options.bundle(site);
     bundle.compileWhole();
     Report report = new Report(bundle.manifest(), site.out, site.err);
     Outcome outcome =
@@ -172,7 +169,7 @@ public final class Launcher {
       Path dir = kept == null ? scratch.path() : kept;
       Path singleDir = dir.resolve("single");
       Path localDir = dir.resolve("local");
-      Bundle bundle = site.resources.get();
+      Bundle bundle = options.bundle(site);
       bundle.compileWhole();
       Report report = new Report(bundle.manifest(), site.out, site.err);
       Expectation expectation =
@@ -225,7 +222,7 @@ public final class Launcher {
               converter = RunOptions.Positive.class,
               description = "The sample is the first so many events. Default: ${DEFAULT-VALUE}.")
           long mostEvents) {
-    Bundle bundle = site.resources.get();
+    Bundle bundle = options.bundle(site);
     Report report = new Report(bundle.manifest(), site.out, site.err);
     options.readers = 1;
     Job job = job(bundle, options, () -> options.settings(false, 0).asMuted(), dir, true);

@@ -19,7 +19,8 @@ record Manifest(
     List<Global> globals,
     List<String> channels,
     List<Insert> inserts,
-    Routing routing) {
+    Routing routing,
+    Zone zone) {
 
   static final int FORMAT = 1;
 
@@ -42,6 +43,7 @@ record Manifest(
     channels = orEmpty(channels);
     inserts = orEmpty(inserts);
     routing = routing == null ? Routing.NONE : routing;
+    zone = zone == null ? Zone.UNNAMED : zone;
   }
 
   private static <T> List<T> orEmpty(List<T> list) {

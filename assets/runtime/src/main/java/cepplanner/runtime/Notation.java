@@ -1,18 +1,37 @@
 package cepplanner.runtime;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonInclude.Include;
 import com.fasterxml.jackson.databind.node.TextNode;
 import java.io.Serializable;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.Arrays;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.stream.Collectors;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;
 
 /**
  * What the user has said of how events are written. Where a part is null, each source must show it.
+ *
+ * @param zone of times without an offset; null for UTC
  */
-public record Notation(Mark decimalMark, Order dateOrder, Unit timeUnit) implements Serializable {
-  static final Notation UNSTATED = new Notation(null, null, null);
+public record Notation(
+    Mark decimalMark, Order dateOrder, Unit timeUnit, @JsonInclude(Include.NON_NULL) String zone)
+    implements Serializable {
+  static final Notation UNSTATED = new Notation(null, null, null, null);
+
+  /** With the project's zone. */
+  public Notation in(ZoneId local) {
+    String name = local.equals(ZoneOffset.UTC) ? null : local.getId();
+    return new Notation(decimalMark, dateOrder, timeUnit, name);
+  }
+
+  ZoneId zoneId() {
+    return zone == null ? ZoneOffset.UTC : ZoneId.of(zone);
+  }
 
   /** What sets off decimals. */
   public enum Mark {
@@ -86,6 +105,7 @@ public record Notation(Mark decimalMark, Order dateOrder, Unit timeUnit) impleme
    */
   boolean readsLike(Notation before, boolean onFiles) {
     return timeUnit == before.timeUnit
+        && Objects.equals(zone, before.zone)
         && (decimalMark == before.decimalMark || (onFiles && before.decimalMark == null))
         && (dateOrder == before.dateOrder || (onFiles && before.dateOrder == null));
   }
@@ -93,7 +113,7 @@ public record Notation(Mark decimalMark, Order dateOrder, Unit timeUnit) impleme
   /** The time at which a run starts, written as those of its events are. */
   public long start(String text) {
     try {
-      return new Times(Source.NO_TIME, note -> {})
+      return new Times(Source.NO_TIME, zoneId(), () -> Source.NO_TIME, 0, note -> {})
           .read(TextNode.valueOf(text), "start", Dialect.ofTopic(this), true)
           .millis();
     } catch (BadRecord | Ambiguous e) {

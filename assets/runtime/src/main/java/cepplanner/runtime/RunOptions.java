@@ -2,6 +2,8 @@ package cepplanner.runtime;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -54,6 +56,8 @@ public final class RunOptions {
       paramLabel = "h|min|s|ms|us|ns",
       description = "What a time that is a number counts. Default: told by its size, or else ms.")
   private Notation.Unit timeUnit;
+
+  private ZoneId zone = ZoneOffset.UTC;
 
   @Option(
       names = "--max-firings",
@@ -139,8 +143,15 @@ public final class RunOptions {
     return files;
   }
 
+  /** Opens the bundle, in whose zone the flags and the events are then read. */
+  Bundle bundle(Site site) {
+    Bundle bundle = site.resources.get();
+    zone = bundle.manifest().zone().id();
+    return bundle;
+  }
+
   Notation notation() {
-    return new Notation(decimalMark, dateOrder, timeUnit);
+    return new Notation(decimalMark, dateOrder, timeUnit, null).in(zone);
   }
 
   /** Null without the flag. It is read only now, since other flags say how. */

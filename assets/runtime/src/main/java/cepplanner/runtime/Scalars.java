@@ -127,14 +127,20 @@ final class Scalars {
     OffsetDateTime date =
         read ? counted(value.decimalValue(), Notation.Unit.MS) : dialect.date(value.asText());
     // No day is meant by 20240301 milliseconds.
-    date = date == null && type == LocalDate.class ? Dates.yearFirst(value.asText()) : date;
+    date =
+        date == null && type == LocalDate.class
+            ? Dates.yearFirst(value.asText(), dialect.zone())
+            : date;
+    boolean isWritten = date != null && !read;
     date = date == null ? counted(dialect.number(value), dialect.unit()) : date;
     if (date == null) {
       return null;
     } else if (type == LocalDate.class) {
-      return NODES.textNode(date.toLocalDate().toString());
+      return NODES.textNode(
+          (isWritten ? date.toLocalDate() : Dates.local(date, dialect.zone()).toLocalDate())
+              .toString());
     } else if (type == LocalDateTime.class) {
-      return NODES.textNode(LocalDateTime.ofInstant(date.toInstant(), ZoneOffset.UTC).toString());
+      return NODES.textNode(Dates.local(date, dialect.zone()).toString());
     } else if (type == Instant.class) {
       return NODES.textNode(date.toInstant().toString());
     } else if (type == OffsetDateTime.class || type == ZonedDateTime.class) {

@@ -3,6 +3,7 @@ package cepplanner.runtime;
 import cepplanner.runtime.live.Live;
 import java.io.PrintWriter;
 import java.nio.file.Path;
+import java.time.ZoneId;
 import java.util.Set;
 import java.util.function.Supplier;
 
@@ -35,10 +36,21 @@ public final class Site {
       Class<? extends ServiceProvider> services,
       PrintWriter out,
       PrintWriter err) {
-    this.resources = resources;
+    this.resources =
+        () -> {
+          Bundle bundle = resources.get();
+          // The command line has its JVM to itself.
+          Zone.makeDefault(bundle.manifest().zone().id());
+          return bundle;
+        };
     this.services = services;
     this.out = out;
     this.err = err;
+  }
+
+  /** The project's. */
+  public ZoneId zone() {
+    return resources.get().manifest().zone().id();
   }
 
   /** A file beside the manifest, or null. */

@@ -85,7 +85,13 @@ final class Source implements AutoCloseable {
     stamp = start;
     newest = start;
     dialect = records.dialect(context.settings().notation());
-    times = new Times(start, context.assuming(name));
+    times =
+        new Times(
+            start,
+            dialect.zone(),
+            this::newest,
+            context.settings().lateness(),
+            context.assuming(name));
   }
 
   static Source of(EventFile file, Pass pass, long start, Context context) {

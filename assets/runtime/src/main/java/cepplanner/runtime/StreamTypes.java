@@ -1,5 +1,6 @@
 package cepplanner.runtime;
 
+import java.time.ZoneId;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -11,9 +12,11 @@ import java.util.stream.Stream;
 final class StreamTypes {
   private final Map<String, StreamType> byName = new LinkedHashMap<>();
   private final Map<RuleBase, Binder> binders = new HashMap<>();
+  private final ZoneId zone;
 
   /** All of them, for reading: each in the first rule base that has its class. */
   StreamTypes(Bundle bundle) {
+    zone = bundle.manifest().zone().id();
     for (Manifest.Stream stream : bundle.manifest().streams()) {
       Stream<Ruleset> getting =
           bundle.rulesets().stream().filter(each -> each.base.gets(stream.name()));
@@ -28,7 +31,8 @@ final class StreamTypes {
   }
 
   /** Those that a session of this rule base gets. */
-  StreamTypes(List<Manifest.Stream> streams, RuleBase base) {
+  StreamTypes(List<Manifest.Stream> streams, RuleBase base, ZoneId zone) {
+    this.zone = zone;
     streams.forEach(stream -> add(stream, base));
   }
 
@@ -38,12 +42,13 @@ final class StreamTypes {
         manifest.streams().stream()
             .filter(each -> settings.gets(each.name()) && base.findClass(each.type()).isPresent())
             .toList(),
-        base);
+        base,
+        manifest.zone().id());
   }
 
   private void add(Manifest.Stream stream, RuleBase base) {
     Class<?> type = base.findClass(stream.type()).orElseThrow(() -> unknown(stream));
-    Binder binder = binders.computeIfAbsent(base, Binder::new);
+    Binder binder = binders.computeIfAbsent(base, own -> new Binder(own, zone));
     byName.put(stream.name(), new StreamType(stream, type, base.timestampField(type), binder));
   }
 

@@ -4,6 +4,7 @@ import cepplanner.runtime.Notation.Unit;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.math.BigDecimal;
+import java.time.OffsetDateTime;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 
@@ -58,8 +59,13 @@ final class TimeField {
     } else if (target != null && Scalars.isDate(target)) {
       JsonNode given = in(fields);
       // A date keeps its offset.
-      if (given == null || counted || dialect.date(given.asText()) == null) {
+      OffsetDateTime date = given == null || counted ? null : dialect.date(given.asText());
+      if (date == null) {
         StreamType.put(fields, path, new Scalars.Millis(time.millis()));
+      } else if (date.toInstant().toEpochMilli() != time.millis()) {
+        // Only its source knows that it is in the second pass of an hour that occurs twice.
+        var second = date.atZoneSimilarLocal(dialect.zone()).withLaterOffsetAtOverlap();
+        StreamType.put(fields, path, fields.textNode(second.toOffsetDateTime().toString()));
       }
     }
     if (counted

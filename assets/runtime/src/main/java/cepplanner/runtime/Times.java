@@ -5,10 +5,15 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.time.Instant;
+import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.OffsetDateTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.zone.ZoneOffsetTransition;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 import java.util.regex.Pattern;
 
 /** Reads the times of one source: numbers, dates, or times of day that pass midnight. */
@@ -16,7 +21,8 @@ final class Times {
   /** `unit` is what it counted as it was written; null if it was no number. */
   record Time(long millis, Unit unit) {}
 
-  private static final long HOUR = 3_600_000;
+  private static final long MINUTE = 60_000;
+  private static final long HOUR = 60 * MINUTE;
   private static final long DAY = 24 * HOUR;
   private static final long YEAR_10000 = 253_402_300_800_000L;
 
@@ -35,6 +41,9 @@ final class Times {
   long latest;
   boolean passedMidnight;
 
+  private final ZoneId zone;
+  private final LongSupplier newest;
+  private final long lateness;
   private final Consumer<String> assumed;
 
   /** Null until the first time, in a run whose start is not known yet. */
@@ -43,10 +52,17 @@ final class Times {
   private boolean hadDecimals;
   private String told;
 
-  /** Times of day begin on the day of `start`. What is `assumed` completes the source's name. */
-  Times(long start, Consumer<String> assumed) {
+  /**
+   * Times of day begin on the day of `start`. `newest` is the source's largest time so far. What is
+   * `assumed` completes the source's name.
+   */
+  Times(long start, ZoneId zone, LongSupplier newest, long lateness, Consumer<String> assumed) {
+    this.zone = zone;
+    this.newest = newest;
+    this.lateness = lateness;
     this.assumed = assumed;
-    latest = start == Source.NO_TIME ? 0 : start;
+    // The first midnight that is not before 1970, since Drools takes a negative time for "never".
+    latest = start == Source.NO_TIME ? Math.floorMod(-onLocalClock(0), DAY) : start;
     fromZero = start == Source.NO_TIME ? null : Boolean.valueOf(start < YEAR_1973);
   }
 
@@ -65,7 +81,7 @@ final class Times {
     BigDecimal number = dialect.number(value);
     OffsetDateTime date = null;
     if (number == null) {
-      date = text == null ? null : dialect.date(text);
+      date = text == null ? null : dialect.date(text, this::place);
     } else if (bySize && number.scale() == 0 && DATE_DIGITS.contains(number.precision())) {
       date = digitsAsDate(value.asText().strip(), dialect);
     }
@@ -92,8 +108,8 @@ final class Times {
     if (mayCount && (dialect.unit() != null || Boolean.TRUE.equals(fromZero))) {
       return null;
     }
-    OffsetDateTime date = dialect.date(digits);
-    if (date == null && Dates.yearFirst(digits) != null) {
+    OffsetDateTime date = dialect.date(digits, this::place);
+    if (date == null && Dates.yearFirst(digits, zone) != null) {
       throw Ambiguous.digits(digits);
     }
     return date;
@@ -155,15 +171,37 @@ final class Times {
 
   /** A step back of over twelve hours is midnight; up to an hour back across it is lateness. */
   private long onItsDay(long ofDay) {
-    long time = Math.floorDiv(latest, DAY) * DAY + ofDay;
-    if (time < latest - 12 * HOUR) {
-      time += DAY;
-    } else if (time > latest + 23 * HOUR && passedMidnight) {
-      time -= DAY;
+    long before = onLocalClock(latest);
+    long local = Math.floorDiv(before, DAY) * DAY + ofDay;
+    if (local < before - 12 * HOUR) {
+      local += DAY;
+    } else if (local > before + 23 * HOUR && passedMidnight) {
+      local -= DAY;
     }
-    passedMidnight |= Math.floorDiv(time, DAY) > Math.floorDiv(latest, DAY);
+    passedMidnight |= Math.floorDiv(local, DAY) > Math.floorDiv(before, DAY);
+    LocalDateTime shown = LocalDateTime.ofInstant(Instant.ofEpochMilli(local), ZoneOffset.UTC);
+    long time = place(shown).toInstant().toEpochMilli();
     latest = Math.max(latest, time);
     return time;
+  }
+
+  private long onLocalClock(long time) {
+    return time + 1000L * zone.getRules().getOffset(Instant.ofEpochMilli(time)).getTotalSeconds();
+  }
+
+  /**
+   * An hour that occurs twice is in its second pass once the first would be a step back. A small
+   * step is only a late record, which must not move all that follow it on by an hour.
+   */
+  private OffsetDateTime place(LocalDateTime local) {
+    OffsetDateTime first = Dates.place(local, zone);
+    ZoneOffsetTransition change = zone.getRules().getTransition(local);
+    if (change == null || change.isGap()) {
+      return first;
+    }
+    long small = Math.min(Math.max(MINUTE, lateness), change.getDuration().abs().toMillis() / 2);
+    boolean stepsBack = first.toInstant().toEpochMilli() + small < newest.getAsLong();
+    return stepsBack ? local.atOffset(change.getOffsetAfter()) : first;
   }
 
   /** To the nearest millisecond below; null if that is out of all range. */

@@ -16,7 +16,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.TimeZone;
+import java.util.concurrent.FutureTask;
 import java.util.stream.Stream;
 import javax.tools.ToolProvider;
 
@@ -42,7 +42,11 @@ public final class BundleRunner {
     System.setOut(System.err);
     var requests = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
     for (String line; (line = requests.readLine()) != null; ) {
-      answers.write(json.writeValueAsBytes(answer(json.readValue(line, Request.class))));
+      Request request = json.readValue(line, Request.class);
+      // Drools keeps a format of dates for each thread, in the zone in which it was first used.
+      var answer = new FutureTask<>(() -> answer(request));
+      new Thread(answer).start();
+      answers.write(json.writeValueAsBytes(answer.get()));
       answers.println();
       answers.flush();
     }
@@ -57,7 +61,6 @@ public final class BundleRunner {
     }
     StringWriter out = new StringWriter();
     StringWriter err = new StringWriter();
-    TimeZone.setDefault(TimeZone.getTimeZone("UTC"));
     try (URLClassLoader loader = loader(classes)) {
       Thread.currentThread().setContextClassLoader(loader);
       Object code =

@@ -78,7 +78,8 @@ class EventFilesTest {
 
   @Test
   void aTopicsAmbiguousDateIsRejectedWithItsSetting() {
-    var doubt = assertThrows(Ambiguous.class, () -> Dialect.PLAIN.date("25/12/2026"));
+    var doubt =
+        assertThrows(Ambiguous.class, () -> Dialect.ofTopic(Notation.UNSTATED).date("25/12/2026"));
     assertTrue(
         doubt.reason().endsWith("set date-order=day-first or date-order=month-first"),
         doubt.reason());

@@ -321,7 +321,8 @@ final class Project {
             globals,
             channels,
             null,
-            routing);
+            routing,
+            null);
     return Files.write(dir.resolve("cep/manifest.json"), Json.bytes(manifest)).getParent();
   }
 

@@ -63,7 +63,8 @@ class SharedCasesTest {
         new Notation(
             choice(one, "decimal_mark", Notation.Mark.class),
             choice(one, "date_order", Notation.Order.class),
-            choice(one, "time_unit", Notation.Unit.class));
+            choice(one, "time_unit", Notation.Unit.class),
+            one.path("zone").textValue());
     var settings = new Settings(null, 0, stated, 1, 1, false, Set.of(), null, false, null, null);
     Counts counts = new Counts();
     List<String> said = new ArrayList<>();

@@ -56,9 +56,11 @@ public final class Deployment {
     ahead = duration("ahead", 300_000);
     Notation notation =
         new Notation(
-            null,
-            choice("date-order", Notation.Order.class),
-            choice("time-unit", Notation.Unit.class));
+                null,
+                choice("date-order", Notation.Order.class),
+                choice("time-unit", Notation.Unit.class),
+                null)
+            .in(site.zone());
     choices =
         new Site.Choices(
             settings.value("start", notation::start, null),

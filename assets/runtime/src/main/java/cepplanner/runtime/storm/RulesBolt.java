@@ -30,6 +30,7 @@ public final class RulesBolt extends BaseRichBolt {
   @Override
   public void prepare(Map<String, Object> conf, TopologyContext context, OutputCollector out) {
     this.out = out;
+    job.setZoneOfJvm();
     core =
         new Core(
             job,

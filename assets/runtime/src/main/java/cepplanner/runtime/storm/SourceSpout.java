@@ -48,6 +48,7 @@ public final class SourceSpout extends BaseRichSpout {
   @Override
   public void open(Map<String, Object> conf, TopologyContext context, SpoutOutputCollector out) {
     this.out = out;
+    job.setZoneOfJvm();
     unready = new HashSet<>(edges.keySet());
     unready.add(SinkBolt.REPORTS);
     greeted = System.nanoTime() - GREETING_NANOS;
