@@ -68,6 +68,7 @@ public final class BuildCheck {
     StreamTypes read = new StreamTypes(bundle);
     for (Ruleset ruleset : bundle.rulesets()) {
       StreamTypes types = StreamTypes.of(manifest, ruleset.base, ruleset.whole());
+      ruleset.base.kmodule().checkClasses();
       checkSessions(manifest, ruleset, types);
       checkSettings(manifest, ruleset, types, read);
     }

@@ -32,7 +32,9 @@ final class Driver {
     focus = seat.ruleset().base.focus();
     muting = seat.muting();
     firings = new Firings(seat, muting);
-    globals = new Globals(seat.base(), manifest, seat.job().services(), muting);
+    globals =
+        new Globals(
+            seat.base(), manifest, seat.ruleset().base.kmodule(), seat.job().services(), muting);
     outputs =
         Outputs.exist(manifest) ? new Outputs(seat, firings, muting, globals.drained()) : null;
     hooks = new Hooks(seat.hooks(), firings, outputs == null ? () -> {} : outputs::after);

@@ -22,6 +22,7 @@ import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import org.kie.api.runtime.Channel;
 import org.kie.api.runtime.KieSession;
+import org.kie.api.time.Calendar;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -59,9 +60,17 @@ final class Globals {
   private final Map<String, Object> memory = new LinkedHashMap<>();
   private final ServiceProvider services;
   private final Muting muting;
+  private final Kmodule kmodule;
+  private final Map<String, Calendar> calendars;
 
   Globals(
-      RuleBase base, Manifest manifest, Class<? extends ServiceProvider> provider, Muting muting) {
+      RuleBase base,
+      Manifest manifest,
+      Kmodule kmodule,
+      Class<? extends ServiceProvider> provider,
+      Muting muting) {
+    this.kmodule = kmodule;
+    calendars = kmodule.newCalendars();
     this.muting = muting;
     services = ask("making Services", () -> provider.getConstructor().newInstance());
     for (Manifest.Global global : manifest.globals()) {
@@ -88,6 +97,7 @@ final class Globals {
     for (String name : manifest.channels()) {
       channels.put(name, ask("the channel " + Json.quote(name), () -> services.channel(name)));
     }
+    kmodule.newChannels().forEach(channels::putIfAbsent);
   }
 
   /** The JDK's collections that rules both change and read, which a snapshot can hold. */
@@ -128,7 +138,9 @@ final class Globals {
                     own.send(object);
                   }
                 }));
+    calendars.forEach((name, calendar) -> session.getCalendars().set(name, calendar));
     ask("Services.opened", Executors.callable(() -> services.opened(session)));
+    kmodule.requireCalendars(session);
   }
 
   /** Its "value" in data.json, or null. */

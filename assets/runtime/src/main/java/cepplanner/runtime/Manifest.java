@@ -74,8 +74,10 @@ record Manifest(
       boolean cloud,
       boolean equality,
       List<String> focus,
-      List<String> outputs) {
+      List<String> outputs,
+      Kmodule kmodule) {
     Base {
+      kmodule = Objects.requireNonNullElse(kmodule, Kmodule.NONE);
       focus = orEmpty(focus);
       outputs = orEmpty(outputs);
     }

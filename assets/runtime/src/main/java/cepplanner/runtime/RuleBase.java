@@ -135,7 +135,7 @@ final class RuleBase {
     ClassLoader loader = ProjectClassLoader.createProjectClassLoader(Bundle.CLASSES);
     KnowledgeBuilder builder =
         KnowledgeBuilderFactory.newKnowledgeBuilder(
-            KnowledgeBuilderFactory.newKnowledgeBuilderConfiguration(loader));
+            settings.kmodule().compilerConfiguration(loader));
     CompositeKnowledgeBuilder batch = builder.batch();
     for (Text file : files) {
       byte[] drl = file.drl().getBytes(StandardCharsets.UTF_8);

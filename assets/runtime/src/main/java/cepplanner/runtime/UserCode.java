@@ -3,12 +3,16 @@ package cepplanner.runtime;
 import java.util.Arrays;
 import java.util.List;
 
-/** Finds the classes that data.json names. */
+/** Finds the classes that data.json and kmodule.xml name. */
 final class UserCode {
   private UserCode() {}
 
   /** Fails unless the class is there, is a `kind`, and can be made without arguments. */
   static Class<?> find(String role, String name, Class<?> kind, String signature) {
+    return find(role, name, kind, signature, "data.json");
+  }
+
+  static Class<?> find(String role, String name, Class<?> kind, String signature, String file) {
     Class<?> type =
         Bundle.findClass(name, Bundle.CLASSES)
             .orElseThrow(
@@ -16,14 +20,13 @@ final class UserCode {
                     new RunFailure(
                         role,
                         "the %s %s is no class".formatted(role, name),
-                        "data.json",
+                        file,
                         "correct the name, or add the class under java/, lib/ or \"dependencies\""));
     boolean plain =
         Arrays.stream(type.getConstructors()).anyMatch(each -> each.getParameterCount() == 0);
     if (!kind.isAssignableFrom(type) || !plain) {
       String help = "implement " + signature + ", with a public constructor without arguments";
-      throw new RunFailure(
-          role, "the class %s cannot be a %s".formatted(name, role), "data.json", help);
+      throw new RunFailure(role, "the class %s cannot be a %s".formatted(name, role), file, help);
     }
     return type;
   }

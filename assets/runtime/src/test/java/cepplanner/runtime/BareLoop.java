@@ -51,7 +51,7 @@ final class BareLoop extends DefaultAgendaEventListener {
     session = base.newSession(job.start());
     clock = session.getSessionClock();
     session.addEventListener(this);
-    new Globals(base, bundle.manifest(), services, new Muting(job.settings()))
+    new Globals(base, bundle.manifest(), Kmodule.NONE, services, new Muting(job.settings()))
         .supply(session, (channel, value) -> {});
     Source.Context context = Source.Context.of(job, new Counts(), rejected -> {});
     try (Feed feed = new Feed(files, job.start(), context)) {
