@@ -1,7 +1,6 @@
 package cepplanner.runtime;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -10,69 +9,101 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.LinkedList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.BiPredicate;
+import java.util.function.Function;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
-/**
- * Compares two detections.jsonl, or two outputs.jsonl, as multisets, apart from the machine.
- *
- * @param first the earliest of the differences
- */
-record Comparison(long differences, List<String> first) {
+/** Compares two detections.jsonl, or two outputs.jsonl, as multisets, apart from the machine. */
+final class Comparison {
   private static final int SHOWN = 10;
-  private static final double TOLERANCE = 1e-9;
   private static final Pattern MACHINE = Pattern.compile(",\"machine\":\"(?:[^\"\\\\]|\\\\.)*+\"");
+  private static final Pattern NUMBER = Pattern.compile("-?\\d[\\d.E+-]*+");
 
-  /** The detections of one rule at one time that have no exact counterpart. */
-  private record Group(List<ObjectNode> reference, List<ObjectNode> split) {}
+  /** The lines of one rule at one time that have no exact counterpart. */
+  private record Group(List<JsonNode> reference, List<JsonNode> split) {}
 
-  private record Moment(long time, String rule) {}
+  /** `output` is empty for a detection. */
+  private record Moment(long time, String rule, String output) {}
+
+  private final IgnoredFields ignored;
+  private final List<String> first = new ArrayList<>();
+  private final Set<String> fields = new TreeSet<>();
+  private long differences;
+
+  private Comparison(IgnoredFields ignored) {
+    this.ignored = ignored;
+  }
 
   /** Of the detections and outputs in two runs' folders. */
   static Comparison ofRuns(Manifest manifest, Path reference, Path split) {
-    Comparison detections =
-        of(reference.resolve(Results.DETECTIONS), split.resolve(Results.DETECTIONS));
-    if (!Outputs.exist(manifest)) {
-      return detections;
-    }
-    Comparison outputs = of(reference.resolve(Results.OUTPUTS), split.resolve(Results.OUTPUTS));
-    return new Comparison(
-        detections.differences() + outputs.differences(),
-        Stream.concat(detections.first().stream(), outputs.first().stream()).limit(SHOWN).toList());
+    return ofRuns(manifest, reference, split, new IgnoredFields(List.of()));
   }
 
-  static Comparison of(Path reference, Path split) {
+  static Comparison ofRuns(Manifest manifest, Path reference, Path split, IgnoredFields ignored) {
+    Comparison comparison =
+        of(reference.resolve(Results.DETECTIONS), split.resolve(Results.DETECTIONS), ignored);
+    if (Outputs.exist(manifest)) {
+      comparison.add(reference.resolve(Results.OUTPUTS), split.resolve(Results.OUTPUTS));
+    }
+    return comparison;
+  }
+
+  static Comparison of(Path reference, Path split, IgnoredFields ignored) {
+    Comparison comparison = new Comparison(ignored);
+    comparison.add(reference, split);
+    return comparison;
+  }
+
+  /** A result that both runs have, but with other values, is one difference. */
+  long differences() {
+    return differences;
+  }
+
+  /** The earliest of the differences. */
+  List<String> first() {
+    return first;
+  }
+
+  /** The fields in which results that both runs have differ. */
+  Set<String> fields() {
+    return fields;
+  }
+
+  private void add(Path reference, Path split) {
     Map<Moment, Group> groups =
-        new TreeMap<>(Comparator.comparingLong(Moment::time).thenComparing(Moment::rule));
+        new TreeMap<>(
+            Comparator.comparingLong(Moment::time)
+                .thenComparing(Moment::rule)
+                .thenComparing(Moment::output));
     try {
       for (Map.Entry<String, Integer> left : unmatched(reference, split).entrySet()) {
-        ObjectNode detection = (ObjectNode) Json.MAPPER.readTree(left.getKey());
+        JsonNode line = Json.MAPPER.readTree(left.getKey());
         Moment moment =
-            new Moment(detection.path("time").asLong(), detection.path("rule").asText());
+            new Moment(
+                line.path("time").asLong(),
+                line.path("rule").asText(),
+                line.path("output").asText());
         Group group =
             groups.computeIfAbsent(moment, key -> new Group(new ArrayList<>(), new ArrayList<>()));
         for (int i = 0; i < Math.abs(left.getValue()); i++) {
-          (left.getValue() > 0 ? group.reference() : group.split()).add(detection);
+          (left.getValue() > 0 ? group.reference() : group.split()).add(line);
         }
       }
     } catch (IOException e) {
       throw RunFailure.io("compare", reference + " and " + split, e);
     }
-    long differences = 0;
-    List<String> first = new ArrayList<>();
-    for (Group group : groups.values()) {
-      List<String> found = differences(group);
-      differences += found.size();
-      found.stream().limit(SHOWN - first.size()).forEach(first::add);
-    }
-    return new Comparison(differences, first);
+    groups.forEach(this::compare);
   }
 
   /** Both files are roughly in time order, so reading them side by side keeps little in memory. */
-  private static Map<String, Integer> unmatched(Path reference, Path split) throws IOException {
+  private Map<String, Integer> unmatched(Path reference, Path split) throws IOException {
     Map<String, Integer> surplus = new HashMap<>();
     try (BufferedReader one = Files.newBufferedReader(reference);
         BufferedReader other = Files.newBufferedReader(split)) {
@@ -84,65 +115,124 @@ record Comparison(long differences, List<String> first) {
     return surplus;
   }
 
-  private static boolean count(String line, int side, Map<String, Integer> surplus) {
-    if (line != null) {
-      surplus.merge(
-          MACHINE.matcher(line).replaceFirst(""), side, (a, b) -> a + b == 0 ? null : a + b);
+  private boolean count(String line, int side, Map<String, Integer> surplus) throws IOException {
+    if (line == null) {
+      return false;
     }
-    return line != null;
+    String text = MACHINE.matcher(line).replaceFirst("");
+    if (!ignored.isEmpty()) {
+      JsonNode json = Json.MAPPER.readTree(text);
+      Contents.strip(json, ignored);
+      text = json.toString();
+    }
+    surplus.merge(text, side, (a, b) -> a + b == 0 ? null : a + b);
+    return true;
   }
 
   /**
    * Ids and facts are matched apart: firings that differ only in derived facts share their ids out
    * in firing order, which for a rule without side effects may vary with the plan.
    */
-  private static List<String> differences(Group group) {
-    Comparator<ObjectNode> byFacts = Comparator.comparing(each -> content(each).toString());
-    group.reference().sort(byFacts);
-    group.split().sort(byFacts);
-    List<String> differences = new ArrayList<>();
-    List<ObjectNode> extra = new ArrayList<>(group.split());
-    for (ObjectNode expected : group.reference()) {
-      if (!removeAlike(extra, expected)) {
-        differences.add("only in one engine: " + Json.shorten(expected.toString(), 600));
+  private void compare(Moment moment, Group all) {
+    long before = differences;
+    Group left = pair(all, Comparison::text, (one, other) -> true);
+    BiPredicate<JsonNode, JsonNode> alike =
+        (one, other) -> Contents.areAlike(Contents.of(one), Contents.of(other));
+    left = pair(left, line -> NUMBER.matcher(text(line)).replaceAll(""), alike);
+    left =
+        pair(
+            left,
+            Comparison::id,
+            (one, other) -> {
+              differs(moment, one, other);
+              return true;
+            });
+    left.reference().forEach(line -> found("only in one engine: " + shown(line)));
+    left.split().forEach(line -> found("only in the plan:   " + shown(line)));
+    if (differences == before && !ids(all.reference()).equals(ids(all.split()))) {
+      String example = shown(all.reference().get(0));
+      found("the plan gives other ids, " + ids(all.split()).get(0) + " for: " + example);
+    }
+  }
+
+  /** Offers `take` lines of the two runs that have the same key, and gives those left over. */
+  private static Group pair(
+      Group lines, Function<JsonNode, String> key, BiPredicate<JsonNode, JsonNode> take) {
+    Map<String, List<JsonNode>> open = new LinkedHashMap<>();
+    for (JsonNode line : sorted(lines.split())) {
+      open.computeIfAbsent(key.apply(line), unknown -> new LinkedList<>()).add(line);
+    }
+    List<JsonNode> missing = new ArrayList<>();
+    for (JsonNode line : sorted(lines.reference())) {
+      Iterator<JsonNode> candidates = open.getOrDefault(key.apply(line), List.of()).iterator();
+      boolean taken = false;
+      while (!taken && candidates.hasNext()) {
+        taken = take.test(line, candidates.next());
+      }
+      if (taken) {
+        candidates.remove();
+      } else {
+        missing.add(line);
       }
     }
-    extra.forEach(
-        each -> differences.add("only in the plan:   " + Json.shorten(each.toString(), 600)));
-    if (differences.isEmpty() && !ids(group.reference()).equals(ids(group.split()))) {
-      String example = Json.shorten(group.reference().get(0).toString(), 600);
-      differences.add(
-          "the plan gives other ids, " + ids(group.split()).get(0) + " for: " + example);
-    }
-    return differences;
+    return new Group(missing, open.values().stream().flatMap(List::stream).toList());
   }
 
-  private static JsonNode content(ObjectNode line) {
-    return line.deepCopy().retain("facts", "output", "value");
+  /** So that a line's twin is among the first that it is tried with. */
+  private static List<JsonNode> sorted(List<JsonNode> lines) {
+    return lines.stream()
+        .map(line -> Map.entry(text(line), line))
+        .sorted(Map.Entry.comparingByKey())
+        .map(Map.Entry::getValue)
+        .toList();
   }
 
-  private static List<String> ids(List<ObjectNode> detections) {
-    return detections.stream().map(each -> each.path("id").asText()).sorted().toList();
-  }
-
-  private static boolean removeAlike(List<ObjectNode> candidates, ObjectNode expected) {
-    for (Iterator<ObjectNode> each = candidates.iterator(); each.hasNext(); ) {
-      if (content(expected).equals(Comparison::compareValues, content(each.next()))) {
-        each.remove();
-        return true;
+  private void differs(Moment moment, JsonNode reference, JsonNode split) {
+    List<String> parts = new ArrayList<>();
+    for (var each : Contents.differences(Contents.of(reference), Contents.of(split))) {
+      if (!each.field().isEmpty()) {
+        fields.add(each.field());
       }
+      parts.add(
+          "%s is %s in one engine and %s in the plan"
+              .formatted(
+                  each.field().isEmpty() ? "a value" : "`" + each.field() + "`",
+                  value(each.reference()),
+                  value(each.split())));
     }
-    return false;
+    found(
+        "%srule %s at time %d, id %s: %s"
+            .formatted(
+                moment.output().isEmpty() ? "" : "output " + moment.output() + " of ",
+                Json.quote(moment.rule()),
+                moment.time(),
+                id(reference),
+                Json.shorten(String.join("; ", parts), 600)));
   }
 
-  private static int compareValues(JsonNode a, JsonNode b) {
-    if (a.isFloatingPointNumber() && b.isFloatingPointNumber()) {
-      return areClose(a.doubleValue(), b.doubleValue()) ? 0 : 1;
+  private void found(String difference) {
+    if (differences++ < SHOWN) {
+      first.add(difference);
     }
-    return a.equals(b) ? 0 : 1;
   }
 
-  static boolean areClose(double a, double b) {
-    return Math.abs(a - b) <= TOLERANCE * Math.max(1, Math.max(Math.abs(a), Math.abs(b)));
+  private static String value(JsonNode value) {
+    return value.isMissingNode() ? "absent" : Json.shorten(value.toString(), 120);
+  }
+
+  private static String shown(JsonNode line) {
+    return Json.shorten(line.toString(), 600);
+  }
+
+  private static String text(JsonNode line) {
+    return Contents.of(line).toString();
+  }
+
+  private static String id(JsonNode line) {
+    return line.path("id").asText();
+  }
+
+  private static List<String> ids(List<JsonNode> lines) {
+    return lines.stream().map(Comparison::id).sorted().toList();
   }
 }

@@ -29,6 +29,7 @@ public final class Core {
   private static final int SLICE = 1024;
 
   private final Job job;
+  private final Bundle bundle;
   private final String bolt;
   private final Link sink;
   private final Merge merge;
@@ -51,7 +52,12 @@ public final class Core {
 
   /** Runs the sessions that the manifest gives to {@code bolt}. */
   public Core(Job job, String bolt, String machine, int core, Consumer<byte[]> toSink) {
+    this(job, job.bundle().on(machine), bolt, machine, core, toSink);
+  }
+
+  Core(Job job, Bundle bundle, String bolt, String machine, int core, Consumer<byte[]> toSink) {
     this.job = job;
+    this.bundle = bundle;
     this.bolt = bolt;
     counts.name = "bolt " + bolt + " (core " + core + " of " + Json.quote(machine) + ")";
     counts.machine = machine;
@@ -72,7 +78,7 @@ public final class Core {
    */
   public boolean open() {
     return open(
-        planned -> job.bundle().ruleset(planned.base()).part(planned, job.settings().off()),
+        planned -> bundle.ruleset(planned.base()).part(planned, job.settings().off()),
         (planned, session) -> {});
   }
 
@@ -81,8 +87,8 @@ public final class Core {
       Function<PlannedSession, RuleBase> rules, BiConsumer<PlannedSession, KieSession> watcher) {
     try {
       if (meter == null && !ended()) {
-        seats = seats == null ? seats(rules, watcher) : seats;
-        startSessions();
+        seats = seats == null ? bundle.call(() -> seats(rules, watcher)) : seats;
+        bundle.run(this::startSessions);
       }
     } catch (RuntimeException | Error e) {
       end(e);
@@ -101,7 +107,7 @@ public final class Core {
             planned,
             new Seat(
                 job,
-                job.bundle().ruleset(planned.base()),
+                bundle.ruleset(planned.base()),
                 rules.apply(planned),
                 planned.streams(),
                 planned.hooks().stream().map(manifest.hooks()::get).toList(),
@@ -161,7 +167,7 @@ public final class Core {
   private void catchUp() {
     long limit = sink.bytes() + MOST_SENT_AT_ONCE;
     do {
-      driveSlice();
+      bundle.run(this::driveSlice);
     } while (behind && sink.bytes() < limit);
   }
 

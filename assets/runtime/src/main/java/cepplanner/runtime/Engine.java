@@ -7,6 +7,9 @@ public interface Engine {
   /** Runs the plan inside this process, until the sink has an outcome. */
   Outcome runLocally(Job job);
 
+  /** Fails if a local run cannot carry messages in this way. */
+  default void check(Flow flow) {}
+
   /** Frees what it has kept between local runs. */
   default void close() {}
 

@@ -35,19 +35,17 @@ final class Expectation {
   private record Result(
       String place, String rule, JsonNode json, SortedMap<String, Object> values) {}
 
-  private final List<String> ignored;
+  private final IgnoredFields ignored;
   private final ZoneId zone;
-  private final Set<String> unused;
   private final Map<String, JsonNode> lines = new LinkedHashMap<>();
   private final boolean ofDetections;
 
   /** Those of our own keys that the file has. */
   private final Set<String> keys = new TreeSet<>();
 
-  Expectation(Path file, List<String> ignored, Manifest manifest) {
+  Expectation(Path file, IgnoredFields ignored, Manifest manifest) {
     this.ignored = ignored;
     zone = manifest.zone().id();
-    unused = new TreeSet<>(ignored);
     JsonFile.forEach(file, (line, json) -> lines.put(file + ":" + line, json));
     ofDetections =
         !Outputs.exist(manifest)
@@ -92,9 +90,6 @@ final class Expectation {
         });
     expected.removeIf(each -> met.contains(each.place()));
     SortedMap<String, List<String>> differences = differences(expected, extra);
-    if (!unused.isEmpty()) {
-      site.err.println("warning: no result has the ignored " + unused);
-    }
     print(differences, site);
     return differences.isEmpty();
   }
@@ -127,11 +122,8 @@ final class Expectation {
 
   /** A null is as good as no value, and a date as its epoch milliseconds. */
   private void flatten(JsonNode json, String path, String names, Map<String, Object> values) {
-    for (String field : ignored) {
-      if (names.endsWith("." + field)) {
-        unused.remove(field);
-        return;
-      }
+    if (ignored.has(names) || (ofDetections && ignored.has(names.replace(".fields.", ".")))) {
+      return;
     }
     if (json.isObject()) {
       json.properties()
@@ -225,7 +217,7 @@ final class Expectation {
     return a instanceof BigDecimal x
             && b instanceof BigDecimal y
             && (x.scale() > 0 || y.scale() > 0)
-        ? Comparison.areClose(x.doubleValue(), y.doubleValue())
+        ? Contents.areClose(x.doubleValue(), y.doubleValue())
         : Objects.equals(a, b);
   }
 

@@ -236,8 +236,11 @@ public final class Job implements Serializable {
     return live;
   }
 
+  /** Among the classes with which this thread works. */
   Class<? extends ServiceProvider> services() {
-    return services;
+    return Bundle.findClass(services.getName(), Bundle.classes())
+        .orElseThrow()
+        .asSubclass(ServiceProvider.class);
   }
 
   List<EventFile> files() {

@@ -97,21 +97,19 @@ public final class Launcher {
       throws InterruptedException, IOException {
     Bundle bundle = options.bundle(site);
     Report report = new Report(bundle.manifest(), site.out, site.err);
+    engine.check(options.flow(false, 0));
+    Job job;
     Outcome outcome;
     try (state) {
       Results.requireOwn(dir);
       state.prepare(options);
-      Job job =
+      job =
           job(bundle, options, () -> options.settings(false, speed == null ? 0 : speed), dir, true);
       state.keep(job, site);
       outcome = "off".equals(address) ? engine.runLocally(job) : watched(job, address);
     }
     boolean sound = report.violations(outcome.violations, report::crossesSessions);
-    return report.input(outcome, options.notation(), see(dir))
-            & report.result("local", outcome)
-            & sound
-        ? 0
-        : 1;
+    return report.input(outcome, job, see(dir)) & report.result("local", outcome) & sound ? 0 : 1;
   }
 
   private Outcome watched(Job job, String address) throws InterruptedException {
@@ -132,16 +130,21 @@ public final class Launcher {
   int single(
       @Mixin RunOptions options,
       @Option(names = "--out", required = true, paramLabel = "DIR", description = OUT) Path dir) {
+    options.refuse(
+        "`single` runs no topology",
+        "--readers",
+        "--batch",
+        "--batch-delay",
+        "--serialise",
+        "--workers");
     Results.requireOwn(dir);
     Bundle bundle = options.bundle(site);
     bundle.compileWhole();
     Report report = new Report(bundle.manifest(), site.out, site.err);
-    Outcome outcome =
-        Reference.run(job(bundle, options, () -> options.settings(false, 0), dir, true));
+    Job job = job(bundle, options, () -> options.settings(false, 0), dir, true);
+    Outcome outcome = Reference.run(job);
     report.violations(outcome.violations, violation -> false);
-    return report.input(outcome, options.notation(), see(dir)) & report.result("single", outcome)
-        ? 0
-        : 1;
+    return report.input(outcome, job, see(dir)) & report.result("single", outcome) ? 0 : 1;
   }
 
   @Command(name = "verify", description = "Runs both, and succeeds if their detections are equal.")
@@ -159,41 +162,50 @@ public final class Launcher {
               names = "--ignore",
               paramLabel = "FIELD",
               split = ",",
-              description = "Fields that --expect leaves out, at any depth.")
-          List<String> ignored) {
-    if (expected == null && ignored != null) {
-      site.err.println("--ignore needs --expect");
-      return 2;
-    }
+              description = "Fields to leave out of the comparisons, at any depth.")
+          List<String> fields) {
+    IgnoredFields ignored = new IgnoredFields(fields == null ? List.of() : fields);
+    engine.check(options.flow(true, 0));
+    Bundle bundle = options.bundle(site);
+    Report report = new Report(bundle.manifest(), site.out, site.err);
+    Expectation expectation =
+        expected == null ? null : new Expectation(expected, ignored, bundle.manifest());
+    report.warnOfExternals(bundle.manifest());
     try (Scratch scratch = new Scratch()) {
       Path dir = kept == null ? scratch.path() : kept;
       Path singleDir = dir.resolve("single");
       Path localDir = dir.resolve("local");
-      Bundle bundle = options.bundle(site);
-      bundle.compileWhole();
-      Report report = new Report(bundle.manifest(), site.out, site.err);
-      Expectation expectation =
-          expected == null
-              ? null
-              : new Expectation(expected, ignored == null ? List.of() : ignored, bundle.manifest());
-      report.warnOfExternals(bundle.manifest());
-      Outcome single =
-          Reference.run(
-              job(bundle, options, () -> options.settings(true, 0).asMuted(), singleDir, true));
+      Bundle apart = bundle.asInNewProcess();
+      apart.run(apart::compileWhole);
+      Job reference =
+          apart.call(
+              () ->
+                  job(apart, options, () -> options.settings(true, 0).asMuted(), singleDir, true));
+      Outcome single = apart.call(() -> Reference.run(reference));
       String rejected = kept == null ? "--out DIR keeps the list" : see(singleDir);
-      if (!(report.input(single, options.notation(), rejected) & report.result("single", single))) {
+      boolean read = report.input(single, reference, rejected);
+      if (!report.result("single", single)) {
         return 1;
       }
+      Verdict verdict = new Verdict(site, reference, single);
+      verdict.warnOfUntried();
+      if (!read) {
+        site.out.println("not verified: input was rejected");
+        return 1;
+      }
+      Bundle spread = bundle.withProcessPerMachine();
       Outcome local =
-          engine.runLocally(job(bundle, options, () -> options.settings(true, 0), localDir, false));
+          engine.runLocally(job(spread, options, () -> options.settings(true, 0), localDir, false));
       single.violations.addAll(local.violations);
       boolean sound = report.violations(single.violations, violation -> true);
       if (!report.result("local", local)) {
         return 1;
       }
-      Comparison comparison = Comparison.ofRuns(bundle.manifest(), singleDir, localDir);
-      boolean equal = report.comparison(comparison, single.detections);
-      return (expectation == null || expectation.check(localDir, site)) && equal && sound ? 0 : 1;
+      boolean equal =
+          verdict.on(Comparison.ofRuns(bundle.manifest(), singleDir, localDir, ignored));
+      boolean asExpected = expectation == null || expectation.check(localDir, site);
+      verdict.warnOfUnmet(ignored);
+      return equal && asExpected && sound ? 0 : 1;
     }
   }
 
@@ -222,12 +234,16 @@ public final class Launcher {
               converter = RunOptions.Positive.class,
               description = "The sample is the first so many events. Default: ${DEFAULT-VALUE}.")
           long mostEvents) {
+    options.refuse(
+        "`profile` runs the bolts in turn, without a topology",
+        "--readers",
+        "--serialise",
+        "--workers");
     Bundle bundle = options.bundle(site);
     Report report = new Report(bundle.manifest(), site.out, site.err);
-    options.readers = 1;
     Job job = job(bundle, options, () -> options.settings(false, 0).asMuted(), dir, true);
     Sample sample = new Sample(job, mostEvents);
-    if (!report.input(sample.outcome, options.notation(), "`./run single` lists them")) {
+    if (!report.input(sample.outcome, job, "`./run single` lists them")) {
       return 1;
     }
     if (sample.outcome.failure == null) {
@@ -240,7 +256,8 @@ public final class Launcher {
       }
       site.err.println(
           "note: the sample is run many times, and so are the rules' consequences; outputs are muted");
-      JsonNode stats = new Profile(job, sample).measure(millis);
+      JsonNode stats =
+          new Profile(job, sample, note -> site.err.println("note: " + note)).measure(millis);
       new Results(job).save(stats);
       report.profile(stats, dir.resolve(Results.STATS));
     }
@@ -256,6 +273,9 @@ public final class Launcher {
     Consumer<String> notes = withNotes ? note -> site.err.println("note: " + note) : note -> {};
     List<EventFile> files = options.files(bundle.manifest(), notes);
     Job job = new Job(bundle, site.services, files, settings.get(), dir, notes);
+    if (options.readers > Math.max(1, files.size())) {
+      notes.accept("each file has one reader, so --readers comes to " + job.readers());
+    }
     try {
       Files.createDirectories(dir);
       for (String name : Results.FILES) {

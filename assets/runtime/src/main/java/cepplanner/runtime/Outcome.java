@@ -6,7 +6,9 @@ import cepplanner.runtime.stats.Counts;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 
 /** How a run went. The sink fills it in, and an engine hands it back to the command line. */
@@ -22,6 +24,11 @@ public final class Outcome {
       new TreeSet<>(Comparator.comparing(Violation::writer).thenComparing(Violation::reader));
 
   final List<Rejected> firstRejected = new ArrayList<>();
+
+  /** The first of each stream, and of each source the first whose stream is not known. */
+  final Map<String, Rejected> firstOfStream = new TreeMap<>();
+
+  final Map<String, Rejected> firstOfSource = new TreeMap<>();
   final List<String> firstWarnings = new ArrayList<>();
   long rejected;
   long detections;
@@ -39,6 +46,11 @@ public final class Outcome {
   }
 
   void reject(Rejected record) {
+    if (record.stream() == null) {
+      firstOfSource.putIfAbsent(record.source(), record);
+    } else {
+      firstOfStream.putIfAbsent(record.stream(), record);
+    }
     if (rejected++ < REJECTED_SHOWN) {
       firstRejected.add(record);
     }

@@ -14,8 +14,12 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.Stream;
+import org.kie.api.runtime.KieSession;
 
 /**
  * Measures what a sample costs each bolt, and divides that between delivery and the rules.
@@ -38,13 +42,18 @@ final class Profile {
   private final Job job;
   private final Bundle bundle;
   private final Sample sample;
+  private final Consumer<String> notes;
   private final Map<Replay, List<Round>> rounds = new LinkedHashMap<>();
   private final List<Holdings> holdings = new ArrayList<>();
 
   /** By rule, the streams whose events it is asked about. */
   private final Map<String, Set<String>> streams = new HashMap<>();
 
-  Profile(Job job, Sample sample) {
+  /** Whether each run gets the user's classes anew, at the price of compiling its rules again. */
+  private boolean afresh;
+
+  Profile(Job job, Sample sample, Consumer<String> notes) {
+    this.notes = notes;
     this.job = job;
     this.sample = sample;
     bundle = job.bundle();
@@ -69,13 +78,12 @@ final class Profile {
 
   /** Runs rounds for about so long, and gives the content of stats.json. */
   ObjectNode measure(long millis) {
-    Function<PlannedSession, RuleBase> rules =
-        planned -> bundle.ruleset(planned.base()).part(planned, Set.of());
+    Map<Replay, Map<String, Long>> firings = new HashMap<>();
     for (Replay replay : rounds.keySet()) {
-      replay.run(
-          rules,
+      BiConsumer<PlannedSession, KieSession> watcher =
           (planned, session) ->
-              holdings.add(new Holdings(bundle.ruleset(planned.base()), planned, session)));
+              holdings.add(new Holdings(bundle.ruleset(planned.base()), planned, session));
+      firings.put(replay, firings(run(replay, watcher)));
     }
     Map<String, RuleBase> none = new HashMap<>();
     bundle.rulesets().forEach(each -> none.put(each.base.name(), each.withoutRules()));
@@ -83,20 +91,43 @@ final class Profile {
     for (int round = 0;
         !rounds.isEmpty() && (round < FEWEST_ROUNDS || System.nanoTime() < end);
         round++) {
-      rounds.forEach(
-          (replay, done) -> {
-            RuleClocks clocks = new RuleClocks();
-            Counts plain = replay.run(rules, (planned, session) -> {});
-            Counts empty =
-                replay.run(planned -> none.get(planned.base()), (planned, session) -> {});
-            Counts timed =
-                replay.run(rules, (planned, session) -> clocks.attach(planned.base(), session));
-            done.add(new Round(plain, empty.cpuNanos, timed, clocks));
-          });
+      for (Replay replay : rounds.keySet()) {
+        RuleClocks clocks = new RuleClocks();
+        Counts plain = run(replay, (planned, session) -> {});
+        Counts empty =
+            replay.run(bundle, planned -> none.get(planned.base()), (planned, session) -> {});
+        Counts timed = run(replay, (planned, session) -> clocks.attach(planned.base(), session));
+        rounds.get(replay).add(new Round(plain, empty.cpuNanos, timed, clocks));
+        if (!afresh
+            && !Stream.of(firings(plain), firings(timed)).allMatch(firings.get(replay)::equals)) {
+          return measureAfresh(millis);
+        }
+      }
     }
     // The JVM is still compiling in the first half.
     rounds.values().forEach(done -> done.subList(0, done.size() / 2).clear());
     return stats();
+  }
+
+  private ObjectNode measureAfresh(long millis) {
+    notes.accept(
+        "rules fire differently when the sample is repeated, as they do over static fields, so each"
+            + " run loads your classes anew; that makes them seem somewhat slower");
+    afresh = true;
+    holdings.clear();
+    rounds.values().forEach(List::clear);
+    return measure(millis);
+  }
+
+  private Counts run(Replay replay, BiConsumer<PlannedSession, KieSession> watcher) {
+    Bundle own = afresh ? bundle.asInNewProcess() : bundle;
+    return replay.run(own, planned -> own.ruleset(planned.base()).part(planned, Set.of()), watcher);
+  }
+
+  private static Map<String, Long> firings(Counts counts) {
+    Map<String, Long> firings = new HashMap<>();
+    counts.rules.forEach((rule, times) -> firings.put(rule, times.activations));
+    return firings;
   }
 
   private ObjectNode stats() {

@@ -31,8 +31,10 @@ final class Replay {
 
   /** Gives the bolt's last report. `watcher` sees each session before its first fact. */
   Counts run(
-      Function<PlannedSession, RuleBase> rules, BiConsumer<PlannedSession, KieSession> watcher) {
-    Core core = new Core(job, bolt(), first.machine(), first.core(), batch -> last = batch);
+      Bundle bundle,
+      Function<PlannedSession, RuleBase> rules,
+      BiConsumer<PlannedSession, KieSession> watcher) {
+    Core core = new Core(job, bundle, bolt(), first.machine(), first.core(), batch -> last = batch);
     core.open(rules, watcher);
     batches.forEach(core::accept);
     if (core.failure() != null) {

@@ -11,6 +11,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.StreamSupport;
 
@@ -72,8 +73,8 @@ final class Report {
     out.println("wrote " + file.normalize() + "; give it to `cep-planner plan --stats`");
   }
 
-  /** Prints what was wrong with the input, and says whether any of it was of use. */
-  boolean input(Outcome outcome, Notation stated, String rejectedFile) {
+  /** Prints what was wrong with the input, and says whether no stream was wholly rejected. */
+  boolean input(Outcome outcome, Job job, String rejectedFile) {
     outcome.counts.assumed.forEach(note -> err.println("note: " + note));
     boolean usable = outcome.rejected == 0 || Counts.total(outcome.counts.events) > 0;
     String severity = usable ? "warning" : "error";
@@ -85,10 +86,36 @@ final class Report {
       String how = usable ? outcome.rejected + " rejected" : "every record was rejected";
       err.println(severity + ": " + how + "; " + rejectedFile);
     }
-    if (usable && outcome.failure == null) {
-      warnOfTimes(outcome.counts, stated);
+    if (!usable || outcome.failure != null) {
+      return usable;
     }
-    return usable;
+    warnOfTimes(outcome.counts, job.settings().notation());
+    return rejectedStreams(outcome, job);
+  }
+
+  /** Prints the streams that had records, all of them rejected, and says whether there is none. */
+  private boolean rejectedStreams(Outcome outcome, Job job) {
+    Map<String, Rejected> lost = new TreeMap<>(outcome.firstOfStream);
+    if (!outcome.firstOfSource.isEmpty()) {
+      StreamTypes types = job.bundle().call(() -> new StreamTypes(job.bundle()));
+      for (EventFile file : job.files()) {
+        if (file.stream(types) != null && outcome.firstOfSource.containsKey(file.name())) {
+          lost.putIfAbsent(file.stream(types).name(), outcome.firstOfSource.get(file.name()));
+        }
+      }
+    }
+    lost.keySet().removeAll(outcome.counts.events.keySet());
+    lost.forEach(
+        (stream, first) ->
+            err.println(
+                RunFailure.message(
+                    "error",
+                    "stream-rejected",
+                    "every record of the stream %s was rejected: %s"
+                        .formatted(Json.quote(stream), first.reason()),
+                    first.source() + ":" + first.line(),
+                    "mend the records or the stream's type, or leave them out")));
+    return lost.isEmpty();
   }
 
   private void warnOfTimes(Counts counts, Notation stated) {
@@ -171,18 +198,5 @@ final class Report {
         rules.get(violation.writer()).place(),
         "add to cluster.json, and plan again: \"handlers\": [{\"name\": %s, \"rules\": [%s, %s]}]"
             .formatted(writer, writer, reader));
-  }
-
-  /** Prints the verdict, and says whether the detections are equal. */
-  boolean comparison(Comparison comparison, long detections) {
-    comparison.first().forEach(out::println);
-    out.println(
-        comparison.differences() == 0
-            ? "equal: the plan gives the " + detections + " detections of one engine"
-            : "different: " + comparison.differences() + " differences from one engine");
-    if (comparison.differences() == 0 && detections == 0) {
-      err.println("warning: no rule fired, so these events show little");
-    }
-    return comparison.differences() == 0;
   }
 }

@@ -132,7 +132,7 @@ final class RuleBase {
       Manifest.Base settings, List<Text> own, List<KnownClass> classes, List<RuleId> networkOrder) {
     List<Text> files = withGroups(own, settings.focus());
     // Declared classes go into this loader, so they are collected with the rule base.
-    ClassLoader loader = ProjectClassLoader.createProjectClassLoader(Bundle.CLASSES);
+    ClassLoader loader = ProjectClassLoader.createProjectClassLoader(Bundle.classes());
     KnowledgeBuilder builder =
         KnowledgeBuilderFactory.newKnowledgeBuilder(
             settings.kmodule().compilerConfiguration(loader));
@@ -187,7 +187,7 @@ final class RuleBase {
   }
 
   private static void meet(KnowledgeBuilder builder, KnownClass known) {
-    Class<?> type = Bundle.findClass(known.name(), Bundle.CLASSES).orElseThrow();
+    Class<?> type = Bundle.findClass(known.name(), Bundle.classes()).orElseThrow();
     TypeDeclaration declaration =
         ((KnowledgeBuilderImpl) builder).getAndRegisterTypeDeclaration(type, type.getPackageName());
     if (isEvent(declaration) != known.event()) {

@@ -4,6 +4,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -70,34 +71,35 @@ public final class RunOptions {
       names = "--readers",
       paramLabel = "N",
       converter = Positive.class,
-      description = "How many readers share the files. Default: 1.")
+      description = "For local and verify: how many readers share the files. Default: 1.")
   long readers = 1;
 
   @Option(
       names = "--batch",
       paramLabel = "N",
       converter = Positive.class,
-      description = "The most events in a tuple. Default: ${DEFAULT-VALUE}.")
+      description = "Not for single: the most events in a tuple. Default: ${DEFAULT-VALUE}.")
   long batch = Flow.BATCH;
 
   @Option(
       names = "--batch-delay",
       paramLabel = "DURATION",
       converter = Duration.class,
-      description = "The longest wait for a tuple to fill. Default: ${DEFAULT-VALUE}ms.")
+      description =
+          "Not for single: the longest wait for a tuple to fill. Default: ${DEFAULT-VALUE}ms.")
   long batchDelay = Flow.DELAY_MILLIS;
 
   @Option(
       names = "--serialise",
       description =
-          "Serialise tuples even within a worker, as between hosts. `verify` always does.")
+          "For local: serialise tuples even within a worker. `verify` always does, as does Flink.")
   boolean serialise;
 
   @Option(
       names = "--workers",
       paramLabel = "N",
       converter = Positive.class,
-      description = "Spread the topology over workers that talk through sockets. Default: 1.")
+      description = "For local and verify on Storm: workers that talk through sockets. Default: 1.")
   long workers = 1;
 
   @Option(
@@ -138,6 +140,8 @@ public final class RunOptions {
         if (state != null) {
           arrivals.write(state);
         }
+      } else {
+        refuse("no stream's time is \"@arrival\"", "--arrivals");
       }
     }
     return files;
@@ -148,6 +152,18 @@ public final class RunOptions {
     Bundle bundle = site.resources.get();
     zone = bundle.manifest().zone().id();
     return bundle;
+  }
+
+  /** Ends the command as a wrong call if it was given one of these flags. */
+  void refuse(String why, String... flags) {
+    List<String> given =
+        Arrays.stream(flags)
+            .filter(command.commandLine().getParseResult()::hasMatchedOption)
+            .toList();
+    if (!given.isEmpty()) {
+      throw new ParameterException(
+          command.commandLine(), why + ", so drop " + String.join(", ", given));
+    }
   }
 
   Notation notation() {
@@ -166,7 +182,6 @@ public final class RunOptions {
 
   /** `speed` is 0 for a run that is not paced. */
   Settings settings(boolean verify, double speed) {
-    Flow flow = new Flow(small(batch), batchDelay, serialise || verify, small(workers), speed);
     return new Settings(
         resumedStart == null ? start() : resumedStart,
         lateness,
@@ -175,10 +190,14 @@ public final class RunOptions {
         small(readers),
         verify,
         Set.of(),
-        flow,
+        flow(verify, speed),
         false,
         arrivals,
         snapshotMillis);
+  }
+
+  Flow flow(boolean verify, double speed) {
+    return new Flow(small(batch), batchDelay, serialise || verify, small(workers), speed);
   }
 
   private static int small(long count) {

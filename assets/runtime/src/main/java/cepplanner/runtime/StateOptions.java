@@ -30,6 +30,7 @@ final class StateOptions implements AutoCloseable {
   /** Sets what a run must have in common with the one before it. */
   void prepare(RunOptions options) {
     if (root == null) {
+      options.refuse("without --state no snapshot is taken", "--snapshot-every");
       return;
     }
     if (options.readers > 1) {

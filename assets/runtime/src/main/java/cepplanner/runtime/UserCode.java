@@ -14,7 +14,7 @@ final class UserCode {
 
   static Class<?> find(String role, String name, Class<?> kind, String signature, String file) {
     Class<?> type =
-        Bundle.findClass(name, Bundle.CLASSES)
+        Bundle.findClass(name, Bundle.classes())
             .orElseThrow(
                 () ->
                     new RunFailure(

@@ -32,14 +32,17 @@ class ComparisonTest {
     "a:1 b:2, b:2 a:1, 0",
     "a:0.30000000000000004 b:4.0E-16, a:0.3 b:-4.0E-16, 0",
     "a:1 b:2, a:2 b:1, 0",
-    "a:0.3, a:0.30001, 2",
-    "a:1000000000000001, a:1000000000000002, 2",
+    "a:0.3, a:0.30001, 1",
+    "a:1000000000000001, a:1000000000000002, 1",
+    "a:1, b:2, 2",
     "a:1, a:1 a:1, 1",
     "a:1 b:1, a:1, 1",
     "a:1, b:1, 1"
   })
   void detectionsAreComparedAsMultisets(String one, String other, long differences)
       throws IOException {
-    assertEquals(differences, Comparison.of(file("single", one), file("m1", other)).differences());
+    IgnoredFields none = new IgnoredFields(List.of());
+    assertEquals(
+        differences, Comparison.of(file("single", one), file("m1", other), none).differences());
   }
 }

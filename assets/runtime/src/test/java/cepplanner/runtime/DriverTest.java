@@ -143,7 +143,8 @@ public class DriverTest {
               .base("{'name': 'main', 'cloud': " + cloud + "}")
               .rule("m", "r", "when E() B() then")
               .events("e.jsonl", event("E", 1, 1), event("B", 100, 1));
-      assertEquals(cloud ? List.of("100 r") : List.of(), fired(project.run("verify").exits(0)));
+      assertEquals(
+          cloud ? List.of("100 r") : List.of(), fired(project.run("verify").exits(cloud ? 0 : 1)));
     }
   }
 

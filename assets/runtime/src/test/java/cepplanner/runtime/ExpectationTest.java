@@ -41,7 +41,7 @@ class ExpectationTest {
         "{'id': 'x', 'kind': 'a', 'v': 0.33333333333, 'at': '1970-01-01T01:00:01+01:00', 'note': null}\n";
     verify(project, second + first, "--ignore", "id,idd")
         .exits(0)
-        .says("as expected", "2 outputs", "ignored [idd]");
+        .says("as expected", "2 outputs", "no result has: \"idd\"");
     verify(project, second + first)
         .exits(1)
         .says("rule \"third\": 2", "theirs.jsonl:1: `id` is \"ours\", not \"y\"");

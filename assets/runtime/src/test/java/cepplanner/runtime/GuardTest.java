@@ -80,6 +80,8 @@ class GuardTest {
             .rule("n", "also", "when A() over window:time(2s) then")
             .rule("m", "left", "when B() from entry-point \"left\" then")
             .rule("n", "left too", "when B() from entry-point \"left\" then")
+            .send("m", "A", "L")
+            .send("n", "A", "L")
             .events("e.jsonl", event("A", 1, 1), event("L", 2, 1), event("L", 9000, 1))
             .run("verify");
     assertEquals("", result.exits(0).err());

@@ -65,6 +65,7 @@ class ProfileTest {
     var counts =
         new Replay(job, "m", new Sample(job, 1000).batches.get("m"))
             .run(
+                bundle,
                 planned -> bundle.ruleset(Manifest.MAIN).part(planned, Set.of()),
                 (planned, session) -> clocks.attach(Manifest.MAIN, session));
     assertEquals(104, counts.activations());

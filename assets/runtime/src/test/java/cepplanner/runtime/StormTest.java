@@ -133,9 +133,9 @@ class StormTest {
             "org.apache.kafka",
             "kafka|flink",
             "org.drools",
-            "(RuleBase|RuleClocks|Marshalling).java",
+            "(RuleBase|DroolsErrors|RuleClocks|Marshalling).java",
             "org.kie.internal",
-            "(RuleBase|Marshalling).java");
+            "(RuleBase|DroolsErrors|Marshalling).java");
     Set<String> found = new HashSet<>();
     try (Stream<Path> sources = Files.walk(root)) {
       for (Path file : sources.filter(Files::isRegularFile).toList()) {

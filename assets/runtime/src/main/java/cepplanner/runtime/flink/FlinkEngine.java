@@ -1,6 +1,7 @@
 package cepplanner.runtime.flink;
 
 import cepplanner.runtime.Engine;
+import cepplanner.runtime.Flow;
 import cepplanner.runtime.Job;
 import cepplanner.runtime.Outcome;
 import cepplanner.runtime.RunFailure;
@@ -36,11 +37,15 @@ public final class FlinkEngine implements Engine {
   }
 
   @Override
-  public Outcome runLocally(Job job) {
-    if (job.flow().workers() > 1) {
+  public void check(Flow flow) {
+    if (flow.workers() > 1) {
       throw new RunFailure(
           "flink", "a local run on Flink has one TaskManager", null, "drop --workers");
     }
+  }
+
+  @Override
+  public Outcome runLocally(Job job) {
     Dataflow flow = dataflow();
     var flink =
         new StreamExecutionEnvironment(

@@ -1,8 +1,10 @@
 package cepplanner.runtime.storm;
 
 import cepplanner.runtime.Engine;
+import cepplanner.runtime.Flow;
 import cepplanner.runtime.Job;
 import cepplanner.runtime.Outcome;
+import cepplanner.runtime.RunFailure;
 import cepplanner.runtime.Site;
 import java.util.List;
 import java.util.Map;
@@ -25,12 +27,20 @@ public final class StormEngine implements Engine {
   }
 
   @Override
+  public void check(Flow flow) {
+    if (flow.workers() > MOST_WORKERS) {
+      String what = "a local run on Storm has at most " + MOST_WORKERS + " workers";
+      throw new RunFailure("storm", what, null, "lower --workers");
+    }
+  }
+
+  @Override
   public Outcome runLocally(Job job) {
     if (System.getenv("CEP_ENGINE_LOG") == null) {
       // This one says why Storm ends the process.
       Configurator.setLevel("org.apache.storm.utils.Utils", Level.ERROR);
     }
-    int workers = Math.min(job.flow().workers(), MOST_WORKERS);
+    int workers = job.flow().workers();
     try (LoopbackZooKeeper zooKeeper = new LoopbackZooKeeper()) {
       LocalCluster cluster =
           new LocalCluster.Builder()
