@@ -1,17 +1,24 @@
 //! A hash of all that decides a session's state, and of nothing else: a session that keeps it can keep its state.
+//!
+//! Stored state holds these hashes, so what goes into them is frozen: it is spelt out here, and not taken from the
+//! manifest's types. A new setting adds a part only where a project uses it. `tests/released` has the values to keep.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 use xxhash_rust::xxh3::Xxh3;
 
-use super::sessions::Driving;
-use super::{manifest, routes};
 use crate::allocate::Model;
 use crate::analyse::effects::Effect;
-use crate::analyse::filter::tree::Node;
-use crate::analyse::{Analysis, RuleId};
+use crate::analyse::filter::tree::{Detail, Node};
+use crate::analyse::streams::Stream;
+use crate::analyse::{Analysis, RuleBase, RuleId};
 use crate::drl;
+use crate::project::data::StreamKind;
+use crate::project::driver::Moment;
+
+/// The routes may come to be more or less exact than this, which changes no session's matches.
+const FILTER_DETAIL: Detail = Detail { copies: 64, ranges: 1024 };
 
 #[derive(Clone, Default)]
 pub struct Digest(Box<Xxh3>);
@@ -39,14 +46,14 @@ impl Digest {
 /// For a session with these rules, which are of one base.
 pub fn add_settings(digest: &mut Digest, analysis: &Analysis, rules: &[RuleId], model: Model, has_hooks: bool) {
     let (base, own) = (analysis.base_of(rules[0]), || rules.iter().map(|rule| &analysis.rules[rule.0]));
-    digest.add(&Driving::of(base));
+    digest.add(&BasePart::of(base));
     digest.add(&own().map(|rule| &rule.name).collect::<Vec<_>>());
     let mut streams: Vec<_> = analysis.filters(rules.iter().copied()).into_iter().collect();
     streams.sort_by_key(|(id, _)| analysis.streams.list[id.0].name());
     for (id, filter) in streams {
-        digest.add(&manifest::Stream::of(&analysis.streams.list[id.0]));
+        digest.add(&StreamPart::of(&analysis.streams.list[id.0]));
         let is_cut = model == Model::Engine && !filter.is_everything();
-        digest.add(&is_cut.then(|| Node::of(&[filter], routes::DETAIL)));
+        digest.add(&is_cut.then(|| FilterPart::of(Node::of(&[filter], FILTER_DETAIL))));
     }
     let effects = own().flat_map(|rule| rule.effects.all.keys());
     let named = effects.filter_map(|effect| if let Effect::Mention(name) = effect { Some(name) } else { None });
@@ -56,6 +63,90 @@ pub fn add_settings(digest: &mut Digest, analysis: &Analysis, rules: &[RuleId], 
         digest.add(&(name, &global.spec.value));
     }
     for hook in base.driver.hooks.iter().filter(|_| has_hooks) {
-        digest.add(&(&hook.class, hook.at, hook.every));
+        let at = match hook.at {
+            Moment::Start => "start",
+            Moment::Fired => "fired",
+            Moment::Tick => "tick",
+        };
+        digest.add(&(&hook.class, at, hook.every));
+    }
+}
+
+#[derive(Serialize)]
+struct BasePart<'a> {
+    per_event: bool,
+    cloud: bool,
+    equality: bool,
+    focus: Vec<&'a str>,
+    outputs: Vec<&'a str>,
+}
+
+impl<'a> BasePart<'a> {
+    fn of(RuleBase { settings, driver, types, .. }: &'a RuleBase) -> Self {
+        Self {
+            per_event: settings.per_event,
+            cloud: settings.cloud,
+            equality: settings.equality,
+            focus: settings.focus.iter().map(|group| group.text.as_str()).collect(),
+            outputs: driver.outputs.iter().map(|&class| types[class].name.as_str()).collect(),
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct StreamPart<'a> {
+    name: &'a str,
+    r#type: &'a str,
+    entry_point: Option<&'a str>,
+    kind: &'a str,
+    time: Option<&'a str>,
+    key: Vec<&'a str>,
+    column: Option<&'a str>,
+    retain: Option<i64>,
+    live: bool,
+    decoder: Option<&'a str>,
+}
+
+impl<'a> StreamPart<'a> {
+    fn of(stream: &'a Stream) -> Self {
+        Self {
+            name: stream.name(),
+            r#type: &stream.class_name,
+            entry_point: stream.facts.entry.name(),
+            kind: match stream.spec.kind {
+                StreamKind::Events => "events",
+                StreamKind::Latest => "latest",
+                StreamKind::Reference => "reference",
+            },
+            time: stream.time.as_deref(),
+            key: stream.spec.key.iter().map(|key| key.text.as_str()).collect(),
+            column: stream.spec.column.as_deref(),
+            retain: stream.spec.retain,
+            live: stream.spec.is_live,
+            decoder: stream.decoder.as_deref(),
+        }
+    }
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum FilterPart {
+    Leaf { to: Vec<usize> },
+    Texts { field: String, to: Vec<usize>, listed: BTreeMap<String, Self>, other: Box<Self> },
+    Numbers { field: String, to: Vec<usize>, cuts: Vec<f64>, parts: Vec<Self> },
+}
+
+impl FilterPart {
+    fn of(node: Node) -> Self {
+        match node {
+            Node::Leaf { to } => Self::Leaf { to },
+            Node::Texts { field, to, listed, other } => {
+                let listed = listed.into_iter().map(|(text, node)| (text, Self::of(node))).collect();
+                Self::Texts { field, to, listed, other: Box::new(Self::of(*other)) }
+            }
+            Node::Numbers { field, to, cuts, parts } => {
+                Self::Numbers { field, to, cuts, parts: parts.into_iter().map(Self::of).collect() }
+            }
+        }
     }
 }

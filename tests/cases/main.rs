@@ -5,3 +5,4 @@ mod case;
 mod common;
 
 mod constraints;
+mod released;

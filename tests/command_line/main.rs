@@ -12,5 +12,6 @@ mod inferring;
 mod inputs;
 mod outputs;
 mod paper;
+mod released;
 mod saved;
 mod sharding;

@@ -6,6 +6,7 @@ mod bundle;
 mod command;
 mod jvm;
 mod project;
+pub mod released;
 mod schema;
 
 use std::path::{Path, PathBuf};

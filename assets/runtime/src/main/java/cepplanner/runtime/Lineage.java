@@ -4,7 +4,6 @@ import cepplanner.runtime.Manifest.PlannedSession;
 import cepplanner.runtime.Manifest.RuleId;
 import cepplanner.runtime.live.Live;
 import cepplanner.runtime.state.RunRecord;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -31,7 +30,7 @@ final class Lineage {
     manifest.sessions().forEach(each -> read.addAll(each.streams()));
     return new RunRecord(
         RunRecord.FORMAT,
-        hash(List.of(parts, manifest.streams(), live == null)),
+        Fingerprints.ofPlan(parts, manifest.streams(), live == null),
         job.start(),
         job.settings().lateness(),
         job.settings().notation(),
@@ -44,12 +43,8 @@ final class Lineage {
         read.stream().sorted().toList(),
         manifest.streams().stream()
             .filter(each -> each.kind() != Manifest.Kind.EVENTS && read.contains(each.name()))
-            .map(Lineage::hash)
+            .map(Fingerprints::ofStream)
             .toList());
-  }
-
-  static String hash(Object json) {
-    return new Ids().hex(Json.MAPPER.valueToTree(json).toString());
   }
 
   /** Adds what only the build knows to the planner's: expiry, the rules' order, the classes. */
@@ -63,20 +58,17 @@ final class Lineage {
         inputs.addAll(type.inputs());
       }
     }
-    List<Object> parts = new ArrayList<>();
-    parts.add(
-        session.fingerprint() != null ? session.fingerprint() : bundle.texts(session.files()));
-    parts.add(session.replay() ? horizon(ruleset, session) : -1);
-    parts.add(
-        ruleset.pins().expiry().stream().filter(pin -> inputs.contains(pin.input())).toList());
-    parts.add(rules(ruleset, session));
-    parts.add(ruleset.pins().networkOrder().stream().filter(rules::contains).toList());
-    inputs.stream()
-        .map(Pins.Input::type)
-        .sorted()
-        .flatMap(name -> ruleset.types().findClass(name).stream())
-        .forEach(type -> FactJson.fieldsOf(type).forEach(field -> parts.add(field.toString())));
-    return hash(parts);
+    return Fingerprints.ofSession(
+        session.fingerprint() != null ? session.fingerprint() : bundle.texts(session.files()),
+        session.replay() ? horizon(ruleset, session) : -1,
+        ruleset.pins().expiry().stream().filter(pin -> inputs.contains(pin.input())).toList(),
+        rules(ruleset, session),
+        ruleset.pins().networkOrder().stream().filter(rules::contains).toList(),
+        inputs.stream()
+            .map(Pins.Input::type)
+            .sorted()
+            .<Class<?>>flatMap(name -> ruleset.types().findClass(name).stream())
+            .toList());
   }
 
   private static List<Pins.RulePin> rules(Ruleset ruleset, PlannedSession session) {

@@ -63,6 +63,12 @@ final class Marshalling implements ObjectMarshallingStrategy {
         .anyMatch(group -> group.equals("MAIN") || groups.getGroupsName().contains(group));
   }
 
+  /** Snapshots hold it, so it stays the same whatever this class is called. */
+  @Override
+  public String getName() {
+    return "cepplanner.runtime.Marshalling";
+  }
+
   @Override
   public boolean accept(Object object) {
     return !(object instanceof InitialFact || object instanceof ModedAssertion);

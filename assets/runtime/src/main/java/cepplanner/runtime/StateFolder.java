@@ -47,7 +47,7 @@ public final class StateFolder {
               + run.lateness()
               + "ms, and another would change the stamps";
       throw new RunFailure(
-          "state", what, root.toString(), "set the same lateness, or use an empty folder");
+          "state", what, root.toString(), "leave the lateness out, or use an empty folder");
     }
     if (run != null
         && !job.settings()

@@ -6,7 +6,9 @@ import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
 
 /** The flags by which a local run keeps its state. It holds the folder until it is closed. */
 final class StateOptions implements AutoCloseable {
@@ -24,6 +26,9 @@ final class StateOptions implements AutoCloseable {
       description = "The time between snapshots. Default: ${DEFAULT-VALUE}.")
   private long millis;
 
+  @Spec(Spec.Target.MIXEE)
+  private CommandSpec command;
+
   private FileChannel lock;
   private StateFolder folder;
 
@@ -33,13 +38,14 @@ final class StateOptions implements AutoCloseable {
       options.refuse("without --state no snapshot is taken", "--snapshot-every");
       return;
     }
-    if (options.readers > 1) {
+    if (isStated("--readers") && options.readers > 1) {
       throw new RunFailure(
           "state",
           "a run with --state has one reader, so that files can be added",
           null,
           "drop --readers");
     }
+    options.readers = 1;
     lock();
     folder = new StateFolder(root);
     options.state = root;
@@ -53,7 +59,12 @@ final class StateOptions implements AutoCloseable {
     }
     if (folder.run != null) {
       options.resumedStart = folder.run.start();
+      options.lateness = isStated("--lateness") ? options.lateness : folder.run.lateness();
     }
+  }
+
+  private boolean isStated(String flag) {
+    return command.commandLine().getParseResult().hasMatchedOption(flag);
   }
 
   private void lock() {

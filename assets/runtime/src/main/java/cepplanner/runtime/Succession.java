@@ -58,7 +58,7 @@ final class Succession {
     inherited =
         manifest.streams().stream()
             .filter(each -> whole || each.kind() == Manifest.Kind.LATEST || each.live())
-            .filter(each -> before.standing().contains(Lineage.hash(each)))
+            .filter(each -> before.standing().contains(Fingerprints.ofStream(each)))
             .map(Manifest.Stream::name)
             .toList();
     if (job.live() != null) {

@@ -6,6 +6,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.locks.LockSupport;
 
 /** Carries the core's messages by plain calls, letting the readers take turns by seeded chance. */
 final class DirectEngine implements Engine {
@@ -40,6 +41,11 @@ final class DirectEngine implements Engine {
     }
     for (int ticks = 0; sink.outcome() == null && ticks < MOST_TICKS; ticks++) {
       cores.values().forEach(Core::tick);
+      if (job.state() != null) {
+        // The parts of a run with state wait for each other through its folder, by the wall clock.
+        sink.tick();
+        LockSupport.parkNanos(5_000_000);
+      }
     }
     return sink.outcome();
   }

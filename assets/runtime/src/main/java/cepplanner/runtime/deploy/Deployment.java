@@ -144,9 +144,21 @@ public final class Deployment {
       site.err.println(
           "warning: the topics or their partitions have changed, but the run goes on with those of its state; ./run handover takes in the new ones");
     }
-    return before == null || before.spans() == null
-        ? job(broker, spans, endpoint, choices.start(), choices.readers())
-        : job(broker, before.spans(), endpoint, before.start(), before.readers());
+    if (before == null || before.spans() == null) {
+      return job(broker, spans, endpoint, null, choices.readers());
+    }
+    if (isStated("readers")
+        && Math.min(choices.readers(), before.spans().stream().filter(Live.Span::events).count())
+            != before.readers()) {
+      site.err.println(
+          "warning: the run goes on with the %s readers of its state; only a handover changes `readers`"
+              .formatted(before.readers()));
+    }
+    return job(broker, before.spans(), endpoint, before, before.readers());
+  }
+
+  private boolean isStated(String key) {
+    return settings.text(key, null) != null;
   }
 
   private static List<Broker.Partition> partitions(List<Live.Span> spans) {
@@ -191,17 +203,18 @@ public final class Deployment {
         same
             ? new Endpoint(endpoint.host(), endpoint.port(), before.endpoint().tokenHash())
             : endpoint;
-    return job(
-        broker, topics.resolve(broker, before.spans()), served, before.start(), choices.readers());
+    return job(broker, topics.resolve(broker, before.spans()), served, before, choices.readers());
   }
 
-  private Job job(Broker broker, List<Live.Span> spans, Endpoint served, Long start, int readers) {
+  /** `before` is the run that it goes on from, or null. */
+  private Job job(
+      Broker broker, List<Live.Span> spans, Endpoint served, RunRecord before, int readers) {
     Live live =
         new Live(broker, spans, idle, ahead, topics.of("detections"), topics.of("outputs"), served);
     var own =
         new Site.Choices(
-            start,
-            choices.lateness(),
+            before == null ? choices.start() : Long.valueOf(before.start()),
+            before == null || isStated("lateness") ? choices.lateness() : before.lateness(),
             choices.notation(),
             choices.maxFirings(),
             readers,

@@ -1,0 +1,55 @@
+//! A newly written bundle goes on from the state that the first release left in runs on files.
+
+use std::fs;
+use std::io::{Cursor, Read};
+
+use serde_json::Value;
+
+use crate::case::Case;
+use crate::common::{Output, released};
+
+fn case(name: &str) -> Case {
+    Case { project: released::project(name) }.built(&["--plan", "plan.json"])
+}
+
+fn resume(case: &Case, flags: &[&str]) -> Output {
+    case.run("local", &[&["--state", case.project.beside("state").to_str().unwrap()], flags].concat())
+}
+
+#[test]
+fn a_half_done_run_goes_on_with_its_lateness_and_gives_the_detections_of_an_unbroken_one() {
+    let case = case("depots");
+    released::copy("depots/events", &case.project.path("events"));
+    released::copy("depots/on-files/state", &case.project.beside("state"));
+    released::copy("depots/on-files/out", &case.results("local").folder);
+    resume(&case, &["--lateness", "0"]).exits(1).says("lateness of 2000ms");
+    resume(&case, &[]).succeeds().says("going on from the state").says("120 events (0 late, 0 rejected)");
+    assert_eq!(released::detections(&case.results("local").folder), released::unbroken());
+    assert_eq!(case.results("local").detections().len(), released::unbroken().len(), "some were repeated");
+
+    // The runtime's classes may be renamed, so what it writes names none. That name is a constant of `Marshalling`.
+    let files = walkdir::WalkDir::new(case.project.beside("state")).into_iter().map(Result::unwrap);
+    let mut texts = Vec::new();
+    for file in files.filter(|file| file.path().extension().is_some_and(|extension| extension == "zip")) {
+        let mut zip = zip::ZipArchive::new(Cursor::new(fs::read(file.path()).unwrap())).unwrap();
+        for index in 0..zip.len() {
+            let mut bytes = Vec::new();
+            zip.by_index(index).unwrap().read_to_end(&mut bytes).unwrap();
+            texts.push(String::from_utf8_lossy(&bytes).replace("cepplanner.runtime.Marshalling", ""));
+        }
+    }
+    assert!(texts.iter().any(|text| text.contains("cold.Visi")), "the names of classes cannot be seen");
+    assert!(!texts.iter().any(|text| text.contains("cepplanner")));
+}
+
+#[test]
+fn every_setting_of_a_driver_is_hashed_as_it_was() {
+    let case = case("settings");
+    released::copy("settings/events", &case.project.path("events"));
+    resume(&case, &[]).succeeds();
+    let [now, then] = [case.project.beside("state/plan-1/run.json"), released::path("settings/run.json")]
+        .map(|file| serde_json::from_slice::<Value>(&fs::read(file).unwrap()).unwrap());
+    for key in ["sessions", "standing", "plan"] {
+        assert_eq!(now[key], then[key], "{key}");
+    }
+}

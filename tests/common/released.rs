@@ -1,0 +1,50 @@
+//! What the first release wrote, as `tests/released/README.md` describes it.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use super::{Project, json_lines, repository};
+
+/// The time at which the runs began, that before which they had all events, and that of the last line of each stream.
+pub const START: i64 = 1_750_000_000_000;
+pub const HALF: i64 = START + 60_000;
+pub const END: i64 = START + 160_000;
+
+pub fn path(path: &str) -> PathBuf {
+    repository("tests/released").join(path)
+}
+
+/// A project of that folder, with the plan that the release made for it beside it, as `plan.json`.
+pub fn project(name: &str) -> Project {
+    let project = Project::copy_of(&path(name).join("project"));
+    fs::copy(path(name).join("plan.json"), project.beside("plan.json")).unwrap();
+    project
+}
+
+pub fn copy(from: &str, to: &Path) {
+    for entry in walkdir::WalkDir::new(path(from)).into_iter().map(Result::unwrap) {
+        let copy = to.join(entry.path().strip_prefix(path(from)).unwrap());
+        if entry.file_type().is_dir() { fs::create_dir_all(copy) } else { fs::copy(entry.path(), copy).map(drop) }.unwrap();
+    }
+}
+
+/// The rule, time and fields of each detection in a folder, in order, and without the repeats of an id.
+pub fn detections(out: &Path) -> Vec<String> {
+    let mut found: Vec<(String, String)> = json_lines::<Value>(&out.join("detections.jsonl"))
+        .iter()
+        .map(|each| {
+            let fields: Vec<&Value> = each["facts"].as_array().unwrap().iter().map(|fact| &fact["fields"]).collect();
+            (format!("{} {} {}", each["time"], each["rule"], serde_json::json!(fields)), each["id"].to_string())
+        })
+        .collect();
+    found.sort();
+    found.dedup();
+    found.into_iter().map(|(content, _)| content).collect()
+}
+
+/// Those of the release's one engine on all the events of `depots`.
+pub fn unbroken() -> Vec<String> {
+    detections(&path("depots/unbroken"))
+}
