@@ -133,6 +133,7 @@ final class ContinuousSession implements Session {
       if (message.stamp() != Event.REFERENCE) {
         start();
         advanceTo(message.stamp());
+        driver.firings.loops.release();
       }
       StreamType type = message instanceof Event event ? driver.typeOf(event) : null;
       if (type != null) {
@@ -168,7 +169,7 @@ final class ContinuousSession implements Session {
   private void advanceTo(long stamp) {
     for (long due; (due = nextStop()) <= stamp; ) {
       if (due > clock.getCurrentTime()) {
-        driver.firings.resetLimit();
+        driver.firings.loops.reset();
       }
       clock.advanceTime((stepped ? due : stamp) - clock.getCurrentTime(), TimeUnit.MILLISECONDS);
       while (!retained.isEmpty() && retained.peek().due() <= due) {

@@ -109,11 +109,12 @@ final class Driver {
 
   /** What a hook sets off must not wait for the next round, whose time depends on the plan. */
   void roundOfEvent() {
-    firings.resetLimit();
+    firings.loops.reset();
     round();
     if (runHooks(When.FIRED)) {
       round();
     }
+    firings.loops.release();
   }
 
   /** `event` is null if the clock set it off. */
@@ -122,15 +123,10 @@ final class Driver {
         event == null
             ? "at time " + Times.show(session.getSessionClock().getCurrentTime())
             : "on the event of %s at %s".formatted(Json.quote(event.stream()), event.place());
-    if (thrown instanceof Firings.Looping loop) {
-      return new RunFailure(
-          "rule-loops",
-          "rule %s fired more than %d times %s"
-              .formatted(Json.quote(loop.rule().name()), loop.limit(), when),
-          loop.rule().place(),
-          "make its consequence falsify its condition, or add `no-loop`;"
-              + " if so many firings are right, raise --max-firings");
+    if (thrown instanceof Looping loop) {
+      return loop.failure(when);
     }
+    firings.loops.release();
     Manifest.Rule rule = firings.current();
     String part = rule == null ? "a condition" : "the consequence";
     if (rule == null) {

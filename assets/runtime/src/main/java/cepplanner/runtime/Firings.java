@@ -22,52 +22,33 @@ import org.kie.api.event.rule.AfterMatchFiredEvent;
 import org.kie.api.event.rule.BeforeMatchFiredEvent;
 import org.kie.api.event.rule.DefaultAgendaEventListener;
 import org.kie.api.event.rule.DefaultRuleRuntimeEventListener;
+import org.kie.api.event.rule.MatchCancelledEvent;
+import org.kie.api.event.rule.MatchCreatedEvent;
+import org.kie.api.event.rule.ObjectDeletedEvent;
 import org.kie.api.event.rule.ObjectInsertedEvent;
 import org.kie.api.event.rule.ObjectUpdatedEvent;
 import org.kie.api.runtime.KieSession;
 
-/** Listens to a session's firings: makes a detection of each, and stops a rule that loops. */
+/** Listens to a session's firings: makes a detection of each, and tells {@link Loops} of it. */
 final class Firings extends DefaultAgendaEventListener {
   /** Where an input fact was read. */
   record Origin(String stream, String source, long line) {}
-
-  /** Thrown through Drools to the drive loop, which knows the event. */
-  static final class Looping extends RuntimeException {
-    private static final long serialVersionUID = 1;
-    private final transient Manifest.Rule rule;
-    private final long limit;
-
-    Looping(Manifest.Rule rule, long limit) {
-      this.rule = rule;
-      this.limit = limit;
-    }
-
-    Manifest.Rule rule() {
-      return rule;
-    }
-
-    long limit() {
-      return limit;
-    }
-  }
 
   /** What is kept of a rule that has fired. */
   private static final class Fired {
     Manifest.Rule rule;
     RuleTimes times;
+    Loops.Tally tally;
 
     /** Its detections' JSON between the id and the time, and between the time and the facts. */
     SerializedString beforeTime;
 
     SerializedString afterTime;
-
-    /** Its firings in the stretch of that number, which an event or a timer begins. */
-    long count;
-
-    long stretch;
   }
 
   private static final SerializedString BEFORE_ID = new SerializedString("{\"id\":\"");
+
+  final Loops loops;
 
   private final Seat seat;
   private final Muting muting;
@@ -94,7 +75,6 @@ final class Firings extends DefaultAgendaEventListener {
   private KieSession session;
   private String scope = "";
   private String currentIdentity;
-  private long stretch;
   private Manifest.Rule current;
   private RuleTimes currentTimes;
   private long currentBegan;
@@ -105,6 +85,7 @@ final class Firings extends DefaultAgendaEventListener {
   Firings(Seat seat, Muting muting) {
     this.seat = seat;
     this.muting = muting;
+    loops = new Loops(seat);
     guard = new Guard(seat, factJson);
     derivations =
         new Derivations(
@@ -165,14 +146,19 @@ final class Firings extends DefaultAgendaEventListener {
     origins.put(fact, new Origin(event.stream(), event.source(), event.line()));
   }
 
-  /** The limit is per rule, so that the rules beside it in a session do not count. */
-  void resetLimit() {
-    stretch++;
-  }
-
   /** The rule whose consequence is running or has thrown, or null. */
   Manifest.Rule current() {
     return current;
+  }
+
+  @Override
+  public void matchCreated(MatchCreatedEvent event) {
+    loops.matched(event.getMatch());
+  }
+
+  @Override
+  public void matchCancelled(MatchCancelledEvent event) {
+    loops.cancelled(event.getMatch());
   }
 
   @Override
@@ -180,11 +166,7 @@ final class Firings extends DefaultAgendaEventListener {
     currentBegan = System.nanoTime();
     Fired own = fired.computeIfAbsent(event.getMatch().getRule(), this::firstFiring);
     Manifest.Rule rule = own.rule;
-    own.count = own.stretch == stretch ? own.count + 1 : 1;
-    own.stretch = stretch;
-    if (own.count > seat.job().settings().maxFirings()) {
-      throw new Looping(rule, seat.job().settings().maxFirings());
-    }
+    loops.before(own.tally, event.getMatch());
     List<Object> facts = new ArrayList<>(event.getMatch().getObjects());
     facts.removeIf(RuleBase::isInitialFact);
     currentTimes = own.times;
@@ -193,7 +175,7 @@ final class Firings extends DefaultAgendaEventListener {
     String id = ids.next(time, currentIdentity);
     if (!muting.replays()) {
       currentTimes.activations++;
-      seat.out().accept(detection(own, id, time, facts));
+      loops.report(detection(own, id, time, facts));
     }
     current = rule;
     if (outputs != null) {
@@ -208,6 +190,7 @@ final class Firings extends DefaultAgendaEventListener {
     if (outputs != null) {
       outputs.after();
     }
+    loops.after();
     resumeHook();
     if (!muting.replays()) {
       currentTimes.took(System.nanoTime() - currentBegan);
@@ -217,6 +200,7 @@ final class Firings extends DefaultAgendaEventListener {
   private Fired firstFiring(Rule rule) {
     Fired own = new Fired();
     own.rule = seat.ruleset().rule(RuleId.of(rule));
+    own.tally = loops.tallyOf(rule);
     own.times = seat.counts().rule(own.rule.name());
     String action = own.rule.action() == null ? "" : ",\"action\":" + escaped(own.rule.action());
     own.beforeTime = new SerializedString("\",\"rule\":" + escaped(own.rule.name()) + ",\"time\":");
@@ -278,6 +262,7 @@ final class Firings extends DefaultAgendaEventListener {
         return;
       }
       Object fact = event.getObject();
+      loops.wrote(event.getFactHandle(), fact, Loops.Write.INSERT);
       // Which firing comes first to a logical fact, or to a shared constant, may vary with the
       // plan.
       boolean shared = fact instanceof Enum || fact.getClass().getClassLoader() == null;
@@ -291,9 +276,15 @@ final class Firings extends DefaultAgendaEventListener {
 
     @Override
     public void objectUpdated(ObjectUpdatedEvent event) {
+      loops.wrote(event.getFactHandle(), event.getObject(), Loops.Write.UPDATE);
       if (current != null && keys != null) {
         keys.check(current, "updated", event.getObject());
       }
+    }
+
+    @Override
+    public void objectDeleted(ObjectDeletedEvent event) {
+      loops.wrote(event.getFactHandle(), event.getOldObject(), Loops.Write.DELETE);
     }
   }
 }

@@ -170,7 +170,7 @@ final class Outputs implements RuleRuntimeEventListener {
     if (!muting.replays()) {
       String machine = seat.counts().machine;
       Line line = new Line(id, rule, time, machine, output, new RawValue(plain.text(value)));
-      seat.out().accept(new Detection(id, rule, machine, Json.bytes(line), true));
+      firings.loops.report(new Detection(id, rule, machine, Json.bytes(line), true));
     }
   }
 }

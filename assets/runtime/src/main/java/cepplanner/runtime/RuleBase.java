@@ -459,6 +459,10 @@ final class RuleBase {
     return left;
   }
 
+  static boolean hasNoLoop(Rule rule) {
+    return ((RuleImpl) rule).isNoLoop();
+  }
+
   static String entryPointOf(FactHandle handle) {
     return ((InternalFactHandle) handle).getEntryPointName();
   }
