@@ -118,6 +118,7 @@ impl<'p> Draft<'p> {
         if !project.data.is_broken {
             analysis.check(project, &base, &index, &unfed, &mut findings.sure);
             driver::check(&analysis, &base, findings);
+            driver::kmodule::check(project, &analysis, &base, &mut findings.sure);
         }
         analysis
     }

@@ -214,5 +214,6 @@ pub fn channels(analysis: &Analysis) -> Vec<&str> {
     let effects = analysis.rules.iter().flat_map(|rule| rule.effects.all.keys());
     let names =
         effects.filter_map(|effect| if let Effect::Channel(name) = effect { Some(name.as_str()) } else { None });
-    names.collect::<BTreeSet<_>>().into_iter().collect()
+    let listed = analysis.bases.iter().flat_map(|base| base.settings.kmodule.channels.keys());
+    names.chain(listed.map(String::as_str)).collect::<BTreeSet<_>>().into_iter().collect()
 }

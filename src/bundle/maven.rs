@@ -92,6 +92,9 @@ pub fn write(
         streams: machine.sessions.iter().flat_map(|session| &session.streams).collect::<BTreeSet<_>>().len(),
     });
     let lombok = project.java_files.iter().any(|file| file.uses_lombok);
+    if let Some(&config) = project.lombok_configs.first().filter(|_| lombok) {
+        bundle.add("src/main/java/lombok.config", project.sources.file(config).text.clone());
+    }
     // A Lombok older than the compiler fails, so the template names the version.
     let is_lombok =
         |dependency: &&Dependency| dependency.group == "org.projectlombok" && dependency.artifact == "lombok";

@@ -3,6 +3,7 @@
 mod declarations;
 mod deploy;
 mod fingerprint;
+mod kmodule;
 mod manifest;
 mod maven;
 mod names;

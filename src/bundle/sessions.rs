@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::declarations;
 use super::fingerprint::{self, Digest};
+use super::kmodule::Kmodule;
 use super::names::{self, Bolt};
 use super::rules::{Cutter, Part};
 use crate::allocate::Model;
@@ -31,6 +32,8 @@ pub struct Base<'a> {
     streams: Option<Vec<&'a str>>,
     #[serde(flatten)]
     driving: Driving<'a>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    kmodule: Option<Kmodule<'a>>,
 }
 
 #[derive(Serialize)]
@@ -141,6 +144,7 @@ impl<'a, 'e> Writer<'a, 'e> {
                 files: whole.chain(sources.generated.iter().cloned()).collect(),
                 streams: (given.len() < base.streams.list.len()).then_some(given),
                 driving: Driving::of(base),
+                kmodule: Kmodule::of(&base.settings),
             }
         };
         self.analysis.bases.iter().zip(&self.sources).map(base).collect()
@@ -185,6 +189,7 @@ impl<'a, 'e> Writer<'a, 'e> {
         let has_hooks = base.hooked_rule().is_some_and(|rule| rules.contains(&base.in_project(rule)));
         let first_hook: usize = analysis.bases[..index].iter().map(|base| base.driver.hooks.len()).sum();
         let hooks = (first_hook..).take(if has_hooks { base.driver.hooks.len() } else { 0 }).collect();
+        Kmodule::add_to(&mut digest, &base.settings);
         fingerprint::add_settings(&mut digest, analysis, rules, model, has_hooks);
 
         let handlers: BTreeSet<usize> = rules.iter().map(|rule| analysis.rules[rule.0].handler.0).collect();

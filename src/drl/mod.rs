@@ -22,5 +22,5 @@ pub mod syntax;
 mod tests;
 
 pub use items::{parse, refuse_dsl};
-pub use lexer::{is_identifier, words};
+pub use lexer::{is_identifier, unquote, words};
 pub use limits::{MOST_PATTERNS, too_many_patterns};

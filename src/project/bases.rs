@@ -6,9 +6,10 @@ use glob::{MatchOptions, Pattern};
 
 use super::Project;
 use super::driver::{BaseSpec, Hook, Moment, SessionSpec};
-use super::kmodule::KBase;
+use super::kmodule::{self, KBase, KModule};
 use super::layout;
 use super::limits::{self, MOST_BASES};
+use super::properties::{self, BY_FOLDER, Properties};
 use crate::diagnostic::{Diagnostic, MOST_SUGGESTIONS};
 use crate::drl::syntax::RuleFile;
 use crate::portable;
@@ -34,6 +35,9 @@ pub struct BaseSettings {
     pub focus: Vec<Word>,
     pub outputs: Vec<Word>,
     pub hooks: Vec<Hook>,
+    pub kmodule: kmodule::Settings,
+    /// A `kmodule.xml` without any `kbase`, if nothing else says which mode the application uses.
+    pub mode_in_doubt: Option<Span>,
 }
 
 impl BaseSettings {
@@ -50,6 +54,7 @@ impl BaseSettings {
             focus: session.focus.unwrap_or_default(),
             outputs: session.outputs.unwrap_or_default(),
             hooks: session.hooks.unwrap_or_default(),
+            ..Self::default()
         }
     }
 
@@ -63,10 +68,17 @@ impl BaseSettings {
     }
 }
 
-/// Never empty.
-pub(super) fn resolve(project: &Project, kbases: &[KBase], out: &mut Vec<Diagnostic>) -> Vec<BaseSettings> {
+/// Never empty. The properties of a module come before those that are `general`.
+pub(super) fn resolve(
+    project: &Project,
+    modules: &[KModule],
+    general: &Properties,
+    out: &mut Vec<Diagnostic>,
+) -> Vec<BaseSettings> {
     let files = project.rule_files.iter().map(|file| (&*project.sources.file(file.file).path, &*file.package));
-    let mut resolver = Resolver { project, files: files.collect(), by_place: BTreeMap::new(), kbases, out };
+    let (kbases, homes) = modules.iter().flat_map(|module| module.kbases.iter().map(move |one| (one, module))).unzip();
+    let (files, by_place) = (files.collect(), BTreeMap::new());
+    let mut resolver = Resolver { project, files, by_place, modules, general, kbases, homes, out };
     for (index, &(path, _)) in resolver.files.iter().enumerate() {
         let places = std::iter::successors(Some(path), |path| Some(path.rsplit_once('/')?.0));
         places.for_each(|place| resolver.by_place.entry(place).or_default().push(index));
@@ -74,7 +86,10 @@ pub(super) fn resolve(project: &Project, kbases: &[KBase], out: &mut Vec<Diagnos
     let mut bases = resolver.named();
     if bases.is_empty() {
         let all = (0..project.rule_files.len()).collect();
-        bases.push(BaseSettings::new(None, all, None, project.data.session.clone()));
+        let mut main = BaseSettings::new(None, all, None, project.data.session.clone());
+        main.kmodule = kmodule::Settings::of(project, &main, &resolver.merged_properties(), None);
+        main.mode_in_doubt = modules.first().filter(|_| project.data.session.cloud.is_none()).map(|module| module.span);
+        bases.push(main);
     } else {
         resolver.check_files(&mut bases);
     }
@@ -94,7 +109,11 @@ struct Resolver<'a> {
     files: Vec<(&'a str, &'a str)>,
     /// The rule files at each path, which may be a folder's.
     by_place: BTreeMap<&'a str, Vec<usize>>,
-    kbases: &'a [KBase],
+    modules: &'a [KModule],
+    general: &'a Properties,
+    kbases: Vec<&'a KBase>,
+    /// The module of each of `kbases`.
+    homes: Vec<&'a KModule>,
     out: &'a mut Vec<Diagnostic>,
 }
 
@@ -109,9 +128,20 @@ impl Resolver<'_> {
         }
         // Bases that all list their files leave nothing for `kmodule.xml` to say.
         let is_heeded = data.bases.is_empty() || data.bases.iter().any(|spec| spec.files.is_none());
-        let kbases = if is_heeded { self.kbases } else { &[] };
+        let kbases = if is_heeded { self.kbases.clone() } else { Vec::new() };
+        let is_listed = |name: &Word| data.bases.iter().any(|spec| spec.name.text == name.text && spec.files.is_some());
+        for name in self.kbases.iter().map(|kbase| &kbase.name).filter(|name| !is_heeded || is_listed(name)) {
+            let message = format!("the `kbase` `{}` is not used, since `bases` in data.json lists files", name.text);
+            let warning = Diagnostic::warning("ignored-setting", name.span, message);
+            self.out.push(warning.help("to use it, give it an entry there without `files`; or else remove it"));
+        }
+        let properties: Vec<Properties> = (self.homes.iter())
+            .map(|home| self.general.clone().into_iter().chain(home.properties.clone()).collect())
+            .collect();
         let spec_of = |name: &Word| data.bases.iter().find(|spec| spec.name.text == name.text);
-        let own_files: Vec<_> = kbases.iter().map(|kbase| kbase.own_files(&self.files)).collect();
+        let own_files: Vec<_> = (kbases.iter().zip(&properties))
+            .map(|(kbase, own)| kbase.own_files(&self.files, own.get(BY_FOLDER).is_some_and(|is| is.text == "true")))
+            .collect();
         for (index, kbase) in kbases.iter().enumerate() {
             if kbases[..index].iter().any(|other| other.name.text == kbase.name.text) {
                 let message = format!("there is already a base named `{}`", kbase.name.text);
@@ -122,15 +152,20 @@ impl Resolver<'_> {
             if spec.is_none_or(|spec| spec.files.is_none()) {
                 let (streams, given) =
                     spec.map(|spec| (spec.streams.clone(), spec.session.clone())).unwrap_or_default();
-                let mut session = given.or(&kbase.session).or(&data.session);
-                session.cloud.get_or_insert(true);
-                bases.push(BaseSettings::new(Some(&kbase.name), self.included(index, &own_files), streams, session));
+                let (session, ksession) = kbase.driven(given.or(&data.session), self.out);
+                let mut base = BaseSettings::new(Some(&kbase.name), self.included(index, &own_files), streams, session);
+                base.kmodule = kmodule::Settings::of(self.project, &base, &properties[index], ksession);
+                bases.push(base);
             }
         }
+        let mut merged = None;
         for BaseSpec { name, files, streams, session } in &data.bases {
             if let Some(files) = files {
                 let session = session.clone().or(&data.session);
-                bases.push(BaseSettings::new(Some(name), self.listed(files), streams.clone(), session));
+                let mut base = BaseSettings::new(Some(name), self.listed(files), streams.clone(), session);
+                let properties = merged.get_or_insert_with(|| self.merged_properties());
+                base.kmodule = kmodule::Settings::of(self.project, &base, properties, None);
+                bases.push(base);
             } else if kbases.iter().all(|kbase| kbase.name.text != name.text) {
                 let message =
                     format!("base `{}` has no `files`, and no kmodule.xml has a base of that name", name.text);
@@ -139,6 +174,12 @@ impl Resolver<'_> {
             }
         }
         bases
+    }
+
+    /// For a base that no module declares.
+    fn merged_properties(&mut self) -> Properties {
+        let of_modules = properties::merge(self.modules.iter().map(|module| &module.properties), self.out);
+        self.general.clone().into_iter().chain(of_modules).collect()
     }
 
     /// The files of a `kbase`, and of all that it includes.

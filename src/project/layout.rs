@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use unicode_normalization::UnicodeNormalization;
 
 use super::limits::{self, LONGEST_PATH};
-use super::{Runs, STATS, is_project_file, kmodule};
+use super::{Runs, STATS, is_project_file, kmodule, lombok, properties};
 
 /// The folder in which a bundle carries its project.
 pub const CARRIED: &str = "project";
@@ -69,6 +69,8 @@ pub fn is_essential(path: &str) -> bool {
     matches!(extension(path).as_str(), "drl" | "dsl" | "dslr" | "rdslr" | "java" | "jar")
         || SETTINGS.contains(&file_name(path))
         || kmodule::is_kmodule(path)
+        || properties::is_file(path)
+        || lombok::is_file(path)
 }
 
 fn is_of_use(path: &str) -> bool {

@@ -11,8 +11,10 @@ mod kmodule;
 mod layout;
 mod legacy;
 pub mod limits;
+mod lombok;
 mod open;
 pub(crate) mod paper;
+mod properties;
 mod run;
 pub mod schema;
 pub mod shares;
@@ -64,7 +66,9 @@ pub struct Project {
     pub jars: Files,
     /// The JSON files that hold its streams and machines.
     pub settings: Vec<FileId>,
+    /// Each `kmodule.xml`, and each file of Drools' properties.
     pub kmodules: Vec<FileId>,
+    pub lombok_configs: Vec<FileId>,
     /// Never empty in a project that was read.
     pub bases: Vec<BaseSettings>,
     pub data: Data,
@@ -85,6 +89,8 @@ enum Role {
     Settings,
     Stats,
     KModule,
+    Properties,
+    Lombok,
 }
 
 fn role(path: &str) -> Option<Role> {
@@ -97,6 +103,8 @@ fn role(path: &str) -> Option<Role> {
         "java" if path.starts_with("java/") => Some(Role::Java),
         "jar" if path.starts_with("lib/") => Some(Role::Jar),
         "xml" if kmodule::is_kmodule(path) => Some(Role::KModule),
+        "conf" if properties::is_file(path) => Some(Role::Properties),
+        "config" if lombok::is_file(path) => Some(Role::Lombok),
         "json" if path == STATS => Some(Role::Stats),
         "json" if !path.contains('/') => Some(Role::Settings),
         _ => None,
@@ -110,7 +118,7 @@ pub fn is_project_file(path: &str) -> bool {
 
 impl Project {
     pub fn read(files: &Files) -> Self {
-        let (mut project, mut kbases) = (Self::default(), Vec::new());
+        let (mut project, mut modules, mut general) = (Self::default(), Vec::new(), Vec::new());
         project.read_rules(files);
         for (path, bytes) in files {
             match role(path) {
@@ -124,7 +132,17 @@ impl Project {
                 Some(Role::KModule) => {
                     let Ok(file) = project.add_code(path, bytes, kmodule::declaring_utf8) else { continue };
                     project.kmodules.push(file);
-                    kbases.extend(kmodule::read(file, &project.sources.file(file).text, &mut project.diagnostics));
+                    modules.extend(kmodule::read(file, &project.sources.file(file).text, &mut project.diagnostics));
+                }
+                Some(Role::Properties) => {
+                    let Ok(file) = project.add_code(path, bytes, |text| text) else { continue };
+                    project.kmodules.push(file);
+                    let text = &project.sources.file(file).text;
+                    general.push(properties::read_file(file, path, text, &mut project.diagnostics));
+                }
+                Some(Role::Lombok) => {
+                    let added = project.add_code(path, bytes, |text| text);
+                    project.lombok_configs.extend(added);
                 }
                 Some(Role::Rules | Role::Settings) | None => {}
             }
@@ -133,7 +151,9 @@ impl Project {
             project.read_settings(path, bytes);
         }
         let mut diagnostics = legacy::check(&project);
-        project.bases = bases::resolve(&project, &kbases, &mut diagnostics);
+        lombok::check(&project, &mut diagnostics);
+        let general = properties::merge(general.iter(), &mut diagnostics);
+        project.bases = bases::resolve(&project, &modules, &general, &mut diagnostics);
         project.diagnostics.extend(diagnostics);
         project
     }
@@ -149,7 +169,8 @@ impl Project {
     /// The files that it was read from, with their texts cleaned as [`Self::add_text`] does.
     pub fn files(&self) -> impl Iterator<Item = (String, &[u8])> {
         let code = self.rule_files.iter().map(|file| file.file).chain(self.java_files.iter().map(|file| file.file));
-        let texts = code.chain(self.settings.iter().chain(&self.kmodules).copied()).map(|file| self.sources.file(file));
+        let settings = self.settings.iter().chain(&self.kmodules).chain(&self.lombok_configs);
+        let texts = code.chain(settings.copied()).map(|file| self.sources.file(file));
         let stats = self.stats_file.map(|file| (STATS.to_owned(), self.sources.file(file).text.as_bytes()));
         let jars = self.jars.iter().map(|(path, bytes)| (format!("lib/{path}"), &bytes[..]));
         texts.map(|file| (file.path.clone(), file.text.as_bytes())).chain(stats).chain(jars)

@@ -5,4 +5,5 @@ mod case;
 mod common;
 
 mod constraints;
+mod kmodule;
 mod released;

@@ -21,6 +21,9 @@ fn a_bundle_carries_its_kmodule_and_has_lombok_only_if_a_source_does() {
     assert_eq!((again.json(), &report["bases"][1]["streams"]), (report.clone(), &json!(["Order"])));
     depot.run("check", &[]).succeeds().says("stock: 2 rules, 2 streams; cloud; equality; outputs depot.stock.Shortage");
     assert!(!bundle.read("pom.xml").contains("lombok") && payments.bundle(&[]).read("pom.xml").contains("lombok"));
+    let config = "lombok.anyConstructor.addConstructorProperties = true\n";
+    payments.write("lombok.config", config);
+    assert_eq!(payments.bundle(&[]).read("src/main/java/lombok.config"), config);
     payments.run("plan", &[]).succeeds().says("5 rules run as 3 shards, which take the events in turn.");
 }
 

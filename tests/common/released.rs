@@ -26,7 +26,8 @@ pub fn project(name: &str) -> Project {
 pub fn copy(from: &str, to: &Path) {
     for entry in walkdir::WalkDir::new(path(from)).into_iter().map(Result::unwrap) {
         let copy = to.join(entry.path().strip_prefix(path(from)).unwrap());
-        if entry.file_type().is_dir() { fs::create_dir_all(copy) } else { fs::copy(entry.path(), copy).map(drop) }.unwrap();
+        if entry.file_type().is_dir() { fs::create_dir_all(copy) } else { fs::copy(entry.path(), copy).map(drop) }
+            .unwrap();
     }
 }
 

@@ -1,6 +1,7 @@
 //! What the application around a base does to its sessions: outputs, hooks, the focus and services that insert.
 
 mod focus;
+pub(super) mod kmodule;
 #[cfg(test)]
 mod tests;
 mod ties;

@@ -60,7 +60,8 @@ fn kmodule_gives_the_bases_and_data_json_adds_to_them() {
         "bases": [{"name": "orders", "session": "continuous"}, {"name": "old", "files": "orders/old.drl"}]}"#;
     assert_eq!(
         outline(&[kmodule, ("data.json", data)]),
-        ["common [0]", "orders [0, 1, 2]", "stock [4] equality", "old [3]"]
+        ["common [0]", "orders [0, 1, 2]", "stock [4]", "old [3]", "@:5 ignored-setting", "@:8 ignored-setting"]
+            .map(|line| line.replace('@', kmodule.0))
     );
 }
 

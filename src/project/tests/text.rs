@@ -66,9 +66,9 @@ fn what_is_damaged_or_no_text_is_one_located_error() {
 
 #[test]
 fn a_kmodule_declares_the_encoding_that_it_has_now() {
-    let project = read(&[("kmodule.xml", b"<?xml version='1.0' encoding='windows-1252'?><kmodule a='\xc4'/>")]);
+    let project = read(&[("kmodule.xml", b"<?xml version='1.0' encoding='windows-1252'?><kmodule/><!--\xc4-->")]);
     let text = &project.sources.file(project.kmodules[0]).text;
-    assert_eq!(text, "<?xml version='1.0' encoding=\"UTF-8\"       ?><kmodule a='Ä'/>");
+    assert_eq!(text, "<?xml version='1.0' encoding=\"UTF-8\"       ?><kmodule/><!--Ä-->");
     assert_eq!(project.diagnostics.len(), 1);
 }
 

@@ -56,10 +56,12 @@ record Kmodule(
     return make("channel", channels, Channel.class);
   }
 
-  /** Drools lets a timer run as if it had no calendar where it does not find one. */
+  /** Drools would notice one that is missing only when its rule first matches. */
   void requireCalendars(KieSession session) {
     for (String name : namedCalendars) {
-      if (session.getCalendars().get(name) == null) {
+      try {
+        session.getCalendars().get(name);
+      } catch (RuntimeException undefined) {
         throw new RunFailure(
             "unknown-calendar",
             "a rule names the calendar " + Json.quote(name) + ", which nothing supplies",

@@ -1,12 +1,29 @@
 //! `kmodule.xml`: the rule bases that a Drools application declares, and which rule files each of them holds.
 
-use roxmltree::{Document, Node};
+mod elements;
+mod settings;
+
+use std::collections::BTreeMap;
+
+use roxmltree::Document;
+pub use settings::Settings;
 
 use super::driver::SessionSpec;
 use super::limits::{self, DEEPEST, MOST_ATTRIBUTES};
+use super::properties::Properties;
 use crate::diagnostic::Diagnostic;
 use crate::drl::syntax::DEFAULT_PACKAGE;
 use crate::source::{FileId, Span, Word};
+
+/// Java classes by the names that rules know them by.
+pub type Classes = BTreeMap<String, Word>;
+
+#[derive(Clone, Debug)]
+pub struct KModule {
+    pub span: Span,
+    pub properties: Properties,
+    pub kbases: Vec<KBase>,
+}
 
 #[derive(Clone, Debug)]
 pub struct KBase {
@@ -15,6 +32,21 @@ pub struct KBase {
     pub packages: Vec<String>,
     pub includes: Vec<Word>,
     pub session: SessionSpec,
+    pub ksessions: Vec<KSession>,
+    /// What is to be said of it if it is used.
+    pub remarks: Vec<Diagnostic>,
+}
+
+#[derive(Clone, Debug)]
+pub struct KSession {
+    name: String,
+    span: Span,
+    is_default: bool,
+    per_event: Option<bool>,
+    calendars: Classes,
+    channels: Classes,
+    /// What is to be said of it if it is used.
+    remarks: Vec<Diagnostic>,
 }
 
 pub fn is_kmodule(path: &str) -> bool {
@@ -39,11 +71,11 @@ pub fn declaring_utf8(mut text: String) -> String {
     text
 }
 
-pub fn read(file: FileId, text: &str, out: &mut Vec<Diagnostic>) -> Vec<KBase> {
+pub fn read(file: FileId, text: &str, out: &mut Vec<Diagnostic>) -> Option<KModule> {
     let error = |at: usize, message: String| Diagnostic::error("xml", Span::new(file, at, at), message);
     if let Some(error) = past_limit(file, text) {
         out.push(error);
-        return Vec::new();
+        return None;
     }
     let document = match Document::parse(text) {
         Ok(document) => document,
@@ -54,16 +86,15 @@ pub fn read(file: FileId, text: &str, out: &mut Vec<Diagnostic>) -> Vec<KBase> {
                 line + before.map(char::len_utf8).sum::<usize>(),
                 format!("this is not valid XML: {fault}"),
             ));
-            return Vec::new();
+            return None;
         }
     };
     let root = document.root_element();
     if root.tag_name().name() != "kmodule" {
         out.push(error(root.range().start, format!("expected `<kmodule>`, but found `<{}>`", root.tag_name().name())));
-        return Vec::new();
+        return None;
     }
-    let mut reader = Reader { file, out };
-    children(root, "kbase").filter_map(|node| reader.kbase(node)).collect()
+    Some(elements::Reader { file, out }.kmodule(root))
 }
 
 /// Of the first tag that is too deep, or has too many attributes. Comments and quoted values are passed over.
@@ -103,63 +134,10 @@ fn past_limit(file: FileId, text: &str) -> Option<Diagnostic> {
     None
 }
 
-fn children<'a, 't>(node: Node<'a, 't>, name: &str) -> impl Iterator<Item = Node<'a, 't>> {
-    node.children().filter(move |child| child.tag_name().name() == name)
-}
-
-struct Reader<'d> {
-    file: FileId,
-    out: &'d mut Vec<Diagnostic>,
-}
-
-impl Reader<'_> {
-    fn kbase(&mut self, node: Node) -> Option<KBase> {
-        let Some(name) = self.word(node, "name") else {
-            let span = Span::new(self.file, node.range().start, node.range().end);
-            self.out.push(Diagnostic::error("missing-key", span, "this `kbase` has no `name`"));
-            return None;
-        };
-        let sessions = || children(node, "ksession");
-        let usual = sessions().find(|session| session.attribute("default") == Some("true")).or(sessions().next());
-        let session = SessionSpec {
-            // A session that names no type leaves the choice to `data.json`.
-            per_event: usual.and_then(|session| self.choice(session, "type", ["stateful", "stateless"])),
-            cloud: self.choice(node, "eventProcessingMode", ["stream", "cloud"]),
-            equality: self.choice(node, "equalsBehavior", ["identity", "equality"]),
-            ..SessionSpec::default()
-        };
-        let packages = self.list(node, "packages").into_iter().map(|package| package.text).collect();
-        Some(KBase { name, packages, includes: self.list(node, "includes"), session })
-    }
-
-    fn word(&self, node: Node, name: &str) -> Option<Word> {
-        let attribute = node.attribute_node(name).filter(|attribute| !attribute.value().trim().is_empty())?;
-        let span = Span::new(self.file, attribute.range().start, attribute.range().end);
-        Some(Word { text: attribute.value().trim().to_owned(), span })
-    }
-
-    fn list(&self, node: Node, name: &str) -> Vec<Word> {
-        let Some(Word { text, span }) = self.word(node, name) else { return Vec::new() };
-        let items = text.split(',').map(str::trim).filter(|item| !item.is_empty());
-        items.map(|item| Word { text: item.to_owned(), span }).collect()
-    }
-
-    /// Whether the attribute has the second of its two values.
-    fn choice(&mut self, node: Node, name: &str, values: [&str; 2]) -> Option<bool> {
-        let Word { text, span } = self.word(node, name)?;
-        let found = values.iter().position(|value| value.eq_ignore_ascii_case(&text));
-        if found.is_none() {
-            let message = format!("`{name}` is \"{text}\", but must be \"{}\" or \"{}\"", values[0], values[1]);
-            self.out.push(Diagnostic::error("bad-value", span, message));
-        }
-        found.map(|index| index == 1)
-    }
-}
-
 impl KBase {
     /// Which of the files, each a path with its package, it holds itself. Drools goes by the package that a file
     /// declares; older versions went by its folder, which is tried where that finds nothing.
-    pub fn own_files(&self, files: &[(&str, &str)]) -> Vec<usize> {
+    pub fn own_files(&self, files: &[(&str, &str)], only_by_folder: bool) -> Vec<usize> {
         let select = |by_folder: bool| -> Vec<usize> {
             let holds = |&index: &usize| match files[index] {
                 (_, package) if !by_folder && package != DEFAULT_PACKAGE => self.holds(package),
@@ -167,7 +145,7 @@ impl KBase {
             };
             (0..files.len()).filter(holds).collect()
         };
-        Some(select(false)).filter(|found| !found.is_empty()).unwrap_or_else(|| select(true))
+        Some(select(only_by_folder)).filter(|found| !found.is_empty()).unwrap_or_else(|| select(true))
     }
 
     fn holds(&self, package: &str) -> bool {
