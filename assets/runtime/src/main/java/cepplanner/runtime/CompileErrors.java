@@ -1,54 +1,154 @@
 package cepplanner.runtime;
 
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
-/** Turns what Drools rejects into messages that point into the user's files. */
+/** Turns what Drools rejects into messages that name the rule, and its line in the user's file. */
 final class CompileErrors {
-  private record Located(String path, int line, String text) {}
+  /** `path` may be empty, `line` 0 and `item` null. */
+  private record Located(String path, int line, DrlItem item, String text) {}
 
-  /** The piece of the user's text that a message of MVEL or of the Java compiler quotes. */
-  private static final Pattern QUOTED =
-      Pattern.compile(
-          "(?:Near : \\{\\.\\.\\. (?=(.+?) \\.\\.\\.\\.})|The method (?=(\\w+))|^(?=(\\S+) cannot be))");
+  /** Ends one compilation. */
+  private static final class Rejected extends RuntimeException {
+    private static final long serialVersionUID = 1;
+    private final transient CompileErrors errors;
 
-  /** Errors that a syntax error or a broken function brings along. */
+    Rejected(CompileErrors errors) {
+      super(null, null, false, false);
+      this.errors = errors;
+    }
+  }
+
+  /** How Drools, MVEL and the Java compiler quote the user's text, the most telling first. */
+  private static final List<Pattern> QUOTES =
+      Stream.of(
+              "Near : \\{\\.\\.\\. (.+?) \\.\\.\\.\\.}",
+              "strict-mode: \\S*?([\\w$]+)\\(",
+              "(?:resolve class:|The method|The constructor|for field|Unknown window) ([\\w$]+)",
+              "^(\\S+) cannot be",
+              "input string: \"(.+?)\"",
+              "No enum constant \\S+\\.(\\w+)",
+              "\\[ ?([^\\[\\]:]+?) ?]",
+              "'([^']+)'",
+              "(\"[^\"]+\")")
+          .map(Pattern::compile)
+          .toList();
+
+  private static final Pattern IMPORT =
+      Pattern.compile("(?:Only a type can be imported\\.|The import) (\\S+) (?:resolves|cannot)");
+
+  /** The parser says in which rule it was, which need not be where it gave up. */
+  private static final Pattern PARSING = Pattern.compile("^\\[ERR .* in rule \"(.*)\"$");
+
+  /** Errors that another one brings along. */
   private static final Pattern FOLLOWING =
-      Pattern.compile("Parser returned a null Package|Error importing :|The import \\S+ cannot be");
+      Pattern.compile(
+          "Parser returned a null Package|Error importing :|The import \\S+ cannot be"
+              + "|mismatched input ''|The type Rule_\\S+ is already"
+              + "|^(Unable to build expression for \\S+ : )?Cannot invoke \".* is null");
 
-  /** What speaks of generated code. */
+  /** What speaks of generated code, or of Drools' own objects. */
   private static final Pattern GENERATED =
-      Pattern.compile(" for the type Rule_\\S+|\\s*\\[Line: \\d+, Column: \\d+]");
+      Pattern.compile(
+          " for the type Rule_\\S+|\\s*\\[Line: \\d+, Column: \\d+]| '\\S+Descr@\\p{XDigit}+'"
+              + "|\\s*Exception Details:(?s:.*)");
+
+  /** Each takes several compilations. */
+  private static final int MOST_SEARCHES = 3;
 
   private final List<RuleBase.Text> files;
   private final Set<Located> errors = new LinkedHashSet<>();
+
+  /** Null until there is an error. */
+  private List<DrlItem> items;
 
   CompileErrors(List<RuleBase.Text> files) {
     this.files = files;
   }
 
-  void add(String path, int line, String text) {
-    String file = path == null && files.size() == 1 ? files.get(0).path() : path;
-    String plain = GENERATED.matcher(text).replaceAll("").strip();
-    errors.add(new Located(Objects.requireNonNullElse(file, ""), line, plain));
+  /** Compiles these files. If Drools does not say where an error is, it compiles parts of them. */
+  static <T> T locating(List<RuleBase.Text> files, Function<List<RuleBase.Text>, T> compile) {
+    try {
+      return compile.apply(files);
+    } catch (Rejected e) {
+      throw e.errors.failure(files, compile);
+    }
   }
 
-  /** Adds an error that Drools places only in a range of lines, at the text that it quotes. */
-  void addWithin(String path, int first, int last, String text) {
-    Matcher quoted = QUOTED.matcher(text);
-    int line = first;
-    if (quoted.find()) {
-      for (int group = 1; group <= quoted.groupCount(); group++) {
-        line = quoted.group(group) == null ? line : lineOf(path, quoted.group(group), first);
-      }
+  private List<DrlItem> items() {
+    if (items == null) {
+      items = files.stream().flatMap(file -> DrlItem.allIn(file).stream()).toList();
     }
-    add(path, line <= last ? line : first, text);
+    return items;
+  }
+
+  private Optional<DrlItem> itemAt(String path, int line) {
+    return items().stream()
+        .filter(item -> item.file().path().equals(path) && item.line() <= line)
+        .reduce((earlier, later) -> later);
+  }
+
+  /** `rule` tells rules on one line apart, and may be null. */
+  void add(String path, int line, String rule, String text) {
+    errors.add(locate(path, line, rule, text));
+  }
+
+  /** Adds an error that Drools places only somewhere from this line on, at the text it quotes. */
+  void addFrom(String path, int first, String rule, String text) {
+    errors.add(atQuote(locate(path, first, rule, text)));
+  }
+
+  private Located locate(String path, int line, String rule, String text) {
+    String plain = GENERATED.matcher(text).replaceAll("").strip();
+    // Every rule of a package reports a bad import as its own.
+    Matcher imported = IMPORT.matcher(plain);
+    Optional<DrlItem> named = Optional.empty();
+    if (imported.find()) {
+      named =
+          items().stream()
+              .filter(item -> item.kind().equals("import"))
+              .filter(item -> (item.name() + ".").startsWith(imported.group(1) + "."))
+              .findFirst();
+    }
+    if (named.isPresent()) {
+      return new Located(named.get().file().path(), named.get().line(), named.get(), plain);
+    }
+    Matcher parsing = PARSING.matcher(plain);
+    String name = parsing.find() ? parsing.group(1) : rule;
+    DrlItem item =
+        items().stream()
+            .filter(each -> each.file().path().equals(path) && each.line() <= line)
+            .filter(each -> each.kind().equals("rule") && each.name().equals(name))
+            .reduce((earlier, later) -> later)
+            .or(() -> itemAt(path, line))
+            .orElse(null);
+    int inside = item == null || line <= item.lineAt(item.end()) ? line : item.line();
+    return new Located(Objects.requireNonNullElse(path, ""), Math.max(inside, 0), item, plain);
+  }
+
+  private static Located atQuote(Located error) {
+    if (error.item() == null) {
+      return error;
+    }
+    int line =
+        QUOTES.stream()
+            .flatMap(quote -> quote.matcher(error.text()).results())
+            .filter(quoted -> !quoted.group(1).equals(error.item().name()))
+            .mapToInt(quoted -> error.item().lineWith(quoted.group(1), error.line()))
+            .filter(found -> found > 0)
+            .findFirst()
+            .orElse(error.line());
+    return new Located(error.path(), line, error.item(), error.text());
   }
 
   /** The first line from `from` on where this piece of a file starts; `from` if there is none. */
@@ -67,30 +167,74 @@ final class CompileErrors {
 
   void failIfAny() {
     if (!errors.isEmpty()) {
-      throw failure();
+      throw new Rejected(this);
     }
   }
 
   /** Some mistakes make Drools throw where it should report. */
-  RunFailure crashed(Throwable thrown) {
-    add(null, 0, Objects.requireNonNullElse(thrown.getMessage(), thrown.toString()));
-    return failure();
+  RuntimeException crashed(Throwable thrown) {
+    if (!(thrown instanceof Rejected)) {
+      String message = thrown.getMessage();
+      // A mere wrapper has its cause's name for a message.
+      Throwable telling =
+          message == null || message.equals("" + thrown.getCause())
+              ? RunFailure.rootCause(thrown)
+              : thrown;
+      add(null, 0, null, Objects.requireNonNullElse(telling.getMessage(), telling.toString()));
+    }
+    return new Rejected(this);
   }
 
-  private RunFailure failure() {
+  private RunFailure failure(List<RuleBase.Text> given, Function<List<RuleBase.Text>, ?> compile) {
+    // One bad declaration makes Drools forget all.
+    boolean ofTypes =
+        errors.stream().anyMatch(e -> e.item() != null && e.item().kind().equals("declare"));
     List<Located> causes =
-        errors.stream().filter(e -> !FOLLOWING.matcher(e.text()).find()).toList();
+        errors.stream()
+            .filter(e -> !FOLLOWING.matcher(e.text()).find())
+            .filter(e -> !(ofTypes && e.text().startsWith("Unable to resolve ObjectType")))
+            .toList();
+    List<Located> shown = new ArrayList<>();
+    int searches = 0;
+    for (Located error : causes.isEmpty() ? errors : causes) {
+      boolean search = error.line() == 0 && searches++ < MOST_SEARCHES;
+      shown.add(search ? searched(error, given, compile) : error);
+    }
     return new RunFailure(
-        (causes.isEmpty() ? errors : causes)
-            .stream()
-                .sorted(Comparator.comparing(Located::path).thenComparingInt(Located::line))
-                .map(CompileErrors::message)
-                .collect(Collectors.joining("\n")));
+        shown.stream()
+            .sorted(Comparator.comparing(Located::path).thenComparingInt(Located::line))
+            .map(CompileErrors::message)
+            .collect(Collectors.joining("\n")));
+  }
+
+  private static Located searched(
+      Located error, List<RuleBase.Text> given, Function<List<RuleBase.Text>, ?> compile) {
+    return Culprit.find(
+            given, new CompileErrors(given).items(), part -> fails(error.text(), part, compile))
+        .map(
+            at -> atQuote(new Located(at.item().file().path(), at.line(), at.item(), error.text())))
+        .orElse(error);
+  }
+
+  private static boolean fails(
+      String text, List<RuleBase.Text> part, Function<List<RuleBase.Text>, ?> compile) {
+    try {
+      compile.apply(part);
+      return false;
+    } catch (Rejected e) {
+      return e.errors.errors.stream().anyMatch(other -> other.text().equals(text));
+    } catch (RunFailure other) {
+      return false;
+    }
   }
 
   private static String message(Located error) {
     String where = error.line() > 0 ? error.path() + ":" + error.line() : error.path();
-    String what = "Drools rejects this: " + error.text().replace("\n", "\n    ");
+    String what =
+        "Drools rejects %s: %s"
+            .formatted(
+                error.item() == null ? "this" : error.item().title(),
+                error.text().replace("\n", "\n    "));
     return RunFailure.message("error", "drl", what, error.path().isEmpty() ? null : where, null);
   }
 }

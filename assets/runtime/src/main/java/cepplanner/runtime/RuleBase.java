@@ -130,6 +130,11 @@ final class RuleBase {
    */
   static RuleBase compile(
       Manifest.Base settings, List<Text> own, List<KnownClass> classes, List<RuleId> networkOrder) {
+    return CompileErrors.locating(own, files -> attempt(settings, files, classes, networkOrder));
+  }
+
+  private static RuleBase attempt(
+      Manifest.Base settings, List<Text> own, List<KnownClass> classes, List<RuleId> networkOrder) {
     List<Text> files = withGroups(own, settings.focus());
     // Declared classes go into this loader, so they are collected with the rule base.
     ClassLoader loader = ProjectClassLoader.createProjectClassLoader(Bundle.classes());

@@ -47,18 +47,41 @@ class BuildCheckTest {
           ~when~$a : A()~then // why~int x = 1~int y = 2;~              | 9  | Syntax
           ~dialect "mvel"~when~$a : A()~then~$a.v = 1;~$a.nope();~      | 11 | nope
           ~when~$a : A()~eval(nope($a))~then~                           | 8  | nope
+          ~when~A()~eval(3)~then~                                       | 8  | mismatch
+          ~when~/* nope~rule "other" */~A(v > 1,~v > $nope)~then~       | 10 | $nope
+          ~when~A(toString() matches "[")~then~                         | 7  | regular
+          ~when~A()~A() from window Nope~then~                          | 8  | Nope
+          ~when~accumulate(A($v : v);~nope($v))~then~                   | 8  | nope
+          ~dialect "mvel"~when~A()~then~x = 1;~insert(new Nope());~     | 11 | Nope
+          ~no-loop~timer (cron: x y)~when~A()~then~                     | 7  | timer
+          ~no-loop~dialect "perl"~when~A()~then~                        | 7  | perl
+          ~when~A()~A() over window:length(1s)~then~                    | 8  | 1s
           """)
   void rejectedDrlIsLocatedInTheUsersFile(String body, int line, String word) throws IOException {
-    String message = failure(Project.abc(dir, "").rule("m", "r", body.replace('~', '\n')));
-    assertHas(message + "\n", word, "--> règles.drl:" + line + "\n");
+    Project project = Project.abc(dir, "").rule("m", "r", body.replace('~', '\n'));
+    String message = failure(project.rule("m", "sound", "when B() then"));
+    assertHas(message + "\n", "rejects rule \"r\"", word, "--> règles.drl:" + line + "\n");
   }
 
-  @Test
-  void anErrorInAFunctionIsLocated() throws IOException {
-    String function = "function int f(int x) {\n  int y = x;\n  return nope;\n}\n";
-    String message = failure(Project.abc(dir, function).rule("m", "r", "when A() then"));
-    assertHas(message + "\n", "nope", "--> règles.drl:7\n");
-    assertFalse(message.contains("import"), message);
+  /** The text starts on line 5. What follows from the error is not shown. */
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          function int f(int x) {~int y = x;~return nope;~}      | 7 | the function `f`
+          function int f(int x)~{~int y = x;~return "a";~}       | 8 | the function `f`
+          declare D~a : int~b : Nope~end                         | 7 | the declaration of `D`
+          declare D~@role(event)~@expires(soon)~e : E~end~declare E @role(event) end | 7 | the declaration of `D`
+          import com.nope.Nope;                                  | 5 | the import `com.nope.Nope`
+          import accumulate com.nope.Nope f;                     | 5 | the import `com.nope.Nope`
+          query q()~Nope()~end                                   | 6 | query "q"
+          """)
+  void anErrorOutsideTheRulesIsLocated(String text, int line, String item) throws IOException {
+    String drl = text.replace('~', '\n') + "\n";
+    String message = failure(Project.abc(dir, drl).rule("m", "r", "when A() then"));
+    assertHas(message + "\n", "rejects " + item, "--> règles.drl:" + line + "\n");
+    assertEquals(1, message.split("error\\[").length - 1, message);
   }
 
   @Test
