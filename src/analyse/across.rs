@@ -193,21 +193,20 @@ fn name_rules(bases: &mut [&mut RuleBase], out: &mut Vec<Diagnostic>) {
 fn share_statics(bases: &mut [&mut RuleBase]) {
     suspect_unreadable_code(bases);
     let mut uses: BTreeMap<State, (usize, bool, bool)> = BTreeMap::new();
-    for (name, state) in bases.iter().flat_map(|base| &base.globals.by_name).filter(|(_, state)| state.class.is_none())
-    {
+    for (name, state) in bases.iter().flat_map(|base| &base.globals.by_name).filter(|(_, state)| state.is_static()) {
         let (count, is_read, is_changed) = uses.entry(name.clone()).or_default();
         *count += 1;
         *is_read |= !state.readers.is_empty();
         *is_changed |= !state.changers.is_empty() && !state.spec.read_only;
     }
     for (name, state) in bases.iter_mut().flat_map(|base| &mut base.globals.by_name) {
-        state.is_outside |= state.class.is_none() && matches!(uses[name], (2.., true, true));
+        state.is_outside |= state.is_static() && matches!(uses[name], (2.., true, true));
     }
 }
 
 /// It may use the static state that any base names, and share some that none does with other such code.
 fn suspect_unreadable_code(bases: &mut [&mut RuleBase]) {
-    let statics = bases.iter().flat_map(|base| &base.globals.by_name).filter(|(_, state)| state.class.is_none());
+    let statics = bases.iter().flat_map(|base| &base.globals.by_name).filter(|(_, state)| state.is_static());
     let changeable = statics.filter(|(_, state)| !state.spec.read_only).map(|(name, _)| name.clone());
     let names: BTreeSet<State> = changeable.chain(["any class".to_owned()]).collect();
     for base in bases {

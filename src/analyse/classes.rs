@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::jdk;
 use super::types::{Expires, FieldType, MOST_SUPERTYPES, Provenance, Scope, ScopeId, TypeId, Types};
 use crate::diagnostic::Diagnostic;
 use crate::drl::duration;
@@ -101,7 +102,7 @@ impl Classes {
             let message = format!("nothing defines the class `{}`, so the bundle will not run", name.text);
             let warning = Diagnostic::warning("undefined-type", name.span, message).help("put it under java/ or lib/");
             diagnostics.push(warning.suggest(
-                super::jdk::simple_name(&name.text),
+                jdk::simple_name(&name.text),
                 self.simple_names().filter(|known| !name.text.ends_with(known)),
             ));
         }
@@ -196,6 +197,13 @@ fn describe(types: &mut Types, id: TypeId, scope: ScopeId, declaration: &TypeDec
         let class = if types[class].is_attested || types.scope(scope).class.is_none() { class } else { Types::OBJECT };
         let field_type = FieldType { class, is_final: field.is_final, is_static: field.is_static };
         types[id].fields.entry(field.name.clone()).or_insert(field_type);
+        if !field.elements.is_empty() {
+            let known = |name: &String| {
+                Some(types.named(&types.qualify(scope, name).or(jdk::is_jdk(name).then(|| name.clone()))?))
+            };
+            let elements = field.elements.iter().map(known).map(|class| class.unwrap_or(Types::OBJECT)).collect();
+            types[id].elements.insert(field.name.clone(), elements);
+        }
     }
     if declaration.takes_fields_in_order && types[id].provenance != Provenance::Unseen {
         types[id]

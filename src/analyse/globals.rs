@@ -6,6 +6,7 @@ use super::across::{Bridge, Findings, unless_flooded};
 use super::base::Base;
 use super::effects::{Effect, How, State};
 use super::jdk;
+use super::links::Linked;
 use super::rules::{Rule, RuleId};
 use super::ties::{GroupId, Link, Party, TieKind, Ties};
 use super::types::{TypeId, Types};
@@ -17,6 +18,8 @@ use crate::source::Span;
 pub struct Global {
     /// Absent for the static members of a class.
     pub class: Option<TypeId>,
+    /// For what several globals have in common: how to speak of it.
+    pub shared: Option<String>,
     pub spec: GlobalSpec,
     pub readers: Vec<(RuleId, Span)>,
     pub changers: Vec<(RuleId, Span)>,
@@ -31,9 +34,13 @@ pub struct Global {
 }
 
 impl Global {
+    pub fn is_static(&self) -> bool {
+        self.class.is_none() && self.shared.is_none()
+    }
+
     pub fn describe(&self, name: &str) -> String {
         match (self.class, self.spec.role) {
-            (None, _) => format!("the static state of `{name}`"),
+            (None, _) => self.shared.clone().unwrap_or_else(|| format!("the static state of `{name}`")),
             (_, Some(GlobalRole::External)) => format!("the external global `{name}`"),
             _ => format!("the global `{name}`"),
         }
@@ -69,7 +76,14 @@ pub struct Globals {
 }
 
 impl Globals {
-    pub fn gather(base: &Base, types: &Types, rules: &[Rule], data: &Data, findings: &mut Findings) -> Self {
+    pub fn gather(
+        base: &Base,
+        types: &Types,
+        rules: &[Rule],
+        links: &[Linked],
+        data: &Data,
+        findings: &mut Findings,
+    ) -> Self {
         let mut by_name: BTreeMap<State, Global> = BTreeMap::new();
         for (&name, &class) in &base.globals {
             let is_collection = jdk::is_collection(&types[class].name);
@@ -90,6 +104,7 @@ impl Globals {
                 }
             }
         }
+        links.iter().for_each(|linked| linked.add_uses(&mut by_name, rules, data, &mut findings.sure));
         for (name, spec) in &data.globals {
             findings.require(spec.span, by_name.contains_key(name), |reported| {
                 Diagnostic::warning("unknown-global", spec.span, format!("no rule file has a global `{name}`"))
@@ -142,7 +157,7 @@ impl Globals {
             } else if !global.spec.read_only && !global.readers.is_empty() && !global.changers.is_empty() {
                 let link =
                     Link::new(TieKind::Global, group(&global.changers, "may change"), group(&global.readers, "reads"));
-                ties.links.push(Link { via: Some(name.clone()), ..link });
+                ties.links.push(Link { via: global.shared.is_none().then(|| name.clone()), ..link });
             }
         }
     }

@@ -183,3 +183,24 @@ pub fn is_whole_session(qualified: &str) -> Option<bool> {
 pub fn only_fills(method: &str) -> bool {
     matches!(method, "add" | "addAll" | "addFirst" | "addLast" | "put" | "putAll" | "offer" | "push" | "clear")
 }
+
+/// A class that only turns values into text or back, so that an instance is often kept in a static field.
+pub fn is_formatter(qualified: &str) -> bool {
+    let name = simple_name(qualified);
+    ["Format", "Formatter", "Mapper"].iter().any(|end| name.ends_with(end))
+        || matches!(
+            name,
+            "ObjectReader" | "ObjectWriter" | "JsonFactory" | "Gson" | "Charset" | "TimeZone" | "Currency" | "Class"
+        )
+}
+
+pub fn makes_unmodifiable(method: &str) -> bool {
+    matches!(method, "of" | "ofEntries" | "copyOf") || method.starts_with("unmodifiable")
+}
+
+/// Whether a method's name suggests that it does no more than throw.
+pub fn checks_arguments(method: &str) -> bool {
+    ["check", "require", "validate", "assert", "verify", "not", "is"]
+        .iter()
+        .any(|prefix| method == *prefix || property(method, prefix).is_some())
+}

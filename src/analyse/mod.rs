@@ -20,6 +20,7 @@ pub mod jdk;
 mod joins;
 pub mod keys;
 pub mod lifetime;
+mod links;
 mod merge;
 mod problem;
 pub mod recovery;
@@ -28,6 +29,7 @@ mod rule_base;
 mod rules;
 mod self_joins;
 mod shorthand;
+mod statics;
 pub mod streams;
 #[cfg(test)]
 mod tests;

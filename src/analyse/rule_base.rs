@@ -9,12 +9,13 @@ use super::driver::{self, Driver};
 use super::facts::{Facts, ReadIndex};
 use super::globals::Globals;
 use super::lifetime::Lifetimes;
+use super::statics::Statics;
 use super::streams::{StreamId, Streams};
 use super::ties::{GroupId, Ties};
 use super::types::{ScopeId, Types};
 use super::{
-    Handler, Rule, RuleId, TieKind, agenda, coverage, filter, handlers, joins, keys, recovery, rules, self_joins,
-    shorthand, warnings, writes,
+    Handler, Rule, RuleId, TieKind, agenda, coverage, filter, handlers, joins, keys, links, recovery, rules,
+    self_joins, shorthand, warnings, writes,
 };
 use crate::diagnostic::Diagnostic;
 use crate::drl::syntax::RuleBody;
@@ -60,15 +61,16 @@ impl<'p> Draft<'p> {
     ) -> Self {
         classes.limit_supertypes(&mut findings.sure);
         let base = Base::index(project, settings, &mut classes);
-        let driver = Driver::read(project, settings, &base, &mut classes, findings);
+        let mut driver = Driver::read(project, settings, &base, &mut classes, findings);
         let mut rules = rules::read_rules(&base, &mut classes.types, &streams, &mut findings.sure);
-        rules.iter_mut().for_each(|rule| driver.add_inserts(&mut rule.effects));
+        let links = links::find(project, &base, &Statics::new(&classes.types, &rules), &rules);
+        driver.add_inserts(project, &classes.types, &links, &mut rules);
         if infers {
             streams.infer(project, settings, &mut classes, &rules, &mut findings.sure);
         }
         let Classes { mut types, packages, .. } = classes;
         let lifetimes = Lifetimes::infer(&base, &mut types, &rules, &project.sources, settings.cloud);
-        let globals = Globals::gather(&base, &types, &rules, &project.data, findings);
+        let globals = Globals::gather(&base, &types, &rules, &links, &project.data, findings);
         let (handlers, keys, recovery, ties, bridges, firsts) = Default::default();
         let analysis = RuleBase {
             settings: settings.clone(),

@@ -47,6 +47,8 @@ pub struct Type {
     /// An import, a `declare` or `data.json` speaks of it, so it is no slip of the finger.
     pub is_attested: bool,
     pub fields: BTreeMap<String, FieldType>,
+    /// By field, the classes in its type's `<…>` or before its `[]`.
+    pub elements: BTreeMap<String, Vec<TypeId>>,
     /// Its own fields as the constructor takes them that Drools or Java writes for it; empty if that is not known.
     pub field_order: Vec<String>,
     pub methods: Vec<Rc<Function>>,

@@ -1,5 +1,6 @@
 //! The syntax of constraints and of Java or MVEL code, reduced to how values flow through it.
 
+use super::syntax::Annotation;
 use crate::source::{Span, Word};
 
 #[derive(Clone, Debug)]
@@ -54,6 +55,8 @@ pub enum ExprKind {
         body: Vec<Statement>,
     },
     MethodReference(Box<Expr>, String),
+    /// A `switch` that has a value: whatever its statements return.
+    Switch(Vec<Statement>),
     /// `target.(a, b)`, `with (target) {a, b}`, `modify(target) {a, b}`: names inside may be members of the target.
     Inside {
         target: Box<Expr>,
@@ -68,6 +71,33 @@ impl Expr {
         match &self.kind {
             ExprKind::Name(name) => Some(name.clone()),
             ExprKind::Field(target, name) => Some(format!("{}.{name}", target.path()?)),
+            _ => None,
+        }
+    }
+
+    /// The expressions just below this one, from left to right.
+    pub fn parts(&self) -> Vec<&Expr> {
+        use ExprKind::*;
+        match &self.kind {
+            Name(_) | Text(_) | Number(_) | Constant => Vec::new(),
+            Field(inner, _) | Cast(_, inner) | Not(inner) | Bind(_, inner) | MethodReference(inner, _) => vec![inner],
+            Index(left, right) | Assign(left, right) => vec![left, right],
+            Call { target, arguments, .. } => target.as_deref().into_iter().chain(arguments).collect(),
+            Compare { left, right, .. } => left.as_deref().into_iter().chain([&**right]).collect(),
+            New { arguments: parts, .. } | And(parts) | Or(parts) | Arithmetic(parts) | Collection(parts) => {
+                parts.iter().collect()
+            }
+            Choice(parts) => parts.iter().collect(),
+            Lambda { body, .. } | Switch(body) => body.iter().filter_map(Statement::value).collect(),
+            Inside { target, body, .. } => std::iter::once(&**target).chain(body).collect(),
+        }
+    }
+
+    /// The target and the method of a call or of a method reference.
+    pub fn callee(&self) -> Option<(Option<&Expr>, &str)> {
+        match &self.kind {
+            ExprKind::Call { target, name, .. } => Some((target.as_deref(), name)),
+            ExprKind::MethodReference(target, name) => Some((Some(target), name)),
             _ => None,
         }
     }
@@ -97,6 +127,15 @@ pub enum Statement {
     Return(Expr),
 }
 
+impl Statement {
+    pub fn value(&self) -> Option<&Expr> {
+        match self {
+            Self::Local { value, .. } => value.as_ref(),
+            Self::Each { over: value, .. } | Self::Run(value) | Self::Test(value) | Self::Return(value) => Some(value),
+        }
+    }
+}
+
 /// A consequence or the body of a function.
 #[derive(Clone, Debug)]
 pub struct Code {
@@ -112,11 +151,38 @@ pub struct Parameter {
 }
 
 /// A DRL function, or a method or constructor of a Java class.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Function {
     pub name: Word,
+    pub annotations: Vec<Annotation>,
+    pub is_static: bool,
     pub returns: Option<Word>,
     pub parameters: Vec<Parameter>,
     /// Absent in an abstract method.
     pub body: Option<Code>,
+}
+
+impl Function {
+    /// None if it is abstract or could not be read.
+    pub fn statements(&self) -> &[Statement] {
+        self.body.as_ref().and_then(|body| body.statements.as_deref()).unwrap_or_default()
+    }
+
+    pub fn is_unreadable(&self) -> bool {
+        self.body.as_ref().is_some_and(|body| body.statements.is_none())
+    }
+
+    /// Every expression in its body, at any depth.
+    pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
+        let mut pending: Vec<&Expr> = self.statements().iter().filter_map(Statement::value).collect();
+        std::iter::from_fn(move || pending.pop().inspect(|value| pending.extend(value.parts())))
+    }
+
+    /// A field's initial value, as a method of this name. There is no `value` if it could not be read.
+    pub fn initialiser(name: &str, field: &str, value: Option<Expr>, span: Span) -> Self {
+        let target = Box::new(Expr { kind: ExprKind::Name(field.to_owned()), span });
+        let assignment = value.map(|value| Expr { kind: ExprKind::Assign(target, Box::new(value)), span });
+        let body = Code { span, statements: assignment.map(|assignment| vec![Statement::Run(assignment)]) };
+        Self { name: Word { text: name.to_owned(), span }, body: Some(body), ..Self::default() }
+    }
 }

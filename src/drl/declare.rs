@@ -1,5 +1,7 @@
 //! `declare`: types, enums, named windows and entry points; and annotations wherever they stand.
 
+use super::code::Function;
+use super::java::CONSTRUCTOR;
 use super::lexer::Kind;
 use super::parser::{Parsed, Parser};
 use super::syntax::{Annotation, Field, NamedWindow, RuleFile, TypeDeclaration, TypeForm};
@@ -59,10 +61,12 @@ impl Parser<'_> {
         while !self.at("end") || self.peek(1) == ":" {
             let name = self.name("a field such as `value : double`, or `end`")?.text;
             self.expect(":")?;
-            declared.fields.push(Field { name, class: self.type_name()?, ..Field::default() });
+            let (class, elements) = self.field_type()?;
             if self.eat("=") {
-                self.expression()?;
+                let (span, value) = (self.span(), self.expression()?);
+                declared.initialisers.push(Function::initialiser(CONSTRUCTOR, &name, Some(value), span));
             }
+            declared.fields.push(Field { name, class, elements, ..Field::default() });
             declared.takes_fields_in_order &=
                 self.annotations()?.iter().all(|annotation| annotation.name != "position");
             self.eat(";");

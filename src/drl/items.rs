@@ -140,6 +140,12 @@ impl Parser<'_> {
     fn function(&mut self) -> Parsed<Function> {
         let returns = if self.peek(1) == "(" { None } else { Some(self.type_name()?) };
         let name = self.name("the name of the function")?;
-        Ok(Function { name, returns, parameters: self.parameters()?, body: Some(self.bracketed_code("{")?) })
+        Ok(Function {
+            name,
+            returns,
+            parameters: self.parameters()?,
+            body: Some(self.bracketed_code("{")?),
+            ..Function::default()
+        })
     }
 }

@@ -1,6 +1,6 @@
 //! The outline of a Java source: its classes, their supertypes, annotations, fields and methods.
 
-use super::code::{Code, Expr, ExprKind, Function, Statement};
+use super::code::Function;
 use super::lexer::Kind;
 use super::parser::{Parsed, Parser};
 use super::syntax::{Annotation, Field, Import, TypeDeclaration, TypeForm};
@@ -15,6 +15,9 @@ const MODIFIERS: [&str; 13] = [
 
 /// The name under which a class's constructors and initialiser blocks are listed among its methods.
 pub const CONSTRUCTOR: &str = "<init>";
+
+/// Likewise for its static blocks and the initial values of its static fields.
+pub const STATIC_INITIALISER: &str = "<clinit>";
 
 #[derive(Clone, Debug, Default)]
 pub struct JavaFile {
@@ -103,14 +106,14 @@ impl<'a> Parser<'a> {
         };
         let name = self.name("the name of the class")?;
         let name = Word { text: format!("{outer}{}", name.text), ..name };
-        let mut class = TypeDeclaration { name, form, annotations: modifiers.annotations, ..Default::default() };
+        let is_sealed = modifiers.words.contains(&"sealed");
+        let mut class =
+            TypeDeclaration { name, form, is_sealed, annotations: modifiers.annotations, ..Default::default() };
         self.skip_type_arguments();
         if keyword == "record" {
             class.takes_fields_in_order = true;
-            let components = self.parameters()?.into_iter();
-            class.fields = components
-                .filter_map(|p| Some(Field { name: p.name, class: p.class?, is_final: true, ..Field::default() }))
-                .collect();
+            self.expect("(")?;
+            class.fields = self.list(")", Self::component)?;
         }
         while matches!(self.peek(0), "extends" | "implements" | "permits") {
             let inherits = self.take().text != "permits";
@@ -126,9 +129,36 @@ impl<'a> Parser<'a> {
             }
             self.skip_one()?;
         }
-        self.nested(|parser| parser.members(&mut class, types))?;
+        self.nested(|parser| parser.members(&mut class, keyword == "interface", types))?;
         types.push(class);
         Ok(())
+    }
+
+    fn component(&mut self) -> Parsed<Field> {
+        let (annotations, (mut class, elements)) = (self.annotations()?, self.field_type()?);
+        if self.at(".") {
+            self.skip(3);
+            class.text.push_str("[]");
+        }
+        let Word { text: name, span } = self.name("the name of a component")?;
+        Ok(Field { name, span, annotations, class, elements, is_final: true, ..Field::default() })
+    }
+
+    /// A type, and those of its elements.
+    pub(super) fn field_type(&mut self) -> Parsed<(Word, Vec<String>)> {
+        let (start, class) = (self.position, self.type_name()?);
+        let elements = self.within(start..self.position, |parser| {
+            let mut names = Vec::new();
+            while !parser.at_end() {
+                match parser.kind(0) == Kind::Name && !matches!(parser.peek(0), "extends" | "super") {
+                    true => names.extend(parser.qualified_name("a type").ok().map(|name| name.text)),
+                    false => parser.skip(1),
+                }
+            }
+            names
+        });
+        let own = usize::from(!class.text.ends_with("[]"));
+        Ok((class, elements.into_iter().skip(own).collect()))
     }
 
     fn type_list(&mut self) -> Parsed<Vec<Word>> {
@@ -142,49 +172,68 @@ impl<'a> Parser<'a> {
     pub(super) fn anonymous_methods(&mut self) -> Parsed<Vec<Function>> {
         let (mut class, mut inner) = (TypeDeclaration::default(), Vec::new());
         self.expect("{")?;
-        self.members(&mut class, &mut inner)?;
+        self.members(&mut class, false, &mut inner)?;
         // Its fields would pass for the variables around it.
         if class.fields.is_empty() && inner.is_empty() { Ok(class.methods) } else { self.expected("only methods") }
     }
 
     /// Reads up to and including the `}` of a class.
-    fn members(&mut self, class: &mut TypeDeclaration, types: &mut Vec<TypeDeclaration>) -> Parsed<()> {
+    fn members(
+        &mut self,
+        class: &mut TypeDeclaration,
+        is_interface: bool,
+        types: &mut Vec<TypeDeclaration>,
+    ) -> Parsed<()> {
         while !self.eat("}") {
             let modifiers = self.modifiers()?;
             self.skip_type_arguments();
-            let constructor = Word { text: CONSTRUCTOR.to_owned(), span: self.span() };
+            let is_static = modifiers.words.contains(&"static");
+            let constructor =
+                Word { text: if is_static { STATIC_INITIALISER } else { CONSTRUCTOR }.to_owned(), span: self.span() };
             if self.opens_class() {
                 self.class(&format!("{}.", class.name.text), modifiers, types)?;
             } else if self.at("{") || matches!(self.peek(1), "(" | "{") && self.kind(0) == Kind::Name {
                 self.skip(usize::from(!self.at("{")));
-                let method = self.method(constructor, None)?;
-                // A static block runs once, whatever the rules do.
-                class.methods.extend((!modifiers.words.contains(&"static")).then_some(method));
+                class.methods.push(self.method(constructor, None, modifiers)?);
             } else if !self.eat(";") {
-                let (member_class, name) = (self.type_name()?, self.name("the name of a field or method")?);
+                let ((member_class, elements), name) =
+                    (self.field_type()?, self.name("the name of a field or method")?);
                 if self.at("(") {
-                    class.methods.push(self.method(name, Some(member_class))?);
+                    class.methods.push(self.method(name, Some(member_class), modifiers)?);
                 } else {
-                    let (is_final, is_static) =
-                        (modifiers.words.contains(&"final"), modifiers.words.contains(&"static"));
+                    let [is_final, is_transient] = ["final", "transient"].map(|word| modifiers.words.contains(&word));
+                    let (is_final, is_static) = (is_final || is_interface, is_static || is_interface);
                     let (Word { text: name, span }, annotations) = (name, modifiers.annotations);
-                    self.fields(Field { name, span, annotations, class: member_class, is_final, is_static }, class)?;
+                    self.fields(
+                        Field {
+                            name,
+                            span,
+                            annotations,
+                            class: member_class,
+                            elements,
+                            is_final,
+                            is_static,
+                            is_transient,
+                        },
+                        class,
+                    )?;
                 }
             }
         }
         Ok(())
     }
 
-    fn method(&mut self, name: Word, returns: Option<Word>) -> Parsed<Function> {
+    fn method(&mut self, name: Word, returns: Option<Word>, modifiers: Modifiers) -> Parsed<Function> {
         let parameters = if self.at("(") { self.parameters()? } else { Vec::new() };
         while !(self.at("{") || self.at(";") || self.at_end()) {
             self.skip(1);
         }
         let body = if self.eat(";") { None } else { Some(self.bracketed_code("{")?) };
-        Ok(Function { name, returns, parameters, body })
+        let (is_static, annotations) = (modifiers.words.contains(&"static"), modifiers.annotations);
+        Ok(Function { name, annotations, is_static, returns, parameters, body })
     }
 
-    /// Reads the rest of `int a = 1, b;` after the first name. An instance's initialisers become constructors.
+    /// Reads the rest of `int a = 1, b;` after the first name. Initial values become methods.
     fn fields(&mut self, first: Field, class: &mut TypeDeclaration) -> Parsed<()> {
         let mut field = first.clone();
         loop {
@@ -195,14 +244,11 @@ impl<'a> Parser<'a> {
                 self.skip_type_arguments();
                 self.skip_one()?;
             }
-            if is_initialised && !field.is_static {
+            if is_initialised {
                 let value =
                     self.within(start..self.position, |parser| parser.expression().ok().filter(|_| parser.at_end()));
-                let target = Box::new(Expr { kind: ExprKind::Name(field.name.clone()), span });
-                let assignment = value.map(|value| Expr { kind: ExprKind::Assign(target, Box::new(value)), span });
-                let body = Code { span, statements: assignment.map(|assignment| vec![Statement::Run(assignment)]) };
-                let name = Word { text: CONSTRUCTOR.to_owned(), span };
-                class.methods.push(Function { name, returns: None, parameters: Vec::new(), body: Some(body) });
+                let name = if field.is_static { STATIC_INITIALISER } else { CONSTRUCTOR };
+                class.methods.push(Function::initialiser(name, &field.name, value, span));
             }
             class.fields.push(field);
             if !self.eat(",") {

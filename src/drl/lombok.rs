@@ -70,6 +70,7 @@ fn getter(field: &Field, is_lazy: bool) -> Function {
         returns: Some(field.class.clone()),
         parameters: Vec::new(),
         body: Some(Code { span, statements }),
+        ..Function::default()
     }
 }
 
@@ -83,5 +84,6 @@ fn setter(field: &Field) -> Function {
         returns: None,
         parameters: vec![Parameter { class: Some(field.class.clone()), name }],
         body: Some(Code { span, statements: Some(vec![Statement::Run(assignment)]) }),
+        ..Function::default()
     }
 }

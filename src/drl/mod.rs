@@ -2,6 +2,7 @@
 //!
 //! Parsing cannot fail. Errors are part of the result, and the parser goes on at the next rule.
 
+pub mod choices;
 pub mod code;
 mod conditions;
 mod declare;

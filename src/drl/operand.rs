@@ -93,6 +93,7 @@ impl Parser<'_> {
             }
             (_, "new") if self.kind(1) == Kind::Name => self.creation()?,
             (_, "modify" | "with") if self.peek(1) == "(" && !self.in_constraint => self.modification()?,
+            (_, "switch") if self.peek(1) == "(" && !self.in_constraint => self.switch()?,
             (Kind::Name, _) => {
                 let name = self.take().text;
                 match self.arguments()? {
@@ -117,6 +118,21 @@ impl Parser<'_> {
             _ => return self.expected("a value"),
         };
         Ok(self.finish(start, kind))
+    }
+
+    fn switch(&mut self) -> Parsed<ExprKind> {
+        let mut body = Vec::new();
+        self.statement(&mut body)?;
+        self.expect("{")?;
+        while !self.eat("}") {
+            let is_label = matches!(self.peek(0), "case" | "default");
+            self.statement(&mut body)?;
+            let follows_arrow = is_label && self.last_text() == "->";
+            if follows_arrow && !matches!(self.peek(0), "{" | "throw") {
+                body.push(Statement::Return(self.expression()?));
+            }
+        }
+        Ok(ExprKind::Switch(body))
     }
 
     /// `[a, b]`, `[key : value]` or `{a, b}`.

@@ -132,6 +132,11 @@ impl<'a> Parser<'a> {
         Err(Box::new(if self.at("#") { error.help("comments begin with `//`, not `#`") } else { error }))
     }
 
+    /// That of the last token taken.
+    pub fn last_text(&self) -> &'a str {
+        &self.text[self.last_span().start..self.last_span().end]
+    }
+
     fn last_span(&self) -> Span {
         let token = self.tokens[self.position.saturating_sub(1)];
         Span::new(self.file, token.start, token.end)

@@ -100,6 +100,10 @@ impl Parser<'_> {
             }
             ("break" | "continue", _) => self.skip(1 + usize::from(self.kind(1) == Kind::Name && self.peek(2) == ";")),
             ("return", ";" | "}" | "") => self.skip(1),
+            ("yield", next) if matches!(self.kind(1), Kind::Name | Kind::Number | Kind::Text) || next == "(" => {
+                self.skip(1);
+                out.push(Statement::Return(self.expression()?));
+            }
             ("return" | "throw" | "assert", _) => {
                 let kind = if self.take().text == "return" { Statement::Return } else { Statement::Test };
                 out.push(kind(self.expression()?));

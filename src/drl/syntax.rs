@@ -68,6 +68,10 @@ pub struct TypeDeclaration {
     /// A record, or a `declare` without `@position`.
     pub takes_fields_in_order: bool,
     pub methods: Vec<Function>,
+    /// The initial values in a `declare`.
+    pub initialisers: Vec<Function>,
+    /// The subtypes of a sealed class may be listed, or only stand in its file.
+    pub is_sealed: bool,
     /// Lombok may add constructors and methods that are not among those.
     pub uses_lombok: bool,
 }
@@ -79,8 +83,11 @@ pub struct Field {
     pub span: Span,
     pub annotations: Vec<Annotation>,
     pub class: Word,
+    /// The types in its type's `<…>`, or before its `[]`.
+    pub elements: Vec<String>,
     pub is_final: bool,
     pub is_static: bool,
+    pub is_transient: bool,
 }
 
 #[derive(Clone, Debug)]

@@ -5,5 +5,6 @@ mod case;
 mod common;
 
 mod constraints;
+mod globals;
 mod kmodule;
 mod released;

@@ -15,8 +15,10 @@ use super::RuleBase;
 use super::across::{Findings, unless_flooded};
 use super::base::Base;
 use super::classes::Classes;
-use super::effects::{Effect, Effects, How, State};
-use super::facts::{Entry, Facts};
+use super::effects::{Effect, How, State};
+use super::facts::{Entry, Facts, ReadIndex};
+use super::links::{self, Linked};
+use super::rules::Rule;
 use super::types::{FieldType, Provenance, TypeId, Types};
 use crate::diagnostic::Diagnostic;
 use crate::drl::syntax::PatternSource;
@@ -88,16 +90,41 @@ impl Driver {
         Self { outputs, hooks: hooks.collect(), inserts }
     }
 
-    /// A service that says what it inserts is taken at its word.
-    pub(super) fn add_inserts(&self, effects: &mut Effects) {
+    /// A service that says what it inserts is taken at its word. A global that reaches it may make it insert too.
+    pub(super) fn add_inserts(&mut self, project: &Project, types: &Types, links: &[Linked], rules: &mut [Rule]) {
+        if self.inserts.is_empty() {
+            return;
+        }
+        let declared = self.inserts.clone();
+        for linked in links.iter().filter(|linked| !linked.is_assumed) {
+            let classes: BTreeSet<TypeId> =
+                linked.globals.iter().filter_map(|name| declared.get(name)).flatten().copied().collect();
+            let is_read_only = |name: &&State| project.data.globals.get(*name).is_some_and(|spec| spec.read_only);
+            for name in linked.globals.iter().filter(|name| !classes.is_empty() && !is_read_only(name)) {
+                self.inserts.insert(name.clone(), classes.iter().copied().collect());
+            }
+        }
+        let index = ReadIndex::new(types, rules.iter().flat_map(|rule| &rule.reads).map(|read| &read.facts));
+        let may_choose = may_choose_entry_points(project, types);
         for (name, classes) in &self.inserts {
-            let Some(&span) = effects.all.get(&Effect::Mention(name.clone())) else { continue };
-            effects.all.remove(&Effect::Anything(How::Handed(Some(name.clone()))));
-            // What it inserts may depend on its earlier calls.
-            effects.all.entry(Effect::ReadState(name.clone())).or_insert(span);
-            for facts in classes.iter().map(|&class| Facts { class, entry: Entry::Default }) {
-                effects.insertions.insert((span, facts.clone()));
-                effects.all.entry(Effect::Insert { facts, is_exact: false }).or_insert(span);
+            let mut inserted = BTreeSet::new();
+            for &class in classes {
+                let reads =
+                    [index.matching(types, &Facts { class, entry: Entry::Any }), index.of_unknown_descent(&Entry::Any)];
+                let entries = reads.into_iter().flatten().map(|read| read.entry).filter(|_| may_choose);
+                inserted.extend(entries.chain([Entry::Default]).map(|entry| Facts { class, entry }));
+            }
+            for Rule { effects, .. } in rules.iter_mut() {
+                let Some(&span) = effects.all.get(&Effect::Mention(name.clone())) else { continue };
+                if declared.contains_key(name) {
+                    effects.all.remove(&Effect::Anything(How::Handed(Some(name.clone()))));
+                }
+                // What it inserts may depend on its earlier calls.
+                effects.all.entry(Effect::ReadState(name.clone())).or_insert(span);
+                for facts in &inserted {
+                    effects.insertions.insert((span, facts.clone()));
+                    effects.all.entry(Effect::Insert { facts: facts.clone(), is_exact: false }).or_insert(span);
+                }
             }
         }
     }
@@ -106,6 +133,15 @@ impl Driver {
     pub(super) fn written(&self) -> impl Iterator<Item = Facts> {
         self.hooks.iter().flat_map(|hook| &hook.writes).map(|&class| Facts { class, entry: Entry::Any })
     }
+}
+
+/// Whether a service may insert at other entry points than the default: some code asks for one, or is not at hand.
+fn may_choose_entry_points(project: &Project, types: &Types) -> bool {
+    let files = project.java_files.iter().map(|file| file.file).chain(project.rule_files.iter().map(|file| file.file));
+    let mut words = files.flat_map(|file| crate::drl::words(&project.sources.file(file).text));
+    project.has_libraries()
+        || types.defined(links::SERVICES).is_none()
+        || words.any(|word| word.contains("EntryPoint") || word == "entryPoints")
 }
 
 fn has_state(types: &Types, class: &str, words: Option<&BTreeSet<String>>) -> bool {

@@ -56,6 +56,11 @@ pub enum Effect {
     Append(State),
     /// The rule names the global, whatever it does with it.
     Mention(State),
+    /// It hands a global to another, or to a class, which may keep it.
+    Shares {
+        holder: State,
+        global: State,
+    },
     Channel(String),
     WallClock(String),
 }

@@ -139,6 +139,13 @@ impl Walker<'_, '_> {
 
     /// Unknown code gets the value, and may change all that it can reach. `via` is the state that the code belongs to.
     pub fn hand(&mut self, value: &Value, via: Option<&State>) {
+        for origin in &value.origins {
+            if let (Origin::State(global), Some(holder)) = (origin, via)
+                && value.class.is_some_and(|class| self.base.globals.get(global.as_str()) == Some(&class))
+            {
+                self.record(Effect::Shares { holder: holder.clone(), global: global.clone() });
+            }
+        }
         let mut reached = value.clone();
         let holds_more = |origin: &Origin| match origin {
             Origin::Made(class) => !self.types.is_immutable(*class) && !self.holds_only_values(*class),

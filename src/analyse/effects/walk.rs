@@ -252,6 +252,7 @@ impl<'a, 'p> Walker<'a, 'p> {
                 self.assign(frame, name, value.clone());
                 value
             }
+            ExprKind::Switch(body) => self.statements(frame, body),
             ExprKind::Lambda { parameters, body } => self.lambda(frame, parameters, body),
             ExprKind::MethodReference(target, name) => self.method_reference(frame, target, name),
             ExprKind::Inside { target, body, notifies } => self.inside(frame, target, body, *notifies),

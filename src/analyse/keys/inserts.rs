@@ -54,7 +54,7 @@ pub fn copies<'a>(
             return None;
         };
         let is_straight = matches!(statement, Statement::Run(_) | Statement::Local { .. });
-        if mentions(value, &|part| matches!(part, ExprKind::Assign(..) | ExprKind::Lambda { .. }))
+        if mentions(value, &|part| matches!(part, ExprKind::Assign(..) | ExprKind::Lambda { .. } | ExprKind::Switch(_)))
             || (local.is_some() && !is_straight)
         {
             return None;
@@ -136,29 +136,5 @@ fn stored_by(method: &Function) -> Option<Vec<Option<String>>> {
 }
 
 fn mentions(value: &Expr, is_wanted: &impl Fn(&ExprKind) -> bool) -> bool {
-    let any = |parts: &[Expr]| parts.iter().any(|part| mentions(part, is_wanted));
-    let one = |part: &Expr| mentions(part, is_wanted);
-    is_wanted(&value.kind)
-        || match &value.kind {
-            ExprKind::Name(_)
-            | ExprKind::Text(_)
-            | ExprKind::Number(_)
-            | ExprKind::Constant
-            | ExprKind::Lambda { .. } => false,
-            ExprKind::Field(inner, _)
-            | ExprKind::Cast(_, inner)
-            | ExprKind::Not(inner)
-            | ExprKind::Bind(_, inner)
-            | ExprKind::MethodReference(inner, _) => one(inner),
-            ExprKind::Index(first, second) | ExprKind::Assign(first, second) => one(first) || one(second),
-            ExprKind::Call { target, arguments, .. } => target.as_deref().is_some_and(one) || any(arguments),
-            ExprKind::Compare { left, right, .. } => left.as_deref().is_some_and(one) || one(right),
-            ExprKind::New { arguments: parts, .. }
-            | ExprKind::And(parts)
-            | ExprKind::Or(parts)
-            | ExprKind::Arithmetic(parts)
-            | ExprKind::Collection(parts) => any(parts),
-            ExprKind::Choice(parts) => any(&**parts),
-            ExprKind::Inside { target, body, .. } => one(target) || any(body),
-        }
+    is_wanted(&value.kind) || value.parts().into_iter().any(|part| mentions(part, is_wanted))
 }

@@ -3,6 +3,7 @@
 mod bases;
 mod explanations;
 mod java;
+mod links;
 mod streams;
 mod ties;
 mod warnings;
