@@ -9,13 +9,14 @@ mod planning;
 mod progress;
 mod status;
 mod table;
+mod unusable;
 mod weighing;
 
 use std::io::Write;
 use std::process::ExitCode;
 
 use args::{Arguments, Command};
-use clap::{CommandFactory, Parser};
+use clap::{CommandFactory, FromArgMatches};
 
 use crate::analyse::Analysis;
 use crate::diagnostic::{Diagnostic, Severity};
@@ -34,7 +35,7 @@ enum Failure {
 type Outcome<T = ()> = Result<T, Failure>;
 
 pub fn run() -> ExitCode {
-    let outcome = match Arguments::parse().command {
+    let outcome = match parse().unwrap_or_else(|wrong| wrong.exit()).command {
         Command::Example { name, dir } => disk::write_example(&name, &dir),
         Command::Check(arguments) => check::run(&arguments),
         Command::Infer(arguments) => infer::run(&arguments),
@@ -50,6 +51,12 @@ pub fn run() -> ExitCode {
         tell(&format!("error: {message}"));
     }
     if outcome.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+fn parse() -> Result<Arguments, clap::Error> {
+    let matches = unusable::hide(Arguments::command()).try_get_matches()?;
+    unusable::refuse(&matches)?;
+    Arguments::from_arg_matches(&matches)
 }
 
 fn completions(shell: clap_complete::Shell) -> String {

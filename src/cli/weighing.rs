@@ -6,7 +6,7 @@ use std::time::Instant;
 use super::args::{CompareArguments, SizeArguments};
 use super::planning::Task;
 use super::table::table;
-use super::{Outcome, load, print, progress, tell};
+use super::{Outcome, load, print, progress};
 use crate::allocate::{Effort, Options};
 use crate::escape::one_line;
 use crate::plan::compare::{self, Comparison};
@@ -16,12 +16,6 @@ use crate::plan::{self, figure, load_text, memory_text, percent};
 pub fn compare(arguments: &CompareArguments) -> Outcome {
     let (mut project, analysis) = load(&arguments.project)?;
     let Task { problem, options, .. } = Task::prepare(&mut project, &analysis, &arguments.planning)?;
-    if options.strategy != Options::default().strategy {
-        tell("warning: `compare` runs every strategy, so --strategy is ignored");
-    }
-    if arguments.planning.keep_state {
-        tell("warning: `compare` shows each strategy as it is, so --keep-state is ignored");
-    }
     let comparison = Comparison::make(&problem, &options, |options| {
         let start = Instant::now();
         (progress::allocate(&problem, options), start.elapsed().as_secs_f64())
@@ -63,13 +57,6 @@ fn describe_comparison(comparison: &Comparison, has_moves: bool) -> String {
 pub fn size(arguments: &SizeArguments) -> Outcome {
     let (mut project, analysis) = load(&arguments.project)?;
     let Task { problem, options, .. } = Task::prepare(&mut project, &analysis, &arguments.planning)?;
-    let usual = Options::default();
-    let method = |options: &Options| (options.strategy, options.model, options.objective, options.earlier.is_some());
-    if method(&options) != method(&usual) {
-        tell(
-            "warning: `size` searches afresh for the lowest `engine` peak, so --strategy, --model, --objective and --from are ignored",
-        );
-    }
     // There is a search for every row.
     let options = Options { effort: arguments.planning.effort.unwrap_or(Effort::Quick), ..options };
     let up_to = arguments.planning.machines.unwrap_or_else(|| machines_to_try(&problem, arguments.target));

@@ -8,3 +8,4 @@ mod constraints;
 mod globals;
 mod kmodule;
 mod released;
+mod verifying;

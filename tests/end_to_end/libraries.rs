@@ -9,6 +9,9 @@ use crate::common::{Project, run};
 
 const SIGNAL: &str = "package acme; public abstract class Signal { public long time; public String site; }";
 const SMOKE: &str = "package acme; public class Smoke extends Signal { public double density; }";
+/// Each run of `verify` calls it once, and must have its own.
+const SIREN: &str = "package acme; public class Siren { static boolean used;
+    public static void sound() { if (used) throw new IllegalStateException(); used = true; } }";
 
 const RULES: &str = r#"package site;
 import acme.Signal;
@@ -17,7 +20,7 @@ import org.apache.commons.text.WordUtils;
 
 declare Signal @role(event) @timestamp(time) @expires(1m) end
 
-rule "Dense smoke" when Smoke(density > 0.5) then end
+rule "Dense smoke" when Smoke(density > 0.5) then acme.Siren.sound(); end
 rule "Signal from the north hall" when Signal(WordUtils.initials(site) == "NH") then end
 "#;
 
@@ -33,8 +36,8 @@ fn data(smoke: &serde_json::Value) -> String {
 
 fn build_jar(project: &Project) {
     let (sources, classes) =
-        (["Signal.java", "Smoke.java"].map(|name| project.beside(name)), project.beside("classes"));
-    sources.iter().zip([SIGNAL, SMOKE]).for_each(|(path, text)| fs::write(path, text).unwrap());
+        (["Signal.java", "Smoke.java", "Siren.java"].map(|name| project.beside(name)), project.beside("classes"));
+    sources.iter().zip([SIGNAL, SMOKE, SIREN]).for_each(|(path, text)| fs::write(path, text).unwrap());
     fs::create_dir(project.path("lib")).unwrap();
     run(Command::new("javac").args(["--release", "17", "-d"]).arg(&classes).args(sources)).succeeds();
     run(Command::new("jar").arg("cf").arg(project.path("lib/acme model.jar")).arg("-C").arg(classes).arg("."))

@@ -18,7 +18,9 @@ import java.util.function.Supplier;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.core.execution.SavepointFormatType;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.TypeConversionException;
 import picocli.CommandLine.Unmatched;
 
 /** `./run deploy`, `status` and `stop`. */
@@ -168,15 +170,27 @@ final class ClusterCommands {
     }
   }
 
+  private static final class Zero implements ITypeConverter<Integer> {
+    @Override
+    public Integer convert(String text) {
+      if (!text.equals("0")) {
+        throw new TypeConversionException(
+            "Flink waits for as long as it needs, so write 0 or drop --wait");
+      }
+      return 0;
+    }
+  }
+
   @Command(
       name = "stop",
       description = "Ends the job; with `state`, in a savepoint that deploy goes on from.")
   private static final class Stop extends OnCluster {
     @Option(
         names = "--wait",
-        paramLabel = "SECONDS",
-        description = "0 cancels at once, without a savepoint. Default: ${DEFAULT-VALUE}.")
-    private int seconds = 15;
+        paramLabel = "0",
+        converter = Zero.class,
+        description = "Cancel at once, without a savepoint.")
+    private Integer seconds;
 
     Stop(Site site) {
       super(site);
@@ -186,7 +200,7 @@ final class ClusterCommands {
     int run() throws InterruptedException {
       String id = cluster.require(false);
       JobID job = JobID.fromHexString(id);
-      if (state != null && state.current != null && seconds > 0) {
+      if (state != null && state.current != null && seconds == null) {
         String folder = Submission.savepoints(state.current).toUri().toString();
         String path =
             cluster.ask(
