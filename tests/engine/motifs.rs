@@ -35,7 +35,7 @@ static DRIVEN: [Motif; 2] = [
 ];
 
 #[rustfmt::skip]
-pub static PURE: [Motif; 32] = [
+pub static PURE: [Motif; 36] = [
     motif("constants", &["when {X}({c}) then", "when {X}({c}, {c}) then"]),
     motif("constants in a join", &["when $a : {X}({c}) {Y}({c} || k == $a.k, this after[0s,{t}s] $a) then"]),
     motif("constants before a length window", &["when accumulate({X}({c}, $v : v) over window:length(2); $s : sum($v)) then"]),
@@ -49,6 +49,20 @@ pub static PURE: [Motif; 32] = [
     motif("constants on a latest fact", &["when $a : {X}({c}) over window:time(1s) Latest(k == $a.k, v > {v}) then"]),
     motif("filter", &["when {X}(v > {v}) then"]),
     motif("function", &["when {X}(big(v)) then"]),
+    motif("function in a join", &["when $a : A() B(big(v - $a.k), this after[0s,2s] $a) then"]),
+    motif("variables in another order", &[
+        "when $a : {X}() $b : {X}(k == 1) {Y}(v > $a.v + 3, k == 0) over window:time(1s) then",
+        "when $b : {X}() $a : {X}(k == 1) {Y}(v > $a.v + 3, k == 0) over window:time(1s) then",
+    ]),
+    motif("enough equalities for an index", &[
+        "when {X}(x == 0) then", "when {X}(x == 0.1) then", "when {X}(x == 3) then",
+        "when {X}(v == {v}) then", "when {X}(v == {v}.5) then", "when {X}(getV() == {v}) then", "when {X}(v == 9) then",
+    ]),
+    motif("enough ranges for an index", &[
+        "when {X}(price >= 1.99) then", "when {X}(price >= 2.99) then", "when {X}(price >= 3.99) then", "when {X}(price > 4.99) then",
+        "when {X}(price > 5.99) then", "when {X}(price <= 6.99) then", "when {X}(price <= 7.99) then", "when {X}(price < 8.99) then",
+        "when {X}(price >= 9.99) then",
+    ]),
     motif("join", &["when $a : {X}() {Y}(this after[0s,{t}s] $a) then"]),
     motif("keyed join", &["when $a : {X}(v > {v}) {Y}(k == $a.k, this before[0s,{t}s] $a) then"]),
     motif("windowless join", &["when $a : {X}(v > 6) {Y}(k == $a.k, v > 6) then"]),

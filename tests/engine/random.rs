@@ -14,7 +14,7 @@ use crate::motifs::{KEYED, Motif, PURE, SIDE_EFFECTS};
 const EVENT_TYPES: [&str; 7] = ["A", "Sub", "B", "C", "F", "G", "H"];
 
 const SHARED_ITEMS: &str = "
-function boolean big(int v) { return v > 5; }
+function boolean big(int v) { return v > {big}; }
 query louder{p}(int floor) {Q}(v > floor) end
 declare window Last{p} {W}() over window:length(3) end
 ";
@@ -103,12 +103,14 @@ pub fn project(chance: &mut Chance, required: Option<&'static Motif>) -> Files {
 /// Mostly tests that make filters, and some that look like them.
 fn constants(chance: &mut Chance) -> String {
     #[rustfmt::skip]
-    const TESTS: [&str; 34] = [
+    const TESTS: [&str; 48] = [
         "v > {v}", "v >= {v}", "v < {v}", "v <= {v}", "v != {v}", "v in (1, {v}, 8)", "v not in (2, {v})", "!(v > {v})",
         "v > 1 && < {v}", "v < 2 || > {v}", "k == 1 && v > {v} || < 2", "v ((> 1 && < {v}) || > 7)", "v == \"{v}\"", "v > 2.5",
         "x > 0", "x == 0", "x != 0", "x <= 0.1", "!(x < 0.1)", "x >= -1.5 && x < {v}",
         "s == \"a\"", "s != \"a\"", "s in (\"a\", \"b\")", "s not in (\"b\", \"c\")", "!(s == \"c\")", "s == null", "getS() == \"b\"",
         "s == \"a\" || v > {v}", "!(s == \"a\" && v > {v})", "on", "!on", "on == false", "mode == Mode.HIGH", "mode != Mode.LOW",
+        "v / 4 > 0.{v}", "v / (k + 1) == 2", "v * 1000000000 > 0", "v % 3 == k", "x / v < 0.1", "x < 1", "!(x >= 0)", "v == {v}.5",
+        "getV() == {v}", "this.v > {v}", "big(v)", "price >= {v}.99", "price == {v}.99", "price * 1.1 < {v}.489",
     ];
     chance.pick(&TESTS).replace("{v}", &(2 + chance.below(6)).to_string())
 }
@@ -124,7 +126,7 @@ fn declarations(chance: &mut Chance) -> String {
             _ => writeln!(
                 text,
                 "declare {name} @role(event) @timestamp(ts) {expires} id : int  ts : long  k : int  v : int  \
-                 s : String  x : double  on : boolean  mode : Mode end"
+                 s : String  x : double  on : boolean  mode : Mode  price : java.math.BigDecimal end"
             ),
         };
     }
@@ -146,7 +148,8 @@ fn rule_files(chance: &mut Chance, mut rules: Vec<(&str, String)>, motifs: usize
         let classes = EVENT_TYPES.into_iter().chain(["Latest", "Limit", "Mode"]).map(str::to_owned).chain(derived);
         let mut head: String = classes.map(|class| format!("import t.{class};\n")).collect();
         head += "import java.util.*;\nglobal java.util.List seen;\nglobal java.util.List notes;\n";
-        head += &SHARED_ITEMS.replace("{p}", package).replace("{Q}", chance.pick(&EVENT_TYPES)).replace("{W}", "B");
+        let items = SHARED_ITEMS.replace("{p}", package).replace("{big}", if package == "p" { "5" } else { "2" });
+        head += &items.replace("{Q}", chance.pick(&EVENT_TYPES)).replace("{W}", "B");
         file(chance, &head);
         rules.iter().filter(|(own, _)| *own == package).for_each(|(_, rule)| file(chance, rule));
     }
@@ -174,6 +177,7 @@ fn events(chance: &mut Chance) -> BTreeMap<String, String> {
             "@stream": stream, "id": id, "ts": ts, "k": chance.below(4), "v": chance.below(10),
             "s": chance.pick(&[Some("a"), Some("a"), Some("b"), Some("c"), None]),
             "x": chance.pick(&[-1.5, -0.0, 0.0, 0.1, 3.0]),
+            "price": format!("{}.99", chance.below(10)),
             "on": chance.below(2) == 0,
             "mode": chance.pick(&[Some("LOW"), Some("HIGH"), Some("OFF"), None]),
         });

@@ -5,6 +5,7 @@ import cepplanner.runtime.Pins.Expiry;
 import cepplanner.runtime.Pins.Input;
 import cepplanner.runtime.Pins.KnownClass;
 import cepplanner.runtime.Pins.RulePin;
+import cepplanner.runtime.conditions.Conditions;
 import java.lang.reflect.Field;
 import java.lang.reflect.Type;
 import java.nio.charset.StandardCharsets;
@@ -155,6 +156,9 @@ final class RuleBase {
       builder.getErrors().forEach(error -> DroolsErrors.report(error, errors));
       errors.failIfAny();
       classes.forEach(each -> meet(builder, each));
+      Map<String, String> texts = new HashMap<>();
+      files.forEach(file -> texts.put(file.path(), file.drl()));
+      Conditions.stabilise(builder, texts);
       KieBaseConfiguration configuration =
           RuleBaseFactory.newKnowledgeBaseConfiguration(null, loader);
       configuration.setOption(

@@ -12,7 +12,7 @@ import java.util.Set;
 
 /** One of a project's rule bases: the whole and the sessions' parts, each compiled at most once. */
 final class Ruleset {
-  private record Variant(List<RuleFile> files, boolean expiry, boolean loadOrder) {}
+  private record Variant(List<RuleFile> files, int core, boolean expiry, boolean loadOrder) {}
 
   final Manifest.Base base;
 
@@ -53,11 +53,17 @@ final class Ruleset {
     return whole;
   }
 
-  /** One session's rules, pinned to the whole. Shards with the same rules share them. */
+  /**
+   * One session's rules, pinned to the whole. Shards with the same rules share them, but not across
+   * the cores of a machine, which would wait for each other in MVEL's expressions.
+   */
   synchronized RuleBase part(PlannedSession session, Set<Safeguard> off) {
     Variant variant =
         new Variant(
-            session.files(), !off.contains(Safeguard.EXPIRY), !off.contains(Safeguard.LOAD_ORDER));
+            session.files(),
+            session.core(),
+            !off.contains(Safeguard.EXPIRY),
+            !off.contains(Safeguard.LOAD_ORDER));
     RuleBase part = parts.get(variant);
     if (part == null) {
       List<RuleId> order = variant.loadOrder() ? pins().networkOrder() : List.of();
