@@ -411,6 +411,8 @@ public class ConditionsTest {
             "Lot($i : i) ?above($i + Limits.MAX;)",
             "Lot($i : i) if ($i > Limits.MAX) break[early] Lot(n == 10)",
             "Lot($i : i) if ($i > 1) do[early] Lot(n == 10)",
+            "/* java */ Lot($i : i) if ($i > 1) do[early] Lot(n == 2)",
+            "/* java */ (Lot($i : i, on) or Lot($i : n, !on)) if ($i > 1) do[early] Lot(n == 2)",
             "Lot(i > Limits.MAX) over window:length(2)",
             "$a : Lot() $b : Lot() Lot(i > $a.i, n == 10)",
             "$b : Lot() $a : Lot() Lot(i > $a.i, n == 10)",

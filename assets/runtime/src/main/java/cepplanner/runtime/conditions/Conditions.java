@@ -102,6 +102,11 @@ public final class Conditions {
       qualify(MVELDataProvider.class, source);
     } else if (element instanceof ConditionalBranch branch) {
       visit(branch.getEvalCondition());
+      Fields.set(
+          ConditionalBranch.class,
+          "condition",
+          branch,
+          new BranchCondition(branch.getEvalCondition()));
       visit(branch.getElseBranch());
     }
     if (element.getNestedElements() != null) {
