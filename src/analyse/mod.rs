@@ -12,6 +12,7 @@ pub mod effects;
 mod estimate;
 mod explain;
 pub mod facts;
+pub mod field_reads;
 mod fields;
 pub mod filter;
 pub mod globals;

@@ -10,6 +10,7 @@ use super::routes::Routing;
 use super::sessions::{Base, Session, Writer};
 use crate::allocate::Model;
 use crate::analyse::effects::Effect;
+use crate::analyse::field_reads::{self, FieldReads};
 use crate::analyse::{Analysis, RuleBase, RuleId, streams};
 use crate::drl::syntax::RuleBody;
 use crate::plan;
@@ -29,6 +30,7 @@ struct Manifest<'a> {
     hooks: Vec<Hook<'a>>,
     inserts: Vec<Insert<'a>>,
     routing: Routing<'a>,
+    reads: BTreeMap<String, FieldReads>,
 }
 
 /// A rule may insert this class, whose supertypes only the build can see.
@@ -113,6 +115,7 @@ pub fn write(
         hooks: analysis.bases.iter().flat_map(|base| hooks(analysis, base)).collect(),
         inserts: inserts(analysis),
         routing: Routing::of(analysis, model, &planned, &ids),
+        reads: field_reads::of(project, analysis),
     })
 }
 

@@ -5,6 +5,7 @@ mod case;
 mod common;
 
 mod constraints;
+mod events;
 mod globals;
 mod kmodule;
 mod released;

@@ -1,6 +1,7 @@
 package cepplanner.runtime;
 
-import com.fasterxml.jackson.annotation.JsonFormat;
+import cepplanner.runtime.Property.Trait;
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.databind.DeserializationFeature;
@@ -10,78 +11,76 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.MapperFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.ObjectReader;
-import com.fasterxml.jackson.databind.PropertyName;
-import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
-import com.fasterxml.jackson.databind.cfg.ConstructorDetector;
-import com.fasterxml.jackson.databind.deser.BeanDeserializerBase;
-import com.fasterxml.jackson.databind.deser.DefaultDeserializationContext;
-import com.fasterxml.jackson.databind.deser.SettableBeanProperty;
-import com.fasterxml.jackson.databind.introspect.AnnotatedMember;
-import com.fasterxml.jackson.databind.introspect.AnnotatedMethod;
-import com.fasterxml.jackson.databind.introspect.JacksonAnnotationIntrospector;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.jsontype.TypeDeserializer;
+import com.fasterxml.jackson.databind.jsontype.impl.AsDeductionTypeDeserializer;
 import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ContainerNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.type.TypeFactory;
-import com.fasterxml.jackson.databind.util.ClassUtil;
 import com.fasterxml.jackson.databind.util.LRUMap;
 import com.fasterxml.jackson.databind.util.LookupCache;
 import com.fasterxml.jackson.datatype.jdk8.Jdk8Module;
 import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
 import com.fasterxml.jackson.module.paramnames.ParameterNamesModule;
 import java.io.IOException;
-import java.lang.reflect.Field;
 import java.lang.reflect.Type;
+import java.math.BigDecimal;
 import java.time.ZoneId;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.TimeZone;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Builds the user's objects with Jackson. Jackson would leave a missing number at zero and cut 3.7
- * to 3, so a record is first held against the properties that Jackson found.
+ * to 3, so a reader first holds a record against its class, and rewrites it to a form that Jackson
+ * reads exactly. A bolt only gives that form to Jackson.
  */
 final class Binder {
-  /**
-   * @param required whether a record must have it
-   * @param zeroed whether Drools would start it at zero although it can be null, so that an empty
-   *     cell would pass for a reading
-   * @param custom whether its annotations choose its format
-   */
-  private record Property(
-      List<String> names, JavaType type, boolean required, boolean zeroed, boolean custom) {}
+  /** Which primitives a record must have. */
+  enum Need {
+    NONE,
+    READ,
+    ALL
+  }
 
-  private final RuleBase base;
-  private final Map<JavaType, Map<String, Property>> properties = new HashMap<>();
+  /** The class that a record chooses, with the object that holds its fields. */
+  record Choice(Shape shape, ObjectNode fields) {}
+
+  /** Where in a record a value stands. Dotted keys can nest deeper than the record did. */
+  private record Place(String path, int depth, Dialect dialect, Need need) {
+    Place into(String step, Need inner) {
+      return new Place(prefix() + step, depth + 1, dialect, inner);
+    }
+
+    String prefix() {
+      return path.isEmpty() ? "" : path + ".";
+    }
+  }
+
+  final Shapes shapes;
+
   private final ZoneId zone;
   private final ObjectMapper mapper =
       JsonMapper.builder()
           // The shared factory's cache would keep declared classes, and their rule base, alive.
           .typeFactory(TypeFactory.defaultInstance().withCache(ownCache()))
-          .annotationIntrospector(new FieldNames())
+          .annotationIntrospector(new PlainClasses())
           .addModules(new ParameterNamesModule(), new Jdk8Module(), new JavaTimeModule())
-          .constructorDetector(ConstructorDetector.USE_PROPERTIES_BASED)
           .enable(StreamReadFeature.USE_FAST_DOUBLE_PARSER)
-          .enable(MapperFeature.PROPAGATE_TRANSIENT_MARKER)
           .enable(MapperFeature.ACCEPT_CASE_INSENSITIVE_ENUMS)
-          .enable(DeserializationFeature.FAIL_ON_NUMBERS_FOR_ENUMS)
           .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
           .disable(DeserializationFeature.ACCEPT_FLOAT_AS_INT)
-          .disable(DeserializationFeature.ADJUST_DATES_TO_CONTEXT_TIME_ZONE)
           .build();
 
-  Binder(RuleBase base, ZoneId zone) {
-    this.base = base;
+  /** `reads` is by class; every field of one that it lacks counts as read. */
+  Binder(RuleBase base, ZoneId zone, Map<String, Reads> reads) {
     this.zone = zone;
-    // For a Calendar, and for a @JsonFormat that names no zone.
+    // For dates that hold a zone, and for a @JsonFormat that names none.
     mapper.setTimeZone(TimeZone.getTimeZone(zone));
+    shapes = new Shapes(mapper, base, reads);
   }
 
   private static LookupCache<Object, JavaType> ownCache() {
@@ -94,14 +93,10 @@ final class Binder {
 
   /** For a value that is no record of a stream. */
   Object build(JsonNode value, Type type) throws BadRecord {
+    Place place = new Place("value", 0, Dialect.ofTopic(Notation.UNSTATED.in(zone)), Need.ALL);
     JsonNode exact;
     try {
-      exact =
-          conformValue(
-              value.deepCopy(),
-              mapper.constructType(type),
-              "value",
-              Dialect.ofTopic(Notation.UNSTATED.in(zone)));
+      exact = conformValue(value.deepCopy(), mapper.constructType(type), null, place);
     } catch (Ambiguous e) {
       throw new BadRecord(e.getMessage() + "; write the year first");
     }
@@ -112,176 +107,226 @@ final class Binder {
   static Object build(byte[] encoded, ObjectReader reader) throws BadRecord {
     try {
       return reader.readValue(encoded);
-    } catch (JsonMappingException e) {
-      String path =
-          e.getPath().stream()
-              .map(JsonMappingException.Reference::getFieldName)
-              .filter(Objects::nonNull)
-              .collect(Collectors.joining("."));
-      throw new BadRecord((path.isEmpty() ? "" : "`" + path + "`: ") + e.getOriginalMessage());
     } catch (IOException | RuntimeException e) {
-      throw new BadRecord(e.toString());
+      throw refusal(null, e);
     }
   }
 
-  /** Checks a record, and rewrites its values in place to the forms that Jackson reads exactly. */
-  void conform(ObjectNode fields, Class<?> type, Dialect dialect) throws BadRecord {
-    conformObject(fields, mapper.constructType(type), "", dialect);
+  /** `within` is the property that Jackson was reading, or null for a whole record. */
+  static BadRecord refusal(String within, Exception thrown) {
+    Stream<String> steps =
+        thrown instanceof JsonMappingException e
+            ? e.getPath().stream().map(JsonMappingException.Reference::getFieldName)
+            : Stream.empty();
+    String path =
+        Stream.concat(Stream.of(within), steps)
+            .filter(Objects::nonNull)
+            .collect(Collectors.joining("."));
+    return new BadRecord(
+        (path.isEmpty() ? "" : "`" + path + "`: ")
+            + (thrown instanceof JsonProcessingException e ? e.getOriginalMessage() : thrown));
   }
 
-  private void conformObject(ObjectNode fields, JavaType type, String prefix, Dialect dialect)
-      throws BadRecord {
-    for (Property property : propertiesOf(type).values()) {
-      String name = property.names().get(0);
-      for (String alias : property.names()) {
-        name = fields.has(name) || !fields.has(alias) ? name : alias;
+  /** If the record names no subclass that Jackson knows, building it will say so. */
+  Choice choose(Shape declared, TypeDeserializer subtypes, ObjectNode record) throws BadRecord {
+    if (subtypes == null) {
+      return new Choice(declared, record);
+    }
+    ObjectNode fields = record;
+    String id = null;
+    if (subtypes.getTypeInclusion() == JsonTypeInfo.As.WRAPPER_OBJECT) {
+      for (Map.Entry<String, JsonNode> entry : record.properties()) {
+        if (entry.getValue() instanceof ObjectNode inner) {
+          id = entry.getKey();
+          fields = inner;
+        }
       }
-      JsonNode value = fields.get(name);
-      if (value == null && property.required()) {
+    } else if (subtypes.getPropertyName() != null) {
+      declared.spellings().respell(record, subtypes.getPropertyName());
+      id = record.path(subtypes.getPropertyName()).asText(null);
+    }
+    JavaType chosen = id == null ? deduce(declared, subtypes, record) : named(subtypes, id);
+    Class<?> otherwise = subtypes.getDefaultImpl();
+    if (chosen == null && otherwise != null && declared.type().isTypeOrSuperTypeOf(otherwise)) {
+      chosen = mapper.constructType(otherwise);
+    }
+    return new Choice(chosen == null ? declared : shapes.of(chosen), fields);
+  }
+
+  private JavaType named(TypeDeserializer subtypes, String id) {
+    try {
+      return subtypes.getTypeIdResolver().typeFromId(shapes.context(null), id);
+    } catch (IOException | RuntimeException unknown) {
+      return null;
+    }
+  }
+
+  /** Jackson tells by the keys that a record has, so their values need not be readable yet. */
+  private JavaType deduce(Shape declared, TypeDeserializer subtypes, ObjectNode record) {
+    if (!(subtypes instanceof AsDeductionTypeDeserializer)) {
+      return null;
+    }
+    var candidates = shapes.family(declared).stream().filter(each -> each.type().isConcrete());
+    var left = candidates.toList();
+    for (Map.Entry<String, JsonNode> field : record.properties()) {
+      var having =
+          left.stream().filter(each -> each.spellings().named(field.getKey()).isPresent()).toList();
+      left = having.isEmpty() ? left : having;
+    }
+    return left.size() == 1 ? left.get(0).type() : null;
+  }
+
+  /**
+   * Checks a record whose keys are spelt, and rewrites its values in place.
+   *
+   * @param excused a property that it need not have, or null
+   */
+  void conform(Choice record, Dialect dialect, Need need, Property excused) throws BadRecord {
+    conformObject(record, new Place("", 0, dialect, need), excused);
+  }
+
+  private void conformObject(Choice object, Place place, Property excused) throws BadRecord {
+    ObjectNode fields = object.fields();
+    for (Property property : object.shape().properties()) {
+      JsonNode value = fields.get(property.name());
+      Need need = place.need() == Need.READ && property.is(Trait.UNREAD) ? Need.NONE : place.need();
+      if (value != null) {
+        fields.set(property.name(), conform(value, property, place.into(property.name(), need)));
+      } else if (property.is(Trait.ZEROED)) {
+        fields.putNull(property.name());
+      } else if (property.is(Trait.REQUIRED)
+          && need != Need.NONE
+          && property != excused
+          && (property.is(Trait.PARAMETER) || !fillsOthers(object))) {
         throw new BadRecord(
-            "the " + property.type().getRawClass() + " `" + prefix + name + "` is missing");
-      }
-      if (value == null && property.zeroed()) {
-        fields.putNull(name);
-      } else if (value != null && !property.custom()) {
-        fields.set(name, conformValue(value, property.type(), prefix + name, dialect));
+            "the %s `%s` is missing"
+                .formatted(property.type().getRawClass(), place.prefix() + property.name()));
       }
     }
   }
 
-  private JsonNode conformValue(JsonNode value, JavaType type, String path, Dialect dialect)
-      throws BadRecord {
+  private static boolean fillsOthers(Choice object) {
+    return object.shape().properties().stream()
+        .anyMatch(each -> each.is(Trait.FILLS_OTHERS) && object.fields().hasNonNull(each.name()));
+  }
+
+  /** One value, in the form that travels. */
+  JsonNode conform(JsonNode value, Property property, Dialect dialect) throws BadRecord {
+    return conform(value, property, new Place(property.name(), 0, dialect, Need.ALL));
+  }
+
+  private JsonNode conform(JsonNode value, Property property, Place place) throws BadRecord {
+    if (!property.is(Trait.CUSTOM)) {
+      var subtypes =
+          property.setter() == null ? null : property.setter().getValueTypeDeserializer();
+      return conformValue(value, property.type(), subtypes, place);
+    }
+    // A cell does not show whether it is text, and the property's own code may insist.
+    JsonNode typed = place.dialect().cells() == null ? null : inCell(value);
+    return typed == null || reads(property, value) ? value : typed;
+  }
+
+  boolean reads(Property property, JsonNode value) {
+    try {
+      return shapes.read(property, value) != null;
+    } catch (BadRecord refused) {
+      return false;
+    }
+  }
+
+  /** Null unless the value is a text that is JSON. */
+  private static JsonNode inCell(JsonNode value) {
+    try {
+      return value.isTextual() && value.asText().matches("(?s)[-\\d\\[{].*|true|false")
+          ? Json.line(value.asText())
+          : null;
+    } catch (JsonProcessingException | NumberFormatException plainText) {
+      return null;
+    }
+  }
+
+  private JsonNode conformValue(
+      JsonNode value, JavaType type, TypeDeserializer subtypes, Place place) throws BadRecord {
     if (value.isNull() && !type.isPrimitive()) {
       return value;
     }
+    if (place.depth() > Json.DEEPEST) {
+      throw new BadRecord("its dotted keys nest more than " + Json.DEEPEST + " deep");
+    }
     if (type.isReferenceType()) {
-      return conformValue(value, type.getContentType(), path, dialect);
+      return conformElement(value, type, place);
     }
-    JsonNode scalar = Scalars.conform(value, type.getRawClass(), path, dialect);
-    if (scalar != null) {
-      return scalar;
+    if (Scalars.isPlain(type.getRawClass()) || Scalars.isDate(type.getRawClass())) {
+      return conformScalar(value, type, place);
     }
-    if (dialect.cells() != null && value.isTextual() && value.asText().matches("(?s)[\\[{].*")) {
-      try {
-        return conformValue(Json.line(value.asText()), type, path, dialect.typed());
-      } catch (JsonProcessingException | NumberFormatException e) {
-        return value;
-      }
+    Dialect dialect = place.dialect();
+    if (dialect.cells() != null && inCell(value) instanceof ContainerNode<?> inner) {
+      Place typed = new Place(place.path(), place.depth(), dialect.typed(), place.need());
+      return conformValue(inner, type, subtypes, typed);
     }
+    Need need = place.need();
     if (value instanceof ArrayNode array && type.isContainerType()) {
       for (int i = 0; i < array.size(); i++) {
-        array.set(i, conformValue(array.get(i), type.getContentType(), path + "." + i, dialect));
+        array.set(i, conformElement(array.get(i), type, place.into(Integer.toString(i), need)));
       }
     } else if (value instanceof ObjectNode object && type.isMapLikeType()) {
       for (Map.Entry<String, JsonNode> entry : object.properties()) {
-        String inner = path + "." + entry.getKey();
-        entry.setValue(conformValue(entry.getValue(), type.getContentType(), inner, dialect));
+        entry.setValue(conformElement(entry.getValue(), type, place.into(entry.getKey(), need)));
       }
-    } else if (value instanceof ObjectNode object) {
-      conformObject(object, type, path + ".", dialect);
+    } else if (!type.isContainerType() && !type.isEnumType()) {
+      return conformBean(value, shapes.of(type), subtypes, place);
     }
     return value;
   }
 
-  /** The class of the field at a dotted path, or null if there is none. */
-  Class<?> typeAt(Class<?> type, String path) {
-    JavaType at = mapper.constructType(type);
-    for (String step : path.split("\\.")) {
-      Property property = propertiesOf(at).get(step);
-      if (property == null) {
-        return null;
-      }
-      at = property.type();
+  /** The planner does not follow what rules take out of a collection. */
+  private JsonNode conformElement(JsonNode value, JavaType around, Place place) throws BadRecord {
+    JavaType type = around.getContentType();
+    Need need = place.need() == Need.NONE ? Need.NONE : Need.ALL;
+    Place own = new Place(place.path(), place.depth(), place.dialect(), need);
+    return conformValue(value, type, type.getTypeHandler(), own);
+  }
+
+  private JsonNode conformBean(JsonNode value, Shape shape, TypeDeserializer stated, Place place)
+      throws BadRecord {
+    TypeDeserializer subtypes = stated == null ? shape.subtypes() : stated;
+    JsonNode whole =
+        value.isValueNode() && shape.sole() != null && subtypes == null
+            ? mapper.createObjectNode().set(shape.sole().name(), value)
+            : value;
+    if (whole instanceof ObjectNode object) {
+      Choice choice = choose(shape, subtypes, object);
+      boolean titles = place.dialect().cells() != null;
+      choice.shape().spellings().respell(choice.fields(), place.prefix(), titles);
+      conformObject(choice, place, null);
     }
-    return at.getRawClass();
+    return whole;
   }
 
-  List<String> fieldPaths(Class<?> type) {
-    List<String> paths = new ArrayList<>();
-    addPaths(mapper.constructType(type), "", new HashSet<>(), paths);
-    return paths;
-  }
-
-  private void addPaths(JavaType type, String prefix, Set<JavaType> around, List<String> paths) {
-    if (around.add(type)) {
-      for (Property property : propertiesOf(type).values()) {
-        for (String name : property.names()) {
-          paths.add(prefix + name);
-          addPaths(property.type(), prefix + name + ".", around, paths);
-        }
-      }
-      around.remove(type);
-    }
-  }
-
-  private Map<String, Property> propertiesOf(JavaType type) {
-    return properties.computeIfAbsent(type, this::findProperties);
-  }
-
-  private Map<String, Property> findProperties(JavaType type) {
-    var config = mapper.getDeserializationConfig();
-    var context = (DefaultDeserializationContext) mapper.getDeserializationContext();
-    Map<String, Property> found = new LinkedHashMap<>();
+  /** What is not written as the manual says may still be something that Jackson reads. */
+  private JsonNode conformScalar(JsonNode value, JavaType type, Place place) throws BadRecord {
+    Class<?> raw = type.getRawClass();
+    Dialect dialect = place.dialect();
     try {
-      if (context.createDummyInstance(config).findNonContextualValueDeserializer(type)
-          instanceof BeanDeserializerBase bean) {
-        Set<String> initialised = initialisedFields(type.getRawClass());
-        for (SettableBeanProperty each : (Iterable<SettableBeanProperty>) bean::properties) {
-          List<String> names = new ArrayList<>(List.of(each.getName()));
-          each.findAliases(config).stream().map(PropertyName::getSimpleName).forEach(names::add);
-          boolean open = !initialised.contains(each.getName());
-          boolean required = open && each.getType().isPrimitive();
-          boolean zeroed =
-              open
-                  && ClassUtil.primitiveType(each.getType().getRawClass()) != null
-                  && each.getMember() != null
-                  && RuleBase.isDeclared(each.getMember().getDeclaringClass());
-          boolean custom =
-              each.getAnnotation(JsonFormat.class) != null
-                  || each.getAnnotation(JsonDeserialize.class) != null;
-          found.put(each.getName(), new Property(names, each.getType(), required, zeroed, custom));
-        }
+      return Scalars.conform(value, raw, place.path(), dialect);
+    } catch (BadRecord misfit) {
+      boolean isDate = Scalars.isDate(raw);
+      BigDecimal number = isDate || Scalars.isNumber(raw) ? dialect.number(value) : null;
+      boolean isLost = number != null && (!isDate || Times.millis(number, Notation.Unit.S) == null);
+      boolean isNull = value.isValueNode() && value.asText().strip().matches("null|");
+      boolean isCell = dialect.cells() != null;
+      if (isLost
+          || (isCell && !isDate)
+          || (isNull && raw.isPrimitive() && place.need() != Need.NONE)) {
+        throw misfit;
       }
-    } catch (JsonMappingException e) {
-      String what = "cannot build a " + type.toCanonical() + ": " + e.getOriginalMessage();
-      throw new RunFailure("type", what, null, "give the class Jackson's annotations");
-    }
-    return found;
-  }
-
-  /** The fields for which the user has chosen a value, so that a record may leave them out. */
-  private Set<String> initialisedFields(Class<?> type) {
-    Set<String> names = base.initialisedFields(type);
-    try {
-      Object fresh = type.getConstructor().newInstance();
-      for (Field field : FactJson.fieldsOf(type)) {
-        Object value = field.get(fresh);
-        if (value instanceof Number n ? n.doubleValue() != 0 : Boolean.TRUE.equals(value)) {
-          names.add(field.getName());
-        }
+      JsonNode given = isCell && inCell(value) instanceof ArrayNode parts ? parts : value;
+      try {
+        mapper.treeToValue(given, type);
+      } catch (IOException | RuntimeException refused) {
+        throw misfit;
       }
-      return names;
-    } catch (ReflectiveOperationException noPlainConstructor) {
-      return names;
-    }
-  }
-
-  /** Names a property as its field is spelt; Jackson would call that of `setXPos` "xpos". */
-  private static final class FieldNames extends JacksonAnnotationIntrospector {
-    private static final long serialVersionUID = 1;
-
-    @Override
-    public String findImplicitPropertyName(AnnotatedMember member) {
-      if (member instanceof AnnotatedMethod && member.getName().matches("(get|set|is).+")) {
-        String bare = member.getName().replaceFirst("get|set|is", "");
-        for (Field field : FactJson.fieldsOf(member.getDeclaringClass())) {
-          String name = field.getName();
-          if (name.equalsIgnoreCase(bare) && name.endsWith(bare.substring(1))) {
-            return name;
-          }
-        }
-      }
-      return super.findImplicitPropertyName(member);
+      return given;
     }
   }
 }

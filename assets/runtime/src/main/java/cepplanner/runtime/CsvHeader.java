@@ -38,7 +38,7 @@ final class CsvHeader {
     indexes.add(index);
   }
 
-  private static String loose(String name) {
+  static String loose(String name) {
     String composed = Normalizer.normalize(name, Normalizer.Form.NFC);
     return SPACING.matcher(composed).replaceAll("").toLowerCase(Locale.ROOT);
   }
@@ -86,6 +86,12 @@ final class CsvHeader {
       }
     }
     return -1;
+  }
+
+  /** Of several names for one thing, one that is written exactly comes first. */
+  int findBest(List<String> names) {
+    List<String> exact = names.stream().filter(indexes.get(0)::containsKey).toList();
+    return findFirst(exact.isEmpty() ? names : exact);
   }
 
   private String show(int column) {

@@ -8,6 +8,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 
 /** Which cells of a CSV row make which records: one record a row, or one a cell in a wide file. */
 final class CsvLayout {
@@ -52,7 +53,7 @@ final class CsvLayout {
     Map<String, Notation.Unit> units = new HashMap<>();
     for (Mapping each : streamColumn < 0 ? mappings : byStream.values()) {
       Integer column =
-          each.columns().getOrDefault(Records.TIME, each.columns().get(each.stream().timeField()));
+          each.columns().getOrDefault(Records.TIME, each.columns().get(timeKey(each.stream())));
       if (column != null) {
         units.put(each.stream().name(), Notation.Unit.inTitle(header.title(column)));
       }
@@ -62,7 +63,7 @@ final class CsvLayout {
 
   private static Mapping perRow(CsvHeader header, StreamType type) {
     Map<String, Integer> columns = fieldColumns(header, type);
-    List<String> paths = type.fieldPaths();
+    Set<String> paths = type.fieldPaths().keySet();
     if (paths.contains("value") && !columns.containsKey("value")) {
       put(columns, "value", ownColumn(header, type));
     }
@@ -73,11 +74,16 @@ final class CsvLayout {
         put(columns, title, header.find(title));
       }
     }
-    if (!type.isReference() && !type.arrives() && !columns.containsKey(type.timeField())) {
-      boolean guess = type.timeField() != null || !columns.isEmpty();
+    if (!type.isReference() && !type.arrives() && !columns.containsKey(timeKey(type))) {
+      boolean guess = timeKey(type) != null || !columns.isEmpty();
       put(columns, Records.TIME, guess ? timeColumn(header, type) : -1);
     } else {
       put(columns, Records.TIME, header.find(Records.TIME));
+    }
+    if (type.shape().isOpen() && !columns.isEmpty()) {
+      for (int column : header.unused()) {
+        put(columns, header.title(column), header.find(header.title(column)));
+      }
     }
     return new Mapping(type, -1, columns);
   }
@@ -96,8 +102,8 @@ final class CsvLayout {
   /** `value`, or else the one field that no other column fills. */
   private static String valueField(StreamType type, Map<String, Integer> columns, int value) {
     List<String> open =
-        type.fieldPaths().stream()
-            .filter(path -> !path.equals(type.timeField()))
+        type.fieldPaths().keySet().stream()
+            .filter(path -> !path.equals(timeKey(type)))
             .filter(path -> columns.getOrDefault(path, value) == value)
             .toList();
     return open.size() == 1 ? open.get(0) : "value";
@@ -109,18 +115,27 @@ final class CsvLayout {
   }
 
   private static int timeColumn(CsvHeader header, StreamType type) {
-    int named = type.timeField() == null ? -1 : header.find(type.timeField());
+    int named = timeKey(type) == null ? -1 : column(header, type, timeKey(type));
     return named >= 0 ? named : header.findFirst(TIME_TITLES);
   }
 
   private static Map<String, Integer> fieldColumns(CsvHeader header, StreamType type) {
-    List<String> paths = new ArrayList<>(type.fieldPaths());
-    paths.add(type.timeField());
-    paths.addAll(type.stream().key());
+    List<String> paths = new ArrayList<>(type.fieldPaths().keySet());
+    paths.add(timeKey(type));
+    type.keyOf(type.shape()).forEach(path -> paths.add(path.key()));
     paths.add(Records.DELETE);
     Map<String, Integer> columns = new LinkedHashMap<>();
-    paths.stream().filter(Objects::nonNull).forEach(p -> put(columns, p, header.find(p)));
+    paths.stream().filter(Objects::nonNull).forEach(p -> put(columns, p, column(header, type, p)));
     return columns;
+  }
+
+  private static int column(CsvHeader header, StreamType type, String path) {
+    return header.findBest(type.fieldPaths().getOrDefault(path, List.of(path)));
+  }
+
+  /** Null if the stream has no time field. */
+  private static String timeKey(StreamType type) {
+    return type.timePath() == null ? null : type.timePath().key();
   }
 
   private static void put(Map<String, Integer> columns, String path, int column) {
@@ -151,12 +166,12 @@ final class CsvLayout {
     for (Map.Entry<String, Integer> column : mapping.columns().entrySet()) {
       String path = column.getKey();
       String cell = cells.get(column.getValue());
-      boolean time = path.equals(Records.TIME) || path.equals(mapping.stream().timeField());
+      boolean time = path.equals(Records.TIME) || path.equals(timeKey(mapping.stream()));
       if (time && dateColumn >= 0 && Dates.timeOfDay(cell) != null) {
         cell = cells.get(dateColumn) + " " + cell;
       }
       if (!cell.isEmpty()) {
-        StreamType.put(fields, path, fields.textNode(cell));
+        fields.put(path, cell);
       }
     }
     return new Records.Fields(line, text, mapping.stream(), fields, null);
@@ -168,8 +183,8 @@ final class CsvLayout {
       return List.of();
     }
     Mapping only = mappings.get(0);
-    return only.stream().fieldPaths().stream()
-        .filter(path -> !path.contains(".") && !path.equals(only.stream().timeField()))
+    return only.stream().fieldPaths().keySet().stream()
+        .filter(path -> !path.contains(".") && !path.equals(timeKey(only.stream())))
         .filter(
             path ->
                 only.columns().keySet().stream().noneMatch(c -> (c + ".").startsWith(path + ".")))

@@ -157,7 +157,8 @@ final class CsvRecords implements Records {
             "events",
             "no header names a field of the stream " + Json.quote(stream.name()),
             file.name() + ":1",
-            "start the file with a row of titles: " + String.join(",", stream.fieldPaths()))
+            "start the file with a row of titles: "
+                + String.join(",", stream.fieldPaths().keySet()))
         : new RunFailure(
             "events",
             "no header has both a time column and a column for a stream",

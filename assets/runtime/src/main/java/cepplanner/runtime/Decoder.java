@@ -1,6 +1,5 @@
 package cepplanner.runtime;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.lang.reflect.Field;
 import java.nio.ByteBuffer;
@@ -79,24 +78,18 @@ final class Decoder {
     }
     // Only the time and the key are read from the fields.
     ObjectNode fields = Json.MAPPER.createObjectNode();
-    stream.stream().key().forEach(path -> copy(result, path, fields));
-    if (stream.timeField() != null) {
-      copy(result, stream.timeField(), fields);
+    stream.keyOf(stream.shape()).forEach(path -> copy(result, path, fields));
+    for (TimeField time : stream.timesOf(stream.shape())) {
+      if (time.path != null) {
+        copy(result, time.path, fields);
+      }
     }
     return new Records.Fields(line, text, stream, fields, raw);
   }
 
-  private void copy(Object fact, String path, ObjectNode fields) {
-    Object value = fact;
-    for (String step : path.split("\\.")) {
-      Object owner = value;
-      value =
-          owner == null
-              ? null
-              : Getter.of(owner.getClass(), step).map(each -> each.readOrNull(owner)).orElse(null);
-    }
-    JsonNode node = value instanceof Long number ? fields.numberNode(number) : plain.tree(value);
-    StreamType.put(fields, path, node);
+  private void copy(Object fact, FieldPath path, ObjectNode fields) {
+    Object value = path.read(fact);
+    path.put(fields, value instanceof Long number ? fields.numberNode(number) : plain.tree(value));
   }
 
   private Object decode(byte[] raw) throws BadRecord {

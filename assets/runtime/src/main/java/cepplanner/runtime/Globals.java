@@ -149,7 +149,7 @@ final class Globals {
       return null;
     }
     try {
-      return new Binder(base, zone.id()).build(global.value(), declared);
+      return new Binder(base, zone.id(), Map.of()).build(global.value(), declared);
     } catch (BadRecord e) {
       String what =
           "the \"value\" of the global `%s` is no %s: %s"

@@ -122,7 +122,8 @@ final class LiveFeed implements Input {
     for (String warning; (warning = watch.warning()) != null; ) {
       warnings.accept(warning);
     }
-    if (told.size() < context.counts().assumed.size()) {
+    if (told.size() < context.counts().assumed.size() + context.counts().warnings.size()) {
+      context.counts().warnings.stream().filter(told::add).forEach(warnings);
       context.counts().assumed.stream()
           .filter(told::add)
           .forEach(note -> warnings.accept("note: " + note));

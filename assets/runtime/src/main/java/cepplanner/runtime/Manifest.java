@@ -20,6 +20,7 @@ record Manifest(
     List<String> channels,
     List<Insert> inserts,
     Routing routing,
+    Map<String, Reads> reads,
     Zone zone) {
 
   static final int FORMAT = 1;
@@ -42,6 +43,7 @@ record Manifest(
     globals = orEmpty(globals);
     channels = orEmpty(channels);
     inserts = orEmpty(inserts);
+    reads = reads == null ? Map.of() : reads;
     routing = routing == null ? Routing.NONE : routing;
     zone = zone == null ? Zone.UNNAMED : zone;
   }

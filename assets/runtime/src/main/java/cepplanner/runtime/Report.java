@@ -76,6 +76,7 @@ final class Report {
   /** Prints what was wrong with the input, and says whether no stream was wholly rejected. */
   boolean input(Outcome outcome, Job job, String rejectedFile) {
     outcome.counts.assumed.forEach(note -> err.println("note: " + note));
+    outcome.counts.warnings.forEach(err::println);
     boolean usable = outcome.rejected == 0 || Counts.total(outcome.counts.events) > 0;
     String severity = usable ? "warning" : "error";
     for (Rejected record : outcome.firstRejected) {

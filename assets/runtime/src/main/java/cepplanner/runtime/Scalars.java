@@ -31,6 +31,9 @@ final class Scalars {
           ZonedDateTime.class,
           Calendar.class);
 
+  private static final Set<Class<?>> INSTANTS =
+      Set.of(Instant.class, OffsetDateTime.class, ZonedDateTime.class);
+
   /** A time that has been read already, whatever the other numbers of its record count. */
   static final class Millis extends LongNode {
     private static final long serialVersionUID = 1;
@@ -50,7 +53,40 @@ final class Scalars {
     return DATES.contains(type) || Date.class.isAssignableFrom(type);
   }
 
-  /** The value in the form that travels, or null if the type is no scalar. */
+  /** A number, a text, a character or a boolean. */
+  static boolean isPlain(Class<?> type) {
+    return type.isPrimitive()
+        || isNumber(type)
+        || type == String.class
+        || type == Boolean.class
+        || type == Character.class;
+  }
+
+  /** Whether a field holds something other than what Java starts it with. */
+  static boolean isFilled(Object value) {
+    return value instanceof Number number
+        ? number.doubleValue() != 0
+        : value != null && !value.equals(false) && !value.equals('\0');
+  }
+
+  /** Whether it is written as Jackson writes such a type: in seconds, with nine decimals. */
+  static boolean hasNanos(JsonNode value, Class<?> type, Dialect dialect) {
+    BigDecimal number = INSTANTS.contains(type) ? dialect.number(value) : null;
+    return number != null && number.scale() == 9 && isInSeconds(value, type, dialect);
+  }
+
+  /** Then Jackson reads its number, and keeps the parts of a millisecond. */
+  static boolean isInSeconds(JsonNode value, Class<?> type, Dialect dialect) {
+    BigDecimal number = INSTANTS.contains(type) ? dialect.number(value) : null;
+    if (number == null || number.scale() <= 0 || Times.millis(number, Notation.Unit.S) == null) {
+      return false;
+    }
+    boolean shows = number.scale() == 9 || Times.unitBySize(number) == Notation.Unit.S;
+    Notation.Unit unit = dialect.unit();
+    return unit == Notation.Unit.S || (shows && (unit == null || unit == Notation.Unit.MS));
+  }
+
+  /** The value in the form that travels. The type is plain or a date. */
   static JsonNode conform(JsonNode value, Class<?> type, String path, Dialect dialect)
       throws BadRecord {
     JsonNode result;
@@ -60,13 +96,13 @@ final class Scalars {
     } else if (type == boolean.class || type == Boolean.class) {
       result = value.isBoolean() ? value : dialect.cells() == null ? null : truth(value.asText());
     } else if (type == String.class) {
-      result = value.isTextual() ? value : null;
+      result = value.isTextual() ? value : value.isValueNode() ? text(value) : null;
     } else if (type == char.class || type == Character.class) {
       result = value.isTextual() && value.asText().length() == 1 ? value : null;
-    } else if (isDate(type)) {
-      result = date(value, type, dialect);
+    } else if (isInSeconds(value, type, dialect)) {
+      result = NODES.numberNode(dialect.number(value));
     } else {
-      return null;
+      result = date(value, type, dialect);
     }
     if (result == null) {
       throw new BadRecord(
@@ -74,6 +110,13 @@ final class Scalars {
               .formatted(path, Json.shorten(value.toString(), 80), type.getSimpleName()));
     }
     return result;
+  }
+
+  /** Java would write 0.0000001 with an exponent. */
+  private static JsonNode text(JsonNode value) {
+    int scale = value.isBigDecimal() ? value.decimalValue().scale() : 0;
+    return NODES.textNode(
+        0 < scale && scale <= 100 ? value.decimalValue().toPlainString() : value.asText());
   }
 
   private static JsonNode number(BigDecimal number, Class<?> declared) {

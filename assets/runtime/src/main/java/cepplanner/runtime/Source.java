@@ -6,8 +6,6 @@ import cepplanner.runtime.Message.Rejected;
 import cepplanner.runtime.Message.Stamped;
 import cepplanner.runtime.state.Cursor;
 import cepplanner.runtime.stats.Counts;
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -61,6 +59,7 @@ final class Source implements AutoCloseable {
   private final Records records;
   private final Dialect dialect;
   private final Times times;
+  private final Unfilled unfilled;
   private final PriorityQueue<Held> held =
       new PriorityQueue<>(Comparator.comparingLong(Held::time).thenComparingLong(Held::arrival));
   private long stamp;
@@ -85,6 +84,7 @@ final class Source implements AutoCloseable {
     stamp = start;
     newest = start;
     dialect = records.dialect(context.settings().notation());
+    unfilled = new Unfilled(name, dialect.isFile(), context.counts().warnings::add);
     times =
         new Times(
             start,
@@ -259,13 +259,16 @@ final class Source implements AutoCloseable {
       take(entry);
     } else if (records.ended()) {
       releasedUpTo = Long.MAX_VALUE;
+      unfilled.report();
     }
     return entry != null || records.ended();
   }
 
   private void take(Records.Entry entry) {
     StreamType stream = entry instanceof Records.Fields record ? record.stream() : null;
-    boolean loadedFirst = isLoadedFirst(entry);
+    Binding binding =
+        entry instanceof Records.Fields record ? new Binding(record, dialect, times) : null;
+    boolean loadedFirst = isLoadedFirst(entry, binding);
     if (loadedFirst != (pass == Pass.REFERENCE) && !afterReferences) {
       return;
     }
@@ -276,7 +279,7 @@ final class Source implements AutoCloseable {
       } else if (entry instanceof Records.Moved moved) {
         moveTo(moved.time());
       } else if (entry instanceof Records.Fields record) {
-        hold(record);
+        hold(record, binding);
       } else if (entry instanceof Records.Clock clock) {
         long time = times.read(clock.time(), Records.CLOCK, dialect, true).millis();
         admit(time);
@@ -302,7 +305,7 @@ final class Source implements AutoCloseable {
   }
 
   /** Reference facts are; those of a live stream only up to the first time in their source. */
-  private boolean isLoadedFirst(Records.Entry entry) {
+  private boolean isLoadedFirst(Records.Entry entry, Binding binding) {
     if (!(entry instanceof Records.Fields record)) {
       timed |= entry instanceof Records.Clock;
       return false;
@@ -311,41 +314,28 @@ final class Source implements AutoCloseable {
     if (stream.isReference() && !stream.stream().live()) {
       return true;
     }
-    timed =
-        timed
-            || stream.arrives()
-            || record.fields().has(Records.TIME)
-            || stream.time().in(record.fields()) != null;
+    timed = timed || stream.arrives() || record.fields().has(Records.TIME) || binding.hasTime();
     return stream.isReference() && Objects.requireNonNullElse(records.precedesRun(), !timed);
   }
 
-  private void hold(Records.Fields record) throws BadRecord {
+  private void hold(Records.Fields record, Binding binding) throws BadRecord {
     StreamType stream = record.stream();
-    boolean deletes = takeDelete(record.fields());
+    boolean deletes = binding.open();
     // What is loaded first moves no clock, but must be the fact that it would be later.
-    boolean dated =
-        pass == Pass.EVENTS
-            || (stream.stream().live() && stream.time().in(record.fields()) != null);
-    Times.Time read = dated ? takeTime(record, deletes) : null;
+    boolean dated = pass == Pass.EVENTS || (stream.stream().live() && binding.hasTime());
+    Times.Time read = dated ? binding.takeTime(() -> arrival(stream, record.line())) : null;
     Long given = read == null || pass != Pass.EVENTS ? null : read.millis();
     long time = given == null ? newest : given;
-    // Its other dates count what its time does.
-    Dialect own = read == null ? dialect : dialect.in(read.unit());
-    byte[] json = Event.DELETION;
-    Object fact = null;
-    if (!deletes) {
-      json =
-          record.raw() == null
-              ? stream.encode(record.fields(), own)
-              : Decoder.encode(record.raw(), time);
-      // Only building the object shows whether its constructor and setters accept the values.
-      fact = stream.newFact(json);
-    }
-    String key = deletes ? stream.deletedKey(record.fields(), own) : stream.key(record.fields());
+    byte[] json = deletes ? Event.DELETION : binding.encode(time);
+    Object fact = deletes ? null : binding.fact();
+    String key = binding.key();
     if (given != null) {
       admit(given);
     } else if (pass == Pass.EVENTS && !deletes && !stream.isReference()) {
       context.counts().untimed++;
+    }
+    if (!deletes && record.raw() == null) {
+      unfilled.note(binding.choice(), stream, fact);
     }
     held.add(new Held(time, arrivals++, record.line(), stream.name(), key, json, fact));
     newest = Math.max(newest, time);
@@ -353,55 +343,18 @@ final class Source implements AutoCloseable {
     releasedUpTo = Math.max(releasedUpTo, newest - (waits ? context.settings().lateness() : 0));
   }
 
-  private boolean takeDelete(ObjectNode fields) throws BadRecord {
-    JsonNode stated = fields.remove(Records.DELETE);
-    return stated != null
-        && Scalars.conform(stated, boolean.class, Records.DELETE, dialect).asBoolean();
-  }
-
   private void admit(long time) throws BadRecord {
     records.admit(time);
     times.accept(time);
   }
 
-  /** The record's time, or null if it need have none. */
-  private Times.Time takeTime(Records.Fields record, boolean deletes) throws BadRecord {
-    StreamType stream = record.stream();
-    ObjectNode fields = record.fields();
-    JsonNode stated = fields.remove(Records.TIME);
-    String field = stream.timeField();
-    Long arrival = null;
-    if (stated == null && (stream.arrives() || field == null)) {
-      arrival = records.arrival();
-      if (arrival == null && stream.arrives() && context.settings().arrivals() != null) {
-        arrival = context.settings().arrivals().of(name, record.line());
-      }
-    }
-    if (stream.arrives() && field != null) {
-      StreamType.put(fields, field, fields.nullNode());
-    }
-    JsonNode own = stream.time().in(fields);
-    Dialect written = dialect.of(stream);
-    if (own != null) {
-      // A decoder's object keeps the number that it has.
-      Times.Time time = times.read(own, field, written, record.raw() == null);
-      stream.time().set(fields, time, written);
-      return stated == null || stated.equals(own)
-          ? time
-          : times.read(stated, Records.TIME, written, true);
-    }
-    if (stated != null || arrival != null) {
-      Times.Time time =
-          stated == null
-              ? new Times.Time(arrival, null)
-              : times.read(stated, field == null ? Records.TIME : field, written, true);
-      stream.time().set(fields, time, written);
-      return time;
-    }
-    if (field != null && !deletes) {
-      throw new BadRecord("the time `" + field + "` is missing");
-    }
-    return null;
+  /** When a record without a time of its own came, or null. */
+  private Long arrival(StreamType stream, long line) throws BadRecord {
+    Long arrival = records.arrival();
+    Arrivals noted = context.settings().arrivals();
+    return arrival == null && stream.arrives() && noted != null
+        ? Long.valueOf(noted.of(name, line))
+        : arrival;
   }
 
   @Override

@@ -5,26 +5,41 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 
-/** A stream with its class: checks the stream's records, and makes facts of them. */
+/** A stream with its class: where its records have their fields, and how they become facts. */
 final class StreamType {
   private final Manifest.Stream stream;
   private final Class<?> type;
-  private final Binder binder;
-  private final TimeField time;
+  final Binder binder;
+
+  /** What `@timestamp` names in a class, or null. */
+  private final Function<Class<?>, String> timestampOf;
+
+  // By the class that a record chooses.
+  private final Map<Shape, List<TimeField>> times = new HashMap<>();
+  private final Map<Shape, List<FieldPath>> keys = new HashMap<>();
+
+  private Shape shape;
+  private Map<String, List<String>> fieldPaths;
   private ObjectReader reader;
   private Decoder decoder;
 
-  StreamType(Manifest.Stream stream, Class<?> type, String timestampField, Binder binder) {
+  StreamType(
+      Manifest.Stream stream,
+      Class<?> type,
+      Function<Class<?>, String> timestampOf,
+      Binder binder) {
     this.stream = stream;
     this.type = type;
     this.binder = binder;
-    time =
-        new TimeField(
-            arrives() ? null : stream.time(), timestampField, path -> binder.typeAt(type, path));
+    this.timestampOf = timestampOf;
   }
 
   Manifest.Stream stream() {
@@ -58,65 +73,83 @@ final class StreamType {
 
   /** The field of a record that holds its time, or null. */
   String timeField() {
-    return time.path;
+    FieldPath path = timePath();
+    return path == null ? null : path.toString();
   }
 
-  TimeField time() {
-    return time;
+  /** Null if there is none. */
+  FieldPath timePath() {
+    return timesOf(shape()).get(0).path;
+  }
+
+  Shape shape() {
+    if (shape == null) {
+      shape = binder.shapes.of(type);
+    }
+    return shape;
+  }
+
+  /**
+   * The stream's time field; and the class's `@timestamp` field too, if the class lacks the first.
+   */
+  List<TimeField> timesOf(Shape chosen) {
+    return times.computeIfAbsent(
+        chosen,
+        own -> {
+          String timestamp = timestampOf.apply(own.type().getRawClass());
+          var stated = new TimeField(arrives() ? null : stream.time(), timestamp, own, binder);
+          boolean isOwn = stated.path != null && stated.path.isInClass();
+          if (isOwn || timestamp == null || arrives()) {
+            return List.of(stated);
+          }
+          var annotated = new TimeField(timestamp.split("\\.")[0], timestamp, own, binder);
+          return annotated.path.isInClass() ? List.of(stated, annotated) : List.of(stated);
+        });
+  }
+
+  /** The fields by which a record replaces or deletes a fact. */
+  List<FieldPath> keyOf(Shape chosen) {
+    return keys.computeIfAbsent(
+        chosen,
+        own -> stream.key().stream().map(path -> new FieldPath(path, own, binder.shapes)).toList());
   }
 
   Set<Pins.Input> inputs() {
     return Pins.Input.matching(stream.entryPoint(), type);
   }
 
-  /** The fields that a record can set, those of nested objects with dots. */
-  List<String> fieldPaths() {
-    return binder.fieldPaths(type);
-  }
-
-  /** Checks a record and gives it the one form in which it travels. */
-  byte[] encode(ObjectNode fields, Dialect dialect) throws BadRecord {
-    binder.conform(fields, type, dialect);
-    return Json.bytes(fields);
-  }
-
-  /** Which fact a record replaces or deletes. */
-  String key(ObjectNode fields) throws BadRecord {
-    if (!stream.replaces() || stream.key().isEmpty()) {
-      return "";
+  /** The fields that a record can set, those of nested objects with dots, each with its names. */
+  Map<String, List<String>> fieldPaths() {
+    if (fieldPaths == null) {
+      fieldPaths = new LinkedHashMap<>();
+      addPaths(shape(), "", "", new HashSet<>());
     }
-    List<String> parts = new ArrayList<>();
-    for (String field : stream.key()) {
-      JsonNode part = at(fields, field);
-      if (part.isMissingNode() || part.isNull()) {
-        throw new BadRecord("the key `" + field + "` is missing");
-      }
-      parts.add(text(part, binder.typeAt(type, field)));
-    }
-    return parts.size() == 1 ? parts.get(0) : Json.MAPPER.valueToTree(parts).toString();
+    return fieldPaths;
   }
 
-  /** An enum's constant may be written in any case. */
-  private static String text(JsonNode part, Class<?> target) {
-    String text = part.isValueNode() ? part.asText() : part.toString();
-    return target != null && target.isEnum() ? text.toUpperCase(Locale.ROOT) : text;
-  }
-
-  /** The key of a record that deletes, which need have no other field. */
-  String deletedKey(ObjectNode fields, Dialect dialect) throws BadRecord {
-    if (!stream.replaces()) {
-      throw new BadRecord(
-          "only a `latest` fact, or a `reference` fact with a \"key\", can be deleted");
+  private void addPaths(Shape declared, String prefix, String inJava, Set<Shape> around) {
+    if (!around.add(declared)) {
+      return;
     }
-    for (String field : stream.key()) {
-      Class<?> target = binder.typeAt(type, field);
-      JsonNode given = at(fields, field);
-      if (target != null && given.isValueNode() && !given.isNull()) {
-        JsonNode exact = Scalars.conform(given, target, field, dialect);
-        put(fields, field, exact == null ? given : exact);
+    if (declared.subtypes() != null && declared.subtypes().getPropertyName() != null) {
+      String path = prefix + declared.subtypes().getPropertyName();
+      fieldPaths.put(path, List.of(path));
+    }
+    for (Shape shape : binder.shapes.family(declared)) {
+      for (Property property : shape.properties()) {
+        String path = prefix + property.name();
+        List<String> names = new ArrayList<>(List.of(path));
+        property.aliases().forEach(alias -> names.add(prefix + alias));
+        if (shape.spellings().named(property.field()).orElse(null) == property) {
+          names.add(inJava + property.field());
+        }
+        if (fieldPaths.putIfAbsent(path, names) == null && !property.is(Property.Trait.CUSTOM)) {
+          String outer = inJava + property.field() + ".";
+          addPaths(binder.shapes.of(property.type()), path + ".", outer, around);
+        }
       }
     }
-    return key(fields);
+    around.remove(declared);
   }
 
   /** The key's fields in a broker's key: a JSON object, or the value of the only field. */
@@ -132,9 +165,9 @@ final class StreamType {
       return given;
     }
     if (stream.key().size() == 1) {
-      String field = stream.key().get(0);
-      boolean text = binder.typeAt(type, field) == String.class && !parsed.isTextual();
-      put(fields, field, text ? fields.textNode(key) : parsed);
+      FieldPath field = keyOf(shape()).get(0);
+      boolean text = field.type() == String.class && !parsed.isTextual();
+      field.put(fields, text ? fields.textNode(key) : parsed);
     }
     return fields;
   }
@@ -151,28 +184,6 @@ final class StreamType {
   void prepare() {
     if (reader == null) {
       reader = binder.readerFor(type);
-    }
-  }
-
-  static JsonNode at(ObjectNode fields, String path) {
-    if (fields.has(path)) {
-      return fields.get(path);
-    }
-    JsonNode node = fields;
-    for (String step : path.split("\\.")) {
-      node = node.path(step);
-    }
-    return node;
-  }
-
-  static void put(ObjectNode fields, String path, JsonNode value) {
-    int dot = path.indexOf('.');
-    if (dot < 0) {
-      fields.set(path, value);
-    } else {
-      String step = path.substring(0, dot);
-      ObjectNode inner = fields.get(step) instanceof ObjectNode o ? o : fields.putObject(step);
-      put(inner, path.substring(dot + 1), value);
     }
   }
 }

@@ -1,99 +1,231 @@
 package cepplanner.runtime;
 
 import cepplanner.runtime.Notation.Unit;
+import cepplanner.runtime.Times.Time;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.DecimalNode;
+import com.fasterxml.jackson.databind.node.LongNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
 import java.math.BigDecimal;
+import java.time.Instant;
+import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
-import java.util.function.Function;
+import java.time.ZonedDateTime;
+import java.time.temporal.Temporal;
+import java.util.Calendar;
+import java.util.Date;
+import java.util.List;
 import java.util.regex.Pattern;
 
 /**
- * The field that holds a record's time. It is rewritten so that Drools reads the clock's time
- * there.
+ * The field that holds the time in the records of one class. It is rewritten so that Drools reads
+ * the clock's time there; where the class decides what it means, the clock follows the class.
  */
 final class TimeField {
   /** Null if there is none. */
-  final String path;
+  final FieldPath path;
 
-  private final Function<String, Class<?>> typeAt;
+  private final Binder binder;
 
-  /** What `@timestamp` names, or null. */
-  private final String timestamp;
+  /** The property that `@timestamp` names, or null. */
+  private final FieldPath timestamp;
+
+  /** Then Drools takes its number for milliseconds. */
+  private final boolean isTimestamp;
 
   /** Then the class knows what its numbers count. */
   private final boolean isExpression;
 
   private final boolean holdsSeconds;
 
-  /** `stated` and `timestamp` may be null; `typeAt` gives null for what is no field. */
-  TimeField(String stated, String timestamp, Function<String, Class<?>> typeAt) {
-    this.typeAt = typeAt;
-    this.timestamp = timestamp;
-    isExpression = timestamp != null && typeAt.apply(timestamp) == null;
-    path = stated == null && !isExpression ? timestamp : stated;
+  /** `stated` and `annotated`, which is what `@timestamp` names, may be null. */
+  TimeField(String stated, String annotated, Shape shape, Binder binder) {
+    this.binder = binder;
+    FieldPath named = annotated == null ? null : new FieldPath(annotated, shape, binder.shapes);
+    isExpression = named != null && named.property == null;
+    timestamp = isExpression ? null : named;
+    path = stated == null ? timestamp : new FieldPath(stated, shape, binder.shapes);
+    isTimestamp = named != null && path != null && named.toString().equals(path.toString());
     holdsSeconds =
         isExpression
             && path != null
-            && timestamp
+            && annotated
                 .replace(" ", "")
                 .matches(
                     "(?i)(.*\\W)?(%s\\*%s|%2$s\\*%1$s)\\)*"
-                        .formatted(Pattern.quote(path), "(1_?000L?|1e3)"));
+                        .formatted(Pattern.quote(path.toString()), "(1_?000L?|1e3)"));
   }
 
   /** Null if the record has none. */
   JsonNode in(ObjectNode fields) {
-    JsonNode own = path == null ? null : StreamType.at(fields, path);
-    return own == null || own.isMissingNode() || own.isNull() ? null : own;
+    return path == null ? null : path.in(fields);
   }
 
-  void set(ObjectNode fields, Times.Time time, Dialect dialect) {
-    Class<?> target = path == null ? null : typeAt.apply(path);
-    boolean counted = time.unit() != null;
-    if (target != null && Scalars.isNumber(target)) {
-      if (in(fields) == null || !counted || !staysAsWritten(target, time)) {
-        StreamType.put(
-            fields, path, fields.numberNode(holdsSeconds ? time.millis() / 1000 : time.millis()));
+  /** Whether its annotations choose its format. */
+  boolean isCustom() {
+    return path != null && path.property != null && path.property.is(Property.Trait.CUSTOM);
+  }
+
+  /** Reads the record's own value, and rewrites it. */
+  Time take(ObjectNode fields, Times times, Dialect dialect) throws BadRecord {
+    JsonNode own = path.in(fields);
+    if (isCustom() || (path.property != null && Scalars.hasNanos(own, path.type(), dialect))) {
+      return asJacksonReads(fields, times, dialect);
+    }
+    Time time;
+    try {
+      time = times.read(own, path.toString(), dialect, true);
+    } catch (BadRecord unknown) {
+      if (path.property == null || !Scalars.isDate(path.type()) || dialect.number(own) != null) {
+        throw unknown;
       }
-    } else if (target != null && Scalars.isDate(target)) {
-      JsonNode given = in(fields);
-      // A date keeps its offset.
+      try {
+        return asJacksonReads(fields, times, dialect);
+      } catch (BadRecord refused) {
+        throw unknown;
+      }
+    }
+    set(fields, time, dialect);
+    return time;
+  }
+
+  private Time asJacksonReads(ObjectNode fields, Times times, Dialect dialect) throws BadRecord {
+    JsonNode value = binder.conform(path.in(fields), path.property, dialect);
+    Time time = of(binder.shapes.read(path.property, value), times, dialect);
+    if (time == null) {
+      throw new BadRecord(
+          "`%s` is %s, which is no time".formatted(path, Json.shorten(value.toString(), 80)));
+    }
+    return time;
+  }
+
+  /** The time that a value of the field stands for in a fact, or null. */
+  Time of(Object held, Times times, Dialect dialect) throws BadRecord {
+    Long millis = held instanceof Number && !isTimestamp ? null : millisOf(held);
+    if (millis != null) {
+      if (Times.millis(BigDecimal.valueOf(millis), Unit.MS) == null) {
+        throw new BadRecord("`" + path + "` becomes " + millis + " ms, which is out of all range");
+      }
+      return new Time(millis, null);
+    }
+    return held instanceof Number || held instanceof String || held instanceof Temporal
+        ? times.read(TextNode.valueOf(held.toString()), path.toString(), dialect.typed(), true)
+        : null;
+  }
+
+  /** Null unless it is a number or a point in time. */
+  static Long millisOf(Object held) {
+    Instant instant = held instanceof Instant own ? own : null;
+    if (held instanceof Number number) {
+      return number.longValue();
+    } else if (held instanceof Date date) {
+      return date.getTime();
+    } else if (held instanceof Calendar calendar) {
+      return calendar.getTimeInMillis();
+    } else if (held instanceof OffsetDateTime date) {
+      instant = date.toInstant();
+    } else if (held instanceof ZonedDateTime date) {
+      instant = date.toInstant();
+    }
+    try {
+      return instant == null ? null : instant.toEpochMilli();
+    } catch (ArithmeticException outOfRange) {
+      return Long.MAX_VALUE;
+    }
+  }
+
+  /** Whether the fact's value is the time, or just what the record gave it. `sent` may be null. */
+  boolean agrees(Object held, Time time, JsonNode sent) {
+    if (held instanceof Number number && number.longValue() != time.millis()) {
+      boolean isKept =
+          sent != null
+              && (number instanceof Float
+                  ? number.floatValue() == sent.floatValue()
+                  : number.doubleValue() == sent.asDouble());
+      return isKept && !isTimestamp;
+    }
+    Long millis = millisOf(held);
+    return millis != null
+        ? millis == time.millis()
+        : sent != null && held.toString().equals(sent.asText());
+  }
+
+  void set(ObjectNode fields, Time time, Dialect dialect) throws BadRecord {
+    Class<?> target = path == null ? null : path.type();
+    boolean counted = time.unit() != null;
+    JsonNode given = in(fields);
+    if (isCustom()) {
+      path.put(fields, inItsFormat(time.millis(), dialect));
+    } else if (target != null && Scalars.isNumber(target)) {
+      if (given == null || !counted || !staysAsWritten(target, time)) {
+        path.put(fields, fields.numberNode(holdsSeconds ? time.millis() / 1000 : time.millis()));
+      }
+    } else if (target != null
+        && Scalars.isDate(target)
+        && (given == null || !Scalars.isInSeconds(given, target, dialect.in(time.unit())))) {
+      // A date keeps the parts of a millisecond.
       OffsetDateTime date = given == null || counted ? null : dialect.date(given.asText());
       if (date == null) {
-        StreamType.put(fields, path, new Scalars.Millis(time.millis()));
+        path.put(fields, new Scalars.Millis(time.millis()));
       } else if (date.toInstant().toEpochMilli() != time.millis()) {
         // Only its source knows that it is in the second pass of an hour that occurs twice.
         var second = date.atZoneSimilarLocal(dialect.zone()).withLaterOffsetAtOverlap();
-        StreamType.put(fields, path, fields.textNode(second.toOffsetDateTime().toString()));
+        path.put(fields, fields.textNode(second.toOffsetDateTime().toString()));
       }
     }
-    if (counted
-        && time.unit() != Unit.MS
-        && timestamp != null
-        && !isExpression
-        && !timestamp.equals(path)) {
+    if (counted && time.unit() != Unit.MS && timestamp != null && !isTimestamp) {
       convertTimestamp(fields, time.unit(), dialect);
     }
   }
 
-  private boolean staysAsWritten(Class<?> target, Times.Time time) {
+  /** Whatever its pattern, a property of Jackson's own reads one of these. */
+  private JsonNode inItsFormat(long millis, Dialect dialect) throws BadRecord {
+    Instant instant = Instant.ofEpochMilli(millis);
+    LocalDateTime local = LocalDateTime.ofInstant(instant, dialect.zone());
+    var day = Json.MAPPER.createArrayNode();
+    day.add(local.getYear()).add(local.getMonthValue()).add(local.getDayOfMonth());
+    var parts = day.deepCopy().add(local.getHour()).add(local.getMinute()).add(local.getSecond());
+    List<JsonNode> forms =
+        List.of(
+            LongNode.valueOf(millis),
+            DecimalNode.valueOf(BigDecimal.valueOf(millis, 3)),
+            TextNode.valueOf(instant.toString()),
+            parts.add(local.getNano()),
+            day,
+            LongNode.valueOf(millis / 1000));
+    for (JsonNode form : forms) {
+      Object held = binder.reads(path.property, form) ? binder.shapes.read(path.property, form) : 0;
+      if (Long.valueOf(millis).equals(millisOf(held))
+          || local.equals(held)
+          || local.toLocalDate().equals(held)) {
+        return form;
+      }
+    }
+    throw new BadRecord(
+        "the deserializer of `%s` cannot be given the time %s; write the time in that field"
+            .formatted(path, Times.show(millis)));
+  }
+
+  private boolean staysAsWritten(Class<?> target, Time time) {
     if (holdsSeconds) {
       return time.unit() == Unit.S || (time.unit() == Unit.MS && time.millis() < Times.YEAR_1973);
     }
     boolean tooSmall =
         (target == int.class || target == Integer.class) && time.millis() > Integer.MAX_VALUE;
-    return isExpression || (tooSmall && !path.equals(timestamp));
+    return isExpression || (tooSmall && !isTimestamp);
   }
 
   /** It counts what the time does, unless it can only be milliseconds. */
   private void convertTimestamp(ObjectNode fields, Unit unit, Dialect dialect) {
-    BigDecimal number = dialect.number(StreamType.at(fields, timestamp));
+    JsonNode given = timestamp.in(fields);
+    BigDecimal number = given == null ? null : dialect.number(given);
     Long millis = number == null ? null : Times.millis(number, unit);
     if (millis != null
         && (unit.nanos > Unit.MS.nanos || Times.unitBySize(number) != Unit.MS)
-        && Scalars.isNumber(typeAt.apply(timestamp))) {
-      StreamType.put(fields, timestamp, fields.numberNode(millis));
+        && Scalars.isNumber(timestamp.type())
+        && !timestamp.property.is(Property.Trait.CUSTOM)) {
+      timestamp.put(fields, fields.numberNode(millis));
     }
   }
 }

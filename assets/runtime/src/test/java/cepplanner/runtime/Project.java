@@ -322,6 +322,7 @@ final class Project {
             channels,
             null,
             routing,
+            null,
             null);
     return Files.write(dir.resolve("cep/manifest.json"), Json.bytes(manifest)).getParent();
   }

@@ -42,6 +42,9 @@ public final class Counts {
   /** What a source left open, and how it was read. */
   public final Set<String> assumed = new TreeSet<>();
 
+  /** Whole messages about what its sources hold. */
+  public final Set<String> warnings = new TreeSet<>();
+
   /** The span of a reader's records, or of a bolt's clock. */
   public long firstStamp = Long.MAX_VALUE;
 
@@ -91,6 +94,7 @@ public final class Counts {
     untimed = other.untimed;
     skipped = other.skipped;
     assumed.addAll(other.assumed);
+    warnings.addAll(other.warnings);
     firstStamp = other.firstStamp;
     lastStamp = other.lastStamp;
   }
@@ -113,6 +117,7 @@ public final class Counts {
       sum.untimed += part.untimed;
       sum.skipped += part.skipped;
       sum.assumed.addAll(part.assumed);
+      sum.warnings.addAll(part.warnings);
       sum.firstStamp = Math.min(sum.firstStamp, part.firstStamp);
       sum.lastStamp = Math.max(sum.lastStamp, part.lastStamp);
       sum.cpuNanos += part.cpuNanos;
