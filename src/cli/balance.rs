@@ -9,7 +9,7 @@ use super::{Failure, Outcome, disk, load, print, progress, report, tell};
 use crate::allocate::Options;
 use crate::analyse::Analysis;
 use crate::bundle::{Bundle, SCRIPT, Target};
-use crate::diagnostic::some_of;
+use crate::diagnostic::{Diagnostic, some_of};
 use crate::escape::one_line;
 use crate::plan::balance::{Balancer, Verdict, gain};
 use crate::plan::replan::EarlierPlan;
@@ -80,7 +80,13 @@ impl Service<'_> {
     /// A plan of other rules is refused: a switch would then change more than the placement.
     fn running(&self, project: &mut Project, gathered: &Gathered) -> Outcome<EarlierPlan> {
         let file = project.add_text("the running plan", &gathered.plan);
-        plan::adopt(project, &self.analysis, file).or_else(|errors| refuse(project, &errors))?;
+        let mut repairs =
+            plan::adopt(project, &self.analysis, file).or_else(|errors| refuse(project, &errors))?.repairs;
+        if !repairs.is_empty() {
+            let error = Diagnostic::error("bad-plan", None, "the running plan needs a repair, which may lose state");
+            repairs.push(error.help("write it with `bundle --plan`, and switch to it with `./run handover`"));
+            return refuse(project, &repairs);
+        }
         EarlierPlan::read(project, &self.analysis, file).or_else(|error| refuse(project, &[error]))
     }
 

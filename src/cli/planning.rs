@@ -13,7 +13,7 @@ use crate::bundle::Bundle;
 use crate::diagnostic::{Diagnostic, some_of};
 use crate::escape::{one_line, quoted};
 use crate::plan::replan::{Change, EarlierPlan, Place};
-use crate::plan::{self, Plan, figure, load_text, memory_text};
+use crate::plan::{self, Adopted, Plan, figure, load_text, memory_text};
 use crate::project::schema::Schema;
 use crate::project::{Project, STATS};
 use crate::seal::Seal;
@@ -83,6 +83,7 @@ impl Task {
         let mut diagnostics = analysis.diagnostics.clone();
         let earlier = from
             .and_then(|file| EarlierPlan::read(project, analysis, file).map_err(|error| diagnostics.push(error)).ok());
+        diagnostics.extend(earlier.iter().flat_map(|earlier| earlier.faults.clone()));
         // What runs has its machines, whatever the project would assume.
         if let Some(earlier) =
             earlier.as_ref().filter(|_| planning.status.is_some() && project.cluster.machines.is_empty())
@@ -127,8 +128,9 @@ fn adopt(project: &mut Project, analysis: &Analysis, path: &Path, stats: Option<
     report(project, &analysis.diagnostics)?;
     stats.map(|path| read_stats(project, path)).transpose()?;
     let file = add_plan(project, &path.display().to_string(), &disk::read_file(path)?)?;
-    let plan = plan::adopt(project, analysis, file).or_else(|errors| refuse(project, &errors))?;
+    let Adopted { plan, repairs } = plan::adopt(project, analysis, file).or_else(|errors| refuse(project, &errors))?;
     let mut diagnostics = analysis.check_stats(&project.stats);
+    diagnostics.extend(repairs);
     diagnostics.extend(plan::other_rates(project, file, &plan));
     report(project, &diagnostics)?;
     Ok(plan)

@@ -1,17 +1,25 @@
-//! Reads a stored plan, and checks that it is a safe plan for the project as it is now.
+//! Reads a stored plan, and makes it a safe plan for the project as it is now.
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::repair::{Placement, Repaired};
 use super::stored::{Stored, refusal};
 use super::{Plan, figure};
-use crate::allocate::{self, Core, Model, Shards};
-use crate::analyse::{Analysis, HandlerId, RuleId};
+use crate::allocate::Allocation;
+use crate::analyse::Analysis;
 use crate::diagnostic::Diagnostic;
 use crate::project::Project;
 use crate::source::FileId;
 
+#[derive(Debug)]
+pub struct Adopted {
+    pub plan: Plan,
+    /// A warning for each way in which it had to differ from the stored one.
+    pub repairs: Vec<Diagnostic>,
+}
+
 /// `file` is the plan's text among the project's sources.
-pub fn adopt(project: &Project, analysis: &Analysis, file: FileId) -> Result<Plan, Vec<Diagnostic>> {
+pub fn adopt(project: &Project, analysis: &Analysis, file: FileId) -> Result<Adopted, Vec<Diagnostic>> {
     let stored = Stored::parse(&project.sources, file).map_err(|error| vec![error])?;
     let refuse = |name: &str, message: String| vec![refusal(&project.sources, file, name, message)];
     let mut places = stored.places(&project.sources, file).map_err(|error| vec![error])?;
@@ -26,49 +34,15 @@ pub fn adopt(project: &Project, analysis: &Analysis, file: FileId) -> Result<Pla
     if let Some(name) = known.iter().find(|name| !places.contains_key(*name)) {
         return Err(refuse(name, format!("the plan does not place the rule \"{name}\"")));
     }
-    let in_groups =
-        groups.iter().enumerate().flat_map(|(number, group)| group.rules.iter().map(move |&rule| (rule, number)));
-    let in_groups: BTreeMap<&str, usize> = in_groups.collect();
-    let session_of = |rule: RuleId| {
-        let name = analysis.rules[rule.0].name.as_str();
-        (places[name], in_groups.get(name).copied())
-    };
-    let mut ties = analysis.handlers.iter().flat_map(|handler| &handler.ties);
-    if let Some(tie) = ties.find(|tie| session_of(tie.actor.rule) != session_of(tie.affected.rule)) {
-        let message = format!(
-            "the plan splits rules that must share a session: {}",
-            tie.reason(&analysis.rules, &project.sources)
-        );
-        return Err(refuse(&analysis.rules[tie.actor.rule.0].name, message));
-    }
-    let mut shards: Vec<Shards> =
-        groups.iter().map(|group| Shards { handlers: Vec::new(), cores: group.cores.clone() }).collect();
-    for (h, (handler, verdict)) in analysis.handlers.iter().zip(&analysis.keys.verdicts).enumerate() {
-        let (Some(group), name) = (session_of(handler.rules[0]).1, &analysis.rules[handler.rules[0].0].name) else {
-            continue;
-        };
-        let first = shards[group].handlers.first().and_then(|first| analysis.keyed(HandlerId(first.0)));
-        let fault = match verdict {
-            _ if stored.method.is_some_and(|method| method.model == Model::Paper) => {
-                "the paper's model has no shards".to_owned()
-            }
-            Err(obstacle) => obstacle.reason(&analysis.rules, &project.sources),
-            Ok(own) if first.is_some_and(|first| first.family != own.family) => {
-                "it needs another key than the rules beside it".to_owned()
-            }
-            Ok(_) => {
-                shards[group].handlers.push(allocate::HandlerId(h));
-                continue;
-            }
-        };
-        return Err(refuse(name, format!("the plan shards the rule \"{name}\", but {fault}")));
-    }
     let mut problem = analysis.problem(&project.cluster.handlers, stored.machines(project))?;
     analysis.estimate(project, &project.stats, &mut problem);
-    let cores: Vec<Core> = analysis.handlers.iter().map(|handler| session_of(handler.rules[0]).0).collect();
-    let mut plan = Plan::with_shards(analysis, &problem, &cores, &shards, stored.method);
+    let Repaired { cores, sessions, shards, repairs } =
+        Placement::new(project, analysis, &stored, &places, &groups).repair(&problem.handlers);
+    let (model, objective) = stored.method.map(|method| (method.model, method.objective)).unwrap_or_default();
+    let allocation = Allocation::of(&problem, &cores, &shards, model, objective);
+    let mut plan = Plan::build(analysis, &problem, &allocation, stored.method, Some(&sessions));
     stored.keep_ids(&mut plan);
-    Ok(plan)
+    Ok(Adopted { plan, repairs })
 }
 
 /// Warns if the plan in `file` was made for other rates than those that `adopted` has its loads and memory from.

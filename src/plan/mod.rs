@@ -5,6 +5,7 @@ mod adopt;
 pub mod balance;
 pub mod compare;
 pub mod insight;
+mod repair;
 pub mod replan;
 mod sessions;
 pub mod size;
@@ -13,7 +14,7 @@ mod svg;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-pub use adopt::{adopt, other_rates};
+pub use adopt::{Adopted, adopt, other_rates};
 use serde::{Deserialize, Serialize};
 pub use svg::{View, figure, svg, svg_as, svg_with_gauges};
 
@@ -217,7 +218,8 @@ impl Plan {
     /// The plan for what a search with these options found, or has found so far.
     pub fn found(analysis: &Analysis, problem: &Problem, options: &Options, allocation: &Allocation) -> Self {
         let &Options { strategy, model, objective, seed, effort, no_shards, .. } = options;
-        Self::build(analysis, problem, allocation, Some(Method { strategy, model, objective, seed, effort, no_shards }))
+        let method = Method { strategy, model, objective, seed, effort, no_shards };
+        Self::build(analysis, problem, allocation, Some(method), None)
     }
 
     /// The plan that puts each handler on the core given for it.
@@ -234,10 +236,17 @@ impl Plan {
         method: Option<Method>,
     ) -> Self {
         let (model, objective) = method.map(|method| (method.model, method.objective)).unwrap_or_default();
-        Self::build(analysis, problem, &Allocation::of(problem, cores, shards, model, objective), method)
+        Self::build(analysis, problem, &Allocation::of(problem, cores, shards, model, objective), method, None)
     }
 
-    fn build(analysis: &Analysis, problem: &Problem, allocation: &Allocation, method: Option<Method>) -> Self {
+    /// `sessions` are those of a stored plan, by handler.
+    fn build(
+        analysis: &Analysis,
+        problem: &Problem,
+        allocation: &Allocation,
+        method: Option<Method>,
+        sessions: Option<&[usize]>,
+    ) -> Self {
         let model = method.map(|method| method.model).unwrap_or_default();
         let (flat, cores) = allocation.flat(problem, model);
         let figures = allocate::figures(&flat, &cores, model);
@@ -255,7 +264,7 @@ impl Plan {
             let machine = &mut machines[core.core.machine.0];
             machine.load = machine.load.max(core.load);
         }
-        let rules = sessions::fill(analysis, problem, allocation, &mut machines);
+        let rules = sessions::fill(analysis, problem, allocation, sessions, &mut machines);
         let filters = |machine: usize| {
             if model == Model::Engine { analysis.filters(rules[machine].iter().copied()) } else { BTreeMap::new() }
         };

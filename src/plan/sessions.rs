@@ -17,13 +17,15 @@ pub fn fill(
     analysis: &Analysis,
     problem: &Problem,
     allocation: &Allocation,
+    stored: Option<&[usize]>,
     machines: &mut [Machine],
 ) -> Vec<BTreeSet<RuleId>> {
     // Bounded handlers can come and go, and must not take the others' state with them.
-    let mut whole: BTreeMap<(Core, usize, bool), BTreeSet<RuleId>> = BTreeMap::new();
+    let mut whole: BTreeMap<(Core, usize, usize), BTreeSet<RuleId>> = BTreeMap::new();
     for h in Split::of(problem, &allocation.shards).whole {
+        let session = stored.map_or(usize::from(analysis.recovery[h.0].is_bounded()), |stored| stored[h.0]);
         for &rule in &analysis.handlers[h.0].rules {
-            let place = (allocation.cores[h.0], analysis.rules[rule.0].base, analysis.recovery[h.0].is_bounded());
+            let place = (allocation.cores[h.0], analysis.rules[rule.0].base, session);
             whole.entry(place).or_default().insert(rule);
         }
     }

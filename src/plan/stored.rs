@@ -143,6 +143,23 @@ impl Stored {
         machines.flat_map(|(index, machine)| machine.sessions.iter().map(move |session| (MachineId(index), session)))
     }
 
+    /// The number of the session in which a machine has a rule, among all sessions.
+    pub fn sessions_by_rule(&self) -> BTreeMap<(MachineId, &str), usize> {
+        let sessions = self.sessions().enumerate().filter(|(_, (_, session))| session.shard.is_none());
+        sessions
+            .flat_map(|(number, (machine, session))| session.rules.iter().map(move |rule| ((machine, &**rule), number)))
+            .collect()
+    }
+
+    /// For each session, its id and whether it was bounded.
+    pub fn kinds(&self) -> Vec<(&str, bool)> {
+        self.sessions().map(|(_, session)| (&*session.id, session.bounded == Some(true))).collect()
+    }
+
+    pub fn machine_name(&self, machine: MachineId) -> &str {
+        &self.machines[machine.0].name
+    }
+
     /// The plan's machines, as the project describes them if it does.
     pub fn machines(&self, project: &Project) -> Vec<Machine> {
         let listed: BTreeMap<&String, &Machine> =
@@ -167,9 +184,9 @@ impl Stored {
         }
     }
 
-    /// A session keeps the id of the stored one of its kind on its core, or else of one with just its rules; and a shard
-    /// that of the one with its rules and keys. A new one never takes the id of one that is gone, since state that was
-    /// saved under that id is not its own.
+    /// A session keeps the id of the stored one on its core that has just its rules or else is of its kind, or else of
+    /// one with just its rules elsewhere; and a shard that of the one with its rules and keys. A new one never takes
+    /// the id of one that is gone, since state that was saved under that id is not its own.
     pub fn keep_ids(&self, plan: &mut Plan) {
         let (mut on_core, mut by_rules) = (BTreeMap::<_, Vec<_>>::new(), BTreeMap::new());
         let (mut shard_ids, mut used) = (BTreeMap::new(), BTreeSet::new());
@@ -182,6 +199,10 @@ impl Stored {
                 by_rules.insert(&session.rules, &session.id);
             }
         }
+        let unchanged = |machine: &String, session: &Session| {
+            let own = on_core.get(&(machine, session.core)).filter(|_| session.shard.is_none())?;
+            own.iter().find(|own| own.rules == session.rules).map(|own| own.id.clone())
+        };
         let in_place = |machine: &String, session: &Session| match &session.shard {
             Some(shard) => {
                 session.rules.iter().find_map(|rule| shard_ids.get(&(rule, shard.index, shard.count)).copied()).cloned()
@@ -196,7 +217,10 @@ impl Stored {
             || plan.machines.iter().flat_map(|machine| machine.sessions.iter().map(|session| (&machine.name, session)));
         let mut taken = BTreeSet::new();
         let mut claim = |id: Option<String>| id.filter(|id| taken.insert(id.clone()));
-        let ids: Vec<_> = sessions().map(|(machine, session)| claim(in_place(machine, session))).collect();
+        let ids: Vec<_> = sessions().map(|(machine, session)| claim(unchanged(machine, session))).collect();
+        let ids: Vec<_> = (ids.into_iter().zip(sessions()))
+            .map(|(id, (machine, session))| id.or_else(|| claim(in_place(machine, session))))
+            .collect();
         let ids: Vec<_> =
             ids.into_iter().zip(sessions()).map(|(id, (_, session))| id.or_else(|| claim(moved(session)))).collect();
         let highest = used.iter().filter_map(|id| id.strip_prefix('s')?.parse::<u32>().ok()).max().unwrap_or(0);

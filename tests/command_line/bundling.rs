@@ -64,11 +64,8 @@ fn a_stored_plan_is_followed() {
 }
 
 #[test]
-fn an_unsafe_plan_is_refused() {
+fn a_plan_of_other_rules_is_refused() {
     let project = project();
-    (bundle_with(&project, &placing(&["Raise"], &["Ring", "Cold"])).exits(1))
-        .says("splits rules that must share a session")
-        .says("inserts `Alarm` (rules.drl:3)");
     bundle_with(&project, &placing(&["Raise", "Ring"], &[])).exits(1).says(r#"does not place the rule "Cold""#);
     bundle_with(&project, &placing(&["Raise", "Ring", "Cold"], &["Cold"])).exits(1).says(r#""Cold" twice"#);
     bundle_with(&project, &placing(&["Raise", "Ring"], &["Cold", "Warm"])).exits(1).says(r#""Warm""#);

@@ -13,5 +13,6 @@ mod inputs;
 mod outputs;
 mod paper;
 mod released;
+mod repairing;
 mod saved;
 mod sharding;

@@ -70,7 +70,7 @@ fn a_hot_key_is_shown_as_the_limit() {
 }
 
 #[test]
-fn a_stored_plan_keeps_its_shards_and_is_refused_once_they_are_unsafe_or_incomplete() {
+fn a_stored_plan_keeps_its_shards_until_they_are_unsafe_and_is_refused_if_one_is_missing() {
     let project = project(&json!({}));
     let plan = project.plan(&["--out", "plan.json"]);
     let adopt = || project.run("bundle", &["--plan", "plan.json", "--out", "bundle"]);
@@ -79,7 +79,16 @@ fn a_stored_plan_keeps_its_shards_and_is_refused_once_they_are_unsafe_or_incompl
     assert_eq!((&adopted["machines"], &adopted["edges"]), (&plan["machines"], &plan["edges"]));
 
     project.write("rules.drl", RULES.replace("car == $a.car, ", ""));
-    adopt().exits(1).says(r#"the plan shards the rule "hot", but "hot" reads `Reading` across keys"#);
+    let why = r#"the stored plan shards the rule "hot", but "hot" reads `Reading` across keys"#;
+    adopt().succeeds().says(why).says("moving `hot` from 4 shards to `m");
+    let repaired: Value = serde_json::from_slice(&fs::read(project.beside("bundle/plan.json")).unwrap()).unwrap();
+    let replanned =
+        project.run("plan", &["--from", "plan.json", "--max-moves", "0", "--json"]).succeeds().says(why).json();
+    for plan in [repaired, replanned] {
+        let sessions = plan["machines"].as_array().unwrap().iter().flat_map(|it| it["sessions"].as_array().unwrap());
+        let with_hot = sessions.filter(|session| session["rules"].as_array().unwrap().contains(&json!("hot")));
+        assert_eq!(with_hot.map(|session| &session["shard"]).collect::<Vec<_>>(), [&Value::Null]);
+    }
     project.write("rules.drl", RULES);
     fs::write(project.beside("plan.json"), plan.to_string().replace(r#""index":3"#, r#""index":2"#)).unwrap();
     adopt().exits(1).says("must have each of its shards once");

@@ -8,10 +8,11 @@ use cep_planner::allocate::{
 };
 use cep_planner::analyse::Analysis;
 use cep_planner::app::protocol::{Comparison, Document, Ending, Finding, Footing, Revision, Stage};
+use cep_planner::diagnostic::Diagnostic;
 use cep_planner::plan::compare::Row;
 use cep_planner::plan::replan::EarlierPlan;
 use cep_planner::plan::size::{SizeReport, machines_to_try};
-use cep_planner::plan::{self, Plan};
+use cep_planner::plan::{self, Adopted, Plan};
 use cep_planner::project::Project;
 use cep_planner::source::FileId;
 
@@ -62,14 +63,21 @@ impl Job {
         let input = Rc::new(Input::new(project, analysis, problem, &self.document));
 
         let mut fresh = None;
-        if let Some(plan) = anchor.and_then(|file| self.held(&input, file)) {
+        let mut add = |more: Vec<Diagnostic>| {
+            if !more.is_empty() {
+                diagnostics.extend(more);
+                self.pace.tell(Finding::Read(present::reading(&input.project, &input.analysis, &diagnostics)));
+            }
+        };
+        if let Some(Adopted { plan, repairs }) = anchor.and_then(|file| self.held(&input, file)) {
+            add(repairs);
             self.finish(&input, plan, Footing::Held, false);
         } else {
             let earlier = anchor.and_then(|file| EarlierPlan::read(&input.project, &input.analysis, file).ok());
+            add(earlier.iter().flat_map(|earlier| earlier.faults.clone()).collect());
             let planned = self.plan(&input, earlier.as_ref()).await?;
             if let (Err(cause), _) = &planned {
-                diagnostics.push(plan::infeasible(cause.clone()));
-                self.pace.tell(Finding::Read(present::reading(&input.project, &input.analysis, &diagnostics)));
+                add(vec![plan::infeasible(cause.clone())]);
             }
             fresh = earlier.is_none().then_some(planned);
         }
@@ -78,16 +86,17 @@ impl Job {
         self.compare(&input.problem, fresh).await
     }
 
-    /// The anchor itself, if it is to be kept and still fits the rules, the machines and their limits.
-    fn held(&self, input: &Input, file: FileId) -> Option<Plan> {
+    /// The anchor itself, with any repairs, if it is to be kept and still fits the rules, the machines and their limits.
+    fn held(&self, input: &Input, file: FileId) -> Option<Adopted> {
         self.document.anchor.as_ref().filter(|anchor| anchor.is_exact)?;
-        let plan = plan::adopt(&input.project, &input.analysis, file).ok()?;
+        let Adopted { plan, repairs } = plan::adopt(&input.project, &input.analysis, file).ok()?;
         let machines = &input.problem.machines;
         let fits = plan.machines.len() == machines.len()
             && plan.machines.iter().zip(machines).all(|(planned, machine)| {
                 planned.name == machine.name && planned.sessions.iter().all(|session| session.core < machine.cores)
             });
-        (fits && (plan.limits_broken.is_empty() || input.settings.strategy != Strategy::Search)).then_some(plan)
+        (fits && (plan.limits_broken.is_empty() || input.settings.strategy != Strategy::Search))
+            .then_some(Adopted { plan, repairs })
     }
 
     async fn plan(&self, input: &Rc<Input>, earlier: Option<&EarlierPlan>) -> Result<Timed, Halt> {

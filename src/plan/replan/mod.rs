@@ -8,6 +8,7 @@ pub use keeping::Held;
 use serde::{Deserialize, Serialize};
 
 use super::Plan;
+use super::repair::Placement;
 use super::stored::Stored;
 use crate::allocate::{self, Allocation, Core, Earlier, Handler, HandlerId, MachineId, Model, Problem, Shards, Split};
 use crate::analyse::Analysis;
@@ -25,6 +26,8 @@ pub struct EarlierPlan {
     /// By handler, for those in `shards`.
     rules: BTreeMap<HandlerId, Vec<String>>,
     machines: Vec<allocate::Machine>,
+    /// A warning for each handler that it splits or shards, though that is unsafe today.
+    pub faults: Vec<Diagnostic>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -126,7 +129,8 @@ impl EarlierPlan {
             }
         }
         shards.retain(|shards| !shards.handlers.is_empty());
-        Ok(Self { held, shards, rules, machines: stored.machines(project), stored })
+        let faults = Placement::new(project, analysis, &stored, &places, &groups).faults();
+        Ok(Self { held, shards, rules, machines: stored.machines(project), faults, stored })
     }
 
     /// Its machines, with what the project says of them.

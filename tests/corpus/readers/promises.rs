@@ -96,7 +96,7 @@ fn from_stored(
         let options = Options { earlier: Some(earlier.allocation(problem, None)), ..options.clone() };
         let _ = earlier.replan(analysis, problem, &options, true, allocate::allocate);
     }
-    plan::adopt(project, analysis, file)
+    plan::adopt(project, analysis, file).map(|adopted| adopted.plan)
 }
 
 fn render(project: &Project, diagnostic: &Diagnostic) -> String {
@@ -116,7 +116,8 @@ fn check_plan(project: &mut Project, analysis: &Analysis, plan: &Plan) -> String
     // A figure that is not finite is written as `null`, which is not read back.
     assert_eq!(Plan::read(&text).err(), None, "{text}");
     let file = project.add_text("own.json", text.as_bytes());
-    assert_eq!(plan::adopt(project, analysis, file).err(), None, "the planner must accept its own plan");
+    let repairs = plan::adopt(project, analysis, file).map(|adopted| adopted.repairs);
+    assert_eq!(repairs, Ok(Vec::new()), "the planner must accept its own plan");
     text
 }
 
