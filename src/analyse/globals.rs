@@ -107,7 +107,8 @@ impl Globals {
         links.iter().for_each(|linked| linked.add_uses(&mut by_name, rules, data, &mut findings.sure));
         for (name, spec) in &data.globals {
             findings.require(spec.span, by_name.contains_key(name), |reported| {
-                Diagnostic::warning("unknown-global", spec.span, format!("no rule file has a global `{name}`"))
+                Diagnostic::error("unknown-global", spec.span, format!("no rule file has a global `{name}`"))
+                    .help("take it out of `globals`")
                     .suggest(name, unless_flooded(reported, by_name.keys().map(String::as_str)))
             });
             let Some(global) = by_name.get_mut(name) else { continue };

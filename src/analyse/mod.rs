@@ -5,6 +5,7 @@
 mod across;
 mod agenda;
 mod base;
+pub mod calendar;
 mod classes;
 mod coverage;
 pub mod driver;

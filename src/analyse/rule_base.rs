@@ -14,7 +14,7 @@ use super::streams::{StreamId, Streams};
 use super::ties::{GroupId, Ties};
 use super::types::{ScopeId, Types};
 use super::{
-    Handler, Rule, RuleId, TieKind, agenda, coverage, filter, handlers, joins, keys, links, recovery, rules,
+    Handler, Rule, RuleId, TieKind, agenda, calendar, coverage, filter, handlers, joins, keys, links, recovery, rules,
     self_joins, shorthand, warnings, writes,
 };
 use crate::diagnostic::Diagnostic;
@@ -34,6 +34,8 @@ pub struct RuleBase {
     pub globals: Globals,
     pub lifetimes: Lifetimes,
     pub driver: Driver,
+    /// Where it reads the local calendar, if anywhere.
+    pub calendar: Option<calendar::Reading>,
     pub(super) handlers: Vec<Handler>,
     pub(super) keys: keys::Keys,
     pub(super) recovery: Vec<recovery::Recovery>,
@@ -82,6 +84,7 @@ impl<'p> Draft<'p> {
             globals,
             lifetimes,
             driver,
+            calendar: None,
             handlers,
             keys,
             recovery,
@@ -116,6 +119,7 @@ impl<'p> Draft<'p> {
         widened.into_iter().for_each(|(rule, streams)| analysis.rules[rule.0].read_whole(streams));
         keys::assign(&mut analysis, project, &base, &index, &mut findings.sure);
         analysis.recovery = recovery::find(&analysis, project, &base, &index);
+        analysis.calendar = calendar::find(&analysis, project, &base);
         // Without the streams, most of these would only repeat that they could not be read.
         if !project.data.is_broken {
             analysis.check(project, &base, &index, &unfed, &mut findings.sure);
@@ -174,6 +178,7 @@ impl RuleBase {
         coverage::check_rules(project, self, unfed, out);
         coverage::check_inserts(project, &self.rules, &self.types, out);
         out.extend(warnings::find(self, base, index));
+        out.extend(calendar::check(self.calendar.as_ref(), project));
         out.extend(self.suggest_roles());
     }
 

@@ -9,6 +9,7 @@ use crate::analyse::types::Provenance;
 use crate::drl::duration;
 use crate::escape::quoted;
 use crate::project::data::StreamKind;
+use crate::project::zone::Zone;
 
 pub struct Generated {
     /// Tells the files apart.
@@ -18,7 +19,7 @@ pub struct Generated {
     pub unless_class: Option<String>,
 }
 
-pub fn generate(analysis: &RuleBase) -> Vec<Generated> {
+pub fn generate(analysis: &RuleBase, zone: Option<&Zone>) -> Vec<Generated> {
     let mut files: BTreeMap<String, Generated> = BTreeMap::new();
     let mut declared = BTreeSet::new();
     // Streams may share a class; it is an event if any of them has events.
@@ -38,7 +39,7 @@ pub fn generate(analysis: &RuleBase) -> Vec<Generated> {
         append(
             GENERATED_PACKAGE,
             may_exist.then_some(&stream.class_name),
-            declaration(analysis, stream, with_events.get(&stream.facts.class).copied()),
+            declaration(analysis, stream, with_events.get(&stream.facts.class).copied(), zone),
         );
     }
     // A session has only the entry points that its own rules read, but a consequence may insert at any.
@@ -62,7 +63,7 @@ pub fn generate(analysis: &RuleBase) -> Vec<Generated> {
     files.into_values().collect()
 }
 
-fn declaration(analysis: &RuleBase, stream: &Stream, events: Option<&Stream>) -> String {
+fn declaration(analysis: &RuleBase, stream: &Stream, events: Option<&Stream>, zone: Option<&Zone>) -> String {
     let (types, class) = (&analysis.types, stream.facts.class);
     let mut text = format!("declare {}", stream.class_name);
     let supertype = types[class].supertypes.iter().find(|&&supertype| types[supertype].provenance != Provenance::Jdk);
@@ -73,7 +74,7 @@ fn declaration(analysis: &RuleBase, stream: &Stream, events: Option<&Stream>) ->
         text.push_str(" @role(event)");
         if let Some(time) = &events.time
             && let Some(call) =
-                types.field(class, time).and_then(|field| to_milliseconds(types.simple_name(field.class)))
+                types.field(class, time).and_then(|field| to_milliseconds(types.simple_name(field.class), zone))
         {
             let _ = write!(text, " @timestamp({time}{call})");
         }
@@ -95,12 +96,15 @@ fn declaration(analysis: &RuleBase, stream: &Stream, events: Option<&Stream>) ->
 }
 
 /// What follows a field of this class in `@timestamp`, which Drools reads only from a number or a `Date`.
-fn to_milliseconds(class: &str) -> Option<&'static str> {
-    match class {
-        "long" | "Long" | "Date" => Some(""),
-        "Instant" => Some(".toEpochMilli()"),
-        "ZonedDateTime" | "OffsetDateTime" => Some(".toInstant().toEpochMilli()"),
-        "LocalDateTime" => Some(".toInstant(java.time.ZoneOffset.UTC).toEpochMilli()"),
-        _ => None,
-    }
+fn to_milliseconds(class: &str, zone: Option<&Zone>) -> Option<String> {
+    Some(match (class, zone.filter(|zone| !zone.is_utc())) {
+        ("long" | "Long" | "Date", _) => String::new(),
+        ("Instant", _) => ".toEpochMilli()".to_owned(),
+        ("ZonedDateTime" | "OffsetDateTime", _) => ".toInstant().toEpochMilli()".to_owned(),
+        ("LocalDateTime", None) => ".toInstant(java.time.ZoneOffset.UTC).toEpochMilli()".to_owned(),
+        ("LocalDateTime", Some(zone)) => {
+            format!(".atZone(java.time.ZoneId.of({})).toInstant().toEpochMilli()", quoted(zone.name))
+        }
+        _ => return None,
+    })
 }

@@ -16,6 +16,7 @@ use crate::analyse::{Analysis, RuleBase, RuleId};
 use crate::drl;
 use crate::project::data::StreamKind;
 use crate::project::driver::Moment;
+use crate::project::zone::Zone;
 
 /// The routes may come to be more or less exact than this, which changes no session's matches.
 const FILTER_DETAIL: Detail = Detail { copies: 64, ranges: 1024 };
@@ -69,6 +70,12 @@ pub fn add_settings(digest: &mut Digest, analysis: &Analysis, rules: &[RuleId], 
             Moment::Tick => "tick",
         };
         digest.add(&(&hook.class, at, hook.every));
+    }
+}
+
+pub fn add_zone(digest: &mut Digest, zone: Option<&Zone>) {
+    if let Some(zone) = zone.filter(|zone| !zone.is_utc()) {
+        digest.add(&("zone", zone.name));
     }
 }
 

@@ -31,6 +31,15 @@ struct Manifest<'a> {
     inserts: Vec<Insert<'a>>,
     routing: Routing<'a>,
     reads: BTreeMap<String, FieldReads>,
+    zone: Zone<'a>,
+}
+
+#[derive(Serialize)]
+struct Zone<'a> {
+    name: &'a str,
+    /// What may read the local calendar, so that the JVM must be in this zone.
+    reader: Option<&'a str>,
+    place: Option<String>,
 }
 
 /// A rule may insert this class, whose supertypes only the build can see.
@@ -116,7 +125,17 @@ pub fn write(
         inserts: inserts(analysis),
         routing: Routing::of(analysis, model, &planned, &ids),
         reads: field_reads::of(project, analysis),
+        zone: zone(project, analysis),
     })
+}
+
+fn zone<'a>(project: &Project, analysis: &'a Analysis) -> Zone<'a> {
+    let reading = analysis.bases.iter().find_map(|base| base.calendar.as_ref());
+    Zone {
+        name: project.data.zone.clone().unwrap_or_default().name,
+        reader: reading.map(|reading| reading.what.as_str()),
+        place: reading.and_then(|reading| reading.span).map(|span| project.sources.place(span)),
+    }
 }
 
 impl<'a> Stream<'a> {

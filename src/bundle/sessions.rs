@@ -122,7 +122,8 @@ impl<'a, 'e> Writer<'a, 'e> {
                 Some((cutter, paths[index].as_str(), plain[index].clone()))
             });
             let folder = if analysis.bases.len() > 1 { format!("streams/{number}") } else { "streams".to_owned() };
-            let (generated, mut generated_digest) = (declarations::generate(base), Digest::default());
+            let (generated, mut generated_digest) =
+                (declarations::generate(base, project.data.zone.as_ref()), Digest::default());
             generated.iter().for_each(|file| generated_digest.add_code(&file.text));
             let wanted: Vec<String> = generated.iter().map(|file| format!("{folder}/{}.drl", file.name)).collect();
             let generated = (generated.into_iter().zip(names::plain_paths(wanted.iter()))).map(|(file, resource)| {
@@ -191,6 +192,7 @@ impl<'a, 'e> Writer<'a, 'e> {
         let hooks = (first_hook..).take(if has_hooks { base.driver.hooks.len() } else { 0 }).collect();
         Kmodule::add_to(&mut digest, &base.settings);
         fingerprint::add_settings(&mut digest, analysis, rules, model, has_hooks);
+        fingerprint::add_zone(&mut digest, self.project.data.zone.as_ref());
 
         let handlers: BTreeSet<usize> = rules.iter().map(|rule| analysis.rules[rule.0].handler.0).collect();
         let own = || handlers.iter().map(|&handler| &analysis.recovery[handler]);

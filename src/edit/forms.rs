@@ -52,7 +52,7 @@ pub struct GlobalForm {
 /// The error says which file is too broken to show.
 pub fn forms(project: &Project) -> Result<Forms, String> {
     let documents = Documents::read(&Files::new(), project)?;
-    let top = ["session", "mode", "equals", "focus", "outputs", "hooks"].map(|key| documents.find(&[key]));
+    let top = ["zone", "session", "mode", "equals", "focus", "outputs", "hooks"].map(|key| documents.find(&[key]));
     let implied = project.bases.iter().find(|base| base.span.is_none());
 
     let named = || project.bases.iter().filter(|base| base.span.is_some());

@@ -32,8 +32,11 @@ fn show(stream: &str, event: &Event) -> String {
 }
 
 /// What is wrong, if anything is.
-fn check(project: &Files, group: &Value, case: &Value) -> Option<String> {
-    let mut sampler = Sampler::new(project, serde_json::from_value(case.clone()).unwrap());
+fn check(cases: &Value, group: &Value, case: &Value) -> Option<String> {
+    let rules = format!("{}rule r when Trip() then end", cases["types"].as_str().unwrap());
+    let data = json!({"streams": cases["streams"], "zone": case["zone"]});
+    let project = Files::from([("r.drl".to_owned(), rules.into()), ("data.json".to_owned(), data.to_string().into())]);
+    let mut sampler = Sampler::new(&project, serde_json::from_value(case.clone()).unwrap());
     let (mut events, mut rejected) = (Vec::new(), Vec::new());
     let file = case["file"].as_str().or(group["file"].as_str()).unwrap();
     let read = sampler.observe(file, &mut &bytes(case)[..], &mut |line, event| match event {
@@ -58,15 +61,10 @@ fn check(project: &Files, group: &Value, case: &Value) -> Option<String> {
 fn each_file_gives_what_its_group_expects() {
     let text = std::fs::read_to_string(format!("{}/{CASES}", env!("CARGO_MANIFEST_DIR"))).unwrap();
     let cases: Value = serde_json::from_str(&text[text.find("\n{").unwrap()..]).unwrap();
-    let (rules, data) = (
-        format!("{}rule r when Trip() then end", cases["types"].as_str().unwrap()),
-        json!({"streams": cases["streams"]}),
-    );
-    let project = Files::from([("r.drl".to_owned(), rules.into()), ("data.json".to_owned(), data.to_string().into())]);
     let mut faults = Vec::new();
     for group in cases["groups"].as_array().unwrap() {
         for (name, case) in group["cases"].as_object().unwrap() {
-            faults.extend(check(&project, group, case).map(|fault| format!("{name}: {fault}")));
+            faults.extend(check(&cases, group, case).map(|fault| format!("{name}: {fault}")));
         }
     }
     assert!(faults.is_empty(), "{}", faults.join("\n"));

@@ -1,4 +1,6 @@
-//! Dates and times of day in text, as the runtime's `Dates` reads them. A date is in UTC unless it has an offset.
+//! Dates and times of day in text, as the runtime's `Dates` reads them. A date is in the project's zone unless it has an offset.
+
+use jiff::civil::Date;
 
 use super::notation::Order;
 
@@ -7,6 +9,8 @@ pub const DAY: i64 = 24 * HOUR;
 
 pub enum Reading {
     One(i64),
+    /// It has no offset, and counts as if its clock stood in UTC.
+    Local(i64),
     /// The day and the month of this date could be swapped.
     Either(String),
 }
@@ -69,7 +73,7 @@ pub fn read(text: &str, order: Option<Order>) -> Option<Reading> {
         Some((day, time)) => (day.strip_suffix(',').unwrap_or(day), time.trim_start()),
         None => text.split_once(['T', 't']).unwrap_or((text, "0:00")),
     };
-    let time = in_utc(time)?;
+    let (time, offset) = with_offset(time)?;
     let days = match (year_last(day), order) {
         (Some(readings), Some(order)) => (*readings.get(order as usize)?)?,
         (Some([Some(one), Some(other)]), None) if one != other => return Some(Reading::Either(day.to_owned())),
@@ -79,7 +83,8 @@ pub fn read(text: &str, order: Option<Order>) -> Option<Reading> {
             days(digits(year, 4..=4)?, digits(month, 1..=2)?, digits(day, 1..=2)?)?
         }
     };
-    Some(Reading::One(days * DAY + time))
+    let local = days * DAY + time;
+    Some(offset.map_or(Reading::Local(local), |offset| Reading::One(local - offset)))
 }
 
 /// ISO's basic format, with or without its `T`, in the extended one.
@@ -96,19 +101,19 @@ fn extended(text: &str) -> Option<String> {
     }
 }
 
-/// A time of day with its zone, in milliseconds since midnight in UTC.
-fn in_utc(text: &str) -> Option<i64> {
+/// A time of day, and its offset if it has one.
+fn with_offset(text: &str) -> Option<(i64, Option<i64>)> {
     let named = text.split_once('[').filter(|(_, zone)| zone.len() > 1 && zone.ends_with(']'));
     let rest = named.map_or(text, |(rest, _)| rest).to_ascii_uppercase();
     let (clock, offset) = match rest.find(['+', '-']) {
-        Some(at) => (&rest[..at], offset(&rest[at..])?),
+        Some(at) => (&rest[..at], Some(offset(&rest[at..])?)),
         None => match ["Z", "UTC", "GMT"].iter().find_map(|zone| rest.strip_suffix(zone)) {
-            Some(clock) => (clock, 0),
-            // A zone's name without its offset would be read as UTC.
-            None => (named.is_none().then_some(&rest[..])?, 0),
+            Some(clock) => (clock, Some(0)),
+            // A zone's name without its offset would pass for the project's.
+            None => (named.is_none().then_some(&rest[..])?, None),
         },
     };
-    Some(time_of_day(clock.trim_end())? - offset)
+    Some((time_of_day(clock.trim_end())?, offset))
 }
 
 fn offset(text: &str) -> Option<i64> {
@@ -120,10 +125,6 @@ fn offset(text: &str) -> Option<i64> {
 
 /// Since 1970-01-01.
 fn days(year: i64, month: i64, day: i64) -> Option<i64> {
-    let leap_days_to = |year: i64| year.div_euclid(4) - year.div_euclid(100) + year.div_euclid(400);
-    let february = 28 + leap_days_to(year) - leap_days_to(year - 1);
-    let lengths = [31, february, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31];
-    let (length, before) = lengths.get(..month as usize)?.split_last()?;
-    let years = (year - 1970) * 365 + leap_days_to(year - 1) - leap_days_to(1969);
-    (1..=*length).contains(&day).then(|| years + before.iter().sum::<i64>() + day - 1)
+    let date = Date::new(year.try_into().ok()?, month.try_into().ok()?, day.try_into().ok()?).ok()?;
+    Some(date.duration_since(Date::constant(1970, 1, 1)).as_hours() / 24)
 }

@@ -100,7 +100,8 @@ impl Sampler {
         let looks_like_json = ["{", "[", "//", "/*"].iter().any(|start| lines.first().starts_with(start));
         let is_json = ends_in([".jsonl", ".ndjson"]) || (looks_like_json && !ends_in([".csv", ".tsv"]));
         let is_table = !is_json && !lines.first().is_empty();
-        let (index, (dialect, note)) = (self.samples.len(), Dialect::of(self.stated, &lines));
+        let (index, (dialect, note)) =
+            (self.samples.len(), Dialect::of(self.stated, self.project.data.zone.clone().unwrap_or_default(), &lines));
         self.remarks.extend(note);
         let mut reading = Reading::new((index, name), dialect, &mut self.streams, &mut self.remarks, observer);
         let outcome = match is_table {

@@ -6,6 +6,7 @@ use super::Remark;
 use super::dates::{self, Reading};
 use super::lines::Lines;
 use super::numbers::{self, Number, Numbers};
+use crate::project::zone::Zone;
 
 /// Where a part is absent, each file must show it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -87,6 +88,7 @@ pub(super) enum Fault {
     Date(String),
     Digits(String),
     Time(String),
+    Seconds(String),
 }
 
 impl Fault {
@@ -107,6 +109,10 @@ impl Fault {
                 ("ambiguous-digits", message, ["date-order year-first", "time-unit ms"])
             }
             Self::Time(number) => ("ambiguous-time", Self::has_decimals(&number), ["time-unit s", "time-unit ms"]),
+            Self::Seconds(number) => {
+                let message = format!("the first time, {number}, may count milliseconds or epoch seconds");
+                ("ambiguous-time", message, ["time-unit s", "time-unit ms"])
+            }
         };
         Err(Remark::error(code, file, Some(line), message).help(&format!("say which with --{one} or --{other}")))
     }
@@ -123,28 +129,39 @@ pub(super) struct Dialect {
     pub cells: Option<Numbers>,
     pub order: Option<Order>,
     pub unit: Option<Unit>,
+    pub zone: Zone,
 }
 
 impl Dialect {
     /// Also says what it has assumed.
-    pub fn of(stated: Notation, lines: &Lines) -> (Self, Option<Remark>) {
+    pub fn of(stated: Notation, zone: Zone, lines: &Lines) -> (Self, Option<Remark>) {
         let shown = dates::order_of(lines.head.iter()).filter(|_| stated.date_order.is_none());
         let note = shown.map(|(order, date)| {
             let order = if order == Order::DayFirst { "day-first" } else { "month-first" };
             Remark::note("assumed-date", lines.file, None, format!("dates are read {order}, as {date} is"))
                 .help("if not, give --date-order")
         });
-        (Self { cells: None, order: stated.date_order.or(shown.map(|(order, _)| order)), unit: stated.time_unit }, note)
+        (
+            Self {
+                cells: None,
+                order: stated.date_order.or(shown.map(|(order, _)| order)),
+                unit: stated.time_unit,
+                zone,
+            },
+            note,
+        )
     }
 
     pub fn number(&self, text: &str) -> Result<Option<Number>, Fault> {
         self.cells.as_ref().map_or_else(|| Ok(numbers::of_json(text.trim())), |cells| cells.parse(text))
     }
 
-    pub fn date(&self, text: &str) -> Result<Option<i64>, Fault> {
+    /// The time of its first pass and of its second, which differ only in an hour that occurs twice.
+    pub fn date(&self, text: &str) -> Result<Option<[i64; 2]>, Fault> {
         match dates::read(text, self.order) {
             Some(Reading::Either(day)) => Err(Fault::Date(day)),
-            Some(Reading::One(time)) => Ok(Some(time)),
+            Some(Reading::One(time)) => Ok(Some([time; 2])),
+            Some(Reading::Local(local)) => Ok(Some(self.zone.passes(local))),
             None => Ok(None),
         }
     }

@@ -4,6 +4,9 @@ use std::ops::Range;
 
 use super::dates::{self, DAY, HOUR};
 use super::notation::{Dialect, Fault, Order, Unit};
+use crate::project::zone::Zone;
+
+const MINUTE: i64 = 60_000;
 
 const YEAR_10000: f64 = 253_402_300_800_000.0;
 
@@ -21,7 +24,8 @@ pub const MAY_BE_SECONDS: Range<i64> = 300_000_000..4_000_000_000;
 pub struct Times {
     /// The units other than milliseconds that were told from the size of numbers.
     pub assumed: Vec<Unit>,
-    latest: i64,
+    /// The largest time so far.
+    latest: Option<i64>,
     has_passed_midnight: bool,
     is_from_zero: Option<bool>,
     had_decimals: bool,
@@ -37,9 +41,9 @@ impl Times {
         let text = text.trim();
         let shown = || format!("`{field}` is \"{}\"", text.chars().take(80).collect::<String>());
         let time = if let Some(of_day) = dates::time_of_day(text) {
-            Some(self.on_its_day(of_day))
+            Some(self.on_its_day(of_day, &dialect.zone))
         } else if let Some(date) = self.date(text, dialect)? {
-            Some(date)
+            Some(self.in_its_pass(date))
         } else if is_rounded(text) {
             let reason = format!("{}, a time that a spreadsheet has rounded: save it with all its digits", shown());
             return Err(Fault::Bad(reason));
@@ -54,13 +58,12 @@ impl Times {
 
     /// Call it with the time of each record that is not rejected.
     pub fn accept(&mut self, time: i64) {
-        if self.is_from_zero.is_none() {
-            (self.is_from_zero, self.latest) = (Some(time < YEAR_1973), time);
-        }
+        self.is_from_zero.get_or_insert(time < YEAR_1973);
+        self.latest = self.latest.max(Some(time));
     }
 
     /// A counter passes through numbers such as 20240301, but hardly starts at one.
-    fn date(&self, text: &str, dialect: &Dialect) -> Result<Option<i64>, Fault> {
+    fn date(&self, text: &str, dialect: &Dialect) -> Result<Option<[i64; 2]>, Fault> {
         let may_count = dialect.order != Some(Order::YearFirst) && text.bytes().all(|digit| digit.is_ascii_digit());
         match dialect.date(text)? {
             Some(_) if may_count && (dialect.unit.is_some() || self.is_from_zero == Some(true)) => Ok(None),
@@ -72,6 +75,10 @@ impl Times {
     fn count(&mut self, number: f64, stated: Option<Unit>) -> Result<Option<i64>, Fault> {
         if let Some(time) = stated.and_then(|unit| millis(number, unit)) {
             return Ok(Some(time));
+        }
+        // A counter passes through such numbers too, but a file that starts at one shows nothing.
+        if self.is_from_zero.is_none() && unit_by_size(number).is_none() && MAY_BE_SECONDS.contains(&(number as i64)) {
+            return Err(Fault::Seconds(number.to_string()));
         }
         let unit = unit_by_size(number).filter(|&unit| unit != Unit::S || self.is_from_zero != Some(true));
         match unit {
@@ -89,16 +96,23 @@ impl Times {
     }
 
     /// A step back of over twelve hours is midnight; up to an hour back across it is lateness.
-    fn on_its_day(&mut self, of_day: i64) -> i64 {
-        let mut time = self.latest.div_euclid(DAY) * DAY + of_day;
-        if time < self.latest - 12 * HOUR {
-            time += DAY;
-        } else if time > self.latest + 23 * HOUR && self.has_passed_midnight {
-            time -= DAY;
+    fn on_its_day(&mut self, of_day: i64, zone: &Zone) -> i64 {
+        let before = zone.local(self.latest.unwrap_or_else(|| (-zone.local(0)).rem_euclid(DAY)));
+        let mut local = before.div_euclid(DAY) * DAY + of_day;
+        if local < before - 12 * HOUR {
+            local += DAY;
+        } else if local > before + 23 * HOUR && self.has_passed_midnight {
+            local -= DAY;
         }
-        self.has_passed_midnight |= time.div_euclid(DAY) > self.latest.div_euclid(DAY);
-        self.latest = self.latest.max(time);
+        self.has_passed_midnight |= local.div_euclid(DAY) > before.div_euclid(DAY);
+        let time = self.in_its_pass(zone.passes(local));
+        self.latest = self.latest.max(Some(time));
         time
+    }
+
+    /// An hour that occurs twice is in its second pass once the first would be a step back, unless a small one.
+    fn in_its_pass(&self, [first, second]: [i64; 2]) -> i64 {
+        if self.latest.is_some_and(|latest| first + MINUTE < latest) { second } else { first }
     }
 }
 

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::driver::{BaseSpec, SessionSpec};
 use super::json::{Object, Reader};
 use super::shares::Shares;
+use super::zone::Zone;
 use crate::diagnostic::Diagnostic;
 use crate::drl::is_identifier;
 use crate::source::{Span, Word};
@@ -23,6 +24,8 @@ pub struct Data {
     pub types: Vec<(Word, TypeSpec)>,
     pub globals: BTreeMap<String, GlobalSpec>,
     pub dependencies: Vec<Dependency>,
+    /// Of times without an offset, and of the rules' calendar.
+    pub zone: Option<Zone>,
     /// As written; [`super::Project::bases`] has what follows from these two.
     pub session: SessionSpec,
     pub bases: Vec<BaseSpec>,
@@ -132,6 +135,7 @@ impl Data {
         for (name, value) in reader.entries(top.get("globals")) {
             self.globals.extend(read_global(reader, name.span, value).map(|global| (name.text, global)));
         }
+        self.zone = Zone::read(reader, top).or(self.zone.take());
         self.session = SessionSpec::read(reader, top).or(&self.session);
         let bases = reader.array(top.get("bases"));
         self.bases.extend(bases.iter().filter_map(|value| BaseSpec::read(reader, value)));

@@ -22,6 +22,7 @@ pub mod stats;
 #[cfg(test)]
 mod tests;
 mod text;
+pub mod zone;
 
 use std::collections::BTreeMap;
 

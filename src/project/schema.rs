@@ -10,7 +10,7 @@ use serde_json::Value as Json;
 use super::Project;
 use super::json::{self, Lists, Object, Reader};
 use super::limits::{MOST_MACHINES, MOST_RULES, MOST_STREAMS};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Severity};
 use crate::source::{FileId, Sources, Span};
 
 const LISTS: Lists =
@@ -157,7 +157,7 @@ impl Follower<'_> {
                 self.reader.missing(&object, key);
             }
         }
-        self.reader.finish(object);
+        self.reader.finish_with(object, Severity::Warning);
         self.close('}');
     }
 

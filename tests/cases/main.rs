@@ -8,5 +8,7 @@ mod constraints;
 mod events;
 mod globals;
 mod kmodule;
+mod refusals;
 mod released;
 mod verifying;
+mod zones;

@@ -101,7 +101,8 @@ pub fn check(analysis: &RuleBase, findings: &mut Findings) {
         .for_each(|group| _ = groups.entry(&*group.value).or_insert(group.span));
     for name in &analysis.settings.focus {
         findings.require(name.span, name.text == "MAIN" || groups.contains_key(name.text.as_str()), |reported| {
-            Diagnostic::warning("unknown-group", name.span, format!("no rule is in the group \"{}\"", name.text))
+            Diagnostic::error("unknown-group", name.span, format!("no rule is in the group \"{}\"", name.text))
+                .help("take it out of `focus`")
                 .suggest(&name.text, unless_flooded(reported, groups.keys().copied()))
         });
     }

@@ -10,8 +10,8 @@ const ORDER: &str = "public class Order { String id; int level; List<String> tag
 fn are_tied(java: &str, rules: &str) -> bool {
     let source =
         format!("package m; import java.util.*; import java.text.*; import java.util.regex.*;\n{ORDER}\n{java}");
-    let project =
-        analyse(&[("java/Order.java", &source), ("r.drl", &format!("import m.*; import java.util.*;\n{rules}"))]);
+    let rules = format!("import m.*; import java.util.*;\n{rules}");
+    let project = analyse(&[("java/Order.java", &source), ("r.drl", &rules), ("data.json", r#"{"zone": "UTC"}"#)]);
     assert!(
         !project.1.has_errors() && messages(&project, "java-source").is_empty(),
         "{java}: {:?}",

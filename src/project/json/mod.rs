@@ -8,7 +8,7 @@ use jsonc_parser::ast::{self, Value};
 use jsonc_parser::common::Ranged;
 pub use syntax::{Lists, has_top_key};
 
-use crate::diagnostic::{Diagnostic, nearest};
+use crate::diagnostic::{Diagnostic, Severity, nearest};
 use crate::drl::duration;
 use crate::source::{FileId, Span, Word};
 
@@ -92,15 +92,24 @@ impl<'d> Reader<'d> {
         Some(Object { span: self.span(value), entries, asked: Vec::new(), repeated: Vec::new() })
     }
 
-    /// Warns about the keys that nothing asked for.
+    /// Refuses the keys that nothing asked for, since a setting that is ignored can change results.
     pub fn finish(&mut self, object: Object) {
+        self.finish_with(object, Severity::Error);
+    }
+
+    /// A key that is meant as a comment is never more than a warning.
+    pub fn finish_with(&mut self, object: Object, severity: Severity) {
         #[cfg(test)]
         super::tests::KEYS_ASKED.with_borrow_mut(|all| all.insert(object.asked.iter().copied().collect()));
         for (key, _) in object.entries.iter().filter(|(key, _)| !object.asked.contains(&key.text.as_str())) {
             let warning = Diagnostic::warning("unknown-key", key.span, format!("`{}` is not a known key", key.text));
-            let known = BTreeSet::from_iter(object.asked.iter().copied());
-            let help = format!("it is ignored; the keys here are {}", Vec::from_iter(known).join(", "));
-            self.report(warning.help(help).suggest(&key.text, object.asked.iter().copied()));
+            let known = Vec::from_iter(BTreeSet::from_iter(object.asked.iter().copied())).join(", ");
+            let found = match severity == Severity::Error && !is_comment(&key.text) {
+                true => Diagnostic { severity, ..warning }
+                    .help(format!("the keys here are {known}; a comment starts with `//`")),
+                false => warning.help(format!("it is ignored; the keys here are {known}")),
+            };
+            self.report(found.suggest(&key.text, object.asked.iter().copied()));
         }
         for (key, _) in &object.entries {
             if let Some((_, first)) = object.repeated.iter().find(|(repeated, _)| *repeated == key.text) {
@@ -249,6 +258,14 @@ impl<'d> Reader<'d> {
             self.report(Diagnostic::error("duplicate-name", name.span, message));
         }
     }
+}
+
+/// How people write comments in JSON, which has none of its own.
+fn is_comment(key: &str) -> bool {
+    let key = key.to_lowercase();
+    let word = key.trim_end_matches(|last: char| last.is_ascii_digit() || last == 's');
+    ["_", "/", "#", "$", "x-"].iter().any(|start| key.starts_with(start))
+        || ["", "comment", "description", "doc", "note", "remark", "title", "todo"].contains(&word)
 }
 
 /// A number as it was written, with or without quotes.

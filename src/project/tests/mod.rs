@@ -92,8 +92,8 @@ fn a_comma_in_a_number_is_refused_with_the_ways_to_write_it() {
         ("1,234", "json", "a number cannot have a comma: write 1,234 as 1234 or as 1.234"),
     ];
     for (rate, code, help) in cases {
-        let text = format!(r#"{{"seconds": 1, "streams": [{{"name": "A", "rate": {rate}}}]}}"#);
-        for name in ["data.json", "stats.json"] {
+        for (name, own) in [("data.json", "format"), ("stats.json", "seconds")] {
+            let text = format!(r#"{{"{own}": 1, "streams": [{{"name": "A", "rate": {rate}}}]}}"#);
             let errors = read(&[(name, text.as_bytes())]).diagnostics.into_iter().filter(|found| found.is_error());
             assert_eq!(
                 Vec::from_iter(errors.map(|error| (error.code, error.help.unwrap()))),
@@ -111,7 +111,7 @@ fn a_key_is_given_once_and_a_misspelt_one_is_pointed_out() {
     assert_eq!(help(r#"{"straems": []}"#), "did you mean `streams`?");
     assert_eq!(
         help(r#"{"types": {"A": {"colour": 1}}}"#),
-        "it is ignored; the keys here are expires, extends, fields, time"
+        "the keys here are expires, extends, fields, time; a comment starts with `//`"
     );
 }
 

@@ -45,6 +45,14 @@ const SESSION: [Setting; 5] = [
     Setting("outputs", "Outputs", Control::Text("none"), "Types whose new and changed facts are results."),
 ];
 
+/// All bases share it.
+const ZONE: Setting = Setting(
+    "zone",
+    "Time zone",
+    Control::Text("such as Asia/Tokyo"),
+    "Of the rules' calendar, and of times without an offset.",
+);
+
 const BASE: [Setting; 3] = [
     Setting("name", "Name", Control::Text(""), ""),
     Setting("files", "Files", Control::Text("files, folders or patterns with *"), ""),
@@ -130,7 +138,7 @@ pub fn driver_view(shared: &Shared) -> Html {
                 <section id="session">
                     <h3>{ "Sessions" }</h3>
                     <p>{ "What your application does around its rules. It is kept in data.json. Commas part the names of a list; keys and decoders are in Streams." }</p>
-                    <div class="form">{ for SESSION.iter().map(|setting| project.row(setting)) }</div>
+                    <div class="form">{ for SESSION.iter().chain([&ZONE]).map(|setting| project.row(setting)) }</div>
                     if !forms.groups.is_empty() {
                         <p class="hint">{ format!("The rules have the agenda groups {}.", forms.groups) }</p>
                     }

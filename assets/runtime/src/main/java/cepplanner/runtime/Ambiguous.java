@@ -38,6 +38,11 @@ final class Ambiguous extends RuntimeException {
     return new Ambiguous("ambiguous-time", what, "time-unit s", "time-unit ms");
   }
 
+  static Ambiguous seconds(String number) {
+    String what = "the first time, " + number + ", may count milliseconds or epoch seconds";
+    return new Ambiguous("ambiguous-time", what, "time-unit s", "time-unit ms");
+  }
+
   RunFailure at(String place) {
     return new RunFailure(code, getMessage(), place, "say which with --" + one + " or --" + other);
   }

@@ -8,6 +8,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.PriorityQueue;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -40,15 +41,16 @@ final class Feed implements Input {
 
   /**
    * The first time in any of the files, or 0. Opening each of them also shows a wrong header before
-   * a cluster is started.
+   * a cluster is started, and, unless the clock's start is given, a first time that is in doubt.
    */
   static long firstTime(
       Bundle bundle, List<EventFile> files, Settings settings, Consumer<String> notes) {
     StreamTypes types = new StreamTypes(bundle);
     var context = new Source.Context(types, settings, new Counts(), rejected -> {}, notes);
     long first = Long.MAX_VALUE;
+    long start = Objects.requireNonNullElse(settings.start(), Source.NO_TIME);
     for (EventFile file : files) {
-      try (Source source = Source.of(file, Source.Pass.EVENTS, Source.NO_TIME, context)) {
+      try (Source source = Source.of(file, Source.Pass.EVENTS, start, context)) {
         Stamped next = source.next();
         while (next != null && next.stamp() == Source.NO_TIME) {
           next = source.next();

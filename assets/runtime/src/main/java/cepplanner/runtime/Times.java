@@ -93,6 +93,14 @@ final class Times {
           "`%s` is %s, a time that a spreadsheet has rounded: save it with all its digits"
               .formatted(field, value));
     }
+    // A counter passes through such numbers too, but a file that starts at one shows nothing.
+    boolean isFirst = fromZero == null && bySize && dialect.isFile() && dialect.unit() == null;
+    if (isFirst
+        && number != null
+        && unitBySize(number) == null
+        && mayBeSeconds((long) number.doubleValue())) {
+      throw Ambiguous.seconds(Json.shorten(number.toString(), 80));
+    }
     Time time = number == null ? null : count(number, dialect.unit(), bySize);
     if (time == null) {
       throw new BadRecord(

@@ -93,6 +93,7 @@ final class Project {
   Class<? extends ServiceProvider> services = CaseRunner.Defaults.class;
   Engine engine = new DirectEngine();
   Routing routing;
+  Zone zone;
 
   /** Null for a new folder for each run. */
   Path out;
@@ -323,7 +324,7 @@ final class Project {
             null,
             routing,
             null,
-            null);
+            zone);
     return Files.write(dir.resolve("cep/manifest.json"), Json.bytes(manifest)).getParent();
   }
 
