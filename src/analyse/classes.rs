@@ -211,6 +211,17 @@ fn describe(types: &mut Types, id: TypeId, scope: ScopeId, declaration: &TypeDec
             .extend(declaration.fields.iter().filter(|field| !field.is_static).map(|field| field.name.clone()));
     }
     types.add_methods(id, &declaration.methods);
+    // A getter may be all that speaks of a class of the JDK.
+    for class in declaration.methods.iter().filter_map(|method| method.returns.as_ref()) {
+        let name = types.qualify(scope, &class.text).unwrap_or_else(|| class.text.clone());
+        if jdk::is_jdk(&name) {
+            types.named(&name);
+        }
+    }
+    if types[id].provenance == Provenance::Declared && !declaration.initialisers.is_empty() {
+        types[id].scope = scope;
+        types[id].initialisers = declaration.initialisers.iter().cloned().map(std::rc::Rc::new).collect();
+    }
     let class = &mut types[id];
     class.uses_lombok |= declaration.uses_lombok;
     for annotation in &declaration.annotations {
@@ -229,7 +240,7 @@ fn describe(types: &mut Types, id: TypeId, scope: ScopeId, declaration: &TypeDec
 }
 
 /// The `5s` of `@expires(5s)` and of `@Expires(value = "5s", policy = …)`.
-fn main_value(annotation: &Annotation) -> Option<&str> {
+pub fn main_value(annotation: &Annotation) -> Option<&str> {
     let value = annotation.value.split(',').find_map(|part| match part.split_once('=') {
         Some((key, value)) => (key.trim() == "value").then_some(value),
         None => Some(part),

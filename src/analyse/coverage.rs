@@ -88,8 +88,7 @@ pub fn check_rules(project: &Project, base: &RuleBase, unfed: &BTreeSet<Facts>, 
             } else if types[read.facts.class].is_attested || may_be_in_a_jar(read.facts.class) {
                 let message =
                     format!("rule \"{}\" reads {what}, which no stream brings and no rule inserts", rule.name);
-                let help =
-                    "add a stream for it to data.json, check the entry point, or list it in a stream's `extends`";
+                let help = "add a stream for it to data.json, check the entry point, or list it in a stream's `extends` or `subtypes`";
                 out.push(Diagnostic::warning("unreachable-rule", read.span, message).help(help));
             } else if let Some(stream) = streams.by_name.get(&written.text).map(|id| &streams.list[id.0]) {
                 let message = format!(

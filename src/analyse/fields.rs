@@ -25,8 +25,14 @@ impl Kind {
     }
 }
 
-/// The kind of a field of exactly this class, unless a getter computes it.
+/// The kind of a field of this class and of all that a stream of it can bring, unless a getter computes it.
 pub fn plain(types: &Types, class: TypeId, name: &str) -> Option<Kind> {
+    let mut kinds = types.built(class).into_iter().map(|built| plain_in(types, built, name));
+    let first = kinds.next()??;
+    (kinds.all(|kind| kind == Some(first)) && has_property(types, class, name)).then_some(first)
+}
+
+fn plain_in(types: &Types, class: TypeId, name: &str) -> Option<Kind> {
     let held = types.field(class, name).filter(|field| !field.is_static && !types[class].is_disputed)?.class;
     let returns_field = |getter: &Function| {
         let is_same_class =

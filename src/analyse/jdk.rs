@@ -204,3 +204,29 @@ pub fn checks_arguments(method: &str) -> bool {
         .iter()
         .any(|prefix| method == *prefix || property(method, prefix).is_some())
 }
+
+/// `method` is empty for a constructor without arguments.
+pub fn draws_at_random(class: &str, method: &str) -> bool {
+    let class = simple_name(class);
+    matches!(
+        (class, method),
+        ("Math" | "StrictMath", "random") | ("UUID", "randomUUID") | ("ThreadLocalRandom", "current")
+    ) || (class.ends_with("Random") && method.is_empty())
+        || matches!(class, "RandomUtils" | "RandomStringUtils" | "RandomGenerator")
+}
+
+/// Whether a method's name suggests that it moves a counter on.
+pub fn counts(method: &str) -> bool {
+    method.ends_with("AndGet")
+        || ["next", "getNext", "getAnd", "increment", "decrement", "generate"]
+            .iter()
+            .any(|prefix| method == *prefix || property(method, prefix).is_some())
+}
+
+/// Whether a method of a collection or of an atomic value changes it.
+pub fn rearranges(method: &str) -> bool {
+    ["add", "put", "remove", "poll", "offer", "compute", "replace", "compareAnd"]
+        .iter()
+        .any(|prefix| method.starts_with(prefix))
+        || matches!(method, "set" | "push" | "pop" | "merge" | "clear" | "take" | "accumulate" | "reset")
+}

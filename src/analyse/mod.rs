@@ -5,9 +5,11 @@
 mod across;
 mod agenda;
 mod base;
+mod building;
 pub mod calendar;
 mod classes;
 mod coverage;
+mod division;
 pub mod driver;
 pub mod effects;
 mod estimate;
@@ -33,10 +35,13 @@ mod self_joins;
 mod shorthand;
 mod statics;
 pub mod streams;
+mod subtypes;
 #[cfg(test)]
 mod tests;
+mod throws;
 mod ties;
 pub mod types;
+mod typing;
 mod warnings;
 mod writes;
 

@@ -11,11 +11,12 @@ use super::globals::Globals;
 use super::lifetime::Lifetimes;
 use super::statics::Statics;
 use super::streams::{StreamId, Streams};
+use super::subtypes::Declarations;
 use super::ties::{GroupId, Ties};
 use super::types::{ScopeId, Types};
 use super::{
-    Handler, Rule, RuleId, TieKind, agenda, calendar, coverage, filter, handlers, joins, keys, links, recovery, rules,
-    self_joins, shorthand, warnings, writes,
+    Handler, Rule, RuleId, TieKind, agenda, building, calendar, coverage, division, filter, handlers, joins, keys,
+    links, recovery, rules, self_joins, shorthand, subtypes, throws, warnings, writes,
 };
 use crate::diagnostic::Diagnostic;
 use crate::drl::syntax::RuleBody;
@@ -50,6 +51,7 @@ pub struct RuleBase {
 pub(super) struct Draft<'p> {
     pub analysis: RuleBase,
     base: Base<'p>,
+    declarations: Declarations<'p>,
 }
 
 impl<'p> Draft<'p> {
@@ -70,6 +72,8 @@ impl<'p> Draft<'p> {
         if infers {
             streams.infer(project, settings, &mut classes, &rules, &mut findings.sure);
         }
+        let declarations = Declarations::new(project, settings, &mut classes);
+        subtypes::assign(&declarations, &mut classes, &mut streams, &mut findings.sure);
         let Classes { mut types, packages, .. } = classes;
         let lifetimes = Lifetimes::infer(&base, &mut types, &rules, &project.sources, settings.cloud);
         let globals = Globals::gather(&base, &types, &rules, &links, &project.data, findings);
@@ -92,7 +96,7 @@ impl<'p> Draft<'p> {
             bridges,
             firsts,
         };
-        Self { analysis, base }
+        Self { analysis, base, declarations }
     }
 
     pub fn finish(
@@ -102,7 +106,7 @@ impl<'p> Draft<'p> {
         keep: impl Fn(TieKind) -> bool,
         findings: &mut Findings,
     ) -> RuleBase {
-        let Self { mut analysis, base } = self;
+        let Self { mut analysis, base, declarations } = self;
         let RuleBase { types, rules, streams, globals, .. } = &mut analysis;
         let index = ReadIndex::new(types, rules.iter().flat_map(|rule| &rule.reads).map(|read| &read.facts));
         let mut unfed = coverage::assign(rules, streams, types, &index, globals);
@@ -123,6 +127,8 @@ impl<'p> Draft<'p> {
         // Without the streams, most of these would only repeat that they could not be read.
         if !project.data.is_broken {
             analysis.check(project, &base, &index, &unfed, &mut findings.sure);
+            building::check(&analysis, project, &declarations, &mut findings.sure);
+            throws::check(&analysis, project, &base, &declarations, &mut findings.sure);
             driver::check(&analysis, &base, findings);
             driver::kmodule::check(project, &analysis, &base, &mut findings.sure);
         }
@@ -179,6 +185,7 @@ impl RuleBase {
         coverage::check_inserts(project, &self.rules, &self.types, out);
         out.extend(warnings::find(self, base, index));
         out.extend(calendar::check(self.calendar.as_ref(), project));
+        division::check(base, &self.types, &project.sources, out);
         out.extend(self.suggest_roles());
     }
 

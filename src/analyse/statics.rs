@@ -228,7 +228,7 @@ impl<'a> Statics<'a> {
     }
 }
 
-pub fn methods_of(types: &Types, class: TypeId) -> impl Iterator<Item = Method<'_>> {
+pub fn methods_of(types: &Types, class: TypeId) -> impl Iterator<Item = Method<'_>> + Clone {
     types[class].methods.iter().map(move |method| (class, method))
 }
 

@@ -99,7 +99,7 @@ impl Streams {
     pub fn by_read(&self, types: &Types, index: &ReadIndex) -> BTreeMap<Facts, Vec<StreamId>> {
         let mut fed_by: BTreeMap<Facts, Vec<StreamId>> = BTreeMap::new();
         for (id, stream) in self.given() {
-            for read in index.matching_exactly(types, &stream.facts) {
+            for read in stream.reads(types, index) {
                 fed_by.entry(read).or_default().push(id);
             }
         }

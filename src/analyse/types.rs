@@ -52,6 +52,10 @@ pub struct Type {
     /// Its own fields as the constructor takes them that Drools or Java writes for it; empty if that is not known.
     pub field_order: Vec<String>,
     pub methods: Vec<Rc<Function>>,
+    /// The initial values in its `declare`.
+    pub initialisers: Vec<Rc<Function>>,
+    /// For a stream's class, the subtypes that its records can become.
+    pub built_as: BTreeSet<TypeId>,
     pub scope: ScopeId,
     pub is_event: bool,
     pub timestamp: Option<String>,
@@ -213,6 +217,12 @@ impl Types {
         let id = self.named(&self.qualify(scope, written).or_else(|| self.qualify(scope, &dotted)).unwrap_or(dotted));
         self.resolved.entry(scope).or_default().insert(written.to_owned(), id);
         id
+    }
+
+    /// As [`Self::resolve`], for a class that is in the table already.
+    pub fn meaning(&self, scope: ScopeId, written: &str) -> Option<TypeId> {
+        let resolved = self.resolved.get(&scope).and_then(|names| names.get(written)).copied();
+        resolved.or_else(|| self.defined(self.qualify(scope, written).as_deref().unwrap_or(written)))
     }
 
     /// The names that were looked up in a scope, and what they meant.

@@ -8,7 +8,6 @@ use super::effects::{Effect, How};
 use super::facts::{Facts, ReadIndex};
 use super::lifetime::{Absence, Lifetime, Need};
 use super::rules::Rule;
-use super::streams::Stream;
 use super::types::Provenance;
 use crate::diagnostic::Diagnostic;
 use crate::drl::code::ExprKind;
@@ -19,7 +18,6 @@ use crate::project::data::StreamKind;
 pub fn find(analysis: &RuleBase, base: &Base, index: &ReadIndex) -> Vec<Diagnostic> {
     let settings = &analysis.settings;
     let mut found = if settings.per_event { Vec::new() } else { never_expiring(analysis, index) };
-    found.extend(analysis.streams.list.iter().filter_map(|stream| unusable_timestamp(analysis, stream)));
     for need in analysis.lifetimes.needs.iter().filter(|_| !settings.cloud && !settings.per_event) {
         found.extend(short_expiry(analysis, need).or_else(|| false_alarm(analysis, need, need.absence.as_ref()?)));
     }
@@ -30,8 +28,7 @@ pub fn find(analysis: &RuleBase, base: &Base, index: &ReadIndex) -> Vec<Diagnost
     // A fresh session has one event, and little that follows from it.
     if settings.per_event {
         let standing = analysis.streams.given().filter(|(_, stream)| stream.spec.kind != StreamKind::Events);
-        let standing: BTreeSet<Facts> =
-            standing.flat_map(|(_, stream)| index.matching_exactly(&analysis.types, &stream.facts)).collect();
+        let standing: BTreeSet<Facts> = standing.flat_map(|(_, stream)| stream.reads(&analysis.types, index)).collect();
         single.extend(
             analysis
                 .rules
@@ -89,7 +86,10 @@ fn never_expiring(analysis: &RuleBase, index: &ReadIndex) -> Vec<Diagnostic> {
         _ => None,
     });
     let (mut found, mut seen) = (Vec::new(), BTreeSet::new());
-    for (facts, span) in streams.map(|stream| (&stream.facts, stream.spec.name.span)).chain(derived) {
+    let built: Vec<_> = streams
+        .flat_map(|stream| stream.built(types).into_iter().map(|facts| (facts, stream.spec.name.span)))
+        .collect();
+    for (facts, span) in built.iter().map(|(facts, span)| (facts, *span)).chain(derived) {
         let readers = if seen.insert(facts) { index.matching_exactly(types, facts) } else { BTreeSet::new() };
         if readers.is_empty() || !readers.is_disjoint(&deleted) {
             continue;
@@ -124,22 +124,6 @@ fn never_expiring(analysis: &RuleBase, index: &ReadIndex) -> Vec<Diagnostic> {
         found.push(Diagnostic::warning("never-expires", span, message).help(help));
     }
     found
-}
-
-/// Drools compiles a `@timestamp` on an `Instant`, and then throws on the first event.
-fn unusable_timestamp(analysis: &RuleBase, stream: &Stream) -> Option<Diagnostic> {
-    let (types, class) = (&analysis.types, stream.facts.class);
-    let field = types.inherited(class, |class| class.timestamp.as_ref())?;
-    let held = types.field(class, field).filter(|field| types[field.class].name == "java.time.Instant")?;
-    let message = format!(
-        "the timestamp of `{}` is an `{}`, which Drools cannot read",
-        types.simple_name(class),
-        types.simple_name(held.class)
-    );
-    Some(
-        Diagnostic::warning("timestamp-type", stream.spec.name.span, message)
-            .help(format!("give `{field}.toEpochMilli()` as the timestamp")),
-    )
 }
 
 fn short_expiry(analysis: &RuleBase, need: &Need) -> Option<Diagnostic> {

@@ -172,6 +172,14 @@ impl Function {
         self.body.as_ref().is_some_and(|body| body.statements.is_none())
     }
 
+    pub fn is_variadic(&self) -> bool {
+        self.parameters.last().and_then(|last| last.class.as_ref()).is_some_and(|class| class.text.ends_with("[]"))
+    }
+
+    pub fn takes(&self, arity: usize) -> bool {
+        self.parameters.len() == arity || (self.is_variadic() && arity + 1 >= self.parameters.len())
+    }
+
     /// Every expression in its body, at any depth.
     pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
         let mut pending: Vec<&Expr> = self.statements().iter().filter_map(Statement::value).collect();

@@ -16,6 +16,10 @@ const WORD_OPERATORS: [&str; 22] = [
     "soundslike", "str",
 ];
 
+pub fn is_temporal(operator: &str) -> bool {
+    WORD_OPERATORS[..13].contains(&operator)
+}
+
 impl Parser<'_> {
     pub(super) fn finish(&self, start: Span, kind: ExprKind) -> Expr {
         Expr { kind, span: self.since(start) }
@@ -222,7 +226,7 @@ impl Parser<'_> {
             && (matches!(self.kind(0), Kind::Name | Kind::Number | Kind::Text)
                 || self.at("(")
                 || (is_primitive && self.at("-")))
-            && !WORD_OPERATORS[..13].contains(&self.peek(0))
+            && !is_temporal(self.peek(0))
             && !self.at("instanceof");
         is_cast.then_some(class)
     }

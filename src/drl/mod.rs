@@ -22,6 +22,7 @@ pub mod syntax;
 #[cfg(test)]
 mod tests;
 
+pub use expression::is_temporal;
 pub use items::{parse, refuse_dsl};
 pub use lexer::{is_identifier, unquote, words};
 pub use limits::{MOST_PATTERNS, too_many_patterns};

@@ -60,6 +60,8 @@ pub struct StreamSpec {
     pub is_live: bool,
     /// The class that turns a line or bytes into a record.
     pub decoder: Option<Word>,
+    /// The subclasses in jars that its records can become.
+    pub subtypes: Vec<Word>,
     pub column: Option<String>,
     pub topic: Option<String>,
     pub shares: Shares,
@@ -232,6 +234,7 @@ fn read_stream(reader: &mut Reader, value: &Value) -> Option<StreamSpec> {
         }))
         .unwrap_or(false),
         decoder: reader.optional(&mut object, "decoder").and_then(|name| class_name(reader, name)),
+        subtypes: class_names(reader, object.get("subtypes")),
         column: reader.optional(&mut object, "column").map(|name| name.text),
         topic: reader.optional(&mut object, "topic").map(|name| name.text),
         shares,

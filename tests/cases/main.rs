@@ -4,11 +4,13 @@ mod case;
 #[path = "../common/mod.rs"]
 mod common;
 
+mod building;
 mod constraints;
 mod events;
 mod globals;
 mod kmodule;
 mod refusals;
 mod released;
+mod subtypes;
 mod verifying;
 mod zones;

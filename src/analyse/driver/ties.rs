@@ -98,8 +98,9 @@ fn around_hooks(analysis: &RuleBase) -> (Vec<Party>, Vec<StreamId>) {
 fn comparable(analysis: &RuleBase) -> Vec<Family<'_>> {
     let types = &analysis.types;
     let inserted = analysis.rules.iter().flat_map(|rule| rule.effects.inserted());
-    let supplied = analysis.streams.given().map(|(_, stream)| &stream.facts).chain(inserted);
-    let supplied: BTreeSet<TypeId> = supplied.filter(|_| analysis.settings.equality).map(|facts| facts.class).collect();
+    let built = analysis.streams.given().flat_map(|(_, stream)| types.built(stream.facts.class));
+    let supplied: BTreeSet<TypeId> =
+        built.chain(inserted.map(|facts| facts.class)).filter(|_| analysis.settings.equality).collect();
     let may_compare = |&class: &TypeId| match types[class].provenance {
         Provenance::Source => {
             types[class].uses_lombok || types[class].methods.iter().any(|own| own.name.text == "equals")
@@ -140,7 +141,8 @@ impl<'a> Family<'a> {
     }
 
     fn streams(&self, analysis: &RuleBase) -> Vec<StreamId> {
-        analysis.streams.given().filter(|(_, stream)| self.meets(stream.facts.class, true)).map(|(id, _)| id).collect()
+        let brings = |class| self.types.built(class).into_iter().any(|class| self.meets(class, true));
+        analysis.streams.given().filter(|(_, stream)| brings(stream.facts.class)).map(|(id, _)| id).collect()
     }
 
     /// The rules that insert them and, `with_readers`, those that read or change them.

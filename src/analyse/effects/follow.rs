@@ -14,7 +14,7 @@ use crate::source::Word;
 impl Walker<'_, '_> {
     /// The methods of this name and arity that a call on the class may reach, with the classes that have them.
     pub fn methods(&self, class: TypeId, name: &str, arity: usize) -> Vec<(TypeId, Rc<Function>)> {
-        let methods = self.types.methods_named(class, name).into_iter().filter(|(_, method)| takes(method, arity));
+        let methods = self.types.methods_named(class, name).into_iter().filter(|(_, method)| method.takes(arity));
         methods.map(|(owner, method)| (owner, Rc::clone(method))).collect()
     }
 
@@ -51,7 +51,7 @@ impl Walker<'_, '_> {
         let outer = self.active.len();
         self.active.extend(frame.owner.map(|_| function.name.span));
         for (index, parameter) in function.parameters.iter().enumerate() {
-            let is_rest = index + 1 == function.parameters.len() && is_variadic(function);
+            let is_rest = index + 1 == function.parameters.len() && function.is_variadic();
             let mut value: Value =
                 arguments.iter().skip(index).take(if is_rest { usize::MAX } else { 1 }).cloned().collect();
             if is_rest {
@@ -113,9 +113,10 @@ impl Walker<'_, '_> {
         for owner in self.types.ancestors(class) {
             let runs = |method: &&Rc<Function>| {
                 method.name.text == CONSTRUCTOR
-                    && (method.parameters.is_empty() || (owner == class && takes(method, arguments.len())))
+                    && (method.parameters.is_empty() || (owner == class && method.takes(arguments.len())))
             };
             constructors.extend(self.types[owner].methods.iter().filter(runs).map(|method| (owner, Rc::clone(method))));
+            constructors.extend(self.types[owner].initialisers.iter().map(|method| (owner, Rc::clone(method))));
         }
         if self.types[class].uses_lombok
             || constructors.iter().all(|(_, constructor)| constructor.parameters.is_empty())
@@ -132,12 +133,4 @@ impl Walker<'_, '_> {
             self.follow(&constructor, frame, arguments);
         }
     }
-}
-
-fn is_variadic(function: &Function) -> bool {
-    function.parameters.last().and_then(|last| last.class.as_ref()).is_some_and(|class| class.text.ends_with("[]"))
-}
-
-fn takes(function: &Function, arity: usize) -> bool {
-    function.parameters.len() == arity || (is_variadic(function) && arity + 1 >= function.parameters.len())
 }

@@ -139,7 +139,7 @@ impl<'a> Supplies<'a> {
         let keys: Option<f64> = stream.spec.key.iter().map(|key| stream.spec.shares.distinct(&key.text)).product();
         match (stream.spec.kind, keys) {
             (StreamKind::Events, _) => {
-                match (self.stay(&stream.facts), stream.spec.retain.map(|ms| ms as f64 / 1000.0)) {
+                match (self.longest_stay(stream), stream.spec.retain.map(|ms| ms as f64 / 1000.0)) {
                     (Stay::Forever, Some(retained)) => Stay::Seconds(retained),
                     (Stay::Seconds(seconds), Some(retained)) => Stay::Seconds(seconds.min(retained)),
                     (stay, _) => stay,
@@ -148,6 +148,16 @@ impl<'a> Supplies<'a> {
             (StreamKind::Reference, _) if stream.spec.key.is_empty() => Stay::Count(UNKNOWN_COUNT),
             (_, count) => Stay::Count(count.unwrap_or(UNKNOWN_COUNT).min(MOST_KEYS)),
         }
+    }
+
+    /// Among the classes that its records can become, and that a rule reads.
+    fn longest_stay(&self, stream: &Stream) -> Stay {
+        let (types, length) =
+            (&self.analysis.types, |stay: &Stay| Supply { rate: 1.0, stay: *stay }.stock(Some(f64::MAX)));
+        let read =
+            stream.built(types).into_iter().filter(|facts| !self.index.matching_exactly(types, facts).is_empty());
+        let longest = read.map(|facts| self.stay(&facts)).max_by(|a, b| length(a).total_cmp(&length(b)));
+        longest.unwrap_or_else(|| self.stay(&stream.facts))
     }
 
     fn stay(&self, facts: &Facts) -> Stay {

@@ -41,7 +41,9 @@ fn may_be_cut(analysis: &RuleBase) -> Vec<bool> {
     streams
         .list
         .iter()
-        .map(|stream| stream.spec.kind == StreamKind::Events && !is_logical(stream.facts.class))
+        .map(|stream| {
+            stream.spec.kind == StreamKind::Events && !types.built(stream.facts.class).into_iter().any(is_logical)
+        })
         .collect()
 }
 

@@ -214,9 +214,13 @@ impl<'a> Judge<'a> {
     fn lifetime(&self, id: RuleId, read: &Read) -> Result<i64, Obstacle> {
         let analysis = self.context.analysis;
         let of_stream = |stream: &'a Stream| {
-            let dated = self.timestamp(&stream.facts);
             // An event that is dated by another field than its record may lie any time ahead.
-            let expiry = self.expiry(&stream.facts).filter(|_| dated.is_none() || dated == stream.time.as_deref());
+            let is_dated =
+                |facts: &Facts| self.timestamp(facts).is_none_or(|dated| Some(dated) == stream.time.as_deref());
+            let mut built = stream.built(&analysis.types);
+            built.retain(|facts| self.context.index.matching_exactly(&analysis.types, facts).contains(&read.facts));
+            let expiry =
+                built.iter().try_fold(0, |most, facts| Some(self.expiry(facts).filter(|_| is_dated(facts))?.max(most)));
             let least = [expiry, stream.spec.retain].into_iter().flatten().min();
             (&stream.facts, if stream.spec.kind == StreamKind::Events { least } else { least.or(Some(0)) })
         };

@@ -1,10 +1,13 @@
 //! Tests of the analysis, on small projects given as text.
 
 mod bases;
+mod building;
 mod explanations;
 mod java;
 mod links;
 mod streams;
+mod subtypes;
+mod throws;
 mod ties;
 mod warnings;
 

@@ -71,15 +71,6 @@ fn a_test_before_a_window_of_one() {
 }
 
 #[test]
-fn a_timestamp_that_drools_cannot_read() {
-    let found = |timestamp: &str| {
-        warnings("timestamp-type", [&format!("@timestamp({timestamp}) at : java.time.Instant"), ""], "")
-    };
-    assert_one(&found("at"), &["`at.toEpochMilli()`"]);
-    assert!(found("at.toEpochMilli()").is_empty());
-}
-
-#[test]
 fn the_wall_clock() {
     for reading in ["System.currentTimeMillis()", "new java.util.Date()", "java.time.Instant.now()", "now()"] {
         let rules = format!(

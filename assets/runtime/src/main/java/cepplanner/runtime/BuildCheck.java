@@ -9,7 +9,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -69,7 +68,7 @@ public final class BuildCheck {
     for (Ruleset ruleset : bundle.rulesets()) {
       StreamTypes types = StreamTypes.of(manifest, ruleset.base, ruleset.whole());
       ruleset.base.kmodule().checkClasses();
-      checkSessions(manifest, ruleset, types);
+      checkSessions(bundle, ruleset, types);
       checkSettings(manifest, ruleset, types, read);
     }
     // It refuses a key that the real class lacks.
@@ -107,40 +106,23 @@ public final class BuildCheck {
   }
 
   /** Fails unless every rule runs in a session that gets all the streams that it can match. */
-  private static void checkSessions(Manifest manifest, Ruleset ruleset, StreamTypes types) {
-    Map<Input, List<StreamType>> matching = new HashMap<>();
-    for (StreamType type : types.all()) {
-      for (Input input : type.inputs()) {
-        matching.computeIfAbsent(input, key -> new ArrayList<>()).add(type);
-      }
-    }
-    Map<String, Pins.RulePin> pins = new HashMap<>();
-    ruleset.pins().rules().forEach(pin -> pins.put(ruleset.rule(pin.rule()).name(), pin));
-    Set<String> unplaced = new HashSet<>(pins.keySet());
-    Routing routing = manifest.routing();
-    Set<String> errors = new LinkedHashSet<>();
+  private static void checkSessions(Bundle bundle, Ruleset ruleset, StreamTypes types) {
+    Set<String> found = new HashSet<>();
+    ruleset.pins().rules().forEach(pin -> found.add(ruleset.rule(pin.rule()).name()));
+    Set<String> unplaced = new HashSet<>(found);
+    Set<String> errors = new StreamGuard(bundle, types).errors(ruleset);
     for (PlannedSession session : ruleset.sessions()) {
-      Set<String> known = new HashSet<>(session.streams());
       for (String name : session.rules()) {
         unplaced.remove(name);
-        Pins.RulePin pin = pins.get(name);
-        if (pin == null) {
+        if (!found.contains(name)) {
           errors.add(planError("Drools found no rule " + Json.quote(name)));
-          continue;
-        }
-        for (Input input : pin.reads()) {
-          for (StreamType type : matching.getOrDefault(input, List.of())) {
-            if (known.add(type.name()) || routing.overlooks(name, type.name(), input)) {
-              errors.add(missingStream(ruleset.rule(pin.rule()), input, type));
-            }
-          }
         }
       }
     }
     for (String name : unplaced.stream().sorted().toList()) {
       errors.add(planError("no session runs the rule " + Json.quote(name)));
     }
-    errors.addAll(missingTies(manifest, ruleset));
+    errors.addAll(missingTies(bundle.manifest(), ruleset));
     if (!errors.isEmpty()) {
       throw new RunFailure(String.join("\n", errors));
     }
@@ -188,19 +170,5 @@ public final class BuildCheck {
 
   private static String planError(String what) {
     return RunFailure.message("error", "plan", what, "cep/manifest.json", "write the bundle again");
-  }
-
-  private static String missingStream(Manifest.Rule rule, Input input, StreamType type) {
-    String stream = Json.quote(type.name());
-    String read = input.type().replace('$', '.');
-    String what =
-        "rule %s reads %s and so can match the stream %s, which the plan does not send to it"
-            .formatted(Json.quote(rule.name()), read, stream);
-    String help =
-        read.equals(type.stream().type())
-            ? "write the bundle again"
-            : "add \"extends\": [%s] to the stream %s in data.json, and write the bundle again"
-                .formatted(Json.quote(read), stream);
-    return RunFailure.message("error", "missing-stream", what, rule.place(), help);
   }
 }

@@ -62,15 +62,7 @@ final class Decoder {
     if (result instanceof Map<?, ?> && result.getClass() != implied.type()) {
       return JsonLines.entry(types, implied, line, text, plain.tree(result), null);
     }
-    StreamType stream =
-        implied.type() == result.getClass()
-            ? implied
-            : types.all().stream()
-                .filter(
-                    each ->
-                        each.type() == result.getClass() && name.equals(each.stream().decoder()))
-                .findFirst()
-                .orElse(null);
+    StreamType stream = Subtypes.decodedAs(types, implied, result.getClass());
     if (stream == null) {
       String made = FactJson.typeName(result.getClass());
       return new Records.Broken(
@@ -110,7 +102,7 @@ final class Decoder {
 
   Object again(StreamType stream, byte[] encoded) throws BadRecord {
     Object fact = decode(Arrays.copyOfRange(encoded, HEAD, encoded.length));
-    if (fact == null || fact.getClass() != stream.type()) {
+    if (!stream.type().isInstance(fact)) {
       throw new BadRecord("the decoder does not always give the same for one record");
     }
     if (stream.arrives() && stream.timeField() != null) {

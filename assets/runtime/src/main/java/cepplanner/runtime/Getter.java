@@ -4,6 +4,7 @@ import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Field;
+import java.lang.reflect.Member;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.Arrays;
@@ -11,7 +12,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** Reads a property as a constraint does: through its getter, or else from its public field. */
-record Getter(String name, Class<?> type, MethodHandle handle) {
+record Getter(String name, Class<?> type, Member member, MethodHandle handle) {
   private static final MethodType ERASED = MethodType.methodType(Object.class, Object.class);
 
   static Optional<Getter> of(Class<?> owner, String name) {
@@ -28,7 +29,8 @@ record Getter(String name, Class<?> type, MethodHandle handle) {
       if (method.isPresent()) {
         method.get().trySetAccessible();
         MethodHandle handle = MethodHandles.lookup().unreflect(method.get());
-        return Optional.of(new Getter(name, method.get().getReturnType(), handle.asType(ERASED)));
+        return Optional.of(
+            new Getter(name, method.get().getReturnType(), method.get(), handle.asType(ERASED)));
       }
       Field field = owner.getField(name);
       if (Modifier.isStatic(field.getModifiers())) {
@@ -36,7 +38,7 @@ record Getter(String name, Class<?> type, MethodHandle handle) {
       }
       field.trySetAccessible();
       MethodHandle handle = MethodHandles.lookup().unreflectGetter(field);
-      return Optional.of(new Getter(name, field.getType(), handle.asType(ERASED)));
+      return Optional.of(new Getter(name, field.getType(), field, handle.asType(ERASED)));
     } catch (NoSuchFieldException | IllegalAccessException e) {
       return Optional.empty();
     }

@@ -64,8 +64,12 @@ final class Profile {
 
   private void findStreams(Ruleset ruleset) {
     Map<Pins.Input, Set<String>> feeders = new HashMap<>();
-    for (StreamType type : StreamTypes.of(bundle.manifest(), ruleset.base, ruleset.types()).all()) {
-      type.inputs()
+    StreamTypes types = StreamTypes.of(bundle.manifest(), ruleset.base, ruleset.types());
+    Subtypes subtypes = new Subtypes(ruleset, types);
+    for (StreamType type : types.all()) {
+      subtypes
+          .inputs(type)
+          .keySet()
           .forEach(
               input -> feeders.computeIfAbsent(input, key -> new HashSet<>()).add(type.name()));
     }

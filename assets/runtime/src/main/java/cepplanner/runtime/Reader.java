@@ -93,6 +93,7 @@ public final class Reader {
 
   private Edge[] edgeOfSession;
   private Router router;
+  private StreamGuard guard;
   private Input input;
   private Meter meter;
   private long events;
@@ -220,6 +221,7 @@ public final class Reader {
             });
     Manifest manifest = job.bundle().manifest();
     router = new Router(manifest, context.types());
+    guard = new StreamGuard(job.bundle(), context.types());
     List<PlannedSession> sessions = manifest.sessions();
     edgeOfSession = sessions.stream().map(each -> edges.get(each.bolt())).toArray(Edge[]::new);
     edges.values().forEach(edge -> edge.sessions = new int[sessions.size()]);
@@ -317,6 +319,7 @@ public final class Reader {
 
   /** A bolt gets an event once, however many of its sessions want it. */
   private void route(Event event) {
+    guard.check(event);
     int[] sessions = router.sessions(event);
     for (int session : sessions) {
       Edge edge = edgeOfSession[session];

@@ -95,8 +95,11 @@ final class Reference {
     Set<Pins.Input> matched = new HashSet<>();
     ruleset.pins().expiry().forEach(pin -> matched.add(pin.input()));
     Set<String> streams = new HashSet<>();
-    for (StreamType type : StreamTypes.of(manifest, ruleset.base, ruleset.whole()).all()) {
-      if (!Collections.disjoint(matched, type.inputs())) {
+    StreamTypes types = StreamTypes.of(manifest, ruleset.base, ruleset.whole());
+    Subtypes subtypes = new Subtypes(ruleset, types);
+    for (StreamType type : types.all()) {
+      if (!Collections.disjoint(matched, subtypes.inputs(type).keySet())
+          || subtypes.mayHaveOthers(type)) {
         streams.add(type.name());
       }
     }

@@ -5,11 +5,13 @@ import cepplanner.runtime.Message.Event;
 import cepplanner.runtime.Routing.Node;
 import cepplanner.runtime.Routing.Route;
 import cepplanner.runtime.Routing.Target;
+import java.lang.reflect.Modifier;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /**
@@ -66,12 +68,27 @@ final class Router {
       this.route = route;
     }
 
-    /** A subclass, which Jackson's annotations can choose, may have getters of its own. */
     Step root() {
       Step exact = step(route.tree());
       Step any = leaf(route.tree().to());
       Class<?> type = stream.type();
-      return (fact, place) -> (fact.getClass() == type ? exact : any).sessions(fact, place);
+      Map<Class<?>, Step> bySubclass = new HashMap<>();
+      Function<Class<?>, Step> choose = subclass -> readsAlike(subclass) ? exact : any;
+      return (fact, place) ->
+          (fact.getClass() == type ? exact : bySubclass.computeIfAbsent(fact.getClass(), choose))
+              .sessions(fact, place);
+    }
+
+    /** A subclass in a jar may compute what the planner took for a plain field. */
+    private boolean readsAlike(Class<?> subclass) {
+      return getters.values().stream()
+          .flatMap(Optional::stream)
+          .allMatch(
+              own ->
+                  Modifier.isAbstract(own.member().getModifiers())
+                      || Getter.of(subclass, own.name())
+                          .filter(other -> other.member().equals(own.member()))
+                          .isPresent());
     }
 
     private Step step(Node node) {

@@ -140,10 +140,20 @@ class RouterTest {
   }
 
   @Test
-  void aSubclassMayHaveOtherGettersAndPasses() throws IOException {
-    Reading subclass = new Reading() {};
-    subclass.held = "7";
-    assertEquals(ALL, router(Map.of(), EACH, byText("text")).apply(subclass));
+  void aSubclassIsFilteredUnlessItHasAGetterOfItsOwn() throws IOException {
+    var router = router(Map.of(), EACH, byText("text"));
+    Reading plain = new Reading() {};
+    plain.held = "7";
+    assertEquals(router.apply(reading("7")), router.apply(plain));
+    assertEquals(1, router.apply(plain).size());
+    Reading computing =
+        new Reading() {
+          @Override
+          public String getText() {
+            return "7";
+          }
+        };
+    assertEquals(ALL, router.apply(computing));
   }
 
   @Test
