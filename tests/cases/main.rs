@@ -11,6 +11,7 @@ mod globals;
 mod kmodule;
 mod refusals;
 mod released;
+mod restores;
 mod subtypes;
 mod verifying;
 mod zones;

@@ -13,6 +13,7 @@ mod grid;
 mod namespace;
 mod operating;
 mod recovering;
+mod released;
 mod servers;
 mod soak;
 mod topics;

@@ -28,6 +28,16 @@ pub fn jars() -> PathBuf {
 /// Packages the bundle of `project` while Maven can still download, and then calls `test` inside, with the folder that
 /// holds `project/` and `bundle/`.
 pub fn isolated(project: impl FnOnce() -> Project, target: &str, test: impl FnOnce(&Path)) {
+    let packaged = || {
+        let project = project();
+        run(project.bundle(&["--target", target]).script().args(["deploy", "--help"])).succeeds();
+        project
+    };
+    apart(packaged, test);
+}
+
+/// Makes the project outside, and then calls `test` inside, with the folder that holds it.
+pub fn apart(project: impl FnOnce() -> Project, test: impl FnOnce(&Path)) {
     if let Some(folder) = env::var_os(INSIDE) {
         return test(Path::new(&folder));
     }
@@ -41,7 +51,6 @@ pub fn isolated(project: impl FnOnce() -> Project, target: &str, test: impl FnOn
     static FETCHED: Once = Once::new();
     FETCHED.call_once(fetch_jars);
     let project = project();
-    run(project.bundle(&["--target", target]).script().args(["deploy", "--help"])).succeeds();
     let status = (unshare(user).arg(env::current_exe().unwrap()))
         .args([&name, "--exact", "--include-ignored", "--nocapture"])
         .env(INSIDE, project.beside(""))

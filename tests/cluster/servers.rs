@@ -81,6 +81,10 @@ impl Servers {
         servers
     }
 
+    pub fn start_broker(folder: &Path) {
+        Self { folder: folder.join("servers") }.broker();
+    }
+
     /// Starts the broker and a JobManager.
     pub fn start_flink(folder: &Path) -> Self {
         let servers = Self { folder: folder.join("servers") };

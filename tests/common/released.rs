@@ -7,10 +7,8 @@ use serde_json::Value;
 
 use super::{Project, json_lines, repository};
 
-/// The time at which the runs began, that before which they had all events, and that of the last line of each stream.
-pub const START: i64 = 1_750_000_000_000;
-pub const HALF: i64 = START + 60_000;
-pub const END: i64 = START + 160_000;
+/// The time of the last line of each stream of `depots`.
+pub const END: i64 = 1_750_000_160_000;
 
 pub fn path(path: &str) -> PathBuf {
     repository("tests/released").join(path)

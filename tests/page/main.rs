@@ -62,3 +62,4 @@ fn machine_of(plan: &Value, rule: &str) -> String {
 fn unzip(zip: &Path, folder: &Path) {
     zip::ZipArchive::new(File::open(zip).unwrap()).unwrap().extract(folder).unwrap();
 }
+mod released;

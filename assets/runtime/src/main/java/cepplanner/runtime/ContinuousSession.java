@@ -27,7 +27,12 @@ final class ContinuousSession implements Session {
   private record Held(long fact, Slot slot, Long due) {}
 
   /** What a snapshot holds beside Drools' own. */
-  private record Saved(List<Held> held, Ids.Saved ids, boolean halted) {}
+  private record Saved(
+      List<Held> held, Ids.Saved ids, boolean halted, List<RuleTimers.Past> timers) {
+    Saved {
+      timers = timers == null ? List.of() : timers;
+    }
+  }
 
   private static final Comparator<Retained> BY_DUE =
       Comparator.comparingLong(Retained::due).thenComparingLong(Retained::number);
@@ -70,7 +75,11 @@ final class ContinuousSession implements Session {
     driver.globals.remember((Map<String, Object>) objects.get(0));
     session =
         new Marshalling(objects)
-            .read(parts.get(DROOLS), seat.base().drools(), made -> driver.attach(made, ""));
+            .read(
+                parts.get(DROOLS),
+                saved.timers(),
+                seat.base().drools(),
+                made -> driver.attach(made, ""));
     clock = session.getSessionClock();
     nextTimer = RuleBase.timers(session, true);
     stepped = true;
@@ -116,7 +125,12 @@ final class ContinuousSession implements Session {
     retained.stream()
         .sorted(BY_DUE)
         .forEach(each -> held.add(new Held(each.handle().getId(), null, each.due())));
-    Saved saved = new Saved(held, driver.firings.ids().save(), Marshalling.isHalted(session));
+    Saved saved =
+        new Saved(
+            held,
+            driver.firings.ids().save(),
+            Marshalling.isHalted(session),
+            RuleTimers.save(session));
     return Map.of(
         DROOLS,
         drools,

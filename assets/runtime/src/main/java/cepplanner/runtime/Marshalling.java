@@ -1,6 +1,5 @@
 package cepplanner.runtime;
 
-import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.ObjectInputStream;
@@ -12,6 +11,7 @@ import java.util.Map;
 import java.util.function.Consumer;
 import org.drools.base.InitialFact;
 import org.drools.core.common.InternalAgenda;
+import org.drools.kiesession.rulebase.InternalKnowledgeBase;
 import org.drools.serialization.protobuf.ProtobufMarshaller;
 import org.drools.tms.beliefsystem.ModedAssertion;
 import org.kie.api.KieBase;
@@ -44,14 +44,17 @@ final class Marshalling implements ObjectMarshallingStrategy {
   }
 
   /** `prepare` gets the session before its facts, whose conditions may need globals. */
-  KieSession read(byte[] bytes, KieBase base, Consumer<KieSession> prepare) throws IOException {
-    ProtobufMarshaller marshaller = marshaller(base);
-    marshaller.setInitializer(prepare::accept);
-    try {
-      return marshaller.unmarshall(
-          new ByteArrayInputStream(bytes), RuleBase.withPseudoClock(), null);
+  KieSession read(
+      byte[] bytes, List<RuleTimers.Past> timers, KieBase base, Consumer<KieSession> prepare)
+      throws IOException {
+    var strategies =
+        marshaller(base).getMarshallingConfiguration().getObjectMarshallingStrategyStore();
+    try (Restoring reader = new Restoring(bytes, (InternalKnowledgeBase) base, strategies)) {
+      return reader.session(timers, prepare);
     } catch (ClassNotFoundException e) {
       throw new IOException(e);
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalStateException("this version of Drools reads its snapshots otherwise", e);
     }
   }
 
