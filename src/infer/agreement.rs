@@ -22,11 +22,8 @@ fn bytes(case: &Value) -> Vec<u8> {
 }
 
 fn show(stream: &str, event: &Event) -> String {
-    let mut fields: Vec<String> = event
-        .fields
-        .iter()
-        .map(|(path, cell)| format!(" {path}={}", cell.clone().into_text().unwrap_or_default()))
-        .collect();
+    let mut fields: Vec<String> =
+        event.fields.iter().filter_map(|(path, cell)| Some(format!(" {path}={}", cell.clone().into_text()?))).collect();
     fields.sort();
     format!("{stream} {}{}", event.time.unwrap_or_default(), fields.concat())
 }

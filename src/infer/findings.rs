@@ -33,8 +33,11 @@ pub fn write(sampler: &Sampler) -> Result<Inferred, String> {
         }
         streams.push(Found { name: name.clone(), events: seen.records, rate });
     }
-    let absent =
-        sampler.known.streams.keys().filter(|name| sampler.streams.get(*name).is_none_or(|seen| seen.records == 0));
+    let absent = sampler
+        .known
+        .streams
+        .keys()
+        .filter(|name| sampler.streams.get(*name).is_none_or(|seen| seen.records == 0 && !seen.is_passed_over));
     let absent: Vec<&str> =
         absent.filter(|name| !sampler.known.unreadable.contains(*name)).map(String::as_str).collect();
     if !absent.is_empty() {
@@ -121,12 +124,10 @@ impl Finding<'_> {
     }
 
     fn check_records(&mut self) {
-        let Self { sampler, name, seen, shape, .. } = *self;
+        let Self { name, seen, shape, .. } = *self;
         let help = "a run rejects a record whose value does not fit its field";
         for (field, tally) in &seen.fields {
-            // Any cell of a CSV file is text enough.
-            let is_misfit = |(_, (file, _)): &(u64, Place)| !tally.is_text() || !sampler.samples[*file].is_table;
-            if let Some((count, place)) = tally.misfits().filter(is_misfit) {
+            if let Some((count, place)) = tally.misfits() {
                 let message = format!("`{field}` is of another type than usual in {count} of the records of `{name}`");
                 self.warn("mixed-types", place, message, help);
             }
@@ -139,6 +140,22 @@ impl Finding<'_> {
                 let help = "a run rejects them, unless the field has an initial value or a type that can be null";
                 self.warn("missing-field", seen.first, message, help);
             }
+        }
+        let is_filled = |field: &str| {
+            let parts = format!("{field}.");
+            seen.fields.contains_key(field)
+                || seen.fields.range(parts.clone()..).next().is_some_and(|(own, _)| own.starts_with(&parts))
+        };
+        let is_unfilled = |field: &&str| {
+            !is_filled(field)
+                && field.rsplit_once('.').is_none_or(|(outer, _)| is_filled(outer))
+                && ![&seen.time, &shape.time].iter().any(|time| time.as_deref() == Some(field))
+        };
+        let unfilled: Vec<&str> = shape.named.iter().map(String::as_str).filter(is_unfilled).collect();
+        if !unfilled.is_empty() && !seen.has_more_fields {
+            let message = format!("rules read {} of `{name}`, which no record fills", some_of(&unfilled));
+            let help = "name its key or column as the field, or give the field a @JsonAlias";
+            self.warn("unfilled-field", seen.first, message, help);
         }
         if let Some((count, place)) = seen.untimed {
             let message = format!("`{name}` begins with records that have no time; these {count} are left out");

@@ -67,6 +67,12 @@ impl Header {
         names.into_iter().find_map(|name| self.find(name))
     }
 
+    /// Of several names for one thing, one that is written exactly comes first.
+    pub fn find_best(&mut self, names: Vec<&str>) -> Option<usize> {
+        let exact = names.iter().copied().find(|&name| self.indexes[0].contains_key(name));
+        self.find_first(exact.into_iter().chain(names))
+    }
+
     /// The columns with a title that nobody asked for.
     pub fn unused(&self) -> Vec<usize> {
         (0..self.titles.len())

@@ -12,7 +12,7 @@ use super::numbers::{self, Number};
 use super::reading::Reading;
 use super::stream::{Record, TIME};
 use super::tally::Cell;
-use super::{Remark, times};
+use super::{Remark, times, values};
 use crate::diagnostic::some_of;
 
 const CLOCK: &str = "@clock";
@@ -64,7 +64,7 @@ pub fn read(lines: &mut Lines, known: &Known, reading: &mut Reading) -> Result<(
             }
             (Some(_), _) => reading.reject(line, "\"@clock\" stands alone; an event's time is \"@time\"".to_owned()),
             (_, Some(Cell::Flag(true))) => reading.pass_over_delete(),
-            (_, Some(Cell::Text(_) | Cell::Number(_) | Cell::List | Cell::Object)) => {
+            (_, Some(Cell::Text(_) | Cell::Number(_) | Cell::List | Cell::Parts(_) | Cell::Object)) => {
                 reading.reject(line, format!("`{DELETE}` is neither true nor false"))
             }
             _ => {
@@ -163,7 +163,13 @@ fn flatten(object: &Object, prefix: &str, fields: &mut Fields) -> Result<(), Str
                 Cell::Number(Number { value, is_whole: number.value.parse::<i64>().is_ok() })
             }
             Value::StringLit(text) => Cell::Text(text.value.to_string()),
-            Value::Array(_) => Cell::List,
+            Value::Array(parts) => {
+                let numbers = parts.elements.iter().map(|part| part.as_number_lit()?.value.parse().ok());
+                numbers
+                    .collect::<Option<Vec<_>>>()
+                    .and_then(|parts| values::local_date(&parts))
+                    .map_or(Cell::List, Cell::Parts)
+            }
             Value::Object(inner) => {
                 // A long key over many inner ones would be copied for each.
                 if path.matches('.').count() + 1 < DEEPEST && path.len() <= super::stream::LONGEST_PATH {

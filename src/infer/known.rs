@@ -2,10 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::annotations::Annotated;
+use super::classes::{Classes, Within};
 use super::header::{composed, is_spacing, loose, without_unit};
+use super::keys::Keys;
 use super::values::Holds;
-use crate::analyse::Analysis;
-use crate::analyse::types::{Provenance, TypeId, Types};
+use crate::analyse::types::Provenance;
+use crate::analyse::{Analysis, field_reads};
 use crate::drl::{is_identifier, java};
 use crate::project::Project;
 use crate::project::data::{ARRIVAL, StreamKind};
@@ -17,8 +20,17 @@ pub const DEEPEST: usize = 4;
 pub struct Shape {
     /// By paths with dots. Empty if the sample has to say.
     pub fields: BTreeMap<String, Holds>,
-    /// The fields that cannot be null.
+    pub keys: Keys,
+    /// By path, the titles that a field's column may have, if its path is not the only one.
+    pub titles: BTreeMap<String, Vec<String>>,
+    /// The primitives that rules may read, without which a run rejects a record.
     pub primitives: Vec<String>,
+    /// The other fields that rules read by name.
+    pub named: Vec<String>,
+    /// The class may read its time from a form, or from keys, that only it knows.
+    pub has_own_time: bool,
+    /// The time may be written as `[2025, 3, 18, 10, 0]`.
+    pub has_local_time: bool,
     pub time: Option<String>,
     /// The fields by which a record replaces a fact.
     pub key: Vec<String>,
@@ -28,6 +40,12 @@ pub struct Shape {
     pub is_event: bool,
     /// Its class may be in a jar, which a list of fields must not stand in for.
     pub may_be_in_a_jar: bool,
+}
+
+impl Shape {
+    pub fn titles_of<'a>(&'a self, path: &'a str) -> Vec<&'a str> {
+        self.titles.get(path).map_or(vec![path], |titles| titles.iter().map(String::as_str).collect())
+    }
 }
 
 #[derive(Default)]
@@ -44,15 +62,11 @@ impl Known {
     pub fn of(project: &Project) -> Self {
         let analysis = Analysis::of(project);
         let mut known = Self { has_rules: !analysis.rules.is_empty(), ..Self::default() };
+        let (annotated, reads) = (Annotated::of(project), field_reads::of(project, &analysis));
         for stream in &analysis.streams.list {
             let (types, class) = (analysis.types_of(stream), stream.facts.class);
-            if stream.decoder.is_some() || stream.time.as_deref() == Some(ARRIVAL) {
-                known.unreadable.insert(stream.name().to_owned());
-            }
             let is_defined = matches!(types[class].provenance, Provenance::Declared | Provenance::Source);
             let mut shape = Shape {
-                fields: BTreeMap::new(),
-                primitives: Vec::new(),
                 time: stream.time.clone(),
                 key: stream
                     .spec
@@ -65,8 +79,14 @@ impl Known {
                 kind: stream.spec.kind,
                 is_event: is_defined && types.is_event(class),
                 may_be_in_a_jar: !is_defined && project.has_libraries(),
+                ..Shape::default()
             };
-            add_paths(types, class, "", &mut shape);
+            let classes = Classes { types, annotated: &annotated, reads: &reads };
+            classes.add_paths(class, &Within::RECORD, &mut shape);
+            let is_timed_by_code = classes.settle_time(class, &mut shape);
+            if stream.decoder.is_some() || stream.time.as_deref() == Some(ARRIVAL) || is_timed_by_code {
+                known.unreadable.insert(stream.name().to_owned());
+            }
             known.streams.insert(stream.name().to_owned(), shape);
         }
         if known.streams.values().any(|shape| shape.fields.is_empty()) {
@@ -88,6 +108,11 @@ impl Known {
         alike.next().filter(|_| alike.next().is_none()).map_or(stem, String::as_str)
     }
 
+    /// A word of the rules that a run would take this key for.
+    pub fn spelling(&self, key: &str) -> Option<String> {
+        self.spellings.get(&loose(key)).filter(|word| is_field_name(word)).cloned()
+    }
+
     /// A name for a field by which a run finds the column of this title: as the rules spell it, if they do.
     pub fn field_for(&self, title: &str) -> Option<String> {
         let bare = without_unit(title);
@@ -106,18 +131,4 @@ impl Known {
 
 pub fn is_field_name(name: &str) -> bool {
     is_identifier(name) && !java::is_keyword(name)
-}
-
-fn add_paths(types: &Types, class: TypeId, prefix: &str, shape: &mut Shape) {
-    let fields = types.ancestors(class).into_iter().flat_map(|class| &types[class].fields);
-    for (name, field) in fields.filter(|(_, field)| !field.is_static) {
-        let class = types.simple_name(field.class);
-        shape.fields.insert(format!("{prefix}{name}"), Holds::of(class));
-        if prefix.is_empty() && java::is_keyword(class) {
-            shape.primitives.push(name.clone());
-        }
-        if prefix.matches('.').count() + 1 < DEEPEST && shape.fields.len() < super::stream::MOST_FIELDS {
-            add_paths(types, field.class, &format!("{prefix}{name}."), shape);
-        }
-    }
 }

@@ -108,9 +108,10 @@ fn own_column(header: &mut Header, stream: &str, shape: &Shape) -> Option<usize>
 }
 
 fn time_column(header: &mut Header, shape: &Shape) -> Option<usize> {
-    header.find_first([TIME].into_iter().chain(shape.time.as_deref()).chain(TIME_TITLES))
+    let own = |header: &mut Header| header.find_best(shape.titles_of(shape.time.as_deref()?));
+    header.find(TIME).or_else(|| own(header)).or_else(|| header.find_first(TIME_TITLES))
 }
 
 fn field_columns(header: &mut Header, shape: &Shape) -> Vec<(String, usize)> {
-    shape.fields.keys().filter_map(|path| Some((path.clone(), header.find(path)?))).collect()
+    shape.fields.keys().filter_map(|path| Some((path.clone(), header.find_best(shape.titles_of(path))?))).collect()
 }

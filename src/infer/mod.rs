@@ -4,11 +4,14 @@
 
 #[cfg(test)]
 mod agreement;
+mod annotations;
+mod classes;
 mod dates;
 mod findings;
 mod groups;
 mod header;
 mod json_lines;
+mod keys;
 mod known;
 mod layout;
 mod lines;
@@ -76,7 +79,6 @@ struct Sample {
     /// The units that were told from the size of its times.
     assumed: Vec<Unit>,
     has_unit: bool,
-    is_table: bool,
 }
 
 impl Sampler {
@@ -110,7 +112,7 @@ impl Sampler {
         };
         let (period, assumed, has_unit) =
             (reading.period, reading.times.assumed.clone(), reading.dialect.unit.is_some());
-        self.samples.push(Sample { name: name.to_owned(), period, assumed, has_unit, is_table });
+        self.samples.push(Sample { name: name.to_owned(), period, assumed, has_unit });
         outcome.and_then(|()| reading.close())?;
         let note = |line| {
             Remark::note("encoding", name, Some(line), format!("line {line} is not UTF-8, and is read as Windows-1252"))
@@ -145,9 +147,10 @@ impl Sampler {
 
     /// Says which streams are passed over, if any are.
     pub fn unreadable(&self) -> Option<Remark> {
-        let names: Vec<&str> = self.known.unreadable.iter().map(String::as_str).collect();
-        let message =
-            format!("only the bundle can read records with a `decoder` or the time `@arrival`: {}", some_of(&names));
+        let own = self.streams.iter().filter(|(_, seen)| seen.is_passed_over).map(|(name, _)| name);
+        let names: Vec<&str> = self.known.unreadable.iter().chain(own).map(String::as_str).collect();
+        let what = "records with a `decoder`, the time `@arrival` or a time that their class reads";
+        let message = format!("only the bundle can read {what}: {}", some_of(&names));
         let remark = Remark { file: None, ..Remark::warning("undecoded-stream", "", None, message) };
         (!names.is_empty()).then(|| remark.help("give their rates in data.json, or measure them with `./run profile`"))
     }

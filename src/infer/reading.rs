@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use super::Remark;
 use super::known::{Known, Shape};
 use super::notation::{Dialect, Fault};
 use super::period::Period;
 use super::stream::{Event, Record, Seen};
 use super::times::Times;
+use super::{Remark, keys};
 
 /// The most streams, and the most fields of all streams together. Each field's summary takes at most 100 KB.
 const MOST: usize = 20_000;
@@ -27,6 +27,7 @@ pub struct Reading<'a> {
     fields: usize,
     accepted: u64,
     deletes: u64,
+    has_passed_over: bool,
     /// How many records a run would reject, with the line of the first and the reason.
     rejected: Option<(u64, usize, String)>,
 }
@@ -52,11 +53,12 @@ impl<'a> Reading<'a> {
             fields,
             accepted: 0,
             deletes: 0,
+            has_passed_over: false,
             rejected: None,
         }
     }
 
-    pub fn add(&mut self, known: &Known, record: Record) -> Result<(), Remark> {
+    pub fn add(&mut self, known: &Known, mut record: Record) -> Result<(), Remark> {
         let (line, unknown) = (record.line, Shape::default());
         if record.stream.trim().is_empty() || record.stream.len() > 1000 {
             self.reject(line, "the name of the stream is empty or too long".to_owned());
@@ -66,10 +68,15 @@ impl<'a> Reading<'a> {
             let message = format!("the samples have more than {MOST} streams or fields");
             return Err(Remark::error("sample", self.file.1, Some(line), message));
         }
-        if known.unreadable.contains(record.stream) {
+        if known.unreadable.contains(record.stream) || self.streams.get(record.stream).is_some_and(|s| s.is_passed_over)
+        {
+            self.has_passed_over = true;
             return Ok(());
         }
         let shape = known.streams.get(record.stream).unwrap_or(&unknown);
+        if shape.fields.is_empty() && self.dialect.cells.is_none() {
+            keys::name_as_rules_do(&mut record.fields, known);
+        }
         let seen = self.streams.entry(record.stream.to_owned()).or_default();
         let fields_before = seen.fields.len();
         let Record { stream, is_one_cell, .. } = record;
@@ -83,6 +90,10 @@ impl<'a> Reading<'a> {
             self.accepted += 1;
         });
         self.fields = self.fields + seen.fields.len() - fields_before;
+        if seen.is_passed_over {
+            self.has_passed_over = true;
+            return Ok(());
+        }
         outcome.or_else(|fault| self.fail(line, fault))
     }
 
@@ -118,7 +129,7 @@ impl<'a> Reading<'a> {
                     format!("{count} of {} records are left out, the first because {reason}", count + self.accepted);
                 self.remarks.push(Remark::warning("rejected-records", file, Some(line), message));
             }
-            None if self.accepted == 0 => {
+            None if self.accepted == 0 && !self.has_passed_over => {
                 self.remarks.push(Remark::warning("empty-sample", file, None, "this file holds no events"))
             }
             None => {}

@@ -9,7 +9,7 @@ use super::known::Shape;
 use super::notation::{Dialect, Fault, Unit};
 use super::tally::{Cell, Place, Tally};
 use super::times::{self, Times};
-use super::values::Holds;
+use super::values::{self, Holds};
 use crate::project::data::StreamKind;
 
 pub const TIME: &str = "@time";
@@ -52,6 +52,8 @@ pub struct Seen {
     pub fields: BTreeMap<String, Tally>,
     pub groups: Groups,
     pub has_more_fields: bool,
+    /// Its class reads its time in a way that only a run can follow.
+    pub is_passed_over: bool,
     pub files: BTreeSet<usize>,
 }
 
@@ -64,8 +66,14 @@ impl Seen {
         dialect: &Dialect,
     ) -> Result<Event, Fault> {
         let Record { time, mut fields, .. } = record;
+        if dialect.cells.is_none() && !shape.fields.is_empty() {
+            fields = shape.keys.respell(fields, shape.time.as_deref())?;
+            let is_blank = |path: &String, cell: &Cell| shape.fields.get(path).is_some_and(|own| own.is_blank(cell));
+            fields.retain(|(path, cell)| !is_blank(path, cell));
+        }
         if !self.is_timed && shape.kind != StreamKind::Reference {
-            let found = || time_field(&fields, shape, time.is_none(), self.records == 0, dialect);
+            let found =
+                || time_field(&fields, shape, time.is_none() && !shape.has_own_time, self.records == 0, dialect);
             let field = record.time_field.filter(|_| time.is_some()).map(str::to_owned).or_else(found);
             if time.is_some() || field.is_some() {
                 let untimed = (self.records > 0).then_some((self.records, self.first));
@@ -78,11 +86,16 @@ impl Seen {
             && shape.kind != StreamKind::Reference;
         let own = fields.iter().position(|(path, _)| Some(path) == self.time.as_ref()).map(|at| fields.swap_remove(at));
         let name = self.time.as_deref().or(shape.time.as_deref()).unwrap_or("time");
-        let time = match time.or_else(|| own?.1.into_text()).filter(|_| shape.kind != StreamKind::Reference) {
-            None if self.is_timed || needs_time => return Err(Fault::Bad(format!("the time `{name}` is missing"))),
-            None => None,
-            Some(text) => Some(times.read(&text, name, dialect)?),
+        let text = time.map(Cell::Text).or(own.map(|(_, cell)| cell)).and_then(|cell| time_text(cell, shape));
+        let time = match text.filter(|_| shape.kind != StreamKind::Reference) {
+            None if self.is_timed || needs_time || shape.has_own_time => {
+                Err(Fault::Bad(format!("the time `{name}` is missing")))
+            }
+            None => Ok(None),
+            Some(text) => times.read(&text, name, dialect).map(Some),
         };
+        self.is_passed_over = time.is_err() && shape.has_own_time && self.records == 0;
+        let time = time?;
         let is_known = |path: &str| shape.fields.contains_key(path.split('.').next().unwrap_or_default());
         // A reference fact's time counts towards no rate, and may be written in any way.
         let is_time = |path: &String| shape.kind == StreamKind::Reference && Some(path) == shape.time.as_ref();
@@ -112,6 +125,16 @@ impl Seen {
                 self.fields.entry(path).or_default().add(cell, (file, line));
             }
         }
+    }
+}
+
+fn time_text(cell: Cell, shape: &Shape) -> Option<String> {
+    match cell {
+        Cell::Parts(date) if shape.has_local_time => Some(date),
+        Cell::Text(text) if shape.has_local_time && text.starts_with('[') => {
+            serde_json::from_str::<Vec<u32>>(&text).ok().and_then(|parts| values::local_date(&parts)).or(Some(text))
+        }
+        other => other.into_text(),
     }
 }
 

@@ -27,7 +27,8 @@ fn split(line: &str, delimiter: char) -> Option<Vec<String>> {
 fn find_header(head: &[String], known: &Known, file: &str) -> Option<(usize, char)> {
     let own = known.streams.get(known.stream_of_file(file));
     let columns = known.streams.iter().flat_map(|(name, shape)| shape.column.iter().chain([name]));
-    let names = columns.chain(own.into_iter().flat_map(|shape| shape.fields.keys())).map(String::as_str);
+    let fields = own.into_iter().flat_map(|shape| shape.fields.keys().flat_map(|path| shape.titles_of(path)));
+    let names = columns.map(String::as_str).chain(fields);
     let names: BTreeSet<String> =
         names.chain(TIME_TITLES).chain([STREAM]).map(|name| loose(without_unit(name))).collect();
     let is_value = |cell: &String| {

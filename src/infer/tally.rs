@@ -25,6 +25,8 @@ pub enum Cell {
     Number(Number),
     Flag(bool),
     List,
+    /// A list that Jackson can take for a local date, with that date.
+    Parts(String),
     Object,
 }
 
@@ -40,7 +42,7 @@ impl Cell {
             Self::Text(_) => TEXT,
             Self::Number(_) => NUMBER,
             Self::Flag(_) => FLAG,
-            Self::List => 3,
+            Self::List | Self::Parts(_) => 3,
             Self::Object => 4,
         }
     }
@@ -54,7 +56,7 @@ impl Cell {
             Self::Text(text) => Some(text),
             Self::Number(number) => Some(number.value.to_string()),
             Self::Flag(flag) => Some(flag.to_string()),
-            Self::List | Self::Object => None,
+            Self::List | Self::Parts(_) | Self::Object => None,
         }
     }
 }
@@ -169,15 +171,13 @@ impl Tally {
 
     /// How many cells are not of the field's kind, and where the first is.
     pub fn misfits(&self) -> Option<(u64, Place)> {
-        let others = self.kinds.iter().enumerate().filter(|&(kind, found)| kind != self.kind() && found.0 > 0);
+        // Any plain value is text enough.
+        let fits = |kind| kind == self.kind() || (self.kind() == TEXT && kind <= FLAG);
+        let others = self.kinds.iter().enumerate().filter(|&(kind, found)| !fits(kind) && found.0 > 0);
         others.map(|(_, &found)| found).reduce(|one, other| (one.0 + other.0, one.1.min(other.1)))
     }
 
-    pub fn is_text(&self) -> bool {
-        self.kind() == TEXT
-    }
-
-    /// A run rejects a record that lacks a primitive, so a field that some of the `records` lack is boxed.
+    /// A run rejects a record that lacks a primitive which rules read, so a field that some of the `records` lack is boxed.
     pub fn class(&self, records: u64, is_measure: bool) -> &'static str {
         match (self.kind(), self.has_fractions || is_measure, self.cells() == records) {
             (NUMBER, true, true) => "double",

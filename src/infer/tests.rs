@@ -88,7 +88,7 @@ fn lines_name_their_streams_and_what_the_user_wrote_stays() {
 
 #[test]
 fn a_few_odd_records_are_reported_and_change_nothing_else() {
-    let rules = [("r.drl", "declare B v : double end rule r when A() B() then end")];
+    let rules = [("r.drl", "declare B v : double end rule r when A() B(v > 0) then end")];
     let table = b"time,v\n,km/h\n0,1.5\n1000,n/a\n2000,2\n";
     let lines = b"\n{\"v\": \"x\"}\n{\"v\": \"3\"}\n{}";
     let inferred = infer(&rules, &[("A.csv", table), ("B.jsonl", lines)]).unwrap();
@@ -97,6 +97,53 @@ fn a_few_odd_records_are_reported_and_change_nothing_else() {
     let warnings = inferred.remarks.iter().filter(|remark| remark.line.is_some());
     let places: Vec<_> = warnings.map(|remark| (&*remark.code, remark.line.unwrap())).collect();
     assert_eq!(places, [("rejected-records", 2), ("mixed-types", 4), ("rejected-records", 2), ("missing-field", 3)]);
+}
+
+fn remarks(inferred: &Inferred) -> Vec<String> {
+    let warnings = inferred.remarks.iter().filter(|remark| remark.severity != crate::diagnostic::Severity::Note);
+    warnings.map(|remark| remark.message.clone()).collect()
+}
+
+#[test]
+fn only_what_rules_read_is_missed() {
+    let rules = "declare Buy ts : long cardId : String shop : String note : String n : int spare : int end
+                 rule r when Buy(cardId != null, shop != null, n > 0) then end";
+    let lines = br#"{"ts": 0, "card_id": "a", "store": "x", "n": 1}
+                    {"ts": 1000, "card_id": "b", "store": "x"}"#;
+    let inferred = infer(&[("r.drl", rules)], &[("Buy.jsonl", lines)]).unwrap();
+    let expected =
+        ["`n` is missing in 1 of the 2 records of `Buy`", "rules read `shop` of `Buy`, which no record fills"];
+    assert_eq!(remarks(&inferred), expected);
+    let found = streams(&[("r.drl", "rule r when Buy(cardId != null) then end")], "Buy.jsonl", lines);
+    assert_eq!(found[0]["fields"], json!({"ts": "long", "cardId": "String", "n": "Long", "store": "String"}));
+}
+
+#[test]
+fn jacksons_annotations_name_fields_and_may_keep_the_time_to_the_class() {
+    let read = |members: &str, file: &str, sample: &str| {
+        let class = format!("package p; @Role(Role.Type.EVENT) @Timestamp(\"at\") public class E {{ {members} }}");
+        let project = [("java/p/E.java", &*class), ("r.drl", "package p rule r when E(who != null) then end")];
+        let inferred = infer(&project, &[(file, sample.as_bytes())]).map_err(|stop| stop.code)?;
+        assert_eq!(remarks(&inferred), [""; 0], "{members}");
+        let found = serde_json::from_str::<Value>(&inferred.text).unwrap()["streams"][0].take();
+        Ok::<_, String>(json!([found["rate"], found["shares"]["who"], found["time"]]))
+    };
+    let measured = Ok(json!([0.5, {"7": 1}, null]));
+    let renamed = "{\"t\": 0, \"u\": 7, \"who\": \"x\"}\n{\"t\": 2000, \"u\": \"7\"}";
+    for members in [
+        r#"@JsonProperty("t") long at; @JsonProperty(value = "u", defaultValue = "who") String who;"#,
+        r#"long at; String who; @JsonAlias({"s", "t"}) void setAt(long v) { at = v; } @JsonProperty("u") String getWho() { return who; }"#,
+        r#"long at; String who; E(@JsonProperty("t") final long at, @JsonProperty("u") String who) {}"#,
+    ] {
+        assert_eq!(read(members, "E.jsonl", renamed), measured, "{members}");
+        assert_eq!(read(members, "E.csv", "T,U\n0,7\n2000,7"), measured, "{members}");
+    }
+    let parts = "{\"at\": [2025, 3, 18, 10, 0], \"who\": 7}\n{\"at\": [2025, 3, 18, 10, 0, 2], \"who\": 7}";
+    assert_eq!(read("LocalDateTime at; String who;", "E.jsonl", parts), measured);
+    assert_eq!(read("long at; String who;", "E.jsonl", parts), Err("sample".to_owned()));
+    for members in [r#"@JsonFormat(pattern = "yyyyMMdd:HH") Date at;"#, "@JsonDeserialize(using = T.class) long at;"] {
+        assert_eq!(read(members, "E.jsonl", "{\"at\": \"20250318:09\"}"), Err("undecoded-stream".to_owned()));
+    }
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Holds a value against its field's type, as the runtime's `Scalars` does: it must fit without loss or guess.
 
-use super::notation::{Dialect, Fault};
+use super::notation::{Dialect, Fault, Mark};
+use super::numbers::{self, Number};
 use super::tally::Cell;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,12 +28,37 @@ impl Holds {
         }
     }
 
-    /// Gives what a text stands for, if that is something else.
+    /// Whether Jackson reads a number that JSON would not allow, such as "007" or "+5".
+    fn takes(self, text: &str, number: Number) -> bool {
+        text.trim().parse::<f64>().is_ok() && (self == Self::Number || number.is_whole)
+    }
+
+    /// Whether Jackson reads a text in JSON as null, or as a number that tells nothing of the others.
+    pub fn is_blank(self, cell: &Cell) -> bool {
+        let Cell::Text(text) = cell else { return false };
+        match text.trim() {
+            "" | "null" => matches!(self, Self::Whole(_) | Self::Number | Self::Flag),
+            "NaN" | "Infinity" | "-Infinity" | "INF" | "-INF" => self == Self::Number,
+            _ => false,
+        }
+    }
+
+    /// Gives what a value stands for, if that is something else.
     pub fn conform(self, path: &str, cell: &Cell, dialect: &Dialect) -> Result<Option<Cell>, Fault> {
         let is_table = dialect.cells.is_some();
         let read = match (self, cell) {
-            (Self::Whole(_) | Self::Number, Cell::Text(text)) => dialect.number(text)?.map(Cell::Number),
+            (Self::Whole(_) | Self::Number, Cell::Text(text)) => {
+                let padded = || numbers::read(text.trim(), Mark::Point).filter(|number| self.takes(text, *number));
+                dialect.number(text)?.or_else(|| padded().filter(|_| !is_table)).map(Cell::Number)
+            }
+            (Self::Text, Cell::Number(_) | Cell::Flag(_)) => cell.clone().into_text().map(Cell::Text),
+            (Self::Flag, Cell::Number(number)) if number.is_whole => Some(Cell::Flag(number.value != 0.0)),
             (Self::Flag, Cell::Text(text)) if is_table => truth(text).map(Cell::Flag),
+            (Self::Flag, Cell::Text(text)) => match text.trim() {
+                "true" | "True" | "TRUE" => Some(Cell::Flag(true)),
+                "false" | "False" | "FALSE" => Some(Cell::Flag(false)),
+                _ => None,
+            },
             (Self::Other, Cell::Text(text)) if is_table => guess(text, dialect)?,
             _ => None,
         };
@@ -55,6 +81,14 @@ impl Holds {
         let shown = if matches!(cell, Cell::Text(_)) { format!("\"{shown}\"") } else { shown };
         Err(Fault::Bad(format!("`{path}` is {shown}, which is no {wanted}")))
     }
+}
+
+/// From the parts in which Jackson writes one.
+pub fn local_date(parts: &[u32]) -> Option<String> {
+    let part = |index: usize| parts.get(index).copied().unwrap_or(0);
+    let [year, month, day, hour, minute, second, nanos] = std::array::from_fn(part);
+    matches!(parts.len(), 3 | 5..=7)
+        .then(|| format!("{year:04}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}.{nanos:09}"))
 }
 
 pub fn truth(cell: &str) -> Option<bool> {

@@ -6,8 +6,6 @@ import cepplanner.runtime.Message.Rejected;
 import cepplanner.runtime.Message.Stamped;
 import cepplanner.runtime.stats.Counts;
 import cepplanner.runtime.stats.FieldValues;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -63,15 +61,10 @@ final class Sample {
             String time = context.types().get(event.stream()).timeField();
             values
                 .computeIfAbsent(event.stream(), stream -> new FieldValues(time))
-                .add(
-                    Decoder.isRaw(event.fields())
-                        ? FactJson.plain().tree(event.fact())
-                        : Json.MAPPER.readTree(event.fields()));
+                .add(FactJson.plain().tree(event.fact()));
           }
         }
       }
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
     }
     return messages;
   }

@@ -116,18 +116,24 @@ class SharedCasesTest {
 
   private static String show(Event event) {
     Map<String, String> fields = new TreeMap<>();
-    for (var field : Json.MAPPER.valueToTree(event.fact()).properties()) {
+    addFields(FactJson.plain().tree(event.fact()), "", fields);
+    StringBuilder shown = new StringBuilder(event.stream() + " " + fields.remove("time"));
+    fields.forEach((key, value) -> shown.append(" " + key + "=" + value));
+    return shown.toString();
+  }
+
+  private static void addFields(JsonNode object, String prefix, Map<String, String> fields) {
+    for (var field : object.properties()) {
       JsonNode value = field.getValue();
-      if (!value.isNull()) {
+      if (value.isObject()) {
+        addFields(value, prefix + field.getKey() + ".", fields);
+      } else if (!value.isNull()) {
         fields.put(
-            field.getKey(),
+            prefix + field.getKey(),
             value.isNumber()
                 ? value.decimalValue().stripTrailingZeros().toPlainString()
                 : value.asText());
       }
     }
-    StringBuilder shown = new StringBuilder(event.stream() + " " + fields.remove("time"));
-    fields.forEach((key, value) -> shown.append(" " + key + "=" + value));
-    return shown.toString();
   }
 }
