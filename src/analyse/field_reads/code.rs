@@ -5,7 +5,6 @@ use std::rc::Rc;
 
 use super::Marks;
 use crate::analyse::RuleBase;
-use crate::analyse::fields::{own_field, property};
 use crate::analyse::types::{Provenance, ScopeId, TypeId, Types};
 use crate::drl::code::{Code, Expr, ExprKind, Function, Statement};
 use crate::drl::syntax::{Accumulate, Condition, Pattern, PatternSource, RuleBody};
@@ -13,38 +12,31 @@ use crate::project::Project;
 use crate::source::Span;
 
 /// The classes of the objects that a value may be. Empty for a plain value, and for objects that are lost already.
-type Held = BTreeSet<TypeId>;
+pub type Held = BTreeSet<TypeId>;
 
 const IN_TIME: &str =
     "after before coincides during finishes finishedby includes meets metby overlaps overlappedby starts startedby";
 
-/// These take a fact and look at none of its fields.
-const BLIND: [&str; 4] = ["update", "delete", "retract", "count"];
-
-/// These give facts that no pattern names.
-const FROM_SESSION: &str =
-    "getMatch match getActivation getTuple tuple getObjects objects getFactHandles factHandles getQueryResults";
-
 #[derive(Default)]
-struct Frame {
-    scope: ScopeId,
-    this: Held,
+pub struct Frame {
+    pub scope: ScopeId,
+    pub this: Held,
     variables: BTreeMap<String, Held>,
     /// In Java, a variable hides a field.
-    is_method: bool,
+    pub is_method: bool,
 }
 
 pub struct Follower<'p> {
     pub types: Types,
     project: &'p Project,
     base: &'p RuleBase,
-    marks: Marks,
-    functions: BTreeMap<&'p str, Vec<(ScopeId, &'p Function)>>,
-    members: BTreeMap<(TypeId, String), Held>,
-    called: BTreeSet<Span>,
-    waiting: Vec<(TypeId, Rc<Function>)>,
+    pub(super) marks: Marks,
+    pub functions: BTreeMap<&'p str, Vec<(ScopeId, &'p Function)>>,
+    pub members: BTreeMap<(TypeId, String), Held>,
+    pub called: BTreeSet<Span>,
+    pub waiting: Vec<(TypeId, Rc<Function>)>,
     /// What is read now is read for the runtime, not by a rule.
-    is_implied: bool,
+    pub is_implied: bool,
 }
 
 impl<'p> Follower<'p> {
@@ -99,7 +91,7 @@ impl<'p> Follower<'p> {
         path.split('.').fold(Held::from([class]), |held, step| self.member(&held, step.trim_end_matches("()")));
     }
 
-    pub fn finish(mut self) -> (Types, Marks) {
+    pub(super) fn finish(mut self) -> (Types, Marks) {
         self.methods();
         (self.types, self.marks)
     }
@@ -115,15 +107,15 @@ impl<'p> Follower<'p> {
         }
     }
 
-    fn family(&self, class: TypeId) -> Vec<TypeId> {
+    pub fn family(&self, class: TypeId) -> Vec<TypeId> {
         [self.types.ancestors(class), self.types.descendants(class)].concat()
     }
 
-    fn is_followed(&self, class: TypeId) -> bool {
+    pub fn is_followed(&self, class: TypeId) -> bool {
         self.types[class].provenance != Provenance::Jdk && !self.types.is_value(class)
     }
 
-    fn class(&mut self, scope: ScopeId, written: &str) -> Held {
+    pub fn class(&mut self, scope: ScopeId, written: &str) -> Held {
         let class = self.types.resolve(scope, written);
         Held::from_iter(self.is_followed(class).then_some(class))
     }
@@ -229,7 +221,7 @@ impl<'p> Follower<'p> {
         }
     }
 
-    fn value(&mut self, frame: &mut Frame, value: &Expr) -> Held {
+    pub fn value(&mut self, frame: &mut Frame, value: &Expr) -> Held {
         match &value.kind {
             ExprKind::Text(_) | ExprKind::Number(_) | ExprKind::Constant => {}
             ExprKind::Name(name) => return self.name(frame, name),
@@ -297,124 +289,5 @@ impl<'p> Follower<'p> {
             _ if variable.is_some() && frame.is_method => variable.cloned().unwrap_or_default(),
             _ => self.member(&frame.this, name).into_iter().chain(variable.into_iter().flatten().copied()).collect(),
         }
-    }
-
-    /// What stands before `.member`.
-    fn target(&mut self, frame: &mut Frame, target: &Expr, member: &str) -> Held {
-        let held = if is_session(target) { Held::new() } else { self.value(frame, target) };
-        let gives_facts = FROM_SESSION.split(' ').any(|word| word == member);
-        self.marks.is_all_lost |= gives_facts && held.is_empty();
-        held
-    }
-
-    fn write(&mut self, held: &Held, field: &str) {
-        held.iter().for_each(|&class| _ = self.marks.written.entry(class).or_default().insert(field.to_owned()));
-    }
-
-    /// A property, as a pattern or MVEL reads it.
-    fn member(&mut self, held: &Held, name: &str) -> Held {
-        let mut found = Held::new();
-        for &class in held {
-            let key = (class, name.to_owned());
-            if !self.members.contains_key(&key) {
-                let mut own = self.field(class, name);
-                let mut letters = name.chars();
-                let capital: String = letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
-                for getter in ["get", "is"].iter().flat_map(|to| [format!("{to}{capital}"), format!("{to}{name}")]) {
-                    own.extend(self.invoke(class, &getter).unwrap_or_default());
-                }
-                own.extend(self.invoke(class, name).unwrap_or_default());
-                self.members.insert(key.clone(), own);
-            }
-            found.extend(&self.members[&key]);
-        }
-        found
-    }
-
-    fn field(&mut self, class: TypeId, name: &str) -> Held {
-        let marks = if self.is_implied { &mut self.marks.implied } else { &mut self.marks.named };
-        marks.entry(class).or_default().insert(name.to_owned());
-        let fields = self.family(class).into_iter().flat_map(|id| &self.types[id].fields);
-        let fields = fields.filter(|(own, _)| own.eq_ignore_ascii_case(name));
-        fields.map(|(_, field)| field.class).filter(|&held| self.is_followed(held)).collect()
-    }
-
-    /// What the methods of this name return, as far as that is followed; nothing if no source has one.
-    fn invoke(&mut self, class: TypeId, name: &str) -> Option<Held> {
-        let methods = self.types.methods_named(class, name).into_iter();
-        let methods: Vec<_> = methods.map(|(owner, method)| (owner, Rc::clone(method))).collect();
-        let mut found = (!methods.is_empty()).then(Held::new)?;
-        for (owner, method) in methods {
-            if let Some(field) = returned_field(&method) {
-                found.extend(self.field(class, field));
-            } else if self.called.insert(method.name.span) {
-                self.waiting.push((owner, method));
-            }
-        }
-        Some(found)
-    }
-
-    fn call(&mut self, frame: &mut Frame, target: Option<&Expr>, name: &str, arguments: &[Expr]) -> Held {
-        let held = match target {
-            Some(target) => self.target(frame, target, name),
-            None => frame.this.clone(),
-        };
-        // A static method is found by the name of its class.
-        let named = target.and_then(Expr::path).and_then(|path| self.types.qualify(frame.scope, &path));
-        let owners = held.iter().copied().chain(named.and_then(|name| self.types.defined(&name)));
-        let (mut found, mut callees) = (Held::new(), Vec::new());
-        for class in owners.filter(|&class| self.is_followed(class)).collect::<Vec<_>>() {
-            let methods = self.types.methods_named(class, name).into_iter();
-            callees.extend(methods.map(|(owner, method)| (self.types[owner].scope, method.parameters.clone())));
-            let getter = property(name, "get").or_else(|| property(name, "is")).filter(|_| arguments.is_empty());
-            match (self.invoke(class, name), getter, property(name, "set")) {
-                (result, _, Some(field)) => {
-                    found.extend(result.unwrap_or_default());
-                    self.write(&[class].into(), &field);
-                }
-                (Some(result), ..) => found.extend(result),
-                (None, Some(field), _) => found.extend(self.member(&[class].into(), &field)),
-                _ if self.types.field(class, name).is_some() => found.extend(self.field(class, name)),
-                _ if target.is_some() || frame.is_method || matches!(name, "toString" | "hashCode" | "equals") => {
-                    self.lose([class]);
-                }
-                _ => {}
-            }
-        }
-        let functions = self.functions.get(name).filter(|_| target.is_none()).into_iter().flatten();
-        callees.extend(functions.map(|(scope, function)| (*scope, function.parameters.clone())));
-        let is_blind = BLIND.contains(&name) && callees.is_empty() && target.is_none_or(is_session);
-        callees.retain(|(_, parameters)| parameters.len() == arguments.len());
-        for (index, argument) in arguments.iter().enumerate() {
-            let mut given = self.value(frame, argument);
-            let taken: Vec<Held> = (callees.iter())
-                .map(|(scope, own)| own[index].class.as_ref().map(|class| self.class(*scope, &class.text)))
-                .map(Option::unwrap_or_default)
-                .collect();
-            // The callee follows what its parameter's class can hold.
-            given.retain(|&class| {
-                let ancestors = self.types.ancestors(class);
-                !is_blind && (taken.is_empty() || taken.iter().any(|own| !ancestors.iter().any(|id| own.contains(id))))
-            });
-            self.lose(given);
-        }
-        found
-    }
-}
-
-fn returned_field(getter: &Function) -> Option<&str> {
-    let [Statement::Return(value)] = getter.body.as_ref()?.statements.as_deref()? else { return None };
-    own_field(value).filter(|&field| field != "this" && getter.parameters.is_empty())
-}
-
-fn is_session(value: &Expr) -> bool {
-    match &value.kind {
-        ExprKind::Name(name) => matches!(&**name, "drools" | "kcontext"),
-        ExprKind::Call { target: Some(target), name, arguments } => {
-            arguments.is_empty()
-                && matches!(&**name, "getKieRuntime" | "getKnowledgeRuntime" | "getWorkingMemory")
-                && is_session(target)
-        }
-        _ => false,
     }
 }

@@ -3,6 +3,7 @@
 //! An object is followed from the pattern that matches it. Wherever it is lost from sight, all its fields count as read.
 
 mod code;
+mod members;
 #[cfg(test)]
 mod tests;
 

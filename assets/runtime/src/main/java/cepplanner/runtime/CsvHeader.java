@@ -94,6 +94,17 @@ final class CsvHeader {
     return findFirst(exact.isEmpty() ? names : exact);
   }
 
+  /** For a class that takes any key. */
+  List<Integer> takeOthers(Set<Integer> taken) {
+    List<Integer> others =
+        IntStream.range(0, size())
+            .filter(i -> !taken.contains(i) && !title(i).isEmpty() && !title(i).startsWith("@"))
+            .boxed()
+            .toList();
+    used.addAll(others);
+    return others;
+  }
+
   private String show(int column) {
     return (column + 1) + " " + Json.quote(title(column));
   }

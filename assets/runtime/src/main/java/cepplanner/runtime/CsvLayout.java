@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -81,9 +82,9 @@ final class CsvLayout {
       put(columns, Records.TIME, header.find(Records.TIME));
     }
     if (type.shape().isOpen() && !columns.isEmpty()) {
-      for (int column : header.unused()) {
-        put(columns, header.title(column), header.find(header.title(column)));
-      }
+      Set<Integer> taken = new HashSet<>();
+      columns.forEach((path, column) -> taken.add(path.equals(Records.TIME) ? -1 : column));
+      header.takeOthers(taken).forEach(column -> columns.putIfAbsent(header.title(column), column));
     }
     return new Mapping(type, -1, columns);
   }

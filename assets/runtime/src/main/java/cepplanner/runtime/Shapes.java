@@ -134,7 +134,10 @@ final class Shapes {
             initialised(built, bean),
             bean instanceof BuilderBasedDeserializer
                 || defined.stream().anyMatch(d -> d.hasSetter() || d.hasConstructorParameter()));
-    Map<Object, String> plainNames = plainNames(type, bean);
+    // Jackson puts the capitals that a name starts with in lower case.
+    boolean hasCapitals =
+        defined.stream().anyMatch(d -> d.hasSetter() && d.getInternalName().matches(".?\\p{Lu}.*"));
+    Map<Object, String> plainNames = hasCapitals ? plainNames(type, bean) : Map.of();
     boolean isOpen = description.findAnySetterAccessor() != null;
     List<Property> properties = new ArrayList<>();
     for (BeanPropertyDefinition each : defined) {
@@ -170,12 +173,10 @@ final class Shapes {
   /** By setter, the name that Jackson gives without {@link PlainClasses}. */
   private Map<Object, String> plainNames(JavaType type, BeanDeserializerBase bean) {
     Map<Object, String> names = new HashMap<>();
-    if (!type.isRecordType()) {
-      for (BeanPropertyDefinition each :
-          describe(config.with(new JacksonAnnotationIntrospector()), type, bean).findProperties()) {
-        if (each.hasSetter()) {
-          names.put(each.getSetter().getMember(), each.getName());
-        }
+    for (BeanPropertyDefinition each :
+        describe(config.with(new JacksonAnnotationIntrospector()), type, bean).findProperties()) {
+      if (each.hasSetter()) {
+        names.put(each.getSetter().getMember(), each.getName());
       }
     }
     return names;

@@ -100,6 +100,10 @@ final class RandomClass {
           new Kind("Instant", "", "'2024-03-01T12:00:00.123456789Z'", "946684800.000000001"),
           new Kind("OffsetDateTime", "", "'2024-03-01T23:00:00-05:00'", "1709294400.250000000"),
           new Kind("ZonedDateTime", "", "'2024-03-01T12:00:00+01:00[Europe/Oslo]'"),
+          new Kind(
+              "OffsetDateTime",
+              "@JsonFormat(without = JsonFormat.Feature.ADJUST_DATES_TO_CONTEXT_TIME_ZONE)",
+              "'2024-03-01T23:00:00-05:00'"),
           new Kind("LocalDate", "", "[2024,2,29]", "'2024-03-01'"),
           new Kind("LocalDateTime", "", "'2024-03-01T12:00:01'", "[2024,3,1,12,0]", "''"),
           new Kind("LocalTime", "", "'12:30'", "[12,30,5]"),
