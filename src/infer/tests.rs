@@ -121,7 +121,7 @@ fn only_what_rules_read_is_missed() {
 #[test]
 fn jacksons_annotations_name_fields_and_may_keep_the_time_to_the_class() {
     let read = |members: &str, file: &str, sample: &str| {
-        let class = format!("package p; @Role(Role.Type.EVENT) @Timestamp(\"at\") public class E {{ {members} }}");
+        let class = format!("package p; import java.time.*; @Role(Role.Type.EVENT) public class E {{ {members} }}");
         let project = [("java/p/E.java", &*class), ("r.drl", "package p rule r when E(who != null) then end")];
         let inferred = infer(&project, &[(file, sample.as_bytes())]).map_err(|stop| stop.code)?;
         assert_eq!(remarks(&inferred), [""; 0], "{members}");
@@ -131,18 +131,20 @@ fn jacksons_annotations_name_fields_and_may_keep_the_time_to_the_class() {
     let measured = Ok(json!([0.5, {"7": 1}, null]));
     let renamed = "{\"t\": 0, \"u\": 7, \"who\": \"x\"}\n{\"t\": 2000, \"u\": \"7\"}";
     for members in [
-        r#"@JsonProperty("t") long at; @JsonProperty(value = "u", defaultValue = "who") String who;"#,
-        r#"long at; String who; @JsonAlias({"s", "t"}) void setAt(long v) { at = v; } @JsonProperty("u") String getWho() { return who; }"#,
-        r#"long at; String who; E(@JsonProperty("t") final long at, @JsonProperty("u") String who) {}"#,
+        r#"@JsonProperty("t") long time; @JsonProperty(value = "u", defaultValue = "who") String who;"#,
+        r#"long time; String who; @JsonAlias({"s", "t"}) void setTime(long v) { time = v; } @JsonProperty("u") String getWho() { return who; }"#,
+        r#"long time; String who; E(@JsonProperty("t") final long time, @JsonProperty("u") String who) {}"#,
     ] {
         assert_eq!(read(members, "E.jsonl", renamed), measured, "{members}");
         assert_eq!(read(members, "E.csv", "T,U\n0,7\n2000,7"), measured, "{members}");
     }
-    let parts = "{\"at\": [2025, 3, 18, 10, 0], \"who\": 7}\n{\"at\": [2025, 3, 18, 10, 0, 2], \"who\": 7}";
-    assert_eq!(read("LocalDateTime at; String who;", "E.jsonl", parts), measured);
-    assert_eq!(read("long at; String who;", "E.jsonl", parts), Err("sample".to_owned()));
-    for members in [r#"@JsonFormat(pattern = "yyyyMMdd:HH") Date at;"#, "@JsonDeserialize(using = T.class) long at;"] {
-        assert_eq!(read(members, "E.jsonl", "{\"at\": \"20250318:09\"}"), Err("undecoded-stream".to_owned()));
+    let parts = "{\"time\": [2025, 3, 18, 10, 0], \"who\": 7}\n{\"time\": [2025, 3, 18, 10, 0, 2], \"who\": 7}";
+    assert_eq!(read("LocalDateTime time; String who;", "E.jsonl", parts), measured);
+    assert_eq!(read("long time; String who;", "E.jsonl", parts), Err("sample".to_owned()));
+    for members in
+        [r#"@JsonFormat(pattern = "yyyyMMdd:HH") Date time;"#, "@JsonDeserialize(using = T.class) long time;"]
+    {
+        assert_eq!(read(members, "E.jsonl", "{\"time\": \"20250318:09\"}"), Err("undecoded-stream".to_owned()));
     }
 }
 

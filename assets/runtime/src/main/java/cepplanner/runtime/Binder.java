@@ -52,7 +52,7 @@ final class Binder {
   /** Where in a record a value stands. Dotted keys can nest deeper than the record did. */
   private record Place(String path, int depth, Dialect dialect, Need need) {
     Place into(String step, Need inner) {
-      return new Place(prefix() + step, depth + 1, dialect, inner);
+      return new Place(path.isEmpty() ? step : path + "." + step, depth + 1, dialect, inner);
     }
 
     String prefix() {
@@ -189,7 +189,11 @@ final class Binder {
     ObjectNode fields = object.fields();
     for (Property property : object.shape().properties()) {
       JsonNode value = fields.get(property.name());
-      Need need = place.need() == Need.READ && property.is(Trait.UNREAD) ? Need.NONE : place.need();
+      Need need = place.need();
+      if (need == Need.READ) {
+        need =
+            property.is(Trait.UNREAD) ? Need.NONE : property.is(Trait.FOLLOWED) ? need : Need.ALL;
+      }
       if (value != null) {
         fields.set(property.name(), conform(value, property, place.into(property.name(), need)));
       } else if (property.is(Trait.ZEROED)) {

@@ -38,6 +38,8 @@ record Property(
     FILLS_OTHERS,
     /** No rule can tell its value. */
     UNREAD,
+    /** Its field is of a class of the user's, into which the planner follows the rules. */
+    FOLLOWED,
     /** Rules read it by name, and none sets it. */
     NAMED
   }

@@ -243,6 +243,13 @@ final class Shapes {
             stored == null && !isTransient(owner.type(), field),
             Trait.UNREAD,
             stored != null && own.unread().contains(stored),
+            Trait.FOLLOWED,
+            FactJson.fieldsOf(owner.type()).stream()
+                .anyMatch(
+                    each ->
+                        each.getName().equals(stored)
+                            && each.getGenericType() instanceof Class<?> held
+                            && !held.getModule().isNamed()),
             Trait.NAMED,
             own.named().contains(field) || (stored != null && own.named().contains(stored)));
     Set<Trait> traits = EnumSet.allOf(Trait.class);
