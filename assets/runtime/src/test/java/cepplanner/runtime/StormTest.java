@@ -64,7 +64,7 @@ class StormTest {
             .send("n", "B")
             .events("a.jsonl", events("A"))
             .events("b.jsonl", events("B"))
-            .events("c.jsonl", "broken");
+            .events("other.jsonl", "broken");
     project.engine = new StormEngine(StormTest::topology);
     var stats =
         project.run("verify", "--readers", "2", "--batch", "20").exits(0).half("local").stats();
