@@ -118,6 +118,10 @@ fn balance_refuses_what_is_not_this_bundles_run() {
     let running = Running::start(0);
     fs::write(running.bundle.folder.join("project/more.drl"), "rule e when D() then end").unwrap();
     running.balance(&[]).exits(1).says(r#"the plan does not place the rule "e""#);
+    fs::remove_file(running.bundle.folder.join("project/more.drl")).unwrap();
+    let tied = r#"{"machines": 2, "handlers": [{"name": "all", "rules": ["*"]}]}"#;
+    fs::write(running.bundle.folder.join("project/cluster.json"), tied).unwrap();
+    running.balance(&[]).exits(1).says("it is repaired by moving").says("the running plan needs a repair");
     running.project.run("balance", &["--every", "1s", "--stats", "."]).exits(1).says("not the folder of a bundle");
     running.project.run("balance", &["--every", "1s"]).exits(2);
     running.project.run("balance", &["--every", "0s", "--stats", "."]).exits(2);

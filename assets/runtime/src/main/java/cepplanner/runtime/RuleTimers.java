@@ -5,13 +5,20 @@ import java.lang.reflect.Field;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.Date;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.IntPredicate;
+import java.util.stream.Collectors;
 import org.drools.base.time.Trigger;
 import org.drools.core.common.InternalWorkingMemory;
 import org.drools.core.phreak.PhreakTimerNode.Scheduler;
@@ -104,9 +111,11 @@ final class RuleTimers {
       byFacts.computeIfAbsent(key, unused -> new ArrayDeque<>()).add(waiting);
       all.add(waiting);
     }
+    Map<Integer, Integer> nodes = nodesOfToday(all, byFacts.keySet());
     // In the snapshot's order, which decides between timers of one millisecond.
     for (TimerNodeTimer timer : pending) {
-      Deque<Waiting> alike = byFacts.get(context.key(timer.getNodeId(), timer.getTuple()));
+      Deque<Waiting> alike =
+          byFacts.get(context.key(nodes.get(timer.getNodeId()), timer.getTuple()));
       if (alike != null && !alike.isEmpty()) {
         Waiting waiting = alike.remove();
         if (hasFired(waiting)) {
@@ -126,6 +135,41 @@ final class RuleTimers {
         each.scheduler().schedule(each.scheduler().getTrigger());
       }
     }
+  }
+
+  /**
+   * A snapshot knows a timer's node by its number, which shifts where another version shares other
+   * nodes before it. Their order stays, so each is the nearest of the next that have its tuples.
+   */
+  private Map<Integer, Integer> nodesOfToday(List<Waiting> all, Set<Key> present) {
+    NavigableSet<Integer> left = new TreeSet<>();
+    all.forEach(each -> left.add(each.node().getId()));
+    var byNode =
+        pending.stream()
+            .collect(
+                Collectors.groupingBy(
+                    TimerNodeTimer::getNodeId, TreeMap::new, Collectors.toList()));
+    Map<Integer, Integer> nodes = new HashMap<>();
+    int shift = 0;
+    for (int saved : byNode.keySet()) {
+      int expected = saved + shift;
+      IntPredicate fits =
+          node ->
+              byNode.get(saved).stream()
+                  .anyMatch(each -> present.contains(context.key(node, each.getTuple())));
+      Optional<Integer> found =
+          context.getSinks().get(expected) instanceof TimerNode
+              ? Optional.of(expected)
+              : left.descendingSet().stream()
+                  .filter(fits::test)
+                  .min(Comparator.comparingInt(node -> Math.abs(node - expected)));
+      if (found.isPresent()) {
+        nodes.put(saved, found.get());
+        left.headSet(found.get(), true).clear();
+        shift = found.get() - saved;
+      }
+    }
+    return nodes;
   }
 
   private boolean hasFired(Waiting waiting) {

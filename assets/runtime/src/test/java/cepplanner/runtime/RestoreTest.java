@@ -65,6 +65,9 @@ final class RestoreTest {
       streams.addAll(Collections.nCopies(Integer.parseInt(input.group(2)), input.group(1)));
     }
     Comparing engine = new Comparing();
+    // As if every other restore were by a version that builds one node more.
+    engine.otherRules =
+        drl.contains("\n// renumbered\n") ? drl.replaceFirst("\\(v > ", "(id >= 0, v > ") : null;
     project.engine = engine;
     String said = "";
     for (int seed = 0; seed < TRACES; seed++) {
@@ -119,6 +122,7 @@ final class RestoreTest {
   private static final class Comparing implements Engine {
     final List<String> failures = new ArrayList<>();
     final List<String> differences = new ArrayList<>();
+    String otherRules;
     int seed;
     int compared;
     int detections;
@@ -150,18 +154,26 @@ final class RestoreTest {
 
     private List<String> drive(Job job, boolean restores) {
       PlannedSession planned = job.bundle().manifest().sessions().get(0);
+      Ruleset ruleset = job.bundle().ruleset(planned.base());
+      List<RuleBase> bases = new ArrayList<>(List.of(ruleset.whole()));
+      if (otherRules != null && restores) {
+        var text = new RuleBase.Text("other.drl", otherRules);
+        bases.add(RuleBase.compile(ruleset.base, List.of(text), List.of(), List.of()));
+      }
       List<String> found = new ArrayList<>();
       Random chance = new Random(seed * 104_729L);
       Source.Context reading = Source.Context.of(job, new Counts(), message -> {});
       try (Feed feed = new Feed(job.files(), job.start(), reading)) {
-        DurableSession session = DurableSession.empty(seat(job, planned, found), planned);
+        DurableSession session =
+            DurableSession.empty(seat(job, planned, bases.get(0), found), planned);
         for (Stamped next; (next = feed.next()) != null; ) {
           session.accept(next);
           if (chance.nextInt(EVENTS) < RESTORES && restores) {
             session.accept(new Heartbeat(next.stamp()));
             Map<String, byte[]> snapshot = session.save();
             session.close();
-            Seat seat = seat(job, planned, found);
+            Collections.rotate(bases, 1);
+            Seat seat = seat(job, planned, bases.get(0), found);
             session = DurableSession.restore(seat, planned, snapshot, planned.id(), next.stamp());
             seat.muting().before(Long.MIN_VALUE);
           }
@@ -173,14 +185,14 @@ final class RestoreTest {
       return found;
     }
 
-    private static Seat seat(Job job, PlannedSession planned, List<String> found) {
+    private static Seat seat(Job job, PlannedSession planned, RuleBase base, List<String> found) {
       Ruleset ruleset = job.bundle().ruleset(planned.base());
       Counts counts = new Counts();
       counts.machine = "m";
       return new Seat(
           job,
           ruleset,
-          ruleset.whole(),
+          base,
           planned.streams(),
           List.of(),
           null,
