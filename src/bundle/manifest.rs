@@ -14,9 +14,9 @@ use crate::analyse::field_reads::{self, FieldReads};
 use crate::analyse::{Analysis, RuleBase, RuleId, streams};
 use crate::drl::syntax::RuleBody;
 use crate::plan;
-use crate::project::Project;
 use crate::project::data::{GlobalRole, StreamKind};
 use crate::project::driver::Moment;
+use crate::project::{Encoding, Project};
 
 #[derive(Serialize)]
 struct Manifest<'a> {
@@ -30,6 +30,9 @@ struct Manifest<'a> {
     hooks: Vec<Hook<'a>>,
     inserts: Vec<Insert<'a>>,
     routing: Routing<'a>,
+    /// Of the files of events.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    encoding: Option<Encoding>,
     reads: BTreeMap<String, FieldReads>,
     zone: Zone<'a>,
 }
@@ -124,6 +127,7 @@ pub fn write(
         hooks: analysis.bases.iter().flat_map(|base| hooks(analysis, base)).collect(),
         inserts: inserts(analysis),
         routing: Routing::of(analysis, model, &planned, &ids),
+        encoding: project.encodings.events,
         reads: field_reads::of(project, analysis),
         zone: zone(project, analysis),
     })

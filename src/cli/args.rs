@@ -11,6 +11,7 @@ use crate::allocate::{DEFAULT_TARGET, Effort, Model, Objective, Options, Strateg
 use crate::bundle::Target;
 use crate::drl::duration;
 use crate::infer::Notation;
+use crate::project::Encoding;
 use crate::project::cluster::MOST_MACHINES;
 use crate::project::schema::Schema;
 
@@ -59,6 +60,9 @@ pub struct CheckArguments {
     /// Show the shortest chain of ties between two rules
     #[arg(long, num_args = 2, value_names = ["RULE", "RULE"], action = clap::ArgAction::Set)]
     pub why: Option<Vec<String>>,
+    /// The encoding of the project's files, such as windows-1250 [default: as data.json says, or else utf-8]
+    #[arg(long, value_name = "NAME")]
+    pub encoding: Option<Encoding>,
 }
 
 #[derive(Args)]
@@ -164,6 +168,7 @@ pub struct BundleArguments {
     mut_arg("max_moves", |flag| flag.requires(Resettable::Reset)),
     mut_arg("keep_state", |flag| flag.requires(Resettable::Reset).hide(true)),
     mut_arg("from", |flag| flag.conflicts_with("every").hide(true)),
+    mut_arg("encoding", |flag| flag.conflicts_with("every").hide(true)),
     mut_arg("stats", |flag| flag.help("Read the run's stats.json, and the plan.json beside it, instead of a link")),
     mut_arg("status", |flag| flag.help("The link that the run printed")),
 )]
@@ -189,6 +194,9 @@ pub struct BalanceArguments {
 #[derive(Args)]
 #[command(next_help_heading = "Planning", group = ArgGroup::new("earlier").args(["from", "status"]))]
 pub struct Planning {
+    /// The encoding of the project's files, such as windows-1250 [default: as data.json says, or else utf-8]
+    #[arg(long, value_name = "NAME")]
+    pub encoding: Option<Encoding>,
     /// Plan for this many equal machines instead of those in cluster.json
     #[arg(long, value_name = "N", value_parser = machine_count())]
     pub machines: Option<usize>,

@@ -41,7 +41,7 @@ pub fn run(arguments: &BalanceArguments) -> Outcome {
         let message = "only a Storm bundle can switch plans while it runs; `plan --status LINK` still proposes one";
         return Err(Failure::Message(message.to_owned()));
     }
-    let (project, analysis) = load(&arguments.bundle)?;
+    let (project, analysis) = load(&arguments.bundle, None)?;
     report(&project, &analysis.diagnostics.iter().filter(|found| found.is_error()).cloned().collect::<Vec<_>>())?;
     let mut service = Service { arguments, project, analysis, balancer: Balancer::new(arguments.min_gain), last: None };
     let first = service.gather()?;

@@ -14,7 +14,7 @@ use crate::plan::{self, figure};
 const MOST_LINES: usize = 30;
 
 pub fn run(arguments: &CheckArguments) -> Outcome {
-    let (project, analysis) = load(&arguments.project)?;
+    let (project, analysis) = load(&arguments.project, arguments.encoding)?;
     let mut diagnostics = analysis.diagnostics.clone();
     plan::problem(&project, &analysis, None, &mut diagnostics);
     let mut asked = Vec::new();

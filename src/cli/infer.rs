@@ -22,6 +22,7 @@ pub fn run(arguments: &InferArguments) -> Outcome {
         Failure::Reported
     };
     let mut sampler = Sampler::new(&files, arguments.notation);
+    sampler.check_project().map_err(refuse)?;
     let paths = disk::find_samples(&arguments.events);
     for path in paths.inspect_err(|_| sampler.unreadable().iter().for_each(|remark| tell(&format!("{remark}\n"))))? {
         sampler

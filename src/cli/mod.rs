@@ -20,7 +20,7 @@ use clap::{CommandFactory, FromArgMatches};
 
 use crate::analyse::Analysis;
 use crate::diagnostic::{Diagnostic, Severity};
-use crate::project::Project;
+use crate::project::{Encoding, Project};
 
 /// More messages of one code would bury the others; `check --json` has them all.
 const MOST_OF_A_CODE: usize = 10;
@@ -66,8 +66,8 @@ fn completions(shell: clap_complete::Shell) -> String {
     String::from_utf8_lossy(&script).replace("cep__subcmd__planner", "cep__planner")
 }
 
-fn load(path: &std::path::Path) -> Outcome<(Project, Analysis)> {
-    let project = Project::read(&disk::read_project(path)?);
+fn load(path: &std::path::Path, encoding: Option<Encoding>) -> Outcome<(Project, Analysis)> {
+    let project = Project::read_in(&disk::read_project(path)?, encoding);
     let analysis = Analysis::of(&project);
     Ok((project, analysis))
 }

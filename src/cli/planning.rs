@@ -26,7 +26,7 @@ pub fn plan(arguments: &PlanArguments) -> Outcome {
     let wanted = [(&arguments.out, Seal::Json), (&arguments.svg, Seal::Svg)];
     let wanted: Vec<_> = wanted.into_iter().filter_map(|(path, seal)| Some((path.as_deref()?, seal))).collect();
     wanted.iter().try_for_each(|&(path, seal)| disk::check_result(path, seal, arguments.force))?;
-    let (mut project, analysis) = load(&arguments.project)?;
+    let (mut project, analysis) = load(&arguments.project, arguments.planning.encoding)?;
     let plan = make(&mut project, &analysis, &arguments.planning)?;
     let text = |seal| if matches!(seal, Seal::Svg) { plan::svg(&plan) } else { plan.to_json() };
     let results: Vec<_> = wanted.into_iter().map(|(path, seal)| (path, seal, text(seal).into_bytes())).collect();
@@ -41,7 +41,7 @@ pub fn bundle(arguments: &BundleArguments) -> Outcome {
     } else {
         disk::check_bundle_folder(&arguments.out, &arguments.project, arguments.force)?;
     }
-    let (mut project, analysis) = load(&arguments.project)?;
+    let (mut project, analysis) = load(&arguments.project, arguments.planning.encoding)?;
     let plan = match &arguments.plan {
         Some(path) => adopt(&mut project, &analysis, path, arguments.planning.stats.as_deref())?,
         None => make(&mut project, &analysis, &arguments.planning)?,

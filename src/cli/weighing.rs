@@ -14,7 +14,7 @@ use crate::plan::size::{SizeReport, machines_to_try};
 use crate::plan::{self, figure, load_text, memory_text, percent};
 
 pub fn compare(arguments: &CompareArguments) -> Outcome {
-    let (mut project, analysis) = load(&arguments.project)?;
+    let (mut project, analysis) = load(&arguments.project, arguments.planning.encoding)?;
     let Task { problem, options, .. } = Task::prepare(&mut project, &analysis, &arguments.planning)?;
     let comparison = Comparison::make(&problem, &options, |options| {
         let start = Instant::now();
@@ -55,7 +55,7 @@ fn describe_comparison(comparison: &Comparison, has_moves: bool) -> String {
 }
 
 pub fn size(arguments: &SizeArguments) -> Outcome {
-    let (mut project, analysis) = load(&arguments.project)?;
+    let (mut project, analysis) = load(&arguments.project, arguments.planning.encoding)?;
     let Task { problem, options, .. } = Task::prepare(&mut project, &analysis, &arguments.planning)?;
     // There is a search for every row.
     let options = Options { effort: arguments.planning.effort.unwrap_or(Effort::Quick), ..options };

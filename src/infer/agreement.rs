@@ -13,7 +13,7 @@ fn bytes(case: &Value) -> Vec<u8> {
     if let (Some(part), Some(count)) = (case["fill"][0].as_str(), case["fill"][1].as_u64()) {
         text = text.replace('#', &part.repeat(count as usize));
     }
-    match case["encoding"].as_str().unwrap_or("UTF-8") {
+    match case["saved_as"].as_str().unwrap_or("UTF-8") {
         "UTF-16LE" => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
         "UTF-16BE" => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
         "ISO-8859-1" => text.chars().map(|character| character as u8).collect(),

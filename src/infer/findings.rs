@@ -12,7 +12,7 @@ use crate::diagnostic::{Diagnostic, some_of};
 use crate::edit::document::{self, Documents, one_line, put, row, verbatim};
 use crate::edit::streams::Listed;
 use crate::project::data::StreamKind;
-use crate::project::paper;
+use crate::project::{Encoding, paper};
 
 pub fn write(sampler: &Sampler) -> Result<Inferred, String> {
     let mut documents = Documents::read(&sampler.files, &sampler.project)?;
@@ -43,6 +43,13 @@ pub fn write(sampler: &Sampler) -> Result<Inferred, String> {
     if !absent.is_empty() {
         let message = format!("the samples hold nothing of {}", some_of(&absent));
         remarks.push(Remark { file: None, ..Remark::warning("unsampled-stream", "", None, message) });
+    }
+    // A run must read the events as they were read here.
+    let named = sampler.project.encodings;
+    if let Some(stated) = sampler.stated.encoding.filter(|&stated| stated != named.events.unwrap_or(Encoding::UTF_8)) {
+        let mut encodings = named;
+        encodings.events = Some(stated);
+        document::set(&documents.holder("encoding", "data.json"), "encoding", &encodings.to_json());
     }
     let keys = ["streams", paper::NAMES[0], paper::NAMES[1]];
     let (path, text) = documents.text_with(&keys).ok_or("data.json cannot be read; mend it first")?;

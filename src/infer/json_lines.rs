@@ -7,7 +7,7 @@ use jsonc_parser::{CollectOptions, ParseOptions, Scanner, tokens::Token};
 
 use super::known::{DEEPEST, Known};
 use super::layout::{DELETE, STREAM};
-use super::lines::{Lines, UNDECODABLE};
+use super::lines::Lines;
 use super::numbers::{self, Number};
 use super::reading::Reading;
 use super::stream::{Record, TIME};
@@ -113,9 +113,6 @@ fn unquote<'a>(fields: &mut Fields, quoted: &'a BTreeSet<String>, done: &mut BTr
 
 /// Nothing for a blank line or a comment. The error is why a run would reject the line.
 fn parse(line: &str) -> Result<Option<Fields>, String> {
-    if line.contains(UNDECODABLE) {
-        return Err("the line holds bytes that are not text".to_owned());
-    }
     if is_too_deep(line) {
         return Err(format!("the line nests more than {MOST_NESTED} deep"));
     }

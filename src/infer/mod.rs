@@ -89,6 +89,14 @@ impl Sampler {
         Self { files, project, known, stated, streams: BTreeMap::new(), samples: Vec::new(), remarks: Vec::new() }
     }
 
+    /// Fails on a file of the project that could not be decoded, whose types would be missed in silence.
+    pub fn check_project(&self) -> Result<(), Remark> {
+        let Some(fault) = self.project.diagnostics.iter().find(|found| found.code == "encoding") else { return Ok(()) };
+        let at = fault.locate(&self.project.sources);
+        let help = r#"save the project as UTF-8, or name its encoding as `"encoding": {"project": …}` in data.json"#;
+        Err(Remark::error("encoding", &at.file.unwrap_or_default(), at.line, at.message).help(help))
+    }
+
     pub fn read(&mut self, name: &str, mut input: impl Read) -> Result<(), Remark> {
         self.observe(name, &mut input, &mut |_, _| {})
     }
@@ -97,7 +105,7 @@ impl Sampler {
         if self.known.unreadable.contains(self.known.stream_of_file(name)) {
             return Ok(());
         }
-        let mut lines = Lines::open(name, input)?;
+        let mut lines = Lines::open(name, input, self.stated.encoding.or(self.project.encodings.events))?;
         let ends_in = |endings: [&str; 2]| endings.iter().any(|ending| name.to_ascii_lowercase().ends_with(ending));
         let looks_like_json = ["{", "[", "//", "/*"].iter().any(|start| lines.first().starts_with(start));
         let is_json = ends_in([".jsonl", ".ndjson"]) || (looks_like_json && !ends_in([".csv", ".tsv"]));
@@ -113,12 +121,7 @@ impl Sampler {
         let (period, assumed, has_unit) =
             (reading.period, reading.times.assumed.clone(), reading.dialect.unit.is_some());
         self.samples.push(Sample { name: name.to_owned(), period, assumed, has_unit });
-        outcome.and_then(|()| reading.close())?;
-        let note = |line| {
-            Remark::note("encoding", name, Some(line), format!("line {line} is not UTF-8, and is read as Windows-1252"))
-        };
-        self.remarks.extend(lines.in_windows_1252.map(note));
-        Ok(())
+        outcome.and_then(|()| reading.close())
     }
 
     /// Says what times were taken to count. If any file counts from zero, none is in epoch seconds.

@@ -12,6 +12,9 @@ use crate::project::zone::Zone;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "cli", derive(clap::Args))]
 pub struct Notation {
+    /// The encoding of the samples, such as windows-1250 [default: as data.json says, or else utf-8]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "NAME"))]
+    pub encoding: Option<crate::project::Encoding>,
     /// What sets off decimals in CSV files, where a number such as 1,234 leaves it open
     #[cfg_attr(feature = "cli", arg(long, value_enum, value_name = "MARK"))]
     pub decimal_mark: Option<Mark>,

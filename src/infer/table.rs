@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::header::{Header, loose, without_unit};
 use super::known::Known;
 use super::layout::{self, DELETE, Layout, Mapping, STREAM};
-use super::lines::{Lines, UNDECODABLE};
+use super::lines::Lines;
 use super::notation::{Mark, Unit};
 use super::numbers::{self, Numbers};
 use super::reading::Reading;
@@ -94,9 +94,6 @@ pub fn read(lines: &mut Lines, known: &Known, mark: Option<Mark>, reading: &mut 
         let (width, filled) =
             (header.titles.len(), cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |at| at + 1));
         if filled == 0 || cells == header.titles {
-            continue;
-        } else if cells.iter().any(|cell| cell.contains(UNDECODABLE)) {
-            reading.reject(line, "the row holds bytes that are not text".to_owned());
             continue;
         } else if cells.len() < width || filled > width {
             reading.reject(line, format!("the row has {} cells, and the header {width}", cells.len()));

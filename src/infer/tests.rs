@@ -40,7 +40,7 @@ fn a_table_gives_fields_rate_and_shares_however_it_was_saved() {
         format!("\u{feff}Trip log,,,,\r\n\r\n{}", READINGS.replace('\n', "\r\n,,,,\r\n")).into(),
         READINGS.replace('\n', "\r").replace("time,car", " Time , CAR").into(),
         format!("\u{feff}{READINGS}").encode_utf16().flat_map(u16::to_be_bytes).collect(),
-        format!("sep=;\n{european}").chars().map(|character| character as u8).collect(),
+        format!("sep=;\n{european}").into(),
         READINGS.replace("2024-03-01T", "").replace("2024-03-02T", "").replace('Z', "").into(),
         format!("{READINGS}{}", READINGS.lines().next().unwrap()).into(),
     ];

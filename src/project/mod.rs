@@ -6,12 +6,14 @@ pub mod cluster;
 pub mod counters;
 pub mod data;
 pub mod driver;
+mod encoding;
 mod json;
 mod kmodule;
 mod layout;
 mod legacy;
 pub mod limits;
 mod lombok;
+mod named_encodings;
 mod open;
 pub(crate) mod paper;
 mod properties;
@@ -30,12 +32,15 @@ pub use archive::{pack, unzip, zip};
 pub use bases::{BaseSettings, MAIN_BASE};
 use cluster::Cluster;
 use data::Data;
+pub use encoding::{Decoder, Encoding, MISFIT};
 pub use layout::{BUILDS, BUNDLE_MARK, CARRIED, file_name, is_essential, is_hidden, is_sample};
 use limits::{MOST_BASES, MOST_HANDLERS, MOST_MACHINES, MOST_RULES, MOST_STREAMS};
+pub use named_encodings::Encodings;
 pub use open::{Opened, Store, admit, open};
 pub use run::Runs;
 use stats::Stats;
-pub use text::{Reading, Text, decode};
+use text::Remedy;
+pub use text::{Text, decode, decode_whole};
 
 use crate::diagnostic::Diagnostic;
 use crate::drl::java::{self, JavaFile};
@@ -73,6 +78,11 @@ pub struct Project {
     /// Never empty in a project that was read.
     pub bases: Vec<BaseSettings>,
     pub data: Data,
+    pub encodings: Encodings,
+    /// The text of the file that names them, if a copy in UTF-8 needs another.
+    copied_settings: Option<String>,
+    /// The one that the user has named for this reading, which comes before that of `data.json`.
+    stated: Option<Encoding>,
     pub cluster: Cluster,
     /// Empty without a `stats_file`.
     pub stats: Stats,
@@ -119,7 +129,12 @@ pub fn is_project_file(path: &str) -> bool {
 
 impl Project {
     pub fn read(files: &Files) -> Self {
-        let (mut project, mut modules, mut general) = (Self::default(), Vec::new(), Vec::new());
+        Self::read_in(files, None)
+    }
+
+    pub fn read_in(files: &Files, stated: Option<Encoding>) -> Self {
+        let mut project = Self { stated, encodings: Encodings::named_in(files), ..Self::default() };
+        let (mut modules, mut general) = (Vec::new(), Vec::new());
         project.read_rules(files);
         for (path, bytes) in files {
             match role(path) {
@@ -148,9 +163,11 @@ impl Project {
                 Some(Role::Rules | Role::Settings) | None => {}
             }
         }
+        project.encodings = Encodings::default();
         for (path, bytes) in settings_files(files) {
             project.read_settings(path, bytes);
         }
+        project.copied_settings = project.encodings.for_copy(&project.sources);
         let mut diagnostics = legacy::check(&project);
         lombok::check(&project, &mut diagnostics);
         let general = properties::merge(general.iter(), &mut diagnostics);
@@ -161,20 +178,24 @@ impl Project {
 
     /// Takes the statistics in this file in place of its own. What is wrong with them is added to its diagnostics.
     pub fn measure(&mut self, path: &str, bytes: &[u8]) {
-        let added = self.add(path, bytes, |text| text);
+        let added = self.add(path, bytes, Remedy::Saving, |text| text);
         self.stats_file = Some(added.unwrap_or_else(|file| file));
         let stats = added.ok().and_then(|file| Stats::parse(&self.sources, file, &mut self.diagnostics));
         self.stats = stats.unwrap_or_default();
     }
 
-    /// The files that it was read from, with their texts cleaned as [`Self::add_text`] does.
+    /// The files that it was read from, in UTF-8 and with their texts cleaned as [`Self::add_text`] does.
     pub fn files(&self) -> impl Iterator<Item = (String, &[u8])> {
         let code = self.rule_files.iter().map(|file| file.file).chain(self.java_files.iter().map(|file| file.file));
         let settings = self.settings.iter().chain(&self.kmodules).chain(&self.lombok_configs);
-        let texts = code.chain(settings.copied()).map(|file| self.sources.file(file));
+        let texts = code.chain(settings.copied()).map(|id| {
+            let copy = self.copied_settings.as_ref().filter(|_| self.encodings.span.is_some_and(|at| at.file == id));
+            let file = self.sources.file(id);
+            (file.path.clone(), copy.unwrap_or(&file.text).as_bytes())
+        });
         let stats = self.stats_file.map(|file| (STATS.to_owned(), self.sources.file(file).text.as_bytes()));
         let jars = self.jars.iter().map(|(path, bytes)| (format!("lib/{path}"), &bytes[..]));
-        texts.map(|file| (file.path.clone(), file.text.as_bytes())).chain(stats).chain(jars)
+        texts.chain(stats).chain(jars)
     }
 
     /// Whether classes may come from somewhere that the planner cannot look into.
@@ -184,20 +205,25 @@ impl Project {
 
     /// Adds a file as [`decode`] reads it. What is wrong with its size or encoding is added to the diagnostics.
     pub fn add_text(&mut self, path: &str, bytes: &[u8]) -> FileId {
-        self.add(path, bytes, |text| text).unwrap_or_else(|file| file)
+        self.add(path, bytes, Remedy::Saving, |text| text).unwrap_or_else(|file| file)
     }
 
     /// The error is a file that is not worth parsing.
-    fn add(&mut self, path: &str, bytes: &[u8], clean: fn(String) -> String) -> Result<FileId, FileId> {
+    fn add(&mut self, path: &str, bytes: &[u8], remedy: Remedy, clean: fn(String) -> String) -> Result<FileId, FileId> {
         if let Err(message) = limits::check_text_size(path, bytes.len() as u64) {
             let file = self.sources.add(path.to_owned(), String::new());
             self.diagnostics.push(Diagnostic::error("too-large", Span::new(file, 0, 0), message));
             return Err(file);
         }
-        let Text { text, reading } = decode(bytes);
+        let named = match remedy {
+            Remedy::Key => self.stated.or(self.encodings.project),
+            Remedy::Flag => self.stated,
+            Remedy::Saving => None,
+        };
+        let Text { text, fault } = decode(bytes, named);
         let file = self.sources.add(path.to_owned(), clean(text));
-        self.diagnostics.extend(reading.diagnostic(file));
-        if matches!(reading, Reading::Failed { .. }) {
+        if let Some(fault) = fault {
+            self.diagnostics.push(fault.diagnostic(file, remedy));
             return Err(file);
         }
         self.diagnostics.extend(text::check_accents(file, &self.sources.file(file).text));
@@ -205,7 +231,7 @@ impl Project {
     }
 
     fn add_code(&mut self, path: &str, bytes: &[u8], clean: fn(String) -> String) -> Result<FileId, FileId> {
-        let file = self.add(path, bytes, clean)?;
+        let file = self.add(path, bytes, Remedy::Key, clean)?;
         limits::check_lines(file, &self.sources.file(file).text).map_or(Ok(file), |error| {
             self.diagnostics.push(error);
             Err(file)
@@ -247,7 +273,7 @@ impl Project {
 
     /// Either file may hold streams and machines, since the paper's demonstration has them in one.
     fn read_settings(&mut self, path: &str, bytes: &[u8]) {
-        let added = self.add(path, bytes, |text| text);
+        let added = self.add(path, bytes, Remedy::Flag, |text| text);
         let file = added.unwrap_or_else(|file| file);
         self.settings.push(file);
         let mut reader = json::Reader::new(file, &mut self.diagnostics);
@@ -259,6 +285,7 @@ impl Project {
         if reader.is_known_format(&mut top) {
             self.data.read(&mut reader, &mut top);
             paper::read_attributes(&mut reader, &mut top, &mut self.data);
+            self.encodings.read(&mut reader, &mut top);
             self.cluster.read(&mut reader, &mut top);
             reader.finish(top);
         }
@@ -266,7 +293,8 @@ impl Project {
 }
 
 fn has_key(bytes: &[u8], keys: [&str; 2]) -> bool {
-    json::has_top_key(&decode(bytes).text, &keys)
+    // The keys are ASCII, so they show in any encoding, and a file that is misread is not passed over in silence.
+    json::has_top_key(&decode(bytes, None).text.replace('\0', ""), &keys)
 }
 
 /// `data.json` and `cluster.json`. The paper gives its files no names, so they are also known by their keys.

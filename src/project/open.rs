@@ -4,7 +4,7 @@ use std::io::{self, Cursor, Read, Seek};
 
 use super::layout::{self, Entry, SETTINGS, Shelf, extension};
 use super::limits::{self, LARGEST_PROJECT, LARGEST_STRAY, MOST_TEXT, megabytes};
-use super::{Files, STATS, archive, decode, file_name, has_key, paper, settings_files};
+use super::{Files, STATS, archive, decode_whole, file_name, has_key, paper, settings_files};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Opened {
@@ -156,7 +156,7 @@ impl Opened {
                 (Shelf::Skipped, _) => self.skipped.push(place),
                 (Shelf::Bundled, _) => self.bundled.push(place),
                 (_, None) => {}
-                (Shelf::Plan, Some(bytes)) => self.plan = Some(decode(&bytes).text),
+                (Shelf::Plan, Some(bytes)) => self.plan = Some(decode_whole(&place, &bytes)?),
                 (Shelf::Run, Some(bytes)) => _ = self.run.insert(place, bytes),
                 (Shelf::Sample, Some(bytes)) => put(&mut self.samples, place, bytes).map_err(clash)?,
                 (Shelf::Project, Some(bytes)) => put(&mut self.files, place, bytes).map_err(clash)?,

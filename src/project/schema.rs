@@ -10,6 +10,7 @@ use serde_json::Value as Json;
 use super::Project;
 use super::json::{self, Lists, Object, Reader};
 use super::limits::{MOST_MACHINES, MOST_RULES, MOST_STREAMS};
+use super::text::Remedy;
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::source::{FileId, Sources, Span};
 
@@ -69,7 +70,7 @@ pub fn read_alone<T>(
     read: impl FnOnce(&Sources, FileId, &mut Vec<Diagnostic>) -> Option<T>,
 ) -> Result<T, String> {
     let mut holder = Project::default();
-    let file = holder.add("it", bytes, |text| text).ok();
+    let file = holder.add("it", bytes, Remedy::Saving, |text| text).ok();
     file.and_then(|file| read(&holder.sources, file, &mut holder.diagnostics)).ok_or_else(|| {
         let error = holder.diagnostics.iter().find(|found| found.is_error()).expect("a refusal has its error");
         let at = error.locate(&holder.sources);

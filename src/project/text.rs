@@ -1,37 +1,30 @@
 //! From the bytes of a file to its text.
 
-use std::str::Utf8Chunk;
-
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use unicode_normalization::char::compose;
 
+use super::encoding::{Decoder, Encoding, MISFIT};
 use crate::diagnostic::Diagnostic;
 use crate::source::{FileId, Span};
 
 pub struct Text {
     /// With plain line ends, and without a byte-order mark, which Drools would reject.
     pub text: String,
-    pub reading: Reading,
+    /// With one, the text is good only for showing the place.
+    pub fault: Option<Fault>,
 }
 
-/// `at` is the offset in the text of the first character in question.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Reading {
-    Sure,
-    /// It is not UTF-8, and has no mark that says what it is.
-    Assumed {
-        at: usize,
-        encoding: &'static str,
-    },
-    Failed {
-        at: usize,
-        reason: &'static str,
-    },
+pub struct Fault {
+    /// The offset in the text of the first character in question.
+    pub at: usize,
+    pub reason: String,
+    /// The file is valid UTF-8, though another encoding is named.
+    is_utf8: bool,
 }
 
-pub fn decode(bytes: &[u8]) -> Text {
-    let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or_else(|| (unmarked(bytes), 0));
-    let (text, is_damaged) = encoding.decode_without_bom_handling(&bytes[mark..]);
+pub fn decode(bytes: &[u8], named: Option<Encoding>) -> Text {
+    let (mut decoder, mut text) = (Decoder::new(named), String::new());
+    let fits = decoder.push(bytes, true, &mut text);
+    let is_utf8 = !bytes.is_ascii() && !decoder.is_unicode() && str::from_utf8(bytes).is_ok();
     let mut text = text.trim_start_matches('\u{feff}').to_owned();
     // The last is what joining files leaves.
     for line_end in ["\r\n", "\r", "\n\u{feff}"] {
@@ -39,35 +32,22 @@ pub fn decode(bytes: &[u8]) -> Text {
             text = text.replace(line_end, "\n");
         }
     }
-    let failed = |at: Option<usize>, reason| at.map(|at| Reading::Failed { at, reason });
-    let is_unwritten = |character: char| character.is_control() && !character.is_ascii_whitespace();
-    let reading = failed(text.find('\0'), "this is not a text file: it has a zero byte").or_else(|| match encoding {
-        _ if is_damaged && encoding == UTF_8 => {
-            failed(text.find('\u{fffd}'), "this character is not UTF-8, though the rest is")
+    let (at, reason) = match (text.find('\0'), decoder.name()) {
+        (Some(at), _) => (Some(at), "this is not a text file, or is UTF-16 without a byte-order mark".to_owned()),
+        (_, name) if is_utf8 => {
+            (text.find(|one: char| !one.is_ascii()), format!("this file is valid UTF-8, but is said to be {name}"))
         }
-        _ if is_damaged => failed(text.find('\u{fffd}'), "this character is not UTF-16, though the rest is"),
-        _ if encoding == WINDOWS_1252 => {
-            failed(text.find(is_unwritten), "this character is neither UTF-8 nor Windows-1252").or_else(|| {
-                Some(Reading::Assumed { at: text.find(|one: char| !one.is_ascii())?, encoding: "Windows-1252" })
-            })
-        }
-        _ if encoding != UTF_8 && mark == 0 => Some(Reading::Assumed { at: 0, encoding: encoding.name() }),
-        _ => None,
-    });
-    Text { text, reading: reading.unwrap_or(Reading::Sure) }
+        (_, name) if !fits => (text.find(MISFIT), format!("this character is not {name}")),
+        _ => return Text { text, fault: None },
+    };
+    Text { text: text.replace(MISFIT, "\u{fffd}"), fault: at.map(|at| Fault { at, reason, is_utf8 }) }
 }
 
-/// All our files begin with ASCII. Windows-1252 is UTF-8 only by accident, so what mostly is counts as damaged UTF-8.
-fn unmarked(bytes: &[u8]) -> &'static Encoding {
-    let lead = |chunk: Utf8Chunk| {
-        chunk.valid().bytes().filter(|&byte| byte >= 0xc0).count() as i64 - i64::from(!chunk.invalid().is_empty())
-    };
-    match bytes {
-        [1..=127, 0, ..] => UTF_16LE,
-        [0, 1..=127, ..] => UTF_16BE,
-        _ if str::from_utf8(bytes).is_ok() || bytes.utf8_chunks().map(lead).sum::<i64>() > 0 => UTF_8,
-        _ => WINDOWS_1252,
-    }
+/// For a file that is not the project's, and so has no encoding to name. The error is a sentence for the user.
+pub fn decode_whole(path: &str, bytes: &[u8]) -> Result<String, String> {
+    let Text { text, fault } = decode(bytes, None);
+    let Some(Fault { at, reason, .. }) = fault else { return Ok(text) };
+    Err(format!("in {path}:{}, {reason}; save the file as UTF-8", 1 + text[..at].matches('\n').count()))
 }
 
 /// The text stays as it is, since Drools too tells the two ways of writing a letter apart.
@@ -82,18 +62,28 @@ pub(super) fn check_accents(file: FileId, text: &str) -> Option<Diagnostic> {
     Some(warning.help("names from macOS have letter and accent apart; type it again, or convert the file to NFC"))
 }
 
-impl Reading {
-    pub(super) fn diagnostic(self, file: FileId) -> Option<Diagnostic> {
-        match self {
-            Self::Sure => None,
-            Self::Assumed { at, encoding } => {
-                let message = format!("this file is not UTF-8, and was read as {encoding}");
-                let note = Diagnostic::note("assumed-encoding", Span::new(file, at, at), message);
-                Some(note.help("if its letters look wrong, save it as UTF-8"))
+impl Fault {
+    pub(super) fn diagnostic(self, file: FileId, remedy: Remedy) -> Diagnostic {
+        let help = match remedy {
+            _ if self.is_utf8 => {
+                r#"if only the events are not UTF-8, say `"encoding": {"events": …}` in data.json; or save all the project's files as UTF-8"#
             }
-            Self::Failed { at, reason } => {
-                Some(Diagnostic::error("encoding", Span::new(file, at, at), reason).help("save the file as UTF-8"))
+            Remedy::Key => {
+                r#"save the file as UTF-8, or name its encoding, such as `--encoding windows-1250` or `"encoding": "windows-1250"` in data.json"#
             }
-        }
+            Remedy::Flag => "save the file as UTF-8, or name its encoding, such as `--encoding windows-1250`",
+            Remedy::Saving => "save the file as UTF-8",
+        };
+        Diagnostic::error("encoding", Span::new(file, self.at, self.at), self.reason).help(help)
     }
+}
+
+/// What can name a file's encoding.
+#[derive(Clone, Copy)]
+pub(super) enum Remedy {
+    /// `data.json`, or the flag.
+    Key,
+    Flag,
+    /// Nothing, since only programs write it.
+    Saving,
 }

@@ -13,5 +13,6 @@ mod refusals;
 mod released;
 mod restores;
 mod subtypes;
+mod text;
 mod verifying;
 mod zones;

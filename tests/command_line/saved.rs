@@ -16,8 +16,8 @@ const FILES: [(&str, &str); 4] = [
     ("cluster.json", "{\"machines\": [\"Köln\", \"con\"]}\n"),
 ];
 
-fn bundle_of(project: &Project, source: &str) -> Files {
-    let flags = ["bundle", source, "--out", "my bundle.zip"];
+fn bundle_of(project: &Project, source: &str, encoding: &str) -> Files {
+    let flags = ["bundle", source, "--out", "my bundle.zip", "--encoding", encoding];
     run(planner().current_dir(project.beside("")).args(flags)).succeeds();
     let mut zip = zip::ZipArchive::new(fs::File::open(project.beside("my bundle.zip")).unwrap()).unwrap();
     let count = zip.len();
@@ -31,7 +31,7 @@ fn bundle_of(project: &Project, source: &str) -> Files {
 #[test]
 fn a_folder_its_zip_and_a_drop_give_the_bundle_of_the_clean_files() {
     let clean = Project::of(&FILES);
-    let expected = bundle_of(&clean, "project");
+    let expected = bundle_of(&clean, "project", "utf-8");
     assert_eq!(expected["src/main/java/p/Öl.java"], FILES[1].1.as_bytes());
     assert!(expected.contains_key("deploy/supervisors/con_.yaml"));
 
@@ -45,8 +45,8 @@ fn a_folder_its_zip_and_a_drop_give_the_bundle_of_the_clean_files() {
     saved.iter().for_each(|(path, bytes)| project.write(path, bytes));
     project
         .run("check", &[])
-        .succeeds()
-        .says("was read as Windows-1252")
+        .exits(1)
+        .says("this character is not UTF-8")
         .says("not read as a part of the project: `src/test/a.drl`");
     let saved: Files = saved.into_iter().map(|(path, bytes)| (format!("my rules/{path}"), bytes)).collect();
     let zip = project::pack(saved.iter().map(|(path, bytes)| (path.replace('/', "\\"), &bytes[..], 0o644)));
@@ -55,7 +55,7 @@ fn a_folder_its_zip_and_a_drop_give_the_bundle_of_the_clean_files() {
         fs::write(project.beside(name), project::zip(&project::open(dropped).unwrap().files)).unwrap();
     }
     for source in ["project", "my rules.zip", "folder.zip", "zip.zip"] {
-        assert!(bundle_of(&project, source) == expected, "{source}");
+        assert!(bundle_of(&project, source, "windows-1252") == expected, "{source}");
     }
 }
 

@@ -12,7 +12,15 @@ pub struct Output {
 
 /// The `cep-planner` that Cargo built for this test.
 pub fn planner() -> Command {
-    Command::new(env!("CARGO_BIN_EXE_cep-planner"))
+    without_test_variables(Command::new(env!("CARGO_BIN_EXE_cep-planner")))
+}
+
+/// A bundle would take the tests' own `CEP_*` variables for misspelt settings.
+pub fn without_test_variables(mut command: Command) -> Command {
+    for (name, _) in std::env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("CEP_")) {
+        command.env_remove(name);
+    }
+    command
 }
 
 pub fn run(command: &mut Command) -> Output {

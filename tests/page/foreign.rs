@@ -7,7 +7,7 @@ use cep_planner::project::limits::LARGEST_TEXT;
 use zip::write::SimpleFileOptions;
 
 use crate::common::{Project, planner, run};
-use crate::drive::{LIGHT, Page};
+use crate::drive::Page;
 use crate::{FILES, page_with, unzip};
 
 const RULES: &str = "// Größe in m³, Preis in €.\nRule \"Zu heiß\" when Wärme > 80 then Kühlen\n";
@@ -39,7 +39,11 @@ fn a_zip_from_windows_gives_the_bundle_of_clean_files_and_a_file_too_large_is_re
     }
     zip.finish().unwrap();
     clean.run("bundle", &["--out", "clean.zip"]).succeeds();
-    run(planner().current_dir(clean.beside("")).args(["bundle", "Meine Regeln.zip", "--out", "saved.zip"])).succeeds();
+    run(planner()
+        .current_dir(clean.beside(""))
+        .args(["bundle", "Meine Regeln.zip", "--out", "saved.zip"])
+        .args(["--encoding", "latin1"]))
+    .succeeds();
     let expected = fs::read(clean.beside("clean.zip")).unwrap();
     assert!(fs::read(clean.beside("saved.zip")).unwrap() == expected, "the command line's bundles differ");
     let gives_that_bundle = || {
@@ -48,8 +52,9 @@ fn a_zip_from_windows_gives_the_bundle_of_clean_files_and_a_file_too_large_is_re
     };
 
     page.drop_files(&[clean.beside("Meine Regeln.zip")]);
-    assert!(page.text("#notices .notice").contains("rules/wärme.drl as Windows-1252"));
-    assert_eq!(page.inspect(LIGHT, "encoding"), [""; 0]);
+    page.choose("dialog #encoding", "windows-1252");
+    page.click("#decode");
+    page.reaches("planned");
     page.wait_until_saved();
     page.reload();
     gives_that_bundle();
@@ -88,4 +93,10 @@ fn a_runs_files_are_shown_after_powershell_has_saved_them() {
     page.show("output");
     page.until("the detections", || (page.text("#detections").matches("Zu heiß ਅĀ").count() == 100).then_some(()));
     assert!(!page.text("#tally").contains("could not be read"));
+
+    let damaged = [detection(1).as_bytes(), b"{\"rule\": \"Zu hei\xdf\"}\n", detection(2).as_bytes()].concat();
+    folder.write("detections.jsonl", damaged);
+    page.drop_files(&[folder.beside("project")]);
+    page.show("output");
+    page.until("the error", || page.text("body").contains("line 2 is not UTF-8").then_some(()));
 }

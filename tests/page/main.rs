@@ -7,6 +7,7 @@ mod crashing;
 mod drive;
 mod driver;
 mod editing;
+mod encodings;
 mod foreign;
 mod import;
 mod offline;

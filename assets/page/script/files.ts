@@ -57,6 +57,14 @@ export function chosenFiles(files: FileList): Dropped[] {
   return all.filter(({ path }) => !path.split("/").some((part, depth) => depth > 0 && HIDDEN.test(part)));
 }
 
+/** The first line with a letter outside ASCII, or the part of it around that letter. It is only for show. */
+export function firstForeignLine(bytes: Uint8Array, encoding: string): string {
+  const text = new TextDecoder(encoding).decode(bytes);
+  const at = Math.max(0, text.search(/\P{ASCII}/u));
+  const before = text.slice(Math.max(0, at - 40), at).split(/[\r\n]/);
+  return `${before.at(-1)}${text.slice(at, at + 40).split(/[\r\n]/)[0]}`.trim();
+}
+
 export function saveFile(name: string, bytes: Uint8Array<ArrayBuffer>): void {
   const href = URL.createObjectURL(new Blob([bytes], { type: "application/octet-stream" }));
   Object.assign(document.createElement("a"), { href, download: name }).click();

@@ -4,7 +4,7 @@ import { watchForCrashes } from "./cause";
 import { crashed, noteProject, shunnedProject } from "./crash";
 import type { Listener } from "./editor";
 import { exportProject, startWorker } from "./export";
-import { chosenFiles, droppedFiles, saveFile } from "./files";
+import { chosenFiles, droppedFiles, firstForeignLine, saveFile } from "./files";
 import { linkedRun, storedRun } from "./run";
 import * as shelf from "./shelf";
 import { restoreTheme, switchTheme } from "./theme";
@@ -18,6 +18,7 @@ const glue = {
   ...viewport,
   chosenFiles,
   droppedFiles,
+  firstForeignLine,
   saveFile,
   linkedRun,
   storedRun,

@@ -25,6 +25,8 @@ extern "C" {
     pub fn dropped_files(transfer: &DataTransfer, bounds: JsValue) -> Promise;
     #[wasm_bindgen(js_name = chosenFiles)]
     pub fn chosen_files(files: &FileList) -> JsValue;
+    #[wasm_bindgen(js_name = firstForeignLine)]
+    pub fn first_foreign_line(bytes: &Uint8Array, encoding: &str) -> String;
 
     #[wasm_bindgen(js_name = linkedRun)]
     pub fn linked_run(text: &str) -> Option<Source>;

@@ -17,7 +17,7 @@ pub const FIRST_EXAMPLE: &str = "vehicles";
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Document {
     pub texts: BTreeMap<String, Rc<str>>,
-    /// Jars, and files that are not in an encoding that the planner reads.
+    /// Jars, and files whose encoding is still to be named.
     pub binaries: BTreeMap<String, Binary>,
     pub settings: Settings,
     pub anchor: Option<Anchor>,
@@ -92,6 +92,10 @@ impl Settings {
 impl Document {
     pub fn paths(&self) -> impl Iterator<Item = &String> {
         self.texts.keys().chain(self.binaries.keys())
+    }
+
+    pub fn undecoded(&self) -> impl Iterator<Item = (&String, &Binary)> {
+        self.binaries.iter().filter(|(path, _)| !path.to_lowercase().ends_with(".jar"))
     }
 
     pub fn has(&self, path: &str) -> bool {

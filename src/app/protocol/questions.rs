@@ -10,6 +10,7 @@ use crate::edit::Edit;
 use crate::infer::Notation;
 use crate::plan::View;
 use crate::plan::insight::{RuleInsight, TieInsight};
+use crate::project::Encoding;
 
 /// The rows of a table that are drawn at once.
 pub const PAGE_ROWS: usize = 25;
@@ -121,6 +122,8 @@ pub enum Amendment {
         machine: String,
     },
     Infer(Vec<Upload>, Notation),
+    /// Turns the files that are not UTF-8, and fit this encoding, into text.
+    Decode(Encoding),
 }
 
 #[derive(Serialize, Deserialize)]

@@ -37,6 +37,7 @@ pub fn amend(mut document: Document, amendment: &Amendment, memory: &Memory) -> 
                 document.anchor = Some(Anchor { plan: plan.to_json().into(), is_exact: true, is_running: false });
             }
         }
+        Amendment::Decode(encoding) => arrive::decode_rest(&mut document, *encoding)?,
         Amendment::Infer(samples, stated) => {
             remarks = infer(&mut document, samples, *stated).unwrap_or_else(|remark| vec![message(&remark)]);
         }
@@ -65,6 +66,7 @@ fn is_running(document: &Document) -> bool {
 fn infer(document: &mut Document, samples: &[Upload], stated: Notation) -> Result<Vec<Message>, Remark> {
     let files = document.files();
     let mut sampler = Sampler::new(&files, stated);
+    sampler.check_project().map_err(|remark| Remark { code: "sample".to_owned(), ..remark })?;
     for Upload { path, file } in samples {
         sampler.read(path, BufReader::with_capacity(PIECE_BYTES, BlobReader { blob: file, position: 0.0 }))?;
     }

@@ -9,13 +9,12 @@ use cep_planner::examples;
 use cep_planner::plan::{Method, Plan};
 use cep_planner::project::cluster::equal_machines;
 use cep_planner::project::limits::{LARGEST_PROJECT, check_text_size, megabytes};
-use cep_planner::project::{self, Files, Reading, Runs, Text};
+use cep_planner::project::{self, Encoding, Encodings, Files, Project, Runs, Text};
 use js_sys::{Array, Uint8Array};
 use web_sys::{Blob, FileReaderSync};
 
 /// Stands for a file of events while the files are sorted out, followed by its index. No text begins so.
 const UNREAD: &[u8] = b"\0\0\0";
-const MOST_NAMES: usize = 3;
 
 pub fn example(name: &str) -> Arrival {
     let mut files = examples::project(name).unwrap_or_default();
@@ -43,7 +42,7 @@ pub fn open(uploads: Vec<Upload>) -> Result<Arrival, String> {
     opened.files.extend(changed.into_iter().flatten());
     let remark =
         count.map(|count| format!("The bundle was made with `--machines {count}`, so the project now has those."));
-    let (mut document, assumed) = decoded(opened.files);
+    let mut document = document(in_utf8(opened.files));
     let has_adapter = |target: &Target| opened.bundled.iter().any(|path| path.starts_with(&target.adapter()));
     document.target = Target::ALL.into_iter().find(has_adapter).unwrap_or_default();
     if let Some(plan) = opened.plan {
@@ -52,7 +51,7 @@ pub fn open(uploads: Vec<Upload>) -> Result<Arrival, String> {
         }
         document.anchor = Some(Anchor { plan: plan.into(), is_exact: true, is_running: false });
     }
-    let remarks = remark.into_iter().chain(of_encodings(&assumed)).collect();
+    let remarks = remark.into_iter().collect();
     Ok(Arrival { name, document, samples, run, skipped: opened.skipped, remarks })
 }
 
@@ -81,23 +80,11 @@ fn load(uploads: &[Upload]) -> Result<Files, String> {
 
 pub fn text(upload: &Upload) -> Result<String, String> {
     check_text_size(&upload.path, upload.file.size() as u64)?;
-    match project::decode(&bytes_of(upload)?) {
-        Text { reading: Reading::Failed { reason, .. }, .. } => Err(format!("in {}, {reason}", upload.path)),
-        Text { text, .. } => Ok(text),
-    }
+    project::decode_whole(&upload.path, &bytes_of(upload)?)
 }
 
 fn bytes_of(Upload { path, file }: &Upload) -> Result<Vec<u8>, String> {
     contents(file).map(|bytes| bytes.to_vec()).map_err(|error| format!("`{path}`: {error}"))
-}
-
-fn of_encodings(assumed: &[Assumed]) -> Option<String> {
-    let named = assumed.iter().take(MOST_NAMES).map(|(path, encoding)| format!("`{path}` as {encoding}"));
-    let named = named.collect::<Vec<_>>().join(", ");
-    let more =
-        if assumed.len() > MOST_NAMES { format!(" and {} more", assumed.len() - MOST_NAMES) } else { String::new() };
-    let help = "If letters look wrong, save the file as UTF-8 and import it again.";
-    (!assumed.is_empty()).then(|| format!("Not all files are UTF-8. The planner has read {named}{more}. {help}"))
 }
 
 /// If the plan is for equal machines that its project does not have: their number, and the files that then change.
@@ -117,30 +104,39 @@ fn name_of(uploads: &[Upload]) -> String {
     folder.or_else(|| stem(".zip")).or_else(|| stem(".drl")).unwrap_or("project").to_owned()
 }
 
-/// A path, and the encoding that its file was taken to have.
-type Assumed = (String, &'static str);
-
-pub fn document(files: Files) -> Document {
-    decoded(files).0
+/// The editor holds text, so a project whose `data.json` names its encoding becomes the copy that a bundle would carry.
+fn in_utf8(mut files: Files) -> Files {
+    let named = Encodings::named_in(&files).project.map(|_| Project::read(&files));
+    if let Some(project) = named.filter(|project| project.diagnostics.iter().all(|one| one.code != "encoding")) {
+        files.extend(project.files().map(|(path, bytes)| (path, bytes.to_vec())));
+    }
+    files
 }
 
-/// Texts are decoded as the planner decodes them. One that cannot be keeps its bytes, and so its error.
-fn decoded(files: Files) -> (Document, Vec<Assumed>) {
-    let (mut document, mut assumed) = (Document::default(), Vec::new());
+/// A file that is not UTF-8, and has no byte-order mark, keeps its bytes, and so its error.
+pub fn document(files: Files) -> Document {
+    let mut document = Document::default();
     for (path, bytes) in files {
-        match (!path.to_lowercase().ends_with(".jar")).then(|| project::decode(&bytes)) {
-            None | Some(Text { reading: Reading::Failed { .. }, .. }) => {
-                document.binaries.insert(path, bytes[..].into());
-            }
-            Some(Text { text, reading }) => {
-                if let Reading::Assumed { encoding, .. } = reading {
-                    assumed.push((path.clone(), encoding));
-                }
-                document.texts.insert(path, text.into());
-            }
+        match (!path.to_lowercase().ends_with(".jar")).then(|| project::decode(&bytes, None)) {
+            Some(Text { text, fault: None }) => _ = document.texts.insert(path, text.into()),
+            _ => _ = document.binaries.insert(path, bytes[..].into()),
         }
     }
-    (document, assumed)
+    document
+}
+
+pub fn decode_rest(document: &mut Document, encoding: Encoding) -> Result<(), String> {
+    let read =
+        document.undecoded().map(|(path, bytes)| (path.clone(), project::decode(&bytes.0.to_vec(), Some(encoding))));
+    let fitting: Vec<_> = read.filter(|(_, read)| read.fault.is_none()).collect();
+    if fitting.is_empty() {
+        return Err(format!("Those files are not in {encoding} either."));
+    }
+    for (path, Text { text, .. }) in fitting {
+        document.remove(&path);
+        document.texts.insert(path, text.into());
+    }
+    Ok(())
 }
 
 fn blob(bytes: &[u8]) -> Blob {

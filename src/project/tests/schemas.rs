@@ -24,7 +24,7 @@ fn keys(schema: &'static Value) -> BTreeSet<BTreeSet<&'static str>> {
 #[test]
 fn the_schemas_have_just_the_keys_that_the_settings_are_asked_for() {
     let every_object = json!({"streams": [{"name": "A"}], "types": {"T": {}}, "globals": {"g": {}},
-        "bases": [{"name": "b"}], "hooks": [{}], "machines": [{}], "handlers": [{"name": "h"}]});
+        "bases": [{"name": "b"}], "hooks": [{}], "encoding": {}, "machines": [{}], "handlers": [{"name": "h"}]});
     KEYS_ASKED.take();
     read(&[("data.json", every_object.to_string().as_bytes())]);
     assert_eq!(KEYS_ASKED.take(), &keys(Schema::Data.json()) | &keys(Schema::Cluster.json()));

@@ -44,6 +44,7 @@ impl Reader {
 fn sample(files: Files, choice: usize) -> Outcome {
     let (samples, mut own): (Files, Files) = files.into_iter().partition(|(path, _)| !project::is_project_file(path));
     let stated = Notation {
+        encoding: None,
         decimal_mark: [None, Some(Mark::Point), Some(Mark::Comma)][choice % 3],
         date_order: [None, None, Some(Order::DayFirst), Some(Order::MonthFirst)][choice % 4],
         time_unit: [None, None, None, None, Some(Unit::H), Some(Unit::S), Some(Unit::Ns)][choice % 7],

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use cep_planner::app::protocol::{Amended, Amendment, Document, Revision};
 
 use super::history::changed;
-use super::{InputView, Saving, State};
+use super::{Dialog, InputView, Saving, State};
 use crate::shelf::{Header, Project};
 
 impl State {
@@ -85,6 +85,11 @@ impl State {
         match outcome {
             Ok(Amended { document, remarks }) => {
                 self.edit(&label, |present| *present = document);
+                if matches!(amendment, Amendment::Decode(_)) && self.document.undecoded().next().is_some() {
+                    self.dialog = Some(Dialog::Encoding);
+                } else if matches!(amendment, Amendment::Decode(_)) && std::mem::take(&mut self.sample_waits) {
+                    self.measure_sample();
+                }
                 if let Amendment::Infer(_, stated) = amendment {
                     self.notation = stated;
                     (self.remarks, self.input_view) = (Rc::new(remarks), InputView::Streams);

@@ -40,6 +40,8 @@ pub struct State {
     pub remarks: Rc<Vec<Message>>,
     /// The answers that the user has given about the sample.
     pub notation: cep_planner::infer::Notation,
+    /// The sample is to be measured once the project's files have been decoded.
+    sample_waits: bool,
 
     pub revision: Revision,
     pub activity: Activity,
@@ -138,6 +140,8 @@ pub enum Dialog {
     Import(Rc<str>),
     /// Whether it goes into this project or a new one.
     Arrival(Rc<Arrival>),
+    /// That of the project's files that are not UTF-8.
+    Encoding,
     /// For a new file, or for the one of this path.
     FileName(Option<String>),
 }

@@ -120,13 +120,22 @@ impl State {
         self.take_the_rest(arrival);
     }
 
+    pub(super) fn measure_sample(&mut self) {
+        let amendment = Amendment::Infer((*self.samples).clone(), Default::default());
+        self.amendments.push((amendment, "measure the sample".to_owned()));
+    }
+
     fn take_the_rest(&mut self, arrival: &Arrival) {
         if !arrival.samples.is_empty() {
             self.samples = Rc::new(arrival.samples.clone());
         }
-        if needs_inferring(arrival) {
-            self.amendments
-                .push((Amendment::Infer(arrival.samples.clone(), Default::default()), "measure the sample".to_owned()));
+        // The rules say what to look for in a sample, so it waits until they can be read.
+        let is_undecoded = arrival.document.undecoded().next().is_some();
+        self.sample_waits = is_undecoded && needs_inferring(arrival);
+        if is_undecoded {
+            self.dialog = Some(Dialog::Encoding);
+        } else if needs_inferring(arrival) {
+            self.measure_sample();
         }
         arrival.remarks.iter().for_each(|remark| self.notify(false, remark.clone()));
         if !arrival.skipped.is_empty() {

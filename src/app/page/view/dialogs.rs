@@ -8,6 +8,7 @@ use web_sys::{HtmlDialogElement, HtmlInputElement};
 use yew::prelude::*;
 
 use super::Shared;
+use super::encoding::ProjectEncoding;
 use super::icons::{self, icon, icon_button};
 use super::import::Import;
 use super::parts::{more, with_code};
@@ -32,6 +33,7 @@ pub fn Dialogs(shared: &Shared) -> Html {
         Some(Dialog::Projects) => ("Projects", html!(<Projects ..shared.clone() />)),
         Some(Dialog::Import(text)) => ("Import", html!(<Import shared={shared.clone()} text={text.clone()} />)),
         Some(Dialog::Arrival(arrival)) => ("Where do these files go?", destination(shared, arrival)),
+        Some(Dialog::Encoding) => ("Which encoding?", html!(<ProjectEncoding ..shared.clone() />)),
         Some(Dialog::FileName(old)) => {
             let content = html!(<FileName shared={shared.clone()} old={old.clone()} />);
             (if old.is_some() { "Rename the file" } else { "New file" }, content)

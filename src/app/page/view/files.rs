@@ -23,6 +23,9 @@ pub fn files_view(shared: &Shared) -> Html {
         <>
             <div class="tools">
                 { chooser(shared) }
+                if state.document.undecoded().next().is_some() {
+                    <button id="ask-encoding" onclick={shared.on(|| Action::Ask(Some(Dialog::Encoding)))}>{ "Encoding" }</button>
+                }
                 { icon_button("add", icons::ADD, "New file", Some(shared.on(|| Action::Ask(Some(Dialog::FileName(None)))))) }
                 { icon_button("rename", icons::PENCIL, "Rename this file", has_file.then_some(rename)) }
                 { icon_button("remove", icons::TRASH, "Remove this file", has_file.then_some(remove)) }

@@ -6,6 +6,7 @@ mod conclusion;
 mod dialogs;
 mod driver;
 mod editor;
+mod encoding;
 mod fields;
 mod files;
 mod graph;

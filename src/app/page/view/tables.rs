@@ -3,12 +3,14 @@
 use cep_planner::app::protocol::{Amendment, PAGE_ROWS, Subject};
 use cep_planner::edit::{Edit, MachineRow, StreamRow, Tables};
 use cep_planner::infer::{Mark, Notation, Order, Unit};
+use cep_planner::project::Encoding;
 use cep_planner::project::data::StreamKind;
 use cep_planner::project::stats::differ;
 use web_sys::Element;
 use yew::prelude::*;
 
 use super::Shared;
+use super::encoding::Chooser;
 use super::fields::{Choice, Field, Tick};
 use super::icons::{self, icon, icon_button};
 use super::parts::{empty, filter_field, head, message, pager};
@@ -272,9 +274,20 @@ fn findings(shared: &Shared) -> Html {
                         { for answers.map(|(label, stated)| html!(<button onclick={measure(shared, stated)}>{ label }</button>)) }
                     </div>
                 }
+                if remarks.iter().any(|remark| remark.code == "encoding") {
+                    <div class="actions"><Chooser onchange={measure_in(shared)} /></div>
+                }
             </div>
         }
     }
+}
+
+fn measure_in(shared: &Shared) -> Callback<Encoding> {
+    let (samples, before) = (shared.state.samples.clone(), shared.state.notation);
+    shared.services.dispatch.reform(move |encoding| {
+        let stated = Notation { encoding: Some(encoding), ..before };
+        Action::Amend(Amendment::Infer((*samples).clone(), stated), "measure the sample".to_owned())
+    })
 }
 
 /// Each keeps what has been answered before.

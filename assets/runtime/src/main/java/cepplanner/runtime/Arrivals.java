@@ -25,10 +25,13 @@ final class Arrivals implements Serializable {
   private final TreeMap<String, TreeMap<Long, Long>> times = new TreeMap<>();
 
   /** Reads the files through, and notes the time of each line that has none. */
-  void addNew(List<EventFile> files) {
+  void addNew(List<EventFile> files, String encoding) {
     for (EventFile file : files) {
       long known = times.containsKey(file.name()) ? times.get(file.name()).lastKey() : 0;
-      try (TextLines text = new TextLines(Path.of(file.path()), file.name(), false, note -> {})) {
+      try (TextLines text =
+          new TextLines(Path.of(file.path()), file.name(), encoding, false, note -> {})) {
+        // Lines are only counted here, and those for a decoder need not be text.
+        text.lenient = true;
         long last = Long.MIN_VALUE;
         long line = 0;
         while (text.next() != null) {

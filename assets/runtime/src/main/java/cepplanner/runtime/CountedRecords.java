@@ -7,10 +7,12 @@ import java.io.IOException;
 final class CountedRecords implements Records.Resumable {
   private final String name;
   private final Records records;
+  private final TextLines text;
   private long count;
   private long check;
 
-  CountedRecords(String name, Records records) {
+  CountedRecords(String name, Records records, TextLines text) {
+    this.text = text;
     this.name = name;
     this.records = records;
   }
@@ -33,9 +35,12 @@ final class CountedRecords implements Records.Resumable {
   @Override
   public void seek(Cursor.Place place) throws IOException {
     boolean more = true;
+    // Stored state may have counted a line that is not text among its rejected records.
+    text.lenient = true;
     while (more && count < place.offset()) {
       more = next() != null;
     }
+    text.lenient = false;
     if (count != place.offset() || check != place.check()) {
       throw new RunFailure(
           "state",
@@ -43,7 +48,8 @@ final class CountedRecords implements Records.Resumable {
               + place.offset()
               + " records that an earlier run has read from it",
           name,
-          "a file may only grow: give new events a new name, or use an empty --state folder");
+          "name the --encoding that it was read in; and a file may only grow, so give new events"
+              + " a new name, or use an empty --state folder");
     }
   }
 

@@ -246,7 +246,7 @@ final class CsvRecords implements Records {
     }
     String written = format.format((Object[]) row.values());
     int width = start.header().size();
-    if (written.contains(TextLines.UNDECODABLE)) {
+    if (written.contains(Encodings.MISFIT)) {
       ready.add(Records.undecodable(line, written));
     } else if (cells.size() < width || filled > width) {
       String reason = "the row has " + cells.size() + " cells, and the header " + width;

@@ -25,7 +25,7 @@ final class DecodedLines implements Records {
   public Entry next() throws IOException {
     for (String written; (written = text.next()) != null; ) {
       long line = text.number();
-      if (written.contains(TextLines.UNDECODABLE)) {
+      if (written.contains(Encodings.MISFIT)) {
         return Records.undecodable(line, written);
       }
       if (!written.isEmpty()) {

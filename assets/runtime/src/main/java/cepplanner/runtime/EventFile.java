@@ -77,29 +77,43 @@ record EventFile(String name, String path) implements Serializable {
   }
 
   /** `notes` are about its header; what is `assumed` may turn up at any line. */
-  Records open(StreamTypes types, Notation stated, Consumer<String> notes, Consumer<String> assumed)
+  Records open(
+      StreamTypes types, Settings settings, Consumer<String> notes, Consumer<String> assumed)
       throws IOException {
     StreamType decoded = decodedAs(types);
-    TextLines text =
-        new TextLines(
-            Path.of(path), name, decoded != null && decoded.decoder().takesBytes(), assumed);
+    Notation stated = settings.notation();
+    boolean raw = decoded != null && decoded.decoder().takesBytes();
+    TextLines text = new TextLines(Path.of(path), name, stated.encoding(), raw, assumed);
     try {
-      if (decoded != null) {
-        return new DecodedLines(text, decoded, types, stated);
-      }
-      String first = text.first();
-      if (first.startsWith("PK\3\4")
-          || text.head().stream().anyMatch(line -> line.contains("\0"))) {
-        String help = "unpack it, or save it as CSV or JSON lines in UTF-8";
-        throw new RunFailure("events", "this is not a text file", name, help);
-      }
-      boolean json =
-          name.matches(JSON_LINES) || (!name.matches(CSV) && first.matches("(?s)([{\\[]|/[/*]).*"));
+      Records records =
+          decoded != null
+              ? new DecodedLines(text, decoded, types, stated)
+              : records(text, types, stated, notes);
+      return settings.recovers() ? new CountedRecords(name, records, text) : records;
+    } catch (RunFailure e) {
+      text.close();
+      throw e;
+    }
+  }
+
+  private Records records(
+      TextLines text, StreamTypes types, Notation stated, Consumer<String> notes)
+      throws IOException {
+    String first = text.first();
+    if (first.startsWith("PK\3\4") || text.head().stream().anyMatch(line -> line.contains("\0"))) {
+      String help =
+          "unpack it, or save it in UTF-8; UTF-16 without a mark needs --encoding utf-16le";
+      throw new RunFailure("encoding", "this is not a text file", name, help);
+    }
+    boolean json =
+        name.matches(JSON_LINES) || (!name.matches(CSV) && first.matches("(?s)([{\\[]|/[/*]).*"));
+    try {
       return json || first.isEmpty()
           ? new JsonLines(this, text, types, stated)
           : new CsvRecords(this, text, types, stated, notes);
     } catch (RunFailure e) {
-      text.close();
+      // A title that was not decoded matches no field.
+      text.checkHead();
       throw e;
     }
   }

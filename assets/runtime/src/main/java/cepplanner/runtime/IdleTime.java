@@ -38,7 +38,7 @@ final class IdleTime {
   /** The stamps of some records, found without counting or rejecting any. */
   static List<Long> stamps(
       Live live, Span span, List<Stored> stored, long start, Source.Context context) {
-    TopicRecords records = new TopicRecords(live, span, context.types(), start, null);
+    TopicRecords records = new TopicRecords(live, span, context, start, null);
     records.add(stored);
     records.end();
     List<Long> stamps = new ArrayList<>();

@@ -12,7 +12,9 @@ final class JsonFile {
   private JsonFile() {}
 
   static void forEach(Path file, BiConsumer<Long, JsonNode> action) {
-    try (TextLines text = new TextLines(file, file.toString(), false, note -> {})) {
+    try (TextLines text = new TextLines(file, file.toString(), null, false, note -> {})) {
+      // No flag names this file's encoding, so the remedy is another.
+      text.lenient = true;
       for (String written; (written = text.next()) != null; ) {
         JsonNode json = parse(written, file + ":" + text.number());
         if (!json.isMissingNode()) {
@@ -25,16 +27,18 @@ final class JsonFile {
   }
 
   private static JsonNode parse(String line, String place) {
+    if (line.contains(Encodings.MISFIT)) {
+      throw new RunFailure("encoding", "this line is not UTF-8", place, "save the file as UTF-8");
+    }
     String help = "write one JSON value on each line, in UTF-8; `jq -c '.[]'` converts an array";
     try {
       JsonNode json = Json.line(line);
-      if (!(json instanceof ArrayNode && place.endsWith(".json:1"))
-          && !line.contains(TextLines.UNDECODABLE)) {
+      if (!(json instanceof ArrayNode && place.endsWith(".json:1"))) {
         return json;
       }
     } catch (JsonProcessingException | NumberFormatException e) {
       throw new RunFailure("json", "this line is not JSON", place, help);
     }
-    throw new RunFailure("json", "this is not one value in UTF-8", place, help);
+    throw new RunFailure("json", "this is an array, and not one value on each line", place, help);
   }
 }

@@ -43,7 +43,7 @@ final class JsonLines implements Records {
   /** `implied` is the stream of a record that names none; if it is null, `whyNone` says why. */
   static Entry entry(
       StreamTypes types, StreamType implied, long line, String json, String whyNone) {
-    if (json.contains(TextLines.UNDECODABLE)) {
+    if (json.contains(Encodings.MISFIT)) {
       return Records.undecodable(line, json);
     }
     JsonNode parsed;

@@ -45,8 +45,7 @@ final class LiveFeed implements Input {
       this.span = span;
       offset = span.beginning();
       records =
-          new TopicRecords(
-              live, span, context.types(), start, pass == Source.Pass.EVENTS ? log : null);
+          new TopicRecords(live, span, context, start, pass == Source.Pass.EVENTS ? log : null);
       source = new Source(span.partition().name(), records, pass, start, context);
     }
   }

@@ -21,6 +21,7 @@ record Manifest(
     List<Insert> inserts,
     Routing routing,
     Map<String, Reads> reads,
+    String encoding,
     Zone zone) {
 
   static final int FORMAT = 1;

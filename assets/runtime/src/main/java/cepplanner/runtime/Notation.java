@@ -17,16 +17,21 @@ import picocli.CommandLine.TypeConversionException;
  * What the user has said of how events are written. Where a part is null, each source must show it.
  *
  * @param zone of times without an offset; null for UTC
+ * @param encoding null for UTF-8
  */
 public record Notation(
-    Mark decimalMark, Order dateOrder, Unit timeUnit, @JsonInclude(Include.NON_NULL) String zone)
+    Mark decimalMark,
+    Order dateOrder,
+    Unit timeUnit,
+    @JsonInclude(Include.NON_NULL) String zone,
+    @JsonInclude(Include.NON_NULL) String encoding)
     implements Serializable {
-  static final Notation UNSTATED = new Notation(null, null, null, null);
+  static final Notation UNSTATED = new Notation(null, null, null, null, null);
 
   /** With the project's zone. */
   public Notation in(ZoneId local) {
     String name = local.equals(ZoneOffset.UTC) ? null : local.getId();
-    return new Notation(decimalMark, dateOrder, timeUnit, name);
+    return new Notation(decimalMark, dateOrder, timeUnit, name, encoding);
   }
 
   ZoneId zoneId() {
@@ -101,11 +106,12 @@ public record Notation(
 
   /**
    * Whether what was read with `before` reads the same with this. A file's values with two readings
-   * were not read at all, since they stop a run.
+   * were not read at all, since they stop a run; and a checksum covers its text.
    */
   boolean readsLike(Notation before, boolean onFiles) {
     return timeUnit == before.timeUnit
         && Objects.equals(zone, before.zone)
+        && (onFiles || Encodings.charset(encoding).equals(Encodings.charset(before.encoding)))
         && (decimalMark == before.decimalMark || (onFiles && before.decimalMark == null))
         && (dateOrder == before.dateOrder || (onFiles && before.dateOrder == null));
   }

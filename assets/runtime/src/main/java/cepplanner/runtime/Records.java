@@ -72,7 +72,9 @@ interface Records extends Closeable {
   }
 
   static Broken undecodable(long line, String text) {
-    String shown = text.replace(TextLines.UNDECODABLE, "\uFFFD");
-    return new Broken(line, shown, "the line holds bytes that are not valid UTF-8");
+    String shown = text.replace(Encodings.MISFIT, "\uFFFD");
+    String why =
+        "its bytes are not text; for topics, the setting `encoding` names another than UTF-8";
+    return new Broken(line, shown, why);
   }
 }

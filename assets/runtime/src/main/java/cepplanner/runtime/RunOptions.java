@@ -58,6 +58,13 @@ public final class RunOptions {
       description = "What a time that is a number counts. Default: told by its size, or else ms.")
   private Notation.Unit timeUnit;
 
+  @Option(
+      names = "--encoding",
+      paramLabel = "NAME",
+      converter = Encodings.Name.class,
+      description = "Of the events, such as windows-1250. Default: as data.json says, or utf-8.")
+  private String encoding;
+
   private ZoneId zone = ZoneOffset.UTC;
 
   @Option(
@@ -135,7 +142,7 @@ public final class RunOptions {
                 ? Arrivals.read(earlier)
                 : new Arrivals();
         if (recorded == null) {
-          arrivals.addNew(files);
+          arrivals.addNew(files, encoding);
         }
         if (state != null) {
           arrivals.write(state);
@@ -147,10 +154,11 @@ public final class RunOptions {
     return files;
   }
 
-  /** Opens the bundle, in whose zone the flags and the events are then read. */
+  /** Opens the bundle, in whose zone and encoding the flags and the events are then read. */
   Bundle bundle(Site site) {
     Bundle bundle = site.resources.get();
     zone = bundle.manifest().zone().id();
+    encoding = encoding == null ? bundle.manifest().encoding() : encoding;
     return bundle;
   }
 
@@ -167,7 +175,7 @@ public final class RunOptions {
   }
 
   Notation notation() {
-    return new Notation(decimalMark, dateOrder, timeUnit, null).in(zone);
+    return new Notation(decimalMark, dateOrder, timeUnit, null, encoding).in(zone);
   }
 
   /** Null without the flag. It is read only now, since other flags say how. */

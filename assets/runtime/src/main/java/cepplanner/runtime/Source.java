@@ -96,10 +96,9 @@ final class Source implements AutoCloseable {
 
   static Source of(EventFile file, Pass pass, long start, Context context) {
     try {
-      Notation stated = context.settings().notation();
       Records records =
-          file.open(context.types(), stated, context.notes(), context.assuming(file.name()));
-      records = context.settings().recovers() ? new CountedRecords(file.name(), records) : records;
+          file.open(
+              context.types(), context.settings(), context.notes(), context.assuming(file.name()));
       return new Source(file.name(), records, pass, start, context);
     } catch (IOException e) {
       throw RunFailure.io("read", file.path(), e);

@@ -57,7 +57,7 @@ public final class StateFolder {
                 job.live() == null)) {
       throw new RunFailure(
           "state",
-          "this state was read with another zone, time-unit, date-order or decimal-mark, so a replay would differ",
+          "this state was read with another zone, encoding, time-unit, date-order or decimal-mark, so a replay would differ",
           root.toString(),
           "set them as they were, or use an empty folder");
     }

@@ -1,94 +1,70 @@
 package cepplanner.runtime;
 
-import java.io.BufferedInputStream;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
-import java.io.Reader;
-import java.nio.ByteBuffer;
-import java.nio.CharBuffer;
 import java.nio.charset.Charset;
-import java.nio.charset.CharsetDecoder;
-import java.nio.charset.CodingErrorAction;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.regex.Pattern;
 
-/** The lines of a file in UTF-8, UTF-16 or Windows-1252, one at a time and of bounded length. */
+/** The lines of a file, one at a time and of bounded length. */
 final class TextLines implements Closeable {
-  /** Stands for bytes that are not text. Unlike U+FFFD, no real text holds it. */
-  static final String UNDECODABLE = "\uFFFF";
-
-  /** In bytes, or in the units of UTF-16. */
+  /** In the units of UTF-16. */
   static final int LONGEST = 4 << 20;
 
   private static final int HEAD_SIZE = 1 << 16;
   private static final int FEWEST_HEAD_LINES = 40;
   private static final int MOST_HEAD_LINES = 500;
-  private static final Charset WINDOWS = Charset.forName("windows-1252");
 
-  /** What Windows-1252 gives where it happens to be UTF-8, as a capital before a curly quote is. */
-  private static final Pattern ACCIDENT =
-      Pattern.compile("[\\x00-\\x7F\\u0180-\\u02FF\\u0700-\\u07FF]*+");
-
-  /** Keeps every byte as it is, until the line's encoding is known. */
-  private static final Charset BYTES = StandardCharsets.ISO_8859_1;
+  /** So many lines that are valid UTF-8 as well, before any that is not, are no accident. */
+  private static final int MOST_DOUBTS = 20;
 
   /** Is told what had to be assumed about the file. */
   final Consumer<String> assumed;
 
+  /** Whether a line is given even if its bytes do not fit. */
+  boolean lenient;
+
   private final String name;
-  private final Reader input;
-  private final boolean decodes;
-  private final CharsetDecoder utf8 = StandardCharsets.UTF_8.newDecoder();
+  private final InputStreamReader input;
+
+  /** Null where each character is one byte. */
+  private final Charset charset;
+
   private final char[] buffer = new char[8192];
   private final List<String> head = new ArrayList<>();
   private int position;
   private int limit;
   private boolean afterReturn;
-  private boolean hadUtf8;
-  private boolean hadWindows;
   private long read;
   private long given;
 
-  /** With `raw`, each character is one byte. */
-  TextLines(Path path, String name, boolean raw, Consumer<String> assumed) throws IOException {
+  /** The lines that are valid UTF-8 as well. Null once a line has borne out the encoding. */
+  private List<Long> doubts;
+
+  /** `encoding` may be null. With `raw`, each character is one byte. */
+  TextLines(Path path, String name, String encoding, boolean raw, Consumer<String> assumed)
+      throws IOException {
     this.name = name;
     this.assumed = assumed;
-    InputStream bytes = new BufferedInputStream(Files.newInputStream(path));
+    InputStream bytes = Files.newInputStream(path);
     try {
-      Charset charset = raw ? BYTES : unitsOf(bytes);
-      decodes = !raw && charset == BYTES;
-      input = new InputStreamReader(bytes, marking(charset));
+      input =
+          raw
+              ? new InputStreamReader(bytes, StandardCharsets.ISO_8859_1)
+              : Encodings.reader(bytes, encoding);
+      charset = raw ? null : Charset.forName(input.getEncoding());
+      doubts = raw || Encodings.isUnicode(charset) ? null : new ArrayList<>();
       readHead();
     } catch (IOException | RunFailure e) {
       bytes.close();
       throw e;
     }
-  }
-
-  /** UTF-16 is known by its mark, or by the zeros of its first two characters. */
-  private static Charset unitsOf(InputStream bytes) throws IOException {
-    bytes.mark(4);
-    String start = new String(bytes.readNBytes(4), BYTES);
-    bytes.reset();
-    if (start.matches("(?s)\u00FF\u00FE.*|[^\0]\0[^\0]\0")) {
-      return StandardCharsets.UTF_16LE;
-    }
-    return start.matches("(?s)\u00FE\u00FF.*|\0[^\0]\0[^\0]") ? StandardCharsets.UTF_16BE : BYTES;
-  }
-
-  private static CharsetDecoder marking(Charset charset) {
-    return charset
-        .newDecoder()
-        .onMalformedInput(CodingErrorAction.REPLACE)
-        .onUnmappableCharacter(CodingErrorAction.REPLACE)
-        .replaceWith(UNDECODABLE);
   }
 
   private void readHead() throws IOException {
@@ -117,8 +93,28 @@ final class TextLines implements Closeable {
   /** Null at the end. */
   String next() throws IOException {
     String line = given < head.size() ? head.get((int) given) : read();
-    given += line == null ? 0 : 1;
+    if (line != null) {
+      requireFit(++given, line);
+    }
     return line;
+  }
+
+  /** Fails on the first of those lines whose bytes do not fit. */
+  void checkHead() {
+    for (int index = 0; index < head.size(); index++) {
+      requireFit(index + 1, head.get(index));
+    }
+  }
+
+  private void requireFit(long number, String line) {
+    if (!lenient && charset != null && !Encodings.fits(line, charset)) {
+      throw new RunFailure(
+          "encoding",
+          "this line is not " + charset,
+          name + ":" + number,
+          "name the file's encoding, such as `--encoding windows-1250` or"
+              + " `\"encoding\": {\"events\": \"windows-1250\"}` in data.json; or save it as UTF-8");
+    }
   }
 
   /** Of the line that {@link #next} last gave. */
@@ -147,7 +143,11 @@ final class TextLines implements Closeable {
         return text(line.toString(), bits);
       }
     }
-    return line.isEmpty() ? null : text(line.toString(), bits);
+    String last = line.isEmpty() ? null : text(line.toString(), bits);
+    if (doubts != null && !doubts.isEmpty()) {
+      throw twoReadings();
+    }
+    return last;
   }
 
   private boolean fill() throws IOException {
@@ -156,29 +156,31 @@ final class TextLines implements Closeable {
     return limit > 0;
   }
 
-  private String text(String units, int bits) throws IOException {
+  private String text(String line, int bits) {
     read++;
-    String text = decodes && bits > 127 ? decode(units.getBytes(BYTES)) : units;
+    if (doubts != null && bits > 127) {
+      weigh(line);
+    }
     // Joined files have a byte order mark in the middle.
-    return text.startsWith("\uFEFF") ? text.substring(1) : text;
+    return line.startsWith("\uFEFF") ? line.substring(1) : line;
   }
 
-  /** What is not UTF-8 is Windows-1252, unless the file has had UTF-8: then it is damage. */
-  private String decode(byte[] bytes) throws IOException {
-    CharBuffer sound = CharBuffer.allocate(bytes.length);
-    boolean broken = utf8.reset().decode(ByteBuffer.wrap(bytes), sound, true).isError();
-    String text = sound.flip().toString();
-    hadUtf8 = hadUtf8 || (!hadWindows && text.chars().anyMatch(c -> c > 127));
-    if (!broken && !(hadWindows && ACCIDENT.matcher(text).matches())) {
-      return text;
+  /** Nearly any bytes fit a code page, so a file in UTF-8 would be misread unnoticed. */
+  private void weigh(String line) {
+    if (!Encodings.fits(line, charset)
+        || new String(line.getBytes(charset), StandardCharsets.UTF_8).contains("\uFFFD")) {
+      doubts = null;
+    } else if (doubts.add(read) && doubts.size() == MOST_DOUBTS) {
+      throw twoReadings();
     }
-    if (!hadUtf8 && !hadWindows) {
-      hadWindows = true;
-      assumed.accept("line " + read + " is not UTF-8, and is read as Windows-1252");
-    }
-    return marking(hadUtf8 ? StandardCharsets.UTF_8 : WINDOWS)
-        .decode(ByteBuffer.wrap(bytes))
-        .toString();
+  }
+
+  private RunFailure twoReadings() {
+    return new RunFailure(
+        "encoding",
+        "this file is valid UTF-8, but is said to be " + charset,
+        name + ":" + doubts.get(0),
+        "name utf-8 for the events; if it is not that, convert it to UTF-8");
   }
 
   @Override

@@ -4,9 +4,7 @@ import cepplanner.runtime.live.Broker.Stored;
 import cepplanner.runtime.live.ClockLog;
 import cepplanner.runtime.live.Live;
 import cepplanner.runtime.state.Cursor;
-import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
-import java.nio.charset.CharsetDecoder;
+import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -23,7 +21,7 @@ final class TopicRecords implements Records.Resumable {
   private final StreamType stream;
   private final StreamType decoded;
   private final Deque<Stored> waiting = new ArrayDeque<>();
-  private final CharsetDecoder utf8 = StandardCharsets.UTF_8.newDecoder();
+  private final Charset charset;
   private boolean ended;
   private long newest;
   private boolean leapt;
@@ -38,12 +36,13 @@ final class TopicRecords implements Records.Resumable {
   private long unmoved;
 
   /** `newest` is the time that the first record is held against, or {@link Source#NO_TIME}. */
-  TopicRecords(Live live, Live.Span span, StreamTypes types, long newest, ClockLog log) {
+  TopicRecords(Live live, Live.Span span, Source.Context context, long newest, ClockLog log) {
+    charset = Encodings.charset(context.settings().notation().encoding());
     this.log = log;
     offset = span.from();
     unmoved = offset;
     this.span = span;
-    this.types = types;
+    types = context.types();
     this.newest = newest;
     aheadMillis = live.aheadMillis();
     List<StreamType> carried = span.streams().stream().map(types::get).toList();
@@ -107,15 +106,15 @@ final class TopicRecords implements Records.Resumable {
   }
 
   private Entry entry(long offset, byte[] value) {
-    String text;
-    try {
-      boolean binary = decoded != null && decoded.decoder().takesBytes();
-      text = binary ? null : utf8.decode(ByteBuffer.wrap(value)).toString();
-    } catch (CharacterCodingException e) {
-      return Records.undecodable(offset, new String(value, StandardCharsets.UTF_8));
+    if (decoded != null && decoded.decoder().takesBytes()) {
+      return decoded.decoder().entry(types, decoded, offset, value);
+    }
+    String text = Encodings.decode(value, charset);
+    if (!Encodings.fits(text, charset)) {
+      return Records.undecodable(offset, text);
     }
     return decoded != null
-        ? decoded.decoder().entry(types, decoded, offset, value)
+        ? decoded.decoder().entry(types, decoded, offset, text.getBytes(StandardCharsets.UTF_8))
         : JsonLines.entry(types, stream, offset, text, "the topic has several");
   }
 
@@ -124,7 +123,10 @@ final class TopicRecords implements Records.Resumable {
     if (record.key() == null) {
       return new Broken(record.offset(), "", "the record has neither a value nor a key");
     }
-    String key = new String(record.key(), StandardCharsets.UTF_8);
+    String key = Encodings.decode(record.key(), charset);
+    if (!Encodings.fits(key, charset)) {
+      return Records.undecodable(record.offset(), key);
+    }
     Entry entry =
         stream == null
             ? JsonLines.entry(

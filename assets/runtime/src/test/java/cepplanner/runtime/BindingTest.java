@@ -116,7 +116,6 @@ class BindingTest {
   private static List<String> read(String stream, String... values) throws BadRecord {
     var span = new Live.Span(new Broker.Partition("t", 0), List.of(stream), false, true, 0, 0, 0);
     var live = new Live(null, List.of(span), 0, 0, null, null, null);
-    var records = new TopicRecords(live, span, types, Source.NO_TIME, null);
     List<String> found = new ArrayList<>();
     var context =
         new Source.Context(
@@ -125,6 +124,7 @@ class BindingTest {
             new Counts(),
             rejected -> found.add(rejected.reason()),
             note -> {});
+    var records = new TopicRecords(live, span, context, Source.NO_TIME, null);
     try (Source source = new Source("t-0", records, Source.Pass.EVENTS, Source.NO_TIME, context)) {
       for (int i = 0; i < values.length; i++) {
         byte[] value = values[i].replace('\'', '"').getBytes(StandardCharsets.UTF_8);

@@ -146,11 +146,7 @@ public class DecoderTest {
           new Live.Span(new Broker.Partition("t", 0), List.of(each.getKey()), false, true, 0, 0, 0);
       var records =
           new TopicRecords(
-              new Live(null, List.of(span), 0, 0, null, null, null),
-              span,
-              context.types(),
-              0,
-              null);
+              new Live(null, List.of(span), 0, 0, null, null, null), span, context, 0, null);
       byte[] key = each.getValue().getBytes(StandardCharsets.UTF_8);
       records.add(
           List.of(

@@ -61,6 +61,26 @@ class DeploymentTest {
   }
 
   @ParameterizedTest
+  @CsvSource({
+    "CEP_LATENES, did you mean CEP_LATENESS?",
+    "CEP_SATE, did you mean CEP_STATE?",
+    "cep_out, did you mean CEP_OUT?",
+    "CEP_KAFAK_BOOTSTRAP_SERVERS, did you mean CEP_KAFKA_BOOTSTRAP_SERVERS?",
+    "CEP_HEAP_M3, did you mean CEP_HEAP_M1?",
+    "CEP_ANYTHING_AT_ALL, example.properties"
+  })
+  void aVariableThatIsNoSettingIsNamedWithItsNearest(String name, String expected)
+      throws IOException {
+    byte[] text = "kafka.bootstrap.servers=k:1\nout=/o".getBytes(StandardCharsets.UTF_8);
+    deployment(text, Map.of("CEP_ENGINE_LOG", "info", "CEP_KAFKA_ACKS", "1", "CEPH", "x"));
+    String message =
+        assertThrows(RunFailure.class, () -> deployment(text, Map.of(name, "hunter2")))
+            .getMessage();
+    assertTrue(message.contains(name) && message.contains(expected), message);
+    assertFalse(message.contains("hunter2"), message);
+  }
+
+  @ParameterizedTest
   @ValueSource(strings = {"storm", "flink"})
   void everySettingOfTheExampleIsKnownAndRight(String engine) throws IOException {
     String own = Files.readString(Path.of("../bundle", engine, "settings.properties"));
@@ -82,6 +102,7 @@ class DeploymentTest {
           topic.Payment=a b    | a topic's name
           detections=Payment   | the run reads that topic
           idle=5 seconds       | `idle` is wrong
+          encoding=klingon     | a known encoding
           readers=0            | from 1 to
           home=m3              | name a machine
           out=here             | an absolute path

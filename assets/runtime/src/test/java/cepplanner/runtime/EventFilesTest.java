@@ -5,11 +5,17 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import cepplanner.runtime.Manifest.Kind;
+import cepplanner.runtime.live.Broker;
+import cepplanner.runtime.live.Live;
+import cepplanner.runtime.state.Cursor;
+import cepplanner.runtime.stats.Counts;
 import java.io.IOException;
 import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -52,11 +58,60 @@ class EventFilesTest {
   @Test
   void whatMayBeAMistakeIsSaid() throws IOException {
     read("time,Rpm~0,1~1709294401,1").exits(0).says("warning[assumed-time]", "--time-unit s");
-    readFile("trip.csv", "time,Öl [°C]~1,7", "windows-1252").exits(0).says("as Windows-1252");
     read("time,Rpm~5,1~4,1").exits(0).says("warning[late]");
     read("").exits(0).says("warning[no-events]");
     read("time,Rpm,Speed~1,1,1").exits(0).says("no stream reads the columns \"Speed\"");
     readFile("Rpm.csv", "time,valeu~1,1", "UTF-8").exits(1).says("no column holds value");
+  }
+
+  @Test
+  void aTitleInAnotherEncodingIsNoMissingColumn() throws IOException {
+    String csv = "time,Öl [°C]~1,7";
+    readFile("trip.csv", csv, "windows-1252").exits(1).says("error[encoding]", "trip.csv:1");
+    var result = readFile("trip.csv", csv, "windows-1252", "--encoding", "latin1");
+    assertEquals(List.of("7.0"), values(result));
+  }
+
+  /** The first release stored these checksums: it guessed Windows-1252, and passed over damage. */
+  @Test
+  void aStoredPlaceIsFoundAgainInWhatIsNotUtf8(@TempDir Path dir) throws IOException {
+    String guessed = "time,value,note\n1,1,Zë\n2,2,b\n3,3,c\n";
+    String damaged = "time,value,note\n1,1,Ã«\n2,2,Ã\n3,3,c\n";
+    assertEquals("3,3,c", third(dir, guessed, "windows-1252", 44841556487L));
+    assertEquals("3,3,c", third(dir, damaged, null, 1492574452L));
+    var unnamed = assertThrows(RunFailure.class, () -> third(dir, guessed, null, 44841556487L));
+    assertTrue(unnamed.getMessage().contains("--encoding"), unnamed.getMessage());
+  }
+
+  private static String third(Path dir, String bytes, String encoding, long check)
+      throws IOException {
+    Path path = Files.writeString(dir.resolve("Rpm.csv"), bytes, StandardCharsets.ISO_8859_1);
+    var stated = new Notation(null, null, null, null, encoding);
+    var settings = new Settings(null, 0, stated, 1, 1, false, Set.of(), null, false, null, 1L);
+    var types = new StreamTypes(new Bundle(project.write()));
+    var file = new EventFile("Rpm.csv", path.toString());
+    try (var records = (Records.Resumable) file.open(types, settings, note -> {}, note -> {})) {
+      records.seek(new Cursor.Place(2, check, 0, false));
+      return records.next().text();
+    }
+  }
+
+  @Test
+  void aRecordOnATopicIsRejectedUntilItsEncodingIsNamed() throws IOException {
+    var span = new Live.Span(new Broker.Partition("t", 0), List.of("Rpm"), true, true, 0, 0, 0);
+    var live = new Live(null, List.of(span), 0, 0, null, null, null);
+    var types = new StreamTypes(new Bundle(project.write()));
+    String json = "{\"time\": 1, \"value\": 1, \"city\": \"Łódź\"}";
+    for (String encoding : new String[] {null, "windows-1250"}) {
+      var stated = new Notation(null, null, null, null, encoding);
+      var settings = new Settings(null, 0, stated, 1, 1, false, Set.of(), null, false, null, null);
+      var context = new Source.Context(types, settings, new Counts(), each -> {}, note -> {});
+      var records = new TopicRecords(live, span, context, 0, null);
+      records.add(List.of(new Broker.Stored(0, 5, null, json.getBytes("windows-1250"))));
+      Records.Entry entry = records.next();
+      assertEquals(encoding == null, entry instanceof Records.Broken);
+      assertEquals(encoding != null, entry.text().equals(json));
+    }
   }
 
   @Test

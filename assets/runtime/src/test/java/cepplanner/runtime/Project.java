@@ -324,6 +324,7 @@ final class Project {
             null,
             routing,
             null,
+            null,
             zone);
     return Files.write(dir.resolve("cep/manifest.json"), Json.bytes(manifest)).getParent();
   }

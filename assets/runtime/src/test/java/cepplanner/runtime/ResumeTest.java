@@ -59,7 +59,7 @@ class ResumeTest {
     try (ClockLog log = new ClockLog(file, "one", true)) {
       var records =
           new TopicRecords(
-              new Live(null, List.of(SPAN), 0, 0, null, null, null), SPAN, types, start, log);
+              new Live(null, List.of(SPAN), 0, 0, null, null, null), SPAN, context, start, log);
       try (Source source = new Source("t-0", records, Source.Pass.EVENTS, start, context)) {
         records.add(List.of(stored(0, start + 1)));
         first.addAll(drain(source));
@@ -75,7 +75,7 @@ class ResumeTest {
       assertTrue(log.wall("t-0", 3, ahead + 1, false) < ahead);
       var records =
           new TopicRecords(
-              new Live(null, List.of(SPAN), 0, 0, null, null, null), SPAN, types, start, log);
+              new Live(null, List.of(SPAN), 0, 0, null, null, null), SPAN, context, start, log);
       records.add(
           List.of(
               stored(0, start + 1),

@@ -55,7 +55,7 @@ class SharedCasesTest {
     if (one.has("fill")) {
       text = text.replace("#", one.at("/fill/0").asText().repeat(one.at("/fill/1").asInt()));
     }
-    Files.write(file, text.getBytes(Charset.forName(one.path("encoding").asText("UTF-8"))));
+    Files.write(file, text.getBytes(Charset.forName(one.path("saved_as").asText("UTF-8"))));
     var files =
         List.of(
             new EventFile(one.path("file").asText(group.get("file").asText()), file.toString()));
@@ -64,7 +64,8 @@ class SharedCasesTest {
             choice(one, "decimal_mark", Notation.Mark.class),
             choice(one, "date_order", Notation.Order.class),
             choice(one, "time_unit", Notation.Unit.class),
-            one.path("zone").textValue());
+            one.path("zone").textValue(),
+            one.path("encoding").textValue());
     var settings = new Settings(null, 0, stated, 1, 1, false, Set.of(), null, false, null, null);
     Counts counts = new Counts();
     List<String> said = new ArrayList<>();

@@ -1,5 +1,6 @@
 package cepplanner.runtime.deploy;
 
+import cepplanner.runtime.Encodings;
 import cepplanner.runtime.Flow;
 import cepplanner.runtime.Job;
 import cepplanner.runtime.Notation;
@@ -48,6 +49,8 @@ public final class Deployment {
             .findAny()
             .orElseThrow(() -> settings.wrong("home", "name a machine of the plan that has rules"));
     topics = new Topics(needs.streams(), settings);
+    // Asked for by name, so that a slip in it gets its nearest.
+    settings.text("kafka.bootstrap.servers", null);
     kafka = settings.group("kafka");
     out = settings.matching("out", "/[^\\x00]*", "an absolute path", null);
     state = settings.matching("state", "/[^\\x00]*", "an absolute path", null);
@@ -59,7 +62,8 @@ public final class Deployment {
                 null,
                 choice("date-order", Notation.Order.class),
                 choice("time-unit", Notation.Unit.class),
-                null)
+                null,
+                settings.value("encoding", new Encodings.Name(), null))
             .in(site.zone());
     choices =
         new Site.Choices(
@@ -75,6 +79,14 @@ public final class Deployment {
     token = givenToken == null ? Endpoint.newToken() : givenToken;
     String address = settings.text("status", Endpoint.DEFAULT);
     endpoint = address.equals("off") ? null : Endpoint.of(address, token);
+    warnIfIdle("snapshot-every", state == null, "`state` is not set");
+    warnIfIdle("status.token", endpoint == null, "`status` is off");
+  }
+
+  private void warnIfIdle(String key, boolean idle, String why) {
+    if (idle && settings.text(key, null) != null) {
+      site.err.println("warning: the setting `" + key + "` has no effect, since " + why);
+    }
   }
 
   private long duration(String key, long otherwise) {

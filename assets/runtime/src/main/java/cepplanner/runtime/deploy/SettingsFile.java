@@ -1,11 +1,14 @@
 package cepplanner.runtime.deploy;
 
+import cepplanner.runtime.Encodings;
 import cepplanner.runtime.RunFailure;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.StringReader;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
@@ -13,7 +16,11 @@ import java.util.Map;
 import java.util.Properties;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.ToIntFunction;
 import java.util.regex.Pattern;
+import org.apache.commons.collections4.sequence.SequencesComparator;
+import org.apache.commons.io.IOUtils;
 import picocli.CommandLine.ITypeConverter;
 
 /**
@@ -25,6 +32,11 @@ public final class SettingsFile {
   private final Map<String, String> environment;
   private final Map<String, String> values = new TreeMap<>();
   private final Set<String> used = new HashSet<>();
+
+  /** The variables that have been asked for, and those that `./run` reads besides. */
+  private final Set<String> variables = new TreeSet<>(Set.of("CEP_SETTINGS", "CEP_ENGINE_LOG"));
+
+  private final Set<String> groups = new HashSet<>();
   private List<String> lines = List.of();
 
   /** Without a `file`, it reads the one that CEP_SETTINGS names, if any. */
@@ -39,12 +51,8 @@ public final class SettingsFile {
 
   private void read() {
     Properties properties = new Properties();
-    try {
-      byte[] bytes = Files.readAllBytes(path);
-      boolean wide = bytes.length > 1 && (bytes[0] & bytes[1] & 0xFE) == 0xFE;
-      String text =
-          new String(bytes, wide ? StandardCharsets.UTF_16 : StandardCharsets.UTF_8)
-              .replaceFirst("^\uFEFF", "");
+    try (InputStream bytes = Files.newInputStream(path)) {
+      String text = IOUtils.toString(Encodings.reader(bytes, null));
       lines = text.lines().toList();
       requireDecoded();
       properties.load(new StringReader(text));
@@ -60,7 +68,7 @@ public final class SettingsFile {
   /** Properties files are often Latin-1, and a password or a path must not change unseen. */
   private void requireDecoded() {
     for (int index = 0; index < lines.size(); index++) {
-      if (lines.get(index).contains("\uFFFD") && !lines.get(index).matches("\\s*[#!].*")) {
+      if (lines.get(index).contains(Encodings.MISFIT) && !lines.get(index).matches("\\s*[#!].*")) {
         String where = path + ":" + (index + 1);
         throw new RunFailure("settings", "this line is not UTF-8", where, "save the file as UTF-8");
       }
@@ -74,6 +82,7 @@ public final class SettingsFile {
   /** An empty value is none. */
   public String text(String key, String otherwise) {
     used.add(key);
+    variables.add(variable(key));
     String value = environment.getOrDefault(variable(key), values.get(key));
     return value == null || value.isEmpty() ? otherwise : value;
   }
@@ -107,6 +116,7 @@ public final class SettingsFile {
       }
     }
     String start = variable(prefix + ".");
+    groups.add(start);
     environment.forEach(
         (name, value) -> {
           if (name.startsWith(start) && !overrides.contains(name)) {
@@ -117,15 +127,39 @@ public final class SettingsFile {
     return group;
   }
 
-  /** Fails on a key of the file that nothing has asked for. */
+  /** Fails on a key of the file, or a CEP_ variable, that nothing has asked for. */
   public void rejectUnknown() {
     for (String key : values.keySet()) {
       if (!used.contains(key)) {
-        String what = "this is no setting, or names a stream or machine that has no rules";
-        throw new RunFailure(
-            "settings", what, line(key), "deploy/example.properties lists them all");
+        throw unknown(key, line(key), used);
       }
     }
+    for (String name : new TreeSet<>(environment.keySet())) {
+      if (name.toUpperCase(Locale.ROOT).startsWith("CEP_")
+          && !variables.contains(name)
+          && groups.stream().noneMatch(name::startsWith)) {
+        throw unknown(name, "the environment variable " + name, variables);
+      }
+    }
+  }
+
+  private static RunFailure unknown(String name, String where, Collection<String> known) {
+    ToIntFunction<String> slips =
+        other ->
+            new SequencesComparator<>(letters(name), letters(other)).getScript().getModifications();
+    String help =
+        known.stream()
+            .sorted()
+            .min(Comparator.comparingInt(slips))
+            .filter(nearest -> slips.applyAsInt(nearest) <= Math.max(2, name.length() / 4))
+            .map(nearest -> "did you mean " + nearest + "?")
+            .orElse("remove it; deploy/example.properties lists them all");
+    String what = "this is no setting, or names a stream or machine that has no rules";
+    return new RunFailure("settings", what, where, help);
+  }
+
+  private static List<Integer> letters(String name) {
+    return name.toLowerCase(Locale.ROOT).chars().limit(200).boxed().toList();
   }
 
   RunFailure missing(String key, String meaning) {
