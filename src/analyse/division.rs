@@ -15,8 +15,8 @@ pub fn check(base: &Base, types: &Types, sources: &Sources, out: &mut Vec<Diagno
         let Some((left, right)) = find(typing, sources, constraint).filter(|_| is_test) else { return };
         let (dividend, divisor) = (sources.text(left), sources.text(right));
         let message = format!(
-            "{owner} divides whole numbers in `{dividend} / {divisor}`: here that is always left to Drools' interpreter, in which \
-             3 / 10 > 0.2 holds, but your own application drops the fraction once Drools compiles the constraint"
+            "{owner} divides whole numbers in `{dividend} / {divisor}`: here 3 / 10 > 0.2 always holds, as in \
+             Drools' interpreter, but your own application drops the fraction once Drools compiles the constraint"
         );
         let help = format!(
             "write `1.0 * {dividend} / {divisor}` to keep the fraction, or `(long) ({dividend} / {divisor})` to drop it"
@@ -41,7 +41,8 @@ fn find(typing: &Typing, sources: &Sources, value: &Expr) -> Option<(Span, Span)
 
 /// Whether nothing is done with the quotient, so that a cast rounds it as Java would.
 fn is_last(typing: &Typing, sources: &Sources, value: &Expr) -> bool {
-    matches!(&value.kind, ExprKind::Arithmetic(parts) if division(typing, sources, parts).is_some_and(|(index, _)| index + 1 == parts.len()))
+    let ExprKind::Arithmetic(parts) = &value.kind else { return false };
+    division(typing, sources, parts).is_some_and(|(index, _)| index + 1 == parts.len())
 }
 
 /// The index of the first whole divisor of a whole product, and where that product begins.

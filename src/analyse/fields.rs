@@ -27,9 +27,26 @@ impl Kind {
 
 /// The kind of a field of this class and of all that a stream of it can bring, unless a getter computes it.
 pub fn plain(types: &Types, class: TypeId, name: &str) -> Option<Kind> {
-    let mut kinds = types.built(class).into_iter().map(|built| plain_in(types, built, name));
-    let first = kinds.next()??;
-    (kinds.all(|kind| kind == Some(first)) && has_property(types, class, name)).then_some(first)
+    let Some(&first) = types[class].built_as.first() else { return plain_in(types, class, name) };
+    plain_in(types, first, name).filter(|_| types[class].plain_in_all.contains(name) && !types[class].is_disputed)
+}
+
+/// The properties of a stream's class that are plain, and of one kind, in all that it is built as.
+pub fn plain_in_all(types: &Types, class: TypeId) -> BTreeSet<String> {
+    let built = types.built(class);
+    let is_alike = |name: &&String| {
+        let kind = plain_in(types, built[0], name);
+        kind.is_some()
+            && has_property(types, class, name)
+            && built.iter().all(|&other| plain_in(types, other, name) == kind)
+    };
+    types
+        .ancestors(built[0])
+        .into_iter()
+        .flat_map(|class| types[class].fields.keys())
+        .filter(is_alike)
+        .cloned()
+        .collect()
 }
 
 fn plain_in(types: &Types, class: TypeId, name: &str) -> Option<Kind> {

@@ -189,7 +189,7 @@ impl<'a> Statics<'a> {
         methods.filter(|(_, method)| method.name.text != STATIC_INITIALISER).collect()
     }
 
-    /// Through these methods, the static methods that they call, and the objects that they make or find in a static field.
+    /// Through these methods, the static methods that they call, and the objects that they make or find in statics.
     pub fn reach(&self, mut pending: Vec<Method<'a>>) -> Reach {
         let (mut reach, mut methods, mut classes) = (Reach::default(), BTreeSet::new(), BTreeSet::new());
         while let Some((owner, method)) = pending.pop() {

@@ -1,12 +1,15 @@
 //! The classes that a stream's records can become: Jackson's annotations, a creator or a decoder may choose a subtype.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
 use super::classes::Classes;
 use super::facts::{Facts, ReadIndex};
+use super::fields;
 use super::streams::{Stream, Streams};
 use super::types::{Provenance, ScopeId, TypeId, Types};
 use crate::diagnostic::Diagnostic;
+use crate::drl::code::Function;
 use crate::drl::syntax::{Annotation, TypeDeclaration, TypeForm};
 use crate::drl::{is_identifier, words};
 use crate::project::{BaseSettings, Project};
@@ -50,7 +53,7 @@ impl<'p> Declarations<'p> {
                 own.name == name && (any.is_empty() || words(&own.value).any(|word| any.contains(&word)))
             })
         };
-        let is_factory = |method: &std::rc::Rc<crate::drl::code::Function>| {
+        let is_factory = |method: &Rc<Function>| {
             method.is_static && method.annotations.iter().any(|annotation| annotation.name == "jsoncreator")
         };
         let is_sealed =
@@ -167,12 +170,30 @@ pub fn assign(declarations: &Declarations, classes: &mut Classes, streams: &mut 
         }
         types[class].built_as.extend(built);
     }
+    for class in streams.list.iter().map(|stream| stream.facts.class).collect::<BTreeSet<_>>() {
+        if !classes.types[class].built_as.is_empty() {
+            classes.types[class].plain_in_all = fields::plain_in_all(&classes.types, class);
+        }
+    }
 }
 
 impl Stream {
     /// The reads that can match some of its facts.
     pub fn reads(&self, types: &Types, index: &ReadIndex) -> BTreeSet<Facts> {
         self.built(types).iter().flat_map(|facts| index.matching_exactly(types, facts)).collect()
+    }
+
+    /// Those of [`Self::built`] that a pattern on this class can match, or more.
+    pub fn built_below(&self, types: &Types, read: TypeId) -> Vec<Facts> {
+        let built_as = &types[self.facts.class].built_as;
+        if built_as.is_empty()
+            || types[read].provenance == Provenance::Jdk
+            || types.ancestors(self.facts.class).contains(&read)
+        {
+            return self.built(types);
+        }
+        let below = types.descendants(read).into_iter().filter(|class| built_as.contains(class));
+        below.map(|class| Facts { class, entry: self.facts.entry.clone() }).collect()
     }
 
     /// The facts, each of exactly its class, that its records can become.

@@ -56,6 +56,8 @@ pub struct Type {
     pub initialisers: Vec<Rc<Function>>,
     /// For a stream's class, the subtypes that its records can become.
     pub built_as: BTreeSet<TypeId>,
+    /// The fields that are plain in all of those.
+    pub plain_in_all: BTreeSet<String>,
     pub scope: ScopeId,
     pub is_event: bool,
     pub timestamp: Option<String>,

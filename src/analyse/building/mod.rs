@@ -13,10 +13,12 @@ use super::statics::{Statics, methods_of};
 use super::subtypes::Declarations;
 use super::types::TypeId;
 use crate::diagnostic::Diagnostic;
+use crate::drl::code::Function;
 use crate::drl::words;
 use crate::project::Project;
 use trace::{Flow, Kept, Source, Trace};
 
+const REPEATED: &str = "but each record is built several times and on several machines";
 const REWRITE: &str = "let the record bring the value, or let a rule set it from a fact that holds the state; \
     `@JsonIgnore` keeps Jackson from calling a setter";
 
@@ -49,10 +51,7 @@ pub fn check(analysis: &RuleBase, project: &Project, declarations: &Declarations
                     false if judge.is_used_by_rules(kept, true) => "which rules change",
                     false => continue,
                 };
-                let message = format!(
-                    "{} sets {target} from `{kept}`, {cause}, but each record is built several times and on several machines",
-                    flow.member
-                );
+                let message = format!("{} sets {target} from `{kept}`, {cause}, {REPEATED}", flow.member);
                 out.extend(
                     refused.insert(kept).then(|| Diagnostic::error("event-state", *span, message).help(REWRITE)),
                 );
@@ -63,9 +62,7 @@ pub fn check(analysis: &RuleBase, project: &Project, declarations: &Declarations
     for (kept, (span, member)) in
         trace.writes.iter().filter(|(kept, _)| !refused.contains(kept) && judge.is_used_by_rules(kept, false))
     {
-        let message = format!(
-            "{member} changes `{kept}`, which rules read, but each record is built several times and on several machines"
-        );
+        let message = format!("{member} changes `{kept}`, which rules read, {REPEATED}");
         out.push(
             Diagnostic::error("event-state", *span, message).help("let a rule that matches the event make that change"),
         );
@@ -102,11 +99,11 @@ impl Judge<'_> {
             })
     }
 
-    fn words(&self, method: &crate::drl::code::Function) -> impl Iterator<Item = &str> {
+    fn words(&self, method: &Function) -> impl Iterator<Item = &str> {
         words(method.body.as_ref().map_or("", |body| self.project.sources.text(body.span)))
     }
 
-    /// Rules know static state only by its class, so the field must also be named by them, or by code that builds no event.
+    /// Rules know static state only by its class, so they, or code that builds no event, must also name the field.
     fn is_used_by_rules(&self, kept: &Kept, as_changers: bool) -> bool {
         let (types, state) = (&self.analysis.types, self.analysis.globals.by_name.get(&kept.class));
         let is_used = state.is_some_and(|state| !if as_changers { &state.changers } else { &state.readers }.is_empty());

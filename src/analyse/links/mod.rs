@@ -3,6 +3,7 @@
 mod services;
 mod unseen;
 mod uses;
+mod values;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -68,7 +69,9 @@ pub fn find<'a>(project: &'a Project, base: &Base, statics: &'a Statics<'a>, rul
     let mut named = BTreeSet::new();
     for effect in rules.iter().flat_map(|rule| rule.effects.all.keys()) {
         match effect {
-            Effect::ReadState(name) | Effect::ChangeState(name) => _ = named.insert(name.as_str()),
+            Effect::ReadState(name) | Effect::ChangeState(name) | Effect::Append(name) => {
+                _ = named.insert(name.as_str())
+            }
             Effect::Channel(name) => _ = supplied.insert(Node::Channel(name.clone())),
             Effect::Shares { holder, global } if !is_output(holder) => {
                 let node = if base.globals.contains_key(holder.as_str()) { Node::Global } else { Node::Static };
@@ -107,6 +110,16 @@ pub fn find<'a>(project: &'a Project, base: &Base, statics: &'a Statics<'a>, rul
     found.extend(
         assumed.into_iter().filter(|linked| !is_within(linked)).map(|linked| Linked { is_assumed: true, ..linked }),
     );
+    // Static state that only one global reaches is that global's own.
+    let is_shared = |linked: &Linked| match &linked.globals[..] {
+        [only] if linked.channels.is_empty() => {
+            let is_external =
+                project.data.globals.get(only).is_some_and(|spec| spec.role == Some(GlobalRole::External));
+            (project.bases.len() > 1 && !is_external) || linked.statics.iter().any(|name| named.contains(name.as_str()))
+        }
+        _ => true,
+    };
+    found.retain(is_shared);
     found
 }
 

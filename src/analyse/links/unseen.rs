@@ -1,4 +1,4 @@
-//! Where `Services` is not at hand: the globals that it has to supply, and whose classes could hold something in common.
+//! Where `Services` is not at hand: the globals that it must supply, and whose classes could share an object.
 
 use std::collections::BTreeSet;
 

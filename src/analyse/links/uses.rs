@@ -63,10 +63,14 @@ impl Linked {
         }
         if self.is_assumed {
             let message = format!(
-                "a call of `{changer}` may change what rules read from `{reader}`, in code that is not at hand, so their rules are tied"
+                "a call of `{changer}` may change what rules read from `{reader}`, in code that is not at hand, \
+                 so their rules are tied"
             );
+            let (output, read_only) =
+                (format!(r#""{changer}": {{"role": "output"}}"#), format!(r#""{reader}": {{"read_only": true}}"#));
             let help = format!(
-                r#"put `Services.java` and their classes under java/; or, if it cannot, add `"globals": {{"{changer}": {{"role": "output"}}}}` or `"globals": {{"{reader}": {{"read_only": true}}}}` to data.json"#
+                "put `Services.java` and their classes under java/; if they share nothing, \
+                 add `{output}` or `{read_only}` to `globals` in data.json"
             );
             out.push(Diagnostic::note("unseen-globals", changers.values().next().copied(), message).help(help));
         }

@@ -217,8 +217,7 @@ impl<'a> Judge<'a> {
             // An event that is dated by another field than its record may lie any time ahead.
             let is_dated =
                 |facts: &Facts| self.timestamp(facts).is_none_or(|dated| Some(dated) == stream.time.as_deref());
-            let mut built = stream.built(&analysis.types);
-            built.retain(|facts| self.context.index.matching_exactly(&analysis.types, facts).contains(&read.facts));
+            let built = stream.built_below(&analysis.types, read.facts.class);
             let expiry =
                 built.iter().try_fold(0, |most, facts| Some(self.expiry(facts).filter(|_| is_dated(facts))?.max(most)));
             let least = [expiry, stream.spec.retain].into_iter().flatten().min();

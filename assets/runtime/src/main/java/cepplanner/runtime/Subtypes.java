@@ -71,7 +71,10 @@ final class Subtypes {
       }
     }
     if (stream.stream().decoder() != null) {
-      read.stream().filter(each -> decodedAs(types, stream, each) == stream).forEach(found::add);
+      read.stream()
+          .filter(type::isAssignableFrom)
+          .filter(each -> decodedAs(types, stream, each) == stream)
+          .forEach(found::add);
     }
     found.removeIf(each -> each != type && Modifier.isAbstract(each.getModifiers()));
     return found;
