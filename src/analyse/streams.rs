@@ -8,8 +8,9 @@ use super::jdk;
 use super::rules::Rule;
 use super::types::{Provenance, TypeId, Types};
 use crate::diagnostic::Diagnostic;
+use crate::drl::code::{Expr, ExprKind};
 use crate::drl::syntax::{Operand, RuleBody, TypeForm};
-use crate::drl::{is_identifier, java};
+use crate::drl::{is_identifier, is_temporal, java};
 use crate::project::data::{self, StreamKind, StreamSpec, TypeSpec};
 use crate::project::{BaseSettings, Project};
 use crate::source::Word;
@@ -233,9 +234,32 @@ fn guess_package(project: &Project, classes: &Classes, class: TypeId, declares_c
     format!("{}.{name}", package.unwrap_or(GENERATED_PACKAGE))
 }
 
+/// The types, as written, that some rule needs to be events: for a window or a temporal operator.
+fn timed_types(project: &Project) -> BTreeSet<&str> {
+    let mut timed = BTreeSet::new();
+    for rule in project.rule_files.iter().flat_map(|file| &file.rules) {
+        let mut bound = BTreeMap::new();
+        for condition in rule.conditions() {
+            condition.each_pattern(false, &mut |pattern, _| {
+                let class = pattern.class.text.as_str();
+                bound.extend(pattern.binding.as_deref().into_iter().chain(["this"]).map(|name| (name, class)));
+                timed.extend((!pattern.windows.is_empty()).then_some(class));
+                let mut tests: Vec<&Expr> = pattern.constraints.iter().collect();
+                while let Some(test) = tests.pop() {
+                    if matches!(&test.kind, ExprKind::Compare { operator, .. } if is_temporal(operator)) {
+                        timed.extend(test.parts().into_iter().filter_map(|side| bound.get(&*side.path()?).copied()));
+                    }
+                    tests.extend(test.parts());
+                }
+            });
+        }
+    }
+    timed
+}
+
 /// The streams that shorthand rules name.
 pub fn implied_by_shorthand(project: &Project) -> Vec<StreamSpec> {
-    let (mut seen, mut specs) = (BTreeSet::new(), Vec::new());
+    let (mut seen, mut specs, timed) = (BTreeSet::new(), Vec::new(), timed_types(project));
     for rule in project.rule_files.iter().flat_map(|file| &file.rules) {
         let RuleBody::Shorthand { comparisons, .. } = &rule.body else { continue };
         for comparison in comparisons {
@@ -246,7 +270,7 @@ pub fn implied_by_shorthand(project: &Project) -> Vec<StreamSpec> {
             };
             specs.extend(comparison.streams().filter(|name| seen.insert(&name.text)).map(|name| StreamSpec {
                 name: name.clone(),
-                kind: StreamKind::Latest,
+                kind: if timed.contains(name.text.as_str()) { StreamKind::Events } else { StreamKind::Latest },
                 shape: TypeSpec { fields: data::single_value(class), ..TypeSpec::default() },
                 ..StreamSpec::default()
             }));

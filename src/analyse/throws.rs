@@ -36,7 +36,7 @@ pub fn check(
                 .filter_map(|name| unreadable_time(project, &typing, declarations, class, name)),
         );
     }
-    each_constraint(base, types, |owner, typing, constraint| out.extend(untimed_operand(owner, typing, constraint)));
+    each_constraint(base, types, |owner, typing, test| out.extend(untimed_operand(owner, typing, test)));
     missing_targets(analysis, project, out);
 }
 
@@ -122,7 +122,12 @@ fn untimed_operand(owner: &str, typing: &Typing, test: &Expr) -> Option<Diagnost
     let message = format!(
         "{owner} uses `{operator}` on `{name}`, which is not an event, so Drools throws at the first such fact"
     );
-    let help = format!("give `{name}` `@role(event)` and a `@timestamp`, or compare a field that holds its time");
+    let help = match types[plain.id?].provenance {
+        Provenance::Generated => {
+            r#"give its stream `"kind": "events"`, or compare a field that holds its time"#.to_owned()
+        }
+        _ => format!("give `{name}` `@role(event)` and a `@timestamp`, or compare a field that holds its time"),
+    };
     Some(Diagnostic::error("not-an-event", test.span, message).help(help))
 }
 

@@ -13,8 +13,10 @@ fn the_examples_rates_are_found_again_without_their_json() {
         let flags = ["infer", "events", "--project", ".", "--out", "data.json"];
         run(planner().current_dir(project.path("")).args(flags)).succeeds().says("Wrote data.json");
         let check = project.check();
-        let is_warning = |found: &&Value| found["severity"] != "note";
-        assert_eq!(check["diagnostics"].as_array().unwrap().iter().find(is_warning), None, "{name}");
+        let warnings = check["diagnostics"].as_array().unwrap().iter().filter(|found| found["severity"] != "note");
+        let codes: Vec<&Value> = warnings.map(|found| &found["code"]).collect();
+        // A rule waits on the tyres' pressures, so they are events, and no sample tells for how long they are kept.
+        assert_eq!(codes, Vec::from_iter((name == "vehicles").then_some("never-expires")), "{name}");
         for found in check["streams"].as_array().unwrap() {
             let stated = stated.as_array().unwrap().iter().find(|stream| stream["name"] == found["name"]).unwrap();
             let (rate, truth) = (found["rate"].as_f64().unwrap(), stated["rate"].as_f64().unwrap());
