@@ -72,7 +72,7 @@ const BUNDLE: &[&str] = &["bundle", "--strategy", "round-robin", "--out", "bundl
 const GROWTH: [(&str, &[&str], usize, Make); 8] = [
     ("Streams, on one line", BUNDLE, 10_000, |folder, count| list(folder, "data.json", "streams", count, stream)),
     ("Unknown keys, on one line", CHECK, 10_000, |folder, count| {
-        write(folder, "data.json", ["{", "}"], count, |n| format!("\"é{n}\": 1,"))
+        write(folder, "data.json", ["{", "}"], count, |n| format!("\"_é{n}\": 1,"))
     }),
     ("Rules, on one line", BUNDLE, 10_000, |folder, count| {
         write(folder, "a.drl", ["", ""], count, |n| format!("rule r{n} when Long() then end "))

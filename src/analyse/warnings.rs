@@ -8,6 +8,7 @@ use super::effects::{Effect, How};
 use super::facts::{Facts, ReadIndex};
 use super::lifetime::{Absence, Lifetime, Need};
 use super::rules::Rule;
+use super::streams::Stream;
 use super::types::Provenance;
 use crate::diagnostic::Diagnostic;
 use crate::drl::code::ExprKind;
@@ -18,6 +19,7 @@ use crate::project::data::StreamKind;
 pub fn find(analysis: &RuleBase, base: &Base, index: &ReadIndex) -> Vec<Diagnostic> {
     let settings = &analysis.settings;
     let mut found = if settings.per_event { Vec::new() } else { never_expiring(analysis, index) };
+    found.extend(analysis.streams.given().filter_map(|(_, stream)| ignored_expiry(analysis, stream)));
     for need in analysis.lifetimes.needs.iter().filter(|_| !settings.cloud && !settings.per_event) {
         found.extend(short_expiry(analysis, need).or_else(|| false_alarm(analysis, need, need.absence.as_ref()?)));
     }
@@ -124,6 +126,17 @@ fn never_expiring(analysis: &RuleBase, index: &ReadIndex) -> Vec<Diagnostic> {
         found.push(Diagnostic::warning("never-expires", span, message).help(help));
     }
     found
+}
+
+/// Drools goes by the class, so this setting would change nothing.
+fn ignored_expiry(analysis: &RuleBase, stream: &Stream) -> Option<Diagnostic> {
+    let (types, class, (length, span)) = (&analysis.types, stream.facts.class, stream.spec.shape.expires?);
+    let own = types.inherited(class, |class| class.expires).map(|expires| expires.milliseconds);
+    (matches!(types[class].provenance, Provenance::Declared | Provenance::Source) && own != Some(length)).then(|| {
+        let message = format!("the project defines `{}`, so `expires` cannot change it", types.simple_name(class));
+        let help = format!("give the class `@expires({})`, or the stream `retain`", format(length));
+        Diagnostic::error("bad-value", span, message).help(help)
+    })
 }
 
 fn short_expiry(analysis: &RuleBase, need: &Need) -> Option<Diagnostic> {

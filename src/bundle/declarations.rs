@@ -74,9 +74,9 @@ fn declaration(analysis: &RuleBase, stream: &Stream, events: Option<&Stream>, zo
         text.push_str(" @role(event)");
         if let Some(time) = &events.time
             && let Some(call) =
-                types.field(class, time).and_then(|field| to_milliseconds(types.simple_name(field.class), zone))
+                types.field(class, time).and_then(|field| to_milliseconds(time, types.simple_name(field.class), zone))
         {
-            let _ = write!(text, " @timestamp({time}{call})");
+            let _ = write!(text, " @timestamp({call})");
         }
         if let Some((length, _)) = events.spec.shape.expires {
             let _ = write!(text, " @expires({})", duration::format(length));
@@ -95,15 +95,15 @@ fn declaration(analysis: &RuleBase, stream: &Stream, events: Option<&Stream>, zo
     text + "\nend\n\n"
 }
 
-/// What follows a field of this class in `@timestamp`, which Drools reads only from a number or a `Date`.
-fn to_milliseconds(class: &str, zone: Option<&Zone>) -> Option<String> {
+/// The `@timestamp` for a field of this class, since Drools reads one only from a number or a `Date`.
+fn to_milliseconds(field: &str, class: &str, zone: Option<&Zone>) -> Option<String> {
     Some(match (class, zone.filter(|zone| !zone.is_utc())) {
-        ("long" | "Long" | "Date", _) => String::new(),
-        ("Instant", _) => ".toEpochMilli()".to_owned(),
-        ("ZonedDateTime" | "OffsetDateTime", _) => ".toInstant().toEpochMilli()".to_owned(),
-        ("LocalDateTime", None) => ".toInstant(java.time.ZoneOffset.UTC).toEpochMilli()".to_owned(),
+        ("long" | "Long" | "Date", _) => field.to_owned(),
+        ("Instant", _) => format!("{field}.toEpochMilli()"),
+        ("ZonedDateTime" | "OffsetDateTime", _) => format!("{field}.toInstant().toEpochMilli()"),
+        ("LocalDateTime", None) => format!("{field}.toInstant(java.time.ZoneOffset.UTC).toEpochMilli()"),
         ("LocalDateTime", Some(zone)) => {
-            format!(".atZone(java.time.ZoneId.of({})).toInstant().toEpochMilli()", quoted(zone.name))
+            format!("cepplanner.runtime.LocalTimes.millis({field}, {})", quoted(zone.name))
         }
         _ => return None,
     })

@@ -15,6 +15,7 @@ fn a_setting_that_fits_nothing_stops_the_plan_and_a_comment_does_not() {
     check("cluster.json", r#"{"handler": []}"#).exits(1).says("error[unknown-key]").says("`handlers`?");
     check("data.json", r#"{"globals": {"alert": {"drain": true}}}"#).exits(1).says("error[unknown-global]");
     check("data.json", r#"{"focus": ["scor"]}"#).exits(1).says("error[unknown-group]").says("`score`?");
+    check("data.json", r#"{"streams": [{"name": "Login", "expires": "1h"}]}"#).exits(1).says("`@expires(1h)`");
     let comments = r#"{"_comment": 1, "//": 2, "Description": 3, "streams": [{"name": "Login", "note2": 4}]}"#;
     check("data.json", comments).succeeds();
 }

@@ -31,7 +31,7 @@ rule Effective date-effective "26-Oct-2025" when Visit() then end
 rule Expires date-expires "26-Oct-2025" when Visit() then end
 rule Cron timer (cron: 0 0 4 * * ?) when then end
 rule Soon when $v : Visit() Visit(this after[40m,40m] $v) then end
-rule Ping when Ping() over window:time(1m) then end
+rule Ping when $p : Ping() Ping(this after[30m,30m] $p) then end
 "#;
 
 /// In Berlin the clocks go back at 01:00 UTC that night, from 3:00 to 2:00.
@@ -56,7 +56,7 @@ fn events_flags_and_rules_agree_across_daylight_saving() {
         ("rules.drl", RULES),
         ("data.json", &data("Europe/Berlin")),
         ("events/Visit.jsonl", VISITS),
-        ("events/Ping.csv", "at\n2025-10-26 04:30\n"),
+        ("events/Ping.csv", "at\n2025-10-26 02:45\n2025-10-26 02:15\n"),
     ])
     .built(&[]);
     // Minutes from midnight in UTC.
@@ -72,7 +72,7 @@ fn events_flags_and_rules_agree_across_daylight_saving() {
         ("Expires", &visits[..1]),
         ("Cron", &[180]),
         ("Soon", &[80]),
-        ("Ping", &[210]),
+        ("Ping", &[75]),
     ];
     let line = |rule: &str, minute: i64| match rule {
         "Cron" => "{\"rule\": \"Cron\", \"time\": \"2025-10-26 04:00\"}\n".to_owned(),

@@ -44,6 +44,10 @@ fn forms_and_a_kmodule_describe_a_driver_that_the_command_line_reads() {
     page.until("the choice to go back", || page.value(&field("#session", "session")).is_empty().then_some(()));
     page.click("#notices .close");
     page.click("#hooks .remove");
+    fill(&page, &field("#session", "zone"), "Asia/Tokio");
+    assert!(page.text("#notices .bad").contains("no time zone `Asia/Tokio`"));
+    page.click("#notices .close");
+    fill(&page, &field("#session", "zone"), "Asia/Tokyo");
 
     std::fs::write(project.beside("kmodule.xml"), KMODULE).unwrap();
     page.drop_files(&[project.beside("kmodule.xml")]);
@@ -106,6 +110,7 @@ fn forms_and_a_kmodule_describe_a_driver_that_the_command_line_reads() {
             {"name": "stock", "files": ["stock.drl"], "mode": "cloud", "hooks": [hook]},
         ])
     );
+    assert_eq!(data["zone"], "Asia/Tokyo");
     assert_eq!(data["globals"], json!({"limit": {"value": 100}, "notes": {"drain": true}}));
     let stream = |name: &str| data["streams"].as_array().unwrap().iter().find(|one| one["name"] == name).unwrap();
     let (order, shelf) = (stream("Order"), stream("Shelf"));

@@ -71,7 +71,7 @@ final class Driver {
       throw new RunFailure("type", what, event.place(), null);
     }
     firings.cameFrom(fact, event);
-    return entry.insert(fact);
+    return LocalTimes.insert(entry, fact, event.stamp());
   }
 
   /** It may have expired, or a rule may have deleted it. */
