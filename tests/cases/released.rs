@@ -57,7 +57,9 @@ fn every_setting_of_a_driver_is_hashed_as_it_was() {
 #[test]
 fn a_released_plan_that_lost_detections_gives_them_all() {
     let polymorphic = [("Speeding", 2), ("Door open on the road", 1), ("Test van", 1)];
-    for (name, expected) in [("polymorphic-plan", &polymorphic[..]), ("linked-globals", &[("Block", 1), ("Blocked card used", 1)])] {
+    for (name, expected) in
+        [("polymorphic-plan", &polymorphic[..]), ("linked-globals", &[("Block", 1), ("Blocked card used", 1)])]
+    {
         let plan = released::path(&format!("unsafe/{name}.json"));
         let case = Case::named(name).built(&["--plan", plan.to_str().unwrap()]);
         case.run("local", &[]).succeeds();

@@ -30,6 +30,9 @@ pub fn of_rule(context: &Context, id: RuleId) -> Option<Obstacle> {
         let deed = "has a timer, which a restored session may run again or at another time".to_owned();
         return Some(Obstacle { rule: id, span: timer.span, deed });
     }
+    if let Some(obstacle) = behind_a_query(context, id) {
+        return Some(obstacle);
+    }
     let mut accumulates = Vec::new();
     for member in context.analysis.lineage(id) {
         context.base.rules[member.0].item.conditions().iter().for_each(|part| gather(part, &mut accumulates));
@@ -45,6 +48,24 @@ pub fn of_rule(context: &Context, id: RuleId) -> Option<Obstacle> {
         let deed = format!("accumulates {what}, so a restored session may get another result, and fire once more");
         Some(Obstacle { rule: id, span, deed })
     })
+}
+
+/// A query under `?` answers once, and a restored session has to ask again.
+fn behind_a_query(context: &Context, id: RuleId) -> Option<Obstacle> {
+    let rule = &context.analysis.rules[id.0];
+    if !rule.effects.all.contains_key(&Effect::Justify) && rule.timer().is_none() {
+        return None;
+    }
+    let mut found = None;
+    for condition in context.analysis.lineage(id).flat_map(|member| context.base.rules[member.0].item.conditions()) {
+        condition.each_pattern(false, &mut |pattern, _| {
+            let span = pattern.class.span;
+            let is_asked_once = context.sources.file(span.file).text[..span.start].trim_end().ends_with('?');
+            found = found.or(is_asked_once.then_some(span));
+        });
+    }
+    let deed = "keeps matches of a query that it asks once, and a restored session may get another answer".to_owned();
+    Some(Obstacle { rule: id, span: found?, deed })
 }
 
 fn gather<'a>(condition: &'a Condition, found: &mut Vec<&'a Accumulate>) {

@@ -21,6 +21,7 @@ use super::{Analysis, RuleBase, TieKind};
 use crate::diagnostic::Diagnostic;
 use crate::project::Project;
 use crate::project::data::StreamKind;
+use crate::source::Sources;
 
 /// A new session that is given the standing facts and the last `steps` × `millis` of events ends in the same state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -83,6 +84,7 @@ impl Recovery {
 struct Context<'a> {
     analysis: &'a RuleBase,
     base: &'a Base<'a>,
+    sources: &'a Sources,
     index: &'a ReadIndex,
     fed_by: BTreeMap<Facts, Vec<StreamId>>,
     inserts: Inserts<'a>,
@@ -103,7 +105,7 @@ pub(super) fn find(analysis: &RuleBase, project: &Project, base: &Base, index: &
         let mut streams = reads.iter().filter_map(|read| fed_by.get(read)).flatten();
         streams.any(|stream| analysis.streams.list[stream.0].spec.kind != StreamKind::Events)
     });
-    let context = Context { analysis, base, index, fed_by, inserts, changed_standing };
+    let context = Context { analysis, base, sources: &project.sources, index, fed_by, inserts, changed_standing };
     let is_insisted = |handler: usize| {
         analysis.handlers[handler].specs.iter().any(|&spec| project.cluster.handlers[spec].shard_by.is_some())
     };

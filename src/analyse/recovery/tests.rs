@@ -145,6 +145,18 @@ fn state_in_a_users_class_is_unsaved_and_that_in_a_collection_or_outside_is_not(
 }
 
 #[test]
+fn a_logical_fact_behind_a_query_is_restored_inexactly_only_if_that_is_asked_once() {
+    for (call, expected) in [("q($k;)", Way::Snapshot), ("?q($k;)", Way::Inexact)] {
+        let rule = format!("when Plain($k : k) {call} then insertLogical(new Fact());");
+        assert_eq!(
+            project(json!({}), &[&rule, "query q(int n) A(k == n) end"]).1.recovery[0].way(),
+            expected,
+            "{call}"
+        );
+    }
+}
+
+#[test]
 fn an_inexact_snapshot_gives_way_to_a_replay_or_else_to_a_note() {
     for (rule, expected) in [
         ("when accumulate(A($k : k); sum($k), count(1)) then", Way::Snapshot),

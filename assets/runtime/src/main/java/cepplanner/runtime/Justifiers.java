@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -126,21 +127,20 @@ final class Justifiers extends DefaultAgendaEventListener {
             point
                 .getObjectTypeConfigurationRegistry()
                 .getOrCreateObjectTypeConf(point.getEntryPoint(), handle.getObject());
-        boolean justified = false;
+        Set<InternalMatch> taken = new HashSet<>();
         for (LogicalDependency each : fact.getBeliefSet().getLogicalDependencyList()) {
           Activation was = each.getActivation();
           List<InternalMatch> alike = byFacts.get(context.key(rule(was), was.getTuple()));
           if (alike != null) {
-            justified = true;
             truth.readLogicalDependency(
                 handle,
                 each.hasObject() ? object(each.getObjectStrategyIndex(), each.getObject()) : null,
                 each.hasValue() ? object(each.getValueStrategyIndex(), each.getValue()) : null,
-                closest(alike, was),
+                closest(alike, was, taken),
                 type);
           }
         }
-        if (!justified && fact.getStatus() == EqualityKey.JUSTIFIED) {
+        if (taken.isEmpty() && fact.getStatus() == EqualityKey.JUSTIFIED) {
           deletions.add(
               () -> {
                 truth.remove(handle.getEqualityKey());
@@ -152,17 +152,21 @@ final class Justifiers extends DefaultAgendaEventListener {
     deletions.forEach(Runnable::run);
   }
 
-  /** Among matches of the same facts, the one that also has the same results, if there is one. */
-  private InternalMatch closest(List<InternalMatch> alike, Activation was)
+  /** Among matches of the same facts, one that is not yet `taken` and has the same results. */
+  private InternalMatch closest(List<InternalMatch> alike, Activation was, Set<InternalMatch> taken)
       throws IOException, ClassNotFoundException {
     List<Object> objects = new ArrayList<>();
     for (var each : was.getTuple().getObjectList()) {
       objects.add(object(each.getStrategyIndex(), each.getObject()));
     }
-    return alike.stream()
-        .filter(match -> objects.equals(Arrays.asList(match.getTuple().toObjects(true))))
-        .findFirst()
-        .orElse(alike.get(0));
+    List<InternalMatch> free = alike.stream().filter(match -> !taken.contains(match)).toList();
+    InternalMatch found =
+        free.stream()
+            .filter(match -> Arrays.deepEquals(objects.toArray(), match.getTuple().toObjects(true)))
+            .findFirst()
+            .orElse((free.isEmpty() ? alike : free).get(0));
+    taken.add(found);
+    return found;
   }
 
   private Object object(int strategyIndex, ByteString bytes)

@@ -47,7 +47,7 @@ final class RestoreTest {
   @TestFactory
   Stream<DynamicTest> aRestoreNeverThrowsOrHangs() {
     String names =
-        System.getProperty("shapes", "(absence|interval|logical|timer)-.*|no-loop|query");
+        System.getProperty("shapes", "(absence|interval|logical|timer)-.*|no-loop|query.*");
     return Disk.list(Path.of("src/test/resources/shapes"), "(" + names + ")\\.drl").stream()
         .map(file -> DynamicTest.dynamicTest(file.getFileName().toString(), () -> test(file)));
   }
