@@ -60,6 +60,9 @@ fn stored_projects_open_with_their_files_settings_and_moves_and_an_unsafe_move_i
     assert!(homes(&then)[0] != homes(&then)[1] && homes(&plan)[0] == homes(&plan)[1]);
     assert!(homes(&then).contains(&homes(&plan)[0]), "both rules have moved");
     let problems = page.texts("#problems li").concat();
-    assert!(problems.contains("must share a session") && problems.contains("repaired by moving `Block"), "{problems}");
+    assert!(
+        problems.contains("must share a session") && problems.contains("repaired by moving Block from m3"),
+        "{problems}"
+    );
     assert_eq!(page.inspect(LIGHT, "repair"), [""; 0]);
 }
