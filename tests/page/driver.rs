@@ -44,8 +44,10 @@ fn forms_and_a_kmodule_describe_a_driver_that_the_command_line_reads() {
     page.until("the choice to go back", || page.value(&field("#session", "session")).is_empty().then_some(()));
     page.click("#notices .close");
     page.click("#hooks .remove");
+    page.until("the hook to go", || (!page.has("#hooks .remove")).then_some(()));
     fill(&page, &field("#session", "zone"), "Asia/Tokio");
-    assert!(page.text("#notices .bad").contains("no time zone `Asia/Tokio`"));
+    let refusal = page.text("#notices .bad");
+    assert!(refusal.contains("no time zone") && refusal.contains("Asia/Tokio"), "{refusal}");
     page.click("#notices .close");
     fill(&page, &field("#session", "zone"), "Asia/Tokyo");
 
