@@ -75,10 +75,7 @@ import org.kie.internal.builder.KnowledgeBuilder;
 import org.kie.internal.builder.KnowledgeBuilderFactory;
 import org.kie.internal.conf.CompositeBaseConfiguration;
 
-/**
- * Compiled rules. Drools' internals are used here, in {@link RuleClocks} and in {@link
- * Marshalling}: check them when its version changes.
- */
+/** Compiled rules. This uses Drools' internals: check it when Drools' version changes. */
 final class RuleBase {
   /** A DRL file, under the name that messages give it. */
   record Text(String path, String drl) {}

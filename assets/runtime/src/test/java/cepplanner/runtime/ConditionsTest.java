@@ -376,6 +376,21 @@ public class ConditionsTest {
   }
 
   @Test
+  void theDivisionsOfTheManual() {
+    Lot lot = new Lot(Map.of("id", 0, "i", 3, "n", 10, "boxedI", 3));
+    List<String> all =
+        List.of(
+            "Lot(i / n > 0.2)",
+            "Lot(i / 2 > 1)",
+            "Lot(boxedI / 10 > 0.2)",
+            "Lot(1.0 * i / 2 > 1)",
+            "Lot(1.0 * boxedI / 10 > 0.2)");
+    assertEquals(
+        Set.of("p: " + all.get(0), "p: " + all.get(3), "p: " + all.get(4)),
+        run(ours(drl("p", Low.Limits.class, all)), List.of(lot)).keySet());
+  }
+
+  @Test
   void joinsHoweverOftenTheyHaveRun() {
     List<String> all = new ArrayList<>();
     String join = "$a : Lot($i : i, $d : d, $s : s, $m : mode) Lot(%s)";

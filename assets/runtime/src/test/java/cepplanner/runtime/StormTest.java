@@ -133,9 +133,9 @@ class StormTest {
             "org.apache.kafka",
             "kafka|flink",
             "org.drools",
-            "(RuleBase|DroolsErrors|RuleClocks|Marshalling).java",
+            "conditions|(RuleBase|DroolsErrors|RuleClocks|Marshalling|Restoring|RuleTimers|Justifiers|MatchLists|TimerNodes|UserClasses).java",
             "org.kie.internal",
-            "(RuleBase|DroolsErrors|Marshalling).java");
+            "conditions|(RuleBase|DroolsErrors|Kmodule|Marshalling).java");
     Set<String> found = new HashSet<>();
     try (Stream<Path> sources = Files.walk(root)) {
       for (Path file : sources.filter(Files::isRegularFile).toList()) {
