@@ -53,11 +53,16 @@ impl Draft<'_> {
     }
 
     fn focus(&mut self) {
-        self.data["focus"] = json!(["first", "second"]);
         self.rewrite(".drl", |chance, line| match ["first", "second"].get(chance.below(3)) {
             Some(group) if line.starts_with("when ") => format!("agenda-group \"{group}\" {line}"),
             _ => line.to_owned(),
         });
+        // A group that no rule is in would be refused.
+        let is_used = |group: &&str| {
+            let attribute = format!("agenda-group \"{group}\"");
+            self.files.values().any(|bytes| String::from_utf8_lossy(bytes).contains(&attribute))
+        };
+        self.data["focus"] = ["first", "second"].into_iter().filter(is_used).collect();
     }
 
     /// Events of one type with the same `k` and `s` become equal.
