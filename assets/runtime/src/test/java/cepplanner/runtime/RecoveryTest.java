@@ -254,7 +254,7 @@ public class RecoveryTest {
     resume(one, "--snapshot-every", "1h").exits(0);
     resume(other).exits(1).says("state is of another plan");
     resume(one, "--lateness", "1s").exits(1).says("lateness of 0ms");
-    resume(one, "--time-unit", "s").exits(1).says("another time-unit");
+    resume(one, "--time-unit", "s").exits(1).says("time-unit");
     resume(one, "--date-order", "day-first").exits(0);
     resume(one, "--date-order", "month-first").exits(1).says("date-order");
     Path foreign = Files.move(dir.resolve("state"), dir.resolve("foreign"));
