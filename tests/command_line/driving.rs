@@ -34,7 +34,7 @@ fn infer_says_which_streams_only_the_bundle_can_read() {
     for events in ["events", "events/syslog.log"] {
         let mut infer = crate::common::planner();
         infer.arg("infer").arg(project.path(events)).arg("--project").arg(project.path(""));
-        crate::common::run(&mut infer).exits(1).says("with a `decoder` or the time `@arrival`: `audit`, `syslog`");
+        crate::common::run(&mut infer).exits(1).says("a time that their class reads: `audit`, `syslog`");
     }
 }
 
