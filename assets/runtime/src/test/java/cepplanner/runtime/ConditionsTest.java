@@ -499,6 +499,10 @@ public class ConditionsTest {
       {"price != null, (price + 0.01) * 2 == 20", "1"},
       {"price != null, price * -1.1 == 10.989", "3"},
       {"price != null, $gross : (price * 1.1), $gross == 10.989", "1"},
+      {"$gross : (1.1 * price), $gross == 10.989", "1"},
+      {"$gross : (-1.1 * price), $gross == 10.989", "3"},
+      {"$square : (price * Limits.PRICE), $square == 99.8001", "1"},
+      {"price != null, i + 2 * price == 20", "2"},
       {"price == 9.99 || d * 3 == 0.3", "1"},
     };
     List<String> all = new ArrayList<>();
@@ -509,10 +513,30 @@ public class ConditionsTest {
     }
     all.add("Lot($p : price) eval($p == 9.99)");
     expected.put("p: Lot($p : price) eval($p == 9.99)", Set.of("[1]"));
+    all.add("Lot($p : price) eval(3 * $p == 29.97)");
+    expected.put("p: Lot($p : price) eval(3 * $p == 29.97)", Set.of("[1]"));
     KieBase ours = ours(drl("p", Low.Limits.class, all));
     for (int round = 0; round < 10; round++) {
       assertSame(expected, run(ours, lots));
     }
+  }
+
+  /** The interpreter multiplies these as doubles, and 19.99 as a double is less than 19.99. */
+  @Test
+  void oneAtItsPriceReachesThatPrice() {
+    List<String> all =
+        List.of(
+            "Lot(n * price >= 19.99)",
+            "Lot(price * n >= 19.99)",
+            "Lot(19.99 <= (d * price) || n > 1)",
+            "Lot(!(n * price < 19.99))",
+            "Lot($total : (n * price), $total >= 19.99)",
+            "Lot($total : (n * price)) eval($total >= 19.99)",
+            "Lot((n * price).setScale(2, java.math.RoundingMode.HALF_UP) == 19.99)");
+    Lot lot = new Lot(Map.of("id", 0, "n", 1, "d", 1.0, "price", new BigDecimal("19.99")));
+    Map<String, Set<String>> expected = new TreeMap<>();
+    all.forEach(each -> expected.put("p: " + each, Set.of("[0]")));
+    assertSame(expected, run(ours(drl("p", Low.Limits.class, all)), List.of(lot)));
   }
 
   @Test

@@ -19,6 +19,8 @@ final class Decimals {
   private static final Pattern NUMBER = Pattern.compile(DIGITS + "[dDfFlL]?");
   private static final Pattern COMPARED = Pattern.compile("([<>=!]=?)\\s*\"?(-?" + DIGITS + ")");
 
+  private static final int COMPARISON = 1;
+
   /** Those that can have a BigDecimal on one side. The higher binds first. */
   private static final Map<String, Integer> PRECEDENCE =
       Map.ofEntries(
@@ -27,12 +29,12 @@ final class Decimals {
           Map.entry("%", 3),
           Map.entry("+", 2),
           Map.entry("-", 2),
-          Map.entry("<", 1),
-          Map.entry("<=", 1),
-          Map.entry(">", 1),
-          Map.entry(">=", 1),
-          Map.entry("==", 1),
-          Map.entry("!=", 1));
+          Map.entry("<", COMPARISON),
+          Map.entry("<=", COMPARISON),
+          Map.entry(">", COMPARISON),
+          Map.entry(">=", COMPARISON),
+          Map.entry("==", COMPARISON),
+          Map.entry("!=", COMPARISON));
 
   private static final Set<String> SEPARATORS =
       Set.of("&&", "||", "?", ":", ",", ";", "=", "~=", "contains", "instanceof", "soundslike");
@@ -40,18 +42,19 @@ final class Decimals {
   private final String expression;
   private final Scope scope;
   private final Function<String, Class<?>> types;
+  private final Set<String> rounded;
   private final List<Token> tokens;
 
-  private Decimals(String expression, Scope scope, Function<String, Class<?>> types) {
+  /**
+   * @param types gives the type of a part of the expression
+   * @param rounded the variables whose values {@link #isRounded() are rounded}
+   */
+  Decimals(String expression, Scope scope, Function<String, Class<?>> types, Set<String> rounded) {
+    this.rounded = rounded;
     this.expression = expression;
     this.scope = scope;
     this.types = types;
     this.tokens = Token.of(expression);
-  }
-
-  /** `types` gives the type of a part of the expression. */
-  static String asWritten(String expression, Scope scope, Function<String, Class<?>> types) {
-    return new Decimals(expression, scope, types).rewritten();
   }
 
   /**
@@ -81,19 +84,41 @@ final class Decimals {
         .orElse(constraint);
   }
 
-  private String rewritten() {
-    StringBuilder text = new StringBuilder(expression);
+  String asWritten() {
+    String[] parts = tokens.stream().map(Token::text).toArray(String[]::new);
     for (int at = tokens.size() - 1; at >= 0; at--) {
       BigDecimal value = constant(tokens.get(at));
-      if (value != null && isBesideBigDecimal(at)) {
+      if (value != null && isBesideBigDecimal(place(at))) {
         String literal = value.toPlainString() + "B";
-        text.replace(
-            tokens.get(at).start(),
-            tokens.get(at).end(),
-            value.signum() < 0 ? "(" + literal + ")" : literal);
+        parts[at] = value.signum() < 0 ? "(" + literal + ")" : literal;
+        passNullOn(at, parts);
       }
     }
-    return text.toString();
+    StringBuilder text = new StringBuilder();
+    int end = 0;
+    for (int at = 0; at < parts.length; at++) {
+      text.append(expression, end, tokens.get(at).start()).append(parts[at]);
+      end = tokens.get(at).end();
+    }
+    return text.append(expression, end, expression.length()).toString();
+  }
+
+  /**
+   * Without an amount, `2 * amount` and `amount * Limits.MAX` are null. But `2B * amount` throws,
+   * since MVEL trusts a type that both sides have, so the constant hides its type.
+   */
+  private void passNullOn(int at, String[] parts) {
+    Place place = place(at);
+    boolean isLeft = place.after() > Math.max(place.before(), COMPARISON);
+    if (isLeft || (place.before() > COMPARISON && tokens.get(at).isName())) {
+      parts[place.from()] = "((java.lang.Number) (" + parts[place.from()];
+      parts[place.to()] += "))";
+    }
+    if (isLeft) {
+      // In `count + 2 * amount`, MVEL would first check the types of `count + 2`.
+      parts[place.from()] = "(" + parts[place.from()];
+      parts[farEnd(place.to() + 2, 1, place.after() + 1)] += ")";
+    }
   }
 
   /** A literal, or a final static field such as `Limits.MAX`; else null. */
@@ -109,19 +134,62 @@ final class Decimals {
         : null;
   }
 
-  private boolean isBesideBigDecimal(int at) {
+  /** A constant with its sign and brackets, and the precedence of the operators around it. */
+  private record Place(int from, int to, int before, int after) {}
+
+  private Place place(int at) {
     int from = isSign(at - 1) ? at - 1 : at;
     int to = at;
     while (text(from - 1).equals("(") && text(to + 1).equals(")") && !endsOperand(from - 2)) {
       from--;
       to++;
     }
-    int before = precedence(from - 1);
-    int after = precedence(to + 1);
-    if (after > before) {
-      return isBigDecimal(to + 2, farEnd(to + 2, 1, after + 1));
+    return new Place(from, to, precedence(from - 1), precedence(to + 1));
+  }
+
+  private boolean isBesideBigDecimal(Place place) {
+    if (place.after() > place.before()) {
+      return isExact(place.to() + 2, farEnd(place.to() + 2, 1, place.after() + 1));
     }
-    return before > 0 && isBigDecimal(farEnd(from - 2, -1, before), from - 2);
+    int last = place.from() - 2;
+    return place.before() > 0 && isExact(farEnd(last, -1, place.before()), last);
+  }
+
+  private boolean isExact(int first, int last) {
+    return isBigDecimal(first, last) && !isRounded(first, last);
+  }
+
+  /**
+   * MVEL works out `count * price` as a double, though it calls the result a BigDecimal. One of
+   * 19.99 is then less than 19.99 as written, so a constant beside it must stay a double too.
+   */
+  boolean isRounded() {
+    return isRounded(0, tokens.size() - 1);
+  }
+
+  private boolean isRounded(int first, int last) {
+    for (int start = first, end; start <= last; start = end + 2) {
+      end = farEnd(start, 1, Integer.MAX_VALUE);
+      boolean isBracketed = text(start).equals("(") && farEnd(start + 1, 1, 0) == end - 1;
+      if (isBracketed ? isRounded(start + 1, end - 1) : rounded.contains(text(start))) {
+        return true;
+      }
+      int operator = end < last ? precedence(end + 1) : 0;
+      if (operator > COMPARISON
+          && isBigDecimal(end + 2, farEnd(end + 2, 1, operator + 1))
+          && !becomesBigDecimal(farEnd(end, -1, operator), end)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private boolean becomesBigDecimal(int first, int last) {
+    List<Token> parts =
+        tokens.subList(first, last + 1).stream()
+            .filter(token -> !"(-)".contains(token.text()))
+            .toList();
+    return (parts.size() == 1 && constant(parts.get(0)) != null) || isBigDecimal(first, last);
   }
 
   /**

@@ -103,7 +103,9 @@ final class StableConstraint extends MVELConstraint {
     if (compilationUnit == null) {
       return createMvelConditionEvaluator(resolver);
     }
-    ConditionEvaluator evaluator = withDecimals();
+    ConditionEvaluator evaluator =
+        new Evaluator(
+            Scope.withText(compilationUnit, reading.text()), reading.factType(), reading.scope());
     if (getOperators().length == 0) {
       return evaluator;
     }
@@ -111,24 +113,6 @@ final class StableConstraint extends MVELConstraint {
     return (handle, values, tuple) -> {
       synchronized (reading) {
         return evaluator.evaluate(handle, values, tuple);
-      }
-    };
-  }
-
-  private ConditionEvaluator withDecimals() {
-    var exact =
-        new Evaluator(
-            Scope.withText(compilationUnit, reading.text()), reading.factType(), reading.scope());
-    if (reading.text().equals(compilationUnit.getExpression())) {
-      return exact;
-    }
-    var stock = new Evaluator(compilationUnit.clone(), reading.factType(), reading.scope());
-    return (handle, values, tuple) -> {
-      try {
-        return exact.evaluate(handle, values, tuple);
-      } catch (NullPointerException e) {
-        // Without an amount, `2 * amount > 9` is false, but `2B * amount` throws.
-        return stock.evaluate(handle, values, tuple);
       }
     };
   }

@@ -28,6 +28,7 @@ import org.mvel2.ast.LiteralNode;
 import org.mvel2.ast.Negation;
 import org.mvel2.ast.Or;
 import org.mvel2.ast.Substatement;
+import org.mvel2.ast.TypeCast;
 import org.mvel2.compiler.AccessorNode;
 import org.mvel2.compiler.ExecutableAccessor;
 import org.mvel2.compiler.ExecutableLiteral;
@@ -86,6 +87,9 @@ final class Terms {
       return constant(node.getLiteralValue());
     } else if (node instanceof Substatement inner) {
       return of(inner.getStatement());
+    } else if (node instanceof TypeCast cast && cast.getEgressType() == Number.class) {
+      MethodHandle inner = of(cast.getStatement());
+      return inner == null ? null : expect(inner, Number.class);
     } else if (node instanceof Negation not) {
       MethodHandle inner = of(not.getStatement());
       return inner == null
