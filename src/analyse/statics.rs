@@ -8,7 +8,7 @@ use super::jdk;
 use super::rules::Rule;
 use super::types::{Provenance, TypeId, Types};
 use crate::drl::code::{Expr, ExprKind, Function, Statement};
-use crate::drl::java::STATIC_INITIALISER;
+use crate::drl::java::{STATIC_INITIALISER, is_primitive};
 use crate::drl::syntax::TypeForm;
 
 /// A field, with the class that declares it.
@@ -243,7 +243,14 @@ impl Types {
     }
 
     /// Whether the field is an array or a collection of numbers, texts or the like.
-    fn holds_values(&self, (class, name): &Member) -> bool {
-        self[*class].elements.get(name).is_some_and(|elements| elements.iter().all(|&element| self.is_inert(element)))
+    fn holds_values(&self, member: &Member) -> bool {
+        self.holds_only(member, |element| self.is_inert(element))
+    }
+
+    /// A collection's primitive is that of the arrays in it, as in `Map<String, long[]>`.
+    pub fn holds_only(&self, (class, name): &Member, is_wanted: impl Fn(TypeId) -> bool) -> bool {
+        let is_array = self.field(*class, name).is_some_and(|field| self[field.class].name.ends_with("[]"));
+        let fits = |&element: &TypeId| is_wanted(element) && (is_array || !is_primitive(&self[element].name));
+        self[*class].elements.get(name).is_some_and(|elements| elements.iter().all(fits))
     }
 }

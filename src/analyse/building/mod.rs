@@ -1,6 +1,7 @@
 //! The code that runs when a record becomes an object. It runs several times and on several machines, so what it
 //! remembers between records cannot be kept, and what it takes from the wall clock differs each time.
 
+mod aliases;
 mod members;
 mod trace;
 mod values;
@@ -56,7 +57,7 @@ pub fn check(analysis: &RuleBase, project: &Project, declarations: &Declarations
                     refused.insert(kept).then(|| Diagnostic::error("event-state", *span, message).help(REWRITE)),
                 );
             }
-            Source::Record => {}
+            Source::Record | Source::Alias { .. } => {}
         }
     }
     for (kept, (span, member)) in

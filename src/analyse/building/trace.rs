@@ -20,6 +20,8 @@ const MOST_SOURCES: usize = 16;
 pub struct Kept {
     pub class: String,
     pub member: String,
+    /// It holds a text, a number or the like, so an object that is made from it shares nothing with it.
+    pub is_inert: bool,
 }
 
 impl std::fmt::Display for Kept {
@@ -34,6 +36,18 @@ pub enum Source {
     State(Span, Kept),
     /// Or chance.
     Clock(Span, String),
+    /// The value is that object itself or a part of it, so to change the one is to change the other.
+    Alias {
+        kept: Kept,
+        /// What it holds cannot be changed.
+        holds_values: bool,
+    },
+}
+
+impl Source {
+    pub fn is_alias(&self) -> bool {
+        matches!(self, Self::Alias { .. })
+    }
 }
 
 pub type Value = BTreeSet<Source>;
@@ -134,7 +148,7 @@ impl<'a> Trace<'a> {
         for word in words(self.sources.text(body.span)) {
             let field = types.field(frame.owner, word).filter(|field| field.is_static);
             if field.is_some_and(|field| !field.is_final || types.simple_name(field.class).starts_with("Atomic")) {
-                let kept = Kept { class: types.simple_name(frame.owner).to_owned(), member: word.to_owned() };
+                let kept = self.kept_in((frame.owner, word.to_owned()));
                 self.write(frame, kept.clone(), frame.method.name.span);
                 self.flow(frame, None, Value::from([Source::State(frame.method.name.span, kept)]));
             }
@@ -216,6 +230,24 @@ impl<'a> Trace<'a> {
         let mut within =
             later.iter().take_while(|statement| statement.value().is_none_or(|value| value.span.start < end));
         words.next() == Some("else") || !within.all(is_harmless)
+    }
+
+    /// Whether `target` stands in the braces of `if (target == null) { … }`, which run for the first record alone.
+    pub(super) fn fills_once(&self, frame: &Frame, target: &Expr) -> bool {
+        frame.method.statements().iter().any(|statement| {
+            let Statement::Test(test) = statement else { return false };
+            let ExprKind::Compare { left: Some(left), operator, right, .. } = &test.kind else { return false };
+            let is_unset = operator == "==" && self.sources.text(right.span) == "null";
+            let between = self.sources.file(test.span.file).text.get(test.span.end..target.span.start);
+            let (mut rest, mut open) = (words(between.unwrap_or_default()).skip(1), 1);
+            is_unset
+                && left.path().is_some_and(|path| Some(path) == target.path())
+                && rest.next() == Some("{")
+                && rest.all(|word| {
+                    open += i32::from(word == "{") - i32::from(word == "}");
+                    open > 0
+                })
+        })
     }
 
     pub(super) fn value(&mut self, frame: &mut Frame<'a>, value: &'a Expr) -> Value {

@@ -1,7 +1,8 @@
 //! Where the value of each kind of expression comes from, and what it changes.
 
+use super::aliases::{cached, derived, element};
 use super::trace::{Frame, Kept, Source, This, Trace, Value};
-use crate::analyse::statics::{Method, methods_of};
+use crate::analyse::statics::{Member, Method, methods_of};
 use crate::analyse::types::{Provenance, TypeId};
 use crate::analyse::{fields, jdk};
 use crate::drl::code::{Expr, ExprKind};
@@ -15,11 +16,10 @@ impl<'a> Trace<'a> {
         if let Some(kept) = self.kept(frame, value) {
             let is_random =
                 self.held(frame, value).is_some_and(|class| self.statics.types.simple_name(class).ends_with("Random"));
-            return Value::from([if is_random {
-                Source::Clock(value.span, kept.to_string())
-            } else {
-                Source::State(value.span, kept)
-            }]);
+            if is_random {
+                return Value::from([Source::Clock(value.span, kept.to_string())]);
+            }
+            return self.alias(frame, value, &kept).into_iter().chain([Source::State(value.span, kept)]).collect();
         }
         match &value.kind {
             ExprKind::Name(_) | ExprKind::Field(..) if self.own_field(frame, value).is_some() => {
@@ -27,6 +27,10 @@ impl<'a> Trace<'a> {
             }
             ExprKind::Assign(target, new) => {
                 let new = self.value(frame, new);
+                if let ExprKind::Field(object, _) | ExprKind::Index(object, _) = &target.kind {
+                    let object = variable(frame, object).map(|(known, _)| known.clone()).unwrap_or_default();
+                    self.change(frame, &object, target.span);
+                }
                 self.put(frame, target, &new, true);
                 new
             }
@@ -38,11 +42,11 @@ impl<'a> Trace<'a> {
             ExprKind::New { class, arguments } => {
                 let given: Vec<Value> = arguments.iter().map(|argument| self.value(frame, argument)).collect();
                 match self.statics.class(frame.owner, &class.text) {
-                    Some(class) => self.construct(frame, class, given),
+                    Some(class) => derived(self.construct(frame, class, given)),
                     None if given.is_empty() && varies(frame, &class.text, "") => {
                         Value::from([Source::Clock(value.span, format!("new {}()", jdk::simple_name(&class.text)))])
                     }
-                    None => given.into_iter().flatten().collect(),
+                    None => derived(given.into_iter().flatten()),
                 }
             }
             ExprKind::Lambda { parameters, body } => {
@@ -52,7 +56,11 @@ impl<'a> Trace<'a> {
                 self.statements(frame, body)
             }
             ExprKind::Switch(body) => self.statements(frame, body),
-            _ => value.parts().into_iter().flat_map(|part| self.value(frame, part)).collect(),
+            ExprKind::Cast(_, inner) => self.value(frame, inner),
+            ExprKind::Index(table, index) => {
+                element(self.value(frame, table)).into_iter().chain(derived(self.value(frame, index))).collect()
+            }
+            _ => derived(value.parts().into_iter().flat_map(|part| self.value(frame, part))),
         }
     }
 
@@ -67,20 +75,29 @@ impl<'a> Trace<'a> {
     }
 
     pub(super) fn kept(&self, frame: &Frame, value: &Expr) -> Option<Kept> {
-        let (class, member) = match (self.own_field(frame, value), &frame.this) {
+        let member = match (self.own_field(frame, value), &frame.this) {
             _ if variable(frame, value).is_some() => return None,
             (Some(_), This::Fresh) => return None,
             (Some(_), This::In(kept)) => return Some(kept.clone()),
             (Some(field), This::Lasting) => field,
             (None, _) => self.statics.field(frame.owner, value)?,
         };
-        Some(Kept { class: self.statics.types.simple_name(class).to_owned(), member })
+        Some(self.kept_in(member))
+    }
+
+    pub(super) fn kept_in(&self, member: Member) -> Kept {
+        let types = self.statics.types;
+        let is_inert = types.is_inert(self.statics.class_of(&member));
+        Kept { class: types.simple_name(member.0).to_owned(), member: member.1, is_inert }
+    }
+
+    pub(super) fn field(&self, frame: &Frame, value: &Expr) -> Option<Member> {
+        self.own_field(frame, value).or_else(|| self.statics.field(frame.owner, value))
     }
 
     /// The class of what a field holds.
-    fn held(&self, frame: &Frame, value: &Expr) -> Option<TypeId> {
-        let member = self.own_field(frame, value).or_else(|| self.statics.field(frame.owner, value))?;
-        Some(self.statics.class_of(&member))
+    pub(super) fn held(&self, frame: &Frame, value: &Expr) -> Option<TypeId> {
+        Some(self.statics.class_of(&self.field(frame, value)?))
     }
 
     /// If it is one of the project's.
@@ -137,7 +154,7 @@ impl<'a> Trace<'a> {
             _ => None,
         };
         if let Some(kept) = self.kept(frame, root) {
-            if changes && !is_lazy(frame, target, new) {
+            if changes && !is_lazy(frame, target, new) && !(new.is_empty() && self.fills_once(frame, target)) {
                 self.write(frame, kept, target.span);
             }
         } else if let Some(field) = self.own_field(frame, root).filter(of_event).or(outer.filter(of_event)) {
@@ -170,46 +187,60 @@ impl<'a> Trace<'a> {
         let is_reference = matches!(call.kind, ExprKind::MethodReference(..));
         callees.retain(|(_, method)| method.body.is_some() && (is_reference || method.takes(given.len())));
         if !callees.is_empty() {
-            let holder = receiver.iter().find_map(|source| {
-                if let Source::State(_, kept) = source { Some(This::In(kept.clone())) } else { None }
+            let holder = receiver.iter().find_map(|source| match source {
+                Source::State(_, kept) if !kept.is_inert => Some(This::In(kept.clone())),
+                _ => None,
             });
             let is_own = target.is_none_or(|target| matches!(target.path().as_deref(), Some("this" | "super")));
             let this = holder.unwrap_or(if is_own { frame.this.clone() } else { This::Fresh });
             let mut result: Value =
                 callees.into_iter().flat_map(|method| self.follow(method, this.clone(), given.clone())).collect();
             if this == This::Fresh {
-                target.into_iter().for_each(|target| self.put(frame, target, &result, false));
-                result.extend(receiver);
+                target.into_iter().for_each(|target| self.put(frame, target, &derived(result.clone()), false));
+                result.extend(derived(receiver));
             }
             return result;
         }
-        let given: Value = given.into_iter().flatten().collect();
+        let mut given = derived(given.into_iter().flatten());
         let Some(target) = target else { return given };
         let class =
             target.path().filter(|path| receiver.is_empty() && jdk::simple_name(path).starts_with(char::is_uppercase));
         if let Some(class) = class.as_deref().map(jdk::simple_name) {
             if varies(frame, class, name) {
                 return Value::from([Source::Clock(call.span, format!("{class}.{name}()"))]);
-            } else if jdk::counts(name) && self.statics.unseen_class(frame.owner, target).is_some() {
-                let kept = Kept { class: class.to_owned(), member: format!("{name}()") };
+            } else if jdk::counts(name)
+                && class != "TemporalAdjusters"
+                && self.statics.unseen_class(frame.owner, target).is_some()
+            {
+                let kept = Kept { class: class.to_owned(), member: format!("{name}()"), is_inert: false };
                 self.write(frame, kept.clone(), call.span);
                 return Value::from([Source::State(call.span, kept)]);
             }
         }
-        let held = self.held(frame, self.root(frame, target));
-        let is_inert = held.is_some_and(|class| {
-            types.is_inert(class) || matches!(types.simple_name(class), "Calendar" | "ByteBuffer")
-        });
+        let root = self.root(frame, target);
+        let is_inert = self.held(frame, root).is_some_and(|class| self.remembers_nothing(class))
+            || (!std::ptr::eq(root, target) && self.kept(frame, root).is_some() && self.holds_values(frame, root));
+        let changes = jdk::counts(name) || jdk::rearranges(name);
         let is_cache = name == "computeIfAbsent";
         match fields::property(name, "set")
             .zip(self.class_of(frame, target).filter(|class| self.events.contains(class)))
         {
             Some((field, class)) => self.flow(frame, Some((types.declaring(class, &field), field)), given.clone()),
             None if jdk::is_reader(name) || is_inert => {}
-            None => self.put(frame, target, &given, is_cache || jdk::counts(name) || jdk::rearranges(name)),
+            None => {
+                if changes && !is_cache && self.kept(frame, target).is_none() {
+                    given.extend(self.change(frame, &receiver, target.span));
+                }
+                self.put(frame, target, &given, changes);
+            }
         }
-        // A cache gives what its function would.
-        if is_cache { given } else { given.into_iter().chain(receiver).collect() }
+        given.extend(match name {
+            // A cache gives what its function would.
+            "computeIfAbsent" => cached(&receiver, call.span),
+            "get" | "getOrDefault" => element(receiver),
+            _ => derived(receiver),
+        });
+        given
     }
 
     fn construct(&mut self, frame: &Frame<'a>, class: TypeId, given: Vec<Value>) -> Value {

@@ -4,7 +4,7 @@ use super::{analyse, messages};
 
 const OTHERS: &str = "package p; import java.util.*;
 class Ids { static long last; static long next() { return ++last; } static String tidy(String text) { return text.trim(); } }
-class Sequence { long last; long next() { return ++last; } }
+class Sequence { long last; Sequence() { } Sequence(long first) { last = first; } long next() { return ++last; } }
 class Line { long id = Ids.next(); }
 class Numbered { long id = Ids.next(); }
 ";
@@ -41,6 +41,13 @@ fn state_that_reaches_an_event_is_refused_by_name() {
         (sale("static long first; void setId(long id) { if (first == 0) first = id; this.id = id - first; }"), "from `Sale.first`"),
         (sale("Sale() { } @JsonCreator static Sale of(String t) { Sale s = new Sale(); s.id = Ids.next(); return s; }"), "`Sale.of` sets `id`"),
         (sale("Sale() { this(Ids.next()); } Sale(long id) { this.id = id; }"), "sets `id` from `Ids.last`"),
+        (sale("static AtomicLong n; Sale() { if (n == null) { n = new AtomicLong(); } id = n.incrementAndGet(); }"), "sets `id` from `Sale.n`"),
+        (sale("static Map<String, AtomicLong> all; void setTill(String t) { id = all.computeIfAbsent(t, k -> new AtomicLong()).incrementAndGet(); }"), "sets `id` from `Sale.all[…]`"),
+        (sale("static Map<String, Sequence> all; void setTill(String t) { Sequence own = all.computeIfAbsent(t, k -> new Sequence()); id = own.next(); }"), "sets `id` from `Sale.all[…]`"),
+        (sale("static Map<String, AtomicLong> all; void setTill(String t) { AtomicLong own = all.get(t); id = own.incrementAndGet(); }"), "sets `id` from `Sale.all`"),
+        (sale("static Map<String, long[]> all; void setTill(String t) { long[] own = all.get(t); id = ++own[0]; }"), "sets `id` from `Sale.all`"),
+        (sale("static AtomicLong n; static long bump(AtomicLong own) { return own.incrementAndGet(); } Sale() { id = bump(n); }"), "sets `id` from `Sale.n`"),
+        (sale("static AtomicLong n; static AtomicLong shared() { return n; } Sale() { id = shared().incrementAndGet(); }"), "sets `id` from `Sale.n`"),
         (sale("List<Line> lines;"), "an initialiser of `Line` sets `id`"),
         (sale("long n = com.acme.Snowflake.nextId();"), "from `Snowflake.nextId()`"),
         ("class Sale extends Numbered { }".to_owned(), "an initialiser of `Numbered` sets `id`"),
@@ -78,6 +85,15 @@ fn what_reaches_no_result_is_accepted() {
         "static DateFormat f; void setAt(String at) { if (f == null) f = new SimpleDateFormat(\"y\"); id = f.parse(at).getTime(); }",
         "static final Map<String, String> ALL = new HashMap<>(); void setTill(String t) { till = ALL.computeIfAbsent(t, k -> k); }",
         "static final Map<String, Long> IDS = new HashMap<>(); static { IDS.put(\"a\", 1L); } void setTill(String t) { id = IDS.get(t); }",
+        "static Map<String, Long> ids; void setTill(String t) { if (ids == null) { ids = new HashMap<>(); ids.put(\"a\", 1L); } id = ids.get(t); }",
+        "static final long FIRST = 5; void setTill(String t) { Sequence own = new Sequence(FIRST); id = own.next(); }",
+        "static final java.util.regex.Matcher M = P.matcher(\"\"); void setTill(String t) { M.reset(t); till = M.group(1); }",
+        "LocalDate due; void setDue(LocalDate day) { due = day.with(TemporalAdjusters.next(DayOfWeek.MONDAY)); }",
+        "static Map<String, String> names; void setTill(String t) { till = names.get(t).replace(\"a\", \"b\"); }",
+        "static Map<String, String> names; void setTill(String t) { var name = names.get(t); till = name.replace(\"a\", \"b\"); }",
+        "static List<String> usual; void setTill(String t) { List<String> own = new ArrayList<>(usual); own.add(t); id = own.size(); }",
+        "static Map<String, Sequence> all; void setTill(String t) { id = all.computeIfAbsent(t, k -> new Sequence()).last; }",
+        "static ThreadLocal<Calendar> days; void setId(long at) { Calendar c = days.get(); c.clear(); c.setTimeInMillis(at); id = c.get(1); }",
         "Sale() { } Sale(String till) { id = Ids.next() + System.nanoTime(); }",
         "transient long n = Ids.next(); transient Instant at = Instant.now(); long getN() { return n; }",
         "@JsonIgnore void setDone(boolean done) { id = Ids.next(); } void close() { id = System.currentTimeMillis(); }",
