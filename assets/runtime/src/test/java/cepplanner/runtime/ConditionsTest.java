@@ -503,6 +503,7 @@ public class ConditionsTest {
       {"$gross : (-1.1 * price), $gross == 10.989", "3"},
       {"$square : (price * Limits.PRICE), $square == 99.8001", "1"},
       {"price != null, i + 2 * price == 20", "2"},
+      {"(i + 3) * price == 29.97", "1"},
       {"price == 9.99 || d * 3 == 0.3", "1"},
     };
     List<String> all = new ArrayList<>();
@@ -527,16 +528,28 @@ public class ConditionsTest {
     List<String> all =
         List.of(
             "Lot(n * price >= 19.99)",
+            "Lot(n * price == 19.99)",
+            "Lot(n * n * price + n - 1 == 19.99)",
+            "Lot(n + n * price - n == 19.99)",
+            "Lot((n + n * price - n) * 2 / 2 == 19.99 || n > 1)",
+            "Lot(price + \" each\" + 1 == \"19.99 each1\")",
+            "Lot(boxedI * price > 0 || n * price <= 19.99)",
+            "accumulate(Lot($t : (n * price)); $sum : sum($t); $sum == 19.99)",
             "Lot(price * n >= 19.99)",
             "Lot(19.99 <= (d * price) || n > 1)",
             "Lot(!(n * price < 19.99))",
             "Lot($total : (n * price), $total >= 19.99)",
             "Lot($total : (n * price)) eval($total >= 19.99)",
             "Lot((n * price).setScale(2, java.math.RoundingMode.HALF_UP) == 19.99)");
-    Lot lot = new Lot(Map.of("id", 0, "n", 1, "d", 1.0, "price", new BigDecimal("19.99")));
-    Map<String, Set<String>> expected = new TreeMap<>();
-    all.forEach(each -> expected.put("p: " + each, Set.of("[0]")));
-    assertSame(expected, run(ours(drl("p", Low.Limits.class, all)), List.of(lot)));
+    for (String price : List.of("9.99", "19.99", "0.07")) {
+      Map<String, Object> values =
+          Map.of("id", 0, "n", 1, "d", 1.0, "price", new BigDecimal(price));
+      List<String> own = all.stream().map(each -> each.replace("19.99", price)).toList();
+      Map<String, Set<String>> found =
+          run(ours(drl("p", Low.Limits.class, own)), List.of(new Lot(values)));
+      assertEquals(
+          List.of(), own.stream().filter(each -> !found.containsKey("p: " + each)).toList());
+    }
   }
 
   @Test

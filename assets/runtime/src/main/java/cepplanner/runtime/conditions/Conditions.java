@@ -8,10 +8,8 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.ListIterator;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.drools.base.base.ClassObjectType;
 import org.drools.base.definitions.InternalKnowledgePackage;
@@ -50,7 +48,6 @@ public final class Conditions {
 
   private final Map<String, List<List<String>>> meanings = new HashMap<>();
   private final Set<Object> seen = Collections.newSetFromMap(new IdentityHashMap<>());
-  private final Set<ReadAccessor> rounded = Collections.newSetFromMap(new IdentityHashMap<>());
   private Scope scope;
   private Supplier<String> ruleText;
 
@@ -133,7 +130,7 @@ public final class Conditions {
         || stock.getField() == null
         || !(stock.getFieldExtractor() instanceof ClassFieldReader)) {
       text = isDecimal ? Decimals.withAllDigits(text, ruleText.get()) : text;
-      text = asWritten(text, unit);
+      text = Decimals.asWritten(text, scope, part -> scope.typeIn(unit, part));
       qualify(stock.getFieldExtractor());
     }
     ConstantTest test = ConstantTest.of(stock, Scope.withText(unit, text), scope);
@@ -152,21 +149,10 @@ public final class Conditions {
         stock, type, scope, text, meaning, isIndexed ? test.indexReader() : null);
   }
 
-  private String asWritten(String text, MVELCompilationUnit unit) {
-    Set<String> variables =
-        Stream.of(unit.getPreviousDeclarations(), unit.getLocalDeclarations())
-            .filter(Objects::nonNull)
-            .flatMap(Stream::of)
-            .filter(each -> rounded.contains(each.getExtractor()))
-            .map(Declaration::getBindingName)
-            .collect(Collectors.toSet());
-    return new Decimals(text, scope, part -> scope.typeIn(unit, part), variables).asWritten();
-  }
-
   /** An `eval` or a `from`. */
   private void qualify(Class<?> kind, MVELCompileable expression) {
     var unit = (MVELCompilationUnit) Fields.get(kind, "unit", expression);
-    String text = asWritten(unit.getExpression(), unit);
+    String text = Decimals.asWritten(unit.getExpression(), scope, part -> scope.typeIn(unit, part));
     List<String> names = new ArrayList<>(scope.imports(text));
     Stream.of(unit.getPreviousDeclarations()).map(Declaration::getBindingName).forEach(names::add);
     text = distinct(text, names);
@@ -181,16 +167,9 @@ public final class Conditions {
    */
   private void qualify(ReadAccessor reader) {
     if (reader instanceof MVELClassFieldReader computed && seen.add(reader)) {
-      Decimals decimals =
-          new Decimals(
-              computed.getExpression(),
-              scope,
-              part -> scope.typeOn(computed.getClassName(), part),
-              Set.of());
-      if (decimals.isRounded()) {
-        rounded.add(reader);
-      }
-      String text = decimals.asWritten();
+      String text =
+          Decimals.asWritten(
+              computed.getExpression(), scope, part -> scope.typeOn(computed.getClassName(), part));
       text = distinct(text, scope.imports(text));
       if (!text.equals(computed.getExpression())) {
         Fields.set(reader.getClass(), "expr", reader, text);

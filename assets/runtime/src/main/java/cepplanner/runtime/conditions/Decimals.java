@@ -1,8 +1,10 @@
 package cepplanner.runtime.conditions;
 
 import java.math.BigDecimal;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.regex.MatchResult;
@@ -42,19 +44,19 @@ final class Decimals {
   private final String expression;
   private final Scope scope;
   private final Function<String, Class<?>> types;
-  private final Set<String> rounded;
   private final List<Token> tokens;
+  private final Map<String, Class<?>> known = new HashMap<>();
 
-  /**
-   * @param types gives the type of a part of the expression
-   * @param rounded the variables whose values {@link #isRounded() are rounded}
-   */
-  Decimals(String expression, Scope scope, Function<String, Class<?>> types, Set<String> rounded) {
-    this.rounded = rounded;
+  private Decimals(String expression, Scope scope, Function<String, Class<?>> types) {
     this.expression = expression;
     this.scope = scope;
     this.types = types;
     this.tokens = Token.of(expression);
+  }
+
+  /** `types` gives the type of a part of the expression. */
+  static String asWritten(String expression, Scope scope, Function<String, Class<?>> types) {
+    return new Decimals(expression, scope, types).rewritten();
   }
 
   /**
@@ -84,7 +86,7 @@ final class Decimals {
         .orElse(constraint);
   }
 
-  String asWritten() {
+  private String rewritten() {
     String[] parts = tokens.stream().map(Token::text).toArray(String[]::new);
     for (int at = tokens.size() - 1; at >= 0; at--) {
       BigDecimal value = constant(tokens.get(at));
@@ -92,6 +94,11 @@ final class Decimals {
         String literal = value.toPlainString() + "B";
         parts[at] = value.signum() < 0 ? "(" + literal + ")" : literal;
         passNullOn(at, parts);
+      }
+    }
+    for (int at = 0; at < parts.length; at++) {
+      if (precedence(at) > COMPARISON) {
+        avoidDoubles(at, parts);
       }
     }
     StringBuilder text = new StringBuilder();
@@ -149,47 +156,35 @@ final class Decimals {
 
   private boolean isBesideBigDecimal(Place place) {
     if (place.after() > place.before()) {
-      return isExact(place.to() + 2, farEnd(place.to() + 2, 1, place.after() + 1));
+      return isBigDecimal(place.to() + 2, farEnd(place.to() + 2, 1, place.after() + 1));
     }
     int last = place.from() - 2;
-    return place.before() > 0 && isExact(farEnd(last, -1, place.before()), last);
-  }
-
-  private boolean isExact(int first, int last) {
-    return isBigDecimal(first, last) && !isRounded(first, last);
+    return place.before() > 0 && isBigDecimal(farEnd(last, -1, place.before()), last);
   }
 
   /**
    * MVEL works out `count * price` as a double, though it calls the result a BigDecimal. One of
-   * 19.99 is then less than 19.99 as written, so a constant beside it must stay a double too.
+   * 19.99 would then be less than 19.99 as written. It does not if a BigDecimal comes first.
    */
-  boolean isRounded() {
-    return isRounded(0, tokens.size() - 1);
-  }
-
-  private boolean isRounded(int first, int last) {
-    for (int start = first, end; start <= last; start = end + 2) {
-      end = farEnd(start, 1, Integer.MAX_VALUE);
-      boolean isBracketed = text(start).equals("(") && farEnd(start + 1, 1, 0) == end - 1;
-      if (isBracketed ? isRounded(start + 1, end - 1) : rounded.contains(text(start))) {
-        return true;
-      }
-      int operator = end < last ? precedence(end + 1) : 0;
-      if (operator > COMPARISON
-          && isBigDecimal(end + 2, farEnd(end + 2, 1, operator + 1))
-          && !becomesBigDecimal(farEnd(end, -1, operator), end)) {
-        return true;
+  private void avoidDoubles(int operator, String[] parts) {
+    int first = farEnd(operator - 1, -1, precedence(operator));
+    int last = farEnd(operator + 1, 1, precedence(operator) + 1);
+    if (isBigDecimal(operator + 1, last) && !isConstant(first, operator - 1)) {
+      Class<?> left = Handles.boxed(typeOf(first, operator - 1));
+      if (Number.class.isAssignableFrom(left) && !isBigDecimal(first, operator - 1)) {
+        parts[first] = "(((java.lang.Number) (1B * (" + parts[first];
+        parts[operator - 1] += ")))";
+        parts[last] += ")";
       }
     }
-    return false;
   }
 
-  private boolean becomesBigDecimal(int first, int last) {
+  private boolean isConstant(int first, int last) {
     List<Token> parts =
         tokens.subList(first, last + 1).stream()
             .filter(token -> !"(-)".contains(token.text()))
             .toList();
-    return (parts.size() == 1 && constant(parts.get(0)) != null) || isBigDecimal(first, last);
+    return parts.size() == 1 && constant(parts.get(0)) != null;
   }
 
   /**
@@ -208,16 +203,31 @@ final class Decimals {
     return at - step;
   }
 
+  /** By its parts, since MVEL takes `count + count * price` for an int. */
   private boolean isBigDecimal(int first, int last) {
+    boolean found = false;
+    for (int start = first, end; start <= last; start = end + 2) {
+      end = Math.max(start, farEnd(start, 1, Integer.MAX_VALUE));
+      Class<?> type = typeOf(start, end);
+      if (type == String.class || (end < last && precedence(end + 1) <= COMPARISON)) {
+        return typeOf(first, last) == BigDecimal.class;
+      }
+      boolean isBracketed = text(start).equals("(") && farEnd(start + 1, 1, 0) == end - 1;
+      found |= type == BigDecimal.class || (isBracketed && isBigDecimal(start + 1, end - 1));
+    }
+    return found;
+  }
+
+  private Class<?> typeOf(int first, int last) {
     if (first > last) {
-      return false;
+      return Object.class;
     }
     String operand = expression.substring(tokens.get(first).start(), tokens.get(last).end());
     try {
-      return types.apply(operand) == BigDecimal.class;
+      return Objects.requireNonNullElse(known.computeIfAbsent(operand, types), Object.class);
     } catch (CompileException e) {
       // Not an operand, such as the `List` of `List<?>`.
-      return false;
+      return Object.class;
     }
   }
 
