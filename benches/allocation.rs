@@ -1,9 +1,9 @@
 //! Runs the command line on generated problems, and prints its costs beside reference costs as Markdown.
 //!
-//!     cargo bench --bench allocation -- FOLDER [quick|normal|thorough|replan] [INSTANCE-PREFIX…]
+//!     cargo bench --bench allocation -- [quick|normal|thorough|replan] [INSTANCE-PREFIX…]
 //!
-//! FOLDER holds `instances.py`, which writes the problems and scores the plans without using the planner, and
-//! `reference.tsv`. Times are the CPU time of the whole process, so they include reading the rules and writing the plan.
+//! `problems/instances.py` writes the problems and scores the plans without using the planner. Times are the CPU time
+//! of the whole process, so they include reading the rules and writing the plan.
 
 use std::collections::BTreeMap;
 use std::error::Error;
@@ -17,10 +17,10 @@ use wait4::Wait4;
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 const OBJECTIVES: [&str; 2] = ["total", "peak"];
+const SCRIPT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/problems/instances.py");
 
 struct Instance {
     name: String,
-    script: PathBuf,
     reference: BTreeMap<String, f64>,
     scratch: tempfile::TempDir,
 }
@@ -33,13 +33,9 @@ struct Run {
 
 fn main() -> Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with("--")).collect();
-    let Some((folder, rest)) = arguments.split_first() else {
-        eprintln!("usage: cargo bench --bench allocation -- FOLDER [quick|normal|thorough|replan] [INSTANCE-PREFIX…]");
-        return Ok(());
-    };
     let (modes, prefixes): (Vec<&str>, Vec<&str>) =
-        rest.iter().map(String::as_str).partition(|word| ["quick", "normal", "thorough", "replan"].contains(word));
-    let mut instances = Instance::all(Path::new(folder))?;
+        arguments.iter().map(String::as_str).partition(|word| ["quick", "normal", "thorough", "replan"].contains(word));
+    let mut instances = Instance::all()?;
     instances.retain(|instance| prefixes.is_empty() || prefixes.iter().any(|prefix| instance.name.starts_with(prefix)));
     for instance in &instances {
         instance.python("write", &instance.path("project"))?;
@@ -99,15 +95,16 @@ fn replan(instances: &[Instance]) -> Result<()> {
 }
 
 impl Instance {
-    fn all(folder: &Path) -> Result<Vec<Self>> {
-        let path = folder.join("reference.tsv");
-        let table = fs::read_to_string(&path).map_err(|error| format!("cannot read {}: {error}", path.display()))?;
-        let mut rows = table.lines().map(|line| line.split('\t').collect::<Vec<_>>());
+    fn all() -> Result<Vec<Self>> {
+        let mut rows = include_str!("problems/reference.tsv").lines().map(|line| line.split('\t').collect::<Vec<_>>());
         let header = rows.next().ok_or("reference.tsv is empty")?;
         let instance = |row: Vec<&str>| {
             let cells = header.iter().zip(&row).skip(1).map(|(&title, cell)| Ok((title.to_owned(), cell.parse()?)));
-            let (name, script) = (row[0].to_owned(), folder.join("instances.py"));
-            Ok(Self { name, script, reference: cells.collect::<Result<_>>()?, scratch: tempfile::tempdir()? })
+            Ok(Self {
+                name: row[0].to_owned(),
+                reference: cells.collect::<Result<_>>()?,
+                scratch: tempfile::tempdir()?,
+            })
         };
         rows.map(instance).collect()
     }
@@ -117,7 +114,7 @@ impl Instance {
     }
 
     fn python(&self, verb: &str, path: &Path) -> Result<Vec<u8>> {
-        let output = Command::new("python3").arg(&self.script).args([verb, &self.name]).arg(path).output()?;
+        let output = Command::new("python3").arg(SCRIPT).args([verb, &self.name]).arg(path).output()?;
         if output.status.success() { Ok(output.stdout) } else { Err(String::from_utf8_lossy(&output.stderr).into()) }
     }
 

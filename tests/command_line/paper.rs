@@ -5,7 +5,7 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use crate::common::{Project, run, shared};
+use crate::common::{Project, repository, run};
 
 /// In this order, round-robin puts r1 with r2.
 fn worked_example() -> Project {
@@ -36,13 +36,12 @@ fn the_worked_example_costs_34_against_43() {
 }
 
 #[test]
-#[ignore = "needs ../shared"]
-fn shared_greedy_lowers_replication_by_about_a_third() {
+fn greedy_lowers_replication_by_about_a_third() {
     let savings = (1..=10).map(|seed| {
         let (project, instance) = (Project::of(&[]), format!("paper-{seed}"));
         let script = |command: &str, path| {
-            run(Command::new("python3").arg(shared("bench/instances.py")).args([command, &instance]).arg(path))
-                .succeeds()
+            let file = repository("benches/problems/instances.py");
+            run(Command::new("python3").arg(file).args([command, &instance]).arg(path)).succeeds()
         };
         script("write", project.path(""));
         let [greedy, round_robin] = ["greedy", "round-robin"].map(|strategy| {
