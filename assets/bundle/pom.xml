@@ -206,7 +206,7 @@
               <goal>java</goal>
             </goals>
             <configuration>
-              <mainClass>cepplanner.runtime.BuildCheck</mainClass>
+              <mainClass>cepplanner.runtime.maven.BuildCheck</mainClass>
               <classpathScope>compile</classpathScope>
               <cleanupDaemonThreads>false</cleanupDaemonThreads>
               <arguments>
@@ -221,7 +221,7 @@
               <goal>java</goal>
             </goals>
             <configuration>
-              <mainClass>cepplanner.runtime.RunJar</mainClass>
+              <mainClass>cepplanner.runtime.maven.RunJar</mainClass>
               <arguments>
                 <argument>${project.build.directory}</argument>
               </arguments>

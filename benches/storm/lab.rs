@@ -17,7 +17,7 @@ use crate::events;
 static CLASS_PATH: LazyLock<String> = LazyLock::new(|| {
     let runtime = repository("assets/runtime");
     run(Command::new("mvn").args(["--batch-mode", "--quiet", "test-compile"]).current_dir(&runtime)).succeeds();
-    fs::read_to_string(runtime.join("target/test-classpath.txt")).unwrap().trim().to_owned()
+    fs::read_to_string(runtime.join("tests/target/test-classpath.txt")).unwrap().trim().to_owned()
 });
 
 pub struct Lab {
@@ -78,7 +78,7 @@ impl Lab {
         let jvm = Command::new("java")
             .args(env::var("JAVA_OPTS").unwrap_or_default().split_whitespace())
             .args(["-Xms3g", "-Xmx3g", "-cp", &format!("{}:{}", *CLASS_PATH, classes.display())])
-            .arg("cepplanner.runtime.BenchRunner")
+            .arg("cepplanner.runtime.harness.BenchRunner")
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::null())

@@ -103,7 +103,7 @@ fn to_milliseconds(field: &str, class: &str, zone: Option<&Zone>) -> Option<Stri
         ("ZonedDateTime" | "OffsetDateTime", _) => format!("{field}.toInstant().toEpochMilli()"),
         ("LocalDateTime", None) => format!("{field}.toInstant(java.time.ZoneOffset.UTC).toEpochMilli()"),
         ("LocalDateTime", Some(zone)) => {
-            format!("cepplanner.runtime.LocalTimes.millis({field}, {})", quoted(zone.name))
+            format!("cepplanner.runtime.session.LocalTimes.millis({field}, {})", quoted(zone.name))
         }
         _ => return None,
     })

@@ -23,7 +23,12 @@ use crate::project::{self, CARRIED, Files, Project};
 use crate::seal::Seal;
 
 /// Only the sources: the runtime's tests and build output stay out of the planner.
-static RUNTIME: Dir = include_dir!("$CARGO_MANIFEST_DIR/assets/runtime/src/main");
+static RUNTIME: [Dir; 4] = [
+    include_dir!("$CARGO_MANIFEST_DIR/assets/runtime/api/src/main"),
+    include_dir!("$CARGO_MANIFEST_DIR/assets/runtime/core/src/main"),
+    include_dir!("$CARGO_MANIFEST_DIR/assets/runtime/storm/src/main"),
+    include_dir!("$CARGO_MANIFEST_DIR/assets/runtime/flink/src/main"),
+];
 
 /// The folder that the runtime reads its manifest and rules from.
 pub const RESOURCES: &str = "src/main/resources/cep";
@@ -40,7 +45,7 @@ impl Bundle {
     /// `plan` must be a plan of this very analysis, which must have no errors.
     pub fn new(target: Target, project: &Project, analysis: &Analysis, plan: &Plan) -> Self {
         let mut bundle = Self::default();
-        bundle.add_tree(&RUNTIME);
+        RUNTIME.iter().for_each(|module| bundle.add_tree(module));
         bundle.files.retain(|path, _| target.carries(path));
         bundle.files.extend(Self::without_runtime(target, project, analysis, plan).files);
         bundle

@@ -6,7 +6,7 @@ use super::Sampler;
 use super::stream::Event;
 use crate::project::Files;
 
-const CASES: &str = "assets/runtime/src/test/resources/event-files.jsonc";
+const CASES: &str = "assets/runtime/tests/src/test/resources/event-files.jsonc";
 
 fn bytes(case: &Value) -> Vec<u8> {
     let mut text = case["text"].as_str().unwrap().to_owned();

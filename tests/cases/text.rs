@@ -71,7 +71,7 @@ fn a_bundle_opens_again_with_the_meaning_of_its_rules_and_its_events() {
 /// Java lacks a few rare characters of the larger encodings. It refuses those, and gives no other in their place.
 #[test]
 fn every_label_means_the_same_to_the_planner_and_to_the_runtime() {
-    let mut java = Jvm::start("cepplanner.runtime.EncodingsRunner", Stdio::inherit());
+    let mut java = Jvm::start("cepplanner.runtime.harness.EncodingsRunner", Stdio::inherit());
     let singles = || (0..=255_u8).map(|byte| vec![byte]);
     for (encoding, labels) in Encoding::all() {
         for label in &labels {

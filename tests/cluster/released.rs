@@ -18,7 +18,7 @@ const RUNS: [&str; 2] = ["on-flink", "on-kafka"];
 fn project() -> Project {
     let project = released::project("depots");
     let bundle = project.bundle(&["--plan", "plan.json", "--target", "flink"]).folder;
-    let built: Value = Jvm::start("cepplanner.runtime.BundleRunner", Stdio::inherit())
+    let built: Value = Jvm::start("cepplanner.runtime.harness.BundleRunner", Stdio::inherit())
         .ask(&json!({"bundle": bundle, "arguments": []}));
     assert_eq!(built["code"], 0, "{built}");
     let class_path = format!("{}:{}", bundle.join("target/classes").display(), *CLASS_PATH);
@@ -58,7 +58,7 @@ fn half_done_runs_go_on_with_their_readers_and_lateness_and_give_the_detections_
         cluster.args([
             "-cp",
             &fs::read_to_string(folder.join("class-path")).unwrap(),
-            "cepplanner.runtime.SmallCluster",
+            "cepplanner.runtime.harness.SmallCluster",
         ]);
         for name in RUNS {
             let run = folder.join(name);

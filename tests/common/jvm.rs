@@ -14,7 +14,7 @@ use super::{repository, run};
 pub static CLASS_PATH: LazyLock<String> = LazyLock::new(|| {
     let runtime = repository("assets/runtime");
     run(Command::new("mvn").args(["--batch-mode", "--quiet", "test-compile"]).current_dir(&runtime)).succeeds();
-    fs::read_to_string(runtime.join("target/test-classpath.txt")).unwrap().trim().to_owned()
+    fs::read_to_string(runtime.join("tests/target/test-classpath.txt")).unwrap().trim().to_owned()
 });
 
 pub struct Jvm {

@@ -83,7 +83,7 @@ pub struct Runner(Jvm);
 
 impl Runner {
     pub fn start() -> Self {
-        Self(Jvm::start("cepplanner.runtime.CaseRunner", Stdio::null()))
+        Self(Jvm::start("cepplanner.runtime.harness.CaseRunner", Stdio::null()))
     }
 
     /// Runs from clock 0 without the safeguards named in `off`. The detections go to the case's `out/`.

@@ -62,7 +62,8 @@ fn codes(folder: &str, calls: &[&str]) -> BTreeSet<String> {
 fn the_page_of_diagnostics_has_every_code() {
     let planner = codes("src", &["::error(", "::warning(", "::note(", ".error(", ".warning(", ".note("]);
     let calls = ["RunFailure(", "message(\"error\",", "message(\"warning\",", "message(severity,", "warn("];
-    let runtime = codes("assets/runtime/src/main", &calls);
+    let module = |name| codes(&format!("assets/runtime/{name}/src/main"), &calls);
+    let runtime: BTreeSet<_> = ["core", "storm", "flink"].into_iter().flat_map(module).collect();
     assert!(planner.len() > 40 && runtime.len() > 30, "the codes were not found: {planner:?} {runtime:?}");
     let page = read("docs/diagnostics.md");
     let first_cells: String = page.lines().filter_map(|line| line.split('|').nth(1)).collect();

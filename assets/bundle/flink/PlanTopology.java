@@ -1,6 +1,6 @@
 package cepplanner.app;
 
-import cepplanner.runtime.Launcher;
+import cepplanner.runtime.cli.Launcher;
 import cepplanner.runtime.flink.Dataflow;
 import cepplanner.runtime.flink.FlinkEngine;
 import java.util.List;

@@ -1,7 +1,7 @@
 package cepplanner.app;
 
-import cepplanner.runtime.Job;
-import cepplanner.runtime.Launcher;
+import cepplanner.runtime.job.Job;
+import cepplanner.runtime.cli.Launcher;
 import cepplanner.runtime.storm.RulesBolt;
 import cepplanner.runtime.storm.SinkBolt;
 import cepplanner.runtime.storm.SourceSpout;

@@ -1,0 +1,318 @@
+package cepplanner.runtime.binding;
+
+import cepplanner.runtime.binding.Property.Trait;
+import cepplanner.runtime.drools.CompiledRules;
+import cepplanner.runtime.errors.BadRecord;
+import cepplanner.runtime.errors.RunFailure;
+import cepplanner.runtime.json.FactJson;
+import cepplanner.runtime.json.Json;
+import cepplanner.runtime.manifest.FieldUsage;
+import com.fasterxml.jackson.annotation.JsonFormat;
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.databind.AnnotationIntrospector;
+import com.fasterxml.jackson.databind.BeanDescription;
+import com.fasterxml.jackson.databind.DeserializationConfig;
+import com.fasterxml.jackson.databind.DeserializationContext;
+import com.fasterxml.jackson.databind.JavaType;
+import com.fasterxml.jackson.databind.JsonDeserializer;
+import com.fasterxml.jackson.databind.JsonMappingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.deser.AbstractDeserializer;
+import com.fasterxml.jackson.databind.deser.BeanDeserializerBase;
+import com.fasterxml.jackson.databind.deser.BuilderBasedDeserializer;
+import com.fasterxml.jackson.databind.deser.DefaultDeserializationContext;
+import com.fasterxml.jackson.databind.deser.SettableBeanProperty;
+import com.fasterxml.jackson.databind.deser.ValueInstantiator;
+import com.fasterxml.jackson.databind.introspect.AnnotatedMember;
+import com.fasterxml.jackson.databind.introspect.BeanPropertyDefinition;
+import com.fasterxml.jackson.databind.introspect.JacksonAnnotationIntrospector;
+import com.fasterxml.jackson.databind.jsontype.TypeDeserializer;
+import com.fasterxml.jackson.databind.util.ClassUtil;
+import com.fasterxml.jackson.databind.util.NameTransformer;
+import java.io.IOException;
+import java.lang.reflect.Field;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Asks Jackson how it builds each class, once. */
+final class ClassShapes {
+  private final ObjectMapper mapper;
+  private final DeserializationConfig config;
+  private final AnnotationIntrospector annotations;
+  private final CompiledRules base;
+  private final Map<String, FieldUsage> reads;
+  private final Map<JavaType, ClassShape> shapes = new HashMap<>();
+
+  ClassShapes(ObjectMapper mapper, CompiledRules base, Map<String, FieldUsage> reads) {
+    this.mapper = mapper;
+    this.base = base;
+    this.reads = reads;
+    config = mapper.getDeserializationConfig();
+    annotations = config.getAnnotationIntrospector();
+  }
+
+  ClassShape of(Class<?> type) {
+    return of(mapper.constructType(type));
+  }
+
+  ClassShape of(JavaType type) {
+    if (type.isReferenceType()) {
+      return of(type.getContentType());
+    }
+    ClassShape shape = shapes.get(type);
+    if (shape == null) {
+      try {
+        shape = find(type);
+      } catch (JsonMappingException e) {
+        String what = "cannot build a " + type.toCanonical() + ": " + e.getOriginalMessage();
+        throw new RunFailure("type", what, null, "give the class Jackson's annotations");
+      }
+      shapes.put(type, shape);
+    }
+    return shape;
+  }
+
+  /** Itself, and those of the subclasses that its annotations list. */
+  List<ClassShape> family(ClassShape shape) {
+    if (shape.subtypes() == null) {
+      return List.of(shape);
+    }
+    var info = config.introspectClassAnnotations(shape.type()).getClassInfo();
+    Stream<ClassShape> listed =
+        config.getSubtypeResolver().collectAndResolveSubtypesByTypeId(config, info).stream()
+            .filter(each -> shape.type().isTypeOrSuperTypeOf(each.getType()))
+            .map(each -> of(each.getType()));
+    return Stream.concat(Stream.of(shape), listed).distinct().toList();
+  }
+
+  /** What Jackson makes of one value, with all that the property's annotations say. */
+  Object read(Property property, JsonNode value) throws BadRecord {
+    try (JsonParser parser = mapper.createParser(Json.bytes(value))) {
+      parser.nextToken();
+      return property.setter() == null
+          ? mapper.readValue(parser, property.type())
+          : property.setter().deserialize(parser, context(parser));
+    } catch (IOException | RuntimeException e) {
+      throw Binder.refusal(property.name(), e);
+    }
+  }
+
+  DeserializationContext context(JsonParser parser) {
+    return ((DefaultDeserializationContext) mapper.getDeserializationContext())
+        .createInstance(config, parser, null);
+  }
+
+  private ClassShape find(JavaType type) throws JsonMappingException {
+    JsonDeserializer<?> found = context(null).findNonContextualValueDeserializer(type);
+    TypeDeserializer subtypes = config.findTypeDeserializer(type);
+    BeanDeserializerBase bean = found instanceof BeanDeserializerBase own ? own : null;
+    if (bean == null
+        ? !(found instanceof AbstractDeserializer)
+        : bean.getValueInstantiator().canCreateUsingDelegate()) {
+      return new ClassShape(
+          type, List.of(), true, subtypes, null, new KeyMatcher(List.of(), Set.of(), true));
+    }
+    Class<?> built =
+        bean == null || bean instanceof BuilderBasedDeserializer
+            ? type.getRawClass()
+            : bean.handledType();
+    BeanDescription description = describe(config, type, bean);
+    var defined = description.findProperties();
+    Set<String> reserved = new HashSet<>(description.getIgnoredPropertyNames());
+    JsonIgnoreProperties.Value ignored =
+        config.getDefaultPropertyIgnorals(description.getBeanClass(), description.getClassInfo());
+    reserved.addAll(ignored == null ? Set.of() : ignored.findIgnoredForDeserialization());
+    if (subtypes != null && subtypes.getPropertyName() != null) {
+      reserved.add(subtypes.getPropertyName());
+    }
+    var owner =
+        new Owner(
+            built,
+            initialised(built, bean),
+            bean instanceof BuilderBasedDeserializer
+                || defined.stream().anyMatch(d -> d.hasSetter() || d.hasConstructorParameter()));
+    // Jackson puts the capitals that a name starts with in lower case.
+    boolean hasCapitals =
+        defined.stream().anyMatch(d -> d.hasSetter() && d.getInternalName().matches(".?\\p{Lu}.*"));
+    Map<Object, String> plainNames = hasCapitals ? plainNames(type, bean) : Map.of();
+    boolean isOpen = description.findAnySetterAccessor() != null;
+    List<Property> properties = new ArrayList<>();
+    for (BeanPropertyDefinition each : defined) {
+      AnnotatedMember member = each.getMutator();
+      SettableBeanProperty setter = bean == null ? null : bean.findProperty(each.getName());
+      NameTransformer unwrapping =
+          member == null ? null : annotations.findUnwrappingNameTransformer(member);
+      if (member != null && Boolean.TRUE.equals(annotations.hasAnySetter(member))) {
+        isOpen = true;
+      } else if (unwrapping != null && !of(each.getPrimaryType()).properties().isEmpty()) {
+        Property outer = property(each, null, owner, null);
+        ClassShape inner = of(each.getPrimaryType());
+        inner.properties().forEach(part -> properties.add(part.within(outer, unwrapping)));
+        isOpen |= inner.isOpen();
+      } else if (bean == null ? member != null : setter != null && !setter.isIgnorable()) {
+        String plainName = each.hasSetter() ? plainNames.get(each.getSetter().getMember()) : null;
+        properties.add(property(each, setter, owner, plainName));
+      } else {
+        reserved.add(each.getName());
+      }
+    }
+    var spellings = new KeyMatcher(properties, reserved, isOpen);
+    return new ClassShape(type, properties, isOpen, subtypes, sole(bean, properties), spellings);
+  }
+
+  private static BeanDescription describe(
+      DeserializationConfig config, JavaType type, BeanDeserializerBase bean) {
+    return bean instanceof BuilderBasedDeserializer
+        ? config.introspectForBuilder(bean.getValueType(), config.introspect(type))
+        : config.introspect(bean == null ? type : bean.getValueType());
+  }
+
+  /** By setter, the name that Jackson gives without {@link PlainClasses}. */
+  private Map<Object, String> plainNames(JavaType type, BeanDeserializerBase bean) {
+    Map<Object, String> names = new HashMap<>();
+    for (BeanPropertyDefinition each :
+        describe(config.with(new JacksonAnnotationIntrospector()), type, bean).findProperties()) {
+      if (each.hasSetter()) {
+        names.put(each.getSetter().getMember(), each.getName());
+      }
+    }
+    return names;
+  }
+
+  /** Where {@link PlainClasses} has taken the constructor that Jackson would give a bare value. */
+  private Property sole(BeanDeserializerBase bean, List<Property> properties) {
+    if (bean == null || bean.getObjectIdReader() != null) {
+      return null;
+    }
+    ValueInstantiator maker = bean.getValueInstantiator();
+    boolean takesValues =
+        maker.canCreateFromString() || maker.canCreateFromInt() || maker.canCreateFromLong();
+    List<Property> given = properties.stream().filter(each -> each.is(Trait.PARAMETER)).toList();
+    return given.size() == 1 && !takesValues && !given.get(0).type().isContainerType()
+        ? given.get(0)
+        : null;
+  }
+
+  /** With `hasCode`, a setter, constructor or builder may compute some of its fields. */
+  private record Owner(Class<?> type, Set<String> initialised, boolean hasCode) {}
+
+  private Property property(
+      BeanPropertyDefinition defined, SettableBeanProperty setter, Owner owner, String plainName) {
+    AnnotatedMember member = defined.getPrimaryMember();
+    JavaType type = setter == null ? defined.getPrimaryType() : setter.getType();
+    String field = defined.hasField() ? defined.getField().getName() : defined.getInternalName();
+    List<String> aliases = new ArrayList<>();
+    var listed = annotations.findPropertyAliases(member);
+    if (listed != null) {
+      listed.forEach(alias -> aliases.add(alias.getSimpleName()));
+    }
+    if (plainName != null && !plainName.equals(defined.getName())) {
+      aliases.add(plainName);
+    }
+    String stored = storedIn(owner.type(), field);
+    boolean isOpen = !owner.initialised().contains(field) && !owner.initialised().contains(stored);
+    // Jackson reaches it only through its getter, so it was not meant to be set from outside.
+    boolean isComputed =
+        owner.hasCode()
+            && member == defined.getField()
+            && !member.isPublic()
+            && !member.hasAnnotation(JsonProperty.class);
+    FieldUsage own = reads.getOrDefault(FactJson.typeName(owner.type()), FieldUsage.UNKNOWN);
+    Map<Trait, Boolean> holds =
+        Map.of(
+            Trait.INITIALISED,
+            !isOpen,
+            Trait.REQUIRED,
+            isOpen
+                && type.isPrimitive()
+                && !isComputed
+                && (stored != null || !isTransient(owner.type(), field)),
+            Trait.ZEROED,
+            isOpen
+                && !type.isPrimitive()
+                && ClassUtil.primitiveType(type.getRawClass()) != null
+                && CompiledRules.isDeclared(member.getDeclaringClass()),
+            Trait.CUSTOM,
+            isCustom(member, type),
+            Trait.PARAMETER,
+            defined.hasConstructorParameter(),
+            Trait.FILLS_OTHERS,
+            stored == null && !isTransient(owner.type(), field),
+            Trait.UNREAD,
+            stored != null && own.unread().contains(stored),
+            Trait.FOLLOWED,
+            FactJson.fieldsOf(owner.type()).stream()
+                .anyMatch(
+                    each ->
+                        each.getName().equals(stored)
+                            && each.getGenericType() instanceof Class<?> held
+                            && !held.getModule().isNamed()),
+            Trait.NAMED,
+            own.named().contains(field) || (stored != null && own.named().contains(stored)));
+    Set<Trait> traits = EnumSet.allOf(Trait.class);
+    traits.removeIf(trait -> !holds.get(trait));
+    return new Property(defined.getName(), aliases, field, type, setter, traits);
+  }
+
+  /** The field that holds a property, such as `isOpen` or `_open` for `open`; null if none does. */
+  private static String storedIn(Class<?> type, String property) {
+    List<String> fields = FactJson.fieldsOf(type).stream().map(Field::getName).toList();
+    return fields.contains(property)
+        ? property
+        : fields.stream()
+            .filter(name -> name.replaceFirst("^(is|m)?_?", "").equalsIgnoreCase(property))
+            .findFirst()
+            .orElse(null);
+  }
+
+  /** Of a name that {@link FactJson#fieldsOf} does not list. */
+  private static boolean isTransient(Class<?> type, String name) {
+    return type != null
+        && (Stream.of(type.getDeclaredFields()).anyMatch(field -> field.getName().equals(name))
+            || isTransient(type.getSuperclass(), name));
+  }
+
+  /** A format means nothing for a number, a text or a boolean. */
+  private boolean isCustom(AnnotatedMember member, JavaType type) {
+    return annotations.findDeserializer(member) != null
+        || annotations.findContentDeserializer(member) != null
+        || annotations.findDeserializationConverter(member) != null
+        || annotations.findDeserializationContentConverter(member) != null
+        || (member.hasAnnotation(JsonFormat.class) && !ScalarCoercion.isPlain(type.getRawClass()));
+  }
+
+  /** The fields for which the user has chosen a value, so that a record may leave them out. */
+  private Set<String> initialised(Class<?> type, BeanDeserializerBase bean) {
+    Set<String> names = base.initialisedFields(type);
+    if (bean == null || !bean.getValueInstantiator().canCreateUsingDefault()) {
+      return names;
+    }
+    try (JsonParser empty = mapper.createParser("{}")) {
+      addFilled(bean.getValueInstantiator().createUsingDefault(context(null)), names);
+      if (bean instanceof BuilderBasedDeserializer) {
+        empty.nextToken();
+        addFilled(bean.deserialize(empty, context(empty)), names);
+      }
+      return names;
+    } catch (IOException | IllegalAccessException | RuntimeException needsValues) {
+      return names;
+    }
+  }
+
+  private static void addFilled(Object fresh, Set<String> names) throws IllegalAccessException {
+    for (Field field : FactJson.fieldsOf(fresh.getClass())) {
+      if (ScalarCoercion.isFilled(field.get(fresh))) {
+        names.add(field.getName());
+      }
+    }
+  }
+}

@@ -1,0 +1,141 @@
+package cepplanner.runtime.binding;
+
+import cepplanner.runtime.bundle.UserCode;
+import cepplanner.runtime.errors.BadRecord;
+import cepplanner.runtime.json.FactJson;
+import cepplanner.runtime.json.Json;
+import cepplanner.runtime.manifest.Manifest;
+import cepplanner.runtime.source.JsonLinesReader;
+import cepplanner.runtime.source.RecordReader;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.lang.reflect.Field;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.Date;
+import java.util.Map;
+import java.util.function.Function;
+
+/**
+ * The user's class that makes a fact of a raw record. The record travels as it is, and each session
+ * decodes it again, so any class will do and no two sessions share an object.
+ */
+public final class Decoder {
+  /** No JSON starts with it. The time and the record follow. */
+  private static final byte RAW = 0;
+
+  private static final int HEAD = 1 + Long.BYTES;
+
+  private final String name;
+  private final Function<Object, Object> function;
+  private final boolean takesBytes;
+  private final FactJson plain = FactJson.plain();
+
+  @SuppressWarnings("unchecked")
+  Decoder(Manifest.Stream stream) {
+    name = stream.decoder();
+    Class<?> type = find(stream);
+    function = (Function<Object, Object>) UserCode.make("decoder", type);
+    takesBytes =
+        Arrays.stream(type.getMethods())
+            .anyMatch(
+                each ->
+                    each.getName().equals("apply")
+                        && Arrays.equals(each.getParameterTypes(), new Class<?>[] {byte[].class}));
+  }
+
+  public static Class<?> find(Manifest.Stream stream) {
+    String signature = "java.util.function.Function from String or byte[]";
+    return UserCode.find("decoder", stream.decoder(), Function.class, signature);
+  }
+
+  public boolean takesBytes() {
+    return takesBytes;
+  }
+
+  /** An object's class chooses among the streams that have this decoder. */
+  public RecordReader.Entry entry(StreamTypes types, StreamType implied, long line, byte[] raw) {
+    String text = new String(raw, StandardCharsets.UTF_8);
+    Object result;
+    try {
+      result = decode(raw);
+    } catch (BadRecord e) {
+      return new RecordReader.Broken(line, text, e.getMessage());
+    }
+    if (result == null) {
+      return new RecordReader.Skipped(line, text);
+    }
+    if (result instanceof Map<?, ?> && result.getClass() != implied.type()) {
+      return JsonLinesReader.entry(types, implied, line, text, plain.tree(result), null);
+    }
+    StreamType stream = Subtypes.decodedAs(types, implied, result.getClass());
+    if (stream == null) {
+      String made = FactJson.typeName(result.getClass());
+      return new RecordReader.Broken(
+          line, text, "the decoder gave a " + made + ", which is the type of none of its streams");
+    }
+    // Only the time and the key are read from the fields.
+    ObjectNode fields = Json.MAPPER.createObjectNode();
+    stream.keyOf(stream.shape()).forEach(path -> copy(result, path, fields));
+    for (TimeField time : stream.timesOf(stream.shape())) {
+      if (time.path != null) {
+        copy(result, time.path, fields);
+      }
+    }
+    return new RecordReader.Fields(line, text, stream, fields, raw);
+  }
+
+  private void copy(Object fact, FieldPath path, ObjectNode fields) {
+    Object value = path.read(fact);
+    path.put(fields, value instanceof Long number ? fields.numberNode(number) : plain.tree(value));
+  }
+
+  private Object decode(byte[] raw) throws BadRecord {
+    try {
+      return function.apply(takesBytes ? raw.clone() : new String(raw, StandardCharsets.UTF_8));
+    } catch (RuntimeException | LinkageError | StackOverflowError e) {
+      throw new BadRecord("the decoder threw " + e);
+    }
+  }
+
+  static byte[] encode(byte[] raw, long time) {
+    return ByteBuffer.allocate(HEAD + raw.length).put(RAW).putLong(time).put(raw).array();
+  }
+
+  static boolean isRaw(byte[] encoded) {
+    return encoded.length > 0 && encoded[0] == RAW;
+  }
+
+  Object again(StreamType stream, byte[] encoded) throws BadRecord {
+    Object fact = decode(Arrays.copyOfRange(encoded, HEAD, encoded.length));
+    if (!stream.type().isInstance(fact)) {
+      throw new BadRecord("the decoder does not always give the same for one record");
+    }
+    if (stream.arrives() && stream.timeField() != null) {
+      stamp(fact, stream.timeField(), ByteBuffer.wrap(encoded).getLong(1));
+    }
+    return fact;
+  }
+
+  private static void stamp(Object fact, String name, long time) throws BadRecord {
+    try {
+      Field field =
+          FactJson.fieldsOf(fact.getClass()).stream()
+              .filter(each -> each.getName().equals(name))
+              .findFirst()
+              .orElseThrow(IllegalArgumentException::new);
+      Class<?> type = field.getType();
+      field.set(
+          fact,
+          type == Date.class
+              ? new Date(time)
+              : type == Instant.class ? Instant.ofEpochMilli(time) : (Object) time);
+    } catch (IllegalAccessException | IllegalArgumentException e) {
+      throw new BadRecord(
+          "the time of arrival needs `"
+              + name
+              + "` to be a long, a Date or an Instant that can be set");
+    }
+  }
+}

@@ -1,0 +1,78 @@
+package cepplanner.runtime.bundle;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.sql.Driver;
+import java.util.List;
+import java.util.Objects;
+import java.util.ServiceLoader;
+import org.kie.api.runtime.KieSession;
+
+/**
+ * Loads the user's classes and libraries once more, so that their static fields start as in a new
+ * process. What the runtime and the user's code hand each other is shared, and stays compiled.
+ */
+final class UserClassLoader extends ClassLoader {
+  static {
+    registerAsParallelCapable();
+  }
+
+  private static final List<String> SHARED =
+      List.of(
+          "cepplanner.runtime.",
+          "org.mvel2.",
+          "com.fasterxml.jackson.annotation.",
+          "com.fasterxml.jackson.core.",
+          "com.fasterxml.jackson.databind.",
+          "javassist.",
+          "org.slf4j.",
+          "org.apache.log4j.",
+          "org.apache.logging.",
+          "org.apache.commons.logging.");
+
+  UserClassLoader() {
+    super(Bundle.CLASSES);
+    // DriverManager gives a class only the drivers of its own loader, and looks for them just once.
+    ServiceLoader.load(Driver.class, this).forEach(registered -> {});
+  }
+
+  @Override
+  protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
+    synchronized (getClassLoadingLock(name)) {
+      Class<?> loaded = findLoadedClass(name);
+      if (loaded != null) {
+        return loaded;
+      }
+      Class<?> original = getParent().loadClass(name);
+      return isShared(original) ? original : copy(original);
+    }
+  }
+
+  private static boolean isShared(Class<?> type) {
+    return type.getModule().isNamed()
+        || isOfDrools(type)
+        || SHARED.stream().anyMatch(type.getName()::startsWith);
+  }
+
+  /** Projects that began as one of Drools' examples have their classes in its packages. */
+  private static boolean isOfDrools(Class<?> type) {
+    return (type.getName().startsWith("org.drools.") || type.getName().startsWith("org.kie."))
+        && Objects.equals(
+            type.getPackage().getImplementationVersion(),
+            KieSession.class.getPackage().getImplementationVersion());
+  }
+
+  private Class<?> copy(Class<?> original) throws ClassNotFoundException {
+    String name = original.getName();
+    try (InputStream file = getResourceAsStream(name.replace('.', '/') + ".class")) {
+      if (file == null) {
+        // A library has generated it, for the originals.
+        throw new ClassNotFoundException(name);
+      }
+      byte[] bytes = file.readAllBytes();
+      return defineClass(name, bytes, 0, bytes.length, original.getProtectionDomain());
+    } catch (IOException e) {
+      throw new ClassNotFoundException(name, e);
+    }
+  }
+}

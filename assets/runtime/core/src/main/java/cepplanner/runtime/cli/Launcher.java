@@ -1,0 +1,317 @@
+package cepplanner.runtime.cli;
+
+import cepplanner.runtime.ServiceProvider;
+import cepplanner.runtime.bundle.Bundle;
+import cepplanner.runtime.config.Endpoint;
+import cepplanner.runtime.config.RunConfig;
+import cepplanner.runtime.errors.RunFailure;
+import cepplanner.runtime.job.Job;
+import cepplanner.runtime.job.RunResult;
+import cepplanner.runtime.profile.Profile;
+import cepplanner.runtime.profile.Sample;
+import cepplanner.runtime.source.EventFile;
+import cepplanner.runtime.status.StatusServer;
+import cepplanner.runtime.task.ResultFiles;
+import cepplanner.runtime.verify.Comparison;
+import cepplanner.runtime.verify.Expectation;
+import cepplanner.runtime.verify.IgnoredFields;
+import cepplanner.runtime.verify.ReferenceRun;
+import cepplanner.runtime.verify.Verdict;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ScopeType;
+
+/**
+ * The command line of a bundle. Exit 1 is bad input, a failed run or a difference; 2 a wrong call.
+ */
+@Command(
+    name = "./run",
+    description = "Runs the planned rules on files of events, or on a cluster.")
+public final class Launcher {
+  private static final String OUT =
+      "The folder for detections.jsonl, stats.json and rejected.jsonl.";
+
+  private final CommandContext site;
+  private final Engine engine;
+
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      scope = ScopeType.INHERIT,
+      description = "Show this help.")
+  private boolean help;
+
+  public Launcher(CommandContext site, Engine engine) {
+    this.site = site;
+    this.engine = engine;
+  }
+
+  /** Runs a command and ends the JVM, which an engine's leftover threads would keep alive. */
+  public static void launch(
+      String[] args, Class<? extends ServiceProvider> services, Engine engine) {
+    PrintWriter out = new PrintWriter(System.out, true, StandardCharsets.UTF_8);
+    CommandContext site =
+        new CommandContext(() -> new Bundle(null), services, out, standardError());
+    int exit = new Launcher(site, engine).execute(args);
+    engine.close();
+    System.exit(exit);
+  }
+
+  public static PrintWriter standardError() {
+    return new PrintWriter(System.err, true, StandardCharsets.UTF_8);
+  }
+
+  public int execute(String... args) {
+    try {
+      CommandLine line = new CommandLine(this);
+      engine.commands(site).forEach(line::addSubcommand);
+      return line.setOut(site.out)
+          .setErr(site.err)
+          .setExpandAtFiles(false)
+          .setCaseInsensitiveEnumValuesAllowed(true)
+          .setExecutionExceptionHandler(
+              (e, command, parsed) -> fail(e.getCause() instanceof Error fatal ? fatal : e))
+          .execute(args);
+    } catch (Error e) {
+      return fail(e);
+    }
+  }
+
+  private int fail(Throwable thrown) {
+    site.err.println(RunFailure.describe(thrown));
+    return 1;
+  }
+
+  @Command(name = "local", description = "Runs the topology on a cluster inside this process.")
+  int local(
+      @Mixin RunOptions options,
+      @Mixin StateOptions state,
+      @Option(names = "--out", required = true, paramLabel = "DIR", description = OUT) Path dir,
+      @Option(
+              names = "--speed",
+              paramLabel = "N",
+              converter = RunOptions.Speed.class,
+              description = "Replay the events at N times their own pace. Default: at once.")
+          Double speed,
+      @Option(
+              names = "--status",
+              paramLabel = "HOST:PORT|off",
+              description =
+                  "Where the page can watch the run. Default: 127.0.0.1:7780, or a free port.")
+          String address)
+      throws InterruptedException, IOException {
+    Bundle bundle = options.bundle(site);
+    ConsoleReport report = new ConsoleReport(bundle.manifest(), site.out, site.err);
+    engine.check(options.flow(false, 0));
+    Job job;
+    RunResult outcome;
+    try (state) {
+      ResultFiles.requireOwn(dir);
+      state.prepare(options);
+      job =
+          job(bundle, options, () -> options.settings(false, speed == null ? 0 : speed), dir, true);
+      state.keep(job, site);
+      outcome = "off".equals(address) ? engine.runLocally(job) : watched(job, address);
+    }
+    boolean sound = report.violations(outcome.violations, report::crossesSessions);
+    return report.input(outcome, job, see(dir)) & report.result("local", outcome) & sound ? 0 : 1;
+  }
+
+  private RunResult watched(Job job, String address) throws InterruptedException {
+    String token = Endpoint.newToken();
+    Endpoint endpoint = Endpoint.of(address == null ? Endpoint.DEFAULT : address, token);
+    try (StatusServer server = StatusServer.start(endpoint, address == null, job.board())) {
+      site.err.println("status: " + server.endpoint().link("localhost", token));
+      RunResult outcome = engine.runLocally(job);
+      if (job.flow().speed() > 0) {
+        // Someone is watching, and their page has yet to learn how the run ended.
+        Thread.sleep(3000);
+      }
+      return outcome;
+    }
+  }
+
+  @Command(name = "single", description = "Runs all rules as written in one Drools session.")
+  int single(
+      @Mixin RunOptions options,
+      @Option(names = "--out", required = true, paramLabel = "DIR", description = OUT) Path dir) {
+    options.refuse(
+        "`single` runs no topology",
+        "--readers",
+        "--batch",
+        "--batch-delay",
+        "--serialise",
+        "--workers");
+    ResultFiles.requireOwn(dir);
+    Bundle bundle = options.bundle(site);
+    bundle.compileWhole();
+    ConsoleReport report = new ConsoleReport(bundle.manifest(), site.out, site.err);
+    Job job = job(bundle, options, () -> options.settings(false, 0), dir, true);
+    RunResult outcome = ReferenceRun.run(job);
+    report.violations(outcome.violations, violation -> false);
+    return report.input(outcome, job, see(dir)) & report.result("single", outcome) ? 0 : 1;
+  }
+
+  @Command(name = "verify", description = "Runs both, and succeeds if their detections are equal.")
+  int verify(
+      @Mixin RunOptions options,
+      @Option(names = "--out", paramLabel = "DIR", description = "Keep both runs' files here.")
+          Path kept,
+      @Option(
+              names = "--expect",
+              paramLabel = "FILE",
+              description =
+                  "Also compare with your application's results: a JSON value on each line.")
+          Path expected,
+      @Option(
+              names = "--ignore",
+              paramLabel = "FIELD",
+              split = ",",
+              description = "Fields to leave out of the comparisons, at any depth.")
+          List<String> fields) {
+    IgnoredFields ignored = new IgnoredFields(fields == null ? List.of() : fields);
+    engine.check(options.flow(true, 0));
+    Bundle bundle = options.bundle(site);
+    ConsoleReport report = new ConsoleReport(bundle.manifest(), site.out, site.err);
+    Expectation expectation =
+        expected == null ? null : new Expectation(expected, ignored, bundle.manifest());
+    report.warnOfExternals(bundle.manifest());
+    try (TempFolder scratch = new TempFolder()) {
+      Path dir = kept == null ? scratch.path() : kept;
+      Path singleDir = dir.resolve("single");
+      Path localDir = dir.resolve("local");
+      Bundle apart = bundle.asInNewProcess();
+      apart.run(apart::compileWhole);
+      Job reference =
+          apart.call(
+              () ->
+                  job(apart, options, () -> options.settings(true, 0).asMuted(), singleDir, true));
+      RunResult single = apart.call(() -> ReferenceRun.run(reference));
+      String rejected = kept == null ? "--out DIR keeps the list" : see(singleDir);
+      boolean read = report.input(single, reference, rejected);
+      if (!report.result("single", single)) {
+        return 1;
+      }
+      Verdict verdict = new Verdict(site, reference, single);
+      verdict.warnOfUntried();
+      if (!read) {
+        site.out.println("not verified: input was rejected");
+        return 1;
+      }
+      Bundle spread = bundle.withProcessPerMachine();
+      RunResult local =
+          engine.runLocally(job(spread, options, () -> options.settings(true, 0), localDir, false));
+      single.violations.addAll(local.violations);
+      boolean sound = report.violations(single.violations, violation -> true);
+      if (!report.result("local", local)) {
+        return 1;
+      }
+      boolean equal =
+          verdict.on(Comparison.ofRuns(bundle.manifest(), singleDir, localDir, ignored));
+      boolean asExpected = expectation == null || expectation.check(localDir, site);
+      verdict.warnOfUnmet(ignored);
+      return equal && asExpected && sound ? 0 : 1;
+    }
+  }
+
+  @Command(
+      name = "profile",
+      description = "Measures what the rules cost on this machine, for `cep-planner plan --stats`.")
+  int profile(
+      @Mixin RunOptions options,
+      @Option(
+              names = "--out",
+              paramLabel = "DIR",
+              defaultValue = ".",
+              description = "The folder for stats.json. Default: the current one.")
+          Path dir,
+      @Option(
+              names = "--for",
+              paramLabel = "DURATION",
+              defaultValue = "30s",
+              converter = RunOptions.Duration.class,
+              description = "How long to repeat the sample. Default: ${DEFAULT-VALUE}.")
+          long millis,
+      @Option(
+              names = "--max-events",
+              paramLabel = "N",
+              defaultValue = "200000",
+              converter = RunOptions.Positive.class,
+              description = "The sample is the first so many events. Default: ${DEFAULT-VALUE}.")
+          long mostEvents) {
+    options.refuse(
+        "`profile` runs the bolts in turn, without a topology",
+        "--readers",
+        "--serialise",
+        "--workers");
+    Bundle bundle = options.bundle(site);
+    ConsoleReport report = new ConsoleReport(bundle.manifest(), site.out, site.err);
+    Job job = job(bundle, options, () -> options.settings(false, 0).asMuted(), dir, true);
+    Sample sample = new Sample(job, mostEvents);
+    if (!report.input(sample.outcome, job, "`./run single` lists them")) {
+      return 1;
+    }
+    if (sample.outcome.failure == null) {
+      if (sample.outcome.counts.spanMillis() == 0) {
+        String what = "the events cover no time, so they measure no load";
+        throw new RunFailure("events", what, options.events.toString(), "use a longer sample");
+      }
+      if (sample.isCut()) {
+        site.err.println("note: using the first " + mostEvents + " events; --max-events sets that");
+      }
+      site.err.println(
+          "note: the sample is run many times, and so are the rules' consequences; outputs are muted");
+      JsonNode stats =
+          new Profile(job, sample, note -> site.err.println("note: " + note)).measure(millis);
+      new ResultFiles(job).save(stats);
+      report.profile(stats, dir.resolve(ResultFiles.STATS));
+    }
+    return report.result("profile", sample.outcome) ? 0 : 1;
+  }
+
+  private static String see(Path dir) {
+    return "see " + dir.resolve(ResultFiles.REJECTED);
+  }
+
+  private Job job(
+      Bundle bundle,
+      RunOptions options,
+      Supplier<RunConfig> settings,
+      Path dir,
+      boolean withNotes) {
+    Consumer<String> notes = withNotes ? note -> site.err.println("note: " + note) : note -> {};
+    List<EventFile> files = options.files(bundle.manifest(), notes);
+    Job job = new Job(bundle, site.services, files, settings.get(), dir, notes);
+    if (options.readers > Math.max(1, files.size())) {
+      notes.accept("each file has one reader, so --readers comes to " + job.readers());
+    }
+    try {
+      Files.createDirectories(dir);
+      for (String name : ResultFiles.FILES) {
+        Path output = dir.resolve(name);
+        if (Files.isSameFile(dir, options.events)
+            || (Files.exists(output) && Files.isSameFile(output, options.events))) {
+          String what = "the output would be written among the events, in " + dir;
+          throw new RunFailure("out", what, null, "give --out another folder");
+        }
+      }
+    } catch (IOException e) {
+      throw RunFailure.io("write to", dir, e);
+    }
+    if (job.settings().arrivals() != null) {
+      job.settings().arrivals().write(dir);
+    }
+    return job;
+  }
+}

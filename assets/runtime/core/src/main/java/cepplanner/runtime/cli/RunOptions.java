@@ -1,0 +1,269 @@
+package cepplanner.runtime.cli;
+
+import cepplanner.runtime.bundle.Bundle;
+import cepplanner.runtime.config.ArrivalTimes;
+import cepplanner.runtime.config.RunConfig;
+import cepplanner.runtime.config.TransportConfig;
+import cepplanner.runtime.formats.Encodings;
+import cepplanner.runtime.formats.Notation;
+import cepplanner.runtime.manifest.Manifest;
+import cepplanner.runtime.source.EventFile;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
+import picocli.CommandLine.TypeConversionException;
+
+/** The flags that the commands that read files share. */
+public final class RunOptions {
+  @Option(
+      names = "--events",
+      required = true,
+      paramLabel = "PATH",
+      description = "A .jsonl or .csv file, or a folder of them.")
+  Path events;
+
+  @Option(
+      names = "--start",
+      paramLabel = "TIME",
+      description = "Where the clock starts, as a date or a number. Default: the first event.")
+  private String startText;
+
+  @Option(
+      names = "--lateness",
+      paramLabel = "DURATION",
+      converter = Duration.class,
+      description = "Put each file's events in order within this time, such as 500ms or 2s.")
+  long lateness;
+
+  @Option(
+      names = "--decimal-mark",
+      paramLabel = "point|comma",
+      description = "The decimal mark of CSV files. Default: learnt from each file.")
+  private Notation.Mark decimalMark;
+
+  @Option(
+      names = "--date-order",
+      paramLabel = "day-first|month-first|year-first",
+      converter = Notation.OrderConverter.class,
+      description = "How to read 03/04/2026, or 20260403. Default: learnt from each file.")
+  private Notation.Order dateOrder;
+
+  @Option(
+      names = "--time-unit",
+      paramLabel = "h|min|s|ms|us|ns",
+      description = "What a time that is a number counts. Default: told by its size, or else ms.")
+  private Notation.Unit timeUnit;
+
+  @Option(
+      names = "--encoding",
+      paramLabel = "NAME",
+      converter = Encodings.Name.class,
+      description = "Of the events, such as windows-1250. Default: as data.json says, or utf-8.")
+  private String encoding;
+
+  private ZoneId zone = ZoneOffset.UTC;
+
+  @Option(
+      names = "--max-firings",
+      paramLabel = "N",
+      converter = Positive.class,
+      description = "Stop when a rule fires more often for one event. Default: ${DEFAULT-VALUE}.")
+  long maxFirings = RunConfig.MAX_FIRINGS;
+
+  @Option(
+      names = "--readers",
+      paramLabel = "N",
+      converter = Positive.class,
+      description = "For local and verify: how many readers share the files. Default: 1.")
+  long readers = 1;
+
+  @Option(
+      names = "--batch",
+      paramLabel = "N",
+      converter = Positive.class,
+      description = "Not for single: the most events in a tuple. Default: ${DEFAULT-VALUE}.")
+  long batch = TransportConfig.BATCH;
+
+  @Option(
+      names = "--batch-delay",
+      paramLabel = "DURATION",
+      converter = Duration.class,
+      description =
+          "Not for single: the longest wait for a tuple to fill. Default: ${DEFAULT-VALUE}ms.")
+  long batchDelay = TransportConfig.DELAY_MILLIS;
+
+  @Option(
+      names = "--serialise",
+      description =
+          "For local: serialise tuples even within a worker. `verify` always does, as does Flink.")
+  boolean serialise;
+
+  @Option(
+      names = "--workers",
+      paramLabel = "N",
+      converter = Positive.class,
+      description = "For local and verify on Storm: workers that talk through sockets. Default: 1.")
+  long workers = 1;
+
+  @Option(
+      names = "--arrivals",
+      paramLabel = "FILE",
+      description = "An earlier run's arrivals.jsonl, for streams whose time is \"@arrival\".")
+  Path recorded;
+
+  /** Both are null in a run without state. */
+  Long snapshotMillis;
+
+  Path state;
+
+  /** The start of the run that this one resumes. */
+  Long resumedStart;
+
+  @Spec(Spec.Target.MIXEE)
+  private CommandSpec command;
+
+  private List<EventFile> files;
+  private ArrivalTimes arrivals;
+
+  public RunOptions() {}
+
+  /** Finds the event files, once for all runs of a command. */
+  List<EventFile> files(Manifest manifest, Consumer<String> notes) {
+    if (files == null) {
+      files = EventFile.find(events, manifest, notes);
+      if (manifest.streams().stream().anyMatch(each -> Manifest.ARRIVAL.equals(each.time()))) {
+        Path earlier =
+            recorded == null && state != null ? state.resolve(ArrivalTimes.FILE) : recorded;
+        arrivals =
+            recorded != null || (earlier != null && Files.exists(earlier))
+                ? ArrivalTimes.read(earlier)
+                : new ArrivalTimes();
+        if (recorded == null) {
+          arrivals.addNew(files, encoding);
+        }
+        if (state != null) {
+          arrivals.write(state);
+        }
+      } else {
+        refuse("no stream's time is \"@arrival\"", "--arrivals");
+      }
+    }
+    return files;
+  }
+
+  /** Opens the bundle, in whose zone and encoding the flags and the events are then read. */
+  Bundle bundle(CommandContext site) {
+    Bundle bundle = site.resources.get();
+    zone = bundle.manifest().zone().id();
+    encoding = encoding == null ? bundle.manifest().encoding() : encoding;
+    return bundle;
+  }
+
+  /** Ends the command as a wrong call if it was given one of these flags. */
+  void refuse(String why, String... flags) {
+    List<String> given =
+        Arrays.stream(flags)
+            .filter(command.commandLine().getParseResult()::hasMatchedOption)
+            .toList();
+    if (!given.isEmpty()) {
+      throw new ParameterException(
+          command.commandLine(), why + ", so drop " + String.join(", ", given));
+    }
+  }
+
+  Notation notation() {
+    return new Notation(decimalMark, dateOrder, timeUnit, null, encoding).in(zone);
+  }
+
+  /** Null without the flag. It is read only now, since other flags say how. */
+  Long start() {
+    try {
+      return startText == null ? null : notation().start(startText);
+    } catch (TypeConversionException e) {
+      throw new ParameterException(
+          command.commandLine(), "Invalid value for option '--start': " + e.getMessage());
+    }
+  }
+
+  /** `speed` is 0 for a run that is not paced. */
+  public RunConfig settings(boolean verify, double speed) {
+    return new RunConfig(
+        resumedStart == null ? start() : resumedStart,
+        lateness,
+        notation(),
+        maxFirings,
+        small(readers),
+        verify,
+        Set.of(),
+        flow(verify, speed),
+        false,
+        arrivals,
+        snapshotMillis);
+  }
+
+  TransportConfig flow(boolean verify, double speed) {
+    return new TransportConfig(
+        small(batch), batchDelay, serialise || verify, small(workers), speed);
+  }
+
+  private static int small(long count) {
+    return (int) Math.min(count, Integer.MAX_VALUE);
+  }
+
+  static final class Speed implements ITypeConverter<Double> {
+    @Override
+    public Double convert(String text) {
+      if (!text.matches("\\d{1,9}(\\.\\d{1,9})?") || Double.parseDouble(text) == 0) {
+        throw new TypeConversionException("write a number above 0, such as 60 or 0.5");
+      }
+      return Double.valueOf(text);
+    }
+  }
+
+  /** In milliseconds. */
+  public static final class Duration implements ITypeConverter<Long> {
+    public Duration() {}
+
+    @Override
+    public Long convert(String text) {
+      Matcher parts = Pattern.compile("(\\d{1,9})(ms|s|m|h|d|)").matcher(text);
+      if (!parts.matches()) {
+        throw new TypeConversionException("write a whole number and ms, s, m, h or d");
+      }
+      long unit =
+          switch (parts.group(2)) {
+            case "s" -> 1000;
+            case "m" -> 60_000;
+            case "h" -> 3_600_000;
+            case "d" -> 86_400_000;
+            default -> 1;
+          };
+      return Long.parseLong(parts.group(1)) * unit;
+    }
+  }
+
+  /** A whole number above 0. */
+  public static final class Positive implements ITypeConverter<Long> {
+    public Positive() {}
+
+    @Override
+    public Long convert(String text) {
+      if (!text.matches("[1-9]\\d{0,17}")) {
+        throw new TypeConversionException("write a whole number above 0");
+      }
+      return Long.valueOf(text);
+    }
+  }
+}

@@ -1,0 +1,105 @@
+package cepplanner.runtime.cli;
+
+import cepplanner.runtime.errors.RunFailure;
+import cepplanner.runtime.formats.TimeParser;
+import cepplanner.runtime.job.Job;
+import cepplanner.runtime.recovery.StateFolder;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.channels.OverlappingFileLockException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+/** The flags by which a local run keeps its state. It holds the folder until it is closed. */
+final class StateOptions implements AutoCloseable {
+  @Option(
+      names = "--state",
+      paramLabel = "DIR",
+      description = "Keep snapshots here. A later run goes on from them, and adds to its output.")
+  private Path root;
+
+  @Option(
+      names = "--snapshot-every",
+      paramLabel = "DURATION",
+      defaultValue = CommandContext.SNAPSHOT_MILLIS + "ms",
+      converter = RunOptions.Duration.class,
+      description = "The time between snapshots. Default: ${DEFAULT-VALUE}.")
+  private long millis;
+
+  @Spec(Spec.Target.MIXEE)
+  private CommandSpec command;
+
+  private FileChannel lock;
+  private StateFolder folder;
+
+  /** Sets what a run must have in common with the one before it. */
+  void prepare(RunOptions options) {
+    if (root == null) {
+      options.refuse("without --state no snapshot is taken", "--snapshot-every");
+      return;
+    }
+    if (isStated("--readers") && options.readers > 1) {
+      throw new RunFailure(
+          "state",
+          "a run with --state has one reader, so that files can be added",
+          null,
+          "drop --readers");
+    }
+    options.readers = 1;
+    lock();
+    folder = new StateFolder(root);
+    options.state = root;
+    options.snapshotMillis = millis;
+    if (folder.run != null && options.start() != null && options.start() != folder.run.start()) {
+      throw new RunFailure(
+          "state",
+          "this state has started at " + TimeParser.show(folder.run.start()),
+          root.toString(),
+          "drop --start");
+    }
+    if (folder.run != null) {
+      options.resumedStart = folder.run.start();
+      options.lateness = isStated("--lateness") ? options.lateness : folder.run.lateness();
+    }
+  }
+
+  private boolean isStated(String flag) {
+    return command.commandLine().getParseResult().hasMatchedOption(flag);
+  }
+
+  private void lock() {
+    try {
+      Files.createDirectories(root);
+      lock =
+          FileChannel.open(
+              root.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+      if (lock.tryLock() == null) {
+        throw new OverlappingFileLockException();
+      }
+    } catch (OverlappingFileLockException e) {
+      throw new RunFailure("state", "another run is using this folder", root.toString(), null);
+    } catch (IOException e) {
+      throw RunFailure.io("write to", root, e);
+    }
+  }
+
+  void keep(Job job, CommandContext site) {
+    if (folder != null) {
+      folder.keep(job, null);
+      if (folder.run != null) {
+        site.err.println("note: going on from the state in " + root);
+      }
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    if (lock != null) {
+      lock.close();
+    }
+  }
+}

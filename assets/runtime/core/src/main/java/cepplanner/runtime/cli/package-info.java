@@ -1,0 +1,2 @@
+/** The commands of {@code ./run}, and what an engine adds to them. */
+package cepplanner.runtime.cli;

@@ -1,0 +1,260 @@
+package cepplanner.runtime.deploy;
+
+import cepplanner.runtime.broker.Broker;
+import cepplanner.runtime.cli.CommandContext;
+import cepplanner.runtime.cli.RunOptions;
+import cepplanner.runtime.config.Endpoint;
+import cepplanner.runtime.config.LiveConfig;
+import cepplanner.runtime.config.TransportConfig;
+import cepplanner.runtime.errors.RunFailure;
+import cepplanner.runtime.formats.Encodings;
+import cepplanner.runtime.formats.Notation;
+import cepplanner.runtime.job.Job;
+import cepplanner.runtime.kafka.Kafka;
+import cepplanner.runtime.recovery.StateFolder;
+import cepplanner.runtime.store.RunMetadata;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+
+/** The checked settings of a live run. Making one touches no network. */
+public final class Deployment {
+  private static final String COUNT = "[1-9]\\d{0,5}";
+  private static final String WHOLE = "a whole number from 1 to 999999";
+
+  private final CommandContext site;
+  private final SettingsFile settings;
+  private final List<ClusterRequirements.Machine> machines;
+  private final ClusterRequirements.Machine home;
+  private final Topics topics;
+  private final Map<String, String> kafka;
+  private final String out;
+  private final String state;
+  private final long idle;
+  private final long ahead;
+  private final CommandContext.Choices choices;
+  private final String givenToken;
+  private final String token;
+  private final Endpoint endpoint;
+
+  public Deployment(CommandContext site, SettingsFile settings) {
+    this.site = site;
+    this.settings = settings;
+    ClusterRequirements needs = ClusterRequirements.of(site);
+    machines = needs.machines().stream().map(this::withHeap).toList();
+    String homeName = settings.text("home", machines.get(0).name());
+    home =
+        machines.stream()
+            .filter(machine -> machine.name().equals(homeName))
+            .findAny()
+            .orElseThrow(() -> settings.wrong("home", "name a machine of the plan that has rules"));
+    topics = new Topics(needs.streams(), settings);
+    // Asked for by name, so that a slip in it gets its nearest.
+    settings.text("kafka.bootstrap.servers", null);
+    kafka = settings.group("kafka");
+    out = settings.matching("out", "/[^\\x00]*", "an absolute path", null);
+    state = settings.matching("state", "/[^\\x00]*", "an absolute path", null);
+    long snapshotMillis = duration("snapshot-every", CommandContext.SNAPSHOT_MILLIS);
+    idle = "never".equals(settings.text("idle", null)) ? -1 : duration("idle", 5000);
+    ahead = duration("ahead", 300_000);
+    Notation notation =
+        new Notation(
+                null,
+                choice("date-order", Notation.Order.class),
+                choice("time-unit", Notation.Unit.class),
+                null,
+                settings.value("encoding", new Encodings.Name(), null))
+            .in(site.zone());
+    choices =
+        new CommandContext.Choices(
+            settings.value("start", notation::start, null),
+            duration("lateness", 0),
+            notation,
+            settings.value("max-firings", new RunOptions.Positive(), CommandContext.MAX_FIRINGS),
+            count("readers", 1),
+            TransportConfig.of(
+                count("batch", TransportConfig.BATCH),
+                duration("batch-delay", TransportConfig.DELAY_MILLIS)),
+            state == null ? null : snapshotMillis);
+    givenToken =
+        settings.matching("status.token", "[\\w.~-]{16,}", "16 or more letters or digits", null);
+    token = givenToken == null ? Endpoint.newToken() : givenToken;
+    String address = settings.text("status", Endpoint.DEFAULT);
+    endpoint = address.equals("off") ? null : Endpoint.of(address, token);
+    warnIfIdle("snapshot-every", state == null, "`state` is not set");
+    warnIfIdle("status.token", endpoint == null, "`status` is off");
+  }
+
+  private void warnIfIdle(String key, boolean idle, String why) {
+    if (idle && settings.text(key, null) != null) {
+      site.err.println("warning: the setting `" + key + "` has no effect, since " + why);
+    }
+  }
+
+  private long duration(String key, long otherwise) {
+    return settings.value(key, new RunOptions.Duration(), otherwise);
+  }
+
+  private <T extends Enum<T>> T choice(String key, Class<T> type) {
+    return settings.value(key, text -> Notation.choice(type, text), null);
+  }
+
+  private int count(String key, int otherwise) {
+    return Integer.parseInt(settings.matching(key, COUNT, WHOLE, String.valueOf(otherwise)));
+  }
+
+  private ClusterRequirements.Machine withHeap(ClusterRequirements.Machine machine) {
+    int heap = count("heap." + machine.name(), machine.heapMb());
+    return new ClusterRequirements.Machine(
+        machine.name(), machine.pin(), machine.file(), heap, machine.bolts());
+  }
+
+  public List<ClusterRequirements.Machine> machines() {
+    return machines;
+  }
+
+  /** The machine that also runs the readers and the sink. */
+  public ClusterRequirements.Machine home() {
+    return home;
+  }
+
+  /** Fails if a setting is missing that only deploying needs. */
+  public void requireAll() {
+    if (kafka.getOrDefault("bootstrap.servers", "").isEmpty()) {
+      throw settings.missing("kafka.bootstrap.servers", "the brokers, as HOST:PORT");
+    }
+    if (out == null) {
+      throw settings.missing("out", "the folder, on the cluster, for the run's files");
+    }
+  }
+
+  /** Null without that setting. */
+  public StateFolder state() {
+    return state == null ? null : new StateFolder(Path.of(state));
+  }
+
+  /** The state of a run that there has been. */
+  public StateFolder requireState() {
+    StateFolder folder = state();
+    if (folder == null) {
+      throw settings.missing("state", "the folder through which the running plan hands over");
+    }
+    if (folder.run == null || folder.run.spans() == null) {
+      throw settings.wrong("state", "it holds no deployed run, as seen from this host");
+    }
+    return folder;
+  }
+
+  /**
+   * Asks the broker for the topics, and fixes where in them the run starts.
+   *
+   * @param before the run that it resumes, or null
+   */
+  private Job job(RunMetadata before) {
+    Broker broker = new Kafka(kafka);
+    List<LiveConfig.Span> spans = topics.resolve(broker);
+    if (before != null
+        && before.spans() != null
+        && !partitions(spans).equals(partitions(before.spans()))) {
+      site.err.println(
+          "warning: the topics or their partitions have changed, but the run goes on with those of its state; ./run handover takes in the new ones");
+    }
+    if (before == null || before.spans() == null) {
+      return job(broker, spans, endpoint, null, choices.readers());
+    }
+    if (isStated("readers")
+        && Math.min(
+                choices.readers(), before.spans().stream().filter(LiveConfig.Span::events).count())
+            != before.readers()) {
+      site.err.println(
+          "warning: the run goes on with the %s readers of its state; only a handover changes `readers`"
+              .formatted(before.readers()));
+    }
+    return job(broker, before.spans(), endpoint, before, before.readers());
+  }
+
+  private boolean isStated(String key) {
+    return settings.text(key, null) != null;
+  }
+
+  private static List<Broker.Partition> partitions(List<LiveConfig.Span> spans) {
+    return spans.stream().map(LiveConfig.Span::partition).toList();
+  }
+
+  /** Puts a job on an engine. */
+  public interface Starter<T> {
+    T start(Job job) throws InterruptedException;
+  }
+
+  /**
+   * Starts a run, or resumes the one in `folder`, which may be null. `name` is the engine's for it.
+   */
+  public <T> T launch(StateFolder folder, String name, Starter<T> starter)
+      throws InterruptedException {
+    Job job = job(folder == null ? null : folder.run);
+    if (folder == null) {
+      site.err.println(
+          "note: without the setting `state`, the run does not survive the loss of a process");
+      return starter.start(job);
+    }
+    folder.keep(job, name);
+    if (folder.run != null) {
+      site.err.println("note: going on from the state in " + folder.root);
+    }
+    try {
+      return starter.start(job);
+    } catch (RunFailure e) {
+      folder.abandon(job);
+      throw e;
+    }
+  }
+
+  /**
+   * The job that takes over from a run. Its status link stays valid, unless the settings differ.
+   */
+  public Job successor(RunMetadata before) {
+    Broker broker = new Kafka(kafka);
+    boolean same = endpoint != null && givenToken == null && before.endpoint() != null;
+    Endpoint served =
+        same
+            ? new Endpoint(endpoint.host(), endpoint.port(), before.endpoint().tokenHash())
+            : endpoint;
+    return job(broker, topics.resolve(broker, before.spans()), served, before, choices.readers());
+  }
+
+  /** `before` is the run that it goes on from, or null. */
+  private Job job(
+      Broker broker,
+      List<LiveConfig.Span> spans,
+      Endpoint served,
+      RunMetadata before,
+      int readers) {
+    LiveConfig live =
+        new LiveConfig(
+            broker, spans, idle, ahead, topics.of("detections"), topics.of("outputs"), served);
+    var own =
+        new CommandContext.Choices(
+            before == null ? choices.start() : Long.valueOf(before.start()),
+            before == null || isStated("lateness") ? choices.lateness() : before.lateness(),
+            choices.notation(),
+            choices.maxFirings(),
+            readers,
+            choices.flow(),
+            choices.snapshotMillis());
+    return site.job(live, own, Path.of(out));
+  }
+
+  /** Says where the results are, once it is known that the sink runs on `host`. */
+  public void describe(String host) {
+    site.out.println("files: " + out + " on " + host);
+    if (endpoint != null) {
+      // A token that the operator keeps may outlive this run, and this output may be logged.
+      site.out.println("status: " + endpoint.link(host, givenToken == null ? token : "YOUR_TOKEN"));
+      if (endpoint.isLoopback()) {
+        site.err.printf(
+            "note: that is the loopback of %s; from elsewhere, first run: ssh -N -L %s:%s:%s %s%n",
+            host, endpoint.port(), endpoint.host(), endpoint.port(), host);
+      }
+    }
+  }
+}

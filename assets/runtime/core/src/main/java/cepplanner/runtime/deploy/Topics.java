@@ -1,0 +1,139 @@
+package cepplanner.runtime.deploy;
+
+import cepplanner.runtime.broker.Broker;
+import cepplanner.runtime.broker.Broker.Partition;
+import cepplanner.runtime.config.LiveConfig.Span;
+import cepplanner.runtime.errors.RunFailure;
+import cepplanner.runtime.json.Json;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** Which topics a run reads and writes, and from where. */
+final class Topics {
+  private static final String NAME = "[A-Za-z0-9._-]{1,249}";
+  private static final String LEGAL = "a topic's name: letters, digits, `.`, `_` and `-`";
+  private static final int LISTED = 10;
+
+  private final Map<String, List<ClusterRequirements.Stream>> streams = new TreeMap<>();
+  private final Map<String, String> written = new TreeMap<>();
+  private final boolean earliest;
+
+  Topics(List<ClusterRequirements.Stream> read, SettingsFile settings) {
+    String shared = settings.matching("topic", NAME, LEGAL, null);
+    for (ClusterRequirements.Stream stream : read) {
+      String planned =
+          shared != null ? shared : stream.topic() != null ? stream.topic() : stream.name();
+      String topic = settings.matching("topic." + stream.name(), NAME, LEGAL, planned);
+      streams.computeIfAbsent(topic, key -> new ArrayList<>()).add(stream);
+    }
+    for (String key : List.of("detections", "outputs")) {
+      String topic = settings.matching(key, NAME, LEGAL, null);
+      if (topic != null && streams.containsKey(topic)) {
+        throw settings.wrong(key, "the run reads that topic; give " + key + " their own");
+      }
+      written.put(key, topic);
+    }
+    earliest =
+        settings
+            .matching("from", "earliest|latest", "earliest or latest", "latest")
+            .equals("earliest");
+  }
+
+  /** The topic for "detections" or "outputs", or null. */
+  String of(String key) {
+    return written.get(key);
+  }
+
+  /** Fails on a topic that does not exist, and makes none. */
+  List<Span> resolve(Broker broker) {
+    List<Span> spans = new ArrayList<>();
+    try (Broker.Reading reading = broker.read()) {
+      for (String key : written.keySet()) {
+        if (of(key) != null) {
+          partitions(reading, of(key), key, key);
+        }
+      }
+      streams.forEach((topic, carried) -> spans.addAll(spans(reading, topic, carried)));
+    }
+    if (spans.stream().noneMatch(Span::events)) {
+      throw new RunFailure("topic", "no rule reads a stream of events", null, "use ./run local");
+    }
+    spans.sort(Comparator.comparing(span -> span.partition().name()));
+    return List.copyOf(spans);
+  }
+
+  /**
+   * For a plan that takes over from one with these spans. A new topic is read from its end, and a
+   * new partition of a known one from its beginning.
+   */
+  List<Span> resolve(Broker broker, List<Span> before) {
+    List<Span> spans = new ArrayList<>();
+    for (Span span : resolve(broker)) {
+      Span old =
+          before.stream()
+              .filter(each -> each.partition().equals(span.partition()))
+              .findFirst()
+              .orElse(null);
+      boolean known =
+          before.stream()
+              .anyMatch(
+                  each ->
+                      each.events() && each.partition().topic().equals(span.partition().topic()));
+      long from = old != null && old.events() ? old.from() : known ? span.beginning() : span.end();
+      spans.add(
+          new Span(
+              span.partition(),
+              span.streams(),
+              span.references(),
+              span.events(),
+              span.beginning(),
+              from,
+              old == null ? span.end() : old.end()));
+    }
+    return List.copyOf(spans);
+  }
+
+  private List<Span> spans(
+      Broker.Reading reading, String topic, List<ClusterRequirements.Stream> carried) {
+    String first = carried.get(0).name();
+    List<Partition> partitions =
+        partitions(reading, topic, "the stream " + Json.quote(first), "topic." + first);
+    Map<Partition, Long> beginnings = reading.beginnings(partitions);
+    Map<Partition, Long> ends = reading.ends(partitions);
+    boolean references = carried.stream().anyMatch(ClusterRequirements.Stream::reference);
+    boolean events = carried.stream().anyMatch(each -> !each.reference() || each.live());
+    return partitions.stream()
+        .map(
+            partition ->
+                new Span(
+                    partition,
+                    carried.stream().map(ClusterRequirements.Stream::name).toList(),
+                    references,
+                    events,
+                    beginnings.get(partition),
+                    (earliest ? beginnings : ends).get(partition),
+                    ends.get(partition)))
+        .toList();
+  }
+
+  private static List<Partition> partitions(
+      Broker.Reading reading, String topic, String purpose, String key) {
+    List<Partition> partitions = topic.matches(NAME) ? reading.partitions(topic) : List.of();
+    if (partitions.isEmpty()) {
+      List<String> all =
+          reading.topics().stream().filter(name -> !name.startsWith("__")).sorted().toList();
+      String known = String.join(", ", all.subList(0, Math.min(all.size(), LISTED)));
+      throw new RunFailure(
+          "topic",
+          "Kafka has no topic " + Json.quote(topic) + ", for " + purpose,
+          null,
+          "create it, or set `%s`; there are: %s"
+              .formatted(
+                  key, all.isEmpty() ? "none" : known + (all.size() > LISTED ? ", ..." : "")));
+    }
+    return partitions;
+  }
+}

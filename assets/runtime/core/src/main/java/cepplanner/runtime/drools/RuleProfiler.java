@@ -1,0 +1,113 @@
+package cepplanner.runtime.drools;
+
+import cepplanner.runtime.manifest.Manifest.RuleId;
+import java.lang.reflect.Field;
+import java.util.HashMap;
+import java.util.Map;
+import org.drools.core.common.ActivationsManager;
+import org.drools.core.common.ReteEvaluator;
+import org.drools.core.phreak.RuleAgendaItem;
+import org.drools.core.phreak.RuleExecutor;
+import org.drools.core.reteoo.PathMemory;
+import org.drools.core.reteoo.TerminalNode;
+import org.drools.core.rule.consequence.InternalMatch;
+import org.drools.kiesession.session.StatefulKnowledgeSessionImpl;
+import org.kie.api.runtime.KieSession;
+
+/**
+ * Times each rule's joins and firings, for a profile. Drools has no listener for matching, but asks
+ * for a rule's executor before any work on the rule, also when it joins an event as it comes in. So
+ * the time goes to the rule that it last asked about. Check this when Drools' version changes.
+ */
+public final class RuleProfiler {
+  public static final class Clock {
+    public long nanos;
+    public long turns;
+  }
+
+  private record Key(String base, RuleId rule) {}
+
+  private final Map<Key, Clock> clocks = new HashMap<>();
+  private Clock running;
+  private long since;
+
+  public Clock of(String base, RuleId rule) {
+    return clocks.computeIfAbsent(new Key(base, rule), key -> new Clock());
+  }
+
+  /** What a turn's own timing adds to it. */
+  public static double overheadNanos() {
+    RuleProfiler idle = new RuleProfiler();
+    Clock clock = new Clock();
+    double least = Double.MAX_VALUE;
+    for (int round = 0; round < 200; round++) {
+      clock.nanos = 0;
+      for (int turn = 0; turn < 1000; turn++) {
+        idle.turnTo(clock);
+        idle.turnTo(null);
+      }
+      least = Math.min(least, clock.nanos / 1000.0);
+    }
+    return least;
+  }
+
+  /** Call it before the session has seen a fact. */
+  public void attach(String base, KieSession session) {
+    var engine = (StatefulKnowledgeSessionImpl) session;
+    engine.setEndOperationListener(runtime -> turnTo(null));
+    try {
+      Field field = PathMemory.class.getDeclaredField("agendaItem");
+      field.setAccessible(true);
+      for (TerminalNode[] nodes :
+          engine.getKnowledgeBase().getReteooBuilder().getTerminalNodes().values()) {
+        for (TerminalNode node : nodes) {
+          PathMemory path = engine.getNodeMemory(node);
+          RuleAgendaItem own = path.getOrCreateRuleAgendaItem(engine.getActivationsManager());
+          if (!node.getRule().isQuery() && !own.isQueued()) {
+            field.set(path, new TimedItem(path, own, of(base, RuleId.of(node.getRule()))));
+          }
+        }
+      }
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalStateException("this version of Drools keeps its agenda elsewhere", e);
+    }
+  }
+
+  private void turnTo(Clock next) {
+    if (next != running) {
+      long now = System.nanoTime();
+      if (running != null) {
+        running.nanos += now - since;
+        running.turns++;
+      }
+      running = next;
+      since = now;
+    }
+  }
+
+  private final class TimedItem extends RuleAgendaItem {
+    private final Clock clock;
+    private final RuleExecutor executor;
+
+    TimedItem(PathMemory path, RuleAgendaItem own, Clock clock) {
+      super(own.getSalience(), path, own.getTerminalNode(), false, own.getAgendaGroup());
+      this.clock = clock;
+      executor =
+          new RuleExecutor(path, this, false) {
+            /** What the firing before inserted may have turned the clock to other rules. */
+            @Override
+            public void fireActivation(
+                ReteEvaluator engine, ActivationsManager agenda, InternalMatch match) {
+              turnTo(clock);
+              super.fireActivation(engine, agenda, match);
+            }
+          };
+    }
+
+    @Override
+    public RuleExecutor getRuleExecutor() {
+      turnTo(clock);
+      return executor;
+    }
+  }
+}

@@ -1,0 +1,121 @@
+package cepplanner.runtime.drools;
+
+import com.google.protobuf.ExtensionRegistry;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.drools.core.SessionConfiguration;
+import org.drools.core.marshalling.TupleKey;
+import org.drools.core.phreak.PhreakTimerNode.Scheduler;
+import org.drools.core.reteoo.TupleImpl;
+import org.drools.kiesession.factory.PhreakWorkingMemoryFactory;
+import org.drools.kiesession.rulebase.InternalKnowledgeBase;
+import org.drools.kiesession.session.StatefulKnowledgeSessionImpl;
+import org.drools.serialization.protobuf.PersisterHelper;
+import org.drools.serialization.protobuf.ProtobufInputMarshaller;
+import org.drools.serialization.protobuf.ProtobufMarshaller;
+import org.drools.serialization.protobuf.ProtobufMarshallerReaderContext;
+import org.drools.serialization.protobuf.ProtobufMessages.KnowledgeSession;
+import org.drools.serialization.protobuf.ProtobufMessages.Tuple;
+import org.drools.serialization.protobuf.marshalling.RuleBaseNodes;
+import org.kie.api.KieServices;
+import org.kie.api.marshalling.ObjectMarshallingStrategyStore;
+import org.kie.api.runtime.KieSession;
+
+/**
+ * Reads Drools' snapshot in the order that its parts need: facts, timers, and then what justifies
+ * the logical facts. Drools' own reader looks for a justifying match before its timer has made it.
+ */
+final class SnapshotReader extends ProtobufMarshallerReaderContext {
+  /** A rule's or a node's tuple by its facts. Results of `accumulate` or `from` get other ids. */
+  record Key(Object owner, List<Long> facts) {}
+
+  private record Slot(int node, TupleKey tuple) {}
+
+  private final Map<Slot, Scheduler> schedulers = new LinkedHashMap<>();
+
+  SnapshotReader(
+      byte[] bytes, InternalKnowledgeBase base, ObjectMarshallingStrategyStore strategies)
+      throws IOException {
+    super(
+        new ByteArrayInputStream(bytes),
+        base,
+        RuleBaseNodes.getNodeMap(base),
+        strategies,
+        ProtobufMarshaller.TIMER_READERS,
+        KieServices.get().newEnvironment());
+  }
+
+  /** `prepare` gets the session before its facts, whose conditions may need globals. */
+  KieSession session(List<TimerRestorer.Past> pasts, Consumer<KieSession> prepare)
+      throws IOException, ReflectiveOperationException {
+    var registry = ExtensionRegistry.newInstance();
+    var header = PersisterHelper.readFromStreamWithHeaderPreloaded(this, registry);
+    KnowledgeSession saved = KnowledgeSession.parseFrom(header.getPayload(), registry);
+    StatefulKnowledgeSessionImpl session = empty(saved);
+    MatchListRepair.install(session);
+    prepare.accept(session);
+    LogicalFactRestorer justifiers = new LogicalFactRestorer(this);
+    session.addEventListener(justifiers);
+    KnowledgeSession.Builder facts = saved.toBuilder();
+    justifiers.mend(facts, session);
+    saved = facts.build();
+    TimerRestorer.takeFrom(facts);
+    LogicalFactRestorer.takeFrom(facts);
+    // The ids of queries' results: Drools throws if a query now has more of them than it had.
+    facts.getRuleDataBuilder().clearNodeMemory();
+    ProtobufInputMarshaller.readSession(facts.build(), session, session.getAgenda(), this);
+    // Drools forgets this one, and so never again starts the timers of rules that begin with `not`.
+    session
+        .getInitialFactHandle()
+        .forEachLeftTuple(tuple -> tuple.getPropagationContext().cleanReaderContext());
+    session.getAgenda().setActivationsFilter(getFilter());
+    new TimerRestorer(this, saved, pasts).start(schedulers.values());
+    session.getAgenda().setActivationsFilter(null);
+    session.removeEventListener(justifiers);
+    justifiers.attach(saved);
+    return session;
+  }
+
+  private StatefulKnowledgeSessionImpl empty(KnowledgeSession saved) throws IOException {
+    InternalKnowledgeBase base = getKnowledgeBase();
+    var rules = saved.getRuleData();
+    var session =
+        (StatefulKnowledgeSessionImpl)
+            PhreakWorkingMemoryFactory.getInstance()
+                .createWorkingMemory(
+                    base.nextWorkingMemoryCounter(),
+                    base,
+                    base.newFactHandleFactory(rules.getLastId(), rules.getLastRecency()),
+                    1,
+                    CompiledRules.withPseudoClock().as(SessionConfiguration.KEY),
+                    env);
+    ProtobufInputMarshaller.readAgenda(this, rules, session.getAgenda());
+    return session;
+  }
+
+  @Override
+  public void addTimerNodeScheduler(int node, TupleKey tuple, Scheduler scheduler) {
+    schedulers.put(new Slot(node, tuple), scheduler);
+  }
+
+  @Override
+  public Scheduler removeTimerNodeScheduler(int node, TupleKey tuple) {
+    return schedulers.remove(new Slot(node, tuple));
+  }
+
+  Key key(Object owner, Tuple saved) {
+    return key(owner, saved.getHandleIdList());
+  }
+
+  Key key(Object owner, TupleImpl tuple) {
+    return key(owner, PersisterHelper.createTuple(tuple));
+  }
+
+  private Key key(Object owner, List<Long> ids) {
+    return new Key(owner, ids.stream().filter(getHandles()::containsKey).toList());
+  }
+}

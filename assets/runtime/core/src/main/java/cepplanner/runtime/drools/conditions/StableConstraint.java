@@ -1,0 +1,163 @@
+package cepplanner.runtime.drools.conditions;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.drools.base.RuleBase;
+import org.drools.base.base.ValueResolver;
+import org.drools.base.reteoo.BaseTuple;
+import org.drools.base.rule.Declaration;
+import org.drools.base.rule.accessor.ReadAccessor;
+import org.drools.base.util.index.ConstraintTypeOperator;
+import org.drools.compiler.rule.builder.EvaluatorWrapper;
+import org.drools.mvel.ConditionEvaluator;
+import org.drools.mvel.ConstraintEvaluationException;
+import org.drools.mvel.MVELConstraint;
+import org.kie.api.runtime.rule.FactHandle;
+
+/**
+ * Stands in for one of Drools' constraints. Drools' compiler never gets it, an index only if that
+ * agrees with the interpreter, and it shares a node only with a constraint of the same meaning.
+ */
+@SuppressWarnings({"serial", "unchecked"})
+final class StableConstraint extends MVELConstraint {
+  private static final List<String> COPIED =
+      List.of(
+          "packageNames",
+          "expression",
+          "constraintType",
+          "declarations",
+          "operators",
+          "leftIndexingDeclaration",
+          "extractor",
+          "isUnification",
+          "isDynamic",
+          "fieldValue",
+          "compilationUnit");
+
+  /**
+   * What does not change when Drools copies a constraint.
+   *
+   * @param text what is evaluated
+   * @param meaning what it says, whatever the rule that it stands in
+   * @param indexReader null unless it may be in an index of constants
+   */
+  record Reading(
+      MVELConstraint stock,
+      Class<?> factType,
+      Scope scope,
+      String text,
+      Object meaning,
+      ReadAccessor indexReader) {}
+
+  private record Owned(Thread thread, ConditionEvaluator evaluator) {}
+
+  private final Reading reading;
+
+  /** The shards in one JVM share their rules, and MVEL changes an expression as it runs it. */
+  private final Map<Thread, ConditionEvaluator> evaluators = new ConcurrentHashMap<>(2);
+
+  private Owned first;
+
+  StableConstraint(MVELConstraint source, Reading reading) {
+    this.reading = reading;
+    setType(source.getType());
+    for (String name : COPIED) {
+      Fields.set(MVELConstraint.class, name, this, Fields.get(MVELConstraint.class, name, source));
+    }
+  }
+
+  @Override
+  public MVELConstraint clone() {
+    return new StableConstraint(super.clone(), reading);
+  }
+
+  @Override
+  protected boolean evaluate(FactHandle handle, ValueResolver resolver, BaseTuple tuple) {
+    Owned owned = first;
+    ConditionEvaluator evaluator =
+        owned != null && owned.thread() == Thread.currentThread()
+            ? owned.evaluator()
+            : evaluator(resolver);
+    try {
+      return evaluator.evaluate(handle, resolver, tuple);
+    } catch (RuntimeException e) {
+      throw new ConstraintEvaluationException(expression, getEvaluationContext(), e);
+    }
+  }
+
+  private ConditionEvaluator evaluator(ValueResolver resolver) {
+    ConditionEvaluator own = evaluators.get(Thread.currentThread());
+    if (own == null) {
+      synchronized (reading.scope().data()) {
+        own = newEvaluator(resolver);
+        evaluators.put(Thread.currentThread(), own);
+        first = first == null ? new Owned(Thread.currentThread(), own) : first;
+      }
+    }
+    return own;
+  }
+
+  private ConditionEvaluator newEvaluator(ValueResolver resolver) {
+    if (compilationUnit == null) {
+      return createMvelConditionEvaluator(resolver);
+    }
+    ConditionEvaluator evaluator =
+        new Evaluator(
+            Scope.withText(compilationUnit, reading.text()), reading.factType(), reading.scope());
+    if (getOperators().length == 0) {
+      return evaluator;
+    }
+    // An operator such as `after` within `||` keeps its operands in fields.
+    return (handle, values, tuple) -> {
+      synchronized (reading) {
+        return evaluator.evaluate(handle, values, tuple);
+      }
+    };
+  }
+
+  @Override
+  public ConstraintTypeOperator getConstraintType() {
+    boolean isKeptOut = getField() != null && reading.indexReader() == null;
+    return isKeptOut ? ConstraintTypeOperator.UNKNOWN : super.getConstraintType();
+  }
+
+  @Override
+  public ReadAccessor getFieldExtractor() {
+    return reading.indexReader() == null ? super.getFieldExtractor() : reading.indexReader();
+  }
+
+  /** Never true where Drools' own is false: which nodes are shared decides the order of matches. */
+  @Override
+  public boolean equals(Object object) {
+    return this == object
+        || (object instanceof StableConstraint other
+            && reading.stock().equals(other.reading.stock())
+            && reading.meaning().equals(other.reading.meaning())
+            && variables().equals(other.variables()));
+  }
+
+  @Override
+  public boolean equals(Object object, RuleBase base) {
+    return equals(object);
+  }
+
+  @Override
+  public int hashCode() {
+    return reading.stock().hashCode();
+  }
+
+  /** Their places are known only once Drools builds the network. */
+  private List<Object> variables() {
+    List<Object> variables = new ArrayList<>();
+    for (EvaluatorWrapper operator : getOperators()) {
+      variables.add(Fields.get(EvaluatorWrapper.class, "evaluator", operator));
+    }
+    for (Declaration each : getRequiredDeclarations()) {
+      boolean isJoined = getType() == ConstraintType.BETA && !each.isGlobal();
+      variables.add(List.of(each.getBindingName(), isJoined ? each.getTupleIndex() : -1));
+    }
+    return variables;
+  }
+}

@@ -1,0 +1,10 @@
+package cepplanner.runtime.errors;
+
+/** Why one record goes to rejected.jsonl while the run goes on. */
+public final class BadRecord extends Exception {
+  private static final long serialVersionUID = 1;
+
+  public BadRecord(String reason) {
+    super(reason, null, false, false);
+  }
+}

@@ -1,0 +1,63 @@
+package cepplanner.runtime.errors;
+
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.NoSuchFileException;
+
+/** Ends a run or a build with a message that says what is wrong, where, and what to do. */
+public final class RunFailure extends RuntimeException {
+  private static final long serialVersionUID = 1;
+
+  public RunFailure(String message) {
+    super(message, null, false, false);
+  }
+
+  public RunFailure(String code, String what, String where, String help) {
+    this(message("error", code, what, where, help));
+  }
+
+  public static String message(
+      String severity, String code, String what, String where, String help) {
+    return (severity + "[" + code + "]: " + what)
+        + (where == null ? "" : "\n  --> " + where)
+        + (help == null ? "" : "\n  help: " + help);
+  }
+
+  public static RunFailure io(String verb, Object path, IOException cause) {
+    String why = cause.getMessage();
+    if (cause instanceof NoSuchFileException) {
+      why = "there is no such file or folder";
+    } else if (cause instanceof AccessDeniedException) {
+      why = "permission is denied";
+    } else if (cause instanceof FileAlreadyExistsException) {
+      why = "a file is in the way";
+    }
+    return new RunFailure("io", "cannot " + verb + " " + path + ": " + why, null, null);
+  }
+
+  /** The message for anything thrown. Only a fault of the runtime itself gets a stack trace. */
+  public static String describe(Throwable thrown) {
+    if (thrown instanceof RunFailure) {
+      return thrown.getMessage();
+    }
+    if (thrown instanceof OutOfMemoryError) {
+      String help = "look for a type that never expires, or set JAVA_OPTS=-Xmx8g";
+      return message("error", "memory", "the run is out of memory", null, help);
+    }
+    StringWriter trace = new StringWriter();
+    thrown.printStackTrace(new PrintWriter(trace));
+    return message("error", "internal", trace.toString().strip(), null, null);
+  }
+
+  public static Throwable rootCause(Throwable thrown) {
+    Throwable root = thrown;
+    // Causes can form a ring.
+    for (int depth = 0; depth < 50 && root.getCause() != null; depth++) {
+      root = root.getCause();
+    }
+    return root;
+  }
+}

@@ -1,0 +1,191 @@
+package cepplanner.runtime.formats;
+
+import cepplanner.runtime.errors.RunFailure;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** The lines of a file, one at a time and of bounded length. */
+public final class LineReader implements Closeable {
+  /** In the units of UTF-16. */
+  public static final int LONGEST = 4 << 20;
+
+  private static final int HEAD_SIZE = 1 << 16;
+  private static final int FEWEST_HEAD_LINES = 40;
+  private static final int MOST_HEAD_LINES = 500;
+
+  /** So many lines that are valid UTF-8 as well, before any that is not, are no accident. */
+  private static final int MOST_DOUBTS = 20;
+
+  /** Is told what had to be assumed about the file. */
+  final Consumer<String> assumed;
+
+  /** Whether a line is given even if its bytes do not fit. */
+  public boolean lenient;
+
+  private final String name;
+  private final InputStreamReader input;
+
+  /** Null where each character is one byte. */
+  private final Charset charset;
+
+  private final char[] buffer = new char[8192];
+  private final List<String> head = new ArrayList<>();
+  private int position;
+  private int limit;
+  private boolean afterReturn;
+  private long read;
+  private long given;
+
+  /** The lines that are valid UTF-8 as well. Null once a line has borne out the encoding. */
+  private List<Long> doubts;
+
+  /** `encoding` may be null. With `raw`, each character is one byte. */
+  public LineReader(Path path, String name, String encoding, boolean raw, Consumer<String> assumed)
+      throws IOException {
+    this.name = name;
+    this.assumed = assumed;
+    InputStream bytes = Files.newInputStream(path);
+    try {
+      input =
+          raw
+              ? new InputStreamReader(bytes, StandardCharsets.ISO_8859_1)
+              : Encodings.reader(bytes, encoding);
+      charset = raw ? null : Charset.forName(input.getEncoding());
+      doubts = raw || Encodings.isUnicode(charset) ? null : new ArrayList<>();
+      readHead();
+    } catch (IOException | RunFailure e) {
+      bytes.close();
+      throw e;
+    }
+  }
+
+  private void readHead() throws IOException {
+    long size = 0;
+    while (head.size() < MOST_HEAD_LINES
+        && size < (head.size() < FEWEST_HEAD_LINES ? LONGEST : HEAD_SIZE)) {
+      String line = read();
+      if (line == null) {
+        return;
+      }
+      head.add(line);
+      size += line.length();
+    }
+  }
+
+  /** The first lines, which show a file's format, header and notation. */
+  public List<String> head() {
+    return head;
+  }
+
+  /** The first line that is not blank, stripped; or "". */
+  public String first() {
+    return head.stream().map(String::strip).filter(line -> !line.isEmpty()).findFirst().orElse("");
+  }
+
+  /** Null at the end. */
+  public String next() throws IOException {
+    String line = given < head.size() ? head.get((int) given) : read();
+    if (line != null) {
+      requireFit(++given, line);
+    }
+    return line;
+  }
+
+  /** Fails on the first of those lines whose bytes do not fit. */
+  public void checkHead() {
+    for (int index = 0; index < head.size(); index++) {
+      requireFit(index + 1, head.get(index));
+    }
+  }
+
+  private void requireFit(long number, String line) {
+    if (!lenient && charset != null && !Encodings.fits(line, charset)) {
+      throw new RunFailure(
+          "encoding",
+          "this line is not " + charset,
+          name + ":" + number,
+          "name the file's encoding, such as `--encoding windows-1250` or"
+              + " `\"encoding\": {\"events\": \"windows-1250\"}` in data.json; or save it as UTF-8");
+    }
+  }
+
+  /** Of the line that {@link #next} last gave. */
+  public long number() {
+    return given;
+  }
+
+  private String read() throws IOException {
+    StringBuilder line = new StringBuilder();
+    int bits = 0;
+    while (position < limit || fill()) {
+      position += afterReturn && buffer[position] == '\n' ? 1 : 0;
+      afterReturn = false;
+      int from = position;
+      while (position < limit && buffer[position] != '\n' && buffer[position] != '\r') {
+        bits |= buffer[position++];
+      }
+      line.append(buffer, from, position - from);
+      if (line.length() > LONGEST) {
+        String place = name + ":" + (read + 1);
+        throw new RunFailure(
+            "events", "this line is longer than 4 MB", place, "put one record on each line");
+      }
+      if (position < limit) {
+        afterReturn = buffer[position++] == '\r';
+        return text(line.toString(), bits);
+      }
+    }
+    String last = line.isEmpty() ? null : text(line.toString(), bits);
+    if (doubts != null && !doubts.isEmpty()) {
+      throw twoReadings();
+    }
+    return last;
+  }
+
+  private boolean fill() throws IOException {
+    position = 0;
+    limit = input.read(buffer);
+    return limit > 0;
+  }
+
+  private String text(String line, int bits) {
+    read++;
+    if (doubts != null && bits > 127) {
+      weigh(line);
+    }
+    // Joined files have a byte order mark in the middle.
+    return line.startsWith("\uFEFF") ? line.substring(1) : line;
+  }
+
+  /** Nearly any bytes fit a code page, so a file in UTF-8 would be misread unnoticed. */
+  private void weigh(String line) {
+    if (!Encodings.fits(line, charset)
+        || new String(line.getBytes(charset), StandardCharsets.UTF_8).contains("\uFFFD")) {
+      doubts = null;
+    } else if (doubts.add(read) && doubts.size() == MOST_DOUBTS) {
+      throw twoReadings();
+    }
+  }
+
+  private RunFailure twoReadings() {
+    return new RunFailure(
+        "encoding",
+        "this file is valid UTF-8, but is said to be " + charset,
+        name + ":" + doubts.get(0),
+        "name utf-8 for the events; if it is not that, convert it to UTF-8");
+  }
+
+  @Override
+  public void close() throws IOException {
+    input.close();
+  }
+}

@@ -1,0 +1,262 @@
+package cepplanner.runtime.json;
+
+import cepplanner.runtime.session.FiringListener;
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.io.SerializedString;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
+import java.lang.reflect.Array;
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Calendar;
+import java.util.Collection;
+import java.util.Date;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+
+/**
+ * Writes matched facts as JSON. It reads fields and calls no getter, so that looking changes
+ * nothing, and writes nothing that depends on an object's address.
+ */
+public final class FactJson {
+  /** Objects nested deeper show only their type: a fact can reach much of the heap. */
+  private static final int DEPTH = 6;
+
+  private static final ClassValue<List<Field>> FIELDS =
+      new ClassValue<>() {
+        @Override
+        protected List<Field> computeValue(Class<?> type) {
+          List<Field> fields = new ArrayList<>();
+          if (type.getSuperclass() != null) {
+            fields.addAll(fieldsOf(type.getSuperclass()));
+          }
+          for (Field field : type.getDeclaredFields()) {
+            boolean state = (field.getModifiers() & (Modifier.STATIC | Modifier.TRANSIENT)) == 0;
+            if (state && !field.isSynthetic() && field.trySetAccessible()) {
+              fields.removeIf(hidden -> hidden.getName().equals(field.getName()));
+              fields.add(field);
+            }
+          }
+          return List.copyOf(fields);
+        }
+      };
+
+  /** A class's names, escaped once. */
+  private record Shape(SerializedString type, Field[] fields, SerializedString[] names) {}
+
+  private static final ClassValue<Shape> SHAPES =
+      new ClassValue<>() {
+        @Override
+        protected Shape computeValue(Class<?> type) {
+          List<Field> fields = fieldsOf(type);
+          return new Shape(
+              new SerializedString(typeName(type)),
+              fields.toArray(Field[]::new),
+              fields.stream()
+                  .map(field -> new SerializedString(field.getName()))
+                  .toArray(SerializedString[]::new));
+        }
+      };
+
+  private static final SerializedString TYPE = new SerializedString("type");
+  private static final SerializedString STREAM = new SerializedString("stream");
+  private static final SerializedString FROM = new SerializedString("from");
+  private static final SerializedString OWN_FIELDS = new SerializedString("fields");
+
+  /** Null for plain objects. */
+  private final Map<Object, FiringListener.Origin> origins;
+
+  private final List<Object> around = new ArrayList<>();
+  private Consumer<Object> visitor = object -> {};
+
+  public FactJson(Map<Object, FiringListener.Origin> origins) {
+    this.origins = origins;
+  }
+
+  /** Writes an object as just its fields. */
+  public static FactJson plain() {
+    return new FactJson(null);
+  }
+
+  public static List<Field> fieldsOf(Class<?> type) {
+    return FIELDS.get(type);
+  }
+
+  public static String typeName(Class<?> type) {
+    // A lambda's own name ends in its address.
+    return (type.isHidden() ? type.getNestHost() : type).getName().replace('$', '.');
+  }
+
+  /** The stream that a fact came in by, or null for one that a rule made. */
+  public String streamOf(Object fact) {
+    FiringListener.Origin origin = origins.get(fact);
+    return origin == null ? null : origin.stream();
+  }
+
+  /** Shows `visit` each object with fields that writing the value would reach. */
+  public void visit(Object value, Consumer<Object> visit) {
+    Consumer<Object> before = visitor;
+    visitor = visit;
+    text(value);
+    visitor = before;
+  }
+
+  public String text(Object value) {
+    StringWriter text = new StringWriter();
+    try (JsonGenerator json = Json.MAPPER.createGenerator(text)) {
+      write(value, json);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return text.toString();
+  }
+
+  public JsonNode tree(Object value) {
+    try {
+      return Json.MAPPER.readTree(text(value));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  public void write(Object value, JsonGenerator json) throws IOException {
+    if (writeScalar(value, json)) {
+      return;
+    }
+    if (around.size() > DEPTH || isAround(value)) {
+      json.writeStartObject();
+      json.writeStringField("type", typeName(value.getClass()));
+      json.writeEndObject();
+      return;
+    }
+    around.add(value);
+    try {
+      writeComposite(value, json);
+    } finally {
+      around.remove(around.size() - 1);
+    }
+  }
+
+  private boolean isAround(Object value) {
+    for (Object outer : around) {
+      if (outer == value) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private static boolean writeScalar(Object value, JsonGenerator json) throws IOException {
+    if (value == null) {
+      json.writeNull();
+    } else if (value instanceof String text) {
+      json.writeString(text);
+    } else if (value instanceof Double number) {
+      json.writeNumber(number);
+    } else if (value instanceof Float number) {
+      json.writeNumber(number);
+    } else if (value instanceof BigDecimal || value instanceof BigInteger) {
+      json.writeNumber(value.toString());
+    } else if (value instanceof Long
+        || value instanceof Integer
+        || value instanceof Short
+        || value instanceof Byte) {
+      json.writeNumber(((Number) value).longValue());
+    } else if (value instanceof Boolean truth) {
+      json.writeBoolean(truth);
+    } else if (value instanceof Enum<?> constant) {
+      json.writeString(constant.name());
+    } else if (value instanceof Date date) {
+      json.writeString(Instant.ofEpochMilli(date.getTime()).toString());
+    } else if (value instanceof Calendar calendar) {
+      json.writeString(calendar.toInstant().toString());
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  private void writeComposite(Object value, JsonGenerator json) throws IOException {
+    if (value instanceof Set<?> set) {
+      List<String> members = set.stream().map(this::text).sorted().toList();
+      json.writeRawValue("[" + String.join(",", members) + "]");
+    } else if (value instanceof Collection<?> members) {
+      json.writeStartArray();
+      for (Object member : members) {
+        write(member, json);
+      }
+      json.writeEndArray();
+    } else if (value.getClass().isArray()) {
+      json.writeStartArray();
+      for (int i = 0; i < Array.getLength(value); i++) {
+        write(Array.get(value, i), json);
+      }
+      json.writeEndArray();
+    } else if (value instanceof Map<?, ?> map) {
+      writeMap(map, json);
+    } else if (value instanceof Optional<?> optional) {
+      write(optional.orElse(null), json);
+    } else if (value.getClass().getModule().isNamed()) {
+      // The JDK hides its fields.
+      json.writeString(value.toString().replace("@" + Integer.toHexString(value.hashCode()), ""));
+    } else {
+      writeObject(value, json);
+    }
+  }
+
+  private void writeMap(Map<?, ?> map, JsonGenerator json) throws IOException {
+    Map<String, Object> sorted = new TreeMap<>();
+    map.forEach((key, value) -> sorted.put(key instanceof String name ? name : text(key), value));
+    json.writeStartObject();
+    for (Map.Entry<String, Object> entry : sorted.entrySet()) {
+      json.writeFieldName(entry.getKey());
+      write(entry.getValue(), json);
+    }
+    json.writeEndObject();
+  }
+
+  private void writeObject(Object value, JsonGenerator json) throws IOException {
+    visitor.accept(value);
+    Shape shape = SHAPES.get(value.getClass());
+    if (origins == null) {
+      writeFields(value, shape, json);
+      return;
+    }
+    json.writeStartObject();
+    json.writeFieldName(TYPE);
+    json.writeString(shape.type());
+    FiringListener.Origin origin = origins.get(value);
+    if (origin != null) {
+      json.writeFieldName(STREAM);
+      json.writeString(origin.stream());
+      json.writeFieldName(FROM);
+      json.writeString(origin.source() + ":" + origin.line());
+    }
+    json.writeFieldName(OWN_FIELDS);
+    writeFields(value, shape, json);
+    json.writeEndObject();
+  }
+
+  private void writeFields(Object value, Shape shape, JsonGenerator json) throws IOException {
+    json.writeStartObject();
+    for (int i = 0; i < shape.fields().length; i++) {
+      json.writeFieldName(shape.names()[i]);
+      try {
+        write(shape.fields()[i].get(value), json);
+      } catch (IllegalAccessException e) {
+        throw new IllegalStateException(e);
+      }
+    }
+    json.writeEndObject();
+  }
+}

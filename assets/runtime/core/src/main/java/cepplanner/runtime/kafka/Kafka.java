@@ -1,0 +1,113 @@
+package cepplanner.runtime.kafka;
+
+import cepplanner.runtime.broker.Broker;
+import cepplanner.runtime.errors.RunFailure;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.TimeoutException;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.apache.kafka.common.serialization.StringSerializer;
+import org.apache.logging.log4j.Level;
+import org.apache.logging.log4j.LogManager;
+import org.apache.logging.log4j.core.config.Configurator;
+
+/** A Kafka cluster, by its clients' settings. Some of those are secret, so it never shows them. */
+public final class Kafka implements Broker {
+  private static final long serialVersionUID = 1;
+  private static final String SECRET = ".*(password|secret|jaas|\\.key$|token).*";
+
+  private static final String SEEKS = "org.apache.kafka.clients.consumer.internals";
+
+  private final TreeMap<String, String> settings;
+
+  public Kafka(Map<String, String> settings) {
+    this.settings = new TreeMap<>(settings);
+  }
+
+  @Override
+  public Reading read() {
+    // A consumer logs every seek, and watching quiet partitions takes several a second.
+    if (LogManager.getLogger(SEEKS).getLevel() == Level.INFO) {
+      Configurator.setLevel(SEEKS, Level.WARN);
+    }
+    var bytes = new ByteArrayDeserializer();
+    return new PartitionConsumer(
+        this, call("connect to", () -> new KafkaConsumer<>(consumerSettings(), bytes, bytes)));
+  }
+
+  /** They may hold secrets. */
+  public Map<String, Object> consumerSettings() {
+    Map<String, Object> config = new HashMap<>();
+    config.put("isolation.level", "read_committed");
+    config.put("default.api.timeout.ms", 15_000);
+    // A fetch that waits on a quiet partition holds up those of the busy ones.
+    config.put("fetch.max.wait.ms", 25);
+    // So that new partitions show.
+    config.put("metadata.max.age.ms", 10_000);
+    config.putAll(settings);
+    // A committed offset says nothing of what a session held, so there is no group.
+    config.remove("group.id");
+    config.put("enable.auto.commit", false);
+    config.put("auto.offset.reset", "none");
+    config.put("allow.auto.create.topics", false);
+    return config;
+  }
+
+  @Override
+  public Writing write(String topic) {
+    Map<String, Object> config = new HashMap<>(settings);
+    config.putIfAbsent("buffer.memory", 16 << 20);
+    Supplier<KafkaProducer<String, byte[]>> producer =
+        () -> new KafkaProducer<>(config, new StringSerializer(), new ByteArraySerializer());
+    return new TopicProducer(this, call("connect to", producer), topic);
+  }
+
+  <T> T call(String verb, Supplier<T> call) {
+    try {
+      return call.get();
+    } catch (KafkaException e) {
+      throw failure(verb, e);
+    }
+  }
+
+  RunFailure failure(String verb, Exception thrown) {
+    Throwable cause = RunFailure.rootCause(thrown);
+    String why =
+        thrown instanceof TimeoutException
+            ? "it does not answer"
+            : withoutSecrets(cause.getClass().getSimpleName() + ": " + cause.getMessage());
+    return new RunFailure(
+        "kafka",
+        "cannot " + verb + " Kafka at " + settings.get("bootstrap.servers") + ": " + why,
+        null,
+        "check that the brokers run, and the settings that start with `kafka.`");
+  }
+
+  /** Kafka quotes the word at which a JAAS line stops making sense, and that may be a password. */
+  private String withoutSecrets(String message) {
+    List<String> words =
+        settings.entrySet().stream()
+            .filter(setting -> setting.getKey().matches(SECRET))
+            .map(Map.Entry::getValue)
+            .flatMap(
+                value ->
+                    Stream.concat(Stream.of(value), Stream.of(value.split("[^\\p{L}\\p{N}]+"))))
+            .filter(word -> word.length() > 2)
+            .sorted(Comparator.comparingInt(String::length).reversed())
+            .toList();
+    String clean = message;
+    for (String word : words) {
+      clean = clean.replace(word, "***");
+    }
+    return clean;
+  }
+}

@@ -1,0 +1,157 @@
+package cepplanner.runtime.kafka;
+
+import cepplanner.runtime.broker.Broker;
+import cepplanner.runtime.broker.Broker.Partition;
+import cepplanner.runtime.broker.Broker.Range;
+import cepplanner.runtime.broker.Broker.Stored;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.TimeoutException;
+
+/** A consumer that is assigned its partitions and always seeks. */
+final class PartitionConsumer implements Broker.Reading {
+  private static final long PATIENCE_NANOS = 30_000_000_000L;
+
+  private final Kafka kafka;
+  private final Consumer<byte[], byte[]> consumer;
+  private Set<Partition> resumed = Set.of();
+
+  PartitionConsumer(Kafka kafka, Consumer<byte[], byte[]> consumer) {
+    this.kafka = kafka;
+    this.consumer = consumer;
+  }
+
+  private <T> T call(Supplier<T> call) {
+    return kafka.call("read from", call);
+  }
+
+  private static TopicPartition theirs(Partition partition) {
+    return new TopicPartition(partition.topic(), partition.number());
+  }
+
+  private static List<TopicPartition> theirs(Collection<Partition> partitions) {
+    return partitions.stream().map(PartitionConsumer::theirs).toList();
+  }
+
+  private static Partition ours(TopicPartition partition) {
+    return new Partition(partition.topic(), partition.partition());
+  }
+
+  private static Map<Partition, Long> ours(Map<TopicPartition, Long> offsets) {
+    return offsets.entrySet().stream()
+        .collect(Collectors.toMap(each -> ours(each.getKey()), Map.Entry::getValue));
+  }
+
+  private static Stored ours(ConsumerRecord<byte[], byte[]> record) {
+    return new Stored(record.offset(), record.timestamp(), record.key(), record.value());
+  }
+
+  @Override
+  public List<Partition> partitions(String topic) {
+    return call(() -> consumer.partitionsFor(topic)).stream()
+        .map(info -> new Partition(topic, info.partition()))
+        .toList();
+  }
+
+  @Override
+  public Set<String> topics() {
+    return call(consumer::listTopics).keySet();
+  }
+
+  @Override
+  public Map<Partition, Long> beginnings(Collection<Partition> partitions) {
+    return ours(call(() -> consumer.beginningOffsets(theirs(partitions))));
+  }
+
+  @Override
+  public Map<Partition, Long> ends(Collection<Partition> partitions) {
+    return ours(call(() -> consumer.endOffsets(theirs(partitions))));
+  }
+
+  @Override
+  public Map<Partition, List<Stored>> read(List<Range> ranges, int most) {
+    Map<Partition, List<Stored>> read = new HashMap<>();
+    ranges.forEach(range -> read.put(range.partition(), new ArrayList<>()));
+    List<Range> open = new ArrayList<>(ranges);
+    open.removeIf(range -> range.from() >= range.to());
+    follow(open.stream().collect(Collectors.toMap(Range::partition, Range::from)));
+    long began = System.nanoTime();
+    while (!open.isEmpty()) {
+      if (System.nanoTime() - began > PATIENCE_NANOS) {
+        throw kafka.failure("read from", new TimeoutException());
+      }
+      var wanted = open.stream().map(Range::partition).collect(Collectors.toSet());
+      Map<Partition, List<Stored>> fetched = poll(wanted, Duration.ofMillis(50));
+      for (Range range : open) {
+        List<Stored> records = read.get(range.partition());
+        fetched.getOrDefault(range.partition(), List.of()).stream()
+            .filter(record -> record.offset() < range.to())
+            .limit(most - records.size())
+            .forEach(records::add);
+      }
+      // By position, since transactions leave offsets without a record.
+      open.removeIf(
+          range ->
+              read.get(range.partition()).size() == most
+                  || position(range.partition()) >= range.to());
+    }
+    return read;
+  }
+
+  @Override
+  public void follow(Map<Partition, Long> offsets) {
+    resumed = Set.copyOf(offsets.keySet());
+    consumer.assign(theirs(resumed));
+    consumer.resume(theirs(resumed));
+    offsets.forEach((partition, offset) -> consumer.seek(theirs(partition), offset));
+  }
+
+  @Override
+  public Map<Partition, List<Stored>> poll(Set<Partition> wanted) {
+    return poll(wanted, Duration.ZERO);
+  }
+
+  private Map<Partition, List<Stored>> poll(Set<Partition> wanted, Duration wait) {
+    if (!wanted.equals(resumed)) {
+      consumer.pause(consumer.assignment());
+      consumer.resume(theirs(wanted));
+      resumed = wanted;
+    }
+    ConsumerRecords<byte[], byte[]> records = call(() -> consumer.poll(wait));
+    Map<Partition, List<Stored>> fetched = new HashMap<>();
+    for (TopicPartition partition : records.partitions()) {
+      fetched.put(
+          ours(partition),
+          records.records(partition).stream().map(PartitionConsumer::ours).toList());
+    }
+    return fetched;
+  }
+
+  @Override
+  public long position(Partition partition) {
+    return call(
+        () -> {
+          try {
+            return consumer.position(theirs(partition), Duration.ZERO);
+          } catch (TimeoutException whileTheLeaderChanges) {
+            return -1L;
+          }
+        });
+  }
+
+  @Override
+  public void close() {
+    consumer.close();
+  }
+}

@@ -1,0 +1,45 @@
+package cepplanner.runtime.kafka;
+
+import cepplanner.runtime.broker.Broker;
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicReference;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+
+/** A producer for one topic. While its buffer is full it waits, which slows the whole run. */
+final class TopicProducer implements Broker.Writing {
+  private final Kafka kafka;
+  private final Producer<String, byte[]> producer;
+  private final String topic;
+  private final AtomicReference<Exception> fault = new AtomicReference<>();
+
+  TopicProducer(Kafka kafka, Producer<String, byte[]> producer, String topic) {
+    this.kafka = kafka;
+    this.producer = producer;
+    this.topic = topic;
+  }
+
+  @Override
+  public void send(String key, byte[] value) {
+    var record = new ProducerRecord<>(topic, key, value);
+    kafka.call("write to", () -> producer.send(record, (sent, e) -> fault.compareAndSet(null, e)));
+  }
+
+  @Override
+  public void flush() {
+    producer.flush();
+  }
+
+  @Override
+  public void check() {
+    Exception lost = fault.getAndSet(null);
+    if (lost != null) {
+      throw kafka.failure("write a detection to", lost);
+    }
+  }
+
+  @Override
+  public void close() {
+    producer.close(Duration.ofSeconds(2));
+  }
+}

@@ -1,0 +1,78 @@
+package cepplanner.runtime.manifest;
+
+import cepplanner.runtime.binding.Getter;
+import cepplanner.runtime.manifest.RuleBaseMetadata.Input;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * The manifest's filters and shards.
+ *
+ * @param routes by stream; every session that reads a stream without one gets all of it
+ * @param shards by session
+ * @param justifying the rules that insert logically
+ */
+public record Routing(
+    Map<String, Route> routes,
+    Map<String, Range> shards,
+    List<DerivedKey> derived,
+    Set<String> justifying) {
+  static final Routing NONE = new Routing(Map.of(), Map.of(), List.of(), Set.of());
+
+  /**
+   * @param fields the simple name of each field's class, as far as the planner knew it
+   * @param readers by rule, the simple names of the classes as which it is known to read the stream
+   */
+  public record Route(
+      Map<String, String> fields,
+      List<Target> targets,
+      Node tree,
+      Map<String, Set<String>> readers) {}
+
+  /**
+   * With a key, the one of the sessions whose range holds it; if `spread`, any one of them;
+   * otherwise all.
+   */
+  public record Target(List<Integer> sessions, String key, boolean spread) {}
+
+  /**
+   * A leaf, or a question about a field: a text has `listed` and `other`, and a number goes to the
+   * part whose index is the count of cuts at or below it.
+   *
+   * @param to all the targets at or below this node
+   */
+  public record Node(
+      List<Integer> to,
+      String field,
+      Map<String, Node> listed,
+      Node other,
+      List<Double> cuts,
+      List<Node> parts) {}
+
+  public record Range(int index, int count) {}
+
+  /** What a rule of this handler inserts of this class must have a key of its own shard. */
+  public record DerivedKey(String handler, String type, String field) {}
+
+  /** Whether a stream is filtered or sharded without regard to this pattern of a rule. */
+  public boolean overlooks(String rule, String stream, Input input) {
+    Route route = routes.get(stream);
+    return route != null
+        && route.readers().getOrDefault(rule, Set.of()).stream()
+            .noneMatch(
+                known ->
+                    ("." + input.type()).replace('$', '.').endsWith("." + known.replace('$', '.')));
+  }
+
+  /**
+   * Java's hash of the key's text, mixed as in MurmurHash3, and cut into equal ranges. The planner
+   * does the same.
+   */
+  public static int shardOf(Object key, int count) {
+    int hash = (key == null ? "0" : Getter.text(key)).hashCode();
+    hash = (hash ^ (hash >>> 16)) * 0x85ebca6b;
+    hash = (hash ^ (hash >>> 13)) * 0xc2b2ae35;
+    return (int) ((Integer.toUnsignedLong(hash ^ (hash >>> 16)) * count) >>> 32);
+  }
+}

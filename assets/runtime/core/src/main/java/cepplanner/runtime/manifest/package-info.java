@@ -1,0 +1,2 @@
+/** What the planner and the build tell the runtime about the project and its plan. */
+package cepplanner.runtime.manifest;

@@ -1,0 +1,190 @@
+package cepplanner.runtime.maven;
+
+import cepplanner.runtime.binding.Decoder;
+import cepplanner.runtime.binding.StreamType;
+import cepplanner.runtime.binding.StreamTypes;
+import cepplanner.runtime.bundle.Bundle;
+import cepplanner.runtime.bundle.RuleBase;
+import cepplanner.runtime.cli.Launcher;
+import cepplanner.runtime.errors.RunFailure;
+import cepplanner.runtime.json.FactJson;
+import cepplanner.runtime.json.Json;
+import cepplanner.runtime.manifest.Manifest;
+import cepplanner.runtime.manifest.Manifest.PlannedSession;
+import cepplanner.runtime.manifest.RuleBaseMetadata;
+import cepplanner.runtime.manifest.RuleBaseMetadata.Input;
+import cepplanner.runtime.manifest.Zone;
+import cepplanner.runtime.routing.Router;
+import cepplanner.runtime.routing.RoutingGuard;
+import cepplanner.runtime.session.Globals;
+import cepplanner.runtime.session.Hooks;
+import java.io.IOException;
+import java.lang.reflect.Type;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+
+/** The build step: compiles all rules, holds the plan against the real classes, stores the pins. */
+public final class BuildCheck {
+  private BuildCheck() {}
+
+  /** Takes the folder that holds manifest.json, and writes pins.json beside it. */
+  public static void main(String[] args) {
+    try {
+      run(Path.of(args[0]));
+    } catch (RunFailure e) {
+      Launcher.standardError().println(e.getMessage());
+      // This runs inside Maven, which an exit would end before it says that the build failed.
+      throw new RunFailure("The rules do not build: see the errors above.");
+    }
+  }
+
+  public static void run(Path folder) {
+    Path pins = folder.resolve(Bundle.PINS);
+    try {
+      Files.deleteIfExists(pins);
+      Bundle bundle = new Bundle(folder);
+      Zone.makeDefault(bundle.manifest().zone().id());
+      checkPlan(bundle);
+      for (PlannedSession session : bundle.manifest().sessions()) {
+        compile(bundle, session);
+      }
+      Map<String, RuleBaseMetadata> all = new TreeMap<>();
+      bundle.rulesets().forEach(each -> all.put(each.base.name(), each.pins()));
+      Files.write(pins, Json.bytes(all));
+    } catch (IOException e) {
+      throw RunFailure.io("write", pins, e);
+    }
+  }
+
+  private static void compile(Bundle bundle, PlannedSession session) {
+    try {
+      bundle.ruleset(session.base()).part(session, Set.of());
+    } catch (RunFailure e) {
+      String what = "the rules compile together, but not those of session " + session.id();
+      String help = "the lines above count in that session's files; tie the rules in cluster.json";
+      throw new RunFailure(
+          e.getMessage() + "\n" + RunFailure.message("error", "plan", what, null, help));
+    }
+  }
+
+  public static void checkPlan(Bundle bundle) {
+    bundle.compileWhole();
+    Manifest manifest = bundle.manifest();
+    StreamTypes read = new StreamTypes(bundle);
+    for (RuleBase ruleset : bundle.rulesets()) {
+      StreamTypes types = StreamTypes.of(manifest, ruleset.base, ruleset.whole());
+      ruleset.base.kmodule().checkClasses();
+      checkSessions(bundle, ruleset, types);
+      checkSettings(manifest, ruleset, types, read);
+    }
+    // It refuses a key that the real class lacks.
+    new Router(manifest, read);
+    manifest.hooks().forEach(Hooks::find);
+    manifest.streams().stream().filter(each -> each.decoder() != null).forEach(Decoder::find);
+  }
+
+  private static void checkSettings(
+      Manifest manifest, RuleBase ruleset, StreamTypes own, StreamTypes read) {
+    for (Manifest.Global global : manifest.globals()) {
+      Type declared = ruleset.whole().globals().get(global.name());
+      if (declared != null) {
+        Globals.bind(global, declared, ruleset.whole(), manifest.zone());
+      }
+    }
+    // A record is checked once, against the first base's class.
+    for (StreamType type : own.all()) {
+      StreamType first = read.get(type.name());
+      if (type.type() != first.type() && !fields(type).equals(fields(first))) {
+        throw new RunFailure(
+            "type",
+            "two rule bases get the stream %s, but declare %s with different fields"
+                .formatted(Json.quote(type.name()), type.stream().type()),
+            "data.json",
+            "declare it alike, or give each base a stream of its own in its \"streams\"");
+      }
+    }
+  }
+
+  private static Set<String> fields(StreamType stream) {
+    return FactJson.fieldsOf(stream.type()).stream()
+        .map(field -> field.getType().getName() + " " + field.getName())
+        .collect(Collectors.toSet());
+  }
+
+  /** Fails unless every rule runs in a session that gets all the streams that it can match. */
+  private static void checkSessions(Bundle bundle, RuleBase ruleset, StreamTypes types) {
+    Set<String> found = new HashSet<>();
+    ruleset.pins().rules().forEach(pin -> found.add(ruleset.rule(pin.rule()).name()));
+    Set<String> unplaced = new HashSet<>(found);
+    Set<String> errors = new RoutingGuard(bundle, types).errors(ruleset);
+    for (PlannedSession session : ruleset.sessions()) {
+      for (String name : session.rules()) {
+        unplaced.remove(name);
+        if (!found.contains(name)) {
+          errors.add(planError("Drools found no rule " + Json.quote(name)));
+        }
+      }
+    }
+    for (String name : unplaced.stream().sorted().toList()) {
+      errors.add(planError("no session runs the rule " + Json.quote(name)));
+    }
+    errors.addAll(missingTies(bundle.manifest(), ruleset));
+    if (!errors.isEmpty()) {
+      throw new RunFailure(String.join("\n", errors));
+    }
+  }
+
+  /** Where a rule inserts a class that, by its real supertypes, a rule of another handler reads. */
+  private static List<String> missingTies(Manifest manifest, RuleBase ruleset) {
+    Map<String, Manifest.Rule> rules = new HashMap<>();
+    manifest.rules().forEach(rule -> rules.put(rule.name(), rule));
+    Map<Input, List<Manifest.Rule>> readers = new HashMap<>();
+    for (RuleBaseMetadata.RulePin pin : ruleset.pins().rules()) {
+      for (Input input : pin.reads()) {
+        readers.computeIfAbsent(input, key -> new ArrayList<>()).add(ruleset.rule(pin.rule()));
+      }
+    }
+    Set<String> errors = new TreeSet<>();
+    for (Manifest.Insert insert : manifest.inserts()) {
+      Manifest.Rule writer = rules.get(insert.rule());
+      Optional<Class<?>> type =
+          ruleset
+              .whole()
+              .findClass(insert.type())
+              .filter(found -> writer.base().equals(ruleset.base.name()));
+      for (Input input : type.map(t -> Input.matching(insert.entryPoint(), t)).orElse(Set.of())) {
+        readers.getOrDefault(input, List.of()).stream()
+            .filter(reader -> !reader.handler().equals(writer.handler()))
+            .findFirst()
+            .ifPresent(reader -> errors.add(missingTie(writer, insert.type(), reader, input)));
+      }
+    }
+    return List.copyOf(errors);
+  }
+
+  private static String missingTie(
+      Manifest.Rule writer, String type, Manifest.Rule reader, Input input) {
+    String read = input.type().replace('$', '.');
+    String what =
+        "rule %s inserts %s, which rule %s of another handler reads as %s"
+            .formatted(Json.quote(writer.name()), type, Json.quote(reader.name()), read);
+    String help =
+        "add \"types\": {%s: {\"extends\": [%s]}} to data.json, and write the bundle again"
+            .formatted(Json.quote(type), Json.quote(read));
+    return RunFailure.message("error", "missing-tie", what, writer.place(), help);
+  }
+
+  private static String planError(String what) {
+    return RunFailure.message("error", "plan", what, "cep/manifest.json", "write the bundle again");
+  }
+}

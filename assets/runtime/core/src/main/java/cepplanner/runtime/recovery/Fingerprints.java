@@ -1,0 +1,144 @@
+package cepplanner.runtime.recovery;
+
+import cepplanner.runtime.json.Json;
+import cepplanner.runtime.manifest.Manifest;
+import cepplanner.runtime.manifest.Manifest.RuleId;
+import cepplanner.runtime.manifest.RuleBaseMetadata;
+import cepplanner.runtime.session.DetectionIds;
+import cepplanner.runtime.store.RunMetadata;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+
+/**
+ * The hashes that stored state holds. What goes into them is frozen: it is spelt out here, and not
+ * taken from the records' own JSON. A new setting adds a key only where a project uses it.
+ */
+public final class Fingerprints {
+  private Fingerprints() {}
+
+  static String ofPlan(
+      List<RunMetadata.Part> sessions, List<Manifest.Stream> streams, boolean onFiles) {
+    return hash(
+        Json.MAPPER
+            .createArrayNode()
+            .add(array(sessions, Fingerprints::session))
+            .add(array(streams, Fingerprints::stream))
+            .add(onFiles));
+  }
+
+  public static String ofStream(Manifest.Stream stream) {
+    return hash(stream(stream));
+  }
+
+  /**
+   * @param planned the planner's fingerprint, or without one the session's files
+   * @param horizon of its replay, or -1 if Drools' snapshot restores it
+   */
+  static String ofSession(
+      Object planned,
+      long horizon,
+      List<RuleBaseMetadata.Expiry> expiry,
+      List<RuleBaseMetadata.RulePin> rules,
+      List<RuleId> networkOrder,
+      List<Class<?>> types) {
+    ArrayNode parts = Json.MAPPER.createArrayNode();
+    parts.add(Json.MAPPER.<JsonNode>valueToTree(planned)).add(horizon);
+    parts.add(array(expiry, Fingerprints::expiry));
+    parts.add(array(rules, Fingerprints::pin));
+    parts.add(array(networkOrder, Fingerprints::rule));
+    types.forEach(type -> fields(type).forEach(field -> parts.add(field(field))));
+    return hash(parts);
+  }
+
+  private static JsonNode session(RunMetadata.Part part) {
+    return object()
+        .put("id", part.id())
+        .put("bolt", part.bolt())
+        .put("fingerprint", part.fingerprint())
+        .set("rules", Json.MAPPER.valueToTree(part.rules()));
+  }
+
+  private static JsonNode stream(Manifest.Stream stream) {
+    String kind =
+        switch (stream.kind()) {
+          case EVENTS -> "events";
+          case LATEST -> "latest";
+          case REFERENCE -> "reference";
+        };
+    return object()
+        .put("name", stream.name())
+        .put("type", stream.type())
+        .put("entry_point", stream.entryPoint())
+        .put("kind", kind)
+        .put("time", stream.time())
+        .<ObjectNode>set("key", Json.MAPPER.valueToTree(stream.key()))
+        .put("column", stream.column())
+        .put("retain", stream.retain())
+        .put("live", stream.live())
+        .put("decoder", stream.decoder());
+  }
+
+  private static JsonNode expiry(RuleBaseMetadata.Expiry pin) {
+    return object()
+        .<ObjectNode>set("input", input(pin.input()))
+        .put("event", pin.event())
+        .put("offset", pin.offset());
+  }
+
+  private static JsonNode pin(RuleBaseMetadata.RulePin pin) {
+    return object()
+        .<ObjectNode>set("rule", rule(pin.rule()))
+        .set("reads", array(pin.reads(), Fingerprints::input));
+  }
+
+  private static JsonNode input(RuleBaseMetadata.Input input) {
+    return object().put("entry_point", input.entryPoint()).put("type", input.type());
+  }
+
+  private static JsonNode rule(RuleId rule) {
+    return object().put("package_name", rule.packageName()).put("name", rule.name());
+  }
+
+  /** Those of its supertypes first, without the ones that it hides. */
+  private static List<Field> fields(Class<?> type) {
+    List<Field> fields =
+        type.getSuperclass() == null ? new ArrayList<>() : fields(type.getSuperclass());
+    for (Field field : type.getDeclaredFields()) {
+      boolean saved = (field.getModifiers() & (Modifier.STATIC | Modifier.TRANSIENT)) == 0;
+      if (saved && !field.isSynthetic() && field.trySetAccessible()) {
+        fields.removeIf(hidden -> hidden.getName().equals(field.getName()));
+        fields.add(field);
+      }
+    }
+    return fields;
+  }
+
+  private static String field(Field field) {
+    String modifiers = Modifier.toString(field.getModifiers());
+    return "%s %s %s.%s"
+        .formatted(
+            modifiers,
+            field.getType().getTypeName(),
+            field.getDeclaringClass().getTypeName(),
+            field.getName())
+        .stripLeading();
+  }
+
+  private static ObjectNode object() {
+    return Json.MAPPER.createObjectNode();
+  }
+
+  private static <T> ArrayNode array(List<T> items, Function<T, JsonNode> describe) {
+    return Json.MAPPER.createArrayNode().addAll(items.stream().map(describe).toList());
+  }
+
+  private static String hash(JsonNode description) {
+    return new DetectionIds().hex(description.toString());
+  }
+}

@@ -1,0 +1,38 @@
+package cepplanner.runtime.recovery;
+
+import cepplanner.runtime.manifest.Manifest.PlannedSession;
+import cepplanner.runtime.session.Session;
+import cepplanner.runtime.session.SessionContext;
+import cepplanner.runtime.transport.Batch;
+import cepplanner.runtime.transport.BatchSender;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** For a run without state: sessions start empty, and a lost or repeated batch is the end. */
+public final class NoRecovery implements Recovery {
+  private final String name;
+  private final BatchSender link;
+  private final Map<String, Long> expected = new HashMap<>();
+
+  public NoRecovery(String name, BatchSender link) {
+    this.name = name;
+    this.link = link;
+  }
+
+  @Override
+  public BatchSender link() {
+    return link;
+  }
+
+  @Override
+  public List<Session> open(Map<PlannedSession, SessionContext> seats) {
+    return seats.values().stream().map(Session::of).toList();
+  }
+
+  @Override
+  public boolean admits(Batch batch) {
+    batch.checkNumber(name, expected);
+    return true;
+  }
+}

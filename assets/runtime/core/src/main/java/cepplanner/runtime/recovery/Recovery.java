@@ -1,0 +1,51 @@
+package cepplanner.runtime.recovery;
+
+import cepplanner.runtime.manifest.Manifest.PlannedSession;
+import cepplanner.runtime.session.Session;
+import cepplanner.runtime.session.SessionContext;
+import cepplanner.runtime.transport.Batch;
+import cepplanner.runtime.transport.BatchSender;
+import cepplanner.runtime.transport.Message.Stamped;
+import java.util.List;
+import java.util.Map;
+
+/** How a bolt comes by its sessions, and what it does so that they outlive it. */
+public interface Recovery {
+  /** To the sink. */
+  BatchSender link();
+
+  /** The sessions of these seats; null while the plan waits for the one before it to stop. */
+  List<? extends Session> open(Map<PlannedSession, SessionContext> seats);
+
+  /** Whether the batch is to be merged. It fails on a gap that cannot be mended. */
+  boolean admits(Batch batch);
+
+  /** Only stamps below it may be driven just now. */
+  default long limit() {
+    return Long.MAX_VALUE;
+  }
+
+  /** Whether a message whose turn has come is to be driven. */
+  default boolean isNew(Stamped message) {
+    return true;
+  }
+
+  default void drove(Stamped message) {}
+
+  /**
+   * Does what is due between messages, and says whether its plan has just taken over.
+   *
+   * @param reached the limit below which all has been driven, or null
+   */
+  default boolean keep(Long reached) {
+    return false;
+  }
+
+  /** At the end of the input: says whether the bolt may end. */
+  default boolean finish() {
+    return true;
+  }
+
+  /** Called now and then after the bolt has ended. */
+  default void remind() {}
+}

@@ -1,0 +1,2 @@
+/** Lets the sessions of a rules task outlive it, by checkpoints and by replay. */
+package cepplanner.runtime.recovery;

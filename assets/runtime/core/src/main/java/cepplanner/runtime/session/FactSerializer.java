@@ -1,0 +1,162 @@
+package cepplanner.runtime.session;
+
+import com.esotericsoftware.kryo.Kryo;
+import com.esotericsoftware.kryo.Serializer;
+import com.esotericsoftware.kryo.io.Input;
+import com.esotericsoftware.kryo.io.Output;
+import com.esotericsoftware.kryo.serializers.CollectionSerializer;
+import com.esotericsoftware.kryo.serializers.JavaSerializer;
+import com.esotericsoftware.kryo.serializers.MapSerializer;
+import com.esotericsoftware.kryo.util.MapReferenceResolver;
+import java.io.Serializable;
+import java.lang.reflect.Constructor;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.objenesis.ObjenesisStd;
+
+/**
+ * Writes a session's objects as one graph, so that facts which share an object still do, with what
+ * detections say of each: where it was read, or which firing made it. No class need be
+ * `Serializable`.
+ */
+final class FactSerializer {
+  /** Lists the objects in the order of Kryo's numbers for them. */
+  private static final class Numbered extends MapReferenceResolver {
+    final List<Object> written = new ArrayList<>();
+
+    @Override
+    public int addWrittenObject(Object object) {
+      written.add(object);
+      return super.addWrittenObject(object);
+    }
+  }
+
+  private final Numbered objects = new Numbered();
+  private final Map<Class<?>, Supplier<?>> makers = new HashMap<>();
+  private final Kryo kryo;
+
+  FactSerializer(ClassLoader classes) {
+    kryo =
+        new Kryo(objects) {
+          @Override
+          public <T> T newInstance(Class<T> type) {
+            return type.cast(makers.computeIfAbsent(type, FactSerializer::maker).get());
+          }
+
+          @Override
+          @SuppressWarnings("rawtypes")
+          protected Serializer newDefaultSerializer(Class type) {
+            // The JDK hides its fields.
+            boolean hidden =
+                type.getModule().isNamed() && Serializable.class.isAssignableFrom(type);
+            return hidden ? new JavaSerializer() : super.newDefaultSerializer(type);
+          }
+
+          @Override
+          @SuppressWarnings("rawtypes")
+          public Serializer getDefaultSerializer(Class type) {
+            return forView(type, super.getDefaultSerializer(type));
+          }
+        };
+    kryo.setClassLoader(classes);
+    kryo.setRegistrationRequired(false);
+    kryo.setAutoReset(false);
+  }
+
+  /**
+   * By the plain constructor, which sets the transient fields, or else by none. Kryo's own way
+   * would share Objenesis' types with it, and an engine may load the two apart.
+   */
+  private static Supplier<?> maker(Class<?> type) {
+    for (Constructor<?> plain : type.getDeclaredConstructors()) {
+      if (plain.getParameterCount() == 0 && plain.trySetAccessible()) {
+        return () -> {
+          try {
+            return plain.newInstance();
+          } catch (ReflectiveOperationException e) {
+            throw new IllegalStateException(e);
+          }
+        };
+      }
+    }
+    return new ObjenesisStd().getInstantiatorOf(type)::newInstance;
+  }
+
+  /** A view of the JDK's, such as an unmodifiable list, comes back as a plain collection. */
+  private static Serializer<?> forView(Class<?> type, Serializer<?> usual) {
+    if (!type.getModule().isNamed()
+        || Arrays.stream(type.getConstructors()).anyMatch(each -> each.getParameterCount() == 0)) {
+      return usual;
+    }
+    if (usual.getClass() == CollectionSerializer.class) {
+      return new CollectionSerializer<Collection<Object>>() {
+        @Override
+        protected Collection<Object> create(
+            Kryo kryo, Input input, Class<? extends Collection<Object>> view, int size) {
+          return Set.class.isAssignableFrom(view) ? new LinkedHashSet<>() : new ArrayList<>();
+        }
+      };
+    }
+    if (usual.getClass() == MapSerializer.class) {
+      return type == EnumMap.class
+          ? new JavaSerializer()
+          : new MapSerializer<Map<Object, Object>>() {
+            @Override
+            protected Map<Object, Object> create(
+                Kryo kryo, Input input, Class<? extends Map<Object, Object>> view, int size) {
+              return new LinkedHashMap<>();
+            }
+          };
+    }
+    return usual;
+  }
+
+  byte[] write(List<Object> roots, FiringListener firings) {
+    try (Output out = new Output(1 << 12, -1)) {
+      kryo.writeClassAndObject(out, roots);
+      for (int index = 0; index < objects.written.size(); index++) {
+        FiringListener.Origin origin = firings.origins.get(objects.written.get(index));
+        Long lineage = firings.lineages.get(objects.written.get(index));
+        if (origin != null || lineage != null) {
+          out.writeVarInt(index + 1, true);
+          out.writeString(origin == null ? null : origin.stream());
+          if (origin != null) {
+            out.writeString(origin.source());
+          }
+          // An origin stands for the fact in ids, whatever has inserted it since.
+          out.writeLong(origin == null ? lineage : origin.line());
+        }
+      }
+      out.writeVarInt(0, true);
+      return out.toBytes();
+    }
+  }
+
+  @SuppressWarnings("unchecked")
+  List<Object> read(byte[] bytes, FiringListener firings) {
+    try (Input in = new Input(bytes)) {
+      List<Object> roots = (List<Object>) kryo.readClassAndObject(in);
+      for (int index; (index = in.readVarInt(true) - 1) >= 0; ) {
+        Object object = objects.getReadObject(Object.class, index);
+        String stream = in.readString();
+        if (stream == null) {
+          firings.lineages.put(object, in.readLong());
+        } else {
+          firings.origins.put(
+              object,
+              new FiringListener.Origin(stream.intern(), in.readString().intern(), in.readLong()));
+        }
+      }
+      return roots;
+    }
+  }
+}

@@ -1,0 +1,128 @@
+package cepplanner.runtime.session;
+
+import cepplanner.runtime.bundle.UserCode;
+import cepplanner.runtime.errors.RunFailure;
+import cepplanner.runtime.json.FactJson;
+import cepplanner.runtime.json.Json;
+import cepplanner.runtime.manifest.Manifest;
+import cepplanner.runtime.manifest.Manifest.When;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.kie.api.event.rule.ObjectDeletedEvent;
+import org.kie.api.event.rule.ObjectInsertedEvent;
+import org.kie.api.event.rule.ObjectUpdatedEvent;
+import org.kie.api.event.rule.RuleRuntimeEventListener;
+import org.kie.api.runtime.KieSession;
+
+/** Runs the parts of the user's driver that a session has, and holds them to what they declare. */
+public final class Hooks implements RuleRuntimeEventListener {
+  private record Bound(
+      Manifest.Hook hook, Manifest.Rule asRule, Consumer<KieSession> code, Set<Class<?>> allowed) {}
+
+  private final List<Bound> hooks = new ArrayList<>();
+  private final FiringListener firings;
+  private final Runnable afterEach;
+  private KieSession session;
+  private Bound running;
+  private RunFailure breach;
+
+  @SuppressWarnings("unchecked")
+  Hooks(List<Manifest.Hook> listed, FiringListener firings, Runnable afterEach) {
+    this.firings = firings;
+    this.afterEach = afterEach;
+    for (Manifest.Hook hook : listed) {
+      String name =
+          "hook "
+              + hook.className()
+              + (hook.base().equals(Manifest.MAIN) ? "" : " of " + hook.base());
+      var asRule =
+          new Manifest.Rule(name, null, name, "data.json", 0, hook.handler(), null, hook.base());
+      var code = (Consumer<KieSession>) UserCode.make("hook", find(hook));
+      hooks.add(new Bound(hook, asRule, code, new HashSet<>()));
+    }
+  }
+
+  public static Class<?> find(Manifest.Hook hook) {
+    return UserCode.find(
+        "hook", hook.className(), Consumer.class, "java.util.function.Consumer<KieSession>");
+  }
+
+  void attach(KieSession driven) {
+    session = driven;
+    if (!hooks.isEmpty()) {
+      session.addEventListener(this);
+    }
+  }
+
+  /** The first tick after this time, or {@code Long.MAX_VALUE}. Ticks count from the epoch. */
+  long tickAfter(long time) {
+    long next = Long.MAX_VALUE;
+    for (Bound each : hooks) {
+      if (each.hook().at() == When.TICK) {
+        next = Math.min(next, (Math.floorDiv(time, each.hook().every()) + 1) * each.hook().every());
+      }
+    }
+    return next;
+  }
+
+  /** Says whether any has run. */
+  boolean run(When when) {
+    boolean ran = false;
+    for (Bound each : hooks) {
+      Manifest.Hook hook = each.hook();
+      if (hook.at() == when
+          && (when != When.TICK
+              || session.getSessionClock().getCurrentTime() % hook.every() == 0)) {
+        running = each;
+        firings.asRule(
+            each.asRule(),
+            () -> {
+              each.code().accept(session);
+              afterEach.run();
+            });
+        ran = true;
+      }
+      // Not from the listener, where the hook could catch it.
+      if (breach != null) {
+        throw breach;
+      }
+    }
+    return ran;
+  }
+
+  private void check(String did, Object fact) {
+    if (firings.inHook()
+        && running.allowed().add(fact.getClass())
+        && UserCode.nameAmong(fact.getClass(), running.hook().writes()) == null) {
+      String type = FactJson.typeName(fact.getClass());
+      breach =
+          new RunFailure(
+              "hook",
+              "the hook %s %s a %s, which its \"writes\" do not list"
+                  .formatted(running.hook().className(), did, type),
+              "data.json",
+              "add " + Json.quote(type) + " to them, and write the bundle again");
+    }
+  }
+
+  @Override
+  public void objectInserted(ObjectInsertedEvent event) {
+    check("inserted", event.getObject());
+  }
+
+  @Override
+  public void objectUpdated(ObjectUpdatedEvent event) {
+    check("updated", event.getObject());
+  }
+
+  @Override
+  public void objectDeleted(ObjectDeletedEvent event) {
+    // With a rule, it is a logical fact that has lost its support.
+    if (event.getRule() == null) {
+      check("deleted", event.getOldObject());
+    }
+  }
+}

@@ -1,0 +1,184 @@
+package cepplanner.runtime.session;
+
+import cepplanner.runtime.bundle.UserCode;
+import cepplanner.runtime.json.FactJson;
+import cepplanner.runtime.json.Json;
+import cepplanner.runtime.manifest.Manifest;
+import cepplanner.runtime.transport.Message.Detection;
+import com.fasterxml.jackson.databind.util.RawValue;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.kie.api.event.rule.ObjectDeletedEvent;
+import org.kie.api.event.rule.ObjectInsertedEvent;
+import org.kie.api.event.rule.ObjectUpdatedEvent;
+import org.kie.api.event.rule.RuleRuntimeEventListener;
+import org.kie.api.runtime.KieSession;
+
+/** Gathers what a driver would take from a session after firing: facts, lists and channels. */
+public final class Outputs implements RuleRuntimeEventListener {
+  /** Who wrote last. */
+  private record Writer(Manifest.Rule rule, String identity) {}
+
+  private record Line(
+      String id, String rule, long time, String machine, String output, RawValue value) {}
+
+  private final SessionContext seat;
+  private final FiringListener firings;
+  private final Muting muting;
+  private final Map<String, Collection<?>> lists;
+  private final Map<String, List<Writer>> adders = new HashMap<>();
+  private final Map<Class<?>, Optional<String>> names = new HashMap<>();
+  private final FactJson plain = FactJson.plain();
+
+  /** The facts of this round in the order of their first writes. A deleted one has no writer. */
+  private final List<Object> written = new ArrayList<>();
+
+  private final Map<Object, Writer> writers = new IdentityHashMap<>();
+  private final Map<Object, String> watched = new IdentityHashMap<>();
+  private List<Object> matched = List.of();
+  private KieSession session;
+
+  Outputs(
+      SessionContext seat,
+      FiringListener firings,
+      Muting muting,
+      Map<String, Collection<?>> lists) {
+    this.seat = seat;
+    this.firings = firings;
+    this.muting = muting;
+    this.lists = lists;
+    lists.keySet().forEach(name -> adders.put(name, new ArrayList<>()));
+  }
+
+  public static boolean exist(Manifest manifest) {
+    return !manifest.channels().isEmpty()
+        || manifest.globals().stream().anyMatch(Manifest.Global::drain)
+        || manifest.bases().stream().anyMatch(base -> !base.outputs().isEmpty());
+  }
+
+  void attach(KieSession watched) {
+    session = watched;
+    session.addEventListener(this);
+    // What a list held before the rules ran is no result of theirs.
+    lists.values().forEach(Collection::clear);
+  }
+
+  private Optional<String> nameOf(Object fact) {
+    return fact == null
+        ? Optional.empty()
+        : names.computeIfAbsent(
+            fact.getClass(),
+            type ->
+                Optional.ofNullable(UserCode.nameAmong(type, seat.ruleset().base.outputs()))
+                    .map(listed -> FactJson.typeName(type)));
+  }
+
+  /** A bare setter raises no event, so the matched facts are compared. */
+  void before(List<Object> facts) {
+    matched = facts;
+    for (Object fact : facts) {
+      if (nameOf(fact).isPresent()) {
+        watched.put(fact, plain.text(fact));
+      }
+    }
+  }
+
+  /** After a consequence or a hook. */
+  void after() {
+    for (Object fact : matched) {
+      String state = watched.remove(fact);
+      if (state != null && !state.equals(plain.text(fact))) {
+        wrote(fact);
+      }
+    }
+    matched = List.of();
+    lists.forEach(
+        (name, list) -> {
+          List<Writer> known = adders.get(name);
+          known.subList(Math.min(known.size(), list.size()), known.size()).clear();
+          while (known.size() < list.size()) {
+            known.add(writer());
+          }
+        });
+  }
+
+  private Writer writer() {
+    return new Writer(firings.current(), firings.currentIdentity());
+  }
+
+  private void wrote(Object fact) {
+    if (firings.current() != null
+        && nameOf(fact).isPresent()
+        && writers.put(fact, writer()) == null) {
+      written.add(fact);
+    }
+  }
+
+  @Override
+  public void objectInserted(ObjectInsertedEvent event) {
+    wrote(event.getObject());
+  }
+
+  @Override
+  public void objectUpdated(ObjectUpdatedEvent event) {
+    if (event.getOldObject() != event.getObject()) {
+      forget(event.getOldObject());
+    }
+    wrote(event.getObject());
+  }
+
+  @Override
+  public void objectDeleted(ObjectDeletedEvent event) {
+    forget(event.getOldObject());
+  }
+
+  private void forget(Object fact) {
+    writers.remove(fact);
+    watched.remove(fact);
+  }
+
+  void sent(String channel, Object value) {
+    emit(channel, value, writer());
+  }
+
+  /** At the end of a round. */
+  void flush() {
+    for (Object fact : written) {
+      Writer writer = writers.remove(fact);
+      if (writer != null) {
+        emit(nameOf(fact).orElseThrow(), fact, writer);
+      }
+    }
+    written.clear();
+    lists.forEach(
+        (name, list) -> {
+          List<Writer> known = adders.get(name);
+          int index = 0;
+          for (Object item : list) {
+            emit(name, item, index < known.size() ? known.get(index++) : writer());
+          }
+          list.clear();
+          known.clear();
+        });
+  }
+
+  /** Code in a condition, or on a thread of its own, is no rule's consequence. */
+  private void emit(String output, Object value, Writer writer) {
+    long time = session.getSessionClock().getCurrentTime();
+    String rule = writer.rule() == null ? "" : writer.rule().name();
+    String id =
+        firings
+            .ids()
+            .next(time, output + '\0' + (writer.rule() == null ? time : writer.identity()));
+    if (!muting.replays()) {
+      String machine = seat.counts().machine;
+      Line line = new Line(id, rule, time, machine, output, new RawValue(plain.text(value)));
+      firings.loops.report(new Detection(id, rule, machine, Json.bytes(line), true));
+    }
+  }
+}

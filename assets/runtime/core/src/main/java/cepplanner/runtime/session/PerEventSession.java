@@ -1,0 +1,88 @@
+package cepplanner.runtime.session;
+
+import cepplanner.runtime.binding.StreamType;
+import cepplanner.runtime.errors.RunFailure;
+import cepplanner.runtime.manifest.Manifest.When;
+import cepplanner.runtime.transport.Message.Event;
+import cepplanner.runtime.transport.Message.Stamped;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.kie.api.runtime.KieSession;
+
+/** Gives each event a Drools session of its own, with new copies of the standing facts. */
+public final class PerEventSession implements Session {
+  private static final String GLOBALS = "globals";
+
+  private final SessionContext seat;
+  private final Driver driver;
+  private final LatestRecords standing = new LatestRecords();
+
+  PerEventSession(SessionContext seat) {
+    this.seat = seat;
+    driver = new Driver(seat);
+  }
+
+  /** From what {@link #save} gave. Its standing facts are to be given again. */
+  @SuppressWarnings("unchecked")
+  public PerEventSession(SessionContext seat, Map<String, byte[]> parts) {
+    this(seat);
+    driver.globals.remember(
+        (Map<String, Object>)
+            new FactSerializer(seat.base().classes())
+                .read(parts.get(GLOBALS), driver.firings)
+                .get(0));
+  }
+
+  @Override
+  public Map<String, byte[]> save() {
+    return Map.of(
+        GLOBALS,
+        new FactSerializer(seat.base().classes())
+            .write(new ArrayList<>(List.of(driver.globals.memory())), driver.firings));
+  }
+
+  @Override
+  public void accept(Stamped message) {
+    if (message instanceof Event event) {
+      StreamType type = driver.typeOf(event);
+      if (type != null && !standing.take(type.stream(), event)) {
+        run(type, event);
+      }
+    }
+  }
+
+  private void run(StreamType type, Event event) {
+    KieSession session = seat.base().newSession(event.stamp());
+    try {
+      // A firing that matches no input is still this event's.
+      driver.attach(session, "\0" + event.stream() + "\0" + event.place());
+      standing.records().removeIf(record -> isOver(record, event.stamp()));
+      standing.records().forEach(record -> driver.insert(driver.typeOf(record), record));
+      driver.runHooks(When.START);
+      driver.insert(type, event);
+      driver.roundOfEvent();
+    } catch (RunFailure | OutOfMemoryError e) {
+      throw e;
+    } catch (RuntimeException | Error e) {
+      throw driver.failure(e, event);
+    } finally {
+      session.dispose();
+    }
+  }
+
+  private boolean isOver(Event record, long now) {
+    Long retain = driver.typeOf(record).stream().retain();
+    return retain != null && Math.max(record.stamp(), seat.job().start()) + retain <= now;
+  }
+
+  @Override
+  public long facts() {
+    return standing.records().size();
+  }
+
+  @Override
+  public void close() {
+    standing.records().clear();
+  }
+}

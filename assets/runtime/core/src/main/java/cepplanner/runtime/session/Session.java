@@ -1,0 +1,22 @@
+package cepplanner.runtime.session;
+
+import cepplanner.runtime.transport.Message.Stamped;
+import java.io.IOException;
+import java.util.Map;
+
+/** Rules under the drive loop, which is the same for the reference and every bolt. */
+public interface Session extends AutoCloseable {
+  static Session of(SessionContext seat) {
+    return seat.ruleset().base.perEvent() ? new PerEventSession(seat) : new ContinuousSession(seat);
+  }
+
+  void accept(Stamped message);
+
+  long facts();
+
+  /** What its events alone do not bring back, by name. Call it after a heartbeat. */
+  Map<String, byte[]> save() throws IOException;
+
+  @Override
+  void close();
+}

@@ -1,0 +1,182 @@
+package cepplanner.runtime.source;
+
+import cepplanner.runtime.broker.Broker;
+import cepplanner.runtime.broker.Broker.Partition;
+import cepplanner.runtime.broker.Broker.Stored;
+import cepplanner.runtime.config.LiveConfig;
+import cepplanner.runtime.config.LiveConfig.Span;
+import cepplanner.runtime.errors.RunFailure;
+import cepplanner.runtime.json.Json;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.stream.Collectors;
+
+/**
+ * Asks the broker, on a thread of its own, where every partition ends. Only its answer shows that a
+ * partition is quiet: an empty poll may be an outage, during which no absence must be reported.
+ */
+public final class EndOffsetMonitor implements AutoCloseable {
+  private static final long PERIOD_MILLIS = 250;
+  private static final int LOOKS_PER_CENSUS = 40;
+
+  /** Enough to see past a few records that are rejected or that end a transaction. */
+  private static final int TAIL = 16;
+
+  /**
+   * One answer.
+   *
+   * @param idle the partitions of events that have not grown for the idle time
+   * @param quietMillis for how long none has grown
+   * @param tails the last records of each; a list is replaced only when its partition has grown
+   */
+  public record Look(
+      Map<Partition, Long> ends,
+      Set<Partition> idle,
+      long quietMillis,
+      Map<Span, List<Stored>> tails) {}
+
+  private final LiveConfig live;
+  private final Thread thread = new Thread(this::run, "cep-watch");
+  private final Queue<String> warnings = new ConcurrentLinkedQueue<>();
+  private final Set<String> warned = new HashSet<>();
+  private final Map<Partition, Long> grewAt = new HashMap<>();
+  private final Map<Span, Long> tailEnds = new HashMap<>();
+  private final Map<Span, List<Stored>> tails = new HashMap<>();
+  private Map<Partition, Long> ends = Map.of();
+  private volatile Look look;
+  private volatile boolean closed;
+
+  public EndOffsetMonitor(LiveConfig live) {
+    this.live = live;
+    thread.setDaemon(true);
+    thread.start();
+  }
+
+  /** The latest answer, or null while the broker gives none. */
+  public Look look() {
+    return look;
+  }
+
+  /** The next thing that the operator should know, or null. */
+  public String warning() {
+    return warnings.poll();
+  }
+
+  private void run() {
+    try (Broker.Reading broker = live.broker().read()) {
+      for (long looks = 0; !closed; looks++) {
+        try {
+          look = look(broker);
+          if (looks % LOOKS_PER_CENSUS == 0) {
+            census(broker);
+          }
+        } catch (RunFailure e) {
+          look = null;
+          // Producers may have held records back meanwhile, so the quiet starts anew.
+          ends = Map.of();
+          warn(e.getMessage().replaceFirst("^error", "warning"));
+        }
+        Thread.sleep(PERIOD_MILLIS);
+      }
+    } catch (InterruptedException | RuntimeException e) {
+      look = null;
+      warn(RunFailure.describe(e));
+    }
+  }
+
+  private Look look(Broker.Reading broker) {
+    long asked = System.nanoTime() / 1_000_000;
+    Map<Partition, Long> before = ends;
+    ends = broker.ends(live.spans().stream().map(Span::partition).toList());
+    long answered = System.nanoTime() / 1_000_000;
+    Set<Partition> idle = new HashSet<>();
+    long quiet = Long.MAX_VALUE;
+    for (Span span : live.ofEvents()) {
+      Partition partition = span.partition();
+      if (!ends.get(partition).equals(before.get(partition))) {
+        grewAt.put(partition, answered);
+      }
+      long since = Math.max(0, asked - grewAt.get(partition));
+      quiet = Math.min(quiet, since);
+      if (live.idleMillis() >= 0 && since >= live.idleMillis()) {
+        idle.add(partition);
+      }
+    }
+    if (!idle.isEmpty()) {
+      readTails(broker);
+    }
+    return new Look(ends, idle, quiet, Map.copyOf(tails));
+  }
+
+  private void readTails(Broker.Reading broker) {
+    List<Span> grown =
+        live.ofEvents().stream()
+            .filter(span -> ends.get(span.partition()) > tailEnds.getOrDefault(span, span.from()))
+            .toList();
+    if (grown.isEmpty()) {
+      return;
+    }
+    Map<Partition, Long> kept = broker.beginnings(grown.stream().map(Span::partition).toList());
+    List<Broker.Range> ranges = new ArrayList<>();
+    for (Span span : grown) {
+      long end = ends.get(span.partition());
+      long first = Math.max(kept.get(span.partition()), span.from());
+      ranges.add(new Broker.Range(span.partition(), Math.max(first, end - TAIL), end));
+    }
+    Map<Partition, List<Stored>> read = broker.read(ranges, TAIL);
+    for (Span span : grown) {
+      tails.put(span, read.get(span.partition()));
+      tailEnds.put(span, ends.get(span.partition()));
+    }
+  }
+
+  /** Looks for records that the run will never read. */
+  private void census(Broker.Reading broker) {
+    live.spans().stream()
+        .collect(Collectors.groupingBy(span -> span.partition().topic(), Collectors.counting()))
+        .forEach(
+            (topic, known) -> {
+              if (broker.partitions(topic).size() > known) {
+                String what =
+                    "the topic " + Json.quote(topic) + " has new partitions, which are not read";
+                warn(
+                    RunFailure.message(
+                        "error",
+                        "partitions",
+                        what,
+                        null,
+                        "with `state`, ./run handover takes them in; otherwise stop and deploy again"));
+              }
+            });
+    for (Span span : live.spans()) {
+      if (!span.events() && ends.get(span.partition()) > span.end()) {
+        String topic = Json.quote(span.partition().topic());
+        String what = "the topic " + topic + " has new reference facts, which are not loaded";
+        warn(
+            RunFailure.message(
+                "warning",
+                "reference",
+                what,
+                null,
+                "make the stream \"live\"; or stop, and deploy again without the old state"));
+      }
+    }
+  }
+
+  private void warn(String text) {
+    if (warned.size() < 100 && warned.add(text)) {
+      warnings.add(text);
+    }
+  }
+
+  @Override
+  public void close() {
+    closed = true;
+  }
+}

@@ -1,0 +1,40 @@
+package cepplanner.runtime.source;
+
+import cepplanner.runtime.store.SourceOffset;
+import cepplanner.runtime.transport.Message.Event;
+import cepplanner.runtime.transport.Message.Stamped;
+import java.util.Map;
+
+/** What a reader reads: its sources as one, in the order of the run. */
+public interface Input extends AutoCloseable {
+  /**
+   * Where to begin.
+   *
+   * @param cursors by source
+   * @param stamp unless it is that of reference facts, these have been read, and all before it
+   */
+  record Start(Map<String, SourceOffset> cursors, long stamp) {
+    public static final Start FIRST = new Start(Map.of(), Event.REFERENCE);
+
+    boolean resumes() {
+      return stamp != Event.REFERENCE;
+    }
+  }
+
+  /** Each source's place after the last message, or null if that cannot be told just now. */
+  Map<String, SourceOffset> cursors();
+
+  /** The next event or heartbeat, or null if there is none now. */
+  Stamped next();
+
+  /** Whether the null that {@link #next} gave was the end. */
+  boolean ended();
+
+  /** How many records are still to be fetched, or null if that is not known. */
+  default Long backlog() {
+    return null;
+  }
+
+  @Override
+  void close();
+}

@@ -1,0 +1,86 @@
+package cepplanner.runtime.source;
+
+import cepplanner.runtime.binding.StreamType;
+import cepplanner.runtime.errors.BadRecord;
+import cepplanner.runtime.formats.Dialect;
+import cepplanner.runtime.formats.Encodings;
+import cepplanner.runtime.formats.Notation;
+import cepplanner.runtime.json.Json;
+import cepplanner.runtime.store.SourceOffset;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.Closeable;
+import java.io.IOException;
+
+/** The records of a source as they are written, before any value is checked. */
+public interface RecordReader extends Closeable {
+  String STREAM = "@stream";
+  String TIME = "@time";
+  String CLOCK = "@clock";
+  String DELETE = "@delete";
+
+  /** The next entry, or null if there is none now. */
+  Entry next() throws IOException;
+
+  /** Whether the null that {@link #next} gave was the end. */
+  default boolean ended() {
+    return true;
+  }
+
+  /** Rejects a time that must not move the clock. */
+  default void admit(long time) throws BadRecord {}
+
+  /** When the last entry reached its broker, or null. */
+  default Long arrival() {
+    return null;
+  }
+
+  /** Whether the last entry was there before the run; null if only its place among times says. */
+  default Boolean precedesRun() {
+    return null;
+  }
+
+  /** Those of a run with state can be read again from a place. */
+  interface Resumable extends RecordReader {
+    SourceOffset.Place place();
+
+    void seek(SourceOffset.Place place) throws IOException;
+  }
+
+  /** That of a file. A topic has only what the user has stated. */
+  default Dialect dialect(Notation stated) {
+    return Dialect.ofTopic(stated);
+  }
+
+  sealed interface Entry {
+    long line();
+
+    /** The entry as written, for rejected.jsonl. */
+    String text();
+  }
+
+  /** With `raw`, a decoder builds the fact, and the fields are only its time and key. */
+  record Fields(long line, String text, StreamType stream, ObjectNode fields, byte[] raw)
+      implements Entry {}
+
+  /** A decoder has passed it over. */
+  record Skipped(long line, String text) implements Entry {}
+
+  record Clock(long line, String text, JsonNode time) implements Entry {}
+
+  /** The wall clock moved a quiet source's time on here, when it was first read. */
+  record Moved(long line, String text, long time) implements Entry {}
+
+  record Broken(long line, String text, String reason) implements Entry {}
+
+  static Broken unknownStream(long line, String text, String name) {
+    return new Broken(line, text, "the plan has no stream " + Json.quote(name));
+  }
+
+  static Broken undecodable(long line, String text) {
+    String shown = text.replace(Encodings.MISFIT, "\uFFFD");
+    String why =
+        "its bytes are not text; for topics, the setting `encoding` names another than UTF-8";
+    return new Broken(line, shown, why);
+  }
+}

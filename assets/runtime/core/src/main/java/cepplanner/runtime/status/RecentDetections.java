@@ -1,0 +1,87 @@
+package cepplanner.runtime.status;
+
+import java.io.ByteArrayOutputStream;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayDeque;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** The latest detections, and the latest of each rule, so that a busy rule hides no rare one. */
+final class RecentDetections {
+  static final int MOST = 1000;
+
+  /** For the latest of all, and again for those of all rules. A fact can be of any size. */
+  private static final long MOST_BYTES = 8 << 20;
+
+  private record Entry(long number, String rule, String machine, byte[] json) {}
+
+  private static final class Ring {
+    final Deque<Entry> entries = new ArrayDeque<>();
+    long bytes;
+
+    void add(Entry entry, int most, long mostBytes) {
+      entries.add(entry);
+      bytes += entry.json().length;
+      while (entries.size() > most || bytes > mostBytes) {
+        bytes -= entries.remove().json().length;
+      }
+    }
+  }
+
+  private final Ring all = new Ring();
+  private final Map<String, Ring> byRule = new HashMap<>();
+  private final long bytesPerRule;
+  private long total;
+
+  RecentDetections(int rules) {
+    bytesPerRule = MOST_BYTES / Math.max(rules, 1);
+  }
+
+  synchronized void add(String rule, String machine, byte[] json) {
+    Entry entry = new Entry(++total, rule, machine, json);
+    all.add(entry, MOST, MOST_BYTES);
+    byRule.computeIfAbsent(rule, name -> new Ring()).add(entry, MOST / 10, bytesPerRule);
+  }
+
+  synchronized long total() {
+    return total;
+  }
+
+  /** The answer of /v1/detections, newest first. `rule` and `machine` may be null. */
+  byte[] json(String rule, String machine, long after, int limit) {
+    List<Entry> kept;
+    long count;
+    synchronized (this) {
+      count = total;
+      kept =
+          Stream.concat(Stream.of(all), byRule.values().stream())
+              .flatMap(ring -> ring.entries.stream())
+              .toList();
+    }
+    ByteArrayOutputStream json = new ByteArrayOutputStream();
+    write(json, "{\"format\":" + StatusBoard.FORMAT + ",\"total\":" + count + ",\"detections\":[");
+    int empty = json.size();
+    kept.stream()
+        .filter(each -> each.number() > after)
+        .filter(each -> rule == null || rule.equals(each.rule()))
+        .filter(each -> machine == null || machine.equals(each.machine()))
+        .distinct()
+        .sorted(Comparator.comparingLong(Entry::number).reversed())
+        .limit(limit)
+        .forEachOrdered(
+            each -> {
+              write(json, (json.size() == empty ? "" : ",") + "{\"number\":" + each.number() + ",");
+              json.write(each.json(), 1, each.json().length - 1);
+            });
+    write(json, "]}");
+    return json.toByteArray();
+  }
+
+  private static void write(ByteArrayOutputStream json, String text) {
+    json.writeBytes(text.getBytes(StandardCharsets.UTF_8));
+  }
+}

@@ -1,0 +1,108 @@
+package cepplanner.runtime.store;
+
+import cepplanner.runtime.errors.RunFailure;
+import cepplanner.runtime.json.Json;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.util.List;
+import java.util.UUID;
+import java.util.stream.Stream;
+
+/** Files that other processes read at any moment: each appears whole or not at all. */
+public final class AtomicFiles {
+  private AtomicFiles() {}
+
+  /** Null if the file is not there, or is damaged. */
+  public static <T> T read(Path file, Class<T> type) {
+    try {
+      return Json.MAPPER.readValue(Files.readAllBytes(file), type);
+    } catch (NoSuchFileException | JsonProcessingException e) {
+      return null;
+    } catch (IOException e) {
+      throw RunFailure.io("read", file, e);
+    }
+  }
+
+  /** For what is said again if a host's crash loses it. */
+  public static void post(Path file, Object json) {
+    publish(draft(file, Json.bytes(json), false), file);
+  }
+
+  public static void store(Path file, byte[] bytes) {
+    publish(draft(file, bytes, true), file);
+  }
+
+  /** A hidden file beside `file`, which {@link #publish} puts in its place. */
+  static Path draft(Path file, byte[] bytes, boolean durable) {
+    Path draft = file.resolveSibling("." + UUID.randomUUID());
+    try {
+      Files.createDirectories(file.getParent());
+      try (FileChannel out =
+          FileChannel.open(draft, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)) {
+        for (ByteBuffer rest = ByteBuffer.wrap(bytes); rest.hasRemaining(); ) {
+          out.write(rest);
+        }
+        if (durable) {
+          out.force(true);
+        }
+      }
+      return draft;
+    } catch (IOException e) {
+      draft.toFile().delete();
+      throw RunFailure.io("write to", file.getParent(), e);
+    }
+  }
+
+  static void publish(Path draft, Path file) {
+    try {
+      Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+    } catch (IOException e) {
+      throw RunFailure.io("write", file, e);
+    }
+  }
+
+  public static byte[] bytes(Path file) {
+    try {
+      return Files.readAllBytes(file);
+    } catch (IOException e) {
+      throw RunFailure.io("read", file, e);
+    }
+  }
+
+  /** The entries whose whole names match, in the order of their names. */
+  public static List<Path> list(Path folder, String pattern) {
+    try (Stream<Path> entries = Files.list(folder)) {
+      return entries
+          .filter(each -> each.getFileName().toString().matches(pattern))
+          .sorted()
+          .toList();
+    } catch (NoSuchFileException e) {
+      return List.of();
+    } catch (IOException e) {
+      throw RunFailure.io("read", folder, e);
+    }
+  }
+
+  /** The number in a name such as `plan-3` or `-12.json`. */
+  static long number(Path file) {
+    return Long.parseLong(file.getFileName().toString().replaceAll("^[a-z]+-|\\..*", ""));
+  }
+
+  public static void delete(Path path) {
+    if (Files.isDirectory(path)) {
+      list(path, "(?s).*").forEach(AtomicFiles::delete);
+    }
+    try {
+      Files.deleteIfExists(path);
+    } catch (IOException e) {
+      throw RunFailure.io("delete", path, e);
+    }
+  }
+}

@@ -1,0 +1,41 @@
+package cepplanner.runtime.store;
+
+import cepplanner.runtime.config.Endpoint;
+import cepplanner.runtime.config.LiveConfig.Span;
+import cepplanner.runtime.formats.Notation;
+import java.util.List;
+
+/**
+ * What a later start must know of a run.
+ *
+ * @param plan the fingerprint of all its sessions and their places
+ * @param notation null is as if nothing had been stated
+ * @param spans null for a run on files
+ * @param topology its name on the cluster
+ * @param follows whether it began by a handover
+ * @param streams those that its sessions read
+ * @param standing the fingerprint of each `latest` and `reference` stream that its sessions hold
+ */
+public record RunMetadata(
+    int format,
+    String plan,
+    long start,
+    long lateness,
+    Notation notation,
+    int readers,
+    List<Span> spans,
+    Endpoint endpoint,
+    String topology,
+    boolean follows,
+    List<Part> sessions,
+    List<String> streams,
+    List<String> standing) {
+  public static final int FORMAT = 1;
+
+  /** A session. Another with the same fingerprint can go on from its snapshot. */
+  public record Part(String id, String bolt, String fingerprint, List<String> rules) {}
+
+  public List<String> bolts() {
+    return sessions.stream().map(Part::bolt).distinct().toList();
+  }
+}

@@ -1,0 +1,200 @@
+package cepplanner.runtime.task;
+
+import cepplanner.runtime.broker.Broker;
+import cepplanner.runtime.config.LiveConfig;
+import cepplanner.runtime.errors.RunFailure;
+import cepplanner.runtime.job.Job;
+import cepplanner.runtime.json.Json;
+import cepplanner.runtime.session.Outputs;
+import cepplanner.runtime.status.StatusBoard;
+import cepplanner.runtime.transport.Message;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.RandomAccessFile;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.OpenOption;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * The outputs of a run. Files that are rewritten while it goes on are never seen half written. A
+ * run that is live or has state cannot be repeated, so it adds to the lines of those before it.
+ */
+public final class ResultFiles {
+  public static final String DETECTIONS = "detections.jsonl";
+  public static final String OUTPUTS = "outputs.jsonl";
+  public static final String REJECTED = "rejected.jsonl";
+  public static final String STATS = "stats.json";
+  public static final String STATUS = "status.json";
+  static final String PLAN = "plan.json";
+  public static final List<String> FILES =
+      List.of(DETECTIONS, OUTPUTS, REJECTED, STATS, STATUS, PLAN);
+
+  private interface Writing {
+    void run() throws IOException;
+  }
+
+  private final Job job;
+  private final Path folder;
+  private final Map<String, OutputStream> files = new HashMap<>();
+  private final Map<String, Broker.Writing> topics = new HashMap<>();
+  private final List<FileChannel> channels = new ArrayList<>();
+  private boolean restarted;
+  private boolean shared;
+
+  public ResultFiles(Job job) {
+    this.job = job;
+    folder = job.out();
+  }
+
+  /**
+   * A run replaces an earlier run's files, but not the plan in a project's or a bundle's folder.
+   */
+  public static void requireOwn(Path folder) {
+    Path plan = folder.resolve(PLAN);
+    if (Files.exists(plan)
+        && !Files.exists(folder.resolve(REJECTED))
+        && !Files.exists(folder.resolve(STATUS))) {
+      String what = "a run would write over " + plan + ", which no run has left there";
+      throw new RunFailure("out", what, null, "give --out another folder");
+    }
+  }
+
+  /** With `shared`, another sink may still be writing to the same files. */
+  void open(StatusBoard board, boolean shared) {
+    this.shared = shared;
+    write(
+        () -> {
+          Files.createDirectories(folder);
+          Path status = folder.resolve(STATUS);
+          restarted =
+              job.state() == null
+                  && Files.exists(status)
+                  && new String(Files.readAllBytes(status), StandardCharsets.UTF_8)
+                      .contains(job.id());
+          LiveConfig live = job.live();
+          open(DETECTIONS, live == null ? null : live.detections());
+          open(REJECTED, null);
+          if (Outputs.exist(job.bundle().manifest())) {
+            open(OUTPUTS, live == null ? null : live.outputs());
+          }
+          if (board.plan() != null) {
+            replace(PLAN, board.plan());
+          }
+        });
+    // An earlier run's figures must not pass for those of a run that is cut off.
+    save(board);
+  }
+
+  /** If all workers have restarted together, no numbered message shows it. */
+  void checkFirstStart() {
+    if (restarted) {
+      String what = "the sink's worker has restarted, so detections may be missing or doubled";
+      throw new RunFailure("restart", what, null, "see the worker's log, and start the run again");
+    }
+  }
+
+  private void open(String name, String topic) throws IOException {
+    if (topic != null) {
+      topics.put(name, job.live().broker().write(topic));
+      return;
+    }
+    boolean adds = job.live() != null || job.state() != null;
+    if (adds && !shared) {
+      dropHalfLine(folder.resolve(name));
+    }
+    OpenOption old = adds ? StandardOpenOption.APPEND : StandardOpenOption.TRUNCATE_EXISTING;
+    FileChannel file =
+        FileChannel.open(
+            folder.resolve(name), StandardOpenOption.CREATE, StandardOpenOption.WRITE, old);
+    channels.add(file);
+    files.put(name, new BufferedOutputStream(Channels.newOutputStream(file), 1 << 16));
+  }
+
+  /** A sink that was killed may have left one. */
+  private static void dropHalfLine(Path path) throws IOException {
+    if (Files.isRegularFile(path)) {
+      try (RandomAccessFile file = new RandomAccessFile(path.toFile(), "rw")) {
+        long end = file.length();
+        for (; end > 0; end--) {
+          file.seek(end - 1);
+          if (file.read() == '\n') {
+            break;
+          }
+        }
+        file.setLength(end);
+      }
+    }
+  }
+
+  void detection(Message.Detection detection) {
+    String name = detection.output() ? OUTPUTS : DETECTIONS;
+    if (topics.containsKey(name)) {
+      topics.get(name).send(detection.id(), detection.json());
+    } else {
+      line(files.get(name), detection.json());
+    }
+  }
+
+  void rejected(byte[] json) {
+    line(files.get(REJECTED), json);
+  }
+
+  private void line(OutputStream file, byte[] json) {
+    write(
+        () -> {
+          file.write(json);
+          file.write('\n');
+        });
+  }
+
+  void flush() {
+    files.values().forEach(file -> write(file::flush));
+    topics.values().forEach(Broker.Writing::check);
+  }
+
+  /** Returns when all so far would outlive a crash. */
+  void store() {
+    topics.values().forEach(Broker.Writing::flush);
+    flush();
+    channels.forEach(file -> write(() -> file.force(false)));
+  }
+
+  void save(StatusBoard board) {
+    save(board.stats());
+    write(() -> replace(STATUS, Json.bytes(board.status())));
+  }
+
+  public void save(JsonNode stats) {
+    write(() -> replace(STATS, (stats.toPrettyString() + "\n").getBytes(StandardCharsets.UTF_8)));
+  }
+
+  private void replace(String name, byte[] bytes) throws IOException {
+    Path draft = Files.write(folder.resolve("." + name + ".new"), bytes);
+    Files.move(draft, folder.resolve(name), StandardCopyOption.ATOMIC_MOVE);
+  }
+
+  void close() {
+    files.values().forEach(file -> write(file::close));
+    topics.values().forEach(Broker.Writing::close);
+    topics.values().forEach(Broker.Writing::check);
+  }
+
+  private void write(Writing writing) {
+    try {
+      writing.run();
+    } catch (IOException e) {
+      throw RunFailure.io("write to", folder, e);
+    }
+  }
+}

@@ -1,0 +1,88 @@
+package cepplanner.runtime.transport;
+
+import cepplanner.runtime.metrics.TaskMetrics;
+import cepplanner.runtime.store.SourceOffset;
+import java.util.Comparator;
+import java.util.Map;
+
+/** What readers tell bolts, and what both tell the sink. */
+public sealed interface Message {
+
+  /** A message with a place in the one order of a run. */
+  sealed interface Stamped extends Message {
+    /** A heartbeat comes before the events of its stamp, since more of those may follow it. */
+    Comparator<Stamped> ORDER =
+        Comparator.comparingLong(Stamped::stamp)
+            .thenComparing(each -> each instanceof Event event ? event.source() : "")
+            .thenComparingLong(each -> each instanceof Event event ? event.position() : -1);
+
+    long stamp();
+  }
+
+  /**
+   * A checked record. Source, line and stream identify it under every plan.
+   *
+   * @param position its place in its source after reordering
+   * @param key which fact it replaces or deletes
+   * @param fields JSON or a decoder's record, from which each session builds an object of its own
+   * @param fact in a reader, the object that the check built, to route by; else null
+   * @param sessions in a bolt, the manifest's indexes of its sessions that get it; else null
+   */
+  record Event(
+      long stamp,
+      String source,
+      long position,
+      long line,
+      String stream,
+      String key,
+      boolean late,
+      byte[] fields,
+      Object fact,
+      int[] sessions)
+      implements Stamped {
+    /** The stamp of reference facts, which puts them before everything else. */
+    public static final long REFERENCE = Long.MIN_VALUE;
+
+    /** As `fields`: there is no new fact. */
+    public static final byte[] DELETION = {};
+
+    public boolean deletes() {
+      return fields.length == 0;
+    }
+
+    public String place() {
+      return source + ":" + line;
+    }
+  }
+
+  /** The sender has nothing more below this stamp. */
+  record Heartbeat(long stamp) implements Stamped {}
+
+  /** A heartbeat with the reader's place in each source after so many events. */
+  record Mark(long stamp, String reader, long events, Map<String, SourceOffset> cursors)
+      implements Stamped {}
+
+  /** A line of detections.jsonl, or of outputs.jsonl. */
+  record Detection(String id, String rule, String machine, byte[] json, boolean output)
+      implements Message {}
+
+  /** A line of rejected.jsonl. */
+  record Rejected(String source, long line, String stream, String reason, String record)
+      implements Message {}
+
+  /**
+   * A rule wrote a type that a rule of another handler reads; or, with a {@code key}, a fact whose
+   * field of that name belongs to another shard.
+   */
+  record Violation(String writer, String did, String type, String reader, String key)
+      implements Message {}
+
+  /** A reader has sent all that it will, or all that it will until the run is resumed. */
+  record Stop(boolean ended) implements Message {}
+
+  /** A reader's or a bolt's report to the sink. */
+  record Progress(TaskMetrics counts) implements Message {}
+
+  /** Something that the operator must know, though the sender goes on. */
+  record Warning(String text) implements Message {}
+}

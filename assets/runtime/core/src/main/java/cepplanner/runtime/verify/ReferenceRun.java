@@ -1,0 +1,125 @@
+package cepplanner.runtime.verify;
+
+import cepplanner.runtime.binding.StreamType;
+import cepplanner.runtime.binding.StreamTypes;
+import cepplanner.runtime.binding.Subtypes;
+import cepplanner.runtime.bundle.RuleBase;
+import cepplanner.runtime.errors.RunFailure;
+import cepplanner.runtime.job.Job;
+import cepplanner.runtime.job.RunResult;
+import cepplanner.runtime.manifest.Manifest;
+import cepplanner.runtime.manifest.RuleBaseMetadata;
+import cepplanner.runtime.metrics.TaskMeter;
+import cepplanner.runtime.metrics.TaskMetrics;
+import cepplanner.runtime.session.Muting;
+import cepplanner.runtime.session.Session;
+import cepplanner.runtime.session.SessionContext;
+import cepplanner.runtime.source.FileInput;
+import cepplanner.runtime.source.SourceReader;
+import cepplanner.runtime.task.RulesTask;
+import cepplanner.runtime.task.SinkTask;
+import cepplanner.runtime.transport.Message.Event;
+import cepplanner.runtime.transport.Message.Heartbeat;
+import cepplanner.runtime.transport.Message.Progress;
+import cepplanner.runtime.transport.Message.Stamped;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * The one engine that every plan must equal: for each rule base, a session with the rules as
+ * written.
+ */
+public final class ReferenceRun {
+  public static final String MACHINE = "single";
+
+  private ReferenceRun() {}
+
+  public static RunResult run(Job job) {
+    job.board()
+        .replaceMachines(
+            MACHINE,
+            job.bundle().manifest().streams().stream().map(Manifest.Stream::name).toList());
+    job.bundle().compileWhole();
+    SinkTask sink = new SinkTask(job, 2, problem -> {});
+    TaskMetrics read = new TaskMetrics();
+    read.name = "reader 0";
+    TaskMetrics driven = new TaskMetrics();
+    driven.name = MACHINE;
+    driven.machine = MACHINE;
+    Set<String> streams = new HashSet<>();
+    List<Session> sessions = new ArrayList<>();
+    try (FileInput feed =
+        new FileInput(job.files(), job.start(), SourceReader.Context.of(job, read, sink::accept))) {
+      for (RuleBase ruleset : job.bundle().rulesets()) {
+        Manifest manifest = job.bundle().manifest();
+        List<String> own = List.copyOf(streamsRead(manifest, ruleset));
+        List<Manifest.Hook> hooks =
+            manifest.hooks().stream()
+                .filter(hook -> hook.base().equals(ruleset.base.name()))
+                .toList();
+        streams.addAll(own);
+        sessions.add(
+            Session.of(
+                new SessionContext(
+                    job,
+                    ruleset,
+                    ruleset.whole(),
+                    own,
+                    hooks,
+                    null,
+                    new Muting(job.settings()),
+                    driven,
+                    sink::accept,
+                    session -> {})));
+      }
+      TaskMeter meter = new TaskMeter();
+      for (Stamped next; (next = feed.next()) != null; ) {
+        if (next instanceof Event event && streams.contains(event.stream())) {
+          RulesTask.count(event, driven);
+        }
+        long began = System.nanoTime();
+        for (Session session : sessions) {
+          session.accept(next);
+        }
+        driven.sessionNanos += System.nanoTime() - began;
+      }
+      sessions.forEach(each -> each.accept(new Heartbeat(Math.max(job.start(), read.lastStamp))));
+      driven.firstStamp = read.firstStamp;
+      driven.lastStamp = read.lastStamp;
+      driven.facts = sessions.stream().mapToLong(Session::facts).sum();
+      meter.read(driven);
+    } catch (RunFailure e) {
+      driven.failure = e.getMessage();
+    } finally {
+      sessions.forEach(Session::close);
+    }
+    for (TaskMetrics counts : List.of(read, driven)) {
+      counts.state = TaskMetrics.State.ENDED;
+      sink.accept(new Progress(counts));
+    }
+    return sink.outcome();
+  }
+
+  /**
+   * Events that nothing reads would stay in memory for ever. Drools says which those are, so a
+   * stream that the plan forgot shows; the plan adds what only a consequence looks at.
+   */
+  private static Set<String> streamsRead(Manifest manifest, RuleBase ruleset) {
+    Set<RuleBaseMetadata.Input> matched = new HashSet<>();
+    ruleset.pins().expiry().forEach(pin -> matched.add(pin.input()));
+    Set<String> streams = new HashSet<>();
+    StreamTypes types = StreamTypes.of(manifest, ruleset.base, ruleset.whole());
+    Subtypes subtypes = new Subtypes(ruleset, types);
+    for (StreamType type : types.all()) {
+      if (!Collections.disjoint(matched, subtypes.inputs(type).keySet())
+          || subtypes.mayHaveOthers(type)) {
+        streams.add(type.name());
+      }
+    }
+    ruleset.sessions().forEach(session -> streams.addAll(session.streams()));
+    return streams;
+  }
+}

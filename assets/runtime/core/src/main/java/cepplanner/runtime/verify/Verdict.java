@@ -1,0 +1,105 @@
+package cepplanner.runtime.verify;
+
+import cepplanner.runtime.cli.CommandContext;
+import cepplanner.runtime.errors.RunFailure;
+import cepplanner.runtime.job.Job;
+import cepplanner.runtime.job.RunResult;
+import cepplanner.runtime.json.Json;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+
+/** What `verify` concludes, and how much of the project its events have left untried. */
+public final class Verdict {
+  private static final int NAMES_SHOWN = 20;
+
+  private final CommandContext site;
+  private final RunResult reference;
+  private final int rules;
+  private final List<String> unfired = new ArrayList<>();
+  private final Set<String> emptyStreams = new TreeSet<>();
+
+  /** Of the reference's run, once it has ended. */
+  public Verdict(CommandContext site, Job job, RunResult reference) {
+    this.site = site;
+    this.reference = reference;
+    JsonNode counted = job.board().stats().get("rules");
+    rules = counted.size();
+    for (JsonNode rule : counted) {
+      if (rule.get("activations").asLong() == 0) {
+        unfired.add(rule.get("name").asText());
+      }
+    }
+    job.bundle().manifest().edges().values().forEach(emptyStreams::addAll);
+    emptyStreams.removeAll(reference.counts.events.keySet());
+  }
+
+  public void warnOfUntried() {
+    if (!emptyStreams.isEmpty()) {
+      warn(
+          "no-records",
+          "rules read streams of which no record was read: " + names(emptyStreams),
+          "add events of these streams");
+    }
+    if (!unfired.isEmpty()) {
+      warn(
+          "never-fired",
+          unfired.size() + " of " + rules + " rules never fired: " + names(unfired),
+          "add events that make them fire"
+              + (unfired.size() > NAMES_SHOWN
+                  ? "; with --out DIR, single/stats.json has each rule's `activations`"
+                  : ""));
+    }
+  }
+
+  public void warnOfUnmet(IgnoredFields ignored) {
+    if (!ignored.unmet().isEmpty()) {
+      String what = "--ignore names fields that no result has: " + names(ignored.unmet());
+      warn("unknown-field", what, "spell them as in detections.jsonl or outputs.jsonl");
+    }
+  }
+
+  /** Prints the verdict, and says whether there are results, and the plan gives them all. */
+  public boolean on(Comparison comparison) {
+    comparison.first().forEach(site.out::println);
+    if (comparison.differences() > 0) {
+      site.out.println("different: " + comparison.differences() + " differences from one engine");
+      suggestIgnoring(comparison.fields());
+      return false;
+    }
+    if (reference.detections + reference.outputs == 0) {
+      site.out.println("not verified: no rule fired, so there is nothing to compare");
+      return false;
+    }
+    site.out.println(
+        "equal: the plan gives the %d detections of one engine".formatted(reference.detections)
+            + (unfired.isEmpty()
+                ? ""
+                : ", but " + unfired.size() + " of " + rules + " rules never fired"));
+    return true;
+  }
+
+  /** A map's keys count as fields, and are not all fit to be pasted into a shell. */
+  private void suggestIgnoring(Set<String> fields) {
+    List<String> plain =
+        fields.stream().filter(field -> field.matches("[\\p{L}\\p{N}_.]+")).toList();
+    if (!plain.isEmpty()) {
+      site.err.println(
+          "note: fields that hold the wall clock or chance can be left out: --ignore "
+              + plain.stream().limit(NAMES_SHOWN).collect(Collectors.joining(",")));
+    }
+  }
+
+  private void warn(String code, String what, String help) {
+    site.err.println(RunFailure.message("warning", code, what, null, help));
+  }
+
+  private static String names(Collection<String> all) {
+    return all.stream().limit(NAMES_SHOWN).map(Json::quote).collect(Collectors.joining(", "))
+        + (all.size() > NAMES_SHOWN ? " and " + (all.size() - NAMES_SHOWN) + " more" : "");
+  }
+}

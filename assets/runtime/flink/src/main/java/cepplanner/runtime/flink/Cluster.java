@@ -1,0 +1,111 @@
+package cepplanner.runtime.flink;
+
+import cepplanner.runtime.deploy.SettingsFile;
+import cepplanner.runtime.errors.RunFailure;
+import cepplanner.runtime.json.Json;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import org.apache.flink.client.program.rest.RestClusterClient;
+import org.apache.flink.configuration.Configuration;
+
+/** A Flink session cluster and the name of our job on it, from the settings. */
+final class Cluster {
+  final String name;
+
+  /** What the settings change of Flink's configuration. */
+  final Map<String, String> overrides;
+
+  private final String address;
+  private final HttpClient http =
+      HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+
+  Cluster(SettingsFile settings) {
+    name = settings.matching("name", "[A-Za-z][\\w-]*", "letters, digits, `_` and `-`", "cep");
+    address =
+        settings.matching(
+            "jobmanager",
+            "[A-Za-z0-9.-]+:\\d{1,5}",
+            "HOST:PORT of its REST endpoint",
+            "localhost:8081");
+    overrides = settings.group("flink");
+  }
+
+  /** From the REST endpoint. */
+  JsonNode get(String path) throws InterruptedException {
+    try {
+      boolean secure = Boolean.parseBoolean(overrides.get("security.ssl.rest.enabled"));
+      HttpRequest request =
+          HttpRequest.newBuilder(URI.create((secure ? "https://" : "http://") + address + path))
+              .timeout(Duration.ofSeconds(60))
+              .build();
+      HttpResponse<String> answer = http.send(request, HttpResponse.BodyHandlers.ofString());
+      if (answer.statusCode() != 200) {
+        throw new RunFailure(
+            "flink",
+            "the JobManager at " + address + " answers " + answer.statusCode() + " to " + path,
+            null,
+            "see its log");
+      }
+      return Json.MAPPER.readTree(answer.body());
+    } catch (IOException | IllegalArgumentException e) {
+      throw new RunFailure(
+          "flink",
+          "cannot reach a JobManager at " + address,
+          null,
+          "check that it runs, and the setting `jobmanager`");
+    }
+  }
+
+  /** Through Flink's own client. `verb` completes "Flink cannot". */
+  <T> T ask(String verb, Function<RestClusterClient<String>, CompletableFuture<T>> request) {
+    Map<String, String> settings =
+        new HashMap<>(
+            Map.of("rest.address", address.split(":")[0], "rest.port", address.split(":")[1]));
+    settings.putAll(overrides);
+    try (var client = new RestClusterClient<>(Configuration.fromMap(settings), name)) {
+      return request.apply(client).get();
+    } catch (Exception e) {
+      String what =
+          "Flink cannot " + verb + ": " + Json.shorten(RunFailure.rootCause(e).toString(), 1500);
+      throw new RunFailure("flink", what, null, "CEP_ENGINE_LOG=info shows more");
+    }
+  }
+
+  /** The id of our job that started last, if `anyState` or it has not ended; else null. */
+  String job(boolean anyState) throws InterruptedException {
+    JsonNode last = null;
+    for (JsonNode job : get("/jobs/overview").path("jobs")) {
+      boolean wanted = job.path("name").asText().equals(name) && (anyState || !hasEnded(job));
+      if (wanted
+          && (last == null || job.path("start-time").asLong() > last.path("start-time").asLong())) {
+        last = job;
+      }
+    }
+    return last == null ? null : last.path("jid").asText();
+  }
+
+  static boolean hasEnded(JsonNode job) {
+    return job.path("state").asText().matches("FINISHED|CANCELED|FAILED");
+  }
+
+  String require(boolean anyState) throws InterruptedException {
+    String id = job(anyState);
+    if (id == null) {
+      throw new RunFailure(
+          "flink",
+          "no job " + Json.quote(name) + " runs on this cluster",
+          null,
+          "check the setting `name`, or ./run deploy");
+    }
+    return id;
+  }
+}

@@ -1,0 +1,133 @@
+package cepplanner.runtime.storm;
+
+import cepplanner.runtime.deploy.SettingsFile;
+import cepplanner.runtime.errors.RunFailure;
+import cepplanner.runtime.json.Json;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.storm.Config;
+import org.apache.storm.generated.AuthorizationException;
+import org.apache.storm.generated.KillOptions;
+import org.apache.storm.generated.Nimbus;
+import org.apache.storm.generated.NotAliveException;
+import org.apache.storm.generated.TopologyInfo;
+import org.apache.storm.thrift.TException;
+import org.apache.storm.utils.NimbusClient;
+import org.apache.storm.utils.Utils;
+
+/** A Storm cluster and the name of our topology on it, from storm.yaml and the settings. */
+final class Cluster {
+  interface Request<T> {
+    T send(Nimbus.Iface nimbus) throws TException;
+  }
+
+  private static final String HOST = "[\\w.-]+(:\\d{1,5})?";
+
+  final String name;
+
+  /** What the settings change of Storm's configuration. */
+  final Map<String, Object> overrides = new HashMap<>();
+
+  Cluster(SettingsFile settings) {
+    name = settings.matching("name", "[A-Za-z][\\w-]*", "letters, digits, `_` and `-`", "cep");
+    settings.group("storm").forEach((key, value) -> overrides.put(key, typed(value)));
+    String seeds =
+        settings.matching(
+            "nimbus", HOST + "(, *" + HOST + ")*", "HOST or HOST:PORT, or several", null);
+    if (seeds != null) {
+      overrides.put(Config.NIMBUS_SEEDS, List.of(seeds.replaceAll(":\\d+", "").split(", *")));
+      if (seeds.contains(":")) {
+        String port = seeds.replaceFirst(".*:(\\d+).*", "$1");
+        overrides.put(Config.NIMBUS_THRIFT_PORT, Integer.valueOf(port));
+      }
+    }
+  }
+
+  private Cluster(Cluster other, String name) {
+    this.name = name;
+    overrides.putAll(other.overrides);
+  }
+
+  /** The same cluster, for another topology. */
+  Cluster named(String topology) {
+    return new Cluster(this, topology);
+  }
+
+  private static Object typed(String value) {
+    try {
+      boolean json = value.matches("true|false|-?\\d+(\\.\\d+)?|[\\[{\"].*");
+      return json ? new ObjectMapper().readValue(value, Object.class) : value;
+    } catch (JsonProcessingException text) {
+      return value;
+    }
+  }
+
+  <T> T ask(Request<T> request) {
+    Map<String, Object> config = Utils.readStormConfig();
+    // Storm's own patience with an address that is wrong is over a minute.
+    config.put(Config.STORM_NIMBUS_RETRY_TIMES, 1);
+    config.put(Config.STORM_NIMBUS_RETRY_INTERVAL, 500);
+    config.putAll(overrides);
+    String where =
+        "Nimbus at "
+            + config.get(Config.NIMBUS_SEEDS)
+            + ", port "
+            + config.get(Config.NIMBUS_THRIFT_PORT);
+    NimbusClient client;
+    try {
+      client = NimbusClient.Builder.withConf(config).build();
+    } catch (RuntimeException e) {
+      String help = "check that it runs, and the setting `nimbus`; CEP_ENGINE_LOG=info shows more";
+      throw new RunFailure("storm", "cannot reach " + where, null, help);
+    }
+    try (client) {
+      return request.send(client.getClient());
+    } catch (AuthorizationException e) {
+      throw new RunFailure("storm", where + ", refuses: " + e.get_msg(), null, null);
+    } catch (TException e) {
+      throw new RunFailure("storm", where + ", failed: " + e, null, null);
+    }
+  }
+
+  /** Of our topology, or null if it does not run. */
+  TopologyInfo info() {
+    return ask(
+        nimbus -> {
+          try {
+            return nimbus.getTopologyInfoByName(name);
+          } catch (NotAliveException e) {
+            return null;
+          }
+        });
+  }
+
+  TopologyInfo running() {
+    TopologyInfo info = info();
+    if (info == null) {
+      String what = "no topology " + Json.quote(name) + " runs on this cluster";
+      throw new RunFailure("storm", what, null, "check the setting `name`, or ./run deploy");
+    }
+    return info;
+  }
+
+  /** Stops the readers, gives the bolts `seconds` to finish, and waits until the name is free. */
+  void kill(int seconds) throws InterruptedException {
+    KillOptions options = new KillOptions();
+    options.set_wait_secs(seconds);
+    ask(
+        nimbus -> {
+          nimbus.killTopologyWithOpts(name, options);
+          return null;
+        });
+    for (long polls = 0; info() != null; polls++) {
+      if (polls > 2 * (seconds + 120L)) {
+        String what = "Nimbus has not removed the topology " + Json.quote(name);
+        throw new RunFailure("storm", what, null, "see Nimbus's log");
+      }
+      Thread.sleep(500);
+    }
+  }
+}

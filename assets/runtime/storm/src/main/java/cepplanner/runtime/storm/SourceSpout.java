@@ -1,0 +1,107 @@
+package cepplanner.runtime.storm;
+
+import cepplanner.runtime.job.Job;
+import cepplanner.runtime.task.ReaderTask;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.storm.spout.SpoutOutputCollector;
+import org.apache.storm.task.TopologyContext;
+import org.apache.storm.topology.OutputFieldsDeclarer;
+import org.apache.storm.topology.base.BaseRichSpout;
+import org.apache.storm.tuple.Tuple;
+import org.apache.storm.tuple.Values;
+
+/**
+ * Reads the sources. Each bolt has a Storm stream of its own, named as the bolt, because messages
+ * are numbered for each receiver.
+ *
+ * <p>It first greets the bolts and the sink, with the only tuples that are acked. A bolt passes the
+ * greeting on to the sink once its sessions are ready, so the acks also prove every link.
+ */
+public final class SourceSpout extends BaseRichSpout {
+  /** The component's id. No bolt of a plan has a hyphen in its id. */
+  public static final String ID = "cep-sources";
+
+  private static final long serialVersionUID = 1;
+  private static final long GREETING_NANOS = 2_000_000_000L;
+
+  private final Job job;
+  private final LinkedHashMap<String, List<String>> edges = new LinkedHashMap<>();
+  private transient ReaderTask reader;
+  private transient boolean emitted;
+  private transient SpoutOutputCollector out;
+  private transient Set<String> unready;
+  private transient long greeted;
+
+  public SourceSpout(Job job) {
+    this.job = job;
+  }
+
+  /** Adds the plan's edges from these streams to a bolt. */
+  public void send(String bolt, List<String> streams) {
+    edges.put(bolt, List.copyOf(streams));
+  }
+
+  @Override
+  public void open(Map<String, Object> conf, TopologyContext context, SpoutOutputCollector out) {
+    this.out = out;
+    job.setZoneOfJvm();
+    unready = new HashSet<>(edges.keySet());
+    unready.add(SinkBolt.REPORTS);
+    greeted = System.nanoTime() - GREETING_NANOS;
+    reader =
+        new ReaderTask(
+            job,
+            context.getThisTaskIndex(),
+            edges,
+            this::emit,
+            batch -> emit(SinkBolt.REPORTS, batch));
+  }
+
+  private void emit(String stream, byte[] batch) {
+    out.emit(stream, new Values((Object) batch));
+    emitted = true;
+  }
+
+  static boolean isGreeting(Tuple tuple) {
+    return tuple.getBinary(0).length == 0;
+  }
+
+  @Override
+  public void nextTuple() {
+    if (unready.isEmpty()) {
+      // Storm sleeps after a call that emits nothing, as for an event that does not fill its batch.
+      emitted = false;
+      boolean more = true;
+      while (more && !emitted) {
+        more = reader.step() == ReaderTask.Step.READ;
+      }
+    } else if (System.nanoTime() - greeted >= GREETING_NANOS) {
+      greeted = System.nanoTime();
+      for (String stream : List.copyOf(unready)) {
+        out.emit(stream, new Values((Object) new byte[0]), stream);
+      }
+    }
+  }
+
+  @Override
+  public void ack(Object stream) {
+    unready.remove(stream);
+  }
+
+  @Override
+  public void deactivate() {
+    if (unready.isEmpty()) {
+      reader.pause();
+    }
+  }
+
+  @Override
+  public void declareOutputFields(OutputFieldsDeclarer declarer) {
+    declarer.declareStream(SinkBolt.REPORTS, SinkBolt.MESSAGE);
+    edges.keySet().forEach(bolt -> declarer.declareStream(bolt, SinkBolt.MESSAGE));
+  }
+}

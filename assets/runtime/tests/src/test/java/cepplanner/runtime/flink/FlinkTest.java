@@ -1,0 +1,70 @@
+package cepplanner.runtime.flink;
+
+import static cepplanner.runtime.harness.Project.event;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import cepplanner.runtime.cli.Engine;
+import cepplanner.runtime.harness.OnFlink;
+import cepplanner.runtime.harness.Project;
+import cepplanner.runtime.recovery.RecoveryTest;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The adapter on a real MiniCluster. */
+class FlinkTest {
+  private static final Engine FLINK = new OnFlink();
+
+  @TempDir Path dir;
+
+  @AfterAll
+  static void close() {
+    FLINK.close();
+  }
+
+  private Project project() throws IOException {
+    Project project =
+        RecoveryTest.streams(dir)
+            .rule("m", "absent", "when $a : A() not B(this after[1ms,20ms] $a, v == $a.v) then")
+            .rule("n", "latest", "when S($v : v) B(v == $v + 5) then");
+    project.engine = FLINK;
+    return project;
+  }
+
+  @Test
+  void severalReadersGiveTheDetectionsOfOneEngine() throws IOException {
+    project()
+        .events("e.jsonl", RecoveryTest.events(1, 900))
+        .events("f.jsonl", RecoveryTest.events(2, 500))
+        .run("verify", "--readers", "2", "--batch", "7")
+        .exits(0)
+        .says("equal");
+  }
+
+  @Test
+  void aLocalRunGoesOnFromItsState() throws IOException {
+    String[] all = RecoveryTest.events(1, 300);
+    Project project = project().events("e.jsonl", all);
+    List<String> expected = project.run("single").exits(0).detected("/id");
+    project.out = dir.resolve("out");
+    String[] flags = {"--state", dir.resolve("state").toString(), "--status", "off"};
+    project.events("e.jsonl", Arrays.copyOf(all, 150)).run("local", flags).exits(0);
+    List<String> actual =
+        project.events("e.jsonl", all).run("local", flags).exits(0).detected("/id");
+    assertEquals(expected.stream().sorted().toList(), actual.stream().sorted().toList());
+  }
+
+  @Test
+  void aRuleThatThrowsEndsTheRun() throws IOException {
+    project()
+        .rule("n", "bad", "when A() then throw new IllegalStateException(\"no\");")
+        .events("e.jsonl", event("A", 1, 1))
+        .run("local", "--status", "off")
+        .exits(1)
+        .says("rule \"bad\" threw");
+  }
+}

@@ -1,0 +1,278 @@
+package cepplanner.runtime.handover;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertNull;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import cepplanner.runtime.bundle.Bundle;
+import cepplanner.runtime.cli.CommandContext;
+import cepplanner.runtime.config.RunConfig;
+import cepplanner.runtime.config.TransportConfig;
+import cepplanner.runtime.errors.RunFailure;
+import cepplanner.runtime.formats.JsonLinesFile;
+import cepplanner.runtime.formats.Notation;
+import cepplanner.runtime.harness.CrashingEngine;
+import cepplanner.runtime.harness.Project;
+import cepplanner.runtime.job.Job;
+import cepplanner.runtime.manifest.Manifest;
+import cepplanner.runtime.recovery.Acknowledgements;
+import cepplanner.runtime.recovery.RecoveryTest;
+import cepplanner.runtime.recovery.StateFolder;
+import cepplanner.runtime.source.EventFile;
+import cepplanner.runtime.store.AtomicFiles;
+import cepplanner.runtime.store.Generation;
+import cepplanner.runtime.store.HandoverBarrier;
+import cepplanner.runtime.task.ResultFiles;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Handovers between plans that each run on a thread, on paced files. */
+class HandoverTest implements Handover.Cluster {
+  private static final String JOIN = "when $a : A() not B(this after[1ms,50ms] $a, v == $a.v) then";
+  private static final String LATEST = "when Limit($most : v) S($v : v) B(v == $v + $most) then";
+  private static final String FIRST = "when A($v : v) not Hot(v == $v) then insert(new Hot($v));";
+
+  @TempDir Path dir;
+
+  private final Map<String, CrashingEngine> engines = new ConcurrentHashMap<>();
+  private final Map<String, Thread> threads = new ConcurrentHashMap<>();
+  private final StringWriter printed = new StringWriter();
+  private final CommandContext site =
+      new CommandContext(null, null, new PrintWriter(printed), new PrintWriter(printed));
+
+  @Override
+  public void start(Job job, String topology) {
+    start(new CrashingEngine(0, 1, 0), job, topology);
+  }
+
+  private void start(CrashingEngine engine, Job job, String topology) {
+    engines.put(topology, engine);
+    engine.start(job);
+    Thread thread =
+        new Thread(
+            () -> {
+              while (engines.containsKey(topology)) {
+                engine.step();
+                LockSupport.parkNanos(200_000);
+              }
+            });
+    threads.put(topology, thread);
+    thread.start();
+  }
+
+  @Override
+  public void remove(String topology) throws InterruptedException {
+    if (engines.remove(topology) != null) {
+      threads.get(topology).join();
+    }
+  }
+
+  @AfterEach
+  void removeAll() throws InterruptedException {
+    for (String topology : engines.keySet()) {
+      remove(topology);
+    }
+  }
+
+  private Project project(String name, String... bounded) throws IOException {
+    Project project =
+        RecoveryTest.streams(dir.resolve(name))
+            .events("Limit.jsonl", "{\"v\": 5}")
+            .events("e.jsonl", RecoveryTest.events(1, 1200));
+    List.of(bounded)
+        .forEach(session -> project.histories.put(session, new Manifest.History(1, 60)));
+    return project;
+  }
+
+  /** The first plan is paced, so that it is still running; the others are not. */
+  private Job job(Project project, double speed) throws IOException {
+    Bundle bundle = new Bundle(project.write());
+    bundle.compileWhole();
+    bundle
+        .manifest()
+        .sessions()
+        .forEach(session -> bundle.ruleset(session.base()).part(session, Set.of()));
+    var settings =
+        new RunConfig(
+            1000L,
+            0,
+            Notation.UNSTATED,
+            RunConfig.MAX_FIRINGS,
+            1,
+            false,
+            Set.of(),
+            new TransportConfig(4, 1, false, 1, speed),
+            false,
+            null,
+            40L);
+    return new Job(
+        bundle,
+        project.services,
+        EventFile.find(project.events(), bundle.manifest(), note -> {}),
+        settings,
+        dir.resolve("out"),
+        note -> {});
+  }
+
+  private StateFolder state() {
+    return new StateFolder(dir.resolve("state"));
+  }
+
+  private long settled() {
+    return Acknowledgements.Stored.in(state().current).of("m").settled();
+  }
+
+  private static void await(BooleanSupplier done) throws InterruptedException {
+    for (int looks = 0; !done.getAsBoolean(); looks++) {
+      assertTrue(looks < 6000, "waited in vain");
+      Thread.sleep(20);
+    }
+  }
+
+  private Project running() throws IOException {
+    return project("old", "m")
+        .rule("m", "join", JOIN)
+        .rule("m", "latest", LATEST)
+        .rule("m", "gone", "when B(v == 1) then")
+        .rule("n", "first", FIRST);
+  }
+
+  private void launch(Project old) throws IOException, InterruptedException {
+    Job job = job(old, 0.05);
+    state().keep(job, "cep");
+    start(job, "cep");
+    await(() -> settled() > 1130);
+  }
+
+  private static List<String> ids(Path out, Predicate<JsonNode> wanted) {
+    List<String> ids = new ArrayList<>();
+    JsonLinesFile.forEach(
+        out.resolve(ResultFiles.DETECTIONS),
+        (line, json) -> {
+          if (wanted.test(json)) {
+            ids.add(
+                json.get("rule").asText() + " " + json.get("time") + " " + json.get("id").asText());
+          }
+        });
+    return ids.stream().sorted().toList();
+  }
+
+  @Test
+  void sessionsMoveOrWarmUpAndNothingIsLostOrDoubled() throws IOException, InterruptedException {
+    Project old = running();
+    Project next =
+        project("next", "x", "y")
+            .rule("x", "join", JOIN)
+            .rule("y", "latest", LATEST)
+            .rule("y", "added", "when B(v == 2) then")
+            .rule("z", "first", FIRST);
+    Path before = old.run("single", "--start", "1000").exits(0).dir();
+    Path after = next.run("single", "--start", "1000").exits(0).dir();
+    Job job = job(next, 0);
+    launch(old);
+    Handover handover = new Handover(site, state(), job, "cep");
+    handover.check(false);
+    long stamp = handover.run(this, 100_000);
+    assertEquals(Set.of("cep-2"), engines.keySet());
+    await(() -> engines.get("cep-2").outcome() != null);
+    assertNull(engines.get("cep-2").outcome().failure);
+
+    List<String> expected = new ArrayList<>(ids(before, each -> each.get("time").asLong() < stamp));
+    expected.addAll(ids(after, each -> each.get("time").asLong() >= stamp));
+    assertTrue(stamp < 5000, "the first plan has left nothing");
+    assertEquals(expected.stream().sorted().toList(), ids(dir.resolve("out"), each -> true));
+    assertTrue(
+        printed.toString().contains("z on \"z\" keeps its state, and moves from n"),
+        printed.toString());
+    assertTrue(
+        printed.toString().contains("x on \"x\" warms up by replaying 62 ms"), printed.toString());
+  }
+
+  @Test
+  void mendedRulesTakeOverFromABoltThatHasFailed() throws IOException, InterruptedException {
+    Project old =
+        project("old", "m", "n")
+            .rule("m", "join", JOIN)
+            .rule("n", "bad", "when A() then throw new IllegalStateException();");
+    Project next =
+        project("next", "m", "n").rule("m", "join", JOIN).rule("n", "bad", "when A() then");
+    Path expected = next.run("single", "--start", "1000").exits(0).dir();
+    Job mended = job(next, 0);
+    Job failing = job(old, 0.05);
+    state().keep(failing, "cep");
+    // On files the sink ends at a failure, unlike a live one, so it is told of none.
+    CrashingEngine engine = new CrashingEngine(0, 1, 0);
+    engine.unheard = "n";
+    start(engine, failing, "cep");
+    await(() -> settled() > 1030 && Files.exists(HandoverBarrier.failed(state().current, "n")));
+    Handover handover = new Handover(site, state(), mended, "cep");
+    assertThrows(RunFailure.class, () -> handover.check(false));
+    long stamp = handover.run(this, 100_000);
+    await(() -> engines.get("cep-2").outcome() != null);
+    assertEquals(
+        ids(
+            expected,
+            each -> each.get("rule").asText().equals("join") || each.get("time").asLong() >= stamp),
+        ids(dir.resolve("out"), each -> true));
+  }
+
+  @Test
+  void aHandoverThatIsRefusedOrFailsLeavesTheOldPlanRunning()
+      throws IOException, InterruptedException {
+    Project old = running();
+    Job lossy =
+        job(project("lossy").rule("z", "first", FIRST).rule("z", "more", "when Hot() then"), 0);
+    Job broken =
+        job(
+            project("broken", "x")
+                .rule("x", "join", "when A() then throw new IllegalStateException(\"no\");"),
+            0);
+    Path before = old.run("single", "--start", "1000").exits(0).dir();
+    launch(old);
+    Handover refused = new Handover(site, state(), lossy, "cep");
+    assertTrue(
+        assertThrows(RunFailure.class, () -> refused.check(false))
+            .getMessage()
+            .contains("--accept-state-loss"));
+    assertTrue(printed.toString().contains("z on \"z\" cannot be rebuilt"), printed.toString());
+    refused.check(true);
+
+    Handover failing = new Handover(site, state(), broken, "cep");
+    assertTrue(
+        assertThrows(RunFailure.class, () -> failing.run(this, 100_000))
+            .getMessage()
+            .contains("threw"));
+    assertEquals(Set.of("cep"), engines.keySet());
+
+    // A command that dies after asking leaves only its deadline behind.
+    Generation orphan = Generation.create(dir.resolve("state"));
+    AtomicFiles.post(orphan.step(HandoverBarrier.REQUEST), System.currentTimeMillis() + 300);
+    await(() -> orphan.decision() == Generation.Decision.ABORTED);
+    long until = settled() + 20;
+    await(
+        () ->
+            settled() > until
+                && Acknowledgements.Stored.in(state().current).of("n").settled() > until);
+    removeAll();
+    List<String> reported = ids(dir.resolve("out"), each -> each.get("time").asLong() < until);
+    assertFalse(reported.isEmpty());
+    assertEquals(ids(before, each -> each.get("time").asLong() < until), reported);
+  }
+}

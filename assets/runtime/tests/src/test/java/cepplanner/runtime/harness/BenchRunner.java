@@ -1,0 +1,124 @@
+package cepplanner.runtime.harness;
+
+import cepplanner.runtime.ServiceProvider;
+import cepplanner.runtime.bundle.Bundle;
+import cepplanner.runtime.cli.CommandContext;
+import cepplanner.runtime.cli.Engine;
+import cepplanner.runtime.cli.Launcher;
+import cepplanner.runtime.errors.BadRecord;
+import cepplanner.runtime.errors.RunFailure;
+import cepplanner.runtime.job.Job;
+import cepplanner.runtime.job.RunResult;
+import cepplanner.runtime.json.Json;
+import cepplanner.runtime.storm.StormEngine;
+import cepplanner.runtime.storm.StormTest;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.PrintStream;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
+
+/**
+ * Runs bundles' commands in one JVM, which so gets warm, for the Storm benchmark: a JSON request on
+ * each line of standard input, and an answer on each line of standard output.
+ */
+public final class BenchRunner {
+  /** The arguments are those of `./run`, or `bare` and a folder of events. */
+  record Request(String resources, String engine, List<String> arguments) {}
+
+  /** `cpu` is that of the bare loop, or of all Java threads while a topology had events. */
+  record Answer(int exit, String output, double cpu, long detections) {}
+
+  private static final ThreadMXBean THREADS = ManagementFactory.getThreadMXBean();
+
+  private final Map<String, Bundle> bundles = new HashMap<>();
+  private final Class<? extends ServiceProvider> services =
+      Bundle.findClass("cepplanner.app.Services", Bundle.CLASSES)
+          .<Class<? extends ServiceProvider>>map(found -> found.asSubclass(ServiceProvider.class))
+          .orElse(CaseRunner.Defaults.class);
+  private final Engine flink = new OnFlink();
+  private double cpu;
+  private long detections;
+
+  private BenchRunner() {}
+
+  public static void main(String[] args) throws IOException, BadRecord {
+    PrintStream answers = System.out;
+    System.setOut(System.err);
+    BenchRunner runner = new BenchRunner();
+    var requests = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
+    try {
+      for (String line; (line = requests.readLine()) != null; ) {
+        answers.write(Json.bytes(runner.answer(Json.MAPPER.readValue(line, Request.class))));
+        answers.println();
+        answers.flush();
+      }
+    } catch (RuntimeException e) {
+      answers.println(RunFailure.describe(e).replace('\n', ' '));
+    }
+    runner.flink.close();
+    System.exit(0);
+  }
+
+  private Answer answer(Request request) throws BadRecord {
+    Bundle bundle = bundles.computeIfAbsent(request.resources(), path -> new Bundle(Path.of(path)));
+    System.gc();
+    if (request.arguments().get(0).equals("bare")) {
+      BareLoop loop = new BareLoop(bundle, services, Path.of(request.arguments().get(1)));
+      return new Answer(0, "", loop.run() / 1e9, loop.detections());
+    }
+    StringWriter output = new StringWriter();
+    PrintWriter writer = new PrintWriter(output);
+    int exit =
+        new Launcher(
+                new CommandContext(() -> bundle, services, writer, writer),
+                job ->
+                    watch(
+                        request.engine().equals("flink")
+                            ? flink
+                            : new StormEngine(StormTest::topology),
+                        job))
+            .execute(request.arguments().toArray(String[]::new));
+    return new Answer(exit, output.toString(), cpu, detections);
+  }
+
+  private RunResult watch(Engine engine, Job job) {
+    var run =
+        CompletableFuture.supplyAsync(
+            () -> engine.runLocally(job), task -> new Thread(task).start());
+    Map<Long, Long> before = Map.of();
+    Map<Long, Long> after = new HashMap<>();
+    for (String state = "starting"; !run.isDone() && !state.equals("finished"); ) {
+      LockSupport.parkNanos(25_000_000);
+      Map<Long, Long> now = threadTimes();
+      state = job.board().state();
+      before = state.equals("starting") ? now : before;
+      after.putAll(now);
+    }
+    before.forEach((thread, nanos) -> after.merge(thread, -nanos, Long::sum));
+    cpu = after.values().stream().mapToLong(Long::longValue).sum() / 1e9;
+    detections = run.join().detections;
+    return run.join();
+  }
+
+  private static Map<Long, Long> threadTimes() {
+    Map<Long, Long> times = new HashMap<>();
+    for (long thread : THREADS.getAllThreadIds()) {
+      long nanos = THREADS.getThreadCpuTime(thread);
+      if (nanos >= 0 && thread != Thread.currentThread().getId()) {
+        times.put(thread, nanos);
+      }
+    }
+    return times;
+  }
+}

@@ -1,0 +1,33 @@
+package cepplanner.runtime.harness;
+
+import java.lang.management.ManagementFactory;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** An event that counts how often it is built, and through which a rule observes its bolt. */
+public record Counted(long ts) {
+  public static final AtomicLong BUILT = new AtomicLong();
+  public static final List<Long> NOTED = new CopyOnWriteArrayList<>();
+
+  public Counted {
+    BUILT.incrementAndGet();
+  }
+
+  /** Holds the bolt up until the reader has stopped, and notes how far that has come. */
+  public void stall() throws InterruptedException {
+    long before;
+    do {
+      before = BUILT.get();
+      Thread.sleep(1000);
+    } while (BUILT.get() > before);
+    NOTED.add(before);
+  }
+
+  /** Notes the time, and how often the bolt's thread has gone to sleep. */
+  public void noteWaits() {
+    long thread = Thread.currentThread().getId();
+    NOTED.add(System.nanoTime() / 1_000_000);
+    NOTED.add(ManagementFactory.getThreadMXBean().getThreadInfo(thread).getWaitedCount());
+  }
+}

@@ -1,0 +1,59 @@
+package cepplanner.runtime.harness;
+
+import cepplanner.runtime.cli.Engine;
+import cepplanner.runtime.job.Job;
+import cepplanner.runtime.job.RunResult;
+import cepplanner.runtime.manifest.Manifest.PlannedSession;
+import cepplanner.runtime.task.ReaderTask;
+import cepplanner.runtime.task.RulesTask;
+import cepplanner.runtime.task.SinkTask;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.locks.LockSupport;
+
+/** Carries the core's messages by plain calls, letting the readers take turns by seeded chance. */
+final class DirectEngine implements Engine {
+  /** A run that never ends must fail its test, not hang it. */
+  private static final int MOST_TICKS = 10_000;
+
+  private final Random turns = new Random(1);
+
+  @Override
+  public RunResult runLocally(Job job) {
+    Map<String, List<String>> edges = job.bundle().manifest().edges();
+    SinkTask sink = new SinkTask(job, job.readers() + edges.size(), problem -> {});
+    Map<String, RulesTask> cores = new LinkedHashMap<>();
+    for (PlannedSession session : job.bundle().manifest().sessions()) {
+      cores.computeIfAbsent(
+          session.bolt(),
+          bolt -> new RulesTask(job, bolt, session.machine(), session.core(), sink::accept));
+    }
+    if (!cores.values().stream().allMatch(RulesTask::open)) {
+      return sink.outcome();
+    }
+    List<ReaderTask> readers = new ArrayList<>();
+    for (int i = 0; i < job.readers(); i++) {
+      readers.add(
+          new ReaderTask(
+              job, i, edges, (bolt, bytes) -> cores.get(bolt).accept(bytes), sink::accept));
+    }
+    while (!readers.isEmpty()) {
+      int turn = turns.nextInt(readers.size());
+      if (readers.get(turn).step() == ReaderTask.Step.ENDED) {
+        readers.remove(turn);
+      }
+    }
+    for (int ticks = 0; sink.outcome() == null && ticks < MOST_TICKS; ticks++) {
+      cores.values().forEach(RulesTask::tick);
+      if (job.state() != null) {
+        // The parts of a run with state wait for each other through its folder, by the wall clock.
+        sink.tick();
+        LockSupport.parkNanos(5_000_000);
+      }
+    }
+    return sink.outcome();
+  }
+}

@@ -1,0 +1,71 @@
+package cepplanner.runtime.harness;
+
+import cepplanner.runtime.ServiceProvider;
+import cepplanner.runtime.bundle.Bundle;
+import cepplanner.runtime.cli.CommandContext;
+import cepplanner.runtime.cli.Engine;
+import cepplanner.runtime.cli.Launcher;
+import cepplanner.runtime.deploy.Deployment;
+import cepplanner.runtime.deploy.SettingsFile;
+import cepplanner.runtime.flink.Dataflow;
+import cepplanner.runtime.flink.FlinkEngine;
+import java.io.PrintWriter;
+import java.lang.reflect.Method;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.TimeZone;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.runtime.minicluster.MiniCluster;
+import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
+
+/**
+ * Deploys the Flink bundle on its class path twice in this process, and runs until it is killed: by
+ * the bundle's own command on a MiniCluster, with the first file of settings; and with the second
+ * as on Storm, where the core keeps the state, but with plain calls in Storm's place.
+ */
+public final class SmallCluster {
+  private SmallCluster() {}
+
+  public static void main(String[] args) {
+    TimeZone.setDefault(TimeZone.getTimeZone("UTC"));
+    try {
+      var services = Class.forName("cepplanner.app.Services").asSubclass(ServiceProvider.class);
+      PrintWriter err = Launcher.standardError();
+      CommandContext site = new CommandContext(() -> new Bundle(null), services, err, err);
+      onFlink(site, args[0]);
+      Deployment deployment = new Deployment(site, new SettingsFile(Path.of(args[1]), Map.of()));
+      Engine calls = new CrashingEngine(0, 1, 0);
+      err.println(deployment.launch(deployment.state(), "cep", calls::runLocally).failure);
+    } catch (Exception e) {
+      e.printStackTrace();
+    }
+    System.exit(1);
+  }
+
+  private static void onFlink(CommandContext site, String settings) throws Exception {
+    Map<String, String> options =
+        Map.of(
+            "rest.bind-address", "localhost", "rest.bind-port", "8081", "heartbeat.timeout", "1d");
+    new MiniCluster(
+            new MiniClusterConfiguration.Builder()
+                .setConfiguration(Configuration.fromMap(options))
+                .setNumSlotsPerTaskManager(8)
+                .build())
+        .start();
+    Method build =
+        Class.forName("cepplanner.app.PlanTopology").getDeclaredMethod("build", Dataflow.class);
+    build.setAccessible(true);
+    Engine flink =
+        new FlinkEngine(
+            flow -> {
+              try {
+                build.invoke(null, flow);
+              } catch (ReflectiveOperationException e) {
+                throw new IllegalStateException(e);
+              }
+            });
+    if (new Launcher(site, flink).execute("deploy", "--unpinned", "--settings", settings) != 0) {
+      throw new IllegalStateException("the job was not deployed");
+    }
+  }
+}

@@ -1,0 +1,119 @@
+package cepplanner.runtime.profile;
+
+import static cepplanner.runtime.harness.Project.event;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import cepplanner.runtime.bundle.Bundle;
+import cepplanner.runtime.cli.RunOptions;
+import cepplanner.runtime.drools.RuleProfiler;
+import cepplanner.runtime.harness.Project;
+import cepplanner.runtime.job.Job;
+import cepplanner.runtime.json.Json;
+import cepplanner.runtime.manifest.Manifest;
+import cepplanner.runtime.metrics.FieldValues;
+import cepplanner.runtime.source.EventFile;
+import cepplanner.runtime.task.ResultFiles;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** `./run profile`: what it counts, and that its parts add up. Its times are a benchmark's job. */
+class ProfileTest {
+  @TempDir Path dir;
+
+  private Project project() throws IOException {
+    return Project.abc(dir, "declare Seen v : int end\n")
+        .rule("m", "marks", "mark", "when A($v : v) not Seen(v == $v) then insert(new Seen($v));")
+        .rule("m", "pairs", "pair", "no-loop when $a : A(v == 0) A(this after[1s,1s] $a) then")
+        .rule("n", "idle", "when C() then")
+        .events(
+            "a.jsonl",
+            IntStream.range(0, 401)
+                .mapToObj(i -> event("A", i * 1000L, i % 4))
+                .toArray(String[]::new));
+  }
+
+  @Test
+  void itCountsWhatARunDoesAndDividesEachBoltsCpuAmongItsRules() throws IOException {
+    Project.Result result = project().run("profile", "--for", "0").exits(0);
+    JsonNode stats = result.says("profile: 401 events", "104 detections", "\"marks\"").stats();
+    assertEquals(
+        List.of("4", "100", "0"), stats.get("rules").findValuesAsText("activations").subList(0, 3));
+    assertEquals(100 / 401.0, stats.at("/streams/0/shares/v/3").asDouble());
+    assertEquals(List.of("marks", "pairs", "n"), stats.get("handlers").findValuesAsText("name"));
+    assertEquals(List.of("4", "0", "0"), stats.get("handlers").findValuesAsText("facts"));
+    assertTrue(stats.at("/handlers/1/events").asLong() > 0);
+    assertEquals(0, stats.at("/handlers/2/events").asLong());
+
+    double rules =
+        stats.get("handlers").findValues("cpu").stream().mapToDouble(JsonNode::asDouble).sum();
+    double loads =
+        stats.get("machines").findValues("load").stream().mapToDouble(JsonNode::asDouble).sum();
+    double delivery = 2 * 401 / 400.0 * stats.get("delivery_us").asDouble() / 1e6;
+    assertEquals(1, (rules + delivery) / loads, 1e-9);
+    assertFalse(Files.exists(result.dir().resolve(ResultFiles.DETECTIONS)));
+  }
+
+  @Test
+  void clocksSeeEachRuleThatRunsAndChangeNoFiring() throws IOException {
+    Project project = project();
+    Bundle bundle = new Bundle(project.write());
+    RunOptions options = new RunOptions();
+    List<EventFile> files = EventFile.find(project.events(), bundle.manifest(), note -> {});
+    Job job = new Job(bundle, project.services, files, options.settings(false, 0), dir, note -> {});
+    RuleProfiler clocks = new RuleProfiler();
+    var counts =
+        new SampleReplay(job, "m", new Sample(job, 1000).batches.get("m"))
+            .run(
+                bundle,
+                planned -> bundle.ruleset(Manifest.MAIN).part(planned, Set.of()),
+                (planned, session) -> clocks.attach(Manifest.MAIN, session));
+    assertEquals(104, counts.activations());
+    for (String rule : List.of("mark", "pair")) {
+      assertTrue(clocks.of(Manifest.MAIN, new Manifest.RuleId("p", rule)).turns >= 400, rule);
+    }
+  }
+
+  @Test
+  void aSampleIsCutAndBadOnesAreExplained() throws IOException {
+    Project project = project();
+    project
+        .run("profile", "--for", "0", "--max-events", "10")
+        .exits(0)
+        .says("first 10 events", "profile: 10 events");
+    project.events("a.jsonl", event("A", 5, 1), "broken");
+    project.run("profile").exits(1).says("a.jsonl:2", "cover no time");
+    Project throwing =
+        Project.abc(dir, "")
+            .rule("m", "bad", "when A(v == 1) then throw new IllegalStateException();")
+            .events("a.jsonl", event("A", 1, 0), event("A", 2, 1));
+    throwing.run("profile").exits(1).says("rule \"bad\" threw", "a.jsonl:2");
+  }
+
+  @Test
+  void aNumberIsDescribedWithinTheTextThatMattersToIt() {
+    FieldValues values = new FieldValues("time");
+    for (int i = 0; i < 200; i++) {
+      ObjectNode record = Json.MAPPER.createObjectNode().put("time", i).put("car", "c" + i % 100);
+      record.put("side", i % 4 < 2 ? "left" : "right").put("signal", i % 2 == 0 ? "rpm" : "speed");
+      record.putObject("at").put("value", i / 2 + (i % 2 == 0 ? 1000 : 0));
+      values.add(record);
+    }
+    ObjectNode stream = Json.MAPPER.createObjectNode();
+    values.write(stream);
+    assertEquals("{\"rpm\":0.5,\"speed\":0.5}", stream.at("/shares/signal").toString());
+    assertEquals("{\"at.value\":200,\"car\":100}", stream.get("distinct").toString());
+    assertEquals(1099, stream.at("/quantiles/at.value/50").asInt());
+    assertEquals(1, stream.get("quantiles_by").size());
+    assertEquals(50, stream.at("/quantiles_by/signal/speed/at.value/10").asInt());
+  }
+}
