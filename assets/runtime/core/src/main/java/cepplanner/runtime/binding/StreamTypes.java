@@ -29,10 +29,10 @@ public final class StreamTypes {
     reads = bundle.manifest().reads();
     for (Manifest.Stream stream : bundle.manifest().streams()) {
       Stream<RuleBase> getting =
-          bundle.rulesets().stream().filter(each -> each.base.gets(stream.name()));
+          bundle.ruleBases().stream().filter(each -> each.base.gets(stream.name()));
       add(
           stream,
-          Stream.concat(getting, bundle.rulesets().stream())
+          Stream.concat(getting, bundle.ruleBases().stream())
               .map(RuleBase::types)
               .filter(base -> base.findClass(stream.type()).isPresent())
               .findFirst()

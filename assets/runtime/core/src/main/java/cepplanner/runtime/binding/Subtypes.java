@@ -34,13 +34,13 @@ public final class Subtypes {
   /** The classes that patterns name. */
   private final List<Class<?>> read;
 
-  public Subtypes(RuleBase ruleset, StreamTypes types) {
+  public Subtypes(RuleBase ruleBase, StreamTypes types) {
     this.types = types;
     read =
-        ruleset.pins().rules().stream()
-            .flatMap(pin -> pin.reads().stream().map(Input::type))
+        ruleBase.metadata().rules().stream()
+            .flatMap(inputs -> inputs.reads().stream().map(Input::type))
             .distinct()
-            .<Class<?>>flatMap(name -> ruleset.types().findClass(name).stream())
+            .<Class<?>>flatMap(name -> ruleBase.types().findClass(name).stream())
             .toList();
   }
 

@@ -1,5 +1,6 @@
 package cepplanner.runtime.bundle;
 
+import cepplanner.runtime.drools.ClassNames;
 import cepplanner.runtime.drools.CompiledRules;
 import cepplanner.runtime.errors.RunFailure;
 import cepplanner.runtime.json.Json;
@@ -20,22 +21,21 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 
 /** The planner's resources. */
 public final class Bundle {
   public static final ClassLoader CLASSES = Bundle.class.getClassLoader();
-  public static final String PINS = "pins.json";
+  public static final String METADATA = "rule-base-metadata.json";
 
   private final Path folder;
   private final Manifest manifest;
-  private final Map<String, RuleBase> rulesets = new LinkedHashMap<>();
+  private final Map<String, RuleBase> ruleBases = new LinkedHashMap<>();
   private final ClassLoader classes;
 
   /** By rule base, those of the bundle that this is a copy of. */
-  private final Map<String, RuleBaseMetadata> copiedPins = new HashMap<>();
+  private final Map<String, RuleBaseMetadata> copiedMetadata = new HashMap<>();
 
   /** Null unless each machine has classes of its own. */
   private Map<String, Bundle> byMachine;
@@ -55,7 +55,7 @@ public final class Bundle {
     } catch (IOException e) {
       throw RunFailure.io("read", name("manifest.json"), e);
     }
-    manifest.bases().forEach(base -> rulesets.put(base.name(), new RuleBase(this, base)));
+    manifest.bases().forEach(base -> ruleBases.put(base.name(), new RuleBase(this, base)));
   }
 
   private Bundle(Bundle original, ClassLoader classes) {
@@ -68,8 +68,8 @@ public final class Bundle {
   public Bundle asInNewProcess() {
     Bundle copy = new Bundle(this, new UserClassLoader());
     for (Manifest.Base base : manifest.bases()) {
-      copy.copiedPins.put(base.name(), ruleset(base.name()).pins());
-      copy.rulesets.put(base.name(), new RuleBase(copy, base));
+      copy.copiedMetadata.put(base.name(), ruleBase(base.name()).metadata());
+      copy.ruleBases.put(base.name(), new RuleBase(copy, base));
     }
     return copy;
   }
@@ -80,7 +80,7 @@ public final class Bundle {
    */
   public Bundle withProcessPerMachine() {
     Bundle copy = new Bundle(this, classes);
-    copy.rulesets.putAll(rulesets);
+    copy.ruleBases.putAll(ruleBases);
     copy.byMachine = new ConcurrentHashMap<>();
     manifest.sessions().stream()
         .min(Comparator.comparingInt(session -> session.rules().size()))
@@ -128,25 +128,25 @@ public final class Bundle {
     return manifest;
   }
 
-  public Collection<RuleBase> rulesets() {
-    return rulesets.values();
+  public Collection<RuleBase> ruleBases() {
+    return ruleBases.values();
   }
 
-  public RuleBase ruleset(String base) {
-    return rulesets.get(base);
+  public RuleBase ruleBase(String base) {
+    return ruleBases.get(base);
   }
 
   /** Compiles the user's rules as written, which the streams' classes are then taken from. */
   public void compileWhole() {
-    rulesets().forEach(RuleBase::whole);
+    ruleBases().forEach(RuleBase::whole);
   }
 
   /** What the build stored for a rule base, or null. */
-  RuleBaseMetadata storedPins(String base) {
-    if (copiedPins.containsKey(base)) {
-      return copiedPins.get(base);
+  RuleBaseMetadata storedMetadata(String base) {
+    if (copiedMetadata.containsKey(base)) {
+      return copiedMetadata.get(base);
     }
-    byte[] json = optional(PINS);
+    byte[] json = optional(METADATA);
     try {
       return json == null
           ? null
@@ -154,7 +154,7 @@ public final class Bundle {
               .readValue(json, new TypeReference<Map<String, RuleBaseMetadata>>() {})
               .get(base);
     } catch (IOException e) {
-      throw RunFailure.io("read", name(PINS), e);
+      throw RunFailure.io("read", name(METADATA), e);
     }
   }
 
@@ -172,7 +172,7 @@ public final class Bundle {
   public List<CompiledRules.Text> texts(List<RuleFile> files) {
     List<CompiledRules.Text> texts = new ArrayList<>();
     for (RuleFile file : files) {
-      if (file.unlessClass() == null || findClass(file.unlessClass(), CLASSES).isEmpty()) {
+      if (file.unlessClass() == null || ClassNames.find(file.unlessClass(), CLASSES).isEmpty()) {
         try {
           String drl = new String(read(file.resource()), StandardCharsets.UTF_8);
           texts.add(new CompiledRules.Text(file.path(), drl.replaceFirst("^\uFEFF", "")));
@@ -198,21 +198,5 @@ public final class Bundle {
 
   private String name(String resource) {
     return folder == null ? "cep/" + resource : folder.resolve(resource).toString();
-  }
-
-  /** Finds a class by a name in which a dot may also stand before a nested class. */
-  public static Optional<Class<?>> findClass(String name, ClassLoader loader) {
-    StringBuilder binary = new StringBuilder(name);
-    while (true) {
-      try {
-        return Optional.of(Class.forName(binary.toString(), false, loader));
-      } catch (ClassNotFoundException e) {
-        int dot = binary.lastIndexOf(".");
-        if (dot < 0) {
-          return Optional.empty();
-        }
-        binary.setCharAt(dot, '$');
-      }
-    }
   }
 }

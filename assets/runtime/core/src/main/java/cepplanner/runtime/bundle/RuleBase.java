@@ -26,7 +26,7 @@ public final class RuleBase {
   private final Map<RuleId, Manifest.Rule> rules = new HashMap<>();
   private final Map<Variant, CompiledRules> parts = new HashMap<>();
   private CompiledRules whole;
-  private RuleBaseMetadata pins;
+  private RuleBaseMetadata metadata;
 
   RuleBase(Bundle bundle, Manifest.Base base) {
     this.bundle = bundle;
@@ -34,6 +34,10 @@ public final class RuleBase {
     bundle.manifest().rules().stream()
         .filter(rule -> rule.base().equals(base.name()))
         .forEach(rule -> rules.put(rule.id(), rule));
+  }
+
+  public Manifest manifest() {
+    return bundle.manifest();
   }
 
   public List<PlannedSession> sessions() {
@@ -54,14 +58,16 @@ public final class RuleBase {
   /** The user's rules as written. */
   public synchronized CompiledRules whole() {
     if (whole == null) {
-      whole = CompiledRules.compile(base, bundle.texts(base.files()), List.of(), List.of());
+      whole =
+          CompiledRules.compile(
+              Bundle.classes(), base, bundle.texts(base.files()), List.of(), List.of());
     }
     return whole;
   }
 
   /**
-   * One session's rules, pinned to the whole. Shards with the same rules share them, but not across
-   * the cores of a machine, which would wait for each other in MVEL's expressions.
+   * One session's rules, with the metadata of the whole. Shards with the same rules share them, but
+   * not across the cores of a machine, which would wait for each other in MVEL's expressions.
    */
   public synchronized CompiledRules part(PlannedSession session, Set<Safeguard> off) {
     Variant variant =
@@ -72,13 +78,15 @@ public final class RuleBase {
             !off.contains(Safeguard.LOAD_ORDER));
     CompiledRules part = parts.get(variant);
     if (part == null) {
-      List<RuleId> order = variant.loadOrder() ? pins().networkOrder() : List.of();
-      part = CompiledRules.compile(base, bundle.texts(session.files()), pins().classes(), order);
+      List<RuleId> order = variant.loadOrder() ? metadata().networkOrder() : List.of();
+      part =
+          CompiledRules.compile(
+              Bundle.classes(), base, bundle.texts(session.files()), metadata().classes(), order);
       if (variant.expiry()) {
-        part.pinExpiry(pins());
+        part.applyExpiry(metadata());
       }
       if (variant.loadOrder()) {
-        part.pinLoadOrder(pins());
+        part.applyLoadOrder(metadata());
       }
       parts.put(variant, part);
     }
@@ -95,9 +103,11 @@ public final class RuleBase {
   /** Takes in and expires the streams' events as any session does, and matches nothing. */
   public CompiledRules withoutRules() {
     List<RuleFile> files = smallest().map(PlannedSession::files).orElse(base.files());
-    CompiledRules empty = CompiledRules.compile(base, bundle.texts(files), pins().classes(), null);
+    CompiledRules empty =
+        CompiledRules.compile(
+            Bundle.classes(), base, bundle.texts(files), metadata().classes(), null);
     bundle.manifest().streams().forEach(stream -> empty.addEntryPoint(stream.entryPoint()));
-    empty.pinExpiry(pins());
+    empty.applyExpiry(metadata());
     return empty;
   }
 
@@ -105,11 +115,13 @@ public final class RuleBase {
     return sessions().stream().min(Comparator.comparingInt(each -> each.rules().size()));
   }
 
-  /** The pins that the build stored, which spares a bolt compiling the whole rule base. */
-  public synchronized RuleBaseMetadata pins() {
-    if (pins == null) {
-      pins = Optional.ofNullable(bundle.storedPins(base.name())).orElseGet(() -> whole().pins());
+  /** What the build stored, which spares a task compiling the whole rule base. */
+  public synchronized RuleBaseMetadata metadata() {
+    if (metadata == null) {
+      metadata =
+          Optional.ofNullable(bundle.storedMetadata(base.name()))
+              .orElseGet(() -> whole().metadata());
     }
-    return pins;
+    return metadata;
   }
 }

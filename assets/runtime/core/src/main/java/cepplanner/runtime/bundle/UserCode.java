@@ -1,5 +1,6 @@
 package cepplanner.runtime.bundle;
 
+import cepplanner.runtime.drools.ClassNames;
 import cepplanner.runtime.errors.RunFailure;
 import cepplanner.runtime.manifest.RuleBaseMetadata;
 import java.util.Arrays;
@@ -17,7 +18,7 @@ public final class UserCode {
   public static Class<?> find(
       String role, String name, Class<?> kind, String signature, String file) {
     Class<?> type =
-        Bundle.findClass(name, Bundle.classes())
+        ClassNames.find(name, Bundle.classes())
             .orElseThrow(
                 () ->
                     new RunFailure(

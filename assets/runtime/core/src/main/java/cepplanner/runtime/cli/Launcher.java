@@ -16,7 +16,6 @@ import cepplanner.runtime.verify.Comparison;
 import cepplanner.runtime.verify.Expectation;
 import cepplanner.runtime.verify.IgnoredFields;
 import cepplanner.runtime.verify.ReferenceRun;
-import cepplanner.runtime.verify.Verdict;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -219,7 +218,7 @@ public final class Launcher {
       }
       boolean equal =
           verdict.on(Comparison.ofRuns(bundle.manifest(), singleDir, localDir, ignored));
-      boolean asExpected = expectation == null || expectation.check(localDir, site);
+      boolean asExpected = expectation == null || verdict.on(expectation, localDir);
       verdict.warnOfUnmet(ignored);
       return equal && asExpected && sound ? 0 : 1;
     }

@@ -1,6 +1,5 @@
 package cepplanner.runtime.drools;
 
-import cepplanner.runtime.bundle.Bundle;
 import cepplanner.runtime.drools.conditions.Conditions;
 import cepplanner.runtime.errors.RunFailure;
 import cepplanner.runtime.json.Json;
@@ -10,7 +9,7 @@ import cepplanner.runtime.manifest.RuleBaseMetadata;
 import cepplanner.runtime.manifest.RuleBaseMetadata.Expiry;
 import cepplanner.runtime.manifest.RuleBaseMetadata.Input;
 import cepplanner.runtime.manifest.RuleBaseMetadata.KnownClass;
-import cepplanner.runtime.manifest.RuleBaseMetadata.RulePin;
+import cepplanner.runtime.manifest.RuleBaseMetadata.RuleInputs;
 import java.lang.reflect.Field;
 import java.lang.reflect.Type;
 import java.nio.charset.StandardCharsets;
@@ -132,15 +131,24 @@ public final class CompiledRules {
    * the rules are left out.
    */
   public static CompiledRules compile(
-      Manifest.Base settings, List<Text> own, List<KnownClass> classes, List<RuleId> networkOrder) {
-    return CompileErrors.locating(own, files -> attempt(settings, files, classes, networkOrder));
+      ClassLoader parent,
+      Manifest.Base settings,
+      List<Text> own,
+      List<KnownClass> classes,
+      List<RuleId> networkOrder) {
+    return CompileErrors.locating(
+        own, files -> attempt(parent, settings, files, classes, networkOrder));
   }
 
   private static CompiledRules attempt(
-      Manifest.Base settings, List<Text> own, List<KnownClass> classes, List<RuleId> networkOrder) {
+      ClassLoader parent,
+      Manifest.Base settings,
+      List<Text> own,
+      List<KnownClass> classes,
+      List<RuleId> networkOrder) {
     List<Text> files = withGroups(own, settings.focus());
     // Declared classes go into this loader, so they are collected with the rule base.
-    ClassLoader loader = ProjectClassLoader.createProjectClassLoader(Bundle.classes());
+    ClassLoader loader = ProjectClassLoader.createProjectClassLoader(parent);
     KnowledgeBuilder builder =
         KnowledgeBuilderFactory.newKnowledgeBuilder(
             settings.kmodule().compilerConfiguration(loader));
@@ -153,11 +161,13 @@ public final class CompiledRules {
     CompileErrors errors = new CompileErrors(files);
     try {
       // Drools must not meet a class before the `declare` that speaks of it.
-      classes.stream().filter(each -> !each.declared()).forEach(each -> meet(builder, each));
+      classes.stream()
+          .filter(each -> !each.declared())
+          .forEach(each -> meet(builder, each, parent));
       batch.build();
       builder.getErrors().forEach(error -> DroolsErrors.report(error, errors));
       errors.failIfAny();
-      classes.forEach(each -> meet(builder, each));
+      classes.forEach(each -> meet(builder, each, parent));
       Map<String, String> texts = new HashMap<>();
       files.forEach(file -> texts.put(file.path(), file.drl()));
       Conditions.stabilise(builder, texts);
@@ -198,8 +208,8 @@ public final class CompiledRules {
     return files;
   }
 
-  private static void meet(KnowledgeBuilder builder, KnownClass known) {
-    Class<?> type = Bundle.findClass(known.name(), Bundle.classes()).orElseThrow();
+  private static void meet(KnowledgeBuilder builder, KnownClass known, ClassLoader parent) {
+    Class<?> type = ClassNames.find(known.name(), parent).orElseThrow();
     TypeDeclaration declaration =
         ((KnowledgeBuilderImpl) builder).getAndRegisterTypeDeclaration(type, type.getPackageName());
     if (isEvent(declaration) != known.event()) {
@@ -213,7 +223,7 @@ public final class CompiledRules {
   }
 
   public Optional<Class<?>> findClass(String name) {
-    return Bundle.findClass(name, base.getRootClassLoader());
+    return ClassNames.find(name, base.getRootClassLoader());
   }
 
   /** The fields to which a `declare` gives an initial value. */
@@ -245,7 +255,7 @@ public final class CompiledRules {
     return base.getGlobals();
   }
 
-  public RuleBaseMetadata pins() {
+  public RuleBaseMetadata metadata() {
     List<Expiry> expiry = new ArrayList<>();
     for (EntryPointNode entry : base.getRete().getEntryPointNodes().values()) {
       for (ObjectTypeNode node : entry.getObjectTypeNodes().values()) {
@@ -255,14 +265,14 @@ public final class CompiledRules {
         }
       }
     }
-    expiry.sort(Comparator.comparing(pin -> pin.input().toString()));
+    expiry.sort(Comparator.comparing(each -> each.input().toString()));
     List<RuleImpl> rules = rules();
     rules.removeIf(rule -> rule.getPackageName().equals(GROUPS));
     Map<String, List<RuleImpl>> queries = new HashMap<>();
     for (RuleImpl query : rules.stream().filter(RuleImpl::isQuery).toList()) {
       queries.computeIfAbsent(query.getName(), name -> new ArrayList<>()).add(query);
     }
-    List<RulePin> ranked = new ArrayList<>();
+    List<RuleInputs> ranked = new ArrayList<>();
     rules.sort(Comparator.comparingInt(RuleImpl::getLoadOrder).thenComparingInt(this::nodeId));
     for (RuleImpl rule : rules.stream().filter(each -> !each.isQuery()).toList()) {
       Set<Input> reads = new LinkedHashSet<>();
@@ -271,7 +281,7 @@ public final class CompiledRules {
           collect(part.getLhs(), queries, new HashSet<>(), reads);
         }
       }
-      ranked.add(new RulePin(RuleId.of(rule), List.copyOf(reads)));
+      ranked.add(new RuleInputs(RuleId.of(rule), List.copyOf(reads)));
     }
     return new RuleBaseMetadata(knownClasses(), expiry, ranked, networkOrder);
   }
@@ -290,7 +300,8 @@ public final class CompiledRules {
             .sorted(Comparator.comparingInt(turn).thenComparing(TypeDeclaration::getTypeClassName))
             .toList()) {
       Class<?> type = each.getTypeClass();
-      if (type.getClassLoader() == Bundle.CLASSES && !type.getName().startsWith("org.drools.")) {
+      if (type.getClassLoader() == CompiledRules.class.getClassLoader()
+          && !type.getName().startsWith("org.drools.")) {
         boolean declared =
             fromDrl.stream().anyMatch(drl -> drl.getTypeClass().isAssignableFrom(type));
         known.add(new KnownClass(type.getName(), isEvent(each), declared));
@@ -354,15 +365,15 @@ public final class CompiledRules {
   }
 
   /** Makes events live as long as in the whole rule base. Call it before the first session. */
-  public void pinExpiry(RuleBaseMetadata pins) {
-    for (Expiry pin : pins.expiry()) {
-      EntryPointId id = new EntryPointId(pin.input().entryPoint());
+  public void applyExpiry(RuleBaseMetadata metadata) {
+    for (Expiry each : metadata.expiry()) {
+      EntryPointId id = new EntryPointId(each.input().entryPoint());
       EntryPointNode entry = base.getRete().getEntryPointNode(id);
-      Optional<Class<?>> known = findClass(pin.input().type());
+      Optional<Class<?>> known = findClass(each.input().type());
       if (entry != null && known.isPresent()) {
-        var type = new ClassObjectType(known.get(), pin.event());
+        var type = new ClassObjectType(known.get(), each.event());
         ObjectTypeNode node = entry.getObjectTypeNodes().get(type);
-        (node == null ? anchor(entry, type) : node).setExpirationOffset(pin.offset());
+        (node == null ? anchor(entry, type) : node).setExpirationOffset(each.offset());
       }
     }
   }
@@ -378,9 +389,9 @@ public final class CompiledRules {
   }
 
   /** Makes rules of equal salience fire in the order of the whole rule base. */
-  public void pinLoadOrder(RuleBaseMetadata pins) {
+  public void applyLoadOrder(RuleBaseMetadata metadata) {
     Map<RuleId, Integer> ranks = new HashMap<>();
-    pins.rules().forEach(pin -> ranks.put(pin.rule(), ranks.size()));
+    metadata.rules().forEach(each -> ranks.put(each.rule(), ranks.size()));
     for (RuleImpl rule : rules()) {
       rule.setLoadOrder(ranks.getOrDefault(RuleId.of(rule), rule.getLoadOrder()));
     }

@@ -102,7 +102,7 @@ final class StateAssignment {
     long horizon =
         session.history() == null
             ? 0
-            : StateDependencies.horizon(job.bundle().ruleset(session.base()), session);
+            : StateDependencies.horizon(job.bundle().ruleBase(session.base()), session);
     List<String> losses = new ArrayList<>();
     if (session.history() == null) {
       session.unbounded().forEach(each -> losses.add(each.text()));

@@ -7,8 +7,10 @@ import cepplanner.runtime.bundle.Bundle;
 import cepplanner.runtime.config.LiveConfig;
 import cepplanner.runtime.config.RunConfig;
 import cepplanner.runtime.config.TransportConfig;
+import cepplanner.runtime.drools.ClassNames;
 import cepplanner.runtime.manifest.Manifest;
 import cepplanner.runtime.manifest.Zone;
+import cepplanner.runtime.session.RunContext;
 import cepplanner.runtime.source.EventFile;
 import cepplanner.runtime.source.FileInput;
 import cepplanner.runtime.source.Input;
@@ -36,7 +38,7 @@ import org.apache.commons.collections4.map.AbstractReferenceMap.ReferenceStrengt
 import org.apache.commons.collections4.map.ReferenceMap;
 
 /** All that the parts of one run must agree on. An engine hands a copy to each of them. */
-public final class Job implements Serializable {
+public final class Job implements RunContext, Serializable {
   private static final long serialVersionUID = 1;
 
   private record Shared(Bundle bundle, StatusBoard board, CompletableFuture<RunResult> outcome) {}
@@ -252,7 +254,7 @@ public final class Job implements Serializable {
 
   /** Among the classes with which this thread works. */
   public Class<? extends ServiceProvider> services() {
-    return Bundle.findClass(services.getName(), Bundle.classes())
+    return ClassNames.find(services.getName(), Bundle.classes())
         .orElseThrow()
         .asSubclass(ServiceProvider.class);
   }

@@ -6,14 +6,18 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * What a session must know of the whole rule base to behave as a part of it: cep/pins.json.
+ * What a session must know of the whole rule base to behave as a part of it:
+ * cep/rule-base-metadata.json.
  *
  * @param classes in an order that gives each the role that it has in the whole rule base
  * @param rules every rule, in the order in which one engine fires rules of equal salience
  * @param networkOrder every rule and query, in the order in which one engine builds their nodes
  */
 public record RuleBaseMetadata(
-    List<KnownClass> classes, List<Expiry> expiry, List<RulePin> rules, List<RuleId> networkOrder) {
+    List<KnownClass> classes,
+    List<Expiry> expiry,
+    List<RuleInputs> rules,
+    List<RuleId> networkOrder) {
 
   /** A type at an entry point, under the class's binary name. */
   public record Input(String entryPoint, String type) {
@@ -44,5 +48,5 @@ public record RuleBaseMetadata(
   public record Expiry(Input input, boolean event, long offset) {}
 
   /** A rule and what it reads, through its parents, queries and windows too. */
-  public record RulePin(RuleId rule, List<Input> reads) {}
+  public record RuleInputs(RuleId rule, List<Input> reads) {}
 }

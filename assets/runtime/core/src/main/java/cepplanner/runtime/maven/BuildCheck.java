@@ -33,11 +33,13 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 
-/** The build step: compiles all rules, holds the plan against the real classes, stores the pins. */
+/**
+ * The build step: compiles all rules, holds the plan against the real classes, stores the metadata.
+ */
 public final class BuildCheck {
   private BuildCheck() {}
 
-  /** Takes the folder that holds manifest.json, and writes pins.json beside it. */
+  /** Takes the folder that holds manifest.json, and writes the rule base metadata beside it. */
   public static void main(String[] args) {
     try {
       run(Path.of(args[0]));
@@ -49,9 +51,9 @@ public final class BuildCheck {
   }
 
   public static void run(Path folder) {
-    Path pins = folder.resolve(Bundle.PINS);
+    Path metadata = folder.resolve(Bundle.METADATA);
     try {
-      Files.deleteIfExists(pins);
+      Files.deleteIfExists(metadata);
       Bundle bundle = new Bundle(folder);
       Zone.makeDefault(bundle.manifest().zone().id());
       checkPlan(bundle);
@@ -59,16 +61,16 @@ public final class BuildCheck {
         compile(bundle, session);
       }
       Map<String, RuleBaseMetadata> all = new TreeMap<>();
-      bundle.rulesets().forEach(each -> all.put(each.base.name(), each.pins()));
-      Files.write(pins, Json.bytes(all));
+      bundle.ruleBases().forEach(each -> all.put(each.base.name(), each.metadata()));
+      Files.write(metadata, Json.bytes(all));
     } catch (IOException e) {
-      throw RunFailure.io("write", pins, e);
+      throw RunFailure.io("write", metadata, e);
     }
   }
 
   private static void compile(Bundle bundle, PlannedSession session) {
     try {
-      bundle.ruleset(session.base()).part(session, Set.of());
+      bundle.ruleBase(session.base()).part(session, Set.of());
     } catch (RunFailure e) {
       String what = "the rules compile together, but not those of session " + session.id();
       String help = "the lines above count in that session's files; tie the rules in cluster.json";
@@ -81,11 +83,11 @@ public final class BuildCheck {
     bundle.compileWhole();
     Manifest manifest = bundle.manifest();
     StreamTypes read = new StreamTypes(bundle);
-    for (RuleBase ruleset : bundle.rulesets()) {
-      StreamTypes types = StreamTypes.of(manifest, ruleset.base, ruleset.whole());
-      ruleset.base.kmodule().checkClasses();
-      checkSessions(bundle, ruleset, types);
-      checkSettings(manifest, ruleset, types, read);
+    for (RuleBase ruleBase : bundle.ruleBases()) {
+      StreamTypes types = StreamTypes.of(manifest, ruleBase.base, ruleBase.whole());
+      ruleBase.base.kmodule().checkClasses();
+      checkSessions(bundle, ruleBase, types);
+      checkSettings(manifest, ruleBase, types, read);
     }
     // It refuses a key that the real class lacks.
     new Router(manifest, read);
@@ -94,11 +96,11 @@ public final class BuildCheck {
   }
 
   private static void checkSettings(
-      Manifest manifest, RuleBase ruleset, StreamTypes own, StreamTypes read) {
+      Manifest manifest, RuleBase ruleBase, StreamTypes own, StreamTypes read) {
     for (Manifest.Global global : manifest.globals()) {
-      Type declared = ruleset.whole().globals().get(global.name());
+      Type declared = ruleBase.whole().globals().get(global.name());
       if (declared != null) {
-        Globals.bind(global, declared, ruleset.whole(), manifest.zone());
+        Globals.bind(global, declared, ruleBase.whole(), manifest.zone());
       }
     }
     // A record is checked once, against the first base's class.
@@ -122,12 +124,12 @@ public final class BuildCheck {
   }
 
   /** Fails unless every rule runs in a session that gets all the streams that it can match. */
-  private static void checkSessions(Bundle bundle, RuleBase ruleset, StreamTypes types) {
+  private static void checkSessions(Bundle bundle, RuleBase ruleBase, StreamTypes types) {
     Set<String> found = new HashSet<>();
-    ruleset.pins().rules().forEach(pin -> found.add(ruleset.rule(pin.rule()).name()));
+    ruleBase.metadata().rules().forEach(inputs -> found.add(ruleBase.rule(inputs.rule()).name()));
     Set<String> unplaced = new HashSet<>(found);
-    Set<String> errors = new RoutingGuard(bundle, types).errors(ruleset);
-    for (PlannedSession session : ruleset.sessions()) {
+    Set<String> errors = new RoutingGuard(bundle, types).errors(ruleBase);
+    for (PlannedSession session : ruleBase.sessions()) {
       for (String name : session.rules()) {
         unplaced.remove(name);
         if (!found.contains(name)) {
@@ -138,30 +140,30 @@ public final class BuildCheck {
     for (String name : unplaced.stream().sorted().toList()) {
       errors.add(planError("no session runs the rule " + Json.quote(name)));
     }
-    errors.addAll(missingTies(bundle.manifest(), ruleset));
+    errors.addAll(missingTies(bundle.manifest(), ruleBase));
     if (!errors.isEmpty()) {
       throw new RunFailure(String.join("\n", errors));
     }
   }
 
   /** Where a rule inserts a class that, by its real supertypes, a rule of another handler reads. */
-  private static List<String> missingTies(Manifest manifest, RuleBase ruleset) {
+  private static List<String> missingTies(Manifest manifest, RuleBase ruleBase) {
     Map<String, Manifest.Rule> rules = new HashMap<>();
     manifest.rules().forEach(rule -> rules.put(rule.name(), rule));
     Map<Input, List<Manifest.Rule>> readers = new HashMap<>();
-    for (RuleBaseMetadata.RulePin pin : ruleset.pins().rules()) {
-      for (Input input : pin.reads()) {
-        readers.computeIfAbsent(input, key -> new ArrayList<>()).add(ruleset.rule(pin.rule()));
+    for (RuleBaseMetadata.RuleInputs inputs : ruleBase.metadata().rules()) {
+      for (Input input : inputs.reads()) {
+        readers.computeIfAbsent(input, key -> new ArrayList<>()).add(ruleBase.rule(inputs.rule()));
       }
     }
     Set<String> errors = new TreeSet<>();
     for (Manifest.Insert insert : manifest.inserts()) {
       Manifest.Rule writer = rules.get(insert.rule());
       Optional<Class<?>> type =
-          ruleset
+          ruleBase
               .whole()
               .findClass(insert.type())
-              .filter(found -> writer.base().equals(ruleset.base.name()));
+              .filter(found -> writer.base().equals(ruleBase.base.name()));
       for (Input input : type.map(t -> Input.matching(insert.entryPoint(), t)).orElse(Set.of())) {
         readers.getOrDefault(input, List.of()).stream()
             .filter(reader -> !reader.handler().equals(writer.handler()))

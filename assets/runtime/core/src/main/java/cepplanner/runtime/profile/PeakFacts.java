@@ -25,21 +25,22 @@ final class PeakFacts extends DefaultRuleRuntimeEventListener {
 
   private record Kind(String entryPoint, Class<?> type) {}
 
-  private final RuleBase ruleset;
+  private final RuleBase ruleBase;
   private final KieSession session;
   private final Map<RuleBaseMetadata.Input, Set<String>> readers = new HashMap<>();
   private final Map<Object, String> makers =
       new ReferenceIdentityMap<>(ReferenceStrength.WEAK, ReferenceStrength.HARD);
   private long untilCount;
 
-  PeakFacts(RuleBase ruleset, Manifest.PlannedSession planned, KieSession session) {
-    this.ruleset = ruleset;
+  PeakFacts(RuleBase ruleBase, Manifest.PlannedSession planned, KieSession session) {
+    this.ruleBase = ruleBase;
     this.session = session;
     Set<String> own = Set.copyOf(planned.rules());
-    for (RuleBaseMetadata.RulePin pin : ruleset.pins().rules()) {
-      Manifest.Rule rule = ruleset.rule(pin.rule());
+    for (RuleBaseMetadata.RuleInputs inputs : ruleBase.metadata().rules()) {
+      Manifest.Rule rule = ruleBase.rule(inputs.rule());
       if (own.contains(rule.name())) {
-        pin.reads()
+        inputs
+            .reads()
             .forEach(
                 input ->
                     readers.computeIfAbsent(input, key -> new HashSet<>()).add(rule.handler()));
@@ -52,7 +53,7 @@ final class PeakFacts extends DefaultRuleRuntimeEventListener {
   @Override
   public void objectInserted(ObjectInsertedEvent event) {
     if (event.getRule() != null) {
-      makers.put(event.getObject(), ruleset.rule(RuleId.of(event.getRule())).handler());
+      makers.put(event.getObject(), ruleBase.rule(RuleId.of(event.getRule())).handler());
     }
     if (--untilCount < 0) {
       untilCount = count() / 8;

@@ -70,13 +70,13 @@ public final class Profile {
     bundle = job.bundle();
     sample.batches.forEach(
         (bolt, batches) -> rounds.put(new SampleReplay(job, bolt, batches), new ArrayList<>()));
-    bundle.rulesets().forEach(this::findStreams);
+    bundle.ruleBases().forEach(this::findStreams);
   }
 
-  private void findStreams(RuleBase ruleset) {
+  private void findStreams(RuleBase ruleBase) {
     Map<RuleBaseMetadata.Input, Set<String>> feeders = new HashMap<>();
-    StreamTypes types = StreamTypes.of(bundle.manifest(), ruleset.base, ruleset.types());
-    Subtypes subtypes = new Subtypes(ruleset, types);
+    StreamTypes types = StreamTypes.of(bundle.manifest(), ruleBase.base, ruleBase.types());
+    Subtypes subtypes = new Subtypes(ruleBase, types);
     for (StreamType type : types.all()) {
       subtypes
           .inputs(type)
@@ -84,10 +84,10 @@ public final class Profile {
           .forEach(
               input -> feeders.computeIfAbsent(input, key -> new HashSet<>()).add(type.name()));
     }
-    for (RuleBaseMetadata.RulePin pin : ruleset.pins().rules()) {
+    for (RuleBaseMetadata.RuleInputs inputs : ruleBase.metadata().rules()) {
       Set<String> read = new HashSet<>();
-      pin.reads().forEach(input -> read.addAll(feeders.getOrDefault(input, Set.of())));
-      streams.put(ruleset.rule(pin.rule()).name(), read);
+      inputs.reads().forEach(input -> read.addAll(feeders.getOrDefault(input, Set.of())));
+      streams.put(ruleBase.rule(inputs.rule()).name(), read);
     }
   }
 
@@ -97,11 +97,11 @@ public final class Profile {
     for (SampleReplay replay : rounds.keySet()) {
       BiConsumer<PlannedSession, KieSession> watcher =
           (planned, session) ->
-              holdings.add(new PeakFacts(bundle.ruleset(planned.base()), planned, session));
+              holdings.add(new PeakFacts(bundle.ruleBase(planned.base()), planned, session));
       firings.put(replay, firings(run(replay, watcher)));
     }
     Map<String, CompiledRules> none = new HashMap<>();
-    bundle.rulesets().forEach(each -> none.put(each.base.name(), each.withoutRules()));
+    bundle.ruleBases().forEach(each -> none.put(each.base.name(), each.withoutRules()));
     long end = System.nanoTime() + millis * 1_000_000;
     for (int round = 0;
         !rounds.isEmpty() && (round < FEWEST_ROUNDS || System.nanoTime() < end);
@@ -137,7 +137,8 @@ public final class Profile {
 
   private TaskMetrics run(SampleReplay replay, BiConsumer<PlannedSession, KieSession> watcher) {
     Bundle own = afresh ? bundle.asInNewProcess() : bundle;
-    return replay.run(own, planned -> own.ruleset(planned.base()).part(planned, Set.of()), watcher);
+    return replay.run(
+        own, planned -> own.ruleBase(planned.base()).part(planned, Set.of()), watcher);
   }
 
   private static Map<String, Long> firings(TaskMetrics counts) {

@@ -40,12 +40,12 @@ public final class DurableSession implements Session {
   private DurableSession(SessionContext seat, PlannedSession planned, Map<String, byte[]> saved)
       throws IOException {
     id = planned.id();
-    perEvent = seat.ruleset().base.perEvent();
+    perEvent = seat.ruleBase().base.perEvent();
     replaysAll = planned.replay() && !perEvent;
     journal =
         new ReplayLog(
             seat.streamSpecs(),
-            replaysAll ? StateDependencies.horizon(seat.ruleset(), planned) : -1);
+            replaysAll ? StateDependencies.horizon(seat.ruleBase(), planned) : -1);
     if (saved == null || replaysAll) {
       session = Session.of(seat);
     } else {

@@ -44,13 +44,13 @@ public final class Fingerprints {
       Object planned,
       long horizon,
       List<RuleBaseMetadata.Expiry> expiry,
-      List<RuleBaseMetadata.RulePin> rules,
+      List<RuleBaseMetadata.RuleInputs> rules,
       List<RuleId> networkOrder,
       List<Class<?>> types) {
     ArrayNode parts = Json.MAPPER.createArrayNode();
     parts.add(Json.MAPPER.<JsonNode>valueToTree(planned)).add(horizon);
     parts.add(array(expiry, Fingerprints::expiry));
-    parts.add(array(rules, Fingerprints::pin));
+    parts.add(array(rules, Fingerprints::ruleInputs));
     parts.add(array(networkOrder, Fingerprints::rule));
     types.forEach(type -> fields(type).forEach(field -> parts.add(field(field))));
     return hash(parts);
@@ -84,17 +84,17 @@ public final class Fingerprints {
         .put("decoder", stream.decoder());
   }
 
-  private static JsonNode expiry(RuleBaseMetadata.Expiry pin) {
+  private static JsonNode expiry(RuleBaseMetadata.Expiry expiry) {
     return object()
-        .<ObjectNode>set("input", input(pin.input()))
-        .put("event", pin.event())
-        .put("offset", pin.offset());
+        .<ObjectNode>set("input", input(expiry.input()))
+        .put("event", expiry.event())
+        .put("offset", expiry.offset());
   }
 
-  private static JsonNode pin(RuleBaseMetadata.RulePin pin) {
+  private static JsonNode ruleInputs(RuleBaseMetadata.RuleInputs inputs) {
     return object()
-        .<ObjectNode>set("rule", rule(pin.rule()))
-        .set("reads", array(pin.reads(), Fingerprints::input));
+        .<ObjectNode>set("rule", rule(inputs.rule()))
+        .set("reads", array(inputs.reads(), Fingerprints::input));
   }
 
   private static JsonNode input(RuleBaseMetadata.Input input) {

@@ -56,52 +56,56 @@ public final class StateDependencies {
 
   /** Adds what only the build knows to the planner's: expiry, the rules' order, the classes. */
   private static String fingerprint(Bundle bundle, PlannedSession session) {
-    RuleBase ruleset = bundle.ruleset(session.base());
+    RuleBase ruleBase = bundle.ruleBase(session.base());
     Set<RuleId> rules =
         new HashSet<>(
-            rules(ruleset, session).stream().map(RuleBaseMetadata.RulePin::rule).toList());
-    Set<RuleBaseMetadata.Input> inputs = reads(ruleset, session);
-    for (StreamType type : StreamTypes.of(bundle.manifest(), ruleset.base, ruleset.types()).all()) {
+            rules(ruleBase, session).stream().map(RuleBaseMetadata.RuleInputs::rule).toList());
+    Set<RuleBaseMetadata.Input> inputs = reads(ruleBase, session);
+    for (StreamType type :
+        StreamTypes.of(bundle.manifest(), ruleBase.base, ruleBase.types()).all()) {
       if (session.streams().contains(type.name())) {
         inputs.addAll(type.inputs());
       }
     }
     return Fingerprints.ofSession(
         session.fingerprint() != null ? session.fingerprint() : bundle.texts(session.files()),
-        session.replay() ? horizon(ruleset, session) : -1,
-        ruleset.pins().expiry().stream().filter(pin -> inputs.contains(pin.input())).toList(),
-        rules(ruleset, session),
-        ruleset.pins().networkOrder().stream().filter(rules::contains).toList(),
+        session.replay() ? horizon(ruleBase, session) : -1,
+        ruleBase.metadata().expiry().stream()
+            .filter(each -> inputs.contains(each.input()))
+            .toList(),
+        rules(ruleBase, session),
+        ruleBase.metadata().networkOrder().stream().filter(rules::contains).toList(),
         inputs.stream()
             .map(RuleBaseMetadata.Input::type)
             .sorted()
-            .<Class<?>>flatMap(name -> ruleset.types().findClass(name).stream())
+            .<Class<?>>flatMap(name -> ruleBase.types().findClass(name).stream())
             .toList());
   }
 
-  private static List<RuleBaseMetadata.RulePin> rules(RuleBase ruleset, PlannedSession session) {
+  private static List<RuleBaseMetadata.RuleInputs> rules(
+      RuleBase ruleBase, PlannedSession session) {
     Set<String> names = new HashSet<>(session.rules());
-    return ruleset.pins().rules().stream()
-        .filter(pin -> names.contains(ruleset.rule(pin.rule()).name()))
+    return ruleBase.metadata().rules().stream()
+        .filter(each -> names.contains(ruleBase.rule(each.rule()).name()))
         .toList();
   }
 
-  private static Set<RuleBaseMetadata.Input> reads(RuleBase ruleset, PlannedSession session) {
+  private static Set<RuleBaseMetadata.Input> reads(RuleBase ruleBase, PlannedSession session) {
     Set<RuleBaseMetadata.Input> reads = new HashSet<>();
-    rules(ruleset, session).forEach(pin -> reads.addAll(pin.reads()));
+    rules(ruleBase, session).forEach(each -> reads.addAll(each.reads()));
     return reads;
   }
 
   /** For a session with a bounded history. Drools may keep events longer than the planner saw. */
-  public static long horizon(RuleBase ruleset, PlannedSession session) {
+  public static long horizon(RuleBase ruleBase, PlannedSession session) {
     Manifest.History history = session.history();
     if (history.millis() == 0) {
       return 0;
     }
-    Set<RuleBaseMetadata.Input> reads = reads(ruleset, session);
+    Set<RuleBaseMetadata.Input> reads = reads(ruleBase, session);
     long longest =
-        ruleset.pins().expiry().stream()
-            .filter(pin -> reads.contains(pin.input()))
+        ruleBase.metadata().expiry().stream()
+            .filter(each -> reads.contains(each.input()))
             .mapToLong(RuleBaseMetadata.Expiry::offset)
             .reduce(history.millis(), Math::max);
     return (long) Math.min(Long.MAX_VALUE / 4, (double) history.steps() * (longest + 1));

@@ -50,9 +50,9 @@ public final class RoutingGuard {
           .forEach(input -> supplies.put(input, List.of(supply)));
       supplies.keySet().removeAll(stream.inputs());
       List<String> errors =
-          bundle.rulesets().stream()
-              .filter(ruleset -> ruleset.base.gets(stream.name()))
-              .flatMap(ruleset -> errors(ruleset, supplies).stream())
+          bundle.ruleBases().stream()
+              .filter(ruleBase -> ruleBase.base.gets(stream.name()))
+              .flatMap(ruleBase -> errors(ruleBase, supplies).stream())
               .toList();
       if (!errors.isEmpty()) {
         throw new RunFailure(String.join("\n", errors));
@@ -61,8 +61,8 @@ public final class RoutingGuard {
   }
 
   /** For the build; the streams are those of this base. */
-  public Set<String> errors(RuleBase ruleset) {
-    Subtypes subtypes = new Subtypes(ruleset, types);
+  public Set<String> errors(RuleBase ruleBase) {
+    Subtypes subtypes = new Subtypes(ruleBase, types);
     Map<Input, List<Supply>> supplies = new HashMap<>();
     for (StreamType stream : types.all()) {
       subtypes
@@ -73,22 +73,26 @@ public final class RoutingGuard {
                       .computeIfAbsent(input, key -> new ArrayList<>())
                       .add(new Supply(stream, built)));
     }
-    return errors(ruleset, supplies);
+    return errors(ruleBase, supplies);
   }
 
-  private Set<String> errors(RuleBase ruleset, Map<Input, List<Supply>> supplies) {
-    Map<String, RuleBaseMetadata.RulePin> pins = new HashMap<>();
-    ruleset.pins().rules().forEach(pin -> pins.put(ruleset.rule(pin.rule()).name(), pin));
+  private Set<String> errors(RuleBase ruleBase, Map<Input, List<Supply>> supplies) {
+    Map<String, RuleBaseMetadata.RuleInputs> inputsOfRules = new HashMap<>();
+    ruleBase
+        .metadata()
+        .rules()
+        .forEach(each -> inputsOfRules.put(ruleBase.rule(each.rule()).name(), each));
     Routing routing = bundle.manifest().routing();
     Set<String> errors = new LinkedHashSet<>();
-    for (PlannedSession session : ruleset.sessions()) {
+    for (PlannedSession session : ruleBase.sessions()) {
       Set<String> known = new HashSet<>(session.streams());
-      for (String name : session.rules().stream().filter(pins::containsKey).toList()) {
-        for (Input input : pins.get(name).reads()) {
+      for (String name : session.rules().stream().filter(inputsOfRules::containsKey).toList()) {
+        for (Input input : inputsOfRules.get(name).reads()) {
           for (Supply supply : supplies.getOrDefault(input, List.of())) {
             String stream = supply.stream().name();
             if (known.add(stream) || routing.overlooks(name, stream, input)) {
-              errors.add(missingStream(ruleset.rule(pins.get(name).rule()), input, supply));
+              errors.add(
+                  missingStream(ruleBase.rule(inputsOfRules.get(name).rule()), input, supply));
             }
           }
         }

@@ -48,7 +48,7 @@ public final class ContinuousSession implements Session {
   private static final String OBJECTS = "objects";
   private static final String OWN = "session.json";
 
-  private final SessionContext seat;
+  private final SessionContext context;
   private final Driver driver;
   private final KieSession session;
   private final SessionPseudoClock clock;
@@ -61,33 +61,33 @@ public final class ContinuousSession implements Session {
   private boolean started;
   private long eventsUntilSweep;
 
-  ContinuousSession(SessionContext seat) {
-    this.seat = seat;
-    driver = new Driver(seat);
-    session = seat.base().newSession(seat.job().start());
+  ContinuousSession(SessionContext context) {
+    this.context = context;
+    driver = new Driver(context);
+    session = context.rules().newSession(context.run().start());
     clock = session.getSessionClock();
-    nextTimer = CompiledRules.timers(session, seat.guards(Safeguard.TIMER_ORDER));
-    stepped = seat.guards(Safeguard.CLOCK_STEPS);
+    nextTimer = CompiledRules.timers(session, context.guards(Safeguard.TIMER_ORDER));
+    stepped = context.guards(Safeguard.CLOCK_STEPS);
     nextTick = driver.hooks.tickAfter(clock.getCurrentTime());
     driver.attach(session, "");
-    seat.watcher().accept(session);
+    context.watcher().accept(session);
   }
 
   /** From what {@link #save} gave. */
   @SuppressWarnings("unchecked")
-  public ContinuousSession(SessionContext seat, Map<String, byte[]> parts) throws IOException {
-    this.seat = seat;
-    driver = new Driver(seat);
+  public ContinuousSession(SessionContext context, Map<String, byte[]> parts) throws IOException {
+    this.context = context;
+    driver = new Driver(context);
     Saved saved = Json.MAPPER.readValue(parts.get(OWN), Saved.class);
     List<Object> objects =
-        new FactSerializer(seat.base().classes()).read(parts.get(OBJECTS), driver.firings);
+        new FactSerializer(context.rules().classes()).read(parts.get(OBJECTS), driver.firings);
     driver.globals.remember((Map<String, Object>) objects.get(0));
     session =
         new SessionMarshaller(objects)
             .read(
                 parts.get(DROOLS),
                 saved.timers(),
-                seat.base().drools(),
+                context.rules().drools(),
                 made -> driver.attach(made, ""));
     clock = session.getSessionClock();
     nextTimer = CompiledRules.timers(session, true);
@@ -144,7 +144,7 @@ public final class ContinuousSession implements Session {
         DROOLS,
         drools,
         OBJECTS,
-        new FactSerializer(seat.base().classes()).write(objects, driver.firings),
+        new FactSerializer(context.rules().classes()).write(objects, driver.firings),
         OWN,
         Json.bytes(saved));
   }
@@ -234,7 +234,7 @@ public final class ContinuousSession implements Session {
   /** The more matches are alive, the rarer the sweeps, so their cost per event stays constant. */
   private void sweep() {
     if (--eventsUntilSweep < 0) {
-      eventsUntilSweep = Math.max(256, seat.base().dropDeadMatches(session));
+      eventsUntilSweep = Math.max(256, context.rules().dropDeadMatches(session));
     }
   }
 

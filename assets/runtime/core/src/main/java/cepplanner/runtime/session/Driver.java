@@ -24,7 +24,7 @@ final class Driver {
   final Globals globals;
 
   private final Muting muting;
-  private final SessionContext seat;
+  private final SessionContext context;
   private final StreamTypes types;
   private final List<String> focus;
 
@@ -33,20 +33,24 @@ final class Driver {
 
   private KieSession session;
 
-  Driver(SessionContext seat) {
-    this.seat = seat;
-    Manifest manifest = seat.manifest();
-    types = new StreamTypes(seat.streamSpecs(), seat.base(), manifest.zone().id());
+  Driver(SessionContext context) {
+    this.context = context;
+    Manifest manifest = context.manifest();
+    types = new StreamTypes(context.streamSpecs(), context.rules(), manifest.zone().id());
     types.all().stream().filter(type -> type.decoder() == null).forEach(StreamType::prepare);
-    focus = seat.ruleset().base.focus();
-    muting = seat.muting();
-    firings = new FiringListener(seat, muting);
+    focus = context.ruleBase().base.focus();
+    muting = context.muting();
+    firings = new FiringListener(context, muting);
     globals =
         new Globals(
-            seat.base(), manifest, seat.ruleset().base.kmodule(), seat.job().services(), muting);
+            context.rules(),
+            manifest,
+            context.ruleBase().base.kmodule(),
+            context.run().services(),
+            muting);
     outputs =
-        Outputs.exist(manifest) ? new Outputs(seat, firings, muting, globals.drained()) : null;
-    hooks = new Hooks(seat.hooks(), firings, outputs == null ? () -> {} : outputs::after);
+        Outputs.exist(manifest) ? new Outputs(context, firings, muting, globals.drained()) : null;
+    hooks = new Hooks(context.hooks(), firings, outputs == null ? () -> {} : outputs::after);
   }
 
   /** `scope` sets its ids apart from those of other sessions at the same time. */
@@ -139,7 +143,7 @@ final class Driver {
     Manifest.Rule rule = firings.current();
     String part = rule == null ? "a condition" : "the consequence";
     if (rule == null) {
-      rule = seat.base().blame(thrown).map(seat.ruleset()::rule).orElse(null);
+      rule = context.rules().blame(thrown).map(context.ruleBase()::rule).orElse(null);
     }
     String who =
         rule == null

@@ -54,7 +54,7 @@ public final class FiringListener extends DefaultAgendaEventListener {
 
   final LoopGuard loops;
 
-  private final SessionContext seat;
+  private final SessionContext context;
   private final Muting muting;
   private final WriteGuard guard;
   private final Derivations derivations;
@@ -86,16 +86,16 @@ public final class FiringListener extends DefaultAgendaEventListener {
   /** The hook that is running, as a rule; or null. */
   private Manifest.Rule hook;
 
-  FiringListener(SessionContext seat, Muting muting) {
-    this.seat = seat;
+  FiringListener(SessionContext context, Muting muting) {
+    this.context = context;
     this.muting = muting;
-    loops = new LoopGuard(seat);
-    guard = new WriteGuard(seat, factJson);
+    loops = new LoopGuard(context);
+    guard = new WriteGuard(context, factJson);
     derivations =
         new Derivations(
-            seat.shard() == null
+            context.shard() == null
                 ? null
-                : new KeyGuard(seat.job().bundle(), seat.shard(), seat.out()));
+                : new KeyGuard(context.manifest().routing(), context.shard(), context.out()));
     try {
       json = Json.MAPPER.createGenerator(bytes).setRootValueSeparator(null);
     } catch (IOException e) {
@@ -185,7 +185,7 @@ public final class FiringListener extends DefaultAgendaEventListener {
     if (outputs != null) {
       outputs.before(facts);
     }
-    guard.before(rule, seat.job().settings().compareFacts() ? facts : List.of());
+    guard.before(rule, context.run().settings().compareFacts() ? facts : List.of());
   }
 
   @Override
@@ -203,14 +203,14 @@ public final class FiringListener extends DefaultAgendaEventListener {
 
   private Fired firstFiring(Rule rule) {
     Fired own = new Fired();
-    own.rule = seat.ruleset().rule(RuleId.of(rule));
+    own.rule = context.ruleBase().rule(RuleId.of(rule));
     own.tally = loops.tallyOf(rule);
-    own.times = seat.counts().rule(own.rule.name());
+    own.times = context.counts().rule(own.rule.name());
     String action = own.rule.action() == null ? "" : ",\"action\":" + escaped(own.rule.action());
     own.beforeTime = new SerializedString("\",\"rule\":" + escaped(own.rule.name()) + ",\"time\":");
     own.afterTime =
         new SerializedString(
-            ",\"machine\":" + escaped(seat.counts().machine) + action + ",\"facts\":");
+            ",\"machine\":" + escaped(context.counts().machine) + action + ",\"facts\":");
     return own;
   }
 
@@ -232,7 +232,7 @@ public final class FiringListener extends DefaultAgendaEventListener {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    return new Detection(id, own.rule.name(), seat.counts().machine, bytes.toByteArray(), false);
+    return new Detection(id, own.rule.name(), context.counts().machine, bytes.toByteArray(), false);
   }
 
   /** Made only of what every plan agrees on: never of Drools' handles or of computed values. */
@@ -253,7 +253,7 @@ public final class FiringListener extends DefaultAgendaEventListener {
 
   /** Follows the facts that consequences make. */
   private final class Derivations extends DefaultRuleRuntimeEventListener {
-    private final Set<String> justifying = seat.manifest().routing().justifying();
+    private final Set<String> justifying = context.manifest().routing().justifying();
     private final KeyGuard keys;
 
     Derivations(KeyGuard keys) {

@@ -1,7 +1,6 @@
 package cepplanner.runtime.session;
 
 import cepplanner.runtime.binding.Getter;
-import cepplanner.runtime.bundle.Bundle;
 import cepplanner.runtime.json.FactJson;
 import cepplanner.runtime.manifest.Manifest;
 import cepplanner.runtime.manifest.Routing;
@@ -23,8 +22,8 @@ final class KeyGuard {
   /** Empty for a fact that has no key, and once the write has been reported. */
   private final Map<Write, Optional<Getter>> keys = new HashMap<>();
 
-  KeyGuard(Bundle bundle, Routing.Range shard, Consumer<Message> out) {
-    routing = bundle.manifest().routing();
+  KeyGuard(Routing routing, Routing.Range shard, Consumer<Message> out) {
+    this.routing = routing;
     this.shard = shard;
     this.out = out;
   }

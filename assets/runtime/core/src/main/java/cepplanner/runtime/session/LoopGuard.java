@@ -56,7 +56,7 @@ final class LoopGuard {
 
   private record Kind(String entryPoint, Class<?> type) {}
 
-  private final SessionContext seat;
+  private final SessionContext context;
   private final long mostFirings;
   private final double mostBytes;
   private final Map<Rule, Tally> tallies = new IdentityHashMap<>();
@@ -76,9 +76,9 @@ final class LoopGuard {
   /** Null while detections go out at once. */
   private HeldDetections held;
 
-  LoopGuard(SessionContext seat) {
-    this.seat = seat;
-    mostFirings = seat.job().settings().maxFirings();
+  LoopGuard(SessionContext context) {
+    this.context = context;
+    mostFirings = context.run().settings().maxFirings();
     mostBytes = BYTES_PER_FIRING * Math.max(mostFirings, RunConfig.MAX_FIRINGS);
   }
 
@@ -87,7 +87,7 @@ final class LoopGuard {
         rule,
         unknown -> {
           Tally tally = new Tally();
-          tally.rule = seat.ruleset().rule(RuleId.of(rule));
+          tally.rule = context.ruleBase().rule(RuleId.of(rule));
           tally.handler = handlers.computeIfAbsent(tally.rule.handler(), name -> new Handler());
           return tally;
         });
@@ -109,7 +109,7 @@ final class LoopGuard {
     HeldDetections ended = held;
     held = null;
     if (ended != null) {
-      ended.handTo(seat.out());
+      ended.handTo(context.out());
     }
   }
 
@@ -154,7 +154,7 @@ final class LoopGuard {
           tally.rule, did, chains.cycleOf(tally.rule), CompiledRules.hasNoLoop(match.getRule()));
     }
     if (held == null && chains.repeat() && tally.handler.bytes > BUSY_BYTES) {
-      held = new HeldDetections(seat.counts().machine);
+      held = new HeldDetections(context.counts().machine);
     }
   }
 
@@ -169,7 +169,7 @@ final class LoopGuard {
       }
     }
     if (held == null) {
-      seat.out().accept(detection);
+      context.out().accept(detection);
     } else {
       held.add(detection);
     }
@@ -188,7 +188,11 @@ final class LoopGuard {
   private List<Input> readsOf(Tally tally) {
     if (reads == null) {
       reads = new HashMap<>();
-      seat.ruleset().pins().rules().forEach(pin -> reads.put(pin.rule(), pin.reads()));
+      context
+          .ruleBase()
+          .metadata()
+          .rules()
+          .forEach(inputs -> reads.put(inputs.rule(), inputs.reads()));
     }
     if (tally.reads == null) {
       tally.reads = reads.get(tally.rule.id());

@@ -27,7 +27,7 @@ public final class Outputs implements RuleRuntimeEventListener {
   private record Line(
       String id, String rule, long time, String machine, String output, RawValue value) {}
 
-  private final SessionContext seat;
+  private final SessionContext context;
   private final FiringListener firings;
   private final Muting muting;
   private final Map<String, Collection<?>> lists;
@@ -44,11 +44,11 @@ public final class Outputs implements RuleRuntimeEventListener {
   private KieSession session;
 
   Outputs(
-      SessionContext seat,
+      SessionContext context,
       FiringListener firings,
       Muting muting,
       Map<String, Collection<?>> lists) {
-    this.seat = seat;
+    this.context = context;
     this.firings = firings;
     this.muting = muting;
     this.lists = lists;
@@ -74,7 +74,7 @@ public final class Outputs implements RuleRuntimeEventListener {
         : names.computeIfAbsent(
             fact.getClass(),
             type ->
-                Optional.ofNullable(UserCode.nameAmong(type, seat.ruleset().base.outputs()))
+                Optional.ofNullable(UserCode.nameAmong(type, context.ruleBase().base.outputs()))
                     .map(listed -> FactJson.typeName(type)));
   }
 
@@ -176,7 +176,7 @@ public final class Outputs implements RuleRuntimeEventListener {
             .ids()
             .next(time, output + '\0' + (writer.rule() == null ? time : writer.identity()));
     if (!muting.replays()) {
-      String machine = seat.counts().machine;
+      String machine = context.counts().machine;
       Line line = new Line(id, rule, time, machine, output, new RawValue(plain.text(value)));
       firings.loops.report(new Detection(id, rule, machine, Json.bytes(line), true));
     }

@@ -14,22 +14,22 @@ import org.kie.api.runtime.KieSession;
 public final class PerEventSession implements Session {
   private static final String GLOBALS = "globals";
 
-  private final SessionContext seat;
+  private final SessionContext context;
   private final Driver driver;
   private final LatestRecords standing = new LatestRecords();
 
-  PerEventSession(SessionContext seat) {
-    this.seat = seat;
-    driver = new Driver(seat);
+  PerEventSession(SessionContext context) {
+    this.context = context;
+    driver = new Driver(context);
   }
 
   /** From what {@link #save} gave. Its standing facts are to be given again. */
   @SuppressWarnings("unchecked")
-  public PerEventSession(SessionContext seat, Map<String, byte[]> parts) {
-    this(seat);
+  public PerEventSession(SessionContext context, Map<String, byte[]> parts) {
+    this(context);
     driver.globals.remember(
         (Map<String, Object>)
-            new FactSerializer(seat.base().classes())
+            new FactSerializer(context.rules().classes())
                 .read(parts.get(GLOBALS), driver.firings)
                 .get(0));
   }
@@ -38,7 +38,7 @@ public final class PerEventSession implements Session {
   public Map<String, byte[]> save() {
     return Map.of(
         GLOBALS,
-        new FactSerializer(seat.base().classes())
+        new FactSerializer(context.rules().classes())
             .write(new ArrayList<>(List.of(driver.globals.memory())), driver.firings));
   }
 
@@ -53,7 +53,7 @@ public final class PerEventSession implements Session {
   }
 
   private void run(StreamType type, Event event) {
-    KieSession session = seat.base().newSession(event.stamp());
+    KieSession session = context.rules().newSession(event.stamp());
     try {
       // A firing that matches no input is still this event's.
       driver.attach(session, "\0" + event.stream() + "\0" + event.place());
@@ -73,7 +73,7 @@ public final class PerEventSession implements Session {
 
   private boolean isOver(Event record, long now) {
     Long retain = driver.typeOf(record).stream().retain();
-    return retain != null && Math.max(record.stamp(), seat.job().start()) + retain <= now;
+    return retain != null && Math.max(record.stamp(), context.run().start()) + retain <= now;
   }
 
   @Override

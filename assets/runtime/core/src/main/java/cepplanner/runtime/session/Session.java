@@ -6,8 +6,10 @@ import java.util.Map;
 
 /** Rules under the drive loop, which is the same for the reference and every bolt. */
 public interface Session extends AutoCloseable {
-  static Session of(SessionContext seat) {
-    return seat.ruleset().base.perEvent() ? new PerEventSession(seat) : new ContinuousSession(seat);
+  static Session of(SessionContext context) {
+    return context.ruleBase().base.perEvent()
+        ? new PerEventSession(context)
+        : new ContinuousSession(context);
   }
 
   void accept(Stamped message);

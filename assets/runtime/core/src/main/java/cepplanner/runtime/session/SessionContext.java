@@ -3,7 +3,6 @@ package cepplanner.runtime.session;
 import cepplanner.runtime.bundle.RuleBase;
 import cepplanner.runtime.config.Safeguard;
 import cepplanner.runtime.drools.CompiledRules;
-import cepplanner.runtime.job.Job;
 import cepplanner.runtime.manifest.Manifest;
 import cepplanner.runtime.manifest.Routing;
 import cepplanner.runtime.metrics.TaskMetrics;
@@ -20,9 +19,9 @@ import org.kie.api.runtime.KieSession;
  * @param watcher sees a continuous session before its first fact
  */
 public record SessionContext(
-    Job job,
-    RuleBase ruleset,
-    CompiledRules base,
+    RunContext run,
+    RuleBase ruleBase,
+    CompiledRules rules,
     List<String> streams,
     List<Manifest.Hook> hooks,
     Routing.Range shard,
@@ -32,7 +31,7 @@ public record SessionContext(
     Consumer<KieSession> watcher) {
 
   public Manifest manifest() {
-    return job.bundle().manifest();
+    return ruleBase.manifest();
   }
 
   public List<Manifest.Stream> streamSpecs() {
@@ -40,6 +39,6 @@ public record SessionContext(
   }
 
   boolean guards(Safeguard safeguard) {
-    return !job.settings().off().contains(safeguard);
+    return !run.settings().off().contains(safeguard);
   }
 }

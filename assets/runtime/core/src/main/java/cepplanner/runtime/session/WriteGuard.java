@@ -39,17 +39,17 @@ final class WriteGuard implements RuleRuntimeEventListener {
   private Manifest.Rule writer;
   private Map<Object, String> watched = Map.of();
 
-  WriteGuard(SessionContext seat, FactJson factJson) {
+  WriteGuard(SessionContext context, FactJson factJson) {
     this.factJson = factJson;
-    out = seat.out();
-    for (RuleBaseMetadata.RulePin pin : seat.ruleset().pins().rules()) {
-      for (Input input : pin.reads()) {
+    out = context.out();
+    for (RuleBaseMetadata.RuleInputs inputs : context.ruleBase().metadata().rules()) {
+      for (Input input : inputs.reads()) {
         readers
             .computeIfAbsent(input, key -> new ArrayList<>())
-            .add(seat.ruleset().rule(pin.rule()));
+            .add(context.ruleBase().rule(inputs.rule()));
       }
     }
-    seat.manifest().streams().forEach(each -> entryPoints.put(each.name(), each.entryPoint()));
+    context.manifest().streams().forEach(each -> entryPoints.put(each.name(), each.entryPoint()));
   }
 
   void attach(KieSession watched) {

@@ -96,7 +96,7 @@ public final class RulesTask {
    */
   public boolean open() {
     return open(
-        planned -> bundle.ruleset(planned.base()).part(planned, job.settings().off()),
+        planned -> bundle.ruleBase(planned.base()).part(planned, job.settings().off()),
         (planned, session) -> {});
   }
 
@@ -127,7 +127,7 @@ public final class RulesTask {
             planned,
             new SessionContext(
                 job,
-                bundle.ruleset(planned.base()),
+                bundle.ruleBase(planned.base()),
                 rules.apply(planned),
                 planned.streams(),
                 planned.hooks().stream().map(manifest.hooks()::get).toList(),

@@ -81,7 +81,7 @@ public final class Comparison {
   }
 
   /** The fields in which results that both runs have differ. */
-  Set<String> fields() {
+  public Set<String> fields() {
     return fields;
   }
 

@@ -1,6 +1,5 @@
 package cepplanner.runtime.verify;
 
-import cepplanner.runtime.cli.CommandContext;
 import cepplanner.runtime.errors.RunFailure;
 import cepplanner.runtime.formats.DateParser;
 import cepplanner.runtime.formats.JsonLinesFile;
@@ -32,9 +31,9 @@ import java.util.TreeSet;
 /** What the user's present application produced, to hold a run's results against as multisets. */
 public final class Expectation {
   private static final List<String> OF_OUTPUTS = List.of("rule", "time", "output");
-  private static final int RULES_SHOWN = 10;
-  private static final int SHOWN_PER_RULE = 3;
-  private static final String NO_RULE = "";
+
+  /** In place of the rule of a line that names none. */
+  public static final String NO_RULE = "";
 
   /** Results that are not exactly alike are compared in pairs, but only so many pairs. */
   private static final long MOST_PAIRS = 20_000_000;
@@ -76,8 +75,13 @@ public final class Expectation {
         });
   }
 
-  /** Prints the verdict on the run in this folder, and says whether its results are these. */
-  public boolean check(Path folder, CommandContext site) {
+  /** Such as "12 outputs". */
+  public String summary() {
+    return lines.size() + (ofDetections ? " detections" : " outputs");
+  }
+
+  /** By rule, how the results of the run in this folder differ from these. */
+  public SortedMap<String, List<String>> differencesFrom(Path folder) {
     Map<Object, Deque<Result>> open = new HashMap<>();
     List<Result> expected = new ArrayList<>();
     lines.forEach((place, json) -> expected.add(theirs(place, json)));
@@ -97,9 +101,7 @@ public final class Expectation {
           }
         });
     expected.removeIf(each -> met.contains(each.place()));
-    SortedMap<String, List<String>> differences = differences(expected, extra);
-    print(differences, site);
-    return differences.isEmpty();
+    return differences(expected, extra);
   }
 
   private Result theirs(String place, JsonNode json) {
@@ -248,35 +250,5 @@ public final class Expectation {
       return Math.abs(number.scale()) < 30 ? number.toPlainString() : number.toString();
     }
     return value instanceof String text ? Json.quote(text) : Objects.toString(value, "absent");
-  }
-
-  private void print(SortedMap<String, List<String>> differences, CommandContext site) {
-    differences.entrySet().stream()
-        .limit(RULES_SHOWN)
-        .forEach(
-            each -> {
-              String rule =
-                  each.getKey().equals(NO_RULE)
-                      ? "of no known rule"
-                      : "rule " + Json.quote(each.getKey());
-              site.out.println(rule + ": " + each.getValue().size());
-              each.getValue().stream()
-                  .limit(SHOWN_PER_RULE)
-                  .forEach(text -> site.out.println("  " + text));
-            });
-    String what = lines.size() + (ofDetections ? " detections" : " outputs");
-    int count = differences.values().stream().mapToInt(List::size).sum();
-    site.out.println(
-        count == 0
-            ? "as expected: the plan gives the " + what + " of your application"
-            : "not as expected: "
-                + count
-                + " differences from the "
-                + what
-                + " of your application");
-    if (count > 0) {
-      site.err.println(
-          "note: --ignore FIELD,... leaves out fields such as ids and times of the wall clock");
-    }
   }
 }

@@ -25,7 +25,7 @@ public final class IgnoredFields {
     return !met.isEmpty();
   }
 
-  Set<String> unmet() {
+  public Set<String> unmet() {
     return unmet;
   }
 }

@@ -53,20 +53,20 @@ public final class ReferenceRun {
     List<Session> sessions = new ArrayList<>();
     try (FileInput feed =
         new FileInput(job.files(), job.start(), SourceReader.Context.of(job, read, sink::accept))) {
-      for (RuleBase ruleset : job.bundle().rulesets()) {
+      for (RuleBase ruleBase : job.bundle().ruleBases()) {
         Manifest manifest = job.bundle().manifest();
-        List<String> own = List.copyOf(streamsRead(manifest, ruleset));
+        List<String> own = List.copyOf(streamsRead(manifest, ruleBase));
         List<Manifest.Hook> hooks =
             manifest.hooks().stream()
-                .filter(hook -> hook.base().equals(ruleset.base.name()))
+                .filter(hook -> hook.base().equals(ruleBase.base.name()))
                 .toList();
         streams.addAll(own);
         sessions.add(
             Session.of(
                 new SessionContext(
                     job,
-                    ruleset,
-                    ruleset.whole(),
+                    ruleBase,
+                    ruleBase.whole(),
                     own,
                     hooks,
                     null,
@@ -107,19 +107,19 @@ public final class ReferenceRun {
    * Events that nothing reads would stay in memory for ever. Drools says which those are, so a
    * stream that the plan forgot shows; the plan adds what only a consequence looks at.
    */
-  private static Set<String> streamsRead(Manifest manifest, RuleBase ruleset) {
+  private static Set<String> streamsRead(Manifest manifest, RuleBase ruleBase) {
     Set<RuleBaseMetadata.Input> matched = new HashSet<>();
-    ruleset.pins().expiry().forEach(pin -> matched.add(pin.input()));
+    ruleBase.metadata().expiry().forEach(each -> matched.add(each.input()));
     Set<String> streams = new HashSet<>();
-    StreamTypes types = StreamTypes.of(manifest, ruleset.base, ruleset.whole());
-    Subtypes subtypes = new Subtypes(ruleset, types);
+    StreamTypes types = StreamTypes.of(manifest, ruleBase.base, ruleBase.whole());
+    Subtypes subtypes = new Subtypes(ruleBase, types);
     for (StreamType type : types.all()) {
       if (!Collections.disjoint(matched, subtypes.inputs(type).keySet())
           || subtypes.mayHaveOthers(type)) {
         streams.add(type.name());
       }
     }
-    ruleset.sessions().forEach(session -> streams.addAll(session.streams()));
+    ruleBase.sessions().forEach(session -> streams.addAll(session.streams()));
     return streams;
   }
 }

@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import cepplanner.runtime.bundle.Bundle;
 import cepplanner.runtime.json.Json;
 import cepplanner.runtime.manifest.Manifest;
 import java.io.IOException;
@@ -218,7 +219,7 @@ public class ConditionsTest {
           IntStream.range(0, files.length)
               .mapToObj(at -> new CompiledRules.Text(at + ".drl", files[at]))
               .toList();
-      return CompiledRules.compile(base, texts, List.of(), List.of()).drools();
+      return CompiledRules.compile(Bundle.CLASSES, base, texts, List.of(), List.of()).drools();
     } catch (IOException e) {
       throw new AssertionError(e);
     }

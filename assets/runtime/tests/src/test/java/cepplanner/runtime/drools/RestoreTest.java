@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import cepplanner.runtime.bundle.Bundle;
 import cepplanner.runtime.bundle.RuleBase;
 import cepplanner.runtime.cli.Engine;
 import cepplanner.runtime.errors.RunFailure;
@@ -165,11 +166,13 @@ final class RestoreTest {
 
     private List<String> drive(Job job, boolean restores) {
       PlannedSession planned = job.bundle().manifest().sessions().get(0);
-      RuleBase ruleset = job.bundle().ruleset(planned.base());
-      List<CompiledRules> bases = new ArrayList<>(List.of(ruleset.whole()));
+      RuleBase ruleBase = job.bundle().ruleBase(planned.base());
+      List<CompiledRules> bases = new ArrayList<>(List.of(ruleBase.whole()));
       if (otherRules != null && restores) {
         var text = new CompiledRules.Text("other.drl", otherRules);
-        bases.add(CompiledRules.compile(ruleset.base, List.of(text), List.of(), List.of()));
+        bases.add(
+            CompiledRules.compile(
+                Bundle.CLASSES, ruleBase.base, List.of(text), List.of(), List.of()));
       }
       List<String> found = new ArrayList<>();
       Random chance = new Random(seed * 104_729L);
@@ -198,12 +201,12 @@ final class RestoreTest {
 
     private static SessionContext seat(
         Job job, PlannedSession planned, CompiledRules base, List<String> found) {
-      RuleBase ruleset = job.bundle().ruleset(planned.base());
+      RuleBase ruleBase = job.bundle().ruleBase(planned.base());
       TaskMetrics counts = new TaskMetrics();
       counts.machine = "m";
       return new SessionContext(
           job,
-          ruleset,
+          ruleBase,
           base,
           planned.streams(),
           List.of(),

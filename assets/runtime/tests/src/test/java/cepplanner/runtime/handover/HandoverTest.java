@@ -108,7 +108,7 @@ class HandoverTest implements Handover.Cluster {
     bundle
         .manifest()
         .sessions()
-        .forEach(session -> bundle.ruleset(session.base()).part(session, Set.of()));
+        .forEach(session -> bundle.ruleBase(session.base()).part(session, Set.of()));
     var settings =
         new RunConfig(
             1000L,

@@ -57,7 +57,7 @@ final class BareLoop extends DefaultAgendaEventListener {
   private long detections;
 
   BareLoop(Bundle bundle, Class<? extends ServiceProvider> services, Path events) throws BadRecord {
-    CompiledRules base = bundle.ruleset(Manifest.MAIN).whole();
+    CompiledRules base = bundle.ruleBase(Manifest.MAIN).whole();
     List<EventFile> files = EventFile.find(events, bundle.manifest(), note -> {});
     Job job =
         new Job(bundle, services, files, new RunOptions().settings(false, 0), events, note -> {});

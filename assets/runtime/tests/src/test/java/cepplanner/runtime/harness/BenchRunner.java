@@ -5,6 +5,7 @@ import cepplanner.runtime.bundle.Bundle;
 import cepplanner.runtime.cli.CommandContext;
 import cepplanner.runtime.cli.Engine;
 import cepplanner.runtime.cli.Launcher;
+import cepplanner.runtime.drools.ClassNames;
 import cepplanner.runtime.errors.BadRecord;
 import cepplanner.runtime.errors.RunFailure;
 import cepplanner.runtime.job.Job;
@@ -43,7 +44,7 @@ public final class BenchRunner {
 
   private final Map<String, Bundle> bundles = new HashMap<>();
   private final Class<? extends ServiceProvider> services =
-      Bundle.findClass("cepplanner.app.Services", Bundle.CLASSES)
+      ClassNames.find("cepplanner.app.Services", Bundle.CLASSES)
           .<Class<? extends ServiceProvider>>map(found -> found.asSubclass(ServiceProvider.class))
           .orElse(CaseRunner.Defaults.class);
   private final Engine flink = new OnFlink();

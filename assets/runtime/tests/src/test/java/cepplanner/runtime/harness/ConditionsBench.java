@@ -1,6 +1,7 @@
 package cepplanner.runtime.harness;
 
 import cepplanner.runtime.bundle.Bundle;
+import cepplanner.runtime.drools.ClassNames;
 import cepplanner.runtime.drools.CompiledRules;
 import cepplanner.runtime.json.Json;
 import cepplanner.runtime.manifest.Manifest;
@@ -89,7 +90,11 @@ public final class ConditionsBench {
     ways.put(
         "ours",
         CompiledRules.compile(
-                cloud, List.of(new CompiledRules.Text("p.drl", drl)), List.of(), List.of())
+                Bundle.CLASSES,
+                cloud,
+                List.of(new CompiledRules.Text("p.drl", drl)),
+                List.of(),
+                List.of())
             .drools());
     ways.put("no compiler", stock(drl, DrlProject.class, "jittingThreshold=-1"));
     ways.put(
@@ -100,7 +105,7 @@ public final class ConditionsBench {
             "jittingThreshold=-1",
             "alphaNodeHashingThreshold=0",
             "alphaNodeRangeIndexThreshold=0"));
-    Bundle.findClass("org.drools.model.codegen.ExecutableModelProject", Bundle.CLASSES)
+    ClassNames.find("org.drools.model.codegen.ExecutableModelProject", Bundle.CLASSES)
         .ifPresent(
             model ->
                 ways.put(

@@ -124,9 +124,9 @@ class BuildCheckTest {
             .write();
     BuildCheck.run(folder);
     assertEquals(
-        new Bundle(folder).ruleset(Manifest.MAIN).whole().pins(),
-        new Bundle(folder).ruleset(Manifest.MAIN).pins());
-    assertTrue(Files.exists(folder.resolve(Bundle.PINS)));
+        new Bundle(folder).ruleBase(Manifest.MAIN).whole().metadata(),
+        new Bundle(folder).ruleBase(Manifest.MAIN).metadata());
+    assertTrue(Files.exists(folder.resolve(Bundle.METADATA)));
   }
 
   @Test
@@ -177,7 +177,7 @@ class BuildCheckTest {
             .file("unneeded.drl", "this is no DRL", "cepplanner.runtime.harness.Model.Tick")
             .rule("m", "r", "when A() then")
             .write();
-    assertFalse(new Bundle(folder).ruleset(Manifest.MAIN).pins().rules().isEmpty());
+    assertFalse(new Bundle(folder).ruleBase(Manifest.MAIN).metadata().rules().isEmpty());
   }
 
   @ParameterizedTest

@@ -75,7 +75,7 @@ class ProfileTest {
         new SampleReplay(job, "m", new Sample(job, 1000).batches.get("m"))
             .run(
                 bundle,
-                planned -> bundle.ruleset(Manifest.MAIN).part(planned, Set.of()),
+                planned -> bundle.ruleBase(Manifest.MAIN).part(planned, Set.of()),
                 (planned, session) -> clocks.attach(Manifest.MAIN, session));
     assertEquals(104, counts.activations());
     for (String rule : List.of("mark", "pair")) {

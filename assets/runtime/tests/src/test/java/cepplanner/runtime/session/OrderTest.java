@@ -138,7 +138,7 @@ class OrderTest {
   }
 
   @Test
-  void expiryIsPinnedThroughSupertypes() throws IOException {
+  void expiryIsThatOfTheWholeRuleBaseThroughSupertypes() throws IOException {
     assertNeeds(
         "expiry",
         Project.abc(dir, "declare Sub extends A @role(event) @timestamp(ts) end\n").stream(
@@ -159,7 +159,7 @@ class OrderTest {
   }
 
   @Test
-  void loadOrderIsPinnedAcrossPackages() throws IOException {
+  void loadOrderIsThatOfTheWholeRuleBaseAcrossPackages() throws IOException {
     // Cutting out `first` would move `late` ahead of the other package's second rule.
     String other =
         "package q; import p.A; rule \"idle\" when A(v < 0) then end"

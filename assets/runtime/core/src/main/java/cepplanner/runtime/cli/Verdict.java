@@ -1,21 +1,27 @@
-package cepplanner.runtime.verify;
+package cepplanner.runtime.cli;
 
-import cepplanner.runtime.cli.CommandContext;
 import cepplanner.runtime.errors.RunFailure;
 import cepplanner.runtime.job.Job;
 import cepplanner.runtime.job.RunResult;
 import cepplanner.runtime.json.Json;
+import cepplanner.runtime.verify.Comparison;
+import cepplanner.runtime.verify.Expectation;
+import cepplanner.runtime.verify.IgnoredFields;
 import com.fasterxml.jackson.databind.JsonNode;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 
 /** What `verify` concludes, and how much of the project its events have left untried. */
-public final class Verdict {
+final class Verdict {
   private static final int NAMES_SHOWN = 20;
+  private static final int RULES_SHOWN = 10;
+  private static final int SHOWN_PER_RULE = 3;
 
   private final CommandContext site;
   private final RunResult reference;
@@ -24,7 +30,7 @@ public final class Verdict {
   private final Set<String> emptyStreams = new TreeSet<>();
 
   /** Of the reference's run, once it has ended. */
-  public Verdict(CommandContext site, Job job, RunResult reference) {
+  Verdict(CommandContext site, Job job, RunResult reference) {
     this.site = site;
     this.reference = reference;
     JsonNode counted = job.board().stats().get("rules");
@@ -38,7 +44,7 @@ public final class Verdict {
     emptyStreams.removeAll(reference.counts.events.keySet());
   }
 
-  public void warnOfUntried() {
+  void warnOfUntried() {
     if (!emptyStreams.isEmpty()) {
       warn(
           "no-records",
@@ -56,7 +62,7 @@ public final class Verdict {
     }
   }
 
-  public void warnOfUnmet(IgnoredFields ignored) {
+  void warnOfUnmet(IgnoredFields ignored) {
     if (!ignored.unmet().isEmpty()) {
       String what = "--ignore names fields that no result has: " + names(ignored.unmet());
       warn("unknown-field", what, "spell them as in detections.jsonl or outputs.jsonl");
@@ -64,7 +70,7 @@ public final class Verdict {
   }
 
   /** Prints the verdict, and says whether there are results, and the plan gives them all. */
-  public boolean on(Comparison comparison) {
+  boolean on(Comparison comparison) {
     comparison.first().forEach(site.out::println);
     if (comparison.differences() > 0) {
       site.out.println("different: " + comparison.differences() + " differences from one engine");
@@ -81,6 +87,29 @@ public final class Verdict {
                 ? ""
                 : ", but " + unfired.size() + " of " + rules + " rules never fired"));
     return true;
+  }
+
+  /** Prints the verdict on the run in this folder, and says whether its results are as expected. */
+  boolean on(Expectation expectation, Path folder) {
+    Map<String, List<String>> differences = expectation.differencesFrom(folder);
+    for (String rule : differences.keySet().stream().limit(RULES_SHOWN).toList()) {
+      String title =
+          rule.equals(Expectation.NO_RULE) ? "of no known rule" : "rule " + Json.quote(rule);
+      site.out.println(title + ": " + differences.get(rule).size());
+      differences.get(rule).stream()
+          .limit(SHOWN_PER_RULE)
+          .forEach(text -> site.out.println("  " + text));
+    }
+    String theirs = expectation.summary() + " of your application";
+    int count = differences.values().stream().mapToInt(List::size).sum();
+    if (count == 0) {
+      site.out.println("as expected: the plan gives the " + theirs);
+      return true;
+    }
+    site.out.println("not as expected: " + count + " differences from the " + theirs);
+    site.err.println(
+        "note: --ignore FIELD,... leaves out fields such as ids and times of the wall clock");
+    return false;
   }
 
   /** A map's keys count as fields, and are not all fit to be pasted into a shell. */
