@@ -10,6 +10,7 @@ import cepplanner.runtime.job.Job;
 import cepplanner.runtime.manifest.Zone;
 import java.io.PrintWriter;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.time.ZoneId;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -81,6 +82,12 @@ public final class CommandContext {
             null,
             choices.snapshotMillis());
     return new Job(
-        resources.get(), services, live, settings, out, note -> err.println("note: " + note));
+        resources.get(),
+        services,
+        live,
+        settings,
+        out,
+        note -> err.println("note: " + note),
+        Clock.systemUTC());
   }
 }

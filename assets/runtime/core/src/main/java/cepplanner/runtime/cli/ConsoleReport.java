@@ -6,6 +6,7 @@ import cepplanner.runtime.formats.Notation;
 import cepplanner.runtime.formats.TimeParser;
 import cepplanner.runtime.job.Job;
 import cepplanner.runtime.job.RunResult;
+import cepplanner.runtime.job.ViolationMessages;
 import cepplanner.runtime.json.Json;
 import cepplanner.runtime.manifest.Manifest;
 import cepplanner.runtime.metrics.TaskMetrics;
@@ -17,7 +18,6 @@ import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.Collection;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
@@ -30,16 +30,12 @@ public final class ConsoleReport {
 
   private final PrintWriter out;
   private final PrintWriter err;
-  private final Map<String, Manifest.Rule> rules = new HashMap<>();
-  private final Map<String, String> sessions = new HashMap<>();
+  private final ViolationMessages messages;
 
   public ConsoleReport(Manifest manifest, PrintWriter out, PrintWriter err) {
     this.out = out;
     this.err = err;
-    manifest.rules().forEach(rule -> rules.put(rule.name(), rule));
-    manifest
-        .sessions()
-        .forEach(each -> each.rules().forEach(rule -> sessions.put(rule, each.id())));
+    messages = new ViolationMessages(manifest);
   }
 
   /** Prints the failure or the figures, and says whether the run reached its end. */
@@ -173,8 +169,7 @@ public final class ConsoleReport {
   }
 
   public boolean crossesSessions(Violation violation) {
-    return violation.key() != null
-        || !sessions.get(violation.writer()).equals(sessions.get(violation.reader()));
+    return messages.crossesSessions(violation);
   }
 
   /** Prints the guards' findings, those that fail the run first, and says whether none does. */
@@ -182,32 +177,11 @@ public final class ConsoleReport {
     violations.stream()
         .sorted((a, b) -> Boolean.compare(fails.test(b), fails.test(a)))
         .limit(VIOLATIONS_SHOWN)
-        .forEach(each -> err.println(describe(each, fails.test(each) ? "error" : "warning")));
+        .forEach(
+            each -> err.println(messages.describe(each, fails.test(each) ? "error" : "warning")));
     if (violations.size() > VIOLATIONS_SHOWN) {
       err.println("note: stats.json lists all " + violations.size() + " missing ties");
     }
     return violations.stream().noneMatch(fails);
-  }
-
-  public String describe(Violation violation, String severity) {
-    String writer = Json.quote(violation.writer());
-    if (violation.key() != null) {
-      return RunFailure.message(
-          severity,
-          "foreign-key",
-          "rule %s %s a %s whose `%s` belongs to another shard, where no rule can see it"
-              .formatted(writer, violation.did(), violation.type(), violation.key()),
-          rules.get(violation.writer()).place(),
-          "give it the key of the matched facts, drop `shard_by`, or plan with --no-shards");
-    }
-    String reader = Json.quote(violation.reader());
-    return RunFailure.message(
-        severity,
-        "missing-tie",
-        "rule %s %s a %s, which rule %s of another handler reads"
-            .formatted(writer, violation.did(), violation.type(), reader),
-        rules.get(violation.writer()).place(),
-        "add to cluster.json, and plan again: \"handlers\": [{\"name\": %s, \"rules\": [%s, %s]}]"
-            .formatted(writer, writer, reader));
   }
 }

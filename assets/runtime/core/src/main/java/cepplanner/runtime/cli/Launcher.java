@@ -2,6 +2,7 @@ package cepplanner.runtime.cli;
 
 import cepplanner.runtime.ServiceProvider;
 import cepplanner.runtime.bundle.Bundle;
+import cepplanner.runtime.config.ArrivalTimes;
 import cepplanner.runtime.config.Endpoint;
 import cepplanner.runtime.config.RunConfig;
 import cepplanner.runtime.errors.RunFailure;
@@ -11,6 +12,7 @@ import cepplanner.runtime.profile.Profile;
 import cepplanner.runtime.profile.Sample;
 import cepplanner.runtime.source.EventFile;
 import cepplanner.runtime.status.StatusServer;
+import cepplanner.runtime.store.AtomicFiles;
 import cepplanner.runtime.task.ResultFiles;
 import cepplanner.runtime.verify.Comparison;
 import cepplanner.runtime.verify.Expectation;
@@ -309,7 +311,7 @@ public final class Launcher {
       throw RunFailure.io("write to", dir, e);
     }
     if (job.settings().arrivals() != null) {
-      job.settings().arrivals().write(dir);
+      AtomicFiles.store(dir.resolve(ArrivalTimes.FILE), job.settings().arrivals().bytes());
     }
     return job;
   }

@@ -8,8 +8,10 @@ import cepplanner.runtime.formats.Encodings;
 import cepplanner.runtime.formats.Notation;
 import cepplanner.runtime.manifest.Manifest;
 import cepplanner.runtime.source.EventFile;
+import cepplanner.runtime.store.AtomicFiles;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.Arrays;
@@ -151,10 +153,12 @@ public final class RunOptions {
                 ? ArrivalTimes.read(earlier)
                 : new ArrivalTimes();
         if (recorded == null) {
-          arrivals.addNew(files, encoding);
+          files.forEach(
+              file ->
+                  arrivals.addNew(file.name(), Path.of(file.path()), encoding, Clock.systemUTC()));
         }
         if (state != null) {
-          arrivals.write(state);
+          AtomicFiles.store(state.resolve(ArrivalTimes.FILE), arrivals.bytes());
         }
       } else {
         refuse("no stream's time is \"@arrival\"", "--arrivals");

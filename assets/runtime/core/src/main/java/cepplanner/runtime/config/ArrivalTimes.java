@@ -5,12 +5,11 @@ import cepplanner.runtime.errors.RunFailure;
 import cepplanner.runtime.formats.JsonLinesFile;
 import cepplanner.runtime.formats.LineReader;
 import cepplanner.runtime.json.Json;
-import cepplanner.runtime.source.EventFile;
-import cepplanner.runtime.store.AtomicFiles;
 import java.io.IOException;
 import java.io.Serializable;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -30,29 +29,26 @@ public final class ArrivalTimes implements Serializable {
 
   private final TreeMap<String, TreeMap<Long, Long>> times = new TreeMap<>();
 
-  /** Reads the files through, and notes the time of each line that has none. */
-  public void addNew(List<EventFile> files, String encoding) {
-    for (EventFile file : files) {
-      long known = times.containsKey(file.name()) ? times.get(file.name()).lastKey() : 0;
-      try (LineReader text =
-          new LineReader(Path.of(file.path()), file.name(), encoding, false, note -> {})) {
-        // Lines are only counted here, and those for a decoder need not be text.
-        text.lenient = true;
-        long last = Long.MIN_VALUE;
-        long line = 0;
-        while (text.next() != null) {
-          long now = System.currentTimeMillis();
-          if (++line > known && now > last) {
-            add(file.name(), line, now);
-            last = now;
-          }
+  /** Reads a file through, and notes the time of each line that has none. */
+  public void addNew(String source, Path file, String encoding, Clock clock) {
+    long known = times.containsKey(source) ? times.get(source).lastKey() : 0;
+    try (LineReader text = new LineReader(file, source, encoding, false, note -> {})) {
+      // Lines are only counted here, and those for a decoder need not be text.
+      text.lenient = true;
+      long last = Long.MIN_VALUE;
+      long line = 0;
+      while (text.next() != null) {
+        long now = clock.millis();
+        if (++line > known && now > last) {
+          add(source, line, now);
+          last = now;
         }
-        if (line > known) {
-          add(file.name(), line, last);
-        }
-      } catch (IOException e) {
-        throw RunFailure.io("read", file.path(), e);
       }
+      if (line > known) {
+        add(source, line, last);
+      }
+    } catch (IOException e) {
+      throw RunFailure.io("read", file, e);
     }
   }
 
@@ -85,7 +81,8 @@ public final class ArrivalTimes implements Serializable {
     return known.getValue();
   }
 
-  public void write(Path folder) {
+  /** What {@link #read} reads. */
+  public byte[] bytes() {
     List<String> lines = new ArrayList<>();
     times.forEach(
         (source, known) ->
@@ -93,7 +90,6 @@ public final class ArrivalTimes implements Serializable {
                 (line, time) ->
                     lines.add(
                         Json.MAPPER.valueToTree(new Entry(1, source, line, time)).toString())));
-    AtomicFiles.store(
-        folder.resolve(FILE), (String.join("\n", lines) + "\n").getBytes(StandardCharsets.UTF_8));
+    return (String.join("\n", lines) + "\n").getBytes(StandardCharsets.UTF_8);
   }
 }

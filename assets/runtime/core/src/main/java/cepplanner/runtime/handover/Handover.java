@@ -1,6 +1,5 @@
 package cepplanner.runtime.handover;
 
-import cepplanner.runtime.cli.CommandContext;
 import cepplanner.runtime.errors.RunFailure;
 import cepplanner.runtime.formats.TimeParser;
 import cepplanner.runtime.job.Job;
@@ -14,6 +13,7 @@ import cepplanner.runtime.store.HandoverBarrier;
 import cepplanner.runtime.store.HandoverPoint;
 import cepplanner.runtime.store.RunMetadata;
 import cepplanner.runtime.store.WallClockLog;
+import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.util.List;
 
@@ -36,7 +36,8 @@ public final class Handover {
     void start(Job job, String topology) throws InterruptedException;
   }
 
-  private final CommandContext site;
+  private final PrintWriter out;
+  private final PrintWriter err;
   private final StateFolder state;
   private final Job job;
   private final String name;
@@ -45,8 +46,9 @@ public final class Handover {
   private long deadline;
 
   /** `job` must have the start of the running one. Its topology is called after `name`. */
-  public Handover(CommandContext site, StateFolder state, Job job, String name) {
-    this.site = site;
+  public Handover(PrintWriter out, PrintWriter err, StateFolder state, Job job, String name) {
+    this.out = out;
+    this.err = err;
     this.state = state;
     this.job = job;
     this.name = name;
@@ -60,7 +62,7 @@ public final class Handover {
    * Says what becomes of each session, and fails if state would be lost against the user's will.
    */
   public void check(boolean acceptsLoss) {
-    succession.print(site.out);
+    succession.print(out);
     if (succession.losesState() && !acceptsLoss) {
       throw new RunFailure(
           "state-loss",
@@ -102,12 +104,12 @@ public final class Handover {
       }
     } catch (RuntimeException | InterruptedException e) {
       if (next.decide(Decision.ABORTED) == Decision.ABORTED) {
-        site.err.println("note: the handover has failed, and the old plan runs on");
+        err.println("note: the handover has failed, and the old plan runs on");
         cluster.remove(run.topology());
       }
       throw e;
     }
-    site.out.println("handed over at " + TimeParser.show(stamp) + " to " + run.topology());
+    out.println("handed over at " + TimeParser.show(stamp) + " to " + run.topology());
     removeOthers(cluster, state, name, next);
     return stamp;
   }

@@ -23,6 +23,7 @@ import cepplanner.runtime.store.Generation;
 import cepplanner.runtime.store.RunMetadata;
 import java.io.Serializable;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashSet;
@@ -55,6 +56,10 @@ public final class Job implements RunContext, Serializable {
   private final LiveConfig live;
   private final RunConfig settings;
   private final String out;
+
+  @SuppressWarnings("serial") // The JDK's clocks are serialisable, though their base class is not.
+  private final Clock clock;
+
   private long start;
   private Generation state;
   private String plan;
@@ -69,7 +74,19 @@ public final class Job implements RunContext, Serializable {
       RunConfig settings,
       Path out,
       Consumer<String> notes) {
-    this(bundle, services, files, null, settings, out);
+    this(bundle, services, files, settings, out, notes, Clock.systemUTC());
+  }
+
+  /** A run on files that reads this wall clock. */
+  public Job(
+      Bundle bundle,
+      Class<? extends ServiceProvider> services,
+      List<EventFile> files,
+      RunConfig settings,
+      Path out,
+      Consumer<String> notes,
+      Clock clock) {
+    this(bundle, services, files, null, settings, out, clock);
     begin(bundle, FileInput.firstTime(bundle, files, settings, notes));
   }
 
@@ -80,8 +97,9 @@ public final class Job implements RunContext, Serializable {
       LiveConfig live,
       RunConfig settings,
       Path out,
-      Consumer<String> notes) {
-    this(bundle, services, List.of(), live, settings, out);
+      Consumer<String> notes,
+      Clock clock) {
+    this(bundle, services, List.of(), live, settings, out, clock);
     Long first =
         settings.start() != null
             ? settings.start()
@@ -94,7 +112,7 @@ public final class Job implements RunContext, Serializable {
     }
     // Records that are on their way now must not be late.
     long margin = Math.max(live.idleMillis(), 0) + settings.lateness();
-    begin(bundle, first == null ? System.currentTimeMillis() - margin : first);
+    begin(bundle, first == null ? clock.millis() - margin : first);
   }
 
   private Job(
@@ -103,7 +121,9 @@ public final class Job implements RunContext, Serializable {
       List<EventFile> files,
       LiveConfig live,
       RunConfig settings,
-      Path out) {
+      Path out,
+      Clock clock) {
+    this.clock = clock;
     this.resources = bundle.folder() == null ? null : bundle.folder().toString();
     this.services = services;
     this.files = files.toArray(EventFile[]::new);
@@ -212,8 +232,7 @@ public final class Job implements RunContext, Serializable {
             manifest.rules().stream().map(Manifest.Rule::name).toList(),
             List.copyOf(machines.values()),
             bundle.optional("plan.json"));
-    return new Shared(
-        bundle, new StatusBoard(outline, System::currentTimeMillis), new CompletableFuture<>());
+    return new Shared(bundle, new StatusBoard(outline, clock::millis), new CompletableFuture<>());
   }
 
   /** A topic that no rule needs is not read, so its stream's rate is not known to be zero. */
@@ -265,6 +284,11 @@ public final class Job implements RunContext, Serializable {
 
   public RunConfig settings() {
     return settings;
+  }
+
+  /** The wall clock of all its tasks. */
+  public Clock clock() {
+    return clock;
   }
 
   public long start() {

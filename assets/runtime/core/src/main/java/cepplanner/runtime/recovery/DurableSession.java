@@ -6,8 +6,8 @@ import cepplanner.runtime.session.PerEventSession;
 import cepplanner.runtime.session.Session;
 import cepplanner.runtime.session.SessionContext;
 import cepplanner.runtime.transport.Message.Event;
-import cepplanner.runtime.transport.Message.Heartbeat;
 import cepplanner.runtime.transport.Message.Stamped;
+import cepplanner.runtime.transport.Message.Watermark;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Collection;
@@ -84,7 +84,7 @@ public final class DurableSession implements Session {
       }
     }
     if (stamp != Event.REFERENCE) {
-      restored.take(new Heartbeat(stamp));
+      restored.take(new Watermark(stamp));
     }
     return restored;
   }

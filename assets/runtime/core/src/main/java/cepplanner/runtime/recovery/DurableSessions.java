@@ -9,8 +9,8 @@ import cepplanner.runtime.session.SessionContext;
 import cepplanner.runtime.store.CheckpointFiles;
 import cepplanner.runtime.store.RunMetadata;
 import cepplanner.runtime.transport.Message.Event;
-import cepplanner.runtime.transport.Message.Heartbeat;
 import cepplanner.runtime.transport.Message.Stamped;
+import cepplanner.runtime.transport.Message.Watermark;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -63,7 +63,7 @@ final class DurableSessions {
   }
 
   void drove(Stamped message) {
-    changed |= message.stamp() > stamp || !(message instanceof Heartbeat);
+    changed |= message.stamp() > stamp || !(message instanceof Watermark);
     stamp = Math.max(stamp, message.stamp());
     if (!(message instanceof Event)) {
       settled = Math.max(settled, message.stamp());
@@ -73,7 +73,7 @@ final class DurableSessions {
   /** Leaves no timer due, and every session at this time. */
   void beat(long time) {
     if (time != Event.REFERENCE) {
-      Heartbeat heartbeat = new Heartbeat(time);
+      Watermark heartbeat = new Watermark(time);
       list.forEach(session -> session.accept(heartbeat));
       drove(heartbeat);
     }

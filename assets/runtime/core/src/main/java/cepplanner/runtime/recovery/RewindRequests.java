@@ -2,7 +2,7 @@ package cepplanner.runtime.recovery;
 
 import cepplanner.runtime.store.AtomicFiles;
 import cepplanner.runtime.store.Generation;
-import cepplanner.runtime.transport.Message.Mark;
+import cepplanner.runtime.transport.Message.ReaderOffsets;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -19,7 +19,7 @@ public final class RewindRequests {
   private static final long PATIENCE_NANOS = 2_000_000_000L;
 
   /** `mark` is null for the beginning. `turn` is that of the batch that showed the gap. */
-  public record Ask(String bolt, long turn, Mark mark) {
+  public record Ask(String bolt, long turn, ReaderOffsets mark) {
     long events() {
       return mark == null ? -1 : mark.events();
     }

@@ -3,7 +3,7 @@ package cepplanner.runtime.recovery;
 import cepplanner.runtime.store.Generation;
 import cepplanner.runtime.transport.Batch;
 import cepplanner.runtime.transport.Message.Event;
-import cepplanner.runtime.transport.Message.Mark;
+import cepplanner.runtime.transport.Message.ReaderOffsets;
 import cepplanner.runtime.transport.Message.Stamped;
 import java.util.HashMap;
 import java.util.Map;
@@ -22,7 +22,7 @@ final class SequenceTracker {
    * @param references the same for its reference facts
    */
   record Driven(
-      Map<String, Mark> marks, Map<String, Long> positions, Map<String, Long> references) {
+      Map<String, ReaderOffsets> marks, Map<String, Long> positions, Map<String, Long> references) {
     Driven() {
       this(new HashMap<>(), new HashMap<>(), new HashMap<>());
     }
@@ -80,7 +80,7 @@ final class SequenceTracker {
         return false;
       }
       last.put(event.source(), event.position());
-    } else if (message instanceof Mark mark) {
+    } else if (message instanceof ReaderOffsets mark) {
       driven
           .marks()
           .merge(

@@ -1,8 +1,8 @@
 package cepplanner.runtime.source;
 
 import cepplanner.runtime.store.SourceOffset;
-import cepplanner.runtime.transport.Message.Heartbeat;
 import cepplanner.runtime.transport.Message.Stamped;
+import cepplanner.runtime.transport.Message.Watermark;
 import java.util.Map;
 
 /** Replays an input at a multiple of its own pace, with heartbeats so that timers keep it too. */
@@ -35,7 +35,7 @@ public final class PacedInput implements Input {
       return null;
     }
     beat = now;
-    return new Heartbeat(due);
+    return new Watermark(due);
   }
 
   @Override

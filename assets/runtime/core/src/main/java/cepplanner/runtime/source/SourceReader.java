@@ -15,9 +15,9 @@ import cepplanner.runtime.job.Job;
 import cepplanner.runtime.metrics.TaskMetrics;
 import cepplanner.runtime.store.SourceOffset;
 import cepplanner.runtime.transport.Message.Event;
-import cepplanner.runtime.transport.Message.Heartbeat;
 import cepplanner.runtime.transport.Message.Rejected;
 import cepplanner.runtime.transport.Message.Stamped;
+import cepplanner.runtime.transport.Message.Watermark;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -237,7 +237,7 @@ public final class SourceReader implements AutoCloseable {
       context.counts().saw(stamp);
     }
     if (next.stream() == null) {
-      return new Heartbeat(stamp);
+      return new Watermark(stamp);
     }
     TaskMetrics.increment(context.counts().events, next.stream());
     boolean late = pass == Pass.EVENTS && next.time() < stamp;

@@ -7,7 +7,7 @@ import cepplanner.runtime.json.Json;
 import cepplanner.runtime.source.ConnectorBuffer;
 import cepplanner.runtime.store.CheckpointFiles;
 import cepplanner.runtime.store.RunMetadata;
-import cepplanner.runtime.transport.Message.Mark;
+import cepplanner.runtime.transport.Message.ReaderOffsets;
 import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -17,12 +17,12 @@ public final class ConnectorReaderTask {
   private static final int MOST_STEPS = 10_000;
 
   /** `mark` is null before the first step. */
-  private record Head(int format, int reader, Mark mark) {}
+  private record Head(int format, int reader, ReaderOffsets mark) {}
 
   private final ReaderTask reader;
   private final int index;
   private final ConnectorBuffer inbox;
-  private Mark restored;
+  private ReaderOffsets restored;
   private boolean begun;
 
   /** `checkpoints` are those of all readers, or none. */
@@ -79,7 +79,7 @@ public final class ConnectorReaderTask {
 
   /** Its reorder buffers and places. It may send, so call it before the barrier is sent. */
   public byte[] checkpoint() {
-    Mark mark = begun ? reader.flush() : restored;
+    ReaderOffsets mark = begun ? reader.flush() : restored;
     Map<String, byte[]> entries = new LinkedHashMap<>();
     inbox
         .unread(mark == null ? Map.of() : mark.cursors())

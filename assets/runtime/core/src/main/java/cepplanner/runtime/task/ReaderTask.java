@@ -18,12 +18,12 @@ import cepplanner.runtime.store.SourceOffset;
 import cepplanner.runtime.transport.Batch;
 import cepplanner.runtime.transport.BatchSender;
 import cepplanner.runtime.transport.Message.Event;
-import cepplanner.runtime.transport.Message.Heartbeat;
-import cepplanner.runtime.transport.Message.Mark;
 import cepplanner.runtime.transport.Message.Progress;
+import cepplanner.runtime.transport.Message.ReaderOffsets;
 import cepplanner.runtime.transport.Message.Stamped;
 import cepplanner.runtime.transport.Message.Stop;
 import cepplanner.runtime.transport.Message.Warning;
+import cepplanner.runtime.transport.Message.Watermark;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -42,7 +42,7 @@ public final class ReaderTask {
     ENDED
   }
 
-  /** Heartbeats change only how soon a quiet session reports, and what a bolt must hold back. */
+  /** Watermarks change only how soon a quiet session reports, and what a bolt must hold back. */
   private static final int EVENTS_PER_HEARTBEAT = 256;
 
   private static final long LONGEST_BETWEEN_MARKS = 10_000_000_000L;
@@ -173,7 +173,7 @@ public final class ReaderTask {
   }
 
   /** Before the first step: where its records come from, and its place if it is not the first. */
-  void begin(Broker.Reading records, Mark mark) {
+  void begin(Broker.Reading records, ReaderOffsets mark) {
     broker = () -> records;
     if (mark != null) {
       start = new Input.Start(mark.cursors(), mark.stamp());
@@ -181,13 +181,13 @@ public final class ReaderTask {
   }
 
   /** Sends all that waits, and gives its place; null while it has none. */
-  Mark flush() {
+  ReaderOffsets flush() {
     edges.values().forEach(edge -> edge.link.flush());
     sink.flush();
     Map<String, SourceOffset> cursors = input == null ? null : input.cursors();
     return cursors == null
         ? null
-        : new Mark(Math.max(stamp, job.start()), counts.name, events, cursors);
+        : new ReaderOffsets(Math.max(stamp, job.start()), counts.name, events, cursors);
   }
 
   /** Why it has stopped, or null. */
@@ -257,7 +257,7 @@ public final class ReaderTask {
     }
   }
 
-  private void rewind(Mark mark) {
+  private void rewind(ReaderOffsets mark) {
     edges.values().forEach(edge -> edge.link.flush());
     HandoverPoint seed = HandoverPoint.of(job.state());
     if (counted == null) {
@@ -301,7 +301,7 @@ public final class ReaderTask {
         rewinds == null || stamp == Event.REFERENCE ? null : input.cursors();
     if (cursors != null) {
       marked = System.nanoTime();
-      Mark mark = new Mark(stamp, counts.name, events, cursors);
+      ReaderOffsets mark = new ReaderOffsets(stamp, counts.name, events, cursors);
       edges.values().forEach(edge -> edge.link.send(mark));
       cursors.forEach((source, cursor) -> new OffsetHistory(job.state(), source).add(cursor));
     }
@@ -321,7 +321,7 @@ public final class ReaderTask {
       events++;
       route(event);
       if (events % EVENTS_PER_HEARTBEAT == 0) {
-        sendHeartbeats();
+        sendWatermarks();
       }
     }
     stopRepeatingIfPast();
@@ -346,11 +346,11 @@ public final class ReaderTask {
     }
   }
 
-  private void sendHeartbeats() {
+  private void sendWatermarks() {
     for (Edge edge : edges.values()) {
       if (edge.heartbeat < stamp) {
         edge.heartbeat = stamp;
-        edge.link.send(new Heartbeat(stamp));
+        edge.link.send(new Watermark(stamp));
       }
     }
   }
@@ -368,7 +368,7 @@ public final class ReaderTask {
     }
     if (now - flushed >= delayNanos) {
       flushed = now;
-      sendHeartbeats();
+      sendWatermarks();
       edges.values().forEach(edge -> edge.link.flush());
       sink.flush();
     }
@@ -378,7 +378,7 @@ public final class ReaderTask {
     for (Edge edge : edges.values()) {
       // Even one that repeats the last: an event since then may have set a timer for this stamp.
       if (stamp != Event.REFERENCE) {
-        edge.link.send(new Heartbeat(stamp));
+        edge.link.send(new Watermark(stamp));
       }
       edge.link.send(new Stop(state == TaskMetrics.State.ENDED));
       edge.link.flush();

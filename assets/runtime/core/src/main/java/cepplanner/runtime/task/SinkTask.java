@@ -1,10 +1,10 @@
 package cepplanner.runtime.task;
 
-import cepplanner.runtime.cli.ConsoleReport;
 import cepplanner.runtime.config.LiveConfig;
 import cepplanner.runtime.errors.RunFailure;
 import cepplanner.runtime.job.Job;
 import cepplanner.runtime.job.RunResult;
+import cepplanner.runtime.job.ViolationMessages;
 import cepplanner.runtime.json.Json;
 import cepplanner.runtime.metrics.TaskMetrics;
 import cepplanner.runtime.recovery.Acknowledgements;
@@ -20,7 +20,6 @@ import cepplanner.runtime.transport.Message.Progress;
 import cepplanner.runtime.transport.Message.Rejected;
 import cepplanner.runtime.transport.Message.Violation;
 import cepplanner.runtime.transport.Message.Warning;
-import cepplanner.runtime.verify.ReferenceRun;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -45,7 +44,7 @@ public final class SinkTask {
   private final StatusBoard board;
   private final Consumer<String> alarms;
   private final ResultFiles results;
-  private final ConsoleReport report;
+  private final ViolationMessages report;
   private final Map<String, Long> expected = new HashMap<>();
   private final RunResult outcome = new RunResult();
   private final int senders;
@@ -80,7 +79,7 @@ public final class SinkTask {
     this.senders = senders;
     this.alarms = alarms;
     board = job.board();
-    report = new ConsoleReport(job.bundle().manifest(), null, null);
+    report = new ViolationMessages(job.bundle().manifest());
     live = job.live();
     ending = job.outcome();
     state = job.state();
@@ -114,14 +113,14 @@ public final class SinkTask {
   }
 
   /** For the reference, which has no links. A failure here is the caller's. */
-  public void accept(Message message) {
+  public void accept(Message message, String sender) {
     if (!open()) {
       if (message instanceof Progress) {
         return;
       }
       throw new RunFailure(outcome.failure);
     }
-    take(message, ReferenceRun.MACHINE);
+    take(message, sender);
   }
 
   /** Keeps the history and the files up to date. Call it about once a second. */

@@ -4,7 +4,7 @@ import cepplanner.runtime.errors.RunFailure;
 import cepplanner.runtime.json.Json;
 import cepplanner.runtime.transport.Message.Detection;
 import cepplanner.runtime.transport.Message.Event;
-import cepplanner.runtime.transport.Message.Heartbeat;
+import cepplanner.runtime.transport.Message.Watermark;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
@@ -21,14 +21,14 @@ public final class Batch {
   static final List<Class<? extends Message>> KINDS =
       List.of(
           Event.class,
-          Heartbeat.class,
+          Watermark.class,
           Detection.class,
           Message.Rejected.class,
           Message.Violation.class,
           Message.Stop.class,
           Message.Progress.class,
           Message.Warning.class,
-          Message.Mark.class);
+          Message.ReaderOffsets.class);
 
   /** In place of the format: a seal comes first. */
   private static final byte SEALED = 0;
@@ -114,8 +114,8 @@ public final class Batch {
           null,
           sessions());
     }
-    if (kind == Heartbeat.class) {
-      return new Heartbeat(stamp());
+    if (kind == Watermark.class) {
+      return new Watermark(stamp());
     }
     try {
       return kind == Detection.class

@@ -3,7 +3,7 @@ package cepplanner.runtime.transport;
 import cepplanner.runtime.json.Json;
 import cepplanner.runtime.transport.Message.Detection;
 import cepplanner.runtime.transport.Message.Event;
-import cepplanner.runtime.transport.Message.Heartbeat;
+import cepplanner.runtime.transport.Message.Watermark;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -42,9 +42,9 @@ public final class BatchWriter {
   void write(Message message) {
     // First, so that a failure leaves no half of a message behind.
     byte[] json =
-        message instanceof Heartbeat || message instanceof Detection ? null : Json.bytes(message);
+        message instanceof Watermark || message instanceof Detection ? null : Json.bytes(message);
     number(Batch.KINDS.indexOf(message.getClass()));
-    if (message instanceof Heartbeat heartbeat) {
+    if (message instanceof Watermark heartbeat) {
       stamp(heartbeat.stamp());
     } else if (message instanceof Detection detection) {
       text(detection.id());

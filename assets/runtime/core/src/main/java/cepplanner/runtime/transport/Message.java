@@ -56,10 +56,10 @@ public sealed interface Message {
   }
 
   /** The sender has nothing more below this stamp. */
-  record Heartbeat(long stamp) implements Stamped {}
+  record Watermark(long stamp) implements Stamped {}
 
   /** A heartbeat with the reader's place in each source after so many events. */
-  record Mark(long stamp, String reader, long events, Map<String, SourceOffset> cursors)
+  record ReaderOffsets(long stamp, String reader, long events, Map<String, SourceOffset> cursors)
       implements Stamped {}
 
   /** A line of detections.jsonl, or of outputs.jsonl. */

@@ -18,15 +18,17 @@ import cepplanner.runtime.source.FileInput;
 import cepplanner.runtime.source.SourceReader;
 import cepplanner.runtime.task.RulesTask;
 import cepplanner.runtime.task.SinkTask;
+import cepplanner.runtime.transport.Message;
 import cepplanner.runtime.transport.Message.Event;
-import cepplanner.runtime.transport.Message.Heartbeat;
 import cepplanner.runtime.transport.Message.Progress;
 import cepplanner.runtime.transport.Message.Stamped;
+import cepplanner.runtime.transport.Message.Watermark;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 
 /**
  * The one engine that every plan must equal: for each rule base, a session with the rules as
@@ -44,6 +46,7 @@ public final class ReferenceRun {
             job.bundle().manifest().streams().stream().map(Manifest.Stream::name).toList());
     job.bundle().compileWhole();
     SinkTask sink = new SinkTask(job, 2, problem -> {});
+    Consumer<Message> toSink = message -> sink.accept(message, MACHINE);
     TaskMetrics read = new TaskMetrics();
     read.name = "reader 0";
     TaskMetrics driven = new TaskMetrics();
@@ -52,7 +55,8 @@ public final class ReferenceRun {
     Set<String> streams = new HashSet<>();
     List<Session> sessions = new ArrayList<>();
     try (FileInput feed =
-        new FileInput(job.files(), job.start(), SourceReader.Context.of(job, read, sink::accept))) {
+        new FileInput(
+            job.files(), job.start(), SourceReader.Context.of(job, read, toSink::accept))) {
       for (RuleBase ruleBase : job.bundle().ruleBases()) {
         Manifest manifest = job.bundle().manifest();
         List<String> own = List.copyOf(streamsRead(manifest, ruleBase));
@@ -72,7 +76,7 @@ public final class ReferenceRun {
                     null,
                     new Muting(job.settings()),
                     driven,
-                    sink::accept,
+                    toSink::accept,
                     session -> {})));
       }
       TaskMeter meter = new TaskMeter();
@@ -86,7 +90,7 @@ public final class ReferenceRun {
         }
         driven.sessionNanos += System.nanoTime() - began;
       }
-      sessions.forEach(each -> each.accept(new Heartbeat(Math.max(job.start(), read.lastStamp))));
+      sessions.forEach(each -> each.accept(new Watermark(Math.max(job.start(), read.lastStamp))));
       driven.firstStamp = read.firstStamp;
       driven.lastStamp = read.lastStamp;
       driven.facts = sessions.stream().mapToLong(Session::facts).sum();
@@ -98,7 +102,7 @@ public final class ReferenceRun {
     }
     for (TaskMetrics counts : List.of(read, driven)) {
       counts.state = TaskMetrics.State.ENDED;
-      sink.accept(new Progress(counts));
+      toSink.accept(new Progress(counts));
     }
     return sink.outcome();
   }

@@ -162,7 +162,8 @@ final class ClusterCommands {
       deployment.requireAll();
       deployment.requireState();
       pinned = Submission.isPinned(cluster, cluster.running());
-      Handover handover = new Handover(site, state, deployment.successor(state.run), name);
+      Handover handover =
+          new Handover(site.out, site.err, state, deployment.successor(state.run), name);
       handover.check(acceptsLoss);
       if (!check) {
         handover.run(this, millis);

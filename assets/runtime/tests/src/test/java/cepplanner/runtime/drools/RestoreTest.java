@@ -20,8 +20,8 @@ import cepplanner.runtime.source.FileInput;
 import cepplanner.runtime.source.SourceReader;
 import cepplanner.runtime.store.AtomicFiles;
 import cepplanner.runtime.transport.Message.Detection;
-import cepplanner.runtime.transport.Message.Heartbeat;
 import cepplanner.runtime.transport.Message.Stamped;
+import cepplanner.runtime.transport.Message.Watermark;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
@@ -183,7 +183,7 @@ final class RestoreTest {
         for (Stamped next; (next = feed.next()) != null; ) {
           session.accept(next);
           if (chance.nextInt(EVENTS) < RESTORES && restores) {
-            session.accept(new Heartbeat(next.stamp()));
+            session.accept(new Watermark(next.stamp()));
             Map<String, byte[]> snapshot = session.save();
             session.close();
             Collections.rotate(bases, 1);

@@ -187,7 +187,7 @@ class HandoverTest implements Handover.Cluster {
     Path after = next.run("single", "--start", "1000").exits(0).dir();
     Job job = job(next, 0);
     launch(old);
-    Handover handover = new Handover(site, state(), job, "cep");
+    Handover handover = new Handover(site.out, site.err, state(), job, "cep");
     handover.check(false);
     long stamp = handover.run(this, 100_000);
     assertEquals(Set.of("cep-2"), engines.keySet());
@@ -222,7 +222,7 @@ class HandoverTest implements Handover.Cluster {
     engine.unheard = "n";
     start(engine, failing, "cep");
     await(() -> settled() > 1030 && Files.exists(HandoverBarrier.failed(state().current, "n")));
-    Handover handover = new Handover(site, state(), mended, "cep");
+    Handover handover = new Handover(site.out, site.err, state(), mended, "cep");
     assertThrows(RunFailure.class, () -> handover.check(false));
     long stamp = handover.run(this, 100_000);
     await(() -> engines.get("cep-2").outcome() != null);
@@ -246,7 +246,7 @@ class HandoverTest implements Handover.Cluster {
             0);
     Path before = old.run("single", "--start", "1000").exits(0).dir();
     launch(old);
-    Handover refused = new Handover(site, state(), lossy, "cep");
+    Handover refused = new Handover(site.out, site.err, state(), lossy, "cep");
     assertTrue(
         assertThrows(RunFailure.class, () -> refused.check(false))
             .getMessage()
@@ -254,7 +254,7 @@ class HandoverTest implements Handover.Cluster {
     assertTrue(printed.toString().contains("z on \"z\" cannot be rebuilt"), printed.toString());
     refused.check(true);
 
-    Handover failing = new Handover(site, state(), broken, "cep");
+    Handover failing = new Handover(site.out, site.err, state(), broken, "cep");
     assertTrue(
         assertThrows(RunFailure.class, () -> failing.run(this, 100_000))
             .getMessage()

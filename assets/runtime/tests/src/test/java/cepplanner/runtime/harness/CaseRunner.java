@@ -2,7 +2,6 @@ package cepplanner.runtime.harness;
 
 import cepplanner.runtime.ServiceProvider;
 import cepplanner.runtime.bundle.Bundle;
-import cepplanner.runtime.cli.ConsoleReport;
 import cepplanner.runtime.cli.Engine;
 import cepplanner.runtime.cli.TempFolder;
 import cepplanner.runtime.config.RunConfig;
@@ -13,6 +12,7 @@ import cepplanner.runtime.formats.JsonLinesFile;
 import cepplanner.runtime.formats.Notation;
 import cepplanner.runtime.job.Job;
 import cepplanner.runtime.job.RunResult;
+import cepplanner.runtime.job.ViolationMessages;
 import cepplanner.runtime.json.Json;
 import cepplanner.runtime.manifest.Manifest.RuleFile;
 import cepplanner.runtime.maven.BuildCheck;
@@ -150,7 +150,7 @@ public final class CaseRunner {
             ? ("flink".equals(request.engine()) ? flink : new DirectEngine()).runLocally(many)
             : crashing(many, request.crashes(), scratch);
     single.violations.addAll(split.violations);
-    ConsoleReport report = new ConsoleReport(bundle.manifest(), null, null);
+    ViolationMessages report = new ViolationMessages(bundle.manifest());
     List<String> violations =
         single.violations.stream().map(v -> report.describe(v, "error")).toList();
     String error = single.failure != null ? single.failure : split.failure;

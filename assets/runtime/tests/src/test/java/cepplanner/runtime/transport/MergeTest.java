@@ -9,8 +9,8 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import cepplanner.runtime.errors.RunFailure;
 import cepplanner.runtime.transport.Message.Event;
-import cepplanner.runtime.transport.Message.Heartbeat;
 import cepplanner.runtime.transport.Message.Stop;
+import cepplanner.runtime.transport.Message.Watermark;
 import java.lang.ref.WeakReference;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -29,14 +29,14 @@ class MergeTest {
   }
 
   @Test
-  void aHeartbeatDoesNotReleaseEventsOfItsOwnStamp() {
+  void aWatermarkDoesNotReleaseEventsOfItsOwnStamp() {
     OrderedMerge merge = new OrderedMerge(2);
     BatchSender first = new BatchSender("first", 1, bytes -> merge.add(new Batch(bytes)));
     BatchSender second = new BatchSender("second", 1, bytes -> merge.add(new Batch(bytes)));
     send(second, 10, "b", 0);
     assertNull(merge.poll());
-    first.send(new Heartbeat(10));
-    assertEquals(new Heartbeat(10), merge.poll());
+    first.send(new Watermark(10));
+    assertEquals(new Watermark(10), merge.poll());
     assertNull(merge.poll());
     send(first, 10, "a", 0);
     assertEquals("a", ((Event) merge.poll()).source());
@@ -132,7 +132,7 @@ class MergeTest {
     List<byte[]> sent = new ArrayList<>();
     BatchSender link = new BatchSender("reader 0", 1, sent::add);
     for (int stamp = 0; stamp < 3; stamp++) {
-      link.send(new Heartbeat(stamp));
+      link.send(new Watermark(stamp));
     }
     assertTrue(
         afterTheFirst(sent, 2).startsWith("error[gap]: m1 expected message 1 from reader 0"));
