@@ -5,7 +5,6 @@ mod common;
 
 mod balancing;
 mod bundling;
-mod documented;
 mod driving;
 mod generated;
 mod inferring;

@@ -22,7 +22,7 @@ fn anchors(text: &str) -> Vec<String> {
 #[test]
 fn every_link_leads_to_a_file_and_a_heading() {
     let (mut links, mut broken) = (0, Vec::new());
-    for page in pages().into_iter().chain(["README.md", "fuzz/README.md"].map(String::from)) {
+    for page in pages().into_iter().chain(["README.md", "CHANGELOG.md", "fuzz/README.md"].map(String::from)) {
         for link in between(&read(&page), "](", ')').filter(|link| !link.starts_with("https://")) {
             let (file, anchor) = link.split_once('#').map_or((link, None), |(file, anchor)| (file, Some(anchor)));
             let target = if file.is_empty() { page.clone().into() } else { Path::new(&page).with_file_name(file) };
@@ -37,10 +37,10 @@ fn every_link_leads_to_a_file_and_a_heading() {
 }
 
 #[test]
-fn the_readme_lists_every_page() {
-    let readme = read("README.md");
-    let unlisted: Vec<_> = pages().into_iter().filter(|page| !readme.contains(&format!("]({page})"))).collect();
-    assert_eq!(unlisted, [""; 0]);
+fn the_index_lists_every_other_page() {
+    let index = read("docs/README.md").replace("](", "](docs/");
+    let unlisted: Vec<_> = pages().into_iter().filter(|page| !index.contains(&format!("]({page})"))).collect();
+    assert_eq!(unlisted, ["docs/README.md"]);
 }
 
 /// The codes that are written out as the first argument after one of `calls`, in the files of a folder.
@@ -60,13 +60,13 @@ fn codes(folder: &str, calls: &[&str]) -> BTreeSet<String> {
 
 #[test]
 fn the_page_of_diagnostics_has_every_code() {
-    let planner = codes("src", &["::error(", "::warning(", "::note(", ".error(", ".warning(", ".note("]);
+    let planner = codes("src", &["error(", "warning(", "note(", "warn("]);
     let calls = ["RunFailure(", "message(\"error\",", "message(\"warning\",", "message(severity,", "warn("];
     let module = |name| codes(&format!("assets/runtime/{name}/src/main"), &calls);
     let runtime: BTreeSet<_> = ["core", "storm", "flink"].into_iter().flat_map(module).collect();
     assert!(planner.len() > 40 && runtime.len() > 30, "the codes were not found: {planner:?} {runtime:?}");
-    let page = read("docs/diagnostics.md");
+    let page = read("docs/reference/diagnostics.md");
     let first_cells: String = page.lines().filter_map(|line| line.split('|').nth(1)).collect();
     let missing: Vec<_> = planner.union(&runtime).filter(|code| !first_cells.contains(&format!("`{code}`"))).collect();
-    assert!(missing.is_empty(), "docs/diagnostics.md lacks {missing:?}");
+    assert!(missing.is_empty(), "docs/reference/diagnostics.md lacks {missing:?}");
 }

@@ -1,4 +1,4 @@
-//! What a run says of itself, as docs/operating.md has it. A figure that is `None` is not known, which is never zero.
+//! What a run says of itself, as docs/reference/results.md has it. A figure that is `None` is not known, which is never zero.
 
 use cep_planner::app::protocol::{Excerpt, decode};
 use serde::{Deserialize, Serialize};
