@@ -10,7 +10,7 @@ import { planShowcase } from "./showcase.js";
 import { strip } from "./strip.js";
 
 const SITE = process.env.TRUNK_STAGING_DIR ?? "dist";
-const RUNTIME = "assets/runtime/src/main";
+const MODULES = ["api", "core", "storm", "flink"];
 
 /** @type {(contents: string | Buffer, encoding: "hex" | "base64") => string} */
 const hash = (contents, encoding) => createHash("sha256").update(contents).digest(encoding);
@@ -49,12 +49,12 @@ async function bundle(entry, constants = {}, options = {}) {
 
 /** @returns {string} the sources by their paths in a bundle, as JSON */
 function runtime() {
-  const paths = readdirSync(RUNTIME, { recursive: true, encoding: "utf8" }).sort();
-  const files = paths.filter((path) => statSync(join(RUNTIME, path)).isFile());
-  const texts = files.map((path) => [
-    `src/main/${path.replaceAll(sep, "/")}`,
-    readFileSync(join(RUNTIME, path), "utf8"),
-  ]);
+  const texts = MODULES.flatMap((module) => {
+    const folder = `assets/runtime/${module}/src/main`;
+    const paths = readdirSync(folder, { recursive: true, encoding: "utf8" }).sort();
+    const files = paths.filter((path) => statSync(join(folder, path)).isFile());
+    return files.map((path) => [`src/main/${path.replaceAll(sep, "/")}`, readFileSync(join(folder, path), "utf8")]);
+  });
   return JSON.stringify(Object.fromEntries(texts));
 }
 
