@@ -1,4 +1,4 @@
-//! What a bundle needs on a real cluster: pins, heaps and topics, and the lines for each host.
+//! What a bundle needs on a real cluster: host tags, heaps and topics, and the lines for each host.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -34,7 +34,8 @@ struct Needs<'a> {
 #[derive(Serialize)]
 struct Host<'a> {
     name: &'a str,
-    pin: String,
+    #[serde(rename = "pin")]
+    tag: String,
     file: String,
     heap_mb: u32,
     bolts: BTreeSet<&'a str>,
@@ -57,12 +58,12 @@ pub fn write(bundle: &mut Bundle, engine: &Translator, analysis: &Analysis, plan
         let bolts = by_machine.remove(&machine.name).unwrap_or_default();
         let host = Host {
             name: &machine.name,
-            pin: format!("{}{}", engine.pin_prefix, file.strip_suffix(".yaml").unwrap_or(&file)),
+            tag: format!("{}{}", engine.tag_prefix, file.strip_suffix(".yaml").unwrap_or(&file)),
             file: format!("{}/{file}", engine.hosts),
             heap_mb: heap_mb(machine, bolts.len()),
             bolts,
         };
-        let lines = target::Host { machine: quoted(host.name), pin: &host.pin, offer_mb: host.heap_mb + SPARE_MB };
+        let lines = target::Host { machine: quoted(host.name), tag: &host.tag, offer_mb: host.heap_mb + SPARE_MB };
         // A machine without rules gets its lines too, so that a later plan can use it.
         bundle.add(&host.file, (engine.host)(&lines) + "\n");
         machines.extend((!host.bolts.is_empty()).then_some(host));

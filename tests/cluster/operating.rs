@@ -1,4 +1,4 @@
-//! A plan's life on a cluster: mistakes, a pinned run, a lost worker, a better plan from its statistics, a live run.
+//! A plan's life on a cluster: mistakes, a run as planned, a lost worker, a plan from its statistics, a live run.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -293,7 +293,7 @@ impl Scene {
         wait_for("Nimbus to lead", || {
             self.run(storm_jar(), &["status"], &[]).stderr.contains("no topology").then_some(())
         });
-        self.run(storm_jar(), &["deploy"], &[]).exits(1).says("scheduler ignores pins").says("deploy/nimbus.yaml");
+        self.run(storm_jar(), &["deploy"], &[]).exits(1).says("scheduler ignores host tags").says("deploy/nimbus.yaml");
         let deploy = self.run(storm_jar(), &["deploy", "--unpinned"], &environment).succeeds();
         let stats = finished(&Endpoint::of(&deploy), expected);
         assert!(busiest(&stats, "events") < (SECONDS * 260) as f64, "{}", stats["machines"]);

@@ -130,7 +130,7 @@ impl Servers {
         self.spawn(name, daemon.arg("--configDir").arg(self.folder.join(name)));
     }
 
-    /// Restarts Nimbus as Storm ships it, with the scheduler that ignores pins.
+    /// Restarts Nimbus as Storm ships it, with the scheduler that ignores host tags.
     pub fn plain_nimbus(&self) {
         self.signal("nimbus", "-TERM");
         wait_for("Nimbus to end", || TcpStream::connect(NIMBUS).err());

@@ -80,10 +80,10 @@ fn a_bundle_has_nothing_of_the_other_engine_even_when_written_over_one() {
             assert_eq!(lines.find(|line| others.iter().any(|other| line.contains(other))), None, "{target}: {path}");
         }
     }
-    let pins = ["a_b", "a_b_2"].map(|file| {
+    let tags = ["a_b", "a_b_2"].map(|file| {
         std::fs::read_to_string(project.beside(&format!("bundle/deploy/taskmanagers/{file}.yaml"))).unwrap()
     });
-    assert!(pins[0].contains("[cep-a_b]") && pins[1].contains("[cep-a_b_2]"));
+    assert!(tags[0].contains("[cep-a_b]") && tags[1].contains("[cep-a_b_2]"));
     let mut balance = crate::common::planner();
     balance.arg("balance").arg(project.beside("bundle")).args(["--every", "1s", "--stats", "."]);
     crate::common::run(&mut balance).exits(1).says("only a Storm bundle");

@@ -14,7 +14,7 @@ struct Topology<'a> {
 #[template(path = "flink/host.yaml", escape = "none")]
 struct TaskManager<'a> {
     machine: &'a str,
-    pin: &'a str,
+    tag: &'a str,
     offer_mb: u32,
 }
 
@@ -30,8 +30,8 @@ pub static TRANSLATOR: Translator = Translator {
     jar_property: "cep.jar",
     client_folder: "",
     hosts: "deploy/taskmanagers",
-    host: |Host { machine, pin, offer_mb }| TaskManager { machine, pin, offer_mb: *offer_mb }.to_string(),
-    pin_prefix: "cep-",
+    host: |Host { machine, tag, offer_mb }| TaskManager { machine, tag, offer_mb: *offer_mb }.to_string(),
+    tag_prefix: "cep-",
     unfit: &['/', '.'],
     files: &[],
 };

@@ -35,8 +35,8 @@ pub(super) struct Translator {
     /// The folder with a file for each machine, and that file's text.
     pub hosts: &'static str,
     pub host: fn(&Host) -> String,
-    /// What a pin begins with, and the characters of a machine's name that it cannot keep.
-    pub pin_prefix: &'static str,
+    /// What a host tag begins with, and the characters of a machine's name that it cannot keep.
+    pub tag_prefix: &'static str,
     pub unfit: &'static [char],
     /// Paths with their texts.
     pub files: &'static [(&'static str, &'static str)],
@@ -53,7 +53,7 @@ pub(super) struct Operator<'a> {
 pub(super) struct Host<'a> {
     /// In quotes.
     pub machine: String,
-    pub pin: &'a str,
+    pub tag: &'a str,
     /// The memory that it must offer.
     pub offer_mb: u32,
 }

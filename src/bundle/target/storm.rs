@@ -14,7 +14,7 @@ struct Topology<'a> {
 #[template(path = "storm/host.yaml", escape = "none")]
 struct Supervisor<'a> {
     machine: &'a str,
-    pin: &'a str,
+    tag: &'a str,
     offer_mb: Option<u32>,
 }
 
@@ -33,10 +33,10 @@ pub static TRANSLATOR: Translator = Translator {
     jar_property: "storm.jar",
     client_folder: "${STORM_CONF_DIR:-${HOME:-}/.storm}",
     hosts: "deploy/supervisors",
-    host: |Host { machine, pin, offer_mb }| {
-        Supervisor { machine, pin, offer_mb: Some(*offer_mb).filter(|&mb| mb > DEFAULT_OFFER_MB) }.to_string()
+    host: |Host { machine, tag, offer_mb }| {
+        Supervisor { machine, tag, offer_mb: Some(*offer_mb).filter(|&mb| mb > DEFAULT_OFFER_MB) }.to_string()
     },
-    pin_prefix: "cep.",
+    tag_prefix: "cep.",
     unfit: &['/'],
     files: &[("deploy/nimbus.yaml", include_str!("../../../assets/bundle/storm/nimbus.yaml"))],
 };

@@ -111,7 +111,7 @@ final class Placement {
     if (scheduler == null
         || scheduler.matches(".*\\.(Default|Even|Isolation|Multitenant)Scheduler")) {
       String help = "add deploy/nimbus.yaml to Nimbus's storm.yaml, and restart it" + UNPINNED;
-      faults.add(fault("Nimbus's scheduler ignores pins", help));
+      faults.add(fault("Nimbus's scheduler ignores host tags", help));
     }
     for (Machine machine : deployment.machines()) {
       List<String> hosts = hosts(machine);
