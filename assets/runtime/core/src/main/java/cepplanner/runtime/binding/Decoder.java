@@ -3,18 +3,13 @@ package cepplanner.runtime.binding;
 import cepplanner.runtime.bundle.UserCode;
 import cepplanner.runtime.errors.BadRecord;
 import cepplanner.runtime.json.FactJson;
-import cepplanner.runtime.json.Json;
 import cepplanner.runtime.manifest.Manifest;
-import cepplanner.runtime.source.JsonLinesReader;
-import cepplanner.runtime.source.RecordReader;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.lang.reflect.Field;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.Date;
-import java.util.Map;
 import java.util.function.Function;
 
 /**
@@ -27,14 +22,12 @@ public final class Decoder {
 
   private static final int HEAD = 1 + Long.BYTES;
 
-  private final String name;
   private final Function<Object, Object> function;
   private final boolean takesBytes;
-  private final FactJson plain = FactJson.plain();
 
   @SuppressWarnings("unchecked")
   Decoder(Manifest.Stream stream) {
-    name = stream.decoder();
+
     Class<?> type = find(stream);
     function = (Function<Object, Object>) UserCode.make("decoder", type);
     takesBytes =
@@ -54,44 +47,8 @@ public final class Decoder {
     return takesBytes;
   }
 
-  /** An object's class chooses among the streams that have this decoder. */
-  public RecordReader.Entry entry(StreamTypes types, StreamType implied, long line, byte[] raw) {
-    String text = new String(raw, StandardCharsets.UTF_8);
-    Object result;
-    try {
-      result = decode(raw);
-    } catch (BadRecord e) {
-      return new RecordReader.Broken(line, text, e.getMessage());
-    }
-    if (result == null) {
-      return new RecordReader.Skipped(line, text);
-    }
-    if (result instanceof Map<?, ?> && result.getClass() != implied.type()) {
-      return JsonLinesReader.entry(types, implied, line, text, plain.tree(result), null);
-    }
-    StreamType stream = Subtypes.decodedAs(types, implied, result.getClass());
-    if (stream == null) {
-      String made = FactJson.typeName(result.getClass());
-      return new RecordReader.Broken(
-          line, text, "the decoder gave a " + made + ", which is the type of none of its streams");
-    }
-    // Only the time and the key are read from the fields.
-    ObjectNode fields = Json.MAPPER.createObjectNode();
-    stream.keyOf(stream.shape()).forEach(path -> copy(result, path, fields));
-    for (TimeField time : stream.timesOf(stream.shape())) {
-      if (time.path != null) {
-        copy(result, time.path, fields);
-      }
-    }
-    return new RecordReader.Fields(line, text, stream, fields, raw);
-  }
-
-  private void copy(Object fact, FieldPath path, ObjectNode fields) {
-    Object value = path.read(fact);
-    path.put(fields, value instanceof Long number ? fields.numberNode(number) : plain.tree(value));
-  }
-
-  private Object decode(byte[] raw) throws BadRecord {
+  /** Null for a record that it passes over. */
+  public Object decode(byte[] raw) throws BadRecord {
     try {
       return function.apply(takesBytes ? raw.clone() : new String(raw, StandardCharsets.UTF_8));
     } catch (RuntimeException | LinkageError | StackOverflowError e) {

@@ -119,6 +119,11 @@ public final class FieldPath {
     at.set(keys.get(keys.size() - 1), value);
   }
 
+  void copy(Object fact, ObjectNode fields) {
+    Object value = read(fact);
+    put(fields, value instanceof Long n ? fields.numberNode(n) : FactJson.plain().tree(value));
+  }
+
   /** Null if the fact has none. */
   Object read(Object fact) {
     Object value = fact;

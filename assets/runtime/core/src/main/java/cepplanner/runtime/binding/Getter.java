@@ -80,8 +80,4 @@ public record Getter(String name, Class<?> type, Member member, MethodHandle han
       return null;
     }
   }
-
-  public static String text(Object value) {
-    return value instanceof Enum<?> constant ? constant.name() : value.toString();
-  }
 }

@@ -1,5 +1,8 @@
 package cepplanner.runtime.binding;
 
+import static cepplanner.runtime.formats.ReservedKeys.DELETE;
+import static cepplanner.runtime.formats.ReservedKeys.TIME;
+
 import cepplanner.runtime.binding.Binder.Choice;
 import cepplanner.runtime.binding.Binder.Need;
 import cepplanner.runtime.binding.Property.Trait;
@@ -9,7 +12,6 @@ import cepplanner.runtime.formats.Dialect;
 import cepplanner.runtime.formats.TimeParser;
 import cepplanner.runtime.formats.TimeParser.Time;
 import cepplanner.runtime.json.Json;
-import cepplanner.runtime.source.RecordReader;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
@@ -24,8 +26,12 @@ public final class RecordBinding {
   /** A setter that is off by more has not rounded its time, but counts in another unit. */
   private static final double YEAR = 366 * 86_400_000.0;
 
-  private final RecordReader.Fields record;
   private final StreamType stream;
+  private final ObjectNode record;
+
+  /** Null unless a decoder builds the fact. Then `record` holds only its time and key. */
+  private final byte[] raw;
+
   private final TimeParser times;
   private final Dialect dialect;
 
@@ -39,11 +45,14 @@ public final class RecordBinding {
   private Object fact;
   private long madeAt;
 
-  public RecordBinding(RecordReader.Fields record, Dialect dialect, TimeParser times) {
+  public RecordBinding(
+      StreamType stream, ObjectNode record, byte[] raw, Dialect dialect, TimeParser times) {
+    this.stream = stream;
     this.record = record;
+    this.raw = raw;
     this.dialect = dialect;
     this.times = times;
-    stream = record.stream();
+
     ofValues = dialect;
   }
 
@@ -53,9 +62,8 @@ public final class RecordBinding {
       return choice;
     }
     ClassShape declared = stream.shape();
-    boolean isDecoded = record.raw() != null;
-    Choice chosen =
-        stream.binder.choose(declared, isDecoded ? null : declared.subtypes(), record.fields());
+    boolean isDecoded = raw != null;
+    Choice chosen = stream.binder.choose(declared, isDecoded ? null : declared.subtypes(), record);
     List<TimeField> candidates = stream.timesOf(chosen.shape());
     if (!isDecoded) {
       boolean titles = dialect.cells() != null;
@@ -86,11 +94,10 @@ public final class RecordBinding {
 
   /** Call it before all that follows. Says whether the record deletes. */
   public boolean open() throws BadRecord {
-    JsonNode stated = record.fields().remove(RecordReader.DELETE);
+    JsonNode stated = record.remove(DELETE);
     deletes =
         stated != null
-            && ScalarCoercion.conform(stated, boolean.class, RecordReader.DELETE, dialect)
-                .asBoolean();
+            && ScalarCoercion.conform(stated, boolean.class, DELETE, dialect).asBoolean();
     choice();
     return deletes;
   }
@@ -98,9 +105,9 @@ public final class RecordBinding {
   /** Null if the record need have none. */
   public Time takeTime(Arrival arrivals) throws BadRecord {
     ObjectNode fields = choice.fields();
-    JsonNode stated = record.fields().remove(RecordReader.TIME);
+    JsonNode stated = record.remove(TIME);
     FieldPath path = field.path;
-    Dialect written = dialect.of(stream);
+    Dialect written = dialect.of(stream.name());
     Long arrival = stated == null && (stream.arrives() || path == null) ? arrivals.get() : null;
     if (stream.arrives() && path != null) {
       path.put(fields, fields.nullNode());
@@ -132,7 +139,7 @@ public final class RecordBinding {
   /** `stated` is a "@time" that overrides it for the clock, or null. */
   private Time ownTime(JsonNode own, Dialect written, JsonNode stated) throws BadRecord {
     Time time;
-    if (record.raw() != null) {
+    if (raw != null) {
       // A decoder's object keeps the number that it has.
       return times.read(own, field.path.toString(), written, false);
     }
@@ -148,7 +155,7 @@ public final class RecordBinding {
       }
     }
     if (stated != null) {
-      return times.read(stated, RecordReader.TIME, written, true);
+      return times.read(stated, TIME, written, true);
     }
     return deletes || fact != null ? time : agreed(time, own, written);
   }
@@ -162,8 +169,7 @@ public final class RecordBinding {
       time =
           stated == null
               ? new Time(arrival, null)
-              : times.read(
-                  stated, path == null ? RecordReader.TIME : path.toString(), written, true);
+              : times.read(stated, path == null ? TIME : path.toString(), written, true);
     } catch (BadRecord | AmbiguousValue unread) {
       time = isGuess ? timeOfFactOrNull(written) : null;
       if (time == null) {
@@ -171,7 +177,7 @@ public final class RecordBinding {
       }
       return time;
     }
-    if (record.raw() == null && !deletes) {
+    if (raw == null && !deletes) {
       field.set(choice.fields(), time, written);
     }
     ofValues = dialect.in(time.unit());
@@ -182,8 +188,7 @@ public final class RecordBinding {
   private Time computedTime(Dialect written) throws BadRecord {
     Property property = field.path.property;
     // Jackson says best what is wrong with a record that chooses no class.
-    boolean asks =
-        record.raw() == null && (field.path.isInClass() || choice.shape().type().isAbstract());
+    boolean asks = raw == null && (field.path.isInClass() || choice.shape().type().isAbstract());
     Time time = !asks ? null : property == null ? timeOfFact(written) : timeOfFactOrNull(written);
     if (time == null) {
       throw new BadRecord("the time `" + field.path.key() + "` is missing");
@@ -253,7 +258,7 @@ public final class RecordBinding {
 
   /** Only building the object shows whether its constructor and setters accept the values. */
   private void rebuild() throws BadRecord {
-    json = Json.bytes(record.fields());
+    json = Json.bytes(record);
     madeAt = System.currentTimeMillis();
     fact = stream.newFact(json);
     if (fact == null) {
@@ -263,11 +268,11 @@ public final class RecordBinding {
 
   /** The one form in which the record travels. A decoder's record carries `time` with it. */
   public byte[] encode(long time) throws BadRecord {
-    if (record.raw() != null) {
-      json = Decoder.encode(record.raw(), time);
+    if (raw != null) {
+      json = Decoder.encode(raw, time);
       fact = stream.newFact(json);
     } else if (fact == null) {
-      record.fields().remove(RecordReader.TIME);
+      record.remove(TIME);
       build(null);
     }
     return json;
@@ -281,7 +286,7 @@ public final class RecordBinding {
   /** Which fact the record replaces or deletes. Unless it deletes, after {@link #encode}. */
   public String key() throws BadRecord {
     return deletes
-        ? FactKey.ofDelete(stream, record.fields(), choice, ofValues)
+        ? FactKey.ofDelete(stream, record, choice, ofValues)
         : FactKey.of(stream, choice, fact);
   }
 }

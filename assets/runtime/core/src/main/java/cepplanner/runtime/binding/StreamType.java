@@ -176,6 +176,18 @@ public final class StreamType {
     return fields;
   }
 
+  /** The only fields that are read from an object that a decoder has made. */
+  public ObjectNode timeAndKey(Object fact) {
+    ObjectNode fields = Json.MAPPER.createObjectNode();
+    keyOf(shape()).forEach(path -> path.copy(fact, fields));
+    for (TimeField time : timesOf(shape())) {
+      if (time.path != null) {
+        time.path.copy(fact, fields);
+      }
+    }
+    return fields;
+  }
+
   public Object newFact(byte[] encoded) throws BadRecord {
     if (Decoder.isRaw(encoded)) {
       return decoder().again(this, encoded);

@@ -85,7 +85,7 @@ public final class Subtypes {
   /**
    * Of the streams with this one's decoder, that whose class is nearest to the object's, or null.
    */
-  static StreamType decodedAs(StreamTypes types, StreamType implied, Class<?> made) {
+  public static StreamType decodedAs(StreamTypes types, StreamType implied, Class<?> made) {
     if (made == implied.type()) {
       return implied;
     }

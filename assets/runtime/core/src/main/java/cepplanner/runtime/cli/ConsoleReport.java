@@ -10,7 +10,7 @@ import cepplanner.runtime.job.ViolationMessages;
 import cepplanner.runtime.json.Json;
 import cepplanner.runtime.manifest.Manifest;
 import cepplanner.runtime.metrics.TaskMetrics;
-import cepplanner.runtime.source.EventFile;
+import cepplanner.runtime.source.file.EventFile;
 import cepplanner.runtime.transport.Message.Rejected;
 import cepplanner.runtime.transport.Message.Violation;
 import com.fasterxml.jackson.databind.JsonNode;

@@ -10,7 +10,7 @@ import cepplanner.runtime.job.Job;
 import cepplanner.runtime.job.RunResult;
 import cepplanner.runtime.profile.Profile;
 import cepplanner.runtime.profile.Sample;
-import cepplanner.runtime.source.EventFile;
+import cepplanner.runtime.source.file.EventFile;
 import cepplanner.runtime.status.StatusServer;
 import cepplanner.runtime.store.AtomicFiles;
 import cepplanner.runtime.task.ResultFiles;

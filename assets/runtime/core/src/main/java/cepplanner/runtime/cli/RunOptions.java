@@ -7,7 +7,7 @@ import cepplanner.runtime.config.TransportConfig;
 import cepplanner.runtime.formats.Encodings;
 import cepplanner.runtime.formats.Notation;
 import cepplanner.runtime.manifest.Manifest;
-import cepplanner.runtime.source.EventFile;
+import cepplanner.runtime.source.file.EventFile;
 import cepplanner.runtime.store.AtomicFiles;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -34,7 +34,7 @@ public final class ArrivalTimes implements Serializable {
     long known = times.containsKey(source) ? times.get(source).lastKey() : 0;
     try (LineReader text = new LineReader(file, source, encoding, false, note -> {})) {
       // Lines are only counted here, and those for a decoder need not be text.
-      text.lenient = true;
+      text.setLenient(true);
       long last = Long.MIN_VALUE;
       long line = 0;
       while (text.next() != null) {

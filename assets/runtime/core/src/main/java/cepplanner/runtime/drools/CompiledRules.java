@@ -151,7 +151,7 @@ public final class CompiledRules {
     ClassLoader loader = ProjectClassLoader.createProjectClassLoader(parent);
     KnowledgeBuilder builder =
         KnowledgeBuilderFactory.newKnowledgeBuilder(
-            settings.kmodule().compilerConfiguration(loader));
+            CompilerProperties.of(settings.kmodule(), loader));
     CompositeKnowledgeBuilder batch = builder.batch();
     for (Text file : files) {
       byte[] drl = file.drl().getBytes(StandardCharsets.UTF_8);

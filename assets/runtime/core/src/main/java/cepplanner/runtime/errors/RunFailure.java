@@ -12,11 +12,20 @@ public final class RunFailure extends RuntimeException {
   private static final long serialVersionUID = 1;
 
   public RunFailure(String message) {
-    super(message, null, false, false);
+    this(message, null);
+  }
+
+  /** The message says all that a user needs, so only the cause has a stack trace. */
+  public RunFailure(String message, Throwable cause) {
+    super(message, cause, false, false);
   }
 
   public RunFailure(String code, String what, String where, String help) {
-    this(message("error", code, what, where, help));
+    this(code, what, where, help, null);
+  }
+
+  public RunFailure(String code, String what, String where, String help, Throwable cause) {
+    this(message("error", code, what, where, help), cause);
   }
 
   public static String message(
@@ -35,7 +44,7 @@ public final class RunFailure extends RuntimeException {
     } else if (cause instanceof FileAlreadyExistsException) {
       why = "a file is in the way";
     }
-    return new RunFailure("io", "cannot " + verb + " " + path + ": " + why, null, null);
+    return new RunFailure("io", "cannot " + verb + " " + path + ": " + why, null, null, cause);
   }
 
   /** The message for anything thrown. Only a fault of the runtime itself gets a stack trace. */
@@ -52,10 +61,14 @@ public final class RunFailure extends RuntimeException {
     return message("error", "internal", trace.toString().strip(), null, null);
   }
 
+  /** The innermost cause, or the first failure on the way, which has explained its own. */
   public static Throwable rootCause(Throwable thrown) {
     Throwable root = thrown;
     // Causes can form a ring.
     for (int depth = 0; depth < 50 && root.getCause() != null; depth++) {
+      if (root instanceof RunFailure) {
+        break;
+      }
       root = root.getCause();
     }
     return root;

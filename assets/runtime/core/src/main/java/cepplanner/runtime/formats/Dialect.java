@@ -1,6 +1,5 @@
 package cepplanner.runtime.formats;
 
-import cepplanner.runtime.binding.StreamType;
 import cepplanner.runtime.formats.Notation.Order;
 import cepplanner.runtime.formats.Notation.Unit;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -47,8 +46,8 @@ public record Dialect(
     return new Dialect(cells, order, stated.timeUnit(), stated.zoneId(), titled, true);
   }
 
-  public Dialect of(StreamType stream) {
-    return in(titled.get(stream.name()));
+  public Dialect of(String stream) {
+    return in(titled.get(stream));
   }
 
   /** Null changes nothing. */

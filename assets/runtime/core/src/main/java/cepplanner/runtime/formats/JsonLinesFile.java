@@ -16,7 +16,7 @@ public final class JsonLinesFile {
   public static void forEach(Path file, BiConsumer<Long, JsonNode> action) {
     try (LineReader text = new LineReader(file, file.toString(), null, false, note -> {})) {
       // No flag names this file's encoding, so the remedy is another.
-      text.lenient = true;
+      text.setLenient(true);
       for (String written; (written = text.next()) != null; ) {
         JsonNode json = parse(written, file + ":" + text.number());
         if (!json.isMissingNode()) {

@@ -12,6 +12,8 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.apache.commons.io.IOUtils;
 
 /** The lines of a file, one at a time and of bounded length. */
 public final class LineReader implements Closeable {
@@ -29,7 +31,7 @@ public final class LineReader implements Closeable {
   final Consumer<String> assumed;
 
   /** Whether a line is given even if its bytes do not fit. */
-  public boolean lenient;
+  private boolean lenient;
 
   private final String name;
   private final InputStreamReader input;
@@ -81,6 +83,14 @@ public final class LineReader implements Closeable {
     }
   }
 
+  public String name() {
+    return name;
+  }
+
+  public void setLenient(boolean lenient) {
+    this.lenient = lenient;
+  }
+
   /** The first lines, which show a file's format, header and notation. */
   public List<String> head() {
     return head;
@@ -92,10 +102,24 @@ public final class LineReader implements Closeable {
   }
 
   /** Null at the end. */
-  public String next() throws IOException {
-    String line = given < head.size() ? head.get((int) given) : read();
+  public String next() {
+    String line;
+    try {
+      line = given < head.size() ? head.get((int) given) : read();
+    } catch (IOException e) {
+      throw RunFailure.io("read", name, e);
+    }
     if (line != null) {
       requireFit(++given, line);
+    }
+    return line;
+  }
+
+  /** The next line that is not passed over, or null. */
+  public String nextUnless(Predicate<String> passedOver) {
+    String line = next();
+    while (line != null && passedOver.test(line)) {
+      line = next();
     }
     return line;
   }
@@ -185,7 +209,7 @@ public final class LineReader implements Closeable {
   }
 
   @Override
-  public void close() throws IOException {
-    input.close();
+  public void close() {
+    IOUtils.closeQuietly(input);
   }
 }

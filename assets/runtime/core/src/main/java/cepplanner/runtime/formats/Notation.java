@@ -1,7 +1,6 @@
 package cepplanner.runtime.formats;
 
 import cepplanner.runtime.errors.BadRecord;
-import cepplanner.runtime.source.SourceReader;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonInclude.Include;
 import com.fasterxml.jackson.databind.node.TextNode;
@@ -121,8 +120,7 @@ public record Notation(
   /** The time at which a run starts, written as those of its events are. */
   public long start(String text) {
     try {
-      return new TimeParser(
-              SourceReader.NO_TIME, zoneId(), () -> SourceReader.NO_TIME, 0, note -> {})
+      return new TimeParser(zoneId(), () -> TimeParser.NO_TIME, 0, note -> {})
           .read(TextNode.valueOf(text), "start", Dialect.ofTopic(this), true)
           .millis();
     } catch (BadRecord | AmbiguousValue e) {

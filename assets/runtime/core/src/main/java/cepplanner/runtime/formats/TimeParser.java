@@ -3,7 +3,6 @@ package cepplanner.runtime.formats;
 import cepplanner.runtime.errors.BadRecord;
 import cepplanner.runtime.formats.Notation.Unit;
 import cepplanner.runtime.json.Json;
-import cepplanner.runtime.source.SourceReader;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
@@ -23,6 +22,9 @@ import java.util.regex.Pattern;
 public final class TimeParser {
   /** `unit` is what it counted as it was written; null if it was no number. */
   public record Time(long millis, Unit unit) {}
+
+  /** The time of a source that has given none yet, in a run whose start is not known yet. */
+  public static final long NO_TIME = Long.MIN_VALUE + 1;
 
   private static final long MINUTE = 60_000;
   private static final long HOUR = 60 * MINUTE;
@@ -56,18 +58,18 @@ public final class TimeParser {
   private String told;
 
   /**
-   * Times of day begin on the day of `start`. `newest` is the source's largest time so far. What is
-   * `assumed` completes the source's name.
+   * `newest` is the source's largest time so far; times of day begin on its day. What is `assumed`
+   * completes the source's name.
    */
-  public TimeParser(
-      long start, ZoneId zone, LongSupplier newest, long lateness, Consumer<String> assumed) {
+  public TimeParser(ZoneId zone, LongSupplier newest, long lateness, Consumer<String> assumed) {
     this.zone = zone;
     this.newest = newest;
     this.lateness = lateness;
     this.assumed = assumed;
+    long start = newest.getAsLong();
     // The first midnight that is not before 1970, since Drools takes a negative time for "never".
-    latest = start == SourceReader.NO_TIME ? Math.floorMod(-onLocalClock(0), DAY) : start;
-    fromZero = start == SourceReader.NO_TIME ? null : Boolean.valueOf(start < YEAR_1973);
+    latest = start == NO_TIME ? Math.floorMod(-onLocalClock(0), DAY) : start;
+    fromZero = start == NO_TIME ? null : Boolean.valueOf(start < YEAR_1973);
   }
 
   /** Call it with the time of each record that is not rejected. */

@@ -9,7 +9,7 @@ import cepplanner.runtime.manifest.Manifest.PlannedSession;
 import cepplanner.runtime.recovery.Acknowledgements;
 import cepplanner.runtime.recovery.Fingerprints;
 import cepplanner.runtime.recovery.StateDependencies;
-import cepplanner.runtime.source.EventFile;
+import cepplanner.runtime.source.file.EventFile;
 import cepplanner.runtime.store.Generation;
 import cepplanner.runtime.store.HandoverBarrier;
 import cepplanner.runtime.store.HandoverPoint;

@@ -10,17 +10,20 @@ import cepplanner.runtime.config.TransportConfig;
 import cepplanner.runtime.drools.ClassNames;
 import cepplanner.runtime.manifest.Manifest;
 import cepplanner.runtime.manifest.Zone;
+import cepplanner.runtime.metrics.TaskMetrics;
 import cepplanner.runtime.session.RunContext;
-import cepplanner.runtime.source.EventFile;
-import cepplanner.runtime.source.FileInput;
 import cepplanner.runtime.source.Input;
 import cepplanner.runtime.source.PacedInput;
-import cepplanner.runtime.source.SourceReader;
-import cepplanner.runtime.source.TopicInput;
+import cepplanner.runtime.source.SourceContext;
+import cepplanner.runtime.source.file.EventFile;
+import cepplanner.runtime.source.file.FileInput;
+import cepplanner.runtime.source.topic.TopicInput;
 import cepplanner.runtime.status.JobOutline;
 import cepplanner.runtime.status.StatusBoard;
 import cepplanner.runtime.store.Generation;
 import cepplanner.runtime.store.RunMetadata;
+import cepplanner.runtime.store.WallClockLog;
+import cepplanner.runtime.transport.Message.Rejected;
 import java.io.Serializable;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -104,8 +107,7 @@ public final class Job implements RunContext, Serializable {
         settings.start() != null
             ? settings.start()
             : TopicInput.firstTime(
-                live,
-                new SourceReader.Context(new StreamTypes(bundle), settings, null, null, notes));
+                live, SourceContext.muted(new StreamTypes(bundle), settings, clock()));
     if (first == null) {
       notes.accept(
           "the clock starts now, so older events will be late; to replay those, set `start`");
@@ -242,16 +244,27 @@ public final class Job implements RunContext, Serializable {
             || machines.stream().anyMatch(each -> each.streams().contains(stream.name())));
   }
 
+  public SourceContext sourceContext(TaskMetrics metrics, Consumer<Rejected> rejections) {
+    return new SourceContext(new StreamTypes(bundle()), settings, metrics, rejections, clock());
+  }
+
   /** Opens the share of the sources that is one reader's. */
   public Input open(
       int reader,
-      SourceReader.Context context,
+      SourceContext context,
       Consumer<String> warnings,
       Input.Start from,
       Supplier<Broker.Reading> broker) {
     bundle().manifest().zone().requireOfJvm();
     if (live != null) {
-      return new TopicInput(this, reader, context, warnings, from, broker.get());
+      Broker.Reading reading = broker.get();
+      Path file =
+          state == null
+              ? out().resolve("clock-" + reader + ".jsonl")
+              : state.file("clock-" + state.number() + "-" + reader + ".jsonl");
+      WallClockLog log = new WallClockLog(file, id, state != null);
+      return new TopicInput(
+          live, spans -> share(spans, reader), start, log, context, warnings, from, reading);
     }
     Input feed = new FileInput(share(files(), reader), start, context, from);
     return flow().speed() == 0

@@ -1,6 +1,5 @@
 package cepplanner.runtime.json;
 
-import cepplanner.runtime.session.FiringListener;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.io.SerializedString;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -29,6 +28,9 @@ import java.util.function.Consumer;
  * nothing, and writes nothing that depends on an object's address.
  */
 public final class FactJson {
+  /** Where an input fact was read. */
+  public record Origin(String stream, String source, long line) {}
+
   /** Objects nested deeper show only their type: a fact can reach much of the heap. */
   private static final int DEPTH = 6;
 
@@ -74,12 +76,12 @@ public final class FactJson {
   private static final SerializedString OWN_FIELDS = new SerializedString("fields");
 
   /** Null for plain objects. */
-  private final Map<Object, FiringListener.Origin> origins;
+  private final Map<Object, Origin> origins;
 
   private final List<Object> around = new ArrayList<>();
   private Consumer<Object> visitor = object -> {};
 
-  public FactJson(Map<Object, FiringListener.Origin> origins) {
+  public FactJson(Map<Object, Origin> origins) {
     this.origins = origins;
   }
 
@@ -99,7 +101,7 @@ public final class FactJson {
 
   /** The stream that a fact came in by, or null for one that a rule made. */
   public String streamOf(Object fact) {
-    FiringListener.Origin origin = origins.get(fact);
+    Origin origin = origins.get(fact);
     return origin == null ? null : origin.stream();
   }
 
@@ -235,7 +237,7 @@ public final class FactJson {
     json.writeStartObject();
     json.writeFieldName(TYPE);
     json.writeString(shape.type());
-    FiringListener.Origin origin = origins.get(value);
+    Origin origin = origins.get(value);
     if (origin != null) {
       json.writeFieldName(STREAM);
       json.writeString(origin.stream());

@@ -1,6 +1,5 @@
 package cepplanner.runtime.manifest;
 
-import cepplanner.runtime.binding.Getter;
 import cepplanner.runtime.manifest.RuleBaseMetadata.Input;
 import java.util.List;
 import java.util.Map;
@@ -70,9 +69,14 @@ public record Routing(
    * does the same.
    */
   public static int shardOf(Object key, int count) {
-    int hash = (key == null ? "0" : Getter.text(key)).hashCode();
+    int hash = (key == null ? "0" : text(key)).hashCode();
     hash = (hash ^ (hash >>> 16)) * 0x85ebca6b;
     hash = (hash ^ (hash >>> 13)) * 0xc2b2ae35;
     return (int) ((Integer.toUnsignedLong(hash ^ (hash >>> 16)) * count) >>> 32);
+  }
+
+  /** A field's value as the manifest writes it. */
+  public static String text(Object value) {
+    return value instanceof Enum<?> constant ? constant.name() : value.toString();
   }
 }

@@ -4,6 +4,7 @@ import cepplanner.runtime.binding.Decoder;
 import cepplanner.runtime.binding.StreamType;
 import cepplanner.runtime.binding.StreamTypes;
 import cepplanner.runtime.bundle.Bundle;
+import cepplanner.runtime.bundle.KmoduleClasses;
 import cepplanner.runtime.bundle.RuleBase;
 import cepplanner.runtime.cli.Launcher;
 import cepplanner.runtime.errors.RunFailure;
@@ -85,7 +86,7 @@ public final class BuildCheck {
     StreamTypes read = new StreamTypes(bundle);
     for (RuleBase ruleBase : bundle.ruleBases()) {
       StreamTypes types = StreamTypes.of(manifest, ruleBase.base, ruleBase.whole());
-      ruleBase.base.kmodule().checkClasses();
+      new KmoduleClasses(ruleBase.base.kmodule()).check();
       checkSessions(bundle, ruleBase, types);
       checkSettings(manifest, ruleBase, types, read);
     }

@@ -5,8 +5,8 @@ import cepplanner.runtime.job.RunResult;
 import cepplanner.runtime.json.FactJson;
 import cepplanner.runtime.metrics.FieldValues;
 import cepplanner.runtime.metrics.TaskMetrics;
-import cepplanner.runtime.source.FileInput;
-import cepplanner.runtime.source.SourceReader;
+import cepplanner.runtime.source.SourceContext;
+import cepplanner.runtime.source.file.FileInput;
 import cepplanner.runtime.task.ReaderTask;
 import cepplanner.runtime.transport.Batch;
 import cepplanner.runtime.transport.Message;
@@ -55,7 +55,7 @@ public final class Sample {
 
   /** Notes the values of the events that the sample will have, and counts its messages. */
   private long survey(long mostEvents) {
-    SourceReader.Context context = SourceReader.Context.of(job, new TaskMetrics(), rejected -> {});
+    SourceContext context = job.sourceContext(new TaskMetrics(), rejected -> {});
     long messages = 0;
     long events = 0;
     try (FileInput feed = new FileInput(job.files(), job.start(), context)) {

@@ -111,7 +111,7 @@ public final class Router {
         Step other = step(node.other());
         return (fact, place) -> {
           Object value = getter.readOrNull(fact);
-          return (value == null ? any : listed.getOrDefault(Getter.text(value), other))
+          return (value == null ? any : listed.getOrDefault(Routing.text(value), other))
               .sessions(fact, place);
         };
       }

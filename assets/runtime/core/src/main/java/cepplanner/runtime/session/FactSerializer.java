@@ -1,5 +1,6 @@
 package cepplanner.runtime.session;
 
+import cepplanner.runtime.json.FactJson;
 import com.esotericsoftware.kryo.Kryo;
 import com.esotericsoftware.kryo.Serializer;
 import com.esotericsoftware.kryo.io.Input;
@@ -124,7 +125,7 @@ final class FactSerializer {
     try (Output out = new Output(1 << 12, -1)) {
       kryo.writeClassAndObject(out, roots);
       for (int index = 0; index < objects.written.size(); index++) {
-        FiringListener.Origin origin = firings.origins.get(objects.written.get(index));
+        FactJson.Origin origin = firings.origins.get(objects.written.get(index));
         Long lineage = firings.lineages.get(objects.written.get(index));
         if (origin != null || lineage != null) {
           out.writeVarInt(index + 1, true);
@@ -153,7 +154,7 @@ final class FactSerializer {
         } else {
           firings.origins.put(
               object,
-              new FiringListener.Origin(stream.intern(), in.readString().intern(), in.readLong()));
+              new FactJson.Origin(stream.intern(), in.readString().intern(), in.readLong()));
         }
       }
       return roots;

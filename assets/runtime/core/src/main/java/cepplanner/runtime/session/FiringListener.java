@@ -2,6 +2,7 @@ package cepplanner.runtime.session;
 
 import cepplanner.runtime.drools.CompiledRules;
 import cepplanner.runtime.json.FactJson;
+import cepplanner.runtime.json.FactJson.Origin;
 import cepplanner.runtime.json.Json;
 import cepplanner.runtime.manifest.Manifest;
 import cepplanner.runtime.manifest.Manifest.RuleId;
@@ -35,9 +36,6 @@ import org.kie.api.runtime.KieSession;
 
 /** Listens to a session's firings: makes a detection of each, and tells {@link LoopGuard} of it. */
 public final class FiringListener extends DefaultAgendaEventListener {
-  /** Where an input fact was read. */
-  public record Origin(String stream, String source, long line) {}
-
   /** What is kept of a rule that has fired. */
   private static final class Fired {
     Manifest.Rule rule;

@@ -2,6 +2,7 @@ package cepplanner.runtime.session;
 
 import cepplanner.runtime.ServiceProvider;
 import cepplanner.runtime.binding.Binder;
+import cepplanner.runtime.bundle.KmoduleClasses;
 import cepplanner.runtime.drools.CompiledRules;
 import cepplanner.runtime.errors.BadRecord;
 import cepplanner.runtime.errors.RunFailure;
@@ -80,7 +81,7 @@ public final class Globals {
       Class<? extends ServiceProvider> provider,
       Muting muting) {
     this.kmodule = kmodule;
-    calendars = kmodule.newCalendars();
+    calendars = new KmoduleClasses(kmodule).newCalendars();
     this.muting = muting;
     services = ask("making Services", () -> provider.getConstructor().newInstance());
     for (Manifest.Global global : manifest.globals()) {
@@ -107,7 +108,7 @@ public final class Globals {
     for (String name : manifest.channels()) {
       channels.put(name, ask("the channel " + Json.quote(name), () -> services.channel(name)));
     }
-    kmodule.newChannels().forEach(channels::putIfAbsent);
+    new KmoduleClasses(kmodule).newChannels().forEach(channels::putIfAbsent);
   }
 
   /** The JDK's collections that rules both change and read, which a snapshot can hold. */

@@ -10,19 +10,19 @@ public interface Input extends AutoCloseable {
   /**
    * Where to begin.
    *
-   * @param cursors by source
+   * @param offsets by source
    * @param stamp unless it is that of reference facts, these have been read, and all before it
    */
-  record Start(Map<String, SourceOffset> cursors, long stamp) {
+  record Start(Map<String, SourceOffset> offsets, long stamp) {
     public static final Start FIRST = new Start(Map.of(), Event.REFERENCE);
 
-    boolean resumes() {
+    public boolean resumes() {
       return stamp != Event.REFERENCE;
     }
   }
 
-  /** Each source's place after the last message, or null if that cannot be told just now. */
-  Map<String, SourceOffset> cursors();
+  /** Each source's offset after the last message, or null if that cannot be told just now. */
+  Map<String, SourceOffset> offsets();
 
   /** The next event or heartbeat, or null if there is none now. */
   Stamped next();

@@ -39,8 +39,8 @@ public final class PacedInput implements Input {
   }
 
   @Override
-  public Map<String, SourceOffset> cursors() {
-    return held == null ? input.cursors() : null;
+  public Map<String, SourceOffset> offsets() {
+    return held == null ? input.offsets() : null;
   }
 
   @Override

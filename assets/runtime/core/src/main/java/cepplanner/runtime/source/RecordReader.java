@@ -4,23 +4,15 @@ import cepplanner.runtime.binding.StreamType;
 import cepplanner.runtime.errors.BadRecord;
 import cepplanner.runtime.formats.Dialect;
 import cepplanner.runtime.formats.Encodings;
-import cepplanner.runtime.formats.Notation;
 import cepplanner.runtime.json.Json;
 import cepplanner.runtime.store.SourceOffset;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.io.Closeable;
-import java.io.IOException;
 
 /** The records of a source as they are written, before any value is checked. */
-public interface RecordReader extends Closeable {
-  String STREAM = "@stream";
-  String TIME = "@time";
-  String CLOCK = "@clock";
-  String DELETE = "@delete";
-
+public interface RecordReader extends AutoCloseable {
   /** The next entry, or null if there is none now. */
-  Entry next() throws IOException;
+  Entry next();
 
   /** Whether the null that {@link #next} gave was the end. */
   default boolean ended() {
@@ -40,17 +32,15 @@ public interface RecordReader extends Closeable {
     return null;
   }
 
-  /** Those of a run with state can be read again from a place. */
-  interface Resumable extends RecordReader {
-    SourceOffset.Place place();
+  /** From where a run with state can read on. */
+  SourceOffset.Place place();
 
-    void seek(SourceOffset.Place place) throws IOException;
-  }
+  void seek(SourceOffset.Place place);
 
-  /** That of a file. A topic has only what the user has stated. */
-  default Dialect dialect(Notation stated) {
-    return Dialect.ofTopic(stated);
-  }
+  Dialect dialect();
+
+  @Override
+  void close();
 
   sealed interface Entry {
     long line();
@@ -71,16 +61,15 @@ public interface RecordReader extends Closeable {
   /** The wall clock moved a quiet source's time on here, when it was first read. */
   record Moved(long line, String text, long time) implements Entry {}
 
-  record Broken(long line, String text, String reason) implements Entry {}
+  record Broken(long line, String text, String reason) implements Entry {
+    public static Broken unknownStream(long line, String text, String name) {
+      return new Broken(line, text, "the plan has no stream " + Json.quote(name));
+    }
 
-  static Broken unknownStream(long line, String text, String name) {
-    return new Broken(line, text, "the plan has no stream " + Json.quote(name));
-  }
-
-  static Broken undecodable(long line, String text) {
-    String shown = text.replace(Encodings.MISFIT, "\uFFFD");
-    String why =
-        "its bytes are not text; for topics, the setting `encoding` names another than UTF-8";
-    return new Broken(line, shown, why);
+    public static Broken undecodable(long line, String text) {
+      String why =
+          "its bytes are not text; for topics, the setting `encoding` names another than UTF-8";
+      return new Broken(line, text.replace(Encodings.MISFIT, "\uFFFD"), why);
+    }
   }
 }

@@ -4,7 +4,7 @@ import cepplanner.runtime.broker.Broker.Stored;
 import cepplanner.runtime.errors.RunFailure;
 import cepplanner.runtime.job.Job;
 import cepplanner.runtime.json.Json;
-import cepplanner.runtime.source.ConnectorBuffer;
+import cepplanner.runtime.source.topic.ConnectorBuffer;
 import cepplanner.runtime.store.CheckpointFiles;
 import cepplanner.runtime.store.RunMetadata;
 import cepplanner.runtime.transport.Message.ReaderOffsets;
@@ -30,7 +30,7 @@ public final class ConnectorReaderTask {
       throws IOException {
     this.reader = reader;
     this.index = index;
-    inbox = new ConnectorBuffer(job);
+    inbox = new ConnectorBuffer(job.live());
     for (byte[] checkpoint : checkpoints) {
       Map<String, byte[]> entries = CheckpointFiles.unpack(checkpoint);
       Head head = Json.MAPPER.readValue(entries.remove(CheckpointFiles.HEAD), Head.class);

@@ -11,7 +11,7 @@ import cepplanner.runtime.recovery.RewindRequests;
 import cepplanner.runtime.routing.Router;
 import cepplanner.runtime.routing.RoutingGuard;
 import cepplanner.runtime.source.Input;
-import cepplanner.runtime.source.SourceReader;
+import cepplanner.runtime.source.SourceContext;
 import cepplanner.runtime.store.HandoverPoint;
 import cepplanner.runtime.store.OffsetHistory;
 import cepplanner.runtime.store.SourceOffset;
@@ -91,7 +91,7 @@ public final class ReaderTask {
 
   private Supplier<Broker.Reading> broker;
   private Input.Start start = Input.Start.FIRST;
-  private SourceReader.Context context;
+  private SourceContext context;
   private long looked;
   private long marked;
 
@@ -184,7 +184,7 @@ public final class ReaderTask {
   ReaderOffsets flush() {
     edges.values().forEach(edge -> edge.link.flush());
     sink.flush();
-    Map<String, SourceOffset> cursors = input == null ? null : input.cursors();
+    Map<String, SourceOffset> cursors = input == null ? null : input.offsets();
     return cursors == null
         ? null
         : new ReaderOffsets(Math.max(stamp, job.start()), counts.name, events, cursors);
@@ -221,8 +221,7 @@ public final class ReaderTask {
 
   private void prepare() {
     context =
-        SourceReader.Context.of(
-            job,
+        job.sourceContext(
             counts,
             rejected -> {
               if (counted == null) {
@@ -298,7 +297,7 @@ public final class ReaderTask {
   /** Tells the bolts where they can ask to go back to, and keeps that for a handover. */
   private void mark() {
     Map<String, SourceOffset> cursors =
-        rewinds == null || stamp == Event.REFERENCE ? null : input.cursors();
+        rewinds == null || stamp == Event.REFERENCE ? null : input.offsets();
     if (cursors != null) {
       marked = System.nanoTime();
       ReaderOffsets mark = new ReaderOffsets(stamp, counts.name, events, cursors);

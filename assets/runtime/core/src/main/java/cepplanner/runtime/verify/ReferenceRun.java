@@ -14,8 +14,7 @@ import cepplanner.runtime.metrics.TaskMetrics;
 import cepplanner.runtime.session.Muting;
 import cepplanner.runtime.session.Session;
 import cepplanner.runtime.session.SessionContext;
-import cepplanner.runtime.source.FileInput;
-import cepplanner.runtime.source.SourceReader;
+import cepplanner.runtime.source.file.FileInput;
 import cepplanner.runtime.task.RulesTask;
 import cepplanner.runtime.task.SinkTask;
 import cepplanner.runtime.transport.Message;
@@ -55,8 +54,7 @@ public final class ReferenceRun {
     Set<String> streams = new HashSet<>();
     List<Session> sessions = new ArrayList<>();
     try (FileInput feed =
-        new FileInput(
-            job.files(), job.start(), SourceReader.Context.of(job, read, toSink::accept))) {
+        new FileInput(job.files(), job.start(), job.sourceContext(read, toSink::accept))) {
       for (RuleBase ruleBase : job.bundle().ruleBases()) {
         Manifest manifest = job.bundle().manifest();
         List<String> own = List.copyOf(streamsRead(manifest, ruleBase));

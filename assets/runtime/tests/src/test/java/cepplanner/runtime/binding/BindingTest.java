@@ -1,5 +1,6 @@
 package cepplanner.runtime.binding;
 
+import static cepplanner.runtime.formats.TimeParser.NO_TIME;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import cepplanner.runtime.broker.Broker;
@@ -11,8 +12,10 @@ import cepplanner.runtime.harness.Model;
 import cepplanner.runtime.harness.Project;
 import cepplanner.runtime.json.FactJson;
 import cepplanner.runtime.metrics.TaskMetrics;
-import cepplanner.runtime.source.PartitionReader;
+import cepplanner.runtime.source.Pass;
+import cepplanner.runtime.source.SourceContext;
 import cepplanner.runtime.source.SourceReader;
+import cepplanner.runtime.source.topic.PartitionReader;
 import cepplanner.runtime.transport.Message.Event;
 import cepplanner.runtime.transport.Message.Stamped;
 import com.fasterxml.jackson.annotation.JsonAnySetter;
@@ -23,6 +26,7 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.Date;
@@ -127,15 +131,14 @@ class BindingTest {
     var live = new LiveConfig(null, List.of(span), 0, 0, null, null, null);
     List<String> found = new ArrayList<>();
     var context =
-        new SourceReader.Context(
+        new SourceContext(
             types,
             new RunOptions().settings(false, 0),
             new TaskMetrics(),
             rejected -> found.add(rejected.reason()),
-            note -> {});
-    var records = new PartitionReader(live, span, context, SourceReader.NO_TIME, null);
-    try (SourceReader source =
-        new SourceReader("t-0", records, SourceReader.Pass.EVENTS, SourceReader.NO_TIME, context)) {
+            InstantSource.system());
+    var records = new PartitionReader(live, span, context, NO_TIME, null);
+    try (SourceReader source = new SourceReader("t-0", records, Pass.EVENTS, NO_TIME, context)) {
       for (int i = 0; i < values.length; i++) {
         byte[] value = values[i].replace('\'', '"').getBytes(StandardCharsets.UTF_8);
         records.add(List.of(new Broker.Stored(i, 5, null, value)));

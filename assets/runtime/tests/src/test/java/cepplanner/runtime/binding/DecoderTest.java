@@ -11,14 +11,17 @@ import cepplanner.runtime.config.LiveConfig;
 import cepplanner.runtime.harness.Model;
 import cepplanner.runtime.harness.Project;
 import cepplanner.runtime.metrics.TaskMetrics;
-import cepplanner.runtime.source.PartitionReader;
+import cepplanner.runtime.source.Pass;
+import cepplanner.runtime.source.SourceContext;
 import cepplanner.runtime.source.SourceReader;
+import cepplanner.runtime.source.topic.PartitionReader;
 import cepplanner.runtime.transport.Message.Event;
 import cepplanner.runtime.transport.Message.Stamped;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -143,12 +146,12 @@ public class DecoderTest {
                     "{'name': 'ByBoth', 'type': 'p.S', 'kind': 'latest', 'key': ['id', 'name']}");
     var settings = new RunOptions().settings(false, 0);
     var context =
-        new SourceReader.Context(
+        new SourceContext(
             new StreamTypes(new Bundle(project.write())),
             settings,
             new TaskMetrics(),
             rejected -> {},
-            note -> {});
+            InstantSource.system());
     String value = "{\"id\": 7, \"name\": \"12\"}";
     for (var each : Map.of("ById", "7", "ByName", "12", "ByBoth", value).entrySet()) {
       var span =
@@ -163,8 +166,7 @@ public class DecoderTest {
               new Broker.Stored(0, 5, key, value.getBytes(StandardCharsets.UTF_8)),
               new Broker.Stored(1, 6, key, null)));
       List<Event> events = new ArrayList<>();
-      try (SourceReader source =
-          new SourceReader("t-0", records, SourceReader.Pass.EVENTS, 0, context)) {
+      try (SourceReader source = new SourceReader("t-0", records, Pass.EVENTS, 0, context)) {
         for (Stamped next; (next = source.next()) != null; ) {
           events.add((Event) next);
         }

@@ -1,5 +1,6 @@
 package cepplanner.runtime.binding;
 
+import static cepplanner.runtime.formats.TimeParser.NO_TIME;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -11,8 +12,10 @@ import cepplanner.runtime.harness.Project;
 import cepplanner.runtime.json.FactJson;
 import cepplanner.runtime.manifest.Manifest.Kind;
 import cepplanner.runtime.metrics.TaskMetrics;
-import cepplanner.runtime.source.EventFile;
+import cepplanner.runtime.source.Pass;
+import cepplanner.runtime.source.SourceContext;
 import cepplanner.runtime.source.SourceReader;
+import cepplanner.runtime.source.file.EventFile;
 import cepplanner.runtime.transport.Message.Event;
 import cepplanner.runtime.transport.Message.Stamped;
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -24,6 +27,7 @@ import com.fasterxml.jackson.module.paramnames.ParameterNamesModule;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -160,15 +164,16 @@ class PlainJacksonTest {
     var settings =
         new RunConfig(null, 0, Notation.UNSTATED, 1, 1, false, Set.of(), null, false, null, null);
     var context =
-        new SourceReader.Context(
+        new SourceContext(
             types,
             settings,
             new TaskMetrics(),
             bad -> found.put(bad.line(), bad.reason()),
-            note -> {});
+            InstantSource.system());
     EventFile events = new EventFile(stream.name() + ending, file.toString());
     try (SourceReader source =
-        SourceReader.of(events, SourceReader.Pass.EVENTS, SourceReader.NO_TIME, context)) {
+        new SourceReader(
+            events.name(), events.open(context, note -> {}), Pass.EVENTS, NO_TIME, context)) {
       for (Stamped next; (next = source.next()) != null; ) {
         Event event = (Event) next;
         found.put(event.line(), event.stamp() + " " + show(stream.newFact(event.fields())));

@@ -16,8 +16,8 @@ import cepplanner.runtime.metrics.TaskMetrics;
 import cepplanner.runtime.recovery.DurableSession;
 import cepplanner.runtime.session.Muting;
 import cepplanner.runtime.session.SessionContext;
-import cepplanner.runtime.source.FileInput;
-import cepplanner.runtime.source.SourceReader;
+import cepplanner.runtime.source.SourceContext;
+import cepplanner.runtime.source.file.FileInput;
 import cepplanner.runtime.store.AtomicFiles;
 import cepplanner.runtime.transport.Message.Detection;
 import cepplanner.runtime.transport.Message.Stamped;
@@ -176,7 +176,7 @@ final class RestoreTest {
       }
       List<String> found = new ArrayList<>();
       Random chance = new Random(seed * 104_729L);
-      SourceReader.Context reading = SourceReader.Context.of(job, new TaskMetrics(), message -> {});
+      SourceContext reading = job.sourceContext(new TaskMetrics(), message -> {});
       try (FileInput feed = new FileInput(job.files(), job.start(), reading)) {
         DurableSession session =
             DurableSession.empty(seat(job, planned, bases.get(0), found), planned);

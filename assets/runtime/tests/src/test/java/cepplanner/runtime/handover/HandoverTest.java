@@ -20,7 +20,7 @@ import cepplanner.runtime.manifest.Manifest;
 import cepplanner.runtime.recovery.Acknowledgements;
 import cepplanner.runtime.recovery.RecoveryTest;
 import cepplanner.runtime.recovery.StateFolder;
-import cepplanner.runtime.source.EventFile;
+import cepplanner.runtime.source.file.EventFile;
 import cepplanner.runtime.store.AtomicFiles;
 import cepplanner.runtime.store.Generation;
 import cepplanner.runtime.store.HandoverBarrier;

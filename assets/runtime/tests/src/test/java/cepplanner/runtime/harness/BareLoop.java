@@ -11,9 +11,9 @@ import cepplanner.runtime.manifest.Manifest;
 import cepplanner.runtime.metrics.TaskMetrics;
 import cepplanner.runtime.session.Globals;
 import cepplanner.runtime.session.Muting;
-import cepplanner.runtime.source.EventFile;
-import cepplanner.runtime.source.FileInput;
-import cepplanner.runtime.source.SourceReader;
+import cepplanner.runtime.source.SourceContext;
+import cepplanner.runtime.source.file.EventFile;
+import cepplanner.runtime.source.file.FileInput;
 import cepplanner.runtime.transport.Message.Event;
 import cepplanner.runtime.transport.Message.Stamped;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -66,7 +66,7 @@ final class BareLoop extends DefaultAgendaEventListener {
     session.addEventListener(this);
     new Globals(base, bundle.manifest(), Kmodule.NONE, services, new Muting(job.settings()))
         .supply(session, (channel, value) -> {});
-    SourceReader.Context context = SourceReader.Context.of(job, new TaskMetrics(), rejected -> {});
+    SourceContext context = job.sourceContext(new TaskMetrics(), rejected -> {});
     try (FileInput feed = new FileInput(files, job.start(), context)) {
       for (Stamped next; (next = feed.next()) != null; ) {
         if (next instanceof Event event) {

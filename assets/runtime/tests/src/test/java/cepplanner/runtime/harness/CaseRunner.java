@@ -17,7 +17,7 @@ import cepplanner.runtime.json.Json;
 import cepplanner.runtime.manifest.Manifest.RuleFile;
 import cepplanner.runtime.maven.BuildCheck;
 import cepplanner.runtime.recovery.StateFolder;
-import cepplanner.runtime.source.EventFile;
+import cepplanner.runtime.source.file.EventFile;
 import cepplanner.runtime.store.AtomicFiles;
 import cepplanner.runtime.task.ResultFiles;
 import cepplanner.runtime.verify.Comparison;

@@ -13,7 +13,7 @@ import cepplanner.runtime.job.Job;
 import cepplanner.runtime.json.Json;
 import cepplanner.runtime.manifest.Manifest;
 import cepplanner.runtime.metrics.FieldValues;
-import cepplanner.runtime.source.EventFile;
+import cepplanner.runtime.source.file.EventFile;
 import cepplanner.runtime.task.ResultFiles;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;

@@ -15,9 +15,11 @@ import cepplanner.runtime.formats.Notation;
 import cepplanner.runtime.harness.Project;
 import cepplanner.runtime.job.Job;
 import cepplanner.runtime.metrics.TaskMetrics;
-import cepplanner.runtime.source.EventFile;
-import cepplanner.runtime.source.PartitionReader;
+import cepplanner.runtime.source.Pass;
+import cepplanner.runtime.source.SourceContext;
 import cepplanner.runtime.source.SourceReader;
+import cepplanner.runtime.source.file.EventFile;
+import cepplanner.runtime.source.topic.PartitionReader;
 import cepplanner.runtime.store.Generation;
 import cepplanner.runtime.store.OffsetHistory;
 import cepplanner.runtime.store.SourceOffset;
@@ -34,6 +36,7 @@ import cepplanner.runtime.transport.Message.Stamped;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -68,12 +71,12 @@ class ResumeTest {
   void aRewindRepeatsWhatTheWallClockDid() throws IOException {
     StreamTypes types = new StreamTypes(new Bundle(Project.abc(dir, "").write()));
     var context =
-        new SourceReader.Context(
+        new SourceContext(
             types,
             new RunOptions().settings(false, 0),
             new TaskMetrics(),
             rejected -> {},
-            note -> {});
+            InstantSource.system());
     long start = System.currentTimeMillis() - 10_000;
     long ahead = start + 1_000_000;
     Path file = dir.resolve("clock-0.jsonl");
@@ -86,8 +89,7 @@ class ResumeTest {
               context,
               start,
               log);
-      try (SourceReader source =
-          new SourceReader("t-0", records, SourceReader.Pass.EVENTS, start, context)) {
+      try (SourceReader source = new SourceReader("t-0", records, Pass.EVENTS, start, context)) {
         records.add(List.of(stored(0, start + 1)));
         first.addAll(drain(source));
         log.record("t-0", 2, start + 50);
@@ -113,8 +115,7 @@ class ResumeTest {
               stored(2, start + 20),
               stored(3, ahead),
               stored(4, start + 60)));
-      try (SourceReader source =
-          new SourceReader("t-0", records, SourceReader.Pass.EVENTS, start, context)) {
+      try (SourceReader source = new SourceReader("t-0", records, Pass.EVENTS, start, context)) {
         assertEquals(first, drain(source));
       }
     }

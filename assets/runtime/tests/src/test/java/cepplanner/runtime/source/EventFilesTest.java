@@ -16,12 +16,15 @@ import cepplanner.runtime.formats.Notation;
 import cepplanner.runtime.harness.Project;
 import cepplanner.runtime.manifest.Manifest.Kind;
 import cepplanner.runtime.metrics.TaskMetrics;
+import cepplanner.runtime.source.file.EventFile;
+import cepplanner.runtime.source.topic.PartitionReader;
 import cepplanner.runtime.store.SourceOffset;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Set;
 import org.junit.jupiter.api.BeforeAll;
@@ -99,7 +102,7 @@ class EventFilesTest {
     var types = new StreamTypes(new Bundle(project.write()));
     var file = new EventFile("Rpm.csv", path.toString());
     try (var records =
-        (RecordReader.Resumable) file.open(types, settings, note -> {}, note -> {})) {
+        file.open(SourceContext.muted(types, settings, InstantSource.system()), note -> {})) {
       records.seek(new SourceOffset.Place(2, check, 0, false));
       return records.next().text();
     }
@@ -116,7 +119,7 @@ class EventFilesTest {
       var stated = new Notation(null, null, null, null, encoding);
       var settings = new RunConfig(null, 0, stated, 1, 1, false, Set.of(), null, false, null, null);
       var context =
-          new SourceReader.Context(types, settings, new TaskMetrics(), each -> {}, note -> {});
+          new SourceContext(types, settings, new TaskMetrics(), each -> {}, InstantSource.system());
       var records = new PartitionReader(live, span, context, 0, null);
       records.add(List.of(new Broker.Stored(0, 5, null, json.getBytes("windows-1250"))));
       RecordReader.Entry entry = records.next();

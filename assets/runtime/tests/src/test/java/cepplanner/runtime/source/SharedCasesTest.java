@@ -12,6 +12,8 @@ import cepplanner.runtime.harness.Project;
 import cepplanner.runtime.json.FactJson;
 import cepplanner.runtime.json.Json;
 import cepplanner.runtime.metrics.TaskMetrics;
+import cepplanner.runtime.source.file.EventFile;
+import cepplanner.runtime.source.file.FileInput;
 import cepplanner.runtime.transport.Message.Event;
 import cepplanner.runtime.transport.Message.Stamped;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -19,6 +21,7 @@ import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -80,16 +83,16 @@ class SharedCasesTest {
     List<Long> rejected = new ArrayList<>();
     List<Event> events = new ArrayList<>();
     var context =
-        new SourceReader.Context(
+        new SourceContext(
             new StreamTypes(bundle),
             settings,
             counts,
             record -> rejected.add(record.line()),
-            note -> {});
+            InstantSource.system());
     String stop = "";
-    try (FileInput feed =
+    try (FileInput input =
         new FileInput(files, FileInput.firstTime(bundle, files, settings, said::add), context)) {
-      for (Stamped next; (next = feed.next()) != null; ) {
+      for (Stamped next; (next = input.next()) != null; ) {
         if (next instanceof Event event && event.fact() != null) {
           events.add(event);
         }

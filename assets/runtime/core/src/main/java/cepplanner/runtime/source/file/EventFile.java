@@ -1,27 +1,41 @@
-package cepplanner.runtime.source;
+package cepplanner.runtime.source.file;
 
 import cepplanner.runtime.binding.StreamType;
 import cepplanner.runtime.binding.StreamTypes;
-import cepplanner.runtime.config.RunConfig;
 import cepplanner.runtime.errors.RunFailure;
+import cepplanner.runtime.formats.Dialect;
+import cepplanner.runtime.formats.Encodings;
 import cepplanner.runtime.formats.LineReader;
 import cepplanner.runtime.formats.Notation;
 import cepplanner.runtime.manifest.Manifest;
+import cepplanner.runtime.source.RecordParser;
+import cepplanner.runtime.source.RecordReader;
+import cepplanner.runtime.source.RecordReader.Broken;
+import cepplanner.runtime.source.RecordReader.Entry;
+import cepplanner.runtime.source.SourceContext;
 import java.io.IOException;
 import java.io.Serializable;
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.text.Normalizer;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.commons.io.IOUtils;
 
 /** A file of events: finds such files, and tells their format and stream. */
 public record EventFile(String name, String path) implements Serializable {
   private static final String JSON_LINES = "(?is).*\\.(jsonl|ndjson)";
   private static final String CSV = "(?is).*\\.(csv|tsv)";
+
+  private static final Pattern COMMENT = Pattern.compile("(?s)\\s*(//.*|/\\*(?>.*?\\*/)\\s*)");
 
   /** The file itself, or the event files of a folder by name. */
   public static List<EventFile> find(Path events, Manifest manifest, Consumer<String> notes) {
@@ -83,29 +97,35 @@ public record EventFile(String name, String path) implements Serializable {
     return new EventFile(path.getFileName().toString(), path.toAbsolutePath().toString());
   }
 
-  /** `notes` are about its header; what is `assumed` may turn up at any line. */
-  RecordReader open(
-      StreamTypes types, RunConfig settings, Consumer<String> notes, Consumer<String> assumed)
-      throws IOException {
-    StreamType decoded = decodedAs(types);
-    Notation stated = settings.notation();
+  /** `notes` are about its header; what is assumed may turn up at any line. */
+  public RecordReader open(SourceContext context, Consumer<String> notes) {
+    StreamType decoded = decodedAs(context.types());
     boolean raw = decoded != null && decoded.decoder().takesBytes();
-    LineReader text = new LineReader(Path.of(path), name, stated.encoding(), raw, assumed);
+    Notation stated = context.config().notation();
+    boolean recovers = context.config().recovers();
+    LineReader text = null;
     try {
-      RecordReader records =
-          decoded != null
-              ? new RawLineReader(text, decoded, types, stated)
-              : records(text, types, stated, notes);
-      return settings.recovers() ? new SeekableRecords(name, records, text) : records;
+      text = new LineReader(Path.of(path), name, stated.encoding(), raw, context.assuming(name));
+      if (decoded == null && isCsv(text)) {
+        CsvReader csv =
+            new CsvReader(text, stream(context.types()), context.types(), stated, notes);
+        return new FileRecordReader(text, csv::next, csv.dialect, recovers);
+      }
+      Supplier<Entry> lines =
+          decoded == null
+              ? jsonLines(text, context.types())
+              : rawLines(text, decoded, context.types());
+      return new FileRecordReader(
+          text, lines, Dialect.ofFile(stated, text, null, Map.of()), recovers);
+    } catch (IOException e) {
+      throw RunFailure.io("read", path, e);
     } catch (RunFailure e) {
-      text.close();
+      IOUtils.closeQuietly(text);
       throw e;
     }
   }
 
-  private RecordReader records(
-      LineReader text, StreamTypes types, Notation stated, Consumer<String> notes)
-      throws IOException {
+  private boolean isCsv(LineReader text) {
     String first = text.first();
     if (first.startsWith("PK\3\4") || text.head().stream().anyMatch(line -> line.contains("\0"))) {
       String help =
@@ -114,15 +134,36 @@ public record EventFile(String name, String path) implements Serializable {
     }
     boolean json =
         name.matches(JSON_LINES) || (!name.matches(CSV) && first.matches("(?s)([{\\[]|/[/*]).*"));
-    try {
-      return json || first.isEmpty()
-          ? new JsonLinesReader(this, text, types, stated)
-          : new CsvReader(this, text, types, stated, notes);
-    } catch (RunFailure e) {
-      // A title that was not decoded matches no field.
+    return !json && !first.isEmpty();
+  }
+
+  private Supplier<Entry> jsonLines(LineReader text, StreamTypes types) {
+    if (text.first().matches("(?s)\\[\\s*(\\{.*)?|\\{")) {
       text.checkHead();
-      throw e;
+      throw new RunFailure(
+          "events",
+          "this is a JSON array or indented JSON, and not one object on each line",
+          name + ":1",
+          "convert it with `jq -c '.[]'` for an array, or `jq -c .`");
     }
+    RecordParser parser = new RecordParser(types, stream(types), "the file is not named after one");
+    return () -> {
+      String line = text.nextUnless(each -> each.isBlank() || COMMENT.matcher(each).matches());
+      return line == null ? null : parser.json(text.number(), line);
+    };
+  }
+
+  private static Supplier<Entry> rawLines(LineReader text, StreamType stream, StreamTypes types) {
+    RecordParser parser = new RecordParser(types, stream, null);
+    Charset charset =
+        stream.decoder().takesBytes() ? StandardCharsets.ISO_8859_1 : StandardCharsets.UTF_8;
+    return () -> {
+      String line = text.nextUnless(String::isEmpty);
+      if (line != null && line.contains(Encodings.MISFIT)) {
+        return Broken.undecodable(text.number(), line);
+      }
+      return line == null ? null : parser.decoded(text.number(), line.getBytes(charset));
+    };
   }
 
   /** The stream that the file is named after, or null. */

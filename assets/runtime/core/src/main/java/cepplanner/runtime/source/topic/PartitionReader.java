@@ -1,12 +1,19 @@
-package cepplanner.runtime.source;
+package cepplanner.runtime.source.topic;
 
+import static cepplanner.runtime.formats.ReservedKeys.DELETE;
+import static cepplanner.runtime.formats.TimeParser.NO_TIME;
+
+import cepplanner.runtime.binding.Decoder;
 import cepplanner.runtime.binding.StreamType;
-import cepplanner.runtime.binding.StreamTypes;
 import cepplanner.runtime.broker.Broker.Stored;
 import cepplanner.runtime.config.LiveConfig;
 import cepplanner.runtime.errors.BadRecord;
+import cepplanner.runtime.formats.Dialect;
 import cepplanner.runtime.formats.Encodings;
 import cepplanner.runtime.formats.TimeParser;
+import cepplanner.runtime.source.RecordParser;
+import cepplanner.runtime.source.RecordReader;
+import cepplanner.runtime.source.SourceContext;
 import cepplanner.runtime.store.SourceOffset;
 import cepplanner.runtime.store.WallClockLog;
 import java.nio.charset.Charset;
@@ -16,15 +23,20 @@ import java.util.Deque;
 import java.util.List;
 
 /** The records that have been fetched from one partition. */
-public final class PartitionReader implements RecordReader.Resumable {
+public final class PartitionReader implements RecordReader {
   private static final long DAY = 86_400_000;
   private static final long YEAR = 365 * DAY;
 
   private final LiveConfig.Span span;
   private final long aheadMillis;
-  private final StreamTypes types;
+  private final SourceContext context;
+  private final Dialect dialect;
+
+  /** Null if the topic carries several. */
   private final StreamType stream;
-  private final StreamType decoded;
+
+  private final Decoder decoder;
+  private final RecordParser parser;
   private final Deque<Stored> waiting = new ArrayDeque<>();
   private final Charset charset;
   private boolean ended;
@@ -40,27 +52,26 @@ public final class PartitionReader implements RecordReader.Resumable {
 
   private long unmoved;
 
-  /**
-   * `newest` is the time that the first record is held against, or {@link SourceReader#NO_TIME}.
-   */
+  /** `newest` is the time that the first record is held against, or {@link TimeParser#NO_TIME}. */
   public PartitionReader(
-      LiveConfig live,
-      LiveConfig.Span span,
-      SourceReader.Context context,
-      long newest,
-      WallClockLog log) {
-    charset = Encodings.charset(context.settings().notation().encoding());
+      LiveConfig live, LiveConfig.Span span, SourceContext context, long newest, WallClockLog log) {
+    charset = Encodings.charset(context.config().notation().encoding());
     this.log = log;
     offset = span.from();
     unmoved = offset;
     this.span = span;
-    types = context.types();
+    this.context = context;
+    dialect = Dialect.ofTopic(context.config().notation());
     this.newest = newest;
     aheadMillis = live.aheadMillis();
-    List<StreamType> carried = span.streams().stream().map(types::get).toList();
+    List<StreamType> carried = span.streams().stream().map(context.types()::get).toList();
     stream = carried.size() == 1 ? carried.get(0) : null;
-    decoded =
+    StreamType decoded =
         carried.stream().filter(each -> each.stream().decoder() != null).findFirst().orElse(null);
+    decoder = decoded == null ? null : decoded.decoder();
+    parser =
+        new RecordParser(
+            context.types(), decoded == null ? stream : decoded, "the topic has several");
   }
 
   public void add(List<Stored> records) {
@@ -118,16 +129,16 @@ public final class PartitionReader implements RecordReader.Resumable {
   }
 
   private Entry entry(long offset, byte[] value) {
-    if (decoded != null && decoded.decoder().takesBytes()) {
-      return decoded.decoder().entry(types, decoded, offset, value);
+    if (decoder != null && decoder.takesBytes()) {
+      return parser.decoded(offset, value);
     }
     String text = Encodings.decode(value, charset);
     if (!Encodings.fits(text, charset)) {
-      return RecordReader.undecodable(offset, text);
+      return Broken.undecodable(offset, text);
     }
-    return decoded != null
-        ? decoded.decoder().entry(types, decoded, offset, text.getBytes(StandardCharsets.UTF_8))
-        : JsonLinesReader.entry(types, stream, offset, text, "the topic has several");
+    return decoder != null
+        ? parser.decoded(offset, text.getBytes(StandardCharsets.UTF_8))
+        : parser.json(offset, text);
   }
 
   /** On a topic with several streams, the key is a JSON object with "@stream". */
@@ -137,12 +148,12 @@ public final class PartitionReader implements RecordReader.Resumable {
     }
     String key = Encodings.decode(record.key(), charset);
     if (!Encodings.fits(key, charset)) {
-      return RecordReader.undecodable(record.offset(), key);
+      return Broken.undecodable(record.offset(), key);
     }
     Entry entry =
         stream == null
-            ? JsonLinesReader.entry(
-                types, null, record.offset(), key, "the tombstone's topic has several")
+            ? new RecordParser(context.types(), null, "the tombstone's topic has several")
+                .json(record.offset(), key)
             : new Fields(record.offset(), key, stream, stream.keyFields(key), null);
     if (entry instanceof Fields fields) {
       fields.fields().put(DELETE, true);
@@ -164,6 +175,11 @@ public final class PartitionReader implements RecordReader.Resumable {
   }
 
   @Override
+  public Dialect dialect() {
+    return dialect;
+  }
+
+  @Override
   public Long arrival() {
     return last.timestamp() < 0 ? null : last.timestamp();
   }
@@ -179,8 +195,8 @@ public final class PartitionReader implements RecordReader.Resumable {
    */
   @Override
   public void admit(long time) throws BadRecord {
-    long now = System.currentTimeMillis();
-    boolean leaps = newest != SourceReader.NO_TIME && time > newest + YEAR;
+    long now = context.clock().millis();
+    boolean leaps = newest != NO_TIME && time > newest + YEAR;
     if (log != null) {
       now =
           log.wall(span.partition().name(), last.offset(), now, leaps || time > now + aheadMillis);

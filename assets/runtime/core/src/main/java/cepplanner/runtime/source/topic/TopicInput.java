@@ -1,4 +1,6 @@
-package cepplanner.runtime.source;
+package cepplanner.runtime.source.topic;
+
+import static cepplanner.runtime.formats.TimeParser.NO_TIME;
 
 import cepplanner.runtime.broker.Broker;
 import cepplanner.runtime.broker.Broker.Partition;
@@ -6,12 +8,13 @@ import cepplanner.runtime.broker.Broker.Range;
 import cepplanner.runtime.broker.Broker.Stored;
 import cepplanner.runtime.config.LiveConfig;
 import cepplanner.runtime.config.LiveConfig.Span;
-import cepplanner.runtime.job.Job;
-import cepplanner.runtime.store.Generation;
+import cepplanner.runtime.source.Input;
+import cepplanner.runtime.source.Pass;
+import cepplanner.runtime.source.SourceContext;
+import cepplanner.runtime.source.SourceReader;
 import cepplanner.runtime.store.SourceOffset;
 import cepplanner.runtime.store.WallClockLog;
 import cepplanner.runtime.transport.Message.Stamped;
-import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -23,6 +26,7 @@ import java.util.Map;
 import java.util.PriorityQueue;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 
 /** A reader's partitions as one: their reference facts, then their events in the run's order. */
@@ -41,19 +45,17 @@ public final class TopicInput implements Input {
     /** Of the reference facts. */
     long offset;
 
-    Lane(Span span, SourceReader.Pass pass) {
+    Lane(Span span, Pass pass) {
       this.span = span;
       offset = span.beginning();
-      records =
-          new PartitionReader(
-              live, span, context, start, pass == SourceReader.Pass.EVENTS ? log : null);
+      records = new PartitionReader(live, span, context, start, pass == Pass.EVENTS ? log : null);
       source = new SourceReader(span.partition().name(), records, pass, start, context);
     }
   }
 
   private final LiveConfig live;
   private final long start;
-  private final SourceReader.Context context;
+  private final SourceContext context;
   private final Consumer<String> warnings;
   private final Deque<Lane> references = new ArrayDeque<>();
   private final Map<Partition, Lane> lanes = new HashMap<>();
@@ -67,38 +69,36 @@ public final class TopicInput implements Input {
   private final Set<String> told = new HashSet<>();
   private boolean following;
 
+  /** `share` picks this reader's partitions from those of the run. */
   public TopicInput(
-      Job job,
-      int reader,
-      SourceReader.Context context,
+      LiveConfig live,
+      UnaryOperator<List<Span>> share,
+      long start,
+      WallClockLog log,
+      SourceContext context,
       Consumer<String> warnings,
       Start from,
       Broker.Reading broker) {
     this.context = context;
     this.warnings = warnings;
-    live = job.live();
-    start = job.start();
-    Generation state = job.state();
-    Path file =
-        state == null
-            ? job.out().resolve("clock-" + reader + ".jsonl")
-            : state.file("clock-" + state.number() + "-" + reader + ".jsonl");
-    log = new WallClockLog(file, job.id(), state != null);
-    for (Span span : from.resumes() ? List.<Span>of() : job.share(live.ofReferences(), reader)) {
-      references.add(new Lane(span, SourceReader.Pass.REFERENCE));
+    this.live = live;
+    this.start = start;
+    this.log = log;
+    for (Span span : from.resumes() ? List.<Span>of() : share.apply(live.ofReferences())) {
+      references.add(new Lane(span, Pass.REFERENCE));
     }
-    for (Span span : job.share(live.ofEvents(), reader)) {
-      lanes.put(span.partition(), new Lane(span, SourceReader.Pass.EVENTS));
+    for (Span span : share.apply(live.ofEvents())) {
+      lanes.put(span.partition(), new Lane(span, Pass.EVENTS));
     }
     lanes.values().forEach(lane -> lane.source.resume(from));
     starved.addAll(lanes.values());
-    idleTime = new IdleWatermarks(job, log, context);
+    idleTime = new IdleWatermarks(live, start, log, context);
     this.broker = broker;
     watch = new EndOffsetMonitor(live);
   }
 
   /** The first time in what the topics hold for a run, or null. */
-  public static Long firstTime(LiveConfig live, SourceReader.Context context) {
+  public static Long firstTime(LiveConfig live, SourceContext context) {
     try (Broker.Reading broker = live.broker().read()) {
       List<Span> spans = live.ofEvents();
       Map<Partition, List<Stored>> first =
@@ -110,8 +110,7 @@ public final class TopicInput implements Input {
       return spans.stream()
           .map(
               span ->
-                  IdleWatermarks.stamps(
-                      live, span, first.get(span.partition()), SourceReader.NO_TIME, context))
+                  IdleWatermarks.stamps(live, span, first.get(span.partition()), NO_TIME, context))
           .flatMap(List::stream)
           .min(Long::compare)
           .orElse(null);
@@ -123,9 +122,9 @@ public final class TopicInput implements Input {
     for (String warning; (warning = watch.warning()) != null; ) {
       warnings.accept(warning);
     }
-    if (told.size() < context.counts().assumed.size() + context.counts().warnings.size()) {
-      context.counts().warnings.stream().filter(told::add).forEach(warnings);
-      context.counts().assumed.stream()
+    if (told.size() < context.metrics().assumed.size() + context.metrics().warnings.size()) {
+      context.metrics().warnings.stream().filter(told::add).forEach(warnings);
+      context.metrics().assumed.stream()
           .filter(told::add)
           .forEach(note -> warnings.accept("note: " + note));
     }
@@ -215,14 +214,14 @@ public final class TopicInput implements Input {
   }
 
   @Override
-  public Map<String, SourceOffset> cursors() {
+  public Map<String, SourceOffset> offsets() {
     if (!following) {
       return null;
     }
-    Map<String, SourceOffset> cursors = new HashMap<>();
-    ready.forEach(lane -> cursors.put(lane.source.name(), lane.source.cursor(true)));
-    starved.forEach(lane -> cursors.put(lane.source.name(), lane.source.cursor(false)));
-    return cursors;
+    Map<String, SourceOffset> offsets = new HashMap<>();
+    ready.forEach(lane -> offsets.put(lane.source.name(), lane.source.offset(true)));
+    starved.forEach(lane -> offsets.put(lane.source.name(), lane.source.offset(false)));
+    return offsets;
   }
 
   @Override

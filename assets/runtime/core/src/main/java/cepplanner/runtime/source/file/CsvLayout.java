@@ -1,4 +1,8 @@
-package cepplanner.runtime.source;
+package cepplanner.runtime.source.file;
+
+import static cepplanner.runtime.formats.ReservedKeys.DELETE;
+import static cepplanner.runtime.formats.ReservedKeys.STREAM;
+import static cepplanner.runtime.formats.ReservedKeys.TIME;
 
 import cepplanner.runtime.binding.StreamType;
 import cepplanner.runtime.binding.StreamTypes;
@@ -6,6 +10,9 @@ import cepplanner.runtime.formats.CsvHeader;
 import cepplanner.runtime.formats.DateParser;
 import cepplanner.runtime.formats.Notation;
 import cepplanner.runtime.json.Json;
+import cepplanner.runtime.source.RecordReader.Broken;
+import cepplanner.runtime.source.RecordReader.Entry;
+import cepplanner.runtime.source.RecordReader.Fields;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -20,7 +27,7 @@ import java.util.Set;
 /** Which cells of a CSV row make which records: one record a row, or one a cell in a wide file. */
 final class CsvLayout {
   private static final List<String> TIME_TITLES =
-      List.of(RecordReader.TIME, "time", "timestamp", "datetime", "ts", "date");
+      List.of(TIME, "time", "timestamp", "datetime", "ts", "date");
 
   /** A stream's fields by column. In a wide file there is a record only if `value` is filled. */
   private record Mapping(StreamType stream, int value, Map<String, Integer> columns) {}
@@ -35,7 +42,7 @@ final class CsvLayout {
 
   /** `fileStream` is the stream that the file is named after, or null. */
   CsvLayout(CsvHeader header, StreamType fileStream, StreamTypes types) {
-    streamColumn = header.find(RecordReader.STREAM);
+    streamColumn = header.find(STREAM);
     dateColumn = header.find("date");
     if (streamColumn >= 0) {
       types.all().forEach(type -> byStream.put(type.name(), perRow(header, type)));
@@ -60,8 +67,7 @@ final class CsvLayout {
     Map<String, Notation.Unit> units = new HashMap<>();
     for (Mapping each : streamColumn < 0 ? mappings : byStream.values()) {
       Integer column =
-          each.columns()
-              .getOrDefault(RecordReader.TIME, each.columns().get(timeKey(each.stream())));
+          each.columns().getOrDefault(TIME, each.columns().get(timeKey(each.stream())));
       if (column != null) {
         units.put(each.stream().name(), Notation.Unit.inTitle(header.title(column)));
       }
@@ -84,13 +90,13 @@ final class CsvLayout {
     }
     if (!type.isReference() && !type.arrives() && !columns.containsKey(timeKey(type))) {
       boolean guess = timeKey(type) != null || !columns.isEmpty();
-      put(columns, RecordReader.TIME, guess ? timeColumn(header, type) : -1);
+      put(columns, TIME, guess ? timeColumn(header, type) : -1);
     } else {
-      put(columns, RecordReader.TIME, header.find(RecordReader.TIME));
+      put(columns, TIME, header.find(TIME));
     }
     if (type.shape().isOpen() && !columns.isEmpty()) {
       Set<Integer> taken = new HashSet<>();
-      columns.forEach((path, column) -> taken.add(path.equals(RecordReader.TIME) ? -1 : column));
+      columns.forEach((path, column) -> taken.add(path.equals(TIME) ? -1 : column));
       header.takeOthers(taken).forEach(column -> columns.putIfAbsent(header.title(column), column));
     }
     return new Mapping(type, -1, columns);
@@ -101,7 +107,7 @@ final class CsvLayout {
     int time = value < 0 ? -1 : timeColumn(header, type);
     if (time >= 0) {
       Map<String, Integer> columns = fieldColumns(header, type);
-      columns.put(RecordReader.TIME, time);
+      columns.put(TIME, time);
       columns.put(valueField(type, columns, value), value);
       mappings.add(new Mapping(type, value, columns));
     }
@@ -131,7 +137,7 @@ final class CsvLayout {
     List<String> paths = new ArrayList<>(type.fieldPaths().keySet());
     paths.add(timeKey(type));
     type.keyOf(type.shape()).forEach(path -> paths.add(path.key()));
-    paths.add(RecordReader.DELETE);
+    paths.add(DELETE);
     Map<String, Integer> columns = new LinkedHashMap<>();
     paths.stream().filter(Objects::nonNull).forEach(p -> put(columns, p, column(header, type, p)));
     return columns;
@@ -152,15 +158,15 @@ final class CsvLayout {
     }
   }
 
-  List<RecordReader.Entry> entries(long line, String text, List<String> cells) {
+  List<Entry> entries(long line, String text, List<String> cells) {
     if (streamColumn >= 0) {
       Mapping mapping = byStream.get(cells.get(streamColumn));
       return List.of(
           mapping == null
-              ? RecordReader.unknownStream(line, text, cells.get(streamColumn))
+              ? Broken.unknownStream(line, text, cells.get(streamColumn))
               : fields(line, text, cells, mapping));
     }
-    List<RecordReader.Entry> entries = new ArrayList<>();
+    List<Entry> entries = new ArrayList<>();
     for (Mapping mapping : mappings) {
       if (mapping.value() < 0 || !cells.get(mapping.value()).isEmpty()) {
         entries.add(fields(line, text, cells, mapping));
@@ -169,12 +175,12 @@ final class CsvLayout {
     return entries;
   }
 
-  private RecordReader.Entry fields(long line, String text, List<String> cells, Mapping mapping) {
+  private Entry fields(long line, String text, List<String> cells, Mapping mapping) {
     ObjectNode fields = Json.MAPPER.createObjectNode();
     for (Map.Entry<String, Integer> column : mapping.columns().entrySet()) {
       String path = column.getKey();
       String cell = cells.get(column.getValue());
-      boolean time = path.equals(RecordReader.TIME) || path.equals(timeKey(mapping.stream()));
+      boolean time = path.equals(TIME) || path.equals(timeKey(mapping.stream()));
       if (time && dateColumn >= 0 && DateParser.timeOfDay(cell) != null) {
         cell = cells.get(dateColumn) + " " + cell;
       }
@@ -182,7 +188,7 @@ final class CsvLayout {
         fields.put(path, cell);
       }
     }
-    return new RecordReader.Fields(line, text, mapping.stream(), fields, null);
+    return new Fields(line, text, mapping.stream(), fields, null);
   }
 
   /** The fields of a file's one stream that have no column, and so are always null. */

@@ -1,9 +1,13 @@
-package cepplanner.runtime.source;
+package cepplanner.runtime.source.topic;
+
+import static cepplanner.runtime.formats.TimeParser.NO_TIME;
 
 import cepplanner.runtime.broker.Broker.Stored;
 import cepplanner.runtime.config.LiveConfig;
 import cepplanner.runtime.config.LiveConfig.Span;
-import cepplanner.runtime.job.Job;
+import cepplanner.runtime.source.Pass;
+import cepplanner.runtime.source.SourceContext;
+import cepplanner.runtime.source.SourceReader;
 import cepplanner.runtime.store.WallClockLog;
 import cepplanner.runtime.transport.Message.Stamped;
 import java.util.ArrayList;
@@ -18,34 +22,36 @@ import java.util.Map;
  * ahead of this reader, or another reader's.
  */
 final class IdleWatermarks {
-  private final Job job;
-  private final SourceReader.Context context;
+  private final LiveConfig live;
+  private final long start;
+  private final SourceContext context;
   private final WallClockLog log;
   private final Map<Span, List<Stored>> seen = new HashMap<>();
   private final Map<SourceReader, Long> moved = new HashMap<>();
   private long newest;
   private boolean ticking;
 
-  IdleWatermarks(Job job, WallClockLog log, SourceReader.Context context) {
-    this.job = job;
+  IdleWatermarks(LiveConfig live, long start, WallClockLog log, SourceContext context) {
+    this.live = live;
+    this.start = start;
     this.context = context;
     this.log = log;
-    newest = job.start();
+    newest = start;
     // A start that was set waits for its first event.
-    ticking = job.settings().start() == null;
+    ticking = context.config().start() == null;
   }
 
   /** The stamps of some records, found without counting or rejecting any. */
   static List<Long> stamps(
-      LiveConfig live, Span span, List<Stored> stored, long start, SourceReader.Context context) {
-    PartitionReader records = new PartitionReader(live, span, context, start, null);
+      LiveConfig live, Span span, List<Stored> stored, long start, SourceContext context) {
+    var muted = SourceContext.muted(context.types(), context.config(), context.clock());
+    PartitionReader records = new PartitionReader(live, span, muted, start, null);
     records.add(stored);
     records.end();
     List<Long> stamps = new ArrayList<>();
-    try (SourceReader source =
-        new SourceReader("", records, SourceReader.Pass.EVENTS, start, context.muted())) {
+    try (SourceReader source = new SourceReader("", records, Pass.EVENTS, start, muted)) {
       for (Stamped next; (next = source.next()) != null; ) {
-        if (next.stamp() != SourceReader.NO_TIME) {
+        if (next.stamp() != NO_TIME) {
           stamps.add(next.stamp());
         }
       }
@@ -56,9 +62,9 @@ final class IdleWatermarks {
   /** For a source that has been read up to its end, `offset`. Says whether its time has moved. */
   boolean moveOn(SourceReader source, long offset, EndOffsetMonitor.Look look) {
     look.tails().forEach(this::see);
-    saw(source.newest() > moved.getOrDefault(source, job.start()) ? source.newest() : null);
-    long margin = job.live().idleMillis() + job.settings().lateness();
-    long time = Math.max(job.start(), ticking ? newest - margin + look.quietMillis() : job.start());
+    saw(source.newest() > moved.getOrDefault(source, start) ? source.newest() : null);
+    long margin = live.idleMillis() + context.config().lateness();
+    long time = Math.max(start, ticking ? newest - margin + look.quietMillis() : start);
     if (time <= moved.getOrDefault(source, Long.MIN_VALUE)) {
       return false;
     }
@@ -70,7 +76,7 @@ final class IdleWatermarks {
 
   private void see(Span span, List<Stored> tail) {
     if (seen.put(span, tail) != tail) {
-      stamps(job.live(), span, tail, newest, context).forEach(this::saw);
+      stamps(live, span, tail, newest, context).forEach(this::saw);
     }
   }
 

@@ -1,4 +1,4 @@
-package cepplanner.runtime.source;
+package cepplanner.runtime.source.file;
 
 import cepplanner.runtime.binding.StreamType;
 import cepplanner.runtime.binding.StreamTypes;
@@ -10,6 +10,8 @@ import cepplanner.runtime.formats.Encodings;
 import cepplanner.runtime.formats.LineReader;
 import cepplanner.runtime.formats.Notation;
 import cepplanner.runtime.json.Json;
+import cepplanner.runtime.source.RecordReader.Broken;
+import cepplanner.runtime.source.RecordReader.Entry;
 import java.io.IOException;
 import java.io.Reader;
 import java.io.StringReader;
@@ -21,23 +23,23 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
-import org.apache.commons.csv.CSVException;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVParser;
 import org.apache.commons.csv.CSVRecord;
 
 /** Reads a CSV file, finding its delimiter and its header below any title lines. */
-final class CsvReader implements RecordReader {
+final class CsvReader {
   private static final String DELIMITERS = ",;\t|";
   private static final int TITLE_LINES = 30;
 
   private record Start(
       int skipped, char delimiter, List<String> titles, CsvHeader header, CsvLayout layout) {}
 
-  private final EventFile file;
+  final Dialect dialect;
+
   private final Start start;
   private final LineReader text;
-  private final Dialect dialect;
+
   private final CSVFormat format;
   private final CSVParser parser;
   private final Iterator<CSVRecord> rows;
@@ -56,14 +58,14 @@ final class CsvReader implements RecordReader {
     private int position;
 
     @Override
-    public int read(char[] buffer, int offset, int length) throws IOException {
+    public int read(char[] buffer, int offset, int length) {
       if (position == rest.length()) {
         String next = text.next();
         if (next == null) {
           return -1;
         }
         if (taken > LineReader.LONGEST) {
-          throw strayQuote();
+          throw strayQuote(null);
         }
         taken += next.length() + 1;
         rest = next + "\n";
@@ -76,18 +78,27 @@ final class CsvReader implements RecordReader {
     }
 
     @Override
-    public void close() throws IOException {
-      text.close();
-    }
+    public void close() {}
   }
 
+  /** `stream` is the one that the file is named after, or null. */
   CsvReader(
-      EventFile file, LineReader text, StreamTypes types, Notation stated, Consumer<String> notes)
+      LineReader text,
+      StreamType stream,
+      StreamTypes types,
+      Notation stated,
+      Consumer<String> notes)
       throws IOException {
-    this.file = file;
+
     this.text = text;
     List<String> head = text.head();
-    start = findHeader(head, types);
+    try {
+      start = findHeader(head, stream, types);
+    } catch (RunFailure e) {
+      // A title that was not decoded matches no field.
+      text.checkHead();
+      throw e;
+    }
     format = format(start.delimiter());
     List<String> firstCells = new ArrayList<>();
     for (String row : head.subList(start.skipped() + 1, head.size())) {
@@ -106,24 +117,23 @@ final class CsvReader implements RecordReader {
 
   private void note(Consumer<String> notes) {
     if (start.skipped() > 0) {
-      notes.accept(file.name() + ": the header is on line " + (start.skipped() + 1));
+      notes.accept(text.name() + ": the header is on line " + (start.skipped() + 1));
     }
     List<String> unfilled = start.layout().unfilled();
     if (!unfilled.isEmpty()) {
-      notes.accept(file.name() + ": no column holds " + String.join(", ", unfilled));
+      notes.accept(text.name() + ": no column holds " + String.join(", ", unfilled));
     }
     String unused =
         start.header().unused().stream()
             .map(column -> Json.quote(start.header().title(column)))
             .collect(Collectors.joining(", "));
     if (!unused.isEmpty()) {
-      notes.accept(file.name() + ": no stream reads the columns " + Json.shorten(unused, 400));
+      notes.accept(text.name() + ": no stream reads the columns " + Json.shorten(unused, 400));
     }
   }
 
   /** The line and delimiter under which the most titles mean something. */
-  private Start findHeader(List<String> lines, StreamTypes types) {
-    StreamType stream = file.stream(types);
+  private Start findHeader(List<String> lines, StreamType stream, StreamTypes types) {
     Start best = null;
     long mostKnown = 0;
     for (int skipped = 0; skipped < Math.min(lines.size(), TITLE_LINES); skipped++) {
@@ -132,7 +142,7 @@ final class CsvReader implements RecordReader {
       String rest = String.join("\n", lines.subList(skipped, end));
       for (char delimiter : DELIMITERS.toCharArray()) {
         List<String> titles = split(rest, delimiter);
-        CsvHeader header = new CsvHeader(titles, file.name() + ":" + (skipped + 1));
+        CsvHeader header = new CsvHeader(titles, text.name() + ":" + (skipped + 1));
         CsvLayout layout;
         try {
           layout = new CsvLayout(header, stream, types);
@@ -166,13 +176,13 @@ final class CsvReader implements RecordReader {
         ? new RunFailure(
             "events",
             "no header names a field of the stream " + Json.quote(stream.name()),
-            file.name() + ":1",
+            text.name() + ":1",
             "start the file with a row of titles: "
                 + String.join(",", stream.fieldPaths().keySet()))
         : new RunFailure(
             "events",
             "no header has both a time column and a column for a stream",
-            file.name() + ":1",
+            text.name() + ":1",
             "title one column \"time\" and the others as streams, or name the file <stream>.csv;"
                 + " the streams are "
                 + Json.shorten(streams, 400));
@@ -216,8 +226,8 @@ final class CsvReader implements RecordReader {
     return Character.isWhitespace(c) || Character.isSpaceChar(c) || c == '\uFEFF';
   }
 
-  @Override
-  public Entry next() throws IOException {
+  /** Null at the end. */
+  Entry next() {
     while (ready.isEmpty()) {
       taken = 0;
       line = start.skipped() + parser.getCurrentLineNumber() + 1;
@@ -227,22 +237,20 @@ final class CsvReader implements RecordReader {
         }
         read(rows.next());
       } catch (UncheckedIOException e) {
-        if (!(e.getCause() instanceof CSVException)) {
-          throw e.getCause();
-        }
-        throw strayQuote();
+        throw strayQuote(e);
       }
     }
     return ready.poll();
   }
 
   /** After one, nobody can tell where the next record starts. */
-  private RunFailure strayQuote() {
+  private RunFailure strayQuote(Throwable cause) {
     return new RunFailure(
         "events",
         "a quoted cell does not end where it should",
-        file.name() + ":" + line,
-        "close the quote before the next delimiter, and write a quote inside a cell twice");
+        text.name() + ":" + line,
+        "close the quote before the next delimiter, and write a quote inside a cell twice",
+        cause);
   }
 
   private void read(CSVRecord row) {
@@ -257,22 +265,12 @@ final class CsvReader implements RecordReader {
     String written = format.format((Object[]) row.values());
     int width = start.header().size();
     if (written.contains(Encodings.MISFIT)) {
-      ready.add(RecordReader.undecodable(line, written));
+      ready.add(Broken.undecodable(line, written));
     } else if (cells.size() < width || filled > width) {
       String reason = "the row has " + cells.size() + " cells, and the header " + width;
       ready.add(new Broken(line, written, reason));
     } else {
       ready.addAll(start.layout().entries(line, written, cells));
     }
-  }
-
-  @Override
-  public Dialect dialect(Notation stated) {
-    return dialect;
-  }
-
-  @Override
-  public void close() throws IOException {
-    parser.close();
   }
 }

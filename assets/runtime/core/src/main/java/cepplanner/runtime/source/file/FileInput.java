@@ -1,10 +1,15 @@
-package cepplanner.runtime.source;
+package cepplanner.runtime.source.file;
+
+import static cepplanner.runtime.formats.TimeParser.NO_TIME;
 
 import cepplanner.runtime.binding.StreamType;
 import cepplanner.runtime.binding.StreamTypes;
 import cepplanner.runtime.bundle.Bundle;
 import cepplanner.runtime.config.RunConfig;
-import cepplanner.runtime.metrics.TaskMetrics;
+import cepplanner.runtime.source.Input;
+import cepplanner.runtime.source.Pass;
+import cepplanner.runtime.source.SourceContext;
+import cepplanner.runtime.source.SourceReader;
 import cepplanner.runtime.store.SourceOffset;
 import cepplanner.runtime.transport.Message.Stamped;
 import java.util.ArrayList;
@@ -25,18 +30,18 @@ public final class FileInput implements Input {
   private final List<EventFile> files;
   private final long start;
   private final Start from;
-  private final SourceReader.Context context;
+  private final SourceContext context;
   private final List<SourceReader> open = new ArrayList<>();
   private final PriorityQueue<Head> heads =
       new PriorityQueue<>(Comparator.comparing(Head::message, Stamped.ORDER));
-  private SourceReader.Pass pass;
+  private Pass pass;
   private SourceReader taken;
 
-  public FileInput(List<EventFile> files, long start, SourceReader.Context context) {
+  public FileInput(List<EventFile> files, long start, SourceContext context) {
     this(files, start, context, Start.FIRST);
   }
 
-  public FileInput(List<EventFile> files, long start, SourceReader.Context context, Start from) {
+  public FileInput(List<EventFile> files, long start, SourceContext context, Start from) {
     this.from = from;
     this.files = files;
     this.start = start;
@@ -48,16 +53,16 @@ public final class FileInput implements Input {
    * a cluster is started, and, unless the clock's start is given, a first time that is in doubt.
    */
   public static long firstTime(
-      Bundle bundle, List<EventFile> files, RunConfig settings, Consumer<String> notes) {
-    StreamTypes types = new StreamTypes(bundle);
-    var context =
-        new SourceReader.Context(types, settings, new TaskMetrics(), rejected -> {}, notes);
+      Bundle bundle, List<EventFile> files, RunConfig config, Consumer<String> notes) {
+    // The times in files are never held against the wall clock.
+    var context = SourceContext.muted(new StreamTypes(bundle), config, null);
     long first = Long.MAX_VALUE;
-    long start = Objects.requireNonNullElse(settings.start(), SourceReader.NO_TIME);
+    long start = Objects.requireNonNullElse(config.start(), NO_TIME);
     for (EventFile file : files) {
-      try (SourceReader source = SourceReader.of(file, SourceReader.Pass.EVENTS, start, context)) {
+      try (SourceReader source =
+          new SourceReader(file.name(), file.open(context, notes), Pass.EVENTS, start, context)) {
         Stamped next = source.next();
-        while (next != null && next.stamp() == SourceReader.NO_TIME) {
+        while (next != null && next.stamp() == NO_TIME) {
           next = source.next();
         }
         first = next == null ? first : Math.min(first, next.stamp());
@@ -75,10 +80,10 @@ public final class FileInput implements Input {
     if (pass == null
         && !from.resumes()
         && context.types().all().stream().anyMatch(StreamType::isReference)) {
-      begin(SourceReader.Pass.REFERENCE);
+      begin(Pass.REFERENCE);
     }
-    if (heads.isEmpty() && pass != SourceReader.Pass.EVENTS) {
-      begin(SourceReader.Pass.EVENTS);
+    if (heads.isEmpty() && pass != Pass.EVENTS) {
+      begin(Pass.EVENTS);
     }
     Head head = heads.poll();
     taken = head == null ? null : head.source();
@@ -87,14 +92,14 @@ public final class FileInput implements Input {
 
   /** A file that is gone keeps its place, in case it comes back. */
   @Override
-  public Map<String, SourceOffset> cursors() {
-    if (pass != SourceReader.Pass.EVENTS) {
+  public Map<String, SourceOffset> offsets() {
+    if (pass != Pass.EVENTS) {
       return null;
     }
-    Map<String, SourceOffset> cursors = new HashMap<>(from.resumes() ? from.cursors() : Map.of());
+    Map<String, SourceOffset> offsets = new HashMap<>(from.resumes() ? from.offsets() : Map.of());
     Set<SourceReader> unread = heads.stream().map(Head::source).collect(Collectors.toSet());
-    open.forEach(source -> cursors.put(source.name(), source.cursor(unread.contains(source))));
-    return cursors;
+    open.forEach(source -> offsets.put(source.name(), source.offset(unread.contains(source))));
+    return offsets;
   }
 
   @Override
@@ -102,13 +107,14 @@ public final class FileInput implements Input {
     return true;
   }
 
-  private void begin(SourceReader.Pass next) {
+  private void begin(Pass next) {
     close();
     pass = next;
     for (EventFile file : files) {
-      SourceReader source = SourceReader.of(file, pass, start, context);
+      var source =
+          new SourceReader(file.name(), file.open(context, note -> {}), pass, start, context);
       open.add(source);
-      if (pass == SourceReader.Pass.EVENTS) {
+      if (pass == Pass.EVENTS) {
         source.resume(from);
       }
       refill(source);

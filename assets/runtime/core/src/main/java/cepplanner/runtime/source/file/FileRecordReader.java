@@ -1,30 +1,35 @@
-package cepplanner.runtime.source;
+package cepplanner.runtime.source.file;
 
 import cepplanner.runtime.errors.RunFailure;
 import cepplanner.runtime.formats.Dialect;
 import cepplanner.runtime.formats.LineReader;
-import cepplanner.runtime.formats.Notation;
+import cepplanner.runtime.source.RecordReader;
 import cepplanner.runtime.store.SourceOffset;
-import java.io.IOException;
+import java.util.function.Supplier;
 
 /** A file's records with a count, so that a later run can pass over those that have been read. */
-final class SeekableRecords implements RecordReader.Resumable {
-  private final String name;
-  private final RecordReader records;
+final class FileRecordReader implements RecordReader {
   private final LineReader text;
+  private final Supplier<Entry> entries;
+  private final Dialect dialect;
+
+  /** Only a run with state needs the count and the checksum. */
+  private final boolean counts;
+
   private long count;
   private long check;
 
-  SeekableRecords(String name, RecordReader records, LineReader text) {
+  FileRecordReader(LineReader text, Supplier<Entry> entries, Dialect dialect, boolean counts) {
     this.text = text;
-    this.name = name;
-    this.records = records;
+    this.entries = entries;
+    this.dialect = dialect;
+    this.counts = counts;
   }
 
   @Override
-  public Entry next() throws IOException {
-    Entry entry = records.next();
-    if (entry != null) {
+  public Entry next() {
+    Entry entry = entries.get();
+    if (entry != null && counts) {
       count++;
       check = 31 * check + entry.text().strip().hashCode();
     }
@@ -37,33 +42,32 @@ final class SeekableRecords implements RecordReader.Resumable {
   }
 
   @Override
-  public void seek(SourceOffset.Place place) throws IOException {
+  public void seek(SourceOffset.Place place) {
     boolean more = true;
     // Stored state may have counted a line that is not text among its rejected records.
-    text.lenient = true;
+    text.setLenient(true);
     while (more && count < place.offset()) {
       more = next() != null;
     }
-    text.lenient = false;
+    text.setLenient(false);
     if (count != place.offset() || check != place.check()) {
       throw new RunFailure(
           "state",
-          "this file does not begin with the "
-              + place.offset()
-              + " records that an earlier run has read from it",
-          name,
+          "this file does not begin with the %s records that an earlier run has read from it"
+              .formatted(place.offset()),
+          text.name(),
           "name the --encoding that it was read in; and a file may only grow, so give new events"
               + " a new name, or use an empty --state folder");
     }
   }
 
   @Override
-  public Dialect dialect(Notation stated) {
-    return records.dialect(stated);
+  public Dialect dialect() {
+    return dialect;
   }
 
   @Override
-  public void close() throws IOException {
-    records.close();
+  public void close() {
+    text.close();
   }
 }

@@ -1,4 +1,4 @@
-package cepplanner.runtime.source;
+package cepplanner.runtime.source.topic;
 
 import cepplanner.runtime.broker.Broker;
 import cepplanner.runtime.broker.Broker.Partition;

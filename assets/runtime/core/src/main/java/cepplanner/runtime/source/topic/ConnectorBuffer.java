@@ -1,11 +1,11 @@
-package cepplanner.runtime.source;
+package cepplanner.runtime.source.topic;
 
 import cepplanner.runtime.broker.Broker;
 import cepplanner.runtime.broker.Broker.Partition;
 import cepplanner.runtime.broker.Broker.Range;
 import cepplanner.runtime.broker.Broker.Stored;
+import cepplanner.runtime.config.LiveConfig;
 import cepplanner.runtime.config.LiveConfig.Span;
-import cepplanner.runtime.job.Job;
 import cepplanner.runtime.store.SourceOffset;
 import cepplanner.runtime.transport.SpillQueue;
 import java.nio.ByteBuffer;
@@ -44,9 +44,9 @@ public final class ConnectorBuffer implements Broker.Reading {
   private final Broker.Reading broker;
   private final Map<Partition, Lane> lanes = new HashMap<>();
 
-  public ConnectorBuffer(Job job) {
-    spans = job.live().ofEvents();
-    broker = job.live().broker().read();
+  public ConnectorBuffer(LiveConfig live) {
+    spans = live.ofEvents();
+    broker = live.broker().read();
     spans.forEach(span -> lanes.put(span.partition(), new Lane(MEMORY_BYTES / spans.size())));
   }
 
@@ -88,13 +88,13 @@ public final class ConnectorBuffer implements Broker.Reading {
   }
 
   /** The records from these places on. */
-  public List<byte[]> unread(Map<String, SourceOffset> cursors) {
+  public List<byte[]> unread(Map<String, SourceOffset> offsets) {
     List<byte[]> unread = new ArrayList<>();
     lanes.forEach(
         (partition, lane) -> {
-          SourceOffset cursor = cursors.get(partition.name());
+          SourceOffset offset = offsets.get(partition.name());
           lane.polled.removeIf(
-              each -> cursor != null && decode(each).offset() < cursor.place().offset());
+              each -> offset != null && decode(each).offset() < offset.place().offset());
           unread.addAll(lane.polled);
           unread.addAll(lane.waiting.copy());
         });

@@ -1,0 +1,80 @@
+package cepplanner.runtime.source;
+
+import static cepplanner.runtime.formats.TimeParser.NO_TIME;
+
+import cepplanner.runtime.store.SourceOffset;
+import cepplanner.runtime.store.SourceOffset.Held;
+import java.util.Comparator;
+import java.util.PriorityQueue;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/**
+ * Holds a source's records back for the lateness, and gives them up in the order of their times.
+ */
+final class ReorderBuffer {
+  /** Stands for the line of a watermark that the wall clock has made. */
+  static final long NO_LINE = -1;
+
+  /** A checked record with the object that the check built, or without a stream a watermark. */
+  record Waiting(Held record, Object fact) {}
+
+  private final PriorityQueue<Waiting> waiting =
+      new PriorityQueue<>(
+          Comparator.comparing(
+              Waiting::record,
+              Comparator.comparingLong(Held::time).thenComparingLong(Held::arrival)));
+  private final long lateness;
+
+  /** The largest time so far. */
+  long newest;
+
+  long releasedUpTo = Long.MIN_VALUE;
+  long arrivals;
+
+  ReorderBuffer(long start, long lateness) {
+    this.lateness = lateness;
+    newest = start;
+  }
+
+  void add(long time, long line, String stream, String key, byte[] json, Object fact) {
+    waiting.add(new Waiting(new Held(time, arrivals++, line, stream, key, json), fact));
+    newest = Math.max(newest, time);
+    releasedUpTo = Math.max(releasedUpTo, newest == NO_TIME ? newest : newest - lateness);
+  }
+
+  /** Releases all up to this time, however great the lateness. */
+  void addWatermark(long time, long line) {
+    waiting.add(new Waiting(new Held(time, arrivals++, line, null, null, null), null));
+    newest = Math.max(newest, time);
+    releasedUpTo = Math.max(releasedUpTo, time);
+  }
+
+  /** Nothing more will be added, so all is released. */
+  void end() {
+    releasedUpTo = Long.MAX_VALUE;
+  }
+
+  boolean ended() {
+    return releasedUpTo == Long.MAX_VALUE;
+  }
+
+  /** The earliest that is released, or null. */
+  Waiting poll() {
+    return waiting.isEmpty() || waiting.peek().record().time() > releasedUpTo
+        ? null
+        : waiting.poll();
+  }
+
+  Stream<Held> held() {
+    return waiting.stream().map(Waiting::record);
+  }
+
+  /** A file that had ended may have grown since. */
+  void restore(SourceOffset offset, Function<Held, Waiting> rebuild) {
+    newest = offset.newest();
+    releasedUpTo = offset.ended() ? Long.MIN_VALUE : offset.releasedUpTo();
+    arrivals = offset.arrivals();
+    offset.held().stream().map(rebuild).forEach(waiting::add);
+  }
+}

@@ -1,0 +1,2 @@
+/** Finds files of events, and reads them as JSON lines, as CSV or through a decoder. */
+package cepplanner.runtime.source.file;
