@@ -9,7 +9,8 @@ use serde::{Deserialize, Deserializer, Serialize};
 use crate::diagnostic::nearest;
 
 /// The runtime reads the same table, so that a label means the same there.
-const TABLE: &str = include_str!("../../assets/runtime/core/src/main/resources/cepplanner/runtime/formats/encodings.txt");
+const TABLE: &str =
+    include_str!("../../assets/runtime/core/src/main/resources/cepplanner/runtime/formats/encodings.txt");
 
 /// Stands for bytes that do not fit. Unlike U+FFFD, no real text holds it.
 pub const MISFIT: char = '\u{ffff}';

@@ -58,7 +58,8 @@ impl Case {
     pub fn command(&self, arguments: &[&str]) -> Output {
         let mut shared = RUNNER.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
         // Taken out, so that the next test starts another if this one dies.
-        let mut jvm = shared.take().unwrap_or_else(|| Jvm::start("cepplanner.runtime.harness.BundleRunner", Stdio::inherit()));
+        let mut jvm =
+            shared.take().unwrap_or_else(|| Jvm::start("cepplanner.runtime.harness.BundleRunner", Stdio::inherit()));
         let answer: Answer = jvm.ask(&json!({"bundle": self.project.beside("bundle"), "arguments": arguments}));
         *shared = Some(jvm);
         let command = format!("./run {}", arguments.join(" "));

@@ -8,6 +8,14 @@ use serde_json::Value;
 use crate::common::Output;
 use crate::servers::wait_for;
 
+/// Statistics without the times of the rules, so that a plan made from them does not depend on how busy this machine is.
+pub fn untimed(mut stats: Value) -> Value {
+    for rule in stats["rules"].as_array_mut().unwrap() {
+        rule.as_object_mut().unwrap().remove("p95_us");
+    }
+    stats
+}
+
 pub struct Endpoint {
     pub address: String,
     pub token: String,

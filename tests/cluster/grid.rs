@@ -20,16 +20,8 @@ declare Mode ts : long v : int end
 declare Limit most : int end
 declare Seen v : int end
 
-// So that the load of Storm's workers is the rules', and not the waiting's. Elsewhere it would only cost time.
-function int costly(int v) {
-  double sum = v;
-  int rounds = System.getProperty("worker.id") == null ? 0 : 70000;
-  for (int i = 0; i < rounds; i++) { sum = Math.sqrt(sum + i); }
-  return sum > 0 ? v : 0;
-}
-
-rule "East swings" when $a : East(costly(v) > 900) East(this after[1ms,1500ms] $a, v < 8) then end
-rule "West swings" when $a : West(costly(v) > 900) West(this after[1ms,1500ms] $a, v < 8) then end
+rule "East swings" when $a : East(v > 900) East(this after[1ms,1500ms] $a, v < 8) then end
+rule "West swings" when $a : West(v > 900) West(this after[1ms,1500ms] $a, v < 8) then end
 rule "Unanswered" when $p : Pulse(v > 980) not Pulse(this after[1ms,1500ms] $p, v == $p.v - 900) then end
 rule "Reminder" timer(int: 700ms) when Pulse(v < 20) then end
 rule "In mode" when Limit($most : most) Mode(v > 300) Pulse(v > $most + 80) then end

@@ -2,7 +2,6 @@
 //! network but a loopback; and all its processes end with the test, however that ends.
 
 use std::env;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::Once;
@@ -43,11 +42,8 @@ pub fn apart(project: impl FnOnce() -> Project, test: impl FnOnce(&Path)) {
     }
     let name = std::thread::current().name().unwrap().to_owned();
     let works = |user: &&[&str]| unshare(user).arg("true").stderr(Stdio::null()).status().is_ok_and(|it| it.success());
-    let Some(user) = [&[][..], &["--map-root-user"]].into_iter().find(works) else {
-        #[allow(clippy::explicit_write, reason = "a test that passes keeps what `eprintln!` writes to itself")]
-        writeln!(std::io::stderr(), "SKIPPED {name}: it needs `unshare {}` and `ip`", APART.join(" ")).unwrap();
-        return;
-    };
+    let user = [&[][..], &["--map-root-user"]].into_iter().find(works);
+    let user = user.unwrap_or_else(|| panic!("this test needs Linux with `unshare {}` and `ip`", APART.join(" ")));
     static FETCHED: Once = Once::new();
     FETCHED.call_once(fetch_jars);
     let project = project();

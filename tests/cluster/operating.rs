@@ -8,7 +8,7 @@ use std::process::Command;
 use serde_json::{Value, json};
 
 use crate::common::{Bundle, Detection, Output, Project, Results, json_lines, planner, run};
-use crate::deployed::Endpoint;
+use crate::deployed::{Endpoint, untimed};
 use crate::namespace::isolated;
 use crate::servers::{BROKER, NIMBUS, PASSWORD, QUICK_START, Servers, class_path, host, java, wait_for};
 use crate::topics::Topics;
@@ -61,14 +61,12 @@ fn a_bundle_is_deployed_watched_and_replaced_by_a_better_one() {
         let expected = scene.feed();
         scene.mistakes_are_explained();
         let endpoint = scene.bolts_run_on_their_planned_hosts();
-        let before = scene.detections_equal_those_of_one_engine(&endpoint, &expected);
+        scene.detections_equal_those_of_one_engine(&endpoint, &expected);
         scene.the_endpoint_needs_its_token(&endpoint);
         let last_pulse = [("ts", json!(START + 59_000)), ("v", json!(59))];
         the_page_shows_the_run(&endpoint, "Silence", "2023-11-14 22:14:21.000", &last_pulse);
         let better = scene.a_lost_worker_is_reported(&endpoint);
-        let after = scene.the_jar_runs_unpinned_with_storms_own_client(&better, &expected);
-        println!("the busiest machine's load: {before:.4} with the declared rates, {after:.4} with the measured ones");
-        assert!(after < before);
+        scene.the_jar_runs_unpinned_with_storms_own_client(&better, &expected);
         let live = scene.by_default_a_run_reads_what_happens_from_now_on();
         scene.time_stands_while_the_broker_is_silent(&live);
         scene.no_secret_is_written(&endpoint);
@@ -200,8 +198,7 @@ impl Scene {
         endpoint
     }
 
-    /// Gives the measured load of the busiest machine.
-    fn detections_equal_those_of_one_engine(&mut self, endpoint: &Endpoint, expected: &Found) -> f64 {
+    fn detections_equal_those_of_one_engine(&mut self, endpoint: &Endpoint, expected: &Found) {
         let stats = finished(endpoint, expected);
         let published = wait_for("the topic of detections", || {
             Some(self.topics.ask("dump alarms")).filter(|lines| lines.len() >= expected.len())
@@ -220,8 +217,7 @@ impl Scene {
         let moves: Vec<Value> = json_lines(&files.folder.join("clock-0.jsonl"));
         assert_eq!(moves.iter().filter(|line| line["source"] == "east-2" && line["offset"] == 0).count(), 1);
         wait_for("stats.json during the run", || (files.stats()["detections"] == expected.len()).then_some(()));
-        fs::write(self.folder.join("stats.json"), files.stats().to_string()).unwrap();
-        busiest(&stats, "load")
+        fs::write(self.folder.join("stats.json"), untimed(files.stats()).to_string()).unwrap();
     }
 
     fn the_endpoint_needs_its_token(&self, endpoint: &Endpoint) {
@@ -276,8 +272,8 @@ impl Scene {
         better
     }
 
-    /// With a reader for each partition, so that one has only the empty one. Gives the busiest machine's load.
-    fn the_jar_runs_unpinned_with_storms_own_client(&mut self, bundle: &Bundle, expected: &Found) -> f64 {
+    /// With a reader for each partition, so that one has only the empty one.
+    fn the_jar_runs_unpinned_with_storms_own_client(&mut self, bundle: &Bundle, expected: &Found) {
         let jar = bundle.folder.join("target/topology.jar").display().to_string();
         // What `storm jar` runs.
         let storm_jar = || {
@@ -301,7 +297,6 @@ impl Scene {
         assert!(found(files.detections()) == *expected, "{} detections", files.detections().len());
         let last = files.stats();
         assert_eq!((&last["state"], &last["events"], &last["late"]), (&json!("stopped"), &json!(EVENTS), &json!(0)));
-        busiest(&stats, "load")
     }
 
     fn by_default_a_run_reads_what_happens_from_now_on(&mut self) -> Endpoint {

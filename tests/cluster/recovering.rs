@@ -7,9 +7,10 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
+use tiny_http::{Response, Server};
 
 use crate::common::{Bundle, Detection, Output, Results, planner, run};
-use crate::deployed::Endpoint;
+use crate::deployed::{Endpoint, untimed};
 use crate::feeder::Feeder;
 use crate::grid::{
     AT_FIRST, Found, RULES, assert_same, distinct, one_engine, project, script, settled, write_settings,
@@ -48,7 +49,7 @@ fn a_run_survives_kills_is_rebalanced_and_changes_its_rules() {
             scene.kill(victims);
         }
         let calm = scene.feeder.time();
-        scene.one_round_of_balance_lowers_the_peak_and_the_next_moves_nothing();
+        scene.one_round_of_balance_parts_the_busy_rules_and_the_next_moves_nothing();
         let (changed, stamp) = scene.the_rules_change();
 
         let bundle = Bundle::at(scene.bundle.folder.clone());
@@ -152,49 +153,49 @@ impl Scene {
         began.elapsed()
     }
 
-    /// The busiest machine's share of the events, and its load, over the next ten seconds of them.
-    fn peak(&self) -> [f64; 2] {
+    /// The statistics before and after at least five seconds of the events that are sent from now on.
+    fn two_gatherings(&self) -> [Value; 2] {
         self.catches_up("the run to be current");
-        let first = wait_for("statistics", || {
-            Some(self.endpoint.request("/v1/stats", Some(&self.endpoint.token))?.1)
-                .filter(|stats| stats["seconds"].as_f64() > Some(2.0))
-        });
-        let grown = |stats: &Value, at: &str| {
-            stats.pointer(at).unwrap().as_f64().unwrap() - first.pointer(at).unwrap().as_f64().unwrap()
+        let after = |seconds: f64| {
+            wait_for("statistics", || {
+                let (_, stats) = self.endpoint.request("/v1/stats", Some(&self.endpoint.token))?;
+                (stats["seconds"].as_f64() > Some(seconds)).then(|| untimed(stats))
+            })
         };
-        let last = wait_for("ten seconds", || {
-            Some(self.endpoint.get("/v1/stats")).filter(|stats| grown(stats, "/seconds") > 10.0)
-        });
-        let of = |key: &str| [0, 1].map(|machine| grown(&last, &format!("/machines/{machine}/{key}")));
-        let (events, cpu) = (of("events"), of("cpu_seconds"));
-        [events[0].max(events[1]) / (events[0] + events[1]), cpu[0].max(cpu[1]) / grown(&last, "/seconds")]
+        let first = after(after(0.0)["seconds"].as_f64().unwrap());
+        let last = after(first["seconds"].as_f64().unwrap() + 5.0);
+        [first, last]
     }
 
-    fn balance(&self, tries: u32) -> Output {
+    /// One round. It is served gatherings that lie a known event time apart, so the wall clock decides nothing.
+    fn balance(&self) -> Output {
+        let ([first, last], plan) = (self.two_gatherings(), self.endpoint.get("/v1/plan"));
+        let server = Server::http("127.0.0.1:0").unwrap();
+        let link = format!("http://{}/#token={}", server.server_addr(), self.endpoint.token);
+        std::thread::spawn(move || {
+            let mut first = Some(first);
+            for request in server.incoming_requests() {
+                let body = if request.url() == "/v1/plan" { Some(plan.clone()) } else { first.take() };
+                request.respond(Response::from_string(body.as_ref().unwrap_or(&last).to_string())).unwrap();
+            }
+        });
         let mut balance = planner();
         balance.envs(self.bundle.script().get_envs().filter_map(|(name, value)| Some((name, value?))));
-        let link = format!("http://{}/#token={}", self.endpoint.address, self.endpoint.token);
-        balance
-            .current_dir(&self.folder)
-            .args(["balance", "bundle", "--every", "5s", "--rounds", "1", "--status", &link]);
-        // The shift is worth about 40%, and times measured over a few seconds are up to 10% off.
-        let output = run(balance.args(["--settings", "settings.properties", "--min-gain", "22%"])).succeeds();
-        println!("{}", output.stdout);
-        // A busy machine may report nothing new for a whole round.
-        if output.stdout.contains("Too few events") && tries > 1 { self.balance(tries - 1) } else { output }
+        balance.current_dir(&self.folder).args(["balance", "bundle", "--every", "1ms", "--rounds", "1"]);
+        run(balance.args(["--status", &link, "--settings", "settings.properties", "--min-gain", "15%"])).succeeds()
     }
 
-    fn one_round_of_balance_lowers_the_peak_and_the_next_moves_nothing(&self) {
+    fn one_round_of_balance_parts_the_busy_rules_and_the_next_moves_nothing(&self) {
+        let are_together = || {
+            let plan = wait_for("the plan", || self.endpoint.request("/v1/plan", Some(&self.endpoint.token))).1;
+            let on_first = |rule: &str| plan["machines"][0]["rules"].as_array().unwrap().contains(&rule.into());
+            on_first("East swings") == on_first("West swings")
+        };
+        assert!(are_together());
         self.feeder.set_gaps(SHIFTED);
-        let before = self.peak();
-        self.balance(4).says("Handed over.");
-        let after = self.peak();
-        println!(
-            "the busiest machine's share and load: {before:.3?} after the shift, {after:.3?} after a round of balance"
-        );
-        // The work is that of `costly` for each event. Its CPU time also depends on the compiler and on other tests.
-        assert!(after[0] < 0.75 && 0.75 < before[0]);
-        self.balance(4).says("Nothing moves");
+        self.balance().says("Handed over.");
+        self.balance().says("Nothing moves");
+        assert!(!are_together());
         self.feeder.set_gaps([50, 50, 50, 1000]);
     }
 

@@ -18,7 +18,8 @@ impl Topics {
         Servers::wait_for_port(OPEN_BROKER);
         let mut tool = java();
         tool.args(["-Dorg.slf4j.simpleLogger.defaultLogLevel=error", "-cp", &class_path("kafka")]);
-        tool.arg(repository("assets/runtime/tests/src/test/java/cepplanner/runtime/harness/TopicTool.java")).arg(OPEN_BROKER);
+        tool.arg(repository("assets/runtime/tests/src/test/java/cepplanner/runtime/harness/TopicTool.java"))
+            .arg(OPEN_BROKER);
         let mut tool = tool.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let mut this = Self {
             requests: BufWriter::new(tool.stdin.take().unwrap()),

@@ -1,7 +1,5 @@
 //! The built site in Chromium, connected to a deployed run.
 
-use std::io::Write;
-
 use serde_json::{Value, json};
 
 use crate::deployed::Endpoint;
@@ -9,10 +7,6 @@ use crate::drive::{Page, Site};
 
 /// Expects a run that has read all that there is, so that its totals stand still. `rule` has fired just once.
 pub fn the_page_shows_the_run(endpoint: &Endpoint, rule: &str, time: &str, fields: &[(&str, Value)]) {
-    if !Site::folder().join("index.html").is_file() {
-        #[allow(clippy::explicit_write, reason = "a test that passes keeps what `eprintln!` writes to itself")]
-        return writeln!(std::io::stderr(), "SKIPPED the page on a cluster: it needs the site of ./dev build").unwrap();
-    }
     let (page, status) = (Page::load(Site::serve(|_, bytes| bytes)), endpoint.get("/v1/status"));
     page.show("status");
     page.fill("#link", &format!("http://{}/#token=0123456789abcdef", endpoint.address));

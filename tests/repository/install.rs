@@ -28,7 +28,10 @@ fn the_package_holds_all_that_the_program_is_built_from_and_no_more() {
 
     let mut needed = BTreeSet::from_iter(files("src"));
     needed.extend(files("src").iter().filter(|path| path.ends_with(".rs")).flat_map(|path| embedded_by(path)));
-    assert!(needed.contains("assets/runtime/core/src/main/resources/log4j2.xml"), "the embedded folders were not found");
+    assert!(
+        needed.contains("assets/runtime/core/src/main/resources/log4j2.xml"),
+        "the embedded folders were not found"
+    );
     needed.extend(between(&read("askama.toml"), "[\"", '"').flat_map(files));
     needed.extend(["Cargo.lock", "Cargo.toml", "LICENSE", "README.md", "askama.toml", "build.rs"].map(String::from));
     let odd: Vec<_> = listed.symmetric_difference(&needed).collect();

@@ -60,7 +60,8 @@ impl Reader {
 
 /// The cases that the planner's and the runtime's readers must agree on, each in their project, and all as UTF-8.
 fn event_files(repository: &Path) -> Vec<Files> {
-    let text = fs::read_to_string(repository.join("assets/runtime/tests/src/test/resources/event-files.jsonc")).unwrap();
+    let text =
+        fs::read_to_string(repository.join("assets/runtime/tests/src/test/resources/event-files.jsonc")).unwrap();
     let all: Value = serde_json::from_str(&text[text.find("\n{").unwrap()..]).unwrap();
     let (rules, data) = (all["types"].as_str().unwrap(), json!({"streams": all["streams"]}).to_string());
     let mut projects = Vec::new();
