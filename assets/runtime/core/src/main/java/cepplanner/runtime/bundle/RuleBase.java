@@ -1,7 +1,12 @@
 package cepplanner.runtime.bundle;
 
 import cepplanner.runtime.config.Safeguard;
+import cepplanner.runtime.drools.ClassNames;
 import cepplanner.runtime.drools.CompiledRules;
+import cepplanner.runtime.drools.DrlFile;
+import cepplanner.runtime.drools.MetadataApplier;
+import cepplanner.runtime.drools.MetadataReader;
+import cepplanner.runtime.drools.RuleCompiler;
 import cepplanner.runtime.errors.RunFailure;
 import cepplanner.runtime.json.Json;
 import cepplanner.runtime.manifest.Manifest;
@@ -9,12 +14,19 @@ import cepplanner.runtime.manifest.Manifest.PlannedSession;
 import cepplanner.runtime.manifest.Manifest.RuleFile;
 import cepplanner.runtime.manifest.Manifest.RuleId;
 import cepplanner.runtime.manifest.RuleBaseMetadata;
+import cepplanner.runtime.manifest.RuleBaseMetadata.Input;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.apache.commons.collections4.ListValuedMap;
+import org.apache.commons.collections4.multimap.ArrayListValuedHashMap;
 
 /** One of a project's rule bases: the whole and the sessions' parts, each compiled at most once. */
 public final class RuleBase {
@@ -22,28 +34,35 @@ public final class RuleBase {
 
   public final Manifest.Base base;
 
-  private final Bundle bundle;
+  private final BundleFiles files;
+  private final Manifest manifest;
   private final Map<RuleId, Manifest.Rule> rules = new HashMap<>();
   private final Map<Variant, CompiledRules> parts = new HashMap<>();
   private CompiledRules whole;
   private RuleBaseMetadata metadata;
 
-  RuleBase(Bundle bundle, Manifest.Base base) {
-    this.bundle = bundle;
+  RuleBase(BundleFiles files, Manifest manifest, Manifest.Base base) {
+    this.files = files;
+    this.manifest = manifest;
     this.base = base;
-    bundle.manifest().rules().stream()
+    manifest.rules().stream()
         .filter(rule -> rule.base().equals(base.name()))
         .forEach(rule -> rules.put(rule.id(), rule));
   }
 
+  /** A copy that has the metadata, and compiles its rules anew. */
+  RuleBase uncompiled() {
+    RuleBase copy = new RuleBase(files, manifest, base);
+    copy.metadata = metadata();
+    return copy;
+  }
+
   public Manifest manifest() {
-    return bundle.manifest();
+    return manifest;
   }
 
   public List<PlannedSession> sessions() {
-    return bundle.manifest().sessions().stream()
-        .filter(each -> each.base().equals(base.name()))
-        .toList();
+    return manifest.sessions().stream().filter(each -> each.base().equals(base.name())).toList();
   }
 
   public Manifest.Rule rule(RuleId id) {
@@ -58,9 +77,7 @@ public final class RuleBase {
   /** The user's rules as written. */
   public synchronized CompiledRules whole() {
     if (whole == null) {
-      whole =
-          CompiledRules.compile(
-              Bundle.classes(), base, bundle.texts(base.files()), List.of(), List.of());
+      whole = new RuleCompiler(UserClassLoader.current(), base).compile(texts(base.files()));
     }
     return whole;
   }
@@ -70,23 +87,17 @@ public final class RuleBase {
    * not across the cores of a machine, which would wait for each other in MVEL's expressions.
    */
   public synchronized CompiledRules part(PlannedSession session, Set<Safeguard> off) {
-    Variant variant =
-        new Variant(
-            session.files(),
-            session.core(),
-            !off.contains(Safeguard.EXPIRY),
-            !off.contains(Safeguard.LOAD_ORDER));
+    boolean expiry = !off.contains(Safeguard.EXPIRY);
+    boolean ordered = !off.contains(Safeguard.LOAD_ORDER);
+    Variant variant = new Variant(session.files(), session.core(), expiry, ordered);
     CompiledRules part = parts.get(variant);
     if (part == null) {
-      List<RuleId> order = variant.loadOrder() ? metadata().networkOrder() : List.of();
-      part =
-          CompiledRules.compile(
-              Bundle.classes(), base, bundle.texts(session.files()), metadata().classes(), order);
-      if (variant.expiry()) {
-        part.applyExpiry(metadata());
+      part = compilePart(session.files(), ordered ? metadata().networkOrder() : List.of());
+      if (expiry) {
+        MetadataApplier.applyExpiry(part, metadata());
       }
-      if (variant.loadOrder()) {
-        part.applyLoadOrder(metadata());
+      if (ordered) {
+        MetadataApplier.applyLoadOrder(part, metadata());
       }
       parts.put(variant, part);
     }
@@ -102,13 +113,28 @@ public final class RuleBase {
 
   /** Takes in and expires the streams' events as any session does, and matches nothing. */
   public CompiledRules withoutRules() {
-    List<RuleFile> files = smallest().map(PlannedSession::files).orElse(base.files());
     CompiledRules empty =
-        CompiledRules.compile(
-            Bundle.classes(), base, bundle.texts(files), metadata().classes(), null);
-    bundle.manifest().streams().forEach(stream -> empty.addEntryPoint(stream.entryPoint()));
-    empty.applyExpiry(metadata());
+        compilePart(smallest().map(PlannedSession::files).orElse(base.files()), null);
+    manifest.streams().forEach(stream -> empty.addEntryPoint(stream.entryPoint()));
+    MetadataApplier.applyExpiry(empty, metadata());
     return empty;
+  }
+
+  private CompiledRules compilePart(List<RuleFile> listed, List<RuleId> networkOrder) {
+    return new RuleCompiler(UserClassLoader.current(), base, metadata().classes(), networkOrder)
+        .compile(texts(listed));
+  }
+
+  public List<DrlFile> texts(List<RuleFile> listed) {
+    List<DrlFile> texts = new ArrayList<>();
+    for (RuleFile file : listed) {
+      String unless = file.unlessClass();
+      if (unless == null || ClassNames.find(unless, UserClassLoader.ORIGINAL).isEmpty()) {
+        String drl = new String(files.required(file.resource()), StandardCharsets.UTF_8);
+        texts.add(new DrlFile(file.path(), drl.replaceFirst("^\uFEFF", "")));
+      }
+    }
+    return texts;
   }
 
   private Optional<PlannedSession> smallest() {
@@ -117,11 +143,27 @@ public final class RuleBase {
 
   /** What the build stored, which spares a task compiling the whole rule base. */
   public synchronized RuleBaseMetadata metadata() {
+    if (metadata == null && files.optional(BundleFiles.METADATA) != null) {
+      JsonNode stored = files.json(BundleFiles.METADATA, JsonNode.class).get(base.name());
+      metadata = Json.MAPPER.convertValue(stored, RuleBaseMetadata.class);
+    }
     if (metadata == null) {
-      metadata =
-          Optional.ofNullable(bundle.storedMetadata(base.name()))
-              .orElseGet(() -> whole().metadata());
+      metadata = MetadataReader.read(whole());
     }
     return metadata;
+  }
+
+  /** What each rule reads, in the order of the metadata. */
+  public Map<Manifest.Rule, List<Input>> inputs() {
+    Map<Manifest.Rule, List<Input>> inputs = new LinkedHashMap<>();
+    metadata().rules().forEach(each -> inputs.put(rule(each.rule()), each.reads()));
+    return inputs;
+  }
+
+  /** The rules that read each input. */
+  public ListValuedMap<Input, Manifest.Rule> readers() {
+    ListValuedMap<Input, Manifest.Rule> readers = new ArrayListValuedHashMap<>();
+    inputs().forEach((rule, reads) -> reads.forEach(input -> readers.put(input, rule)));
+    return readers;
   }
 }

@@ -12,10 +12,13 @@ import org.kie.api.runtime.KieSession;
  * Loads the user's classes and libraries once more, so that their static fields start as in a new
  * process. What the runtime and the user's code hand each other is shared, and stays compiled.
  */
-final class UserClassLoader extends ClassLoader {
+public final class UserClassLoader extends ClassLoader {
   static {
     registerAsParallelCapable();
   }
+
+  /** Has the runtime, and the first copy of the user's classes. */
+  public static final ClassLoader ORIGINAL = UserClassLoader.class.getClassLoader();
 
   private static final List<String> SHARED =
       List.of(
@@ -31,9 +34,15 @@ final class UserClassLoader extends ClassLoader {
           "org.apache.commons.logging.");
 
   UserClassLoader() {
-    super(Bundle.CLASSES);
+    super(ORIGINAL);
     // DriverManager gives a class only the drivers of its own loader, and looks for them just once.
     ServiceLoader.load(Driver.class, this).forEach(registered -> {});
+  }
+
+  /** Where the user's classes are, for the bundle on which this thread works. */
+  public static ClassLoader current() {
+    ClassLoader loader = Thread.currentThread().getContextClassLoader();
+    return loader instanceof UserClassLoader ? loader : ORIGINAL;
   }
 
   @Override

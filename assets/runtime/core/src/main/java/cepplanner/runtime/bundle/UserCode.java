@@ -18,7 +18,7 @@ public final class UserCode {
   public static Class<?> find(
       String role, String name, Class<?> kind, String signature, String file) {
     Class<?> type =
-        ClassNames.find(name, Bundle.classes())
+        ClassNames.find(name, UserClassLoader.current())
             .orElseThrow(
                 () ->
                     new RunFailure(

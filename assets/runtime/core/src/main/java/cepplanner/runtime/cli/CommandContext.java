@@ -61,9 +61,8 @@ public final class CommandContext {
     return resources.get().manifest().zone().id();
   }
 
-  /** A file beside the manifest, or null. */
-  public byte[] resource(String name) {
-    return resources.get().optional(name);
+  public Bundle bundle() {
+    return resources.get();
   }
 
   /** `out` is a folder on the hosts of the readers and the sink. */

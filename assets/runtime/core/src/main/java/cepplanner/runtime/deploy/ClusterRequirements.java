@@ -1,9 +1,7 @@
 package cepplanner.runtime.deploy;
 
-import cepplanner.runtime.cli.CommandContext;
+import cepplanner.runtime.bundle.BundleFiles;
 import cepplanner.runtime.errors.RunFailure;
-import cepplanner.runtime.json.Json;
-import java.io.IOException;
 import java.util.List;
 
 /**
@@ -24,16 +22,11 @@ public record ClusterRequirements(int format, List<Machine> machines, List<Strea
 
   record Stream(String name, String topic, boolean reference, boolean live) {}
 
-  public static ClusterRequirements of(CommandContext site) {
-    byte[] json = site.resource(NAME);
-    try {
-      if (json == null || Json.MAPPER.readTree(json).path("format").asInt() != 1) {
-        String what = "cep/" + NAME + " is missing, or not of format 1";
-        throw new RunFailure("format", what, null, "write the bundle again");
-      }
-      return Json.MAPPER.readValue(json, ClusterRequirements.class);
-    } catch (IOException e) {
-      throw RunFailure.io("read", "cep/" + NAME, e);
+  static ClusterRequirements of(BundleFiles files) {
+    if (files.optional(NAME) == null || files.format(NAME) != 1) {
+      String what = "cep/" + NAME + " is missing, or not of format 1";
+      throw new RunFailure("format", what, null, "write the bundle again");
     }
+    return files.json(NAME, ClusterRequirements.class);
   }
 }

@@ -40,7 +40,7 @@ public final class Deployment {
   public Deployment(CommandContext site, SettingsFile settings) {
     this.site = site;
     this.settings = settings;
-    ClusterRequirements needs = ClusterRequirements.of(site);
+    ClusterRequirements needs = ClusterRequirements.of(site.bundle().files());
     machines = needs.machines().stream().map(this::withHeap).toList();
     String homeName = settings.text("home", machines.get(0).name());
     home =

@@ -6,9 +6,9 @@ import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
+import java.util.function.BiConsumer;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -18,17 +18,6 @@ import java.util.stream.Stream;
 final class CompileErrors {
   /** `path` may be empty, `line` 0 and `item` null. */
   private record Located(String path, int line, DrlItem item, String text) {}
-
-  /** Ends one compilation. */
-  private static final class Rejected extends RuntimeException {
-    private static final long serialVersionUID = 1;
-    private final transient CompileErrors errors;
-
-    Rejected(CompileErrors errors) {
-      super(null, null, false, false);
-      this.errors = errors;
-    }
-  }
 
   /** How Drools, MVEL and the Java compiler quote the user's text, the most telling first. */
   private static final List<Pattern> QUOTES =
@@ -67,24 +56,14 @@ final class CompileErrors {
   /** Each takes several compilations. */
   private static final int MOST_SEARCHES = 3;
 
-  private final List<CompiledRules.Text> files;
+  private final List<DrlFile> files;
   private final Set<Located> errors = new LinkedHashSet<>();
 
   /** Null until there is an error. */
   private List<DrlItem> items;
 
-  CompileErrors(List<CompiledRules.Text> files) {
+  CompileErrors(List<DrlFile> files) {
     this.files = files;
-  }
-
-  /** Compiles these files. If Drools does not say where an error is, it compiles parts of them. */
-  static <T> T locating(
-      List<CompiledRules.Text> files, Function<List<CompiledRules.Text>, T> compile) {
-    try {
-      return compile.apply(files);
-    } catch (Rejected e) {
-      throw e.errors.failure(files, compile);
-    }
   }
 
   private List<DrlItem> items() {
@@ -92,12 +71,6 @@ final class CompileErrors {
       items = files.stream().flatMap(file -> DrlItem.allIn(file).stream()).toList();
     }
     return items;
-  }
-
-  private Optional<DrlItem> itemAt(String path, int line) {
-    return items().stream()
-        .filter(item -> item.file().path().equals(path) && item.line() <= line)
-        .reduce((earlier, later) -> later);
   }
 
   /** `rule` tells rules on one line apart, and may be null. */
@@ -114,26 +87,25 @@ final class CompileErrors {
     String plain = GENERATED.matcher(text).replaceAll("").strip();
     // Every rule of a package reports a bad import as its own.
     Matcher imported = IMPORT.matcher(plain);
-    Optional<DrlItem> named = Optional.empty();
     if (imported.find()) {
-      named =
-          items().stream()
-              .filter(item -> item.kind().equals("import"))
-              .filter(item -> (item.name() + ".").startsWith(imported.group(1) + "."))
-              .findFirst();
-    }
-    if (named.isPresent()) {
-      return new Located(named.get().file().path(), named.get().line(), named.get(), plain);
+      for (DrlItem item : items()) {
+        if (item.kind().equals("import")
+            && (item.name() + ".").startsWith(imported.group(1) + ".")) {
+          return new Located(item.file().path(), item.line(), item, plain);
+        }
+      }
     }
     Matcher parsing = PARSING.matcher(plain);
     String name = parsing.find() ? parsing.group(1) : rule;
-    DrlItem item =
-        items().stream()
-            .filter(each -> each.file().path().equals(path) && each.line() <= line)
-            .filter(each -> each.kind().equals("rule") && each.name().equals(name))
-            .reduce((earlier, later) -> later)
-            .or(() -> itemAt(path, line))
-            .orElse(null);
+    DrlItem last = null;
+    DrlItem named = null;
+    for (DrlItem each : items()) {
+      if (each.file().path().equals(path) && each.line() <= line) {
+        last = each;
+        named = each.kind().equals("rule") && each.name().equals(name) ? each : named;
+      }
+    }
+    DrlItem item = named == null ? last : named;
     int inside = item == null || line <= item.lineAt(item.end()) ? line : item.line();
     return new Located(Objects.requireNonNullElse(path, ""), Math.max(inside, 0), item, plain);
   }
@@ -156,7 +128,7 @@ final class CompileErrors {
   /** The first line from `from` on where this piece of a file starts; `from` if there is none. */
   int lineOf(String path, String piece, int from) {
     String start = piece.strip().lines().findFirst().orElse("");
-    for (CompiledRules.Text file : files) {
+    for (DrlFile file : files) {
       List<String> lines = file.path().equals(path) ? file.drl().lines().toList() : List.of();
       for (int line = Math.max(from, 1); line <= lines.size(); line++) {
         if (lines.get(line - 1).contains(start)) {
@@ -167,28 +139,21 @@ final class CompileErrors {
     return from;
   }
 
-  void failIfAny() {
-    if (!errors.isEmpty()) {
-      throw new Rejected(this);
-    }
+  boolean isEmpty() {
+    return errors.isEmpty();
   }
 
   /** Some mistakes make Drools throw where it should report. */
-  RuntimeException crashed(Throwable thrown) {
-    if (!(thrown instanceof Rejected)) {
-      String message = thrown.getMessage();
-      // A mere wrapper has its cause's name for a message.
-      Throwable telling =
-          message == null || message.equals("" + thrown.getCause())
-              ? RunFailure.rootCause(thrown)
-              : thrown;
-      add(null, 0, null, Objects.requireNonNullElse(telling.getMessage(), telling.toString()));
-    }
-    return new Rejected(this);
+  void addThrown(Throwable thrown) {
+    String message = thrown.getMessage();
+    // A mere wrapper has its cause's name for a message.
+    boolean wraps = message == null || message.equals("" + thrown.getCause());
+    Throwable telling = wraps ? RunFailure.rootCause(thrown) : thrown;
+    add(null, 0, null, Objects.requireNonNullElse(telling.getMessage(), telling.toString()));
   }
 
-  private RunFailure failure(
-      List<CompiledRules.Text> given, Function<List<CompiledRules.Text>, ?> compile) {
+  /** If Drools does not say where an error is, `compile` is tried on parts of the files. */
+  RunFailure failure(BiConsumer<List<DrlFile>, CompileErrors> compile) {
     // One bad declaration makes Drools forget all.
     boolean ofTypes =
         errors.stream().anyMatch(e -> e.item() != null && e.item().kind().equals("declare"));
@@ -201,7 +166,7 @@ final class CompileErrors {
     int searches = 0;
     for (Located error : causes.isEmpty() ? errors : causes) {
       boolean search = error.line() == 0 && searches++ < MOST_SEARCHES;
-      shown.add(search ? searched(error, given, compile) : error);
+      shown.add(search ? searched(error, compile) : error);
     }
     return new RunFailure(
         shown.stream()
@@ -210,27 +175,21 @@ final class CompileErrors {
             .collect(Collectors.joining("\n")));
   }
 
-  private static Located searched(
-      Located error,
-      List<CompiledRules.Text> given,
-      Function<List<CompiledRules.Text>, ?> compile) {
-    return ErrorBisection.find(
-            given, new CompileErrors(given).items(), part -> fails(error.text(), part, compile))
-        .map(
-            at -> atQuote(new Located(at.item().file().path(), at.line(), at.item(), error.text())))
+  private Located searched(Located error, BiConsumer<List<DrlFile>, CompileErrors> compile) {
+    Predicate<List<DrlFile>> failsAlike =
+        part -> {
+          CompileErrors found = new CompileErrors(part);
+          try {
+            compile.accept(part, found);
+          } catch (RunFailure other) {
+            return false;
+          }
+          return found.errors.stream().anyMatch(other -> other.text().equals(error.text()));
+        };
+    return ErrorBisection.find(files, items(), failsAlike)
+        .map(at -> new Located(at.item().file().path(), at.line(), at.item(), error.text()))
+        .map(CompileErrors::atQuote)
         .orElse(error);
-  }
-
-  private static boolean fails(
-      String text, List<CompiledRules.Text> part, Function<List<CompiledRules.Text>, ?> compile) {
-    try {
-      compile.apply(part);
-      return false;
-    } catch (Rejected e) {
-      return e.errors.errors.stream().anyMatch(other -> other.text().equals(text));
-    } catch (RunFailure other) {
-      return false;
-    }
   }
 
   private static String message(Located error) {

@@ -12,7 +12,7 @@ import java.util.regex.Pattern;
  *
  * @param line that of `start`
  */
-record DrlItem(CompiledRules.Text file, String kind, String name, int start, int end, int line) {
+record DrlItem(DrlFile file, String kind, String name, int start, int end, int line) {
   private static final String STRING = "\"(?:[^\"\\\\\\n]++|\\\\.)*+\"|'(?:[^'\\\\\\n]++|\\\\.)*+'";
 
   private static final String COMMENT = "//.*+|/\\*(?s:.*?)\\*/";
@@ -31,7 +31,7 @@ record DrlItem(CompiledRules.Text file, String kind, String name, int start, int
 
   private static final Pattern COMMENTS = Pattern.compile("(" + COMMENT + ")|" + STRING);
 
-  static List<DrlItem> allIn(CompiledRules.Text file) {
+  static List<DrlItem> allIn(DrlFile file) {
     List<DrlItem> items = new ArrayList<>();
     Matcher found = START.matcher(file.drl());
     DrlItem last = new DrlItem(file, null, null, 0, 0, 1);

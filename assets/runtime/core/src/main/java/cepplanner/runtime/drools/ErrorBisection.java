@@ -18,9 +18,7 @@ record ErrorBisection(DrlItem item, int start, int end) {
 
   /** `fails` says whether Drools fails in the same way on these files, as it does on `files`. */
   static Optional<ErrorBisection> find(
-      List<CompiledRules.Text> files,
-      List<DrlItem> items,
-      Predicate<List<CompiledRules.Text>> fails) {
+      List<DrlFile> files, List<DrlItem> items, Predicate<List<DrlFile>> fails) {
     List<ErrorBisection> suspects = new ArrayList<>();
     items.forEach(item -> suspects.addAll(suspectsIn(item)));
     suspects.sort(Comparator.comparingInt(each -> KINDS.indexOf(each.item().kind())));
@@ -52,9 +50,8 @@ record ErrorBisection(DrlItem item, int start, int end) {
         .toList();
   }
 
-  private static List<CompiledRules.Text> without(
-      List<CompiledRules.Text> files, List<ErrorBisection> pieces) {
-    Map<CompiledRules.Text, StringBuilder> texts = new IdentityHashMap<>();
+  private static List<DrlFile> without(List<DrlFile> files, List<ErrorBisection> pieces) {
+    Map<DrlFile, StringBuilder> texts = new IdentityHashMap<>();
     files.forEach(file -> texts.put(file, new StringBuilder(file.drl())));
     for (ErrorBisection piece : pieces) {
       StringBuilder text = texts.get(piece.item().file());
@@ -64,7 +61,7 @@ record ErrorBisection(DrlItem item, int start, int end) {
       }
     }
     return files.stream()
-        .map(file -> new CompiledRules.Text(file.path(), texts.get(file).toString()))
+        .map(file -> new DrlFile(file.path(), texts.get(file).toString()))
         .toList();
   }
 

@@ -1,6 +1,5 @@
 package cepplanner.runtime.drools;
 
-import cepplanner.runtime.drools.SnapshotReader.Key;
 import cepplanner.runtime.manifest.Manifest.RuleId;
 import com.google.protobuf.ByteString;
 import java.io.IOException;
@@ -19,6 +18,7 @@ import org.drools.core.common.InternalWorkingMemory;
 import org.drools.core.common.InternalWorkingMemoryEntryPoint;
 import org.drools.core.common.TruthMaintenanceSystemFactory;
 import org.drools.core.rule.consequence.InternalMatch;
+import org.drools.serialization.protobuf.ProtobufMarshallerReaderContext;
 import org.drools.serialization.protobuf.ProtobufMessages.Activation;
 import org.drools.serialization.protobuf.ProtobufMessages.FactHandle;
 import org.drools.serialization.protobuf.ProtobufMessages.KnowledgeSession;
@@ -31,10 +31,10 @@ import org.kie.api.event.rule.MatchCreatedEvent;
  * throws unless the match has just the results that it had, which a sum of fractions may not.
  */
 final class LogicalFactRestorer extends DefaultAgendaEventListener {
-  private final SnapshotReader context;
+  private final ProtobufMarshallerReaderContext context;
   private final Set<InternalMatch> created = new LinkedHashSet<>();
 
-  LogicalFactRestorer(SnapshotReader context) {
+  LogicalFactRestorer(ProtobufMarshallerReaderContext context) {
     this.context = context;
   }
 
@@ -111,9 +111,9 @@ final class LogicalFactRestorer extends DefaultAgendaEventListener {
    */
   void attach(KnowledgeSession saved) throws IOException, ClassNotFoundException {
     List<Runnable> deletions = new ArrayList<>();
-    Map<Key, List<InternalMatch>> byFacts = new HashMap<>();
+    Map<MatchKey, List<InternalMatch>> byFacts = new HashMap<>();
     for (InternalMatch match : created.stream().filter(InternalMatch::isMatched).toList()) {
-      Key key = context.key(RuleId.of(match.getRule()), match.getTuple());
+      MatchKey key = MatchKey.of(context, RuleId.of(match.getRule()), match.getTuple());
       byFacts.computeIfAbsent(key, unused -> new ArrayList<>()).add(match);
     }
     for (var entry : saved.getRuleData().getEntryPointList()) {
@@ -130,7 +130,7 @@ final class LogicalFactRestorer extends DefaultAgendaEventListener {
         Set<InternalMatch> taken = new HashSet<>();
         for (LogicalDependency each : fact.getBeliefSet().getLogicalDependencyList()) {
           Activation was = each.getActivation();
-          List<InternalMatch> alike = byFacts.get(context.key(rule(was), was.getTuple()));
+          List<InternalMatch> alike = byFacts.get(MatchKey.of(context, rule(was), was.getTuple()));
           if (alike != null) {
             truth.readLogicalDependency(
                 handle,

@@ -1,13 +1,11 @@
 package cepplanner.runtime.drools;
 
-import java.lang.reflect.Field;
-import java.util.List;
+import cepplanner.runtime.drools.conditions.Fields;
 import org.drools.core.phreak.RuleAgendaItem;
 import org.drools.core.phreak.RuleExecutor;
 import org.drools.core.reteoo.PathMemory;
 import org.drools.core.reteoo.RuleTerminalNodeLeftTuple;
-import org.drools.core.reteoo.TerminalNode;
-import org.drools.kiesession.session.StatefulKnowledgeSessionImpl;
+import org.kie.api.runtime.KieSession;
 
 /**
  * A rule's matches in a restored session. Drools 10.1.0 links the waiting and the fired ones
@@ -15,23 +13,15 @@ import org.drools.kiesession.session.StatefulKnowledgeSessionImpl;
  * already, which closes a list to a ring, and it leaves others out that it later takes for listed.
  */
 final class MatchListRepair extends RuleExecutor {
-  private MatchListRepair(PathMemory path, RuleAgendaItem item, boolean declarative) {
-    super(path, item, declarative);
+  private MatchListRepair(PathMemory path, RuleAgendaItem item) {
+    super(path, item, item.getRuleExecutor().isDeclarativeAgendaEnabled());
   }
 
   /** Call it before the session has seen a fact. */
-  static void install(StatefulKnowledgeSessionImpl session) throws ReflectiveOperationException {
-    Field executor = RuleAgendaItem.class.getDeclaredField("executor");
-    executor.setAccessible(true);
-    var byRule = session.getKnowledgeBase().getReteooBuilder().getTerminalNodes();
-    for (TerminalNode node :
-        byRule.values().stream().map(List::of).flatMap(List::stream).toList()) {
-      if (!node.getRule().isQuery()) {
-        PathMemory path = session.getNodeMemory(node);
-        RuleAgendaItem item = path.getOrCreateRuleAgendaItem(session.getActivationsManager());
-        boolean declarative = item.getRuleExecutor().isDeclarativeAgendaEnabled();
-        executor.set(item, new MatchListRepair(path, item, declarative));
-      }
+  static void install(KieSession session) {
+    for (PathMemory path : SessionInternals.rulePaths(session)) {
+      RuleAgendaItem item = path.getRuleAgendaItem();
+      Fields.set(RuleAgendaItem.class, "executor", item, new MatchListRepair(path, item));
     }
   }
 

@@ -1,7 +1,7 @@
 package cepplanner.runtime.drools;
 
+import cepplanner.runtime.drools.conditions.Fields;
 import cepplanner.runtime.manifest.Manifest.RuleId;
-import java.lang.reflect.Field;
 import java.util.HashMap;
 import java.util.Map;
 import org.drools.core.common.ActivationsManager;
@@ -9,7 +9,6 @@ import org.drools.core.common.ReteEvaluator;
 import org.drools.core.phreak.RuleAgendaItem;
 import org.drools.core.phreak.RuleExecutor;
 import org.drools.core.reteoo.PathMemory;
-import org.drools.core.reteoo.TerminalNode;
 import org.drools.core.rule.consequence.InternalMatch;
 import org.drools.kiesession.session.StatefulKnowledgeSessionImpl;
 import org.kie.api.runtime.KieSession;
@@ -17,7 +16,7 @@ import org.kie.api.runtime.KieSession;
 /**
  * Times each rule's joins and firings, for a profile. Drools has no listener for matching, but asks
  * for a rule's executor before any work on the rule, also when it joins an event as it comes in. So
- * the time goes to the rule that it last asked about. Check this when Drools' version changes.
+ * the time goes to the rule that it last asked about.
  */
 public final class RuleProfiler {
   public static final class Clock {
@@ -53,23 +52,13 @@ public final class RuleProfiler {
 
   /** Call it before the session has seen a fact. */
   public void attach(String base, KieSession session) {
-    var engine = (StatefulKnowledgeSessionImpl) session;
-    engine.setEndOperationListener(runtime -> turnTo(null));
-    try {
-      Field field = PathMemory.class.getDeclaredField("agendaItem");
-      field.setAccessible(true);
-      for (TerminalNode[] nodes :
-          engine.getKnowledgeBase().getReteooBuilder().getTerminalNodes().values()) {
-        for (TerminalNode node : nodes) {
-          PathMemory path = engine.getNodeMemory(node);
-          RuleAgendaItem own = path.getOrCreateRuleAgendaItem(engine.getActivationsManager());
-          if (!node.getRule().isQuery() && !own.isQueued()) {
-            field.set(path, new TimedItem(path, own, of(base, RuleId.of(node.getRule()))));
-          }
-        }
+    ((StatefulKnowledgeSessionImpl) session).setEndOperationListener(runtime -> turnTo(null));
+    for (PathMemory path : SessionInternals.rulePaths(session)) {
+      RuleAgendaItem own = path.getRuleAgendaItem();
+      if (!own.isQueued()) {
+        TimedItem timed = new TimedItem(path, own, of(base, RuleId.of(own.getRule())));
+        Fields.set(PathMemory.class, "agendaItem", path, timed);
       }
-    } catch (ReflectiveOperationException e) {
-      throw new IllegalStateException("this version of Drools keeps its agenda elsewhere", e);
     }
   }
 

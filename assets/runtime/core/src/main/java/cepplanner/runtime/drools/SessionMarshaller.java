@@ -19,10 +19,7 @@ import org.kie.api.marshalling.ObjectMarshallingStrategy;
 import org.kie.api.runtime.KieSession;
 import org.kie.internal.marshalling.MarshallerFactory;
 
-/**
- * Drools' own snapshot of a session, with a number in place of each of the user's objects. Check
- * this when Drools' version changes.
- */
+/** Drools' own snapshot of a session, with a number in place of each of the user's objects. */
 public final class SessionMarshaller implements ObjectMarshallingStrategy {
   private final List<Object> objects;
   private final Map<Object, Integer> numbers = new IdentityHashMap<>();
@@ -54,8 +51,6 @@ public final class SessionMarshaller implements ObjectMarshallingStrategy {
       return reader.session(timers, prepare);
     } catch (ClassNotFoundException e) {
       throw new IOException(e);
-    } catch (ReflectiveOperationException e) {
-      throw new IllegalStateException("this version of Drools reads its snapshots otherwise", e);
     }
   }
 

@@ -10,7 +10,6 @@ import java.util.function.Consumer;
 import org.drools.core.SessionConfiguration;
 import org.drools.core.marshalling.TupleKey;
 import org.drools.core.phreak.PhreakTimerNode.Scheduler;
-import org.drools.core.reteoo.TupleImpl;
 import org.drools.kiesession.factory.PhreakWorkingMemoryFactory;
 import org.drools.kiesession.rulebase.InternalKnowledgeBase;
 import org.drools.kiesession.session.StatefulKnowledgeSessionImpl;
@@ -19,7 +18,6 @@ import org.drools.serialization.protobuf.ProtobufInputMarshaller;
 import org.drools.serialization.protobuf.ProtobufMarshaller;
 import org.drools.serialization.protobuf.ProtobufMarshallerReaderContext;
 import org.drools.serialization.protobuf.ProtobufMessages.KnowledgeSession;
-import org.drools.serialization.protobuf.ProtobufMessages.Tuple;
 import org.drools.serialization.protobuf.marshalling.RuleBaseNodes;
 import org.kie.api.KieServices;
 import org.kie.api.marshalling.ObjectMarshallingStrategyStore;
@@ -30,8 +28,6 @@ import org.kie.api.runtime.KieSession;
  * the logical facts. Drools' own reader looks for a justifying match before its timer has made it.
  */
 final class SnapshotReader extends ProtobufMarshallerReaderContext {
-  /** A rule's or a node's tuple by its facts. Results of `accumulate` or `from` get other ids. */
-  record Key(Object owner, List<Long> facts) {}
 
   private record Slot(int node, TupleKey tuple) {}
 
@@ -51,17 +47,17 @@ final class SnapshotReader extends ProtobufMarshallerReaderContext {
 
   /** `prepare` gets the session before its facts, whose conditions may need globals. */
   KieSession session(List<TimerRestorer.Past> pasts, Consumer<KieSession> prepare)
-      throws IOException, ReflectiveOperationException {
+      throws IOException, ClassNotFoundException {
     var registry = ExtensionRegistry.newInstance();
     var header = PersisterHelper.readFromStreamWithHeaderPreloaded(this, registry);
     KnowledgeSession saved = KnowledgeSession.parseFrom(header.getPayload(), registry);
     StatefulKnowledgeSessionImpl session = empty(saved);
     MatchListRepair.install(session);
     prepare.accept(session);
-    LogicalFactRestorer justifiers = new LogicalFactRestorer(this);
-    session.addEventListener(justifiers);
+    LogicalFactRestorer logicalFacts = new LogicalFactRestorer(this);
+    session.addEventListener(logicalFacts);
     KnowledgeSession.Builder facts = saved.toBuilder();
-    justifiers.mend(facts, session);
+    logicalFacts.mend(facts, session);
     saved = facts.build();
     TimerRestorer.takeFrom(facts);
     LogicalFactRestorer.takeFrom(facts);
@@ -75,8 +71,8 @@ final class SnapshotReader extends ProtobufMarshallerReaderContext {
     session.getAgenda().setActivationsFilter(getFilter());
     new TimerRestorer(this, saved, pasts).start(schedulers.values());
     session.getAgenda().setActivationsFilter(null);
-    session.removeEventListener(justifiers);
-    justifiers.attach(saved);
+    session.removeEventListener(logicalFacts);
+    logicalFacts.attach(saved);
     return session;
   }
 
@@ -105,17 +101,5 @@ final class SnapshotReader extends ProtobufMarshallerReaderContext {
   @Override
   public Scheduler removeTimerNodeScheduler(int node, TupleKey tuple) {
     return schedulers.remove(new Slot(node, tuple));
-  }
-
-  Key key(Object owner, Tuple saved) {
-    return key(owner, saved.getHandleIdList());
-  }
-
-  Key key(Object owner, TupleImpl tuple) {
-    return key(owner, PersisterHelper.createTuple(tuple));
-  }
-
-  private Key key(Object owner, List<Long> ids) {
-    return new Key(owner, ids.stream().filter(getHandles()::containsKey).toList());
   }
 }

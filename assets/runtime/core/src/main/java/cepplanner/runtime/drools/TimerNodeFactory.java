@@ -18,7 +18,6 @@ import org.drools.core.reteoo.TupleImpl;
  * fired. Drools finds this class by {@code META-INF/services}.
  */
 public final class TimerNodeFactory extends PhreakNetworkNodeFactoryImpl {
-  public TimerNodeFactory() {}
 
   @Override
   public PhreakTimerNode createPhreakTimerNode() {

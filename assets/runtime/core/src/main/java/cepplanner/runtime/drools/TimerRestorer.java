@@ -1,8 +1,7 @@
 package cepplanner.runtime.drools;
 
-import cepplanner.runtime.drools.SnapshotReader.Key;
+import cepplanner.runtime.drools.conditions.Fields;
 import cepplanner.runtime.manifest.Manifest;
-import java.lang.reflect.Field;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -35,8 +34,10 @@ import org.drools.core.time.impl.IntervalTrigger;
 import org.drools.core.time.impl.PointInTimeTrigger;
 import org.drools.serialization.protobuf.PersisterHelper;
 import org.drools.serialization.protobuf.ProtobufInputMarshaller;
+import org.drools.serialization.protobuf.ProtobufMarshallerReaderContext;
 import org.drools.serialization.protobuf.ProtobufMessages;
 import org.drools.serialization.protobuf.ProtobufMessages.KnowledgeSession;
+import org.drools.serialization.protobuf.ProtobufMessages.Timers;
 import org.drools.serialization.protobuf.ProtobufMessages.Timers.TimerNodeTimer;
 import org.kie.api.runtime.KieSession;
 
@@ -52,23 +53,23 @@ public final class TimerRestorer {
 
   private record Waiting(Scheduler scheduler, TupleImpl tuple, TimerNode node) {}
 
-  private final SnapshotReader context;
+  private final ProtobufMarshallerReaderContext context;
   private final InternalWorkingMemory session;
   private final List<TimerNodeTimer> pending;
-  private final Map<Key, Past> pasts = new HashMap<>();
-  private final Set<Key> fired = new HashSet<>();
+  private final Map<MatchKey, Past> pasts = new HashMap<>();
+  private final Set<MatchKey> fired = new HashSet<>();
 
-  TimerRestorer(SnapshotReader context, KnowledgeSession saved, List<Past> pasts) {
+  TimerRestorer(ProtobufMarshallerReaderContext context, KnowledgeSession saved, List<Past> pasts) {
     this.context = context;
     session = context.getWorkingMemory();
     pending =
         saved.getTimers().getTimerList().stream()
-            .filter(ProtobufMessages.Timers.Timer::hasTimerNode)
-            .map(ProtobufMessages.Timers.Timer::getTimerNode)
+            .filter(Timers.Timer::hasTimerNode)
+            .map(Timers.Timer::getTimerNode)
             .toList();
-    pasts.forEach(past -> this.pasts.put(new Key(past.node(), past.tuple()), past));
+    pasts.forEach(past -> this.pasts.put(new MatchKey(past.node(), past.tuple()), past));
     for (var match : saved.getRuleData().getAgenda().getMatchList()) {
-      fired.add(context.key(LogicalFactRestorer.rule(match), match.getTuple()));
+      fired.add(MatchKey.of(context, LogicalFactRestorer.rule(match), match.getTuple()));
     }
   }
 
@@ -96,19 +97,17 @@ public final class TimerRestorer {
   /** Leaves the timers of expiry and windows. */
   static void takeFrom(KnowledgeSession.Builder saved) {
     var others = saved.getTimers().getTimerList().stream().filter(each -> !each.hasTimerNode());
-    saved.setTimers(ProtobufMessages.Timers.newBuilder().addAllTimer(others.toList()));
+    saved.setTimers(Timers.newBuilder().addAllTimer(others.toList()));
   }
 
   /** Drools has left a scheduler for each tuple that has reached a timer. */
-  void start(Collection<Scheduler> schedulers) throws ReflectiveOperationException {
-    Map<Key, Deque<Waiting>> byFacts = new HashMap<>();
+  void start(Collection<Scheduler> schedulers) {
+    Map<MatchKey, Deque<Waiting>> byFacts = new HashMap<>();
     List<Waiting> all = new ArrayList<>();
     for (Scheduler scheduler : schedulers) {
-      Field field = scheduler.getClass().getDeclaredField("val$leftTuple");
-      field.setAccessible(true);
-      TupleImpl tuple = (TupleImpl) field.get(scheduler);
+      var tuple = (TupleImpl) Fields.get(scheduler.getClass(), "val$leftTuple", scheduler);
       Waiting waiting = new Waiting(scheduler, tuple, (TimerNode) tuple.getSink());
-      Key key = context.key(waiting.node().getId(), tuple);
+      MatchKey key = MatchKey.of(context, waiting.node().getId(), tuple);
       byFacts.computeIfAbsent(key, unused -> new ArrayDeque<>()).add(waiting);
       all.add(waiting);
     }
@@ -116,13 +115,13 @@ public final class TimerRestorer {
     // In the snapshot's order, which decides between timers of one millisecond.
     for (TimerNodeTimer timer : pending) {
       Deque<Waiting> alike =
-          byFacts.get(context.key(nodes.get(timer.getNodeId()), timer.getTuple()));
+          byFacts.get(MatchKey.of(context, nodes.get(timer.getNodeId()), timer.getTuple()));
       if (alike != null && !alike.isEmpty()) {
         Waiting waiting = alike.remove();
         if (hasFired(waiting)) {
           match(waiting);
         }
-        Past past = pasts.get(new Key(timer.getNodeId(), timer.getTuple().getHandleIdList()));
+        Past past = pasts.get(new MatchKey(timer.getNodeId(), timer.getTuple().getHandleIdList()));
         waiting.scheduler().schedule(trigger(timer.getTrigger(), past));
       }
     }
@@ -142,7 +141,7 @@ public final class TimerRestorer {
    * A snapshot knows a timer's node by its number, which shifts where another version shares other
    * nodes before it. Their order stays, so each is the nearest of the next that have its tuples.
    */
-  private Map<Integer, Integer> nodesOfToday(List<Waiting> all, Set<Key> present) {
+  private Map<Integer, Integer> nodesOfToday(List<Waiting> all, Set<MatchKey> present) {
     NavigableSet<Integer> left = new TreeSet<>();
     all.forEach(each -> left.add(each.node().getId()));
     var byNode =
@@ -157,7 +156,7 @@ public final class TimerRestorer {
       IntPredicate fits =
           node ->
               byNode.get(saved).stream()
-                  .anyMatch(each -> present.contains(context.key(node, each.getTuple())));
+                  .anyMatch(each -> present.contains(MatchKey.of(context, node, each.getTuple())));
       Optional<Integer> found =
           context.getSinks().get(expected) instanceof TimerNode
               ? Optional.of(expected)
@@ -176,7 +175,7 @@ public final class TimerRestorer {
   private boolean hasFired(Waiting waiting) {
     return List.of(waiting.node().getAssociatedRules()).stream()
         .map(Manifest.RuleId::of)
-        .anyMatch(rule -> fired.contains(context.key(rule, waiting.tuple())));
+        .anyMatch(rule -> fired.contains(MatchKey.of(context, rule, waiting.tuple())));
   }
 
   /** Lets the tuple past its timer. The match is known to have fired, so it does not again. */

@@ -4,6 +4,7 @@ import cepplanner.runtime.ServiceProvider;
 import cepplanner.runtime.binding.StreamTypes;
 import cepplanner.runtime.broker.Broker;
 import cepplanner.runtime.bundle.Bundle;
+import cepplanner.runtime.bundle.UserClassLoader;
 import cepplanner.runtime.config.LiveConfig;
 import cepplanner.runtime.config.RunConfig;
 import cepplanner.runtime.config.TransportConfig;
@@ -126,7 +127,7 @@ public final class Job implements RunContext, Serializable {
       Path out,
       Clock clock) {
     this.clock = clock;
-    this.resources = bundle.folder() == null ? null : bundle.folder().toString();
+    this.resources = bundle.files().folder() == null ? null : bundle.files().folder().toString();
     this.services = services;
     this.files = files.toArray(EventFile[]::new);
     this.live = live;
@@ -233,7 +234,7 @@ public final class Job implements RunContext, Serializable {
                 .toList(),
             manifest.rules().stream().map(Manifest.Rule::name).toList(),
             List.copyOf(machines.values()),
-            bundle.optional("plan.json"));
+            bundle.files().optional("plan.json"));
     return new Shared(bundle, new StatusBoard(outline, clock::millis), new CompletableFuture<>());
   }
 
@@ -286,7 +287,7 @@ public final class Job implements RunContext, Serializable {
 
   /** Among the classes with which this thread works. */
   public Class<? extends ServiceProvider> services() {
-    return ClassNames.find(services.getName(), Bundle.classes())
+    return ClassNames.find(services.getName(), UserClassLoader.current())
         .orElseThrow()
         .asSubclass(ServiceProvider.class);
   }

@@ -4,6 +4,7 @@ import cepplanner.runtime.binding.Decoder;
 import cepplanner.runtime.binding.StreamType;
 import cepplanner.runtime.binding.StreamTypes;
 import cepplanner.runtime.bundle.Bundle;
+import cepplanner.runtime.bundle.BundleFiles;
 import cepplanner.runtime.bundle.KmoduleClasses;
 import cepplanner.runtime.bundle.RuleBase;
 import cepplanner.runtime.cli.Launcher;
@@ -52,7 +53,7 @@ public final class BuildCheck {
   }
 
   public static void run(Path folder) {
-    Path metadata = folder.resolve(Bundle.METADATA);
+    Path metadata = folder.resolve(BundleFiles.METADATA);
     try {
       Files.deleteIfExists(metadata);
       Bundle bundle = new Bundle(folder);

@@ -68,7 +68,7 @@ public final class StateDependencies {
       }
     }
     return Fingerprints.ofSession(
-        session.fingerprint() != null ? session.fingerprint() : bundle.texts(session.files()),
+        session.fingerprint() != null ? session.fingerprint() : ruleBase.texts(session.files()),
         session.replay() ? horizon(ruleBase, session) : -1,
         ruleBase.metadata().expiry().stream()
             .filter(each -> inputs.contains(each.input()))

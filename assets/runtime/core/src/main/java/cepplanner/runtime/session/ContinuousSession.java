@@ -2,7 +2,7 @@ package cepplanner.runtime.session;
 
 import cepplanner.runtime.binding.StreamType;
 import cepplanner.runtime.config.Safeguard;
-import cepplanner.runtime.drools.CompiledRules;
+import cepplanner.runtime.drools.SessionInternals;
 import cepplanner.runtime.drools.SessionMarshaller;
 import cepplanner.runtime.drools.TimerRestorer;
 import cepplanner.runtime.errors.RunFailure;
@@ -66,7 +66,7 @@ public final class ContinuousSession implements Session {
     driver = new Driver(context);
     session = context.rules().newSession(context.run().start());
     clock = session.getSessionClock();
-    nextTimer = CompiledRules.timers(session, context.guards(Safeguard.TIMER_ORDER));
+    nextTimer = SessionInternals.timers(session, context.guards(Safeguard.TIMER_ORDER));
     stepped = context.guards(Safeguard.CLOCK_STEPS);
     nextTick = driver.hooks.tickAfter(clock.getCurrentTime());
     driver.attach(session, "");
@@ -90,7 +90,7 @@ public final class ContinuousSession implements Session {
                 context.rules().drools(),
                 made -> driver.attach(made, ""));
     clock = session.getSessionClock();
-    nextTimer = CompiledRules.timers(session, true);
+    nextTimer = SessionInternals.timers(session, true);
     stepped = true;
     started = true;
     nextTick = driver.hooks.tickAfter(clock.getCurrentTime());
@@ -234,7 +234,7 @@ public final class ContinuousSession implements Session {
   /** The more matches are alive, the rarer the sweeps, so their cost per event stays constant. */
   private void sweep() {
     if (--eventsUntilSweep < 0) {
-      eventsUntilSweep = Math.max(256, context.rules().dropDeadMatches(session));
+      eventsUntilSweep = Math.max(256, SessionInternals.dropDeadMatches(session));
     }
   }
 

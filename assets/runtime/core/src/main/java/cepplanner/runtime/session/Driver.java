@@ -2,7 +2,7 @@ package cepplanner.runtime.session;
 
 import cepplanner.runtime.binding.StreamType;
 import cepplanner.runtime.binding.StreamTypes;
-import cepplanner.runtime.drools.CompiledRules;
+import cepplanner.runtime.drools.SessionInternals;
 import cepplanner.runtime.errors.BadRecord;
 import cepplanner.runtime.errors.RunFailure;
 import cepplanner.runtime.formats.TimeParser;
@@ -89,7 +89,7 @@ final class Driver {
 
   /** It may have expired, or a rule may have deleted it. */
   void delete(FactHandle handle) {
-    EntryPoint entry = session.getEntryPoint(CompiledRules.entryPointOf(handle));
+    EntryPoint entry = session.getEntryPoint(SessionInternals.entryPointOf(handle));
     if (entry.getObject(handle) != null) {
       entry.delete(handle);
     }

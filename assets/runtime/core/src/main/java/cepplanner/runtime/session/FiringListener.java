@@ -1,6 +1,6 @@
 package cepplanner.runtime.session;
 
-import cepplanner.runtime.drools.CompiledRules;
+import cepplanner.runtime.drools.SessionInternals;
 import cepplanner.runtime.json.FactJson;
 import cepplanner.runtime.json.FactJson.Origin;
 import cepplanner.runtime.json.Json;
@@ -170,7 +170,7 @@ public final class FiringListener extends DefaultAgendaEventListener {
     Manifest.Rule rule = own.rule;
     loops.before(own.tally, event.getMatch());
     List<Object> facts = new ArrayList<>(event.getMatch().getObjects());
-    facts.removeIf(CompiledRules::isInitialFact);
+    facts.removeIf(SessionInternals::isInitialFact);
     currentTimes = own.times;
     currentIdentity = identity(rule, facts);
     long time = session.getSessionClock().getCurrentTime();

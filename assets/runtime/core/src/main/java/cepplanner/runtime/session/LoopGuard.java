@@ -1,7 +1,7 @@
 package cepplanner.runtime.session;
 
 import cepplanner.runtime.config.RunConfig;
-import cepplanner.runtime.drools.CompiledRules;
+import cepplanner.runtime.drools.SessionInternals;
 import cepplanner.runtime.manifest.Manifest;
 import cepplanner.runtime.manifest.Manifest.RuleId;
 import cepplanner.runtime.manifest.RuleBaseMetadata.Input;
@@ -151,7 +151,7 @@ final class LoopGuard {
     if (did != null) {
       held = null;
       throw new LoopDetected(
-          tally.rule, did, chains.cycleOf(tally.rule), CompiledRules.hasNoLoop(match.getRule()));
+          tally.rule, did, chains.cycleOf(tally.rule), SessionInternals.hasNoLoop(match.getRule()));
     }
     if (held == null && chains.repeat() && tally.handler.bytes > BUSY_BYTES) {
       held = new HeldDetections(context.counts().machine);
@@ -211,7 +211,7 @@ final class LoopGuard {
 
   void wrote(FactHandle handle, Object fact, Write write) {
     if (current != null && current.chains != null) {
-      Kind kind = new Kind(CompiledRules.entryPointOf(handle), fact.getClass());
+      Kind kind = new Kind(SessionInternals.entryPointOf(handle), fact.getClass());
       current.chains.wrote(
           inputs.computeIfAbsent(kind, key -> Input.matching(key.entryPoint(), key.type())), write);
     }

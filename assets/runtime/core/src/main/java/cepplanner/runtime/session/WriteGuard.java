@@ -1,6 +1,6 @@
 package cepplanner.runtime.session;
 
-import cepplanner.runtime.drools.CompiledRules;
+import cepplanner.runtime.drools.SessionInternals;
 import cepplanner.runtime.json.FactJson;
 import cepplanner.runtime.manifest.Manifest;
 import cepplanner.runtime.manifest.RuleBaseMetadata;
@@ -109,7 +109,7 @@ final class WriteGuard implements RuleRuntimeEventListener {
 
   private void wrote(String did, FactHandle handle, Object fact) {
     if (writer != null) {
-      wrote(did, CompiledRules.entryPointOf(handle), fact);
+      wrote(did, SessionInternals.entryPointOf(handle), fact);
     }
   }
 

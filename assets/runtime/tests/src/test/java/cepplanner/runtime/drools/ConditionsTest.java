@@ -4,7 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import cepplanner.runtime.bundle.Bundle;
+import cepplanner.runtime.bundle.UserClassLoader;
 import cepplanner.runtime.json.Json;
 import cepplanner.runtime.manifest.Manifest;
 import java.io.IOException;
@@ -215,11 +215,11 @@ public class ConditionsTest {
   private static KieBase ours(String... files) {
     try {
       Manifest.Base base = Json.MAPPER.readValue("{\"name\": \"main\"}", Manifest.Base.class);
-      List<CompiledRules.Text> texts =
+      List<DrlFile> texts =
           IntStream.range(0, files.length)
-              .mapToObj(at -> new CompiledRules.Text(at + ".drl", files[at]))
+              .mapToObj(at -> new DrlFile(at + ".drl", files[at]))
               .toList();
-      return CompiledRules.compile(Bundle.CLASSES, base, texts, List.of(), List.of()).drools();
+      return new RuleCompiler(UserClassLoader.ORIGINAL, base).compile(texts).drools();
     } catch (IOException e) {
       throw new AssertionError(e);
     }

@@ -4,8 +4,8 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import cepplanner.runtime.bundle.Bundle;
 import cepplanner.runtime.bundle.RuleBase;
+import cepplanner.runtime.bundle.UserClassLoader;
 import cepplanner.runtime.cli.Engine;
 import cepplanner.runtime.errors.RunFailure;
 import cepplanner.runtime.harness.Project;
@@ -36,7 +36,6 @@ import java.util.Random;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.drools.kiesession.session.StatefulKnowledgeSessionImpl;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.io.TempDir;
@@ -169,10 +168,8 @@ final class RestoreTest {
       RuleBase ruleBase = job.bundle().ruleBase(planned.base());
       List<CompiledRules> bases = new ArrayList<>(List.of(ruleBase.whole()));
       if (otherRules != null && restores) {
-        var text = new CompiledRules.Text("other.drl", otherRules);
-        bases.add(
-            CompiledRules.compile(
-                Bundle.CLASSES, ruleBase.base, List.of(text), List.of(), List.of()));
+        var text = new DrlFile("other.drl", otherRules);
+        bases.add(new RuleCompiler(UserClassLoader.ORIGINAL, ruleBase.base).compile(List.of(text)));
       }
       List<String> found = new ArrayList<>();
       Random chance = new Random(seed * 104_729L);
@@ -223,11 +220,7 @@ final class RestoreTest {
 
     /** Or stock Drools would throw on most traces with `no-loop` or `lock-on-active`. */
     private static void mend(KieSession unbroken) {
-      try {
-        MatchListRepair.install((StatefulKnowledgeSessionImpl) unbroken);
-      } catch (ReflectiveOperationException e) {
-        throw new IllegalStateException(e);
-      }
+      MatchListRepair.install(unbroken);
     }
   }
 }

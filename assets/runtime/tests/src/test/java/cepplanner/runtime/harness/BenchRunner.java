@@ -2,6 +2,7 @@ package cepplanner.runtime.harness;
 
 import cepplanner.runtime.ServiceProvider;
 import cepplanner.runtime.bundle.Bundle;
+import cepplanner.runtime.bundle.UserClassLoader;
 import cepplanner.runtime.cli.CommandContext;
 import cepplanner.runtime.cli.Engine;
 import cepplanner.runtime.cli.Launcher;
@@ -44,7 +45,7 @@ public final class BenchRunner {
 
   private final Map<String, Bundle> bundles = new HashMap<>();
   private final Class<? extends ServiceProvider> services =
-      ClassNames.find("cepplanner.app.Services", Bundle.CLASSES)
+      ClassNames.find("cepplanner.app.Services", UserClassLoader.ORIGINAL)
           .<Class<? extends ServiceProvider>>map(found -> found.asSubclass(ServiceProvider.class))
           .orElse(CaseRunner.Defaults.class);
   private final Engine flink = new OnFlink();

@@ -1,8 +1,9 @@
 package cepplanner.runtime.harness;
 
-import cepplanner.runtime.bundle.Bundle;
+import cepplanner.runtime.bundle.UserClassLoader;
 import cepplanner.runtime.drools.ClassNames;
-import cepplanner.runtime.drools.CompiledRules;
+import cepplanner.runtime.drools.DrlFile;
+import cepplanner.runtime.drools.RuleCompiler;
 import cepplanner.runtime.json.Json;
 import cepplanner.runtime.manifest.Manifest;
 import java.io.IOException;
@@ -89,12 +90,8 @@ public final class ConditionsBench {
         Json.MAPPER.readValue("{\"name\": \"main\", \"cloud\": true}", Manifest.Base.class);
     ways.put(
         "ours",
-        CompiledRules.compile(
-                Bundle.CLASSES,
-                cloud,
-                List.of(new CompiledRules.Text("p.drl", drl)),
-                List.of(),
-                List.of())
+        new RuleCompiler(UserClassLoader.ORIGINAL, cloud)
+            .compile(List.of(new DrlFile("p.drl", drl)))
             .drools());
     ways.put("no compiler", stock(drl, DrlProject.class, "jittingThreshold=-1"));
     ways.put(
@@ -105,7 +102,7 @@ public final class ConditionsBench {
             "jittingThreshold=-1",
             "alphaNodeHashingThreshold=0",
             "alphaNodeRangeIndexThreshold=0"));
-    ClassNames.find("org.drools.model.codegen.ExecutableModelProject", Bundle.CLASSES)
+    ClassNames.find("org.drools.model.codegen.ExecutableModelProject", UserClassLoader.ORIGINAL)
         .ifPresent(
             model ->
                 ways.put(

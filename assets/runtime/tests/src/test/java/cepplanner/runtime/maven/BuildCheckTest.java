@@ -7,6 +7,8 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import cepplanner.runtime.bundle.Bundle;
+import cepplanner.runtime.bundle.BundleFiles;
+import cepplanner.runtime.drools.MetadataReader;
 import cepplanner.runtime.errors.RunFailure;
 import cepplanner.runtime.harness.Project;
 import cepplanner.runtime.manifest.Manifest;
@@ -124,9 +126,9 @@ class BuildCheckTest {
             .write();
     BuildCheck.run(folder);
     assertEquals(
-        new Bundle(folder).ruleBase(Manifest.MAIN).whole().metadata(),
+        MetadataReader.read(new Bundle(folder).ruleBase(Manifest.MAIN).whole()),
         new Bundle(folder).ruleBase(Manifest.MAIN).metadata());
-    assertTrue(Files.exists(folder.resolve(Bundle.METADATA)));
+    assertTrue(Files.exists(folder.resolve(BundleFiles.METADATA)));
   }
 
   @Test

@@ -39,7 +39,7 @@ import org.kie.internal.builder.KnowledgeBuilder;
 /** Goes through the conditions of compiled packages, before they become a network. */
 public final class Conditions {
   static {
-    // For the expressions that are no constraints. Only the bolts of a local run share them.
+    // For the expressions that are no constraints. Only the tasks of a local run share them.
     MvelEvaluator.setEvaluatorType(MvelEvaluator.EvaluatorType.FULLY_SYNCHRONIZED);
   }
 

@@ -23,21 +23,6 @@ final class Decimals {
 
   private static final int COMPARISON = 1;
 
-  /** Those that can have a BigDecimal on one side. The higher binds first. */
-  private static final Map<String, Integer> PRECEDENCE =
-      Map.ofEntries(
-          Map.entry("*", 3),
-          Map.entry("/", 3),
-          Map.entry("%", 3),
-          Map.entry("+", 2),
-          Map.entry("-", 2),
-          Map.entry("<", COMPARISON),
-          Map.entry("<=", COMPARISON),
-          Map.entry(">", COMPARISON),
-          Map.entry(">=", COMPARISON),
-          Map.entry("==", COMPARISON),
-          Map.entry("!=", COMPARISON));
-
   private static final Set<String> SEPARATORS =
       Set.of("&&", "||", "?", ":", ",", ";", "=", "~=", "contains", "instanceof", "soundslike");
 
@@ -232,7 +217,17 @@ final class Decimals {
   }
 
   private int precedence(int at) {
-    return isSign(at) ? 0 : PRECEDENCE.getOrDefault(text(at), 0);
+    return isSign(at) ? 0 : precedence(text(at));
+  }
+
+  /** Of the operators that can have a BigDecimal on one side, or else 0. The higher binds first. */
+  private static int precedence(String operator) {
+    return switch (operator) {
+      case "*", "/", "%" -> 3;
+      case "+", "-" -> 2;
+      case "<", "<=", ">", ">=", "==", "!=" -> COMPARISON;
+      default -> 0;
+    };
   }
 
   private boolean isSign(int at) {
@@ -241,10 +236,7 @@ final class Decimals {
 
   private boolean endsOperand(int at) {
     String text = text(at);
-    return at >= 0
-        && !PRECEDENCE.containsKey(text)
-        && !SEPARATORS.contains(text)
-        && !"([{!".contains(text);
+    return at >= 0 && precedence(text) == 0 && !SEPARATORS.contains(text) && !"([{!".contains(text);
   }
 
   private String text(int at) {

@@ -3,10 +3,10 @@ package cepplanner.runtime.drools.conditions;
 import java.lang.reflect.Field;
 
 /** The private fields of Drools' and MVEL's classes. */
-final class Fields {
+public final class Fields {
   private Fields() {}
 
-  static Object get(Class<?> owner, String name, Object target) {
+  public static Object get(Class<?> owner, String name, Object target) {
     try {
       return open(owner, name).get(target);
     } catch (ReflectiveOperationException e) {
@@ -14,7 +14,7 @@ final class Fields {
     }
   }
 
-  static void set(Class<?> owner, String name, Object target, Object value) {
+  public static void set(Class<?> owner, String name, Object target, Object value) {
     try {
       open(owner, name).set(target, value);
     } catch (ReflectiveOperationException e) {

@@ -1,0 +1,4 @@
+package cepplanner.runtime.drools;
+
+/** A file of rules, under the path that messages give it. */
+public record DrlFile(String path, String drl) {}
