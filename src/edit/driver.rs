@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::cells;
-use super::document::{self, Documents, name_of, row, text_of, verbatim};
+use super::document::{self, Documents, name_of, row, verbatim};
 use super::streams::HOME;
 use crate::project::Project;
 
@@ -80,15 +80,6 @@ pub(super) fn apply(documents: &mut Documents, project: &Project, edit: &DriverE
         DriverEdit::SetGlobal { global, key, value } => set_global(documents, global, key, value.trim())?,
     }
     Ok(())
-}
-
-/// Has the bases that list a stream follow its new name.
-pub(super) fn rename_stream(documents: &Documents, old: &str, new: &Value) {
-    let lists = documents.entries("bases").into_iter().filter_map(|base| base.as_object()?.array_value("streams"));
-    let mentions = lists.flat_map(|list| list.elements()).filter(|name| text_of(name).as_deref() == Some(old));
-    for name in mentions.filter_map(|name| name.as_string_lit()) {
-        name.replace_with(verbatim(new.to_string()));
-    }
 }
 
 pub(super) fn base(documents: &Documents, name: &str) -> Option<CstObject> {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use jsonc_parser::cst::{CstNode, CstObject};
 use serde_json::Value;
 
-use super::document::{self, Documents, as_object, name_of, row, verbatim};
+use super::document::{self, Documents, as_object, name_of, row, text_of, verbatim};
 use crate::analyse::Analysis;
 use crate::analyse::streams::Stream;
 use crate::analyse::types::Provenance;
@@ -137,12 +137,21 @@ pub(super) fn set(
         document::set(&object, "type", &class.into());
     }
     match key {
-        "name" => super::driver::rename_stream(documents, stream, &value),
+        "name" => rename_in_bases(documents, stream, &value),
         "kind" if value != "reference" => document::set(&object, "live", &Value::Null),
         _ => {}
     }
     document::set(&object, key, &value);
     Ok(())
+}
+
+/// Has the bases that list a stream follow its new name.
+fn rename_in_bases(documents: &Documents, old: &str, new: &Value) {
+    let lists = documents.entries("bases").into_iter().filter_map(|base| base.as_object()?.array_value("streams"));
+    let mentions = lists.flat_map(|list| list.elements()).filter(|name| text_of(name).as_deref() == Some(old));
+    for name in mentions.filter_map(|name| name.as_string_lit()) {
+        name.replace_with(verbatim(new.to_string()));
+    }
 }
 
 pub(super) fn add(documents: &mut Documents, files: &Files, name: &str) -> Result<(), String> {

@@ -3,9 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::annotations::Annotated;
-use super::keys::Fit;
-use super::known::{DEEPEST, Shape};
-use super::stream::MOST_FIELDS;
+use super::keys::{DEEPEST, Fit};
+use super::shape::{MOST_FIELDS, Shape};
 use super::values::Holds;
 use crate::analyse::field_reads::FieldReads;
 use crate::analyse::types::{TypeId, Types};

@@ -3,8 +3,8 @@
 use jsonc_parser::cst::{CstInputValue, CstObject};
 use serde_json::{Value, json};
 
-use super::known::{Shape, is_field_name};
 use super::period::Period;
+use super::shape::Shape;
 use super::stream::Seen;
 use super::tally::{Place, Tally, rounded};
 use super::{Found, Inferred, Remark, Sampler};
@@ -12,6 +12,7 @@ use crate::diagnostic::{Diagnostic, some_of};
 use crate::edit::document::{self, Documents, one_line, put, row, verbatim};
 use crate::edit::streams::Listed;
 use crate::project::data::StreamKind;
+use crate::project::java_names::is_field_name;
 use crate::project::{Encoding, paper};
 
 pub fn write(sampler: &Sampler) -> Result<Inferred, String> {

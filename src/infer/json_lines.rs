@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use jsonc_parser::ast::{Object, Value};
 use jsonc_parser::{CollectOptions, ParseOptions, Scanner, tokens::Token};
 
-use super::known::{DEEPEST, Known};
+use super::keys::DEEPEST;
+use super::known::Known;
 use super::layout::{DELETE, STREAM};
 use super::lines::Lines;
 use super::numbers::{self, Number};

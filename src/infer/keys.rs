@@ -3,9 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::header::loose;
-use super::known::{Known, is_field_name};
 use super::notation::Fault;
 use super::tally::Cell;
+
+/// The fields of nested objects are followed this far.
+pub const DEEPEST: usize = 4;
 
 /// The best comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -54,7 +56,7 @@ impl Keys {
     fn find(&self, object: &str, key: &str) -> Vec<(String, Fit)> {
         let whole = self.step(object, key);
         let nested = || {
-            key.match_indices('.').take(super::known::DEEPEST).find_map(|(dot, _)| {
+            key.match_indices('.').take(DEEPEST).find_map(|(dot, _)| {
                 let [(outer, fit)] = &self.step(object, &key[..dot])[..] else { return None };
                 let (outer, rest) = (format!("{outer}."), &key[dot + 1..]);
                 let inner = self.find(&outer, rest).into_iter().map(|(path, own)| (path, own.max(*fit)));
@@ -96,20 +98,5 @@ impl Keys {
             .enumerate()
             .filter_map(|(index, (_, cell))| Some((paths.remove(&index)?, cell)))
             .collect())
-    }
-}
-
-/// Where the sample has to say what the fields are, a key becomes one as the rules spell it.
-pub fn name_as_rules_do(fields: &mut [(String, Cell)], known: &Known) {
-    let mut taken: BTreeSet<String> = fields.iter().map(|(path, _)| path.clone()).collect();
-    let mut names = BTreeMap::new();
-    for (key, _) in fields.iter().filter(|(key, _)| !key.contains('.')) {
-        let name = known.spelling(key).or_else(|| known.field_for(key).filter(|_| !is_field_name(key)));
-        let name = name.filter(|name| loose(name) == loose(key) && taken.insert(name.clone()));
-        names.extend(name.map(|name| (key.clone(), name)));
-    }
-    for (path, _) in fields {
-        let end = path.find('.').unwrap_or(path.len());
-        names.get(&path[..end]).into_iter().for_each(|name| path.replace_range(..end, name));
     }
 }

@@ -5,48 +5,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::annotations::Annotated;
 use super::classes::{Classes, Within};
 use super::header::{composed, is_spacing, loose, without_unit};
-use super::keys::Keys;
-use super::values::Holds;
+use super::shape::Shape;
+use super::tally::Cell;
 use crate::analyse::types::Provenance;
 use crate::analyse::{Analysis, field_reads};
-use crate::drl::{is_identifier, java};
 use crate::project::Project;
 use crate::project::data::{ARRIVAL, StreamKind};
-
-/// The fields of nested objects are followed this far.
-pub const DEEPEST: usize = 4;
-
-#[derive(Clone, Debug, Default)]
-pub struct Shape {
-    /// By paths with dots. Empty if the sample has to say.
-    pub fields: BTreeMap<String, Holds>,
-    pub keys: Keys,
-    /// By path, the titles that a field's column may have, if its path is not the only one.
-    pub titles: BTreeMap<String, Vec<String>>,
-    /// The primitives that rules may read, without which a run rejects a record.
-    pub primitives: Vec<String>,
-    /// The other fields that rules read by name.
-    pub named: Vec<String>,
-    /// The class may read its time from a form, or from keys, that only it knows.
-    pub has_own_time: bool,
-    /// The time may be written as `[2025, 3, 18, 10, 0]`.
-    pub has_local_time: bool,
-    pub time: Option<String>,
-    /// The fields by which a record replaces a fact.
-    pub key: Vec<String>,
-    pub column: Option<String>,
-    pub kind: StreamKind,
-    /// Its class is declared to be an event.
-    pub is_event: bool,
-    /// Its class may be in a jar, which a list of fields must not stand in for.
-    pub may_be_in_a_jar: bool,
-}
-
-impl Shape {
-    pub fn titles_of<'a>(&'a self, path: &'a str) -> Vec<&'a str> {
-        self.titles.get(path).map_or(vec![path], |titles| titles.iter().map(String::as_str).collect())
-    }
-}
+use crate::project::java_names::is_field_name;
 
 #[derive(Default)]
 pub struct Known {
@@ -109,7 +74,7 @@ impl Known {
     }
 
     /// A word of the rules that a run would take this key for.
-    pub fn spelling(&self, key: &str) -> Option<String> {
+    fn spelling(&self, key: &str) -> Option<String> {
         self.spellings.get(&loose(key)).filter(|word| is_field_name(word)).cloned()
     }
 
@@ -127,8 +92,19 @@ impl Known {
         };
         Some(self.spellings.get(&loose(bare)).cloned().unwrap_or_else(in_camel_case)).filter(|name| is_field_name(name))
     }
-}
 
-pub fn is_field_name(name: &str) -> bool {
-    is_identifier(name) && !java::is_keyword(name)
+    /// Where the sample has to say what the fields are, a key becomes one as the rules spell it.
+    pub fn name_as_rules_do(&self, fields: &mut [(String, Cell)]) {
+        let mut taken: BTreeSet<String> = fields.iter().map(|(path, _)| path.clone()).collect();
+        let mut names = BTreeMap::new();
+        for (key, _) in fields.iter().filter(|(key, _)| !key.contains('.')) {
+            let name = self.spelling(key).or_else(|| self.field_for(key).filter(|_| !is_field_name(key)));
+            let name = name.filter(|name| loose(name) == loose(key) && taken.insert(name.clone()));
+            names.extend(name.map(|name| (key.clone(), name)));
+        }
+        for (path, _) in fields {
+            let end = path.find('.').unwrap_or(path.len());
+            names.get(&path[..end]).into_iter().for_each(|name| path.replace_range(..end, name));
+        }
+    }
 }

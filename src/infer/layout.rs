@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::header::{Header, without_unit};
-use super::known::{Known, Shape};
+use super::known::Known;
 use super::notation::Mark;
 use super::numbers;
+use super::shape::Shape;
 use super::stream::{TIME, TIME_TITLES};
 
 pub const STREAM: &str = "@stream";

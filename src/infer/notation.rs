@@ -3,10 +3,6 @@
 use serde::{Deserialize, Serialize};
 
 use super::Remark;
-use super::dates::{self, Reading};
-use super::lines::Lines;
-use super::numbers::{self, Number, Numbers};
-use crate::project::zone::Zone;
 
 /// Where a part is absent, each file must show it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -122,50 +118,5 @@ impl Fault {
 
     pub fn has_decimals(number: &str) -> String {
         format!("the time {number} has decimals, and nothing says what it counts")
-    }
-}
-
-/// How one file writes its values, as in the runtime's `Dialect`.
-#[derive(Default)]
-pub(super) struct Dialect {
-    /// Only where every value is text, as in CSV.
-    pub cells: Option<Numbers>,
-    pub order: Option<Order>,
-    pub unit: Option<Unit>,
-    pub zone: Zone,
-}
-
-impl Dialect {
-    /// Also says what it has assumed.
-    pub fn of(stated: Notation, zone: Zone, lines: &Lines) -> (Self, Option<Remark>) {
-        let shown = dates::order_of(lines.head.iter()).filter(|_| stated.date_order.is_none());
-        let note = shown.map(|(order, date)| {
-            let order = if order == Order::DayFirst { "day-first" } else { "month-first" };
-            Remark::note("assumed-date", lines.file, None, format!("dates are read {order}, as {date} is"))
-                .help("if not, give --date-order")
-        });
-        (
-            Self {
-                cells: None,
-                order: stated.date_order.or(shown.map(|(order, _)| order)),
-                unit: stated.time_unit,
-                zone,
-            },
-            note,
-        )
-    }
-
-    pub fn number(&self, text: &str) -> Result<Option<Number>, Fault> {
-        self.cells.as_ref().map_or_else(|| Ok(numbers::of_json(text.trim())), |cells| cells.parse(text))
-    }
-
-    /// The time of its first pass and of its second, which differ only in an hour that occurs twice.
-    pub fn date(&self, text: &str) -> Result<Option<[i64; 2]>, Fault> {
-        match dates::read(text, self.order) {
-            Some(Reading::Either(day)) => Err(Fault::Date(day)),
-            Some(Reading::One(time)) => Ok(Some([time; 2])),
-            Some(Reading::Local(local)) => Ok(Some(self.zone.passes(local))),
-            None => Ok(None),
-        }
     }
 }

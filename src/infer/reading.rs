@@ -2,12 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use super::known::{Known, Shape};
-use super::notation::{Dialect, Fault};
+use super::Remark;
+use super::dialect::Dialect;
+use super::known::Known;
+use super::notation::Fault;
 use super::period::Period;
+use super::shape::Shape;
 use super::stream::{Event, Record, Seen};
 use super::times::Times;
-use super::{Remark, keys};
 
 /// The most streams, and the most fields of all streams together. Each field's summary takes at most 100 KB.
 const MOST: usize = 20_000;
@@ -75,7 +77,7 @@ impl<'a> Reading<'a> {
         }
         let shape = known.streams.get(record.stream).unwrap_or(&unknown);
         if shape.fields.is_empty() && self.dialect.cells.is_none() {
-            keys::name_as_rules_do(&mut record.fields, known);
+            known.name_as_rules_do(&mut record.fields);
         }
         let seen = self.streams.entry(record.stream.to_owned()).or_default();
         let fields_before = seen.fields.len();

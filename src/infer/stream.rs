@@ -3,10 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::dates;
+use super::dialect::Dialect;
 use super::groups::Groups;
 use super::header::loose;
-use super::known::Shape;
-use super::notation::{Dialect, Fault, Unit};
+use super::notation::{Fault, Unit};
+use super::shape::{MOST_FIELDS, Shape};
 use super::tally::{Cell, Place, Tally};
 use super::times::{self, Times};
 use super::values::{self, Holds};
@@ -14,9 +15,6 @@ use crate::project::data::StreamKind;
 
 pub const TIME: &str = "@time";
 pub const TIME_TITLES: [&str; 6] = [TIME, "time", "timestamp", "datetime", "ts", "date"];
-
-/// Further fields of a stream are passed over: they are most likely the keys of a map.
-pub const MOST_FIELDS: usize = 500;
 
 pub const LONGEST_PATH: usize = 200;
 

@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use super::dates::{self, DAY, HOUR};
-use super::notation::{Dialect, Fault, Order, Unit};
+use super::dialect::Dialect;
+use super::notation::{Fault, Order, Unit};
 use crate::project::zone::Zone;
 
 const MINUTE: i64 = 60_000;

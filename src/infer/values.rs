@@ -1,6 +1,7 @@
 //! Holds a value against its field's type, as the runtime's `Scalars` does: it must fit without loss or guess.
 
-use super::notation::{Dialect, Fault, Mark};
+use super::dialect::Dialect;
+use super::notation::{Fault, Mark};
 use super::numbers::{self, Number};
 use super::tally::Cell;
 

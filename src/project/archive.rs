@@ -1,25 +1,31 @@
-//! Files in a zip.
+//! Files in a zip, which are written at once and read one by one.
 
 use std::cell::Cell;
 use std::io::{self, Cursor, Read, Seek, SeekFrom, Write};
+use std::rc::Rc;
 
 use zip::result::ZipError;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, DateTime, ZipArchive, ZipWriter};
 
 use super::limits::{self, LARGEST_ZIP_DIRECTORY, megabytes};
-use super::open::{Opened, Store, Wanted};
 use super::{Files, layout};
 
 /// The record that ends a zip, with the longest comment and the records of a zip64 before it.
 const LONGEST_END: u64 = 22 + 65_535 + 20 + 56;
 
-/// The project's files in a zip of its folder, or of its bundle.
-pub fn unzip(bytes: &[u8]) -> Result<Files, String> {
-    Ok(Opened::of_zip(Cursor::new(bytes))?.files)
+/// Files that are read only when they are asked for, by the index of their path.
+pub trait Store {
+    /// Whether reading unpacks, so that files of events count towards the limit too.
+    const IS_PACKED: bool = false;
+    /// Whether the paths may all start with the name of the project's folder.
+    const MAY_HAVE_TOP: bool = true;
+
+    fn size(&mut self, index: usize) -> io::Result<u64>;
+    fn read(&mut self, index: usize, size: u64) -> io::Result<Vec<u8>>;
 }
 
-/// A zip that [`unzip`] gives these very files from.
+/// A zip that [`super::unzip`] gives these very files from.
 pub fn zip(files: &Files) -> Vec<u8> {
     pack(files.iter().map(|(path, bytes)| (format!("{}/{path}", layout::CARRIED), &bytes[..], 0o644)))
 }
@@ -41,13 +47,13 @@ pub fn pack<'a>(files: impl Iterator<Item = (String, &'a [u8], u32)>) -> Vec<u8>
     write().expect("writing files of distinct names to memory cannot fail").into_inner()
 }
 
-/// Reads and unpacks only the entries that are wanted.
-pub(super) fn unpack(mut zip: impl Read + Seek, wanted: Wanted, into: &mut Opened) -> Result<(), String> {
+/// The paths of the entries, and the store that unpacks those that are wanted.
+pub(super) fn open(mut zip: impl Read + Seek) -> Result<(Vec<String>, impl Store), String> {
     let count = stated_count(&mut zip).map_err(unreadable)?;
     let count = count.ok_or_else(|| unreadable("it is no zip, or has been cut short"))?;
     limits::check_file_count(count)?;
-    let allowance = Cell::new(LARGEST_ZIP_DIRECTORY);
-    let mut archive = ZipArchive::new(Metered { inner: zip, allowance: &allowance }).map_err(unreadable)?;
+    let allowance = Rc::new(Cell::new(LARGEST_ZIP_DIRECTORY));
+    let mut archive = ZipArchive::new(Metered { inner: zip, allowance: allowance.clone() }).map_err(unreadable)?;
     allowance.set(u64::MAX);
     // Of entries with one name the library keeps the last, and of a damaged zip it may find one that is stored inside.
     if archive.len() as u64 != count {
@@ -60,7 +66,7 @@ pub(super) fn unpack(mut zip: impl Read + Seek, wanted: Wanted, into: &mut Opene
             text.clone_into(name);
         }
     }
-    into.take(&names, &mut archive, wanted)
+    Ok((names, archive))
 }
 
 fn unreadable(reason: impl std::fmt::Display) -> String {
@@ -79,12 +85,12 @@ fn stated_count(zip: &mut (impl Read + Seek)) -> io::Result<Option<u64>> {
 }
 
 /// Ends the library's search for the directory, which a damaged zip can make go over the whole file many times.
-struct Metered<'a, R> {
+struct Metered<R> {
     inner: R,
-    allowance: &'a Cell<u64>,
+    allowance: Rc<Cell<u64>>,
 }
 
-impl<R: Read> Read for Metered<'_, R> {
+impl<R: Read> Read for Metered<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let length = self.inner.read(buffer)?;
         let left = self.allowance.get().checked_sub(length as u64);
@@ -95,7 +101,7 @@ impl<R: Read> Read for Metered<'_, R> {
     }
 }
 
-impl<R: Seek> Seek for Metered<'_, R> {
+impl<R: Seek> Seek for Metered<R> {
     fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
         self.inner.seek(to)
     }

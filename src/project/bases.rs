@@ -7,8 +7,8 @@ use glob::{MatchOptions, Pattern};
 use super::Project;
 use super::driver::{BaseSpec, Hook, Moment, SessionSpec};
 use super::kmodule::{self, KBase, KModule};
-use super::layout;
 use super::limits::{self, MOST_BASES};
+use super::paths;
 use super::properties::{self, BY_FOLDER, Properties};
 use crate::diagnostic::{Diagnostic, MOST_SUGGESTIONS};
 use crate::drl::syntax::RuleFile;
@@ -87,7 +87,7 @@ pub(super) fn resolve(
     if bases.is_empty() {
         let all = (0..project.rule_files.len()).collect();
         let mut main = BaseSettings::new(None, all, None, project.data.session.clone());
-        main.kmodule = kmodule::Settings::of(project, &main, &resolver.merged_properties(), None);
+        main.kmodule = kmodule::Settings::of(project, &main.files, &resolver.merged_properties(), None);
         main.mode_in_doubt = modules.first().filter(|_| project.data.session.cloud.is_none()).map(|module| module.span);
         bases.push(main);
     } else {
@@ -154,7 +154,7 @@ impl Resolver<'_> {
                     spec.map(|spec| (spec.streams.clone(), spec.session.clone())).unwrap_or_default();
                 let (session, ksession) = kbase.driven(given.or(&data.session), self.out);
                 let mut base = BaseSettings::new(Some(&kbase.name), self.included(index, &own_files), streams, session);
-                base.kmodule = kmodule::Settings::of(self.project, &base, &properties[index], ksession);
+                base.kmodule = kmodule::Settings::of(self.project, &base.files, &properties[index], ksession);
                 bases.push(base);
             }
         }
@@ -164,7 +164,7 @@ impl Resolver<'_> {
                 let session = session.clone().or(&data.session);
                 let mut base = BaseSettings::new(Some(name), self.listed(files), streams.clone(), session);
                 let properties = merged.get_or_insert_with(|| self.merged_properties());
-                base.kmodule = kmodule::Settings::of(self.project, &base, properties, None);
+                base.kmodule = kmodule::Settings::of(self.project, &base.files, properties, None);
                 bases.push(base);
             } else if kbases.iter().all(|kbase| kbase.name.text != name.text) {
                 let message =
@@ -208,7 +208,7 @@ impl Resolver<'_> {
         let options = MatchOptions { require_literal_separator: true, ..MatchOptions::new() };
         let mut found = BTreeSet::new();
         for Word { text, span } in entries {
-            let plain = &*layout::plain(text);
+            let plain = &*paths::plain(text);
             // A bundle's copy of a file may have had to take another name.
             let named = self.by_place.get(plain).or_else(|| self.by_place.get(&*portable::path(plain)));
             let mut matching = named.cloned().unwrap_or_default();

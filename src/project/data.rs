@@ -6,11 +6,12 @@ use jsonc_parser::ast::Value;
 use serde::{Deserialize, Serialize};
 
 use super::driver::{BaseSpec, SessionSpec};
+pub use super::java_names::is_class_name;
+use super::java_names::is_field_name;
 use super::json::{Object, Reader};
 use super::shares::Shares;
 use super::zone::Zone;
 use crate::diagnostic::Diagnostic;
-use crate::drl::is_identifier;
 use crate::source::{Span, Word};
 
 /// As a stream's `time`: a record is dated when it is read.
@@ -112,10 +113,6 @@ pub fn single_value(class: &str) -> Vec<(String, String)> {
     vec![("time".to_owned(), "long".to_owned()), ("value".to_owned(), class.to_owned())]
 }
 
-pub fn is_class_name(text: &str) -> bool {
-    text.split('.').all(is_identifier)
-}
-
 impl Data {
     pub(super) fn read(&mut self, reader: &mut Reader, top: &mut Object) {
         let first_new = self.streams.len();
@@ -130,7 +127,7 @@ impl Data {
         for (name, value) in reader.entries(top.get("types")) {
             if let Some(mut object) = reader.object(value) {
                 let shape = read_shape(reader, &mut object);
-                self.types.extend(class_name(reader, name).map(|name| (name, shape)));
+                self.types.extend(reader.class_name(name).map(|name| (name, shape)));
                 reader.finish(object);
             }
         }
@@ -150,24 +147,6 @@ impl Data {
     }
 }
 
-pub(super) fn class_names(reader: &mut Reader, value: Option<&Value>) -> Vec<Word> {
-    reader.words(value).into_iter().filter_map(|name| class_name(reader, name)).collect()
-}
-
-pub(super) fn class_name(reader: &mut Reader, name: Word) -> Option<Word> {
-    // Java writes a nested class with `$` in some places and DRL with a dot.
-    let text = name.text.replace('$', ".");
-    if !is_class_name(&text) {
-        reader.report(Diagnostic::error(
-            "bad-value",
-            name.span,
-            format!("`{}` is not the name of a Java type", name.text),
-        ));
-        return None;
-    }
-    Some(Word { text, ..name })
-}
-
 /// A field's Java type; JSON's own names for types are understood too.
 pub(super) fn field_class(reader: &mut Reader, value: &Value) -> Option<String> {
     let written = reader.word(value)?;
@@ -185,17 +164,14 @@ pub(super) fn field_class(reader: &mut Reader, value: &Value) -> Option<String> 
 }
 
 fn read_shape(reader: &mut Reader, object: &mut Object) -> TypeSpec {
-    let extends = object.get("extends").map(|value| class_names(reader, Some(value)));
+    let extends = object.get("extends").map(|value| reader.class_names(Some(value)));
     let mut fields = Vec::new();
     for (name, value) in reader.entries(object.get("fields")) {
-        if is_identifier(&name.text) && !crate::drl::java::is_keyword(&name.text) {
+        if is_field_name(&name.text) {
             fields.extend(field_class(reader, value).map(|class| (name.text, class)));
         } else {
-            reader.report(Diagnostic::error(
-                "bad-value",
-                name.span,
-                format!("`{}` cannot be the name of a field", name.text),
-            ));
+            let message = format!("`{}` cannot be the name of a field", name.text);
+            reader.report(Diagnostic::error("bad-value", name.span, message));
         }
     }
     let expires =
@@ -214,7 +190,7 @@ fn read_stream(reader: &mut Reader, value: &Value) -> Option<StreamSpec> {
     let shares = Shares::read(reader, &mut object);
     let stream = StreamSpec {
         label: None,
-        class: reader.optional(&mut object, "type").and_then(|name| class_name(reader, name)),
+        class: reader.optional(&mut object, "type").and_then(|name| reader.class_name(name)),
         shape: read_shape(reader, &mut object),
         entry_point: reader.optional(&mut object, "entry_point").map(|name| name.text).filter(|name| name != "DEFAULT"),
         kind: kind.unwrap_or_default(),
@@ -233,8 +209,8 @@ fn read_stream(reader: &mut Reader, value: &Value) -> Option<StreamSpec> {
             is_live => Some(is_live),
         }))
         .unwrap_or(false),
-        decoder: reader.optional(&mut object, "decoder").and_then(|name| class_name(reader, name)),
-        subtypes: class_names(reader, object.get("subtypes")),
+        decoder: reader.optional(&mut object, "decoder").and_then(|name| reader.class_name(name)),
+        subtypes: reader.class_names(object.get("subtypes")),
         column: reader.optional(&mut object, "column").map(|name| name.text),
         topic: reader.optional(&mut object, "topic").map(|name| name.text),
         shares,
@@ -257,7 +233,7 @@ fn read_global(reader: &mut Reader, span: Span, value: &Value) -> Option<GlobalS
     let role =
         reader.choice(&mut object, "role", &[("output", GlobalRole::Output), ("external", GlobalRole::External)]);
     let value = object.get("value").and_then(|value| reader.plain(value));
-    let inserts = class_names(reader, object.get("inserts"));
+    let inserts = reader.class_names(object.get("inserts"));
     if drain && (read_only || role.is_some()) {
         let message = "a list that is drained is the runtime's to empty, so it cannot have `read_only` or a `role`";
         reader.report(Diagnostic::error("bad-value", span, message));

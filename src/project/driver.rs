@@ -1,6 +1,5 @@
 //! How the user's application drives its sessions, as `data.json` says it: at the top level, and for each base.
 
-use super::data::{class_name, class_names};
 use super::json::{Object, Reader};
 use crate::diagnostic::Diagnostic;
 use crate::source::Word;
@@ -57,7 +56,7 @@ impl SessionSpec {
             cloud: reader.choice(object, "mode", &[("stream", false), ("cloud", true)]),
             equality: reader.choice(object, "equals", &[("identity", false), ("equality", true)]),
             focus,
-            outputs: object.get("outputs").map(|value| class_names(reader, Some(value))),
+            outputs: object.get("outputs").map(|value| reader.class_names(Some(value))),
             hooks: hooks.map(|hooks| hooks.iter().filter_map(|hook| read_hook(reader, hook)).collect()),
         }
     }
@@ -88,7 +87,7 @@ impl BaseSpec {
 
 fn read_hook(reader: &mut Reader, value: &Value) -> Option<Hook> {
     let mut object = reader.object(value)?;
-    let class = reader.required(&mut object, "class").and_then(|name| class_name(reader, name));
+    let class = reader.required(&mut object, "class").and_then(|name| reader.class_name(name));
     if object.get("at").is_none() {
         let error = Diagnostic::error("missing-key", object.span, "this hook has no `at`");
         reader.report(error.help(r#"say when it runs: "start", "fired" or "tick""#));
@@ -104,7 +103,7 @@ fn read_hook(reader: &mut Reader, value: &Value) -> Option<Hook> {
         (Some(Moment::Start | Moment::Fired), Some(value)) => reader.reject(value, "only a hook at `tick` has `every`"),
         (_, value) => value.and_then(|value| reader.duration(value, "every", 1)),
     };
-    let [writes, reads] = ["writes", "reads"].map(|key| class_names(reader, object.get(key)));
+    let [writes, reads] = ["writes", "reads"].map(|key| reader.class_names(object.get(key)));
     reader.finish(object);
     Some(Hook { class: class?, at: at?, every, writes, reads })
 }

@@ -3,19 +3,17 @@
 
 use std::collections::BTreeSet;
 
-use unicode_normalization::UnicodeNormalization;
-
 use super::limits::{self, LONGEST_PATH};
-use super::{Runs, STATS, is_project_file, kmodule, lombok, properties};
+use super::paths::{
+    PLAN, SETTINGS, extension, file_name, is_essential, is_hidden, is_in, is_project_file, is_sample, plain,
+};
+use super::run::Runs;
 
 /// The folder in which a bundle carries its project.
 pub const CARRIED: &str = "project";
 
 /// The file by which a bundle is known.
 pub const BUNDLE_MARK: &str = "src/main/resources/cep/manifest.json";
-
-pub(super) const SETTINGS: [&str; 2] = ["data.json", "cluster.json"];
-const PLAN: &str = "plan.json";
 
 /// A build's own file, and the folder beside it in which it leaves copies of the rules.
 pub const BUILDS: [(&str, &str); 3] = [("pom.xml", "target"), ("build.gradle", "build"), ("build.gradle.kts", "build")];
@@ -44,49 +42,8 @@ pub(super) struct Entry {
 /// An index among the paths that were given, and what has become of that path.
 type Path = (usize, String);
 
-pub(super) fn extension(path: &str) -> String {
-    file_name(path).rsplit_once('.').map(|(_, extension)| extension.to_ascii_lowercase()).unwrap_or_default()
-}
-
-pub fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or_default()
-}
-
-/// Whether the name is that of a file of events.
-pub fn is_sample(path: &str) -> bool {
-    matches!(extension(path).as_str(), "csv" | "tsv" | "jsonl" | "ndjson")
-}
-
-/// Whether it is what a system, an editor or a package manager leaves among the user's files.
-pub fn is_hidden(path: &str) -> bool {
-    let litter = ["__MACOSX", "Thumbs.db", "desktop.ini", "node_modules"];
-    let is_litter = |part: &str| litter.iter().any(|name| name.eq_ignore_ascii_case(part));
-    path.split('/').any(|part| part.starts_with('.') || part.starts_with("~$") || is_litter(part))
-}
-
-/// Whether its name alone says that it belongs to a project.
-pub fn is_essential(path: &str) -> bool {
-    matches!(extension(path).as_str(), "drl" | "dsl" | "dslr" | "rdslr" | "java" | "jar")
-        || SETTINGS.contains(&file_name(path))
-        || kmodule::is_kmodule(path)
-        || properties::is_file(path)
-        || lombok::is_file(path)
-}
-
 fn is_of_use(path: &str) -> bool {
     is_essential(path) || is_sample(path) || extension(path) == "json"
-}
-
-/// Without the drive, `/`, `./` or `../` that some programs put first, with accents composed as macOS does not have
-/// them, and with our own names in their usual case.
-pub(super) fn plain(path: &str) -> String {
-    let path =
-        if let [b'A'..=b'Z' | b'a'..=b'z', b':', b'/' | b'\\', ..] = path.as_bytes() { &path[2..] } else { path };
-    let parts = path.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")).skip_while(|part| *part == "..");
-    let ours = [SETTINGS[0], SETTINGS[1], STATS, PLAN, "kmodule.xml"];
-    let usual = |part| ours.into_iter().find(|name| name.eq_ignore_ascii_case(part)).unwrap_or(part);
-    let path = parts.map(usual).collect::<Vec<_>>().join("/");
-    if path.is_ascii() { path } else { path.nfc().collect() }
 }
 
 /// The folders that hold this file, each with its closing `/`.
@@ -99,10 +56,6 @@ fn folders_with<'a>(paths: &'a [Path], file: &'a str) -> impl Iterator<Item = &'
 fn holder<'a>(folders: &BTreeSet<String>, path: &'a str) -> Option<&'a str> {
     let ends = std::iter::once(0).chain(path.match_indices('/').map(|(at, _)| at + 1));
     ends.map(|end| &path[..end]).find(|folder| folders.contains(*folder))
-}
-
-fn is_in(path: &str, folder: &str) -> bool {
-    path.match_indices(folder).any(|(at, _)| at == 0 || path[..at].ends_with('/'))
 }
 
 /// Hidden files and the products of builds get no entry. `may_have_top` is false if the paths are known to start in

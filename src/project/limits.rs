@@ -62,12 +62,12 @@ pub fn too_many(span: impl Into<Option<Span>>, most: usize, what: &str) -> Diagn
 }
 
 /// Each with its offset.
-fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    text.split_inclusive('\n').scan(0, |next, line| Some((std::mem::replace(next, *next + line.len()), line)))
+pub(super) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    text.split('\n').scan(0, |next, line| Some((std::mem::replace(next, *next + line.len() + 1), line)))
 }
 
 pub(super) fn check_lines(file: FileId, text: &str) -> Option<Diagnostic> {
-    let (at, line) = lines(text).find(|(_, line)| line.trim_end_matches('\n').len() as u64 > LONGEST_LINE)?;
+    let (at, line) = lines(text).find(|(_, line)| line.len() as u64 > LONGEST_LINE)?;
     let message = format!("this line has {}, but can have {}", megabytes(line.len() as u64), megabytes(LONGEST_LINE));
     Some(Diagnostic::error("too-large", Span::new(file, at, at), message).help("break it into lines"))
 }
@@ -75,7 +75,7 @@ pub(super) fn check_lines(file: FileId, text: &str) -> Option<Diagnostic> {
 /// The offsets of the lines that begin a rule, which are found far sooner than the rules are parsed.
 pub(super) fn rule_starts(text: &str) -> impl Iterator<Item = usize> {
     let begins_rule = |line: &str| match line.trim_ascii_start().as_bytes() {
-        [b'r' | b'R', b'u', b'l', b'e', b' ' | b'\t' | b'"', next, ..] => *next != b'=',
+        [b'r' | b'R', b'u', b'l', b'e', b' ' | b'\t' | b'"', rest @ ..] => !rest.starts_with(b"="),
         _ => false,
     };
     lines(text).filter(move |(_, line)| begins_rule(line)).map(|(at, _)| at)

@@ -7,6 +7,7 @@ pub mod counters;
 pub mod data;
 pub mod driver;
 mod encoding;
+pub mod java_names;
 mod json;
 mod kmodule;
 mod layout;
@@ -16,6 +17,7 @@ mod lombok;
 mod named_encodings;
 mod open;
 pub(crate) mod paper;
+mod paths;
 mod properties;
 mod run;
 pub mod schema;
@@ -28,15 +30,17 @@ pub mod zone;
 
 use std::collections::BTreeMap;
 
-pub use archive::{pack, unzip, zip};
+pub use archive::{Store, pack, zip};
 pub use bases::{BaseSettings, MAIN_BASE};
 use cluster::Cluster;
 use data::Data;
 pub use encoding::{Decoder, Encoding, MISFIT};
-pub use layout::{BUILDS, BUNDLE_MARK, CARRIED, file_name, is_essential, is_hidden, is_sample};
+pub use layout::{BUILDS, BUNDLE_MARK, CARRIED};
 use limits::{MOST_BASES, MOST_HANDLERS, MOST_MACHINES, MOST_RULES, MOST_STREAMS};
 pub use named_encodings::Encodings;
-pub use open::{Opened, Store, admit, open};
+pub use open::{Opened, admit, open, unzip};
+use paths::{Role, role};
+pub use paths::{STATS, file_name, is_essential, is_hidden, is_project_file, is_sample};
 pub use run::Runs;
 use stats::Stats;
 use text::Remedy;
@@ -49,9 +53,6 @@ use crate::source::{FileId, Sources, Span};
 
 /// The contents of files by their paths, which are relative and have `/` between folders.
 pub type Files = BTreeMap<String, Vec<u8>>;
-
-/// The file from which a project takes what a run has measured.
-pub const STATS: &str = "stats.json";
 
 /// The lists at the top of a settings file, with the most entries of each.
 const LISTS: json::Lists = &[
@@ -89,42 +90,6 @@ pub struct Project {
     pub stats_file: Option<FileId>,
     /// What was wrong with the files themselves; the analysis adds its own.
     pub diagnostics: Vec<Diagnostic>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Role {
-    Rules,
-    Dsl,
-    Java,
-    Jar,
-    Settings,
-    Stats,
-    KModule,
-    Properties,
-    Lombok,
-}
-
-fn role(path: &str) -> Option<Role> {
-    if layout::is_hidden(path) {
-        return None;
-    }
-    match path.rsplit_once('.')?.1.to_ascii_lowercase().as_str() {
-        "drl" => Some(Role::Rules),
-        "dsl" | "dslr" | "rdslr" => Some(Role::Dsl),
-        "java" if path.starts_with("java/") => Some(Role::Java),
-        "jar" if path.starts_with("lib/") => Some(Role::Jar),
-        "xml" if kmodule::is_kmodule(path) => Some(Role::KModule),
-        "conf" if properties::is_file(path) => Some(Role::Properties),
-        "config" if lombok::is_file(path) => Some(Role::Lombok),
-        "json" if path == STATS => Some(Role::Stats),
-        "json" if !path.contains('/') => Some(Role::Settings),
-        _ => None,
-    }
-}
-
-/// Whether [`Project::read`] has any use for the file, so that callers need not load event files.
-pub fn is_project_file(path: &str) -> bool {
-    role(path).is_some()
 }
 
 impl Project {

@@ -2,9 +2,11 @@
 
 use std::io::{self, Cursor, Read, Seek};
 
-use super::layout::{self, Entry, SETTINGS, Shelf, extension};
+use super::archive::{self, Store};
+use super::layout::{self, Entry, Shelf};
 use super::limits::{self, LARGEST_PROJECT, LARGEST_STRAY, MOST_TEXT, megabytes};
-use super::{Files, STATS, archive, decode_whole, file_name, has_key, paper, settings_files};
+use super::paths::{SETTINGS, STATS, extension, file_name, is_essential};
+use super::{Files, decode_whole, has_key, paper, settings_files};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Opened {
@@ -24,19 +26,8 @@ pub struct Opened {
     pub moved: Vec<(String, String)>,
 }
 
-/// Files that are read only when they are asked for, by the index of their path.
-pub trait Store {
-    /// Whether reading unpacks, so that files of events count towards the limit too.
-    const IS_PACKED: bool = false;
-    /// Whether the paths may all start with the name of the project's folder.
-    const MAY_HAVE_TOP: bool = true;
-
-    fn size(&mut self, index: usize) -> io::Result<u64>;
-    fn read(&mut self, index: usize, size: u64) -> io::Result<Vec<u8>>;
-}
-
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Wanted {
+enum Wanted {
     Project,
     /// Samples, a run and a plan too.
     Everything,
@@ -47,12 +38,18 @@ pub fn open(dropped: Files) -> Result<Opened, String> {
     let (zips, loose): (Files, Files) = dropped.into_iter().partition(|(path, _)| is_dropped_zip(path));
     let mut opened = Opened::default();
     for (name, bytes) in zips {
-        archive::unpack(Cursor::new(bytes), Wanted::Everything, &mut opened)
+        archive::open(Cursor::new(bytes))
+            .and_then(|(paths, mut store)| opened.take(&paths, &mut store, Wanted::Everything))
             .map_err(|fault| format!("{name}: {fault}"))?;
     }
     let (paths, mut contents): (Vec<_>, Vec<_>) = loose.into_iter().unzip();
     opened.take(&paths, &mut contents, Wanted::Everything)?;
     Ok(opened.without_strays())
+}
+
+/// The project's files in a zip of its folder, or of its bundle.
+pub fn unzip(bytes: &[u8]) -> Result<Files, String> {
+    Ok(Opened::of_zip(Cursor::new(bytes))?.files)
 }
 
 /// From paths and sizes, which files [`open`] will look into. It needs the others' paths, but they may be left empty.
@@ -129,20 +126,18 @@ impl Opened {
 
     /// Only the project's own files are read, however much else the zip holds.
     pub fn of_zip(zip: impl Read + Seek) -> Result<Self, String> {
-        let mut opened = Self::default();
-        archive::unpack(zip, Wanted::Project, &mut opened)?;
-        Ok(opened.without_strays())
+        archive::open(zip).and_then(|(paths, mut store)| Self::of_store(&paths, &mut store))
     }
 
     /// The skipped files that the user may have meant to be read.
     pub fn passed_over(&self) -> Vec<&str> {
         // Notepad adds this ending, and Windows does not show it.
-        let is_misnamed = |path: &str| path.strip_suffix(".txt").is_some_and(layout::is_essential);
-        let is_notable = |path: &&str| layout::is_essential(path) || is_misnamed(path) || file_name(path) == STATS;
+        let is_misnamed = |path: &str| path.strip_suffix(".txt").is_some_and(is_essential);
+        let is_notable = |path: &&str| is_essential(path) || is_misnamed(path) || file_name(path) == STATS;
         self.skipped.iter().map(String::as_str).filter(is_notable).collect()
     }
 
-    pub(super) fn take<S: Store>(&mut self, paths: &[String], store: &mut S, wanted: Wanted) -> Result<(), String> {
+    fn take<S: Store>(&mut self, paths: &[String], store: &mut S, wanted: Wanted) -> Result<(), String> {
         let unreadable = |index: usize| move |error| format!("{} cannot be read: {error}", paths[index]);
         let mut entries = layout::sort(paths, S::MAY_HAVE_TOP)?;
         let size_of = |entry: &Entry| store.size(entry.index).map_err(unreadable(entry.index));

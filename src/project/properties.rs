@@ -3,16 +3,15 @@
 
 use std::collections::BTreeMap;
 
-use super::data::is_class_name;
+use super::java_names::class_name;
+use super::limits;
+use super::paths::{PROPERTIES, file_name};
 use crate::diagnostic::Diagnostic;
 use crate::drl::is_identifier;
 use crate::source::{FileId, Span, Word};
 
 pub const ACCUMULATE: &str = "drools.accumulate.function.";
 pub const BY_FOLDER: &str = "drools.groupDRLsInKieBasesByFolder";
-
-const FILE: &str = "kie.properties.conf";
-const FORMER_FILES: [&str; 3] = ["drools.packagebuilder.conf", "drools.rulebase.conf", "drools.session.conf"];
 
 /// Those that are honoured, each with its value in Drools' spelling.
 pub type Properties = BTreeMap<String, Word>;
@@ -110,7 +109,7 @@ pub fn judge(key: &str, value: &Word, origin: Origin) -> Result<Option<Word>, Di
         if OWN_FUNCTIONS.contains(&name) {
             return Err(refusal(span, &format!("replacing Drools' own `{name}`"), "give your function another name"));
         }
-        if !is_identifier(name) || !is_class_name(&text.replace('$', ".")) {
+        if !is_identifier(name) || class_name(value).is_err() {
             return Err(Diagnostic::error("bad-value", span, format!("`{key}` must name a function and its class")));
         }
         return Ok(Some(value.clone()));
@@ -143,21 +142,15 @@ pub fn judge(key: &str, value: &Word, origin: Origin) -> Result<Option<Word>, Di
     }
 }
 
-/// Whether Drools takes properties from a file of this path, or once did.
-pub fn is_file(path: &str) -> bool {
-    let name = super::file_name(path);
-    (name == FILE || FORMER_FILES.contains(&name)) && !format!("/{path}").contains("/src/test/")
-}
-
 pub fn read_file(file: FileId, path: &str, text: &str, out: &mut Vec<Diagnostic>) -> Properties {
-    let (name, mut properties) = (super::file_name(path), Properties::new());
+    let (name, mut properties) = (file_name(path), Properties::new());
     for (key, value) in lines(file, text) {
         match judge(key, &value, Origin::File) {
             Ok(None) => {}
-            Ok(Some(value)) if name != FILE && is_default(key, &value.text) => {}
+            Ok(Some(value)) if name != PROPERTIES && is_default(key, &value.text) => {}
             // Whether it has any effect depends on the version of the user's application.
-            Ok(Some(value)) if name != FILE => {
-                let help = format!("if your application relies on `{key}`, move it to {FILE}; if not, remove it");
+            Ok(Some(value)) if name != PROPERTIES => {
+                let help = format!("if your application relies on `{key}`, move it to {PROPERTIES}; if not, remove it");
                 out.push(refusal(value.span, &format!("{name}, which Drools 10 no longer reads,"), &help));
             }
             Ok(Some(value)) => _ = properties.insert(key.to_owned(), value),
@@ -169,12 +162,13 @@ pub fn read_file(file: FileId, path: &str, text: &str, out: &mut Vec<Diagnostic>
 
 /// The keys and values of a file with one on each line. A value has the place of its line.
 pub fn lines(file: FileId, text: &str) -> impl Iterator<Item = (&str, Word)> {
-    let placed = text.split('\n').scan(0, |next, line| Some((std::mem::replace(next, *next + line.len() + 1), line)));
-    placed.filter(|(_, line)| !line.trim().is_empty() && !line.trim().starts_with(['#', '!'])).map(move |(at, line)| {
-        let (key, rest) = line.trim().split_once(['=', ':', ' ', '\t']).unwrap_or((line.trim(), ""));
-        let text = rest.trim_start().trim_start_matches(['=', ':']).trim().to_owned();
-        (key, Word { text, span: Span::new(file, at, at + line.len()) })
-    })
+    limits::lines(text).filter(|(_, line)| !line.trim().is_empty() && !line.trim().starts_with(['#', '!'])).map(
+        move |(at, line)| {
+            let (key, rest) = line.trim().split_once(['=', ':', ' ', '\t']).unwrap_or((line.trim(), ""));
+            let text = rest.trim_start().trim_start_matches(['=', ':']).trim().to_owned();
+            (key, Word { text, span: Span::new(file, at, at + line.len()) })
+        },
+    )
 }
 
 /// Those of several files, which must agree.

@@ -2,11 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::{STATS, file_name};
+use super::paths::{PLAN, STATS, file_name};
 
 const STATUS: &str = "status.json";
 const DETECTIONS: &str = "detections.jsonl";
-const PLAN: &str = "plan.json";
 const OUTPUTS: [&str; 6] = [STATUS, STATS, PLAN, DETECTIONS, "outputs.jsonl", "rejected.jsonl"];
 
 /// The outputs among some files.

@@ -8,6 +8,7 @@ use jsonc_parser::ast::{self, Value};
 use jsonc_parser::common::Ranged;
 pub use syntax::{Lists, has_top_key};
 
+use super::java_names;
 use crate::diagnostic::{Diagnostic, Severity, nearest};
 use crate::drl::duration;
 use crate::source::{FileId, Span, Word};
@@ -164,6 +165,14 @@ impl<'d> Reader<'d> {
             Some(Value::Array(array)) => array.elements.iter().filter_map(|value| self.word(value)).collect(),
             other => other.and_then(|value| self.word(value)).into_iter().collect(),
         }
+    }
+
+    pub fn class_name(&mut self, name: Word) -> Option<Word> {
+        java_names::class_name(&name).map_err(|error| self.report(error)).ok()
+    }
+
+    pub fn class_names(&mut self, value: Option<&Value>) -> Vec<Word> {
+        self.words(value).into_iter().filter_map(|name| self.class_name(name)).collect()
     }
 
     pub fn flag(&mut self, value: &Value) -> Option<bool> {

@@ -4,8 +4,8 @@ use roxmltree::Node;
 
 use super::{Classes, KBase, KModule, KSession};
 use crate::diagnostic::{Diagnostic, MOST_SUGGESTIONS};
-use crate::project::data::is_class_name;
 use crate::project::driver::SessionSpec;
+use crate::project::java_names::class_name;
 use crate::project::properties::{self, Origin, Properties, REMOVE, refusal};
 use crate::source::{FileId, Span, Word};
 
@@ -162,12 +162,9 @@ impl Reader<'_> {
             let (Some(name), Some(class)) = (self.required(node, "name"), self.required(node, "type")) else {
                 continue;
             };
-            let text = class.text.replace('$', ".");
-            if is_class_name(&text) {
-                classes.insert(name.text, Word { text, ..class });
-            } else {
-                let message = format!("`{}` is not the name of a Java type", class.text);
-                self.out.push(Diagnostic::error("bad-value", class.span, message));
+            match class_name(&class) {
+                Ok(class) => _ = classes.insert(name.text, class),
+                Err(error) => self.out.push(error),
             }
         }
         classes

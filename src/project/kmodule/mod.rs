@@ -49,10 +49,6 @@ pub struct KSession {
     remarks: Vec<Diagnostic>,
 }
 
-pub fn is_kmodule(path: &str) -> bool {
-    super::file_name(path) == "kmodule.xml" && !format!("/{path}").contains("/src/test/")
-}
-
 /// The text is UTF-8 now, whatever its declaration said. That keeps its length, so that places in the text stay true.
 pub fn declaring_utf8(mut text: String) -> String {
     let name = || {

@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::{Classes, KBase, KSession};
 use crate::diagnostic::Diagnostic;
 use crate::drl;
+use crate::project::Project;
 use crate::project::driver::SessionSpec;
 use crate::project::properties::{self, ACCUMULATE, BY_FOLDER, Properties};
-use crate::project::{BaseSettings, Project};
 use crate::source::Span;
 
 /// It has only what can change this base's results, so that the rest leaves fingerprints as they are.
@@ -22,14 +22,11 @@ pub struct Settings {
 }
 
 impl Settings {
-    pub(in crate::project) fn of(
-        project: &Project,
-        base: &BaseSettings,
-        properties: &Properties,
-        ksession: Option<&KSession>,
-    ) -> Self {
+    /// `files` are the base's, as indexes into [`Project::rule_files`].
+    pub fn of(project: &Project, files: &[usize], properties: &Properties, ksession: Option<&KSession>) -> Self {
+        let files = files.iter().map(|&file| &project.rule_files[file]);
         let mut named_calendars = BTreeMap::new();
-        for file in base.rule_files(project) {
+        for file in files.clone() {
             let attributes = file.attributes.iter().chain(file.rules.iter().flat_map(|rule| &rule.attributes));
             for span in attributes.filter(|attribute| attribute.name == "calendars").map(|attribute| attribute.span) {
                 let words = drl::words(&project.sources.file(span.file).text[span.start..span.end]);
@@ -39,8 +36,7 @@ impl Settings {
             }
         }
         let has_functions = properties.keys().any(|key| key.starts_with(ACCUMULATE));
-        let texts =
-            base.rule_files(project).filter(|_| has_functions).map(|file| &project.sources.file(file.file).text);
+        let texts = files.filter(|_| has_functions).map(|file| &project.sources.file(file.file).text);
         let words: BTreeSet<&str> = texts.flat_map(|text| drl::words(text)).collect();
         let mut properties = properties.clone();
         properties.retain(|key, value| match key.strip_prefix(ACCUMULATE) {
