@@ -1,6 +1,9 @@
-//! Dates and times of day in text, as the runtime's `Dates` reads them. A date is in the project's zone unless it has an offset.
+//! Dates and times of day in text, as the runtime's `Dates` reads them. A date is in the project's zone unless it has
+//! an offset. jiff reads each part; it takes any number of digits, so their number is checked here.
 
-use jiff::civil::Date;
+use jiff::SignedDuration;
+use jiff::civil::{Date, Time};
+use jiff::fmt::strtime;
 
 use super::notation::Order;
 
@@ -15,86 +18,75 @@ pub enum Reading {
     Either(String),
 }
 
-/// A number of so many digits.
-fn digits(text: &str, count: std::ops::RangeInclusive<usize>) -> Option<i64> {
-    (count.contains(&text.len()) && text.bytes().all(|digit| digit.is_ascii_digit())).then(|| text.parse().ok())?
-}
-
 /// In milliseconds since midnight.
 pub fn time_of_day(text: &str) -> Option<i64> {
-    let (clock, half) =
-        text.split_at(text.find(|c: char| !c.is_ascii_digit() && !":.,".contains(c)).unwrap_or(text.len()));
-    let (clock, fraction) = clock.split_once(['.', ',']).map_or((clock, None), |(clock, rest)| (clock, Some(rest)));
-    let mut parts = clock.split(':');
-    let (hour, minute) = (digits(parts.next()?, 1..=2)?, digits(parts.next()?, 2..=2)?);
-    let second = match parts.next() {
-        Some(second) => digits(second, 2..=2)?,
-        None => fraction.is_none().then_some(0)?,
-    };
-    let milli = fraction.map_or(Some(0), |part| Some(digits(part, 1..=9)? * 1000 / 10_i64.pow(part.len() as u32)))?;
-    let hour = match half.trim_start().to_ascii_uppercase().as_str() {
-        "" => hour,
-        "AM" if hour <= 12 => hour % 12,
-        "PM" if hour <= 12 => hour % 12 + 12,
-        _ => return None,
-    };
-    let is_sound = parts.next().is_none() && hour < 24 && minute < 60 && second < 60;
-    is_sound.then_some(((hour * 60 + minute) * 60 + second) * 1000 + milli)
+    // `3:1` is more likely a score than a time.
+    let is_sixtieth = |part: &str| matches!(part.as_bytes(), [b'0'..=b'5', b'0'..=b'9', ..]);
+    let (hour, _) = text
+        .split_once(':')
+        .filter(|(hour, rest)| !hour.starts_with(char::is_whitespace) && rest.split(':').all(is_sixtieth))?;
+    let mut text = text.replace(',', ".").replace(char::is_whitespace, " ");
+    // Some clocks count the hours of a half day from 0.
+    if matches!(hour, "0" | "00") && text.ends_with(['M', 'm']) {
+        text.replace_range(..hour.len(), "12");
+    }
+    let formats = ["%H:%M:%S%.f", "%H:%M", "%I:%M:%S%.f %p", "%I:%M %p"];
+    let time = formats.iter().find_map(|format| Time::strptime(format, &text).ok())?;
+    Some(millis(time.duration_since(Time::midnight())))
 }
 
 /// The order that the dates in these lines show, with the first that does; unless they show none, or both.
 pub fn order_of<'a>(lines: impl Iterator<Item = &'a String>) -> Option<(Order, &'a str)> {
-    let words = lines.flat_map(|line| line.split(|c: char| !c.is_ascii_digit() && !"/.-".contains(c)));
-    let mut shown = words.filter_map(|word| match year_last(word)? {
-        [Some(_), None] => Some((Order::DayFirst, word)),
-        [None, Some(_)] => Some((Order::MonthFirst, word)),
+    let words = lines.flat_map(|line| line.split(|c| !is_of_a_day(c)));
+    let mut shown = words.filter_map(|word| match midnights(word) {
+        [Some(_), None, _] => Some((Order::DayFirst, word)),
+        [None, Some(_), _] => Some((Order::MonthFirst, word)),
         _ => None,
     });
     shown.next().filter(|&first| shown.all(|other| other.0 == first.0))
 }
 
-fn parts(day: &str) -> Option<[&str; 3]> {
-    let mut parts = day.split(['-', '/', '.']);
-    Some([parts.next()?, parts.next()?, parts.next()?]).filter(|_| parts.next().is_none())
+fn is_of_a_day(character: char) -> bool {
+    matches!(character, '0'..='9' | '-' | '/' | '.')
 }
 
-/// Its day since 1970 if the day comes first, and if the month does.
-fn year_last(day: &str) -> Option<[Option<i64>; 2]> {
-    let [one, other, year] = parts(day)?;
-    let (one, other, year) = (digits(one, 1..=2)?, digits(other, 1..=2)?, digits(year, 4..=4)?);
-    Some([days(year, other, one), days(year, one, other)])
+/// When the day begins under each [`Order`] that it can be read in.
+fn midnights(day: &str) -> [Option<i64>; 3] {
+    let day = day.replace(['/', '.'], "-");
+    let read = |format| Some(millis(Date::strptime(format, &day).ok()?.duration_since(Date::constant(1970, 1, 1))));
+    match Vec::from_iter(day.split('-').map(str::len))[..] {
+        [_, _, 4] if day.chars().all(is_of_a_day) => [read("%d-%m-%Y"), read("%m-%d-%Y"), None],
+        [4, _, _] if day.chars().all(is_of_a_day) => [None, None, read("%Y-%m-%d")],
+        _ => [None; 3],
+    }
 }
 
 pub fn read(text: &str, order: Option<Order>) -> Option<Reading> {
-    let text = text.trim();
-    let extended = extended(text);
-    let text = extended.as_deref().unwrap_or(text);
+    let extended = extended(text.trim());
+    let text = extended.as_deref().unwrap_or(text.trim());
     let (day, time) = match text.split_once(char::is_whitespace).filter(|(day, _)| !day.contains(['T', 't'])) {
         Some((day, time)) => (day.strip_suffix(',').unwrap_or(day), time.trim_start()),
         None => text.split_once(['T', 't']).unwrap_or((text, "0:00")),
     };
-    let (time, offset) = with_offset(time)?;
-    let days = match (year_last(day), order) {
-        (Some(readings), Some(order)) => (*readings.get(order as usize)?)?,
-        (Some([Some(one), Some(other)]), None) if one != other => return Some(Reading::Either(day.to_owned())),
-        (Some([one, other]), None) => one.or(other)?,
-        (None, _) => {
-            let [year, month, day] = parts(day)?;
-            days(digits(year, 4..=4)?, digits(month, 1..=2)?, digits(day, 1..=2)?)?
+    let midnight = match (midnights(day), order) {
+        ([.., Some(year_first)], _) => year_first,
+        (readings, Some(order)) => readings[order as usize]?,
+        ([Some(one), Some(other), _], None) if one != other => {
+            return with_offset(time).map(|_| Reading::Either(day.to_owned()));
         }
+        ([one, other, _], None) => one.or(other)?,
     };
-    let local = days * DAY + time;
-    Some(offset.map_or(Reading::Local(local), |offset| Reading::One(local - offset)))
+    let (time, offset) = with_offset(time)?;
+    Some(offset.map_or(Reading::Local(midnight + time), |offset| Reading::One(midnight + time - offset)))
 }
 
 /// ISO's basic format, with or without its `T`, in the extended one.
 fn extended(text: &str) -> Option<String> {
-    let (day, rest) = text.split_at_checked(8)?;
-    digits(day, 8..=8).filter(|day| (19_700_000..21_000_000).contains(day))?;
-    let day = format!("{}-{}-{}", &day[..4], &day[4..6], &day[6..]);
+    let (day, rest) = text.split_at_checked(8).filter(|(day, _)| ("1970".."2100").contains(day))?;
+    let day = Date::strptime("%Y%m%d", day).ok().filter(|_| day.chars().all(is_of_a_day))?;
     let time = rest.strip_prefix(['T', 't']).unwrap_or(rest);
     match time.bytes().take_while(u8::is_ascii_digit).count() {
-        _ if rest.is_empty() => Some(day),
+        _ if rest.is_empty() => Some(day.to_string()),
         4 => Some(format!("{day}T{}:{}", &time[..2], &time[2..])),
         6 => Some(format!("{day}T{}:{}:{}", &time[..2], &time[2..4], &time[4..])),
         _ => None,
@@ -116,15 +108,12 @@ fn with_offset(text: &str) -> Option<(i64, Option<i64>)> {
     Some((time_of_day(clock.trim_end())?, offset))
 }
 
+/// The runtime takes no seconds, and Java no more than 18 hours.
 fn offset(text: &str) -> Option<i64> {
-    let (hours, minutes) = (digits(text.get(1..3)?, 2..=2)?, text.get(3..)?);
-    let minutes = if minutes.is_empty() { 0 } else { digits(minutes.strip_prefix(':').unwrap_or(minutes), 2..=2)? };
-    let length = hours * HOUR + minutes * 60_000;
-    (minutes < 60 && length <= 18 * HOUR).then_some(if text.starts_with('-') { -length } else { length })
+    let offset = ["%:::z", "%z"].iter().find_map(|format| strtime::parse(format, text).ok()?.offset())?;
+    Some(i64::from(offset.seconds()) * 1000).filter(|length| length.abs() <= 18 * HOUR && text.len() <= "+00:00".len())
 }
 
-/// Since 1970-01-01.
-fn days(year: i64, month: i64, day: i64) -> Option<i64> {
-    let date = Date::new(year.try_into().ok()?, month.try_into().ok()?, day.try_into().ok()?).ok()?;
-    Some(date.duration_since(Date::constant(1970, 1, 1)).as_hours() / 24)
+fn millis(length: SignedDuration) -> i64 {
+    length.as_millis() as i64
 }

@@ -1,56 +1,77 @@
 //! Splits the lines of a CSV file into cells.
 
+use csv_core::{ReadFieldResult, Reader, ReaderBuilder};
+
 use super::Remark;
 use super::lines::{LONGEST, Lines};
 
-/// The cells of the row that starts with `first`; `more` gives the lines that a quoted cell goes on in.
-/// Nothing if a quote does not end where it should.
-pub fn split<L: AsRef<str>>(first: L, delimiter: char, mut more: impl FnMut() -> Option<L>) -> Option<Vec<String>> {
-    let is_padding = |c: char| c != delimiter && (c.is_whitespace() || c == '\u{feff}');
-    let (mut cells, mut line, mut at) = (Vec::new(), first, 0);
-    loop {
-        at = line.as_ref().len() - line.as_ref()[at..].trim_start_matches(is_padding).len();
-        let (mut cell, is_quoted) = (String::new(), line.as_ref()[at..].starts_with('"'));
-        while line.as_ref()[at..].starts_with('"') {
-            at += 1;
-            let length = loop {
-                if let Some(length) = line.as_ref()[at..].find('"') {
-                    break length;
+pub struct Rows {
+    delimiter: char,
+    reader: Reader,
+}
+
+impl Rows {
+    pub fn new(delimiter: u8) -> Self {
+        Self { delimiter: delimiter.into(), reader: ReaderBuilder::new().delimiter(delimiter).build() }
+    }
+
+    /// The cells of the row that starts with `first`; `more` gives the lines that a quoted cell goes on in.
+    /// Nothing if a quote does not end where it should.
+    pub fn split<L: AsRef<str>>(&mut self, first: &str, mut more: impl FnMut() -> Option<L>) -> Option<Vec<String>> {
+        let is_padding = |c: char| c != self.delimiter && c != '\n' && (c.is_whitespace() || c == '\u{feff}');
+        if first.chars().all(is_padding) {
+            return Some(vec![String::new()]);
+        }
+        let (mut text, mut at, mut cells, mut piece) = (format!("{first}\n"), 0, Vec::new(), [0; 256]);
+        self.reader.reset();
+        loop {
+            // The library would take a quote after a space for a part of the text.
+            at = text.len() - text[at..].trim_start_matches(is_padding).len();
+            let (start, mut cell) = (at, Vec::new());
+            let is_last = loop {
+                let (result, read, written) = self.reader.read_field(&text.as_bytes()[at..], &mut piece);
+                at += read;
+                cell.extend(&piece[..written]);
+                match result {
+                    ReadFieldResult::Field { record_end } => break record_end,
+                    ReadFieldResult::OutputFull => {}
+                    _ => text.extend([more()?.as_ref(), "\n"]),
                 }
-                cell.extend([&line.as_ref()[at..], "\n"]);
-                (line, at) = (more()?, 0);
             };
-            let (part, after) = line.as_ref()[at..].split_at(length);
-            cell.extend([part, if after.starts_with("\"\"") { "\"" } else { "" }]);
-            at += length + 1;
+            is_well_quoted(text[start..at - 1].trim_end()).then_some(())?;
+            cells.push(String::from_utf8_lossy(&cell).trim().to_owned());
+            if is_last {
+                return Some(cells);
+            }
         }
-        let rest = &line.as_ref()[at..];
-        let plain = rest.split(delimiter).next().unwrap_or_default();
-        if is_quoted && !plain.trim().is_empty() {
-            return None;
+    }
+
+    /// The cells of a line that is a whole row.
+    pub fn of_line(&mut self, line: &str) -> Option<Vec<String>> {
+        self.split(line, || None::<&str>)
+    }
+
+    /// The next row, with the line on which it starts.
+    pub fn next(&mut self, lines: &mut Lines) -> Result<Option<(usize, Vec<String>)>, Remark> {
+        let Some(first) = lines.next()? else { return Ok(None) };
+        let (line, mut size, mut failure) = (lines.number, first.len(), None);
+        let more = || {
+            let next = lines.next().map_err(|remark| failure = Some(remark)).ok()?.filter(|_| size <= LONGEST)?;
+            size += next.len() + 1;
+            Some(next)
+        };
+        match self.split(&first, more) {
+            Some(cells) => Ok(Some((line, cells))),
+            None => Err(failure.unwrap_or_else(|| {
+                Remark::error("sample", lines.file, Some(line), "a quoted cell does not end where it should")
+                    .help("close the quote before the next delimiter, and write a quote inside a cell twice")
+            })),
         }
-        cells.push(if is_quoted { cell.trim() } else { plain.trim() }.to_owned());
-        if plain.len() == rest.len() {
-            return Some(cells);
-        }
-        at += plain.len() + delimiter.len_utf8();
     }
 }
 
-/// The next row, with the line on which it starts.
-pub fn next(lines: &mut Lines, delimiter: char) -> Result<Option<(usize, Vec<String>)>, Remark> {
-    let Some(first) = lines.next()? else { return Ok(None) };
-    let (line, mut size, mut failure) = (lines.number, first.len(), None);
-    let more = || {
-        let next = lines.next().map_err(|remark| failure = Some(remark)).ok()?.filter(|_| size <= LONGEST)?;
-        size += next.len() + 1;
-        Some(next)
-    };
-    match split(first, delimiter, more) {
-        Some(cells) => Ok(Some((line, cells))),
-        None => Err(failure.unwrap_or_else(|| {
-            Remark::error("sample", lines.file, Some(line), "a quoted cell does not end where it should")
-                .help("close the quote before the next delimiter, and write a quote inside a cell twice")
-        })),
-    }
+/// The library refuses nothing, but text after a closing quote shows that one is lost and rows have run together.
+fn is_well_quoted(written: &str) -> bool {
+    let is_closed = |rest: &str| rest.strip_suffix('"').is_some_and(|inner| !inner.replace("\"\"", "").contains('"'));
+    written.strip_prefix('"').is_none_or(is_closed)
 }

@@ -9,22 +9,18 @@ use super::lines::Lines;
 use super::notation::{Mark, Unit};
 use super::numbers::{self, Numbers};
 use super::reading::Reading;
+use super::rows::Rows;
 use super::stream::{Record, TIME_TITLES};
 use super::tally::Cell;
-use super::{Remark, dates, rows, values};
+use super::{Remark, dates, values};
 use crate::diagnostic::some_of;
 
-const DELIMITERS: [char; 4] = [',', ';', '\t', '|'];
+const DELIMITERS: [u8; 4] = *b",;\t|";
 const TITLE_LINES: usize = 30;
 const MOST_MAPPED: usize = 1 << 20;
 
-/// The cells of a line that is a whole row.
-fn split(line: &str, delimiter: char) -> Option<Vec<String>> {
-    rows::split(line, delimiter, || None)
-}
-
 /// The line and the delimiter under which the most titles mean something, or else look most like a header.
-fn find_header(head: &[String], known: &Known, file: &str) -> Option<(usize, char)> {
+fn find_header(head: &[String], known: &Known, file: &str) -> Option<(usize, u8)> {
     let own = known.streams.get(known.stream_of_file(file));
     let columns = known.streams.iter().flat_map(|(name, shape)| shape.column.iter().chain([name]));
     let fields = own.into_iter().flat_map(|shape| shape.fields.keys().flat_map(|path| shape.titles_of(path)));
@@ -35,16 +31,16 @@ fn find_header(head: &[String], known: &Known, file: &str) -> Option<(usize, cha
         let is_number = [Mark::Point, Mark::Comma].iter().any(|&mark| numbers::read(cell, mark).is_some());
         is_number || dates::read(cell, None).is_some() || dates::time_of_day(cell).is_some()
     };
-    let mut best = None;
+    let (mut best, mut candidates) = (None, DELIMITERS.map(Rows::new));
     for skipped in 0..head.len().min(TITLE_LINES) {
-        for delimiter in DELIMITERS {
+        for (rows, delimiter) in candidates.iter_mut().zip(DELIMITERS) {
             // A title may span lines inside its quotes.
             let mut rest = head[skipped + 1..].iter();
             let mut within = rest.by_ref().take(TITLE_LINES - 1);
-            let Some(titles) = rows::split(&head[skipped], delimiter, || within.next()) else { continue };
+            let Some(titles) = rows.split(&head[skipped], || within.next()) else { continue };
             let meant = titles.iter().filter(|title| names.contains(&loose(without_unit(title)))).count();
             let filled = titles.iter().filter(|title| !title.is_empty()).count();
-            let below = rest.filter_map(|line| split(line, delimiter));
+            let below = rest.filter_map(|line| rows.of_line(line));
             let mut widths = below.filter(|row| row.iter().any(|cell| !cell.is_empty())).map(|row| row.len()).take(3);
             let score = (meant, filled > 1 && widths.any(|width| width == titles.len()), filled);
             let is_header = filled > 0 && (meant > 1 || !titles.iter().any(is_value));
@@ -59,7 +55,7 @@ fn find_header(head: &[String], known: &Known, file: &str) -> Option<(usize, cha
     }
     // Rows of another delimiter are one cell each, which would pass for a title.
     best.filter(|&((meant, fits, filled), (skipped, _))| {
-        meant > 0 || fits || filled > 1 || !head[skipped..].iter().any(|line| line.contains(DELIMITERS))
+        meant > 0 || fits || filled > 1 || !head[skipped..].iter().any(|line| line.contains(DELIMITERS.map(char::from)))
     })
     .map(|(_, start)| start)
 }
@@ -70,12 +66,13 @@ pub fn read(lines: &mut Lines, known: &Known, mark: Option<Mark>, reading: &mut 
     let no_header =
         || Remark::error("sample", file, Some(1), "no row of titles was found").help("start the file with one");
     let (skipped, delimiter) = find_header(head, known, file).ok_or_else(no_header)?;
-    let first_rows: Vec<_> = head[skipped + 1..].iter().filter_map(|line| split(line, delimiter)).collect();
-    reading.dialect.cells = Some(Numbers::learn(mark, delimiter, &first_rows.concat()));
+    let mut rows = Rows::new(delimiter);
+    let first_rows: Vec<_> = head[skipped + 1..].iter().filter_map(|line| rows.of_line(line)).collect();
+    reading.dialect.cells = Some(Numbers::learn(mark, delimiter.into(), &first_rows.concat()));
     for _ in 0..skipped {
         lines.next()?;
     }
-    let (header_line, titles) = rows::next(lines, delimiter)?.ok_or_else(no_header)?;
+    let (header_line, titles) = rows.next(lines)?.ok_or_else(no_header)?;
     let mut header = Header::new(titles);
     let delete = header.find(DELETE);
     let (mut layout, guess) = Layout::of(&mut header, known, file, &first_rows);
@@ -90,7 +87,7 @@ pub fn read(lines: &mut Lines, known: &Known, mark: Option<Mark>, reading: &mut 
     }
     let (stated, titled) =
         (reading.dialect.unit, Vec::from_iter(header.titles.iter().map(|title| Unit::in_title(title))));
-    while let Some((line, cells)) = rows::next(lines, delimiter)? {
+    while let Some((line, cells)) = rows.next(lines)? {
         let (width, filled) =
             (header.titles.len(), cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |at| at + 1));
         if filled == 0 || cells == header.titles {

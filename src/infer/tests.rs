@@ -239,6 +239,18 @@ fn a_cell_is_a_number_only_in_a_known_spelling() {
 }
 
 #[test]
+fn a_date_has_just_the_digits_that_the_runtime_asks_for() {
+    let is_date = |text| super::dates::read(text, None).is_some();
+    for text in ["2024-3-1 0:30 AM", "2024.03.01 1:00\u{202f}pm -1800", "20240301T1200+01"] {
+        assert!(is_date(text), "{text}");
+    }
+    for time in ["3:1", "23:59:60", "12:00.5", "12:00+19", "12:00+01:00:30"] {
+        assert!(super::dates::read(&format!("2024-03-01 {time}"), None).is_none(), "{time}");
+    }
+    assert_eq!(["24-03-01", "+024-03-01", "2024-003-01", "19691231"].map(is_date), [false; 4]);
+}
+
+#[test]
 fn a_number_is_described_within_the_text_that_matters_to_it() {
     let sample = |offset: u32| {
         (0..200).fold(String::from("time,side,signal,value\n"), |table, row: u32| {
