@@ -32,6 +32,8 @@ pub mod plan;
 mod portable;
 #[doc(hidden)]
 pub mod project;
+#[doc(hidden)]
+pub mod schema;
 mod seal;
 #[doc(hidden)]
 pub mod source;

@@ -98,7 +98,8 @@ impl Sources {
 }
 
 /// A piece of text that remembers where it was written.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, schemars::JsonSchema)]
+#[schemars(inline, with = "String", description = "", extend("pattern" = r"\S"))]
 pub struct Word {
     pub text: String,
     pub span: Span,

@@ -13,7 +13,7 @@ use crate::drl::duration;
 use crate::infer::Notation;
 use crate::project::Encoding;
 use crate::project::cluster::MOST_MACHINES;
-use crate::project::schema::Schema;
+use crate::schema::Schema;
 
 #[derive(Parser)]
 #[command(version, about)]

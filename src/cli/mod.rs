@@ -45,7 +45,7 @@ pub fn run() -> ExitCode {
         Command::Bundle(arguments) => planning::bundle(&arguments),
         Command::Balance(arguments) => balance::run(&arguments),
         Command::Completions { shell } => print(&completions(shell)),
-        Command::Schema { name } => print(name.text()),
+        Command::Schema { name } => print(&name.text()),
     };
     if let Err(Failure::Message(message)) = &outcome {
         tell(&format!("error: {message}"));

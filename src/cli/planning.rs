@@ -14,7 +14,7 @@ use crate::diagnostic::{Diagnostic, some_of};
 use crate::escape::{one_line, quoted};
 use crate::plan::replan::{Change, EarlierPlan, Place};
 use crate::plan::{self, Adopted, Plan, figure, load_text, memory_text};
-use crate::project::schema::Schema;
+use crate::project::json::JsonFile;
 use crate::project::{Project, STATS};
 use crate::seal::Seal;
 use crate::source::FileId;
@@ -120,7 +120,7 @@ fn add_plan(project: &mut Project, name: &str, bytes: &[u8]) -> Outcome<FileId> 
     let file = project.add_text(name, bytes);
     report(project, &project.diagnostics[first_new..])?;
     let mut diagnostics = Vec::new();
-    Schema::Plan.read::<serde::de::IgnoredAny>(&project.sources, file, &mut diagnostics);
+    plan::Stored::deserialize_file(&project.sources, file, &mut diagnostics);
     report(project, &diagnostics).map(|()| file)
 }
 

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::cells::{list_text, value_text};
 use super::document::{Documents, name_of, text_of};
 use super::driver::base;
+use crate::project::driver::{EQUALS, MODES, SESSIONS};
 use crate::project::{BaseSettings, Files, Project};
 
 const MOST_GROUPS: usize = 20;
@@ -97,11 +98,11 @@ fn session(properties: Vec<CstObjectProp>, settings: Option<&BaseSettings>) -> S
     let hooks = hooks.filter_map(CstObjectProp::array_value).flat_map(|hooks| hooks.elements());
     let hook = |hook: CstNode| fields(&hook.as_object().map(|hook| hook.properties()).unwrap_or_default());
     let in_effect = settings.into_iter().flat_map(|base| {
-        let choice = |is: bool, yes: &str, no: &str| if is { yes } else { no }.to_owned();
+        let choice = |is_second: bool, values: [&str; 2]| values[usize::from(is_second)].to_owned();
         [
-            ("session", choice(base.per_event, "per_event", "continuous")),
-            ("mode", choice(base.cloud, "cloud", "stream")),
-            ("equals", choice(base.equality, "equality", "identity")),
+            ("session", choice(base.per_event, SESSIONS)),
+            ("mode", choice(base.cloud, MODES)),
+            ("equals", choice(base.equality, EQUALS)),
             ("focus", list_text(base.focus.iter().map(|group| &*group.text))),
             ("outputs", list_text(base.outputs.iter().map(|class| &*class.text))),
             ("hooks", list_text(base.hooks.iter().map(|hook| &*hook.class.text))),

@@ -38,9 +38,9 @@ pub fn adopt(project: &Project, analysis: &Analysis, file: FileId) -> Result<Ado
     analysis.estimate(project, &project.stats, &mut problem);
     let Repaired { cores, sessions, shards, repairs } =
         Placement::new(project, analysis, &stored, &places, &groups).repair(&problem.handlers);
-    let (model, objective) = stored.method.map(|method| (method.model, method.objective)).unwrap_or_default();
+    let (model, objective) = stored.method().map(|method| (method.model, method.objective)).unwrap_or_default();
     let allocation = Allocation::of(&problem, &cores, &shards, model, objective);
-    let mut plan = Plan::build(analysis, &problem, &allocation, stored.method, Some(&sessions));
+    let mut plan = Plan::build(analysis, &problem, &allocation, stored.method(), Some(&sessions));
     stored.keep_ids(&mut plan);
     Ok(Adopted { plan, repairs })
 }

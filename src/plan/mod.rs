@@ -3,6 +3,7 @@
 
 mod adopt;
 pub mod balance;
+mod change;
 pub mod compare;
 pub mod insight;
 mod repair;
@@ -15,7 +16,9 @@ mod svg;
 use std::collections::{BTreeMap, BTreeSet};
 
 pub use adopt::{Adopted, adopt, other_rates};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+pub use stored::Stored;
 pub use svg::{View, figure, svg, svg_as, svg_with_gauges};
 
 use crate::allocate::{
@@ -23,10 +26,10 @@ use crate::allocate::{
 };
 use crate::analyse::{Analysis, keys};
 use crate::diagnostic::Diagnostic;
-use crate::project::Project;
 use crate::project::cluster::equal_machines;
+use crate::project::json::{JsonFile, index};
 use crate::project::limits::{self, MOST_STREAMS};
-use crate::project::schema::{self, Schema};
+use crate::project::{Project, read_alone};
 use crate::seal::Seal;
 
 /// The version of `plan.json` that this program writes, and the latest that it reads.
@@ -65,7 +68,7 @@ pub struct Method {
     pub no_shards: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Stream {
     pub name: String,
     pub rate: f64,
@@ -104,29 +107,35 @@ pub struct Session {
 }
 
 /// The range of keys that a session serves.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Shard {
     /// The shards of one group run the same rules.
     pub group: usize,
     /// Counted from 0.
+    #[serde(deserialize_with = "index")]
     pub index: usize,
+    #[serde(deserialize_with = "index")]
     pub count: usize,
     /// The key's field, by stream. The session gets its other streams whole; without any key, its turn of the events.
+    #[serde(default)]
     pub keys: BTreeMap<String, String>,
     /// Of the events that have a key.
+    #[serde(default)]
     pub share: f64,
     /// A key in this range that alone has more than a shard's fair share.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub hot_key: Option<HotKey>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
 pub struct HotKey {
     pub value: String,
     pub share: f64,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
 pub struct Edge {
     pub stream: String,
     pub machine: String,
@@ -136,7 +145,8 @@ pub struct Edge {
     pub filter: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
 pub struct Figures {
     /// The sum and the largest of the cores' loads, under the plan's model.
     pub total: f64,
@@ -287,8 +297,8 @@ impl Plan {
 
     /// As it was written, to be drawn; [`adopt`] checks one for use. The error completes a sentence about the file.
     pub fn read(text: &str) -> Result<Self, String> {
-        let plan: Self =
-            schema::read_alone(text.as_bytes(), |sources, file, out| Schema::Plan.read(sources, file, out))?;
+        let method = read_alone(text.as_bytes(), Stored::deserialize_file)?.method();
+        let plan = Self { method, ..read_alone(text.as_bytes(), Self::deserialize_file)? };
         let streams: BTreeSet<&String> = plan.streams.iter().map(|stream| &stream.name).collect();
         let machines: BTreeSet<&String> = plan.machines.iter().map(|machine| &machine.name).collect();
         let is_joined = |edge: &Edge| streams.contains(&edge.stream) && machines.contains(&edge.machine);
@@ -312,7 +322,7 @@ impl Plan {
 impl Method {
     /// That of the text of a `plan.json`.
     pub fn read(text: &str) -> Option<Self> {
-        schema::read_alone(text.as_bytes(), |sources, file, out| Schema::Plan.read(sources, file, out)).ok()
+        read_alone(text.as_bytes(), Stored::deserialize_file).ok()?.method()
     }
 }
 

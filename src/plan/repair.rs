@@ -119,7 +119,7 @@ impl<'a> Placement<'a> {
         let (Place::Shards(group), analysis) = (place, self.analysis) else { return None };
         let span = analysis.rules[analysis.handlers[h].rules[0].0].span;
         match &analysis.keys.verdicts[h] {
-            _ if self.stored.method.is_some_and(|method| method.model == Model::Paper) => {
+            _ if self.stored.method().is_some_and(|method| method.model == Model::Paper) => {
                 Some((span, "the paper's model has no shards".to_owned()))
             }
             Err(obstacle) => Some((obstacle.span, obstacle.reason(&analysis.rules, &self.project.sources))),

@@ -1,50 +1,85 @@
 //! A `plan.json` as it is read back.
 
+#![expect(dead_code, reason = "every key is known, to tell a misspelt one")]
+
 use std::collections::{BTreeMap, BTreeSet};
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Method, Plan, Session, Stream};
-use crate::allocate::{Core, MOST_SHARDS, Machine, MachineId};
+use super::change::{Before, Move, Resharded};
+use super::{Edge, Figures, Method, Plan, Session, Shard, Stream};
+use crate::allocate::{Core, Effort, MOST_SHARDS, Machine, MachineId, Model, Objective, Strategy};
 use crate::diagnostic::Diagnostic;
 use crate::project::Project;
-use crate::project::cluster::MOST_CORES;
-use crate::project::schema::Schema;
+use crate::project::json::{JsonFile, index};
+use crate::project::limits::{MOST_CORES, MOST_MACHINES, MOST_STREAMS};
 use crate::source::{FileId, Sources, Span};
 
-/// Only the placement is taken from the file. Edges and figures are worked out again, since the rules may have changed.
-#[derive(Deserialize)]
+/// Which machine runs which rules, and which streams reach it. Only the placement is taken from this file: edges and
+/// figures are worked out again, since the rules may have changed.
+#[derive(Deserialize, JsonSchema)]
 pub struct Stored {
-    #[serde(flatten)]
-    pub method: Option<Method>,
+    #[serde(rename = "$schema")]
+    schema: Option<String>,
+    format: Option<u64>,
+    strategy: Option<Strategy>,
+    model: Option<Model>,
+    objective: Option<Objective>,
+    seed: Option<u64>,
+    effort: Option<Effort>,
+    no_shards: Option<bool>,
     #[serde(default)]
+    #[schemars(length(max = MOST_STREAMS))]
     pub streams: Vec<Stream>,
+    #[schemars(length(max = MOST_MACHINES))]
     machines: Vec<StoredMachine>,
+    edges: Option<Vec<Edge>>,
+    figures: Option<Figures>,
+    limits_broken: Option<Vec<String>>,
+    /// What the earlier plan would cost now.
+    before: Option<Before>,
+    moves: Option<Vec<Move>>,
+    resharded: Option<Vec<Resharded>>,
+    warmed: Option<Vec<String>>,
+    lost: Option<Vec<String>>,
+    /// While it fits, the planner may write over this file unasked.
+    checksum: Option<String>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 struct StoredMachine {
     name: String,
+    load: Option<f64>,
+    memory_mb: Option<f64>,
+    unbounded: Option<bool>,
+    /// To move a rule by hand, move its name to another machine's list.
     rules: Vec<String>,
     #[serde(default)]
     sessions: Vec<StoredSession>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 struct StoredSession {
     id: String,
+    #[serde(deserialize_with = "index")]
     core: usize,
     base: Option<String>,
     bounded: Option<bool>,
+    unsaved: Option<bool>,
     rules: Vec<String>,
-    shard: Option<StoredShard>,
+    streams: Option<Vec<String>>,
+    shard: Option<Shard>,
 }
 
-#[derive(Clone, Copy, Deserialize)]
-struct StoredShard {
-    group: usize,
-    index: usize,
-    count: usize,
+impl JsonFile for Stored {
+    const NAME: &str = "plan.json";
+    const KEY: &str = "machines";
+}
+
+impl JsonFile for Plan {
+    const NAME: &str = Stored::NAME;
+    const KEY: &str = Stored::KEY;
 }
 
 /// Rules that run as shards, and the core of each shard.
@@ -57,8 +92,15 @@ impl Stored {
     /// `file` is the plan's text among the sources.
     pub fn parse(sources: &Sources, file: FileId) -> Result<Self, Diagnostic> {
         let mut diagnostics = Vec::new();
-        let stored = Schema::Plan.read(sources, file, &mut diagnostics);
+        let stored = Self::deserialize_file(sources, file, &mut diagnostics);
         stored.ok_or_else(|| diagnostics.into_iter().find(Diagnostic::is_error).expect("a refusal has its error"))
+    }
+
+    /// Absent if the plan does not say how it was made.
+    pub fn method(&self) -> Option<Method> {
+        let (strategy, model, objective, seed) = (self.strategy?, self.model?, self.objective?, self.seed?);
+        let (effort, no_shards) = (self.effort.unwrap_or_default(), self.no_shards.unwrap_or_default());
+        Some(Method { strategy, model, objective, seed, effort, no_shards })
     }
 
     /// The core of each rule that is not sharded. A machine's `rules` decide, so that a rule can be moved by hand;
@@ -67,20 +109,12 @@ impl Stored {
         let (mut places, mut names) = (BTreeMap::new(), BTreeSet::new());
         for (index, machine) in self.machines.iter().enumerate() {
             if !names.insert(&machine.name) {
-                return Err(refusal(
-                    sources,
-                    file,
-                    &machine.name,
-                    format!("the plan has two machines named `{}`", machine.name),
-                ));
+                let message = format!("the plan has two machines named `{}`", machine.name);
+                return Err(refusal(sources, file, &machine.name, message));
             }
             if let Some(session) = machine.sessions.iter().find(|session| session.core >= MOST_CORES) {
-                return Err(refusal(
-                    sources,
-                    file,
-                    &session.id,
-                    format!("a machine has at most {MOST_CORES} cores, counted from 0"),
-                ));
+                let message = format!("a machine has at most {MOST_CORES} cores, counted from 0");
+                return Err(refusal(sources, file, &session.id, message));
             }
             let (whole, shards): (Vec<_>, Vec<_>) =
                 machine.sessions.iter().partition(|session| session.shard.is_none());
@@ -104,12 +138,12 @@ impl Stored {
         file: FileId,
         places: &BTreeMap<&str, Core>,
     ) -> Result<Vec<StoredGroup<'_>>, Diagnostic> {
-        let mut by_group: BTreeMap<usize, Vec<(StoredShard, Core, &StoredSession)>> = BTreeMap::new();
+        let mut by_group: BTreeMap<usize, Vec<(&Shard, Core, &StoredSession)>> = BTreeMap::new();
         for (machine, session) in self.sessions() {
             let core = Core { machine, index: session.core };
             session
                 .shard
-                .into_iter()
+                .iter()
                 .for_each(|shard| by_group.entry(shard.group).or_default().push((shard, core, session)));
         }
         let (mut groups, mut seen) = (Vec::new(), BTreeSet::new());
@@ -175,7 +209,7 @@ impl Stored {
 
     /// Whether it has a session with these very rules and keys.
     pub fn has_twin(&self) -> impl Fn(&Session) -> bool {
-        let range = |session: &StoredSession| session.shard.map(|shard| (shard.index, shard.count));
+        let range = |session: &StoredSession| session.shard.as_ref().map(|shard| (shard.index, shard.count));
         let own: BTreeSet<_> =
             self.sessions().map(|(_, session)| (BTreeSet::from_iter(&session.rules), range(session))).collect();
         move |session| {
@@ -192,7 +226,7 @@ impl Stored {
         let (mut shard_ids, mut used) = (BTreeMap::new(), BTreeSet::new());
         // A plan edited by hand may repeat an id.
         for (machine, session) in self.sessions().filter(|(_, session)| used.insert(&session.id)) {
-            if let Some(shard) = session.shard {
+            if let Some(shard) = &session.shard {
                 shard_ids.extend(session.rules.iter().map(|rule| ((rule, shard.index, shard.count), &session.id)));
             } else {
                 on_core.entry((&self.machines[machine.0].name, session.core)).or_default().push(session);

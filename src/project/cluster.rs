@@ -1,31 +1,63 @@
 //! `cluster.json`: machines, and handlers that the user ties or constrains by hand.
 
-use jsonc_parser::ast::Value;
+use std::collections::BTreeMap;
 
-use super::json::{Object, Reader};
+use jsonc_parser::ast::Value;
+use schemars::JsonSchema;
+
+use super::json::{Amount, Object, Reader};
+use super::limits::MOST_HANDLERS;
 pub use super::limits::{MOST_CORES, MOST_MACHINES};
 use super::paper;
 use crate::allocate::Machine;
 use crate::diagnostic::Diagnostic;
 use crate::source::{Span, Word};
 
-#[derive(Clone, Debug, Default)]
+const SLOWEST: f64 = 0.001;
+
+/// Machines, and handlers that are tied or pinned by hand.
+#[derive(Clone, Debug, Default, JsonSchema)]
+#[schemars(default)]
 pub struct Cluster {
-    /// Empty if no file names any.
+    /// A number of equal machines of one core, or a list.
+    #[schemars(with = "Vec<MachineSpec>", length(min = 1, max = MOST_MACHINES))]
+    #[schemars(extend("type" = ["array", "integer"], "minimum" = 1, "maximum" = MOST_MACHINES))]
     pub machines: Vec<Machine>,
+    #[schemars(length(max = MOST_HANDLERS))]
     pub handlers: Vec<HandlerSpec>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Default, JsonSchema)]
+#[schemars(default, extend("type" = ["object", "string"]))]
+struct MachineSpec {
+    name: Option<Word>,
+    #[schemars(range(min = 1, max = MOST_CORES))]
+    cores: Option<usize>,
+    /// Relative to 1.
+    #[schemars(with = "Amount", range(min = SLOWEST))]
+    speed: Option<f64>,
+    #[schemars(with = "Amount<1>")]
+    memory_mb: Option<f64>,
+}
+
+#[derive(Clone, Debug, JsonSchema)]
+#[schemars(extend("required" = ["name", "rules"]))]
 pub struct HandlerSpec {
     pub name: Word,
-    /// Names of rules, in which `*` stands for any text.
+    /// The names of the rules to tie, in which `*` stands for any text.
     pub rules: Vec<Word>,
+    #[schemars(with = "Amount")]
     pub cpu: Option<f64>,
+    #[schemars(with = "Amount")]
     pub memory_mb: Option<f64>,
+    #[schemars(with = "Amount")]
     pub frequency: Option<f64>,
+    /// The machine that it must run on.
     pub on: Option<Word>,
+    /// Handlers that must run on other machines.
     pub apart_from: Vec<Word>,
+    /// A field, or a field for each stream.
+    #[schemars(with = "BTreeMap<String, Word>", extend("type" = ["object", "string"]))]
     pub shard_by: Option<ShardBy>,
 }
 
@@ -71,11 +103,10 @@ fn read_machines(reader: &mut Reader, value: &Value) -> Option<Vec<Machine>> {
     }
     let (mut machines, mut names) = (equal_machines(count), Vec::new());
     for (machine, value) in machines.iter_mut().zip(&list.elements) {
-        let name = match value {
-            Value::StringLit(_) => reader.word(value),
-            _ => read_machine(reader, value, machine),
-        };
-        let name = name.unwrap_or_else(|| Word { text: machine.name.clone(), span: reader.span(value) });
+        let spec = read_machine(reader, value).unwrap_or_default();
+        let name = spec.name.unwrap_or_else(|| Word { text: machine.name.clone(), span: reader.span(value) });
+        (machine.cores, machine.speed) = (spec.cores.unwrap_or(1), spec.speed.unwrap_or(1.0));
+        machine.memory_mb = spec.memory_mb;
         machine.name.clone_from(&name.text);
         names.push(name);
     }
@@ -83,15 +114,17 @@ fn read_machines(reader: &mut Reader, value: &Value) -> Option<Vec<Machine>> {
     Some(machines)
 }
 
-/// Fills in `machine`, and gives its name if it has one.
-fn read_machine(reader: &mut Reader, value: &Value, machine: &mut Machine) -> Option<Word> {
+fn read_machine(reader: &mut Reader, value: &Value) -> Option<MachineSpec> {
+    if matches!(value, Value::StringLit(_)) {
+        return Some(MachineSpec { name: reader.word(value), ..MachineSpec::default() });
+    }
     let mut object = reader.object(value)?;
     let name = reader.optional(&mut object, "name");
-    machine.cores = object.get("cores").and_then(|value| reader.count(value, "`cores`", 1..=MOST_CORES)).unwrap_or(1);
-    machine.speed = object.get("speed").and_then(|value| reader.amount(value, "`speed`", 0.001)).unwrap_or(1.0);
-    machine.memory_mb = object.get("memory_mb").and_then(|value| reader.amount(value, "`memory_mb`", 1.0));
+    let cores = object.get("cores").and_then(|value| reader.count(value, "`cores`", 1..=MOST_CORES));
+    let speed = object.get("speed").and_then(|value| reader.amount(value, "`speed`", SLOWEST));
+    let memory_mb = object.get("memory_mb").and_then(|value| reader.amount(value, "`memory_mb`", 1.0));
     reader.finish(object);
-    name
+    Some(MachineSpec { name, cores, speed, memory_mb })
 }
 
 fn read_handler(reader: &mut Reader, value: &Value) -> Option<HandlerSpec> {

@@ -2,27 +2,26 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use super::schema::{self, Schema};
+use super::json::JsonFile;
+use super::stats_file::{RuleEntry, StatsFile, StreamEntry};
 
 /// Rates from fewer events than this are mostly chance.
 const FEWEST_EVENTS: u64 = 100;
 
 /// As much of `stats.json` as planning reads.
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Counters {
-    format: Option<u32>,
+    format: Option<u64>,
     start: Option<i64>,
     /// Of event time.
     seconds: f64,
-    #[serde(default)]
     streams: Vec<Stream>,
-    #[serde(default)]
     rules: Vec<Rule>,
 }
 
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 struct Stream {
     name: String,
     events: u64,
@@ -30,7 +29,7 @@ struct Stream {
     rate: Option<f64>,
 }
 
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 struct Rule {
     name: String,
     activations: u64,
@@ -49,7 +48,19 @@ pub enum Interval {
 impl Counters {
     /// The error completes a sentence that starts with the file's name.
     pub fn read(bytes: &[u8]) -> Result<Self, String> {
-        schema::read_alone(bytes, |sources, file, out| Schema::Stats.read(sources, file, out))
+        let StatsFile { format, start, seconds, streams, rules, .. } =
+            super::read_alone(bytes, JsonFile::deserialize_file)?;
+        let stream = |StreamEntry { name, events, rate, .. }| {
+            Some(Stream { name, events: events?, rate: rate.map(|rate| rate.0) })
+        };
+        let streams =
+            streams.into_iter().flatten().map(stream).collect::<Option<_>>().ok_or("has a stream without `events`")?;
+        let rule = |RuleEntry { name, activations, p95_us, .. }| Rule {
+            name,
+            activations,
+            p95_us: p95_us.map(|micros| micros.0),
+        };
+        Ok(Self { format, start, seconds, streams, rules: rules.into_iter().flatten().map(rule).collect() })
     }
 
     pub fn since(&self, earlier: &Self) -> Interval {

@@ -1,14 +1,17 @@
 //! `data.json`: streams, the classes that the planner cannot see, globals, bases and Maven dependencies.
+//! The comments on the fields become the descriptions in its schema. Lengths of time are held in milliseconds.
 
 use std::collections::BTreeMap;
 
 use jsonc_parser::ast::Value;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::driver::{BaseSpec, SessionSpec};
 pub use super::java_names::is_class_name;
 use super::java_names::is_field_name;
-use super::json::{Object, Reader};
+use super::json::{Amount, Object, Reader};
+use super::limits::{MOST_BASES, MOST_STREAMS};
 use super::shares::Shares;
 use super::zone::Zone;
 use crate::diagnostic::Diagnostic;
@@ -17,24 +20,34 @@ use crate::source::{Span, Word};
 /// As a stream's `time`: a record is dated when it is read.
 pub const ARRIVAL: &str = "@arrival";
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, JsonSchema)]
+#[schemars(default)]
 pub struct Data {
-    /// Empty if the streams are to be inferred from the rules.
+    /// Without any, the streams are inferred from the rules.
+    #[schemars(length(max = MOST_STREAMS))]
     pub streams: Vec<StreamSpec>,
     /// Classes that are not streams themselves, such as supertypes and derived facts.
+    #[schemars(with = "BTreeMap<String, TypeSpec>")]
     pub types: Vec<(Word, TypeSpec)>,
     pub globals: BTreeMap<String, GlobalSpec>,
+    /// Maven coordinates: group:artifact:version.
+    #[schemars(with = "Vec<Word>", inner(pattern(r"^[\w.+-]+(:[\w.+-]+){2}$")))]
     pub dependencies: Vec<Dependency>,
-    /// Of times without an offset, and of the rules' calendar.
+    /// The time zone of times without an offset and of the rules' calendar, such as Asia/Tokyo.
+    #[schemars(with = "Word")]
     pub zone: Option<Zone>,
     /// As written; [`super::Project::bases`] has what follows from these two.
+    #[schemars(flatten, description = "")]
     pub session: SessionSpec,
+    #[schemars(length(max = MOST_BASES))]
     pub bases: Vec<BaseSpec>,
     /// The file or one of its streams could not be read, so nothing can be said about the streams that rules name.
+    #[schemars(skip)]
     pub is_broken: bool,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+/// Events are inserted; a latest fact replaces the one before it; reference facts are loaded first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum StreamKind {
     #[default]
@@ -43,48 +56,68 @@ pub enum StreamKind {
     Reference,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, JsonSchema)]
+#[schemars(default, extend("type" = ["object", "string"], "required" = ["name"]))]
 pub struct StreamSpec {
+    /// It also names the event file or column.
     pub name: Word,
     /// The paper's other name for an attribute.
+    #[schemars(skip)]
     pub label: Option<String>,
+    /// The class; by default the name.
+    #[schemars(rename = "type")]
     pub class: Option<Word>,
+    #[schemars(flatten)]
     pub shape: TypeSpec,
     pub entry_point: Option<String>,
     pub kind: StreamKind,
+    /// Events a second.
+    #[schemars(with = "Amount")]
     pub rate: Option<f64>,
     /// The fields that together say which fact a record replaces or deletes.
     pub key: Vec<Word>,
-    /// After so many milliseconds its facts are deleted.
+    /// Each fact is deleted this long after it came, such as 90s or 1h30m.
+    #[schemars(with = "Word")]
     pub retain: Option<i64>,
-    /// A `reference` stream whose facts change during the run.
+    /// The records of a `reference` stream apply during the run.
+    #[schemars(rename = "live")]
     pub is_live: bool,
     /// The class that turns a line or bytes into a record.
     pub decoder: Option<Word>,
     /// The subclasses in jars that its records can become.
     pub subtypes: Vec<Word>,
+    /// Its title in a CSV file with a column for each stream.
     pub column: Option<String>,
+    /// Its Kafka topic.
     pub topic: Option<String>,
+    #[schemars(flatten)]
     pub shares: Shares,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, JsonSchema)]
+#[schemars(default)]
 pub struct TypeSpec {
-    /// `Some` with no entries says that there are no supertypes.
+    /// Its supertypes; an empty list says that there are none.
     pub extends: Option<Vec<Word>>,
     /// Names with their Java types.
+    #[schemars(with = "BTreeMap<String, Word>")]
     pub fields: Vec<(String, String)>,
+    /// The field with the time, or `@arrival`.
     pub time: Option<Word>,
-    /// In milliseconds.
+    /// How long an event lives, such as 90s or 1h30m.
+    #[schemars(with = "Word")]
     pub expires: Option<(i64, Span)>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, JsonSchema)]
+#[schemars(default)]
 pub struct GlobalSpec {
+    #[schemars(skip)]
     pub span: Span,
     pub read_only: bool,
     pub role: Option<GlobalRole>,
-    /// As plain JSON.
+    /// Any JSON.
+    #[schemars(with = "serde_json::Value")]
     pub value: Option<String>,
     /// The types that a call of it inserts.
     pub inserts: Vec<Word>,
@@ -92,7 +125,7 @@ pub struct GlobalSpec {
     pub drain: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum GlobalRole {
     /// It changes nothing that it is given.

@@ -1,34 +1,47 @@
 //! How the user's application drives its sessions, as `data.json` says it: at the top level, and for each base.
 
+use jsonc_parser::ast::Value;
+use schemars::JsonSchema;
+use serde::Serialize;
+
 use super::json::{Object, Reader};
 use crate::diagnostic::Diagnostic;
 use crate::source::Word;
-use jsonc_parser::ast::Value;
-use serde::Serialize;
 
-/// What is left out here is inherited.
-#[derive(Clone, Debug, Default)]
+pub const SESSIONS: [&str; 2] = ["continuous", "per_event"];
+pub const MODES: [&str; 2] = ["stream", "cloud"];
+pub const EQUALS: [&str; 2] = ["identity", "equality"];
+
+// What is left out here is inherited. A flag says whether the second of its two values is chosen.
+#[derive(Clone, Debug, Default, JsonSchema)]
+#[schemars(default)]
 pub struct SessionSpec {
+    #[schemars(rename = "session", with = "String", extend("enum" = SESSIONS))]
     pub per_event: Option<bool>,
+    #[schemars(rename = "mode", with = "String", extend("enum" = MODES))]
     pub cloud: Option<bool>,
+    #[schemars(rename = "equals", with = "String", extend("enum" = EQUALS))]
     pub equality: Option<bool>,
     /// Agenda groups, in the order in which they run.
     pub focus: Option<Vec<Word>>,
+    /// The types whose facts are results.
     pub outputs: Option<Vec<Word>>,
     pub hooks: Option<Vec<Hook>>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, JsonSchema)]
+#[schemars(extend("required" = ["class", "at"]))]
 pub struct Hook {
     pub class: Word,
     pub at: Moment,
-    /// In milliseconds, for a tick.
+    /// The time between ticks, such as 1m.
+    #[schemars(with = "Word")]
     pub every: Option<i64>,
     pub writes: Vec<Word>,
     pub reads: Vec<Word>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Moment {
     Start,
@@ -37,12 +50,13 @@ pub enum Moment {
 }
 
 /// An entry of `bases`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, JsonSchema)]
 pub struct BaseSpec {
     pub name: Word,
     /// Paths, folders or globs; absent if the entry only adds to a base of `kmodule.xml`.
     pub files: Option<Vec<Word>>,
     pub streams: Option<Vec<Word>>,
+    #[schemars(flatten)]
     pub session: SessionSpec,
 }
 
@@ -51,10 +65,11 @@ impl SessionSpec {
         let focus = object.get("focus").map(|value| reader.words(Some(value)));
         reader.require_distinct("focused group", focus.iter().flatten());
         let hooks = object.get("hooks").map(|value| reader.array(Some(value)));
+        let mut choice = |key, [no, yes]: [&str; 2]| reader.choice(object, key, &[(no, false), (yes, true)]);
         Self {
-            per_event: reader.choice(object, "session", &[("continuous", false), ("per_event", true)]),
-            cloud: reader.choice(object, "mode", &[("stream", false), ("cloud", true)]),
-            equality: reader.choice(object, "equals", &[("identity", false), ("equality", true)]),
+            per_event: choice("session", SESSIONS),
+            cloud: choice("mode", MODES),
+            equality: choice("equals", EQUALS),
             focus,
             outputs: object.get("outputs").map(|value| reader.class_names(Some(value))),
             hooks: hooks.map(|hooks| hooks.iter().filter_map(|hook| read_hook(reader, hook)).collect()),

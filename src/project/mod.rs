@@ -8,7 +8,7 @@ pub mod data;
 pub mod driver;
 mod encoding;
 pub mod java_names;
-mod json;
+pub mod json;
 mod kmodule;
 mod layout;
 mod legacy;
@@ -20,9 +20,9 @@ pub(crate) mod paper;
 mod paths;
 mod properties;
 mod run;
-pub mod schema;
 pub mod shares;
 pub mod stats;
+mod stats_file;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -43,6 +43,7 @@ use paths::{Role, role};
 pub use paths::{STATS, file_name, is_essential, is_hidden, is_project_file, is_sample};
 pub use run::Runs;
 use stats::Stats;
+pub use stats_file::StatsFile;
 use text::Remedy;
 pub use text::{Text, decode, decode_whole};
 
@@ -255,6 +256,20 @@ impl Project {
             reader.finish(top);
         }
     }
+}
+
+/// Reads a file that is part of no project. The error completes a sentence that starts with the file's name.
+pub fn read_alone<T>(
+    bytes: &[u8],
+    read: impl FnOnce(&Sources, FileId, &mut Vec<Diagnostic>) -> Option<T>,
+) -> Result<T, String> {
+    let mut holder = Project::default();
+    let file = holder.add("it", bytes, Remedy::Saving, |text| text).ok();
+    file.and_then(|file| read(&holder.sources, file, &mut holder.diagnostics)).ok_or_else(|| {
+        let error = holder.diagnostics.iter().find(|found| found.is_error()).expect("a refusal has its error");
+        let at = error.locate(&holder.sources);
+        format!("is wrong at line {}, column {}: {}", at.line.unwrap_or(1), at.column.unwrap_or(1), at.message)
+    })
 }
 
 fn has_key(bytes: &[u8], keys: [&str; 2]) -> bool {

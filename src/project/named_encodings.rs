@@ -7,12 +7,17 @@ use super::json::{Object, Reader};
 use super::{Encoding, Files, LISTS, decode, limits, settings_files};
 use crate::source::{Sources, Span};
 
-#[derive(Clone, Copy, Debug, Default)]
+/// One name such as windows-1250, or one for the project's own files and one for its files of events.
+#[derive(Clone, Copy, Debug, Default, schemars::JsonSchema)]
+#[schemars(default, extend("type" = ["object", "string"]))]
 pub struct Encodings {
     /// Of all but its JSON files, which the planner itself writes.
+    #[schemars(with = "String")]
     pub project: Option<Encoding>,
+    #[schemars(with = "String")]
     pub events: Option<Encoding>,
     /// Of the key's value.
+    #[schemars(skip)]
     pub(super) span: Option<Span>,
 }
 

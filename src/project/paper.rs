@@ -12,7 +12,7 @@ use crate::source::Word;
 pub const NAMES: [&str; 2] = ["Names", "attribute_names"];
 pub const MACHINES: [&str; 2] = ["NumofMachines", "number_of_workers"];
 pub const RATES: [&str; 2] = ["InputRates", "input_rates"];
-const STREAM_COUNT: [&str; 2] = ["NumofStreams", "number_of_attributes"];
+pub const STREAM_COUNT: [&str; 2] = ["NumofStreams", "number_of_attributes"];
 
 pub fn read_attributes(reader: &mut Reader, top: &mut Object, data: &mut Data) {
     let first_new = data.streams.len();

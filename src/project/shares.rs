@@ -3,21 +3,25 @@
 use std::collections::BTreeMap;
 
 use jsonc_parser::ast::Value;
-use serde::{Deserialize, Serialize};
+use schemars::JsonSchema;
+use serde::Serialize;
 
-use super::json::{Object, Reader};
+use super::json::{Amount, Object, Reader};
 
 /// Rounded shares may add up to a little more or less than the whole.
 const ROUNDING: f64 = 0.005;
 
-/// Each part is by field, with dots for the fields of nested objects.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+// Each part is by field, with dots for the fields of nested objects.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, JsonSchema)]
+#[schemars(default)]
 pub struct Shares {
-    /// The share of events with each value. Rare values may be left out.
+    /// For a field, the share of events with each value. Rare values may be left out.
     #[serde(rename = "shares", skip_serializing_if = "BTreeMap::is_empty")]
+    #[schemars(with = "BTreeMap<String, BTreeMap<String, Amount>>")]
     pub values: BTreeMap<String, BTreeMap<String, f64>>,
+    /// For a field, how many values it takes.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    #[schemars(with = "BTreeMap<String, Amount<1>>")]
     pub distinct: BTreeMap<String, f64>,
     /// From the least value to the greatest, with equal shares of the events between neighbours.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
@@ -27,7 +31,7 @@ pub struct Shares {
     pub quantiles_by: BTreeMap<String, BTreeMap<String, Quantiles>>,
 }
 
-type Quantiles = BTreeMap<String, Vec<f64>>;
+pub type Quantiles = BTreeMap<String, Vec<f64>>;
 
 /// Fields with the values that the events in question are known to have.
 pub type Given<'a> = &'a [(&'a str, &'a str)];

@@ -2,10 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use serde::Deserialize;
-
-use super::schema::{self, Schema};
+use super::json::{self, Amount, JsonFile};
 use super::shares::Shares;
+use super::stats_file::StatsFile;
 use crate::diagnostic::Diagnostic;
 use crate::source::{FileId, Sources};
 
@@ -43,91 +42,53 @@ pub struct Measured {
     pub cpu: Option<f64>,
 }
 
-#[derive(Deserialize)]
-struct File {
-    failure: Option<String>,
-    /// Of event time.
-    seconds: f64,
-    #[serde(default)]
-    streams: Vec<StreamEntry>,
-    #[serde(default)]
-    rules: Vec<RuleEntry>,
-    #[serde(default)]
-    machines: Vec<MachineEntry>,
-    #[serde(default)]
-    handlers: Vec<HandlerEntry>,
-    delivery_us: Option<f64>,
-}
-
-#[derive(Deserialize)]
-struct HandlerEntry {
-    name: String,
-    facts: f64,
-}
-
-#[derive(Deserialize)]
-struct MachineEntry {
-    name: String,
-    predicted_load: Option<f64>,
-    load: Option<f64>,
-}
-
-#[derive(Deserialize)]
-struct StreamEntry {
-    name: String,
-    rate: Option<f64>,
-    #[serde(flatten)]
-    shares: Shares,
-}
-
-#[derive(Deserialize)]
-struct RuleEntry {
-    name: String,
-    activations: u64,
-    p95_us: Option<f64>,
-    cpu: Option<f64>,
-}
-
 impl Stats {
     /// The error completes a sentence that starts with the file's name.
     pub fn read(bytes: &[u8]) -> Result<Self, String> {
-        schema::read_alone(bytes, Self::parse)
+        super::read_alone(bytes, Self::parse)
     }
 
     pub(super) fn parse(sources: &Sources, file: FileId, out: &mut Vec<Diagnostic>) -> Option<Self> {
-        let stats = Self::of(Schema::Stats.read(sources, file, out)?).map_err(|(path, message)| {
-            let error = Diagnostic::error("stats", schema::place(sources, file, &path), message);
+        let stats = Self::of(StatsFile::deserialize_file(sources, file, out)?).map_err(|(key, index, message)| {
+            let error = Diagnostic::error("stats", json::place(sources, file, key, index), message);
             out.push(error.help("take it from a run again, or remove it"));
         });
         stats.ok()
     }
 
-    /// The schema has checked each number. The error is the path to a value, and what is wrong with it.
-    fn of(file: File) -> Result<Self, (String, String)> {
+    /// The error is a key, an index into its list, and what is wrong there.
+    fn of(file: StatsFile) -> Result<Self, (&'static str, Option<usize>, String)> {
         if file.seconds <= 0.0 {
-            return Err(("seconds".to_owned(), "this run covers no time, so it measures no rates".to_owned()));
+            return Err(("seconds", None, "this run covers no time, so it measures no rates".to_owned()));
         }
-        let mut stats = Self { failure: file.failure, ..Self::default() };
-        for (index, StreamEntry { name, rate, shares }) in file.streams.into_iter().enumerate() {
+        let seconds = |Amount(micros): Amount| micros / 1e6;
+        let mut stats = Self { failure: file.failure, delivery: file.delivery_us.map(seconds), ..Self::default() };
+        for (index, stream) in file.streams.into_iter().flatten().enumerate() {
+            let shares = Shares {
+                values: stream.shares.into_iter().flatten().map(|(field, values)| (field, numbers(values))).collect(),
+                distinct: numbers(stream.distinct.unwrap_or_default()),
+                quantiles: stream.quantiles.unwrap_or_default(),
+                quantiles_by: stream.quantiles_by.unwrap_or_default(),
+            };
             if !shares.has_rising_quantiles() {
-                return Err((format!("streams/{index}"), format!("`{name}` has quantiles that do not rise")));
+                return Err(("streams", Some(index), format!("`{}` has quantiles that do not rise", stream.name)));
             }
             if shares != Shares::new() {
-                stats.shares.insert(name.clone(), shares);
+                stats.shares.insert(stream.name.clone(), shares);
             }
-            stats.rates.extend(rate.map(|rate| (name, rate)));
+            stats.rates.extend(stream.rate.map(|rate| (stream.name, rate.0)));
         }
-        for (index, RuleEntry { name, activations, p95_us, cpu }) in file.rules.into_iter().enumerate() {
-            let firings = activations as f64 / file.seconds;
+        for (index, rule) in file.rules.into_iter().flatten().enumerate() {
+            let firings = rule.activations as f64 / file.seconds;
             if firings > LARGEST {
-                return Err((format!("rules/{index}"), format!("`{name}` fires more than 1e12 times a second")));
+                return Err(("rules", Some(index), format!("`{}` fires more than 1e12 times a second", rule.name)));
             }
-            stats.rules.insert(name, Measured { firings, p95: p95_us.map(|micros| micros / 1e6), cpu });
+            let (p95, cpu) = (rule.p95_us.map(seconds), rule.cpu.map(|cpu| cpu.0));
+            stats.rules.insert(rule.name, Measured { firings, p95, cpu });
         }
-        stats.facts.extend(file.handlers.into_iter().map(|HandlerEntry { name, facts }| (name, facts)));
-        stats.delivery = file.delivery_us.map(|micros| micros / 1e6);
-        for MachineEntry { name, predicted_load, load } in file.machines {
-            stats.loads.extend(predicted_load.zip(load).map(|loads| (name, loads)));
+        stats.facts.extend(file.handlers.into_iter().flatten().map(|handler| (handler.name, handler.facts.0)));
+        for machine in file.machines.into_iter().flatten() {
+            stats.loads.extend(machine.predicted_load.zip(machine.load).map(|loads| (machine.name, loads)));
         }
         Ok(stats)
     }
@@ -141,6 +102,10 @@ impl Stats {
             .map(|list| format!("the run's loads differ from its plan's, in percent of a core: {list}"));
         rates.into_iter().chain(loads).map(|message| Diagnostic::note("stats", None, message)).collect()
     }
+}
+
+fn numbers<const LEAST: u64, const MOST: u64>(amounts: BTreeMap<String, Amount<LEAST, MOST>>) -> BTreeMap<String, f64> {
+    amounts.into_iter().map(|(key, amount)| (key, amount.0)).collect()
 }
 
 /// Whether an expected and a measured figure are far enough apart to tell the user.

@@ -6,7 +6,7 @@ use std::process::Command;
 use std::sync::{Condvar, Mutex};
 use std::{env, fs};
 
-use cep_planner::project::schema::Schema;
+use cep_planner::schema::Schema;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;

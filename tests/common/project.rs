@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use cep_planner::project::schema::Schema;
+use cep_planner::schema::Schema;
 use tempfile::TempDir;
 
 use super::{Bundle, Output, planner, run};

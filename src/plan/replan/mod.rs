@@ -5,9 +5,9 @@ mod keeping;
 use std::collections::BTreeMap;
 
 pub use keeping::Held;
-use serde::{Deserialize, Serialize};
 
 use super::Plan;
+pub use super::change::{Before, Change, Fate, Move, Place, Resharded};
 use super::repair::Placement;
 use super::stored::Stored;
 use crate::allocate::{self, Allocation, Core, Earlier, Handler, HandlerId, MachineId, Model, Problem, Shards, Split};
@@ -28,74 +28,6 @@ pub struct EarlierPlan {
     machines: Vec<allocate::Machine>,
     /// A warning for each handler that it splits or shards, though that is unsafe today.
     pub faults: Vec<Diagnostic>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Change {
-    /// What the earlier placement costs at today's rates, without the rules that are new.
-    pub before: Before,
-    pub moves: Vec<Move>,
-    /// Handlers whose keys are cut otherwise than before, so that all their state is rebuilt.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub resharded: Vec<Resharded>,
-    /// The handlers that a handover would warm up, and those whose state it would lose. A handler that stays in its
-    /// place is among them if another joins or leaves its session.
-    pub warmed: Vec<String>,
-    pub lost: Vec<String>,
-}
-
-/// What a handover does with a session's state, if the text of its rules is still the same.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Fate {
-    /// It has the same rules and keys as before, and moves whole.
-    Kept,
-    /// By replay.
-    Warmed,
-    Lost,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Resharded {
-    pub handler: String,
-    /// The numbers of shards; 1 for a handler that runs whole.
-    pub from: usize,
-    pub to: usize,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub struct Before {
-    pub total: f64,
-    pub peak: f64,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Move {
-    pub handler: String,
-    pub rules: Vec<String>,
-    pub from: Place,
-    pub to: Place,
-    /// The facts and events that the handler has to rebuild.
-    pub state_mb: f64,
-    /// The core is gone, or a new tie pulls the rules away. `--max-moves` does not count such a move.
-    pub forced: bool,
-    pub state: Fate,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-pub struct Place {
-    pub machine: String,
-    pub core: usize,
-}
-
-impl Fate {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Kept => "kept",
-            Self::Warmed => "warmed",
-            Self::Lost => "lost",
-        }
-    }
 }
 
 impl EarlierPlan {
@@ -205,7 +137,7 @@ impl EarlierPlan {
     /// By rule and shard.
     fn fates<'a>(&self, plan: &'a Plan) -> BTreeMap<&'a str, BTreeMap<usize, Fate>> {
         // Under the other model a session has other filters.
-        let is_alike = self.stored.method.map(|method| method.model).unwrap_or_default() == plan.model();
+        let is_alike = self.stored.method().map(|method| method.model).unwrap_or_default() == plan.model();
         let (has_twin, mut fates) = (self.stored.has_twin(), BTreeMap::<_, BTreeMap<_, _>>::new());
         for session in plan.machines.iter().flat_map(|machine| &machine.sessions) {
             let fate = match (is_alike && !session.unsaved && has_twin(session), session.bounded) {

@@ -1,12 +1,15 @@
 //! Reads JSON values with their places, so that every complaint about a setting can point at it.
 
+mod deserializer;
 mod syntax;
+mod typed;
 
 use std::collections::BTreeSet;
 
 use jsonc_parser::ast::{self, Value};
 use jsonc_parser::common::Ranged;
 pub use syntax::{Lists, has_top_key};
+pub use typed::{Amount, JsonFile, index, place};
 
 use super::java_names;
 use crate::diagnostic::{Diagnostic, Severity, nearest};

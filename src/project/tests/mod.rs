@@ -129,8 +129,12 @@ fn statistics_are_read_as_the_other_settings_are() {
         (r#"{"seconds": 1, "rules": [{"name": "r"}]}"#, "1:26 missing-key"),
         (r#"{"seconds": 1, "streams": [{"name": "A", "quantiles": {"v": [2, 1]}}]}"#, "1:28 stats"),
         (r#"{"machines": 2, "handlers": []}"#, "1:1 missing-key"),
+        (r#"{"seconds": 1, "streams": [{"name": "A", "shares": {"f": {"a/b": 2}}}]}"#, "1:66 bad-value"),
+        (r#"{"seconds": 1, "streams": [{"name": "A", "distinct": {"f": "many"}}]}"#, "1:60 bad-value"),
     ];
     cases.into_iter().for_each(|(text, complaint)| assert_eq!(complaints("stats.json", text), [complaint]));
+    let several = r#"{"seconds": "x", "rules": [{"name": 1, "activations": -1}]}"#;
+    assert_eq!(complaints("stats.json", several), ["1:13 bad-value", "1:37 bad-value", "1:55 bad-value"]);
 }
 
 #[test]

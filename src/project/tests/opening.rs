@@ -193,7 +193,7 @@ fn settings_further_down_count_only_where_nothing_else_can_be_meant() {
     assert_eq!(opened.moved, [("conf/data.json".to_owned(), "data.json".to_owned())]);
     assert_eq!(opened.passed_over(), ["events/data.json", "new/cluster.json", "old/cluster.json", "tools/t.jar"]);
     dropped.insert("paper.json".to_owned(), br#"{"Names": []}"#.into());
-    dropped.insert("a.schema.json".to_owned(), crate::project::schema::Schema::Data.text().into());
+    dropped.insert("a.schema.json".to_owned(), crate::schema::Schema::Data.text().into());
     assert_eq!(paths(&open(dropped).unwrap().files), ["a.drl", "paper.json"]);
     assert_eq!(paths(&unzip(&zip_of(&["top/a.drl", "top/stats.json", "notes.csv"])).unwrap()), ["a.drl", "stats.json"]);
 }

@@ -5,18 +5,17 @@ use std::collections::BTreeSet;
 use serde_json::{Value, json};
 
 use super::{KEYS_ASKED, read};
-use crate::allocate::{Effort, Model, Objective, Strategy};
-use crate::project::schema::Schema;
+use crate::schema::Schema;
 
 fn validator(schema: Schema) -> impl Fn(&Value) -> Result<(), String> {
     let (mut compiler, mut schemas) = (boon::Compiler::new(), boon::Schemas::new());
-    compiler.add_resource("urn:schema", schema.json().clone()).unwrap();
+    compiler.add_resource("urn:schema", schema.json()).unwrap();
     let index = compiler.compile("urn:schema", &mut schemas).unwrap();
     move |value| schemas.validate(value, index).map_err(|error| format!("{error:#}"))
 }
 
 /// Those of each object that the schema describes.
-fn keys(schema: &'static Value) -> BTreeSet<BTreeSet<&'static str>> {
+fn keys(schema: &Value) -> BTreeSet<BTreeSet<&str>> {
     let own = schema["properties"].as_object().map(|properties| properties.keys().map(String::as_str).collect());
     schema.as_object().into_iter().flatten().flat_map(|(_, part)| keys(part)).chain(own).collect()
 }
@@ -27,14 +26,17 @@ fn the_schemas_have_just_the_keys_that_the_settings_are_asked_for() {
         "bases": [{"name": "b"}], "hooks": [{}], "encoding": {}, "machines": [{}], "handlers": [{"name": "h"}]});
     KEYS_ASKED.take();
     read(&[("data.json", every_object.to_string().as_bytes())]);
-    assert_eq!(KEYS_ASKED.take(), &keys(Schema::Data.json()) | &keys(Schema::Cluster.json()));
+    assert_eq!(KEYS_ASKED.take(), &keys(&Schema::Data.json()) | &keys(&Schema::Cluster.json()));
 }
 
 #[test]
-fn the_schema_of_a_plan_has_every_choice() {
-    let listed = |key: &str| Schema::Plan.json()["properties"][key]["enum"].clone();
-    let choices = [json!(Strategy::ALL), json!(Model::ALL), json!(Objective::ALL), json!(Effort::ALL)];
-    assert_eq!(["strategy", "model", "objective", "effort"].map(listed), choices);
+fn the_committed_schemas_are_those_of_the_types() {
+    for schema in [Schema::Data, Schema::Cluster, Schema::Plan, Schema::Stats] {
+        let name = format!("{schema:?}").to_lowercase();
+        let path = format!("schemas/{name}.schema.json");
+        let committed = std::fs::read_to_string(format!("{}/{path}", env!("CARGO_MANIFEST_DIR"))).unwrap();
+        assert!(committed == schema.text(), "{path} is stale: run `cargo run -- schema {name} > {path}`");
+    }
 }
 
 #[test]
@@ -76,7 +78,7 @@ fn a_schema_and_its_reader_agree_on_what_is_wrong() {
     for (schema, cases) in [(Schema::Data, &data[..]), (Schema::Cluster, &cluster), (Schema::Stats, &stats)] {
         let validate = validator(schema);
         for (file, is_right) in cases {
-            let project = read(&[(schema.json()["title"].as_str().unwrap(), file.to_string().as_bytes())]);
+            let project = read(&[(&schema.file_name(), file.to_string().as_bytes())]);
             assert_eq!([validate(file).is_ok(), project.diagnostics.is_empty()], [*is_right; 2], "{file}");
         }
     }
