@@ -80,7 +80,7 @@ public final class CommandContext {
             false,
             null,
             choices.snapshotMillis());
-    return new Job(
+    return Job.onTopics(
         resources.get(),
         services,
         live,

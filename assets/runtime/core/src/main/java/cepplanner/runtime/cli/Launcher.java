@@ -122,7 +122,7 @@ public final class Launcher {
       state.prepare(options);
       job =
           job(bundle, options, () -> options.settings(false, speed == null ? 0 : speed), dir, true);
-      state.keep(job, site);
+      job = state.attach(job, site);
       outcome = "off".equals(address) ? engine.runLocally(job) : watched(job, address);
     }
     boolean sound = report.violations(outcome.violations, report::crossesSessions);
@@ -135,7 +135,7 @@ public final class Launcher {
     try (StatusServer server = StatusServer.start(endpoint, address == null, job.board())) {
       site.err.println("status: " + server.endpoint().link("localhost", token));
       RunResult outcome = engine.runLocally(job);
-      if (job.flow().speed() > 0) {
+      if (job.transport().speed() > 0) {
         // Someone is watching, and their page has yet to learn how the run ended.
         Thread.sleep(3000);
       }
@@ -293,7 +293,7 @@ public final class Launcher {
       boolean withNotes) {
     Consumer<String> notes = withNotes ? note -> site.err.println("note: " + note) : note -> {};
     List<EventFile> files = options.files(bundle.manifest(), notes);
-    Job job = new Job(bundle, site.services, files, settings.get(), dir, notes);
+    Job job = Job.onFiles(bundle, site.services, files, settings.get(), dir, notes);
     if (options.readers > Math.max(1, files.size())) {
       notes.accept("each file has one reader, so --readers comes to " + job.readers());
     }

@@ -87,13 +87,13 @@ final class StateOptions implements AutoCloseable {
     }
   }
 
-  void keep(Job job, CommandContext site) {
-    if (folder != null) {
-      folder.keep(job, null);
-      if (folder.run != null) {
-        site.err.println("note: going on from the state in " + root);
-      }
+  /** Gives the job its state store, if the flags name one. */
+  Job attach(Job job, CommandContext site) {
+    Job attached = folder == null ? job : folder.attach(job, null);
+    if (folder != null && folder.run != null) {
+      site.err.println("note: going on from the state in " + root);
     }
+    return attached;
   }
 
   @Override

@@ -13,7 +13,7 @@ import java.util.Set;
  * @param compareFacts whether matched facts are compared before and after each consequence
  * @param muted whether output globals and channels are never called
  * @param arrivals null unless files hold a stream whose time is its arrival
- * @param snapshotMillis the time between a bolt's snapshots, or null in a run without state
+ * @param snapshotMillis the time between a rules task's checkpoints, or null in a run without state
  */
 public record RunConfig(
     Long start,
@@ -23,7 +23,7 @@ public record RunConfig(
     int readers,
     boolean compareFacts,
     Set<Safeguard> off,
-    TransportConfig flow,
+    TransportConfig transport,
     boolean muted,
     ArrivalTimes arrivals,
     Long snapshotMillis)
@@ -40,7 +40,7 @@ public record RunConfig(
         readers,
         compareFacts,
         off,
-        flow,
+        transport,
         true,
         arrivals,
         snapshotMillis);
@@ -50,8 +50,8 @@ public record RunConfig(
     return snapshotMillis != null;
   }
 
-  /** How often the parts of a run look at the state folder. */
-  public long lookNanos() {
-    return Math.min(200, snapshotMillis / 4) * 1_000_000;
+  /** How often the tasks of a run look at the state store. */
+  public long pollMillis() {
+    return Math.min(200, snapshotMillis / 4);
   }
 }

@@ -5,9 +5,9 @@ import java.io.Serializable;
 /**
  * How messages travel. No choice here changes a detection.
  *
- * @param batch the most messages in a tuple
+ * @param batch the most messages in a batch
  * @param delayMillis the longest that a message waits for its batch to fill
- * @param serialise whether tuples are serialised even within one worker
+ * @param serialise whether batches are serialised even within one worker
  * @param workers how many workers a local run has
  * @param speed how many times their own pace files are replayed at; 0 for no pacing
  */

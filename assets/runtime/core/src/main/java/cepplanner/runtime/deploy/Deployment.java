@@ -197,7 +197,7 @@ public final class Deployment {
           "note: without the setting `state`, the run does not survive the loss of a process");
       return starter.start(job);
     }
-    folder.keep(job, name);
+    job = folder.attach(job, name);
     if (folder.run != null) {
       site.err.println("note: going on from the state in " + folder.root);
     }

@@ -6,6 +6,8 @@ import java.io.StringWriter;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.NoSuchFileException;
+import org.apache.commons.io.function.IORunnable;
+import org.apache.commons.io.function.IOSupplier;
 
 /** Ends a run or a build with a message that says what is wrong, where, and what to do. */
 public final class RunFailure extends RuntimeException {
@@ -45,6 +47,23 @@ public final class RunFailure extends RuntimeException {
       why = "a file is in the way";
     }
     return new RunFailure("io", "cannot " + verb + " " + path + ": " + why, null, null, cause);
+  }
+
+  /** Does I/O on a file or folder. `verb` completes "cannot" in the message if it fails. */
+  public static <T> T tryGet(String verb, Object path, IOSupplier<T> work) {
+    try {
+      return work.get();
+    } catch (IOException e) {
+      throw io(verb, path, e);
+    }
+  }
+
+  public static void tryRun(String verb, Object path, IORunnable work) {
+    try {
+      work.run();
+    } catch (IOException e) {
+      throw io(verb, path, e);
+    }
   }
 
   /** The message for anything thrown. Only a fault of the runtime itself gets a stack trace. */

@@ -1,29 +1,31 @@
 package cepplanner.runtime.handover;
 
+import cepplanner.runtime.broker.Broker;
+import cepplanner.runtime.config.LiveConfig;
+import cepplanner.runtime.config.LiveConfig.Span;
 import cepplanner.runtime.errors.RunFailure;
 import cepplanner.runtime.formats.TimeParser;
 import cepplanner.runtime.job.Job;
-import cepplanner.runtime.json.Json;
 import cepplanner.runtime.recovery.StateDependencies;
 import cepplanner.runtime.recovery.StateFolder;
 import cepplanner.runtime.store.AtomicFiles;
-import cepplanner.runtime.store.Generation;
-import cepplanner.runtime.store.Generation.Decision;
-import cepplanner.runtime.store.HandoverBarrier;
 import cepplanner.runtime.store.HandoverPoint;
 import cepplanner.runtime.store.RunMetadata;
-import cepplanner.runtime.store.WallClockLog;
+import cepplanner.runtime.store.StateKey;
+import cepplanner.runtime.store.StateStore;
+import cepplanner.runtime.store.StateStore.Decision;
 import java.io.PrintWriter;
-import java.nio.file.Files;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /**
  * Switches a run to another plan at one stamp. Nothing of the old plan changes before one file
- * decides, so a handover that fails at any step leaves it running. {@link HandoverBarrier} has the
- * bolts' part.
+ * decides, so a handover that fails at any step leaves it running. {@code HandoverBarrier} has the
+ * rules tasks' part.
  */
 public final class Handover {
-  private static final long LOOK_MILLIS = 100;
+  private static final long POLL_MILLIS = 100;
 
   /** Takes plans off an engine. */
   public interface Remover {
@@ -41,8 +43,8 @@ public final class Handover {
   private final StateFolder state;
   private final Job job;
   private final String name;
-  private final StateAssignment succession;
-  private Generation next;
+  private final StateAssignment assignment;
+  private StateStore next;
   private long deadline;
 
   /** `job` must have the start of the running one. Its topology is called after `name`. */
@@ -53,17 +55,28 @@ public final class Handover {
     this.job = job;
     this.name = name;
     state.requireSameOrder(job);
-    succession =
-        new StateAssignment(
-            job, state.current, state.run, StateDependencies.describe(job, name, true));
+    assignment = new StateAssignment(job, state, oldestOffsets(job.live()));
+  }
+
+  /** By source, the first offset that the broker still has. */
+  private static Map<String, Long> oldestOffsets(LiveConfig live) {
+    Map<String, Long> oldest = new HashMap<>();
+    if (live != null) {
+      try (Broker.Reading broker = live.broker().read()) {
+        broker
+            .beginnings(live.ofEvents().stream().map(Span::partition).toList())
+            .forEach((partition, offset) -> oldest.put(partition.name(), offset));
+      }
+    }
+    return oldest;
   }
 
   /**
    * Says what becomes of each session, and fails if state would be lost against the user's will.
    */
   public void check(boolean acceptsLoss) {
-    succession.print(out);
-    if (succession.losesState() && !acceptsLoss) {
+    assignment.print(out);
+    if (assignment.losesState() && !acceptsLoss) {
       throw new RunFailure(
           "state-loss",
           "some sessions cannot be rebuilt, so their rules would miss detections; the old plan runs on",
@@ -74,9 +87,9 @@ public final class Handover {
 
   /** The new plan gets `millis` to start, and as long again to warm up. Gives the stamp. */
   public long run(Cluster cluster, long millis) throws InterruptedException {
-    for (Generation other : state.current.successors()) {
-      Long until = AtomicFiles.read(other.step(HandoverBarrier.REQUEST), Long.class);
-      if ((until != null && until > System.currentTimeMillis())
+    for (StateStore other : state.current.successors()) {
+      Long until = other.read(StateKey.HANDOVER_DEADLINE, Long.class);
+      if ((until != null && until > job.clock().millis())
           || other.decide(Decision.ABORTED) == Decision.COMMITTED) {
         throw new RunFailure(
             "handover",
@@ -86,19 +99,22 @@ public final class Handover {
       }
     }
     removeOthers(cluster, state, name, state.current);
-    next = Generation.create(state.root);
+    next = StateStore.create(state.root);
     RunMetadata run = StateDependencies.describe(job, topology(name, next), true);
     long stamp;
     try {
       next.describe(run);
-      job.keepIn(next, run);
-      deadline = System.currentTimeMillis() + millis;
-      cluster.start(job, run.topology());
-      await("the new plan to compile its rules", run.bolts(), HandoverBarrier.READY);
-      deadline = System.currentTimeMillis() + millis;
+
+      deadline = job.clock().millis() + millis;
+      cluster.start(job.with(next, run.plan()), run.topology());
+      await("the new plan to compile its rules", run.tasks(), StateKey.NEW_TASK_READY);
+      deadline = job.clock().millis() + millis;
       stamp = stopOld();
-      AtomicFiles.store(next.step(HandoverPoint.FILE), Json.bytes(seed(stamp)));
-      await("the new plan to warm up", run.bolts(), HandoverBarrier.WARM);
+      // The offsets first: the logs then hold every move of the clock before them.
+      HandoverPoint point = assignment.handoverPoint(next, stamp);
+      state.current.copyClockLogs(next);
+      next.write(StateKey.HANDOVER_POINT, point);
+      await("the new plan to warm up", run.tasks(), StateKey.NEW_TASK_WARM);
       if (next.decide(Decision.COMMITTED) != Decision.COMMITTED) {
         throw failure("the old plan has given up waiting");
       }
@@ -114,7 +130,7 @@ public final class Handover {
     return stamp;
   }
 
-  private static String topology(String name, Generation plan) {
+  private static String topology(String name, StateStore plan) {
     return name + "-" + plan.number();
   }
 
@@ -122,11 +138,11 @@ public final class Handover {
    * Removes what earlier handovers have left running. The folder of the last one that failed stays
    * until a later plan runs, so that its number is not given out again.
    */
-  public static void removeOthers(Remover cluster, StateFolder state, String name, Generation kept)
+  public static void removeOthers(Remover cluster, StateFolder state, String name, StateStore kept)
       throws InterruptedException {
-    for (Generation other : Generation.all(state.root)) {
+    for (StateStore other : StateStore.all(state.root)) {
       if (!other.equals(kept)) {
-        cluster.remove(other.isCommitted() ? other.run().topology() : topology(name, other));
+        cluster.remove(other.isCommitted() ? other.metadata().topology() : topology(name, other));
       }
       // An old worker that outlives its topology must still find its plan replaced.
       if (other.number() < kept.number() && !other.equals(state.current)) {
@@ -136,48 +152,34 @@ public final class Handover {
   }
 
   private long stopOld() throws InterruptedException {
-    List<String> bolts = succession.bolts();
-    AtomicFiles.store(next.step(HandoverBarrier.REQUEST), Json.bytes(deadline));
-    await("the old plan's bolts to answer", bolts, HandoverBarrier.AT);
-    long stamp =
-        1
-            + bolts.stream()
-                .mapToLong(
-                    bolt -> AtomicFiles.read(next.step(bolt + HandoverBarrier.AT), Long.class))
-                .reduce(bolts.isEmpty() ? succession.readUpTo() : job.start(), Math::max);
-    AtomicFiles.store(next.step(HandoverBarrier.STAMP), Json.bytes(stamp));
-    await(
-        "the old plan to reach the time " + TimeParser.show(stamp),
-        bolts,
-        HandoverBarrier.SNAPSHOT);
+    List<String> tasks = assignment.oldTasks();
+    next.write(StateKey.HANDOVER_DEADLINE, deadline);
+    await("the old plan's tasks to answer", tasks, StateKey.OLD_TASK_STAMP);
+    long last =
+        tasks.stream()
+            .mapToLong(task -> next.read(StateKey.OLD_TASK_STAMP.of(task), Long.class))
+            .reduce(tasks.isEmpty() ? assignment.readUpTo() : job.start(), Math::max);
+    long stamp = last + 1;
+    next.write(StateKey.HANDOVER_STAMP, stamp);
+    String what = "the old plan to reach the time " + TimeParser.show(stamp);
+    await(what, tasks, StateKey.OLD_TASK_CHECKPOINT);
     return stamp;
   }
 
-  /** The places first: the logs then hold every move of the clock before them. */
-  private HandoverPoint seed(long stamp) {
-    HandoverPoint seed = succession.seed(next, stamp);
-    AtomicFiles.list(state.current.folder(), WallClockLog.FILES)
-        .forEach(
-            log ->
-                AtomicFiles.store(next.file(log.getFileName().toString()), AtomicFiles.bytes(log)));
-    return seed;
-  }
-
-  private void await(String what, List<String> bolts, String sign) throws InterruptedException {
+  private void await(String what, List<String> tasks, StateKey step) throws InterruptedException {
     while (true) {
-      String failure = AtomicFiles.read(next.step(HandoverBarrier.FAILURE), String.class);
+      String failure = next.read(StateKey.HANDOVER_FAILURE, String.class);
       if (failure != null) {
         throw new RunFailure(failure);
       }
-      List<String> late =
-          bolts.stream().filter(bolt -> !Files.exists(next.step(bolt + sign))).toList();
+      List<String> late = tasks.stream().filter(task -> !next.has(step.of(task))).toList();
       if (late.isEmpty()) {
         return;
       }
-      if (System.currentTimeMillis() > deadline || next.decision() != null) {
+      if (job.clock().millis() > deadline || next.decision() != null) {
         throw failure("waited in vain for " + what + ": no word from " + String.join(", ", late));
       }
-      Thread.sleep(LOOK_MILLIS);
+      Thread.sleep(POLL_MILLIS);
     }
   }
 

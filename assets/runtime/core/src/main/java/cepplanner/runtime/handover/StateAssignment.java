@@ -1,6 +1,5 @@
 package cepplanner.runtime.handover;
 
-import cepplanner.runtime.broker.Broker;
 import cepplanner.runtime.config.LiveConfig.Span;
 import cepplanner.runtime.job.Job;
 import cepplanner.runtime.json.Json;
@@ -9,16 +8,16 @@ import cepplanner.runtime.manifest.Manifest.PlannedSession;
 import cepplanner.runtime.recovery.Acknowledgements;
 import cepplanner.runtime.recovery.Fingerprints;
 import cepplanner.runtime.recovery.StateDependencies;
+import cepplanner.runtime.recovery.StateFolder;
 import cepplanner.runtime.source.file.EventFile;
-import cepplanner.runtime.store.Generation;
-import cepplanner.runtime.store.HandoverBarrier;
 import cepplanner.runtime.store.HandoverPoint;
 import cepplanner.runtime.store.OffsetHistory;
 import cepplanner.runtime.store.RunMetadata;
-import cepplanner.runtime.store.RunMetadata.Part;
+import cepplanner.runtime.store.RunMetadata.SessionInfo;
 import cepplanner.runtime.store.SourceOffset;
+import cepplanner.runtime.store.StateKey;
+import cepplanner.runtime.store.StateStore;
 import java.io.PrintWriter;
-import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -37,80 +36,79 @@ final class StateAssignment {
    * @param horizon otherwise, how many milliseconds it replays
    * @param losses why that is not enough for rules that ran before
    */
-  private record Fate(Part kept, long horizon, List<String> losses) {}
+  private record Assignment(SessionInfo kept, long horizon, List<String> losses) {}
 
   private final Job job;
-  private final Generation old;
+  private final StateStore old;
   private final RunMetadata before;
   private final List<String> inherited;
 
-  /** The old sessions whose bolts have not failed. */
-  private final List<Part> sound;
+  /** The partitions that hold events; none in a run on files. */
+  private final List<Span> spans;
 
-  private final Map<PlannedSession, Fate> fates = new LinkedHashMap<>();
+  /** The old sessions whose tasks have not failed. */
+  private final List<SessionInfo> sound;
+
+  private final Map<PlannedSession, Assignment> assignments = new LinkedHashMap<>();
 
   /** By source, the first offset that the broker still has. */
-  private final Map<String, Long> oldest = new HashMap<>();
+  private final Map<String, Long> oldest;
 
-  StateAssignment(Job job, Generation old, RunMetadata before, RunMetadata after) {
+  StateAssignment(Job job, StateFolder state, Map<String, Long> oldest) {
     this.job = job;
-    this.old = old;
-    this.before = before;
+    this.oldest = oldest;
+    old = state.current;
+    before = state.run;
+    spans = job.live() == null ? List.of() : job.live().ofEvents();
     Manifest manifest = job.bundle().manifest();
     sound =
         before.sessions().stream()
-            .filter(part -> !Files.exists(HandoverBarrier.failed(old, part.bolt())))
+            .filter(earlier -> !old.has(StateKey.FAILED.of(earlier.bolt())))
             .toList();
     boolean whole = sound.size() == before.sessions().size();
-    // What a failed bolt alone had of a reference stream can be read again.
+    // What a failed task alone had of a reference stream can be read again.
     inherited =
         manifest.streams().stream()
             .filter(each -> whole || each.kind() == Manifest.Kind.LATEST || each.live())
             .filter(each -> before.standing().contains(Fingerprints.ofStream(each)))
             .map(Manifest.Stream::name)
             .toList();
-    if (job.live() != null) {
-      try (Broker.Reading broker = job.live().broker().read()) {
-        broker
-            .beginnings(job.live().ofEvents().stream().map(Span::partition).toList())
-            .forEach((partition, offset) -> oldest.put(partition.name(), offset));
-      }
-    }
+
     long now =
-        Acknowledgements.Stored.in(old).bolts().values().stream()
-            .mapToLong(Acknowledgements.Receipt::settled)
+        Acknowledgements.Stored.in(old).tasks().values().stream()
+            .mapToLong(Acknowledgements.Acknowledgement::settled)
             .reduce(job.start(), Math::max);
     Set<String> running = new HashSet<>();
-    before.sessions().forEach(part -> running.addAll(part.rules()));
+    before.sessions().forEach(earlier -> running.addAll(earlier.rules()));
+    RunMetadata after = StateDependencies.describe(job, null, true);
     for (int index = 0; index < after.sessions().size(); index++) {
       PlannedSession session = manifest.sessions().get(index);
       String fingerprint = after.sessions().get(index).fingerprint();
-      Part twin =
+      SessionInfo twin =
           sound.stream()
               .filter(each -> each.fingerprint().equals(fingerprint))
               .findFirst()
               .orElse(null);
-      fates.put(
+      assignments.put(
           session,
           twin != null
-              ? new Fate(twin, 0, session.unsaved().stream().map(Manifest.Reason::text).toList())
+              ? new Assignment(
+                  twin, 0, session.unsaved().stream().map(Manifest.Reason::text).toList())
               : warming(session, now, running));
     }
   }
 
-  private Fate warming(PlannedSession session, long now, Set<String> running) {
-    long horizon =
-        session.history() == null
-            ? 0
-            : StateDependencies.horizon(job.bundle().ruleBase(session.base()), session);
+  private Assignment warming(PlannedSession session, long now, Set<String> running) {
+    long horizon = 0;
     List<String> losses = new ArrayList<>();
-    if (session.history() == null) {
+    if (session.history() != null) {
+      horizon = StateDependencies.horizon(job.bundle().ruleBase(session.base()), session);
+    } else if (session.unbounded().isEmpty()) {
+      losses.add("its state can depend on events of any age");
+    } else {
       session.unbounded().forEach(each -> losses.add(each.text()));
-      if (losses.isEmpty()) {
-        losses.add("its state can depend on events of any age");
-      }
     }
-    for (Span span : job.live() == null ? List.<Span>of() : job.live().ofEvents()) {
+    for (Span span : spans) {
       String source = span.partition().name();
       if (horizon > 0 && reads(session, source) && !isStillHeld(span, now - horizon)) {
         losses.add("Kafka no longer has the last " + show(horizon) + " of " + source);
@@ -124,40 +122,33 @@ final class StateAssignment {
           && wasRead
           && session.streams().contains(stream.name())
           && !inherited.contains(stream.name())) {
-        losses.add(
-            "the settings of the stream "
-                + Json.quote(stream.name())
-                + " have changed, so its facts are not passed on");
+        String loss = "the settings of the stream %s have changed, so its facts are not passed on";
+        losses.add(loss.formatted(Json.quote(stream.name())));
       }
     }
-    before.sessions().stream()
-        .filter(
-            part -> !sound.contains(part) && !Collections.disjoint(part.rules(), session.rules()))
-        .forEach(
-            part ->
-                losses.add(
-                    "the bolt "
-                        + part.bolt()
-                        + " has failed, so what its rules have missed since is not reported"));
+    for (SessionInfo earlier : before.sessions()) {
+      if (!sound.contains(earlier) && !Collections.disjoint(earlier.rules(), session.rules())) {
+        String loss = "the task %s has failed, so what its rules have missed since is not reported";
+        losses.add(loss.formatted(earlier.bolt()));
+      }
+    }
     // Rules that are new have nothing to lose.
-    return new Fate(
+    return new Assignment(
         null, horizon, Collections.disjoint(running, session.rules()) ? List.of() : losses);
   }
 
   /** Whether the broker has all of a partition that a replay from this stamp on needs. */
   private boolean isStillHeld(Span span, long stamp) {
     String source = span.partition().name();
-    SourceOffset cursor = new OffsetHistory(old, source).before(stamp);
-    return (cursor == null ? span.from() : cursor.place().offset()) >= oldest.get(source);
+    SourceOffset offset = new OffsetHistory(old, source).before(stamp);
+    return (offset == null ? span.from() : offset.place().offset()) >= oldest.get(source);
   }
 
   private boolean reads(PlannedSession session, String source) {
     return job.live() == null
         || job.live().spans().stream()
-            .anyMatch(
-                span ->
-                    span.partition().name().equals(source)
-                        && !Collections.disjoint(span.streams(), session.streams()));
+            .filter(span -> span.partition().name().equals(source))
+            .anyMatch(span -> !Collections.disjoint(span.streams(), session.streams()));
   }
 
   private static String show(long millis) {
@@ -166,15 +157,15 @@ final class StateAssignment {
         : millis < 600_000 ? millis / 1000 + " s" : millis / 60_000 + " min";
   }
 
-  /** The old bolts that take part. */
-  List<String> bolts() {
-    return sound.stream().map(Part::bolt).distinct().toList();
+  /** The old rules tasks that take part. */
+  List<String> oldTasks() {
+    return sound.stream().map(SessionInfo::bolt).distinct().toList();
   }
 
   /** About where the old plan's readers are. */
   long readUpTo() {
     return sources().stream()
-        .flatMap(source -> new OffsetHistory(old, source).cursors().stream())
+        .flatMap(source -> new OffsetHistory(old, source).offsets().stream())
         .mapToLong(SourceOffset::stamp)
         .reduce(job.start(), Math::max);
   }
@@ -182,58 +173,52 @@ final class StateAssignment {
   private List<String> sources() {
     return job.live() == null
         ? job.files().stream().map(EventFile::name).toList()
-        : job.live().ofEvents().stream().map(span -> span.partition().name()).toList();
+        : spans.stream().map(span -> span.partition().name()).toList();
   }
 
   boolean losesState() {
-    return fates.values().stream().anyMatch(fate -> !fate.losses().isEmpty());
+    return assignments.values().stream().anyMatch(assigned -> !assigned.losses().isEmpty());
   }
 
   void print(PrintWriter out) {
-    fates.forEach(
-        (session, fate) -> {
-          List<String> names =
-              session.rules().stream().limit(RULES_SHOWN).map(Json::quote).toList();
-          int more = session.rules().size() - names.size();
-          String how = "warms up by replaying " + show(fate.horizon());
-          if (fate.kept() != null && !fate.losses().isEmpty()) {
-            how = "keeps its facts, but not all its state";
-          } else if (fate.kept() != null) {
-            how =
-                fate.kept().bolt().equals(session.bolt())
-                    ? "keeps its state"
-                    : "keeps its state, and moves from " + fate.kept().bolt();
-          } else if (!fate.losses().isEmpty()) {
-            how = "cannot be rebuilt";
-          } else if (fate.horizon() == 0) {
-            how =
-                session.history() == null ? "is new, and starts empty" : "needs no earlier events";
-          }
-          out.printf(
-              "%s on %s %s: %s%s%n",
-              session.id(),
-              Json.quote(session.machine()),
-              how,
-              String.join(", ", names),
-              more > 0 ? " and " + more + " more" : "");
-          fate.losses().forEach(loss -> out.println("  " + loss));
-        });
+    for (PlannedSession session : assignments.keySet()) {
+      Assignment assigned = assignments.get(session);
+      List<String> names = session.rules().stream().limit(RULES_SHOWN).map(Json::quote).toList();
+      int more = session.rules().size() - names.size();
+      String rules = String.join(", ", names) + (more > 0 ? " and " + more + " more" : "");
+      String machine = Json.quote(session.machine());
+      out.printf("%s on %s %s: %s%n", session.id(), machine, describe(session, assigned), rules);
+      assigned.losses().forEach(loss -> out.println("  " + loss));
+    }
   }
 
-  /** Also gives the new plan the places in its sources from before `stamp`. */
-  HandoverPoint seed(Generation next, long stamp) {
-    Map<String, Part> kept = new HashMap<>();
+  private static String describe(PlannedSession session, Assignment assigned) {
+    if (!assigned.losses().isEmpty()) {
+      return assigned.kept() == null
+          ? "cannot be rebuilt"
+          : "keeps its facts, but not all its state";
+    } else if (assigned.kept() != null) {
+      String from = assigned.kept().bolt();
+      return "keeps its state" + (from.equals(session.bolt()) ? "" : ", and moves from " + from);
+    } else if (assigned.horizon() == 0) {
+      return session.history() == null ? "is new, and starts empty" : "needs no earlier events";
+    }
+    return "warms up by replaying " + show(assigned.horizon());
+  }
+
+  /** Also gives the new plan the offsets in its sources from before `stamp`. */
+  HandoverPoint handoverPoint(StateStore next, long stamp) {
+    Map<String, SessionInfo> kept = new HashMap<>();
     Map<String, Long> since = new HashMap<>();
-    fates.forEach(
-        (session, fate) -> {
-          if (fate.kept() == null) {
-            since.put(session.id(), stamp - 1 - fate.horizon());
+    assignments.forEach(
+        (session, assigned) -> {
+          if (assigned.kept() == null) {
+            since.put(session.id(), stamp - 1 - assigned.horizon());
           } else {
-            kept.put(session.id(), fate.kept());
+            kept.put(session.id(), assigned.kept());
           }
         });
-    Map<String, SourceOffset> cursors = new HashMap<>();
-    List<Span> spans = job.live() == null ? List.of() : job.live().ofEvents();
+    Map<String, SourceOffset> offsets = new HashMap<>();
     for (Span span : spans) {
       if (before.spans().stream()
           .noneMatch(known -> known.events() && known.partition().equals(span.partition()))) {
@@ -244,28 +229,28 @@ final class StateAssignment {
         // An absence rule that warmed up without this topic's past would raise false alarms.
         boolean replayed =
             newTopic
-                && fates.keySet().stream()
-                    .anyMatch(each -> fates.get(each).horizon() > 0 && reads(each, source));
-        cursors.put(
+                && assignments.keySet().stream()
+                    .anyMatch(each -> assignments.get(each).horizon() > 0 && reads(each, source));
+        offsets.put(
             source,
             replayed
                 ? SourceOffset.joining(span.beginning(), job.start())
                 : SourceOffset.joining(span.from(), stamp));
       }
     }
-    cursors.forEach((source, cursor) -> new OffsetHistory(next, source).add(cursor));
+    offsets.forEach((source, offset) -> new OffsetHistory(next, source).add(offset));
     for (String source : sources()) {
       OffsetHistory history = new OffsetHistory(old, source);
       long from =
-          fates.keySet().stream()
+          assignments.keySet().stream()
               .filter(session -> reads(session, source))
               .mapToLong(session -> since.getOrDefault(session.id(), stamp))
               .reduce(stamp, Math::min);
-      cursors.computeIfAbsent(source, name -> history.before(from));
-      history.cursors().stream()
+      offsets.computeIfAbsent(source, name -> history.before(from));
+      history.offsets().stream()
           .filter(each -> each.stamp() < stamp)
           .forEach(new OffsetHistory(next, source)::add);
     }
-    return new HandoverPoint(stamp, cursors, kept, since, inherited, sound);
+    return new HandoverPoint(stamp, offsets, kept, since, inherited, sound);
   }
 }

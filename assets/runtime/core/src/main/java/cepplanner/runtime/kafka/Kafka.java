@@ -79,6 +79,7 @@ public final class Kafka implements Broker {
     }
   }
 
+  /** It keeps no cause, since the messages of that may hold a secret, and engines log causes. */
   RunFailure failure(String verb, Exception thrown) {
     Throwable cause = RunFailure.rootCause(thrown);
     String why =

@@ -159,9 +159,9 @@ public final class FieldValues {
         / (2 * numbers.length);
   }
 
-  private static void quantiles(double[] sorted, int steps, ArrayNode marks) {
+  private static void quantiles(double[] sorted, int steps, ArrayNode values) {
     for (long step = 0; step <= steps; step++) {
-      marks.add(sorted[(int) Math.min(step * sorted.length / steps, sorted.length - 1)]);
+      values.add(sorted[(int) Math.min(step * sorted.length / steps, sorted.length - 1)]);
     }
   }
 }

@@ -7,7 +7,7 @@ public final class RuleMetrics {
   public long activations;
   public long nanos;
 
-  /** As of the last report. Over several bolts it is the largest of theirs. */
+  /** As of the last report. Over several rules tasks it is the largest of theirs. */
   public long p95Nanos;
 
   private Histogram histogram;

@@ -5,9 +5,9 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 
-/** All that one reader or bolt has measured since it was ready. A report replaces the last. */
+/** All that one task has measured since it was ready. A report replaces the last. */
 public final class TaskMetrics {
-  /** How far a reader or bolt is. */
+  /** How far a task is. */
   public enum State {
     RUNNING,
     PAUSED,
@@ -16,7 +16,7 @@ public final class TaskMetrics {
 
   public String name;
 
-  /** That of a bolt; null for a reader. */
+  /** That of a rules task; null for a reader. */
   public String machine;
 
   public State state = State.RUNNING;
@@ -45,7 +45,7 @@ public final class TaskMetrics {
   /** Whole messages about what its sources hold. */
   public final Set<String> warnings = new TreeSet<>();
 
-  /** The span of a reader's records, or of a bolt's clock. */
+  /** The span of a reader's records, or of a rules task's clock. */
   public long firstStamp = Long.MAX_VALUE;
 
   public long lastStamp = Long.MIN_VALUE;
@@ -55,12 +55,12 @@ public final class TaskMetrics {
   /** Of its thread, waiting and the engine's own work included. */
   public long cpuNanos;
 
-  /** Wall time in a bolt's `execute`, and the part of that in its sessions. */
+  /** Wall time in a rules task's calls, and the part of that in its sessions. */
   public long busyNanos;
 
   public long sessionNanos;
 
-  /** What a reader has sent to bolts, or a bolt has been sent. */
+  /** What a reader has sent to rules tasks, or a rules task has been sent. */
   public long tuples;
 
   public long bytes;
@@ -76,10 +76,13 @@ public final class TaskMetrics {
   /** Records that a reader has yet to fetch, where that is known. */
   public Long backlog;
 
-  /** Whether a bolt misses messages, or repeats what it has reported before. */
+  /** Whether a rules task misses messages, or repeats what it has reported before. */
   public boolean recovering;
 
-  /** How many a bolt has taken, for how long they held it up, and the size of the last. */
+  /**
+   * How many checkpoints a rules task has taken, for how long they held it up, and the size of the
+   * last.
+   */
   public long snapshots;
 
   public long snapshotNanos;
@@ -108,23 +111,23 @@ public final class TaskMetrics {
   }
 
   /** The counts of all these together. */
-  public static TaskMetrics sum(Iterable<TaskMetrics> parts) {
+  public static TaskMetrics sum(Iterable<TaskMetrics> tasks) {
     TaskMetrics sum = new TaskMetrics();
-    for (TaskMetrics part : parts) {
-      part.events.forEach((name, count) -> sum.events.merge(name, count, Long::sum));
-      part.late.forEach((name, count) -> sum.late.merge(name, count, Long::sum));
-      part.rules.forEach((name, times) -> sum.rule(name).add(times));
-      sum.untimed += part.untimed;
-      sum.skipped += part.skipped;
-      sum.assumed.addAll(part.assumed);
-      sum.warnings.addAll(part.warnings);
-      sum.firstStamp = Math.min(sum.firstStamp, part.firstStamp);
-      sum.lastStamp = Math.max(sum.lastStamp, part.lastStamp);
-      sum.cpuNanos += part.cpuNanos;
-      sum.sessionNanos += part.sessionNanos;
-      sum.facts += part.facts;
-      if (part.backlog != null) {
-        sum.backlog = part.backlog + (sum.backlog == null ? 0 : sum.backlog);
+    for (TaskMetrics task : tasks) {
+      task.events.forEach((name, count) -> sum.events.merge(name, count, Long::sum));
+      task.late.forEach((name, count) -> sum.late.merge(name, count, Long::sum));
+      task.rules.forEach((name, times) -> sum.rule(name).add(times));
+      sum.untimed += task.untimed;
+      sum.skipped += task.skipped;
+      sum.assumed.addAll(task.assumed);
+      sum.warnings.addAll(task.warnings);
+      sum.firstStamp = Math.min(sum.firstStamp, task.firstStamp);
+      sum.lastStamp = Math.max(sum.lastStamp, task.lastStamp);
+      sum.cpuNanos += task.cpuNanos;
+      sum.sessionNanos += task.sessionNanos;
+      sum.facts += task.facts;
+      if (task.backlog != null) {
+        sum.backlog = task.backlog + (sum.backlog == null ? 0 : sum.backlog);
       }
     }
     return sum;

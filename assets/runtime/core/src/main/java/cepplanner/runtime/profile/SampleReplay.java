@@ -42,7 +42,8 @@ final class SampleReplay {
       Function<PlannedSession, CompiledRules> rules,
       BiConsumer<PlannedSession, KieSession> watcher) {
     RulesTask core =
-        new RulesTask(job, bundle, bolt(), first.machine(), first.core(), batch -> last = batch);
+        new RulesTask(
+            job, bundle, bolt(), first.machine(), first.core(), batch -> last = batch, null);
     core.open(rules, watcher);
     batches.forEach(core::accept);
     if (core.failure() != null) {

@@ -1,58 +1,60 @@
 package cepplanner.runtime.recovery;
 
-import cepplanner.runtime.store.AtomicFiles;
-import cepplanner.runtime.store.Generation;
+import cepplanner.runtime.store.StateKey;
+import cepplanner.runtime.store.StateStore;
 import cepplanner.runtime.transport.Batch;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import java.time.Clock;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
 
-/** The sink's account of each bolt's batches, which tells the bolts what they may forget. */
+/** The sink's account of each task's batches, which tells the tasks what they may forget. */
 public final class Acknowledgements {
-  private static final String FILE = "stored.json";
 
   /**
-   * @param turn the start of the bolt that it is about
+   * @param turn the start of the task that it is about
    * @param next the number of the first batch that is not stored
-   * @param settled all that the bolt has detected before this time is stored
+   * @param settled all that the task has detected before this time is stored
    * @param asked changes when the sink wants the batches from `next` on again
    */
-  public record Receipt(long turn, long next, long settled, long asked) {
-    static final Receipt NONE = new Receipt(Long.MIN_VALUE, 0, Long.MIN_VALUE, 0);
+  public record Acknowledgement(long turn, long next, long settled, long asked) {
+    static final Acknowledgement NONE = new Acknowledgement(Long.MIN_VALUE, 0, Long.MIN_VALUE, 0);
 
-    /** For a bolt that starts now. */
-    long nextTurn() {
-      return Math.max(System.currentTimeMillis(), turn + 1);
+    /** For a task that starts now. */
+    long nextTurn(Clock clock) {
+      return Math.max(clock.millis(), turn + 1);
     }
   }
 
   /** By sender. */
-  public record Stored(Map<String, Receipt> bolts) {
-    public static Stored in(Generation state) {
-      Stored stored = AtomicFiles.read(state.file(FILE), Stored.class);
+  public record Stored(@JsonProperty("bolts") Map<String, Acknowledgement> tasks) {
+    public static Stored in(StateStore store) {
+      Stored stored = store.read(StateKey.ACKNOWLEDGEMENTS, Stored.class);
       return stored == null ? new Stored(Map.of()) : stored;
     }
 
-    public Receipt of(String sender) {
-      return bolts.getOrDefault(sender, Receipt.NONE);
+    public Acknowledgement of(String sender) {
+      return tasks.getOrDefault(sender, Acknowledgement.NONE);
     }
   }
 
-  private final Generation state;
-  private final Map<String, Receipt> taken = new HashMap<>();
+  private final StateStore store;
+  private final Map<String, Acknowledgement> taken = new HashMap<>();
   private final Set<String> missing = new HashSet<>();
   private Stored stored;
 
-  public Acknowledgements(Generation state) {
-    this.state = state;
-    stored = Stored.in(state);
+  public Acknowledgements(StateStore store) {
+    this.store = store;
+    stored = Stored.in(store);
     forget();
   }
 
   /** Whether this is its sender's next batch. */
   public boolean admits(Batch batch) {
-    Receipt known = taken.getOrDefault(batch.sender, Receipt.NONE);
+    Acknowledgement known = taken.getOrDefault(batch.sender, Acknowledgement.NONE);
     Batch.Seal seal = batch.seal;
     if (seal.turn() < known.turn()) {
       return false;
@@ -60,7 +62,9 @@ public final class Acknowledgements {
     long due = seal.turn() == known.turn() ? Math.max(known.next(), seal.from()) : seal.from();
     boolean next = batch.number == due;
     long settled = next ? Math.max(known.settled(), seal.to()) : known.settled();
-    taken.put(batch.sender, new Receipt(seal.turn(), next ? due + 1 : due, settled, known.asked()));
+    taken.put(
+        batch.sender,
+        new Acknowledgement(seal.turn(), next ? due + 1 : due, settled, known.asked()));
     if (batch.number > due) {
       missing.add(batch.sender);
     } else {
@@ -71,23 +75,23 @@ public final class Acknowledgements {
 
   /** Call it when all that was admitted is stored. */
   public void confirm() {
-    missing.forEach(
-        sender ->
-            taken.compute(
-                sender,
-                (name, old) ->
-                    new Receipt(old.turn(), old.next(), old.settled(), System.nanoTime())));
+    for (String sender : missing) {
+      Acknowledgement old = taken.get(sender);
+      // Any number will do that no sink has used before.
+      long asked = ThreadLocalRandom.current().nextLong();
+      taken.put(sender, new Acknowledgement(old.turn(), old.next(), old.settled(), asked));
+    }
     missing.clear();
-    if (!taken.equals(stored.bolts())) {
+    if (!taken.equals(stored.tasks())) {
       stored = new Stored(Map.copyOf(taken));
-      AtomicFiles.post(state.file(FILE), stored);
+      store.post(StateKey.ACKNOWLEDGEMENTS, stored);
     }
   }
 
   /** For when storing has failed: what was admitted since the last time will be asked for again. */
   public void forget() {
     taken.clear();
-    taken.putAll(stored.bolts());
+    taken.putAll(stored.tasks());
     missing.clear();
   }
 }

@@ -16,6 +16,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import org.apache.commons.io.function.Uncheck;
 
 /**
  * A session that can be saved: as Drools' snapshot, or where that is inexact as the events that
@@ -26,7 +27,7 @@ public final class DurableSession implements Session {
 
   private final String id;
   private final Session session;
-  private final ReplayLog journal;
+  private final ReplayLog log;
   private final boolean perEvent;
   private final boolean replaysAll;
 
@@ -37,50 +38,52 @@ public final class DurableSession implements Session {
   private final Deque<Event> standing = new ArrayDeque<>();
 
   /** `saved` is null for an empty session. */
-  private DurableSession(SessionContext seat, PlannedSession planned, Map<String, byte[]> saved)
+  private DurableSession(SessionContext context, PlannedSession planned, Map<String, byte[]> saved)
       throws IOException {
     id = planned.id();
-    perEvent = seat.ruleBase().base.perEvent();
+    perEvent = context.ruleBase().base.perEvent();
     replaysAll = planned.replay() && !perEvent;
-    journal =
+    log =
         new ReplayLog(
-            seat.streamSpecs(),
-            replaysAll ? StateDependencies.horizon(seat.ruleBase(), planned) : -1);
+            context.streamSpecs(),
+            replaysAll ? StateDependencies.horizon(context.ruleBase(), planned) : -1);
     if (saved == null || replaysAll) {
-      session = Session.of(seat);
+      session = Session.of(context);
     } else {
-      session = perEvent ? new PerEventSession(seat, saved) : new ContinuousSession(seat, saved);
+      session =
+          perEvent ? new PerEventSession(context, saved) : new ContinuousSession(context, saved);
     }
   }
 
-  public static DurableSession empty(SessionContext seat, PlannedSession planned)
-      throws IOException {
-    return new DurableSession(seat, planned, null);
+  public static DurableSession empty(SessionContext context, PlannedSession planned) {
+    return Uncheck.get(() -> new DurableSession(context, planned, null));
   }
 
-  /** From the session `id` of a snapshot that was taken at `stamp`. It leaves the seat muted. */
+  /**
+   * From the session `id` of a checkpoint that was taken at `stamp`. It leaves the context muted.
+   */
   public static DurableSession restore(
-      SessionContext seat,
+      SessionContext context,
       PlannedSession planned,
-      Map<String, byte[]> snapshot,
+      Map<String, byte[]> checkpoint,
       String id,
       long stamp)
       throws IOException {
     Map<String, byte[]> own = new HashMap<>();
-    snapshot.forEach(
+    checkpoint.forEach(
         (name, bytes) -> {
           if (name.startsWith(id + "/")) {
             own.put(name.substring(id.length() + 1), bytes);
           }
         });
-    seat.muting().before(Long.MAX_VALUE);
+    context.muting().before(Long.MAX_VALUE);
     DurableSession restored =
-        new DurableSession(seat, planned, stamp == Event.REFERENCE ? null : own);
-    for (Event event : events(snapshot, id)) {
+        new DurableSession(context, planned, stamp == Event.REFERENCE ? null : own);
+    for (Event event : events(checkpoint, id)) {
       if (restored.replaysAll || restored.perEvent || stamp == Event.REFERENCE) {
         restored.take(event);
       } else {
-        restored.journal.add(event);
+        restored.log.add(event);
       }
     }
     if (stamp != Event.REFERENCE) {
@@ -89,8 +92,8 @@ public final class DurableSession implements Session {
     return restored;
   }
 
-  static List<Event> events(Map<String, byte[]> snapshot, String id) {
-    return ReplayLog.read(snapshot.get(id + "/" + JOURNAL));
+  static List<Event> events(Map<String, byte[]> checkpoint, String id) {
+    return ReplayLog.read(checkpoint.get(id + "/" + JOURNAL));
   }
 
   /**
@@ -118,17 +121,17 @@ public final class DurableSession implements Session {
 
   private void take(Stamped message) {
     if (message instanceof Event event) {
-      journal.add(event);
+      log.add(event);
     } else {
-      journal.advance(message.stamp());
+      log.advance(message.stamp());
     }
     session.accept(message);
   }
 
-  /** Its entries of a bolt's snapshot. */
+  /** Its entries of a task's checkpoint. */
   @Override
   public Map<String, byte[]> save() throws IOException {
-    Map<String, byte[]> entries = new TreeMap<>(Map.of(id + "/" + JOURNAL, journal.bytes()));
+    Map<String, byte[]> entries = new TreeMap<>(Map.of(id + "/" + JOURNAL, log.bytes()));
     if (!replaysAll) {
       session.save().forEach((name, bytes) -> entries.put(id + "/" + name, bytes));
     }

@@ -1,7 +1,6 @@
 package cepplanner.runtime.recovery;
 
 import cepplanner.runtime.errors.RunFailure;
-import cepplanner.runtime.job.Job;
 import cepplanner.runtime.json.Json;
 import cepplanner.runtime.manifest.Manifest.PlannedSession;
 import cepplanner.runtime.metrics.TaskMetrics;
@@ -16,9 +15,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
-/** A bolt's sessions, which are saved and restored together. */
+/** A task's sessions, which are saved and restored together. */
 final class DurableSessions {
-  /** `driven` is null where the engine keeps the sources' places. */
+  /** `driven` is null where the engine keeps the sources' offsets. */
   record Head(int format, String plan, long stamp, SequenceTracker.Driven driven) {}
 
   final List<DurableSession> list = new ArrayList<>();
@@ -29,34 +28,40 @@ final class DurableSessions {
   /** Every session has reported all before this time. */
   long settled = Long.MIN_VALUE;
 
-  /** Since the last snapshot. */
+  /** Since the last checkpoint. */
   boolean changed;
 
-  private final Job job;
-  private final TaskMetrics counts;
+  /** The fingerprint that its checkpoints carry. */
+  private final String plan;
 
-  DurableSessions(Job job, TaskMetrics counts) {
-    this.job = job;
-    this.counts = counts;
+  private final TaskMetrics metrics;
+
+  DurableSessions(String plan, TaskMetrics metrics) {
+    this.plan = plan;
+    this.metrics = metrics;
   }
 
-  /** It leaves the seats muted. `where` names the snapshot in messages. */
+  void startEmpty(Map<PlannedSession, SessionContext> contexts) {
+    contexts.forEach((planned, context) -> list.add(DurableSession.empty(context, planned)));
+  }
+
+  /** It leaves the contexts muted. `where` names the checkpoint in messages. */
   Head restore(
-      Map<PlannedSession, SessionContext> seats, Map<String, byte[]> snapshot, String where)
+      Map<PlannedSession, SessionContext> contexts, Map<String, byte[]> checkpoint, String where)
       throws IOException {
-    Head head = Json.MAPPER.readValue(snapshot.get(CheckpointFiles.HEAD), Head.class);
-    if (head.format() != RunMetadata.FORMAT || !job.plan().equals(head.plan())) {
+    Head head = Json.MAPPER.readValue(checkpoint.get(CheckpointFiles.HEAD), Head.class);
+    if (head.format() != RunMetadata.FORMAT || !plan.equals(head.plan())) {
       String what =
           head.format() == RunMetadata.FORMAT
-              ? "this snapshot is of another plan"
-              : "this snapshot has format " + head.format();
+              ? "this checkpoint is of another plan"
+              : "this checkpoint has format " + head.format();
       throw new RunFailure(
           "state", what, where, "run the bundle that wrote it, or use an empty folder");
     }
-    for (Map.Entry<PlannedSession, SessionContext> seat : seats.entrySet()) {
+    for (PlannedSession planned : contexts.keySet()) {
       list.add(
           DurableSession.restore(
-              seat.getValue(), seat.getKey(), snapshot, seat.getKey().id(), head.stamp()));
+              contexts.get(planned), planned, checkpoint, planned.id(), head.stamp()));
     }
     stamp = head.stamp();
     return head;
@@ -71,15 +76,15 @@ final class DurableSessions {
   }
 
   /** Leaves no timer due, and every session at this time. */
-  void beat(long time) {
+  void advanceTo(long time) {
     if (time != Event.REFERENCE) {
-      Watermark heartbeat = new Watermark(time);
-      list.forEach(session -> session.accept(heartbeat));
-      drove(heartbeat);
+      Watermark watermark = new Watermark(time);
+      list.forEach(session -> session.accept(watermark));
+      drove(watermark);
     }
   }
 
-  /** Call it after a beat. It adds to the entries, and packs them. */
+  /** Call it after {@link #advanceTo}. It adds to the entries, and packs them. */
   byte[] save(Map<String, byte[]> entries, SequenceTracker.Driven driven) {
     long began = System.nanoTime();
     try {
@@ -91,16 +96,17 @@ final class DurableSessions {
       throw new RunFailure(
           "snapshot",
           what,
-          counts.name,
-          "mark the fields of facts that hold services, lambdas or threads `transient`");
+          metrics.name,
+          "mark the fields of facts that hold services, lambdas or threads `transient`",
+          e);
     }
     byte[] packed =
         CheckpointFiles.pack(
-            entries, Json.bytes(new Head(RunMetadata.FORMAT, job.plan(), stamp, driven)));
+            entries, Json.bytes(new Head(RunMetadata.FORMAT, plan, stamp, driven)));
     changed = false;
-    counts.snapshots++;
-    counts.snapshotBytes = packed.length;
-    counts.snapshotNanos += System.nanoTime() - began;
+    metrics.snapshots++;
+    metrics.snapshotBytes = packed.length;
+    metrics.snapshotNanos += System.nanoTime() - began;
     return packed;
   }
 }

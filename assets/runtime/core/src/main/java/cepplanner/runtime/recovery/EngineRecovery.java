@@ -6,6 +6,7 @@ import cepplanner.runtime.manifest.Manifest.PlannedSession;
 import cepplanner.runtime.metrics.TaskMetrics;
 import cepplanner.runtime.session.SessionContext;
 import cepplanner.runtime.store.CheckpointFiles;
+import cepplanner.runtime.store.StateStore;
 import cepplanner.runtime.transport.Batch;
 import cepplanner.runtime.transport.BatchSender;
 import cepplanner.runtime.transport.Message.Stamped;
@@ -17,88 +18,83 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 
-/** A bolt's part in an engine's checkpoints: its sessions, and what waits in its merge. */
+/** A task's part in an engine's checkpoints: its sessions, and what waits in its merge. */
 public final class EngineRecovery implements Recovery {
   private static final String WAITING = "waiting-";
 
-  private final TaskMetrics counts;
+  private final TaskMetrics metrics;
   private final OrderedMerge merge;
   private final DurableSessions sessions;
-  private final BatchSender link;
+  private final BatchSender sender;
   private final long reportedBefore;
   private final Map<String, Long> expected = new HashMap<>();
+
+  /** Null once it is restored, and at the first start. */
   private byte[] restored;
 
   public EngineRecovery(
-      Job job, String bolt, TaskMetrics counts, OrderedMerge merge, Consumer<byte[]> toSink) {
-    this.counts = counts;
+      Job job,
+      StateStore store,
+      String task,
+      TaskMetrics metrics,
+      OrderedMerge merge,
+      Iterable<byte[]> checkpoints,
+      Consumer<byte[]> toSink) {
+    checkpoints.forEach(checkpoint -> restored = checkpoint);
+    this.metrics = metrics;
     this.merge = merge;
-    sessions = new DurableSessions(job, counts);
-    Acknowledgements.Receipt last = Acknowledgements.Stored.in(job.state()).of(bolt);
+    sessions = new DurableSessions(job.plan(), metrics);
+    Acknowledgements.Acknowledgement last = Acknowledgements.Stored.in(store).of(task);
     reportedBefore = last.settled();
-    long turn = last.nextTurn();
-    // The engine loses no batch without restarting both ends, so none is kept.
-    link =
-        new BatchSender(
-            bolt,
-            job.flow().batch(),
-            batch -> toSink.accept(new Batch.Seal(turn, 0, sessions.settled).around(batch)));
-  }
-
-  public void restore(byte[] checkpoint) {
-    restored = checkpoint;
+    long turn = last.nextTurn(job.clock());
+    // The engine loses no batch without restarting both ends, so none is kept. A seal
+    // claims none to be stored, so that the sink admits nothing after one that it failed to write.
+    sender =
+        job.sender(
+            task, batch -> toSink.accept(new Batch.Seal(turn, 0, sessions.settled).around(batch)));
   }
 
   @Override
-  public BatchSender link() {
-    return link;
+  public BatchSender sender() {
+    return sender;
   }
 
   @Override
-  public List<DurableSession> open(Map<PlannedSession, SessionContext> seats) {
-    try {
-      if (restored == null) {
-        for (Map.Entry<PlannedSession, SessionContext> seat : seats.entrySet()) {
-          sessions.list.add(DurableSession.empty(seat.getValue(), seat.getKey()));
-        }
-      } else {
-        restore(seats, CheckpointFiles.unpack(restored));
-        restored = null;
-      }
-    } catch (IOException e) {
-      throw RunFailure.io("read", "the checkpoint of " + counts.name, e);
+  public List<DurableSession> open(Map<PlannedSession, SessionContext> contexts) {
+    if (restored == null) {
+      sessions.startEmpty(contexts);
+    } else {
+      RunFailure.tryRun("read", "the checkpoint of " + metrics.name, () -> restore(contexts));
     }
-    seats.values().forEach(seat -> seat.muting().before(reportedBefore));
+    contexts.values().forEach(context -> context.muting().before(reportedBefore));
     return sessions.list;
   }
 
-  private void restore(Map<PlannedSession, SessionContext> seats, Map<String, byte[]> entries)
-      throws IOException {
-    sessions.restore(seats, entries, counts.name);
-    entries.forEach(
-        (name, bytes) -> {
-          if (name.startsWith(WAITING)) {
-            merge.add(new Batch(bytes));
-          }
-        });
+  private void restore(Map<PlannedSession, SessionContext> contexts) throws IOException {
+    Map<String, byte[]> entries = CheckpointFiles.unpack(restored);
+    restored = null;
+    sessions.restore(contexts, entries, metrics.name);
+    entries.keySet().stream()
+        .filter(name -> name.startsWith(WAITING))
+        .forEach(name -> merge.add(new Batch(entries.get(name))));
   }
 
   @Override
   public boolean admits(Batch batch) {
-    batch.checkNumber(counts.name, expected);
+    batch.checkNumber(metrics.name, expected);
     return true;
   }
 
   @Override
   public void drove(Stamped message) {
     sessions.drove(message);
-    counts.recovering = sessions.stamp < reportedBefore;
+    metrics.recovering = sessions.stamp < reportedBefore;
   }
 
   /** What it detects on the way is sent, so call it before the checkpoint's barrier is. */
   public byte[] save() {
-    sessions.beat(sessions.stamp);
-    link.flush();
+    sessions.advanceTo(sessions.stamp);
+    sender.flush();
     Map<String, byte[]> entries = new LinkedHashMap<>();
     merge.waiting().forEach(batch -> entries.put(WAITING + entries.size(), batch));
     return sessions.save(entries, null);

@@ -23,7 +23,7 @@ public final class Fingerprints {
   private Fingerprints() {}
 
   static String ofPlan(
-      List<RunMetadata.Part> sessions, List<Manifest.Stream> streams, boolean onFiles) {
+      List<RunMetadata.SessionInfo> sessions, List<Manifest.Stream> streams, boolean onFiles) {
     return hash(
         Json.MAPPER
             .createArrayNode()
@@ -56,7 +56,7 @@ public final class Fingerprints {
     return hash(parts);
   }
 
-  private static JsonNode session(RunMetadata.Part part) {
+  private static JsonNode session(RunMetadata.SessionInfo part) {
     return object()
         .put("id", part.id())
         .put("bolt", part.bolt())

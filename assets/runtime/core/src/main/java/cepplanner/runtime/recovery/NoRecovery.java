@@ -12,22 +12,22 @@ import java.util.Map;
 /** For a run without state: sessions start empty, and a lost or repeated batch is the end. */
 public final class NoRecovery implements Recovery {
   private final String name;
-  private final BatchSender link;
+  private final BatchSender sender;
   private final Map<String, Long> expected = new HashMap<>();
 
-  public NoRecovery(String name, BatchSender link) {
+  public NoRecovery(String name, BatchSender sender) {
     this.name = name;
-    this.link = link;
+    this.sender = sender;
   }
 
   @Override
-  public BatchSender link() {
-    return link;
+  public BatchSender sender() {
+    return sender;
   }
 
   @Override
-  public List<Session> open(Map<PlannedSession, SessionContext> seats) {
-    return seats.values().stream().map(Session::of).toList();
+  public List<Session> open(Map<PlannedSession, SessionContext> contexts) {
+    return contexts.values().stream().map(Session::of).toList();
   }
 
   @Override

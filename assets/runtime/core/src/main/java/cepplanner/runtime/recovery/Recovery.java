@@ -9,13 +9,13 @@ import cepplanner.runtime.transport.Message.Stamped;
 import java.util.List;
 import java.util.Map;
 
-/** How a bolt comes by its sessions, and what it does so that they outlive it. */
+/** How a rules task comes by its sessions, and what it does so that they outlive it. */
 public interface Recovery {
   /** To the sink. */
-  BatchSender link();
+  BatchSender sender();
 
-  /** The sessions of these seats; null while the plan waits for the one before it to stop. */
-  List<? extends Session> open(Map<PlannedSession, SessionContext> seats);
+  /** The sessions of these contexts; null while the plan waits for the one before it to stop. */
+  List<? extends Session> open(Map<PlannedSession, SessionContext> contexts);
 
   /** Whether the batch is to be merged. It fails on a gap that cannot be mended. */
   boolean admits(Batch batch);
@@ -37,15 +37,15 @@ public interface Recovery {
    *
    * @param reached the limit below which all has been driven, or null
    */
-  default boolean keep(Long reached) {
+  default boolean maintain(Long reached) {
     return false;
   }
 
-  /** At the end of the input: says whether the bolt may end. */
+  /** At the end of the input: says whether the task may end. */
   default boolean finish() {
     return true;
   }
 
-  /** Called now and then after the bolt has ended. */
+  /** Called now and then after the task has ended. */
   default void remind() {}
 }

@@ -1,13 +1,14 @@
 package cepplanner.runtime.recovery;
 
-import cepplanner.runtime.recovery.Acknowledgements.Receipt;
+import cepplanner.runtime.recovery.Acknowledgements.Acknowledgement;
 import cepplanner.runtime.transport.Batch;
+import java.time.Clock;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 
-/** Keeps a bolt's batches until the sink has stored them, and sends them again if it asks. */
+/** Keeps a task's batches until the sink has stored them, and sends them again if it asks. */
 final class ResendBuffer implements Consumer<byte[]> {
   private static final long MOST_BYTES = 32 << 20;
 
@@ -24,11 +25,12 @@ final class ResendBuffer implements Consumer<byte[]> {
   private long bytes;
   private long asked;
 
-  /** `last` is what the sink has said of this bolt's earlier starts. */
-  ResendBuffer(Receipt last, LongSupplier settled, Consumer<byte[]> transport) {
+  /** `last` is what the sink has said of this task's earlier starts. */
+  ResendBuffer(
+      Acknowledgement last, Clock clock, LongSupplier settled, Consumer<byte[]> transport) {
     this.settled = settled;
     this.transport = transport;
-    turn = last.nextTurn();
+    turn = last.nextTurn(clock);
     asked = last.asked();
   }
 
@@ -43,13 +45,13 @@ final class ResendBuffer implements Consumer<byte[]> {
     transport.accept(new Batch.Seal(turn, first, sent.settled()).around(sent.batch()));
   }
 
-  void heed(Receipt receipt) {
-    if (receipt.turn() == turn) {
-      for (; first < receipt.next() && !unstored.isEmpty(); first++) {
+  void heed(Acknowledgement acknowledgement) {
+    if (acknowledgement.turn() == turn) {
+      for (; first < acknowledgement.next() && !unstored.isEmpty(); first++) {
         bytes -= unstored.remove().batch().length;
       }
-      if (receipt.asked() != asked) {
-        asked = receipt.asked();
+      if (acknowledgement.asked() != asked) {
+        asked = acknowledgement.asked();
         unstored.forEach(this::send);
       }
     }

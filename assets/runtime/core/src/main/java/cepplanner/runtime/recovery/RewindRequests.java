@@ -1,48 +1,58 @@
 package cepplanner.runtime.recovery;
 
+import cepplanner.runtime.job.Interval;
+import cepplanner.runtime.json.Json;
 import cepplanner.runtime.store.AtomicFiles;
-import cepplanner.runtime.store.Generation;
+import cepplanner.runtime.store.StateKey;
+import cepplanner.runtime.store.StateStore;
 import cepplanner.runtime.transport.Message.ReaderOffsets;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.BinaryOperator;
 
 /**
- * The bolts' requests that a reader go back. A reader keeps no place of its own: when it starts, it
- * shows every bolt a gap, and begins at the earliest mark that they ask for.
+ * The tasks' requests that a reader go back. A reader keeps no place of its own: when it starts, it
+ * shows every task a gap, and begins at the earliest offsets that they ask for.
  */
 public final class RewindRequests {
-  /** A bolt that has failed never asks. */
-  private static final long PATIENCE_NANOS = 2_000_000_000L;
+  /** A task that has failed never asks. */
+  private static final long PATIENCE_MILLIS = 2000;
 
-  /** `mark` is null for the beginning. `turn` is that of the batch that showed the gap. */
-  public record Ask(String bolt, long turn, ReaderOffsets mark) {
+  private static final Comparator<Request> EARLIEST = Comparator.comparingLong(Request::events);
+
+  /** `offsets` is null for the beginning. `turn` is that of the batch that showed the gap. */
+  public record Request(
+      @JsonProperty("bolt") String task, long turn, @JsonProperty("mark") ReaderOffsets offsets) {
     long events() {
-      return mark == null ? -1 : mark.events();
+      return offsets == null ? -1 : offsets.events();
     }
 
-    void send(Generation state, String reader) {
-      AtomicFiles.post(folder(state, reader).resolve(UUID.randomUUID() + ".json"), this);
+    void send(StateStore store, String reader) {
+      AtomicFiles.post(
+          folder(store, reader).resolve(UUID.randomUUID() + ".json"), Json.bytes(this));
     }
   }
 
   private final Path folder;
-  private final int bolts;
-  private final Map<String, Ask> asks = new HashMap<>();
+  private final int tasks;
+  private final Map<String, Request> requests = new HashMap<>();
   private long turn = ThreadLocalRandom.current().nextLong();
-  private long firstAsked;
+  private final Interval patience = new Interval(PATIENCE_MILLIS);
   private boolean begun;
 
-  public RewindRequests(Generation state, String reader, int bolts) {
-    folder = folder(state, reader);
-    this.bolts = bolts;
+  public RewindRequests(StateStore store, String reader, int tasks) {
+    folder = folder(store, reader);
+    this.tasks = tasks;
   }
 
-  private static Path folder(Generation state, String reader) {
-    return state.file("asks").resolve(reader.replace(' ', '-'));
+  private static Path folder(StateStore store, String reader) {
+    return store.path(StateKey.REWIND_REQUESTS.of(reader.replace(' ', '-')));
   }
 
   public long turn() {
@@ -50,21 +60,22 @@ public final class RewindRequests {
   }
 
   /** The request to follow, which begins a new turn; or null. Those of other turns are stale. */
-  public Ask next() {
+  public Request next(long now) {
+    if (requests.isEmpty()) {
+      patience.restart(now);
+    }
     for (Path file : AtomicFiles.list(folder, "[^.].*")) {
-      Ask ask = AtomicFiles.read(file, Ask.class);
-      if (ask != null && ask.turn() == turn) {
-        firstAsked = asks.isEmpty() ? System.nanoTime() : firstAsked;
-        asks.put(ask.bolt(), ask);
+      Request request = AtomicFiles.read(file, Request.class);
+      if (request != null && request.turn() == turn) {
+        requests.merge(request.task(), request, BinaryOperator.minBy(EARLIEST));
       }
       AtomicFiles.delete(file);
     }
-    if (asks.isEmpty()
-        || (!begun && asks.size() < bolts && System.nanoTime() - firstAsked < PATIENCE_NANOS)) {
+    if (requests.isEmpty() || (!begun && requests.size() < tasks && !patience.isOver(now))) {
       return null;
     }
-    Ask earliest = asks.values().stream().min(Comparator.comparingLong(Ask::events)).orElseThrow();
-    asks.clear();
+    Request earliest = Collections.min(requests.values(), EARLIEST);
+    requests.clear();
     begun = true;
     turn++;
     return earliest;

@@ -1,28 +1,32 @@
 package cepplanner.runtime.recovery;
 
-import cepplanner.runtime.store.Generation;
+import cepplanner.runtime.store.StateStore;
 import cepplanner.runtime.transport.Batch;
 import cepplanner.runtime.transport.Message.Event;
 import cepplanner.runtime.transport.Message.ReaderOffsets;
 import cepplanner.runtime.transport.Message.Stamped;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import java.time.Clock;
 import java.util.HashMap;
 import java.util.Map;
 
 /**
- * What a bolt has had from the readers: it asks for what is missing, and drops what it has seen.
+ * What a task has had from the readers: it asks for what is missing, and drops what it has seen.
  */
 final class SequenceTracker {
-  private static final long ASK_AGAIN_NANOS = 10_000_000_000L;
+  private static final long ASK_AGAIN_MILLIS = 10_000;
 
   /**
    * What has been driven.
    *
-   * @param marks the last of each reader
+   * @param offsets the last of each reader
    * @param positions of the last event of each source
    * @param references the same for its reference facts
    */
   record Driven(
-      Map<String, ReaderOffsets> marks, Map<String, Long> positions, Map<String, Long> references) {
+      @JsonProperty("marks") Map<String, ReaderOffsets> offsets,
+      Map<String, Long> positions,
+      Map<String, Long> references) {
     Driven() {
       this(new HashMap<>(), new HashMap<>(), new HashMap<>());
     }
@@ -32,23 +36,23 @@ final class SequenceTracker {
 
   final Driven driven;
 
-  private final Generation state;
-  private final String bolt;
+  private final StateStore store;
+  private final String task;
 
   /** By reader, the count of its events up to which nothing is missing. */
   private final Map<String, Long> complete = new HashMap<>();
 
   private final Map<String, Gap> gaps = new HashMap<>();
 
-  SequenceTracker(Generation state, String bolt, Driven driven) {
-    this.state = state;
-    this.bolt = bolt;
+  SequenceTracker(StateStore store, String task, Driven driven) {
+    this.store = store;
+    this.task = task;
     this.driven = driven;
-    driven.marks().forEach((reader, mark) -> complete.put(reader, mark.events()));
+    driven.offsets().forEach((reader, last) -> complete.put(reader, last.events()));
   }
 
   /** Whether nothing is missing before this batch. */
-  boolean admits(Batch batch) {
+  boolean admits(Batch batch, Clock clock) {
     String reader = batch.sender;
     if (batch.seal.from() <= complete.getOrDefault(reader, 0L)) {
       complete.merge(reader, batch.seal.to(), Math::max);
@@ -56,13 +60,13 @@ final class SequenceTracker {
       return true;
     }
     Gap known = gaps.get(reader);
-    long now = System.nanoTime();
+    long now = clock.millis();
     if (known == null
         || known.turn() != batch.seal.turn()
-        || now - known.askedAt() > ASK_AGAIN_NANOS) {
+        || Math.abs(now - known.askedAt()) > ASK_AGAIN_MILLIS) {
       gaps.put(reader, new Gap(batch.seal.turn(), now));
-      new RewindRequests.Ask(bolt, batch.seal.turn(), driven.marks().get(reader))
-          .send(state, reader);
+      new RewindRequests.Request(task, batch.seal.turn(), driven.offsets().get(reader))
+          .send(store, reader);
     }
     return false;
   }
@@ -80,14 +84,11 @@ final class SequenceTracker {
         return false;
       }
       last.put(event.source(), event.position());
-    } else if (message instanceof ReaderOffsets mark) {
-      driven
-          .marks()
-          .merge(
-              mark.reader(),
-              mark,
-              (old, next) ->
-                  next.events() >= old.events() && next.stamp() >= old.stamp() ? next : old);
+    } else if (message instanceof ReaderOffsets next) {
+      ReaderOffsets old = driven.offsets().getOrDefault(next.reader(), next);
+      if (next.events() >= old.events() && next.stamp() >= old.stamp()) {
+        driven.offsets().put(next.reader(), next);
+      }
     }
     return true;
   }

@@ -25,11 +25,11 @@ public final class StateDependencies {
   public static RunMetadata describe(Job job, String topology, boolean follows) {
     Bundle bundle = job.bundle();
     Manifest manifest = bundle.manifest();
-    List<RunMetadata.Part> parts =
+    List<RunMetadata.SessionInfo> parts =
         manifest.sessions().stream()
             .map(
                 each ->
-                    new RunMetadata.Part(
+                    new RunMetadata.SessionInfo(
                         each.id(), each.bolt(), fingerprint(bundle, each), each.rules()))
             .toList();
     LiveConfig live = job.live();
@@ -57,9 +57,8 @@ public final class StateDependencies {
   /** Adds what only the build knows to the planner's: expiry, the rules' order, the classes. */
   private static String fingerprint(Bundle bundle, PlannedSession session) {
     RuleBase ruleBase = bundle.ruleBase(session.base());
-    Set<RuleId> rules =
-        new HashSet<>(
-            rules(ruleBase, session).stream().map(RuleBaseMetadata.RuleInputs::rule).toList());
+    Set<RuleId> rules = new HashSet<>();
+    rules(ruleBase, session).forEach(each -> rules.add(each.rule()));
     Set<RuleBaseMetadata.Input> inputs = reads(ruleBase, session);
     for (StreamType type :
         StreamTypes.of(bundle.manifest(), ruleBase.base, ruleBase.types()).all()) {

@@ -4,9 +4,9 @@ import cepplanner.runtime.errors.RunFailure;
 import cepplanner.runtime.formats.Notation;
 import cepplanner.runtime.job.Job;
 import cepplanner.runtime.store.AtomicFiles;
-import cepplanner.runtime.store.Generation;
-import cepplanner.runtime.store.Generation.Decision;
 import cepplanner.runtime.store.RunMetadata;
+import cepplanner.runtime.store.StateStore;
+import cepplanner.runtime.store.StateStore.Decision;
 import java.nio.file.Path;
 import java.util.Objects;
 
@@ -15,18 +15,18 @@ public final class StateFolder {
   public final Path root;
 
   /** The plan that has run last, and what is known of that run; both null in a new folder. */
-  public final Generation current;
+  public final StateStore current;
 
   public final RunMetadata run;
 
   public StateFolder(Path root) {
     this.root = root;
-    current = Generation.current(root);
-    run = current == null ? null : current.run();
+    current = StateStore.current(root);
+    run = current == null ? null : current.metadata();
   }
 
-  /** The job must have the start and the sources of {@link #run}, if there is one. */
-  public void keep(Job job, String topology) {
+  /** Gives the job its state store. It must have the start and the sources of any {@link #run}. */
+  public Job attach(Job job, String topology) {
     RunMetadata next = StateDependencies.describe(job, topology, run != null && run.follows());
     if (run != null && !run.plan().equals(next.plan())) {
       throw new RunFailure(
@@ -36,11 +36,11 @@ public final class StateFolder {
           "use an empty folder; or, on a cluster, deploy the bundle that wrote it and then ./run handover");
     }
     requireSameOrder(job);
-    Generation state = current == null ? Generation.create(root) : current;
-    state.successors().forEach(unfinished -> unfinished.decide(Decision.ABORTED));
-    state.describe(next);
-    state.decide(Decision.COMMITTED);
-    job.keepIn(state, next);
+    StateStore store = current == null ? StateStore.create(root) : current;
+    store.successors().forEach(unfinished -> unfinished.decide(Decision.ABORTED));
+    store.describe(next);
+    store.decide(Decision.COMMITTED);
+    return job.with(store, next.plan());
   }
 
   public void requireSameOrder(Job job) {
@@ -69,7 +69,7 @@ public final class StateFolder {
   /** For a run that could not be started: a new folder stays free for any plan. */
   public void abandon(Job job) {
     if (current == null) {
-      AtomicFiles.delete(job.state().folder());
+      AtomicFiles.delete(job.stateStore().folder());
     }
   }
 }

@@ -1,20 +1,21 @@
 package cepplanner.runtime.recovery;
 
 import cepplanner.runtime.binding.StreamTypes;
+import cepplanner.runtime.bundle.Bundle;
 import cepplanner.runtime.errors.BadRecord;
 import cepplanner.runtime.errors.RunFailure;
-import cepplanner.runtime.job.Job;
 import cepplanner.runtime.manifest.Manifest;
 import cepplanner.runtime.manifest.Manifest.PlannedSession;
 import cepplanner.runtime.routing.Router;
 import cepplanner.runtime.session.SessionContext;
 import cepplanner.runtime.store.CheckpointFiles;
-import cepplanner.runtime.store.HandoverBarrier;
 import cepplanner.runtime.store.HandoverPoint;
 import cepplanner.runtime.store.RunMetadata;
+import cepplanner.runtime.store.StateKey;
+import cepplanner.runtime.store.StateStore;
 import cepplanner.runtime.transport.Message.Event;
 import cepplanner.runtime.transport.Message.Stamped;
-import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -22,59 +23,64 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeSet;
 
-/** Makes a new plan's sessions from the snapshots that the old plan's bolts have left. */
+/** Makes a new plan's sessions from the checkpoints that the old plan's tasks have left. */
 final class StateMigration {
-  private final Job job;
-  private final HandoverPoint seed;
+  private final Bundle bundle;
+  private final StateStore store;
+  private final HandoverPoint point;
 
-  /** By the old bolt. */
-  private final Map<String, Map<String, byte[]>> snapshots = new HashMap<>();
+  /** By the old task. */
+  private final Map<String, Map<String, byte[]>> checkpoints = new HashMap<>();
 
-  StateMigration(Job job, HandoverPoint seed) {
-    this.job = job;
-    this.seed = seed;
+  StateMigration(Bundle bundle, StateStore store, HandoverPoint point) {
+    this.bundle = bundle;
+    this.store = store;
+    this.point = point;
   }
 
-  private Map<String, byte[]> snapshot(RunMetadata.Part old) throws IOException {
-    if (!snapshots.containsKey(old.bolt())) {
-      snapshots.put(
-          old.bolt(),
-          CheckpointFiles.read(job.state().step(old.bolt() + HandoverBarrier.SNAPSHOT)));
-    }
-    return snapshots.get(old.bolt());
+  private Map<String, byte[]> checkpoint(RunMetadata.SessionInfo old) {
+    Path file = store.path(StateKey.OLD_TASK_CHECKPOINT.of(old.bolt()));
+    return checkpoints.computeIfAbsent(
+        old.bolt(), task -> RunFailure.tryGet("read", file, () -> CheckpointFiles.read(file)));
   }
 
-  DurableSession session(SessionContext seat, PlannedSession planned) throws IOException {
-    RunMetadata.Part old = seed.kept().get(planned.id());
+  DurableSession session(SessionContext context, PlannedSession planned) {
+    RunMetadata.SessionInfo old = point.kept().get(planned.id());
     if (old != null) {
       DurableSession kept =
-          DurableSession.restore(seat, planned, snapshot(old), old.id(), seed.stamp() - 1);
-      kept.inherit(seed.stamp(), planned.streams(), List.of());
+          RunFailure.tryGet(
+              "restore",
+              "the session " + old.id(),
+              () ->
+                  DurableSession.restore(
+                      context, planned, checkpoint(old), old.id(), point.stamp() - 1));
+      kept.inherit(point.stamp(), planned.streams(), List.of());
       return kept;
     }
-    long since = seed.since().get(planned.id());
-    DurableSession warming = DurableSession.empty(seat, planned);
-    warming.inherit(since, seed.inherited(), standing(seat, planned, since));
+    long since = point.since().get(planned.id());
+    DurableSession warming = DurableSession.empty(context, planned);
+    warming.inherit(since, point.inherited(), standing(context, planned, since));
     return warming;
   }
 
   /** Those that have not changed since; the others come with the replay. */
-  private List<Event> standing(SessionContext seat, PlannedSession planned, long since)
-      throws IOException {
+  private List<Event> standing(SessionContext context, PlannedSession planned, long since) {
     List<Manifest.Stream> wanted =
-        seat.streamSpecs().stream().filter(each -> seed.inherited().contains(each.name())).toList();
+        context.streamSpecs().stream()
+            .filter(each -> point.inherited().contains(each.name()))
+            .toList();
     if (wanted.isEmpty()) {
       return List.of();
     }
     TreeSet<Event> all = new TreeSet<>(Stamped.ORDER);
-    for (RunMetadata.Part old : seed.old()) {
-      ReplayLog journal = new ReplayLog(wanted, -1);
-      DurableSession.events(snapshot(old), old.id()).forEach(journal::add);
-      all.addAll(journal.events());
+    for (RunMetadata.SessionInfo old : point.old()) {
+      ReplayLog log = new ReplayLog(wanted, -1);
+      DurableSession.events(checkpoint(old), old.id()).forEach(log::add);
+      all.addAll(log.events());
     }
-    StreamTypes types = new StreamTypes(job.bundle());
-    Router router = new Router(seat.manifest(), types);
-    int index = seat.manifest().sessions().indexOf(planned);
+    StreamTypes types = new StreamTypes(bundle);
+    Router router = new Router(context.manifest(), types);
+    int index = context.manifest().sessions().indexOf(planned);
     List<Event> own = new ArrayList<>();
     for (Event event : all) {
       if (event.stamp() < since
@@ -87,24 +93,10 @@ final class StateMigration {
 
   private static Event built(Event event, StreamTypes types) {
     try {
-      Object fact = types.get(event.stream()).newFact(event.fields());
-      return new Event(
-          event.stamp(),
-          event.source(),
-          event.position(),
-          event.line(),
-          event.stream(),
-          event.key(),
-          event.late(),
-          event.fields(),
-          fact,
-          null);
+      return event.with(types.get(event.stream()).newFact(event.fields()));
     } catch (BadRecord e) {
-      throw new RunFailure(
-          "handover",
-          "a standing record does not fit its new class: " + e.getMessage(),
-          event.place(),
-          null);
+      String what = "a standing record does not fit its new class: " + e.getMessage();
+      throw new RunFailure("handover", what, event.place(), null, e);
     }
   }
 }

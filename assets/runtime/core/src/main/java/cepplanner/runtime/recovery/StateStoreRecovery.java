@@ -1,6 +1,7 @@
 package cepplanner.runtime.recovery;
 
 import cepplanner.runtime.errors.RunFailure;
+import cepplanner.runtime.job.Interval;
 import cepplanner.runtime.job.Job;
 import cepplanner.runtime.manifest.Manifest.PlannedSession;
 import cepplanner.runtime.metrics.TaskMetrics;
@@ -8,16 +9,15 @@ import cepplanner.runtime.session.Session;
 import cepplanner.runtime.session.SessionContext;
 import cepplanner.runtime.store.AtomicFiles;
 import cepplanner.runtime.store.CheckpointFiles;
-import cepplanner.runtime.store.Generation;
-import cepplanner.runtime.store.HandoverBarrier;
 import cepplanner.runtime.store.HandoverPoint;
+import cepplanner.runtime.store.StateKey;
+import cepplanner.runtime.store.StateStore;
 import cepplanner.runtime.transport.Batch;
 import cepplanner.runtime.transport.BatchSender;
 import cepplanner.runtime.transport.Message.Event;
 import cepplanner.runtime.transport.Message.Stamped;
 import cepplanner.runtime.transport.Message.Warning;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -26,22 +26,24 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 
 /**
- * Keeps one bolt's snapshots in the state folder, apart from all other bolts. One counts once the
+ * Keeps one task's checkpoints in the state store, apart from all other tasks. One counts once the
  * sink has stored all before it.
  */
 public final class StateStoreRecovery implements Recovery {
   private static final long FULL_PAUSE_NANOS = 20_000_000;
 
   private final Job job;
-  private final Generation state;
-  private final String bolt;
-  private final TaskMetrics counts;
+  private final StateStore store;
+  private final String task;
+  private final TaskMetrics metrics;
   private final DurableSessions sessions;
-  private final ResendBuffer outbox;
-  private final BatchSender link;
-  private CheckpointFiles snapshots;
-  private SequenceTracker intake;
-  private HandoverBarrier gate;
+  private final ResendBuffer unacknowledged;
+  private final BatchSender sender;
+  private final Interval polls;
+  private final Interval saves;
+  private CheckpointFiles checkpoints;
+  private SequenceTracker sequences;
+  private HandoverBarrier barrier;
 
   /** The first time whose detections are news. */
   private long mutedBefore;
@@ -49,61 +51,66 @@ public final class StateStoreRecovery implements Recovery {
   /** From this stamp on the sessions hold all that they inherit. */
   private long wholeFrom = Long.MIN_VALUE;
 
-  private long looked;
-  private long saved;
-
-  /** The prepared snapshot waits for so many batches to be stored; `heir` gets a copy. */
+  /** The prepared checkpoint waits for so many batches to be stored; `heir` gets a copy. */
   private long awaited;
 
-  private Generation heir;
+  private StateStore heir;
   private boolean warm;
 
-  public StateStoreRecovery(Job job, String bolt, TaskMetrics counts, Consumer<byte[]> toSink) {
+  public StateStoreRecovery(
+      Job job, StateStore store, String task, TaskMetrics metrics, Consumer<byte[]> toSink) {
     this.job = job;
-    this.bolt = bolt;
-    this.counts = counts;
-    state = job.state();
-    sessions = new DurableSessions(job, counts);
-    Acknowledgements.Receipt last = Acknowledgements.Stored.in(state).of(bolt);
+    this.task = task;
+    this.metrics = metrics;
+    this.store = store;
+    polls = new Interval(job.settings().pollMillis());
+    saves = new Interval(job.settings().snapshotMillis());
+    sessions = new DurableSessions(job.plan(), metrics);
+    Acknowledgements.Acknowledgement last = Acknowledgements.Stored.in(store).of(task);
     mutedBefore = last.settled();
-    outbox = new ResendBuffer(last, () -> sessions.settled, toSink);
-    link = new BatchSender(bolt, job.flow().batch(), outbox);
+    unacknowledged = new ResendBuffer(last, job.clock(), () -> sessions.settled, toSink);
+    sender = job.sender(task, unacknowledged);
   }
 
   @Override
-  public BatchSender link() {
-    return link;
+  public BatchSender sender() {
+    return sender;
   }
 
   @Override
-  public List<DurableSession> open(Map<PlannedSession, SessionContext> seats) {
-    HandoverPoint seed = HandoverPoint.of(state);
-    if (seed == null && state.run().follows()) {
-      AtomicFiles.post(state.step(bolt + HandoverBarrier.READY), true);
+  public List<DurableSession> open(Map<PlannedSession, SessionContext> contexts) {
+    HandoverPoint point = store.read(StateKey.HANDOVER_POINT, HandoverPoint.class);
+    if (point == null && store.metadata().follows()) {
+      store.post(StateKey.NEW_TASK_READY.of(task), true);
       return null;
     }
-    AtomicFiles.delete(HandoverBarrier.failed(state, bolt));
-    snapshots = new CheckpointFiles(state, bolt);
-    if (snapshots.newestFirst().stream().noneMatch(file -> restore(file, seats))) {
-      begin(seats, seed);
+    AtomicFiles.delete(store.path(StateKey.FAILED.of(task)));
+    checkpoints = new CheckpointFiles(store, task);
+    if (checkpoints.newestFirst().stream().noneMatch(file -> restore(file, contexts))) {
+      begin(contexts, point);
     }
-    wholeFrom = seed == null ? wholeFrom : seed.stamp();
+    wholeFrom = point == null ? wholeFrom : point.stamp();
     mutedBefore = Math.max(mutedBefore, wholeFrom);
-    seats.values().forEach(seat -> seat.muting().before(mutedBefore));
-    gate = new HandoverBarrier(state, bolt, seed == null ? null : seed.stamp());
-    gate.look(Math.max(sessions.stamp, mutedBefore));
-    saved = System.nanoTime();
-    looked = saved;
+    contexts.values().forEach(context -> context.muting().before(mutedBefore));
+    barrier = new HandoverBarrier(store, task, job.clock(), point == null ? null : point.stamp());
+    pollBarrier();
+    saves.restart(job.clock().millis());
+    polls.restart(job.clock().millis());
     return sessions.list;
   }
 
-  private boolean restore(Path file, Map<PlannedSession, SessionContext> seats) {
+  /**
+   * A task that catches up has reported further than it has driven, and no new plan may repeat
+   * that.
+   */
+  private void pollBarrier() {
+    barrier.poll(Math.max(sessions.stamp, mutedBefore));
+  }
+
+  private boolean restore(Path file, Map<PlannedSession, SessionContext> contexts) {
     try {
-      intake =
-          new SequenceTracker(
-              state,
-              bolt,
-              sessions.restore(seats, CheckpointFiles.read(file), file.toString()).driven());
+      var head = sessions.restore(contexts, CheckpointFiles.read(file), file.toString());
+      sequences = new SequenceTracker(store, task, head.driven());
       return true;
     } catch (RunFailure e) {
       throw e;
@@ -111,39 +118,34 @@ public final class StateStoreRecovery implements Recovery {
       sessions.list.forEach(Session::close);
       sessions.list.clear();
       String what =
-          "this snapshot cannot be read, so the bolt goes further back: " + RunFailure.rootCause(e);
-      link.send(
+          "this checkpoint cannot be read, so the task goes further back: "
+              + RunFailure.rootCause(e);
+      sender.send(
           new Warning(RunFailure.message("warning", "snapshot", what, file.toString(), null)));
-      // It must not push out the sound one before it.
-      AtomicFiles.store(file.resolveSibling("damaged"), AtomicFiles.bytes(file));
-      AtomicFiles.delete(file);
+      checkpoints.setAside(file);
       return false;
     }
   }
 
-  private void begin(Map<PlannedSession, SessionContext> seats, HandoverPoint seed) {
-    StateMigration inheritance = new StateMigration(job, seed);
-    try {
-      for (Map.Entry<PlannedSession, SessionContext> seat : seats.entrySet()) {
-        sessions.list.add(
-            seed == null
-                ? DurableSession.empty(seat.getValue(), seat.getKey())
-                : inheritance.session(seat.getValue(), seat.getKey()));
-      }
-    } catch (IOException e) {
-      throw RunFailure.io("read the old plan's snapshots in", state.step(""), e);
+  private void begin(Map<PlannedSession, SessionContext> contexts, HandoverPoint point) {
+    if (point == null) {
+      sessions.startEmpty(contexts);
+    } else {
+      StateMigration migration = new StateMigration(job.bundle(), store, point);
+      contexts.forEach(
+          (planned, context) -> sessions.list.add(migration.session(context, planned)));
     }
-    intake = new SequenceTracker(state, bolt, new SequenceTracker.Driven());
+    sequences = new SequenceTracker(store, task, new SequenceTracker.Driven());
   }
 
   @Override
   public boolean admits(Batch batch) {
-    return intake.admits(batch);
+    return sequences.admits(batch, job.clock());
   }
 
   @Override
   public boolean isNew(Stamped message) {
-    return intake.isNew(message);
+    return sequences.isNew(message);
   }
 
   @Override
@@ -153,50 +155,49 @@ public final class StateStoreRecovery implements Recovery {
 
   @Override
   public long limit() {
-    return outbox.isFull() ? Long.MIN_VALUE : gate.limit();
+    return unacknowledged.isFull() ? Long.MIN_VALUE : barrier.limit();
   }
 
   @Override
-  public boolean keep(Long reached) {
-    boolean incoming = gate.isIncoming();
-    if (reached != null && reached == gate.limit() && reached != Long.MIN_VALUE) {
+  public boolean maintain(Long reached) {
+    boolean incoming = barrier.isIncoming();
+    if (reached != null && reached == barrier.limit() && reached != Long.MIN_VALUE) {
       stopAt(reached);
     }
-    if (outbox.isFull()) {
+    if (unacknowledged.isFull()) {
       // Not for long: an engine may pass on what was sent only between calls.
       LockSupport.parkNanos(FULL_PAUSE_NANOS);
     }
-    long now = System.nanoTime();
-    if (now - looked >= job.settings().lookNanos()) {
-      looked = now;
-      hearSink();
-      gate.look(Math.max(sessions.stamp, mutedBefore));
+    long now = job.clock().millis();
+    if (polls.restartIfOver(now)) {
+      readAcknowledgement();
+      pollBarrier();
     }
-    counts.recovering =
-        (intake.hasGap() && sessions.stamp != Event.REFERENCE) || sessions.stamp < mutedBefore;
-    if (now - saved >= job.snapshotMillis() * 1_000_000) {
+    metrics.recovering =
+        (sequences.hasGap() && sessions.stamp != Event.REFERENCE) || sessions.stamp < mutedBefore;
+    if (saves.isOver(now)) {
       saveIfFree();
     }
-    return incoming && !gate.isIncoming();
+    return incoming && !barrier.isIncoming();
   }
 
   private void stopAt(long limit) {
-    if (gate.isIncoming() && !warm) {
+    if (barrier.isIncoming() && !warm) {
       warm = true;
-      sessions.beat(limit - 1);
-      AtomicFiles.post(state.step(bolt + HandoverBarrier.WARM), true);
-    } else if (!gate.isIncoming() && !gate.successor().equals(heir)) {
+      sessions.advanceTo(limit - 1);
+      store.post(StateKey.NEW_TASK_WARM.of(task), true);
+    } else if (!barrier.isIncoming() && !barrier.successor().equals(heir)) {
       save(limit - 1);
-      heir = gate.successor();
+      heir = barrier.successor();
     }
   }
 
-  private void hearSink() {
-    outbox.heed(Acknowledgements.Stored.in(state).of(bolt));
-    if (snapshots != null && snapshots.isPrepared() && outbox.stored() >= awaited) {
-      Path file = snapshots.commit();
-      if (heir != null && heir.equals(gate.successor())) {
-        AtomicFiles.store(heir.step(bolt + HandoverBarrier.SNAPSHOT), AtomicFiles.bytes(file));
+  private void readAcknowledgement() {
+    unacknowledged.heed(Acknowledgements.Stored.in(store).of(task));
+    if (checkpoints != null && checkpoints.isPrepared() && unacknowledged.stored() >= awaited) {
+      Path file = checkpoints.commit();
+      if (heir != null && heir.equals(barrier.successor())) {
+        AtomicFiles.copy(file, heir.path(StateKey.OLD_TASK_CHECKPOINT.of(task)));
       }
     }
   }
@@ -204,39 +205,39 @@ public final class StateStoreRecovery implements Recovery {
   /** A later batch shows the sink that one is lost. */
   @Override
   public void remind() {
-    if (counts.failure != null && !Files.exists(HandoverBarrier.failed(state, bolt))) {
-      AtomicFiles.post(HandoverBarrier.failed(state, bolt), counts.failure);
+    if (metrics.failure != null && !store.has(StateKey.FAILED.of(task))) {
+      store.post(StateKey.FAILED.of(task), metrics.failure);
     }
-    hearSink();
-    if (!outbox.isEmpty()) {
-      link.sendBatch();
+    readAcknowledgement();
+    if (!unacknowledged.isEmpty()) {
+      sender.sendBatch();
     }
   }
 
   @Override
   public boolean finish() {
     saveIfFree();
-    return !snapshots.isPrepared();
+    return !checkpoints.isPrepared();
   }
 
   /** Sessions that still warm up cannot be saved. */
   private void saveIfFree() {
     if (sessions.changed
         && sessions.stamp != Event.REFERENCE
-        && !snapshots.isPrepared()
+        && !checkpoints.isPrepared()
         && sessions.stamp >= wholeFrom) {
       save(sessions.stamp);
     }
   }
 
   private void save(long time) {
-    sessions.beat(time);
-    byte[] packed = sessions.save(new LinkedHashMap<>(), intake.driven);
+    sessions.advanceTo(time);
+    byte[] packed = sessions.save(new LinkedHashMap<>(), sequences.driven);
     long began = System.nanoTime();
-    snapshots.prepare(packed);
-    link.sendBatch();
-    awaited = link.batches();
-    saved = System.nanoTime();
-    counts.snapshotNanos += saved - began;
+    checkpoints.prepare(packed);
+    sender.sendBatch();
+    awaited = sender.batches();
+    saves.restart(job.clock().millis());
+    metrics.snapshotNanos += System.nanoTime() - began;
   }
 }

@@ -2,7 +2,6 @@ package cepplanner.runtime.status;
 
 import cepplanner.runtime.status.TaskHistory.Totals;
 import java.util.List;
-import java.util.function.Function;
 
 /** How a machine is doing. Null is "no data", which is never the same as idle. */
 record MachineStatus(
@@ -21,16 +20,12 @@ record MachineStatus(
 
   /**
    * Capacity is Storm's: tuples executed times their mean latency, over the time passed, for the
-   * busiest bolt.
+   * busiest rules task.
    *
-   * @param storm the window for capacity and latency
-   * @param recent the window for the rate and the load
+   * @param longMillis the window for capacity and latency
+   * @param shortMillis the window for the rate and the load
    */
-  static MachineStatus of(
-      String name,
-      List<TaskHistory> bolts,
-      Function<TaskHistory, Totals> storm,
-      Function<TaskHistory, Totals> recent) {
+  static MachineStatus of(String name, List<TaskHistory> tasks, long longMillis, long shortMillis) {
     double capacity = 0;
     double rate = 0;
     Double load = null;
@@ -39,9 +34,9 @@ record MachineStatus(
     long facts = 0;
     long lag = 0;
     long heap = 0;
-    for (TaskHistory bolt : bolts) {
-      Totals slow = storm.apply(bolt);
-      Totals fast = recent.apply(bolt);
+    for (TaskHistory task : tasks) {
+      Totals slow = task.over(longMillis);
+      Totals fast = task.over(shortMillis);
       capacity = Math.max(capacity, (double) slow.busy() / Math.max(slow.wall(), 1));
       busy += slow.busy();
       tuples += slow.tuples();
@@ -49,9 +44,9 @@ record MachineStatus(
       if (fast.eventMillis() > 0) {
         load = Math.max(load == null ? 0 : load, fast.cpu() / 1e6 / fast.eventMillis());
       }
-      facts += bolt.latest.facts;
-      lag = Math.max(lag, bolt.latest.lagMillis);
-      heap = Math.max(heap, bolt.latest.heapBytes);
+      facts += task.latest.facts;
+      lag = Math.max(lag, task.latest.lagMillis);
+      heap = Math.max(heap, task.latest.heapBytes);
     }
     return tuples == 0
         ? new MachineStatus(name, null, null, rate, load, facts, null, heap / 1048576.0)

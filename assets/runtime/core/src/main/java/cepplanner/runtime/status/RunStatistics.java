@@ -14,14 +14,14 @@ final class RunStatistics {
 
   private final JobOutline outline;
   private final List<TaskMetrics> readers;
-  private final List<TaskMetrics> bolts;
+  private final List<TaskMetrics> rulesTasks;
   private final TaskMetrics read;
   private final double seconds;
 
   RunStatistics(JobOutline outline, List<TaskMetrics> reports) {
     this.outline = outline;
     readers = reports.stream().filter(each -> each.machine == null).toList();
-    bolts = reports.stream().filter(each -> each.machine != null).toList();
+    rulesTasks = reports.stream().filter(each -> each.machine != null).toList();
     read = TaskMetrics.sum(readers);
     seconds = read.spanMillis() / 1000.0;
   }
@@ -36,20 +36,20 @@ final class RunStatistics {
     ArrayNode streams = stats.putArray("streams");
     outline.streams().forEach(stream -> stream(streams, stream, read));
     ArrayNode rules = stats.putArray("rules");
-    TaskMetrics all = TaskMetrics.sum(bolts);
+    TaskMetrics all = TaskMetrics.sum(rulesTasks);
     outline.rules().forEach(rule -> rule(rules, rule, all.rule(rule)));
     ArrayNode list = stats.putArray("machines");
     machines.forEach(each -> machine(list.addObject(), each, predicted.get(each.name())));
     ArrayNode ofReaders = stats.putArray("readers");
     readers.forEach(reader -> thread(ofReaders, reader));
-    ArrayNode ofBolts = stats.putArray("bolts");
-    bolts.forEach(
-        bolt ->
-            thread(ofBolts, bolt)
-                .put("machine", bolt.machine)
-                .put("snapshots", bolt.snapshots)
-                .put("snapshot_seconds", bolt.snapshotNanos / 1e9)
-                .put("snapshot_bytes", bolt.snapshotBytes));
+    ArrayNode ofRulesTasks = stats.putArray("bolts");
+    rulesTasks.forEach(
+        task ->
+            thread(ofRulesTasks, task)
+                .put("machine", task.machine)
+                .put("snapshots", task.snapshots)
+                .put("snapshot_seconds", task.snapshotNanos / 1e9)
+                .put("snapshot_bytes", task.snapshotBytes));
   }
 
   private void stream(ArrayNode list, JobOutline.Stream stream, TaskMetrics counts) {
@@ -78,12 +78,12 @@ final class RunStatistics {
   private void machine(ObjectNode json, JobOutline.Machine machine, Double predicted) {
     json.put("name", machine.name()).put("predicted_load", predicted);
     List<TaskMetrics> own =
-        bolts.stream().filter(bolt -> bolt.machine.equals(machine.name())).toList();
+        rulesTasks.stream().filter(task -> task.machine.equals(machine.name())).toList();
     if (own.isEmpty()) {
       return;
     }
     TaskMetrics sum = TaskMetrics.sum(own);
-    long busiest = own.stream().mapToLong(bolt -> bolt.cpuNanos).max().orElseThrow();
+    long busiest = own.stream().mapToLong(task -> task.cpuNanos).max().orElseThrow();
     json.put("load", perSecond(busiest / 1e9))
         .put("events", TaskMetrics.total(sum.events))
         .put("facts", sum.facts)

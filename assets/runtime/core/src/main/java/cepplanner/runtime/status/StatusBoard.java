@@ -6,13 +6,13 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.Function;
 import java.util.function.LongSupplier;
 
 /** All that the sink has gathered, in bounded memory. The sink writes; any thread may read. */
@@ -32,7 +32,7 @@ public final class StatusBoard {
   private final LongSupplier wall;
   private final Map<String, Double> predicted;
   private final RecentDetections recent;
-  private final Map<String, TaskHistory> traces = new TreeMap<>();
+  private final Map<String, TaskHistory> histories = new TreeMap<>();
   private final Map<String, Long> rejected = new HashMap<>();
   private final List<Problem> problems = new ArrayList<>();
   private final List<Sample> history = new ArrayList<>();
@@ -64,7 +64,7 @@ public final class StatusBoard {
 
   public synchronized void reported(TaskMetrics counts) {
     stopped = false;
-    traces.computeIfAbsent(counts.name, name -> new TaskHistory()).add(counts, wall.getAsLong());
+    histories.computeIfAbsent(counts.name, name -> new TaskHistory()).add(counts, wall.getAsLong());
   }
 
   public synchronized void detected(String rule, String machine, byte[] json, boolean output) {
@@ -123,59 +123,56 @@ public final class StatusBoard {
       }
       sampleMillis *= 2;
     }
-    Function<TaskHistory, TaskHistory.Totals> window = trace -> trace.over(sampleMillis);
+
     List<MachineStatus> figures =
-        machines.stream().map(each -> figures(each, window, window)).toList();
+        machines.stream().map(each -> figures(each, sampleMillis, sampleMillis)).toList();
     history.add(new Sample(wall.getAsLong(), clock(), figures));
   }
 
-  private MachineStatus figures(
-      JobOutline.Machine machine,
-      Function<TaskHistory, TaskHistory.Totals> storm,
-      Function<TaskHistory, TaskHistory.Totals> recent) {
-    List<TaskHistory> bolts = bolts(machine.name());
-    return bolts.size() < machine.bolts().size() || bolts.stream().anyMatch(this::isSilent)
+  private MachineStatus figures(JobOutline.Machine machine, long longMillis, long shortMillis) {
+    List<TaskHistory> tasks = tasks(machine.name());
+    return tasks.size() < machine.tasks().size() || tasks.stream().anyMatch(this::isSilent)
         ? MachineStatus.unknown(machine.name())
-        : MachineStatus.of(machine.name(), bolts, storm, recent);
+        : MachineStatus.of(machine.name(), tasks, longMillis, shortMillis);
   }
 
-  private boolean isSilent(TaskHistory trace) {
-    return trace.latest.failure != null
-        || (trace.latest.state == TaskMetrics.State.RUNNING
-            && wall.getAsLong() - trace.reportedAt > SILENT_MILLIS);
+  private boolean isSilent(TaskHistory task) {
+    return task.latest.failure != null
+        || (task.latest.state == TaskMetrics.State.RUNNING
+            && wall.getAsLong() - task.reportedAt > SILENT_MILLIS);
   }
 
   /** Those of a machine, or with null the readers. */
-  private List<TaskHistory> bolts(String machine) {
-    return traces.values().stream()
-        .filter(trace -> Objects.equals(machine, trace.latest.machine))
+  private List<TaskHistory> tasks(String machine) {
+    return histories.values().stream()
+        .filter(task -> Objects.equals(machine, task.latest.machine))
         .toList();
   }
 
-  private static List<TaskMetrics> latest(List<TaskHistory> traces) {
-    return traces.stream().map(trace -> trace.latest).toList();
+  private static List<TaskMetrics> latest(Collection<TaskHistory> histories) {
+    return histories.stream().map(task -> task.latest).toList();
   }
 
   /** What all readers have counted. */
   public synchronized TaskMetrics read() {
-    return TaskMetrics.sum(latest(bolts(null)));
+    return TaskMetrics.sum(latest(tasks(null)));
   }
 
   private Long clock() {
-    TaskMetrics all = TaskMetrics.sum(latest(List.copyOf(traces.values())));
+    TaskMetrics all = TaskMetrics.sum(latest(histories.values()));
     return all.firstStamp <= all.lastStamp ? all.lastStamp : null;
   }
 
   /** As status.json gives it. */
   public synchronized String state() {
-    List<TaskMetrics> readers = latest(bolts(null));
+    List<TaskMetrics> readers = latest(tasks(null));
     if (failure != null || finished) {
       return failure != null ? "failed" : "finished";
     }
     if (stopped) {
       return "stopped";
     }
-    if (traces.values().stream().anyMatch(trace -> trace.latest.recovering)) {
+    if (histories.values().stream().anyMatch(task -> task.latest.recovering)) {
       return "recovering";
     }
     if (readers.isEmpty()) {
@@ -193,11 +190,7 @@ public final class StatusBoard {
     status.put("format", FORMAT).put("run", outline.run()).put("state", state());
     status.put("now", wall.getAsLong()).put("clock", clock());
     status.put("events", TaskMetrics.total(read.events)).put("late", TaskMetrics.total(read.late));
-    status
-        .put("rejected", TaskMetrics.total(rejected))
-        .put("detections", recent.total() - outputs)
-        .put("outputs", outputs);
-    status.put("backlog", read.backlog);
+    putTotals(status).put("backlog", read.backlog);
     status.set("problems", Json.MAPPER.valueToTree(problems));
     ArrayNode list = status.putArray("machines");
     machines.forEach(machine -> list.add(status(machine)));
@@ -208,15 +201,12 @@ public final class StatusBoard {
   private ObjectNode status(JobOutline.Machine machine) {
     MachineStatus figures =
         finished || state().equals("stopped")
-            ? figures(machine, TaskHistory::whole, TaskHistory::whole)
-            : figures(
-                machine,
-                each -> each.over(TaskHistory.WINDOW_MILLIS),
-                each -> each.over(RECENT_MILLIS));
-    List<TaskHistory> bolts = bolts(machine.name());
-    TaskMetrics sum = TaskMetrics.sum(latest(bolts));
-    long oldest = bolts.stream().mapToLong(trace -> trace.reportedAt).min().orElse(0);
-    boolean known = !bolts.isEmpty();
+            ? figures(machine, TaskHistory.WHOLE, TaskHistory.WHOLE)
+            : figures(machine, TaskHistory.WINDOW_MILLIS, RECENT_MILLIS);
+    List<TaskHistory> tasks = tasks(machine.name());
+    TaskMetrics sum = TaskMetrics.sum(latest(tasks));
+    long oldest = tasks.stream().mapToLong(task -> task.reportedAt).min().orElse(0);
+    boolean known = !tasks.isEmpty();
     return Json.MAPPER
         .<ObjectNode>valueToTree(figures)
         .put("predicted_load", predicted.get(machine.name()))
@@ -233,13 +223,14 @@ public final class StatusBoard {
   public synchronized ObjectNode stats() {
     ObjectNode stats = Json.MAPPER.createObjectNode();
     stats.put("format", FORMAT).put("state", state()).put("failure", failure);
-    stats
-        .put("rejected", TaskMetrics.total(rejected))
-        .put("detections", recent.total() - outputs)
-        .put("outputs", outputs);
-    new RunStatistics(outline, latest(List.copyOf(traces.values())))
-        .write(stats, machines, predicted);
+    putTotals(stats);
+    new RunStatistics(outline, latest(histories.values())).write(stats, machines, predicted);
     return stats.set("violations", violations);
+  }
+
+  private ObjectNode putTotals(ObjectNode json) {
+    json.put("rejected", TaskMetrics.total(rejected));
+    return json.put("detections", recent.total() - outputs).put("outputs", outputs);
   }
 
   /** The bytes of plan.json, or null. */

@@ -61,7 +61,8 @@ public final class StatusServer implements AutoCloseable {
       return new StatusServer(server, endpoint, board);
     } catch (IOException e) {
       String what = "cannot serve the status at " + endpoint.host() + ":" + endpoint.port();
-      throw new RunFailure("status", what + ": " + e.getMessage(), null, "choose another address");
+      throw new RunFailure(
+          "status", what + ": " + e.getMessage(), null, "choose another address", e);
     }
   }
 

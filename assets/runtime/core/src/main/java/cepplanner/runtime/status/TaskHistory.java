@@ -4,10 +4,13 @@ import cepplanner.runtime.metrics.TaskMetrics;
 import java.util.ArrayDeque;
 import java.util.Deque;
 
-/** The latest report of a reader or a bolt, and its totals over the last ten minutes. */
+/** The latest report of a task, and its totals over the last ten minutes. */
 final class TaskHistory {
   /** Storm's window for capacity and latency. */
   static final long WINDOW_MILLIS = 600_000;
+
+  /** As a window: since the task began. */
+  static final long WHOLE = Long.MAX_VALUE;
 
   /** Totals, or what they grew by. */
   record Totals(long wall, long cpu, long busy, long tuples, long events, long eventMillis) {
@@ -53,16 +56,12 @@ final class TaskHistory {
   /** What was done in at least that long before the latest report, as far as it is known. */
   Totals over(long millis) {
     Totals last = totals.getLast();
-    Totals from = totals.getFirst();
+    Totals from = millis == WHOLE ? Totals.NONE : totals.getFirst();
     for (Totals each : totals) {
       if (each != last && (last.wall() - each.wall()) / 1_000_000 >= millis) {
         from = each;
       }
     }
     return last.minus(from);
-  }
-
-  Totals whole() {
-    return totals.getLast();
   }
 }

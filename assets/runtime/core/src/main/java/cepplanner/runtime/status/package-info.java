@@ -1,5 +1,5 @@
 /**
- * What a run shows of itself. The sink fills a {@code Board}, from which come stats.json,
+ * What a run shows of itself. The sink fills a {@code StatusBoard}, from which come stats.json,
  * status.json and the answers of the {@code StatusServer}.
  */
 package cepplanner.runtime.status;

@@ -4,7 +4,7 @@ import cepplanner.runtime.errors.RunFailure;
 import cepplanner.runtime.json.Json;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import java.io.IOException;
-import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -31,12 +31,16 @@ public final class AtomicFiles {
   }
 
   /** For what is said again if a host's crash loses it. */
-  public static void post(Path file, Object json) {
-    publish(draft(file, Json.bytes(json), false), file);
+  public static void post(Path file, byte[] bytes) {
+    publish(draft(file, bytes, false), file);
   }
 
   public static void store(Path file, byte[] bytes) {
     publish(draft(file, bytes, true), file);
+  }
+
+  public static void copy(Path from, Path to) {
+    store(to, bytes(from));
   }
 
   /** A hidden file beside `file`, which {@link #publish} puts in its place. */
@@ -46,9 +50,7 @@ public final class AtomicFiles {
       Files.createDirectories(file.getParent());
       try (FileChannel out =
           FileChannel.open(draft, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)) {
-        for (ByteBuffer rest = ByteBuffer.wrap(bytes); rest.hasRemaining(); ) {
-          out.write(rest);
-        }
+        Channels.newOutputStream(out).write(bytes);
         if (durable) {
           out.force(true);
         }
@@ -61,19 +63,11 @@ public final class AtomicFiles {
   }
 
   static void publish(Path draft, Path file) {
-    try {
-      Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
-    } catch (IOException e) {
-      throw RunFailure.io("write", file, e);
-    }
+    RunFailure.tryRun("write", file, () -> Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE));
   }
 
-  public static byte[] bytes(Path file) {
-    try {
-      return Files.readAllBytes(file);
-    } catch (IOException e) {
-      throw RunFailure.io("read", file, e);
-    }
+  static byte[] bytes(Path file) {
+    return RunFailure.tryGet("read", file, () -> Files.readAllBytes(file));
   }
 
   /** The entries whose whole names match, in the order of their names. */
@@ -99,10 +93,6 @@ public final class AtomicFiles {
     if (Files.isDirectory(path)) {
       list(path, "(?s).*").forEach(AtomicFiles::delete);
     }
-    try {
-      Files.deleteIfExists(path);
-    } catch (IOException e) {
-      throw RunFailure.io("delete", path, e);
-    }
+    RunFailure.tryRun("delete", path, () -> Files.deleteIfExists(path));
   }
 }

@@ -16,7 +16,7 @@ import java.util.zip.ZipException;
 import java.util.zip.ZipInputStream;
 import java.util.zip.ZipOutputStream;
 
-/** A bolt's last two snapshots. Each is a zip, whose checksums show damage. */
+/** A rules task's last two checkpoints. Each is a zip, whose checksums show damage. */
 public final class CheckpointFiles {
   /** Written last, so that a file that is cut short lacks it. */
   public static final String HEAD = "head.json";
@@ -26,8 +26,8 @@ public final class CheckpointFiles {
   private final Path folder;
   private Path draft;
 
-  public CheckpointFiles(Generation state, String bolt) {
-    folder = state.file("snapshots").resolve(bolt);
+  public CheckpointFiles(StateStore store, String task) {
+    folder = store.path(StateKey.CHECKPOINTS.of(task));
     AtomicFiles.list(folder, "\\..*").forEach(AtomicFiles::delete);
   }
 
@@ -53,7 +53,7 @@ public final class CheckpointFiles {
     return bytes.toByteArray();
   }
 
-  /** Writes a snapshot that does not count yet, in place of any such. */
+  /** Writes a checkpoint that does not count yet, in place of any such. */
   public void prepare(byte[] packed) {
     if (draft != null) {
       AtomicFiles.delete(draft);
@@ -65,7 +65,7 @@ public final class CheckpointFiles {
     return draft != null;
   }
 
-  /** Lets the prepared snapshot count, and gives its file. */
+  /** Lets the prepared checkpoint count, and gives its file. */
   public Path commit() {
     List<Path> older = newestFirst();
     Path file =
@@ -74,6 +74,11 @@ public final class CheckpointFiles {
     draft = null;
     older.stream().skip(KEPT - 1).forEach(AtomicFiles::delete);
     return file;
+  }
+
+  /** Keeps a damaged checkpoint for a look, where it cannot push out the sound one before it. */
+  public void setAside(Path file) {
+    AtomicFiles.publish(file, folder.resolve("damaged"));
   }
 
   public static Map<String, byte[]> read(Path file) throws IOException {

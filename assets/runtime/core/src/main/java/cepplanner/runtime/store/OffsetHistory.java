@@ -1,5 +1,6 @@
 package cepplanner.runtime.store;
 
+import cepplanner.runtime.json.Json;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
@@ -7,14 +8,14 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Earlier places in a source, from which a new plan can warm up. The older they are, the fewer are
+ * Earlier offsets in a source, from which a new plan can warm up. The older they are, the fewer are
  * kept, so a replay is at most a quarter longer than it need be.
  */
 public final class OffsetHistory {
   private final Path folder;
 
-  public OffsetHistory(Generation state, String source) {
-    folder = state.file("cursors").resolve(URLEncoder.encode(source, StandardCharsets.UTF_8));
+  public OffsetHistory(StateStore store, String source) {
+    folder = store.path(StateKey.OFFSETS.of(URLEncoder.encode(source, StandardCharsets.UTF_8)));
   }
 
   private List<Long> stamps() {
@@ -28,8 +29,8 @@ public final class OffsetHistory {
     return folder.resolve(stamp + ".json");
   }
 
-  public void add(SourceOffset cursor) {
-    AtomicFiles.post(file(cursor.stamp()), cursor);
+  public void add(SourceOffset offset) {
+    AtomicFiles.post(file(offset.stamp()), Json.bytes(offset));
     List<Long> stamps = new ArrayList<>(stamps());
     long newest = stamps.get(stamps.size() - 1);
     for (int index = stamps.size() - 2; index > 0; index--) {
@@ -42,7 +43,7 @@ public final class OffsetHistory {
 
   /** The last from which all events from this stamp on are read; null for the start of the run. */
   public SourceOffset before(long stamp) {
-    List<SourceOffset> all = cursors();
+    List<SourceOffset> all = offsets();
     return all.stream()
         .filter(each -> each.stamp() < stamp || (each == all.get(0) && each.arrivals() == 0))
         .reduce((older, newer) -> newer)
@@ -50,7 +51,7 @@ public final class OffsetHistory {
   }
 
   /** Oldest first. */
-  public List<SourceOffset> cursors() {
+  public List<SourceOffset> offsets() {
     return stamps().stream()
         .map(stamp -> AtomicFiles.read(file(stamp), SourceOffset.class))
         .filter(each -> each != null)

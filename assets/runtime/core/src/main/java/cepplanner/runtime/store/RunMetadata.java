@@ -27,15 +27,16 @@ public record RunMetadata(
     Endpoint endpoint,
     String topology,
     boolean follows,
-    List<Part> sessions,
+    List<SessionInfo> sessions,
     List<String> streams,
     List<String> standing) {
   public static final int FORMAT = 1;
 
   /** A session. Another with the same fingerprint can go on from its snapshot. */
-  public record Part(String id, String bolt, String fingerprint, List<String> rules) {}
+  public record SessionInfo(String id, String bolt, String fingerprint, List<String> rules) {}
 
-  public List<String> bolts() {
-    return sessions.stream().map(Part::bolt).distinct().toList();
+  /** The ids of its rules tasks. */
+  public List<String> tasks() {
+    return sessions.stream().map(SessionInfo::bolt).distinct().toList();
   }
 }

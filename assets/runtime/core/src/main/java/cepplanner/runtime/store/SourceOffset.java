@@ -29,7 +29,7 @@ public record SourceOffset(
    */
   public record Place(long offset, long check, long admitted, boolean leapt) {}
 
-  /** A checked record, or without a stream a heartbeat. */
+  /** A checked record, or without a stream a watermark. */
   public record Held(long time, long arrival, long line, String stream, String key, byte[] json) {}
 
   /** For a source that joins a run at this stamp. */

@@ -20,7 +20,7 @@ import java.util.TreeMap;
  */
 public final class WallClockLog implements AutoCloseable {
   /** The names of all logs in a folder. */
-  public static final String FILES = "clock-.*\\.jsonl";
+  static final String FILES = "clock-.*\\.jsonl";
 
   private record Line(long offset, long at, long clock) {}
 
@@ -41,12 +41,9 @@ public final class WallClockLog implements AutoCloseable {
     try {
       Files.createDirectories(path.getParent());
       if (replays) {
-        AtomicFiles.list(path.getParent(), FILES)
-            .forEach(
-                log ->
-                    new String(AtomicFiles.bytes(log), StandardCharsets.UTF_8)
-                        .lines()
-                        .forEach(this::load));
+        for (Path log : AtomicFiles.list(path.getParent(), FILES)) {
+          new String(AtomicFiles.bytes(log), StandardCharsets.UTF_8).lines().forEach(this::load);
+        }
       }
       file = new RandomAccessFile(path.toFile(), replays ? "rwd" : "rw");
       file.seek(Math.max(0, file.length() - 1));
@@ -66,12 +63,9 @@ public final class WallClockLog implements AutoCloseable {
       return;
     }
     String key = line.has("wall") ? "wall" : "clock";
-    of(line.has("wall") ? walls : moves, line.path("source").asText())
+    (line.has("wall") ? walls : moves)
+        .computeIfAbsent(line.path("source").asText(), source -> new TreeMap<>())
         .merge(line.path("offset").asLong(), line.path(key).asLong(), Math::max);
-  }
-
-  private static TreeMap<Long, Long> of(Map<String, TreeMap<Long, Long>> all, String source) {
-    return all.computeIfAbsent(source, name -> new TreeMap<>());
   }
 
   /** The latest time that an earlier reader moved to at these offsets, both included; or null. */
@@ -118,10 +112,6 @@ public final class WallClockLog implements AutoCloseable {
 
   @Override
   public void close() {
-    try {
-      file.close();
-    } catch (IOException e) {
-      throw RunFailure.io("write to", path, e);
-    }
+    RunFailure.tryRun("write to", path, file::close);
   }
 }

@@ -1,6 +1,5 @@
 package cepplanner.runtime.task;
 
-import cepplanner.runtime.broker.Broker.Stored;
 import cepplanner.runtime.errors.RunFailure;
 import cepplanner.runtime.job.Job;
 import cepplanner.runtime.json.Json;
@@ -8,59 +7,56 @@ import cepplanner.runtime.source.topic.ConnectorBuffer;
 import cepplanner.runtime.store.CheckpointFiles;
 import cepplanner.runtime.store.RunMetadata;
 import cepplanner.runtime.transport.Message.ReaderOffsets;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.io.IOException;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 
 /** A reader for an engine that fetches the topics' records itself, and keeps their offsets. */
-public final class ConnectorReaderTask {
+public final class ConnectorReaderTask implements AutoCloseable {
   private static final int MOST_STEPS = 10_000;
 
-  /** `mark` is null before the first step. */
-  private record Head(int format, int reader, ReaderOffsets mark) {}
+  /** `offsets` is null before the first step. */
+  private record Head(int format, int reader, @JsonProperty("mark") ReaderOffsets offsets) {}
 
   private final ReaderTask reader;
   private final int index;
-  private final ConnectorBuffer inbox;
+  private final ConnectorBuffer buffer;
   private ReaderOffsets restored;
   private boolean begun;
 
   /** `checkpoints` are those of all readers, or none. */
-  public ConnectorReaderTask(Job job, int index, ReaderTask reader, Iterable<byte[]> checkpoints)
+  public ConnectorReaderTask(
+      Job job,
+      int index,
+      Map<String, List<String>> streams,
+      BiConsumer<String, byte[]> toRules,
+      Consumer<byte[]> toSink,
+      Iterable<byte[]> checkpoints)
       throws IOException {
-    this.reader = reader;
+    reader = new ReaderTask(job, null, index, streams, toRules, toSink);
     this.index = index;
-    inbox = new ConnectorBuffer(job.live());
+    buffer = new ConnectorBuffer(job.live());
     for (byte[] checkpoint : checkpoints) {
       Map<String, byte[]> entries = CheckpointFiles.unpack(checkpoint);
       Head head = Json.MAPPER.readValue(entries.remove(CheckpointFiles.HEAD), Head.class);
       if (head.format() != RunMetadata.FORMAT) {
-        throw new RunFailure(
-            "state",
-            "the checkpoint has format " + head.format(),
-            null,
-            "use the version that wrote it");
+        String what = "the checkpoint has format " + head.format();
+        throw new RunFailure("state", what, null, "use the version that wrote it");
       }
       if (head.reader() == index) {
-        restored = head.mark();
-        entries.values().forEach(inbox::add);
+        restored = head.offsets();
+        entries.values().forEach(buffer::add);
       }
     }
-    reader.begin(inbox, restored);
-  }
-
-  /** A record of the partition with this index among those of events. */
-  public static byte[] encode(int span, Stored record) {
-    return ConnectorBuffer.encode(span, record);
-  }
-
-  /** Which of so many readers must get it. */
-  public static int readerOf(byte[] record, int readers) {
-    return ConnectorBuffer.spanOf(record) % readers;
+    reader.begin(buffer, restored);
   }
 
   public void add(byte[] record) {
-    inbox.add(record);
+    buffer.add(record);
   }
 
   /**
@@ -77,18 +73,19 @@ public final class ConnectorReaderTask {
     }
   }
 
-  /** Its reorder buffers and places. It may send, so call it before the barrier is sent. */
+  /** Its reorder buffers and offsets. It may send, so call it before the barrier is sent. */
   public byte[] checkpoint() {
-    ReaderOffsets mark = begun ? reader.flush() : restored;
+    ReaderOffsets last = begun ? reader.flush() : restored;
     Map<String, byte[]> entries = new LinkedHashMap<>();
-    inbox
-        .unread(mark == null ? Map.of() : mark.cursors())
+    buffer
+        .unread(last == null ? Map.of() : last.offsets())
         .forEach(record -> entries.put("record-" + entries.size(), record));
-    return CheckpointFiles.pack(entries, Json.bytes(new Head(RunMetadata.FORMAT, index, mark)));
+    return CheckpointFiles.pack(entries, Json.bytes(new Head(RunMetadata.FORMAT, index, last)));
   }
 
+  @Override
   public void close() {
     reader.close();
-    inbox.close();
+    buffer.close();
   }
 }

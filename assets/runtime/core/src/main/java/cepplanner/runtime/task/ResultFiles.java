@@ -25,6 +25,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.commons.io.function.IORunnable;
 
 /**
  * The outputs of a run. Files that are rewritten while it goes on are never seen half written. A
@@ -39,10 +40,6 @@ public final class ResultFiles {
   static final String PLAN = "plan.json";
   public static final List<String> FILES =
       List.of(DETECTIONS, OUTPUTS, REJECTED, STATS, STATUS, PLAN);
-
-  private interface Writing {
-    void run() throws IOException;
-  }
 
   private final Job job;
   private final Path folder;
@@ -73,27 +70,27 @@ public final class ResultFiles {
   /** With `shared`, another sink may still be writing to the same files. */
   void open(StatusBoard board, boolean shared) {
     this.shared = shared;
-    write(
-        () -> {
-          Files.createDirectories(folder);
-          Path status = folder.resolve(STATUS);
-          restarted =
-              job.state() == null
-                  && Files.exists(status)
-                  && new String(Files.readAllBytes(status), StandardCharsets.UTF_8)
-                      .contains(job.id());
-          LiveConfig live = job.live();
-          open(DETECTIONS, live == null ? null : live.detections());
-          open(REJECTED, null);
-          if (Outputs.exist(job.bundle().manifest())) {
-            open(OUTPUTS, live == null ? null : live.outputs());
-          }
-          if (board.plan() != null) {
-            replace(PLAN, board.plan());
-          }
-        });
+    write(() -> openAll(board.plan()));
     // An earlier run's figures must not pass for those of a run that is cut off.
     save(board);
+  }
+
+  private void openAll(byte[] plan) throws IOException {
+    Files.createDirectories(folder);
+    Path status = folder.resolve(STATUS);
+    restarted =
+        job.stateStore() == null
+            && Files.exists(status)
+            && Files.readString(status, StandardCharsets.ISO_8859_1).contains(job.id());
+    LiveConfig live = job.live();
+    open(DETECTIONS, live == null ? null : live.detections());
+    open(REJECTED, null);
+    if (Outputs.exist(job.bundle().manifest())) {
+      open(OUTPUTS, live == null ? null : live.outputs());
+    }
+    if (plan != null) {
+      replace(PLAN, plan);
+    }
   }
 
   /** If all workers have restarted together, no numbered message shows it. */
@@ -109,7 +106,7 @@ public final class ResultFiles {
       topics.put(name, job.live().broker().write(topic));
       return;
     }
-    boolean adds = job.live() != null || job.state() != null;
+    boolean adds = job.live() != null || job.stateStore() != null;
     if (adds && !shared) {
       dropHalfLine(folder.resolve(name));
     }
@@ -190,11 +187,7 @@ public final class ResultFiles {
     topics.values().forEach(Broker.Writing::check);
   }
 
-  private void write(Writing writing) {
-    try {
-      writing.run();
-    } catch (IOException e) {
-      throw RunFailure.io("write to", folder, e);
-    }
+  private void write(IORunnable work) {
+    RunFailure.tryRun("write to", folder, work);
   }
 }

@@ -3,6 +3,7 @@ package cepplanner.runtime.task;
 import cepplanner.runtime.bundle.Bundle;
 import cepplanner.runtime.drools.CompiledRules;
 import cepplanner.runtime.errors.RunFailure;
+import cepplanner.runtime.job.Interval;
 import cepplanner.runtime.job.Job;
 import cepplanner.runtime.json.Json;
 import cepplanner.runtime.manifest.Manifest;
@@ -16,6 +17,7 @@ import cepplanner.runtime.recovery.StateStoreRecovery;
 import cepplanner.runtime.session.Muting;
 import cepplanner.runtime.session.Session;
 import cepplanner.runtime.session.SessionContext;
+import cepplanner.runtime.store.StateStore;
 import cepplanner.runtime.transport.Batch;
 import cepplanner.runtime.transport.BatchSender;
 import cepplanner.runtime.transport.Message.Event;
@@ -33,12 +35,12 @@ import java.util.function.Function;
 import org.kie.api.runtime.KieSession;
 
 /**
- * What one core of a machine runs: merges the readers' messages and drives its sessions.
+ * The task of one core of a machine: merges the readers' messages and drives its sessions.
  *
  * <p>Nothing here throws: an engine would restart the worker, and that would fail on the same event
  * again. A failure goes to the sink, and later messages are dropped.
  */
-public final class RulesTask {
+public final class RulesTask implements AutoCloseable {
   /** An engine keeps what one call sends in memory, however slow the sink is. */
   public static final int MOST_SENT_AT_ONCE = 16 << 20;
 
@@ -46,16 +48,17 @@ public final class RulesTask {
 
   private final Job job;
   private final Bundle bundle;
-  private final String bolt;
+  private final String id;
   private final BatchSender sink;
   private final OrderedMerge merge;
-  private final TaskMetrics counts = new TaskMetrics();
+  private final TaskMetrics metrics = new TaskMetrics();
   private final List<Session> sessions = new ArrayList<>();
 
-  private final Recovery keeper;
+  private final Recovery recovery;
+  private final Interval reports = new Interval(TaskMeter.REPORT_MILLIS);
 
   /** Null until the rules are compiled. */
-  private Map<PlannedSession, SessionContext> seats;
+  private Map<PlannedSession, SessionContext> contexts;
 
   /** By their indexes in the manifest. */
   private Session[] indexed;
@@ -66,29 +69,38 @@ public final class RulesTask {
   /** Whether the merge may hold messages whose turn has come. */
   private boolean behind;
 
-  /** Runs the sessions that the manifest gives to {@code bolt}. */
-  public RulesTask(Job job, String bolt, String machine, int core, Consumer<byte[]> toSink) {
-    this(job, job.bundle().on(machine), bolt, machine, core, toSink);
+  /** Runs the sessions that the manifest gives to {@code id}. */
+  public RulesTask(Job job, String id, String machine, int core, Consumer<byte[]> toSink) {
+    this(job, job.bundle().on(machine), id, machine, core, toSink, null);
   }
 
+  /**
+   * @param restored null unless the engine keeps the checkpoints and restarts all tasks together;
+   *     then the one to go on from, or none
+   */
   public RulesTask(
-      Job job, Bundle bundle, String bolt, String machine, int core, Consumer<byte[]> toSink) {
+      Job job,
+      Bundle bundle,
+      String id,
+      String machine,
+      int core,
+      Consumer<byte[]> toSink,
+      Iterable<byte[]> restored) {
     this.job = job;
     this.bundle = bundle;
-    this.bolt = bolt;
-    counts.name = "bolt " + bolt + " (core " + core + " of " + Json.quote(machine) + ")";
-    counts.machine = machine;
+    this.id = id;
+    metrics.name = "bolt " + id + " (core " + core + " of " + Json.quote(machine) + ")";
+    metrics.machine = machine;
     merge = new OrderedMerge(job.readers());
-    if (job.state() == null) {
-      keeper =
-          new NoRecovery(counts.name, new BatchSender(counts.name, job.flow().batch(), toSink));
+    StateStore store = job.stateStore();
+    if (store == null) {
+      recovery = new NoRecovery(metrics.name, job.sender(metrics.name, toSink));
+    } else if (restored == null) {
+      recovery = new StateStoreRecovery(job, store, id, metrics, toSink);
     } else {
-      keeper =
-          job.isCheckpointed()
-              ? new EngineRecovery(job, bolt, counts, merge, toSink)
-              : new StateStoreRecovery(job, bolt, counts, toSink);
+      recovery = new EngineRecovery(job, store, id, metrics, merge, restored, toSink);
     }
-    sink = keeper.link();
+    sink = recovery.sender();
   }
 
   /**
@@ -106,23 +118,23 @@ public final class RulesTask {
       BiConsumer<PlannedSession, KieSession> watcher) {
     try {
       if (meter == null && !ended()) {
-        seats = seats == null ? bundle.call(() -> seats(rules, watcher)) : seats;
+        contexts = contexts == null ? bundle.call(() -> contexts(rules, watcher)) : contexts;
         bundle.run(this::startSessions);
       }
     } catch (RuntimeException | Error e) {
       end(e);
     }
-    return counts.failure == null;
+    return metrics.failure == null;
   }
 
-  private Map<PlannedSession, SessionContext> seats(
+  private Map<PlannedSession, SessionContext> contexts(
       Function<PlannedSession, CompiledRules> rules,
       BiConsumer<PlannedSession, KieSession> watcher) {
     Manifest manifest = job.bundle().manifest();
     manifest.zone().requireOfJvm();
     Map<PlannedSession, SessionContext> own = new LinkedHashMap<>();
     for (PlannedSession planned : manifest.sessions()) {
-      if (planned.bolt().equals(bolt)) {
+      if (planned.bolt().equals(id)) {
         own.put(
             planned,
             new SessionContext(
@@ -133,26 +145,26 @@ public final class RulesTask {
                 planned.hooks().stream().map(manifest.hooks()::get).toList(),
                 manifest.routing().shards().get(planned.id()),
                 new Muting(job.settings()),
-                counts,
+                metrics,
                 sink::send,
                 session -> watcher.accept(planned, session)));
       }
     }
     if (own.isEmpty()) {
-      String what = "the manifest has no session for the bolt " + bolt;
+      String what = "the manifest has no session for the task " + id;
       throw new RunFailure("plan", what, "PlanTopology.java", "write the bundle again");
     }
     return own;
   }
 
   private void startSessions() {
-    List<? extends Session> started = keeper.open(seats);
+    List<? extends Session> started = recovery.open(contexts);
     if (started != null) {
       sessions.addAll(started);
       Iterator<Session> own = sessions.iterator();
       indexed =
           job.bundle().manifest().sessions().stream()
-              .map(each -> each.bolt().equals(bolt) ? own.next() : null)
+              .map(each -> each.bolt().equals(id) ? own.next() : null)
               .toArray(Session[]::new);
       meter = new TaskMeter();
       report();
@@ -166,7 +178,7 @@ public final class RulesTask {
     }
     try {
       Batch batch = new Batch(bytes);
-      if (open() && meter != null && keeper.admits(batch)) {
+      if (open() && meter != null && recovery.admits(batch)) {
         execute(batch);
       }
     } catch (RuntimeException | Error e) {
@@ -176,10 +188,10 @@ public final class RulesTask {
 
   private void execute(Batch batch) {
     long began = System.nanoTime();
-    counts.tuples++;
-    counts.bytes += batch.bytes.length;
+    metrics.tuples++;
+    metrics.bytes += batch.bytes.length;
     merge.add(batch);
-    counts.busyNanos += System.nanoTime() - began;
+    metrics.busyNanos += System.nanoTime() - began;
     catchUp();
   }
 
@@ -194,49 +206,49 @@ public final class RulesTask {
   /** A slice is longer than a batch, so the merge never grows for want of calls. */
   private void driveSlice() {
     long began = System.nanoTime();
-    long most = job.flow().batch() + (long) SLICE;
+    long most = job.transport().batch() + (long) SLICE;
     long driven = 0;
-    long limit = keeper.limit();
+    long limit = recovery.limit();
     for (Stamped next; driven < most && (next = merge.poll(limit)) != null; driven++) {
-      if (keeper.isNew(next)) {
+      if (recovery.isNew(next)) {
         drive(next);
-        keeper.drove(next);
+        recovery.drove(next);
       }
     }
     behind = driven == most;
     if (driven > 0) {
-      counts.lagMillis = Math.max(0, System.currentTimeMillis() - merge.sentAt());
+      metrics.lagMillis = Math.max(0, job.clock().millis() - merge.sentAt());
     }
-    counts.sessionNanos += System.nanoTime() - began;
+    metrics.sessionNanos += System.nanoTime() - began;
     sink.flush();
-    long now = System.nanoTime();
-    counts.busyNanos += now - began;
-    if (keeper.keep(merge.reached() ? limit : null)) {
+    metrics.busyNanos += System.nanoTime() - began;
+    if (recovery.maintain(merge.reached() ? limit : null)) {
       countAnew();
     }
-    if (merge.finished() && keeper.finish()) {
+    if (merge.finished() && recovery.finish()) {
       end(null);
-    } else if (meter.due(now)) {
+    } else if (reports.isOver(job.clock().millis())) {
       report();
     }
   }
 
   /** The statistics of a plan start when it takes over. */
   private void countAnew() {
-    counts.setRead(new TaskMetrics());
-    counts.tuples = 0;
-    counts.bytes = 0;
-    counts.busyNanos = 0;
-    counts.sessionNanos = 0;
+    metrics.setRead(new TaskMetrics());
+    metrics.tuples = 0;
+    metrics.bytes = 0;
+    metrics.busyNanos = 0;
+    metrics.sessionNanos = 0;
+    reports.restart(job.clock().millis());
     meter = new TaskMeter();
   }
 
   private void drive(Stamped next) {
     if (next.stamp() != Event.REFERENCE) {
-      counts.saw(next.stamp());
+      metrics.saw(next.stamp());
     }
     if (next instanceof Event event) {
-      count(event, counts);
+      count(event, metrics);
       for (int index : event.sessions()) {
         indexed[index].accept(event);
       }
@@ -247,21 +259,21 @@ public final class RulesTask {
     }
   }
 
-  public static void count(Event event, TaskMetrics counts) {
-    TaskMetrics.increment(counts.events, event.stream());
+  public static void count(Event event, TaskMetrics metrics) {
+    TaskMetrics.increment(metrics.events, event.stream());
     if (event.late()) {
-      TaskMetrics.increment(counts.late, event.stream());
+      TaskMetrics.increment(metrics.late, event.stream());
     }
   }
 
-  /** Lets a bolt that is sent nothing catch up and report. Call it about once a second. */
+  /** Lets a task that is sent nothing catch up and report. Call it about once a second. */
   public void tick() {
     try {
       if (ended()) {
-        keeper.remind();
+        recovery.remind();
       } else if (meter != null) {
         catchUp();
-      } else if (seats != null) {
+      } else if (contexts != null) {
         open();
       }
     } catch (RuntimeException | Error e) {
@@ -269,43 +281,41 @@ public final class RulesTask {
     }
   }
 
-  /** In a job that leaves its state to the engine: call it before {@link #open}. */
-  public void restore(byte[] checkpoint) {
-    ((EngineRecovery) keeper).restore(checkpoint);
-  }
-
-  /** In such a job, its state. It may send, so call it before the checkpoint's barrier is sent. */
+  /**
+   * For an engine that keeps it. It may send, so call it before the checkpoint's barrier is sent.
+   */
   public byte[] checkpoint() {
     try {
       if (!ended()) {
-        return ((EngineRecovery) keeper).save();
+        return ((EngineRecovery) recovery).save();
       }
     } catch (RuntimeException | Error e) {
       end(e);
     }
     // It has missed events since, so the last checkpoint must stay the one to come back to.
-    throw new RunFailure(counts.failure);
+    throw new RunFailure(metrics.failure);
   }
 
   /** For an engine whose process outlives the run. */
+  @Override
   public void close() {
     sessions.forEach(Session::close);
     sessions.clear();
     merge.close();
   }
 
-  /** Whether a reader may start. A bolt that has failed on the way holds up no others. */
+  /** Whether a reader may start. A task that has failed on the way holds up no others. */
   public boolean letsReadersStart() {
     return open() || meter != null;
   }
 
   /** Why it has stopped, or null. */
   public String failure() {
-    return counts.failure;
+    return metrics.failure;
   }
 
   private boolean ended() {
-    return counts.state == TaskMetrics.State.ENDED;
+    return metrics.state == TaskMetrics.State.ENDED;
   }
 
   private void report() {
@@ -313,27 +323,28 @@ public final class RulesTask {
       countFacts();
     }
     if (meter != null) {
-      meter.read(counts);
+      meter.read(metrics);
     }
-    sink.send(new Progress(counts));
+    reports.restart(job.clock().millis());
+    sink.send(new Progress(metrics));
     sink.flush();
   }
 
   private void countFacts() {
-    counts.facts = sessions.stream().mapToLong(Session::facts).sum();
+    metrics.facts = sessions.stream().mapToLong(Session::facts).sum();
   }
 
   private void end(Throwable failure) {
     if (failure == null) {
       countFacts();
     }
-    counts.state = TaskMetrics.State.ENDED;
-    counts.recovering = false;
+    metrics.state = TaskMetrics.State.ENDED;
+    metrics.recovering = false;
     behind = false;
     // The sessions go first: if memory has run out, the report needs theirs.
     indexed = null;
     close();
-    counts.failure = failure == null ? null : RunFailure.describe(failure);
+    metrics.failure = failure == null ? null : RunFailure.describe(failure);
     report();
   }
 }

@@ -1,64 +1,44 @@
 package cepplanner.runtime.task;
 
-import cepplanner.runtime.config.LiveConfig;
 import cepplanner.runtime.errors.RunFailure;
+import cepplanner.runtime.job.Interval;
 import cepplanner.runtime.job.Job;
 import cepplanner.runtime.job.RunResult;
-import cepplanner.runtime.job.ViolationMessages;
-import cepplanner.runtime.json.Json;
-import cepplanner.runtime.metrics.TaskMetrics;
 import cepplanner.runtime.recovery.Acknowledgements;
 import cepplanner.runtime.status.StatusBoard;
 import cepplanner.runtime.status.StatusServer;
-import cepplanner.runtime.store.AtomicFiles;
-import cepplanner.runtime.store.Generation;
-import cepplanner.runtime.store.HandoverBarrier;
+import cepplanner.runtime.store.StateStore;
 import cepplanner.runtime.transport.Batch;
 import cepplanner.runtime.transport.Message;
-import cepplanner.runtime.transport.Message.Detection;
 import cepplanner.runtime.transport.Message.Progress;
-import cepplanner.runtime.transport.Message.Rejected;
-import cepplanner.runtime.transport.Message.Violation;
-import cepplanner.runtime.transport.Message.Warning;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.Map;
-import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 
 /**
- * Gathers what readers and bolts report, and knows when the run is over: all of them have ended, or
- * one has failed. A live run is never over: after a failure, the other bolts' detections still
- * count. Nothing here throws.
+ * Takes the other tasks' batches, stores and acknowledges them, and serves the status. Nothing here
+ * throws.
  */
-public final class SinkTask {
-  private static final long SAVE_NANOS = 1_500_000_000L;
+public final class SinkTask implements AutoCloseable {
+  private static final String NAME = "the sink";
+  private static final long SAVE_MILLIS = 1500;
   private static final long STORE_BYTES = 8 << 20;
 
   /** The sink before this one may take that many ticks to free the address. */
   private static final int PATIENCE = 30;
 
-  private final LiveConfig live;
-  private final CompletableFuture<RunResult> ending;
+  private final Job job;
   private final StatusBoard board;
-  private final Consumer<String> alarms;
-  private final ResultFiles results;
-  private final ViolationMessages report;
+  private final ResultCollector collector;
+  private final ResultFiles files;
   private final Map<String, Long> expected = new HashMap<>();
-  private final RunResult outcome = new RunResult();
-  private final int senders;
-  private final Set<String> ended = new HashSet<>();
+  private final Interval saves = new Interval(SAVE_MILLIS);
 
-  /** Null in a run without state, as are the receipts. */
-  private final Generation state;
+  /** Null in a run without state, as are the acknowledgements. */
+  private final StateStore store;
 
-  private Acknowledgements receipts;
+  private Acknowledgements acknowledgements;
   private long unstoredBytes;
-
-  /** Whether its plan has yet to take over: the files and the address are still another sink's. */
-  private boolean waiting;
-
   private int triesToServe;
 
   /** Why something that it was given may not have been written, or null. */
@@ -67,47 +47,43 @@ public final class SinkTask {
   private boolean opened;
   private boolean ready;
   private StatusServer server;
-  private boolean finished;
-  private long saved = System.nanoTime();
 
   /**
-   * Waits for that many readers and bolts.
+   * Waits for that many readers and rules tasks.
    *
    * @param alarms is told of each problem, for the engine's own list of errors
    */
   public SinkTask(Job job, int senders, Consumer<String> alarms) {
-    this.senders = senders;
-    this.alarms = alarms;
+    this.job = job;
     board = job.board();
-    report = new ViolationMessages(job.bundle().manifest());
-    live = job.live();
-    ending = job.outcome();
-    state = job.state();
-    results = new ResultFiles(job);
+    store = job.stateStore();
+    collector = new ResultCollector(job, senders, alarms);
+    files = collector.files;
+    saves.restart(job.clock().millis());
   }
 
   /** Opens the outputs, unless that is done. True if they are ready. */
   public boolean open() {
     guarded(() -> {});
-    return ready && !finished;
+    return ready && !collector.finished;
   }
 
-  /** Takes a reader's or a bolt's batch. */
+  /** Takes another task's batch. */
   public void accept(byte[] bytes) {
     guarded(
         () -> {
           Batch batch = new Batch(bytes);
-          if (receipts == null) {
-            guarded(() -> batch.checkNumber("the sink", expected));
-          } else if (batch.seal != null && !receipts.admits(batch)) {
+          if (acknowledgements == null) {
+            guarded(() -> batch.checkNumber(NAME, expected));
+          } else if (batch.seal != null && !acknowledgements.admits(batch)) {
             return;
           }
-          for (Message next; !finished && (next = batch.next()) != null; ) {
-            take(next, batch.sender);
+          for (Message next; !collector.finished && (next = batch.next()) != null; ) {
+            collector.take(next, batch.sender);
           }
           unstoredBytes += bytes.length;
-          if (receipts != null && !finished && unstoredBytes > STORE_BYTES) {
-            store();
+          if (acknowledgements != null && !collector.finished && unstoredBytes > STORE_BYTES) {
+            persist();
           }
         });
   }
@@ -118,184 +94,112 @@ public final class SinkTask {
       if (message instanceof Progress) {
         return;
       }
-      throw new RunFailure(outcome.failure);
+      throw new RunFailure(collector.result.failure);
     }
-    take(message, sender);
+    collector.take(message, sender);
   }
 
   /** Keeps the history and the files up to date. Call it about once a second. */
   public void tick() {
     guarded(board::sample);
-    guarded(state == null ? results::flush : this::keepState);
-    if (System.nanoTime() - saved >= SAVE_NANOS && !waiting) {
-      guarded(() -> results.save(board));
-      saved = System.nanoTime();
+    guarded(store == null ? files::flush : this::keepState);
+    if (saves.isOver(job.clock().millis()) && !collector.standby) {
+      guarded(() -> files.save(board));
+      saves.restart(job.clock().millis());
     }
   }
 
   private void keepState() {
-    store();
-    if (state.successors().stream().anyMatch(Generation::isCommitted)) {
-      finished = true;
-      results.close();
+    persist();
+    if (store.successors().stream().anyMatch(StateStore::isCommitted)) {
+      collector.finished = true;
+      files.close();
       close();
-    } else if (!waiting && server == null && triesToServe <= PATIENCE) {
+    } else if (!collector.standby && server == null && triesToServe <= PATIENCE) {
       serve();
     }
   }
 
   /** For an engine's checkpoint: it throws unless all that it was given would outlive a crash. */
   public void checkpoint() {
-    guarded(this::store);
+    guarded(this::persist);
     if (lost != null) {
       throw new RunFailure(lost);
     }
   }
 
-  private void store() {
+  private void persist() {
     unstoredBytes = 0;
-    results.store();
-    receipts.confirm();
+    files.store();
+    acknowledgements.confirm();
   }
 
   /** How the run went, or null while it goes on. */
-  public RunResult outcome() {
-    return finished ? outcome : null;
+  public RunResult result() {
+    return collector.finished ? collector.result : null;
   }
 
   private void guarded(Runnable work) {
     try {
-      if (!finished) {
+      if (!collector.finished) {
         if (!opened) {
           opened = true;
-          receipts = state == null ? null : new Acknowledgements(state);
-          waiting = state != null && !state.isCommitted();
-          if (!waiting) {
+          acknowledgements = store == null ? null : new Acknowledgements(store);
+          collector.standby = store != null && !store.isCommitted();
+          if (!collector.standby) {
             begin(false);
           }
           ready = true;
-          results.checkFirstStart();
+          files.checkFirstStart();
         }
-        if (waiting && state.isCommitted()) {
-          waiting = false;
+        if (collector.standby && store.isCommitted()) {
+          collector.standby = false;
           begin(true);
         }
         work.run();
       }
     } catch (RuntimeException | Error e) {
       lost = RunFailure.describe(e);
-      if (receipts != null) {
-        receipts.forget();
+      if (acknowledgements != null) {
+        acknowledgements.forget();
       }
-      fail("the sink", lost);
+      collector.fail(NAME, lost);
     }
   }
 
   private void begin(boolean shared) {
     serve();
-    results.open(board, shared);
+    files.open(board, shared);
   }
 
   /** A local run's command line serves it. */
   private void serve() {
     try {
-      if (live != null && live.endpoint() != null) {
-        server = StatusServer.start(live.endpoint(), false, board);
+      if (job.live() != null && job.live().endpoint() != null) {
+        server = StatusServer.start(job.live().endpoint(), false, board);
       }
     } catch (RunFailure e) {
-      if (state == null || triesToServe++ == PATIENCE) {
-        warn("the sink", e.getMessage().replaceFirst("^error", "warning"));
+      if (store == null || triesToServe++ == PATIENCE) {
+        collector.warn(NAME, e.getMessage().replaceFirst("^error", "warning"));
       }
     }
   }
 
   /** For an engine that ends a live run. */
+  @Override
   public void close() {
-    if (ready && !finished && !waiting) {
-      if (state != null) {
-        guarded(this::store);
+    if (ready && !collector.finished && !collector.standby) {
+      if (store != null) {
+        guarded(this::persist);
       }
       board.stop();
-      guarded(results::close);
-      guarded(() -> results.save(board));
-      finished = true;
+      guarded(files::close);
+      guarded(() -> files.save(board));
+      collector.finished = true;
     }
     if (server != null) {
       server.close();
       server = null;
     }
-  }
-
-  private void take(Message message, String sender) {
-    if (message instanceof Detection detection) {
-      outcome.detections += detection.output() ? 0 : 1;
-      outcome.outputs += detection.output() ? 1 : 0;
-      board.detected(detection.rule(), detection.machine(), detection.json(), detection.output());
-      results.detection(detection);
-    } else if (message instanceof Rejected record && !waiting) {
-      outcome.reject(record);
-      board.rejected(record.stream());
-      results.rejected(Json.bytes(record));
-    } else if (message instanceof Violation violation) {
-      if (outcome.violations.add(violation)) {
-        board.violations(Json.MAPPER.valueToTree(outcome.violations));
-        if (live != null) {
-          // No command line is there to report it at the end.
-          boolean crosses = report.crossesSessions(violation);
-          take(new Warning(report.describe(violation, crosses ? "error" : "warning")), sender);
-        }
-      }
-    } else if (message instanceof Warning warning) {
-      if (warning.text().startsWith("error")) {
-        board.failed(warning.text());
-      }
-      warn(sender, warning.text());
-    } else if (message instanceof Progress progress) {
-      TaskMetrics counts = progress.counts();
-      board.reported(counts);
-      if (counts.failure != null) {
-        fail(sender, counts.failure);
-      } else if (counts.state != TaskMetrics.State.ENDED) {
-        ended.remove(counts.name);
-      } else if (ended.add(counts.name) && ended.size() == senders) {
-        finish();
-      }
-    }
-  }
-
-  private void warn(String from, String problem) {
-    if (board.problem(from, problem)) {
-      alarms.accept(problem);
-      if (problem.startsWith("warning")) {
-        outcome.warn(problem);
-      }
-    }
-  }
-
-  private void fail(String from, String failure) {
-    if (waiting) {
-      AtomicFiles.post(state.step(HandoverBarrier.FAILURE), failure);
-    }
-    outcome.failure = failure;
-    board.failed(failure);
-    warn(from, failure);
-    if (live == null) {
-      finish();
-    }
-  }
-
-  private void finish() {
-    finished = true;
-    board.finish();
-    outcome.counts = board.read();
-    try {
-      results.close();
-      if (!waiting) {
-        results.save(board);
-      }
-    } catch (RunFailure e) {
-      outcome.failure = outcome.failure != null ? outcome.failure : e.getMessage();
-    }
-    ending.complete(outcome);
   }
 }

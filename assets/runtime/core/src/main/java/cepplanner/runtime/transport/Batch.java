@@ -5,14 +5,13 @@ import cepplanner.runtime.json.Json;
 import cepplanner.runtime.transport.Message.Detection;
 import cepplanner.runtime.transport.Message.Event;
 import cepplanner.runtime.transport.Message.Watermark;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import org.apache.commons.io.function.Uncheck;
 
 /** Numbered bytes, which any engine can carry and none can lose unnoticed. Each stands alone. */
 public final class Batch {
@@ -37,9 +36,9 @@ public final class Batch {
    * What a sender in a run with state says of a batch.
    *
    * @param turn changes when the sender restarts or rewinds
-   * @param from a reader has sent all its events up to this count before; a bolt knows its batches
-   *     below this number to be stored
-   * @param to a reader's count with this batch; the time before which a bolt has reported all
+   * @param from a reader has sent all its events up to this count before; a rules task knows its
+   *     batches below this number to be stored
+   * @param to a reader's count with this batch; the time before which a rules task has reported all
    */
   public record Seal(long turn, long from, long to) {
     public byte[] around(byte[] batch) {
@@ -117,13 +116,9 @@ public final class Batch {
     if (kind == Watermark.class) {
       return new Watermark(stamp());
     }
-    try {
-      return kind == Detection.class
-          ? new Detection(text(), name(), name(), bytes(), number() != 0)
-          : Json.MAPPER.readValue(bytes(), kind);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    return kind == Detection.class
+        ? new Detection(text(), name(), name(), bytes(), number() != 0)
+        : Uncheck.get(() -> Json.MAPPER.readValue(bytes(), kind));
   }
 
   private int[] sessions() {

@@ -1,6 +1,7 @@
 package cepplanner.runtime.transport;
 
 import cepplanner.runtime.transport.Message.Event;
+import java.time.Clock;
 import java.util.function.Consumer;
 
 /** The sending end of a link: gathers messages into numbered batches for one receiver. */
@@ -10,13 +11,15 @@ public final class BatchSender {
 
   private final String name;
   private final int batch;
+  private final Clock clock;
   private final Consumer<byte[]> transport;
   private final BatchWriter writer = new BatchWriter();
   private long number;
   private int messages;
   private long bytes;
 
-  public BatchSender(String name, int batch, Consumer<byte[]> transport) {
+  public BatchSender(String name, int batch, Clock clock, Consumer<byte[]> transport) {
+    this.clock = clock;
     this.name = name;
     this.batch = batch;
     this.transport = transport;
@@ -49,7 +52,7 @@ public final class BatchSender {
   /** Sends a batch even if it is empty: its number shows a loss on a link that is quiet. */
   public void sendBatch() {
     messages = 0;
-    byte[] finished = writer.finish(name, number++, System.currentTimeMillis());
+    byte[] finished = writer.finish(name, number++, clock.millis());
     bytes += finished.length;
     transport.accept(finished);
   }

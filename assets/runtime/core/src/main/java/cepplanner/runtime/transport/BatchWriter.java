@@ -44,8 +44,8 @@ public final class BatchWriter {
     byte[] json =
         message instanceof Watermark || message instanceof Detection ? null : Json.bytes(message);
     number(Batch.KINDS.indexOf(message.getClass()));
-    if (message instanceof Watermark heartbeat) {
-      stamp(heartbeat.stamp());
+    if (message instanceof Watermark watermark) {
+      stamp(watermark.stamp());
     } else if (message instanceof Detection detection) {
       text(detection.id());
       name(detection.rule());

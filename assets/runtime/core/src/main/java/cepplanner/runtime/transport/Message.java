@@ -2,15 +2,16 @@ package cepplanner.runtime.transport;
 
 import cepplanner.runtime.metrics.TaskMetrics;
 import cepplanner.runtime.store.SourceOffset;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.Comparator;
 import java.util.Map;
 
-/** What readers tell bolts, and what both tell the sink. */
+/** What readers tell rules tasks, and what both tell the sink. */
 public sealed interface Message {
 
   /** A message with a place in the one order of a run. */
   sealed interface Stamped extends Message {
-    /** A heartbeat comes before the events of its stamp, since more of those may follow it. */
+    /** A watermark comes before the events of its stamp, since more of those may follow it. */
     Comparator<Stamped> ORDER =
         Comparator.comparingLong(Stamped::stamp)
             .thenComparing(each -> each instanceof Event event ? event.source() : "")
@@ -26,7 +27,7 @@ public sealed interface Message {
    * @param key which fact it replaces or deletes
    * @param fields JSON or a decoder's record, from which each session builds an object of its own
    * @param fact in a reader, the object that the check built, to route by; else null
-   * @param sessions in a bolt, the manifest's indexes of its sessions that get it; else null
+   * @param sessions in a rules task, the manifest's indexes of its sessions that get it; else null
    */
   record Event(
       long stamp,
@@ -50,6 +51,11 @@ public sealed interface Message {
       return fields.length == 0;
     }
 
+    /** With the object by which it is routed. */
+    public Event with(Object built) {
+      return new Event(stamp, source, position, line, stream, key, late, fields, built, null);
+    }
+
     public String place() {
       return source + ":" + line;
     }
@@ -58,8 +64,12 @@ public sealed interface Message {
   /** The sender has nothing more below this stamp. */
   record Watermark(long stamp) implements Stamped {}
 
-  /** A heartbeat with the reader's place in each source after so many events. */
-  record ReaderOffsets(long stamp, String reader, long events, Map<String, SourceOffset> cursors)
+  /** A watermark with the reader's offset in each source after so many events. */
+  record ReaderOffsets(
+      long stamp,
+      String reader,
+      long events,
+      @JsonProperty("cursors") Map<String, SourceOffset> offsets)
       implements Stamped {}
 
   /** A line of detections.jsonl, or of outputs.jsonl. */
@@ -80,7 +90,7 @@ public sealed interface Message {
   /** A reader has sent all that it will, or all that it will until the run is resumed. */
   record Stop(boolean ended) implements Message {}
 
-  /** A reader's or a bolt's report to the sink. */
+  /** A task's report to the sink. */
   record Progress(TaskMetrics counts) implements Message {}
 
   /** Something that the operator must know, though the sender goes on. */

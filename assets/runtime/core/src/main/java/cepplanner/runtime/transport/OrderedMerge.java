@@ -68,12 +68,9 @@ public final class OrderedMerge implements AutoCloseable {
     return lanes.get(lanes.size() - 1);
   }
 
-  /** The next message, or null while some reader could still send an earlier one. */
-  Stamped poll() {
-    return poll(Long.MAX_VALUE);
-  }
-
-  /** The same, but null if its stamp is not below the limit. */
+  /**
+   * The next message below the limit, or null while some reader could still send an earlier one.
+   */
   public Stamped poll(long limit) {
     reached = false;
     if (lanes.size() < readers) {

@@ -2,7 +2,6 @@ package cepplanner.runtime.transport;
 
 import cepplanner.runtime.errors.RunFailure;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -11,14 +10,18 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import org.apache.commons.io.function.Uncheck;
 
 /**
  * A queue of the batches that a reader has sent ahead of the others, which overflows to temporary
- * files. A bolt cannot refuse them instead: what it waits for is behind them in the same queue.
+ * files. A rules task cannot refuse them instead: what it waits for is behind them in the same
+ * queue.
  */
 public final class SpillQueue implements AutoCloseable {
   /** What an array and its place in the queue take beside the bytes. */
   private static final int OVERHEAD = 24;
+
+  private static final String TEMP = System.getProperty("java.io.tmpdir");
 
   private final long limit;
   private final Deque<FileChannel> files = new ArrayDeque<>();
@@ -28,6 +31,8 @@ public final class SpillQueue implements AutoCloseable {
 
   private final Deque<byte[]> newest = new ArrayDeque<>();
   private long newestBytes;
+
+  /** The place in the first file. Writing uses the position of the last, which may be the same. */
   private long readAt;
 
   /** Keeps about twice `limit` bytes in memory. */
@@ -39,22 +44,14 @@ public final class SpillQueue implements AutoCloseable {
     newest.add(batch);
     newestBytes += batch.length + OVERHEAD;
     if (newestBytes > limit) {
-      try {
-        spill();
-      } catch (IOException e) {
-        throw RunFailure.io("write to", System.getProperty("java.io.tmpdir"), e);
-      }
+      RunFailure.tryRun("write to", TEMP, this::spill);
     }
   }
 
   /** The oldest batch, or null. */
   public byte[] poll() {
     if (oldest.isEmpty() && !files.isEmpty()) {
-      try {
-        load();
-      } catch (IOException e) {
-        throw RunFailure.io("read from", System.getProperty("java.io.tmpdir"), e);
-      }
+      RunFailure.tryRun("read from", TEMP, this::load);
     }
     if (!oldest.isEmpty()) {
       return oldest.poll();
@@ -122,12 +119,8 @@ public final class SpillQueue implements AutoCloseable {
   public void close() {
     oldest.clear();
     newest.clear();
-    try {
-      while (!files.isEmpty()) {
-        files.remove().close();
-      }
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
+    while (!files.isEmpty()) {
+      Uncheck.run(files.remove()::close);
     }
   }
 }

@@ -102,7 +102,7 @@ public final class ReferenceRun {
       counts.state = TaskMetrics.State.ENDED;
       toSink.accept(new Progress(counts));
     }
-    return sink.outcome();
+    return sink.result();
   }
 
   /**

@@ -1,50 +1,54 @@
 package cepplanner.runtime.flink;
 
 import cepplanner.runtime.job.Job;
-import cepplanner.runtime.task.ReaderTask;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
 import org.apache.flink.api.common.state.ListStateDescriptor;
+import org.apache.flink.api.common.typeinfo.PrimitiveArrayTypeInfo;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.util.OutputTag;
 
-/** An operator that sends the core's batches. Its main output goes to the sink. */
-abstract class BatchOperator<T> extends AbstractStreamOperator<byte[]>
-    implements OneInputStreamOperator<T, byte[]> {
+/** An operator that runs one task, and carries its batches. Its main output goes to the sink. */
+abstract class BatchOperator<I, T extends AutoCloseable> extends AbstractStreamOperator<byte[]>
+    implements OneInputStreamOperator<I, byte[]> {
+  static final TypeInformation<byte[]> BYTES =
+      PrimitiveArrayTypeInfo.BYTE_PRIMITIVE_ARRAY_TYPE_INFO;
+
   private static final long serialVersionUID = 1;
 
   final Job job;
+  transient T task;
 
   BatchOperator(Job job) {
     this.job = job;
   }
 
   static ListStateDescriptor<byte[]> state() {
-    return new ListStateDescriptor<>("cep", Dataflow.BYTES);
+    return new ListStateDescriptor<>("cep", BYTES);
   }
 
-  void report(byte[] batch) {
+  /** Each rules task has a side output of its own, since batches are numbered for each receiver. */
+  static OutputTag<byte[]> edge(String rulesTask) {
+    return new OutputTag<>(rulesTask, BYTES);
+  }
+
+  BiConsumer<String, byte[]> toRulesTasks() {
+    Map<String, OutputTag<byte[]>> tags = new HashMap<>();
+    return (id, batch) ->
+        output.collect(tags.computeIfAbsent(id, BatchOperator::edge), new StreamRecord<>(batch));
+  }
+
+  void toSink(byte[] batch) {
     output.collect(new StreamRecord<>(batch));
   }
 
   int index() {
     return getRuntimeContext().getTaskInfo().getIndexOfThisSubtask();
-  }
-
-  /** Each core has a side output of its own, since batches are numbered for each receiver. */
-  ReaderTask newReader(Map<String, List<String>> edges) {
-    Map<String, OutputTag<byte[]>> tags = new HashMap<>();
-    edges.keySet().forEach(id -> tags.put(id, Dataflow.edge(id)));
-    return new ReaderTask(
-        job,
-        index(),
-        edges,
-        (id, batch) -> output.collect(tags.get(id), new StreamRecord<>(batch)),
-        this::report);
   }
 
   /** On the task's own thread, between records. */
@@ -53,7 +57,15 @@ abstract class BatchOperator<T> extends AbstractStreamOperator<byte[]>
   }
 
   @Override
-  public void processWatermark(Watermark mark) {
+  public void processWatermark(Watermark ignored) {
     // Time is in the batches.
+  }
+
+  @Override
+  public void close() throws Exception {
+    if (task != null) {
+      task.close();
+    }
+    super.close();
   }
 }

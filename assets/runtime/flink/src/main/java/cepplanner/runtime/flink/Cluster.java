@@ -1,5 +1,6 @@
 package cepplanner.runtime.flink;
 
+import cepplanner.runtime.deploy.ClusterErrors;
 import cepplanner.runtime.deploy.SettingsFile;
 import cepplanner.runtime.errors.RunFailure;
 import cepplanner.runtime.json.Json;
@@ -19,6 +20,9 @@ import org.apache.flink.configuration.Configuration;
 
 /** A Flink session cluster and the name of our job on it, from the settings. */
 final class Cluster {
+  static final ClusterErrors ERRORS =
+      new ClusterErrors("Flink", "job", "TaskManager", "config.yaml");
+
   final String name;
 
   /** What the settings change of Flink's configuration. */
@@ -28,8 +32,8 @@ final class Cluster {
   private final HttpClient http =
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
-  Cluster(SettingsFile settings) {
-    name = settings.matching("name", "[A-Za-z][\\w-]*", "letters, digits, `_` and `-`", "cep");
+  Cluster(SettingsFile settings, String name) {
+    this.name = name;
     address =
         settings.matching(
             "jobmanager",
@@ -49,19 +53,13 @@ final class Cluster {
               .build();
       HttpResponse<String> answer = http.send(request, HttpResponse.BodyHandlers.ofString());
       if (answer.statusCode() != 200) {
-        throw new RunFailure(
-            "flink",
-            "the JobManager at " + address + " answers " + answer.statusCode() + " to " + path,
-            null,
-            "see its log");
+        String what = "the JobManager at " + address + " answers " + answer.statusCode();
+        throw ERRORS.failure(what + " to " + path, "see its log");
       }
       return Json.MAPPER.readTree(answer.body());
     } catch (IOException | IllegalArgumentException e) {
-      throw new RunFailure(
-          "flink",
-          "cannot reach a JobManager at " + address,
-          null,
-          "check that it runs, and the setting `jobmanager`");
+      String help = "check that it runs, and the setting `jobmanager`";
+      throw ERRORS.failure("cannot reach a JobManager at " + address, help, e);
     }
   }
 
@@ -76,7 +74,7 @@ final class Cluster {
     } catch (Exception e) {
       String what =
           "Flink cannot " + verb + ": " + Json.shorten(RunFailure.rootCause(e).toString(), 1500);
-      throw new RunFailure("flink", what, null, "CEP_ENGINE_LOG=info shows more");
+      throw ERRORS.failure(what, "CEP_ENGINE_LOG=info shows more", e);
     }
   }
 
@@ -100,11 +98,7 @@ final class Cluster {
   String require(boolean anyState) throws InterruptedException {
     String id = job(anyState);
     if (id == null) {
-      throw new RunFailure(
-          "flink",
-          "no job " + Json.quote(name) + " runs on this cluster",
-          null,
-          "check the setting `name`, or ./run deploy");
+      throw ERRORS.notRunning(name);
     }
     return id;
   }

@@ -3,7 +3,7 @@ package cepplanner.runtime.flink;
 import cepplanner.runtime.broker.Broker.Stored;
 import cepplanner.runtime.config.LiveConfig;
 import cepplanner.runtime.kafka.Kafka;
-import cepplanner.runtime.task.ConnectorReaderTask;
+import cepplanner.runtime.source.topic.ConnectorBuffer;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -26,6 +26,9 @@ import org.apache.kafka.common.TopicPartition;
  * here: they only keep one partition from being fetched far ahead of the others.
  */
 final class Connector implements KafkaRecordDeserializationSchema<byte[]> {
+  /** The source's name and `uid`. */
+  static final String ID = "cep-topics";
+
   private static final long serialVersionUID = 1;
   private static final Duration MOST_AHEAD = Duration.ofMinutes(1);
 
@@ -66,24 +69,25 @@ final class Connector implements KafkaRecordDeserializationSchema<byte[]> {
     WatermarkStrategy<byte[]> abreast =
         WatermarkStrategy.<byte[]>forMonotonousTimestamps()
             .withIdleness(Duration.ofSeconds(1))
-            .withWatermarkAlignment(Dataflow.TOPICS, MOST_AHEAD, Duration.ofMillis(200));
-    return flink.fromSource(source, abreast, Dataflow.TOPICS);
+            .withWatermarkAlignment(ID, MOST_AHEAD, Duration.ofMillis(200));
+    return flink.fromSource(source, abreast, ID);
   }
 
+  /** Which of so many readers must get a record. */
   static KeySelector<byte[], Integer> readerOf(int readers) {
-    return record -> ConnectorReaderTask.readerOf(record, readers);
+    return record -> ConnectorBuffer.spanOf(record) % readers;
   }
 
   @Override
   public void deserialize(ConsumerRecord<byte[], byte[]> record, Collector<byte[]> out) {
     int span = spans.get(new TopicPartition(record.topic(), record.partition()));
     out.collect(
-        ConnectorReaderTask.encode(
+        ConnectorBuffer.encode(
             span, new Stored(record.offset(), record.timestamp(), record.key(), record.value())));
   }
 
   @Override
   public TypeInformation<byte[]> getProducedType() {
-    return Dataflow.BYTES;
+    return BatchOperator.BYTES;
   }
 }

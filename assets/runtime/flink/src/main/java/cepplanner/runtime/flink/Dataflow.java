@@ -1,28 +1,24 @@
 package cepplanner.runtime.flink;
 
+import static cepplanner.runtime.flink.BatchOperator.BYTES;
+
+import cepplanner.runtime.deploy.PlacedTask;
 import cepplanner.runtime.job.Job;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.function.Function;
 import org.apache.flink.api.common.operators.SlotSharingGroup;
-import org.apache.flink.api.common.typeinfo.PrimitiveArrayTypeInfo;
-import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import org.apache.flink.util.OutputTag;
 
 /** A plan as a Flink job: readers, an operator for each core, and a sink. */
 public final class Dataflow {
-  /** The names and `uid`s of the operators that every plan has. No core's id has a hyphen. */
-  static final String TOPICS = "cep-topics";
+  /** The names and `uid`s of the operators that every plan has. */
+  private static final String SOURCES = PlacedTask.READERS;
 
-  static final String SOURCES = "cep-sources";
-  static final String SINK = "cep-sink";
-
-  static final TypeInformation<byte[]> BYTES =
-      PrimitiveArrayTypeInfo.BYTE_PRIMITIVE_ARRAY_TYPE_INFO;
+  private static final String SINK = PlacedTask.SINK;
 
   /** Batches have waited in their links already. */
   private static final int BUFFER_MILLIS = 5;
@@ -44,10 +40,6 @@ public final class Dataflow {
     return operators.size();
   }
 
-  static OutputTag<byte[]> edge(String operator) {
-    return new OutputTag<>(operator, BYTES);
-  }
-
   /** `slots` gives the group of a machine, and for null that of the readers and the sink. */
   void addTo(StreamExecutionEnvironment flink, Job job, Function<String, SlotSharingGroup> slots) {
     flink.setBufferTimeout(BUFFER_MILLIS);
@@ -59,7 +51,7 @@ public final class Dataflow {
       reports =
           reports.union(
               sources
-                  .getSideOutput(edge(each.id()))
+                  .getSideOutput(BatchOperator.edge(each.id()))
                   .global()
                   .transform(
                       each.id(),
@@ -89,7 +81,7 @@ public final class Dataflow {
     }
     DataStream<byte[]> records =
         Connector.read(flink, job.live())
-            .uid(TOPICS)
+            .uid(Connector.ID)
             .setParallelism(readers)
             .slotSharingGroup(home);
     if (readers > 1) {

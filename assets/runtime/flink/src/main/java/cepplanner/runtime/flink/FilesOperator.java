@@ -7,13 +7,12 @@ import java.util.List;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 
 /** Reads event files. Its input only gives it turns, which back-pressure holds up. */
-final class FilesOperator extends BatchOperator<Long> {
+final class FilesOperator extends BatchOperator<Long, ReaderTask> {
   private static final long serialVersionUID = 1;
   private static final int STEPS = 256;
   private static final int IDLE_MILLIS = 4;
 
   private final LinkedHashMap<String, List<String>> edges;
-  private transient ReaderTask reader;
 
   FilesOperator(Job job, LinkedHashMap<String, List<String>> edges) {
     super(job);
@@ -22,24 +21,16 @@ final class FilesOperator extends BatchOperator<Long> {
 
   @Override
   public void open() {
-    reader = newReader(edges);
+    task = new ReaderTask(job, index(), edges, toRulesTasks(), this::toSink);
   }
 
   @Override
   public void processElement(StreamRecord<Long> turn) throws InterruptedException {
     for (int step = 0; step < STEPS; step++) {
-      if (reader.step() != ReaderTask.Step.READ) {
+      if (task.step() != ReaderTask.Step.READ) {
         Thread.sleep(IDLE_MILLIS);
         return;
       }
     }
-  }
-
-  @Override
-  public void close() throws Exception {
-    if (reader != null) {
-      reader.close();
-    }
-    super.close();
   }
 }

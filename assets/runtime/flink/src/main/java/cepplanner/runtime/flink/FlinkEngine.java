@@ -3,7 +3,6 @@ package cepplanner.runtime.flink;
 import cepplanner.runtime.cli.CommandContext;
 import cepplanner.runtime.cli.Engine;
 import cepplanner.runtime.config.TransportConfig;
-import cepplanner.runtime.errors.RunFailure;
 import cepplanner.runtime.job.Job;
 import cepplanner.runtime.job.RunResult;
 import java.util.List;
@@ -37,10 +36,9 @@ public final class FlinkEngine implements Engine {
   }
 
   @Override
-  public void check(TransportConfig flow) {
-    if (flow.workers() > 1) {
-      throw new RunFailure(
-          "flink", "a local run on Flink has one TaskManager", null, "drop --workers");
+  public void check(TransportConfig transport) {
+    if (transport.workers() > 1) {
+      throw Cluster.ERRORS.failure("a local run on Flink has one TaskManager", "drop --workers");
     }
   }
 
@@ -57,13 +55,13 @@ public final class FlinkEngine implements Engine {
       start(job.readers() * (flow.size() + 1));
       cluster.submitJob(graph).join();
       CompletableFuture<JobResult> result = cluster.requestJobResult(graph.getJobID());
-      CompletableFuture.anyOf(job.outcome(), result).join();
-      if (!job.outcome().isDone()) {
+      CompletableFuture.anyOf(job.result(), result).join();
+      if (!job.result().isDone()) {
         throw result.join().getSerializedThrowable().orElseThrow();
       }
       cluster.cancelJob(graph.getJobID());
       result.join();
-      return job.outcome().join();
+      return job.result().join();
     } catch (Exception e) {
       throw new IllegalStateException("Flink's local cluster failed", e);
     }
@@ -111,7 +109,7 @@ public final class FlinkEngine implements Engine {
   }
 
   @Override
-  public List<Object> commands(CommandContext site) {
-    return ClusterCommands.of(site, this::dataflow);
+  public List<Object> commands(CommandContext context) {
+    return new FlinkCommands(context, this::dataflow).all();
   }
 }

@@ -1,27 +1,25 @@
 package cepplanner.runtime.flink;
 
+import cepplanner.runtime.deploy.ClusterErrors;
 import cepplanner.runtime.deploy.ClusterRequirements.Machine;
 import cepplanner.runtime.deploy.Deployment;
-import cepplanner.runtime.errors.RunFailure;
+import cepplanner.runtime.deploy.PlacedTask;
 import cepplanner.runtime.json.Json;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 import org.apache.flink.api.common.operators.SlotSharingGroup;
 
 /**
- * Which TaskManager runs what. Each machine has a slot of its own, which asks for an external
- * resource that only that machine's TaskManager, or its standby, offers.
+ * Which TaskManager runs what. Each machine has a slot of its own, which asks for its host tag: an
+ * external resource that only that machine's TaskManager, or its standby, offers.
  */
 final class Placement {
   private static final int HOME_MB = 384;
 
   /** The planner has weighed the CPU. */
   private static final double CORES = 0.01;
-
-  /** One task of an operator. `manager` is the id of its TaskManager. */
-  record Task(
-      String operator, Machine machine, String vertex, String manager, String host, String state) {}
 
   private final Deployment deployment;
   private final Cluster cluster;
@@ -33,16 +31,16 @@ final class Placement {
     managers = cluster.get("/taskmanagers").path("taskmanagers");
   }
 
+  private Machine machineOrHome(Predicate<Machine> wanted) {
+    return deployment.machines().stream().filter(wanted).findFirst().orElse(deployment.home());
+  }
+
   /** Of a machine, or for null of the readers and the sink. */
-  SlotSharingGroup slot(String name, boolean pinned) {
-    Machine machine =
-        deployment.machines().stream()
-            .filter(each -> each.name().equals(name))
-            .findFirst()
-            .orElse(deployment.home());
+  SlotSharingGroup slot(String name, boolean tagged) {
+    Machine machine = machineOrHome(each -> each.name().equals(name));
     SlotSharingGroup.Builder slot =
         SlotSharingGroup.newBuilder(name == null ? "home" : machine.pin());
-    if (pinned) {
+    if (tagged) {
       slot.setCpuCores(CORES)
           .setTaskHeapMemoryMB(name == null ? HOME_MB : machine.heapMb())
           .setExternalResource(machine.pin(), 1);
@@ -62,7 +60,7 @@ final class Placement {
   }
 
   /** Fails on what shows before anything is submitted. */
-  void checkPins(int readers) {
+  void checkHostTags(int readers) {
     List<String> faults = new ArrayList<>();
     for (Machine machine : deployment.machines()) {
       int needed = machine.heapMb() + (machine.equals(deployment.home()) ? readers * HOME_MB : 0);
@@ -71,71 +69,54 @@ final class Placement {
               .mapToLong(each -> each.path("freeResource").path("taskHeapMemory").asLong())
               .max()
               .orElse(-1);
-      String name = Json.quote(machine.name());
+
       if (free < 0) {
-        faults.add(
-            fault(
-                "no TaskManager offers `%s`, which marks the host of %s; there are %s"
-                    .formatted(machine.pin(), name, managers.findValuesAsText("id")),
-                "add "
-                    + machine.file()
-                    + " to that host's config.yaml, and restart its TaskManager; or let Flink choose the hosts, with --unpinned"));
+        String all = managers.findValuesAsText("id").toString();
+        faults.add(Cluster.ERRORS.missingHostTag(machine, all));
       } else if (free < needed) {
         faults.add(
-            fault(
+            ClusterErrors.placement(
                 "%s needs %s MB of task heap, and its TaskManager has %s MB free"
-                    .formatted(name, needed, free),
+                    .formatted(Json.quote(machine.name()), needed, free),
                 "raise taskmanager.memory.task.heap.size there, or lower the setting heap.MACHINE"));
       }
     }
-    if (!faults.isEmpty()) {
-      throw new RunFailure(String.join("\n", faults));
-    }
+    ClusterErrors.requireNone(faults);
   }
 
-  static String fault(String what, String help) {
-    return RunFailure.message("error", "placement", what, null, help);
+  /** The last of those that are chained in a vertex. */
+  static String operator(JsonNode vertex) {
+    return vertex.path("name").asText().replaceFirst(".*(Source: |-> )", "");
   }
 
-  List<Task> tasks(String job) throws InterruptedException {
-    List<Task> tasks = new ArrayList<>();
+  List<PlacedTask> tasks(String job) throws InterruptedException {
+    List<PlacedTask> tasks = new ArrayList<>();
     for (JsonNode vertex : cluster.get("/jobs/" + job).path("vertices")) {
-      String name = vertex.path("name").asText();
+      String name = operator(vertex);
       String id = vertex.path("id").asText();
-      Machine machine =
-          deployment.machines().stream()
-              .filter(each -> each.bolts().contains(name))
-              .findFirst()
-              .orElse(deployment.home());
+      Machine machine = machineOrHome(each -> each.bolts().contains(name));
       for (JsonNode task : cluster.get("/jobs/" + job + "/vertices/" + id).path("subtasks")) {
         String host = task.path("endpoint").asText().replaceFirst(":\\d+$", "");
-        tasks.add(
-            new Task(
-                name.replaceFirst(".*(Source: |-> )", ""),
-                machine,
-                id,
-                task.path("taskmanager-id").asText(),
-                host,
-                task.path("status").asText()));
+        String manager = task.path("taskmanager-id").asText();
+        tasks.add(new PlacedTask(name, machine, host, manager, task.path("status").asText()));
       }
     }
     return tasks;
   }
 
   /** A message for each task that is not on the host of its machine. */
-  List<String> mismatches(List<Task> tasks) {
+  List<String> mismatches(List<PlacedTask> tasks) {
     return tasks.stream()
         .filter(task -> task.state().equals("RUNNING"))
         .filter(
             task ->
                 offering(task.machine()).stream()
-                    .noneMatch(each -> each.path("id").asText().equals(task.manager())))
+                    .noneMatch(each -> each.path("id").asText().equals(task.worker())))
         .map(
             task ->
-                fault(
+                ClusterErrors.placement(
                     "%s is planned on %s, but Flink has put it on %s"
-                        .formatted(
-                            task.operator(), Json.quote(task.machine().name()), task.manager()),
+                        .formatted(task.id(), Json.quote(task.machine().name()), task.worker()),
                     "this may not be the bundle that was deployed"))
         .toList();
   }

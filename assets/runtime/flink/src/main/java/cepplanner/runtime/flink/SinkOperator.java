@@ -2,58 +2,61 @@ package cepplanner.runtime.flink;
 
 import cepplanner.runtime.job.Job;
 import cepplanner.runtime.task.SinkTask;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Consumer;
 import org.apache.flink.api.common.accumulators.ListAccumulator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 
 /** Writes the run's files. A checkpoint completes only when all before it is stored. */
-final class SinkOperator extends BatchOperator<byte[]> {
+final class SinkOperator extends BatchOperator<byte[], SinkTask> {
   /** The accumulator in which `./run status` and Flink's own page find the problems. */
-  static final String PROBLEMS = "cep-problems";
+  private static final String PROBLEMS = "cep-problems";
 
   private static final long serialVersionUID = 1;
   private static final int TICK_MILLIS = 1000;
   private static final int MOST_PROBLEMS = 100;
 
   private final int senders;
-  private transient SinkTask sink;
 
   SinkOperator(Job job, int senders) {
     super(job);
     this.senders = senders;
   }
 
+  /** From its accumulators, which the REST endpoint gives as the text of a list. */
+  static List<String> problems(JsonNode accumulators) {
+    return accumulators
+        .valueStream()
+        .filter(each -> each.path("name").asText().equals(PROBLEMS))
+        .flatMap(each -> Arrays.stream(each.path("value").asText().split("^\\[\n?|\n, \n|\n?]$")))
+        .filter(text -> !text.isEmpty())
+        .toList();
+  }
+
   @Override
   public void open() {
     ListAccumulator<String> problems = new ListAccumulator<>();
     getRuntimeContext().addAccumulator(PROBLEMS, problems);
-    sink =
-        new SinkTask(
-            job,
-            senders,
-            problem -> {
-              if (problems.getLocalValue().size() < MOST_PROBLEMS) {
-                problems.add("\n" + problem + "\n");
-              }
-            });
-    sink.open();
-    every(TICK_MILLIS, sink::tick);
+    Consumer<String> alarms =
+        problem -> {
+          if (problems.getLocalValue().size() < MOST_PROBLEMS) {
+            problems.add("\n" + problem + "\n");
+          }
+        };
+    task = new SinkTask(job, senders, alarms);
+    task.open();
+    every(TICK_MILLIS, task::tick);
   }
 
   @Override
   public void processElement(StreamRecord<byte[]> batch) {
-    sink.accept(batch.getValue());
+    task.accept(batch.getValue());
   }
 
   @Override
   public void prepareSnapshotPreBarrier(long checkpoint) {
-    sink.checkpoint();
-  }
-
-  @Override
-  public void close() throws Exception {
-    if (sink != null) {
-      sink.close();
-    }
-    super.close();
+    task.checkpoint();
   }
 }

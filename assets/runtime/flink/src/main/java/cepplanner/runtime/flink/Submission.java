@@ -1,12 +1,15 @@
 package cepplanner.runtime.flink;
 
-import cepplanner.runtime.cli.CommandContext;
+import cepplanner.runtime.deploy.ClusterCommands;
+import cepplanner.runtime.deploy.ClusterErrors;
+import cepplanner.runtime.deploy.PlacedTask;
 import cepplanner.runtime.errors.RunFailure;
-import cepplanner.runtime.flink.Placement.Task;
 import cepplanner.runtime.job.Job;
 import cepplanner.runtime.json.Json;
 import cepplanner.runtime.store.AtomicFiles;
-import cepplanner.runtime.store.Generation;
+import cepplanner.runtime.store.StateKey;
+import cepplanner.runtime.store.StateStore;
+import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
@@ -21,43 +24,25 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /** Puts a plan on a cluster, from its last checkpoint or savepoint if it has one. */
 final class Submission {
-  /** Among a job's parameters: whether it was deployed with pins. */
-  private static final String PINNED = "cep.pinned";
-
-  private static final int PLACEMENT_POLLS = 120;
 
   private final Cluster cluster;
   private final Placement placement;
-  private final boolean pinned;
+  private final boolean tagged;
 
-  Submission(Cluster cluster, Placement placement, boolean pinned) {
+  Submission(Cluster cluster, Placement placement, boolean tagged) {
     this.cluster = cluster;
     this.placement = placement;
-    this.pinned = pinned;
-  }
-
-  static boolean isPinned(Cluster cluster, String job) throws InterruptedException {
-    return cluster
-        .get("/jobs/" + job + "/config")
-        .at("/execution-config/user-config")
-        .path(PINNED)
-        .asBoolean();
-  }
-
-  static Path savepoints(Generation state) {
-    return state.file("savepoints");
-  }
-
-  private static Path checkpoints(Generation state) {
-    return state.file("checkpoints");
+    this.tagged = tagged;
   }
 
   /** The newest that is complete, or null. */
-  private static Path last(Generation state) {
+  private static Path last(StateStore state) {
     Stream<Path> taken =
-        AtomicFiles.list(checkpoints(state), "\\w+").stream()
+        AtomicFiles.list(state.path(StateKey.ENGINE_CHECKPOINTS), "\\w+").stream()
             .flatMap(job -> AtomicFiles.list(job, "chk-\\d+").stream());
-    return Stream.concat(taken, AtomicFiles.list(savepoints(state), "savepoint-.*").stream())
+    return Stream.concat(
+            taken,
+            AtomicFiles.list(state.path(StateKey.ENGINE_SAVEPOINTS), "savepoint-.*").stream())
         .map(folder -> folder.resolve("_metadata"))
         .filter(Files::exists)
         .max(Comparator.comparingLong(file -> file.toFile().lastModified()))
@@ -67,14 +52,17 @@ final class Submission {
 
   private Configuration configuration(Job job) {
     Map<String, String> settings = new HashMap<>();
-    settings.put("pipeline.global-job-parameters", "{" + PINNED + ": '" + pinned + "'}");
+    settings.put(
+        "pipeline.global-job-parameters", "{" + ClusterCommands.TAGGED + ": '" + tagged + "'}");
     // Without checkpoints, a restart would come back with empty windows.
-    settings.put("restart-strategy.type", job.state() == null ? "none" : "fixed-delay");
-    if (job.state() != null) {
+    settings.put("restart-strategy.type", job.stateStore() == null ? "none" : "fixed-delay");
+    if (job.stateStore() != null) {
       settings.put("restart-strategy.fixed-delay.attempts", String.valueOf(Integer.MAX_VALUE));
       settings.put("restart-strategy.fixed-delay.delay", "2s");
-      settings.put("execution.checkpointing.interval", Math.max(job.snapshotMillis(), 10) + "ms");
-      settings.put("execution.checkpointing.dir", checkpoints(job.state()).toUri().toString());
+      settings.put(
+          "execution.checkpointing.interval", Math.max(job.settings().snapshotMillis(), 10) + "ms");
+      Path folder = job.stateStore().path(StateKey.ENGINE_CHECKPOINTS);
+      settings.put("execution.checkpointing.dir", folder.toUri().toString());
       settings.put("execution.checkpointing.num-retained", "2");
       settings.put(
           "execution.checkpointing.externalized-checkpoint-retention", "RETAIN_ON_CANCELLATION");
@@ -86,30 +74,29 @@ final class Submission {
     return Configuration.fromMap(settings);
   }
 
-  List<Task> start(Job job, Dataflow flow, CommandContext site) throws InterruptedException {
+  List<PlacedTask> start(Job job, Dataflow flow, PrintWriter notes) throws InterruptedException {
     String jar = System.getProperty("cep.jar");
     if (jar == null) {
-      throw new RunFailure(
-          "flink", "there is no jar to submit", null, "use ./run, or set -Dcep.jar");
+      throw Cluster.ERRORS.failure("there is no jar to submit", "use ./run, or set -Dcep.jar");
     }
-    if (pinned) {
-      placement.checkPins(job.readers());
+    if (tagged) {
+      placement.checkHostTags(job.readers());
     }
-    job.leaveStateToEngine();
+
     var flink = new StreamExecutionEnvironment(configuration(job));
-    flow.addTo(flink, job, machine -> placement.slot(machine, pinned));
+    flow.addTo(flink, job, machine -> placement.slot(machine, tagged));
     JobGraph graph = flink.getStreamGraph().getJobGraph();
     graph.addJar(new org.apache.flink.core.fs.Path(Path.of(jar).toUri()));
-    Path last = job.state() == null ? null : last(job.state());
+    Path last = job.stateStore() == null ? null : last(job.stateStore());
     if (last != null) {
       graph.setSavepointRestoreSettings(SavepointRestoreSettings.forPath(last.toUri().toString()));
-      site.err.println("note: restoring " + last);
+      notes.println("note: restoring " + last);
     }
     String id = cluster.ask("take the job", client -> client.submitJob(graph)).toHexString();
     String cause = "";
-    for (int polls = 0; polls < PLACEMENT_POLLS && cause.isEmpty(); polls++) {
+    for (int polls = 0; polls < ClusterCommands.PLACEMENT_POLLS && cause.isEmpty(); polls++) {
       Thread.sleep(500);
-      List<Task> tasks = placement.tasks(id);
+      List<PlacedTask> tasks = placement.tasks(id);
       cause = cause(id);
       if (cause.isEmpty()
           && !tasks.isEmpty()
@@ -122,11 +109,11 @@ final class Submission {
     }
     throw cause.isEmpty()
         ? new RunFailure(
-            Placement.fault(
+            ClusterErrors.placement(
                 "Flink has not started every operator",
                 "each machine needs a free slot, and so does each reader"))
-        : new RunFailure(
-            "flink", "the job has failed at its start: " + cause, null, "see the JobManager's log");
+        : Cluster.ERRORS.failure(
+            "the job has failed at its start: " + cause, "see the JobManager's log");
   }
 
   private String cause(String id) throws InterruptedException {

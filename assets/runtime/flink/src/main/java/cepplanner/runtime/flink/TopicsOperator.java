@@ -9,14 +9,14 @@ import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 
 /** Orders, stamps and routes the connector's records, and moves time on when there are none. */
-final class TopicsOperator extends BatchOperator<byte[]> {
+final class TopicsOperator extends BatchOperator<byte[], ConnectorReaderTask> {
   private static final long serialVersionUID = 1;
   private static final int RECORDS_PER_TURN = 256;
   private static final int IDLE_MILLIS = 5;
 
   private final LinkedHashMap<String, List<String>> edges;
   private transient ListState<byte[]> state;
-  private transient ConnectorReaderTask reader;
+
   private transient long records;
 
   TopicsOperator(Job job, LinkedHashMap<String, List<String>> edges) {
@@ -27,32 +27,24 @@ final class TopicsOperator extends BatchOperator<byte[]> {
   @Override
   public void initializeState(StateInitializationContext context) throws Exception {
     state = context.getOperatorStateStore().getUnionListState(state());
-    reader = new ConnectorReaderTask(job, index(), newReader(edges), state.get());
+    task = new ConnectorReaderTask(job, index(), edges, toRulesTasks(), this::toSink, state.get());
   }
 
   @Override
   public void open() {
-    every(IDLE_MILLIS, reader::work);
+    every(IDLE_MILLIS, task::work);
   }
 
   @Override
   public void processElement(StreamRecord<byte[]> record) {
-    reader.add(record.getValue());
+    task.add(record.getValue());
     if (++records % RECORDS_PER_TURN == 0) {
-      reader.work();
+      task.work();
     }
   }
 
   @Override
   public void prepareSnapshotPreBarrier(long checkpoint) throws Exception {
-    state.update(List.of(reader.checkpoint()));
-  }
-
-  @Override
-  public void close() throws Exception {
-    if (reader != null) {
-      reader.close();
-    }
-    super.close();
+    state.update(List.of(task.checkpoint()));
   }
 }

@@ -1,13 +1,16 @@
 package cepplanner.runtime.storm;
 
+import cepplanner.runtime.deploy.ClusterCommands;
+import cepplanner.runtime.deploy.ClusterErrors;
 import cepplanner.runtime.deploy.SettingsFile;
-import cepplanner.runtime.errors.RunFailure;
 import cepplanner.runtime.json.Json;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.commons.io.function.Uncheck;
 import org.apache.storm.Config;
 import org.apache.storm.generated.AuthorizationException;
 import org.apache.storm.generated.KillOptions;
@@ -18,21 +21,22 @@ import org.apache.storm.thrift.TException;
 import org.apache.storm.utils.NimbusClient;
 import org.apache.storm.utils.Utils;
 
-/** A Storm cluster and the name of our topology on it, from storm.yaml and the settings. */
+/** A Storm cluster, from storm.yaml and the settings. */
 final class Cluster {
   interface Request<T> {
     T send(Nimbus.Iface nimbus) throws TException;
   }
 
-  private static final String HOST = "[\\w.-]+(:\\d{1,5})?";
+  static final ClusterErrors ERRORS =
+      new ClusterErrors("Storm", "topology", "supervisor", "storm.yaml");
 
-  final String name;
+  private static final String HOST = "[\\w.-]+(:\\d{1,5})?";
 
   /** What the settings change of Storm's configuration. */
   final Map<String, Object> overrides = new HashMap<>();
 
   Cluster(SettingsFile settings) {
-    name = settings.matching("name", "[A-Za-z][\\w-]*", "letters, digits, `_` and `-`", "cep");
+
     settings.group("storm").forEach((key, value) -> overrides.put(key, typed(value)));
     String seeds =
         settings.matching(
@@ -44,16 +48,6 @@ final class Cluster {
         overrides.put(Config.NIMBUS_THRIFT_PORT, Integer.valueOf(port));
       }
     }
-  }
-
-  private Cluster(Cluster other, String name) {
-    this.name = name;
-    overrides.putAll(other.overrides);
-  }
-
-  /** The same cluster, for another topology. */
-  Cluster named(String topology) {
-    return new Cluster(this, topology);
   }
 
   private static Object typed(String value) {
@@ -81,19 +75,30 @@ final class Cluster {
       client = NimbusClient.Builder.withConf(config).build();
     } catch (RuntimeException e) {
       String help = "check that it runs, and the setting `nimbus`; CEP_ENGINE_LOG=info shows more";
-      throw new RunFailure("storm", "cannot reach " + where, null, help);
+      throw ERRORS.failure("cannot reach " + where, help, e);
     }
     try (client) {
       return request.send(client.getClient());
     } catch (AuthorizationException e) {
-      throw new RunFailure("storm", where + ", refuses: " + e.get_msg(), null, null);
+      throw ERRORS.failure(where + ", refuses: " + e.get_msg(), null, e);
     } catch (TException e) {
-      throw new RunFailure("storm", where + ", failed: " + e, null, null);
+      throw ERRORS.failure(where + ", failed: " + e, null, e);
     }
   }
 
-  /** Of our topology, or null if it does not run. */
-  TopologyInfo info() {
+  /** For the configurations that Nimbus gives as JSON. */
+  JsonNode askJson(Request<String> request) {
+    return Uncheck.get(() -> Json.MAPPER.readTree(ask(request)));
+  }
+
+  boolean isTagged(TopologyInfo info) {
+    return askJson(nimbus -> nimbus.getTopologyConf(info.get_id()))
+        .path(ClusterCommands.TAGGED)
+        .asBoolean();
+  }
+
+  /** Null if no such topology runs. */
+  TopologyInfo info(String name) {
     return ask(
         nimbus -> {
           try {
@@ -104,17 +109,16 @@ final class Cluster {
         });
   }
 
-  TopologyInfo running() {
-    TopologyInfo info = info();
+  TopologyInfo running(String name) {
+    TopologyInfo info = info(name);
     if (info == null) {
-      String what = "no topology " + Json.quote(name) + " runs on this cluster";
-      throw new RunFailure("storm", what, null, "check the setting `name`, or ./run deploy");
+      throw ERRORS.notRunning(name);
     }
     return info;
   }
 
   /** Stops the readers, gives the bolts `seconds` to finish, and waits until the name is free. */
-  void kill(int seconds) throws InterruptedException {
+  void kill(String name, int seconds) throws InterruptedException {
     KillOptions options = new KillOptions();
     options.set_wait_secs(seconds);
     ask(
@@ -122,10 +126,10 @@ final class Cluster {
           nimbus.killTopologyWithOpts(name, options);
           return null;
         });
-    for (long polls = 0; info() != null; polls++) {
+    for (long polls = 0; info(name) != null; polls++) {
       if (polls > 2 * (seconds + 120L)) {
         String what = "Nimbus has not removed the topology " + Json.quote(name);
-        throw new RunFailure("storm", what, null, "see Nimbus's log");
+        throw ERRORS.failure(what, "see Nimbus's log");
       }
       Thread.sleep(500);
     }

@@ -11,49 +11,50 @@ import org.apache.storm.tuple.Tuple;
 import org.apache.storm.tuple.Values;
 import org.apache.storm.utils.TupleUtils;
 
-/** One core of a machine: runs the sessions that the manifest lists under this bolt's id. */
+/** Runs the rules task that has this bolt's id. */
 public final class RulesBolt extends BaseRichBolt {
   private static final long serialVersionUID = 1;
 
   private final Job job;
   private final String machine;
-  private final int index;
-  private transient RulesTask core;
+  private final int core;
+  private transient RulesTask task;
   private transient OutputCollector out;
 
   public RulesBolt(Job job, String machine, int core) {
     this.job = job;
     this.machine = machine;
-    this.index = core;
+    this.core = core;
   }
 
   @Override
   public void prepare(Map<String, Object> conf, TopologyContext context, OutputCollector out) {
     this.out = out;
     job.setZoneOfJvm();
-    core =
+    String id = context.getThisComponentId();
+    task =
         new RulesTask(
             job,
-            context.getThisComponentId(),
+            id,
             machine,
-            index,
-            message -> out.emit(SinkBolt.REPORTS, new Values((Object) message)));
+            core,
+            batch -> out.emit(SinkBolt.REPORTS, new Values((Object) batch)));
   }
 
   @Override
   public void execute(Tuple tuple) {
-    boolean sound = core.failure() == null;
+    boolean sound = task.failure() == null;
     if (TupleUtils.isTick(tuple)) {
-      core.tick();
+      task.tick();
     } else if (!SourceSpout.isGreeting(tuple)) {
-      core.accept(tuple.getBinary(0));
-    } else if (core.letsReadersStart()) {
+      task.accept(tuple.getBinary(0));
+    } else if (task.letsReadersStart()) {
       out.emit(SinkBolt.REPORTS, tuple, tuple.getValues());
       out.ack(tuple);
     }
-    if (sound && core.failure() != null) {
+    if (sound && task.failure() != null) {
       // The sink may be what has failed.
-      out.reportError(new ReportedError(core.failure()));
+      out.reportError(new ReportedError(task.failure()));
     }
   }
 

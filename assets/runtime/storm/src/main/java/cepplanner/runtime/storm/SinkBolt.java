@@ -1,5 +1,6 @@
 package cepplanner.runtime.storm;
 
+import cepplanner.runtime.deploy.PlacedTask;
 import cepplanner.runtime.job.Job;
 import cepplanner.runtime.task.SinkTask;
 import java.util.Map;
@@ -14,7 +15,7 @@ import org.apache.storm.utils.TupleUtils;
 /** Writes the run's files from the reports of the spout and of every bolt. */
 public final class SinkBolt extends BaseRichBolt {
   /** The component's id. */
-  public static final String ID = "cep-sink";
+  public static final String ID = PlacedTask.SINK;
 
   /** The Storm stream on which the spout and the bolts report. */
   public static final String REPORTS = "cep-reports";

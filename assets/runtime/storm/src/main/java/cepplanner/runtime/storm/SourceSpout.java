@@ -1,5 +1,7 @@
 package cepplanner.runtime.storm;
 
+import cepplanner.runtime.deploy.PlacedTask;
+import cepplanner.runtime.job.Interval;
 import cepplanner.runtime.job.Job;
 import cepplanner.runtime.task.ReaderTask;
 import java.util.HashSet;
@@ -22,11 +24,11 @@ import org.apache.storm.tuple.Values;
  * greeting on to the sink once its sessions are ready, so the acks also prove every link.
  */
 public final class SourceSpout extends BaseRichSpout {
-  /** The component's id. No bolt of a plan has a hyphen in its id. */
-  public static final String ID = "cep-sources";
+  /** The component's id. */
+  public static final String ID = PlacedTask.READERS;
 
   private static final long serialVersionUID = 1;
-  private static final long GREETING_NANOS = 2_000_000_000L;
+  private static final long GREETING_MILLIS = 2000;
 
   private final Job job;
   private final LinkedHashMap<String, List<String>> edges = new LinkedHashMap<>();
@@ -34,7 +36,7 @@ public final class SourceSpout extends BaseRichSpout {
   private transient boolean emitted;
   private transient SpoutOutputCollector out;
   private transient Set<String> unready;
-  private transient long greeted;
+  private transient Interval greetings;
 
   public SourceSpout(Job job) {
     this.job = job;
@@ -51,7 +53,7 @@ public final class SourceSpout extends BaseRichSpout {
     job.setZoneOfJvm();
     unready = new HashSet<>(edges.keySet());
     unready.add(SinkBolt.REPORTS);
-    greeted = System.nanoTime() - GREETING_NANOS;
+    greetings = new Interval(GREETING_MILLIS);
     reader =
         new ReaderTask(
             job,
@@ -79,8 +81,7 @@ public final class SourceSpout extends BaseRichSpout {
       while (more && !emitted) {
         more = reader.step() == ReaderTask.Step.READ;
       }
-    } else if (System.nanoTime() - greeted >= GREETING_NANOS) {
-      greeted = System.nanoTime();
+    } else if (greetings.restartIfOver(job.clock().millis())) {
       for (String stream : List.copyOf(unready)) {
         out.emit(stream, new Values((Object) new byte[0]), stream);
       }

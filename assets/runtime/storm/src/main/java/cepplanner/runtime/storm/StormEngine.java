@@ -3,7 +3,6 @@ package cepplanner.runtime.storm;
 import cepplanner.runtime.cli.CommandContext;
 import cepplanner.runtime.cli.Engine;
 import cepplanner.runtime.config.TransportConfig;
-import cepplanner.runtime.errors.RunFailure;
 import cepplanner.runtime.job.Job;
 import cepplanner.runtime.job.RunResult;
 import java.util.List;
@@ -27,10 +26,10 @@ public final class StormEngine implements Engine {
   }
 
   @Override
-  public void check(TransportConfig flow) {
-    if (flow.workers() > MOST_WORKERS) {
+  public void check(TransportConfig transport) {
+    if (transport.workers() > MOST_WORKERS) {
       String what = "a local run on Storm has at most " + MOST_WORKERS + " workers";
-      throw new RunFailure("storm", what, null, "lower --workers");
+      throw Cluster.ERRORS.failure(what, "lower --workers");
     }
   }
 
@@ -40,7 +39,7 @@ public final class StormEngine implements Engine {
       // This one says why Storm ends the process.
       Configurator.setLevel("org.apache.storm.utils.Utils", Level.ERROR);
     }
-    int workers = job.flow().workers();
+    int workers = job.transport().workers();
     try (LoopbackZooKeeper zooKeeper = new LoopbackZooKeeper()) {
       LocalCluster cluster =
           new LocalCluster.Builder()
@@ -52,8 +51,8 @@ public final class StormEngine implements Engine {
               .build();
       try {
         cluster.submitTopology(
-            "cep", TopologyConfig.config(job.flow(), workers), topology.apply(job));
-        return job.outcome().join();
+            "cep", TopologyConfig.config(job.transport(), workers), topology.apply(job));
+        return job.result().join();
       } finally {
         cluster.close();
       }
@@ -63,8 +62,8 @@ public final class StormEngine implements Engine {
   }
 
   @Override
-  public List<Object> commands(CommandContext site) {
-    return ClusterCommands.of(site, topology);
+  public List<Object> commands(CommandContext context) {
+    return new StormCommands(context, topology).all();
   }
 
   private static Map<String, Object> daemonConfig(LoopbackZooKeeper zooKeeper) {

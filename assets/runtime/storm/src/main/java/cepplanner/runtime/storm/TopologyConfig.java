@@ -12,15 +12,15 @@ final class TopologyConfig {
 
   private TopologyConfig() {}
 
-  static Config config(TransportConfig flow, int workers) {
+  static Config config(TransportConfig transport, int workers) {
     Config config = new Config();
     config.setNumWorkers(workers);
     // Only a spout's greeting is acked. Storm's replay would repeat events to healthy bolts, so
     // numbered messages show a loss instead.
     config.setNumAckers(1);
     config.setNumEventLoggers(0);
-    config.put(Config.TOPOLOGY_TESTING_ALWAYS_TRY_SERIALIZE, flow.serialise());
-    int tuples = Math.max(64, Integer.highestOneBit(EVENTS_QUEUED / flow.batch()));
+    config.put(Config.TOPOLOGY_TESTING_ALWAYS_TRY_SERIALIZE, transport.serialise());
+    int tuples = Math.max(64, Integer.highestOneBit(EVENTS_QUEUED / transport.batch()));
     config.put(Config.TOPOLOGY_EXECUTOR_RECEIVE_BUFFER_SIZE, tuples);
     config.put(Config.TOPOLOGY_TRANSFER_BUFFER_SIZE, Math.min(tuples, 1024));
     // Waiting executors would spin on the cores that the busy ones need.

@@ -21,15 +21,13 @@ import cepplanner.runtime.recovery.Acknowledgements;
 import cepplanner.runtime.recovery.RecoveryTest;
 import cepplanner.runtime.recovery.StateFolder;
 import cepplanner.runtime.source.file.EventFile;
-import cepplanner.runtime.store.AtomicFiles;
-import cepplanner.runtime.store.Generation;
-import cepplanner.runtime.store.HandoverBarrier;
+import cepplanner.runtime.store.StateKey;
+import cepplanner.runtime.store.StateStore;
 import cepplanner.runtime.task.ResultFiles;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -122,7 +120,7 @@ class HandoverTest implements Handover.Cluster {
             false,
             null,
             40L);
-    return new Job(
+    return Job.onFiles(
         bundle,
         project.services,
         EventFile.find(project.events(), bundle.manifest(), note -> {}),
@@ -155,9 +153,7 @@ class HandoverTest implements Handover.Cluster {
   }
 
   private void launch(Project old) throws IOException, InterruptedException {
-    Job job = job(old, 0.05);
-    state().keep(job, "cep");
-    start(job, "cep");
+    start(state().attach(job(old, 0.05), "cep"), "cep");
     await(() -> settled() > 1130);
   }
 
@@ -206,7 +202,7 @@ class HandoverTest implements Handover.Cluster {
   }
 
   @Test
-  void mendedRulesTakeOverFromABoltThatHasFailed() throws IOException, InterruptedException {
+  void mendedRulesTakeOverFromATaskThatHasFailed() throws IOException, InterruptedException {
     Project old =
         project("old", "m", "n")
             .rule("m", "join", JOIN)
@@ -215,13 +211,12 @@ class HandoverTest implements Handover.Cluster {
         project("next", "m", "n").rule("m", "join", JOIN).rule("n", "bad", "when A() then");
     Path expected = next.run("single", "--start", "1000").exits(0).dir();
     Job mended = job(next, 0);
-    Job failing = job(old, 0.05);
-    state().keep(failing, "cep");
+    Job failing = state().attach(job(old, 0.05), "cep");
     // On files the sink ends at a failure, unlike a live one, so it is told of none.
     CrashingEngine engine = new CrashingEngine(0, 1, 0);
     engine.unheard = "n";
     start(engine, failing, "cep");
-    await(() -> settled() > 1030 && Files.exists(HandoverBarrier.failed(state().current, "n")));
+    await(() -> settled() > 1030 && state().current.has(StateKey.FAILED.of("n")));
     Handover handover = new Handover(site.out, site.err, state(), mended, "cep");
     assertThrows(RunFailure.class, () -> handover.check(false));
     long stamp = handover.run(this, 100_000);
@@ -262,9 +257,9 @@ class HandoverTest implements Handover.Cluster {
     assertEquals(Set.of("cep"), engines.keySet());
 
     // A command that dies after asking leaves only its deadline behind.
-    Generation orphan = Generation.create(dir.resolve("state"));
-    AtomicFiles.post(orphan.step(HandoverBarrier.REQUEST), System.currentTimeMillis() + 300);
-    await(() -> orphan.decision() == Generation.Decision.ABORTED);
+    StateStore orphan = StateStore.create(dir.resolve("state"));
+    orphan.post(StateKey.HANDOVER_DEADLINE, System.currentTimeMillis() + 300);
+    await(() -> orphan.decision() == StateStore.Decision.ABORTED);
     long until = settled() + 20;
     await(
         () ->

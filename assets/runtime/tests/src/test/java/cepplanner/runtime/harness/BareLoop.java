@@ -60,7 +60,8 @@ final class BareLoop extends DefaultAgendaEventListener {
     CompiledRules base = bundle.ruleBase(Manifest.MAIN).whole();
     List<EventFile> files = EventFile.find(events, bundle.manifest(), note -> {});
     Job job =
-        new Job(bundle, services, files, new RunOptions().settings(false, 0), events, note -> {});
+        Job.onFiles(
+            bundle, services, files, new RunOptions().settings(false, 0), events, note -> {});
     session = base.newSession(job.start());
     clock = session.getSessionClock();
     session.addEventListener(this);

@@ -134,10 +134,10 @@ public final class CaseRunner {
                 every);
     Long snapshotMillis = request.crashes() == null ? null : Long.valueOf(0);
     Job one =
-        new Job(
+        Job.onFiles(
             bundle, Defaults.class, files, settings.apply(null), out.resolve("single"), note -> {});
     Job many =
-        new Job(
+        Job.onFiles(
             bundle,
             Defaults.class,
             files,
@@ -162,7 +162,7 @@ public final class CaseRunner {
 
   /** Leaves one of each result that was repeated. */
   private static RunResult crashing(Job job, long seed, Path scratch) throws IOException {
-    new StateFolder(scratch.resolve("state")).keep(job, null);
+    job = new StateFolder(scratch.resolve("state")).attach(job, null);
     AtomicFiles.delete(job.out());
     RunResult outcome = new CrashingEngine(seed, 8, 12).runLocally(job);
     for (Path file :

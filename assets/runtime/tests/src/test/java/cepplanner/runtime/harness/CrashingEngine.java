@@ -49,13 +49,13 @@ public final class CrashingEngine implements Engine {
   public RunResult runLocally(Job run) {
     start(run);
     long began = System.nanoTime();
-    while (sink.outcome() == null) {
+    while (sink.result() == null) {
       if (System.nanoTime() - began > PATIENCE_NANOS) {
         throw new AssertionError("the run does not end");
       }
       step();
     }
-    return sink.outcome();
+    return sink.result();
   }
 
   public void start(Job run) {
@@ -70,7 +70,7 @@ public final class CrashingEngine implements Engine {
   }
 
   public RunResult outcome() {
-    return sink.outcome();
+    return sink.result();
   }
 
   public void step() {

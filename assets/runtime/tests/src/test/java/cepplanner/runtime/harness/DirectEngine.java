@@ -32,7 +32,7 @@ final class DirectEngine implements Engine {
           bolt -> new RulesTask(job, bolt, session.machine(), session.core(), sink::accept));
     }
     if (!cores.values().stream().allMatch(RulesTask::open)) {
-      return sink.outcome();
+      return sink.result();
     }
     List<ReaderTask> readers = new ArrayList<>();
     for (int i = 0; i < job.readers(); i++) {
@@ -46,14 +46,14 @@ final class DirectEngine implements Engine {
         readers.remove(turn);
       }
     }
-    for (int ticks = 0; sink.outcome() == null && ticks < MOST_TICKS; ticks++) {
+    for (int ticks = 0; sink.result() == null && ticks < MOST_TICKS; ticks++) {
       cores.values().forEach(RulesTask::tick);
-      if (job.state() != null) {
+      if (job.stateStore() != null) {
         // The parts of a run with state wait for each other through its folder, by the wall clock.
         sink.tick();
         LockSupport.parkNanos(5_000_000);
       }
     }
-    return sink.outcome();
+    return sink.result();
   }
 }

@@ -69,7 +69,8 @@ class ProfileTest {
     Bundle bundle = new Bundle(project.write());
     RunOptions options = new RunOptions();
     List<EventFile> files = EventFile.find(project.events(), bundle.manifest(), note -> {});
-    Job job = new Job(bundle, project.services, files, options.settings(false, 0), dir, note -> {});
+    Job job =
+        Job.onFiles(bundle, project.services, files, options.settings(false, 0), dir, note -> {});
     RuleProfiler clocks = new RuleProfiler();
     var counts =
         new SampleReplay(job, "m", new Sample(job, 1000).batches.get("m"))

@@ -272,6 +272,6 @@ public class RecoveryTest {
         foreign.resolve(snapshot),
         dir.resolve("state").resolve(snapshot),
         StandardCopyOption.REPLACE_EXISTING);
-    resume(other).exits(1).says("snapshot is of another plan");
+    resume(other).exits(1).says("checkpoint is of another plan");
   }
 }

@@ -20,9 +20,9 @@ import cepplanner.runtime.source.SourceContext;
 import cepplanner.runtime.source.SourceReader;
 import cepplanner.runtime.source.file.EventFile;
 import cepplanner.runtime.source.topic.PartitionReader;
-import cepplanner.runtime.store.Generation;
 import cepplanner.runtime.store.OffsetHistory;
 import cepplanner.runtime.store.SourceOffset;
+import cepplanner.runtime.store.StateStore;
 import cepplanner.runtime.store.WallClockLog;
 import cepplanner.runtime.task.ReaderTask;
 import cepplanner.runtime.task.ResultFiles;
@@ -45,7 +45,7 @@ import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The places from which sources and merges go on. */
+/** The offsets from which sources and merges go on. */
 class ResumeTest {
   private static final LiveConfig.Span SPAN =
       new LiveConfig.Span(new Broker.Partition("t", 0), List.of("A"), false, true, 0, 0, 0);
@@ -122,12 +122,12 @@ class ResumeTest {
   }
 
   @Test
-  void fewCursorsAreKeptAndNoneIsMuchTooOld() {
-    OffsetHistory history = new OffsetHistory(Generation.create(dir), "t-0");
+  void fewOffsetsAreKeptAndNoneIsMuchTooOld() {
+    OffsetHistory history = new OffsetHistory(StateStore.create(dir), "t-0");
     for (long stamp = 0; stamp <= 400; stamp++) {
       history.add(SourceOffset.joining(stamp, stamp));
     }
-    assertTrue(history.cursors().size() < 50);
+    assertTrue(history.offsets().size() < 50);
     for (long back = 1; back < 400; back += 13) {
       long age = 400 - history.before(400 - back).stamp();
       assertTrue(age > back && age <= 1.25 * back + 1, back + " gives " + age);
@@ -162,15 +162,14 @@ class ResumeTest {
             null,
             1000L);
     Job job =
-        new Job(
+        Job.onFiles(
             bundle,
             project.services,
             EventFile.find(project.events(), bundle.manifest(), note -> {}),
             settings,
             dir.resolve("out"),
             note -> {});
-    new StateFolder(dir.resolve("state")).keep(job, null);
-    job.leaveStateToEngine();
+    Job kept = new StateFolder(dir.resolve("state")).attach(job, null);
     List<byte[]> batches = new ArrayList<>();
     for (int index : new int[] {1, 0}) {
       ReaderTask reader =
@@ -184,17 +183,17 @@ class ResumeTest {
         assertTrue(steps < 1000);
       }
     }
-    SinkTask sink = new SinkTask(job, 1, problem -> {});
-    RulesTask core = new RulesTask(job, "m", "m", 0, sink::accept);
+    SinkTask sink = new SinkTask(kept, 1, problem -> {});
+    RulesTask core = new RulesTask(kept, bundle, "m", "m", 0, sink::accept, List.of());
     core.open();
-    // An engine restarts all parts together, so each link counts from zero again.
+    // An engine restarts all tasks together, so each link counts from zero again.
     Map<String, BatchSender> links = new HashMap<>();
     RulesTask[] current = {core};
     for (int index = 0; index < batches.size(); index++) {
       Batch batch = new Batch(batches.get(index));
       BatchSender link =
           links.computeIfAbsent(
-              batch.sender, name -> new BatchSender(name, 1, bytes -> current[0].accept(bytes)));
+              batch.sender, name -> job.sender(name, bytes -> current[0].accept(bytes)));
       for (Message next; (next = batch.next()) != null; ) {
         if (next instanceof Event event) {
           link.send(event, event.sessions(), 1);
@@ -206,11 +205,10 @@ class ResumeTest {
         byte[] checkpoint = current[0].checkpoint();
         links.clear();
         sink.checkpoint();
-        current[0] = new RulesTask(job, "m", "m", 0, sink::accept);
-        current[0].restore(checkpoint);
+        current[0] = new RulesTask(kept, bundle, "m", "m", 0, sink::accept, List.of(checkpoint));
       }
     }
-    assertNull(sink.outcome().failure);
+    assertNull(sink.result().failure);
     RecoveryTest.assertSame(expected, RecoveryTest.distinct(job.out(), ResultFiles.DETECTIONS));
   }
 }

@@ -86,7 +86,7 @@ class FlowTest {
                   (bolt, batch) -> batches.add(batch),
                   batch -> {});
           assertEquals(ReaderTask.Step.READ, reader.step());
-          long until = System.nanoTime() + job.flow().delayMillis() * 1_000_000;
+          long until = System.nanoTime() + job.transport().delayMillis() * 1_000_000;
           while (System.nanoTime() <= until) {
             LockSupport.parkNanos(1_000_000);
           }
@@ -129,7 +129,7 @@ class FlowTest {
               core.tick();
             }
           }
-          return sink.outcome();
+          return sink.result();
         };
     JsonNode stats = project.run("local", "--readers", "2", "--status", "off").exits(0).stats();
     assertEquals(20_000, stats.get("detections").asInt());

@@ -12,6 +12,7 @@ import cepplanner.runtime.transport.Message.Event;
 import cepplanner.runtime.transport.Message.Stop;
 import cepplanner.runtime.transport.Message.Watermark;
 import java.lang.ref.WeakReference;
+import java.time.Clock;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -31,19 +32,21 @@ class MergeTest {
   @Test
   void aWatermarkDoesNotReleaseEventsOfItsOwnStamp() {
     OrderedMerge merge = new OrderedMerge(2);
-    BatchSender first = new BatchSender("first", 1, bytes -> merge.add(new Batch(bytes)));
-    BatchSender second = new BatchSender("second", 1, bytes -> merge.add(new Batch(bytes)));
+    BatchSender first =
+        new BatchSender("first", 1, Clock.systemUTC(), bytes -> merge.add(new Batch(bytes)));
+    BatchSender second =
+        new BatchSender("second", 1, Clock.systemUTC(), bytes -> merge.add(new Batch(bytes)));
     send(second, 10, "b", 0);
-    assertNull(merge.poll());
+    assertNull(merge.poll(Long.MAX_VALUE));
     first.send(new Watermark(10));
-    assertEquals(new Watermark(10), merge.poll());
-    assertNull(merge.poll());
+    assertEquals(new Watermark(10), merge.poll(Long.MAX_VALUE));
+    assertNull(merge.poll(Long.MAX_VALUE));
     send(first, 10, "a", 0);
-    assertEquals("a", ((Event) merge.poll()).source());
+    assertEquals("a", ((Event) merge.poll(Long.MAX_VALUE)).source());
     first.send(new Stop(false));
-    assertNull(merge.poll());
+    assertNull(merge.poll(Long.MAX_VALUE));
     first.send(new Stop(true));
-    assertEquals("b", ((Event) merge.poll()).source());
+    assertEquals("b", ((Event) merge.poll(Long.MAX_VALUE)).source());
     assertFalse(merge.finished());
     second.send(new Stop(true));
     assertTrue(merge.finished());
@@ -52,7 +55,7 @@ class MergeTest {
   @Test
   void anEventSurvivesItsBatchInFewBytes() {
     List<byte[]> sent = new ArrayList<>();
-    BatchSender link = new BatchSender("reader 0", 100, sent::add);
+    BatchSender link = new BatchSender("reader 0", 100, Clock.systemUTC(), sent::add);
     long[] stamps = {Event.REFERENCE, -5, 1_700_000_000_000L};
     for (int i = 0; i < 100; i++) {
       long stamp = i < stamps.length ? stamps[i] : stamps[2] + i;
@@ -89,6 +92,7 @@ class MergeTest {
           new BatchSender(
               "ahead",
               500,
+              Clock.systemUTC(),
               bytes -> {
                 sent.add(new WeakReference<>(bytes));
                 merge.add(new Batch(bytes));
@@ -101,11 +105,12 @@ class MergeTest {
       long held =
           sent.stream().map(WeakReference::get).mapToLong(b -> b == null ? 0 : b.length).sum();
       assertTrue(held < 8 << 20, held + " of 50 MB are held");
-      new BatchSender("behind", 1, bytes -> merge.add(new Batch(bytes))).send(new Stop(true));
+      new BatchSender("behind", 1, Clock.systemUTC(), bytes -> merge.add(new Batch(bytes)))
+          .send(new Stop(true));
       for (int stamp = 0; stamp < 50_000; stamp++) {
-        assertEquals(stamp, merge.poll().stamp());
+        assertEquals(stamp, merge.poll(Long.MAX_VALUE).stamp());
       }
-      assertNull(merge.poll());
+      assertNull(merge.poll(Long.MAX_VALUE));
     }
   }
 
@@ -130,7 +135,7 @@ class MergeTest {
   @Test
   void aGapAndARepeatAreReported() {
     List<byte[]> sent = new ArrayList<>();
-    BatchSender link = new BatchSender("reader 0", 1, sent::add);
+    BatchSender link = new BatchSender("reader 0", 1, Clock.systemUTC(), sent::add);
     for (int stamp = 0; stamp < 3; stamp++) {
       link.send(new Watermark(stamp));
     }

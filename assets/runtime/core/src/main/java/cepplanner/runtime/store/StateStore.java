@@ -10,8 +10,11 @@ import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
 
-/** One plan's part of a state folder. The last that has taken over is the one that runs. */
-public record Generation(String root, long number) implements Serializable {
+/**
+ * Where one plan keeps its state: a numbered part of a state folder. Of the plans in a folder, the
+ * last that has taken over is the one that runs.
+ */
+public record StateStore(String root, long number) implements Serializable {
   /** Whether a plan has taken over from the one before it. */
   public enum Decision {
     COMMITTED,
@@ -19,30 +22,26 @@ public record Generation(String root, long number) implements Serializable {
   }
 
   /** Oldest first. */
-  public static List<Generation> all(Path root) {
+  public static List<StateStore> all(Path root) {
     return AtomicFiles.list(root, "plan-\\d{1,9}").stream()
-        .map(folder -> new Generation(root.toAbsolutePath().toString(), AtomicFiles.number(folder)))
-        .sorted(Comparator.comparingLong(Generation::number))
+        .map(folder -> new StateStore(root.toAbsolutePath().toString(), AtomicFiles.number(folder)))
+        .sorted(Comparator.comparingLong(StateStore::number))
         .toList();
   }
 
   /** Null in a folder that holds no run. */
-  public static Generation current(Path root) {
+  public static StateStore current(Path root) {
     return all(root).stream()
-        .filter(Generation::isCommitted)
+        .filter(StateStore::isCommitted)
         .reduce((older, newer) -> newer)
         .orElse(null);
   }
 
-  public static Generation create(Path root) {
+  public static StateStore create(Path root) {
     long number = all(root).stream().mapToLong(each -> each.number + 1).max().orElse(1);
-    Generation made = new Generation(root.toAbsolutePath().toString(), number);
-    try {
-      Files.createDirectories(root);
-      Files.createDirectory(made.folder());
-    } catch (IOException e) {
-      throw RunFailure.io("write to", root, e);
-    }
+    StateStore made = new StateStore(root.toAbsolutePath().toString(), number);
+    RunFailure.tryRun("write to", root, () -> Files.createDirectories(root));
+    RunFailure.tryRun("write to", root, () -> Files.createDirectory(made.folder()));
     return made;
   }
 
@@ -50,24 +49,50 @@ public record Generation(String root, long number) implements Serializable {
     return Path.of(root, "plan-" + number);
   }
 
-  public Path file(String name) {
-    return folder().resolve(name);
+  public Path path(StateKey key) {
+    return folder().resolve(key.path());
   }
 
-  /** A file of the handover to this plan. */
-  public Path step(String name) {
-    return file("handover").resolve(name);
+  public boolean has(StateKey key) {
+    return Files.exists(path(key));
+  }
+
+  /** Null if the entry is not there, or is damaged. */
+  public <T> T read(StateKey key, Class<T> type) {
+    return AtomicFiles.read(path(key), type);
+  }
+
+  /** Returns when the value would outlive a crash of the host. */
+  public void write(StateKey key, Object value) {
+    AtomicFiles.store(path(key), Json.bytes(value));
+  }
+
+  /** For what is said again if a host's crash loses it. */
+  public void post(StateKey key, Object value) {
+    AtomicFiles.post(path(key), Json.bytes(value));
+  }
+
+  /** The file of a reader's {@link WallClockLog}. */
+  public Path clockLog(int reader) {
+    return path(StateKey.CLOCK_LOG.of(number + "-" + reader));
+  }
+
+  /** Lets a later plan repeat what the wall clock did to this one. */
+  public void copyClockLogs(StateStore next) {
+    for (Path log : AtomicFiles.list(folder(), WallClockLog.FILES)) {
+      AtomicFiles.copy(log, next.folder().resolve(log.getFileName()));
+    }
   }
 
   /** The later plans that have not been given up. */
-  public List<Generation> successors() {
+  public List<StateStore> successors() {
     return all(Path.of(root)).stream()
         .filter(each -> each.number > number && each.decision() != Decision.ABORTED)
         .toList();
   }
 
-  public RunMetadata run() {
-    Path file = file("run.json");
+  public RunMetadata metadata() {
+    Path file = path(StateKey.METADATA);
     RunMetadata run = AtomicFiles.read(file, RunMetadata.class);
     if (run == null || run.format() != RunMetadata.FORMAT) {
       String what =
@@ -81,12 +106,12 @@ public record Generation(String root, long number) implements Serializable {
   }
 
   public void describe(RunMetadata run) {
-    AtomicFiles.store(file("run.json"), Json.bytes(run));
+    write(StateKey.METADATA, run);
   }
 
   /** Null while it is open. */
   public Decision decision() {
-    return AtomicFiles.read(file("decision.json"), Decision.class);
+    return read(StateKey.DECISION, Decision.class);
   }
 
   public boolean isCommitted() {
@@ -95,7 +120,7 @@ public record Generation(String root, long number) implements Serializable {
 
   /** The first to decide wins, since a link cannot replace a file. Gives what holds. */
   public Decision decide(Decision wanted) {
-    Path file = file("decision.json");
+    Path file = path(StateKey.DECISION);
     Path draft = AtomicFiles.draft(file, Json.bytes(wanted), true);
     try {
       Files.createLink(file, draft);
