@@ -8,7 +8,8 @@ use cep_planner::project::{Files, Project};
 use serde_json::Value;
 
 pub fn shared_corpus() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/corpus")
+    let shared = std::env::var_os("CEP_SHARED").unwrap_or("../shared".into());
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(shared).join("corpus")
 }
 
 fn check(text: &[u8]) -> (Project, Analysis) {

@@ -1,6 +1,6 @@
 //! From rules and samples with no JSON to a bundle that verifies: the planner and the runtime read samples alike.
 
-use cep_planner::infer::{Inferred, Sampler};
+use cep_planner::infer::{Inferred, Notation, Sampler};
 use cep_planner::project;
 use serde_json::Value;
 
@@ -19,7 +19,8 @@ fn loose_files_and_samples_end_in_a_bundle_that_verifies() {
     dropped.extend([("safe.drl".to_owned(), rule.into()), ("safe.csv".to_owned(), table.into())]);
 
     let opened = project::open(dropped).unwrap();
-    let mut sampler = Sampler::new(&opened.files, Default::default());
+    let stated = Notation { encoding: Some("windows-1252".parse().unwrap()), ..Notation::default() };
+    let mut sampler = Sampler::new(&opened.files, stated);
     opened.samples.iter().for_each(|(name, bytes)| sampler.read(name, &bytes[..]).unwrap());
     let inferred = sampler.finish().unwrap();
     let project = Project::of(&[(&inferred.path, &inferred.text)]);
