@@ -1,9 +1,9 @@
 //! Keeps the worker, the storage and the browser in step with the state.
 
-use std::cell::Cell;
 use std::rc::Rc;
 
 use cep_planner::app::protocol::{FIRST_EXAMPLE, Inquiry, Question, Request, decode};
+use futures_util::future::{OptionFuture, abortable};
 use gloo::events::{EventListener, EventListenerOptions};
 use gloo::timers::callback::Timeout;
 use gloo::utils::{document, window};
@@ -14,12 +14,11 @@ use web_sys::HtmlElement;
 use yew::platform::spawn_local;
 use yew::prelude::*;
 
-use crate::glue;
 use crate::intake::{Intake, is_in};
 use crate::link::Link;
-use crate::run::use_watching;
 use crate::shelf::Shelf;
 use crate::state::{Action, Activity, State};
+use crate::{glue, watcher};
 
 /// Long enough to pass over most keys of a word, short enough to feel immediate.
 const TYPING_PAUSE_MS: u32 = 80;
@@ -135,7 +134,8 @@ pub fn use_services(state: &UseReducerHandle<State>) -> Rc<Services> {
     });
     use_planning(state, services.clone());
     use_saving(state, services.shelf.clone());
-    use_watching(state.run.as_ref().map(|run| run.source.clone()), services.clone());
+    let link = services.link.clone();
+    use_async(state.run.as_ref().map(|run| run.source.clone()), |source| watcher::watch(source, link));
     services
 }
 
@@ -185,23 +185,29 @@ pub fn use_answer<T: DeserializeOwned + 'static>(
     state: &State,
     inquiry: Option<Inquiry>,
 ) -> Option<Result<Rc<T>, String>> {
-    let answer = use_state(|| None);
-    let (link, setter) = (link.clone(), answer.setter());
     let inquiry = inquiry.filter(|_| state.plans_shown > 0 && !matches!(state.activity, Activity::Failed(_)));
-    let is_asked = inquiry.is_some();
-    use_effect_with((inquiry, state.plans_shown), move |(inquiry, _)| {
-        let is_wanted = Rc::new(Cell::new(true));
-        let (inquiry, is_still_wanted) = (inquiry.clone(), is_wanted.clone());
-        spawn_local(async move {
-            let answer = match inquiry {
-                Some(inquiry) => Some(link.ask(Question::About(inquiry)).await.map(Rc::new)),
-                None => None,
-            };
-            if is_still_wanted.get() {
-                setter.set(answer);
-            }
-        });
-        move || is_wanted.set(false)
+    let link = link.clone();
+    use_async(inquiry.map(|inquiry| (inquiry, state.plans_shown)), |(inquiry, _)| async move {
+        link.ask(Question::About(inquiry)).await.map(Rc::new)
+    })
+}
+
+/// The result of the work for the latest key, or for an earlier one until that comes. Another key ends the work.
+#[hook]
+pub fn use_async<K, T, W, F>(key: Option<K>, work: W) -> Option<T>
+where
+    K: Clone + PartialEq + 'static,
+    T: Clone + 'static,
+    W: FnOnce(K) -> F + 'static,
+    F: Future<Output = T> + 'static,
+{
+    let result = use_state(|| None);
+    let (setter, has_key) = (result.setter(), key.is_some());
+    use_effect_with(key, move |key| {
+        let work = OptionFuture::from(key.clone().map(work));
+        let (task, handle) = abortable(async move { setter.set(work.await) });
+        spawn_local(async move { _ = task.await });
+        move || handle.abort()
     });
-    (*answer).clone().filter(|_| is_asked)
+    (*result).clone().filter(|_| has_key)
 }

@@ -17,7 +17,7 @@ use crate::glue;
 use crate::state::Action;
 
 pub struct Link {
-    dispatch: Callback<Action>,
+    pub dispatch: Callback<Action>,
     line: RefCell<Option<Line>>,
     questions: Cell<u32>,
 }

@@ -8,6 +8,7 @@ mod run;
 mod shelf;
 mod state;
 mod view;
+mod watcher;
 
 fn main() {
     yew::set_custom_panic_hook(Box::new(|panic| glue::crashed(&panic.to_string())));

@@ -4,43 +4,13 @@ use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use cep_planner::app::protocol::{Document, decode, encode};
-use serde::{Deserialize, Serialize};
-use wasm_bindgen::JsValue;
+use cep_planner::app::protocol::{decode, encode};
 use wasm_bindgen::closure::Closure;
 use yew::Callback;
 use yew::platform::spawn_local;
 
 use crate::glue;
-use crate::state::{Action, Saving};
-
-/// The version of a stored [`Header`] and [`Document`] that this page writes, and the latest that it reads.
-const FORMAT: u32 = 1;
-
-#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Header {
-    format: u32,
-    pub id: String,
-    pub name: String,
-    /// The example that it started as.
-    pub example: Option<String>,
-    /// Counts the saves, so that one tab never writes over another's.
-    version: u32,
-    /// In milliseconds since 1970.
-    pub saved_at: f64,
-}
-
-impl Header {
-    /// With a number after the name, if one of `others` has it.
-    pub fn new(name: &str, example: Option<String>, others: &[Header]) -> Self {
-        let names = [name.to_owned()].into_iter().chain((2..).map(|number| format!("{name} {number}")));
-        let name = names.into_iter().find(|name| others.iter().all(|other| other.name != *name)).unwrap_or_default();
-        let id = format!("{:016x}", getrandom::u64().expect("every browser draws random numbers"));
-        Self { format: FORMAT, id, name, example, ..Self::default() }
-    }
-}
-
-pub type Project = (Header, Rc<Document>);
+use crate::state::{Action, FORMAT, Header, Project, Saving};
 
 pub struct Shelf {
     dispatch: Callback<Action>,
@@ -172,6 +142,5 @@ async fn read(id: &str) -> Result<Project, String> {
     if header.format > FORMAT {
         return Err("it was saved by a later version of this page".to_owned());
     }
-    let document: JsValue = stored.get(1);
-    Ok((header, Rc::new(decode(document)?)))
+    Ok((header, Rc::new(decode(stored.get(1))?)))
 }

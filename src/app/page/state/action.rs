@@ -7,10 +7,9 @@ use cep_planner::bundle::Target;
 use cep_planner::project::STATS;
 use yew::Reducible;
 
-use super::{Activity, Dialog, InputView, Jump, Notice, PlanView, Saving, State};
+use super::{Activity, Dialog, Header, InputView, Jump, Notice, PlanView, Project, Saving, State};
 use crate::glue::Source;
 use crate::run::{News, Run};
-use crate::shelf::{Header, Project};
 
 pub enum Action {
     Showcase(Vec<Finding>),

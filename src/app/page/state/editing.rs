@@ -5,8 +5,7 @@ use std::rc::Rc;
 use cep_planner::app::protocol::{Amended, Amendment, Document, Revision};
 
 use super::history::changed;
-use super::{Dialog, InputView, Saving, State};
-use crate::shelf::{Header, Project};
+use super::{Dialog, Header, InputView, Project, Saving, State};
 
 impl State {
     /// Has the project saved.

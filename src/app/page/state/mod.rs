@@ -2,6 +2,7 @@
 
 mod action;
 mod editing;
+mod header;
 mod history;
 mod opening;
 
@@ -13,11 +14,11 @@ use cep_planner::app::protocol::{
     Amendment, Arrival, Capacity, Change, Comparison, Document, Ending, Finding, Message, Place, Reading, Revision,
     Stage, Subject, Summary, Upload,
 };
+pub use header::{FORMAT, Header, Project};
 pub use opening::has_rules;
 
 use self::history::History;
 use crate::run::Run;
-use crate::shelf::Header;
 
 /// Older notices make way.
 const MOST_NOTICES: usize = 3;

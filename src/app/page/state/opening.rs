@@ -5,9 +5,8 @@ use std::rc::Rc;
 use cep_planner::app::protocol::{Amendment, Arrival, Document, FIRST_EXAMPLE, Finding, encode};
 use cep_planner::project::STATS;
 
-use super::{Dialog, Saving, State};
+use super::{Dialog, Header, Project, Saving, State};
 use crate::glue;
-use crate::shelf::{Header, Project};
 
 const EMPTY_RULES: &str =
     "// Paste your rules here, in DRL or in shorthand:\n// Rule 1 when Speed > 80 && Rpm > 4000 then Warn the driver\n";

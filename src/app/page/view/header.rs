@@ -8,8 +8,8 @@ use super::Shared;
 use super::icons::{self, icon, icon_button};
 use super::parts::export_button;
 use super::search::Search;
-use crate::state::{Action, Dialog, Saving};
-use crate::{glue, shelf};
+use crate::glue;
+use crate::state::{self, Action, Dialog, Saving};
 
 #[component]
 pub fn Header(shared: &Shared) -> Html {
@@ -80,7 +80,7 @@ fn banners(shared: &Shared) -> Html {
     }
 }
 
-fn shunned(shared: &Shared, project: &shelf::Header) -> Html {
+fn shunned(shared: &Shared, project: &state::Header) -> Html {
     let (services, id) = (shared.services.clone(), project.id.clone());
     let open = move |_| services.open(id.clone());
     let (dispatch, id) = (shared.services.dispatch.clone(), project.id.clone());

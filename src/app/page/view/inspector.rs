@@ -9,12 +9,10 @@ use super::Shared;
 use super::icons::{self, icon_button};
 use super::load::parts;
 use super::overview::overview;
-use super::parts::{bar, chips, empty, kind, labelled, more, name, with_code};
+use super::parts::{MOST_CHIPS, bar, chips, empty, fact, kind, labelled, more, name, with_code};
 use super::rule::rule_detail;
 use super::words::count;
 use crate::state::Action;
-
-pub const MOST_CHIPS: usize = 24;
 
 pub fn inspector(shared: &Shared) -> Html {
     let state = &shared.state;
@@ -65,10 +63,6 @@ fn selected(shared: &Shared, detail: &Detail) -> Html {
         }
     };
     html!(<>{ title(shared, &detail.subject, label) }{ body }</>)
-}
-
-pub fn fact(name: &'static str, value: Html) -> Html {
-    html!(<div><dt>{ name }</dt><dd>{ value }</dd></div>)
 }
 
 fn stream(shared: &Shared, detail: &Detail, rate: f64, readers: &Excerpt<String>) -> Html {

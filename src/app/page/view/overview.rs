@@ -7,11 +7,9 @@ use yew::prelude::*;
 
 use super::Shared;
 use super::icons::{self, icon};
-use super::parts::{chips, with_code};
+use super::parts::{MOST_CHIPS, chips, with_code};
 use super::words::{against, count, rough_percent};
 use crate::state::{Action, Dialog, InputView};
-
-const MOST_CHIPS: usize = 24;
 
 pub fn overview(shared: &Shared) -> Html {
     let (state, plan) = (&shared.state, shared.state.results.plan.as_deref());

@@ -10,6 +10,7 @@ use super::Shared;
 use super::icons::{self, icon, icon_button};
 use crate::state::Action;
 
+pub const MOST_CHIPS: usize = 24;
 /// What a drag of a rule or a handler carries: the name of a rule.
 const DRAGGED_RULE: &str = "application/x-cep-planner-rule";
 
@@ -29,6 +30,10 @@ pub fn empty(text: &str) -> Html {
 /// Says how many of a list are not shown.
 pub fn more(left_out: usize) -> Html {
     html!(if left_out > 0 { <p class="hint">{ format!("and {left_out} more") }</p> })
+}
+
+pub fn fact(name: &'static str, value: Html) -> Html {
+    html!(<div><dt>{ name }</dt><dd>{ value }</dd></div>)
 }
 
 /// A list's item for a message, with a link to its place.

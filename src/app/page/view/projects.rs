@@ -9,8 +9,7 @@ use super::fields::Field;
 use super::header::export_project;
 use super::icons::{self, icon, icon_button};
 use super::import::starts;
-use crate::shelf::Header;
-use crate::state::Action;
+use crate::state::{Action, Header};
 
 #[component]
 pub fn Projects(shared: &Shared) -> Html {

@@ -9,8 +9,7 @@ use yew::prelude::*;
 use super::Shared;
 use super::editor::Same;
 use super::graph::Picture;
-use super::inspector::{MOST_CHIPS, fact};
-use super::parts::{attribute_at, chips, labelled, more, name, on_press, with_code};
+use super::parts::{MOST_CHIPS, attribute_at, chips, fact, labelled, more, name, on_press, with_code};
 use super::words::{against, count};
 use crate::state::Action;
 

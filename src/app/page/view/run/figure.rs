@@ -18,7 +18,7 @@ pub struct Figure {
 pub const LOAD: Figure = Figure {
     key: "load",
     name: "Load",
-    meaning: "The share of a core that the busiest bolt would need at the events' own pace.",
+    meaning: "The share of a core that the busiest rules task would need at the events' own pace.",
     of: |machine| machine.load,
     words: |share| format!("{}%", rough(share * 100.0)),
 };
@@ -36,14 +36,14 @@ pub const FIGURES: [Figure; 7] = [
     Figure {
         key: "capacity",
         name: "Capacity",
-        meaning: "As in Storm: the share of the time that the busiest bolt is executing. Near 1 it falls behind.",
+        meaning: "The share of the time that the busiest rules task is executing. Near 1 it falls behind.",
         of: |machine| machine.capacity,
         words: rough,
     },
     Figure {
         key: "execute_latency_ms",
         name: "Latency",
-        meaning: "Storm's execute latency: the mean time for a tuple, which is a batch of events.",
+        meaning: "The mean time that a rules task takes for a batch of events. Storm calls it execute latency.",
         of: |machine| machine.execute_latency_ms,
         words: |ms| format!("{} ms", rough(ms)),
     },

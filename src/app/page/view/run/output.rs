@@ -1,12 +1,11 @@
 //! A run's latest detections and outputs, by rule or machine. Each opens to its facts or its value.
 
-use std::cell::Cell;
 use std::rc::Rc;
 
 use cep_planner::app::protocol::Subject;
-use yew::platform::spawn_local;
 use yew::prelude::*;
 
+use crate::hooks::use_async;
 use crate::run::{Detection, Fact, Filter, Latest, Run, detections};
 use crate::view::Shared;
 use crate::view::fields::Choice;
@@ -29,7 +28,13 @@ pub fn OutputView(shared: &Shared) -> Html {
             _ => Filter::default(),
         });
     });
-    let answer = use_latest(run, &filter, paused.or(total));
+    // It asks again whenever the total changes. An earlier answer stays meanwhile, unless its filter is another.
+    let id = run.status.as_ref().map(|status| status.run.clone());
+    let question = (run.source.clone(), (*filter).clone(), paused.or(total), id);
+    let answer = use_async(Some(question), |(source, filter, ..)| async move {
+        (Rc::new(detections(&source, &filter).await), filter)
+    });
+    let answer = answer.filter(|(_, asked)| *asked == *filter).map(|(latest, _)| latest);
 
     let has_outputs = use_mut_ref(|| false);
     *has_outputs.borrow_mut() |= matches!(answer.as_deref(), Some(Ok(latest)) if latest.has_outputs);
@@ -82,25 +87,6 @@ pub fn OutputView(shared: &Shared) -> Html {
             </div>
         </>
     }
-}
-
-/// Asks again whenever `total` changes. An earlier answer stays until the next one comes, unless its filter is another.
-#[hook]
-fn use_latest(run: &Run, filter: &Filter, total: Option<f64>) -> Option<Rc<Result<Latest, String>>> {
-    let answer = use_state(|| None::<(Filter, Rc<Result<Latest, String>>)>);
-    let (setter, id) = (answer.setter(), run.status.as_ref().map(|status| status.run.clone()));
-    use_effect_with((run.source.clone(), filter.clone(), total, id), move |(source, filter, ..)| {
-        let is_wanted = Rc::new(Cell::new(true));
-        let (source, filter, is_still_wanted) = (source.clone(), filter.clone(), is_wanted.clone());
-        spawn_local(async move {
-            let latest = detections(&source, &filter).await;
-            if is_still_wanted.get() {
-                setter.set(Some((filter, Rc::new(latest))));
-            }
-        });
-        move || is_wanted.set(false)
-    });
-    answer.as_ref().filter(|(asked, _)| asked == filter).map(|(_, latest)| latest.clone())
 }
 
 fn filters(run: &Run, filter: &UseStateHandle<Filter>, has_outputs: bool) -> Html {

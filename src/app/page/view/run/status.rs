@@ -16,7 +16,7 @@ use crate::view::parts::{more, name, with_code};
 use crate::view::words::{event_time, wall_time, whole};
 
 const MOST_MACHINES: usize = 200;
-/// Storm's advice is to add to a bolt whose capacity nears 1.
+/// A rules task whose capacity nears 1 is about to fall behind.
 const FULL: f64 = 0.9;
 
 pub fn status_view(shared: &Shared, run: &Run, status: &Rc<Status>) -> Html {
