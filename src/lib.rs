@@ -28,6 +28,8 @@ pub mod examples;
 #[doc(hidden)]
 pub mod infer;
 #[doc(hidden)]
+pub mod pipeline;
+#[doc(hidden)]
 pub mod plan;
 mod portable;
 #[doc(hidden)]

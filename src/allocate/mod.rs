@@ -22,11 +22,13 @@ use std::borrow::Cow;
 
 pub use bound::lower_bound;
 pub use figures::*;
-pub use limits::{Broken, Infeasible, broken_limits};
+pub use limits::broken_limits;
 pub use options::*;
 pub use problem::*;
 pub use shards::*;
 pub use sizing::*;
+
+use crate::diagnostic::Diagnostic;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Allocation {
@@ -77,7 +79,7 @@ impl Allocation {
 
 /// Runs a [`Search`] to its end. Only the strategy `search` is refused for breaking a hard limit; for the others, see
 /// [`broken_limits`].
-pub fn allocate(problem: &Problem, options: &Options) -> Result<Allocation, Infeasible> {
+pub fn allocate(problem: &Problem, options: &Options) -> Result<Allocation, Diagnostic> {
     let mut search = Search::new(problem, options)?;
     while search.step() {}
     Ok(search.best())

@@ -1,7 +1,7 @@
 //! How many machines it takes: the busiest core's predicted load for 1, 2, 3… machines.
 
 use super::bound::heaviest_handler;
-use super::{Figures, HandlerId, Infeasible, Machine, Model, Objective, Options, Problem, Search, Strategy, figures};
+use super::{Figures, HandlerId, Machine, Model, Objective, Options, Problem, Search, Strategy, figures};
 
 /// The share of a core to stay under, unless the user says otherwise.
 pub const DEFAULT_TARGET: f64 = 0.7;
@@ -12,20 +12,20 @@ pub struct Sizing {
     problem: Problem,
     options: Options,
     search: Option<Search>,
-    up_to: usize,
+    pub up_to: usize,
     sizes: Sizes,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Sizes {
-    /// For 1, 2, 3… machines. They end early once more machines cannot lower the peak.
-    pub rows: Vec<Result<Load, Infeasible>>,
+    /// For 1, 2, 3… machines, or why so few have no plan. They end early once more machines cannot lower the peak.
+    pub rows: Vec<Result<Load, String>>,
     /// The handler that is heaviest with the fastest core to itself, and that load.
     pub floor: Option<(HandlerId, f64)>,
     pub may_shard: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Load {
     pub peak: f64,
     pub total: f64,
@@ -47,6 +47,7 @@ impl Sizes {
 }
 
 /// Runs a [`Sizing`] to its end.
+#[cfg(test)]
 pub fn size(problem: &Problem, options: &Options, up_to: usize) -> Sizes {
     let mut sizing = Sizing::new(problem, options, up_to);
     while sizing.step() {}
@@ -92,7 +93,8 @@ impl Sizing {
             return false;
         };
         self.problem.machines.push(machine);
-        match self.pinned_beyond().map_or_else(|| Search::new(&self.problem, &self.options), Err) {
+        let search = || Search::new(&self.problem, &self.options).map_err(|error| error.message);
+        match self.pinned_beyond().map_or_else(search, Err) {
             Ok(search) => self.search = Some(search),
             Err(cause) => self.sizes.rows.push(Err(cause)),
         }
@@ -108,10 +110,10 @@ impl Sizing {
         &self.sizes
     }
 
-    fn pinned_beyond(&self) -> Option<Infeasible> {
+    fn pinned_beyond(&self) -> Option<String> {
         self.problem.handlers.iter().find_map(|handler| {
             let on = handler.on.filter(|on| on.0 >= self.problem.machines.len())?;
-            Some(Infeasible::PinnedOutside { handler: handler.name.clone(), machine: self.cluster[on.0].name.clone() })
+            Some(format!("handler \"{}\" is `on` {}", handler.name, self.cluster[on.0].name))
         })
     }
 

@@ -11,8 +11,10 @@ use crate::allocate::{DEFAULT_TARGET, Effort, Model, Objective, Options, Strateg
 use crate::bundle::Target;
 use crate::drl::duration;
 use crate::infer::Notation;
-use crate::project::Encoding;
+use crate::pipeline::Request;
+use crate::plan::replan::EarlierPlan;
 use crate::project::cluster::MOST_MACHINES;
+use crate::project::{Encoding, STATS};
 use crate::schema::Schema;
 
 #[derive(Parser)]
@@ -37,7 +39,7 @@ pub enum Command {
     /// Place the rules on machines
     Plan(PlanArguments),
     /// Show every strategy side by side
-    Compare(CompareArguments),
+    Compare(Query),
     /// Work out how many machines it takes
     Size(SizeArguments),
     /// Write the Maven project that runs a plan
@@ -81,26 +83,21 @@ pub struct InferArguments {
 
 #[derive(Args)]
 pub struct PlanArguments {
-    /// A folder or a zip with .drl files, data.json and cluster.json
-    pub project: PathBuf,
     /// Write the plan to this file
     #[arg(long, value_name = "FILE")]
     pub out: Option<PathBuf>,
     /// Draw the stream rule graph in this file
     #[arg(long, value_name = "FILE")]
     pub svg: Option<PathBuf>,
-    /// Print the plan as JSON
-    #[arg(long)]
-    pub json: bool,
     /// Write even over a file that is not an earlier plan or picture, or was edited since
     #[arg(long)]
     pub force: bool,
     #[command(flatten)]
-    pub planning: Planning,
+    pub query: Query,
 }
 
 #[derive(Args)]
-pub struct CompareArguments {
+pub struct Query {
     /// A folder or a zip with .drl files, data.json and cluster.json
     pub project: PathBuf,
     /// Print JSON
@@ -112,11 +109,6 @@ pub struct CompareArguments {
 
 #[derive(Args)]
 pub struct SizeArguments {
-    /// A folder or a zip with .drl files, data.json and cluster.json
-    pub project: PathBuf,
-    /// Print JSON
-    #[arg(long)]
-    pub json: bool,
     /// The load that the busiest core should stay within, as 70% or 0.7
     #[arg(long, value_name = "SHARE", default_value_t = DEFAULT_TARGET, value_parser = share)]
     pub target: f64,
@@ -124,7 +116,7 @@ pub struct SizeArguments {
     #[arg(long, value_name = "N", value_parser = machine_count())]
     pub up_to: Option<usize>,
     #[command(flatten)]
-    pub planning: Planning,
+    pub query: Query,
 }
 
 /// The planning flags that only choose a placement.
@@ -217,7 +209,7 @@ pub struct Planning {
     no_shards: bool,
     /// Replace estimates with what a run measured: its stats.json, or the folder that holds it
     #[arg(long, value_name = "PATH")]
-    pub stats: Option<PathBuf>,
+    stats: Option<PathBuf>,
     /// Stay close to this earlier plan, and list the moves
     #[arg(long, value_name = "FILE")]
     pub from: Option<PathBuf>,
@@ -226,19 +218,26 @@ pub struct Planning {
     pub status: Option<Link>,
     /// Leave the handlers that no replay can rebuild as the earlier plan has them
     #[arg(long, requires = "earlier")]
-    pub keep_state: bool,
+    keep_state: bool,
     /// Move at most this many handlers from the earlier plan
     #[arg(long, value_name = "N", requires = "earlier")]
-    pub max_moves: Option<usize>,
+    max_moves: Option<usize>,
     /// The same input and seed give the same plan
     #[arg(long, value_name = "N", default_value_t = Options::default().seed)]
     seed: u64,
 }
 
 impl Planning {
-    pub fn options(&self) -> Options {
-        let &Self { strategy, model, objective, seed, no_shards, .. } = self;
-        Options { strategy, model, objective, seed, effort: self.effort.unwrap_or_default(), no_shards, earlier: None }
+    pub fn request(&self, earlier: Option<EarlierPlan>) -> Request {
+        let &Self { strategy, model, objective, seed, no_shards, machines, keep_state, max_moves, .. } = self;
+        let effort = self.effort.unwrap_or_default();
+        let options = Options { strategy, model, objective, seed, effort, no_shards, earlier: None };
+        let is_running = self.status.is_some();
+        Request { options, machines, earlier, is_exact: false, is_running, keeps_state: keep_state, max_moves }
+    }
+
+    pub fn stats_file(&self) -> Option<PathBuf> {
+        self.stats.as_ref().map(|path| if path.is_dir() { path.join(STATS) } else { path.clone() })
     }
 }
 

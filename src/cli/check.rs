@@ -8,16 +8,16 @@ use crate::analyse::recovery::Way;
 use crate::analyse::report::{BaseReport, Report};
 use crate::diagnostic::Diagnostic;
 use crate::escape::one_line;
+use crate::pipeline::Request;
 use crate::plan::{self, figure};
 
 /// Longer lists are cut short; `--json` has them whole.
 const MOST_LINES: usize = 30;
 
 pub fn run(arguments: &CheckArguments) -> Outcome {
-    let (project, analysis) = load(&arguments.project, arguments.encoding)?;
-    let mut diagnostics = analysis.diagnostics.clone();
-    plan::problem(&project, &analysis, None, &mut diagnostics);
-    let mut asked = Vec::new();
+    let (mut pipeline, mut diagnostics) = load(&arguments.project, arguments.encoding)?;
+    pipeline.prepare(Request::default(), &mut diagnostics);
+    let (analysis, mut asked) = (&pipeline.analysis, Vec::new());
     for name in arguments.why.iter().flatten() {
         let unknown = Diagnostic::error("unknown-rule", None, format!("no rule is named \"{name}\""));
         match analysis.rule_named(name) {
@@ -25,11 +25,11 @@ pub fn run(arguments: &CheckArguments) -> Outcome {
             None => diagnostics.push(unknown.suggest(name, analysis.rules.iter().map(|rule| rule.name.as_str()))),
         }
     }
-    let result = analysis.report(&project.sources, &diagnostics, asked.try_into().ok());
+    let result = analysis.report(&pipeline.project.sources, &diagnostics, asked.try_into().ok());
     if arguments.json {
         print(&plan::json(&result))?;
     }
-    report(&project, &diagnostics)?;
+    report(&pipeline, Some(()), &diagnostics)?;
     if arguments.json { Ok(()) } else { print(&describe(&result)) }
 }
 

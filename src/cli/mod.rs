@@ -18,9 +18,9 @@ use std::process::ExitCode;
 use args::{Arguments, Command};
 use clap::{CommandFactory, FromArgMatches};
 
-use crate::analyse::Analysis;
 use crate::diagnostic::{Diagnostic, Severity};
-use crate::project::{Encoding, Project};
+use crate::pipeline::Pipeline;
+use crate::project::Encoding;
 
 /// More messages of one code would bury the others; `check --json` has them all.
 const MOST_OF_A_CODE: usize = 10;
@@ -32,7 +32,19 @@ enum Failure {
     Message(String),
 }
 
+impl Failure {
+    fn tell(self) -> Self {
+        if let Self::Message(message) = self {
+            tell(&format!("error: {message}"));
+        }
+        Self::Reported
+    }
+}
+
 type Outcome<T = ()> = Result<T, Failure>;
+
+/// What was read from a file or a link, with the name by which messages call it.
+type Named = (String, Vec<u8>);
 
 pub fn run() -> ExitCode {
     let outcome = match parse().unwrap_or_else(|wrong| wrong.exit()).command {
@@ -47,10 +59,7 @@ pub fn run() -> ExitCode {
         Command::Completions { shell } => print(&completions(shell)),
         Command::Schema { name } => print(&name.text()),
     };
-    if let Err(Failure::Message(message)) = &outcome {
-        tell(&format!("error: {message}"));
-    }
-    if outcome.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+    if outcome.map_err(Failure::tell).is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
 
 fn parse() -> Result<Arguments, clap::Error> {
@@ -66,10 +75,8 @@ fn completions(shell: clap_complete::Shell) -> String {
     String::from_utf8_lossy(&script).replace("cep__subcmd__planner", "cep__planner")
 }
 
-fn load(path: &std::path::Path, encoding: Option<Encoding>) -> Outcome<(Project, Analysis)> {
-    let project = Project::read_in(&disk::read_project(path)?, encoding);
-    let analysis = Analysis::of(&project);
-    Ok((project, analysis))
+fn load(path: &std::path::Path, encoding: Option<Encoding>) -> Outcome<(Pipeline, Vec<Diagnostic>)> {
+    Ok(Pipeline::read(&disk::read_project(path)?, encoding))
 }
 
 /// Writes a result. A reader that has had enough, as `head` has, is no failure.
@@ -87,18 +94,18 @@ fn tell(message: &str) {
     let _ = writeln!(std::io::stderr(), "{message}");
 }
 
-/// Shows the diagnostics, and fails if one of them is an error.
-fn report(project: &Project, diagnostics: &[Diagnostic]) -> Outcome {
+/// Shows the diagnostics that came with a result, and gives the result unless one of them is an error.
+fn report<T>(pipeline: &Pipeline, result: Option<T>, diagnostics: &[Diagnostic]) -> Outcome<T> {
     let mut counts = std::collections::BTreeMap::<(Severity, &str), usize>::new();
     for diagnostic in diagnostics {
         let count = counts.entry((diagnostic.severity, diagnostic.code)).or_default();
         *count += 1;
         if *count <= MOST_OF_A_CODE {
-            tell(&format!("{}\n", diagnostic.render(&project.sources)));
+            tell(&format!("{}\n", diagnostic.render(&pipeline.project.sources)));
         }
     }
     for ((_, code), count) in counts.into_iter().filter(|&(_, count)| count > MOST_OF_A_CODE) {
         tell(&format!("and {} more of `{code}`; `check --json` lists them all", count - MOST_OF_A_CODE));
     }
-    if diagnostics.iter().any(Diagnostic::is_error) { Err(Failure::Reported) } else { Ok(()) }
+    result.filter(|_| !diagnostics.iter().any(Diagnostic::is_error)).ok_or(Failure::Reported)
 }

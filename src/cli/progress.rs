@@ -1,55 +1,41 @@
-//! Runs the allocator step by step, with a progress bar if standard error is a terminal.
+//! Takes the pipeline's steps, with a progress bar if standard error is a terminal.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use crate::allocate::{Allocation, Infeasible, Options, Problem, Search, Sizes, Sizing};
+use crate::allocate::{Options, Sizing};
+use crate::pipeline::{Planning, Prepared};
 use crate::plan::load_text;
 
 /// Shorter work ends before a bar could be read.
 const PATIENCE: Duration = Duration::from_millis(200);
 const TICKS: f64 = 1000.0;
 
-pub fn allocate(problem: &Problem, options: &Options) -> Result<Allocation, Infeasible> {
-    let mut search = Search::new(problem, options)?;
-    let bar = Bar::new();
-    while search.step() {
-        bar.show(search.progress(), || {
-            format!("best {} {}", options.objective, load_text(options.model, search.cost()))
-        });
+pub fn search<'a>(prepared: &'a Prepared, options: &Options) -> Planning<'a> {
+    let (mut planning, bar) = (prepared.planning(options), bar());
+    while planning.step() {
+        let best = || format!("best {} {}", options.objective, load_text(options.model, planning.cost()));
+        show(&bar, planning.progress(), best);
     }
-    Ok(search.best())
+    planning
 }
 
-pub fn size(problem: &Problem, options: &Options, up_to: usize) -> Sizes {
-    let mut sizing = Sizing::new(problem, options, up_to);
-    let bar = Bar::new();
+pub fn size(sizing: &mut Sizing) {
+    let bar = bar();
     while sizing.step() {
-        bar.show(sizing.progress(), || format!("{} of {up_to} sizes", sizing.sizes().rows.len()));
+        show(&bar, sizing.progress(), || format!("{} of {} sizes", sizing.sizes().rows.len(), sizing.up_to));
     }
-    sizing.sizes().clone()
 }
 
-struct Bar {
-    bar: ProgressBar,
-    start: Instant,
+fn bar() -> ProgressBar {
+    let style = ProgressStyle::with_template("searching {bar:30} {percent:>3}%  {msg}").expect("the template is fixed");
+    ProgressBar::new(TICKS as u64).with_style(style).with_finish(ProgressFinish::AndClear)
 }
 
-impl Bar {
-    fn new() -> Self {
-        let style =
-            ProgressStyle::with_template("searching {bar:30} {percent:>3}%  {msg}").expect("the template is fixed");
-        Self {
-            bar: ProgressBar::new(TICKS as u64).with_style(style).with_finish(ProgressFinish::AndClear),
-            start: Instant::now(),
-        }
-    }
-
-    fn show(&self, progress: f64, message: impl FnOnce() -> String) {
-        if !self.bar.is_hidden() && self.start.elapsed() > PATIENCE {
-            self.bar.set_position((progress * TICKS) as u64);
-            self.bar.set_message(message());
-        }
+fn show(bar: &ProgressBar, progress: f64, message: impl FnOnce() -> String) {
+    if !bar.is_hidden() && bar.elapsed() > PATIENCE {
+        bar.set_position((progress * TICKS) as u64);
+        bar.set_message(message());
     }
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use ureq::Agent;
 
-use super::{Failure, Outcome};
+use super::{Failure, Named, Outcome};
 use crate::project::limits::LARGEST_TEXT;
 
 const PATIENCE: Duration = Duration::from_secs(30);
@@ -25,22 +25,19 @@ impl Link {
     }
 
     /// For `stats` or `plan`.
-    pub fn url(&self, what: &str) -> String {
-        format!("{}/v1/{what}", self.address)
-    }
-
-    pub fn get(&self, what: &str) -> Outcome<Vec<u8>> {
+    pub fn get(&self, what: &str) -> Outcome<Named> {
+        let url = format!("{}/v1/{what}", self.address);
         // The token goes to this address alone.
         let config = Agent::config_builder().timeout_global(Some(PATIENCE)).proxy(None).max_redirects(0).build();
-        let request = Agent::from(config).get(self.url(what)).header("Authorization", format!("Bearer {}", self.token));
+        let request = Agent::from(config).get(&url).header("Authorization", format!("Bearer {}", self.token));
         let answer =
             request.call().and_then(|mut answer| answer.body_mut().with_config().limit(LARGEST_TEXT).read_to_vec());
-        answer.map_err(|error| {
+        answer.map(|bytes| (url.clone(), bytes)).map_err(|error| {
             let reason = match error {
                 ureq::Error::StatusCode(401) => "the token is not this run's".to_owned(),
                 other => other.to_string(),
             };
-            Failure::Message(format!("cannot read {}: {reason}", self.url(what)))
+            Failure::Message(format!("cannot read {url}: {reason}"))
         })
     }
 }

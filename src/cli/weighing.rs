@@ -1,30 +1,26 @@
 //! `compare` and `size`.
 
-use std::fmt::Write;
 use std::time::Instant;
 
-use super::args::{CompareArguments, SizeArguments};
-use super::planning::Task;
+use super::args::{Query, SizeArguments};
+use super::planning::prepare;
 use super::table::table;
-use super::{Outcome, load, print, progress};
-use crate::allocate::{Effort, Options};
+use super::{Outcome, print, progress};
+use crate::allocate::{Options, Strategy};
 use crate::escape::one_line;
 use crate::plan::compare::{self, Comparison};
-use crate::plan::size::{SizeReport, machines_to_try};
+use crate::plan::size::SizeReport;
 use crate::plan::{self, figure, load_text, memory_text, percent};
 
-pub fn compare(arguments: &CompareArguments) -> Outcome {
-    let (mut project, analysis) = load(&arguments.project, arguments.planning.encoding)?;
-    let Task { problem, options, .. } = Task::prepare(&mut project, &analysis, &arguments.planning)?;
-    let comparison = Comparison::make(&problem, &options, |options| {
+pub fn compare(Query { project, json, planning }: &Query) -> Outcome {
+    let (_, prepared) = prepare(project, planning)?;
+    let options = &prepared.options;
+    let row = |&strategy: &Strategy| {
         let start = Instant::now();
-        (progress::allocate(&problem, options), start.elapsed().as_secs_f64())
-    });
-    print(&if arguments.json {
-        plan::json(&comparison)
-    } else {
-        describe_comparison(&comparison, options.earlier.is_some())
-    })
+        progress::search(&prepared, &Options { strategy, ..options.clone() }).row(start.elapsed().as_secs_f64())
+    };
+    let comparison = Comparison::new(options, Strategy::ALL.iter().map(row).collect());
+    print(&if *json { plan::json(&comparison) } else { describe_comparison(&comparison, options.earlier.is_some()) })
 }
 
 fn describe_comparison(comparison: &Comparison, has_moves: bool) -> String {
@@ -54,15 +50,12 @@ fn describe_comparison(comparison: &Comparison, has_moves: bool) -> String {
     )
 }
 
-pub fn size(arguments: &SizeArguments) -> Outcome {
-    let (mut project, analysis) = load(&arguments.project, arguments.planning.encoding)?;
-    let Task { problem, options, .. } = Task::prepare(&mut project, &analysis, &arguments.planning)?;
-    // There is a search for every row.
-    let options = Options { effort: arguments.planning.effort.unwrap_or(Effort::Quick), ..options };
-    let up_to = arguments.planning.machines.unwrap_or_else(|| machines_to_try(&problem, arguments.target));
-    let sizes = progress::size(&problem, &options, arguments.up_to.unwrap_or(up_to));
-    let report = SizeReport::new(&problem, &sizes, arguments.target);
-    print(&if arguments.json { plan::json(&report) } else { describe_sizes(&report) })
+pub fn size(SizeArguments { target, up_to, query: Query { project, json, planning } }: &SizeArguments) -> Outcome {
+    let (_, prepared) = prepare(project, planning)?;
+    let mut sizing = prepared.sizing(*target, up_to.or(planning.machines), planning.effort);
+    progress::size(&mut sizing);
+    let report = SizeReport::new(&prepared.problem, sizing.sizes(), *target);
+    print(&if *json { plan::json(&report) } else { describe_sizes(&report) })
 }
 
 fn describe_sizes(report: &SizeReport) -> String {
@@ -72,10 +65,6 @@ fn describe_sizes(report: &SizeReport) -> String {
         });
         std::iter::once(row.machines.to_string()).chain(figures).chain(row.error.clone()).collect()
     });
-    let mut out = table(0, &["machines", "peak", "total", "replication", "memory"], rows);
-    let _ = writeln!(out, "\n{}\n{}", report.verdict, one_line(&report.limit));
-    if report.unbounded {
-        out += "Memory is unbounded: some events never expire, and the table leaves them out. `check` names them.\n";
-    }
-    out
+    let sentences: String = report.sentences().map(|sentence| one_line(sentence) + "\n").collect();
+    format!("{}\n{sentences}", table(0, &["machines", "peak", "total", "replication", "memory"], rows))
 }

@@ -1,5 +1,7 @@
 //! What a plan changes of the earlier one that it was made from.
 
+use std::fmt;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -66,11 +68,26 @@ pub struct Place {
     pub core: usize,
 }
 
+/// Cores count from 0, as in `plan.json` and in the names of tasks.
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} core {}", self.machine, self.core)
+    }
+}
+
+impl Change {
+    /// Those that lose state come first, so that a list which is cut short still has them.
+    pub fn moves_to_show(&self) -> impl Iterator<Item = &Move> {
+        let (losing, others): (Vec<_>, Vec<_>) = self.moves.iter().partition(|one| one.state == Fate::Lost);
+        losing.into_iter().chain(others)
+    }
+}
+
 impl Fate {
     pub fn name(self) -> &'static str {
         match self {
             Self::Kept => "kept",
-            Self::Warmed => "warmed",
+            Self::Warmed => "warmed up",
             Self::Lost => "lost",
         }
     }

@@ -3,7 +3,8 @@
 use serde::Serialize;
 
 use super::Figures;
-use crate::allocate::{self, Allocation, Infeasible, Model, Objective, Options, Problem, Split, Strategy};
+use crate::allocate::{self, Allocation, Model, Objective, Options, Problem, Split, Strategy};
+use crate::diagnostic::Diagnostic;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Comparison {
@@ -37,35 +38,23 @@ pub enum Outcome {
 }
 
 impl Comparison {
-    /// `run` allocates and says how many seconds that took, since this stage has no clock.
-    pub fn make(
-        problem: &Problem,
-        options: &Options,
-        mut run: impl FnMut(&Options) -> (Result<Allocation, Infeasible>, f64),
-    ) -> Self {
-        let row = |&strategy: &Strategy| {
-            let options = Options { strategy, ..options.clone() };
-            let (found, seconds) = run(&options);
-            Row::new(problem, &options, found, seconds)
-        };
-        let strategies = Strategy::ALL.iter().map(row).collect();
+    pub fn new(options: &Options, strategies: Vec<Row>) -> Self {
         Self { format: super::FORMAT, model: options.model, objective: options.objective, strategies }
     }
 }
 
 impl Row {
-    pub fn new(problem: &Problem, options: &Options, found: Result<Allocation, Infeasible>, seconds: f64) -> Self {
+    pub fn new(problem: &Problem, options: &Options, found: Result<Allocation, Diagnostic>, seconds: f64) -> Self {
         let outcome = match found {
-            Err(cause) => Outcome::Refused { error: cause.to_string() },
+            Err(cause) => Outcome::Refused { error: cause.message },
             Ok(allocation) => {
                 let (flat, cores) = allocation.flat(problem, options.model);
                 let figures = allocate::figures(&flat, &cores, options.model);
-                let broken = allocate::broken_limits(&flat, &cores, &figures);
                 let earlier =
                     options.earlier.as_ref().map(|earlier| Split::of(problem, &allocation.shards).earlier(earlier));
                 Outcome::Placed {
                     figures: Figures::of(&figures, &allocation),
-                    limits_broken: broken.iter().map(ToString::to_string).collect(),
+                    limits_broken: allocate::broken_limits(&flat, &cores, &figures),
                     moves: earlier.map(|earlier| earlier.moves(&flat, &cores)),
                 }
             }

@@ -12,18 +12,17 @@ mod sessions;
 pub mod size;
 mod stored;
 mod svg;
+mod words;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-pub use adopt::{Adopted, adopt, other_rates};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 pub use stored::Stored;
-pub use svg::{View, figure, svg, svg_as, svg_with_gauges};
+pub use svg::{View, svg, svg_as, svg_with_gauges};
+pub use words::{count, figure, load_text, memory_text, percent};
 
-use crate::allocate::{
-    self, Allocation, Core, Effort, Infeasible, Model, Objective, Options, Problem, Shards, Strategy,
-};
+use crate::allocate::{self, Allocation, Core, Effort, Model, Objective, Options, Problem, Shards, Strategy};
 use crate::analyse::{Analysis, keys};
 use crate::diagnostic::Diagnostic;
 use crate::project::cluster::equal_machines;
@@ -221,8 +220,7 @@ pub fn problem(
 
 impl Plan {
     pub fn make(analysis: &Analysis, problem: &Problem, options: &Options) -> Result<Self, Diagnostic> {
-        let allocation = allocate::allocate(problem, options).map_err(infeasible)?;
-        Ok(Self::found(analysis, problem, options, &allocation))
+        Ok(Self::found(analysis, problem, options, &allocate::allocate(problem, options)?))
     }
 
     /// The plan for what a search with these options found, or has found so far.
@@ -232,12 +230,7 @@ impl Plan {
         Self::build(analysis, problem, allocation, Some(method), None)
     }
 
-    /// The plan that puts each handler on the core given for it.
-    pub fn of(analysis: &Analysis, problem: &Problem, cores: &[Core], method: Option<Method>) -> Self {
-        Self::with_shards(analysis, problem, cores, &[], method)
-    }
-
-    /// As [`Self::of`], but some handlers run as shards instead. Those of each group must have the same key.
+    /// The plan that puts each handler on its core, but runs some as shards. Those of each group must have the same key.
     pub fn with_shards(
         analysis: &Analysis,
         problem: &Problem,
@@ -290,12 +283,12 @@ impl Plan {
             edges,
             machines,
             figures: Figures::of(&figures, allocation),
-            limits_broken: allocate::broken_limits(&flat, &cores, &figures).iter().map(ToString::to_string).collect(),
+            limits_broken: allocate::broken_limits(&flat, &cores, &figures),
             change: None,
         }
     }
 
-    /// As it was written, to be drawn; [`adopt`] checks one for use. The error completes a sentence about the file.
+    /// As it was written, to be drawn, and not checked for use. The error completes a sentence about the file.
     pub fn read(text: &str) -> Result<Self, String> {
         let method = read_alone(text.as_bytes(), Stored::deserialize_file)?.method();
         let plan = Self { method, ..read_alone(text.as_bytes(), Self::deserialize_file)? };
@@ -339,27 +332,6 @@ impl Shard {
     pub fn is_spread(&self) -> bool {
         self.keys.is_empty()
     }
-}
-
-pub fn infeasible(cause: Infeasible) -> Diagnostic {
-    let help = match cause {
-        Infeasible::TooFewMoves { .. } => "allow more moves",
-        _ => "add machines or memory, or loosen the handlers' limits, in cluster.json",
-    };
-    Diagnostic::error("infeasible", None, cause.to_string()).help(help)
-}
-
-pub fn percent(share: f64) -> String {
-    format!("{}%", figure(share * 100.0))
-}
-
-/// Under the `engine` model a load is a share of a core; Eq. 1 has no unit.
-pub fn load_text(model: Model, load: f64) -> String {
-    if model == Model::Engine { percent(load) } else { figure(load) }
-}
-
-pub fn memory_text(mb: f64, unbounded: bool) -> String {
-    if unbounded { "unbounded".to_owned() } else { format!("{mb:.1} MB") }
 }
 
 /// Indented JSON with a final line end.

@@ -20,7 +20,7 @@ enum Place {
 
 /// A rule that was moved by hand is in no session.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Seat {
+struct Position {
     place: Place,
     session: Option<usize>,
 }
@@ -40,7 +40,7 @@ pub struct Placement<'a> {
     stored: &'a Stored,
     groups: &'a [StoredGroup<'a>],
     /// By rule; none for one that the plan does not have.
-    seats: Vec<Option<Seat>>,
+    positions: Vec<Option<Position>>,
     /// By group: the key that most of its rules have today.
     families: Vec<Option<usize>>,
     /// By stored session: its id, and whether it was bounded.
@@ -63,21 +63,23 @@ impl<'a> Placement<'a> {
         groups: &'a [StoredGroup<'a>],
     ) -> Self {
         let sessions = stored.sessions_by_rule();
-        let mut seats: BTreeMap<&str, Seat> = BTreeMap::new();
+        let mut positions: BTreeMap<&str, Position> = BTreeMap::new();
         for (&rule, &core) in places {
             let session = sessions.get(&(core.machine, rule)).copied();
-            seats.insert(rule, Seat { place: Place::Whole(core), session });
+            positions.insert(rule, Position { place: Place::Whole(core), session });
         }
         let mut families = Vec::new();
         let handlers: BTreeMap<&str, HandlerId> =
             analysis.rules.iter().map(|rule| (&*rule.name, rule.handler)).collect();
         for (number, group) in groups.iter().enumerate() {
-            seats.extend(group.rules.iter().map(|&rule| (rule, Seat { place: Place::Shards(number), session: None })));
+            positions.extend(
+                group.rules.iter().map(|&rule| (rule, Position { place: Place::Shards(number), session: None })),
+            );
             let keyed = group.rules.iter().filter_map(|rule| analysis.keyed(*handlers.get(rule)?));
             families.push(commonest(keyed.map(|keyed| keyed.family)));
         }
-        let seats = analysis.rules.iter().map(|rule| seats.get(&*rule.name).copied()).collect();
-        Self { project, analysis, stored, groups, seats, families, kinds: stored.kinds() }
+        let positions = analysis.rules.iter().map(|rule| positions.get(&*rule.name).copied()).collect();
+        Self { project, analysis, stored, groups, positions, families, kinds: stored.kinds() }
     }
 
     /// What is unsafe in it, for a plan that is only made from it, and may lack rules.
@@ -89,16 +91,16 @@ impl<'a> Placement<'a> {
     /// The plan must have every rule. `handlers` tell of the pins.
     pub fn repair(&self, handlers: &[allocate::Handler]) -> Repaired {
         let mut repairs = Vec::new();
-        let mut seats: Vec<Seat> = (0..handlers.len()).map(|h| self.choose(h, &handlers[h])).collect();
-        for (h, &seat) in seats.iter().enumerate() {
-            repairs.extend(self.fault(h).map(|fault| fault.help(self.moves(h, seat))));
+        let mut positions: Vec<Position> = (0..handlers.len()).map(|h| self.choose(h, &handlers[h])).collect();
+        for (h, &position) in positions.iter().enumerate() {
+            repairs.extend(self.fault(h).map(|fault| fault.help(self.moves(h, position))));
         }
-        repairs.extend(self.free_replays(&mut seats));
+        repairs.extend(self.free_replays(&mut positions));
         let mut shards: Vec<Shards> =
             self.groups.iter().map(|group| Shards { handlers: Vec::new(), cores: group.cores.clone() }).collect();
         let mut cores = Vec::new();
-        for (h, seat) in seats.iter().enumerate() {
-            cores.push(match seat.place {
+        for (h, position) in positions.iter().enumerate() {
+            cores.push(match position.place {
                 Place::Whole(core) => core,
                 Place::Shards(group) => {
                     shards[group].handlers.push(allocate::HandlerId(h));
@@ -107,11 +109,11 @@ impl<'a> Placement<'a> {
             });
         }
         shards.retain(|shards| !shards.handlers.is_empty());
-        Repaired { cores, sessions: self.sessions(&seats), shards, repairs }
+        Repaired { cores, sessions: self.sessions(&positions), shards, repairs }
     }
 
-    fn seats_of(&self, h: usize) -> impl Iterator<Item = (RuleId, Seat)> + Clone {
-        self.analysis.handlers[h].rules.iter().filter_map(|&rule| Some((rule, self.seats[rule.0]?)))
+    fn positions_of(&self, h: usize) -> impl Iterator<Item = (RuleId, Position)> + Clone {
+        self.analysis.handlers[h].rules.iter().filter_map(|&rule| Some((rule, self.positions[rule.0]?)))
     }
 
     /// Why the handler cannot run in this place.
@@ -133,7 +135,7 @@ impl<'a> Placement<'a> {
     fn fault(&self, h: usize) -> Option<Diagnostic> {
         let (rules, sources) = (&self.analysis.rules, &self.project.sources);
         let is_split = |one: RuleId, other: RuleId| {
-            self.seats[one.0].zip(self.seats[other.0]).is_some_and(|(one, other)| {
+            self.positions[one.0].zip(self.positions[other.0]).is_some_and(|(one, other)| {
                 one.place != other.place || one.session.zip(other.session).is_some_and(|(one, other)| one != other)
             })
         };
@@ -142,8 +144,8 @@ impl<'a> Placement<'a> {
                 Some(tie) => {
                     (tie.actor.span, format!("splits rules that must share a session: {}", tie.reason(rules, sources)))
                 }
-                None => self.seats_of(h).find_map(|(rule, seat)| {
-                    let (span, why) = self.objection(h, seat.place)?;
+                None => self.positions_of(h).find_map(|(rule, position)| {
+                    let (span, why) = self.objection(h, position.place)?;
                     Some((span, format!("shards the rule \"{}\", but {why}", rules[rule.0].name)))
                 })?,
             };
@@ -151,11 +153,11 @@ impl<'a> Placement<'a> {
     }
 
     /// Where most of its rules are, among the places that it may have.
-    fn choose(&self, h: usize, handler: &allocate::Handler) -> Seat {
-        let own = self.seats_of(h).map(|(_, seat)| seat);
-        let stored: BTreeSet<Place> = own.clone().map(|seat| seat.place).collect();
+    fn choose(&self, h: usize, handler: &allocate::Handler) -> Position {
+        let own = self.positions_of(h).map(|(_, position)| position);
+        let stored: BTreeSet<Place> = own.clone().map(|position| position.place).collect();
         let allowed: BTreeSet<Place> = stored.iter().copied().filter(|&it| self.objection(h, it).is_none()).collect();
-        let places = own.clone().map(|seat| seat.place).filter(|place| allowed.contains(place));
+        let places = own.clone().map(|position| position.place).filter(|place| allowed.contains(place));
         let is_pinned = |core: &Core| handler.on == Some(core.machine);
         let place = commonest(places.clone().filter(|place| matches!(place, Place::Whole(core) if is_pinned(core))));
         let place = place.or_else(|| commonest(places)).unwrap_or_else(|| {
@@ -164,25 +166,29 @@ impl<'a> Placement<'a> {
             let cores = &self.groups[group].cores;
             Place::Whole(cores.iter().copied().find(is_pinned).unwrap_or(cores[h % cores.len()]))
         });
-        Seat { place, session: commonest(own.filter(|seat| seat.place == place).filter_map(|seat| seat.session)) }
+        Position {
+            place,
+            session: commonest(own.filter(|position| position.place == place).filter_map(|position| position.session)),
+        }
     }
 
     /// A session is replayed only if all its handlers are bounded, so those that have changed their kind leave one
     /// that would otherwise be restored inexactly.
-    fn free_replays(&self, seats: &mut [Seat]) -> Vec<Diagnostic> {
+    fn free_replays(&self, positions: &mut [Position]) -> Vec<Diagnostic> {
         let Analysis { recovery, handlers, rules, .. } = self.analysis;
         let having = |test: &dyn Fn(usize) -> bool| -> BTreeSet<usize> {
-            (0..seats.len()).filter(|&h| test(h)).filter_map(|h| seats[h].session).collect()
+            (0..positions.len()).filter(|&h| test(h)).filter_map(|h| positions[h].session).collect()
         };
         let replayed = having(&|h| recovery[h].way() == Way::Replay);
         let mixed = &replayed & &having(&|h| !recovery[h].is_bounded());
         let mut repairs = Vec::new();
-        for (h, seat) in seats.iter_mut().enumerate() {
-            let Some((id, was_bounded)) = seat.session.filter(|it| mixed.contains(it)).map(|it| self.kinds[it]) else {
+        for (h, position) in positions.iter_mut().enumerate() {
+            let Some((id, was_bounded)) = position.session.filter(|it| mixed.contains(it)).map(|it| self.kinds[it])
+            else {
                 continue;
             };
             if if was_bounded { !recovery[h].is_bounded() } else { recovery[h].way() == Way::Replay } {
-                seat.session = None;
+                position.session = None;
                 let rule = &rules[handlers[h].rules[0].0];
                 let message = format!(
                     "the stored plan's session `{id}` joins rules that need a replay to others that none can rebuild"
@@ -195,27 +201,30 @@ impl<'a> Placement<'a> {
     }
 
     /// A handler without a session joins one of its own kind on its core, or else begins one.
-    fn sessions(&self, seats: &[Seat]) -> Vec<usize> {
+    fn sessions(&self, positions: &[Position]) -> Vec<usize> {
         let kind = |h: usize| {
             let base = self.analysis.rules[self.analysis.handlers[h].rules[0].0].base;
-            (seats[h].place, base, self.analysis.recovery[h].is_bounded())
+            (positions[h].place, base, self.analysis.recovery[h].is_bounded())
         };
-        let seated = || (0..seats.len()).filter_map(|h| Some((h, seats[h].session?)));
-        let unbounded: BTreeSet<usize> = seated().filter(|&(h, _)| !kind(h).2).map(|(_, session)| session).collect();
-        let typical = seated().filter(|&(h, session)| kind(h).2 != unbounded.contains(&session));
+        let in_sessions = || (0..positions.len()).filter_map(|h| Some((h, positions[h].session?)));
+        let unbounded: BTreeSet<usize> =
+            in_sessions().filter(|&(h, _)| !kind(h).2).map(|(_, session)| session).collect();
+        let typical = in_sessions().filter(|&(h, session)| kind(h).2 != unbounded.contains(&session));
         let by_kind: BTreeMap<_, usize> = typical.map(|(h, session)| (kind(h), session)).collect();
         let fresh = |h: usize| usize::MAX - usize::from(!kind(h).2);
-        (0..seats.len()).map(|h| seats[h].session.or(by_kind.get(&kind(h)).copied()).unwrap_or(fresh(h))).collect()
+        (0..positions.len())
+            .map(|h| positions[h].session.or(by_kind.get(&kind(h)).copied()).unwrap_or(fresh(h)))
+            .collect()
     }
 
-    fn moves(&self, h: usize, to: Seat) -> String {
-        let mut moved: BTreeMap<Seat, Vec<&str>> = BTreeMap::new();
-        for (rule, from) in self.seats_of(h) {
+    fn moves(&self, h: usize, to: Position) -> String {
+        let mut moved: BTreeMap<Position, Vec<&str>> = BTreeMap::new();
+        for (rule, from) in self.positions_of(h) {
             if from.place != to.place || from.session.is_some_and(|session| Some(session) != to.session) {
                 moved.entry(from).or_default().push(&self.analysis.rules[rule.0].name);
             }
         }
-        let describe = |seat: Seat| match (seat.place, seat.session) {
+        let describe = |position: Position| match (position.place, position.session) {
             (Place::Shards(group), _) => format!("{} shards", self.groups[group].cores.len()),
             (Place::Whole(core), None) => format!("`{}`", self.stored.machine_name(core.machine)),
             (Place::Whole(core), Some(session)) => {

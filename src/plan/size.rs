@@ -1,6 +1,6 @@
 //! How many machines a project takes, in figures and in words.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::percent;
 use crate::allocate::{Key, Load, Model, Objective, Problem, Sizes, lower_bound};
@@ -9,7 +9,7 @@ use crate::escape::quoted;
 /// Without a limit from the user, sizing tries at least the first of these numbers of machines, and at most the second.
 const USUAL_RANGE: (usize, usize) = (8, 64);
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SizeReport {
     pub format: u32,
     /// The share of a core to stay under.
@@ -24,7 +24,7 @@ pub struct SizeReport {
     pub unbounded: bool,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SizeRow {
     pub machines: usize,
     #[serde(flatten)]
@@ -44,7 +44,7 @@ impl SizeReport {
         let rows = (1..).zip(&sizes.rows).map(|(machines, row)| SizeRow {
             machines,
             load: row.as_ref().ok().copied(),
-            error: row.as_ref().err().map(ToString::to_string),
+            error: row.clone().err(),
         });
         let is_unbounded = |handler: &crate::allocate::Handler| {
             handler.unbounded || handler.slices.iter().any(|slice| problem.slices[slice.0].unbounded)
@@ -58,6 +58,12 @@ impl SizeReport {
             limit: limit(problem, sizes),
             unbounded: problem.handlers.iter().any(is_unbounded),
         }
+    }
+
+    /// The verdict first.
+    pub fn sentences(&self) -> impl Iterator<Item = &str> {
+        let unbounded = "Memory is unbounded: some events never expire, and the figures leave those out.";
+        [&*self.verdict, &*self.limit].into_iter().chain(self.unbounded.then_some(unbounded))
     }
 }
 

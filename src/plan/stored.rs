@@ -89,13 +89,6 @@ pub struct StoredGroup<'a> {
 }
 
 impl Stored {
-    /// `file` is the plan's text among the sources.
-    pub fn parse(sources: &Sources, file: FileId) -> Result<Self, Diagnostic> {
-        let mut diagnostics = Vec::new();
-        let stored = Self::deserialize_file(sources, file, &mut diagnostics);
-        stored.ok_or_else(|| diagnostics.into_iter().find(Diagnostic::is_error).expect("a refusal has its error"))
-    }
-
     /// Absent if the plan does not say how it was made.
     pub fn method(&self) -> Option<Method> {
         let (strategy, model, objective, seed) = (self.strategy?, self.model?, self.objective?, self.seed?);

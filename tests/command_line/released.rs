@@ -1,17 +1,16 @@
 //! The first release's projects, plans and statistics open whole, and give the bundle that its state fits.
 
-use std::fs;
-
 use serde_json::{Map, Value};
 
 use crate::common::released;
+use crate::{list, read_json};
 
 fn stored(path: &str) -> Value {
-    serde_json::from_slice(&fs::read(released::path(path)).unwrap()).unwrap()
+    read_json(released::path(path))
 }
 
 fn sessions(plan: &Value) -> Vec<(&Value, &Value)> {
-    plan["machines"].as_array().unwrap().iter().map(|machine| (&machine["name"], &machine["sessions"])).collect()
+    list(&plan["machines"]).iter().map(|machine| (&machine["name"], &machine["sessions"])).collect()
 }
 
 #[test]
@@ -23,7 +22,7 @@ fn a_released_plan_keeps_its_sessions_and_their_fingerprints() {
         assert_eq!(sessions(&plan), sessions(&stored(&format!("{name}/plan.json"))), "{name}");
 
         let manifest: Value = serde_json::from_str(&bundle.read("src/main/resources/cep/manifest.json")).unwrap();
-        let fingerprints: Map<String, Value> = (manifest["sessions"].as_array().unwrap().iter())
+        let fingerprints: Map<String, Value> = (list(&manifest["sessions"]).iter())
             .map(|session| (session["id"].as_str().unwrap().to_owned(), session["fingerprint"].clone()))
             .collect();
         let expected = stored(&format!("{name}/fingerprints.json"));
@@ -40,7 +39,7 @@ fn released_statistics_give_their_rates_to_a_plan() {
         let (plan, stats) = (planned.json(), stored(file));
         for name in ["Reading", "Door", "Fuel", "Place"] {
             let rate = |of: &Value| {
-                let stream = of["streams"].as_array().unwrap().iter().find(|stream| stream["name"] == name);
+                let stream = list(&of["streams"]).iter().find(|stream| stream["name"] == name);
                 stream.unwrap()["rate"].as_f64().unwrap()
             };
             assert!((rate(&plan) / rate(&stats) - 1.0).abs() < 1e-3, "{name} in {file}");

@@ -5,6 +5,7 @@ use std::fs;
 use serde_json::{Value, json};
 
 use crate::common::{Output, Project, released, repository};
+use crate::{list, read_json};
 
 const TYPES: &str = "package p\ndeclare A @role(event) @timestamp(ts) @expires(5s) ts : long k : String v : int end\n\
                      declare Alarm end\n";
@@ -16,16 +17,16 @@ fn project(rules: &str) -> Project {
 
 fn bundle(project: &Project) -> (Output, Value) {
     let output = project.run("bundle", &["--plan", "plan.json", "--out", "bundle"]).succeeds();
-    (output, serde_json::from_slice(&fs::read(project.beside("bundle/plan.json")).unwrap()).unwrap())
+    (output, read_json(project.beside("bundle/plan.json")))
 }
 
 /// As in `m1 s1: a, b`.
 fn sessions(plan: &Value) -> Vec<String> {
     let text = |value: &Value| value.as_str().unwrap().to_owned();
     let mut found = Vec::new();
-    for machine in plan["machines"].as_array().unwrap() {
-        for session in machine["sessions"].as_array().unwrap() {
-            let rules: Vec<String> = session["rules"].as_array().unwrap().iter().map(text).collect();
+    for machine in list(&plan["machines"]) {
+        for session in list(&machine["sessions"]) {
+            let rules: Vec<String> = list(&session["rules"]).iter().map(text).collect();
             found.push(format!("{} {}: {}", text(&machine["name"]), text(&session["id"]), rules.join(", ")));
         }
     }

@@ -5,6 +5,7 @@ use std::fs;
 use cep_planner::project::{self, Files};
 
 use crate::common::{Project, planner, run};
+use crate::read_json;
 
 const FILES: [(&str, &str); 4] = [
     (
@@ -71,8 +72,7 @@ fn a_plan_may_be_written_by_hand() {
         project.run("bundle", &["--plan", "plan.json", "--out", "bundle"])
     };
     bundle(plan).succeeds().says("plan.json:3:52").says("did you mean `load`?");
-    let kept: serde_json::Value =
-        serde_json::from_slice(&fs::read(project.beside("bundle/plan.json")).unwrap()).unwrap();
+    let kept = read_json(project.beside("bundle/plan.json"));
     let session = &kept["machines"][0]["sessions"][1];
     assert_eq!((&session["id"], &session["core"]), (&"s9".into(), &1.into()));
     bundle(&plan.replace("lod", "name")).exits(1).says("plan.json:3:52").says("`name` is given twice");

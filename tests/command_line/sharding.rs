@@ -5,6 +5,7 @@ use std::fs;
 use serde_json::{Value, json};
 
 use crate::common::Project;
+use crate::{list, read_json};
 
 const RULES: &str = r#"rule fast when Reading(signal == "speed", value > 100) then end
 rule hot when $a : Reading(signal == "oil") Reading(car == $a.car, signal == "<rpm>", this after[0s, 1s] $a) then end
@@ -22,7 +23,7 @@ fn project(cars: &Value) -> Project {
 }
 
 fn sessions(plan: &Value) -> Vec<&Value> {
-    plan["machines"].as_array().unwrap().iter().flat_map(|machine| machine["sessions"].as_array().unwrap()).collect()
+    list(&plan["machines"]).iter().flat_map(|machine| list(&machine["sessions"])).collect()
 }
 
 fn shards(plan: &Value) -> Vec<&Value> {
@@ -30,7 +31,7 @@ fn shards(plan: &Value) -> Vec<&Value> {
 }
 
 fn sent(plan: &Value) -> f64 {
-    plan["edges"].as_array().unwrap().iter().map(|edge| edge["rate"].as_f64().unwrap()).sum::<f64>().round()
+    list(&plan["edges"]).iter().map(|edge| edge["rate"].as_f64().unwrap()).sum::<f64>().round()
 }
 
 #[test]
@@ -55,7 +56,7 @@ fn a_plan_sends_each_session_only_its_slices_and_keys() {
     assert!(whole["figures"]["peak"].as_f64().unwrap() > 2.0 * plan["figures"]["peak"].as_f64().unwrap());
     let paper = project.plan(&["--model", "paper"]);
     assert_eq!((shards(&paper).len(), sent(&paper)), (0, 3000.0));
-    assert!(paper["edges"].as_array().unwrap().iter().all(|edge| edge.get("filter").is_none()));
+    assert!(list(&paper["edges"]).iter().all(|edge| edge.get("filter").is_none()));
     project
         .run("check", &[])
         .succeeds()
@@ -75,18 +76,17 @@ fn a_stored_plan_keeps_its_shards_until_they_are_unsafe_and_is_refused_if_one_is
     let plan = project.plan(&["--out", "plan.json"]);
     let adopt = || project.run("bundle", &["--plan", "plan.json", "--out", "bundle"]);
     adopt().succeeds();
-    let adopted: Value = serde_json::from_slice(&fs::read(project.beside("bundle/plan.json")).unwrap()).unwrap();
+    let adopted = read_json(project.beside("bundle/plan.json"));
     assert_eq!((&adopted["machines"], &adopted["edges"]), (&plan["machines"], &plan["edges"]));
 
     project.write("rules.drl", RULES.replace("car == $a.car, ", ""));
     let why = r#"the stored plan shards the rule "hot", but "hot" reads `Reading` across keys"#;
     adopt().succeeds().says(why).says("moving `hot` from 4 shards to `m");
-    let repaired: Value = serde_json::from_slice(&fs::read(project.beside("bundle/plan.json")).unwrap()).unwrap();
+    let repaired = read_json(project.beside("bundle/plan.json"));
     let replanned =
         project.run("plan", &["--from", "plan.json", "--max-moves", "0", "--json"]).succeeds().says(why).json();
     for plan in [repaired, replanned] {
-        let sessions = plan["machines"].as_array().unwrap().iter().flat_map(|it| it["sessions"].as_array().unwrap());
-        let with_hot = sessions.filter(|session| session["rules"].as_array().unwrap().contains(&json!("hot")));
+        let with_hot = sessions(&plan).into_iter().filter(|session| list(&session["rules"]).contains(&json!("hot")));
         assert_eq!(with_hot.map(|session| &session["shard"]).collect::<Vec<_>>(), [&Value::Null]);
     }
     project.write("rules.drl", RULES);
@@ -107,9 +107,7 @@ fn a_shard_keeps_its_id_until_the_keys_are_cut_anew() {
     let fewer = project.plan(&["--from", "plan.json", "--machines", "3", "--max-moves", "0"]);
     assert_eq!(ids(&fewer), ids(&before));
     assert!(
-        fewer["moves"]
-            .as_array()
-            .unwrap()
+        list(&fewer["moves"])
             .iter()
             .any(|one| one["handler"].as_str().unwrap().contains("shard") && one["forced"] == true)
     );

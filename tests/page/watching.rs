@@ -218,7 +218,9 @@ fn assert_moves(page: &Page, running: &Value) -> usize {
         let state = if sessions(running).contains(&session) { "kept" } else { "warmed up" };
         let places = session.iter().map(|rule| (rule, machine_of(running, rule), machine_of(&plan, rule)));
         moves.extend(
-            places.filter(|(_, from, to)| from != to).map(|(rule, from, to)| format!("{rule}{from}{to}{state}")),
+            places
+                .filter(|(_, from, to)| from != to)
+                .map(|(rule, from, to)| format!("{rule}{from} core 0{to} core 0{state}")),
         );
     }
     page.show("changes");

@@ -4,8 +4,9 @@ use cep_planner::plan::percent;
 use fantoccini::key::Key;
 use serde_json::Value;
 
-use crate::drive::Page;
-use crate::{machine, machine_of};
+use crate::common::Project;
+use crate::drive::{LIGHT, Page};
+use crate::{FILES, machine, machine_of, page_with};
 
 const RULE: &str = "Bus speeding";
 
@@ -80,4 +81,35 @@ fn a_pin_a_removed_machine_and_a_doubled_rate_are_edits_of_the_files() {
     (0..4).for_each(|_| page.undo());
     assert_eq!((page.plan(), page.file("cluster.json")), (first, cluster));
     assert!(page.has(".undo:disabled"));
+}
+
+#[test]
+fn a_proposal_starts_from_the_runs_machines_and_warns_of_a_plan_that_cannot_be_read() {
+    let (project, run) = (Project::of(&FILES[..2]), Project::of(&[("detections.jsonl", "")]));
+    let running = project.plan(&["--machines", "5", "--strategy", "round-robin"]).to_string();
+    run.write("stats.json", r#"{"format": 1, "seconds": 10, "streams": [{"name": "Speed", "rate": 77}]}"#);
+    let status = r#"{"format": 1, "run": "a", "state": "finished", "now": 0, "events": 0, "late": 0, "rejected": 0,
+        "detections": 0, "problems": [], "machines": [], "history": []}"#;
+    run.write("status.json", status);
+    let page = page_with(&project);
+    let propose = |plan: &str| {
+        run.write("plan.json", plan);
+        page.drop_files(&[run.beside("project")]);
+        page.click("#propose");
+        page.plan()["machines"].as_array().unwrap().len()
+    };
+    assert_eq!(propose(&running.replace("Rule 2", "Rule 1")), 3);
+    assert!(page.text("#problems .warning[data-code=bad-plan]").contains("twice"));
+    page.show("status");
+    page.click("#leave-run");
+    assert_eq!(propose(&running), 5);
+
+    page.search("m2");
+    page.click("#remove-machine");
+    let plan = page.plan();
+    assert_eq!(plan["machines"].as_array().unwrap().len(), 4);
+    page.show("changes");
+    let to = format!("{} core 0", machine_of(&plan, "Rule 2"));
+    assert_eq!(page.texts("#moves tbody :is(th, td)")[..3], ["Rule 2", "m2 core 0", &to]);
+    assert_eq!(page.inspect(LIGHT, "proposal"), [""; 0]);
 }

@@ -29,8 +29,9 @@ pub(super) use self::record::SAME;
 use self::record::Score;
 use self::round::Round;
 use super::chance::Chance;
-use super::{Allocation, Effort, Infeasible, Objective, Options, Problem, Strategy};
+use super::{Allocation, Effort, Objective, Options, Problem, Strategy};
 use super::{baselines, limits, lower_bound};
+use crate::diagnostic::Diagnostic;
 
 /// The work of one step of branch and bound.
 const EXACT_STEP: u64 = 2_000_000;
@@ -60,12 +61,14 @@ enum Stage {
 
 impl Placing {
     /// Finds a first allocation, or the reason why there is none.
-    pub fn new(owned: Problem, options: &Options) -> Result<Self, Infeasible> {
+    pub fn new(owned: Problem, options: &Options) -> Result<Self, Diagnostic> {
         let problem = &owned;
         let is_search = options.strategy == Strategy::Search;
-        if let Some(cause) = limits::plain_cause(problem).filter(|cause| is_search || *cause == Infeasible::NoMachines)
-        {
-            return Err(cause);
+        if problem.machines.iter().all(|machine| machine.cores == 0) {
+            return Err(limits::infeasible("the cluster has no machines"));
+        }
+        if is_search && let Some(cause) = limits::plain_cause(problem) {
+            return Err(limits::infeasible(cause));
         }
         let graph = Arc::new(Graph::new(problem, options.model, options.earlier.as_ref()));
         let baseline = |strategy| baselines::place(problem, strategy, options).map(|c| graph.places(|h| Some(c[h.0])));

@@ -1,5 +1,6 @@
 //! First allocations: a greedy one, its repair where it breaks a limit, and packing where repair fails.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use index_vec::index_vec;
@@ -7,7 +8,9 @@ use index_vec::index_vec;
 use super::graph::{CoreId, Graph, GroupId, NOWHERE, Places};
 use super::layout::{Goal, Layout, Obstacle};
 use super::tree::{Tree, Turn};
-use crate::allocate::{Infeasible, Objective, Options, Problem};
+use crate::allocate::limits::infeasible;
+use crate::allocate::{Objective, Options, Problem};
+use crate::diagnostic::Diagnostic;
 
 /// The work that packing may spend on backtracking.
 const PACKING_WORK: u64 = 20_000_000;
@@ -57,7 +60,7 @@ pub fn settle(graph: &Arc<Graph>, wishes: &Places, objective: Objective) -> Opti
 }
 
 /// Any allocation that keeps the limits, as near to the earlier one as repair gets.
-pub fn feasible(problem: &Problem, graph: &Arc<Graph>, options: &Options) -> Result<Layout, Infeasible> {
+pub fn feasible(problem: &Problem, graph: &Arc<Graph>, options: &Options) -> Result<Layout, Diagnostic> {
     let repaired = match &graph.homes {
         Some(homes) => settle(graph, &homes.cores, options.objective),
         None => greedy(graph, options.objective),
@@ -72,17 +75,18 @@ pub fn feasible(problem: &Problem, graph: &Arc<Graph>, options: &Options) -> Res
     };
     let unlimited =
         feasible(problem, &Arc::new(Graph::new(problem, options.model, relaxed.earlier.as_ref())), &relaxed)?;
+    let cause = format!("the earlier plan breaks a limit, and no repair was found within --max-moves {max_moves}");
     Layout::within_limits(graph, &unlimited.places)
-        .ok_or(Infeasible::TooFewMoves { max_moves, enough: unlimited.moved })
+        .ok_or_else(|| infeasible(format!("{cause}; {} would do", unlimited.moved)).help("allow more moves"))
 }
 
 /// First fit with backtracking, which looks at the limits alone.
-fn pack(problem: &Problem, graph: &Arc<Graph>) -> Result<Layout, Infeasible> {
+fn pack(problem: &Problem, graph: &Arc<Graph>) -> Result<Layout, Diagnostic> {
     let mut tree = Tree::new(graph, hardest_first(graph));
     let one_descent = graph.size() * graph.cores.len() as u64 * 8 + 32 * graph.len() as u64;
     let home_first =
         |_: &Layout, group, core: CoreId| graph.homes.as_ref().map_or(0.0, |h| f64::from(h.cores[group] != core));
-    let mut deepest: Option<(usize, GroupId, Vec<Obstacle>)> = None;
+    let mut deepest: Option<(usize, GroupId, BTreeSet<Obstacle>)> = None;
     loop {
         let group = match tree.descend(home_first) {
             Turn::Leaf => return Ok(tree.layout),
@@ -98,20 +102,23 @@ fn pack(problem: &Problem, graph: &Arc<Graph>) -> Result<Layout, Infeasible> {
         };
         let proven = !tree.back();
         if proven || tree.work > one_descent + PACKING_WORK {
-            obstacles.sort_unstable();
-            obstacles.dedup();
-            let handler = |group: GroupId| &problem.handlers[graph.handlers[group].0];
-            let rival = |obstacle: &Obstacle| match obstacle {
-                Obstacle::ApartFrom(other) => Some(handler(*other).name.clone()),
-                _ => None,
-            };
-            return Err(Infeasible::NoRoom {
-                handler: handler(*group).name.clone(),
-                on: handler(*group).on.map(|on| problem.machines[on.0].name.clone()),
-                memory: obstacles.contains(&Obstacle::Memory),
-                apart_from: obstacles.iter().filter_map(rival).collect(),
-                proven,
-            });
+            let verdict = if proven { "there is no place" } else { "the search gave up on finding a place" };
+            return Err(infeasible(format!("{verdict} for {}", no_room(problem, graph, *group, obstacles))));
         }
     }
+}
+
+/// The handler at which packing got stuck, and what was in its way.
+fn no_room(problem: &Problem, graph: &Graph, group: GroupId, obstacles: &BTreeSet<Obstacle>) -> String {
+    let handler = |group: GroupId| &problem.handlers[graph.handlers[group].0];
+    let rival = |obstacle: &Obstacle| match obstacle {
+        Obstacle::ApartFrom(other) => Some(format!("\"{}\"", handler(*other).name)),
+        _ => None,
+    };
+    let rivals = obstacles.iter().filter_map(rival).collect::<Vec<_>>().join(" or ");
+    let memory = obstacles.contains(&Obstacle::Memory).then(|| "has too little memory left".to_owned());
+    let apart = (!rivals.is_empty()).then(|| format!("holds {rivals}, which it is `apart_from`"));
+    let reasons = memory.into_iter().chain(apart).collect::<Vec<_>>().join(", or ");
+    let pin = handler(group).on.map(|on| format!("{}, which it is `on`,", problem.machines[on.0].name));
+    format!("handler \"{}\": {} {reasons}", handler(group).name, pin.as_deref().unwrap_or("every machine"))
 }

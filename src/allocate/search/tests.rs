@@ -35,7 +35,7 @@ fn a_moves_price_equals_the_recomputed_cost() {
         let recomputed = |layout: &Layout| {
             let cores = graph.cores_by_handler(&layout.places);
             let figures = figures(&problem, &cores, model);
-            assert_eq!(broken_limits(&problem, &cores, &figures), [], "seed {seed}");
+            assert_eq!(broken_limits(&problem, &cores, &figures), [""; 0], "seed {seed}");
             let power = f64::from(1 << goal.squarings);
             let loads = figures.loads.iter().zip(&goal.prices);
             let tolls = graph

@@ -11,7 +11,8 @@ pub use key::{Key, KeyId, MOST_SHARDS, shard_of};
 pub use split::{Group, Split};
 
 use super::search::Placing;
-use super::{Allocation, Core, Effort, HandlerId, Infeasible, Options, Problem, lower_bound};
+use super::{Allocation, Core, Effort, HandlerId, Options, Problem, lower_bound};
+use crate::diagnostic::Diagnostic;
 
 /// More sessions have to lower the cost to this share. They have costs of their own, which no model counts.
 const GAIN: f64 = 0.95;
@@ -42,7 +43,7 @@ pub struct Search {
 
 impl Search {
     /// Finds a first allocation, or the reason why there is none.
-    pub fn new(problem: &Problem, options: &Options) -> Result<Self, Infeasible> {
+    pub fn new(problem: &Problem, options: &Options) -> Result<Self, Diagnostic> {
         let candidates = candidates::candidates(problem, options);
         let choices = candidates.len();
         let prepare = |groups| {
@@ -63,7 +64,7 @@ impl Search {
                 Err(cause) => _ = first_cause.get_or_insert(cause),
             }
         }
-        Err(first_cause.unwrap_or(Infeasible::NoMachines))
+        Err(first_cause.expect("there is always a choice to try"))
     }
 
     /// Does a little work, some tens of milliseconds' on all but the largest problems; false once there is none left.

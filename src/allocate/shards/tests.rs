@@ -73,7 +73,7 @@ fn shards_make_room_for_what_no_machine_holds() {
     problem.machines.iter_mut().for_each(|machine| machine.memory_mb = Some(250.0));
     assert_eq!(counts(&allocate(&problem, &Options::default()).unwrap()), [4]);
     let whole = allocate(&problem, &Options { no_shards: true, ..Options::default() });
-    assert!(matches!(whole, Err(Infeasible::TooLarge { .. })));
+    assert!(whole.unwrap_err().message.contains("the largest machine it may use"));
 }
 
 #[test]

@@ -19,7 +19,7 @@ fn all_apart(mut problem: Problem) -> Problem {
 }
 
 fn refusal(problem: &Problem) -> String {
-    allocate(problem, &Options::default()).unwrap_err().to_string()
+    allocate(problem, &Options::default()).unwrap_err().message
 }
 
 #[test]
@@ -70,7 +70,7 @@ fn a_baseline_is_told_what_it_breaks() {
     let broken = broken_limits(&problem, &found.cores, &figures(&problem, &found.cores, Model::Engine));
     assert!(!found.optimal);
     assert_eq!(
-        broken.iter().map(Broken::to_string).collect::<Vec<_>>(),
+        broken,
         [
             "machine m0 needs 120 MB but has 100 MB",
             "handler \"h0\" is not `on` m1",

@@ -52,8 +52,6 @@ fn a_new_limit_forces_moves_or_says_how_many_it_takes() {
     let mut problem = plain(&[1.0], &[&[0], &[0], &[0]], 2);
     problem.handlers[..2].iter_mut().for_each(|handler| handler.on = Some(MachineId(1)));
     assert_eq!(machines(&problem, Strategy::Search, &earlier(&[0; 3], Some(2))), [1, 1, 0]);
-    assert_eq!(
-        allocate(&problem, &earlier(&[0; 3], Some(1))),
-        Err(Infeasible::TooFewMoves { max_moves: 1, enough: 2 })
-    );
+    let refusal = allocate(&problem, &earlier(&[0; 3], Some(1))).unwrap_err();
+    assert!(refusal.message.ends_with("within --max-moves 1; 2 would do"), "{refusal:?}");
 }

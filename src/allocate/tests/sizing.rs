@@ -34,6 +34,6 @@ fn memory_and_pins_can_need_more_machines_than_load_does() {
     problem.machines = vec![Machine::plain("a"), Machine::plain("b")];
     problem.handlers[0].on = Some(MachineId(1));
     let sizes = size(&problem, &Options::default(), 5);
-    assert_eq!(sizes.rows[0], Err(Infeasible::PinnedOutside { handler: "h0".into(), machine: "b".into() }));
+    assert_eq!(sizes.rows[0], Err("handler \"h0\" is `on` b".to_owned()));
     assert_eq!(sizes.fewest(DEFAULT_TARGET), Some(2));
 }

@@ -9,7 +9,9 @@ use crate::allocate::{Model, Strategy};
 use crate::diagnostic::Severity;
 use crate::edit::{Forms, Tables};
 use crate::plan::Figures;
-pub use crate::plan::replan::Fate;
+use crate::plan::insight::MachineLoad;
+use crate::plan::replan::{Before, Fate, Resharded};
+use crate::plan::size::SizeReport;
 
 /// What the worker learns about a revision, in this order.
 #[derive(Serialize, Deserialize)]
@@ -21,7 +23,7 @@ pub enum Finding {
     BestSoFar(Summary),
     Planned(Summary, Ending),
     Changed(Change),
-    Sized(Capacity),
+    Sized(SizeReport),
     Compared(Comparison),
     Finished,
 }
@@ -96,7 +98,7 @@ pub struct Summary {
     pub settings: Settings,
     pub footing: Footing,
     pub svg: Rc<str>,
-    pub machines: Vec<Machine>,
+    pub machines: Vec<MachineLoad>,
     pub figures: Figures,
     /// Those of round-robin.
     pub baseline: Option<Figures>,
@@ -114,16 +116,6 @@ pub enum Footing {
     Near,
     Held,
     Running,
-}
-
-#[derive(PartialEq, Serialize, Deserialize)]
-pub struct Machine {
-    pub name: String,
-    pub rules: usize,
-    /// The load of its busiest core, in two parts. Eq. 1 has no part for delivery.
-    pub delivery: f64,
-    pub matching: f64,
-    pub memory: String,
 }
 
 #[derive(PartialEq, Serialize, Deserialize)]
@@ -153,37 +145,21 @@ pub struct Move {
     pub rules: usize,
     pub from: String,
     pub to: String,
+    /// Only for a move from the plan that runs.
+    pub fate: Option<Fate>,
 }
 
 /// A plan against the one that runs.
 #[derive(PartialEq, Serialize, Deserialize)]
 pub struct Handover {
-    /// That one's peak and total, at today's rates.
-    pub before: [f64; 2],
+    pub before: Before,
     /// Those that lose state first.
-    pub moves: Excerpt<Transfer>,
-    /// Handlers, with their numbers of shards before and after.
-    pub resharded: Excerpt<(String, usize, usize)>,
+    pub moves: Excerpt<Move>,
+    pub resharded: Excerpt<Resharded>,
     /// The number of handlers, moved or not.
     pub warmed: usize,
     /// For each such handler, why no replay can rebuild it.
     pub lost: Excerpt<String>,
-}
-
-#[derive(PartialEq, Serialize, Deserialize)]
-pub struct Transfer {
-    pub moved: Move,
-    pub fate: Fate,
-}
-
-/// How many machines it takes.
-#[derive(PartialEq, Serialize, Deserialize)]
-pub struct Capacity {
-    pub conclusion: Vec<String>,
-    pub target: f64,
-    pub fewest: Option<usize>,
-    /// The busiest core's load on 1, 2, 3… machines, or why there is no plan for so few.
-    pub peaks: Vec<Result<f64, String>>,
 }
 
 #[derive(PartialEq, Serialize, Deserialize)]

@@ -9,7 +9,7 @@ use super::{Document, Excerpt, Message, Place, Revision};
 use crate::edit::Edit;
 use crate::infer::Notation;
 use crate::plan::View;
-use crate::plan::insight::{RuleInsight, TieInsight};
+use crate::plan::insight::RuleInsight;
 use crate::project::Encoding;
 
 /// The rows of a table that are drawn at once.
@@ -170,10 +170,11 @@ pub enum Body {
 pub struct Handler {
     pub name: String,
     pub rules: Excerpt<String>,
-    pub ties: Excerpt<TieInsight>,
+    /// The reasons for those of the selected rule, or for all.
+    pub ties: Excerpt<String>,
     pub knots: Vec<String>,
     pub svg: Option<Rc<str>>,
-    pub pinned: Option<String>,
+    pub is_pinned: bool,
     /// Those of its rules, if the project has several.
     pub bases: Vec<String>,
     /// How its state outlives a failure and a move, in a sentence.

@@ -6,6 +6,7 @@ use cep_planner::app::protocol::{Amended, Amendment, Anchor, Document, Message, 
 use cep_planner::diagnostic::Severity;
 use cep_planner::edit::{self, Edit};
 use cep_planner::infer::{Notation, Remark, Sampler};
+use cep_planner::project::Project;
 
 use crate::arrive::{self, BlobReader};
 use crate::solved::Memory;
@@ -20,16 +21,15 @@ pub fn amend(mut document: Document, amendment: &Amendment, memory: &Memory) -> 
         Amendment::WhatIf(edit) => what_if(&mut document, edit, memory)?,
         Amendment::Move { rule, machine } => {
             let solved = memory.shown()?;
-            let insight = solved.insight();
-            let analysis = &solved.input.analysis;
+            let (analysis, problem) = (&solved.input.pipeline.analysis, &solved.input.prepared.problem);
             let handler = analysis.rule_named(rule).map(|id| analysis.rules[id.0].handler);
             if is_running(&document) && handler.is_some_and(|handler| !analysis.recovery[handler.0].is_bounded()) {
                 return Err(format!("\"{rule}\" stays where it runs, since no replay can rebuild its state."));
             }
-            if is_running(&document) || insight.handler(rule).is_some_and(|handler| handler.pinned.is_some()) {
+            if is_running(&document) || handler.is_some_and(|handler| problem.handlers[handler.0].on.is_some()) {
                 what_if(&mut document, &Edit::Pin { rule: rule.clone(), machine: Some(machine.clone()) }, memory)?;
             } else {
-                let plan = insight.moved(rule, machine);
+                let plan = solved.insight().moved(rule, machine);
                 let plan = plan.ok_or_else(|| format!("\"{rule}\" cannot be moved to `{machine}` by itself."))?;
                 if let Some(limit) = plan.limits_broken.iter().find(|one| !solved.plan.limits_broken.contains(one)) {
                     return Err(format!("That move would break a limit: {limit}."));
@@ -46,6 +46,13 @@ pub fn amend(mut document: Document, amendment: &Amendment, memory: &Memory) -> 
 }
 
 fn apply(document: &mut Document, edit: &Edit) -> Result<(), String> {
+    // Where the project names no machines, the table shows those of the run, so an edit starts from them.
+    if let Some(run) = document.anchor.as_ref().filter(|anchor| anchor.is_running)
+        && Project::read(&document.files()).cluster.machines.is_empty()
+        && let Some((_, files)) = arrive::machines_of_flag(&run.plan, &document.files())
+    {
+        document.add(&arrive::document(files));
+    }
     document.add(&arrive::document(edit::apply(&document.files(), edit)?));
     Ok(())
 }

@@ -88,7 +88,7 @@ fn bytes_of(Upload { path, file }: &Upload) -> Result<Vec<u8>, String> {
 }
 
 /// If the plan is for equal machines that its project does not have: their number, and the files that then change.
-fn machines_of_flag(plan: &str, files: &Files) -> Option<(usize, Files)> {
+pub fn machines_of_flag(plan: &str, files: &Files) -> Option<(usize, Files)> {
     let planned: Vec<String> = Plan::read(plan).ok()?.machines.into_iter().map(|machine| machine.name).collect();
     let (count, own) = (planned.len(), edit::machine_names(files));
     let is_of_flag = own != planned && equal_machines(count).iter().map(|machine| &machine.name).eq(&planned);

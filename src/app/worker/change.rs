@@ -1,10 +1,9 @@
 //! A new plan against the old or the running one, by the names of rules and machines.
 
-use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use cep_planner::app::protocol::{Change, Excerpt, Handover, Move, Transfer};
-use cep_planner::plan::replan::{self, Place};
+use cep_planner::app::protocol::{Change, Excerpt, Handover, Move};
+use cep_planner::plan::replan;
 
 use crate::solved::Solved;
 
@@ -17,7 +16,7 @@ pub fn between(old: &Solved, new: &Solved) -> Option<Change> {
     if (&before, old.plan.figures, old.plan.machines.len()) == (&after, new.plan.figures, new.plan.machines.len()) {
         return None;
     }
-    let analysis = &new.input.analysis;
+    let analysis = &new.input.pipeline.analysis;
     let mut moves: Vec<Move> = Vec::new();
     for handler in &analysis.handlers {
         let first = moves.len();
@@ -28,7 +27,7 @@ pub fn between(old: &Solved, new: &Solved) -> Option<Change> {
             let (from, to) = (from.join(", "), to.join(", "));
             match moves[first..].iter_mut().find(|one| one.from == from) {
                 Some(one) => one.rules += 1,
-                None => moves.push(Move { rule: name.to_owned(), rules: 1, from, to }),
+                None => moves.push(Move { rule: name.to_owned(), rules: 1, from, to, fate: None }),
             }
         }
     }
@@ -48,21 +47,12 @@ pub fn between(old: &Solved, new: &Solved) -> Option<Change> {
 }
 
 pub fn handover(solved: &Solved) -> Option<Handover> {
-    let replan::Change { before, moves, resharded, warmed, lost } = solved.plan.change.as_ref()?;
-    let (project, analysis) = (&solved.input.project, &solved.input.analysis);
-    let place = |Place { machine, core }: &Place| {
-        let has_cores = solved.input.problem.machines.iter().any(|one| one.name == *machine && one.cores > 1);
-        if has_cores || *core > 0 { format!("{machine}, core {}", core + 1) } else { machine.clone() }
-    };
+    let change @ replan::Change { before, resharded, warmed, lost, .. } = solved.plan.change.as_ref()?;
+    let (project, analysis) = (&solved.input.pipeline.project, &solved.input.pipeline.analysis);
     let transfer = |one: &replan::Move| {
         let rule = one.rules.first().unwrap_or(&one.handler).clone();
-        Transfer {
-            moved: Move { rule, rules: one.rules.len(), from: place(&one.from), to: place(&one.to) },
-            fate: one.state,
-        }
+        Move { rule, rules: one.rules.len(), from: one.from.to_string(), to: one.to.to_string(), fate: Some(one.state) }
     };
-    let mut moves: Vec<_> = moves.iter().collect();
-    moves.sort_by_key(|one| Reverse(one.state == replan::Fate::Lost));
     let lost: BTreeSet<_> = lost.iter().collect();
     let lost = analysis.handlers.iter().zip(&analysis.recovery).filter(|(handler, _)| lost.contains(&handler.name));
     let lost = Excerpt::of(lost, MOST_NOTES, |(handler, recovery)| match &recovery.history {
@@ -70,9 +60,9 @@ pub fn handover(solved: &Solved) -> Option<Handover> {
         Ok(_) => format!("\"{}\" shares a session with one of the others", handler.name),
     });
     Some(Handover {
-        before: [before.peak, before.total],
-        moves: Excerpt::of(moves, MOST_MOVES, transfer),
-        resharded: Excerpt::of(resharded, MOST_NOTES, |one| (one.handler.clone(), one.from, one.to)),
+        before: *before,
+        moves: Excerpt::of(change.moves_to_show(), MOST_MOVES, transfer),
+        resharded: Excerpt::of(resharded, MOST_NOTES, Clone::clone),
         warmed: warmed.len(),
         lost,
     })

@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use cep_planner::app::protocol::{Generated, Listing, Place, Subject, decode};
 use cep_planner::bundle::{Bundle, RESOURCES};
+use cep_planner::pipeline::Pipeline;
 use cep_planner::plan::json;
 use serde_json::Value;
 use wasm_bindgen::prelude::{JsValue, wasm_bindgen};
@@ -35,7 +36,7 @@ async fn runtime() -> Result<Rc<Runtime>, String> {
 pub async fn bundle(solved: &Solved) -> Result<&Bundle, String> {
     let runtime = runtime().await?;
     Ok(solved.bundle.get_or_init(|| {
-        let Input { project, analysis, target, .. } = &*solved.input;
+        let Input { pipeline: Pipeline { project, analysis }, target, .. } = &*solved.input;
         let mut bundle = Bundle::without_runtime(*target, project, analysis, &solved.plan);
         for (path, text) in runtime.iter().filter(|(path, _)| target.carries(path)) {
             bundle.files.entry(path.clone()).or_insert_with(|| text.clone().into_bytes());
@@ -109,7 +110,7 @@ pub async fn subject_at(solved: &Solved, at: &Place) -> Result<Option<Subject>, 
     let is_rules = at.file.ends_with(".drl");
     let line = upwards.find(|line| !is_rules || line.trim_start().starts_with("rule ")).unwrap_or_default();
     let names = |name: &&String| line.contains(name.as_str()) && line.contains(json(name).trim_end());
-    let (plan, rules) = (&solved.plan, &solved.input.analysis.rules);
+    let (plan, rules) = (&solved.plan, &solved.input.pipeline.analysis.rules);
     let rule = rules.iter().map(|rule| &rule.name).find(names).cloned().map(Subject::Rule);
     let machine = || plan.machines.iter().map(|machine| &machine.name).find(names).cloned().map(Subject::Machine);
     let stream = || plan.streams.iter().map(|stream| &stream.name).find(names).cloned().map(Subject::Stream);

@@ -35,7 +35,7 @@ pub async fn answer(inquiry: Inquiry, solved: &Solved) -> Result<JsValue, String
 /// Whole names first, then those that start with the text, then those that hold it.
 fn search(solved: &Solved, text: &str) -> Excerpt<Hit> {
     type Kind = fn(String) -> Subject;
-    let (analysis, plan, text) = (&solved.input.analysis, &solved.plan, text.trim().to_lowercase());
+    let (analysis, plan, text) = (&solved.input.pipeline.analysis, &solved.plan, text.trim().to_lowercase());
     let machines = plan.machines.iter().map(|machine| (Subject::Machine as Kind, &machine.name, &machine.name));
     let streams = plan.streams.iter().map(|stream| (Subject::Stream as Kind, &stream.name, &stream.name));
     let rules = analysis.rules.iter().map(|rule| (Subject::Rule as Kind, &rule.name, &rule.name));
@@ -57,23 +57,25 @@ fn search(solved: &Solved, text: &str) -> Excerpt<Hit> {
 }
 
 fn detail(solved: &Solved, subject: Subject) -> Option<Detail> {
-    let (project, analysis, plan) = (&solved.input.project, &solved.input.analysis, &solved.plan);
+    let (project, analysis, plan) = (&solved.input.pipeline.project, &solved.input.pipeline.analysis, &solved.plan);
     let (span, machines, streams, body) = match &subject {
         Subject::Rule(name) | Subject::Handler(name) => {
-            let (rule, insight) = (&analysis.rules[analysis.rule_named(name)?.0], solved.insight());
-            let (about, whole) = (insight.rule(name)?, insight.handler(name)?);
-            let is_rule = matches!(subject, Subject::Rule(_));
-            let members = analysis.handlers[rule.handler.0].rules.iter().map(|id| &analysis.rules[id.0]);
-            let members = members.filter(|member| !is_rule || member.name == *name);
+            let (id, insight) = (analysis.rule_named(name)?, solved.insight());
+            let (rule, about, is_rule) =
+                (&analysis.rules[id.0], insight.rule(name)?, matches!(subject, Subject::Rule(_)));
+            let whole = &analysis.handlers[rule.handler.0];
+            let all = whole.rules.iter().map(|id| &analysis.rules[id.0]);
+            let members = all.clone().filter(|member| !is_rule || member.name == *name);
             let bases: BTreeSet<_> = members.clone().filter_map(|member| base_name(analysis, member)).collect();
             let streams = stream_names(analysis, members);
+            let ties = whole.ties.iter().filter(|tie| !is_rule || tie.actor.rule == id || tie.affected.rule == id);
             let handler = Handler {
-                name: whole.name,
+                name: whole.name.clone(),
                 svg: insight.ties_svg(name).filter(|_| whole.rules.len() > 1).map(Into::into),
-                rules: Excerpt::of(whole.rules, MOST_NAMES, |name| name),
-                ties: Excerpt::of(if is_rule { about.ties.clone() } else { whole.ties }, MOST_TIES, |tie| tie),
-                knots: whole.knots,
-                pinned: whole.pinned,
+                rules: Excerpt::of(all, MOST_NAMES, |rule| rule.name.clone()),
+                ties: Excerpt::of(ties, MOST_TIES, |tie| tie.reason(&analysis.rules, &project.sources)),
+                knots: insight.knots(whole),
+                is_pinned: solved.input.prepared.problem.handlers[rule.handler.0].on.is_some(),
                 bases: bases.into_iter().collect(),
                 recovery: recovery_text(solved, rule),
             };
@@ -112,7 +114,7 @@ fn base_name(analysis: &Analysis, rule: &Rule) -> Option<String> {
 }
 
 fn recovery_text(solved: &Solved, rule: &Rule) -> String {
-    let (project, analysis) = (&solved.input.project, &solved.input.analysis);
+    let (project, analysis) = (&solved.input.pipeline.project, &solved.input.pipeline.analysis);
     let recovery = &analysis.recovery[rule.handler.0];
     let reason = |obstacle: &Obstacle| obstacle.reason(&analysis.rules, &project.sources);
     match (&recovery.history, &recovery.inexact) {
@@ -149,7 +151,7 @@ fn handler_row(analysis: &Analysis, handler: &analyse::Handler) -> HandlerRow {
 
 /// The filter is a part of a rule's name, or the name of its machine, its base or one of its streams.
 fn rules(solved: &Solved, filter: &str, page: Option<usize>, showing: Option<&str>) -> RulePage {
-    let (analysis, machines, filter) = (&solved.input.analysis, solved.machines_by_rule(), filter.trim());
+    let (analysis, machines, filter) = (&solved.input.pipeline.analysis, solved.machines_by_rule(), filter.trim());
     let machines_of = |rule: &Rule| machines.get(rule.name.as_str()).map_or(&[][..], Vec::as_slice);
     let (part, stream) = (filter.to_lowercase(), analysis.streams.by_name.get(filter));
     let fits = |rule: &&Rule| {
@@ -173,7 +175,7 @@ fn rules(solved: &Solved, filter: &str, page: Option<usize>, showing: Option<&st
 }
 
 fn subject_at(solved: &Solved, at: &Place) -> Option<Subject> {
-    let (sources, analysis) = (&solved.input.project.sources, &solved.input.analysis);
+    let (sources, analysis) = (&solved.input.pipeline.project.sources, &solved.input.pipeline.analysis);
     let is_here = |span: cep_planner::source::Span| {
         let file = sources.file(span.file);
         span.end > span.start

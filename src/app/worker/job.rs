@@ -3,18 +3,12 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use cep_planner::allocate::{
-    Allocation, DEFAULT_TARGET, Effort, Infeasible, Options, Problem, Search, Sizing, Strategy,
-};
-use cep_planner::analyse::Analysis;
-use cep_planner::app::protocol::{Comparison, Document, Ending, Finding, Footing, Revision, Stage};
-use cep_planner::diagnostic::Diagnostic;
-use cep_planner::plan::compare::Row;
-use cep_planner::plan::replan::EarlierPlan;
-use cep_planner::plan::size::{SizeReport, machines_to_try};
-use cep_planner::plan::{self, Adopted, Plan};
-use cep_planner::project::Project;
-use cep_planner::source::FileId;
+use cep_planner::allocate::{DEFAULT_TARGET, Options, Strategy};
+use cep_planner::app::protocol::{Comparison, Document, Ending, Finding, Footing, Revision, Rival, Stage};
+use cep_planner::diagnostic::{Diagnostic, Severity};
+use cep_planner::pipeline::{Pipeline, Planning, Prepared, Request};
+use cep_planner::plan::Plan;
+use cep_planner::plan::size::SizeReport;
 
 use crate::pace::{Halt, Pace, now};
 use crate::solved::{Input, Memory, Solved};
@@ -34,9 +28,6 @@ pub struct Job {
     start: f64,
 }
 
-/// What a strategy found, and the seconds that it took.
-type Timed = (Result<Allocation, Infeasible>, f64);
-
 impl Job {
     pub fn new(revision: Revision, document: Document, memory: Rc<Memory>) -> Self {
         Self { pace: Pace::new(revision), document, memory, start: now() }
@@ -53,93 +44,72 @@ impl Job {
         if self.pace.pause(Stage::Reading, 0.0).await == Err(Halt::Abandoned) {
             return Err(Halt::Abandoned);
         }
-        let mut project = Project::read(&self.document.files());
-        let analysis = Analysis::of(&project);
-        let mut diagnostics = analysis.diagnostics.clone();
-        let problem = plan::problem(&project, &analysis, None, &mut diagnostics);
-        self.pace.tell(Finding::Read(present::reading(&project, &analysis, &diagnostics)));
-        let Some(problem) = problem else { return Ok(()) };
-        let anchor = self.document.anchor.as_ref().map(|anchor| project.add_text("plan.json", anchor.plan.as_bytes()));
-        let input = Rc::new(Input::new(project, analysis, problem, &self.document));
+        let (mut pipeline, mut diagnostics) = Pipeline::read(&self.document.files(), None);
+        let request = self.request(&mut pipeline, &mut diagnostics);
+        let footing = match request.earlier {
+            Some(_) if request.is_running => Footing::Running,
+            Some(_) => Footing::Near,
+            None => Footing::Fresh,
+        };
+        let prepared = pipeline.prepare(request, &mut diagnostics);
+        self.pace.tell(Finding::Read(present::reading(&pipeline, &diagnostics)));
+        let Some(mut prepared) = prepared else { return Ok(()) };
+        let adopted = prepared.adopted.take();
+        let input = Rc::new(Input::new(pipeline, prepared, &self.document));
 
         let mut fresh = None;
-        let mut add = |more: Vec<Diagnostic>| {
-            if !more.is_empty() {
-                diagnostics.extend(more);
-                self.pace.tell(Finding::Read(present::reading(&input.project, &input.analysis, &diagnostics)));
-            }
-        };
-        if let Some(Adopted { plan, repairs }) = anchor.and_then(|file| self.held(&input, file)) {
-            add(repairs);
-            self.finish(&input, plan, Footing::Held, false);
-        } else {
-            let earlier = anchor.and_then(|file| EarlierPlan::read(&input.project, &input.analysis, file).ok());
-            add(earlier.iter().flat_map(|earlier| earlier.faults.clone()).collect());
-            let planned = self.plan(&input, earlier.as_ref()).await?;
-            if let (Err(cause), _) = &planned {
-                add(vec![plan::infeasible(cause.clone())]);
-            }
-            fresh = earlier.is_none().then_some(planned);
+        match adopted {
+            Some(plan) => self.finish(&input, plan, Footing::Held, false),
+            None => fresh = Some(self.plan(&input, footing, diagnostics).await?).filter(|_| footing == Footing::Fresh),
         }
         // Even with no plan: these show how many machines would do, and which limit is in the way.
-        self.size(&input.problem).await?;
-        self.compare(&input.problem, fresh).await
+        self.size(&input.prepared).await?;
+        self.compare(&input.prepared, fresh).await
     }
 
-    /// The anchor itself, with any repairs, if it is to be kept and still fits the rules, the machines and their limits.
-    fn held(&self, input: &Input, file: FileId) -> Option<Adopted> {
-        self.document.anchor.as_ref().filter(|anchor| anchor.is_exact)?;
-        let Adopted { plan, repairs } = plan::adopt(&input.project, &input.analysis, file).ok()?;
-        let machines = &input.problem.machines;
-        let fits = plan.machines.len() == machines.len()
-            && plan.machines.iter().zip(machines).all(|(planned, machine)| {
-                planned.name == machine.name && planned.sessions.iter().all(|session| session.core < machine.cores)
-            });
-        (fits && (plan.limits_broken.is_empty() || input.settings.strategy != Strategy::Search))
-            .then_some(Adopted { plan, repairs })
+    /// The user cannot edit an anchor, so one that is unreadable is passed over with a warning.
+    fn request(&self, pipeline: &mut Pipeline, diagnostics: &mut Vec<Diagnostic>) -> Request {
+        let request = Request { options: self.document.settings.options(), ..Request::default() };
+        let Some(anchor) = &self.document.anchor else { return request };
+        let mut found = Vec::new();
+        let earlier = pipeline.read_plan("plan.json", anchor.plan.as_bytes(), &mut found);
+        for error in found.iter_mut().filter(|one| one.is_error()) {
+            (error.severity, error.help) = (Severity::Warning, Some("the plan is made afresh".to_owned()));
+        }
+        diagnostics.extend(found);
+        let (is_exact, is_running) = (anchor.is_exact, anchor.is_running);
+        Request { earlier, is_exact, is_running, keeps_state: is_running, ..request }
     }
 
-    async fn plan(&self, input: &Rc<Input>, earlier: Option<&EarlierPlan>) -> Result<Timed, Halt> {
-        let start = now();
-        let running = earlier.filter(|_| self.document.anchor.as_ref().is_some_and(|anchor| anchor.is_running));
-        let footing = running.map(|_| Footing::Running).or(earlier.map(|_| Footing::Near)).unwrap_or(Footing::Fresh);
-        let held = running.map(|running| running.held(&input.analysis, &input.problem));
-        let pinned = held.as_ref().map(|held| held.pin(&input.problem));
-        let allocation = earlier.map(|earlier| earlier.allocation(&input.problem, None));
-        let options = Options { earlier: allocation, ..input.settings.options() };
-        let mut search = match Search::new(pinned.as_ref().unwrap_or(&input.problem), &options) {
-            Ok(search) => search,
-            Err(cause) => return Ok((Err(cause), now() - start)),
-        };
-        let plan_of = |allocation: &Allocation| Plan::found(&input.analysis, &input.problem, &options, allocation);
-        let settled = |found: Allocation| match &held {
-            Some(held) => held.enforce(&input.problem, found, &options),
-            None => found,
-        };
-        let ending = self.search(&mut search, |found| self.show(input, plan_of(&settled(found)), footing)).await;
+    async fn plan(&self, input: &Rc<Input>, footing: Footing, mut diagnostics: Vec<Diagnostic>) -> Result<Rival, Halt> {
+        let (start, known) = (now(), diagnostics.len());
+        let mut planning = input.prepared.planning(&input.prepared.options);
+        let ending = self.search(&mut planning, |plan| self.show(input, plan, footing)).await;
         if ending == Err(Halt::Abandoned) {
             return Err(Halt::Abandoned);
         }
-        let (allocation, seconds) = (settled(search.best()), now() - start);
-        let mut plan = plan_of(&allocation);
-        earlier.inspect(|earlier| earlier.relate(&mut plan, &input.problem, &allocation));
-        self.finish(input, plan, footing, ending.is_err());
-        ending.map(|()| (Ok(allocation), seconds))
+        let (seconds, plan) = (now() - start, planning.best(&mut diagnostics));
+        if diagnostics.len() > known {
+            self.pace.tell(Finding::Read(present::reading(&input.pipeline, &diagnostics)));
+        }
+        plan.into_iter().for_each(|plan| self.finish(input, plan, footing, ending.is_err()));
+        ending.map(|()| present::rival(planning.row(seconds)))
     }
 
-    async fn search(&self, search: &mut Search, show: impl Fn(Allocation)) -> Result<(), Halt> {
+    async fn search(&self, planning: &mut Planning<'_>, show: impl Fn(Plan)) -> Result<(), Halt> {
         let (mut drawn_cost, mut next_drawing) = (f64::INFINITY, now() + FIRST_DRAWING_SECONDS);
-        while search.step() {
+        while planning.step() {
             if !self.pace.is_due() {
                 continue;
             }
             let start = now();
-            if search.cost() < drawn_cost && start >= next_drawing {
-                show(search.best());
-                drawn_cost = search.cost();
+            if planning.cost() < drawn_cost && start >= next_drawing {
+                // Moves are proposed only once the search has ended.
+                planning.best(&mut Vec::new()).into_iter().for_each(|plan| show(Plan { change: None, ..plan }));
+                drawn_cost = planning.cost();
                 next_drawing = start + DRAWING_GAP_SECONDS.max((now() - start) / DRAWING_SHARE);
             }
-            self.pace.pause(Stage::Planning, search.progress()).await?;
+            self.pace.pause(Stage::Planning, planning.progress()).await?;
         }
         Ok(())
     }
@@ -164,43 +134,36 @@ impl Job {
         }
     }
 
-    async fn size(&self, problem: &Problem) -> Result<(), Halt> {
+    async fn size(&self, prepared: &Prepared) -> Result<(), Halt> {
         self.pace.pause(Stage::Sizing, 0.0).await?;
-        // There is a search for every row.
-        let options = Options { effort: Effort::Quick, ..self.document.settings.options() };
-        let mut sizing = Sizing::new(problem, &options, machines_to_try(problem, DEFAULT_TARGET));
+        let mut sizing = prepared.sizing(DEFAULT_TARGET, None, None);
         while sizing.step() {
             self.pace.breathe(Stage::Sizing, sizing.progress()).await?;
         }
-        self.pace.tell(Finding::Sized(present::capacity(SizeReport::new(problem, sizing.sizes(), DEFAULT_TARGET))));
+        self.pace.tell(Finding::Sized(SizeReport::new(&prepared.problem, sizing.sizes(), DEFAULT_TARGET)));
         Ok(())
     }
 
     /// `fresh` is the result of the chosen strategy, if it owes nothing to an earlier plan.
-    async fn compare(&self, problem: &Problem, mut fresh: Option<Timed>) -> Result<(), Halt> {
+    async fn compare(&self, prepared: &Prepared, mut fresh: Option<Rival>) -> Result<(), Halt> {
         self.pace.pause(Stage::Comparing, 0.0).await?;
         let (settings, mut rows) = (self.document.settings, Vec::new());
         for &strategy in Strategy::ALL {
-            let options = Options { strategy, ..settings.options() };
-            let (found, seconds) = match fresh.take_if(|_| strategy == settings.strategy) {
+            rows.push(match fresh.take_if(|planned| planned.strategy == strategy) {
                 Some(planned) => planned,
-                None => self.rival(problem, &options).await?,
-            };
-            rows.push(present::rival(Row::new(problem, &options, found, seconds)));
+                None => self.rival(prepared, &Options { strategy, ..settings.options() }).await?,
+            });
         }
         self.pace.tell(Finding::Compared(Comparison { settings, rows }));
         Ok(())
     }
 
-    async fn rival(&self, problem: &Problem, options: &Options) -> Result<Timed, Halt> {
+    async fn rival(&self, prepared: &Prepared, options: &Options) -> Result<Rival, Halt> {
         self.pace.breathe(Stage::Comparing, 0.0).await?;
-        let start = now();
-        let mut found = Search::new(problem, options);
-        while let Ok(search) = &mut found
-            && search.step()
-        {
-            self.pace.breathe(Stage::Comparing, search.progress()).await?;
+        let (start, mut planning) = (now(), prepared.planning(options));
+        while planning.step() {
+            self.pace.breathe(Stage::Comparing, planning.progress()).await?;
         }
-        Ok((found.map(|search| search.best()), now() - start))
+        Ok(present::rival(planning.row(now() - start)))
     }
 }

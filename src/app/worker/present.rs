@@ -1,12 +1,10 @@
 //! Turns the stages' results into the findings that the page draws.
 
-use cep_planner::analyse::Analysis;
-use cep_planner::app::protocol::{Capacity, Excerpt, Footing, Machine, Message, Place, Reading, Rival, Summary};
+use cep_planner::app::protocol::{Excerpt, Footing, Message, Place, Reading, Rival, Summary};
 use cep_planner::diagnostic::{Diagnostic, Severity};
 use cep_planner::edit;
+use cep_planner::pipeline::Pipeline;
 use cep_planner::plan::compare::{Outcome, Row};
-use cep_planner::plan::insight::MachineLoad;
-use cep_planner::plan::size::SizeReport;
 use cep_planner::plan::{self, View};
 use cep_planner::project::Project;
 use cep_planner::source::Span;
@@ -29,7 +27,7 @@ pub fn place(project: &Project, span: Span) -> Place {
     }
 }
 
-pub fn reading(project: &Project, analysis: &Analysis, diagnostics: &[Diagnostic]) -> Reading {
+pub fn reading(Pipeline { project, analysis }: &Pipeline, diagnostics: &[Diagnostic]) -> Reading {
     let message = |diagnostic: &Diagnostic| Message {
         severity: diagnostic.severity,
         code: diagnostic.code.to_owned(),
@@ -52,18 +50,11 @@ pub fn reading(project: &Project, analysis: &Analysis, diagnostics: &[Diagnostic
 
 pub fn summary(solved: &Solved, footing: Footing) -> Summary {
     let (plan, insight) = (&solved.plan, solved.insight());
-    let machine = |(machine, load): (&plan::Machine, MachineLoad)| Machine {
-        name: machine.name.clone(),
-        rules: machine.rules.len(),
-        delivery: load.delivery,
-        matching: load.matching,
-        memory: plan::memory_text(machine.memory_mb, machine.unbounded),
-    };
     Summary {
         settings: solved.input.settings,
         footing,
         svg: plan::svg_as(plan, View::Auto).into(),
-        machines: plan.machines.iter().zip(insight.loads()).map(machine).collect(),
+        machines: insight.loads(),
         figures: plan.figures,
         baseline: solved.input.baseline.as_ref().map(|baseline| baseline.figures),
         limits_broken: Excerpt::of(&plan.limits_broken, MOST_LIMITS, String::clone),
@@ -79,11 +70,4 @@ pub fn rival(row: Row) -> Rival {
         Outcome::Refused { error } => Err(error),
     };
     Rival { strategy: row.strategy, seconds: row.seconds, outcome }
-}
-
-pub fn capacity(report: SizeReport) -> Capacity {
-    let unbounded = "Memory is unbounded: some events never expire, which no number of machines cures.";
-    let conclusion = [report.verdict, report.limit].into_iter().chain(report.unbounded.then(|| unbounded.to_owned()));
-    let peaks = report.rows.into_iter().map(|row| row.load.map(|load| load.peak).ok_or(row.error.unwrap_or_default()));
-    Capacity { conclusion: conclusion.collect(), target: report.target, fewest: report.fewest, peaks: peaks.collect() }
 }

@@ -4,19 +4,17 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use cep_planner::allocate::{Options, Problem, Strategy};
-use cep_planner::analyse::Analysis;
+use cep_planner::allocate::{Options, Strategy};
 use cep_planner::app::protocol::{Document, Revision, Settings};
 use cep_planner::bundle::{Bundle, Target};
+use cep_planner::pipeline::{Pipeline, Prepared};
 use cep_planner::plan::insight::Insight;
 use cep_planner::plan::{self, Plan, View};
-use cep_planner::project::Project;
 
 /// A revision without errors.
 pub struct Input {
-    pub project: Project,
-    pub analysis: Analysis,
-    pub problem: Problem,
+    pub pipeline: Pipeline,
+    pub prepared: Prepared,
     pub settings: Settings,
     pub target: Target,
     pub baseline: Option<Plan>,
@@ -38,17 +36,18 @@ pub struct Memory {
 }
 
 impl Input {
-    pub fn new(project: Project, analysis: Analysis, problem: Problem, document: &Document) -> Self {
+    pub fn new(pipeline: Pipeline, prepared: Prepared, document: &Document) -> Self {
         let Document { settings, target, .. } = *document;
         let options = Options { strategy: Strategy::RoundRobin, ..settings.options() };
-        let baseline = Plan::make(&analysis, &problem, &options).ok();
-        Self { project, analysis, problem, settings, target, baseline }
+        let baseline = prepared.planning(&options).finish(&mut Vec::new());
+        Self { pipeline, prepared, settings, target, baseline }
     }
 }
 
 impl Solved {
     pub fn insight(&self) -> Insight<'_> {
-        Insight::new(&self.input.project, &self.input.analysis, &self.input.problem, &self.plan)
+        let Pipeline { project, analysis } = &self.input.pipeline;
+        Insight::new(project, analysis, &self.input.prepared.problem, &self.plan)
     }
 
     pub fn picture(&self, view: View, is_baseline: bool) -> Result<String, String> {

@@ -14,7 +14,7 @@ pub use projects::read_project;
 pub use results::{check_result, write_file, write_results};
 use walkdir::WalkDir;
 
-use super::{Failure, Outcome};
+use super::{Failure, Named, Outcome};
 use crate::project::{self, limits};
 
 fn failed<'a, E: std::fmt::Display>(verb: &'a str, path: &'a Path) -> impl Fn(E) -> Failure + 'a {
@@ -33,6 +33,10 @@ pub fn read_file(path: &Path) -> Outcome<Vec<u8>> {
         }
     }
     read_up_to(path, limits::LARGEST_TEXT).map_err(failed("read", path))
+}
+
+pub fn read_named(path: &Path) -> Outcome<Named> {
+    Ok((path.display().to_string(), read_file(path)?))
 }
 
 /// A pipe has no size to be asked for, and a file may grow.

@@ -3,11 +3,11 @@
 use serde_json::json;
 
 use super::{Balancer, Verdict, gain};
-use crate::allocate::{self, Options, Strategy};
-use crate::analyse::Analysis;
-use crate::plan::replan::{EarlierPlan, Fate};
-use crate::plan::{self, Plan};
-use crate::project::{Files, Project};
+use crate::allocate::{Options, Strategy};
+use crate::pipeline::{Pipeline, Request};
+use crate::plan::Plan;
+use crate::plan::replan::Fate;
+use crate::project::Files;
 
 const STREAMS: [&str; 4] = ["A", "B", "C", "D"];
 const BOUNDED: &str = "when $x : {}(k > 0) {}(this after[0s,1ms] $x) then";
@@ -16,8 +16,7 @@ const ENDLESS: &str = "when $x : {}() not {}(k == $x.k, this before $x) then";
 
 /// Rule `a` reads `A`, and so on. At first `a` and `b` are on one machine, and `c` and `d` on the other.
 struct Running {
-    project: Project,
-    analysis: Analysis,
+    pipeline: Pipeline,
     plan: String,
     balancer: Balancer,
     options: Options,
@@ -34,24 +33,23 @@ impl Running {
             )
         };
         let rules: String = STREAMS.iter().zip(bodies).map(rule).collect();
-        let project = Project::read(&Files::from([("r.drl".to_owned(), rules.into_bytes())]));
-        let (analysis, options) = (Analysis::of(&project), Options::default());
-        let problem = plan::problem(&project, &analysis, Some(2), &mut Vec::new()).unwrap();
+        let (mut pipeline, mut found) = Pipeline::read(&Files::from([("r.drl".to_owned(), rules.into_bytes())]), None);
+        let problem =
+            pipeline.prepare(Request { machines: Some(2), ..Request::default() }, &mut found).unwrap().problem;
         let cores = [0, 0, 1, 1].map(|machine| problem.cores()[machine]);
-        let plan = Plan::of(&analysis, &problem, &cores, None).to_json();
-        Self { project, analysis, plan, balancer: Balancer::new(min_gain), options }
+        let plan = Plan::with_shards(&pipeline.analysis, &problem, &cores, &[], None).to_json();
+        Self { pipeline, plan, balancer: Balancer::new(min_gain), options: Options::default() }
     }
 
     fn propose(&self, rates: [u32; 4], keeps_state: bool) -> Plan {
-        let (mut project, analysis) = (self.project.clone(), &self.analysis);
+        let (mut pipeline, found) = (self.pipeline.clone(), &mut Vec::new());
         let streams: Vec<_> =
             STREAMS.iter().zip(rates).map(|(name, rate)| json!({"name": name, "rate": rate})).collect();
-        project.measure("stats.json", json!({"seconds": 1, "streams": streams}).to_string().as_bytes());
-        let file = project.add_text("plan.json", self.plan.as_bytes());
-        let earlier = EarlierPlan::read(&project, analysis, file).unwrap();
-        let problem = plan::problem(&project, analysis, Some(2), &mut Vec::new()).unwrap();
-        let options = Options { earlier: Some(earlier.allocation(&problem, None)), ..self.options.clone() };
-        earlier.replan(analysis, &problem, &options, keeps_state, allocate::allocate).unwrap()
+        pipeline.measure("stats.json", json!({"seconds": 1, "streams": streams}).to_string().as_bytes(), found);
+        let (earlier, options) = (pipeline.read_plan("plan.json", self.plan.as_bytes(), found), self.options.clone());
+        let request = Request { options, earlier, is_running: true, keeps_state, ..Request::default() };
+        let prepared = pipeline.prepare(request, found).unwrap();
+        prepared.planning(&prepared.options).finish(found).unwrap()
     }
 
     fn round(&mut self, rates: [u32; 4]) -> Verdict {

@@ -4,8 +4,7 @@ use super::Insight;
 use crate::allocate::{self, Core, CoreLoad, DEFAULT_TARGET, Handler, MachineId, Model};
 use crate::analyse::streams::Stream;
 use crate::diagnostic::some_of;
-use crate::plan::percent;
-use crate::plan::svg::count;
+use crate::plan::{count, percent};
 use crate::project::data::StreamKind;
 
 /// A handler with this part of the busiest core's load is what limits the plan.

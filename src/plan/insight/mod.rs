@@ -10,9 +10,9 @@ mod tree;
 use placement::Placement;
 use serde::{Deserialize, Serialize};
 
-use super::Plan;
+use super::{Machine, Plan, count, memory_text};
 use crate::allocate::{Model, Problem};
-use crate::analyse::{Analysis, Handler, Rule, Tie};
+use crate::analyse::{Analysis, Handler, Rule};
 use crate::project::Project;
 
 pub struct Insight<'a> {
@@ -26,37 +26,19 @@ pub struct Insight<'a> {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct RuleInsight {
     pub name: String,
-    pub handler: String,
     pub machines: Vec<String>,
-    pub streams: Vec<String>,
     /// Its part of its handler's work, as a share of a reference core; delivery is not in it.
     pub work: f64,
     /// A second, as estimated.
     pub firings: f64,
-    pub passes: Vec<Pass>,
+    /// Each pattern, and how likely a fact is to pass its own tests, those on keys and times aside.
+    pub passes: Vec<(String, f64)>,
     /// For each stream of which it can match only a part, as in `Reading: signal == "speed"`.
     pub filters: Vec<String>,
     /// Whether its handler runs as shards, could, or why it cannot, in a sentence.
     pub sharding: String,
-    /// Its own, among those that hold its handler together.
-    pub ties: Vec<TieInsight>,
     /// Of its whole handler to each other machine, the cheapest first; none for shards.
     pub moves: Vec<MoveCost>,
-}
-
-/// How likely a fact is to pass a pattern's own tests, those on keys and times aside.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Pass {
-    pub pattern: String,
-    pub chance: f64,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct TieInsight {
-    /// The rule that causes it, and the one that it affects.
-    pub rules: [String; 2],
-    pub kind: String,
-    pub reason: String,
 }
 
 /// The plan's figures after one move.
@@ -74,23 +56,13 @@ pub struct MoveCost {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct HandlerInsight {
-    pub name: String,
-    pub rules: Vec<String>,
-    /// Just enough to hold it together.
-    pub ties: Vec<TieInsight>,
-    /// The rules to rewrite for a smaller handler, each in a sentence.
-    pub knots: Vec<String>,
-    /// The machine that `cluster.json` pins it to.
-    pub pinned: Option<String>,
-}
-
-/// The load of a machine's busiest core, in two parts. Eq. 1 has no part for delivery.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct MachineLoad {
-    pub machine: String,
+    pub name: String,
+    pub rules: usize,
+    /// The load of its busiest core, in two parts. Eq. 1 has no part for delivery.
     pub delivery: f64,
     pub matching: f64,
+    pub memory: String,
 }
 
 impl<'a> Insight<'a> {
@@ -102,55 +74,50 @@ impl<'a> Insight<'a> {
     pub fn rule(&self, name: &str) -> Option<RuleInsight> {
         let id = self.analysis.rule_named(name)?;
         let rule = &self.analysis.rules[id.0];
-        let (handler, estimate) =
-            (&self.analysis.handlers[rule.handler.0], self.analysis.estimate_rule(self.project, id));
+        let estimate = self.analysis.estimate_rule(self.project, id);
         let machines = self.plan.machines.iter().filter(|machine| machine.rules.contains(&rule.name));
-        let ties = handler.ties.iter().filter(|tie| tie.actor.rule == id || tie.affected.rule == id);
         Some(RuleInsight {
             name: rule.name.clone(),
-            handler: handler.name.clone(),
             machines: machines.map(|machine| machine.name.clone()).collect(),
-            streams: rule.streams.iter().map(|stream| self.analysis.streams.list[stream.0].name().to_owned()).collect(),
             work: self.problem.handlers[rule.handler.0].work * estimate.share,
             firings: estimate.firings,
-            passes: estimate.passes.into_iter().map(|(pattern, chance)| Pass { pattern, chance }).collect(),
+            passes: estimate.passes,
             filters: (rule.filters.iter())
                 .map(|(stream, filter)| format!("{}: {filter}", self.analysis.streams.list[stream.0].name()))
                 .collect(),
             sharding: self.sharding(rule),
-            ties: ties.map(|tie| self.tie(tie)).collect(),
             moves: self.moves(rule.handler),
         })
     }
 
-    /// Of the handler that holds this rule.
-    pub fn handler(&self, rule: &str) -> Option<HandlerInsight> {
-        let (handler, rules) = (self.handler_of(rule)?, &self.analysis.rules);
+    /// The rules to rewrite for a smaller handler, each in a sentence.
+    pub fn knots(&self, handler: &Handler) -> Vec<String> {
         let knots = if handler.rules.len() > 1 { self.analysis.knots(handler) } else { Vec::new() };
         let knots = knots.into_iter().enumerate().map(|(index, knot)| {
-            let (name, place) = (&rules[knot.party.rule.0].name, self.project.sources.place(knot.party.span));
-            let (too, left) = (if index > 0 { " too" } else { "" }, super::svg::count(knot.leaves, "rule"));
+            let name = &self.analysis.rules[knot.party.rule.0].name;
+            let place = self.project.sources.place(knot.party.span);
+            let (too, left) = (if index > 0 { " too" } else { "" }, count(knot.leaves, "rule"));
             format!("\"{name}\" {} ({place}). Without its ties{too}, the largest part has {left}.", knot.party.deed)
         });
-        Some(HandlerInsight {
-            name: handler.name.clone(),
-            rules: handler.rules.iter().map(|rule| rules[rule.0].name.clone()).collect(),
-            ties: handler.ties.iter().map(|tie| self.tie(tie)).collect(),
-            knots: knots.collect(),
-            pinned: handler.specs.iter().find_map(|&spec| Some(self.project.cluster.handlers[spec].on.clone()?.text)),
-        })
+        knots.collect()
     }
 
     /// A picture of the ties in this rule's handler, as a tree from the rule; absent if it has none.
     pub fn ties_svg(&self, rule: &str) -> Option<String> {
-        let handler = self.handler_of(rule).filter(|handler| !handler.ties.is_empty())?;
-        Some(tree::draw(self.analysis, &self.project.sources, handler, self.analysis.rule_named(rule)?))
+        let id = self.analysis.rule_named(rule)?;
+        let handler = &self.analysis.handlers[self.analysis.rules[id.0].handler.0];
+        (!handler.ties.is_empty()).then(|| tree::draw(self.analysis, &self.project.sources, handler, id))
     }
 
     pub fn loads(&self) -> Vec<MachineLoad> {
-        let mut loads: Vec<_> = (self.plan.machines.iter())
-            .map(|machine| MachineLoad { machine: machine.name.clone(), delivery: 0.0, matching: 0.0 })
-            .collect();
+        let idle = |machine: &Machine| MachineLoad {
+            name: machine.name.clone(),
+            rules: machine.rules.len(),
+            delivery: 0.0,
+            matching: 0.0,
+            memory: memory_text(machine.memory_mb, machine.unbounded),
+        };
+        let mut loads: Vec<_> = self.plan.machines.iter().map(idle).collect();
         let seconds = if self.plan.model() == Model::Engine { self.problem.delivery_seconds() } else { 0.0 };
         for core in self.placement.figures(self.plan.model()).loads {
             let (index, busiest) = (core.core.machine.0, &mut loads[core.core.machine.0]);
@@ -179,21 +146,4 @@ impl<'a> Insight<'a> {
             }
         }
     }
-
-    fn handler_of(&self, rule: &str) -> Option<&'a Handler> {
-        Some(&self.analysis.handlers[self.analysis.rules[self.analysis.rule_named(rule)?.0].handler.0])
-    }
-
-    fn tie(&self, tie: &Tie) -> TieInsight {
-        TieInsight {
-            rules: [&tie.actor, &tie.affected].map(|party| self.analysis.rules[party.rule.0].name.clone()),
-            kind: kind_of(tie),
-            reason: tie.reason(&self.analysis.rules, &self.project.sources),
-        }
-    }
-}
-
-/// As `check --json` has it.
-fn kind_of(tie: &Tie) -> String {
-    serde_json::json!(tie.kind).as_str().unwrap_or_default().to_owned()
 }

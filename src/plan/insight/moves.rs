@@ -16,7 +16,9 @@ impl Insight<'_> {
         let handler = self.analysis.rules[self.analysis.rule_named(rule)?.0].handler;
         self.placement.index_of(handler)?;
         let core = self.roomiest_cores().into_iter().find(|core| self.plan.machines[core.machine.0].name == machine)?;
-        Some(self.placement.plan_with(self.analysis, self.problem, self.plan, handler, core))
+        let mut homes = self.placement.homes.clone();
+        homes[handler.0] = core;
+        Some(Plan::with_shards(self.analysis, self.problem, &homes, &self.placement.shards, self.plan.method))
     }
 
     /// One for each machine, from the least loaded.
@@ -40,7 +42,7 @@ impl Insight<'_> {
                 (allocate::figures(&merged, &merged_cores, self.plan.model()), &self.plan.machines[core.machine.0]);
             let sent: BTreeSet<&str> =
                 machine.sessions.iter().flat_map(|session| &session.streams).map(String::as_str).collect();
-            let broken = allocate::broken_limits(flat, &cores, &figures).into_iter().map(|limit| limit.to_string());
+            let broken = allocate::broken_limits(flat, &cores, &figures).into_iter();
             MoveCost {
                 machine: machine.name.clone(),
                 peak: figures.peak,

@@ -13,8 +13,8 @@ pub struct Placement<'a> {
     pub cores: Vec<Core>,
     split: Split,
     /// By the analysis's handler.
-    homes: Vec<Core>,
-    shards: Vec<Shards>,
+    pub homes: Vec<Core>,
+    pub shards: Vec<Shards>,
 }
 
 impl<'a> Placement<'a> {
@@ -47,18 +47,5 @@ impl<'a> Placement<'a> {
     /// Its place among the handlers of `flat`; absent if it runs as shards.
     pub fn index_of(&self, handler: HandlerId) -> Option<usize> {
         self.split.whole.binary_search(&allocate::HandlerId(handler.0)).ok()
-    }
-
-    pub fn plan_with(
-        &self,
-        analysis: &Analysis,
-        problem: &Problem,
-        plan: &Plan,
-        handler: HandlerId,
-        core: Core,
-    ) -> Plan {
-        let mut homes = self.homes.clone();
-        homes[handler.0] = core;
-        Plan::with_shards(analysis, problem, &homes, &self.shards, plan.method)
     }
 }

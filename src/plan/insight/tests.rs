@@ -21,7 +21,8 @@ fn with_insight(rate: f64, cluster: &str, third: usize, check: impl Fn(&Insight,
     let project = Project::read(&files.map(|(path, text)| (path.to_owned(), text.into())).collect::<Files>());
     let analysis = Analysis::of(&project);
     let problem = plan::problem(&project, &analysis, None, &mut Vec::new()).unwrap();
-    let plan = Plan::of(&analysis, &problem, &[0, third].map(|at| Core { machine: MachineId(at), index: 0 }), None);
+    let cores = [0, third].map(|at| Core { machine: MachineId(at), index: 0 });
+    let plan = Plan::with_shards(&analysis, &problem, &cores, &[], None);
     check(&Insight::new(&project, &analysis, &problem, &plan), &plan);
 }
 
@@ -33,18 +34,15 @@ fn assert_near(found: f64, expected: f64) {
 fn a_rule_shows_its_place_cost_and_ties() {
     with_insight(1000.0, r#"{"machines": [{"speed": 2}, {}]}"#, 1, |insight, plan| {
         let (raise, hear) = (insight.rule("raise").unwrap(), insight.rule("<hear>").unwrap());
-        assert_eq!(
-            (&raise.machines[..], &raise.streams[..], raise.firings),
-            (&["m1".to_owned()][..], &["A".to_owned()][..], 250.0)
-        );
-        assert_eq!((&*raise.passes[0].pattern, raise.passes[0].chance), ("A(v > 75)", 0.25));
-        assert_eq!((&*hear.ties[0].kind, &hear.ties[0].rules), ("insert", &["raise", "<hear>"].map(str::to_owned)));
+        assert_eq!((&raise.machines[..], raise.firings), (&["m1".to_owned()][..], 250.0));
+        assert_eq!(raise.passes, [("A(v > 75)".to_owned(), 0.25)]);
         let load = &insight.loads()[0];
         assert_near(load.matching, (raise.work + hear.work) / 2.0);
         assert_near(load.delivery + load.matching, plan.machines[0].load);
         assert_near(insight.loads()[1].delivery, 1000.0 * DELIVERY_SECONDS);
-        assert!(insight.handler("<hear>").unwrap().knots[0].starts_with("\"raise\" inserts"));
+        assert!(insight.knots(&insight.analysis.handlers[0])[0].starts_with("\"raise\" inserts"));
         let picture = insight.ties_svg("<hear>").unwrap();
+        assert!(picture.contains("↑ insert · "), "{picture}");
         let picture = roxmltree::Document::parse(&picture).unwrap();
         let drawn: Vec<_> = picture.descendants().filter_map(|node| node.attribute("data-rule")).collect();
         assert_eq!(drawn, ["<hear>", "raise"]);

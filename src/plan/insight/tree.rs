@@ -5,7 +5,8 @@ use std::fmt::Write;
 
 use crate::analyse::{Analysis, Handler, RuleId, Tie};
 use crate::escape::xml;
-use crate::plan::svg::{DETAIL, attribute, count, frame, label};
+use crate::plan::count;
+use crate::plan::svg::{DETAIL, attribute, frame, label};
 use crate::source::Sources;
 
 /// Of a larger handler, the rules nearest to the first are drawn.
@@ -43,8 +44,10 @@ pub fn draw(analysis: &Analysis, sources: &Sources, handler: &Handler, root: Rul
                 top + 5.0
             );
             let (own, arrow) = if tie.actor.rule == rule { (&tie.actor, '↑') } else { (&tie.affected, '↓') };
-            (deed, reason) =
-                (format!("{arrow} {} · {}", super::kind_of(tie), own.deed), tie.reason(&analysis.rules, sources));
+            // As `check --json` has it.
+            let kind = serde_json::json!(tie.kind);
+            deed = format!("{arrow} {} · {}", kind.as_str().unwrap_or_default(), own.deed);
+            reason = tie.reason(&analysis.rules, sources);
         }
         let _ = writeln!(
             out,

@@ -3,9 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::EarlierPlan;
-use crate::allocate::{Allocation, Core, HandlerId, Infeasible, Key, KeyId, Options, Problem, Shards};
+use crate::allocate::{Allocation, Core, HandlerId, Key, KeyId, Options, Problem, Shards};
 use crate::analyse::Analysis;
-use crate::plan::Plan;
 
 /// The part of an earlier plan that must stay as it is, as far as its cores are still there.
 pub struct Held {
@@ -15,24 +14,6 @@ pub struct Held {
 }
 
 impl EarlierPlan {
-    /// The next plan, with its moves. `options` hold [`Self::allocation`], and `allocate` runs the search.
-    pub fn replan(
-        &self,
-        analysis: &Analysis,
-        problem: &Problem,
-        options: &Options,
-        keeps_state: bool,
-        allocate: impl FnOnce(&Problem, &Options) -> Result<Allocation, Infeasible>,
-    ) -> Result<Plan, Infeasible> {
-        let allocation = match keeps_state.then(|| self.held(analysis, problem)) {
-            Some(held) => held.enforce(problem, allocate(&held.pin(problem), options)?, options),
-            None => allocate(problem, options)?,
-        };
-        let mut plan = Plan::found(analysis, problem, options, &allocation);
-        self.relate(&mut plan, problem, &allocation);
-        Ok(plan)
-    }
-
     pub fn held(&self, analysis: &Analysis, problem: &Problem) -> Held {
         let earlier = self.allocation(problem, None);
         let is_unbounded = |h: &HandlerId| !analysis.recovery[h.0].is_bounded();
@@ -55,21 +36,21 @@ impl EarlierPlan {
 
 impl Held {
     /// The problem to search in place of this one.
-    pub fn pin(&self, problem: &Problem) -> Problem {
-        let mut pinned = problem.clone();
+    pub fn constrain(&self, problem: &Problem) -> Problem {
+        let mut held = problem.clone();
         for &(h, core) in &self.whole {
-            (pinned.handlers[h.0].on, pinned.handlers[h.0].key) = (Some(core.machine), None);
+            (held.handlers[h.0].on, held.handlers[h.0].key) = (Some(core.machine), None);
         }
         for Shards { handlers, cores } in &self.shards {
             let own = problem.handlers[handlers[0].0].key.map(|key| problem.keys[key.0].clone()).unwrap_or_default();
-            handlers.iter().for_each(|h| pinned.handlers[h.0].key = Some(KeyId(pinned.keys.len())));
-            pinned.keys.push(Key { is_insisted: true, count: Some(cores.len()), ..own });
+            handlers.iter().for_each(|h| held.handlers[h.0].key = Some(KeyId(held.keys.len())));
+            held.keys.push(Key { is_insisted: true, count: Some(cores.len()), ..own });
         }
-        pinned
+        held
     }
 
-    /// What that search found, with all put back that it should have left: a pin names no core, and only the strategy
-    /// `search` heeds it.
+    /// What that search found, with all put back that it should have left: a handler's `on` names no core, and only
+    /// the strategy `search` heeds it.
     pub fn enforce(&self, problem: &Problem, found: Allocation, options: &Options) -> Allocation {
         let Allocation { mut cores, mut shards, .. } = found;
         self.whole.iter().for_each(|&(h, core)| cores[h.0] = core);

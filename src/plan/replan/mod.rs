@@ -18,7 +18,8 @@ use crate::source::FileId;
 
 /// A stored plan, which may be for other rules, rates and machines.
 pub struct EarlierPlan {
-    stored: Stored,
+    pub(super) stored: Stored,
+    pub(super) file: FileId,
     /// By handler: its rules on each core of the stored plan, the core with most first. New ties can join several.
     held: Vec<Vec<(Core, Vec<String>)>>,
     /// Today's handlers that ran as shards.
@@ -32,16 +33,14 @@ pub struct EarlierPlan {
 
 impl EarlierPlan {
     /// `file` is the plan's text among the project's sources.
-    pub fn read(project: &Project, analysis: &Analysis, file: FileId) -> Result<Self, Diagnostic> {
-        let stored = Stored::parse(&project.sources, file)?;
+    pub fn new(project: &Project, analysis: &Analysis, stored: Stored, file: FileId) -> Result<Self, Diagnostic> {
         let places = stored.places(&project.sources, file)?;
         let held = analysis.handlers.iter().map(|handler| {
             let mut held: BTreeMap<Core, Vec<String>> = BTreeMap::new();
             for name in handler.rules.iter().map(|rule| &analysis.rules[rule.0].name) {
-                places
-                    .get(name.as_str())
-                    .into_iter()
-                    .for_each(|&core| held.entry(core).or_default().push(name.clone()));
+                if let Some(&core) = places.get(name.as_str()) {
+                    held.entry(core).or_default().push(name.clone());
+                }
             }
             let mut held: Vec<_> = held.into_iter().collect();
             held.sort_by_key(|(_, rules)| std::cmp::Reverse(rules.len()));
@@ -62,7 +61,7 @@ impl EarlierPlan {
         }
         shards.retain(|shards| !shards.handlers.is_empty());
         let faults = Placement::new(project, analysis, &stored, &places, &groups).faults();
-        Ok(Self { held, shards, rules, machines: stored.machines(project), faults, stored })
+        Ok(Self { held, shards, rules, machines: stored.machines(project), faults, stored, file })
     }
 
     /// Its machines, with what the project says of them.

@@ -14,7 +14,7 @@ mod tests;
 use rows::Row;
 use serde::{Deserialize, Serialize};
 
-use super::{Machine, Plan, load_text};
+use super::{Machine, Plan, count, figure, load_text};
 use crate::allocate::Model;
 use crate::escape::xml;
 
@@ -85,21 +85,6 @@ fn draw(plan: &Plan, view: View, has_gauges: bool) -> String {
         }
         _ => graph::draw(plan, rows::at_most(MOST_ROWS, rows, plan.machines.len()), has_gauges),
     }
-}
-
-/// A number with about four digits that matter.
-pub fn figure(number: f64) -> String {
-    const LIMITS: [f64; 9] = [1000.0, 100.0, 10.0, 1.0, 0.1, 0.01, 0.001, 0.0001, 0.00001];
-    let decimals = LIMITS.iter().take_while(|&&limit| number.abs() < limit).count();
-    if number != 0.0 && decimals == LIMITS.len() {
-        return format!("{number:.2e}");
-    }
-    let text = format!("{number:.decimals$}");
-    if decimals == 0 { text } else { text.trim_end_matches('0').trim_end_matches('.').to_owned() }
-}
-
-pub(super) fn count(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// The picture around `body`.

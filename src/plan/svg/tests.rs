@@ -22,7 +22,8 @@ fn plan(streams: usize, machines: usize, readers: impl Fn(usize) -> Vec<usize>) 
     let data = serde_json::json!({"streams": (0..streams).map(stream).collect::<Vec<_>>()}).to_string();
     let project = Project::read(&Files::from([("r.drl".into(), rules.into()), ("data.json".into(), data.into())]));
     let analysis = Analysis::of(&project);
-    Plan::of(&analysis, &plan::problem(&project, &analysis, Some(machines), &mut Vec::new()).unwrap(), &cores, None)
+    let problem = plan::problem(&project, &analysis, Some(machines), &mut Vec::new()).unwrap();
+    Plan::with_shards(&analysis, &problem, &cores, &[], None)
 }
 
 fn of_class<'a>(picture: &'a Document, class: &'a str) -> impl Iterator<Item = Node<'a, 'a>> {

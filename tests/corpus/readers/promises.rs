@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use cep_planner::allocate::{self, Effort, Model, Options, Problem, Strategy};
+use cep_planner::allocate::{Effort, Model, Options, Problem, Strategy};
 use cep_planner::analyse::{Analysis, RuleId};
 use cep_planner::bundle::{Bundle, RESOURCES, Target};
 use cep_planner::diagnostic::Diagnostic;
+use cep_planner::pipeline::{Pipeline, Request};
 use cep_planner::plan::insight::Insight;
-use cep_planner::plan::replan::EarlierPlan;
 use cep_planner::plan::{self, Plan};
 use cep_planner::project::{Files, Project};
 use cep_planner::source::FileId;
@@ -32,42 +32,38 @@ pub struct Outcome {
 }
 
 pub fn follow(files: &Files) -> Outcome {
-    let mut project = Project::read(files);
-    let analysis = Analysis::of(&project);
+    let (mut pipeline, mut said) = Pipeline::read(files, None);
+    let (project, analysis) = (&pipeline.project, pipeline.analysis.clone());
     let mut handled: Vec<usize> = analysis.handlers.iter().flat_map(|handler| &handler.rules).map(|id| id.0).collect();
     handled.sort_unstable();
     assert!(handled.into_iter().eq(0..analysis.rules.len()), "each rule must be in one handler");
 
-    let mut said = analysis.diagnostics.clone();
-    let problem = plan::problem(&project, &analysis, None, &mut said);
+    let problem = plan::problem(project, &analysis, None, &mut said);
     let why = analysis.rules.len().checked_sub(1).map(|last| [RuleId(0), RuleId(last)]);
     let mut text = plan::json(&analysis.report(&project.sources, &said, why));
-    edit::tables(&project, &analysis);
-    let _ = edit::forms(&project);
+    edit::tables(project, &analysis);
+    let _ = edit::forms(project);
 
     let is_read = !project.diagnostics.iter().any(Diagnostic::is_error);
     let mut reach = if is_read { Reach::Read } else { Reach::Refused };
     if let Some(problem) = problem {
         let choice = files.values().map(Vec::len).sum();
         let options = options(&problem, choice);
-        let stored = files.get("plan.json").map(|bytes| project.add_text("plan.json", bytes));
+        let stored = files.get("plan.json");
         let plan = match stored {
-            Some(file) => from_stored(&project, &analysis, &problem, &options, file),
-            None => Plan::make(&analysis, &problem, &options).map_err(|error| vec![error]),
+            Some(bytes) => from_stored(&mut pipeline, options, bytes, &mut said),
+            None => Plan::make(&analysis, &problem, &options).map_err(|error| said.push(error)).ok(),
         };
-        match plan {
-            Ok(plan) => {
-                text += &check_plan(&mut project, &analysis, &plan);
-                check_bundle(&Bundle::without_runtime(Target::ALL[choice % 2], &project, &analysis, &plan));
-                if stored.is_none() {
-                    explain(&Insight::new(&project, &analysis, &problem, &plan), &analysis);
-                }
-                reach = Reach::Bundled;
+        if let Some(plan) = plan {
+            text += &check_plan(&mut pipeline, &plan);
+            check_bundle(&Bundle::without_runtime(Target::ALL[choice % 2], &pipeline.project, &analysis, &plan));
+            if stored.is_none() {
+                explain(&Insight::new(&pipeline.project, &analysis, &problem, &plan), &analysis);
             }
-            Err(errors) => said.extend(errors),
+            reach = Reach::Bundled;
         }
     }
-    text.extend(said.iter().map(|diagnostic| render(&project, diagnostic)));
+    text.extend(said.iter().map(|diagnostic| render(&pipeline.project, diagnostic)));
     Outcome { reach, text }
 }
 
@@ -82,21 +78,16 @@ fn options(problem: &Problem, choice: usize) -> Options {
 }
 
 /// Each use of a `plan.json`: drawn, planned from, and adopted.
-fn from_stored(
-    project: &Project,
-    analysis: &Analysis,
-    problem: &Problem,
-    options: &Options,
-    file: FileId,
-) -> Result<Plan, Vec<Diagnostic>> {
-    if let Ok(plan) = Plan::read(&project.sources.file(file).text) {
+fn from_stored(pipeline: &mut Pipeline, options: Options, bytes: &[u8], said: &mut Vec<Diagnostic>) -> Option<Plan> {
+    if let Ok(plan) = Plan::read(&String::from_utf8_lossy(bytes)) {
         is_xml(&plan::svg(&plan));
     }
-    if let Ok(earlier) = EarlierPlan::read(project, analysis, file) {
-        let options = Options { earlier: Some(earlier.allocation(problem, None)), ..options.clone() };
-        let _ = earlier.replan(analysis, problem, &options, true, allocate::allocate);
-    }
-    plan::adopt(project, analysis, file).map(|adopted| adopted.plan)
+    let earlier = pipeline.read_plan("plan.json", bytes, said)?;
+    let adopted = pipeline.adopt(&earlier, said);
+    let request = Request { options, earlier: Some(earlier), keeps_state: true, ..Request::default() };
+    let prepared = pipeline.prepare(request, &mut Vec::new())?;
+    prepared.planning(&prepared.options).finish(&mut Vec::new());
+    adopted
 }
 
 fn render(project: &Project, diagnostic: &Diagnostic) -> String {
@@ -109,14 +100,14 @@ fn render(project: &Project, diagnostic: &Diagnostic) -> String {
     text
 }
 
-fn check_plan(project: &mut Project, analysis: &Analysis, plan: &Plan) -> String {
+fn check_plan(pipeline: &mut Pipeline, plan: &Plan) -> String {
     let placed: BTreeSet<&String> = plan.machines.iter().flat_map(|machine| &machine.rules).collect();
-    assert_eq!(placed.len(), analysis.rules.len(), "each rule must be placed");
+    assert_eq!(placed.len(), pipeline.analysis.rules.len(), "each rule must be placed");
     let text = plan.to_json();
     // A figure that is not finite is written as `null`, which is not read back.
     assert_eq!(Plan::read(&text).err(), None, "{text}");
-    let file = project.add_text("own.json", text.as_bytes());
-    let repairs = plan::adopt(project, analysis, file).map(|adopted| adopted.repairs);
+    let own = pipeline.read_plan("own.json", text.as_bytes(), &mut Vec::new()).expect("its own plan is readable");
+    let repairs = own.adopt(&pipeline.project, &pipeline.analysis).map(|(_, repairs)| repairs);
     assert_eq!(repairs, Ok(Vec::new()), "the planner must accept its own plan");
     text
 }
@@ -138,7 +129,8 @@ fn explain(insight: &Insight, analysis: &Analysis) {
     insight.assumptions();
     if let Some(handler) = analysis.largest_handler() {
         let name = &analysis.rules[handler.rules[0].0].name;
-        assert!(insight.rule(name).is_some() && insight.handler(name).is_some(), "nothing is known of {name}");
+        assert!(insight.rule(name).is_some(), "nothing is known of {name}");
+        insight.knots(handler);
         insight.ties_svg(name).iter().for_each(|drawing| is_xml(drawing));
     }
 }

@@ -11,9 +11,10 @@ use std::rc::Rc;
 
 pub use action::Action;
 use cep_planner::app::protocol::{
-    Amendment, Arrival, Capacity, Change, Comparison, Document, Ending, Finding, Message, Place, Reading, Revision,
-    Stage, Subject, Summary, Upload,
+    Amendment, Arrival, Change, Comparison, Document, Ending, Finding, Message, Place, Reading, Revision, Stage,
+    Subject, Summary, Upload,
 };
+use cep_planner::plan::size::SizeReport;
 pub use header::{FORMAT, Header, Project};
 pub use opening::has_rules;
 
@@ -78,7 +79,7 @@ pub struct Results {
     pub plan: Option<Dated<Summary>>,
     pub ending: Option<Dated<Ending>>,
     pub change: Option<Dated<Change>>,
-    pub capacity: Option<Dated<Capacity>>,
+    pub capacity: Option<Dated<SizeReport>>,
     pub comparison: Option<Dated<Comparison>>,
     /// The revision whose plan came with the site, and needs no drafts.
     showcase: Option<Revision>,

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use cep_planner::app::protocol::{Amendment, Arrival, Document, FIRST_EXAMPLE, Finding, encode};
+use cep_planner::diagnostic::some_of;
 use cep_planner::project::STATS;
 
 use super::{Dialog, Header, Project, Saving, State};
@@ -10,7 +11,6 @@ use crate::glue;
 
 const EMPTY_RULES: &str =
     "// Paste your rules here, in DRL or in shorthand:\n// Rule 1 when Speed > 80 && Rpm > 4000 then Warn the driver\n";
-const MOST_SKIPPED_NAMES: usize = 3;
 
 pub fn has_rules(arrival: &Arrival) -> bool {
     arrival.document.paths().any(|path| path.to_lowercase().ends_with(".drl"))
@@ -138,10 +138,8 @@ impl State {
         }
         arrival.remarks.iter().for_each(|remark| self.notify(false, remark.clone()));
         if !arrival.skipped.is_empty() {
-            let named = &arrival.skipped[..arrival.skipped.len().min(MOST_SKIPPED_NAMES)];
-            let more = arrival.skipped.len() - named.len();
-            let more = if more > 0 { format!(" and {more} more") } else { String::new() };
-            self.notify(false, format!("Left out, as no part of a project: {}{more}.", named.join(", ")));
+            let names = some_of(&arrival.skipped.iter().map(String::as_str).collect::<Vec<_>>());
+            self.notify(false, format!("Left out, as no part of a project: {names}."));
         }
     }
 }

@@ -1,14 +1,13 @@
 //! The plan against the one before the last change: figures, loads and moves.
 
-use cep_planner::app::protocol::{Change, Move, Subject};
+use cep_planner::app::protocol::{Change, Excerpt, Move, Subject};
+use cep_planner::plan::replan::Fate;
 use cep_planner::plan::{figure, load_text};
 use yew::prelude::*;
 
 use super::Shared;
-use super::parts::{bar, empty, head, more, name};
+use super::parts::{MOST_MACHINES, bar, empty, head, more, name, tile};
 use super::words::{against, count};
-
-const MOST_MACHINES: usize = 200;
 
 pub fn changes_view(shared: &Shared) -> Html {
     let Some(change) = &shared.state.results.change else {
@@ -33,29 +32,23 @@ pub fn changes_view(shared: &Shared) -> Html {
             <section>
                 <h3>{ if change.moves.total == 0 { "Nothing moves".to_owned() } else { count(change.moves.total, "move") } }</h3>
                 <p>{ rules.join(" ") }</p>
-                if change.moves.total > 0 {
-                    <table id="moves" class="list">
-                        { head(&["Handler", "From", "To"]) }
-                        <tbody>{ for change.moves.items.iter().map(|one| html!(<tr>{ moved_cells(shared, one) }</tr>)) }</tbody>
-                    </table>
-                    { more(change.moves.left_out()) }
-                }
+                { moves_table(shared, &change.moves, false) }
             </section>
         </div>
     }
 }
 
 fn figures(Change { models, figures: [old, new], .. }: &Change) -> Html {
-    let tile = |name: &'static str, [before, after]: [String; 2], verdict: String| html!(<div><dt>{ name }</dt><dd class="value">{ after }</dd><dd>{ format!("{verdict}; was {before}") }</dd></div>);
-    let load = |name, old: f64, new: f64| {
+    let load = |id, name, old: f64, new: f64| {
         let verdict = if models[0] == models[1] { against(new, old) } else { "by another model".to_owned() };
-        tile(name, [load_text(models[0], old), load_text(models[1], new)], verdict)
+        tile(id, name, load_text(models[1], new), format!("{verdict}; was {}", load_text(models[0], old)))
     };
+    let replication = format!("{}; was {}", against(new.replication, old.replication), figure(old.replication));
     html! {
         <dl class="tiles three">
-            { load("Busiest core", old.peak, new.peak) }
-            { load("All cores together", old.total, new.total) }
-            { tile("Replication", [old.replication, new.replication].map(figure), against(new.replication, old.replication)) }
+            { load("next-peak", "Busiest core", old.peak, new.peak) }
+            { load("next-total", "All cores together", old.total, new.total) }
+            { tile("next-replication", "Replication", figure(new.replication), replication) }
         </dl>
     }
 }
@@ -90,17 +83,31 @@ fn loads(change: &Change) -> Html {
     }
 }
 
-pub fn moved_cells(shared: &Shared, one: &Move) -> Html {
-    html! {
-        <>
-            <th scope="row">
-                { name(shared, Subject::Rule(one.rule.clone())) }
-                if one.rules > 1 {
-                    <small>{ format!("with {}", count(one.rules - 1, "tied rule")) }</small>
+pub fn moves_table(shared: &Shared, moves: &Excerpt<Move>, shows_state: bool) -> Html {
+    let row = |one: &Move| {
+        html! {
+            <tr>
+                <th scope="row">
+                    { name(shared, Subject::Rule(one.rule.clone())) }
+                    if one.rules > 1 {
+                        <small>{ format!("with {}", count(one.rules - 1, "tied rule")) }</small>
+                    }
+                </th>
+                <td>{ &one.from }</td>
+                <td>{ &one.to }</td>
+                if let Some(fate) = one.fate.filter(|_| shows_state) {
+                    <td class={classes!((fate == Fate::Lost).then_some("bad"))}>{ fate.name() }</td>
                 }
-            </th>
-            <td>{ &one.from }</td>
-            <td>{ &one.to }</td>
-        </>
+            </tr>
+        }
+    };
+    html! {
+        if moves.total > 0 {
+            <table id="moves" class="list">
+                { head(&["Handler", "From", "To", "State"][..if shows_state { 4 } else { 3 }]) }
+                <tbody>{ for moves.items.iter().map(row) }</tbody>
+            </table>
+            { more(moves.left_out()) }
+        }
     }
 }

@@ -68,8 +68,7 @@ fn sentences(state: &State, is_refused: bool) -> (String, String) {
     let results = &state.results;
     let capacity = results.capacity.as_ref().filter(|_| !is_refused || !state.is_stale(&results.capacity));
     // The plan's own conclusion says so if one machine is enough.
-    let verdict =
-        capacity.filter(|capacity| capacity.fewest != Some(1)).and_then(|capacity| capacity.conclusion.first());
+    let verdict = capacity.filter(|capacity| capacity.fewest != Some(1)).map(|capacity| &capacity.verdict);
     if is_refused {
         let reading = results.reading.as_deref();
         let first = reading.and_then(|reading| reading.messages.items.first()).map_or("", |first| &first.text);

@@ -13,7 +13,7 @@ use super::icons::{self, icon, icon_button};
 use super::import::Import;
 use super::parts::{more, with_code};
 use super::projects::Projects;
-use super::words::count;
+use super::words::{count, counts};
 use crate::state::{Action, Dialog, Notice, has_rules};
 
 const MOST_PATHS: usize = 8;
@@ -50,8 +50,7 @@ pub fn Dialogs(shared: &Shared) -> Html {
 
 fn destination(shared: &Shared, arrival: &Rc<Arrival>) -> Html {
     let (replaced, own) = (shared.state.replaced_by(arrival), &shared.state.header.name);
-    let counts = [(arrival.document.paths().count(), "project file"), (arrival.samples.len(), "event file")];
-    let counts: Vec<_> = counts.into_iter().filter(|(number, _)| *number > 0).map(|(n, noun)| count(n, noun)).collect();
+    let counts = counts(&[(arrival.document.paths().count(), "project file"), (arrival.samples.len(), "event file")]);
     let (new, added, is_whole) = (arrival.clone(), arrival.clone(), has_rules(arrival));
     html! {
         <>

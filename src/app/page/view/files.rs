@@ -8,7 +8,7 @@ use super::editor::{Editor, Same};
 use super::fields::Choice;
 use super::icons::{self, icon, icon_button};
 use super::parts::{empty, message, more};
-use super::words::{count, size};
+use super::words::{counts, size};
 use crate::state::{Action, Dialog};
 
 /// More files than this are chosen from a list.
@@ -103,8 +103,7 @@ fn contents(shared: &Shared) -> Html {
 
 pub fn problems(shared: &Shared, reading: &Reading) -> Html {
     let notes = reading.messages.total - reading.errors - reading.warnings;
-    let counts = [(reading.errors, "error"), (reading.warnings, "warning"), (notes, "note")];
-    let tally: Vec<_> = counts.into_iter().filter(|(number, _)| *number > 0).map(|(n, noun)| count(n, noun)).collect();
+    let tally = counts(&[(reading.errors, "error"), (reading.warnings, "warning"), (notes, "note")]);
     if tally.is_empty() {
         return html!(<div id="problems"><p class="good">{ icon(icons::CHECK) }{ "No errors or warnings" }</p></div>);
     }

@@ -1,31 +1,30 @@
 //! The plan as a proposal for a run: its moves from the plan that runs, what becomes of their state, and the command.
 
-use cep_planner::app::protocol::{Fate, Handover, Summary, Transfer};
+use cep_planner::app::protocol::{Handover, Summary};
 use cep_planner::bundle::Target;
 use cep_planner::plan::load_text;
+use cep_planner::plan::replan::Resharded;
 use yew::prelude::*;
 
 use super::Shared;
-use super::changes::moved_cells;
+use super::changes::moves_table;
 use super::icons::{self, icon};
-use super::parts::{head, more, with_code};
+use super::parts::{more, tile, with_code};
 use super::words::{against, count};
 
 pub fn handover_view(shared: &Shared, plan: &Summary, handover: &Handover) -> Html {
     let Handover { before, moves, resharded, .. } = handover;
     let target = shared.state.document.target;
     let has_handover = target == Target::Storm;
-    let tile = |id: &'static str, name: &'static str, old: f64, new: f64| {
-        let [before, after] = [old, new].map(|load| load_text(plan.settings.model, load));
-        html!(<div {id}><dt>{ name }</dt><dd class="value">{ after }</dd><dd>{ format!("{}; now {before}", against(new, old)) }</dd></div>)
-    };
+    let text = |load| load_text(plan.settings.model, load);
+    let load = |id, name, old, new| tile(id, name, text(new), format!("{}; now {}", against(new, old), text(old)));
     html! {
         <div id="handover" class="scroll sheets" tabindex="0" role="group" aria-label="Changes">
             <section>
                 <h3>{ "The proposal against the plan that runs" }</h3>
                 <dl class="tiles three">
-                    { tile("next-peak", "Busiest core", before[0], plan.figures.peak) }
-                    { tile("next-total", "All cores together", before[1], plan.figures.total) }
+                    { load("next-peak", "Busiest core", before.peak, plan.figures.peak) }
+                    { load("next-total", "All cores together", before.total, plan.figures.total) }
                 </dl>
                 <p>{ "Both plans' loads are predicted, from the same rates." }</p>
                 if has_handover {
@@ -39,14 +38,8 @@ pub fn handover_view(shared: &Shared, plan: &Summary, handover: &Handover) -> Ht
             }
             <section>
                 <h3>{ if moves.total == 0 { "No handler moves".to_owned() } else { count(moves.total, "move") } }</h3>
-                if moves.total > 0 {
-                    <table id="moves" class="list">
-                        { head(&["Handler", "From", "To", "State"][..if has_handover { 4 } else { 3 }]) }
-                        <tbody>{ for moves.items.iter().map(|one| transfer(shared, one, has_handover)) }</tbody>
-                    </table>
-                    { more(moves.left_out()) }
-                }
-                for (handler, from, to) in &resharded.items {
+                { moves_table(shared, moves, has_handover) }
+                for Resharded { handler, from, to } in &resharded.items {
                     <p class="resharded">{ format!("\"{handler}\" goes from {} to {to}.", count(*from, "shard")) }</p>
                 }
                 { more(resharded.left_out()) }
@@ -85,13 +78,4 @@ fn commands(Handover { lost, .. }: &Handover) -> Html {
             <p>{ "The first only says what would be kept, warmed up or lost, and sees changed rules too. If the second fails, the old plan runs on." }</p>
         </section>
     }
-}
-
-fn transfer(shared: &Shared, Transfer { moved, fate }: &Transfer, has_handover: bool) -> Html {
-    let (class, text) = match fate {
-        Fate::Kept => ("", "kept"),
-        Fate::Warmed => ("", "warmed up"),
-        Fate::Lost => ("bad", "lost"),
-    };
-    html!(<tr>{ moved_cells(shared, moved) }if has_handover { <td {class}>{ text }</td> }</tr>)
 }

@@ -1,15 +1,16 @@
 //! Two pictures of load: on each machine, and against the number of machines.
 
 use cep_planner::allocate::Model;
-use cep_planner::app::protocol::{Capacity, Machine, Subject, Summary};
+use cep_planner::app::protocol::{Subject, Summary};
+use cep_planner::plan::insight::MachineLoad;
+use cep_planner::plan::size::{SizeReport, SizeRow};
 use cep_planner::plan::{load_text, percent};
 use yew::prelude::*;
 
 use super::Shared;
-use super::parts::{bar, drop_on_machines, empty, head, more, name, with_code};
+use super::parts::{MOST_MACHINES, bar, drop_on_machines, empty, head, more, name, with_code};
 use super::words::count;
 
-const MOST_MACHINES: usize = 200;
 /// The chart's size, and the edges of its plot.
 const SIZE: (f64, f64) = (560.0, 220.0);
 const LEFT: f64 = 80.0;
@@ -34,7 +35,7 @@ pub fn load_view(shared: &Shared) -> Html {
                     }
                 </h3>
                 if let Some(capacity) = &results.capacity {
-                    for sentence in &capacity.conclusion {
+                    for sentence in capacity.sentences() {
                         <p>{ with_code(sentence) }</p>
                     }
                     { chart(capacity, results.plan.as_ref().map(|plan| plan.machines.len())) }
@@ -49,9 +50,9 @@ pub fn load_view(shared: &Shared) -> Html {
 
 fn machines(shared: &Shared, plan: &Summary) -> Html {
     let model = plan.settings.model;
-    let load = |machine: &Machine| machine.delivery + machine.matching;
+    let load = |machine: &MachineLoad| machine.delivery + machine.matching;
     let largest = plan.machines.iter().map(load).fold(f64::MIN_POSITIVE, f64::max);
-    let row = |machine: &Machine| {
+    let row = |machine: &MachineLoad| {
         let is_related = shared.detail().is_some_and(|detail| detail.machines.contains(&machine.name));
         html! {
             <tr class={classes!("machine", is_related.then_some("related"))} data-machine={machine.name.clone()}>
@@ -86,7 +87,7 @@ fn machines(shared: &Shared, plan: &Summary) -> Html {
     }
 }
 
-pub fn parts(machine: &Machine, model: Model) -> String {
+pub fn parts(machine: &MachineLoad, model: Model) -> String {
     let delivery = (100.0 * machine.delivery / (machine.delivery + machine.matching)).round();
     match model {
         _ if delivery.is_nan() => "idle".to_owned(),
@@ -96,13 +97,13 @@ pub fn parts(machine: &Machine, model: Model) -> String {
 }
 
 /// `now` is the number of machines in the plan.
-fn chart(capacity: &Capacity, now: Option<usize>) -> Html {
-    let peaks = || (1..).zip(&capacity.peaks).filter_map(|(machines, peak)| Some((machines, *peak.as_ref().ok()?)));
+fn chart(capacity: &SizeReport, now: Option<usize>) -> Html {
+    let peaks = || capacity.rows.iter().filter_map(|row| Some((row.machines, row.load?.peak)));
     let largest = peaks().map(|(_, peak)| peak).fold(f64::MIN_POSITIVE, f64::max);
     // A target far above the loads would flatten them.
     let shows_target = capacity.target < 4.0 * largest;
     let (top, last) =
-        (round_up(if shows_target { largest.max(capacity.target) } else { largest }), capacity.peaks.len());
+        (round_up(if shows_target { largest.max(capacity.target) } else { largest }), capacity.rows.len());
     let x = |machines: usize| LEFT + (machines as f64 - 0.5) / last as f64 * (RIGHT - LEFT);
     let y = |load: f64| BOTTOM - load / top * (BOTTOM - TOP);
     let at = |number: f64| format!("{number:.1}");
@@ -148,17 +149,17 @@ pub fn round_up(number: f64) -> f64 {
     [1.0, 2.0, 3.0, 4.0, 6.0, 8.0].into_iter().map(|step| step * unit).find(|&top| top >= number).unwrap_or(10.0 * unit)
 }
 
-fn figures(capacity: &Capacity) -> Html {
-    let row = |(machines, peak): (usize, &Result<f64, String>)| {
-        let text = peak.as_ref().map_or_else(String::clone, |peak| percent(*peak));
-        html!(<tr><th scope="row">{ count(machines, "machine") }</th><td>{ text }</td></tr>)
+fn figures(capacity: &SizeReport) -> Html {
+    let row = |row: &SizeRow| {
+        let text = row.load.map(|load| percent(load.peak)).or_else(|| row.error.clone());
+        html!(<tr><th scope="row">{ count(row.machines, "machine") }</th><td>{ text }</td></tr>)
     };
     html! {
         <details>
             <summary>{ "As a table" }</summary>
             <table class="list">
                 { head(&["Cluster", "Busiest core, predicted"]) }
-                <tbody>{ for (1..).zip(&capacity.peaks).map(row) }</tbody>
+                <tbody>{ for capacity.rows.iter().map(row) }</tbody>
             </table>
         </details>
     }

@@ -11,6 +11,7 @@ use super::icons::{self, icon, icon_button};
 use crate::state::Action;
 
 pub const MOST_CHIPS: usize = 24;
+pub const MOST_MACHINES: usize = 200;
 /// What a drag of a rule or a handler carries: the name of a rule.
 const DRAGGED_RULE: &str = "application/x-cep-planner-rule";
 
@@ -30,6 +31,10 @@ pub fn empty(text: &str) -> Html {
 /// Says how many of a list are not shown.
 pub fn more(left_out: usize) -> Html {
     html!(if left_out > 0 { <p class="hint">{ format!("and {left_out} more") }</p> })
+}
+
+pub fn tile(id: &'static str, name: &'static str, value: String, remark: String) -> Html {
+    html!(<div {id}><dt>{ name }</dt><dd class="value">{ value }</dd><dd>{ remark }</dd></div>)
 }
 
 pub fn fact(name: &'static str, value: Html) -> Html {

@@ -23,7 +23,7 @@ pub fn rule_detail(shared: &Shared, detail: &Detail, rule: &RuleInsight, handler
     let placed = html! {
         <div id="placed" class="actions">
             { chips(shared, &rule.machines, Subject::Machine, MOST_CHIPS) }
-            if handler.pinned.is_some() {
+            if handler.is_pinned {
                 <small>{ "pinned" }</small>
                 <button id="unpin" class="small" onclick={pin(None, format!("unpin {}", handler.name))}>{ "Unpin" }</button>
             } else if let Some(machine) = rule.machines.first() {
@@ -56,8 +56,8 @@ pub fn rule_detail(shared: &Shared, detail: &Detail, rule: &RuleInsight, handler
                     <details>
                         <summary>{ "Share of events that pass each pattern" }</summary>
                         <ul class="names">
-                            for pass in rule.passes.iter().take(MOST_PASSES) {
-                                <li><code>{ &pass.pattern }</code><small>{ percent(pass.chance) }</small></li>
+                            for (pattern, chance) in rule.passes.iter().take(MOST_PASSES) {
+                                <li><code>{ pattern }</code><small>{ percent(*chance) }</small></li>
                             }
                         </ul>
                     </details>
@@ -88,7 +88,7 @@ fn ties(shared: &Shared, rule: &RuleInsight, handler: &Handler, is_rule: bool) -
             if let Some(svg) = &handler.svg {
                 <div class="ties" {onclick} {onkeydown}><Picture svg={Same(svg.clone())} /></div>
             }
-            <ul class="points reasons">for tie in &handler.ties.items { <li>{ with_code(&tie.reason) }</li> }</ul>
+            <ul class="points reasons">for tie in &handler.ties.items { <li>{ with_code(tie) }</li> }</ul>
             { more(handler.ties.left_out()) }
             if !is_rule {
                 for knot in &handler.knots {
@@ -119,14 +119,14 @@ fn moves(shared: &Shared, rule: &RuleInsight, handler: &Handler) -> Html {
             <li data-to={machine.clone()}>
                 <div class="actions">
                     <strong>{ machine }</strong>
-                    if handler.pinned.is_none() {
+                    if !handler.is_pinned {
                         <button class="small move" aria-label={format!("Move to {machine}")} onclick={shared.amend(go, format!("move {name} to {machine}"))}>{ "Move" }</button>
                     }
                     <button class="small pin" aria-label={format!("Pin to {machine}")} onclick={shared.what_if(pin, format!("pin {name} to {machine}"))}>{ "Pin" }</button>
                 </div>
                 <p>{ "Busiest core " }<span class="peak">{ peak }</span></p>
                 <p class="hint" title={cost.new_streams.join(", ")}>{ format!("{streams} to send, {} of state", memory_text(cost.state_mb, false)) }</p>
-                if let Some(limit) = cost.limits_broken.first().filter(|_| handler.pinned.is_none()) {
+                if let Some(limit) = cost.limits_broken.first().filter(|_| !handler.is_pinned) {
                     <p class="bad">{ format!("Breaks a limit: {limit}") }</p>
                 }
             </li>

@@ -1,10 +1,12 @@
 //! Numbers as the page words them.
 
+pub use cep_planner::plan::count;
 use cep_planner::plan::figure;
 use js_sys::Date;
 
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+/// As in "2 errors" and "1 note", without what there is none of.
+pub fn counts(all: &[(usize, &str)]) -> Vec<String> {
+    all.iter().filter(|(number, _)| *number > 0).map(|&(number, noun)| count(number, noun)).collect()
 }
 
 /// For a share that is read at a glance; loads have more digits.

@@ -12,10 +12,9 @@ use super::rates::rates;
 use crate::run::{Machine, Run, Status};
 use crate::view::Shared;
 use crate::view::editor::Same;
-use crate::view::parts::{more, name, with_code};
+use crate::view::parts::{MOST_MACHINES, more, name, tile, with_code};
 use crate::view::words::{event_time, wall_time, whole};
 
-const MOST_MACHINES: usize = 200;
 /// A rules task whose capacity nears 1 is about to fall behind.
 const FULL: f64 = 0.9;
 
@@ -43,7 +42,6 @@ pub fn status_view(shared: &Shared, run: &Run, status: &Rc<Status>) -> Html {
 }
 
 fn totals(status: &Status) -> Html {
-    let tile = |id: &'static str, name: &'static str, value: String, remark: String| html!(<div {id}><dt>{ name }</dt><dd class="value">{ value }</dd><dd>{ remark }</dd></div>);
     let backlog = status.backlog.filter(|&records| records > 0.0).map(|records| format!("{} to read", whole(records)));
     let clock = status.clock.map(event_time);
     let (day, time) = clock.as_deref().map_or(("", NO_DATA), |clock| clock.split_once(' ').unwrap_or(("", clock)));
