@@ -1,5 +1,6 @@
 package cepplanner.runtime.binding;
 
+import cepplanner.runtime.binding.ClassShape.Choice;
 import cepplanner.runtime.binding.Property.Trait;
 import cepplanner.runtime.drools.CompiledRules;
 import cepplanner.runtime.errors.BadRecord;
@@ -9,19 +10,16 @@ import cepplanner.runtime.formats.Notation;
 import cepplanner.runtime.formats.TimeParser;
 import cepplanner.runtime.json.Json;
 import cepplanner.runtime.manifest.FieldUsage;
-import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JavaType;
-import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.MapperFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.jsontype.TypeDeserializer;
-import com.fasterxml.jackson.databind.jsontype.impl.AsDeductionTypeDeserializer;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ContainerNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -36,15 +34,12 @@ import java.lang.reflect.Type;
 import java.math.BigDecimal;
 import java.time.ZoneId;
 import java.util.Map;
-import java.util.Objects;
 import java.util.TimeZone;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /**
  * Builds the user's objects with Jackson. Jackson would leave a missing number at zero and cut 3.7
  * to 3, so a reader first holds a record against its class, and rewrites it to a form that Jackson
- * reads exactly. A bolt only gives that form to Jackson.
+ * reads exactly. A rules task only gives that form to Jackson.
  */
 public final class Binder {
   /** Which primitives a record must have. */
@@ -53,9 +48,6 @@ public final class Binder {
     READ,
     ALL
   }
-
-  /** The class that a record chooses, with the object that holds its fields. */
-  public record Choice(ClassShape shape, ObjectNode fields) {}
 
   /** Where in a record a value stands. Dotted keys can nest deeper than the record did. */
   private record Place(String path, int depth, Dialect dialect, Need need) {
@@ -106,7 +98,7 @@ public final class Binder {
     try {
       exact = conformValue(value.deepCopy(), mapper.constructType(type), null, place);
     } catch (AmbiguousValue e) {
-      throw new BadRecord(e.getMessage() + "; write the year first");
+      throw new BadRecord(e.getMessage() + "; write the year first", e);
     }
     return build(
         Json.bytes(exact), readerFor(type).with(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES));
@@ -116,73 +108,8 @@ public final class Binder {
     try {
       return reader.readValue(encoded);
     } catch (IOException | RuntimeException e) {
-      throw refusal(null, e);
+      throw ClassShapes.refusal(null, e);
     }
-  }
-
-  /** `within` is the property that Jackson was reading, or null for a whole record. */
-  static BadRecord refusal(String within, Exception thrown) {
-    Stream<String> steps =
-        thrown instanceof JsonMappingException e
-            ? e.getPath().stream().map(JsonMappingException.Reference::getFieldName)
-            : Stream.empty();
-    String path =
-        Stream.concat(Stream.of(within), steps)
-            .filter(Objects::nonNull)
-            .collect(Collectors.joining("."));
-    return new BadRecord(
-        (path.isEmpty() ? "" : "`" + path + "`: ")
-            + (thrown instanceof JsonProcessingException e ? e.getOriginalMessage() : thrown));
-  }
-
-  /** If the record names no subclass that Jackson knows, building it will say so. */
-  Choice choose(ClassShape declared, TypeDeserializer subtypes, ObjectNode record)
-      throws BadRecord {
-    if (subtypes == null) {
-      return new Choice(declared, record);
-    }
-    ObjectNode fields = record;
-    String id = null;
-    if (subtypes.getTypeInclusion() == JsonTypeInfo.As.WRAPPER_OBJECT) {
-      for (Map.Entry<String, JsonNode> entry : record.properties()) {
-        if (entry.getValue() instanceof ObjectNode inner) {
-          id = entry.getKey();
-          fields = inner;
-        }
-      }
-    } else if (subtypes.getPropertyName() != null) {
-      declared.spellings().respell(record, subtypes.getPropertyName());
-      id = record.path(subtypes.getPropertyName()).asText(null);
-    }
-    JavaType chosen = id == null ? deduce(declared, subtypes, record) : named(subtypes, id);
-    Class<?> otherwise = subtypes.getDefaultImpl();
-    if (chosen == null && otherwise != null && declared.type().isTypeOrSuperTypeOf(otherwise)) {
-      chosen = mapper.constructType(otherwise);
-    }
-    return new Choice(chosen == null ? declared : shapes.of(chosen), fields);
-  }
-
-  private JavaType named(TypeDeserializer subtypes, String id) {
-    try {
-      return subtypes.getTypeIdResolver().typeFromId(shapes.context(null), id);
-    } catch (IOException | RuntimeException unknown) {
-      return null;
-    }
-  }
-
-  /** Jackson tells by the keys that a record has, so their values need not be readable yet. */
-  private JavaType deduce(ClassShape declared, TypeDeserializer subtypes, ObjectNode record) {
-    if (!(subtypes instanceof AsDeductionTypeDeserializer)) {
-      return null;
-    }
-    var candidates = shapes.family(declared).stream().filter(each -> each.type().isConcrete());
-    var left = candidates.toList();
-    for (Map.Entry<String, JsonNode> field : record.properties()) {
-      var having =
-          left.stream().filter(each -> each.spellings().named(field.getKey()).isPresent()).toList();
-      left = having.isEmpty() ? left : having;
-    }
-    return left.size() == 1 ? left.get(0).type() : null;
   }
 
   /**
@@ -308,7 +235,7 @@ public final class Binder {
             ? mapper.createObjectNode().set(shape.sole().name(), value)
             : value;
     if (whole instanceof ObjectNode object) {
-      Choice choice = choose(shape, subtypes, object);
+      Choice choice = shapes.choose(shape, subtypes, object);
       boolean titles = place.dialect().cells() != null;
       choice.shape().spellings().respell(choice.fields(), place.prefix(), titles);
       conformObject(choice, place, null);

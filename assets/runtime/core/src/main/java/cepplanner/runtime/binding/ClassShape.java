@@ -2,6 +2,7 @@ package cepplanner.runtime.binding;
 
 import com.fasterxml.jackson.databind.JavaType;
 import com.fasterxml.jackson.databind.jsontype.TypeDeserializer;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
 
 /**
@@ -19,6 +20,9 @@ public record ClassShape(
     TypeDeserializer subtypes,
     Property sole,
     KeyMatcher spellings) {
+
+  /** The class that a record chooses, with the object that holds its fields. */
+  public record Choice(ClassShape shape, ObjectNode fields) {}
 
   /** The one that this path is, or starts with; null if there is none. Java's names come first. */
   Property leading(String path) {

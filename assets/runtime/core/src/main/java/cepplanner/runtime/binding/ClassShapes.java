@@ -1,5 +1,6 @@
 package cepplanner.runtime.binding;
 
+import cepplanner.runtime.binding.ClassShape.Choice;
 import cepplanner.runtime.binding.Property.Trait;
 import cepplanner.runtime.drools.CompiledRules;
 import cepplanner.runtime.errors.BadRecord;
@@ -7,10 +8,10 @@ import cepplanner.runtime.errors.RunFailure;
 import cepplanner.runtime.json.FactJson;
 import cepplanner.runtime.json.Json;
 import cepplanner.runtime.manifest.FieldUsage;
-import com.fasterxml.jackson.annotation.JsonFormat;
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
-import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.AnnotationIntrospector;
 import com.fasterxml.jackson.databind.BeanDescription;
 import com.fasterxml.jackson.databind.DeserializationConfig;
@@ -30,20 +31,22 @@ import com.fasterxml.jackson.databind.introspect.AnnotatedMember;
 import com.fasterxml.jackson.databind.introspect.BeanPropertyDefinition;
 import com.fasterxml.jackson.databind.introspect.JacksonAnnotationIntrospector;
 import com.fasterxml.jackson.databind.jsontype.TypeDeserializer;
-import com.fasterxml.jackson.databind.util.ClassUtil;
+import com.fasterxml.jackson.databind.jsontype.impl.AsDeductionTypeDeserializer;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.util.NameTransformer;
 import java.io.IOException;
 import java.lang.reflect.Field;
 import java.util.ArrayList;
-import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Asks Jackson how it builds each class, once. */
+/** Asks Jackson how it builds each class, once, and which subclass a record chooses. */
 final class ClassShapes {
   private final ObjectMapper mapper;
   private final DeserializationConfig config;
@@ -74,7 +77,7 @@ final class ClassShapes {
         shape = find(type);
       } catch (JsonMappingException e) {
         String what = "cannot build a " + type.toCanonical() + ": " + e.getOriginalMessage();
-        throw new RunFailure("type", what, null, "give the class Jackson's annotations");
+        throw new RunFailure("type", what, null, "give the class Jackson's annotations", e);
       }
       shapes.put(type, shape);
     }
@@ -102,11 +105,77 @@ final class ClassShapes {
           ? mapper.readValue(parser, property.type())
           : property.setter().deserialize(parser, context(parser));
     } catch (IOException | RuntimeException e) {
-      throw Binder.refusal(property.name(), e);
+      throw refusal(property.name(), e);
     }
   }
 
-  DeserializationContext context(JsonParser parser) {
+  /** `within` is the property that Jackson was reading, or null for a whole record. */
+  static BadRecord refusal(String within, Exception thrown) {
+    Stream<String> steps =
+        thrown instanceof JsonMappingException e
+            ? e.getPath().stream().map(JsonMappingException.Reference::getFieldName)
+            : Stream.empty();
+    String path =
+        Stream.concat(Stream.of(within), steps)
+            .filter(Objects::nonNull)
+            .collect(Collectors.joining("."));
+    return new BadRecord(
+        (path.isEmpty() ? "" : "`" + path + "`: ")
+            + (thrown instanceof JsonProcessingException e ? e.getOriginalMessage() : thrown),
+        thrown);
+  }
+
+  /** If the record names no subclass that Jackson knows, building it will say so. */
+  Choice choose(ClassShape declared, TypeDeserializer subtypes, ObjectNode record)
+      throws BadRecord {
+    if (subtypes == null) {
+      return new Choice(declared, record);
+    }
+    ObjectNode fields = record;
+    String id = null;
+    if (subtypes.getTypeInclusion() == JsonTypeInfo.As.WRAPPER_OBJECT) {
+      for (Map.Entry<String, JsonNode> entry : record.properties()) {
+        if (entry.getValue() instanceof ObjectNode inner) {
+          id = entry.getKey();
+          fields = inner;
+        }
+      }
+    } else if (subtypes.getPropertyName() != null) {
+      declared.spellings().respell(record, subtypes.getPropertyName());
+      id = record.path(subtypes.getPropertyName()).asText(null);
+    }
+    JavaType chosen = id == null ? deduce(declared, subtypes, record) : named(subtypes, id);
+    Class<?> otherwise = subtypes.getDefaultImpl();
+    if (chosen == null && otherwise != null && declared.type().isTypeOrSuperTypeOf(otherwise)) {
+      chosen = mapper.constructType(otherwise);
+    }
+    return new Choice(chosen == null ? declared : of(chosen), fields);
+  }
+
+  private JavaType named(TypeDeserializer subtypes, String id) {
+    try {
+      return subtypes.getTypeIdResolver().typeFromId(context(null), id);
+    } catch (IOException | RuntimeException unknown) {
+      return null;
+    }
+  }
+
+  /** Jackson tells by the keys that a record has, so their values need not be readable yet. */
+  private JavaType deduce(ClassShape declared, TypeDeserializer subtypes, ObjectNode record) {
+    if (!(subtypes instanceof AsDeductionTypeDeserializer)) {
+      return null;
+    }
+    var candidates = family(declared).stream().filter(each -> each.type().isConcrete());
+    var left = candidates.toList();
+    for (Map.Entry<String, JsonNode> field : record.properties()) {
+      var having =
+          left.stream().filter(each -> each.spellings().named(field.getKey()).isPresent()).toList();
+      left = having.isEmpty() ? left : having;
+    }
+    return left.size() == 1 ? left.get(0).type() : null;
+  }
+
+  private DeserializationContext context(JsonParser parser) {
     return ((DefaultDeserializationContext) mapper.getDeserializationContext())
         .createInstance(config, parser, null);
   }
@@ -134,12 +203,12 @@ final class ClassShapes {
     if (subtypes != null && subtypes.getPropertyName() != null) {
       reserved.add(subtypes.getPropertyName());
     }
-    var owner =
-        new Owner(
-            built,
-            initialised(built, bean),
-            bean instanceof BuilderBasedDeserializer
-                || defined.stream().anyMatch(d -> d.hasSetter() || d.hasConstructorParameter()));
+    boolean hasCode =
+        bean instanceof BuilderBasedDeserializer
+            || defined.stream().anyMatch(d -> d.hasSetter() || d.hasConstructorParameter());
+    FieldUsage usage = reads.getOrDefault(FactJson.typeName(built), FieldUsage.UNKNOWN);
+    var inspector =
+        new PropertyInspector(built, initialised(built, bean), hasCode, usage, annotations);
     // Jackson puts the capitals that a name starts with in lower case.
     boolean hasCapitals =
         defined.stream().anyMatch(d -> d.hasSetter() && d.getInternalName().matches(".?\\p{Lu}.*"));
@@ -154,13 +223,13 @@ final class ClassShapes {
       if (member != null && Boolean.TRUE.equals(annotations.hasAnySetter(member))) {
         isOpen = true;
       } else if (unwrapping != null && !of(each.getPrimaryType()).properties().isEmpty()) {
-        Property outer = property(each, null, owner, null);
+        Property outer = inspector.inspect(each, null, null);
         ClassShape inner = of(each.getPrimaryType());
         inner.properties().forEach(part -> properties.add(part.within(outer, unwrapping)));
         isOpen |= inner.isOpen();
       } else if (bean == null ? member != null : setter != null && !setter.isIgnorable()) {
         String plainName = each.hasSetter() ? plainNames.get(each.getSetter().getMember()) : null;
-        properties.add(property(each, setter, owner, plainName));
+        properties.add(inspector.inspect(each, setter, plainName));
       } else {
         reserved.add(each.getName());
       }
@@ -202,94 +271,6 @@ final class ClassShapes {
         : null;
   }
 
-  /** With `hasCode`, a setter, constructor or builder may compute some of its fields. */
-  private record Owner(Class<?> type, Set<String> initialised, boolean hasCode) {}
-
-  private Property property(
-      BeanPropertyDefinition defined, SettableBeanProperty setter, Owner owner, String plainName) {
-    AnnotatedMember member = defined.getPrimaryMember();
-    JavaType type = setter == null ? defined.getPrimaryType() : setter.getType();
-    String field = defined.hasField() ? defined.getField().getName() : defined.getInternalName();
-    List<String> aliases = new ArrayList<>();
-    var listed = annotations.findPropertyAliases(member);
-    if (listed != null) {
-      listed.forEach(alias -> aliases.add(alias.getSimpleName()));
-    }
-    if (plainName != null && !plainName.equals(defined.getName())) {
-      aliases.add(plainName);
-    }
-    String stored = storedIn(owner.type(), field);
-    boolean isOpen = !owner.initialised().contains(field) && !owner.initialised().contains(stored);
-    // Jackson reaches it only through its getter, so it was not meant to be set from outside.
-    boolean isComputed =
-        owner.hasCode()
-            && member == defined.getField()
-            && !member.isPublic()
-            && !member.hasAnnotation(JsonProperty.class);
-    FieldUsage own = reads.getOrDefault(FactJson.typeName(owner.type()), FieldUsage.UNKNOWN);
-    Map<Trait, Boolean> holds =
-        Map.of(
-            Trait.INITIALISED,
-            !isOpen,
-            Trait.REQUIRED,
-            isOpen
-                && type.isPrimitive()
-                && !isComputed
-                && (stored != null || !isTransient(owner.type(), field)),
-            Trait.ZEROED,
-            isOpen
-                && !type.isPrimitive()
-                && ClassUtil.primitiveType(type.getRawClass()) != null
-                && CompiledRules.isDeclared(member.getDeclaringClass()),
-            Trait.CUSTOM,
-            isCustom(member, type),
-            Trait.PARAMETER,
-            defined.hasConstructorParameter(),
-            Trait.FILLS_OTHERS,
-            stored == null && !isTransient(owner.type(), field),
-            Trait.UNREAD,
-            stored != null && own.unread().contains(stored),
-            Trait.FOLLOWED,
-            FactJson.fieldsOf(owner.type()).stream()
-                .anyMatch(
-                    each ->
-                        each.getName().equals(stored)
-                            && each.getGenericType() instanceof Class<?> held
-                            && !held.getModule().isNamed()),
-            Trait.NAMED,
-            own.named().contains(field) || (stored != null && own.named().contains(stored)));
-    Set<Trait> traits = EnumSet.allOf(Trait.class);
-    traits.removeIf(trait -> !holds.get(trait));
-    return new Property(defined.getName(), aliases, field, type, setter, traits);
-  }
-
-  /** The field that holds a property, such as `isOpen` or `_open` for `open`; null if none does. */
-  private static String storedIn(Class<?> type, String property) {
-    List<String> fields = FactJson.fieldsOf(type).stream().map(Field::getName).toList();
-    return fields.contains(property)
-        ? property
-        : fields.stream()
-            .filter(name -> name.replaceFirst("^(is|m)?_?", "").equalsIgnoreCase(property))
-            .findFirst()
-            .orElse(null);
-  }
-
-  /** Of a name that {@link FactJson#fieldsOf} does not list. */
-  private static boolean isTransient(Class<?> type, String name) {
-    return type != null
-        && (Stream.of(type.getDeclaredFields()).anyMatch(field -> field.getName().equals(name))
-            || isTransient(type.getSuperclass(), name));
-  }
-
-  /** A format means nothing for a number, a text or a boolean. */
-  private boolean isCustom(AnnotatedMember member, JavaType type) {
-    return annotations.findDeserializer(member) != null
-        || annotations.findContentDeserializer(member) != null
-        || annotations.findDeserializationConverter(member) != null
-        || annotations.findDeserializationContentConverter(member) != null
-        || (member.hasAnnotation(JsonFormat.class) && !ScalarCoercion.isPlain(type.getRawClass()));
-  }
-
   /** The fields for which the user has chosen a value, so that a record may leave them out. */
   private Set<String> initialised(Class<?> type, BeanDeserializerBase bean) {
     Set<String> names = base.initialisedFields(type);
@@ -303,14 +284,14 @@ final class ClassShapes {
         addFilled(bean.deserialize(empty, context(empty)), names);
       }
       return names;
-    } catch (IOException | IllegalAccessException | RuntimeException needsValues) {
+    } catch (IOException | RuntimeException needsValues) {
       return names;
     }
   }
 
-  private static void addFilled(Object fresh, Set<String> names) throws IllegalAccessException {
+  private static void addFilled(Object fresh, Set<String> names) {
     for (Field field : FactJson.fieldsOf(fresh.getClass())) {
-      if (ScalarCoercion.isFilled(field.get(fresh))) {
+      if (ScalarCoercion.isFilled(FactJson.valueOf(field, fresh))) {
         names.add(field.getName());
       }
     }

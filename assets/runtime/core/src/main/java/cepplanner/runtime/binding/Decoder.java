@@ -52,7 +52,7 @@ public final class Decoder {
     try {
       return function.apply(takesBytes ? raw.clone() : new String(raw, StandardCharsets.UTF_8));
     } catch (RuntimeException | LinkageError | StackOverflowError e) {
-      throw new BadRecord("the decoder threw " + e);
+      throw new BadRecord("the decoder threw " + e, e);
     }
   }
 
@@ -64,13 +64,14 @@ public final class Decoder {
     return encoded.length > 0 && encoded[0] == RAW;
   }
 
-  Object again(StreamType stream, byte[] encoded) throws BadRecord {
+  /** `arrivalField` gets the time that the record carries, unless it is null. */
+  Object again(byte[] encoded, Class<?> type, String arrivalField) throws BadRecord {
     Object fact = decode(Arrays.copyOfRange(encoded, HEAD, encoded.length));
-    if (!stream.type().isInstance(fact)) {
+    if (!type.isInstance(fact)) {
       throw new BadRecord("the decoder does not always give the same for one record");
     }
-    if (stream.arrives() && stream.timeField() != null) {
-      stamp(fact, stream.timeField(), ByteBuffer.wrap(encoded).getLong(1));
+    if (arrivalField != null) {
+      stamp(fact, arrivalField, ByteBuffer.wrap(encoded).getLong(1));
     }
     return fact;
   }
@@ -78,10 +79,7 @@ public final class Decoder {
   private static void stamp(Object fact, String name, long time) throws BadRecord {
     try {
       Field field =
-          FactJson.fieldsOf(fact.getClass()).stream()
-              .filter(each -> each.getName().equals(name))
-              .findFirst()
-              .orElseThrow(IllegalArgumentException::new);
+          FactJson.field(fact.getClass(), name).orElseThrow(IllegalArgumentException::new);
       Class<?> type = field.getType();
       field.set(
           fact,
@@ -89,10 +87,9 @@ public final class Decoder {
               ? new Date(time)
               : type == Instant.class ? Instant.ofEpochMilli(time) : (Object) time);
     } catch (IllegalAccessException | IllegalArgumentException e) {
-      throw new BadRecord(
-          "the time of arrival needs `"
-              + name
-              + "` to be a long, a Date or an Instant that can be set");
+      String what =
+          "the time of arrival needs `%s` to be a long, a Date or an Instant that can be set";
+      throw new BadRecord(what.formatted(name), e);
     }
   }
 }

@@ -1,6 +1,6 @@
 package cepplanner.runtime.binding;
 
-import cepplanner.runtime.binding.Binder.Choice;
+import cepplanner.runtime.binding.ClassShape.Choice;
 import cepplanner.runtime.errors.BadRecord;
 import cepplanner.runtime.formats.AmbiguousValue;
 import cepplanner.runtime.formats.Dialect;
@@ -69,7 +69,7 @@ final class FactKey {
   private static Object factOrNull(StreamType stream, ObjectNode whole, Dialect dialect) {
     ObjectNode copy = whole.deepCopy();
     try {
-      Choice choice = stream.binder.choose(stream.shape(), stream.shape().subtypes(), copy);
+      Choice choice = stream.binder.shapes.choose(stream.shape(), stream.shape().subtypes(), copy);
       stream.binder.conform(choice, dialect, Binder.Need.NONE, null);
       return stream.newFact(Json.bytes(copy));
     } catch (BadRecord | AmbiguousValue incomplete) {

@@ -4,7 +4,6 @@ import cepplanner.runtime.errors.BadRecord;
 import cepplanner.runtime.json.FactJson;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -144,17 +143,6 @@ public final class FieldPath {
     if (getter.isPresent()) {
       return Optional.of(getter.get()::readOrNull);
     }
-    return FactJson.fieldsOf(owner).stream()
-        .filter(field -> field.getName().equals(name))
-        .findFirst()
-        .map(field -> fact -> valueOf(field, fact));
-  }
-
-  private static Object valueOf(Field field, Object fact) {
-    try {
-      return field.get(fact);
-    } catch (IllegalAccessException e) {
-      throw new IllegalStateException("it was made accessible", e);
-    }
+    return FactJson.field(owner, name).map(field -> fact -> FactJson.valueOf(field, fact));
   }
 }

@@ -68,7 +68,7 @@ public record Getter(String name, Class<?> type, Member member, MethodHandle han
     } catch (Throwable e) {
       String what =
           "reading `%s` of a %s threw %s".formatted(name, FactJson.typeName(fact.getClass()), e);
-      throw new RunFailure("type", what, null, null);
+      throw new RunFailure("type", what, null, null, e);
     }
   }
 

@@ -3,8 +3,8 @@ package cepplanner.runtime.binding;
 import static cepplanner.runtime.formats.ReservedKeys.DELETE;
 import static cepplanner.runtime.formats.ReservedKeys.TIME;
 
-import cepplanner.runtime.binding.Binder.Choice;
 import cepplanner.runtime.binding.Binder.Need;
+import cepplanner.runtime.binding.ClassShape.Choice;
 import cepplanner.runtime.binding.Property.Trait;
 import cepplanner.runtime.errors.BadRecord;
 import cepplanner.runtime.formats.AmbiguousValue;
@@ -63,7 +63,8 @@ public final class RecordBinding {
     }
     ClassShape declared = stream.shape();
     boolean isDecoded = raw != null;
-    Choice chosen = stream.binder.choose(declared, isDecoded ? null : declared.subtypes(), record);
+    Choice chosen =
+        stream.binder.shapes.choose(declared, isDecoded ? null : declared.subtypes(), record);
     List<TimeField> candidates = stream.timesOf(chosen.shape());
     if (!isDecoded) {
       boolean titles = dialect.cells() != null;
@@ -239,7 +240,10 @@ public final class RecordBinding {
     return time == null || isWallClock(time, held) ? null : time;
   }
 
-  /** A class that stamps itself with the present would give each session another time. */
+  /**
+   * A class that stamps itself with the present would give each session another time. It reads the
+   * JVM's clock, and so must this check.
+   */
   private boolean isWallClock(Time time, Object held) throws BadRecord {
     long now = System.currentTimeMillis();
     if (time.millis() < madeAt || time.millis() > now) {

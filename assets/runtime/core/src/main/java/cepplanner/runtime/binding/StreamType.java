@@ -190,7 +190,7 @@ public final class StreamType {
 
   public Object newFact(byte[] encoded) throws BadRecord {
     if (Decoder.isRaw(encoded)) {
-      return decoder().again(this, encoded);
+      return decoder().again(encoded, type, arrives() ? timeField() : null);
     }
     prepare();
     return Binder.build(encoded, reader);

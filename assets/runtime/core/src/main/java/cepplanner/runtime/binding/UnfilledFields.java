@@ -1,6 +1,6 @@
 package cepplanner.runtime.binding;
 
-import cepplanner.runtime.binding.Binder.Choice;
+import cepplanner.runtime.binding.ClassShape.Choice;
 import cepplanner.runtime.binding.Property.Trait;
 import cepplanner.runtime.errors.RunFailure;
 import java.util.ArrayList;

@@ -6,6 +6,7 @@ import cepplanner.runtime.config.RunConfig;
 import cepplanner.runtime.config.TransportConfig;
 import cepplanner.runtime.formats.Encodings;
 import cepplanner.runtime.formats.Notation;
+import cepplanner.runtime.formats.TimeParser;
 import cepplanner.runtime.manifest.Manifest;
 import cepplanner.runtime.source.file.EventFile;
 import cepplanner.runtime.store.AtomicFiles;
@@ -194,7 +195,7 @@ public final class RunOptions {
   /** Null without the flag. It is read only now, since other flags say how. */
   Long start() {
     try {
-      return startText == null ? null : notation().start(startText);
+      return startText == null ? null : TimeParser.start(startText, notation());
     } catch (TypeConversionException e) {
       throw new ParameterException(
           command.commandLine(), "Invalid value for option '--start': " + e.getMessage());

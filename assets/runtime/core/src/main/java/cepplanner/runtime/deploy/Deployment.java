@@ -9,6 +9,7 @@ import cepplanner.runtime.config.TransportConfig;
 import cepplanner.runtime.errors.RunFailure;
 import cepplanner.runtime.formats.Encodings;
 import cepplanner.runtime.formats.Notation;
+import cepplanner.runtime.formats.TimeParser;
 import cepplanner.runtime.job.Job;
 import cepplanner.runtime.kafka.Kafka;
 import cepplanner.runtime.recovery.StateFolder;
@@ -67,7 +68,7 @@ public final class Deployment {
             .in(site.zone());
     choices =
         new CommandContext.Choices(
-            settings.value("start", notation::start, null),
+            settings.value("start", text -> TimeParser.start(text, notation), null),
             duration("lateness", 0),
             notation,
             settings.value("max-firings", new RunOptions.Positive(), CommandContext.MAX_FIRINGS),

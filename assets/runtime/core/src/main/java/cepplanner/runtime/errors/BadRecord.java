@@ -5,6 +5,10 @@ public final class BadRecord extends Exception {
   private static final long serialVersionUID = 1;
 
   public BadRecord(String reason) {
-    super(reason, null, false, false);
+    this(reason, null);
+  }
+
+  public BadRecord(String reason, Throwable cause) {
+    super(reason, cause, false, false);
   }
 }

@@ -48,7 +48,8 @@ public final class AmbiguousValue extends RuntimeException {
   }
 
   public RunFailure at(String place) {
-    return new RunFailure(code, getMessage(), place, "say which with --" + one + " or --" + other);
+    String help = "say which with --" + one + " or --" + other;
+    return new RunFailure(code, getMessage(), place, help, this);
   }
 
   public String reason() {

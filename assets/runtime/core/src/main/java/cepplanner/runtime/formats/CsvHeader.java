@@ -3,16 +3,16 @@ package cepplanner.runtime.formats;
 import cepplanner.runtime.errors.RunFailure;
 import cepplanner.runtime.json.Json;
 import java.text.Normalizer;
-import java.util.ArrayList;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Finds columns by name: exactly if it can, else apart from case, spacing and a trailing unit. */
 public final class CsvHeader {
@@ -21,23 +21,22 @@ public final class CsvHeader {
 
   private final List<String> titles;
   private final String place;
-  private final List<Map<String, List<Integer>>> indexes = new ArrayList<>();
+  private final List<Map<String, List<Integer>>> indexes;
   private final Set<Integer> used = new HashSet<>();
 
   public CsvHeader(List<String> titles, String place) {
     this.titles = titles;
     this.place = place;
-    index(title -> title);
-    index(CsvHeader::loose);
-    index(title -> loose(withoutUnit(title)));
+    indexes =
+        List.of(index(title -> title), index(CsvHeader::loose), index(t -> loose(withoutUnit(t))));
   }
 
-  private void index(UnaryOperator<String> form) {
-    Map<String, List<Integer>> index = new LinkedHashMap<>();
-    for (int i = 0; i < titles.size(); i++) {
-      index.computeIfAbsent(form.apply(titles.get(i)), key -> new ArrayList<>()).add(i);
-    }
-    indexes.add(index);
+  private Map<String, List<Integer>> index(UnaryOperator<String> form) {
+    return columns().collect(Collectors.groupingBy(column -> form.apply(title(column))));
+  }
+
+  private Stream<Integer> columns() {
+    return IntStream.range(0, size()).boxed();
   }
 
   public static String loose(String name) {
@@ -81,13 +80,7 @@ public final class CsvHeader {
 
   /** The column of the first of these names that has one, or -1. */
   public int findFirst(List<String> names) {
-    for (String name : names) {
-      int column = find(name);
-      if (column >= 0) {
-        return column;
-      }
-    }
-    return -1;
+    return names.stream().mapToInt(this::find).filter(column -> column >= 0).findFirst().orElse(-1);
   }
 
   /** Of several names for one thing, one that is written exactly comes first. */
@@ -99,9 +92,8 @@ public final class CsvHeader {
   /** For a class that takes any key. */
   public List<Integer> takeOthers(Set<Integer> taken) {
     List<Integer> others =
-        IntStream.range(0, size())
+        columns()
             .filter(i -> !taken.contains(i) && !title(i).isEmpty() && !title(i).startsWith("@"))
-            .boxed()
             .toList();
     used.addAll(others);
     return others;
@@ -121,9 +113,6 @@ public final class CsvHeader {
 
   /** The columns with a title that nobody asked for. */
   public List<Integer> unused() {
-    return IntStream.range(0, size())
-        .filter(i -> !used.contains(i) && !title(i).isEmpty())
-        .boxed()
-        .toList();
+    return columns().filter(i -> !used.contains(i) && !title(i).isEmpty()).toList();
   }
 }

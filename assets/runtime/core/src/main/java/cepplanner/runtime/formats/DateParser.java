@@ -1,6 +1,8 @@
 package cepplanner.runtime.formats;
 
 import cepplanner.runtime.formats.Notation.Order;
+import java.text.Format;
+import java.text.ParsePosition;
 import java.time.DateTimeException;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -8,45 +10,121 @@ import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
+import java.time.format.ResolverStyle;
+import java.time.format.SignStyle;
+import java.time.temporal.ChronoField;
 import java.util.EnumMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Dates and times of day in text. A date is in the project's zone unless it has an offset. */
+/**
+ * Dates and times of day in text. A date is cut into its day, its time and its offset, each of
+ * which java.time reads. Without an offset, it is in the project's zone.
+ */
 public final class DateParser {
-  private static final Pattern TIME_OF_DAY =
-      Pattern.compile("(?i)(\\d\\d?):(\\d\\d)(?::(\\d\\d)(?:[.,](\\d{1,9}))?)?(?:\\h?([AP])M)?");
+  private static final String YEAR_LAST = "\\d\\d?[-/.]\\d\\d?[-/.]\\d{4}";
+  private static final Pattern IN_A_LINE =
+      Pattern.compile("(?<![\\d/.-])" + YEAR_LAST + "(?![\\d/.-])");
   private static final Pattern DATE =
       Pattern.compile(
-          "(?i)((\\d{1,4})[-/.](\\d\\d?)[-/.](\\d{1,4}))(?:(?:T|,?\\h+)(\\d[\\d:.,]+(?:\\h?[AP]M)?)"
-              + "\\h?(Z|UTC|GMT|[+-]\\d\\d(?::?\\d\\d)?)?(?:\\[.+])?)?");
+          "(?i)(\\d{4}[-/.]\\d\\d?[-/.]\\d\\d?|"
+              + YEAR_LAST
+              + ")"
+              + "(?:(?:T|,?\\h+)(\\d[\\d:.,]+(?:\\h?[AP]M)?)"
+              + "\\h?(?:(Z|UTC|GMT|[+-]\\d\\d(?::?\\d\\d)?)(?:\\[.+])?)?)?");
 
   /** ISO's basic format, with or without its `T`. */
   private static final Pattern COMPACT =
       Pattern.compile(
           "((?:19[7-9]|20\\d)\\d)(\\d\\d)(\\d\\d)(?:[Tt]?(\\d\\d)(\\d\\d)(\\d\\d)?(?!\\d)|$)");
 
-  private static final Pattern YEAR_LAST =
-      Pattern.compile("(?<![\\d/.-])(\\d\\d?)[-/.](\\d\\d?)[-/.](\\d{4})(?![\\d/.-])");
+  private static final Pattern BEFORE_AM_OR_PM = Pattern.compile("\\h(?=..$)");
+
+  private static final Map<Order, Format> DAYS =
+      Map.of(
+          Order.YEAR_FIRST, days("uuuu-M-d"),
+          Order.DAY_FIRST, days("d-M-uuuu"),
+          Order.MONTH_FIRST, days("M-d-uuuu"));
+
+  /** The first is strict, to refuse 24:00. The second is not, since people write 0:30 AM. */
+  private static final Format HOURS_24 = times(ChronoField.HOUR_OF_DAY, "", ResolverStyle.STRICT);
+
+  private static final Format HOURS_12 =
+      times(ChronoField.CLOCK_HOUR_OF_AMPM, "a", ResolverStyle.SMART);
 
   private DateParser() {}
 
-  /**
-   * The order that the dates in these lines show, which is `assumed`; null if they show none, or
-   * both.
-   */
+  private static Format days(String pattern) {
+    return DateTimeFormatter.ofPattern(pattern, Locale.US)
+        .withResolverStyle(ResolverStyle.STRICT)
+        .toFormat(LocalDate::from);
+  }
+
+  private static Format times(ChronoField hour, String suffix, ResolverStyle style) {
+    return new DateTimeFormatterBuilder()
+        .parseCaseInsensitive()
+        .appendValue(hour, 1, 2, SignStyle.NOT_NEGATIVE)
+        .appendPattern(":mm[:ss[")
+        .appendFraction(ChronoField.NANO_OF_SECOND, 1, 9, true)
+        .appendPattern("]]" + suffix)
+        .toFormatter(Locale.US)
+        .withResolverStyle(style)
+        .toFormat(LocalTime::from);
+  }
+
+  /** Unlike a formatter's own `parse`, it gives null for another spelling, and throws nothing. */
+  private static Object parse(Format format, String text) {
+    ParsePosition position = new ParsePosition(0);
+    Object parsed = format.parseObject(text, position);
+    return position.getIndex() == text.length() ? parsed : null;
+  }
+
+  /** Null if the text is none. */
+  public static LocalTime timeOfDay(String text) {
+    // Every date is offered here first, and is turned away more cheaply than by a formatter.
+    if (text.lastIndexOf(':', 2) < 0) {
+      return null;
+    }
+    String plain = text.replace(',', '.');
+    return (LocalTime)
+        (text.endsWith("M") || text.endsWith("m")
+            ? parse(HOURS_12, BEFORE_AM_OR_PM.matcher(plain).replaceFirst(""))
+            : parse(HOURS_24, plain));
+  }
+
+  private static LocalDate day(String text, Order order) {
+    return (LocalDate) parse(DAYS.get(order), text.replace('/', '-').replace('.', '-'));
+  }
+
+  private static LocalDate day(String text, Order order, boolean singly) {
+    LocalDate yearFirst = day(text, Order.YEAR_FIRST);
+    if (yearFirst != null || order != null) {
+      return yearFirst != null ? yearFirst : day(text, order);
+    }
+    LocalDate dayFirst = day(text, Order.DAY_FIRST);
+    LocalDate monthFirst = day(text, Order.MONTH_FIRST);
+    LocalDate either = dayFirst == null ? monthFirst : dayFirst;
+    if (either != null && (!singly || (monthFirst != null && !monthFirst.equals(either)))) {
+      throw AmbiguousValue.date(text);
+    }
+    return either;
+  }
+
+  /** The order that the dates in these lines show, or null if they show none, or both. */
   static Order orderOf(List<String> lines, Consumer<String> assumed) {
     Map<Order, String> shown = new EnumMap<>(Order.class);
     for (String line : lines) {
-      for (Matcher date = YEAR_LAST.matcher(line); date.find(); ) {
-        LocalDate dayFirst = day(part(date, 3), part(date, 2), part(date, 1));
-        LocalDate monthFirst = day(part(date, 3), part(date, 1), part(date, 2));
-        if ((dayFirst == null) != (monthFirst == null)) {
-          shown.putIfAbsent(dayFirst == null ? Order.MONTH_FIRST : Order.DAY_FIRST, date.group());
+      for (Matcher date = IN_A_LINE.matcher(line); date.find(); ) {
+        boolean dayFirst = day(date.group(), Order.DAY_FIRST) != null;
+        if (dayFirst != (day(date.group(), Order.MONTH_FIRST) != null)) {
+          shown.putIfAbsent(dayFirst ? Order.DAY_FIRST : Order.MONTH_FIRST, date.group());
         }
       }
     }
@@ -55,21 +133,14 @@ public final class DateParser {
     }
     Order order = shown.keySet().iterator().next();
     assumed.accept(
-        "dates are read "
-            + Notation.word(order)
-            + ", as "
-            + shown.get(order)
-            + " is; if not, give --date-order");
+        "dates are read %s, as %s is; if not, give --date-order"
+            .formatted(Notation.word(order), shown.get(order)));
     return order;
   }
 
   /** A date that starts with its year, or null. */
   public static OffsetDateTime yearFirst(String text, ZoneId zone) {
-    try {
-      return read(text, null, false, local -> place(local, zone));
-    } catch (AmbiguousValue yearLast) {
-      return null;
-    }
+    return read(text, Order.YEAR_FIRST, false, local -> place(local, zone));
   }
 
   /**
@@ -89,7 +160,7 @@ public final class DateParser {
   }
 
   /**
-   * Null if the text is no date.
+   * Null if the text is no date. A zone's name counts only after its offset.
    *
    * @param singly whether, without an `order`, a date that has only one reading is read
    * @param place gives a date without an offset its own
@@ -97,23 +168,16 @@ public final class DateParser {
   static OffsetDateTime read(
       String text, Order order, boolean singly, Function<LocalDateTime, OffsetDateTime> place) {
     Matcher parts = DATE.matcher(text.strip());
-    if (!parts.matches()) {
-      Matcher compact = COMPACT.matcher(text.strip());
-      if (!compact.lookingAt() || !parts.reset(compact.replaceFirst(extended(compact))).matches()) {
-        return null;
-      }
-    }
-    LocalTime time = parts.group(5) == null ? LocalTime.MIDNIGHT : timeOfDay(parts.group(5));
-    String offset = parts.group(6);
-    // A zone's name without its offset would pass for the project's.
-    if (time == null || (offset == null && text.matches(".*[\\dMm]\\h?\\[.*"))) {
+    if (!parts.matches() && !parts.reset(extended(text.strip())).matches()) {
       return null;
     }
+    LocalTime time = parts.group(2) == null ? LocalTime.MIDNIGHT : timeOfDay(parts.group(2));
+    LocalDate day = time == null ? null : day(parts.group(1), order, singly);
+    String offset = parts.group(3);
+    if (day == null || offset == null) {
+      return day == null ? null : place.apply(day.atTime(time));
+    }
     try {
-      LocalDate day = day(parts, order, singly);
-      if (day == null || offset == null) {
-        return day == null ? null : place.apply(day.atTime(time));
-      }
       boolean isUtc = Character.isLetter(offset.charAt(0));
       return OffsetDateTime.of(day, time, isUtc ? ZoneOffset.UTC : ZoneOffset.of(offset));
     } catch (DateTimeException outOfRange) {
@@ -121,61 +185,13 @@ public final class DateParser {
     }
   }
 
-  private static String extended(Matcher compact) {
-    return "$1-$2-$3"
-        + (compact.group(4) == null ? "" : "T$4:$5")
-        + (compact.group(6) == null ? "" : ":$6");
-  }
-
-  private static LocalDate day(Matcher parts, Order order, boolean singly) {
-    int firstDigits = parts.group(2).length();
-    int lastDigits = parts.group(4).length();
-    if (firstDigits == 4 && lastDigits <= 2) {
-      return day(part(parts, 2), part(parts, 3), part(parts, 4));
+  /** A date in ISO's basic format, with the marks of the extended one; otherwise nothing. */
+  private static String extended(String text) {
+    Matcher compact = COMPACT.matcher(text);
+    if (!compact.lookingAt()) {
+      return "";
     }
-    if (firstDigits > 2 || lastDigits != 4 || order == Order.YEAR_FIRST) {
-      return null;
-    }
-    LocalDate dayFirst = day(part(parts, 4), part(parts, 3), part(parts, 2));
-    LocalDate monthFirst = day(part(parts, 4), part(parts, 2), part(parts, 3));
-    if (order != null) {
-      return order == Order.DAY_FIRST ? dayFirst : monthFirst;
-    }
-    LocalDate either = dayFirst == null ? monthFirst : dayFirst;
-    if (either != null && (!singly || (monthFirst != null && !monthFirst.equals(either)))) {
-      throw AmbiguousValue.date(parts.group(1));
-    }
-    return either;
-  }
-
-  private static LocalDate day(int year, int month, int day) {
-    try {
-      return LocalDate.of(year, month, day);
-    } catch (DateTimeException outOfRange) {
-      return null;
-    }
-  }
-
-  /** Null if the text is none. */
-  public static LocalTime timeOfDay(String text) {
-    Matcher parts = TIME_OF_DAY.matcher(text);
-    if (!parts.matches() || (parts.group(5) != null && part(parts, 1) > 12)) {
-      return null;
-    }
-    int hour = part(parts, 1);
-    if (parts.group(5) != null) {
-      hour = hour % 12 + (parts.group(5).equalsIgnoreCase("P") ? 12 : 0);
-    }
-    String fraction = (parts.group(4) == null ? "" : parts.group(4)) + "000000000";
-    try {
-      return LocalTime.of(
-          hour, part(parts, 2), part(parts, 3), Integer.parseInt(fraction, 0, 9, 10));
-    } catch (DateTimeException outOfRange) {
-      return null;
-    }
-  }
-
-  private static int part(Matcher parts, int group) {
-    return parts.group(group) == null ? 0 : Integer.parseInt(parts.group(group));
+    String time = compact.group(4) == null ? "" : compact.group(6) == null ? "T$4:$5" : "T$4:$5:$6";
+    return compact.replaceFirst("$1-$2-$3" + time);
   }
 }

@@ -86,11 +86,9 @@ public record Dialect(
   OffsetDateTime date(String text, Function<LocalDateTime, OffsetDateTime> place) {
     // Digits alone are a date only if the user says so, or if they are too many for a count.
     boolean counts =
-        order != Order.YEAR_FIRST && (text.length() != 14 || unit != null) && isDigits(text);
+        order != Order.YEAR_FIRST
+            && (text.length() != 14 || unit != null)
+            && text.chars().allMatch(Character::isDigit);
     return counts ? null : DateParser.read(text, order, isFile, place);
-  }
-
-  private static boolean isDigits(String text) {
-    return text.chars().allMatch(Character::isDigit);
   }
 }

@@ -3,9 +3,7 @@ package cepplanner.runtime.formats;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
-import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
 import java.nio.charset.CharsetDecoder;
 import java.nio.charset.CodingErrorAction;
@@ -13,6 +11,8 @@ import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Locale;
 import org.apache.commons.io.ByteOrderMark;
+import org.apache.commons.io.IOUtils;
+import org.apache.commons.io.function.Uncheck;
 import org.apache.commons.io.input.BOMInputStream;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;
@@ -23,21 +23,13 @@ public final class Encodings {
   public static final String MISFIT = "\uFFFF";
 
   /** The planner reads the same table, so that a label means the same there. */
-  private static final List<List<String>> TABLE = table();
-
-  private Encodings() {}
-
-  private static List<List<String>> table() {
-    try (InputStream in = Encodings.class.getResourceAsStream("encodings.txt")) {
-      return new String(in.readAllBytes(), StandardCharsets.UTF_8)
-          .lines()
+  private static final List<List<String>> TABLE =
+      IOUtils.readLines(Encodings.class.getResourceAsStream("encodings.txt"), "UTF-8").stream()
           .filter(line -> !line.startsWith("#"))
           .map(line -> List.of(line.split(" ")))
           .toList();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-  }
+
+  private Encodings() {}
 
   private static List<String> row(String label) {
     String lower = label.strip().toLowerCase(Locale.ROOT);
@@ -79,11 +71,7 @@ public final class Encodings {
 
   /** With {@link #MISFIT} for what does not fit. */
   public static String decode(byte[] bytes, Charset charset) {
-    try {
-      return decoder(charset).decode(ByteBuffer.wrap(bytes)).toString();
-    } catch (CharacterCodingException e) {
-      throw new IllegalStateException("a decoder that replaces reports nothing", e);
-    }
+    return Uncheck.get(() -> decoder(charset).decode(ByteBuffer.wrap(bytes))).toString();
   }
 
   private static CharsetDecoder decoder(Charset charset) {

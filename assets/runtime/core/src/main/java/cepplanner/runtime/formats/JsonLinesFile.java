@@ -39,7 +39,7 @@ public final class JsonLinesFile {
         return json;
       }
     } catch (JsonProcessingException | NumberFormatException e) {
-      throw new RunFailure("json", "this line is not JSON", place, help);
+      throw new RunFailure("json", "this line is not JSON", place, help, e);
     }
     throw new RunFailure("json", "this is an array, and not one value on each line", place, help);
   }

@@ -1,10 +1,13 @@
 package cepplanner.runtime.formats;
 
 import cepplanner.runtime.errors.RunFailure;
+import java.io.BufferedReader;
 import java.io.Closeable;
+import java.io.FilterReader;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
+import java.io.Reader;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -34,21 +37,35 @@ public final class LineReader implements Closeable {
   private boolean lenient;
 
   private final String name;
-  private final InputStreamReader input;
+  private final BufferedReader input;
 
   /** Null where each character is one byte. */
   private final Charset charset;
 
-  private final char[] buffer = new char[8192];
   private final List<String> head = new ArrayList<>();
-  private int position;
-  private int limit;
-  private boolean afterReturn;
+
   private long read;
   private long given;
 
   /** The lines that are valid UTF-8 as well. Null once a line has borne out the encoding. */
   private List<Long> doubts;
+
+  /** How much has been decoded since the last line. */
+  private long decoded;
+
+  /** Ends the text within a line that is far too long, since reading it whole could fill memory. */
+  private final class Bounded extends FilterReader {
+    Bounded(Reader text) {
+      super(text);
+    }
+
+    @Override
+    public int read(char[] buffer, int offset, int length) throws IOException {
+      int count = decoded > 2 * LONGEST ? -1 : super.read(buffer, offset, length);
+      decoded += count;
+      return count;
+    }
+  }
 
   /** `encoding` may be null. With `raw`, each character is one byte. */
   public LineReader(Path path, String name, String encoding, boolean raw, Consumer<String> assumed)
@@ -57,11 +74,12 @@ public final class LineReader implements Closeable {
     this.assumed = assumed;
     InputStream bytes = Files.newInputStream(path);
     try {
-      input =
+      InputStreamReader text =
           raw
               ? new InputStreamReader(bytes, StandardCharsets.ISO_8859_1)
               : Encodings.reader(bytes, encoding);
-      charset = raw ? null : Charset.forName(input.getEncoding());
+      input = new BufferedReader(new Bounded(text));
+      charset = raw ? null : Charset.forName(text.getEncoding());
       doubts = raw || Encodings.isUnicode(charset) ? null : new ArrayList<>();
       readHead();
     } catch (IOException | RunFailure e) {
@@ -148,42 +166,20 @@ public final class LineReader implements Closeable {
   }
 
   private String read() throws IOException {
-    StringBuilder line = new StringBuilder();
-    int bits = 0;
-    while (position < limit || fill()) {
-      position += afterReturn && buffer[position] == '\n' ? 1 : 0;
-      afterReturn = false;
-      int from = position;
-      while (position < limit && buffer[position] != '\n' && buffer[position] != '\r') {
-        bits |= buffer[position++];
+    String line = input.readLine();
+    if (line == null) {
+      if (doubts != null && !doubts.isEmpty()) {
+        throw twoReadings();
       }
-      line.append(buffer, from, position - from);
-      if (line.length() > LONGEST) {
-        String place = name + ":" + (read + 1);
-        throw new RunFailure(
-            "events", "this line is longer than 4 MB", place, "put one record on each line");
-      }
-      if (position < limit) {
-        afterReturn = buffer[position++] == '\r';
-        return text(line.toString(), bits);
-      }
+      return null;
     }
-    String last = line.isEmpty() ? null : text(line.toString(), bits);
-    if (doubts != null && !doubts.isEmpty()) {
-      throw twoReadings();
-    }
-    return last;
-  }
-
-  private boolean fill() throws IOException {
-    position = 0;
-    limit = input.read(buffer);
-    return limit > 0;
-  }
-
-  private String text(String line, int bits) {
+    decoded = 0;
     read++;
-    if (doubts != null && bits > 127) {
+    if (line.length() > LONGEST) {
+      String help = "put one record on each line";
+      throw new RunFailure("events", "this line is longer than 4 MB", name + ":" + read, help);
+    }
+    if (doubts != null && line.chars().anyMatch(c -> c > 127)) {
       weigh(line);
     }
     // Joined files have a byte order mark in the middle.

@@ -1,9 +1,7 @@
 package cepplanner.runtime.formats;
 
-import cepplanner.runtime.errors.BadRecord;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonInclude.Include;
-import com.fasterxml.jackson.databind.node.TextNode;
 import java.io.Serializable;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
@@ -62,12 +60,12 @@ public record Notation(
     NS(1L, "nanoseconds", "ns|nsec|nanos|nanoseconds?");
 
     public final long nanos;
-    final String epoch;
+    final String plural;
     private final String spellings;
 
     Unit(long nanos, String plural, String spellings) {
       this.nanos = nanos;
-      epoch = "epoch " + plural;
+      this.plural = plural;
       this.spellings = spellings;
     }
 
@@ -115,16 +113,5 @@ public record Notation(
         && (onFiles || Encodings.charset(encoding).equals(Encodings.charset(before.encoding)))
         && (decimalMark == before.decimalMark || (onFiles && before.decimalMark == null))
         && (dateOrder == before.dateOrder || (onFiles && before.dateOrder == null));
-  }
-
-  /** The time at which a run starts, written as those of its events are. */
-  public long start(String text) {
-    try {
-      return new TimeParser(zoneId(), () -> TimeParser.NO_TIME, 0, note -> {})
-          .read(TextNode.valueOf(text), "start", Dialect.ofTopic(this), true)
-          .millis();
-    } catch (BadRecord | AmbiguousValue e) {
-      throw new TypeConversionException(e.getMessage());
-    }
   }
 }

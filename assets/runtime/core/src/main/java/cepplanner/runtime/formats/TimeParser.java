@@ -4,6 +4,7 @@ import cepplanner.runtime.errors.BadRecord;
 import cepplanner.runtime.formats.Notation.Unit;
 import cepplanner.runtime.json.Json;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.TextNode;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.time.Instant;
@@ -11,12 +12,13 @@ import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneId;
-import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
 import java.time.zone.ZoneOffsetTransition;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import java.util.regex.Pattern;
+import picocli.CommandLine.TypeConversionException;
 
 /** Reads the times of one source: numbers, dates, or times of day that pass midnight. */
 public final class TimeParser {
@@ -27,8 +29,6 @@ public final class TimeParser {
   public static final long NO_TIME = Long.MIN_VALUE + 1;
 
   private static final long MINUTE = 60_000;
-  private static final long HOUR = 60 * MINUTE;
-  private static final long DAY = 24 * HOUR;
   private static final long YEAR_10000 = 253_402_300_800_000L;
 
   /** A clock that starts before this counts from zero, and its numbers are never epoch seconds. */
@@ -43,9 +43,6 @@ public final class TimeParser {
   /** What a spreadsheet leaves of a number that was too wide for its column. */
   private static final Pattern ROUNDED = Pattern.compile("\\d[.,]\\d{1,5}E\\+\\d\\d");
 
-  public long latest;
-  public boolean passedMidnight;
-
   private final ZoneId zone;
   private final LongSupplier newest;
   private final long lateness;
@@ -54,6 +51,10 @@ public final class TimeParser {
   /** Null until the first time, in a run whose start is not known yet. */
   private Boolean fromZero;
 
+  /** The latest time of day so far, on its day. */
+  private long latest;
+
+  private boolean passedMidnight;
   private boolean hadDecimals;
   private String told;
 
@@ -68,8 +69,34 @@ public final class TimeParser {
     this.assumed = assumed;
     long start = newest.getAsLong();
     // The first midnight that is not before 1970, since Drools takes a negative time for "never".
-    latest = start == NO_TIME ? Math.floorMod(-onLocalClock(0), DAY) : start;
+    int offset = zone.getRules().getOffset(Instant.EPOCH).getTotalSeconds();
+    latest =
+        start == NO_TIME ? LocalTime.MIDNIGHT.minusSeconds(offset).toSecondOfDay() * 1000L : start;
     fromZero = start == NO_TIME ? null : Boolean.valueOf(start < YEAR_1973);
+  }
+
+  /** The time at which a run starts, written as those of its events are. */
+  public static long start(String text, Notation stated) {
+    TimeParser times = new TimeParser(stated.zoneId(), () -> NO_TIME, 0, note -> {});
+    try {
+      return times.read(TextNode.valueOf(text), "start", Dialect.ofTopic(stated), true).millis();
+    } catch (BadRecord | AmbiguousValue e) {
+      throw (RuntimeException) new TypeConversionException(e.getMessage()).initCause(e);
+    }
+  }
+
+  public long latest() {
+    return latest;
+  }
+
+  public boolean passedMidnight() {
+    return passedMidnight;
+  }
+
+  /** Puts the times of day that follow on the day where an earlier reading left off. */
+  public void resume(long latest, boolean passedMidnight) {
+    this.latest = latest;
+    this.passedMidnight = passedMidnight;
   }
 
   /** Call it with the time of each record that is not rejected. */
@@ -80,9 +107,9 @@ public final class TimeParser {
   /** Unless `bySize`, a number is in the stated unit, or else in milliseconds. */
   public Time read(JsonNode value, String field, Dialect dialect, boolean bySize) throws BadRecord {
     String text = value.isTextual() ? value.asText().strip() : null;
-    LocalTime ofDay = text != null && text.contains(":") ? DateParser.timeOfDay(text) : null;
+    LocalTime ofDay = text == null ? null : DateParser.timeOfDay(text);
     if (ofDay != null) {
-      return new Time(onItsDay(ofDay.toNanoOfDay() / 1_000_000), null);
+      return new Time(onItsDay(ofDay), null);
     }
     BigDecimal number = dialect.number(value);
     OffsetDateTime date = null;
@@ -143,7 +170,7 @@ public final class TimeParser {
       unit = Unit.MS;
       requireWhole(number);
     } else if (unit != Unit.MS) {
-      tell(unit.epoch);
+      tell("epoch " + unit.plural);
     }
     millis = millis(number, unit);
     return millis == null ? null : new Time(millis, unit);
@@ -184,23 +211,18 @@ public final class TimeParser {
   }
 
   /** A step back of over twelve hours is midnight; up to an hour back across it is lateness. */
-  private long onItsDay(long ofDay) {
-    long before = onLocalClock(latest);
-    long local = Math.floorDiv(before, DAY) * DAY + ofDay;
-    if (local < before - 12 * HOUR) {
-      local += DAY;
-    } else if (local > before + 23 * HOUR && passedMidnight) {
-      local -= DAY;
+  private long onItsDay(LocalTime ofDay) {
+    LocalDateTime before = LocalDateTime.ofInstant(Instant.ofEpochMilli(latest), zone);
+    LocalDateTime local = before.with(ofDay.truncatedTo(ChronoUnit.MILLIS));
+    if (local.isBefore(before.minusHours(12))) {
+      local = local.plusDays(1);
+      passedMidnight = true;
+    } else if (passedMidnight && local.isAfter(before.plusHours(23))) {
+      local = local.minusDays(1);
     }
-    passedMidnight |= Math.floorDiv(local, DAY) > Math.floorDiv(before, DAY);
-    LocalDateTime shown = LocalDateTime.ofInstant(Instant.ofEpochMilli(local), ZoneOffset.UTC);
-    long time = place(shown).toInstant().toEpochMilli();
+    long time = place(local).toInstant().toEpochMilli();
     latest = Math.max(latest, time);
     return time;
-  }
-
-  private long onLocalClock(long time) {
-    return time + 1000L * zone.getRules().getOffset(Instant.ofEpochMilli(time)).getTotalSeconds();
   }
 
   /**

@@ -22,6 +22,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import org.apache.commons.io.function.Uncheck;
 
 /**
  * Writes matched facts as JSON. It reads fields and calls no getter, so that looking changes
@@ -34,10 +35,13 @@ public final class FactJson {
   /** Objects nested deeper show only their type: a fact can reach much of the heap. */
   private static final int DEPTH = 6;
 
-  private static final ClassValue<List<Field>> FIELDS =
+  /** A class's fields, with its name and theirs escaped once. */
+  private record Shape(SerializedString type, List<Field> fields, List<SerializedString> names) {}
+
+  private static final ClassValue<Shape> SHAPES =
       new ClassValue<>() {
         @Override
-        protected List<Field> computeValue(Class<?> type) {
+        protected Shape computeValue(Class<?> type) {
           List<Field> fields = new ArrayList<>();
           if (type.getSuperclass() != null) {
             fields.addAll(fieldsOf(type.getSuperclass()));
@@ -49,24 +53,8 @@ public final class FactJson {
               fields.add(field);
             }
           }
-          return List.copyOf(fields);
-        }
-      };
-
-  /** A class's names, escaped once. */
-  private record Shape(SerializedString type, Field[] fields, SerializedString[] names) {}
-
-  private static final ClassValue<Shape> SHAPES =
-      new ClassValue<>() {
-        @Override
-        protected Shape computeValue(Class<?> type) {
-          List<Field> fields = fieldsOf(type);
-          return new Shape(
-              new SerializedString(typeName(type)),
-              fields.toArray(Field[]::new),
-              fields.stream()
-                  .map(field -> new SerializedString(field.getName()))
-                  .toArray(SerializedString[]::new));
+          var names = fields.stream().map(field -> new SerializedString(field.getName())).toList();
+          return new Shape(new SerializedString(typeName(type)), List.copyOf(fields), names);
         }
       };
 
@@ -91,7 +79,20 @@ public final class FactJson {
   }
 
   public static List<Field> fieldsOf(Class<?> type) {
-    return FIELDS.get(type);
+    return SHAPES.get(type).fields();
+  }
+
+  public static Optional<Field> field(Class<?> type, String name) {
+    return fieldsOf(type).stream().filter(each -> each.getName().equals(name)).findFirst();
+  }
+
+  /** Of a field that {@link #fieldsOf} has given. */
+  public static Object valueOf(Field field, Object fact) {
+    try {
+      return field.get(fact);
+    } catch (IllegalAccessException e) {
+      throw new IllegalStateException("it was made accessible", e);
+    }
   }
 
   public static String typeName(Class<?> type) {
@@ -124,11 +125,7 @@ public final class FactJson {
   }
 
   public JsonNode tree(Object value) {
-    try {
-      return Json.MAPPER.readTree(text(value));
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    return Uncheck.get(() -> Json.MAPPER.readTree(text(value)));
   }
 
   public void write(Object value, JsonGenerator json) throws IOException {
@@ -251,13 +248,9 @@ public final class FactJson {
 
   private void writeFields(Object value, Shape shape, JsonGenerator json) throws IOException {
     json.writeStartObject();
-    for (int i = 0; i < shape.fields().length; i++) {
-      json.writeFieldName(shape.names()[i]);
-      try {
-        write(shape.fields()[i].get(value), json);
-      } catch (IllegalAccessException e) {
-        throw new IllegalStateException(e);
-      }
+    for (int i = 0; i < shape.fields().size(); i++) {
+      json.writeFieldName(shape.names().get(i));
+      write(valueOf(shape.fields().get(i), value), json);
     }
     json.writeEndObject();
   }

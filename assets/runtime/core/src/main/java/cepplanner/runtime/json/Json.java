@@ -13,7 +13,7 @@ import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
-import java.io.UncheckedIOException;
+import org.apache.commons.io.function.Uncheck;
 
 /** How the runtime reads and writes JSON: snake-case keys, exact numbers, no key twice. */
 public final class Json {
@@ -52,11 +52,7 @@ public final class Json {
   }
 
   public static byte[] bytes(Object value) {
-    try {
-      return MAPPER.writeValueAsBytes(value);
-    } catch (JsonProcessingException e) {
-      throw new UncheckedIOException(e);
-    }
+    return Uncheck.get(() -> MAPPER.writeValueAsBytes(value));
   }
 
   /** A user's text in quotes, so that no character of it can pass for part of a message. */

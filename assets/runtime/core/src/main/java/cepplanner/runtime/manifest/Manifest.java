@@ -1,5 +1,7 @@
 package cepplanner.runtime.manifest;
 
+import static org.apache.commons.collections4.ListUtils.emptyIfNull;
+
 import cepplanner.runtime.json.Json;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -37,24 +39,20 @@ public record Manifest(
   public static final String ARRIVAL = "@arrival";
 
   public Manifest {
-    streams = orEmpty(streams);
-    bases = orEmpty(bases);
-    hooks = orEmpty(hooks);
-    rules = orEmpty(rules);
-    sessions = orEmpty(sessions);
-    globals = orEmpty(globals);
-    channels = orEmpty(channels);
-    inserts = orEmpty(inserts);
+    streams = emptyIfNull(streams);
+    bases = emptyIfNull(bases);
+    hooks = emptyIfNull(hooks);
+    rules = emptyIfNull(rules);
+    sessions = emptyIfNull(sessions);
+    globals = emptyIfNull(globals);
+    channels = emptyIfNull(channels);
+    inserts = emptyIfNull(inserts);
     reads = reads == null ? Map.of() : reads;
     routing = routing == null ? Routing.NONE : routing;
     zone = zone == null ? Zone.UNNAMED : zone;
   }
 
-  private static <T> List<T> orEmpty(List<T> list) {
-    return list == null ? List.of() : list;
-  }
-
-  /** The streams of each bolt. */
+  /** The streams of each rules task. */
   public Map<String, List<String>> edges() {
     Map<String, List<String>> edges = new LinkedHashMap<>();
     for (PlannedSession session : sessions) {
@@ -82,8 +80,8 @@ public record Manifest(
       Kmodule kmodule) {
     public Base {
       kmodule = Objects.requireNonNullElse(kmodule, Kmodule.NONE);
-      focus = orEmpty(focus);
-      outputs = orEmpty(outputs);
+      focus = emptyIfNull(focus);
+      outputs = emptyIfNull(outputs);
     }
 
     public boolean gets(String stream) {
@@ -101,7 +99,7 @@ public record Manifest(
       List<String> writes) {
     public Hook {
       base = Objects.requireNonNullElse(base, MAIN);
-      writes = orEmpty(writes);
+      writes = emptyIfNull(writes);
     }
   }
 
@@ -141,7 +139,7 @@ public record Manifest(
     public Stream {
       entryPoint = entryPoint == null ? DEFAULT_ENTRY_POINT : entryPoint;
       kind = kind == null ? Kind.EVENTS : kind;
-      key = orEmpty(key);
+      key = emptyIfNull(key);
     }
 
     /** Whether a record takes the place of the one before it with the same key. */
@@ -220,10 +218,10 @@ public record Manifest(
       List<Reason> unsaved,
       String fingerprint) {
     public PlannedSession {
-      unbounded = orEmpty(unbounded);
-      unsaved = orEmpty(unsaved);
+      unbounded = emptyIfNull(unbounded);
+      unsaved = emptyIfNull(unsaved);
       base = Objects.requireNonNullElse(base, MAIN);
-      hooks = orEmpty(hooks);
+      hooks = emptyIfNull(hooks);
     }
   }
 

@@ -1,6 +1,5 @@
 package cepplanner.runtime.manifest;
 
-import cepplanner.runtime.manifest.RuleBaseMetadata.Input;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -54,14 +53,13 @@ public record Routing(
   /** What a rule of this handler inserts of this class must have a key of its own shard. */
   public record DerivedKey(String handler, String type, String field) {}
 
-  /** Whether a stream is filtered or sharded without regard to this pattern of a rule. */
-  public boolean overlooks(String rule, String stream, Input input) {
+  /** Whether a stream is filtered or sharded without regard to a rule's pattern of this type. */
+  public boolean overlooks(String rule, String stream, String type) {
     Route route = routes.get(stream);
+    String dotted = "." + type.replace('$', '.');
     return route != null
         && route.readers().getOrDefault(rule, Set.of()).stream()
-            .noneMatch(
-                known ->
-                    ("." + input.type()).replace('$', '.').endsWith("." + known.replace('$', '.')));
+            .noneMatch(known -> dotted.endsWith("." + known.replace('$', '.')));
   }
 
   /**

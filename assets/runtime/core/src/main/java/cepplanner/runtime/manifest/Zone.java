@@ -22,7 +22,8 @@ public record Zone(String name, String reader, String place) {
       return name.equals(UNNAMED.name) ? ZoneOffset.UTC : ZoneId.of(name, ZoneId.SHORT_IDS);
     } catch (DateTimeException unknown) {
       String what = "this Java does not know the time zone " + Json.quote(name);
-      throw new RunFailure("zone", what, "data.json", "update Java, or name another \"zone\"");
+      String help = "update Java, or name another \"zone\"";
+      throw new RunFailure("zone", what, "data.json", help, unknown);
     }
   }
 

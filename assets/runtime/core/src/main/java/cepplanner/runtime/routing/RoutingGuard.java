@@ -10,8 +10,8 @@ import cepplanner.runtime.json.Json;
 import cepplanner.runtime.manifest.Manifest;
 import cepplanner.runtime.manifest.Manifest.PlannedSession;
 import cepplanner.runtime.manifest.Routing;
-import cepplanner.runtime.manifest.RuleBaseMetadata;
 import cepplanner.runtime.manifest.RuleBaseMetadata.Input;
+import cepplanner.runtime.manifest.RuleBaseMetadata.RuleInputs;
 import cepplanner.runtime.transport.Message.Event;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -77,7 +77,7 @@ public final class RoutingGuard {
   }
 
   private Set<String> errors(RuleBase ruleBase, Map<Input, List<Supply>> supplies) {
-    Map<String, RuleBaseMetadata.RuleInputs> inputsOfRules = new HashMap<>();
+    Map<String, RuleInputs> inputsOfRules = new HashMap<>();
     ruleBase
         .metadata()
         .rules()
@@ -90,7 +90,7 @@ public final class RoutingGuard {
         for (Input input : inputsOfRules.get(name).reads()) {
           for (Supply supply : supplies.getOrDefault(input, List.of())) {
             String stream = supply.stream().name();
-            if (known.add(stream) || routing.overlooks(name, stream, input)) {
+            if (known.add(stream) || routing.overlooks(name, stream, input.type())) {
               errors.add(
                   missingStream(ruleBase.rule(inputsOfRules.get(name).rule()), input, supply));
             }

@@ -24,7 +24,7 @@ public interface Input extends AutoCloseable {
   /** Each source's offset after the last message, or null if that cannot be told just now. */
   Map<String, SourceOffset> offsets();
 
-  /** The next event or heartbeat, or null if there is none now. */
+  /** The next event or watermark, or null if there is none now. */
   Stamped next();
 
   /** Whether the null that {@link #next} gave was the end. */

@@ -3,38 +3,43 @@ package cepplanner.runtime.source;
 import cepplanner.runtime.store.SourceOffset;
 import cepplanner.runtime.transport.Message.Stamped;
 import cepplanner.runtime.transport.Message.Watermark;
+import java.time.InstantSource;
 import java.util.Map;
 
-/** Replays an input at a multiple of its own pace, with heartbeats so that timers keep it too. */
+/** Replays an input at a multiple of its own pace, with watermarks so that timers keep it too. */
 public final class PacedInput implements Input {
-  private static final long HEARTBEAT_NANOS = 20_000_000;
+  private static final long WATERMARK_MILLIS = 20;
 
   private final Input input;
   private final long start;
   private final double speed;
-  private final long began = System.nanoTime();
-  private long beat = began;
+  private final InstantSource clock;
+  private final long began;
+  private long watermarkAt;
   private Stamped held;
 
-  public PacedInput(Input input, long start, double speed) {
+  public PacedInput(Input input, long start, double speed, InstantSource clock) {
     this.input = input;
     this.start = start;
     this.speed = speed;
+    this.clock = clock;
+    began = clock.millis();
+    watermarkAt = began;
   }
 
   @Override
   public Stamped next() {
     Stamped next = held == null ? input.next() : held;
-    long now = System.nanoTime();
-    long due = (long) (start + (now - began) / 1e6 * speed);
+    long now = clock.millis();
+    long due = (long) (start + (now - began) * speed);
     held = next != null && next.stamp() > due ? next : null;
     if (held == null) {
       return next;
     }
-    if (now - beat < HEARTBEAT_NANOS) {
+    if (now - watermarkAt < WATERMARK_MILLIS) {
       return null;
     }
-    beat = now;
+    watermarkAt = now;
     return new Watermark(due);
   }
 

@@ -3,6 +3,7 @@ package cepplanner.runtime.source;
 import cepplanner.runtime.binding.StreamType;
 import cepplanner.runtime.errors.BadRecord;
 import cepplanner.runtime.errors.RunFailure;
+import cepplanner.runtime.formats.TimeParser;
 import cepplanner.runtime.metrics.TaskMetrics;
 import cepplanner.runtime.source.ReorderBuffer.Waiting;
 import cepplanner.runtime.store.SourceOffset;
@@ -81,27 +82,27 @@ public final class SourceReader implements AutoCloseable {
         position - (unread && last.stream() != null ? 1 : 0),
         checker.timed,
         buffer.ended(),
-        checker.times.latest,
-        checker.times.passedMidnight,
+        checker.times.latest(),
+        checker.times.passedMidnight(),
         Stream.concat(buffer.held(), Stream.ofNullable(unread ? last : null)).toList());
   }
 
   /** Call it before the first message. A file may be new, or have grown since it ended. */
   public void resume(Input.Start start) {
+    TimeParser times = checker.times;
     SourceOffset offset = start.offsets().get(name);
     if (offset != null) {
       records.seek(offset.place());
       stamp = offset.stamp();
       position = offset.position();
       checker.timed = offset.timed();
-      checker.times.latest = offset.latest();
-      checker.times.passedMidnight = offset.passedMidnight();
+      times.resume(offset.latest(), offset.passedMidnight());
       buffer.restore(offset, this::rebuild);
     }
     if (start.resumes() && (offset == null || offset.ended())) {
       stamp = Math.max(stamp, start.stamp());
       buffer.newest = Math.max(buffer.newest, stamp);
-      checker.times.latest = Math.max(checker.times.latest, stamp);
+      times.resume(Math.max(times.latest(), stamp), times.passedMidnight());
       checker.afterReferences = true;
       checker.timed = true;
     }

@@ -89,7 +89,7 @@ public class DecoderTest {
   void linesAreDecodedSkippedOrRejected() throws IOException {
     var result =
         new Project(dir, HEAD)
-            .stream(decoded("door", "Model.Swipe", ""))
+            .stream(decoded("door", "harness.Model.Swipe", ""))
                 .rule("m", "r", "when Swipe(gate > 1) then")
                 .events("door.log.1", "5|1", "# comment", "7|2", "x|y", "a note")
                 .run("verify")
@@ -122,7 +122,7 @@ public class DecoderTest {
   void arrivalsAreRecordedSoThatAReplayAgrees() throws IOException {
     Project project =
         new Project(dir, HEAD)
-            .stream(decoded("note", "DecoderTest.Note", ", 'time': '@arrival'"))
+            .stream(decoded("note", "binding.DecoderTest.Note", ", 'time': '@arrival'"))
                 .rule("m", "r", "when Note() then")
                 .events("note.txt", "one", "three");
     long before = System.currentTimeMillis();

@@ -54,27 +54,21 @@ final class CsvReader {
 
   /** Gives the parser a line at a time, so that a quote that is never closed cannot fill memory. */
   private final class Rows extends Reader {
-    private String rest = "";
-    private int position;
+    private Reader rest = new StringReader("");
 
     @Override
-    public int read(char[] buffer, int offset, int length) {
-      if (position == rest.length()) {
-        String next = text.next();
-        if (next == null) {
-          return -1;
-        }
-        if (taken > LineReader.LONGEST) {
-          throw strayQuote(null);
-        }
-        taken += next.length() + 1;
-        rest = next + "\n";
-        position = 0;
+    public int read(char[] buffer, int offset, int length) throws IOException {
+      int count = rest.read(buffer, offset, length);
+      String next = count < 0 ? text.next() : null;
+      if (next == null) {
+        return count;
       }
-      int count = Math.min(length, rest.length() - position);
-      rest.getChars(position, position + count, buffer, offset);
-      position += count;
-      return count;
+      if (taken > LineReader.LONGEST) {
+        throw strayQuote(null);
+      }
+      taken += next.length() + 1;
+      rest = new StringReader(next + "\n");
+      return rest.read(buffer, offset, length);
     }
 
     @Override

@@ -21,9 +21,9 @@ import java.util.stream.Collectors;
  * Asks the broker, on a thread of its own, where every partition ends. Only its answer shows that a
  * partition is quiet: an empty poll may be an outage, during which no absence must be reported.
  */
-public final class EndOffsetMonitor implements AutoCloseable {
+final class EndOffsetMonitor implements AutoCloseable {
   private static final long PERIOD_MILLIS = 250;
-  private static final int LOOKS_PER_CENSUS = 40;
+  private static final int ANSWERS_PER_CHECK = 40;
 
   /** Enough to see past a few records that are rejected or that end a transaction. */
   private static final int TAIL = 16;
@@ -35,49 +35,49 @@ public final class EndOffsetMonitor implements AutoCloseable {
    * @param quietMillis for how long none has grown
    * @param tails the last records of each; a list is replaced only when its partition has grown
    */
-  public record Look(
+  record EndOffsets(
       Map<Partition, Long> ends,
       Set<Partition> idle,
       long quietMillis,
       Map<Span, List<Stored>> tails) {}
 
   private final LiveConfig live;
-  private final Thread thread = new Thread(this::run, "cep-watch");
+  private final Thread thread = new Thread(this::run, "cep-end-offsets");
   private final Queue<String> warnings = new ConcurrentLinkedQueue<>();
   private final Set<String> warned = new HashSet<>();
   private final Map<Partition, Long> grewAt = new HashMap<>();
   private final Map<Span, Long> tailEnds = new HashMap<>();
   private final Map<Span, List<Stored>> tails = new HashMap<>();
   private Map<Partition, Long> ends = Map.of();
-  private volatile Look look;
+  private volatile EndOffsets latest;
   private volatile boolean closed;
 
-  public EndOffsetMonitor(LiveConfig live) {
+  EndOffsetMonitor(LiveConfig live) {
     this.live = live;
     thread.setDaemon(true);
     thread.start();
   }
 
   /** The latest answer, or null while the broker gives none. */
-  public Look look() {
-    return look;
+  EndOffsets latest() {
+    return latest;
   }
 
   /** The next thing that the operator should know, or null. */
-  public String warning() {
+  String warning() {
     return warnings.poll();
   }
 
   private void run() {
     try (Broker.Reading broker = live.broker().read()) {
-      for (long looks = 0; !closed; looks++) {
+      for (long answers = 0; !closed; answers++) {
         try {
-          look = look(broker);
-          if (looks % LOOKS_PER_CENSUS == 0) {
-            census(broker);
+          latest = ask(broker);
+          if (answers % ANSWERS_PER_CHECK == 0) {
+            checkForUnread(broker);
           }
         } catch (RunFailure e) {
-          look = null;
+          latest = null;
           // Producers may have held records back meanwhile, so the quiet starts anew.
           ends = Map.of();
           warn(e.getMessage().replaceFirst("^error", "warning"));
@@ -85,12 +85,13 @@ public final class EndOffsetMonitor implements AutoCloseable {
         Thread.sleep(PERIOD_MILLIS);
       }
     } catch (InterruptedException | RuntimeException e) {
-      look = null;
+      latest = null;
       warn(RunFailure.describe(e));
     }
   }
 
-  private Look look(Broker.Reading broker) {
+  private EndOffsets ask(Broker.Reading broker) {
+    // The wall clock can be set, and a step of it must not pass for a quiet time.
     long asked = System.nanoTime() / 1_000_000;
     Map<Partition, Long> before = ends;
     ends = broker.ends(live.spans().stream().map(Span::partition).toList());
@@ -111,7 +112,7 @@ public final class EndOffsetMonitor implements AutoCloseable {
     if (!idle.isEmpty()) {
       readTails(broker);
     }
-    return new Look(ends, idle, quiet, Map.copyOf(tails));
+    return new EndOffsets(ends, idle, quiet, Map.copyOf(tails));
   }
 
   private void readTails(Broker.Reading broker) {
@@ -137,36 +138,26 @@ public final class EndOffsetMonitor implements AutoCloseable {
   }
 
   /** Looks for records that the run will never read. */
-  private void census(Broker.Reading broker) {
-    live.spans().stream()
-        .collect(Collectors.groupingBy(span -> span.partition().topic(), Collectors.counting()))
-        .forEach(
-            (topic, known) -> {
-              if (broker.partitions(topic).size() > known) {
-                String what =
-                    "the topic " + Json.quote(topic) + " has new partitions, which are not read";
-                warn(
-                    RunFailure.message(
-                        "error",
-                        "partitions",
-                        what,
-                        null,
-                        "with `state`, ./run handover takes them in; otherwise stop and deploy again"));
-              }
-            });
-    for (Span span : live.spans()) {
-      if (!span.events() && ends.get(span.partition()) > span.end()) {
-        String topic = Json.quote(span.partition().topic());
-        String what = "the topic " + topic + " has new reference facts, which are not loaded";
-        warn(
-            RunFailure.message(
-                "warning",
-                "reference",
-                what,
-                null,
-                "make the stream \"live\"; or stop, and deploy again without the old state"));
-      }
-    }
+  private void checkForUnread(Broker.Reading broker) {
+    Map<String, List<Span>> byTopic =
+        live.spans().stream().collect(Collectors.groupingBy(span -> span.partition().topic()));
+    byTopic.forEach(
+        (topic, spans) -> {
+          String has = "the topic " + Json.quote(topic) + " has new ";
+          if (broker.partitions(topic).size() > spans.size()) {
+            String what = has + "partitions, which are not read";
+            String help =
+                "with `state`, ./run handover takes them in; otherwise stop and deploy again";
+            warn(RunFailure.message("error", "partitions", what, null, help));
+          }
+          if (spans.stream()
+              .anyMatch(span -> !span.events() && ends.get(span.partition()) > span.end())) {
+            String what = has + "reference facts, which are not loaded";
+            String help =
+                "make the stream \"live\"; or stop, and deploy again without the old state";
+            warn(RunFailure.message("warning", "reference", what, null, help));
+          }
+        });
   }
 
   private void warn(String text) {

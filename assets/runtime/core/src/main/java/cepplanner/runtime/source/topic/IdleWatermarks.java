@@ -1,16 +1,12 @@
 package cepplanner.runtime.source.topic;
 
-import static cepplanner.runtime.formats.TimeParser.NO_TIME;
-
 import cepplanner.runtime.broker.Broker.Stored;
 import cepplanner.runtime.config.LiveConfig;
 import cepplanner.runtime.config.LiveConfig.Span;
-import cepplanner.runtime.source.Pass;
 import cepplanner.runtime.source.SourceContext;
 import cepplanner.runtime.source.SourceReader;
+import cepplanner.runtime.source.topic.EndOffsetMonitor.EndOffsets;
 import cepplanner.runtime.store.WallClockLog;
-import cepplanner.runtime.transport.Message.Stamped;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -41,42 +37,26 @@ final class IdleWatermarks {
     ticking = context.config().start() == null;
   }
 
-  /** The stamps of some records, found without counting or rejecting any. */
-  static List<Long> stamps(
-      LiveConfig live, Span span, List<Stored> stored, long start, SourceContext context) {
-    var muted = SourceContext.muted(context.types(), context.config(), context.clock());
-    PartitionReader records = new PartitionReader(live, span, muted, start, null);
-    records.add(stored);
-    records.end();
-    List<Long> stamps = new ArrayList<>();
-    try (SourceReader source = new SourceReader("", records, Pass.EVENTS, start, muted)) {
-      for (Stamped next; (next = source.next()) != null; ) {
-        if (next.stamp() != NO_TIME) {
-          stamps.add(next.stamp());
-        }
-      }
-    }
-    return stamps;
-  }
-
-  /** For a source that has been read up to its end, `offset`. Says whether its time has moved. */
-  boolean moveOn(SourceReader source, long offset, EndOffsetMonitor.Look look) {
-    look.tails().forEach(this::see);
+  /** For a partition that has been read up to its end. Says whether it has anything new to give. */
+  boolean moveOn(PartitionReader records, SourceReader source, long end, EndOffsets answer) {
+    // An earlier reader has recorded its moves at the end, which may lie beyond the last record.
+    boolean skipped = records.skipTo(end);
+    answer.tails().forEach(this::see);
     saw(source.newest() > moved.getOrDefault(source, start) ? source.newest() : null);
     long margin = live.idleMillis() + context.config().lateness();
-    long time = Math.max(start, ticking ? newest - margin + look.quietMillis() : start);
+    long time = Math.max(start, ticking ? newest - margin + answer.quietMillis() : start);
     if (time <= moved.getOrDefault(source, Long.MIN_VALUE)) {
-      return false;
+      return skipped;
     }
     moved.put(source, time);
-    log.record(source.name(), offset, time);
+    log.record(source.name(), end, time);
     source.moveTo(time);
     return true;
   }
 
   private void see(Span span, List<Stored> tail) {
     if (seen.put(span, tail) != tail) {
-      stamps(live, span, tail, newest, context).forEach(this::saw);
+      PartitionReader.stamps(live, span, tail, newest, context).forEach(this::saw);
     }
   }
 

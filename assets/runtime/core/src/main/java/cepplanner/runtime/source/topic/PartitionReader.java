@@ -7,18 +7,23 @@ import cepplanner.runtime.binding.Decoder;
 import cepplanner.runtime.binding.StreamType;
 import cepplanner.runtime.broker.Broker.Stored;
 import cepplanner.runtime.config.LiveConfig;
+import cepplanner.runtime.config.LiveConfig.Span;
 import cepplanner.runtime.errors.BadRecord;
 import cepplanner.runtime.formats.Dialect;
 import cepplanner.runtime.formats.Encodings;
 import cepplanner.runtime.formats.TimeParser;
+import cepplanner.runtime.source.Pass;
 import cepplanner.runtime.source.RecordParser;
 import cepplanner.runtime.source.RecordReader;
 import cepplanner.runtime.source.SourceContext;
+import cepplanner.runtime.source.SourceReader;
 import cepplanner.runtime.store.SourceOffset;
 import cepplanner.runtime.store.WallClockLog;
+import cepplanner.runtime.transport.Message.Stamped;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 
@@ -27,7 +32,7 @@ public final class PartitionReader implements RecordReader {
   private static final long DAY = 86_400_000;
   private static final long YEAR = 365 * DAY;
 
-  private final LiveConfig.Span span;
+  private final Span span;
   private final long aheadMillis;
   private final SourceContext context;
   private final Dialect dialect;
@@ -54,7 +59,7 @@ public final class PartitionReader implements RecordReader {
 
   /** `newest` is the time that the first record is held against, or {@link TimeParser#NO_TIME}. */
   public PartitionReader(
-      LiveConfig live, LiveConfig.Span span, SourceContext context, long newest, WallClockLog log) {
+      LiveConfig live, Span span, SourceContext context, long newest, WallClockLog log) {
     charset = Encodings.charset(context.config().notation().encoding());
     this.log = log;
     offset = span.from();
@@ -72,6 +77,24 @@ public final class PartitionReader implements RecordReader {
     parser =
         new RecordParser(
             context.types(), decoded == null ? stream : decoded, "the topic has several");
+  }
+
+  /** The stamps of some records, found without counting or rejecting any. */
+  static List<Long> stamps(
+      LiveConfig live, Span span, List<Stored> stored, long start, SourceContext context) {
+    var muted = SourceContext.muted(context.types(), context.config(), context.clock());
+    PartitionReader records = new PartitionReader(live, span, muted, start, null);
+    records.add(stored);
+    records.end();
+    List<Long> stamps = new ArrayList<>();
+    try (SourceReader source = new SourceReader("", records, Pass.EVENTS, start, muted)) {
+      for (Stamped next; (next = source.next()) != null; ) {
+        if (next.stamp() != NO_TIME) {
+          stamps.add(next.stamp());
+        }
+      }
+    }
+    return stamps;
   }
 
   public void add(List<Stored> records) {

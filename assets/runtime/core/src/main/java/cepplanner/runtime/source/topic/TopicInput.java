@@ -12,6 +12,7 @@ import cepplanner.runtime.source.Input;
 import cepplanner.runtime.source.Pass;
 import cepplanner.runtime.source.SourceContext;
 import cepplanner.runtime.source.SourceReader;
+import cepplanner.runtime.source.topic.EndOffsetMonitor.EndOffsets;
 import cepplanner.runtime.store.SourceOffset;
 import cepplanner.runtime.store.WallClockLog;
 import cepplanner.runtime.transport.Message.Stamped;
@@ -63,9 +64,9 @@ public final class TopicInput implements Input {
   private final PriorityQueue<Lane> ready =
       new PriorityQueue<>(Comparator.comparing(lane -> lane.head, Stamped.ORDER));
   private final WallClockLog log;
-  private final IdleWatermarks idleTime;
+  private final IdleWatermarks idleWatermarks;
   private final Broker.Reading broker;
-  private final EndOffsetMonitor watch;
+  private final EndOffsetMonitor monitor;
   private final Set<String> told = new HashSet<>();
   private boolean following;
 
@@ -92,25 +93,22 @@ public final class TopicInput implements Input {
     }
     lanes.values().forEach(lane -> lane.source.resume(from));
     starved.addAll(lanes.values());
-    idleTime = new IdleWatermarks(live, start, log, context);
+    idleWatermarks = new IdleWatermarks(live, start, log, context);
     this.broker = broker;
-    watch = new EndOffsetMonitor(live);
+    monitor = new EndOffsetMonitor(live);
   }
 
   /** The first time in what the topics hold for a run, or null. */
   public static Long firstTime(LiveConfig live, SourceContext context) {
     try (Broker.Reading broker = live.broker().read()) {
       List<Span> spans = live.ofEvents();
-      Map<Partition, List<Stored>> first =
-          broker.read(
-              spans.stream()
-                  .map(span -> new Range(span.partition(), span.from(), span.end()))
-                  .toList(),
-              ENOUGH);
+      List<Range> ranges =
+          spans.stream().map(span -> new Range(span.partition(), span.from(), span.end())).toList();
+      Map<Partition, List<Stored>> first = broker.read(ranges, ENOUGH);
       return spans.stream()
           .map(
               span ->
-                  IdleWatermarks.stamps(live, span, first.get(span.partition()), NO_TIME, context))
+                  PartitionReader.stamps(live, span, first.get(span.partition()), NO_TIME, context))
           .flatMap(List::stream)
           .min(Long::compare)
           .orElse(null);
@@ -119,7 +117,7 @@ public final class TopicInput implements Input {
 
   @Override
   public Stamped next() {
-    for (String warning; (warning = watch.warning()) != null; ) {
+    for (String warning; (warning = monitor.warning()) != null; ) {
       warnings.accept(warning);
     }
     if (told.size() < context.metrics().assumed.size() + context.metrics().warnings.size()) {
@@ -137,14 +135,12 @@ public final class TopicInput implements Input {
     }
     if (!following) {
       following = true;
-      broker.follow(
-          lanes.values().stream()
-              .collect(
-                  Collectors.toMap(
-                      lane -> lane.span.partition(), lane -> lane.records.place().offset())));
+      Map<Partition, Long> offsets = new HashMap<>();
+      lanes.forEach((partition, lane) -> offsets.put(partition, lane.records.place().offset()));
+      broker.follow(offsets);
     }
     // Any partition without a next message could still give an earlier one than the others.
-    if (!feed() && !(fetch() && feed()) && !(moveIdleOn() && feed())) {
+    if (!refill() && !(fetch() && refill()) && !(moveIdleOn() && refill())) {
       return null;
     }
     Lane first = ready.remove();
@@ -168,7 +164,7 @@ public final class TopicInput implements Input {
   }
 
   /** Says whether every partition now has a next message. */
-  private boolean feed() {
+  private boolean refill() {
     for (int index = starved.size() - 1; index >= 0; index--) {
       Lane lane = starved.get(index);
       lane.head = lane.source.next();
@@ -198,15 +194,15 @@ public final class TopicInput implements Input {
 
   /** Says whether the time of any starved partition has moved. */
   private boolean moveIdleOn() {
-    EndOffsetMonitor.Look look = watch.look();
+    EndOffsets answer = monitor.latest();
     boolean moved = false;
     for (Lane lane : starved) {
       Partition partition = lane.span.partition();
-      if (look != null && look.idle().contains(partition)) {
-        long end = look.ends().get(partition);
+      if (answer != null && answer.idle().contains(partition)) {
+        long end = answer.ends().get(partition);
         // Anywhere else, the answer is out of date or records are to come.
         if (broker.isAt(partition, end)) {
-          moved |= lane.records.skipTo(end) | idleTime.moveOn(lane.source, end, look);
+          moved |= idleWatermarks.moveOn(lane.records, lane.source, end, answer);
         }
       }
     }
@@ -231,8 +227,8 @@ public final class TopicInput implements Input {
 
   @Override
   public Long backlog() {
-    EndOffsetMonitor.Look look = watch.look();
-    if (look == null || !following) {
+    EndOffsets answer = monitor.latest();
+    if (answer == null || !following) {
       return null;
     }
     long backlog = 0;
@@ -241,7 +237,7 @@ public final class TopicInput implements Input {
       if (position < 0) {
         return null;
       }
-      backlog += Math.max(0, look.ends().get(lane.span.partition()) - position);
+      backlog += Math.max(0, answer.ends().get(lane.span.partition()) - position);
       backlog += lane.records.waiting();
     }
     return backlog;
@@ -249,7 +245,7 @@ public final class TopicInput implements Input {
 
   @Override
   public void close() {
-    watch.close();
+    monitor.close();
     broker.close();
     log.close();
   }
