@@ -56,7 +56,7 @@ public record Manifest(
   public Map<String, List<String>> edges() {
     Map<String, List<String>> edges = new LinkedHashMap<>();
     for (PlannedSession session : sessions) {
-      edges.computeIfAbsent(session.bolt(), bolt -> new ArrayList<>()).addAll(session.streams());
+      edges.computeIfAbsent(session.bolt(), task -> new ArrayList<>()).addAll(session.streams());
     }
     return edges;
   }

@@ -22,7 +22,9 @@ record ReaderInputs(Job job, int reader, SourceContext context, Consumer<String>
     if (job.live() == null) {
       Input files = new FileInput(share(job.files()), job.start(), context, from);
       double speed = job.transport().speed();
-      return speed == 0 ? files : new PacedInput(files, Math.max(job.start(), from.stamp()), speed);
+      return speed == 0
+          ? files
+          : new PacedInput(files, Math.max(job.start(), from.stamp()), speed, job.clock());
     }
     Broker.Reading broker = connected == null ? job.live().broker().read() : connected;
     StateStore store = job.stateStore();

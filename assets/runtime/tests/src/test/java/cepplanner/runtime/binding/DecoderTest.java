@@ -144,11 +144,11 @@ public class DecoderTest {
                 "{'name': 'ByName', 'type': 'p.S', 'kind': 'latest', 'key': ['name']}")
                 .stream(
                     "{'name': 'ByBoth', 'type': 'p.S', 'kind': 'latest', 'key': ['id', 'name']}");
-    var settings = new RunOptions().settings(false, 0);
+    var config = new RunOptions().settings(false, 0);
     var context =
         new SourceContext(
             new StreamTypes(new Bundle(project.write())),
-            settings,
+            config,
             new TaskMetrics(),
             rejected -> {},
             InstantSource.system());

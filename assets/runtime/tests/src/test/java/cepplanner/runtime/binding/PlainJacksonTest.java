@@ -156,17 +156,17 @@ class PlainJacksonTest {
         .collect(Collectors.joining(","));
   }
 
-  /** By line, the time and the object that a bolt gets, or why it gets none. */
+  /** By line, the time and the object that a task gets, or why it gets none. */
   private Map<Long, String> read(
       StreamType stream, StreamTypes types, String ending, List<String> lines) throws Exception {
     Path file = Files.write(dir.resolve(stream.name() + ending), lines);
     Map<Long, String> found = new HashMap<>();
-    var settings =
+    var config =
         new RunConfig(null, 0, Notation.UNSTATED, 1, 1, false, Set.of(), null, false, null, null);
     var context =
         new SourceContext(
             types,
-            settings,
+            config,
             new TaskMetrics(),
             bad -> found.put(bad.line(), bad.reason()),
             InstantSource.system());

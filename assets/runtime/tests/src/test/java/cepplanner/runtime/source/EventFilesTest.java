@@ -98,11 +98,11 @@ class EventFilesTest {
       throws IOException {
     Path path = Files.writeString(dir.resolve("Rpm.csv"), bytes, StandardCharsets.ISO_8859_1);
     var stated = new Notation(null, null, null, null, encoding);
-    var settings = new RunConfig(null, 0, stated, 1, 1, false, Set.of(), null, false, null, 1L);
+    var config = new RunConfig(null, 0, stated, 1, 1, false, Set.of(), null, false, null, 1L);
     var types = new StreamTypes(new Bundle(project.write()));
     var file = new EventFile("Rpm.csv", path.toString());
     try (var records =
-        file.open(SourceContext.muted(types, settings, InstantSource.system()), note -> {})) {
+        file.open(SourceContext.muted(types, config, InstantSource.system()), note -> {})) {
       records.seek(new SourceOffset.Place(2, check, 0, false));
       return records.next().text();
     }
@@ -117,9 +117,9 @@ class EventFilesTest {
     String json = "{\"time\": 1, \"value\": 1, \"city\": \"Łódź\"}";
     for (String encoding : new String[] {null, "windows-1250"}) {
       var stated = new Notation(null, null, null, null, encoding);
-      var settings = new RunConfig(null, 0, stated, 1, 1, false, Set.of(), null, false, null, null);
+      var config = new RunConfig(null, 0, stated, 1, 1, false, Set.of(), null, false, null, null);
       var context =
-          new SourceContext(types, settings, new TaskMetrics(), each -> {}, InstantSource.system());
+          new SourceContext(types, config, new TaskMetrics(), each -> {}, InstantSource.system());
       var records = new PartitionReader(live, span, context, 0, null);
       records.add(List.of(new Broker.Stored(0, 5, null, json.getBytes("windows-1250"))));
       RecordReader.Entry entry = records.next();

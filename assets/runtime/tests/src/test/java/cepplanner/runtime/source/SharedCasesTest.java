@@ -77,7 +77,7 @@ class SharedCasesTest {
             choice(one, "time_unit", Notation.Unit.class),
             one.path("zone").textValue(),
             one.path("encoding").textValue());
-    var settings = new RunConfig(null, 0, stated, 1, 1, false, Set.of(), null, false, null, null);
+    var config = new RunConfig(null, 0, stated, 1, 1, false, Set.of(), null, false, null, null);
     TaskMetrics counts = new TaskMetrics();
     List<String> said = new ArrayList<>();
     List<Long> rejected = new ArrayList<>();
@@ -85,13 +85,13 @@ class SharedCasesTest {
     var context =
         new SourceContext(
             new StreamTypes(bundle),
-            settings,
+            config,
             counts,
             record -> rejected.add(record.line()),
             InstantSource.system());
     String stop = "";
     try (FileInput input =
-        new FileInput(files, FileInput.firstTime(bundle, files, settings, said::add), context)) {
+        new FileInput(files, FileInput.firstTime(bundle, files, config, said::add), context)) {
       for (Stamped next; (next = input.next()) != null; ) {
         if (next instanceof Event event && event.fact() != null) {
           events.add(event);
