@@ -7,6 +7,7 @@ use std::process::{Command, Stdio};
 use std::sync::Once;
 
 use crate::common::{Project, repository, run};
+use crate::servers::QUICK_START;
 
 /// Names the folder of the project, and so tells the test that it is inside.
 const INSIDE: &str = "CEP_TEST_FOLDER";
@@ -67,7 +68,7 @@ fn fetch_jars() {
     _ = std::fs::remove_dir_all(jars());
     for profile in ["lib", "lib-worker", "flink", "kafka"] {
         let mut maven = Command::new("mvn");
-        maven.env("MAVEN_OPTS", "-XX:TieredStopAtLevel=1").args(["--batch-mode", "--quiet", "--file"]).arg(&pom);
+        maven.env("MAVEN_OPTS", QUICK_START).args(["--batch-mode", "--quiet", "--file"]).arg(&pom);
         maven.args(["-P", profile, "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies"]);
         run(maven.arg("-DincludeScope=runtime").arg(format!("-DoutputDirectory={}", jars().join(profile).display())))
             .succeeds();

@@ -15,7 +15,9 @@ pub const BROKER: &str = "127.0.0.1:9094";
 pub const NIMBUS: &str = "127.0.0.1:6627";
 pub const PASSWORD: &str = "tr0ub4dor";
 
-pub const QUICK_START: &str = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC";
+/// A server or a worker lives for a minute or two, so it starts as cheaply as it can.
+pub const QUICK_START: &str =
+    "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote";
 
 const WORKER_LOG: &str = r#"<Configuration><Appenders>
   <File name="file" fileName="${sys:workers.artifacts}/${sys:storm.id}/${sys:worker.port}/${sys:logfile.name}">

@@ -16,8 +16,10 @@ use super::{Output, repository, run};
 /// Each run is several busy threads and most of a gigabyte, however many tests Cargo starts at once.
 const MOST_AT_ONCE: usize = 2;
 
-/// Runs this short end before the optimising compiler and the concurrent collector pay for themselves.
-const QUICK_START: &str = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmn128m";
+/// Runs this short end before the optimising compiler and the concurrent collector pay for themselves. A sixth of
+/// such a run would go to verifying classes, which the runtime's own tests and `Jvm` do.
+const QUICK_START: &str =
+    "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmn128m -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote";
 
 static RUNNING: (Mutex<usize>, Condvar) = (Mutex::new(0), Condvar::new());
 

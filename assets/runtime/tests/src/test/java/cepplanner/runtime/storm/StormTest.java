@@ -16,10 +16,12 @@ import java.util.stream.LongStream;
 import org.apache.storm.generated.StormTopology;
 import org.apache.storm.topology.BoltDeclarer;
 import org.apache.storm.topology.TopologyBuilder;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The adapter on a real in-process cluster, wired as the generated topology is. */
+@Tag("slow")
 public class StormTest {
   @TempDir Path dir;
 
