@@ -22,9 +22,8 @@ pub enum Reading {
 pub fn time_of_day(text: &str) -> Option<i64> {
     // `3:1` is more likely a score than a time.
     let is_sixtieth = |part: &str| matches!(part.as_bytes(), [b'0'..=b'5', b'0'..=b'9', ..]);
-    let (hour, _) = text
-        .split_once(':')
-        .filter(|(hour, rest)| !hour.starts_with(char::is_whitespace) && rest.split(':').all(is_sixtieth))?;
+    let (hour, rest) = text.split_once(':')?;
+    (hour.bytes().all(|byte| byte.is_ascii_digit()) && rest.split(':').all(is_sixtieth)).then_some(())?;
     let mut text = text.replace(',', ".").replace(char::is_whitespace, " ");
     // Some clocks count the hours of a half day from 0.
     if matches!(hour, "0" | "00") && text.ends_with(['M', 'm']) {
