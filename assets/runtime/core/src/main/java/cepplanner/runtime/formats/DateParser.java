@@ -59,6 +59,9 @@ public final class DateParser {
   private static final Format HOURS_12 =
       times(ChronoField.CLOCK_HOUR_OF_AMPM, "a", ResolverStyle.SMART);
 
+  /** The last day that began with its year. Records in a row share theirs, and parsing is slow. */
+  private static volatile Map.Entry<String, LocalDate> recent = Map.entry("", LocalDate.EPOCH);
+
   private DateParser() {}
 
   private static Format days(String pattern) {
@@ -104,9 +107,17 @@ public final class DateParser {
   }
 
   private static LocalDate day(String text, Order order, boolean singly) {
+    Map.Entry<String, LocalDate> known = recent;
+    if (known.getKey().equals(text)) {
+      return known.getValue();
+    }
     LocalDate yearFirst = day(text, Order.YEAR_FIRST);
-    if (yearFirst != null || order != null) {
-      return yearFirst != null ? yearFirst : day(text, order);
+    if (yearFirst != null) {
+      recent = Map.entry(text, yearFirst);
+      return yearFirst;
+    }
+    if (order != null) {
+      return day(text, order);
     }
     LocalDate dayFirst = day(text, Order.DAY_FIRST);
     LocalDate monthFirst = day(text, Order.MONTH_FIRST);
