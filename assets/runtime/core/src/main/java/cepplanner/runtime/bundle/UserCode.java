@@ -17,15 +17,11 @@ public final class UserCode {
 
   public static Class<?> find(
       String role, String name, Class<?> kind, String signature, String file) {
-    Class<?> type =
-        ClassNames.find(name, UserClassLoader.current())
-            .orElseThrow(
-                () ->
-                    new RunFailure(
-                        role,
-                        "the %s %s is no class".formatted(role, name),
-                        file,
-                        "correct the name, or add the class under java/, lib/ or \"dependencies\""));
+    Class<?> type = ClassNames.find(name, UserClassLoader.current()).orElse(null);
+    if (type == null) {
+      String help = "correct the name, or add the class under java/, lib/ or \"dependencies\"";
+      throw new RunFailure(role, "the %s %s is no class".formatted(role, name), file, help);
+    }
     boolean plain =
         Arrays.stream(type.getConstructors()).anyMatch(each -> each.getParameterCount() == 0);
     if (!kind.isAssignableFrom(type) || !plain) {
@@ -41,7 +37,7 @@ public final class UserCode {
     } catch (ReflectiveOperationException | LinkageError e) {
       String what =
           "making the %s %s failed: %s".formatted(role, type.getName(), RunFailure.rootCause(e));
-      throw new RunFailure(role, what, null, null);
+      throw new RunFailure(role, what, null, null, e);
     }
   }
 

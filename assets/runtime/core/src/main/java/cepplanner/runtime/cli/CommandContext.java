@@ -2,91 +2,43 @@ package cepplanner.runtime.cli;
 
 import cepplanner.runtime.ServiceProvider;
 import cepplanner.runtime.bundle.Bundle;
-import cepplanner.runtime.config.LiveConfig;
-import cepplanner.runtime.config.RunConfig;
-import cepplanner.runtime.config.TransportConfig;
-import cepplanner.runtime.formats.Notation;
-import cepplanner.runtime.job.Job;
+import cepplanner.runtime.errors.RunFailure;
 import cepplanner.runtime.manifest.Zone;
 import java.io.PrintWriter;
-import java.nio.file.Path;
 import java.time.Clock;
-import java.time.ZoneId;
-import java.util.Set;
 import java.util.function.Supplier;
 
-/** What the command line lends to an engine's own commands. */
+/** What every command works with: the bundle, the wall clock and the user's console. */
 public final class CommandContext {
-  /**
-   * The choices of a live run that a run on files has too. `start` and `snapshotMillis` may be
-   * null.
-   */
-  public record Choices(
-      Long start,
-      long lateness,
-      Notation notation,
-      long maxFirings,
-      int readers,
-      TransportConfig flow,
-      Long snapshotMillis) {}
-
-  public static final long MAX_FIRINGS = RunConfig.MAX_FIRINGS;
-
-  public static final long SNAPSHOT_MILLIS = 30_000;
-
+  public final Class<? extends ServiceProvider> services;
+  public final Clock clock = Clock.systemUTC();
   public final PrintWriter out;
   public final PrintWriter err;
-  final Supplier<Bundle> resources;
-  final Class<? extends ServiceProvider> services;
+  private final Supplier<Bundle> opener;
 
   public CommandContext(
-      Supplier<Bundle> resources,
+      Supplier<Bundle> opener,
       Class<? extends ServiceProvider> services,
       PrintWriter out,
       PrintWriter err) {
-    this.resources =
-        () -> {
-          Bundle bundle = resources.get();
-          // The command line has its JVM to itself.
-          Zone.makeDefault(bundle.manifest().zone().id());
-          return bundle;
-        };
+    this.opener = opener;
     this.services = services;
     this.out = out;
     this.err = err;
   }
 
-  /** The project's. */
-  public ZoneId zone() {
-    return resources.get().manifest().zone().id();
+  /** Opens the bundle and gives the JVM its zone, since the command line has the JVM to itself. */
+  public Bundle openBundle() {
+    Bundle bundle = opener.get();
+    Zone.makeDefault(bundle.manifest().zone().id());
+    return bundle;
   }
 
-  public Bundle bundle() {
-    return resources.get();
+  public void note(String text) {
+    err.println("note: " + text);
   }
 
-  /** `out` is a folder on the hosts of the readers and the sink. */
-  public Job job(LiveConfig live, Choices choices, Path out) {
-    RunConfig settings =
-        new RunConfig(
-            choices.start(),
-            choices.lateness(),
-            choices.notation(),
-            choices.maxFirings(),
-            choices.readers(),
-            false,
-            Set.of(),
-            choices.flow(),
-            false,
-            null,
-            choices.snapshotMillis());
-    return Job.onTopics(
-        resources.get(),
-        services,
-        live,
-        settings,
-        out,
-        note -> err.println("note: " + note),
-        Clock.systemUTC());
+  void warn(String code, String what, String help) {
+    err.println(RunFailure.message("warning", code, what, null, help));
   }
 }

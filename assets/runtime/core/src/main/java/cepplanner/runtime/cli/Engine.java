@@ -10,17 +10,17 @@ import java.util.List;
  * SinkTask}.
  */
 public interface Engine {
-  /** Runs the plan inside this process, until the sink has an outcome. */
+  /** Runs the plan inside this process, until the sink has a result. */
   RunResult runLocally(Job job);
 
   /** Fails if a local run cannot carry messages in this way. */
-  default void check(TransportConfig flow) {}
+  default void check(TransportConfig transport) {}
 
   /** Frees what it has kept between local runs. */
   default void close() {}
 
   /** Its commands for a real cluster, for picocli. */
-  default List<Object> commands(CommandContext site) {
+  default List<Object> commands(CommandContext context) {
     return List.of();
   }
 }

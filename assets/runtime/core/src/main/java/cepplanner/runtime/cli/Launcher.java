@@ -8,9 +8,9 @@ import cepplanner.runtime.config.RunConfig;
 import cepplanner.runtime.errors.RunFailure;
 import cepplanner.runtime.job.Job;
 import cepplanner.runtime.job.RunResult;
+import cepplanner.runtime.job.ViolationMessages;
 import cepplanner.runtime.profile.Profile;
 import cepplanner.runtime.profile.Sample;
-import cepplanner.runtime.source.file.EventFile;
 import cepplanner.runtime.status.StatusServer;
 import cepplanner.runtime.store.AtomicFiles;
 import cepplanner.runtime.task.ResultFiles;
@@ -26,7 +26,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -43,8 +42,9 @@ public final class Launcher {
   private static final String OUT =
       "The folder for detections.jsonl, stats.json and rejected.jsonl.";
 
-  private final CommandContext site;
+  private final CommandContext context;
   private final Engine engine;
+  private final ConsoleReport report;
 
   @Option(
       names = {"-h", "--help"},
@@ -53,18 +53,19 @@ public final class Launcher {
       description = "Show this help.")
   private boolean help;
 
-  public Launcher(CommandContext site, Engine engine) {
-    this.site = site;
+  public Launcher(CommandContext context, Engine engine) {
+    this.context = context;
     this.engine = engine;
+    report = new ConsoleReport(context);
   }
 
   /** Runs a command and ends the JVM, which an engine's leftover threads would keep alive. */
   public static void launch(
       String[] args, Class<? extends ServiceProvider> services, Engine engine) {
     PrintWriter out = new PrintWriter(System.out, true, StandardCharsets.UTF_8);
-    CommandContext site =
+    CommandContext context =
         new CommandContext(() -> new Bundle(null), services, out, standardError());
-    int exit = new Launcher(site, engine).execute(args);
+    int exit = new Launcher(context, engine).execute(args);
     engine.close();
     System.exit(exit);
   }
@@ -76,9 +77,9 @@ public final class Launcher {
   public int execute(String... args) {
     try {
       CommandLine line = new CommandLine(this);
-      engine.commands(site).forEach(line::addSubcommand);
-      return line.setOut(site.out)
-          .setErr(site.err)
+      engine.commands(context).forEach(line::addSubcommand);
+      return line.setOut(context.out)
+          .setErr(context.err)
           .setExpandAtFiles(false)
           .setCaseInsensitiveEnumValuesAllowed(true)
           .setExecutionExceptionHandler(
@@ -90,7 +91,7 @@ public final class Launcher {
   }
 
   private int fail(Throwable thrown) {
-    site.err.println(RunFailure.describe(thrown));
+    context.err.println(RunFailure.describe(thrown));
     return 1;
   }
 
@@ -112,34 +113,39 @@ public final class Launcher {
                   "Where the page can watch the run. Default: 127.0.0.1:7780, or a free port.")
           String address)
       throws InterruptedException, IOException {
-    Bundle bundle = options.bundle(site);
-    ConsoleReport report = new ConsoleReport(bundle.manifest(), site.out, site.err);
-    engine.check(options.flow(false, 0));
-    Job job;
-    RunResult outcome;
+    Bundle bundle = options.bundle(context);
+
+    engine.check(options.transport(false, 0));
     try (state) {
       ResultFiles.requireOwn(dir);
       state.prepare(options);
-      job =
-          job(bundle, options, () -> options.settings(false, speed == null ? 0 : speed), dir, true);
-      job = state.attach(job, site);
-      outcome = "off".equals(address) ? engine.runLocally(job) : watched(job, address);
+      options.findEvents(bundle, context);
+      Job job =
+          job(
+              bundle,
+              options,
+              options.settings(false, speed == null ? 0 : speed),
+              dir,
+              context::note);
+      state.keep(job, context);
+      RunResult result = "off".equals(address) ? engine.runLocally(job) : watched(job, address);
+      ViolationMessages messages = new ViolationMessages(bundle.manifest());
+      boolean sound = report.violations(messages, result.violations, messages::crossesSessions);
+      return report.input(result, job, see(dir)) & report.result("local", result) & sound ? 0 : 1;
     }
-    boolean sound = report.violations(outcome.violations, report::crossesSessions);
-    return report.input(outcome, job, see(dir)) & report.result("local", outcome) & sound ? 0 : 1;
   }
 
   private RunResult watched(Job job, String address) throws InterruptedException {
     String token = Endpoint.newToken();
     Endpoint endpoint = Endpoint.of(address == null ? Endpoint.DEFAULT : address, token);
     try (StatusServer server = StatusServer.start(endpoint, address == null, job.board())) {
-      site.err.println("status: " + server.endpoint().link("localhost", token));
-      RunResult outcome = engine.runLocally(job);
-      if (job.transport().speed() > 0) {
+      context.err.println("status: " + server.endpoint().link("localhost", token));
+      RunResult result = engine.runLocally(job);
+      if (job.flow().speed() > 0) {
         // Someone is watching, and their page has yet to learn how the run ended.
         Thread.sleep(3000);
       }
-      return outcome;
+      return result;
     }
   }
 
@@ -155,13 +161,15 @@ public final class Launcher {
         "--serialise",
         "--workers");
     ResultFiles.requireOwn(dir);
-    Bundle bundle = options.bundle(site);
+    Bundle bundle = options.bundle(context);
     bundle.compileWhole();
-    ConsoleReport report = new ConsoleReport(bundle.manifest(), site.out, site.err);
-    Job job = job(bundle, options, () -> options.settings(false, 0), dir, true);
-    RunResult outcome = ReferenceRun.run(job);
-    report.violations(outcome.violations, violation -> false);
-    return report.input(outcome, job, see(dir)) & report.result("single", outcome) ? 0 : 1;
+
+    options.findEvents(bundle, context);
+    Job job = job(bundle, options, options.settings(false, 0), dir, context::note);
+    RunResult result = ReferenceRun.run(job);
+    report.violations(
+        new ViolationMessages(bundle.manifest()), result.violations, violation -> false);
+    return report.input(result, job, see(dir)) & report.result("single", result) ? 0 : 1;
   }
 
   @Command(name = "verify", description = "Runs both, and succeeds if their detections are equal.")
@@ -182,9 +190,9 @@ public final class Launcher {
               description = "Fields to leave out of the comparisons, at any depth.")
           List<String> fields) {
     IgnoredFields ignored = new IgnoredFields(fields == null ? List.of() : fields);
-    engine.check(options.flow(true, 0));
-    Bundle bundle = options.bundle(site);
-    ConsoleReport report = new ConsoleReport(bundle.manifest(), site.out, site.err);
+    engine.check(options.transport(true, 0));
+    Bundle bundle = options.bundle(context);
+
     Expectation expectation =
         expected == null ? null : new Expectation(expected, ignored, bundle.manifest());
     report.warnOfExternals(bundle.manifest());
@@ -194,27 +202,28 @@ public final class Launcher {
       Path localDir = dir.resolve("local");
       Bundle apart = bundle.asInNewProcess();
       apart.run(apart::compileWhole);
+      options.findEvents(bundle, context);
+      RunConfig config = options.settings(true, 0);
       Job reference =
-          apart.call(
-              () ->
-                  job(apart, options, () -> options.settings(true, 0).asMuted(), singleDir, true));
+          apart.call(() -> job(apart, options, config.asMuted(), singleDir, context::note));
       RunResult single = apart.call(() -> ReferenceRun.run(reference));
       String rejected = kept == null ? "--out DIR keeps the list" : see(singleDir);
       boolean read = report.input(single, reference, rejected);
       if (!report.result("single", single)) {
         return 1;
       }
-      Verdict verdict = new Verdict(site, reference, single);
+      Verdict verdict = new Verdict(context, reference, single);
       verdict.warnOfUntried();
       if (!read) {
-        site.out.println("not verified: input was rejected");
+        context.out.println("not verified: input was rejected");
         return 1;
       }
       Bundle spread = bundle.withProcessPerMachine();
-      RunResult local =
-          engine.runLocally(job(spread, options, () -> options.settings(true, 0), localDir, false));
+      RunResult local = engine.runLocally(job(spread, options, config, localDir, note -> {}));
       single.violations.addAll(local.violations);
-      boolean sound = report.violations(single.violations, violation -> true);
+      boolean sound =
+          report.violations(
+              new ViolationMessages(bundle.manifest()), single.violations, violation -> true);
       if (!report.result("local", local)) {
         return 1;
       }
@@ -256,29 +265,29 @@ public final class Launcher {
         "--readers",
         "--serialise",
         "--workers");
-    Bundle bundle = options.bundle(site);
-    ConsoleReport report = new ConsoleReport(bundle.manifest(), site.out, site.err);
-    Job job = job(bundle, options, () -> options.settings(false, 0).asMuted(), dir, true);
+    Bundle bundle = options.bundle(context);
+
+    options.findEvents(bundle, context);
+    Job job = job(bundle, options, options.settings(false, 0).asMuted(), dir, context::note);
     Sample sample = new Sample(job, mostEvents);
-    if (!report.input(sample.outcome, job, "`./run single` lists them")) {
+    if (!report.input(sample.result, job, "`./run single` lists them")) {
       return 1;
     }
-    if (sample.outcome.failure == null) {
-      if (sample.outcome.counts.spanMillis() == 0) {
+    if (sample.result.failure == null) {
+      if (sample.result.counts.spanMillis() == 0) {
         String what = "the events cover no time, so they measure no load";
         throw new RunFailure("events", what, options.events.toString(), "use a longer sample");
       }
       if (sample.isCut()) {
-        site.err.println("note: using the first " + mostEvents + " events; --max-events sets that");
+        context.note(" using the first " + mostEvents + " events; --max-events sets that");
       }
-      site.err.println(
-          "note: the sample is run many times, and so are the rules' consequences; outputs are muted");
-      JsonNode stats =
-          new Profile(job, sample, note -> site.err.println("note: " + note)).measure(millis);
+      context.note(
+          " the sample is run many times, and so are the rules' consequences; outputs are muted");
+      JsonNode stats = new Profile(job, sample, context::note).measure(millis);
       new ResultFiles(job).save(stats);
       report.profile(stats, dir.resolve(ResultFiles.STATS));
     }
-    return report.result("profile", sample.outcome) ? 0 : 1;
+    return report.result("profile", sample.result) ? 0 : 1;
   }
 
   private static String see(Path dir) {
@@ -286,15 +295,9 @@ public final class Launcher {
   }
 
   private Job job(
-      Bundle bundle,
-      RunOptions options,
-      Supplier<RunConfig> settings,
-      Path dir,
-      boolean withNotes) {
-    Consumer<String> notes = withNotes ? note -> site.err.println("note: " + note) : note -> {};
-    List<EventFile> files = options.files(bundle.manifest(), notes);
-    Job job = Job.onFiles(bundle, site.services, files, settings.get(), dir, notes);
-    if (options.readers > Math.max(1, files.size())) {
+      Bundle bundle, RunOptions options, RunConfig config, Path dir, Consumer<String> notes) {
+    Job job = new Job(bundle, context.services, options.files, config, dir, notes, context.clock);
+    if (options.readers > Math.max(1, options.files.size())) {
       notes.accept("each file has one reader, so --readers comes to " + job.readers());
     }
     try {

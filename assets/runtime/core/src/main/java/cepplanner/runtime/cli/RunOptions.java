@@ -12,13 +12,11 @@ import cepplanner.runtime.source.file.EventFile;
 import cepplanner.runtime.store.AtomicFiles;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Clock;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import picocli.CommandLine.ITypeConverter;
@@ -137,40 +135,33 @@ public final class RunOptions {
   @Spec(Spec.Target.MIXEE)
   private CommandSpec command;
 
-  private List<EventFile> files;
+  List<EventFile> files;
   private ArrivalTimes arrivals;
 
-  public RunOptions() {}
-
   /** Finds the event files, once for all runs of a command. */
-  List<EventFile> files(Manifest manifest, Consumer<String> notes) {
-    if (files == null) {
-      files = EventFile.find(events, manifest, notes);
-      if (manifest.streams().stream().anyMatch(each -> Manifest.ARRIVAL.equals(each.time()))) {
-        Path earlier =
-            recorded == null && state != null ? state.resolve(ArrivalTimes.FILE) : recorded;
-        arrivals =
-            recorded != null || (earlier != null && Files.exists(earlier))
-                ? ArrivalTimes.read(earlier)
-                : new ArrivalTimes();
-        if (recorded == null) {
-          files.forEach(
-              file ->
-                  arrivals.addNew(file.name(), Path.of(file.path()), encoding, Clock.systemUTC()));
-        }
-        if (state != null) {
-          AtomicFiles.store(state.resolve(ArrivalTimes.FILE), arrivals.bytes());
-        }
-      } else {
-        refuse("no stream's time is \"@arrival\"", "--arrivals");
-      }
+  void findEvents(Bundle bundle, CommandContext context) {
+    files = EventFile.find(events, bundle.manifest(), context::note);
+    if (bundle.manifest().streams().stream()
+        .noneMatch(each -> Manifest.ARRIVAL.equals(each.time()))) {
+      refuse("no stream's time is \"@arrival\"", "--arrivals");
+      return;
     }
-    return files;
+    Path kept = state == null ? null : state.resolve(ArrivalTimes.FILE);
+    if (recorded != null) {
+      arrivals = ArrivalTimes.read(recorded);
+    } else {
+      arrivals = kept != null && Files.exists(kept) ? ArrivalTimes.read(kept) : new ArrivalTimes();
+      files.forEach(
+          file -> arrivals.addNew(file.name(), Path.of(file.path()), encoding, context.clock));
+    }
+    if (kept != null) {
+      AtomicFiles.store(kept, arrivals.bytes());
+    }
   }
 
   /** Opens the bundle, in whose zone and encoding the flags and the events are then read. */
-  Bundle bundle(CommandContext site) {
-    Bundle bundle = site.resources.get();
+  Bundle bundle(CommandContext context) {
+    Bundle bundle = context.openBundle();
     zone = bundle.manifest().zone().id();
     encoding = encoding == null ? bundle.manifest().encoding() : encoding;
     return bundle;
@@ -178,17 +169,18 @@ public final class RunOptions {
 
   /** Ends the command as a wrong call if it was given one of these flags. */
   void refuse(String why, String... flags) {
-    List<String> given =
-        Arrays.stream(flags)
-            .filter(command.commandLine().getParseResult()::hasMatchedOption)
-            .toList();
+    List<String> given = Arrays.stream(flags).filter(this::isGiven).toList();
     if (!given.isEmpty()) {
       throw new ParameterException(
           command.commandLine(), why + ", so drop " + String.join(", ", given));
     }
   }
 
-  Notation notation() {
+  boolean isGiven(String flag) {
+    return command.commandLine().getParseResult().hasMatchedOption(flag);
+  }
+
+  private Notation notation() {
     return new Notation(decimalMark, dateOrder, timeUnit, null, encoding).in(zone);
   }
 
@@ -198,7 +190,7 @@ public final class RunOptions {
       return startText == null ? null : TimeParser.start(startText, notation());
     } catch (TypeConversionException e) {
       throw new ParameterException(
-          command.commandLine(), "Invalid value for option '--start': " + e.getMessage());
+          command.commandLine(), "Invalid value for option '--start': " + e.getMessage(), e);
     }
   }
 
@@ -212,13 +204,13 @@ public final class RunOptions {
         small(readers),
         verify,
         Set.of(),
-        flow(verify, speed),
+        transport(verify, speed),
         false,
         arrivals,
         snapshotMillis);
   }
 
-  TransportConfig flow(boolean verify, double speed) {
+  TransportConfig transport(boolean verify, double speed) {
     return new TransportConfig(
         small(batch), batchDelay, serialise || verify, small(workers), speed);
   }
@@ -239,7 +231,6 @@ public final class RunOptions {
 
   /** In milliseconds. */
   public static final class Duration implements ITypeConverter<Long> {
-    public Duration() {}
 
     @Override
     public Long convert(String text) {
@@ -261,7 +252,6 @@ public final class RunOptions {
 
   /** A whole number above 0. */
   public static final class Positive implements ITypeConverter<Long> {
-    public Positive() {}
 
     @Override
     public Long convert(String text) {

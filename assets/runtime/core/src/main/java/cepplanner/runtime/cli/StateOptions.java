@@ -1,5 +1,6 @@
 package cepplanner.runtime.cli;
 
+import cepplanner.runtime.config.RunConfig;
 import cepplanner.runtime.errors.RunFailure;
 import cepplanner.runtime.formats.TimeParser;
 import cepplanner.runtime.job.Job;
@@ -10,9 +11,7 @@ import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Spec;
 
 /** The flags by which a local run keeps its state. It holds the folder until it is closed. */
 final class StateOptions implements AutoCloseable {
@@ -25,13 +24,10 @@ final class StateOptions implements AutoCloseable {
   @Option(
       names = "--snapshot-every",
       paramLabel = "DURATION",
-      defaultValue = CommandContext.SNAPSHOT_MILLIS + "ms",
+      defaultValue = RunConfig.SNAPSHOT_MILLIS + "ms",
       converter = RunOptions.Duration.class,
       description = "The time between snapshots. Default: ${DEFAULT-VALUE}.")
   private long millis;
-
-  @Spec(Spec.Target.MIXEE)
-  private CommandSpec command;
 
   private FileChannel lock;
   private StateFolder folder;
@@ -42,33 +38,23 @@ final class StateOptions implements AutoCloseable {
       options.refuse("without --state no snapshot is taken", "--snapshot-every");
       return;
     }
-    if (isStated("--readers") && options.readers > 1) {
-      throw new RunFailure(
-          "state",
-          "a run with --state has one reader, so that files can be added",
-          null,
-          "drop --readers");
+    if (options.isGiven("--readers") && options.readers > 1) {
+      String what = "a run with --state has one reader, so that files can be added";
+      throw new RunFailure("state", what, null, "drop --readers");
     }
     options.readers = 1;
     lock();
     folder = new StateFolder(root);
     options.state = root;
     options.snapshotMillis = millis;
-    if (folder.run != null && options.start() != null && options.start() != folder.run.start()) {
-      throw new RunFailure(
-          "state",
-          "this state has started at " + TimeParser.show(folder.run.start()),
-          root.toString(),
-          "drop --start");
-    }
     if (folder.run != null) {
+      if (options.start() != null && options.start() != folder.run.start()) {
+        String what = "this state has started at " + TimeParser.show(folder.run.start());
+        throw new RunFailure("state", what, root.toString(), "drop --start");
+      }
       options.resumedStart = folder.run.start();
-      options.lateness = isStated("--lateness") ? options.lateness : folder.run.lateness();
+      options.lateness = options.isGiven("--lateness") ? options.lateness : folder.run.lateness();
     }
-  }
-
-  private boolean isStated(String flag) {
-    return command.commandLine().getParseResult().hasMatchedOption(flag);
   }
 
   private void lock() {
@@ -81,17 +67,18 @@ final class StateOptions implements AutoCloseable {
         throw new OverlappingFileLockException();
       }
     } catch (OverlappingFileLockException e) {
-      throw new RunFailure("state", "another run is using this folder", root.toString(), null);
+      throw new RunFailure("state", "another run is using this folder", root.toString(), null, e);
     } catch (IOException e) {
       throw RunFailure.io("write to", root, e);
     }
   }
 
-  /** Gives the job its state store, if the flags name one. */
-  Job attach(Job job, CommandContext site) {
-    Job attached = folder == null ? job : folder.attach(job, null);
-    if (folder != null && folder.run != null) {
-      site.err.println("note: going on from the state in " + root);
+  void keep(Job job, CommandContext context) {
+    if (folder != null) {
+      folder.keep(job, null);
+      if (folder.run != null) {
+        context.note("going on from the state in " + root);
+      }
     }
     return attached;
   }

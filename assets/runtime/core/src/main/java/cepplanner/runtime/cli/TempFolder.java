@@ -1,5 +1,6 @@
 package cepplanner.runtime.cli;
 
+import org.apache.commons.io.FileUtils;
 import cepplanner.runtime.errors.RunFailure;
 import java.io.File;
 import java.io.IOException;
@@ -26,10 +27,6 @@ public final class TempFolder implements AutoCloseable {
 
   @Override
   public void close() {
-    try (Stream<Path> all = Files.walk(path)) {
-      all.sorted(Comparator.reverseOrder()).map(Path::toFile).forEach(File::delete);
-    } catch (IOException e) {
-      throw RunFailure.io("remove", path, e);
-    }
+    FileUtils.deleteQuietly(path.toFile()); 
   }
 }

@@ -1,6 +1,5 @@
 package cepplanner.runtime.cli;
 
-import cepplanner.runtime.errors.RunFailure;
 import cepplanner.runtime.job.Job;
 import cepplanner.runtime.job.RunResult;
 import cepplanner.runtime.json.Json;
@@ -23,15 +22,15 @@ final class Verdict {
   private static final int RULES_SHOWN = 10;
   private static final int SHOWN_PER_RULE = 3;
 
-  private final CommandContext site;
+  private final CommandContext context;
   private final RunResult reference;
   private final int rules;
   private final List<String> unfired = new ArrayList<>();
   private final Set<String> emptyStreams = new TreeSet<>();
 
   /** Of the reference's run, once it has ended. */
-  Verdict(CommandContext site, Job job, RunResult reference) {
-    this.site = site;
+  Verdict(CommandContext context, Job job, RunResult reference) {
+    this.context = context;
     this.reference = reference;
     JsonNode counted = job.board().stats().get("rules");
     rules = counted.size();
@@ -46,13 +45,13 @@ final class Verdict {
 
   void warnOfUntried() {
     if (!emptyStreams.isEmpty()) {
-      warn(
+      context.warn(
           "no-records",
           "rules read streams of which no record was read: " + names(emptyStreams),
           "add events of these streams");
     }
     if (!unfired.isEmpty()) {
-      warn(
+      context.warn(
           "never-fired",
           unfired.size() + " of " + rules + " rules never fired: " + names(unfired),
           "add events that make them fire"
@@ -65,23 +64,24 @@ final class Verdict {
   void warnOfUnmet(IgnoredFields ignored) {
     if (!ignored.unmet().isEmpty()) {
       String what = "--ignore names fields that no result has: " + names(ignored.unmet());
-      warn("unknown-field", what, "spell them as in detections.jsonl or outputs.jsonl");
+      context.warn("unknown-field", what, "spell them as in detections.jsonl or outputs.jsonl");
     }
   }
 
   /** Prints the verdict, and says whether there are results, and the plan gives them all. */
   boolean on(Comparison comparison) {
-    comparison.first().forEach(site.out::println);
+    comparison.first().forEach(context.out::println);
     if (comparison.differences() > 0) {
-      site.out.println("different: " + comparison.differences() + " differences from one engine");
+      context.out.println(
+          "different: " + comparison.differences() + " differences from one engine");
       suggestIgnoring(comparison.fields());
       return false;
     }
     if (reference.detections + reference.outputs == 0) {
-      site.out.println("not verified: no rule fired, so there is nothing to compare");
+      context.out.println("not verified: no rule fired, so there is nothing to compare");
       return false;
     }
-    site.out.println(
+    context.out.println(
         "equal: the plan gives the %d detections of one engine".formatted(reference.detections)
             + (unfired.isEmpty()
                 ? ""
@@ -95,20 +95,19 @@ final class Verdict {
     for (String rule : differences.keySet().stream().limit(RULES_SHOWN).toList()) {
       String title =
           rule.equals(Expectation.NO_RULE) ? "of no known rule" : "rule " + Json.quote(rule);
-      site.out.println(title + ": " + differences.get(rule).size());
+      context.out.println(title + ": " + differences.get(rule).size());
       differences.get(rule).stream()
           .limit(SHOWN_PER_RULE)
-          .forEach(text -> site.out.println("  " + text));
+          .forEach(text -> context.out.println("  " + text));
     }
     String theirs = expectation.summary() + " of your application";
     int count = differences.values().stream().mapToInt(List::size).sum();
     if (count == 0) {
-      site.out.println("as expected: the plan gives the " + theirs);
+      context.out.println("as expected: the plan gives the " + theirs);
       return true;
     }
-    site.out.println("not as expected: " + count + " differences from the " + theirs);
-    site.err.println(
-        "note: --ignore FIELD,... leaves out fields such as ids and times of the wall clock");
+    context.out.println("not as expected: " + count + " differences from the " + theirs);
+    context.note(" --ignore FIELD,... leaves out fields such as ids and times of the wall clock");
     return false;
   }
 
@@ -117,14 +116,10 @@ final class Verdict {
     List<String> plain =
         fields.stream().filter(field -> field.matches("[\\p{L}\\p{N}_.]+")).toList();
     if (!plain.isEmpty()) {
-      site.err.println(
-          "note: fields that hold the wall clock or chance can be left out: --ignore "
+      context.note(
+          " fields that hold the wall clock or chance can be left out: --ignore "
               + plain.stream().limit(NAMES_SHOWN).collect(Collectors.joining(",")));
     }
-  }
-
-  private void warn(String code, String what, String help) {
-    site.err.println(RunFailure.message("warning", code, what, null, help));
   }
 
   private static String names(Collection<String> all) {

@@ -30,6 +30,7 @@ public record RunConfig(
     implements Serializable {
 
   public static final long MAX_FIRINGS = 100_000;
+  public static final long SNAPSHOT_MILLIS = 30_000;
 
   public RunConfig asMuted() {
     return new RunConfig(

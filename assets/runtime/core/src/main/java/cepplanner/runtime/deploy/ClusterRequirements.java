@@ -16,7 +16,7 @@ public record ClusterRequirements(int format, List<Machine> machines, List<Strea
   /**
    * @param pin the resource that its host offers, and no other does
    * @param file the bundle's lines for that host
-   * @param heapMb for all its bolts together
+   * @param heapMb for all its rules tasks together
    */
   public record Machine(String name, String pin, String file, int heapMb, List<String> bolts) {}
 

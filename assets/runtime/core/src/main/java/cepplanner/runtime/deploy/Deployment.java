@@ -1,11 +1,15 @@
 package cepplanner.runtime.deploy;
 
 import cepplanner.runtime.broker.Broker;
+import cepplanner.runtime.bundle.Bundle;
 import cepplanner.runtime.cli.CommandContext;
 import cepplanner.runtime.cli.RunOptions;
 import cepplanner.runtime.config.Endpoint;
 import cepplanner.runtime.config.LiveConfig;
+import cepplanner.runtime.config.LiveConfig.Span;
+import cepplanner.runtime.config.RunConfig;
 import cepplanner.runtime.config.TransportConfig;
+import cepplanner.runtime.deploy.ClusterRequirements.Machine;
 import cepplanner.runtime.errors.RunFailure;
 import cepplanner.runtime.formats.Encodings;
 import cepplanner.runtime.formats.Notation;
@@ -17,31 +21,40 @@ import cepplanner.runtime.store.RunMetadata;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** The checked settings of a live run. Making one touches no network. */
 public final class Deployment {
   private static final String COUNT = "[1-9]\\d{0,5}";
   private static final String WHOLE = "a whole number from 1 to 999999";
 
-  private final CommandContext site;
+  private final CommandContext context;
+  private final Bundle bundle;
   private final SettingsFile settings;
-  private final List<ClusterRequirements.Machine> machines;
-  private final ClusterRequirements.Machine home;
+  private final List<Machine> machines;
+  private final Machine home;
   private final Topics topics;
   private final Map<String, String> kafka;
   private final String out;
   private final String state;
   private final long idle;
   private final long ahead;
-  private final CommandContext.Choices choices;
+  private final Notation notation;
+  private final Long start;
+  private final long lateness;
+  private final long maxFirings;
+  private final int readers;
+  private final TransportConfig transport;
+  private final long snapshotMillis;
   private final String givenToken;
   private final String token;
   private final Endpoint endpoint;
 
-  public Deployment(CommandContext site, SettingsFile settings) {
-    this.site = site;
+  public Deployment(CommandContext context, SettingsFile settings) {
+    this.context = context;
     this.settings = settings;
-    ClusterRequirements needs = ClusterRequirements.of(site.bundle().files());
+    bundle = context.openBundle();
+    ClusterRequirements needs = ClusterRequirements.of(bundle.files());
     machines = needs.machines().stream().map(this::withHeap).toList();
     String homeName = settings.text("home", machines.get(0).name());
     home =
@@ -55,28 +68,19 @@ public final class Deployment {
     kafka = settings.group("kafka");
     out = settings.matching("out", "/[^\\x00]*", "an absolute path", null);
     state = settings.matching("state", "/[^\\x00]*", "an absolute path", null);
-    long snapshotMillis = duration("snapshot-every", CommandContext.SNAPSHOT_MILLIS);
+    snapshotMillis = duration("snapshot-every", RunConfig.SNAPSHOT_MILLIS);
     idle = "never".equals(settings.text("idle", null)) ? -1 : duration("idle", 5000);
     ahead = duration("ahead", 300_000);
-    Notation notation =
-        new Notation(
-                null,
-                choice("date-order", Notation.Order.class),
-                choice("time-unit", Notation.Unit.class),
-                null,
-                settings.value("encoding", new Encodings.Name(), null))
-            .in(site.zone());
-    choices =
-        new CommandContext.Choices(
-            settings.value("start", text -> TimeParser.start(text, notation), null),
-            duration("lateness", 0),
-            notation,
-            settings.value("max-firings", new RunOptions.Positive(), CommandContext.MAX_FIRINGS),
-            count("readers", 1),
-            TransportConfig.of(
-                count("batch", TransportConfig.BATCH),
-                duration("batch-delay", TransportConfig.DELAY_MILLIS)),
-            state == null ? null : snapshotMillis);
+    Notation.Order order = choice("date-order", Notation.Order.class);
+    Notation.Unit unit = choice("time-unit", Notation.Unit.class);
+    String encoding = settings.value("encoding", new Encodings.Name(), null);
+    notation = new Notation(null, order, unit, null, encoding).in(bundle.manifest().zone().id());
+    start = settings.value("start", text -> TimeParser.start(text, notation), null);
+    lateness = duration("lateness", 0);
+    maxFirings = settings.value("max-firings", new RunOptions.Positive(), RunConfig.MAX_FIRINGS);
+    readers = count("readers", 1);
+    int batch = count("batch", TransportConfig.BATCH);
+    transport = TransportConfig.of(batch, duration("batch-delay", TransportConfig.DELAY_MILLIS));
     givenToken =
         settings.matching("status.token", "[\\w.~-]{16,}", "16 or more letters or digits", null);
     token = givenToken == null ? Endpoint.newToken() : givenToken;
@@ -87,8 +91,8 @@ public final class Deployment {
   }
 
   private void warnIfIdle(String key, boolean idle, String why) {
-    if (idle && settings.text(key, null) != null) {
-      site.err.println("warning: the setting `" + key + "` has no effect, since " + why);
+    if (idle && isStated(key)) {
+      context.err.println("warning: the setting `" + key + "` has no effect, since " + why);
     }
   }
 
@@ -104,18 +108,17 @@ public final class Deployment {
     return Integer.parseInt(settings.matching(key, COUNT, WHOLE, String.valueOf(otherwise)));
   }
 
-  private ClusterRequirements.Machine withHeap(ClusterRequirements.Machine machine) {
+  private Machine withHeap(Machine machine) {
     int heap = count("heap." + machine.name(), machine.heapMb());
-    return new ClusterRequirements.Machine(
-        machine.name(), machine.pin(), machine.file(), heap, machine.bolts());
+    return new Machine(machine.name(), machine.pin(), machine.file(), heap, machine.bolts());
   }
 
-  public List<ClusterRequirements.Machine> machines() {
+  public List<Machine> machines() {
     return machines;
   }
 
   /** The machine that also runs the readers and the sink. */
-  public ClusterRequirements.Machine home() {
+  public Machine home() {
     return home;
   }
 
@@ -152,34 +155,29 @@ public final class Deployment {
    * @param before the run that it resumes, or null
    */
   private Job job(RunMetadata before) {
-    Broker broker = new Kafka(kafka);
-    List<LiveConfig.Span> spans = topics.resolve(broker);
-    if (before != null
-        && before.spans() != null
-        && !partitions(spans).equals(partitions(before.spans()))) {
-      site.err.println(
+    List<Span> spans = topics.resolve(new Kafka(kafka));
+    if (before == null || before.spans() == null) {
+      return job(spans, endpoint, null, readers);
+    }
+    if (!partitions(spans).equals(partitions(before.spans()))) {
+      context.err.println(
           "warning: the topics or their partitions have changed, but the run goes on with those of its state; ./run handover takes in the new ones");
     }
-    if (before == null || before.spans() == null) {
-      return job(broker, spans, endpoint, null, choices.readers());
-    }
-    if (isStated("readers")
-        && Math.min(
-                choices.readers(), before.spans().stream().filter(LiveConfig.Span::events).count())
-            != before.readers()) {
-      site.err.println(
+    long ofEvents = before.spans().stream().filter(Span::events).count();
+    if (isStated("readers") && Math.min(readers, ofEvents) != before.readers()) {
+      context.err.println(
           "warning: the run goes on with the %s readers of its state; only a handover changes `readers`"
               .formatted(before.readers()));
     }
-    return job(broker, before.spans(), endpoint, before, before.readers());
+    return job(before.spans(), endpoint, before, before.readers());
   }
 
   private boolean isStated(String key) {
     return settings.text(key, null) != null;
   }
 
-  private static List<Broker.Partition> partitions(List<LiveConfig.Span> spans) {
-    return spans.stream().map(LiveConfig.Span::partition).toList();
+  private static List<Broker.Partition> partitions(List<Span> spans) {
+    return spans.stream().map(Span::partition).toList();
   }
 
   /** Puts a job on an engine. */
@@ -194,13 +192,12 @@ public final class Deployment {
       throws InterruptedException {
     Job job = job(folder == null ? null : folder.run);
     if (folder == null) {
-      site.err.println(
-          "note: without the setting `state`, the run does not survive the loss of a process");
+      context.note(" without the setting `state`, the run does not survive the loss of a process");
       return starter.start(job);
     }
     job = folder.attach(job, name);
     if (folder.run != null) {
-      site.err.println("note: going on from the state in " + folder.root);
+      context.note(" going on from the state in " + folder.root);
     }
     try {
       return starter.start(job);
@@ -214,45 +211,51 @@ public final class Deployment {
    * The job that takes over from a run. Its status link stays valid, unless the settings differ.
    */
   public Job successor(RunMetadata before) {
-    Broker broker = new Kafka(kafka);
     boolean same = endpoint != null && givenToken == null && before.endpoint() != null;
     Endpoint served =
         same
             ? new Endpoint(endpoint.host(), endpoint.port(), before.endpoint().tokenHash())
             : endpoint;
-    return job(broker, topics.resolve(broker, before.spans()), served, before, choices.readers());
+    return job(topics.resolve(new Kafka(kafka), before.spans()), served, before, readers);
   }
 
   /** `before` is the run that it goes on from, or null. */
-  private Job job(
-      Broker broker,
-      List<LiveConfig.Span> spans,
-      Endpoint served,
-      RunMetadata before,
-      int readers) {
+  private Job job(List<Span> spans, Endpoint served, RunMetadata before, int readers) {
     LiveConfig live =
         new LiveConfig(
-            broker, spans, idle, ahead, topics.of("detections"), topics.of("outputs"), served);
-    var own =
-        new CommandContext.Choices(
-            before == null ? choices.start() : Long.valueOf(before.start()),
-            before == null || isStated("lateness") ? choices.lateness() : before.lateness(),
-            choices.notation(),
-            choices.maxFirings(),
+            new Kafka(kafka),
+            spans,
+            idle,
+            ahead,
+            topics.of("detections"),
+            topics.of("outputs"),
+            served);
+    RunConfig config =
+        new RunConfig(
+            before == null ? start : Long.valueOf(before.start()),
+            before == null || isStated("lateness") ? lateness : before.lateness(),
+            notation,
+            maxFirings,
             readers,
-            choices.flow(),
-            choices.snapshotMillis());
-    return site.job(live, own, Path.of(out));
+            false,
+            Set.of(),
+            transport,
+            false,
+            null,
+            state == null ? null : snapshotMillis);
+    return new Job(
+        bundle, context.services, live, config, Path.of(out), context::note, context.clock);
   }
 
   /** Says where the results are, once it is known that the sink runs on `host`. */
   public void describe(String host) {
-    site.out.println("files: " + out + " on " + host);
+    context.out.println("files: " + out + " on " + host);
     if (endpoint != null) {
       // A token that the operator keeps may outlive this run, and this output may be logged.
-      site.out.println("status: " + endpoint.link(host, givenToken == null ? token : "YOUR_TOKEN"));
+      context.out.println(
+          "status: " + endpoint.link(host, givenToken == null ? token : "YOUR_TOKEN"));
       if (endpoint.isLoopback()) {
-        site.err.printf(
+        context.err.printf(
             "note: that is the loopback of %s; from elsewhere, first run: ssh -N -L %s:%s:%s %s%n",
             host, endpoint.port(), endpoint.host(), endpoint.port(), host);
       }

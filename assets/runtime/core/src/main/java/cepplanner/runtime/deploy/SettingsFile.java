@@ -60,7 +60,7 @@ public final class SettingsFile {
       throw RunFailure.io("read", path, e);
     } catch (IllegalArgumentException e) {
       String what = "a backslash starts a wrong \\u escape";
-      throw new RunFailure("settings", what, path.toString(), "write a backslash as two");
+      throw new RunFailure("settings", what, path.toString(), "write a backslash as two", e);
     }
     properties.forEach((key, value) -> values.put(key.toString(), value.toString().strip()));
   }
@@ -101,7 +101,7 @@ public final class SettingsFile {
     try {
       return value == null ? otherwise : converter.convert(value);
     } catch (Exception e) {
-      throw wrong(key, e.getMessage());
+      throw new RunFailure(wrong(key, e.getMessage()).getMessage(), e);
     }
   }
 

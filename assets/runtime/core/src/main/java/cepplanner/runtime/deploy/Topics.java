@@ -3,10 +3,12 @@ package cepplanner.runtime.deploy;
 import cepplanner.runtime.broker.Broker;
 import cepplanner.runtime.broker.Broker.Partition;
 import cepplanner.runtime.config.LiveConfig.Span;
+import cepplanner.runtime.deploy.ClusterRequirements.Stream;
 import cepplanner.runtime.errors.RunFailure;
 import cepplanner.runtime.json.Json;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -17,13 +19,13 @@ final class Topics {
   private static final String LEGAL = "a topic's name: letters, digits, `.`, `_` and `-`";
   private static final int LISTED = 10;
 
-  private final Map<String, List<ClusterRequirements.Stream>> streams = new TreeMap<>();
+  private final Map<String, List<Stream>> streams = new TreeMap<>();
   private final Map<String, String> written = new TreeMap<>();
   private final boolean earliest;
 
-  Topics(List<ClusterRequirements.Stream> read, SettingsFile settings) {
+  Topics(List<Stream> read, SettingsFile settings) {
     String shared = settings.matching("topic", NAME, LEGAL, null);
-    for (ClusterRequirements.Stream stream : read) {
+    for (Stream stream : read) {
       String planned =
           shared != null ? shared : stream.topic() != null ? stream.topic() : stream.name();
       String topic = settings.matching("topic." + stream.name(), NAME, LEGAL, planned);
@@ -37,9 +39,7 @@ final class Topics {
       written.put(key, topic);
     }
     earliest =
-        settings
-            .matching("from", "earliest|latest", "earliest or latest", "latest")
-            .equals("earliest");
+        "earliest".equals(settings.matching("from", "earliest|latest", "earliest or latest", null));
   }
 
   /** The topic for "detections" or "outputs", or null. */
@@ -70,18 +70,14 @@ final class Topics {
    * new partition of a known one from its beginning.
    */
   List<Span> resolve(Broker broker, List<Span> before) {
+    Map<Partition, Span> earlier = new HashMap<>();
+    before.forEach(span -> earlier.put(span.partition(), span));
+    List<String> read =
+        before.stream().filter(Span::events).map(span -> span.partition().topic()).toList();
     List<Span> spans = new ArrayList<>();
     for (Span span : resolve(broker)) {
-      Span old =
-          before.stream()
-              .filter(each -> each.partition().equals(span.partition()))
-              .findFirst()
-              .orElse(null);
-      boolean known =
-          before.stream()
-              .anyMatch(
-                  each ->
-                      each.events() && each.partition().topic().equals(span.partition().topic()));
+      Span old = earlier.get(span.partition());
+      boolean known = read.contains(span.partition().topic());
       long from = old != null && old.events() ? old.from() : known ? span.beginning() : span.end();
       spans.add(
           new Span(
@@ -96,27 +92,24 @@ final class Topics {
     return List.copyOf(spans);
   }
 
-  private List<Span> spans(
-      Broker.Reading reading, String topic, List<ClusterRequirements.Stream> carried) {
+  private List<Span> spans(Broker.Reading reading, String topic, List<Stream> carried) {
     String first = carried.get(0).name();
     List<Partition> partitions =
         partitions(reading, topic, "the stream " + Json.quote(first), "topic." + first);
     Map<Partition, Long> beginnings = reading.beginnings(partitions);
     Map<Partition, Long> ends = reading.ends(partitions);
-    boolean references = carried.stream().anyMatch(ClusterRequirements.Stream::reference);
+    boolean references = carried.stream().anyMatch(Stream::reference);
     boolean events = carried.stream().anyMatch(each -> !each.reference() || each.live());
-    return partitions.stream()
-        .map(
-            partition ->
-                new Span(
-                    partition,
-                    carried.stream().map(ClusterRequirements.Stream::name).toList(),
-                    references,
-                    events,
-                    beginnings.get(partition),
-                    (earliest ? beginnings : ends).get(partition),
-                    ends.get(partition)))
-        .toList();
+    List<String> names = carried.stream().map(Stream::name).toList();
+    List<Span> spans = new ArrayList<>();
+    for (Partition partition : partitions) {
+      long beginning = beginnings.get(partition);
+      long end = ends.get(partition);
+      spans.add(
+          new Span(
+              partition, names, references, events, beginning, earliest ? beginning : end, end));
+    }
+    return spans;
   }
 
   private static List<Partition> partitions(

@@ -24,16 +24,14 @@ import java.io.IOException;
 import java.lang.reflect.Type;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
-import java.util.List;
+import java.util.LinkedHashSet;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
+import org.apache.commons.collections4.SetUtils;
 
 /**
  * The build step: compiles all rules, holds the plan against the real classes, stores the metadata.
@@ -47,7 +45,8 @@ public final class BuildCheck {
       run(Path.of(args[0]));
     } catch (RunFailure e) {
       Launcher.standardError().println(e.getMessage());
-      // This runs inside Maven, which an exit would end before it says that the build failed.
+      // This runs inside Maven, which an exit would end before it says that the build failed, and
+      // which would print a cause once more.
       throw new RunFailure("The rules do not build: see the errors above.");
     }
   }
@@ -77,7 +76,7 @@ public final class BuildCheck {
       String what = "the rules compile together, but not those of session " + session.id();
       String help = "the lines above count in that session's files; tie the rules in cluster.json";
       throw new RunFailure(
-          e.getMessage() + "\n" + RunFailure.message("error", "plan", what, null, help));
+          e.getMessage() + "\n" + RunFailure.message("error", "plan", what, null, help), e);
     }
   }
 
@@ -127,19 +126,15 @@ public final class BuildCheck {
 
   /** Fails unless every rule runs in a session that gets all the streams that it can match. */
   private static void checkSessions(Bundle bundle, RuleBase ruleBase, StreamTypes types) {
-    Set<String> found = new HashSet<>();
-    ruleBase.metadata().rules().forEach(inputs -> found.add(ruleBase.rule(inputs.rule()).name()));
-    Set<String> unplaced = new HashSet<>(found);
+    Set<String> found =
+        ruleBase.inputs().keySet().stream().map(Manifest.Rule::name).collect(Collectors.toSet());
+    Set<String> placed = new LinkedHashSet<>();
+    ruleBase.sessions().forEach(session -> placed.addAll(session.rules()));
     Set<String> errors = new RoutingGuard(bundle, types).errors(ruleBase);
-    for (PlannedSession session : ruleBase.sessions()) {
-      for (String name : session.rules()) {
-        unplaced.remove(name);
-        if (!found.contains(name)) {
-          errors.add(planError("Drools found no rule " + Json.quote(name)));
-        }
-      }
+    for (String name : SetUtils.difference(placed, found)) {
+      errors.add(planError("Drools found no rule " + Json.quote(name)));
     }
-    for (String name : unplaced.stream().sorted().toList()) {
+    for (String name : new TreeSet<>(SetUtils.difference(found, placed))) {
       errors.add(planError("no session runs the rule " + Json.quote(name)));
     }
     errors.addAll(missingTies(bundle.manifest(), ruleBase));
@@ -149,31 +144,25 @@ public final class BuildCheck {
   }
 
   /** Where a rule inserts a class that, by its real supertypes, a rule of another handler reads. */
-  private static List<String> missingTies(Manifest manifest, RuleBase ruleBase) {
+  private static Set<String> missingTies(Manifest manifest, RuleBase ruleBase) {
     Map<String, Manifest.Rule> rules = new HashMap<>();
     manifest.rules().forEach(rule -> rules.put(rule.name(), rule));
-    Map<Input, List<Manifest.Rule>> readers = new HashMap<>();
-    for (RuleBaseMetadata.RuleInputs inputs : ruleBase.metadata().rules()) {
-      for (Input input : inputs.reads()) {
-        readers.computeIfAbsent(input, key -> new ArrayList<>()).add(ruleBase.rule(inputs.rule()));
-      }
-    }
+    var readers = ruleBase.readers();
     Set<String> errors = new TreeSet<>();
     for (Manifest.Insert insert : manifest.inserts()) {
       Manifest.Rule writer = rules.get(insert.rule());
-      Optional<Class<?>> type =
-          ruleBase
-              .whole()
-              .findClass(insert.type())
-              .filter(found -> writer.base().equals(ruleBase.base.name()));
-      for (Input input : type.map(t -> Input.matching(insert.entryPoint(), t)).orElse(Set.of())) {
-        readers.getOrDefault(input, List.of()).stream()
+      Class<?> type = ruleBase.whole().findClass(insert.type()).orElse(null);
+      if (type == null || !writer.base().equals(ruleBase.base.name())) {
+        continue;
+      }
+      for (Input input : Input.matching(insert.entryPoint(), type)) {
+        readers.get(input).stream()
             .filter(reader -> !reader.handler().equals(writer.handler()))
             .findFirst()
             .ifPresent(reader -> errors.add(missingTie(writer, insert.type(), reader, input)));
       }
     }
-    return List.copyOf(errors);
+    return errors;
   }
 
   private static String missingTie(

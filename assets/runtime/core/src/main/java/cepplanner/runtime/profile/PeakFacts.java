@@ -3,11 +3,11 @@ package cepplanner.runtime.profile;
 import cepplanner.runtime.bundle.RuleBase;
 import cepplanner.runtime.manifest.Manifest;
 import cepplanner.runtime.manifest.Manifest.RuleId;
-import cepplanner.runtime.manifest.RuleBaseMetadata;
+import cepplanner.runtime.manifest.RuleBaseMetadata.Input;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
+import org.apache.commons.collections4.ListValuedMap;
 import org.apache.commons.collections4.map.AbstractReferenceMap.ReferenceStrength;
 import org.apache.commons.collections4.map.ReferenceIdentityMap;
 import org.kie.api.event.rule.DefaultRuleRuntimeEventListener;
@@ -27,7 +27,8 @@ final class PeakFacts extends DefaultRuleRuntimeEventListener {
 
   private final RuleBase ruleBase;
   private final KieSession session;
-  private final Map<RuleBaseMetadata.Input, Set<String>> readers = new HashMap<>();
+  private final ListValuedMap<Input, Manifest.Rule> readers;
+  private final Set<String> own;
   private final Map<Object, String> makers =
       new ReferenceIdentityMap<>(ReferenceStrength.WEAK, ReferenceStrength.HARD);
   private long untilCount;
@@ -35,17 +36,8 @@ final class PeakFacts extends DefaultRuleRuntimeEventListener {
   PeakFacts(RuleBase ruleBase, Manifest.PlannedSession planned, KieSession session) {
     this.ruleBase = ruleBase;
     this.session = session;
-    Set<String> own = Set.copyOf(planned.rules());
-    for (RuleBaseMetadata.RuleInputs inputs : ruleBase.metadata().rules()) {
-      Manifest.Rule rule = ruleBase.rule(inputs.rule());
-      if (own.contains(rule.name())) {
-        inputs
-            .reads()
-            .forEach(
-                input ->
-                    readers.computeIfAbsent(input, key -> new HashSet<>()).add(rule.handler()));
-      }
-    }
+    own = Set.copyOf(planned.rules());
+    readers = ruleBase.readers();
     session.addEventListener(this);
   }
 
@@ -77,8 +69,10 @@ final class PeakFacts extends DefaultRuleRuntimeEventListener {
     Map<String, Long> read = new HashMap<>();
     kinds.forEach(
         (kind, count) ->
-            RuleBaseMetadata.Input.matching(kind.entryPoint(), kind.type()).stream()
-                .flatMap(input -> readers.getOrDefault(input, Set.of()).stream())
+            Input.matching(kind.entryPoint(), kind.type()).stream()
+                .flatMap(input -> readers.get(input).stream())
+                .filter(rule -> own.contains(rule.name()))
+                .map(Manifest.Rule::handler)
                 .distinct()
                 .forEach(handler -> read.merge(handler, count, Long::sum)));
     made.forEach((handler, count) -> facts.merge(handler, count, Math::max));

@@ -10,37 +10,36 @@ import cepplanner.runtime.drools.RuleProfiler;
 import cepplanner.runtime.job.Job;
 import cepplanner.runtime.manifest.Manifest;
 import cepplanner.runtime.manifest.Manifest.PlannedSession;
-import cepplanner.runtime.manifest.RuleBaseMetadata;
+import cepplanner.runtime.manifest.RuleBaseMetadata.Input;
 import cepplanner.runtime.metrics.TaskMetrics;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
+import org.apache.commons.collections4.SetValuedMap;
+import org.apache.commons.collections4.multimap.HashSetValuedHashMap;
 import org.kie.api.runtime.KieSession;
 
 /**
- * Measures what a sample costs each bolt, and divides that between delivery and the rules.
+ * Measures what a sample costs each rules task, and divides that between delivery and the rules.
  *
- * <p>Each round runs every bolt three times: as it is, with no rules, and with a clock on each
+ * <p>Each round runs every task three times: as it is, with no rules, and with a clock on each
  * rule. Only the first gives the total, so the clocks' own cost is not in it.
  */
 public final class Profile {
   private static final int FEWEST_ROUNDS = 4;
 
-  /** Of one bolt. */
+  /** Of one task. */
   private record Round(
       TaskMetrics plain, long deliveryNanos, TaskMetrics timed, RuleProfiler clocks) {
     /** The clocks read wall time, of which the thread may have had only a part. */
@@ -55,10 +54,10 @@ public final class Profile {
   private final Sample sample;
   private final Consumer<String> notes;
   private final Map<SampleReplay, List<Round>> rounds = new LinkedHashMap<>();
-  private final List<PeakFacts> holdings = new ArrayList<>();
+  private final List<PeakFacts> peaks = new ArrayList<>();
 
   /** By rule, the streams whose events it is asked about. */
-  private final Map<String, Set<String>> streams = new HashMap<>();
+  private final SetValuedMap<String, String> streams = new HashSetValuedHashMap<>();
 
   /** Whether each run gets the user's classes anew, at the price of compiling its rules again. */
   private boolean afresh;
@@ -69,25 +68,18 @@ public final class Profile {
     this.sample = sample;
     bundle = job.bundle();
     sample.batches.forEach(
-        (bolt, batches) -> rounds.put(new SampleReplay(job, bolt, batches), new ArrayList<>()));
+        (task, batches) -> rounds.put(new SampleReplay(job, task, batches), new ArrayList<>()));
     bundle.ruleBases().forEach(this::findStreams);
   }
 
   private void findStreams(RuleBase ruleBase) {
-    Map<RuleBaseMetadata.Input, Set<String>> feeders = new HashMap<>();
+    var readers = ruleBase.readers();
     StreamTypes types = StreamTypes.of(bundle.manifest(), ruleBase.base, ruleBase.types());
     Subtypes subtypes = new Subtypes(ruleBase, types);
     for (StreamType type : types.all()) {
-      subtypes
-          .inputs(type)
-          .keySet()
-          .forEach(
-              input -> feeders.computeIfAbsent(input, key -> new HashSet<>()).add(type.name()));
-    }
-    for (RuleBaseMetadata.RuleInputs inputs : ruleBase.metadata().rules()) {
-      Set<String> read = new HashSet<>();
-      inputs.reads().forEach(input -> read.addAll(feeders.getOrDefault(input, Set.of())));
-      streams.put(ruleBase.rule(inputs.rule()).name(), read);
+      for (Input input : subtypes.inputs(type).keySet()) {
+        readers.get(input).forEach(rule -> streams.put(rule.name(), type.name()));
+      }
     }
   }
 
@@ -97,14 +89,14 @@ public final class Profile {
     for (SampleReplay replay : rounds.keySet()) {
       BiConsumer<PlannedSession, KieSession> watcher =
           (planned, session) ->
-              holdings.add(new PeakFacts(bundle.ruleBase(planned.base()), planned, session));
+              peaks.add(new PeakFacts(bundle.ruleBase(planned.base()), planned, session));
       firings.put(replay, firings(run(replay, watcher)));
     }
     Map<String, CompiledRules> none = new HashMap<>();
     bundle.ruleBases().forEach(each -> none.put(each.base.name(), each.withoutRules()));
-    long end = System.nanoTime() + millis * 1_000_000;
+    long end = job.clock().millis() + millis;
     for (int round = 0;
-        !rounds.isEmpty() && (round < FEWEST_ROUNDS || System.nanoTime() < end);
+        !rounds.isEmpty() && (round < FEWEST_ROUNDS || job.clock().millis() < end);
         round++) {
       for (SampleReplay replay : rounds.keySet()) {
         RuleProfiler clocks = new RuleProfiler();
@@ -130,7 +122,7 @@ public final class Profile {
         "rules fire differently when the sample is repeated, as they do over static fields, so each"
             + " run loads your classes anew; that makes them seem somewhat slower");
     afresh = true;
-    holdings.clear();
+    peaks.clear();
     rounds.values().forEach(List::clear);
     return measure(millis);
   }
@@ -152,20 +144,19 @@ public final class Profile {
     double overhead = RuleProfiler.overheadNanos();
     double delivery = 0;
     long delivered = 0;
-    for (Map.Entry<SampleReplay, List<Round>> bolt : rounds.entrySet()) {
-      List<Round> done = bolt.getValue();
-      done.sort(Comparator.comparingLong(round -> round.plain().cpuNanos));
-      TaskMetrics counts = done.get(done.size() / 2).plain();
+    for (Map.Entry<SampleReplay, List<Round>> task : rounds.entrySet()) {
+      List<Round> done = task.getValue();
+      TaskMetrics counts = medianRound(done, round -> round.plain().cpuNanos).plain();
       job.board().reported(counts);
-      sample.outcome.detections += counts.activations();
+      sample.result.detections += counts.activations();
       double own = Math.min(median(done, Round::deliveryNanos), counts.cpuNanos);
-      divide(bolt.getKey().bolt(), done, counts.cpuNanos - own, overhead)
+      divide(task.getKey().rules(), done, counts.cpuNanos - own, overhead)
           .forEach((rule, part) -> nanos.merge(rule, part, Double::sum));
       delivery += own;
       delivered += TaskMetrics.total(counts.events);
     }
     job.board().finish();
-    ObjectNode stats = job.board().stats().put("detections", sample.outcome.detections);
+    ObjectNode stats = job.board().stats().put("detections", sample.result.detections);
     stats.put("delivery_us", delivered == 0 ? null : Double.valueOf(delivery / delivered / 1e3));
     for (JsonNode stream : stats.get("streams")) {
       var values = sample.values.get(stream.get("name").asText());
@@ -182,14 +173,12 @@ public final class Profile {
   }
 
   /**
-   * Divides what a bolt's rules cost. The clocks miss the agenda and the patterns' own tests; half
+   * Divides what a task's rules cost. The clocks miss the agenda and the patterns' own tests; half
    * of that goes by the rules' turns, and half by the events that they read.
    */
-  private Map<String, Double> divide(String bolt, List<Round> done, double all, double overhead) {
-    Set<String> own = new HashSet<>();
-    bundle.manifest().sessions().stream()
-        .filter(session -> session.bolt().equals(bolt))
-        .forEach(session -> own.addAll(session.rules()));
+  private Map<String, Double> divide(
+      Set<String> own, List<Round> done, double all, double overhead) {
+
     Map<String, Double> timed = new HashMap<>();
     Map<String, Double> turns = new HashMap<>();
     Map<String, Double> read = new HashMap<>();
@@ -200,7 +189,7 @@ public final class Profile {
         double time = median(done, round -> round.nanos(rule));
         timed.put(rule.name(), Math.max(0, time - taken * overhead));
         turns.put(rule.name(), taken);
-        Set<String> names = streams.getOrDefault(rule.name(), Set.of());
+        Set<String> names = streams.get(rule.name());
         read.put(
             rule.name(), names.stream().mapToDouble(name -> events.getOrDefault(name, 0L)).sum());
       }
@@ -226,9 +215,11 @@ public final class Profile {
   }
 
   private static double median(List<Round> done, ToDoubleFunction<Round> figure) {
-    List<Double> figures = new ArrayList<>(done.stream().map(figure::applyAsDouble).toList());
-    Collections.sort(figures);
-    return figures.get(figures.size() / 2);
+    return figure.applyAsDouble(medianRound(done, figure));
+  }
+
+  private static Round medianRound(List<Round> done, ToDoubleFunction<Round> figure) {
+    return done.stream().sorted(Comparator.comparingDouble(figure)).toList().get(done.size() / 2);
   }
 
   private void handlers(ArrayNode list, Map<String, Double> cpuOfRules) {
@@ -241,11 +232,11 @@ public final class Profile {
             list.addObject()
                 .put("name", name)
                 .put("cpu", share)
-                .put("facts", held(each -> each.facts.getOrDefault(name, 0L)))
-                .put("events", held(each -> each.events.getOrDefault(name, 0L))));
-  }
-
-  private long held(Function<PeakFacts, Long> count) {
-    return holdings.stream().mapToLong(count::apply).sum();
+                .put(
+                    "facts",
+                    peaks.stream().mapToLong(each -> each.facts.getOrDefault(name, 0L)).sum())
+                .put(
+                    "events",
+                    peaks.stream().mapToLong(each -> each.events.getOrDefault(name, 0L)).sum()));
   }
 }

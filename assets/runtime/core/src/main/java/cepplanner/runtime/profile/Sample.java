@@ -20,7 +20,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** The first events of a job's files, kept in memory as the batches that each bolt would get. */
+/**
+ * The first events of a job's files, kept in memory as the batches that each rules task would get.
+ */
 public final class Sample {
   final Map<String, List<byte[]>> batches = new LinkedHashMap<>();
 
@@ -28,7 +30,7 @@ public final class Sample {
   final Map<String, FieldValues> values = new HashMap<>();
 
   /** Of the reading alone. */
-  public final RunResult outcome = new RunResult();
+  public final RunResult result = new RunResult();
 
   private final Job job;
 
@@ -39,9 +41,9 @@ public final class Sample {
     this.job = job;
     long messages = survey(mostEvents);
     Map<String, List<String>> streams = job.bundle().manifest().edges();
-    streams.keySet().forEach(bolt -> batches.put(bolt, new ArrayList<>()));
+    streams.keySet().forEach(task -> batches.put(task, new ArrayList<>()));
     ReaderTask reader =
-        new ReaderTask(job, 0, streams, (bolt, batch) -> batches.get(bolt).add(batch), this::note);
+        new ReaderTask(job, 0, streams, (task, batch) -> batches.get(task).add(batch), this::note);
     while (reader.step() != ReaderTask.Step.ENDED) {
       if (--messages == 0 && cut) {
         reader.end();
@@ -58,8 +60,8 @@ public final class Sample {
     SourceContext context = job.sourceContext(new TaskMetrics(), rejected -> {});
     long messages = 0;
     long events = 0;
-    try (FileInput feed = new FileInput(job.files(), job.start(), context)) {
-      for (Stamped next; (next = feed.next()) != null; messages++) {
+    try (FileInput input = new FileInput(job.files(), job.start(), context)) {
+      for (Stamped next; (next = input.next()) != null; messages++) {
         if (next instanceof Event event) {
           if (event.stamp() != Event.REFERENCE && events++ == mostEvents) {
             cut = true;
@@ -81,11 +83,11 @@ public final class Sample {
     Batch batch = new Batch(bytes);
     for (Message next; (next = batch.next()) != null; ) {
       if (next instanceof Rejected record) {
-        outcome.reject(record);
+        result.reject(record);
         job.board().rejected(record.stream());
       } else if (next instanceof Progress progress) {
-        outcome.counts = progress.counts();
-        outcome.failure = progress.counts().failure;
+        result.counts = progress.counts();
+        result.failure = progress.counts().failure;
         job.board().reported(progress.counts());
       }
     }

@@ -11,43 +11,46 @@ import cepplanner.runtime.transport.Batch;
 import cepplanner.runtime.transport.Message;
 import cepplanner.runtime.transport.Message.Progress;
 import java.util.List;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.kie.api.runtime.KieSession;
 
-/** Runs one bolt's batches of a sample through new sessions, as that bolt would. */
+/** Runs one task's batches of a sample through new sessions, as that task would. */
 final class SampleReplay {
   private final Job job;
-  private final PlannedSession first;
+  private final List<PlannedSession> sessions;
   private final List<byte[]> batches;
   private byte[] last;
 
-  SampleReplay(Job job, String bolt, List<byte[]> batches) {
+  SampleReplay(Job job, String name, List<byte[]> batches) {
     this.job = job;
     this.batches = batches;
-    first =
+    sessions =
         job.bundle().manifest().sessions().stream()
-            .filter(session -> session.bolt().equals(bolt))
-            .findFirst()
-            .orElseThrow();
+            .filter(each -> each.bolt().equals(name))
+            .toList();
   }
 
-  String bolt() {
-    return first.bolt();
+  /** The names of its sessions' rules. */
+  Set<String> rules() {
+    return sessions.stream().flatMap(each -> each.rules().stream()).collect(Collectors.toSet());
   }
 
-  /** Gives the bolt's last report. `watcher` sees each session before its first fact. */
+  /** Gives the task's last report. `watcher` sees each session before its first fact. */
   TaskMetrics run(
       Bundle bundle,
       Function<PlannedSession, CompiledRules> rules,
       BiConsumer<PlannedSession, KieSession> watcher) {
-    RulesTask core =
+    PlannedSession first = sessions.get(0);
+    RulesTask task =
         new RulesTask(
-            job, bundle, bolt(), first.machine(), first.core(), batch -> last = batch, null);
-    core.open(rules, watcher);
-    batches.forEach(core::accept);
-    if (core.failure() != null) {
-      throw new RunFailure(core.failure());
+            job, bundle, first.bolt(), first.machine(), first.core(), batch -> last = batch);
+    task.open(rules, watcher);
+    batches.forEach(task::accept);
+    if (task.failure() != null) {
+      throw new RunFailure(task.failure());
     }
     Batch batch = new Batch(last);
     TaskMetrics counts = null;

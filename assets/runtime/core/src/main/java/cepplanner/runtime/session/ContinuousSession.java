@@ -74,16 +74,12 @@ public final class ContinuousSession implements Session {
   }
 
   /** From what {@link #save} gave. */
-  @SuppressWarnings("unchecked")
   public ContinuousSession(SessionContext context, Map<String, byte[]> parts) throws IOException {
     this.context = context;
     driver = new Driver(context);
     Saved saved = Json.MAPPER.readValue(parts.get(OWN), Saved.class);
-    List<Object> objects =
-        new FactSerializer(context.rules().classes()).read(parts.get(OBJECTS), driver.firings);
-    driver.globals.remember((Map<String, Object>) objects.get(0));
     session =
-        new SessionMarshaller(objects)
+        new SessionMarshaller(driver.read(parts.get(OBJECTS)))
             .read(
                 parts.get(DROOLS),
                 saved.timers(),
@@ -94,12 +90,11 @@ public final class ContinuousSession implements Session {
     stepped = true;
     started = true;
     nextTick = driver.hooks.tickAfter(clock.getCurrentTime());
-    driver.firings.ids().restore(saved.ids());
+    driver.provenance.ids.restore(saved.ids());
     Map<Long, FactHandle> handles = new HashMap<>();
-    session
-        .getEntryPoints()
-        .forEach(
-            entry -> entry.getFactHandles().forEach(handle -> handles.put(handle.getId(), handle)));
+    for (EntryPoint entry : session.getEntryPoints()) {
+      entry.getFactHandles().forEach(handle -> handles.put(handle.getId(), handle));
+    }
     for (Held each : saved.held()) {
       FactHandle handle = handles.get(each.fact());
       if (handle != null && each.slot() != null) {
@@ -127,26 +122,17 @@ public final class ContinuousSession implements Session {
 
   @Override
   public Map<String, byte[]> save() throws IOException {
-    List<Object> objects = new ArrayList<>(List.of(driver.globals.memory()));
+    List<Object> objects = driver.newObjects();
     byte[] drools = new SessionMarshaller(objects).write(session);
     List<Held> held = new ArrayList<>();
     slots.forEach((slot, handle) -> held.add(new Held(handle.getId(), slot, null)));
     retained.stream()
         .sorted(BY_DUE)
         .forEach(each -> held.add(new Held(each.handle().getId(), null, each.due())));
+    boolean halted = SessionMarshaller.isHalted(session);
     Saved saved =
-        new Saved(
-            held,
-            driver.firings.ids().save(),
-            SessionMarshaller.isHalted(session),
-            TimerRestorer.save(session));
-    return Map.of(
-        DROOLS,
-        drools,
-        OBJECTS,
-        new FactSerializer(context.rules().classes()).write(objects, driver.firings),
-        OWN,
-        Json.bytes(saved));
+        new Saved(held, driver.provenance.ids.save(), halted, TimerRestorer.save(session));
+    return Map.of(DROOLS, drools, OBJECTS, driver.write(objects), OWN, Json.bytes(saved));
   }
 
   @Override
@@ -156,7 +142,7 @@ public final class ContinuousSession implements Session {
       if (message.stamp() != Event.REFERENCE) {
         start();
         advanceTo(message.stamp());
-        driver.firings.loops.release();
+        driver.loops.release();
       }
       StreamType type = message instanceof Event event ? driver.typeOf(event) : null;
       if (type != null) {
@@ -192,7 +178,7 @@ public final class ContinuousSession implements Session {
   private void advanceTo(long stamp) {
     for (long due; (due = nextStop()) <= stamp; ) {
       if (due > clock.getCurrentTime()) {
-        driver.firings.loops.reset();
+        driver.loops.reset();
       }
       clock.advanceTime((stepped ? due : stamp) - clock.getCurrentTime(), TimeUnit.MILLISECONDS);
       while (!retained.isEmpty() && retained.peek().due() <= due) {

@@ -7,11 +7,15 @@ import cepplanner.runtime.errors.BadRecord;
 import cepplanner.runtime.errors.RunFailure;
 import cepplanner.runtime.formats.TimeParser;
 import cepplanner.runtime.internal.Replaying;
+import cepplanner.runtime.json.FactJson.Origin;
 import cepplanner.runtime.json.Json;
 import cepplanner.runtime.manifest.Manifest;
 import cepplanner.runtime.manifest.Manifest.When;
 import cepplanner.runtime.transport.Message.Event;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.function.BooleanSupplier;
 import org.kie.api.runtime.KieSession;
 import org.kie.api.runtime.rule.AgendaGroup;
 import org.kie.api.runtime.rule.EntryPoint;
@@ -19,11 +23,13 @@ import org.kie.api.runtime.rule.FactHandle;
 
 /** Does to a Drools session what the user's own driver did. It can go on with another session. */
 final class Driver {
-  final FiringListener firings;
+  final Provenance provenance = new Provenance();
+  final LoopGuard loops;
   final Hooks hooks;
-  final Globals globals;
 
-  private final Muting muting;
+  private final Globals globals;
+  private final FiringListener firings;
+  private final BooleanSupplier isMuted;
   private final SessionContext context;
   private final StreamTypes types;
   private final List<String> focus;
@@ -39,25 +45,27 @@ final class Driver {
     types = new StreamTypes(context.streamSpecs(), context.rules(), manifest.zone().id());
     types.all().stream().filter(type -> type.decoder() == null).forEach(StreamType::prepare);
     focus = context.ruleBase().base.focus();
-    muting = context.muting();
-    firings = new FiringListener(context, muting);
+    isMuted = context.muting()::isOn;
+    loops = new LoopGuard(context);
     globals =
         new Globals(
             context.rules(),
             manifest,
             context.ruleBase().base.kmodule(),
             context.run().services(),
-            muting);
+            context.muting());
     outputs =
-        Outputs.exist(manifest) ? new Outputs(context, firings, muting, globals.drained()) : null;
-    hooks = new Hooks(context.hooks(), firings, outputs == null ? () -> {} : outputs::after);
+        Outputs.exist(manifest) ? new Outputs(context, provenance, loops, globals.drained) : null;
+    firings = new FiringListener(context, provenance, loops, outputs);
+    hooks = new Hooks(context.hooks(), provenance, outputs == null ? () -> {} : outputs::after);
   }
 
   /** `scope` sets its ids apart from those of other sessions at the same time. */
   void attach(KieSession next, String scope) {
     session = next;
-    muting.follow(session.getSessionClock());
-    firings.attach(session, scope, outputs);
+    provenance.scope = scope;
+    context.muting().follow(session.getSessionClock());
+    firings.attach(session);
     hooks.attach(session);
     if (outputs != null) {
       outputs.attach(session);
@@ -81,9 +89,9 @@ final class Driver {
       fact = type.newFact(event.fields());
     } catch (BadRecord e) {
       String what = "a record that was built once cannot be built again: " + e.getMessage();
-      throw new RunFailure("type", what, event.place(), null);
+      throw new RunFailure("type", what, event.place(), null, e);
     }
-    firings.cameFrom(fact, event);
+    provenance.origins.put(fact, new Origin(event.stream(), event.source(), event.line()));
     return LocalTimes.insert(entry, fact, event.stamp());
   }
 
@@ -106,7 +114,7 @@ final class Driver {
   }
 
   void round() {
-    Replaying.CURRENT.set(muting);
+    Replaying.CURRENT.set(isMuted);
     focus();
     session.fireAllRules();
     if (outputs != null) {
@@ -116,18 +124,34 @@ final class Driver {
 
   /** Says whether any has run. */
   boolean runHooks(When when) {
-    Replaying.CURRENT.set(muting);
+    Replaying.CURRENT.set(isMuted);
     return hooks.run(when);
   }
 
   /** What a hook sets off must not wait for the next round, whose time depends on the plan. */
   void roundOfEvent() {
-    firings.loops.reset();
+    loops.reset();
     round();
     if (runHooks(When.FIRED)) {
       round();
     }
-    firings.loops.release();
+    loops.release();
+  }
+
+  /** The objects of a snapshot, to which its facts are to be added. The globals come first. */
+  List<Object> newObjects() {
+    return new ArrayList<>(List.of(globals.memory));
+  }
+
+  byte[] write(List<Object> objects) {
+    return new FactSerializer(context.rules().classes()).write(objects, provenance);
+  }
+
+  /** Reads what {@link #write} gave, and fills the globals from it. */
+  List<Object> read(byte[] bytes) {
+    List<Object> objects = new FactSerializer(context.rules().classes()).read(bytes, provenance);
+    globals.remember((Map<?, ?>) objects.get(0));
+    return objects;
   }
 
   /** `event` is null if the clock set it off. */
@@ -139,19 +163,18 @@ final class Driver {
     if (thrown instanceof LoopDetected loop) {
       return loop.failure(when);
     }
-    firings.loops.release();
-    Manifest.Rule rule = firings.current();
+    loops.release();
+    String threw = " threw " + when + ": " + RunFailure.rootCause(thrown);
+    Manifest.Rule rule = provenance.rule;
     String part = rule == null ? "a condition" : "the consequence";
     if (rule == null) {
       rule = context.rules().blame(thrown).map(context.ruleBase()::rule).orElse(null);
     }
+    if (rule == null) {
+      return new RunFailure("rule-threw", "Drools" + threw, null, null, thrown);
+    }
     String who =
-        rule == null
-            ? "Drools"
-            : firings.inHook()
-                ? "the " + rule.name()
-                : part + " of rule " + Json.quote(rule.name());
-    String what = who + " threw " + when + ": " + RunFailure.rootCause(thrown);
-    return new RunFailure("rule-threw", what, rule == null ? null : rule.place(), null);
+        provenance.inHook() ? "the " + rule.name() : part + " of rule " + Json.quote(rule.name());
+    return new RunFailure("rule-threw", who + threw, rule.place(), null, thrown);
   }
 }

@@ -121,12 +121,12 @@ final class FactSerializer {
     return usual;
   }
 
-  byte[] write(List<Object> roots, FiringListener firings) {
+  byte[] write(List<Object> roots, Provenance provenance) {
     try (Output out = new Output(1 << 12, -1)) {
       kryo.writeClassAndObject(out, roots);
       for (int index = 0; index < objects.written.size(); index++) {
-        FactJson.Origin origin = firings.origins.get(objects.written.get(index));
-        Long lineage = firings.lineages.get(objects.written.get(index));
+        FactJson.Origin origin = provenance.origins.get(objects.written.get(index));
+        Long lineage = provenance.lineages.get(objects.written.get(index));
         if (origin != null || lineage != null) {
           out.writeVarInt(index + 1, true);
           out.writeString(origin == null ? null : origin.stream());
@@ -143,16 +143,16 @@ final class FactSerializer {
   }
 
   @SuppressWarnings("unchecked")
-  List<Object> read(byte[] bytes, FiringListener firings) {
+  List<Object> read(byte[] bytes, Provenance provenance) {
     try (Input in = new Input(bytes)) {
       List<Object> roots = (List<Object>) kryo.readClassAndObject(in);
       for (int index; (index = in.readVarInt(true) - 1) >= 0; ) {
         Object object = objects.getReadObject(Object.class, index);
         String stream = in.readString();
         if (stream == null) {
-          firings.lineages.put(object, in.readLong());
+          provenance.lineages.put(object, in.readLong());
         } else {
-          firings.origins.put(
+          provenance.origins.put(
               object,
               new FactJson.Origin(stream.intern(), in.readString().intern(), in.readLong()));
         }

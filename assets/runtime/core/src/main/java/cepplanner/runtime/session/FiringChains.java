@@ -68,11 +68,11 @@ final class FiringChains {
   }
 
   /** The last firing has written a fact that these inputs match. */
-  void wrote(Collection<Input> inputs, LoopGuard.Write write) {
+  void wrote(Collection<Input> inputs, Write write) {
     if (last.rule != null) {
       inputs.forEach(input -> lastWriters.put(input, last));
-      last.adds |= write != LoopGuard.Write.DELETE;
-      spend(write == LoopGuard.Write.INSERT ? BYTES_PER_OBJECT : 0);
+      last.adds |= write != Write.DELETE;
+      spend(write == Write.INSERT ? BYTES_PER_OBJECT : 0);
     }
   }
 

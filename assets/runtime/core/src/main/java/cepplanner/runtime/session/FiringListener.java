@@ -2,13 +2,10 @@ package cepplanner.runtime.session;
 
 import cepplanner.runtime.drools.SessionInternals;
 import cepplanner.runtime.json.FactJson;
-import cepplanner.runtime.json.FactJson.Origin;
 import cepplanner.runtime.json.Json;
 import cepplanner.runtime.manifest.Manifest;
-import cepplanner.runtime.manifest.Manifest.RuleId;
 import cepplanner.runtime.metrics.RuleMetrics;
 import cepplanner.runtime.transport.Message.Detection;
-import cepplanner.runtime.transport.Message.Event;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.io.SerializedString;
 import com.fasterxml.jackson.core.util.ByteArrayBuilder;
@@ -20,80 +17,56 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.apache.commons.collections4.map.AbstractReferenceMap.ReferenceStrength;
-import org.apache.commons.collections4.map.ReferenceIdentityMap;
 import org.kie.api.definition.rule.Rule;
 import org.kie.api.event.rule.AfterMatchFiredEvent;
 import org.kie.api.event.rule.BeforeMatchFiredEvent;
 import org.kie.api.event.rule.DefaultAgendaEventListener;
-import org.kie.api.event.rule.DefaultRuleRuntimeEventListener;
 import org.kie.api.event.rule.MatchCancelledEvent;
 import org.kie.api.event.rule.MatchCreatedEvent;
 import org.kie.api.event.rule.ObjectDeletedEvent;
 import org.kie.api.event.rule.ObjectInsertedEvent;
 import org.kie.api.event.rule.ObjectUpdatedEvent;
+import org.kie.api.event.rule.RuleRuntimeEventListener;
 import org.kie.api.runtime.KieSession;
+import org.kie.api.runtime.rule.FactHandle;
+import org.kie.api.time.SessionClock;
 
-/** Listens to a session's firings: makes a detection of each, and tells {@link LoopGuard} of it. */
-public final class FiringListener extends DefaultAgendaEventListener {
-  /** What is kept of a rule that has fired. */
-  private static final class Fired {
-    Manifest.Rule rule;
-    RuleMetrics times;
-    LoopGuard.Tally tally;
-
-    /** Its detections' JSON between the id and the time, and between the time and the facts. */
-    SerializedString beforeTime;
-
-    SerializedString afterTime;
-  }
+/** Listens to a session's firings: makes a detection of each, and tells the guards of it. */
+final class FiringListener extends DefaultAgendaEventListener {
+  /** What is kept of a rule that has fired, with the JSON around the time in its detections. */
+  private record Fired(
+      LoopGuard.Tally tally,
+      RuleMetrics metrics,
+      SerializedString beforeTime,
+      SerializedString afterTime) {}
 
   private static final SerializedString BEFORE_ID = new SerializedString("{\"id\":\"");
 
-  final LoopGuard loops;
-
   private final SessionContext context;
-  private final Muting muting;
+  private final Provenance provenance;
+  private final LoopGuard loops;
+  private final FactJson factJson;
   private final WriteGuard guard;
-  private final Derivations derivations;
-  private final DetectionIds ids = new DetectionIds();
+  private final Writes writes;
 
-  /** Null if the session has none. */
-  private Outputs outputs;
-
-  /** Weak, since Drools does not say when it drops an expired event. */
-  final Map<Object, Origin> origins =
-      new ReferenceIdentityMap<>(ReferenceStrength.WEAK, ReferenceStrength.HARD);
-
-  private final FactJson factJson = new FactJson(origins);
-
-  /** For a fact that a rule made, a hash of that firing: two shards must not give out one id. */
-  final Map<Object, Long> lineages =
-      new ReferenceIdentityMap<>(ReferenceStrength.WEAK, ReferenceStrength.HARD);
+  /** Null if the project has none. */
+  private final Outputs outputs;
 
   private final Map<Rule, Fired> fired = new IdentityHashMap<>();
   private final ByteArrayBuilder bytes = new ByteArrayBuilder();
   private final JsonGenerator json;
-  private KieSession session;
-  private String scope = "";
-  private String currentIdentity;
-  private Manifest.Rule current;
-  private RuleMetrics currentTimes;
+  private SessionClock clock;
+  private RuleMetrics currentMetrics;
   private long currentBegan;
 
-  /** The hook that is running, as a rule; or null. */
-  private Manifest.Rule hook;
-
-  FiringListener(SessionContext context, Muting muting) {
+  FiringListener(SessionContext context, Provenance provenance, LoopGuard loops, Outputs outputs) {
     this.context = context;
-    this.muting = muting;
-    loops = new LoopGuard(context);
+    this.provenance = provenance;
+    this.loops = loops;
+    this.outputs = outputs;
+    factJson = new FactJson(provenance.origins);
     guard = new WriteGuard(context, factJson);
-    derivations =
-        new Derivations(
-            context.shard() == null
-                ? null
-                : new KeyGuard(context.manifest().routing(), context.shard(), context.out()));
+    writes = new Writes();
     try {
       json = Json.MAPPER.createGenerator(bytes).setRootValueSeparator(null);
     } catch (IOException e) {
@@ -101,56 +74,10 @@ public final class FiringListener extends DefaultAgendaEventListener {
     }
   }
 
-  /**
-   * @param scope sets this session's ids apart from those of others at the same time
-   * @param outputs may be null
-   */
-  void attach(KieSession session, String scope, Outputs outputs) {
-    this.session = session;
-    this.scope = scope;
-    this.outputs = outputs;
+  void attach(KieSession session) {
+    clock = session.getSessionClock();
     session.addEventListener(this);
-    guard.attach(session);
-    session.addEventListener(derivations);
-  }
-
-  DetectionIds ids() {
-    return ids;
-  }
-
-  /** Runs a hook, whose writes count as those of a rule of this name. */
-  void asRule(Manifest.Rule rule, Runnable code) {
-    hook = rule;
-    resumeHook();
-    code.run();
-    hook = null;
-    current = null;
-  }
-
-  /** A hook may fire rules itself. */
-  private void resumeHook() {
-    current = hook;
-    if (hook != null) {
-      currentIdentity = identity(hook, List.of());
-    }
-  }
-
-  /** What sets the firing that is running apart, but for its occurrence. */
-  String currentIdentity() {
-    return currentIdentity;
-  }
-
-  boolean inHook() {
-    return hook != null && current == hook;
-  }
-
-  void cameFrom(Object fact, Event event) {
-    origins.put(fact, new Origin(event.stream(), event.source(), event.line()));
-  }
-
-  /** The rule whose consequence is running or has thrown, or null. */
-  Manifest.Rule current() {
-    return current;
+    session.addEventListener(writes);
   }
 
   @Override
@@ -167,19 +94,19 @@ public final class FiringListener extends DefaultAgendaEventListener {
   public void beforeMatchFired(BeforeMatchFiredEvent event) {
     currentBegan = System.nanoTime();
     Fired own = fired.computeIfAbsent(event.getMatch().getRule(), this::firstFiring);
-    Manifest.Rule rule = own.rule;
-    loops.before(own.tally, event.getMatch());
+    Manifest.Rule rule = own.tally().rule;
+    loops.before(own.tally(), event.getMatch());
     List<Object> facts = new ArrayList<>(event.getMatch().getObjects());
     facts.removeIf(SessionInternals::isInitialFact);
-    currentTimes = own.times;
-    currentIdentity = identity(rule, facts);
-    long time = session.getSessionClock().getCurrentTime();
-    String id = ids.next(time, currentIdentity);
-    if (!muting.replays()) {
-      currentTimes.activations++;
+    currentMetrics = own.metrics();
+    long time = clock.getCurrentTime();
+    provenance.identity = provenance.identityOf(rule, time, facts);
+    String id = provenance.ids.next(time, provenance.identity);
+    if (!context.muting().replays()) {
+      currentMetrics.activations++;
       loops.report(detection(own, id, time, facts));
     }
-    current = rule;
+    provenance.rule = rule;
     if (outputs != null) {
       outputs.before(facts);
     }
@@ -188,28 +115,27 @@ public final class FiringListener extends DefaultAgendaEventListener {
 
   @Override
   public void afterMatchFired(AfterMatchFiredEvent event) {
-    guard.after();
+    guard.after(event.getKieRuntime());
     if (outputs != null) {
       outputs.after();
     }
     loops.after();
-    resumeHook();
-    if (!muting.replays()) {
-      currentTimes.took(System.nanoTime() - currentBegan);
+    provenance.resumeHook(clock.getCurrentTime());
+    if (!context.muting().replays()) {
+      currentMetrics.took(System.nanoTime() - currentBegan);
     }
   }
 
-  private Fired firstFiring(Rule rule) {
-    Fired own = new Fired();
-    own.rule = context.ruleBase().rule(RuleId.of(rule));
-    own.tally = loops.tallyOf(rule);
-    own.times = context.counts().rule(own.rule.name());
-    String action = own.rule.action() == null ? "" : ",\"action\":" + escaped(own.rule.action());
-    own.beforeTime = new SerializedString("\",\"rule\":" + escaped(own.rule.name()) + ",\"time\":");
-    own.afterTime =
-        new SerializedString(
-            ",\"machine\":" + escaped(context.counts().machine) + action + ",\"facts\":");
-    return own;
+  private Fired firstFiring(Rule fired) {
+    LoopGuard.Tally tally = loops.tallyOf(fired);
+    Manifest.Rule rule = tally.rule;
+    String action = rule.action() == null ? "" : ",\"action\":" + escaped(rule.action());
+    String machine = ",\"machine\":" + escaped(context.metrics().machine);
+    return new Fired(
+        tally,
+        context.metrics().rule(rule.name()),
+        new SerializedString("\",\"rule\":" + escaped(rule.name()) + ",\"time\":"),
+        new SerializedString(machine + action + ",\"facts\":"));
   }
 
   private static String escaped(String text) {
@@ -221,72 +147,57 @@ public final class FiringListener extends DefaultAgendaEventListener {
     try {
       json.writeRaw(BEFORE_ID);
       json.writeRaw(id);
-      json.writeRaw(own.beforeTime);
+      json.writeRaw(own.beforeTime());
       json.writeNumber(time);
-      json.writeRaw(own.afterTime);
+      json.writeRaw(own.afterTime());
       factJson.write(facts, json);
       json.writeRaw('}');
       json.flush();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    return new Detection(id, own.rule.name(), context.counts().machine, bytes.toByteArray(), false);
+    String rule = own.tally().rule.name();
+    return new Detection(id, rule, context.metrics().machine, bytes.toByteArray(), false);
   }
 
-  /** Made only of what every plan agrees on: never of Drools' handles or of computed values. */
-  private String identity(Manifest.Rule rule, List<Object> facts) {
-    StringBuilder identity = new StringBuilder(160).append(rule.name()).append('\0');
-    identity.append(session.getSessionClock().getCurrentTime()).append(scope);
-    for (Object fact : facts) {
-      Origin origin = fact == null ? null : origins.get(fact);
-      if (origin != null) {
-        identity.append('\0').append(origin.stream()).append('\0').append(origin.source());
-        identity.append('\0').append(origin.line());
-      } else if (fact != null && lineages.containsKey(fact)) {
-        identity.append('\0').append(lineages.get(fact));
-      }
-    }
-    return identity.toString();
-  }
-
-  /** Follows the facts that consequences make. */
-  private final class Derivations extends DefaultRuleRuntimeEventListener {
+  /** Follows what consequences and hooks write, which leaves out expiry and the drive loop. */
+  private final class Writes implements RuleRuntimeEventListener {
     private final Set<String> justifying = context.manifest().routing().justifying();
-    private final KeyGuard keys;
-
-    Derivations(KeyGuard keys) {
-      this.keys = keys;
-    }
+    private final KeyGuard keys = context.shard() == null ? null : new KeyGuard(context);
 
     @Override
     public void objectInserted(ObjectInsertedEvent event) {
-      if (current == null) {
+      if (provenance.rule == null) {
         return;
       }
       Object fact = event.getObject();
-      loops.wrote(event.getFactHandle(), fact, LoopGuard.Write.INSERT);
-      // Which firing comes first to a logical fact, or to a shared constant, may vary with the
-      // plan.
+      // Which firing comes first to a logical fact or a shared constant may vary with the plan.
       boolean shared = fact instanceof Enum || fact.getClass().getClassLoader() == null;
-      if (!shared && !justifying.contains(current.name())) {
-        lineages.put(fact, ids.shortHash(currentIdentity));
+      if (!shared && !justifying.contains(provenance.rule.name())) {
+        provenance.lineages.put(fact, provenance.ids.shortHash(provenance.identity));
       }
-      if (keys != null) {
-        keys.check(current, "inserted", fact);
-      }
+      wrote(Write.INSERT, event.getFactHandle(), fact);
     }
 
     @Override
     public void objectUpdated(ObjectUpdatedEvent event) {
-      loops.wrote(event.getFactHandle(), event.getObject(), LoopGuard.Write.UPDATE);
-      if (current != null && keys != null) {
-        keys.check(current, "updated", event.getObject());
-      }
+      wrote(Write.UPDATE, event.getFactHandle(), event.getObject());
     }
 
     @Override
     public void objectDeleted(ObjectDeletedEvent event) {
-      loops.wrote(event.getFactHandle(), event.getOldObject(), LoopGuard.Write.DELETE);
+      wrote(Write.DELETE, event.getFactHandle(), event.getOldObject());
+    }
+
+    private void wrote(Write write, FactHandle handle, Object fact) {
+      if (provenance.rule != null) {
+        String entryPoint = SessionInternals.entryPointOf(handle);
+        guard.wrote(write.did, entryPoint, fact);
+        loops.wrote(write, entryPoint, fact);
+        if (keys != null && write != Write.DELETE) {
+          keys.check(provenance.rule, write.did, fact);
+        }
+      }
     }
   }
 }

@@ -65,10 +65,14 @@ public final class Globals {
           ConcurrentHashMap.class,
           LinkedBlockingDeque.class);
 
+  /** The lists whose items are outputs. */
+  final Map<String, Collection<?>> drained = new LinkedHashMap<>();
+
+  /** The JDK's collections that rules both change and read, which a snapshot can hold. */
+  final Map<String, Object> memory = new LinkedHashMap<>();
+
   private final Map<String, Object> values = new LinkedHashMap<>();
-  private final Map<String, Collection<?>> drained = new LinkedHashMap<>();
   private final Map<String, Channel> channels = new LinkedHashMap<>();
-  private final Map<String, Object> memory = new LinkedHashMap<>();
   private final ServiceProvider services;
   private final Muting muting;
   private final Kmodule kmodule;
@@ -111,13 +115,8 @@ public final class Globals {
     new KmoduleClasses(kmodule).newChannels().forEach(channels::putIfAbsent);
   }
 
-  /** The JDK's collections that rules both change and read, which a snapshot can hold. */
-  Map<String, Object> memory() {
-    return memory;
-  }
-
   @SuppressWarnings("unchecked")
-  void remember(Map<String, Object> saved) {
+  void remember(Map<?, ?> saved) {
     memory.forEach(
         (name, own) -> {
           if (own instanceof Map<?, ?> map && saved.get(name) instanceof Map<?, ?> old) {
@@ -129,11 +128,6 @@ public final class Globals {
             ((Collection<Object>) list).addAll(old);
           }
         });
-  }
-
-  /** The lists whose items are outputs. */
-  Map<String, Collection<?>> drained() {
-    return drained;
   }
 
   /** `sent` is told of what goes to a channel, and of its name. */
@@ -165,7 +159,7 @@ public final class Globals {
       String what =
           "the \"value\" of the global `%s` is no %s: %s"
               .formatted(global.name(), declared.getTypeName(), e.getMessage());
-      throw new RunFailure("global", what, "data.json", null);
+      throw new RunFailure("global", what, "data.json", null, e);
     }
   }
 
@@ -190,7 +184,7 @@ public final class Globals {
     try {
       return supplier.call();
     } catch (Exception | LinkageError e) {
-      throw new RunFailure("global", what + " failed: " + RunFailure.rootCause(e), WHERE, null);
+      throw new RunFailure("global", what + " failed: " + RunFailure.rootCause(e), WHERE, null, e);
     }
   }
 

@@ -23,21 +23,19 @@ public final class Hooks implements RuleRuntimeEventListener {
       Manifest.Hook hook, Manifest.Rule asRule, Consumer<KieSession> code, Set<Class<?>> allowed) {}
 
   private final List<Bound> hooks = new ArrayList<>();
-  private final FiringListener firings;
+  private final Provenance provenance;
   private final Runnable afterEach;
   private KieSession session;
   private Bound running;
   private RunFailure breach;
 
   @SuppressWarnings("unchecked")
-  Hooks(List<Manifest.Hook> listed, FiringListener firings, Runnable afterEach) {
-    this.firings = firings;
+  Hooks(List<Manifest.Hook> listed, Provenance provenance, Runnable afterEach) {
+    this.provenance = provenance;
     this.afterEach = afterEach;
     for (Manifest.Hook hook : listed) {
-      String name =
-          "hook "
-              + hook.className()
-              + (hook.base().equals(Manifest.MAIN) ? "" : " of " + hook.base());
+      String base = hook.base().equals(Manifest.MAIN) ? "" : " of " + hook.base();
+      String name = "hook " + hook.className() + base;
       var asRule =
           new Manifest.Rule(name, null, name, "data.json", 0, hook.handler(), null, hook.base());
       var code = (Consumer<KieSession>) UserCode.make("hook", find(hook));
@@ -72,13 +70,12 @@ public final class Hooks implements RuleRuntimeEventListener {
   boolean run(When when) {
     boolean ran = false;
     for (Bound each : hooks) {
-      Manifest.Hook hook = each.hook();
-      if (hook.at() == when
-          && (when != When.TICK
-              || session.getSessionClock().getCurrentTime() % hook.every() == 0)) {
+      long time = session.getSessionClock().getCurrentTime();
+      if (each.hook().at() == when && (when != When.TICK || time % each.hook().every() == 0)) {
         running = each;
-        firings.asRule(
+        provenance.asRule(
             each.asRule(),
+            time,
             () -> {
               each.code().accept(session);
               afterEach.run();
@@ -93,36 +90,34 @@ public final class Hooks implements RuleRuntimeEventListener {
     return ran;
   }
 
-  private void check(String did, Object fact) {
-    if (firings.inHook()
+  private void check(Write write, Object fact) {
+    if (provenance.inHook()
         && running.allowed().add(fact.getClass())
         && UserCode.nameAmong(fact.getClass(), running.hook().writes()) == null) {
       String type = FactJson.typeName(fact.getClass());
-      breach =
-          new RunFailure(
-              "hook",
-              "the hook %s %s a %s, which its \"writes\" do not list"
-                  .formatted(running.hook().className(), did, type),
-              "data.json",
-              "add " + Json.quote(type) + " to them, and write the bundle again");
+      String hook = running.hook().className();
+      String what =
+          "the hook %s %s a %s, which its \"writes\" do not list".formatted(hook, write.did, type);
+      String help = "add " + Json.quote(type) + " to them, and write the bundle again";
+      breach = new RunFailure("hook", what, "data.json", help);
     }
   }
 
   @Override
   public void objectInserted(ObjectInsertedEvent event) {
-    check("inserted", event.getObject());
+    check(Write.INSERT, event.getObject());
   }
 
   @Override
   public void objectUpdated(ObjectUpdatedEvent event) {
-    check("updated", event.getObject());
+    check(Write.UPDATE, event.getObject());
   }
 
   @Override
   public void objectDeleted(ObjectDeletedEvent event) {
     // With a rule, it is a logical fact that has lost its support.
     if (event.getRule() == null) {
-      check("deleted", event.getOldObject());
+      check(Write.DELETE, event.getOldObject());
     }
   }
 }

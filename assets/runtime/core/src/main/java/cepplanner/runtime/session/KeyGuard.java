@@ -13,23 +13,23 @@ import java.util.function.Consumer;
 
 /** Reports a rule in a shard that makes a fact whose key belongs to another shard. */
 final class KeyGuard {
-  private record Write(String rule, Class<?> type) {}
+  private record Written(String rule, Class<?> type) {}
 
   private final Routing routing;
   private final Routing.Range shard;
   private final Consumer<Message> out;
 
   /** Empty for a fact that has no key, and once the write has been reported. */
-  private final Map<Write, Optional<Getter>> keys = new HashMap<>();
+  private final Map<Written, Optional<Getter>> keys = new HashMap<>();
 
-  KeyGuard(Routing routing, Routing.Range shard, Consumer<Message> out) {
-    this.routing = routing;
-    this.shard = shard;
-    this.out = out;
+  KeyGuard(SessionContext context) {
+    routing = context.manifest().routing();
+    shard = context.shard();
+    out = context.out();
   }
 
   void check(Manifest.Rule rule, String did, Object fact) {
-    Write write = new Write(rule.name(), fact.getClass());
+    Written write = new Written(rule.name(), fact.getClass());
     Optional<Getter> key = keys.computeIfAbsent(write, unknown -> find(rule, fact.getClass()));
     if (key.isPresent() && Routing.shardOf(key.get().read(fact), shard.count()) != shard.index()) {
       keys.put(write, Optional.empty());

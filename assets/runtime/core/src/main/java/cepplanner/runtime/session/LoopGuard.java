@@ -13,7 +13,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.kie.api.definition.rule.Rule;
-import org.kie.api.runtime.rule.FactHandle;
 import org.kie.api.runtime.rule.Match;
 
 /**
@@ -25,11 +24,6 @@ import org.kie.api.runtime.rule.Match;
  * firing ends.
  */
 final class LoopGuard {
-  enum Write {
-    INSERT,
-    UPDATE,
-    DELETE
-  }
 
   private static final long BUSY_BYTES = 256 << 10;
   private static final long BUSY_MATCHES = 50_000;
@@ -39,7 +33,7 @@ final class LoopGuard {
 
   /** The counts of a rule, for the event or timer of that number. */
   static final class Tally {
-    private Manifest.Rule rule;
+    Manifest.Rule rule;
     private Handler handler;
     private List<Input> reads;
     private long stretch;
@@ -65,7 +59,7 @@ final class LoopGuard {
   private final List<Handler> busy = new ArrayList<>();
 
   /** Null until a handler is first busy. */
-  private Map<RuleId, List<Input>> reads;
+  private Map<Manifest.Rule, List<Input>> reads;
 
   private long stretch;
   private long matches;
@@ -154,7 +148,7 @@ final class LoopGuard {
           tally.rule, did, chains.cycleOf(tally.rule), SessionInternals.hasNoLoop(match.getRule()));
     }
     if (held == null && chains.repeat() && tally.handler.bytes > BUSY_BYTES) {
-      held = new HeldDetections(context.counts().machine);
+      held = new HeldDetections(context.metrics().machine);
     }
   }
 
@@ -186,16 +180,9 @@ final class LoopGuard {
   }
 
   private List<Input> readsOf(Tally tally) {
-    if (reads == null) {
-      reads = new HashMap<>();
-      context
-          .ruleBase()
-          .metadata()
-          .rules()
-          .forEach(inputs -> reads.put(inputs.rule(), inputs.reads()));
-    }
     if (tally.reads == null) {
-      tally.reads = reads.get(tally.rule.id());
+      reads = reads == null ? context.ruleBase().inputs() : reads;
+      tally.reads = reads.get(tally.rule);
     }
     return tally.reads;
   }
@@ -209,9 +196,9 @@ final class LoopGuard {
     }
   }
 
-  void wrote(FactHandle handle, Object fact, Write write) {
+  void wrote(Write write, String entryPoint, Object fact) {
     if (current != null && current.chains != null) {
-      Kind kind = new Kind(SessionInternals.entryPointOf(handle), fact.getClass());
+      Kind kind = new Kind(entryPoint, fact.getClass());
       current.chains.wrote(
           inputs.computeIfAbsent(kind, key -> Input.matching(key.entryPoint(), key.type())), write);
     }

@@ -11,14 +11,13 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Proxy;
 import java.util.Arrays;
-import java.util.function.BooleanSupplier;
 import javassist.util.proxy.ProxyFactory;
 import javassist.util.proxy.ProxyObject;
 import org.kie.api.time.SessionClock;
 import org.objenesis.ObjenesisStd;
 
 /** Keeps a session from calling its outputs while it repeats what they have been told. */
-public final class Muting implements BooleanSupplier {
+public final class Muting {
   private final boolean always;
   private final boolean ever;
   private SessionClock clock;
@@ -41,11 +40,6 @@ public final class Muting implements BooleanSupplier {
   /** Whether what the session detects now has been reported before. */
   boolean replays() {
     return before != Long.MIN_VALUE && clock != null && clock.getCurrentTime() < before;
-  }
-
-  @Override
-  public boolean getAsBoolean() {
-    return isOn();
   }
 
   boolean isOn() {

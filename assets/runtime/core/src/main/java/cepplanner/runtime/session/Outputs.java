@@ -28,8 +28,8 @@ public final class Outputs implements RuleRuntimeEventListener {
       String id, String rule, long time, String machine, String output, RawValue value) {}
 
   private final SessionContext context;
-  private final FiringListener firings;
-  private final Muting muting;
+  private final Provenance provenance;
+  private final LoopGuard loops;
   private final Map<String, Collection<?>> lists;
   private final Map<String, List<Writer>> adders = new HashMap<>();
   private final Map<Class<?>, Optional<String>> names = new HashMap<>();
@@ -45,12 +45,12 @@ public final class Outputs implements RuleRuntimeEventListener {
 
   Outputs(
       SessionContext context,
-      FiringListener firings,
-      Muting muting,
+      Provenance provenance,
+      LoopGuard loops,
       Map<String, Collection<?>> lists) {
     this.context = context;
-    this.firings = firings;
-    this.muting = muting;
+    this.provenance = provenance;
+    this.loops = loops;
     this.lists = lists;
     lists.keySet().forEach(name -> adders.put(name, new ArrayList<>()));
   }
@@ -108,11 +108,11 @@ public final class Outputs implements RuleRuntimeEventListener {
   }
 
   private Writer writer() {
-    return new Writer(firings.current(), firings.currentIdentity());
+    return new Writer(provenance.rule, provenance.identity);
   }
 
   private void wrote(Object fact) {
-    if (firings.current() != null
+    if (provenance.rule != null
         && nameOf(fact).isPresent()
         && writers.put(fact, writer()) == null) {
       written.add(fact);
@@ -171,14 +171,12 @@ public final class Outputs implements RuleRuntimeEventListener {
   private void emit(String output, Object value, Writer writer) {
     long time = session.getSessionClock().getCurrentTime();
     String rule = writer.rule() == null ? "" : writer.rule().name();
-    String id =
-        firings
-            .ids()
-            .next(time, output + '\0' + (writer.rule() == null ? time : writer.identity()));
-    if (!muting.replays()) {
-      String machine = context.counts().machine;
+    String identity = output + '\0' + (writer.rule() == null ? time : writer.identity());
+    String id = provenance.ids.next(time, identity);
+    if (!context.muting().replays()) {
+      String machine = context.metrics().machine;
       Line line = new Line(id, rule, time, machine, output, new RawValue(plain.text(value)));
-      firings.loops.report(new Detection(id, rule, machine, Json.bytes(line), true));
+      loops.report(new Detection(id, rule, machine, Json.bytes(line), true));
     }
   }
 }

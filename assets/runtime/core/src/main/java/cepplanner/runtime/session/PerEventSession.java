@@ -5,8 +5,6 @@ import cepplanner.runtime.errors.RunFailure;
 import cepplanner.runtime.manifest.Manifest.When;
 import cepplanner.runtime.transport.Message.Event;
 import cepplanner.runtime.transport.Message.Stamped;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Map;
 import org.kie.api.runtime.KieSession;
 
@@ -24,22 +22,14 @@ public final class PerEventSession implements Session {
   }
 
   /** From what {@link #save} gave. Its standing facts are to be given again. */
-  @SuppressWarnings("unchecked")
   public PerEventSession(SessionContext context, Map<String, byte[]> parts) {
     this(context);
-    driver.globals.remember(
-        (Map<String, Object>)
-            new FactSerializer(context.rules().classes())
-                .read(parts.get(GLOBALS), driver.firings)
-                .get(0));
+    driver.read(parts.get(GLOBALS));
   }
 
   @Override
   public Map<String, byte[]> save() {
-    return Map.of(
-        GLOBALS,
-        new FactSerializer(context.rules().classes())
-            .write(new ArrayList<>(List.of(driver.globals.memory())), driver.firings));
+    return Map.of(GLOBALS, driver.write(driver.newObjects()));
   }
 
   @Override

@@ -4,7 +4,7 @@ import cepplanner.runtime.transport.Message.Stamped;
 import java.io.IOException;
 import java.util.Map;
 
-/** Rules under the drive loop, which is the same for the reference and every bolt. */
+/** Rules under the drive loop, which is the same for the reference and every rules task. */
 public interface Session extends AutoCloseable {
   static Session of(SessionContext context) {
     return context.ruleBase().base.perEvent()
@@ -16,7 +16,7 @@ public interface Session extends AutoCloseable {
 
   long facts();
 
-  /** What its events alone do not bring back, by name. Call it after a heartbeat. */
+  /** What its events alone do not bring back, by name. Call it after a watermark. */
   Map<String, byte[]> save() throws IOException;
 
   @Override

@@ -26,7 +26,7 @@ public record SessionContext(
     List<Manifest.Hook> hooks,
     Routing.Range shard,
     Muting muting,
-    TaskMetrics counts,
+    TaskMetrics metrics,
     Consumer<Message> out,
     Consumer<KieSession> watcher) {
 

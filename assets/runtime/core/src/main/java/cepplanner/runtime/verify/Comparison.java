@@ -11,18 +11,14 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.Iterator;
-import java.util.LinkedHashMap;
-import java.util.LinkedList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.function.BiPredicate;
-import java.util.function.Function;
 import java.util.regex.Pattern;
 
 /** Compares two detections.jsonl, or two outputs.jsonl, as multisets, apart from the machine. */
@@ -31,42 +27,36 @@ public final class Comparison {
   private static final Pattern MACHINE = Pattern.compile(",\"machine\":\"(?:[^\"\\\\]|\\\\.)*+\"");
   private static final Pattern NUMBER = Pattern.compile("-?\\d[\\d.E+-]*+");
 
-  /** The lines of one rule at one time that have no exact counterpart. */
-  private record Group(List<JsonNode> reference, List<JsonNode> split) {}
-
   /** `output` is empty for a detection. */
-  private record Moment(long time, String rule, String output) {}
+  private record Moment(long time, String rule, String output) {
+    static final Comparator<Moment> ORDER =
+        Comparator.comparingLong(Moment::time)
+            .thenComparing(Moment::rule)
+            .thenComparing(Moment::output);
+
+    Moment(JsonNode line) {
+      this(line.path("time").asLong(), line.path("rule").asText(), line.path("output").asText());
+    }
+  }
 
   private final IgnoredFields ignored;
   private final List<String> first = new ArrayList<>();
   private final Set<String> fields = new TreeSet<>();
   private long differences;
 
-  private Comparison(IgnoredFields ignored) {
+  Comparison(IgnoredFields ignored) {
     this.ignored = ignored;
   }
 
   /** Of the detections and outputs in two runs' folders. */
-  public static Comparison ofRuns(Manifest manifest, Path reference, Path split) {
-    return ofRuns(manifest, reference, split, new IgnoredFields(List.of()));
-  }
-
   public static Comparison ofRuns(
       Manifest manifest, Path reference, Path split, IgnoredFields ignored) {
-    Comparison comparison =
-        of(
-            reference.resolve(ResultFiles.DETECTIONS),
-            split.resolve(ResultFiles.DETECTIONS),
-            ignored);
+    Comparison comparison = new Comparison(ignored);
+    comparison.add(
+        reference.resolve(ResultFiles.DETECTIONS), split.resolve(ResultFiles.DETECTIONS));
     if (Outputs.exist(manifest)) {
       comparison.add(reference.resolve(ResultFiles.OUTPUTS), split.resolve(ResultFiles.OUTPUTS));
     }
-    return comparison;
-  }
-
-  static Comparison of(Path reference, Path split, IgnoredFields ignored) {
-    Comparison comparison = new Comparison(ignored);
-    comparison.add(reference, split);
     return comparison;
   }
 
@@ -85,25 +75,16 @@ public final class Comparison {
     return fields;
   }
 
-  private void add(Path reference, Path split) {
-    Map<Moment, Group> groups =
-        new TreeMap<>(
-            Comparator.comparingLong(Moment::time)
-                .thenComparing(Moment::rule)
-                .thenComparing(Moment::output));
+  void add(Path reference, Path split) {
+    Map<Moment, Unpaired<JsonNode>> groups = new TreeMap<>(Moment.ORDER);
     try {
-      for (Map.Entry<String, Integer> left : unmatched(reference, split).entrySet()) {
-        JsonNode line = Json.MAPPER.readTree(left.getKey());
-        Moment moment =
-            new Moment(
-                line.path("time").asLong(),
-                line.path("rule").asText(),
-                line.path("output").asText());
-        Group group =
-            groups.computeIfAbsent(moment, key -> new Group(new ArrayList<>(), new ArrayList<>()));
-        for (int i = 0; i < Math.abs(left.getValue()); i++) {
-          (left.getValue() > 0 ? group.reference() : group.split()).add(line);
-        }
+      for (Map.Entry<String, Integer> surplus : unmatched(reference, split).entrySet()) {
+        JsonNode line = Json.MAPPER.readTree(surplus.getKey());
+        Unpaired<JsonNode> group =
+            groups.computeIfAbsent(
+                new Moment(line), key -> new Unpaired<>(new ArrayList<>(), new ArrayList<>()));
+        List<JsonNode> side = surplus.getValue() > 0 ? group.left() : group.right();
+        side.addAll(Collections.nCopies(Math.abs(surplus.getValue()), line));
       }
     } catch (IOException e) {
       throw RunFailure.io("compare", reference + " and " + split, e);
@@ -142,49 +123,28 @@ public final class Comparison {
    * Ids and facts are matched apart: firings that differ only in derived facts share their ids out
    * in firing order, which for a rule without side effects may vary with the plan.
    */
-  private void compare(Moment moment, Group all) {
+  private void compare(Moment moment, Unpaired<JsonNode> all) {
     long before = differences;
-    Group left = pair(all, Comparison::text, (one, other) -> true);
-    BiPredicate<JsonNode, JsonNode> alike =
-        (one, other) -> ResultFields.areAlike(ResultFields.of(one), ResultFields.of(other));
-    left = pair(left, line -> NUMBER.matcher(text(line)).replaceAll(""), alike);
-    left =
-        pair(
-            left,
-            Comparison::id,
-            (one, other) -> {
-              differs(moment, one, other);
-              return true;
-            });
-    left.reference().forEach(line -> found("only in one engine: " + shown(line)));
-    left.split().forEach(line -> found("only in the plan:   " + shown(line)));
-    if (differences == before && !ids(all.reference()).equals(ids(all.split()))) {
-      String example = shown(all.reference().get(0));
-      found("the plan gives other ids, " + ids(all.split()).get(0) + " for: " + example);
+    Unpaired<JsonNode> rest =
+        new Unpaired<>(sorted(all.left()), sorted(all.right()))
+            .pair(Comparison::text, (one, other) -> true)
+            .pair(line -> NUMBER.matcher(text(line)).replaceAll(""), Comparison::areAlike)
+            .pair(
+                Comparison::id,
+                (one, other) -> {
+                  differs(moment, one, other);
+                  return true;
+                });
+    rest.left().forEach(line -> found("only in one engine: " + shown(line)));
+    rest.right().forEach(line -> found("only in the plan:   " + shown(line)));
+    if (differences == before && !ids(all.left()).equals(ids(all.right()))) {
+      String example = shown(all.left().get(0));
+      found("the plan gives other ids, " + ids(all.right()).get(0) + " for: " + example);
     }
   }
 
-  /** Offers `take` lines of the two runs that have the same key, and gives those left over. */
-  private static Group pair(
-      Group lines, Function<JsonNode, String> key, BiPredicate<JsonNode, JsonNode> take) {
-    Map<String, List<JsonNode>> open = new LinkedHashMap<>();
-    for (JsonNode line : sorted(lines.split())) {
-      open.computeIfAbsent(key.apply(line), unknown -> new LinkedList<>()).add(line);
-    }
-    List<JsonNode> missing = new ArrayList<>();
-    for (JsonNode line : sorted(lines.reference())) {
-      Iterator<JsonNode> candidates = open.getOrDefault(key.apply(line), List.of()).iterator();
-      boolean taken = false;
-      while (!taken && candidates.hasNext()) {
-        taken = take.test(line, candidates.next());
-      }
-      if (taken) {
-        candidates.remove();
-      } else {
-        missing.add(line);
-      }
-    }
-    return new Group(missing, open.values().stream().flatMap(List::stream).toList());
+  private static boolean areAlike(JsonNode one, JsonNode other) {
+    return ResultFields.areAlike(ResultFields.of(one), ResultFields.of(other));
   }
 
   /** So that a line's twin is among the first that it is tried with. */
@@ -202,21 +162,16 @@ public final class Comparison {
       if (!each.field().isEmpty()) {
         fields.add(each.field());
       }
+      String field = each.field().isEmpty() ? "a value" : "`" + each.field() + "`";
       parts.add(
           "%s is %s in one engine and %s in the plan"
-              .formatted(
-                  each.field().isEmpty() ? "a value" : "`" + each.field() + "`",
-                  value(each.reference()),
-                  value(each.split())));
+              .formatted(field, value(each.reference()), value(each.split())));
     }
-    found(
-        "%srule %s at time %d, id %s: %s"
-            .formatted(
-                moment.output().isEmpty() ? "" : "output " + moment.output() + " of ",
-                Json.quote(moment.rule()),
-                moment.time(),
-                id(reference),
-                Json.shorten(String.join("; ", parts), 600)));
+    String output = moment.output().isEmpty() ? "" : "output " + moment.output() + " of ";
+    String where =
+        "rule %s at time %d, id %s: "
+            .formatted(Json.quote(moment.rule()), moment.time(), id(reference));
+    found(output + where + Json.shorten(String.join("; ", parts), 600));
   }
 
   private void found(String difference) {

@@ -13,12 +13,8 @@ import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.time.OffsetDateTime;
 import java.time.ZoneId;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.Deque;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -49,6 +45,8 @@ public final class Expectation {
 
   /** Those of our own keys that the file has. */
   private final Set<String> keys = new TreeSet<>();
+
+  private long pairs;
 
   public Expectation(Path file, IgnoredFields ignored, Manifest manifest) {
     this.ignored = ignored;
@@ -82,26 +80,19 @@ public final class Expectation {
 
   /** By rule, how the results of the run in this folder differ from these. */
   public SortedMap<String, List<String>> differencesFrom(Path folder) {
-    Map<Object, Deque<Result>> open = new HashMap<>();
     List<Result> expected = new ArrayList<>();
     lines.forEach((place, json) -> expected.add(theirs(place, json)));
-    expected.forEach(
-        each -> open.computeIfAbsent(each.values(), key -> new ArrayDeque<>()).add(each));
-    List<Result> extra = new ArrayList<>();
-    Set<String> met = new HashSet<>();
-    JsonLinesFile.forEach(
-        folder.resolve(ofDetections ? ResultFiles.DETECTIONS : ResultFiles.OUTPUTS),
-        (line, json) -> {
-          Result ours = ours(json);
-          Result twin = open.getOrDefault(ours.values(), new ArrayDeque<>()).poll();
-          if (twin == null) {
-            extra.add(ours);
-          } else {
-            met.add(twin.place());
-          }
-        });
-    expected.removeIf(each -> met.contains(each.place()));
-    return differences(expected, extra);
+    List<Result> produced = new ArrayList<>();
+    Path file = folder.resolve(ofDetections ? ResultFiles.DETECTIONS : ResultFiles.OUTPUTS);
+    JsonLinesFile.forEach(file, (line, json) -> produced.add(ours(json)));
+    Unpaired<Result> rest =
+        new Unpaired<>(produced, expected)
+            .pair(Result::values, (ours, theirs) -> true)
+            // Once the pairs are spent, a result has a key of its own, and so no candidates.
+            .pair(
+                each -> pairs < MOST_PAIRS ? "" : each,
+                (ours, theirs) -> pairs++ < MOST_PAIRS && differing(theirs, ours).isEmpty());
+    return differences(new ArrayList<>(rest.right()), rest.left());
   }
 
   private Result theirs(String place, JsonNode json) {
@@ -136,14 +127,10 @@ public final class Expectation {
       return;
     }
     if (json.isObject()) {
-      json.properties()
-          .forEach(
-              each ->
-                  flatten(
-                      each.getValue(),
-                      path + "." + each.getKey(),
-                      names + "." + each.getKey(),
-                      values));
+      for (var field : json.properties()) {
+        flatten(
+            field.getValue(), path + "." + field.getKey(), names + "." + field.getKey(), values);
+      }
     } else if (json.isArray()) {
       for (int index = 0; index < json.size(); index++) {
         flatten(json.get(index), path + "." + index, names, values);
@@ -166,25 +153,9 @@ public final class Expectation {
   /**
    * Pairs each result that is left with the nearest expected one, if they share half their values.
    */
-  private static SortedMap<String, List<String>> differences(
-      List<Result> missing, List<Result> extra) {
+  private SortedMap<String, List<String>> differences(List<Result> missing, List<Result> extra) {
     SortedMap<String, List<String>> byRule = new TreeMap<>();
-    long pairs = 0;
-    List<Result> left = new ArrayList<>();
     for (Result ours : extra) {
-      int twin = 0;
-      while (twin < missing.size()
-          && pairs++ < MOST_PAIRS
-          && !differing(missing.get(twin), ours).isEmpty()) {
-        twin++;
-      }
-      if (twin < missing.size() && pairs <= MOST_PAIRS) {
-        missing.remove(twin);
-      } else {
-        left.add(ours);
-      }
-    }
-    for (Result ours : left) {
       pairs += missing.size();
       Result nearest =
           pairs > 2 * MOST_PAIRS
@@ -194,12 +165,8 @@ public final class Expectation {
                   .filter(each -> 2 * differing(each, ours).size() <= ours.values().size())
                   .orElse(null);
       missing.removeIf(each -> each == nearest);
-      add(
-          byRule,
-          ours.rule(),
-          nearest == null
-              ? "not expected, " + ours.place() + ": " + shown(ours)
-              : describe(nearest, ours));
+      String unexpected = "not expected, " + ours.place() + ": " + shown(ours);
+      add(byRule, ours.rule(), nearest == null ? unexpected : describe(nearest, ours));
     }
     missing.forEach(
         each -> add(byRule, each.rule(), "not produced, " + each.place() + ": " + shown(each)));
@@ -232,16 +199,11 @@ public final class Expectation {
   }
 
   private static String describe(Result expected, Result ours) {
-    List<String> fields =
-        differing(expected, ours).stream()
-            .map(
-                path ->
-                    "`%s` is %s, not %s"
-                        .formatted(
-                            path.substring(1),
-                            text(ours.values().get(path)),
-                            text(expected.values().get(path))))
-            .toList();
+    List<String> fields = new ArrayList<>();
+    for (String path : differing(expected, ours)) {
+      String unlike = text(ours.values().get(path)) + ", not " + text(expected.values().get(path));
+      fields.add("`" + path.substring(1) + "` is " + unlike);
+    }
     return "unlike " + expected.place() + ": " + Json.shorten(String.join("; ", fields), 400);
   }
 

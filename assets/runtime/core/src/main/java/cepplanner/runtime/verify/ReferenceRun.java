@@ -53,8 +53,8 @@ public final class ReferenceRun {
     driven.machine = MACHINE;
     Set<String> streams = new HashSet<>();
     List<Session> sessions = new ArrayList<>();
-    try (FileInput feed =
-        new FileInput(job.files(), job.start(), job.sourceContext(read, toSink::accept))) {
+    try (FileInput input =
+        new FileInput(job.files(), job.start(), job.sourceContext(read, toSink))) {
       for (RuleBase ruleBase : job.bundle().ruleBases()) {
         Manifest manifest = job.bundle().manifest();
         List<String> own = List.copyOf(streamsRead(manifest, ruleBase));
@@ -74,11 +74,11 @@ public final class ReferenceRun {
                     null,
                     new Muting(job.settings()),
                     driven,
-                    toSink::accept,
+                    toSink,
                     session -> {})));
       }
       TaskMeter meter = new TaskMeter();
-      for (Stamped next; (next = feed.next()) != null; ) {
+      for (Stamped next; (next = input.next()) != null; ) {
         if (next instanceof Event event && streams.contains(event.stream())) {
           RulesTask.count(event, driven);
         }

@@ -21,6 +21,7 @@ import cepplanner.runtime.source.file.EventFile;
 import cepplanner.runtime.store.AtomicFiles;
 import cepplanner.runtime.task.ResultFiles;
 import cepplanner.runtime.verify.Comparison;
+import cepplanner.runtime.verify.IgnoredFields;
 import cepplanner.runtime.verify.ReferenceRun;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -154,7 +155,8 @@ public final class CaseRunner {
     List<String> violations =
         single.violations.stream().map(v -> report.describe(v, "error")).toList();
     String error = single.failure != null ? single.failure : split.failure;
-    Comparison comparison = Comparison.ofRuns(bundle.manifest(), one.out(), many.out());
+    Comparison comparison =
+        Comparison.ofRuns(bundle.manifest(), one.out(), many.out(), new IgnoredFields(List.of()));
     boolean equal = error == null && comparison.differences() == 0;
     return new Answer(
         equal, single.detections, comparison.first(), violations, error, single.failure != null);

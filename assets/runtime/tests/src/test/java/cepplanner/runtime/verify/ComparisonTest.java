@@ -41,8 +41,8 @@ class ComparisonTest {
   })
   void detectionsAreComparedAsMultisets(String one, String other, long differences)
       throws IOException {
-    IgnoredFields none = new IgnoredFields(List.of());
-    assertEquals(
-        differences, Comparison.of(file("single", one), file("m1", other), none).differences());
+    Comparison comparison = new Comparison(new IgnoredFields(List.of()));
+    comparison.add(file("single", one), file("m1", other));
+    assertEquals(differences, comparison.differences());
   }
 }

@@ -1,0 +1,70 @@
+package cepplanner.runtime.session;
+
+import cepplanner.runtime.json.FactJson.Origin;
+import cepplanner.runtime.manifest.Manifest;
+import java.util.List;
+import java.util.Map;
+import org.apache.commons.collections4.map.AbstractReferenceMap.ReferenceStrength;
+import org.apache.commons.collections4.map.ReferenceIdentityMap;
+
+/** Knows which record or firing each fact of a session comes from, and which rule is running. */
+final class Provenance {
+  final DetectionIds ids = new DetectionIds();
+
+  /** Weak, since Drools does not say when it drops an expired event. */
+  final Map<Object, Origin> origins =
+      new ReferenceIdentityMap<>(ReferenceStrength.WEAK, ReferenceStrength.HARD);
+
+  /** For a fact that a rule made, a hash of that firing: two shards must not give out one id. */
+  final Map<Object, Long> lineages =
+      new ReferenceIdentityMap<>(ReferenceStrength.WEAK, ReferenceStrength.HARD);
+
+  /** Sets this session's ids apart from those of others at the same time. */
+  String scope = "";
+
+  /** The rule whose consequence is running or has thrown, or null. */
+  Manifest.Rule rule;
+
+  /** What sets that rule's firing apart, but for its occurrence. */
+  String identity;
+
+  /** The hook that is running, as a rule; or null. */
+  private Manifest.Rule hook;
+
+  /** Runs a hook, whose writes count as those of a rule of this name. */
+  void asRule(Manifest.Rule named, long time, Runnable code) {
+    hook = named;
+    resumeHook(time);
+    code.run();
+    hook = null;
+    rule = null;
+  }
+
+  /** A hook may fire rules itself. */
+  void resumeHook(long time) {
+    rule = hook;
+    if (hook != null) {
+      identity = identityOf(hook, time, List.of());
+    }
+  }
+
+  boolean inHook() {
+    return hook != null && rule == hook;
+  }
+
+  /** Made only of what every plan agrees on: never of Drools' handles or of computed values. */
+  String identityOf(Manifest.Rule fired, long time, List<Object> facts) {
+    StringBuilder text = new StringBuilder(160).append(fired.name()).append('\0');
+    text.append(time).append(scope);
+    for (Object fact : facts) {
+      Origin origin = fact == null ? null : origins.get(fact);
+      if (origin != null) {
+        text.append('\0').append(origin.stream()).append('\0').append(origin.source());
+        text.append('\0').append(origin.line());
+      } else if (fact != null && lineages.containsKey(fact)) {
+        text.append('\0').append(lineages.get(fact));
+      }
+    }
+    return text.toString();
+  }
+}
