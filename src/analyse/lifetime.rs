@@ -1,6 +1,6 @@
 //! How long Drools keeps events, as it infers that from windows and temporal operators.
 //!
-//! This serves warnings, estimates and the length of a replay. The bundle pins expiry to what Drools itself works out.
+//! This serves warnings, estimates and the length of a replay. In the bundle, Drools itself works out expiry.
 
 use std::collections::BTreeMap;
 

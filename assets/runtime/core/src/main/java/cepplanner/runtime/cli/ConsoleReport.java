@@ -20,6 +20,7 @@ import java.util.Comparator;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.BiPredicate;
 import java.util.function.Predicate;
 
 /** Tells the user how a run went: results on standard output, messages on standard error. */
@@ -157,15 +158,15 @@ final class ConsoleReport {
   }
 
   /** Prints the guards' findings, those that fail the run first, and says whether none does. */
-  boolean violations(
-      ViolationMessages messages, Collection<Violation> violations, Predicate<Violation> fails) {
+  boolean violations(Job job, RunResult result, BiPredicate<ViolationMessages, Violation> isFatal) {
+    ViolationMessages messages = new ViolationMessages(job.bundle().manifest());
+    Predicate<Violation> fails = violation -> isFatal.test(messages, violation);
+    Collection<Violation> violations = result.violations;
     violations.stream()
         .sorted((a, b) -> Boolean.compare(fails.test(b), fails.test(a)))
         .limit(VIOLATIONS_SHOWN)
-        .forEach(
-            each ->
-                context.err.println(
-                    messages.describe(each, fails.test(each) ? "error" : "warning")));
+        .map(each -> messages.describe(each, fails.test(each) ? "error" : "warning"))
+        .forEach(context.err::println);
     if (violations.size() > VIOLATIONS_SHOWN) {
       context.note("stats.json lists all " + violations.size() + " missing ties");
     }

@@ -2,7 +2,6 @@ package cepplanner.runtime.cli;
 
 import cepplanner.runtime.ServiceProvider;
 import cepplanner.runtime.bundle.Bundle;
-import cepplanner.runtime.config.ArrivalTimes;
 import cepplanner.runtime.config.Endpoint;
 import cepplanner.runtime.config.RunConfig;
 import cepplanner.runtime.errors.RunFailure;
@@ -12,7 +11,6 @@ import cepplanner.runtime.job.ViolationMessages;
 import cepplanner.runtime.profile.Profile;
 import cepplanner.runtime.profile.Sample;
 import cepplanner.runtime.status.StatusServer;
-import cepplanner.runtime.store.AtomicFiles;
 import cepplanner.runtime.task.ResultFiles;
 import cepplanner.runtime.verify.Comparison;
 import cepplanner.runtime.verify.Expectation;
@@ -22,10 +20,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.function.Consumer;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -105,7 +101,7 @@ public final class Launcher {
               paramLabel = "N",
               converter = RunOptions.Speed.class,
               description = "Replay the events at N times their own pace. Default: at once.")
-          Double speed,
+          double speed,
       @Option(
               names = "--status",
               paramLabel = "HOST:PORT|off",
@@ -113,24 +109,15 @@ public final class Launcher {
                   "Where the page can watch the run. Default: 127.0.0.1:7780, or a free port.")
           String address)
       throws InterruptedException, IOException {
-    Bundle bundle = options.bundle(context);
-
+    options.open(context);
     engine.check(options.transport(false, 0));
     try (state) {
       ResultFiles.requireOwn(dir);
       state.prepare(options);
-      options.findEvents(bundle, context);
-      Job job =
-          job(
-              bundle,
-              options,
-              options.settings(false, speed == null ? 0 : speed),
-              dir,
-              context::note);
-      state.keep(job, context);
+      options.findEvents();
+      Job job = state.attach(options.job(options.settings(false, speed), dir), context);
       RunResult result = "off".equals(address) ? engine.runLocally(job) : watched(job, address);
-      ViolationMessages messages = new ViolationMessages(bundle.manifest());
-      boolean sound = report.violations(messages, result.violations, messages::crossesSessions);
+      boolean sound = report.violations(job, result, ViolationMessages::crossesSessions);
       return report.input(result, job, see(dir)) & report.result("local", result) & sound ? 0 : 1;
     }
   }
@@ -141,7 +128,7 @@ public final class Launcher {
     try (StatusServer server = StatusServer.start(endpoint, address == null, job.board())) {
       context.err.println("status: " + server.endpoint().link("localhost", token));
       RunResult result = engine.runLocally(job);
-      if (job.flow().speed() > 0) {
+      if (job.transport().speed() > 0) {
         // Someone is watching, and their page has yet to learn how the run ended.
         Thread.sleep(3000);
       }
@@ -161,14 +148,11 @@ public final class Launcher {
         "--serialise",
         "--workers");
     ResultFiles.requireOwn(dir);
-    Bundle bundle = options.bundle(context);
-    bundle.compileWhole();
-
-    options.findEvents(bundle, context);
-    Job job = job(bundle, options, options.settings(false, 0), dir, context::note);
+    options.open(context).compileWhole();
+    options.findEvents();
+    Job job = options.job(options.settings(false, 0), dir);
     RunResult result = ReferenceRun.run(job);
-    report.violations(
-        new ViolationMessages(bundle.manifest()), result.violations, violation -> false);
+    report.violations(job, result, (messages, violation) -> false);
     return report.input(result, job, see(dir)) & report.result("single", result) ? 0 : 1;
   }
 
@@ -191,8 +175,7 @@ public final class Launcher {
           List<String> fields) {
     IgnoredFields ignored = new IgnoredFields(fields == null ? List.of() : fields);
     engine.check(options.transport(true, 0));
-    Bundle bundle = options.bundle(context);
-
+    Bundle bundle = options.open(context);
     Expectation expectation =
         expected == null ? null : new Expectation(expected, ignored, bundle.manifest());
     report.warnOfExternals(bundle.manifest());
@@ -202,10 +185,10 @@ public final class Launcher {
       Path localDir = dir.resolve("local");
       Bundle apart = bundle.asInNewProcess();
       apart.run(apart::compileWhole);
-      options.findEvents(bundle, context);
+      options.findEvents();
       RunConfig config = options.settings(true, 0);
       Job reference =
-          apart.call(() -> job(apart, options, config.asMuted(), singleDir, context::note));
+          apart.call(() -> options.job(apart, config.asMuted(), singleDir, context::note));
       RunResult single = apart.call(() -> ReferenceRun.run(reference));
       String rejected = kept == null ? "--out DIR keeps the list" : see(singleDir);
       boolean read = report.input(single, reference, rejected);
@@ -219,11 +202,9 @@ public final class Launcher {
         return 1;
       }
       Bundle spread = bundle.withProcessPerMachine();
-      RunResult local = engine.runLocally(job(spread, options, config, localDir, note -> {}));
+      RunResult local = engine.runLocally(options.job(spread, config, localDir, note -> {}));
       single.violations.addAll(local.violations);
-      boolean sound =
-          report.violations(
-              new ViolationMessages(bundle.manifest()), single.violations, violation -> true);
+      boolean sound = report.violations(reference, single, (messages, violation) -> true);
       if (!report.result("local", local)) {
         return 1;
       }
@@ -261,14 +242,13 @@ public final class Launcher {
               description = "The sample is the first so many events. Default: ${DEFAULT-VALUE}.")
           long mostEvents) {
     options.refuse(
-        "`profile` runs the bolts in turn, without a topology",
+        "`profile` runs the rules tasks in turn, without a topology",
         "--readers",
         "--serialise",
         "--workers");
-    Bundle bundle = options.bundle(context);
-
-    options.findEvents(bundle, context);
-    Job job = job(bundle, options, options.settings(false, 0).asMuted(), dir, context::note);
+    options.open(context);
+    options.findEvents();
+    Job job = options.job(options.settings(false, 0).asMuted(), dir);
     Sample sample = new Sample(job, mostEvents);
     if (!report.input(sample.result, job, "`./run single` lists them")) {
       return 1;
@@ -279,10 +259,10 @@ public final class Launcher {
         throw new RunFailure("events", what, options.events.toString(), "use a longer sample");
       }
       if (sample.isCut()) {
-        context.note(" using the first " + mostEvents + " events; --max-events sets that");
+        context.note("using the first " + mostEvents + " events; --max-events sets that");
       }
       context.note(
-          " the sample is run many times, and so are the rules' consequences; outputs are muted");
+          "the sample is run many times, and so are the rules' consequences; outputs are muted");
       JsonNode stats = new Profile(job, sample, context::note).measure(millis);
       new ResultFiles(job).save(stats);
       report.profile(stats, dir.resolve(ResultFiles.STATS));
@@ -292,30 +272,5 @@ public final class Launcher {
 
   private static String see(Path dir) {
     return "see " + dir.resolve(ResultFiles.REJECTED);
-  }
-
-  private Job job(
-      Bundle bundle, RunOptions options, RunConfig config, Path dir, Consumer<String> notes) {
-    Job job = new Job(bundle, context.services, options.files, config, dir, notes, context.clock);
-    if (options.readers > Math.max(1, options.files.size())) {
-      notes.accept("each file has one reader, so --readers comes to " + job.readers());
-    }
-    try {
-      Files.createDirectories(dir);
-      for (String name : ResultFiles.FILES) {
-        Path output = dir.resolve(name);
-        if (Files.isSameFile(dir, options.events)
-            || (Files.exists(output) && Files.isSameFile(output, options.events))) {
-          String what = "the output would be written among the events, in " + dir;
-          throw new RunFailure("out", what, null, "give --out another folder");
-        }
-      }
-    } catch (IOException e) {
-      throw RunFailure.io("write to", dir, e);
-    }
-    if (job.settings().arrivals() != null) {
-      AtomicFiles.store(dir.resolve(ArrivalTimes.FILE), job.settings().arrivals().bytes());
-    }
-    return job;
   }
 }

@@ -4,19 +4,25 @@ import cepplanner.runtime.bundle.Bundle;
 import cepplanner.runtime.config.ArrivalTimes;
 import cepplanner.runtime.config.RunConfig;
 import cepplanner.runtime.config.TransportConfig;
+import cepplanner.runtime.errors.RunFailure;
 import cepplanner.runtime.formats.Encodings;
 import cepplanner.runtime.formats.Notation;
 import cepplanner.runtime.formats.TimeParser;
+import cepplanner.runtime.job.Job;
 import cepplanner.runtime.manifest.Manifest;
 import cepplanner.runtime.source.file.EventFile;
 import cepplanner.runtime.store.AtomicFiles;
+import cepplanner.runtime.task.ResultFiles;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import picocli.CommandLine.ITypeConverter;
@@ -26,7 +32,7 @@ import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 import picocli.CommandLine.TypeConversionException;
 
-/** The flags that the commands that read files share. */
+/** The flags that the commands that read files share, and the job that they describe. */
 public final class RunOptions {
   @Option(
       names = "--events",
@@ -135,11 +141,13 @@ public final class RunOptions {
   @Spec(Spec.Target.MIXEE)
   private CommandSpec command;
 
-  List<EventFile> files;
+  private CommandContext context;
+  private Bundle bundle;
+  private List<EventFile> files;
   private ArrivalTimes arrivals;
 
   /** Finds the event files, once for all runs of a command. */
-  void findEvents(Bundle bundle, CommandContext context) {
+  void findEvents() {
     files = EventFile.find(events, bundle.manifest(), context::note);
     if (bundle.manifest().streams().stream()
         .noneMatch(each -> Manifest.ARRIVAL.equals(each.time()))) {
@@ -159,9 +167,39 @@ public final class RunOptions {
     }
   }
 
+  Job job(RunConfig config, Path dir) {
+    return job(bundle, config, dir, context::note);
+  }
+
+  /** A run of a copy of the bundle on the events that were found, whose results go to `dir`. */
+  Job job(Bundle copy, RunConfig config, Path dir, Consumer<String> notes) {
+    Job job = Job.onFiles(copy, context.services, files, config, dir, notes);
+    if (readers > Math.max(1, files.size())) {
+      notes.accept("each file has one reader, so --readers comes to " + job.readers());
+    }
+    try {
+      Files.createDirectories(dir);
+      for (String name : ResultFiles.FILES) {
+        Path output = dir.resolve(name);
+        if (Files.isSameFile(dir, events)
+            || (Files.exists(output) && Files.isSameFile(output, events))) {
+          String what = "the output would be written among the events, in " + dir;
+          throw new RunFailure("out", what, null, "give --out another folder");
+        }
+      }
+    } catch (IOException e) {
+      throw RunFailure.io("write to", dir, e);
+    }
+    if (arrivals != null) {
+      AtomicFiles.store(dir.resolve(ArrivalTimes.FILE), arrivals.bytes());
+    }
+    return job;
+  }
+
   /** Opens the bundle, in whose zone and encoding the flags and the events are then read. */
-  Bundle bundle(CommandContext context) {
-    Bundle bundle = context.openBundle();
+  Bundle open(CommandContext given) {
+    context = given;
+    bundle = context.openBundle();
     zone = bundle.manifest().zone().id();
     encoding = encoding == null ? bundle.manifest().encoding() : encoding;
     return bundle;
@@ -231,6 +269,8 @@ public final class RunOptions {
 
   /** In milliseconds. */
   public static final class Duration implements ITypeConverter<Long> {
+    private static final Map<String, Integer> UNITS =
+        Map.of("s", 1000, "m", 60_000, "h", 3_600_000, "d", 86_400_000);
 
     @Override
     public Long convert(String text) {
@@ -238,15 +278,7 @@ public final class RunOptions {
       if (!parts.matches()) {
         throw new TypeConversionException("write a whole number and ms, s, m, h or d");
       }
-      long unit =
-          switch (parts.group(2)) {
-            case "s" -> 1000;
-            case "m" -> 60_000;
-            case "h" -> 3_600_000;
-            case "d" -> 86_400_000;
-            default -> 1;
-          };
-      return Long.parseLong(parts.group(1)) * unit;
+      return Long.parseLong(parts.group(1)) * UNITS.getOrDefault(parts.group(2), 1);
     }
   }
 

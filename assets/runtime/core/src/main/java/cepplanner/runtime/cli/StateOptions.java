@@ -73,12 +73,11 @@ final class StateOptions implements AutoCloseable {
     }
   }
 
-  void keep(Job job, CommandContext context) {
-    if (folder != null) {
-      folder.keep(job, null);
-      if (folder.run != null) {
-        context.note("going on from the state in " + root);
-      }
+  /** Gives the job its state store, if the flags name one. */
+  Job attach(Job job, CommandContext context) {
+    Job attached = folder == null ? job : folder.attach(job, null);
+    if (folder != null && folder.run != null) {
+      context.note("going on from the state in " + root);
     }
     return attached;
   }

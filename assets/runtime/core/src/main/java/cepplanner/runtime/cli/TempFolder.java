@@ -1,13 +1,10 @@
 package cepplanner.runtime.cli;
 
-import org.apache.commons.io.FileUtils;
 import cepplanner.runtime.errors.RunFailure;
-import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Comparator;
-import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
 
 /** A temporary folder that is removed with all that it holds. */
 public final class TempFolder implements AutoCloseable {
@@ -27,6 +24,6 @@ public final class TempFolder implements AutoCloseable {
 
   @Override
   public void close() {
-    FileUtils.deleteQuietly(path.toFile()); 
+    FileUtils.deleteQuietly(path.toFile());
   }
 }

@@ -107,7 +107,7 @@ final class Verdict {
       return true;
     }
     context.out.println("not as expected: " + count + " differences from the " + theirs);
-    context.note(" --ignore FIELD,... leaves out fields such as ids and times of the wall clock");
+    context.note("--ignore FIELD,... leaves out fields such as ids and times of the wall clock");
     return false;
   }
 
@@ -117,7 +117,7 @@ final class Verdict {
         fields.stream().filter(field -> field.matches("[\\p{L}\\p{N}_.]+")).toList();
     if (!plain.isEmpty()) {
       context.note(
-          " fields that hold the wall clock or chance can be left out: --ignore "
+          "fields that hold the wall clock or chance can be left out: --ignore "
               + plain.stream().limit(NAMES_SHOWN).collect(Collectors.joining(",")));
     }
   }

@@ -192,12 +192,12 @@ public final class Deployment {
       throws InterruptedException {
     Job job = job(folder == null ? null : folder.run);
     if (folder == null) {
-      context.note(" without the setting `state`, the run does not survive the loss of a process");
+      context.note("without the setting `state`, the run does not survive the loss of a process");
       return starter.start(job);
     }
     job = folder.attach(job, name);
     if (folder.run != null) {
-      context.note(" going on from the state in " + folder.root);
+      context.note("going on from the state in " + folder.root);
     }
     try {
       return starter.start(job);
@@ -243,7 +243,7 @@ public final class Deployment {
             false,
             null,
             state == null ? null : snapshotMillis);
-    return new Job(
+    return Job.onTopics(
         bundle, context.services, live, config, Path.of(out), context::note, context.clock);
   }
 

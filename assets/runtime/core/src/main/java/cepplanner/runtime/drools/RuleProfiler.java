@@ -19,9 +19,9 @@ import org.kie.api.runtime.KieSession;
  * the time goes to the rule that it last asked about.
  */
 public final class RuleProfiler {
-  public static final class Clock {
-    public long nanos;
-    public long turns;
+  private static final class Clock {
+    long nanos;
+    long turns;
   }
 
   private record Key(String base, RuleId rule) {}
@@ -30,7 +30,16 @@ public final class RuleProfiler {
   private Clock running;
   private long since;
 
-  public Clock of(String base, RuleId rule) {
+  public long nanos(String base, RuleId rule) {
+    return of(base, rule).nanos;
+  }
+
+  /** How often the time has gone to this rule. */
+  public long turns(String base, RuleId rule) {
+    return of(base, rule).turns;
+  }
+
+  private Clock of(String base, RuleId rule) {
     return clocks.computeIfAbsent(new Key(base, rule), key -> new Clock());
   }
 

@@ -45,7 +45,7 @@ public final class Profile {
     /** The clocks read wall time, of which the thread may have had only a part. */
     double nanos(Manifest.Rule rule) {
       double onCpu = Math.min(1, (double) timed.cpuNanos / Math.max(1, timed.wallNanos));
-      return clocks.of(rule.base(), rule.id()).nanos * onCpu;
+      return clocks.nanos(rule.base(), rule.id()) * onCpu;
     }
   }
 
@@ -185,7 +185,7 @@ public final class Profile {
     Map<String, Long> events = done.get(0).plain().events;
     for (Manifest.Rule rule : bundle.manifest().rules()) {
       if (own.contains(rule.name())) {
-        double taken = done.get(0).clocks().of(rule.base(), rule.id()).turns;
+        double taken = done.get(0).clocks().turns(rule.base(), rule.id());
         double time = median(done, round -> round.nanos(rule));
         timed.put(rule.name(), Math.max(0, time - taken * overhead));
         turns.put(rule.name(), taken);

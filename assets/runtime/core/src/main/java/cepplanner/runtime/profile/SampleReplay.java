@@ -7,9 +7,6 @@ import cepplanner.runtime.job.Job;
 import cepplanner.runtime.manifest.Manifest.PlannedSession;
 import cepplanner.runtime.metrics.TaskMetrics;
 import cepplanner.runtime.task.RulesTask;
-import cepplanner.runtime.transport.Batch;
-import cepplanner.runtime.transport.Message;
-import cepplanner.runtime.transport.Message.Progress;
 import java.util.List;
 import java.util.Set;
 import java.util.function.BiConsumer;
@@ -22,7 +19,6 @@ final class SampleReplay {
   private final Job job;
   private final List<PlannedSession> sessions;
   private final List<byte[]> batches;
-  private byte[] last;
 
   SampleReplay(Job job, String name, List<byte[]> batches) {
     this.job = job;
@@ -38,25 +34,19 @@ final class SampleReplay {
     return sessions.stream().flatMap(each -> each.rules().stream()).collect(Collectors.toSet());
   }
 
-  /** Gives the task's last report. `watcher` sees each session before its first fact. */
+  /** Gives the task's metrics. `watcher` sees each session before its first fact. */
   TaskMetrics run(
       Bundle bundle,
       Function<PlannedSession, CompiledRules> rules,
       BiConsumer<PlannedSession, KieSession> watcher) {
     PlannedSession first = sessions.get(0);
     RulesTask task =
-        new RulesTask(
-            job, bundle, first.bolt(), first.machine(), first.core(), batch -> last = batch);
+        new RulesTask(job, bundle, first.bolt(), first.machine(), first.core(), batch -> {}, null);
     task.open(rules, watcher);
     batches.forEach(task::accept);
     if (task.failure() != null) {
       throw new RunFailure(task.failure());
     }
-    Batch batch = new Batch(last);
-    TaskMetrics counts = null;
-    for (Message next; (next = batch.next()) != null; ) {
-      counts = next instanceof Progress progress ? progress.counts() : counts;
-    }
-    return counts;
+    return task.metrics();
   }
 }

@@ -1,10 +1,9 @@
 package cepplanner.runtime.recovery;
 
 import cepplanner.runtime.manifest.Manifest.PlannedSession;
-import cepplanner.runtime.session.ContinuousSession;
-import cepplanner.runtime.session.PerEventSession;
 import cepplanner.runtime.session.Session;
 import cepplanner.runtime.session.SessionContext;
+import cepplanner.runtime.session.SessionFactory;
 import cepplanner.runtime.transport.Message.Event;
 import cepplanner.runtime.transport.Message.Stamped;
 import cepplanner.runtime.transport.Message.Watermark;
@@ -47,12 +46,10 @@ public final class DurableSession implements Session {
         new ReplayLog(
             context.streamSpecs(),
             replaysAll ? StateDependencies.horizon(context.ruleBase(), planned) : -1);
-    if (saved == null || replaysAll) {
-      session = Session.of(context);
-    } else {
-      session =
-          perEvent ? new PerEventSession(context, saved) : new ContinuousSession(context, saved);
-    }
+    session =
+        saved == null || replaysAll
+            ? SessionFactory.open(context)
+            : SessionFactory.restore(context, saved);
   }
 
   public static DurableSession empty(SessionContext context, PlannedSession planned) {

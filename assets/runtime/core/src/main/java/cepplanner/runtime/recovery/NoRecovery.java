@@ -3,6 +3,7 @@ package cepplanner.runtime.recovery;
 import cepplanner.runtime.manifest.Manifest.PlannedSession;
 import cepplanner.runtime.session.Session;
 import cepplanner.runtime.session.SessionContext;
+import cepplanner.runtime.session.SessionFactory;
 import cepplanner.runtime.transport.Batch;
 import cepplanner.runtime.transport.BatchSender;
 import java.util.HashMap;
@@ -27,7 +28,7 @@ public final class NoRecovery implements Recovery {
 
   @Override
   public List<Session> open(Map<PlannedSession, SessionContext> contexts) {
-    return contexts.values().stream().map(Session::of).toList();
+    return contexts.values().stream().map(SessionFactory::open).toList();
   }
 
   @Override

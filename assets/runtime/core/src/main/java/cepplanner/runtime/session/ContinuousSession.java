@@ -27,7 +27,7 @@ import org.kie.api.runtime.rule.FactHandle;
 import org.kie.api.time.SessionPseudoClock;
 
 /** One Drools session for a whole run. */
-public final class ContinuousSession implements Session {
+final class ContinuousSession implements Session {
   /** A fact that is to be deleted at `due`. */
   private record Retained(long due, long number, FactHandle handle) {}
 
@@ -74,14 +74,14 @@ public final class ContinuousSession implements Session {
   }
 
   /** From what {@link #save} gave. */
-  public ContinuousSession(SessionContext context, Map<String, byte[]> parts) throws IOException {
+  ContinuousSession(SessionContext context, Map<String, byte[]> snapshot) throws IOException {
     this.context = context;
     driver = new Driver(context);
-    Saved saved = Json.MAPPER.readValue(parts.get(OWN), Saved.class);
+    Saved saved = Json.MAPPER.readValue(snapshot.get(OWN), Saved.class);
     session =
-        new SessionMarshaller(driver.read(parts.get(OBJECTS)))
+        new SessionMarshaller(driver.read(snapshot.get(OBJECTS)))
             .read(
-                parts.get(DROOLS),
+                snapshot.get(DROOLS),
                 saved.timers(),
                 context.rules().drools(),
                 made -> driver.attach(made, ""));

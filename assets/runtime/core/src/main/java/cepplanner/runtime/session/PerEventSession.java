@@ -9,7 +9,7 @@ import java.util.Map;
 import org.kie.api.runtime.KieSession;
 
 /** Gives each event a Drools session of its own, with new copies of the standing facts. */
-public final class PerEventSession implements Session {
+final class PerEventSession implements Session {
   private static final String GLOBALS = "globals";
 
   private final SessionContext context;
@@ -22,9 +22,9 @@ public final class PerEventSession implements Session {
   }
 
   /** From what {@link #save} gave. Its standing facts are to be given again. */
-  public PerEventSession(SessionContext context, Map<String, byte[]> parts) {
+  PerEventSession(SessionContext context, Map<String, byte[]> snapshot) {
     this(context);
-    driver.read(parts.get(GLOBALS));
+    driver.read(snapshot.get(GLOBALS));
   }
 
   @Override

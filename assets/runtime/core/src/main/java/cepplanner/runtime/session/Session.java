@@ -6,11 +6,6 @@ import java.util.Map;
 
 /** Rules under the drive loop, which is the same for the reference and every rules task. */
 public interface Session extends AutoCloseable {
-  static Session of(SessionContext context) {
-    return context.ruleBase().base.perEvent()
-        ? new PerEventSession(context)
-        : new ContinuousSession(context);
-  }
 
   void accept(Stamped message);
 

@@ -309,6 +309,10 @@ public final class RulesTask implements AutoCloseable {
     return open() || meter != null;
   }
 
+  public TaskMetrics metrics() {
+    return metrics;
+  }
+
   /** Why it has stopped, or null. */
   public String failure() {
     return metrics.failure;

@@ -14,6 +14,7 @@ import cepplanner.runtime.metrics.TaskMetrics;
 import cepplanner.runtime.session.Muting;
 import cepplanner.runtime.session.Session;
 import cepplanner.runtime.session.SessionContext;
+import cepplanner.runtime.session.SessionFactory;
 import cepplanner.runtime.source.file.FileInput;
 import cepplanner.runtime.task.RulesTask;
 import cepplanner.runtime.task.SinkTask;
@@ -54,7 +55,7 @@ public final class ReferenceRun {
     Set<String> streams = new HashSet<>();
     List<Session> sessions = new ArrayList<>();
     try (FileInput input =
-        new FileInput(job.files(), job.start(), job.sourceContext(read, toSink))) {
+        new FileInput(job.files(), job.start(), job.sourceContext(read, toSink::accept))) {
       for (RuleBase ruleBase : job.bundle().ruleBases()) {
         Manifest manifest = job.bundle().manifest();
         List<String> own = List.copyOf(streamsRead(manifest, ruleBase));
@@ -64,7 +65,7 @@ public final class ReferenceRun {
                 .toList();
         streams.addAll(own);
         sessions.add(
-            Session.of(
+            SessionFactory.open(
                 new SessionContext(
                     job,
                     ruleBase,

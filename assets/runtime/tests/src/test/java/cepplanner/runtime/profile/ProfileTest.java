@@ -80,7 +80,7 @@ class ProfileTest {
                 (planned, session) -> clocks.attach(Manifest.MAIN, session));
     assertEquals(104, counts.activations());
     for (String rule : List.of("mark", "pair")) {
-      assertTrue(clocks.of(Manifest.MAIN, new Manifest.RuleId("p", rule)).turns >= 400, rule);
+      assertTrue(clocks.turns(Manifest.MAIN, new Manifest.RuleId("p", rule)) >= 400, rule);
     }
   }
 

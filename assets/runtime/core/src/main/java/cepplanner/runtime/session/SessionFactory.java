@@ -1,0 +1,23 @@
+package cepplanner.runtime.session;
+
+import java.io.IOException;
+import java.util.Map;
+
+/** Makes the kind of session that a rule base asks for. */
+public final class SessionFactory {
+  private SessionFactory() {}
+
+  public static Session open(SessionContext context) {
+    return context.ruleBase().base.perEvent()
+        ? new PerEventSession(context)
+        : new ContinuousSession(context);
+  }
+
+  /** From what {@link Session#save} gave. */
+  public static Session restore(SessionContext context, Map<String, byte[]> snapshot)
+      throws IOException {
+    return context.ruleBase().base.perEvent()
+        ? new PerEventSession(context, snapshot)
+        : new ContinuousSession(context, snapshot);
+  }
+}
