@@ -34,7 +34,7 @@ public record ClusterErrors(String engine, String job, String daemon, String con
   public String missingHostTag(ClusterRequirements.Machine machine, String daemons) {
     return placement(
         "no %s offers `%s`, the host tag of %s; there are %s"
-            .formatted(daemon, machine.pin(), Json.quote(machine.name()), daemons),
+            .formatted(daemon, machine.hostTag(), Json.quote(machine.name()), daemons),
         "add %s to that host's %s, and restart its %s%s"
             .formatted(machine.file(), configFile, daemon, orUnpinned()));
   }

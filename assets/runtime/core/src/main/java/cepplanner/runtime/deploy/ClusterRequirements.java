@@ -2,6 +2,7 @@ package cepplanner.runtime.deploy;
 
 import cepplanner.runtime.bundle.BundleFiles;
 import cepplanner.runtime.errors.RunFailure;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.List;
 
 /**
@@ -14,11 +15,16 @@ public record ClusterRequirements(int format, List<Machine> machines, List<Strea
   private static final String NAME = "deploy.json";
 
   /**
-   * @param pin the resource that its host offers, and no other does
+   * @param hostTag the resource that its host offers, and no other does
    * @param file the bundle's lines for that host
    * @param heapMb for all its rules tasks together
    */
-  public record Machine(String name, String pin, String file, int heapMb, List<String> bolts) {}
+  public record Machine(
+      String name,
+      @JsonProperty("pin") String hostTag,
+      String file,
+      int heapMb,
+      List<String> bolts) {}
 
   record Stream(String name, String topic, boolean reference, boolean live) {}
 

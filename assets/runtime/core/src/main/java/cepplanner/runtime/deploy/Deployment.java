@@ -54,15 +54,15 @@ public final class Deployment {
     this.context = context;
     this.settings = settings;
     bundle = context.openBundle();
-    ClusterRequirements needs = ClusterRequirements.of(bundle.files());
-    machines = needs.machines().stream().map(this::withHeap).toList();
+    ClusterRequirements required = ClusterRequirements.of(bundle.files());
+    machines = required.machines().stream().map(this::withHeap).toList();
     String homeName = settings.text("home", machines.get(0).name());
     home =
         machines.stream()
             .filter(machine -> machine.name().equals(homeName))
             .findAny()
             .orElseThrow(() -> settings.wrong("home", "name a machine of the plan that has rules"));
-    topics = new Topics(needs.streams(), settings);
+    topics = new Topics(required.streams(), settings);
     // Asked for by name, so that a slip in it gets its nearest.
     settings.text("kafka.bootstrap.servers", null);
     kafka = settings.group("kafka");
@@ -110,7 +110,7 @@ public final class Deployment {
 
   private Machine withHeap(Machine machine) {
     int heap = count("heap." + machine.name(), machine.heapMb());
-    return new Machine(machine.name(), machine.pin(), machine.file(), heap, machine.bolts());
+    return new Machine(machine.name(), machine.hostTag(), machine.file(), heap, machine.bolts());
   }
 
   public List<Machine> machines() {

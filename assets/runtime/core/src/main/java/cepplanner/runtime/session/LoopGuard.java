@@ -24,7 +24,6 @@ import org.kie.api.runtime.rule.Match;
  * firing ends.
  */
 final class LoopGuard {
-
   private static final long BUSY_BYTES = 256 << 10;
   private static final long BUSY_MATCHES = 50_000;
 

@@ -28,7 +28,6 @@ final class WriteGuard {
   private final ListValuedMap<Input, Manifest.Rule> readers;
   private final Map<String, String> entryPoints = new HashMap<>();
   private final Set<Seen> seen = new HashSet<>();
-
   private Manifest.Rule writer;
   private Map<Object, String> watched = Map.of();
 

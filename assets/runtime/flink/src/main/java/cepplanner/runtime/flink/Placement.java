@@ -39,11 +39,11 @@ final class Placement {
   SlotSharingGroup slot(String name, boolean tagged) {
     Machine machine = machineOrHome(each -> each.name().equals(name));
     SlotSharingGroup.Builder slot =
-        SlotSharingGroup.newBuilder(name == null ? "home" : machine.pin());
+        SlotSharingGroup.newBuilder(name == null ? "home" : machine.hostTag());
     if (tagged) {
       slot.setCpuCores(CORES)
           .setTaskHeapMemoryMB(name == null ? HOME_MB : machine.heapMb())
-          .setExternalResource(machine.pin(), 1);
+          .setExternalResource(machine.hostTag(), 1);
     }
     return slot.build();
   }
@@ -51,7 +51,7 @@ final class Placement {
   private List<JsonNode> offering(Machine machine) {
     List<JsonNode> found = new ArrayList<>();
     for (JsonNode manager : managers) {
-      if (manager.path("totalResource").path("extendedResources").path(machine.pin()).asDouble()
+      if (manager.path("totalResource").path("extendedResources").path(machine.hostTag()).asDouble()
           > 0) {
         found.add(manager);
       }

@@ -68,7 +68,7 @@ final class Placement {
       ObjectNode json = Uncheck.get(() -> Json.MAPPER.readValue(own, ObjectNode.class));
       json.put(Config.TOPOLOGY_COMPONENT_RESOURCES_ONHEAP_MEMORY_MB, heapMb(id, machine));
       if (tagged) {
-        json.putObject(Config.TOPOLOGY_COMPONENT_RESOURCES_MAP).put(machine.pin(), 1.0);
+        json.putObject(Config.TOPOLOGY_COMPONENT_RESOURCES_MAP).put(machine.hostTag(), 1.0);
       }
       common.set_json_conf(json.toString());
     }
@@ -82,7 +82,7 @@ final class Placement {
   private List<SupervisorSummary> offering(Machine machine) {
     return supervisors.stream()
         .filter(each -> each.is_set_total_resources())
-        .filter(each -> each.get_total_resources().getOrDefault(machine.pin(), 0.0) > 0)
+        .filter(each -> each.get_total_resources().getOrDefault(machine.hostTag(), 0.0) > 0)
         .toList();
   }
 
@@ -110,7 +110,7 @@ final class Placement {
       } else if (hosts.size() > 1) {
         String what =
             "supervisors on %s all offer `%s`, the host tag of %s"
-                .formatted(hosts, machine.pin(), Json.quote(machine.name()));
+                .formatted(hosts, machine.hostTag(), Json.quote(machine.name()));
         faults.add(ClusterErrors.placement(what, "keep it on one of them"));
       }
     }

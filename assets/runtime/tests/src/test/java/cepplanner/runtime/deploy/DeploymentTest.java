@@ -53,6 +53,7 @@ class DeploymentTest {
             Map.of("CEP_HEAP_M2", "700", "CEP_KAFKA_BOOTSTRAP_SERVERS", "k:1"));
     assertEquals(500, deployment.machines().get(0).heapMb());
     assertEquals(700, deployment.home().heapMb());
+    assertEquals("cep.m2", deployment.home().hostTag());
   }
 
   @Test

@@ -129,7 +129,9 @@ final class RestoreTest {
     return lines;
   }
 
-  /** Drives a job's only session twice: unbroken, and saved and restored as a bolt does it. */
+  /**
+   * Drives a job's only session twice: unbroken, and saved and restored as a rules task does it.
+   */
   private static final class Comparing implements Engine {
     final List<String> failures = new ArrayList<>();
     final List<String> differences = new ArrayList<>();
@@ -149,7 +151,7 @@ final class RestoreTest {
       } catch (RuntimeException e) {
         failures.add("seed " + seed + ": " + RunFailure.describe(e));
       }
-      throw new RunFailure("compared", "there is no outcome to report", null, null);
+      throw new RunFailure("compared", "there is no result to report", null, null);
     }
 
     private void compare(List<String> unbroken, List<String> restored) {
@@ -174,19 +176,20 @@ final class RestoreTest {
       List<String> found = new ArrayList<>();
       Random chance = new Random(seed * 104_729L);
       SourceContext reading = job.sourceContext(new TaskMetrics(), message -> {});
-      try (FileInput feed = new FileInput(job.files(), job.start(), reading)) {
+      try (FileInput input = new FileInput(job.files(), job.start(), reading)) {
         DurableSession session =
-            DurableSession.empty(seat(job, planned, bases.get(0), found), planned);
-        for (Stamped next; (next = feed.next()) != null; ) {
+            DurableSession.empty(context(job, planned, bases.get(0), found), planned);
+        for (Stamped next; (next = input.next()) != null; ) {
           session.accept(next);
           if (chance.nextInt(EVENTS) < RESTORES && restores) {
             session.accept(new Watermark(next.stamp()));
             Map<String, byte[]> snapshot = session.save();
             session.close();
             Collections.rotate(bases, 1);
-            SessionContext seat = seat(job, planned, bases.get(0), found);
-            session = DurableSession.restore(seat, planned, snapshot, planned.id(), next.stamp());
-            seat.muting().before(Long.MIN_VALUE);
+            SessionContext context = context(job, planned, bases.get(0), found);
+            session =
+                DurableSession.restore(context, planned, snapshot, planned.id(), next.stamp());
+            context.muting().before(Long.MIN_VALUE);
           }
         }
         session.close();
@@ -196,7 +199,7 @@ final class RestoreTest {
       return found;
     }
 
-    private static SessionContext seat(
+    private static SessionContext context(
         Job job, PlannedSession planned, CompiledRules base, List<String> found) {
       RuleBase ruleBase = job.bundle().ruleBase(planned.base());
       TaskMetrics counts = new TaskMetrics();
