@@ -1,6 +1,5 @@
 package cepplanner.runtime.harness;
 
-import java.lang.management.ManagementFactory;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
@@ -22,12 +21,5 @@ public record Counted(long ts) {
       Thread.sleep(1000);
     } while (BUILT.get() > before);
     NOTED.add(before);
-  }
-
-  /** Notes the time, and how often the bolt's thread has gone to sleep. */
-  public void noteWaits() {
-    long thread = Thread.currentThread().getId();
-    NOTED.add(System.nanoTime() / 1_000_000);
-    NOTED.add(ManagementFactory.getThreadMXBean().getThreadInfo(thread).getWaitedCount());
   }
 }

@@ -17,7 +17,7 @@ import java.util.Set;
 
 /**
  * Carries a run with state by plain calls. By seeded chance it loses a message, or abandons a
- * reader, a bolt or the sink and makes a new one, as a restarted worker does.
+ * reader, a rules task or the sink and makes a new one, as a restarted worker does.
  */
 public final class CrashingEngine implements Engine {
   /** A run that never ends must fail its test, not hang it. */
@@ -27,16 +27,20 @@ public final class CrashingEngine implements Engine {
   private final int oneIn;
   private final List<ReaderTask> readers = new ArrayList<>();
   private final Set<Integer> ended = new HashSet<>();
-  private final Map<String, RulesTask> cores = new LinkedHashMap<>();
+  private final Map<String, RulesTask> rulesTasks = new LinkedHashMap<>();
+  private final ManualClock clock = new ManualClock();
   private Job job;
   private SinkTask sink;
   private int faultsLeft;
 
-  /** How many parts it has restarted. */
+  /** How many tasks it has restarted. */
   public int crashes;
 
-  /** A bolt whose messages never reach the sink, or null. */
+  /** A rules task whose messages never reach the sink, or null. */
   public String unheard;
+
+  /** Unless it is 0, the run's clock moves by this much in each step, and in no other way. */
+  public long millisPerStep;
 
   /** One step in `oneIn` is a fault, up to `faults`. */
   public CrashingEngine(long seed, int oneIn, int faults) {
@@ -59,11 +63,11 @@ public final class CrashingEngine implements Engine {
   }
 
   public void start(Job run) {
-    job = run;
+    job = millisPerStep == 0 ? run : clock.in(run);
     readers.clear();
     ended.clear();
     newSink();
-    job.bundle().manifest().edges().keySet().forEach(this::newCore);
+    job.bundle().manifest().edges().keySet().forEach(this::newRulesTask);
     for (int index = 0; index < job.readers(); index++) {
       readers.add(newReader(index));
     }
@@ -74,22 +78,23 @@ public final class CrashingEngine implements Engine {
   }
 
   public void step() {
+    clock.advance(millisPerStep);
     int turn = chance.nextInt(readers.size());
     if (readers.get(turn).step() == ReaderTask.Step.ENDED) {
       ended.add(turn);
     }
     if (chance.nextInt(4) == 0) {
       sink.tick();
-      cores.values().forEach(RulesTask::tick);
+      rulesTasks.values().forEach(RulesTask::tick);
     }
     if (isFault()) {
       crashes++;
-      int victim = chance.nextInt(cores.size() + 3);
-      if (victim < cores.size()) {
-        newCore(List.copyOf(cores.keySet()).get(victim));
-      } else if (victim == cores.size()) {
+      int victim = chance.nextInt(rulesTasks.size() + 3);
+      if (victim < rulesTasks.size()) {
+        newRulesTask(List.copyOf(rulesTasks.keySet()).get(victim));
+      } else if (victim == rulesTasks.size()) {
         readers.set(turn, newReader(turn));
-      } else if (victim == cores.size() + 1) {
+      } else if (victim == rulesTasks.size() + 1) {
         newSink();
         ended.forEach(index -> readers.set(index, newReader(index)));
       } else {
@@ -98,7 +103,7 @@ public final class CrashingEngine implements Engine {
     }
   }
 
-  /** A part that has ended tells only the sink of that time, so the last stretch has no faults. */
+  /** A task that has ended tells only the sink of that time, so the last stretch has no faults. */
   private boolean isFault() {
     boolean fault = faultsLeft > 0 && ended.size() < readers.size() && chance.nextInt(oneIn) == 0;
     faultsLeft -= fault ? 1 : 0;
@@ -109,21 +114,21 @@ public final class CrashingEngine implements Engine {
     sink = new SinkTask(job, job.readers() + job.bundle().manifest().edges().size(), problem -> {});
   }
 
-  private void newCore(String bolt) {
+  private void newRulesTask(String id) {
     PlannedSession first =
         job.bundle().manifest().sessions().stream()
-            .filter(each -> each.bolt().equals(bolt))
+            .filter(each -> each.bolt().equals(id))
             .findFirst()
             .orElseThrow();
-    cores.put(
-        bolt,
+    rulesTasks.put(
+        id,
         new RulesTask(
             job,
-            bolt,
+            id,
             first.machine(),
             first.core(),
-            bolt.equals(unheard) ? bytes -> {} : bytes -> carry(() -> sink.accept(bytes))));
-    cores.get(bolt).open();
+            id.equals(unheard) ? bytes -> {} : bytes -> carry(() -> sink.accept(bytes))));
+    rulesTasks.get(id).open();
   }
 
   private ReaderTask newReader(int index) {
@@ -131,7 +136,7 @@ public final class CrashingEngine implements Engine {
         job,
         index,
         job.bundle().manifest().edges(),
-        (bolt, bytes) -> carry(() -> cores.get(bolt).accept(bytes)),
+        (id, bytes) -> carry(() -> rulesTasks.get(id).accept(bytes)),
         bytes -> sink.accept(bytes));
   }
 

@@ -25,20 +25,20 @@ final class DirectEngine implements Engine {
   public RunResult runLocally(Job job) {
     Map<String, List<String>> edges = job.bundle().manifest().edges();
     SinkTask sink = new SinkTask(job, job.readers() + edges.size(), problem -> {});
-    Map<String, RulesTask> cores = new LinkedHashMap<>();
+    Map<String, RulesTask> rulesTasks = new LinkedHashMap<>();
     for (PlannedSession session : job.bundle().manifest().sessions()) {
-      cores.computeIfAbsent(
+      rulesTasks.computeIfAbsent(
           session.bolt(),
-          bolt -> new RulesTask(job, bolt, session.machine(), session.core(), sink::accept));
+          id -> new RulesTask(job, id, session.machine(), session.core(), sink::accept));
     }
-    if (!cores.values().stream().allMatch(RulesTask::open)) {
+    if (!rulesTasks.values().stream().allMatch(RulesTask::open)) {
       return sink.result();
     }
     List<ReaderTask> readers = new ArrayList<>();
     for (int i = 0; i < job.readers(); i++) {
       readers.add(
           new ReaderTask(
-              job, i, edges, (bolt, bytes) -> cores.get(bolt).accept(bytes), sink::accept));
+              job, i, edges, (id, bytes) -> rulesTasks.get(id).accept(bytes), sink::accept));
     }
     while (!readers.isEmpty()) {
       int turn = turns.nextInt(readers.size());
@@ -47,9 +47,9 @@ final class DirectEngine implements Engine {
       }
     }
     for (int ticks = 0; sink.result() == null && ticks < MOST_TICKS; ticks++) {
-      cores.values().forEach(RulesTask::tick);
+      rulesTasks.values().forEach(RulesTask::tick);
       if (job.stateStore() != null) {
-        // The parts of a run with state wait for each other through its folder, by the wall clock.
+        // The tasks of a run with state wait for each other through its folder, by the wall clock.
         sink.tick();
         LockSupport.parkNanos(5_000_000);
       }

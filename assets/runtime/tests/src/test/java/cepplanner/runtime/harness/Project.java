@@ -8,6 +8,8 @@ import cepplanner.runtime.bundle.Bundle;
 import cepplanner.runtime.cli.CommandContext;
 import cepplanner.runtime.cli.Engine;
 import cepplanner.runtime.cli.Launcher;
+import cepplanner.runtime.job.Job;
+import cepplanner.runtime.job.RunResult;
 import cepplanner.runtime.json.Json;
 import cepplanner.runtime.manifest.Manifest;
 import cepplanner.runtime.manifest.Manifest.Kind;
@@ -29,6 +31,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Writes what the planner would for a few rules, and runs the command line on it. */
 public final class Project {
@@ -338,6 +341,21 @@ public final class Project {
             null,
             zone);
     return Files.write(dir.resolve("cep/manifest.json"), Json.bytes(manifest)).getParent();
+  }
+
+  /** The job that `local` would run with these flags, for a test that makes the tasks itself. */
+  public Job job(String... flags) throws IOException {
+    List<Job> made = new ArrayList<>();
+    engine =
+        job -> {
+          made.add(job);
+          return new RunResult();
+        };
+    run(
+            "local",
+            Stream.concat(Stream.of("--status", "off"), Stream.of(flags)).toArray(String[]::new))
+        .exits(0);
+    return made.get(0);
   }
 
   public Result run(String command, String... flags) throws IOException {

@@ -2,6 +2,7 @@ package cepplanner.runtime.recovery;
 
 import static cepplanner.runtime.harness.Project.event;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import cepplanner.runtime.ServiceProvider;
@@ -166,11 +167,14 @@ public class RecoveryTest {
       AtomicFiles.delete(dir.resolve("state"));
       AtomicFiles.delete(dir.resolve("out"));
       CrashingEngine engine = new CrashingEngine(seed, 30, 20);
+      // What is sent, and so which faults the seed picks, depends on the clock.
+      engine.millisPerStep = 1 + seed;
       project.engine = engine;
       var result =
           resume(project, "--snapshot-every", seed * 10 + "ms", "--batch", "4", "--lateness", "5ms")
               .exits(0);
-      assertTrue(engine.crashes > 5 && !result.err().contains("warning[snapshot]"), result.err());
+      assertTrue(engine.crashes > 5, engine.crashes + " crashes");
+      assertFalse(result.err().contains("warning[snapshot]"), result.err());
       assertSame(expected, distinct(result.dir(), ResultFiles.DETECTIONS));
       assertSame(
           distinct(single, ResultFiles.OUTPUTS), distinct(result.dir(), ResultFiles.OUTPUTS));
@@ -221,7 +225,7 @@ public class RecoveryTest {
   }
 
   @Test
-  void aDamagedSnapshotFallsBackAndOutputsAreNotCalledAgain() throws IOException {
+  void aDamagedCheckpointFallsBackAndOutputsAreNotCalledAgain() throws IOException {
     Project project =
         streams(dir)
             .rule(

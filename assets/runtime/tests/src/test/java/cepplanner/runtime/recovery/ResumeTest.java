@@ -9,16 +9,12 @@ import cepplanner.runtime.broker.Broker;
 import cepplanner.runtime.bundle.Bundle;
 import cepplanner.runtime.cli.RunOptions;
 import cepplanner.runtime.config.LiveConfig;
-import cepplanner.runtime.config.RunConfig;
-import cepplanner.runtime.config.TransportConfig;
-import cepplanner.runtime.formats.Notation;
 import cepplanner.runtime.harness.Project;
 import cepplanner.runtime.job.Job;
 import cepplanner.runtime.metrics.TaskMetrics;
 import cepplanner.runtime.source.Pass;
 import cepplanner.runtime.source.SourceContext;
 import cepplanner.runtime.source.SourceReader;
-import cepplanner.runtime.source.file.EventFile;
 import cepplanner.runtime.source.topic.PartitionReader;
 import cepplanner.runtime.store.OffsetHistory;
 import cepplanner.runtime.store.SourceOffset;
@@ -147,28 +143,8 @@ class ResumeTest {
             .events("f.jsonl", RecoveryTest.events(2, 100));
     Set<String> expected =
         RecoveryTest.distinct(project.run("single").exits(0).dir(), ResultFiles.DETECTIONS);
-    Bundle bundle = new Bundle(project.write());
-    var settings =
-        new RunConfig(
-            null,
-            0,
-            Notation.UNSTATED,
-            RunConfig.MAX_FIRINGS,
-            2,
-            false,
-            Set.of(),
-            TransportConfig.of(1, 20),
-            false,
-            null,
-            1000L);
-    Job job =
-        Job.onFiles(
-            bundle,
-            project.services,
-            EventFile.find(project.events(), bundle.manifest(), note -> {}),
-            settings,
-            dir.resolve("out"),
-            note -> {});
+    Job job = project.job("--readers", "2", "--batch", "1");
+    Bundle bundle = job.bundle();
     Job kept = new StateFolder(dir.resolve("state")).attach(job, null);
     List<byte[]> batches = new ArrayList<>();
     for (int index : new int[] {1, 0}) {

@@ -2,6 +2,7 @@ package cepplanner.runtime.storm;
 
 import static cepplanner.runtime.harness.Project.event;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import cepplanner.runtime.config.TransportConfig;
@@ -11,12 +12,18 @@ import cepplanner.runtime.job.Job;
 import cepplanner.runtime.manifest.Manifest;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import org.apache.storm.Config;
 import org.apache.storm.generated.StormTopology;
+import org.apache.storm.policy.IWaitStrategy;
+import org.apache.storm.policy.IWaitStrategy.WaitSituation;
 import org.apache.storm.topology.BoltDeclarer;
 import org.apache.storm.topology.TopologyBuilder;
 import org.junit.jupiter.api.Tag;
+import org.apache.storm.utils.ReflectionUtils;
+import org.apache.storm.utils.Utils;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -95,14 +102,32 @@ public class StormTest {
     assertEquals(100_000, stats.at("/machines/0/events").asInt());
   }
 
-  /** A busy machine can only make the waits fewer. As Storm ships, there are thousands a second. */
+  /**
+   * As Storm ships, a waiting executor takes a thousand turns before it sleeps. Of all that such a
+   * turn can do, only a sleep notices that the thread is interrupted, so the turns can be counted.
+   */
   @Test
-  void aWaitingBoltSleepsAndDoesNotSpin() throws IOException {
-    Project project = counted("when $c : Counted() then $c.noteWaits();", LongStream.of(0, 3000));
-    project.run("local", "--speed", "1", "--status", "off").exits(0);
-    long millis = Counted.NOTED.get(2) - Counted.NOTED.get(0);
-    long waits = Counted.NOTED.get(3) - Counted.NOTED.get(1);
-    assertTrue(waits < 50 + millis / 2, waits + " waits in " + millis + " ms");
+  void aWaitingExecutorSleepsAndDoesNotSpin() {
+    Map<String, Object> config = Utils.readDefaultConfig();
+    config.putAll(TopologyConfig.config(TransportConfig.of(TransportConfig.BATCH, 0), 1));
+    Map.of(
+            WaitSituation.SPOUT_WAIT,
+            Config.TOPOLOGY_SPOUT_WAIT_STRATEGY,
+            WaitSituation.BOLT_WAIT,
+            Config.TOPOLOGY_BOLT_WAIT_STRATEGY,
+            WaitSituation.BACK_PRESSURE_WAIT,
+            Config.TOPOLOGY_BACKPRESSURE_WAIT_STRATEGY)
+        .forEach(
+            (situation, key) -> {
+              IWaitStrategy waiting = ReflectionUtils.newInstance((String) config.get(key));
+              waiting.prepare(config, situation);
+              Thread.currentThread().interrupt();
+              try {
+                assertThrows(InterruptedException.class, () -> waiting.idle(waiting.idle(0)), key);
+              } finally {
+                Thread.interrupted();
+              }
+            });
   }
 
   @Test

@@ -4,8 +4,9 @@ import static cepplanner.runtime.harness.Project.event;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import cepplanner.runtime.harness.ManualClock;
 import cepplanner.runtime.harness.Project;
-import cepplanner.runtime.job.RunResult;
+import cepplanner.runtime.job.Job;
 import cepplanner.runtime.task.ReaderTask;
 import cepplanner.runtime.task.ResultFiles;
 import cepplanner.runtime.task.RulesTask;
@@ -18,7 +19,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -38,7 +38,7 @@ class FlowTest {
         .toArray(String[]::new);
   }
 
-  private Project threeSessionsInTwoBolts() throws IOException {
+  private Project threeSessionsInTwoTasks() throws IOException {
     return Project.abc(dir, "")
         .rule("x", "pair", "when $a : A() B(this after[0ms,5ms] $a) then")
         .rule("y", "alone", "when $c : C() not C(v > $c.v, this after[1ms,5ms] $c) then")
@@ -53,8 +53,8 @@ class FlowTest {
   }
 
   @Test
-  void aBoltGetsAnEventOnceForAllItsSessionsInBatchesOfAnySize() throws IOException {
-    Project project = threeSessionsInTwoBolts();
+  void aRulesTaskGetsAnEventOnceForAllItsSessionsInBatchesOfAnySize() throws IOException {
+    Project project = threeSessionsInTwoTasks();
     JsonNode single =
         project.run("verify", "--readers", "3", "--batch", "1").exits(0).half("local").stats();
     JsonNode batched = project.run("verify", "--batch-delay", "1h").exits(0).half("local").stats();
@@ -74,34 +74,25 @@ class FlowTest {
         Project.abc(dir, "")
             .rule("m", "any", "when A() then")
             .events("a.jsonl", event("A", 0, 1), event("A", 31_536_000_000L, 2));
-    List<Long> sent = new ArrayList<>();
-    project.engine =
-        job -> {
-          List<byte[]> batches = new ArrayList<>();
-          ReaderTask reader =
-              new ReaderTask(
-                  job,
-                  0,
-                  Map.of("m", List.of("A")),
-                  (bolt, batch) -> batches.add(batch),
-                  batch -> {});
-          assertEquals(ReaderTask.Step.READ, reader.step());
-          long until = System.nanoTime() + job.transport().delayMillis() * 1_000_000;
-          while (System.nanoTime() <= until) {
-            LockSupport.parkNanos(1_000_000);
-          }
-          reader.step();
-          sent.add(
-              batches.stream().filter(each -> new Batch(each).next() instanceof Event).count());
-          return new RunResult();
-        };
-    project.run("local", "--speed", "1", "--status", "off", "--batch-delay", "30ms");
-    assertEquals(List.of(1L), sent);
+    ManualClock clock = new ManualClock();
+    Job job = clock.in(project.job("--speed", "1", "--batch-delay", "30ms"));
+    List<byte[]> batches = new ArrayList<>();
+    try (ReaderTask reader =
+        new ReaderTask(
+            job, 0, Map.of("m", List.of("A")), (task, batch) -> batches.add(batch), batch -> {})) {
+      assertEquals(ReaderTask.Step.READ, reader.step());
+      clock.advance(29);
+      reader.step();
+      assertEquals(0, batches.size());
+      clock.advance(1);
+      reader.step();
+      assertTrue(new Batch(batches.get(0)).next() instanceof Event);
+    }
   }
 
   /** Reader 0 sends all its events before reader 1, whose end then releases them at once. */
   @Test
-  void aBoltThatCatchesUpSendsABoundedAmountInOneCall() throws IOException {
+  void aRulesTaskThatCatchesUpSendsABoundedAmountInOneCall() throws IOException {
     Project project =
         Project.abc(dir, "")
             .rule("m", "wide", "when A() String() from \"x\".repeat(2000) then")
@@ -112,7 +103,7 @@ class FlowTest {
         job -> {
           SinkTask sink = new SinkTask(job, 3, problem -> {});
           Consumer<byte[]> measured = batch -> sent.set(0, sent.get(0) + batch.length);
-          RulesTask core = new RulesTask(job, "m", "m", 0, measured.andThen(sink::accept));
+          RulesTask task = new RulesTask(job, "m", "m", 0, measured.andThen(sink::accept));
           List<byte[]> batches = new ArrayList<>();
           for (int index = 0; index < 2; index++) {
             Map<String, List<String>> edges = Map.of("m", List.of("A"));
@@ -124,9 +115,9 @@ class FlowTest {
           for (int call = 0; call < batches.size() + 2; call++) {
             sent.add(0, 0L);
             if (call < batches.size()) {
-              core.accept(batches.get(call));
+              task.accept(batches.get(call));
             } else {
-              core.tick();
+              task.tick();
             }
           }
           return sink.result();
@@ -140,7 +131,7 @@ class FlowTest {
 
   @Test
   void eachMachineReportsItsOwnFigures() throws IOException {
-    Project.Result run = threeSessionsInTwoBolts().run("local").exits(0);
+    Project.Result run = threeSessionsInTwoTasks().run("local").exits(0);
     run.says("status: http://127.0.0.1:", "/#token=");
     JsonNode stats = run.stats();
     assertEquals("finished", stats.get("state").asText());
@@ -161,7 +152,7 @@ class FlowTest {
 
   @Test
   void aPacedReplayTakesItsTimeAndDetectsTheSame() throws IOException {
-    Project project = threeSessionsInTwoBolts();
+    Project project = threeSessionsInTwoTasks();
     List<String> atOnce = project.run("local").exits(0).detected("/id");
     Project.Result paced = project.run("local", "--speed", "10", "--status", "off").exits(0);
     assertEquals(

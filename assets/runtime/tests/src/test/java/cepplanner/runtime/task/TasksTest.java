@@ -1,0 +1,168 @@
+package cepplanner.runtime.task;
+
+import static cepplanner.runtime.harness.Project.event;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import cepplanner.runtime.errors.RunFailure;
+import cepplanner.runtime.harness.ManualClock;
+import cepplanner.runtime.harness.Project;
+import cepplanner.runtime.job.Job;
+import cepplanner.runtime.recovery.Acknowledgements;
+import cepplanner.runtime.store.StateKey;
+import cepplanner.runtime.store.StateStore;
+import cepplanner.runtime.transport.Batch;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/**
+ * Single tasks, driven by hand and by a clock that stands still: how they wait, and how they fail.
+ */
+class TasksTest {
+  private static final String THROWS = "when A(ts == 3) then throw new IllegalStateException();";
+
+  @TempDir Path dir;
+
+  private final ManualClock clock = new ManualClock();
+  private final List<byte[]> sent = new ArrayList<>();
+
+  /** With state, one rules task `m`, and events at the times 1 to 5. */
+  private Job job(String rule) throws IOException {
+    String[] events =
+        IntStream.rangeClosed(1, 5).mapToObj(ts -> event("A", ts, 0)).toArray(String[]::new);
+    Project project = Project.abc(dir, "").rule("m", "r", rule).events("a.jsonl", events);
+    return clock.in(project.job("--state", dir.resolve("state").toString(), "--batch", "1"));
+  }
+
+  /** As on Flink, where the engine keeps the checkpoints. */
+  private RulesTask checkpointed(Job job) {
+    return new RulesTask(job, job.bundle(), "m", "m", 0, sent::add, List.of());
+  }
+
+  /** Gives the task all events, each with a watermark after it. */
+  private void feed(Job job, RulesTask task) {
+    ReaderTask reader =
+        new ReaderTask(
+            job,
+            null,
+            0,
+            job.bundle().manifest().edges(),
+            (id, batch) -> task.accept(batch),
+            batch -> {});
+    do {
+      clock.advance(job.transport().delayMillis());
+    } while (reader.step() != ReaderTask.Step.ENDED);
+  }
+
+  private static long settled(Job job) {
+    return Acknowledgements.Stored.in(job.stateStore()).of("m").settled();
+  }
+
+  @Test
+  void aWaitingReaderSaysSoAndSendsOnlyWhenItsClockMoves() throws IOException {
+    Job job = job("when A() then");
+    ReaderTask reader =
+        new ReaderTask(
+            job, 0, job.bundle().manifest().edges(), (id, batch) -> sent.add(batch), sent::add);
+    for (int polls = 1; polls <= 3; polls++) {
+      for (int turn = 0; turn < 100; turn++) {
+        assertEquals(ReaderTask.Step.WAITED, reader.step());
+      }
+      assertEquals(polls, sent.size());
+      // A clock that is set back must not silence it.
+      clock.advance(polls == 1 ? job.settings().pollMillis() : -3_600_000);
+    }
+  }
+
+  @Test
+  void aWaitingRulesTaskReportsOnceASecond() throws IOException {
+    RulesTask task = new RulesTask(job("when A() then"), "m", "m", 0, sent::add);
+    assertTrue(task.open());
+    for (int turn = 0; turn < 300; turn++) {
+      clock.advance(10);
+      task.tick();
+    }
+    assertEquals(1 + 3, sent.size());
+  }
+
+  /** On Storm it answers the greeting of a reader that restarts, or no task would get events. */
+  @Test
+  void aRulesTaskThatHasFailedOnAnEventLetsReadersStart() throws IOException {
+    Job job = job(THROWS);
+    RulesTask task = checkpointed(job);
+    feed(job, task);
+    assertTrue(task.failure().contains("threw"), task.failure());
+    assertTrue(task.letsReadersStart());
+    assertFalse(new RulesTask(job, "unplanned", "m", 0, sent::add).letsReadersStart());
+  }
+
+  @Test
+  void aRulesTaskThatHasFailedFailsTheEnginesCheckpoint() throws IOException {
+    Job job = job(THROWS);
+    RulesTask task = checkpointed(job);
+    assertTrue(task.open());
+    assertTrue(task.checkpoint().length > 0);
+    feed(job, task);
+    assertEquals(task.failure(), assertThrows(RunFailure.class, task::checkpoint).getMessage());
+  }
+
+  /** Whatever is acknowledged is muted after the restart, so what was lost would stay lost. */
+  @Test
+  void nothingAfterABatchThatWasNotWrittenIsAcknowledged() throws IOException {
+    Job job = job("when A() then");
+    feed(job, checkpointed(job));
+    Acknowledgements acknowledgements = new Acknowledgements(job.stateStore());
+    int lost = sent.size() / 2;
+    sent.subList(0, lost).forEach(batch -> assertTrue(acknowledgements.admits(new Batch(batch))));
+    acknowledgements.confirm();
+    long before = settled(job);
+    assertTrue(before < new Batch(sent.get(sent.size() - 1)).seal.to());
+
+    assertTrue(acknowledgements.admits(new Batch(sent.get(lost))));
+    acknowledgements.forget();
+    sent.subList(lost + 1, sent.size()).forEach(batch -> acknowledgements.admits(new Batch(batch)));
+    acknowledgements.confirm();
+    assertEquals(before, settled(job));
+  }
+
+  @Test
+  void aWriteThatFailsInACheckpointIsReportedAndNotAcknowledged() throws IOException {
+    Job job = job("when A() then");
+    feed(job, checkpointed(job));
+    List<String> alarms = new ArrayList<>();
+    SinkTask sink = new SinkTask(job, 2, alarms::add);
+    sent.forEach(sink::accept);
+    // A file's channel refuses to write for a thread that is interrupted.
+    Thread.currentThread().interrupt();
+    try {
+      assertThrows(RunFailure.class, sink::checkpoint);
+    } finally {
+      Thread.interrupted();
+    }
+    assertTrue(alarms.toString().contains("cannot write to"), alarms.toString());
+    assertThrows(RunFailure.class, sink::checkpoint);
+    assertEquals(Long.MIN_VALUE, settled(job));
+  }
+
+  /** It has no checkpoint, so it starts again at the first event. */
+  @Test
+  void aTaskThatCatchesUpHandsOverNoEarlierThanItHasReported() throws IOException {
+    Job job = job("when A() then");
+    feed(job, checkpointed(job));
+    try (SinkTask sink = new SinkTask(job, 2, problem -> {})) {
+      sent.forEach(sink::accept);
+    }
+    assertEquals(5, settled(job));
+    StateStore next = StateStore.create(dir.resolve("state"));
+    next.write(StateKey.HANDOVER_DEADLINE, clock.millis() + 1);
+    assertTrue(new RulesTask(job, "m", "m", 0, sent::add).open());
+    assertEquals(5, next.read(StateKey.OLD_TASK_STAMP.of("m"), Long.class));
+  }
+}
