@@ -166,9 +166,7 @@ impl Scene {
         Servers::wait_for_port(NIMBUS);
         Servers::wait_for_supervisor(1);
         (self.script(&["deploy"], &[]).exits(1))
-            .says(
-                "no supervisor offers `cep.m2`, which marks the host of \"m2\"; there are supervisors on [127.0.0.11]",
-            )
+            .says("no supervisor offers `cep.m2`, the host tag of \"m2\"; there are supervisors on [127.0.0.11]")
             .says("add deploy/supervisors/m2.yaml");
         self.servers.supervisor(2, &self.bundle.folder, QUICK_START);
         (self.script(&["deploy", "--unpinned"], &[("CEP_TOPIC_EAST", "eats")]).exits(1))

@@ -27,15 +27,12 @@ import java.util.Map;
 public final class Handover {
   private static final long POLL_MILLIS = 100;
 
-  /** Takes plans off an engine. */
-  public interface Remover {
+  /** Puts plans on an engine, and takes them off. */
+  public interface Cluster {
+    void start(Job job, String topology) throws InterruptedException;
+
     /** Does nothing if there is no such topology. */
     void remove(String topology) throws InterruptedException;
-  }
-
-  /** Also puts them on. */
-  public interface Cluster extends Remover {
-    void start(Job job, String topology) throws InterruptedException;
   }
 
   private final PrintWriter out;
@@ -91,11 +88,9 @@ public final class Handover {
       Long until = other.read(StateKey.HANDOVER_DEADLINE, Long.class);
       if ((until != null && until > job.clock().millis())
           || other.decide(Decision.ABORTED) == Decision.COMMITTED) {
+        String help = "wait for its end or its --timeout";
         throw new RunFailure(
-            "handover",
-            "another handover is under way",
-            other.folder().toString(),
-            "wait for its end or its --timeout");
+            "handover", "another handover is under way", other.folder().toString(), help);
       }
     }
     removeOthers(cluster, state, name, state.current);
@@ -138,7 +133,7 @@ public final class Handover {
    * Removes what earlier handovers have left running. The folder of the last one that failed stays
    * until a later plan runs, so that its number is not given out again.
    */
-  public static void removeOthers(Remover cluster, StateFolder state, String name, StateStore kept)
+  public static void removeOthers(Cluster cluster, StateFolder state, String name, StateStore kept)
       throws InterruptedException {
     for (StateStore other : StateStore.all(state.root)) {
       if (!other.equals(kept)) {

@@ -37,8 +37,6 @@ public final class RunResult {
   /** Why the run did not reach the end of its events, or null. */
   public String failure;
 
-  public RunResult() {}
-
   public void warn(String text) {
     if (firstWarnings.size() < WARNINGS_SHOWN) {
       firstWarnings.add(text);

@@ -1,18 +1,12 @@
 package cepplanner.runtime.kafka;
 
 import cepplanner.runtime.broker.Broker;
-import cepplanner.runtime.errors.RunFailure;
-import java.util.Comparator;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
-import org.apache.kafka.common.KafkaException;
-import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.serialization.StringSerializer;
@@ -23,8 +17,6 @@ import org.apache.logging.log4j.core.config.Configurator;
 /** A Kafka cluster, by its clients' settings. Some of those are secret, so it never shows them. */
 public final class Kafka implements Broker {
   private static final long serialVersionUID = 1;
-  private static final String SECRET = ".*(password|secret|jaas|\\.key$|token).*";
-
   private static final String SEEKS = "org.apache.kafka.clients.consumer.internals";
 
   private final TreeMap<String, String> settings;
@@ -40,8 +32,10 @@ public final class Kafka implements Broker {
       Configurator.setLevel(SEEKS, Level.WARN);
     }
     var bytes = new ByteArrayDeserializer();
+    var errors = new KafkaErrors(settings);
     return new PartitionConsumer(
-        this, call("connect to", () -> new KafkaConsumer<>(consumerSettings(), bytes, bytes)));
+        errors,
+        errors.call("connect to", () -> new KafkaConsumer<>(consumerSettings(), bytes, bytes)));
   }
 
   /** They may hold secrets. */
@@ -68,47 +62,7 @@ public final class Kafka implements Broker {
     config.putIfAbsent("buffer.memory", 16 << 20);
     Supplier<KafkaProducer<String, byte[]>> producer =
         () -> new KafkaProducer<>(config, new StringSerializer(), new ByteArraySerializer());
-    return new TopicProducer(this, call("connect to", producer), topic);
-  }
-
-  <T> T call(String verb, Supplier<T> call) {
-    try {
-      return call.get();
-    } catch (KafkaException e) {
-      throw failure(verb, e);
-    }
-  }
-
-  /** It keeps no cause, since the messages of that may hold a secret, and engines log causes. */
-  RunFailure failure(String verb, Exception thrown) {
-    Throwable cause = RunFailure.rootCause(thrown);
-    String why =
-        thrown instanceof TimeoutException
-            ? "it does not answer"
-            : withoutSecrets(cause.getClass().getSimpleName() + ": " + cause.getMessage());
-    return new RunFailure(
-        "kafka",
-        "cannot " + verb + " Kafka at " + settings.get("bootstrap.servers") + ": " + why,
-        null,
-        "check that the brokers run, and the settings that start with `kafka.`");
-  }
-
-  /** Kafka quotes the word at which a JAAS line stops making sense, and that may be a password. */
-  private String withoutSecrets(String message) {
-    List<String> words =
-        settings.entrySet().stream()
-            .filter(setting -> setting.getKey().matches(SECRET))
-            .map(Map.Entry::getValue)
-            .flatMap(
-                value ->
-                    Stream.concat(Stream.of(value), Stream.of(value.split("[^\\p{L}\\p{N}]+"))))
-            .filter(word -> word.length() > 2)
-            .sorted(Comparator.comparingInt(String::length).reversed())
-            .toList();
-    String clean = message;
-    for (String word : words) {
-      clean = clean.replace(word, "***");
-    }
-    return clean;
+    var errors = new KafkaErrors(settings);
+    return new TopicProducer(errors, errors.call("connect to", producer), topic);
   }
 }

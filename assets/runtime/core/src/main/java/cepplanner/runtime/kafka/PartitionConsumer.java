@@ -23,17 +23,17 @@ import org.apache.kafka.common.errors.TimeoutException;
 final class PartitionConsumer implements Broker.Reading {
   private static final long PATIENCE_NANOS = 30_000_000_000L;
 
-  private final Kafka kafka;
+  private final KafkaErrors errors;
   private final Consumer<byte[], byte[]> consumer;
   private Set<Partition> resumed = Set.of();
 
-  PartitionConsumer(Kafka kafka, Consumer<byte[], byte[]> consumer) {
-    this.kafka = kafka;
+  PartitionConsumer(KafkaErrors errors, Consumer<byte[], byte[]> consumer) {
+    this.errors = errors;
     this.consumer = consumer;
   }
 
   private <T> T call(Supplier<T> call) {
-    return kafka.call("read from", call);
+    return errors.call("read from", call);
   }
 
   private static TopicPartition theirs(Partition partition) {
@@ -89,7 +89,7 @@ final class PartitionConsumer implements Broker.Reading {
     long began = System.nanoTime();
     while (!open.isEmpty()) {
       if (System.nanoTime() - began > PATIENCE_NANOS) {
-        throw kafka.failure("read from", new TimeoutException());
+        throw errors.failure("read from", new TimeoutException());
       }
       var wanted = open.stream().map(Range::partition).collect(Collectors.toSet());
       Map<Partition, List<Stored>> fetched = poll(wanted, Duration.ofMillis(50));

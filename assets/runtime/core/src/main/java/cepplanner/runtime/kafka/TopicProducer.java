@@ -8,13 +8,13 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 
 /** A producer for one topic. While its buffer is full it waits, which slows the whole run. */
 final class TopicProducer implements Broker.Writing {
-  private final Kafka kafka;
+  private final KafkaErrors errors;
   private final Producer<String, byte[]> producer;
   private final String topic;
   private final AtomicReference<Exception> fault = new AtomicReference<>();
 
-  TopicProducer(Kafka kafka, Producer<String, byte[]> producer, String topic) {
-    this.kafka = kafka;
+  TopicProducer(KafkaErrors errors, Producer<String, byte[]> producer, String topic) {
+    this.errors = errors;
     this.producer = producer;
     this.topic = topic;
   }
@@ -22,7 +22,7 @@ final class TopicProducer implements Broker.Writing {
   @Override
   public void send(String key, byte[] value) {
     var record = new ProducerRecord<>(topic, key, value);
-    kafka.call("write to", () -> producer.send(record, (sent, e) -> fault.compareAndSet(null, e)));
+    errors.call("write to", () -> producer.send(record, (sent, e) -> fault.compareAndSet(null, e)));
   }
 
   @Override
@@ -34,7 +34,7 @@ final class TopicProducer implements Broker.Writing {
   public void check() {
     Exception lost = fault.getAndSet(null);
     if (lost != null) {
-      throw kafka.failure("write a detection to", lost);
+      throw errors.failure("write a detection to", lost);
     }
   }
 

@@ -1,2 +1,2 @@
-/** The adapter for Kafka. No other package names it. */
+/** The adapter for Kafka. Only Flink's connector uses its client too. */
 package cepplanner.runtime.kafka;

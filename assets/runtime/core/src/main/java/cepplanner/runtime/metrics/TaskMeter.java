@@ -13,13 +13,11 @@ public final class TaskMeter {
   private final long wallStart = System.nanoTime();
   private final long cpuStart = THREADS.getCurrentThreadCpuTime();
 
-  public TaskMeter() {}
-
-  /** Brings the counts up to date for a report. */
-  public void read(TaskMetrics counts) {
-    counts.wallNanos = System.nanoTime() - wallStart;
-    counts.cpuNanos = THREADS.getCurrentThreadCpuTime() - cpuStart;
-    counts.heapBytes = Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
-    counts.rules.values().forEach(RuleMetrics::settle);
+  /** Brings the metrics up to date for a report. */
+  public void read(TaskMetrics metrics) {
+    metrics.wallNanos = System.nanoTime() - wallStart;
+    metrics.cpuNanos = THREADS.getCurrentThreadCpuTime() - cpuStart;
+    metrics.heapBytes = Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
+    metrics.rules.values().forEach(RuleMetrics::settle);
   }
 }

@@ -12,7 +12,6 @@ import cepplanner.runtime.transport.BatchSender;
 import cepplanner.runtime.transport.Message.Stamped;
 import cepplanner.runtime.transport.OrderedMerge;
 import java.io.IOException;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,7 +26,6 @@ public final class EngineRecovery implements Recovery {
   private final DurableSessions sessions;
   private final BatchSender sender;
   private final long reportedBefore;
-  private final Map<String, Long> expected = new HashMap<>();
 
   /** Null once it is restored, and at the first start. */
   private byte[] restored;
@@ -77,12 +75,6 @@ public final class EngineRecovery implements Recovery {
     entries.keySet().stream()
         .filter(name -> name.startsWith(WAITING))
         .forEach(name -> merge.add(new Batch(entries.get(name))));
-  }
-
-  @Override
-  public boolean admits(Batch batch) {
-    batch.checkNumber(metrics.name, expected);
-    return true;
   }
 
   @Override

@@ -56,12 +56,12 @@ public final class Fingerprints {
     return hash(parts);
   }
 
-  private static JsonNode session(RunMetadata.SessionInfo part) {
+  private static JsonNode session(RunMetadata.SessionInfo session) {
     return object()
-        .put("id", part.id())
-        .put("bolt", part.bolt())
-        .put("fingerprint", part.fingerprint())
-        .set("rules", Json.MAPPER.valueToTree(part.rules()));
+        .put("id", session.id())
+        .put("bolt", session.bolt())
+        .put("fingerprint", session.fingerprint())
+        .set("rules", Json.MAPPER.valueToTree(session.rules()));
   }
 
   private static JsonNode stream(Manifest.Stream stream) {

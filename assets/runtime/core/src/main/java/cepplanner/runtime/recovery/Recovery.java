@@ -3,6 +3,7 @@ package cepplanner.runtime.recovery;
 import cepplanner.runtime.manifest.Manifest.PlannedSession;
 import cepplanner.runtime.session.Session;
 import cepplanner.runtime.session.SessionContext;
+import cepplanner.runtime.session.SessionFactory;
 import cepplanner.runtime.transport.Batch;
 import cepplanner.runtime.transport.BatchSender;
 import cepplanner.runtime.transport.Message.Stamped;
@@ -11,14 +12,21 @@ import java.util.Map;
 
 /** How a rules task comes by its sessions, and what it does so that they outlive it. */
 public interface Recovery {
+  /** For a run without state, whose sessions start empty. */
+  record None(BatchSender sender) implements Recovery {}
+
   /** To the sink. */
   BatchSender sender();
 
   /** The sessions of these contexts; null while the plan waits for the one before it to stop. */
-  List<? extends Session> open(Map<PlannedSession, SessionContext> contexts);
+  default List<? extends Session> open(Map<PlannedSession, SessionContext> contexts) {
+    return contexts.values().stream().map(SessionFactory::open).toList();
+  }
 
-  /** Whether the batch is to be merged. It fails on a gap that cannot be mended. */
-  boolean admits(Batch batch);
+  /** Whether a batch with a seal is to be merged. */
+  default boolean admits(Batch batch) {
+    return true;
+  }
 
   /** Only stamps below it may be driven just now. */
   default long limit() {

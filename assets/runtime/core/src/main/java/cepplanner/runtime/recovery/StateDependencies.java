@@ -25,7 +25,7 @@ public final class StateDependencies {
   public static RunMetadata describe(Job job, String topology, boolean follows) {
     Bundle bundle = job.bundle();
     Manifest manifest = bundle.manifest();
-    List<RunMetadata.SessionInfo> parts =
+    List<RunMetadata.SessionInfo> sessions =
         manifest.sessions().stream()
             .map(
                 each ->
@@ -37,7 +37,7 @@ public final class StateDependencies {
     manifest.sessions().forEach(each -> read.addAll(each.streams()));
     return new RunMetadata(
         RunMetadata.FORMAT,
-        Fingerprints.ofPlan(parts, manifest.streams(), live == null),
+        Fingerprints.ofPlan(sessions, manifest.streams(), live == null),
         job.start(),
         job.settings().lateness(),
         job.settings().notation(),
@@ -46,7 +46,7 @@ public final class StateDependencies {
         live == null ? null : live.endpoint(),
         topology,
         follows,
-        parts,
+        sessions,
         read.stream().sorted().toList(),
         manifest.streams().stream()
             .filter(each -> each.kind() != Manifest.Kind.EVENTS && read.contains(each.name()))

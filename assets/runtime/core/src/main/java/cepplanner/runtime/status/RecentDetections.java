@@ -1,14 +1,16 @@
 package cepplanner.runtime.status;
 
-import java.io.ByteArrayOutputStream;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.util.RawValue;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 
 /** The latest detections, and the latest of each rule, so that a busy rule hides no rare one. */
 final class RecentDetections {
@@ -17,7 +19,13 @@ final class RecentDetections {
   /** For the latest of all, and again for those of all rules. A fact can be of any size. */
   private static final long MOST_BYTES = 8 << 20;
 
-  private record Entry(long number, String rule, String machine, byte[] json) {}
+  private record Entry(long number, String rule, String machine, byte[] json) {
+    /** The detection's own text, so that its numbers stay as they were written. */
+    RawValue numbered() {
+      String rest = new String(json, 1, json.length - 1, StandardCharsets.UTF_8);
+      return new RawValue("{\"number\":" + number + "," + rest);
+    }
+  }
 
   private static final class Ring {
     final Deque<Entry> entries = new ArrayDeque<>();
@@ -51,20 +59,15 @@ final class RecentDetections {
     return total;
   }
 
-  /** The answer of /v1/detections, newest first. `rule` and `machine` may be null. */
-  byte[] json(String rule, String machine, long after, int limit) {
-    List<Entry> kept;
-    long count;
+  /** Adds the answer of /v1/detections, newest first. `rule` and `machine` may be null. */
+  void write(ObjectNode json, String rule, String machine, long after, int limit) {
+    List<Entry> kept = new ArrayList<>();
     synchronized (this) {
-      count = total;
-      kept =
-          Stream.concat(Stream.of(all), byRule.values().stream())
-              .flatMap(ring -> ring.entries.stream())
-              .toList();
+      json.put("total", total);
+      kept.addAll(all.entries);
+      byRule.values().forEach(ring -> kept.addAll(ring.entries));
     }
-    ByteArrayOutputStream json = new ByteArrayOutputStream();
-    write(json, "{\"format\":" + StatusBoard.FORMAT + ",\"total\":" + count + ",\"detections\":[");
-    int empty = json.size();
+    ArrayNode list = json.putArray("detections");
     kept.stream()
         .filter(each -> each.number() > after)
         .filter(each -> rule == null || rule.equals(each.rule()))
@@ -72,16 +75,6 @@ final class RecentDetections {
         .distinct()
         .sorted(Comparator.comparingLong(Entry::number).reversed())
         .limit(limit)
-        .forEachOrdered(
-            each -> {
-              write(json, (json.size() == empty ? "" : ",") + "{\"number\":" + each.number() + ",");
-              json.write(each.json(), 1, each.json().length - 1);
-            });
-    write(json, "]}");
-    return json.toByteArray();
-  }
-
-  private static void write(ByteArrayOutputStream json, String text) {
-    json.writeBytes(text.getBytes(StandardCharsets.UTF_8));
+        .forEachOrdered(each -> list.addRawValue(each.numbered()));
   }
 }

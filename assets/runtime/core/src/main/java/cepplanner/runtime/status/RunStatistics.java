@@ -52,12 +52,12 @@ final class RunStatistics {
                 .put("snapshot_bytes", task.snapshotBytes));
   }
 
-  private void stream(ArrayNode list, JobOutline.Stream stream, TaskMetrics counts) {
-    long events = counts.events.getOrDefault(stream.name(), 0L);
+  private void stream(ArrayNode list, JobOutline.Stream stream, TaskMetrics metrics) {
+    long events = metrics.events.getOrDefault(stream.name(), 0L);
     list.addObject()
         .put("name", stream.name())
         .put("events", events)
-        .put("late", counts.late.getOrDefault(stream.name(), 0L))
+        .put("late", metrics.late.getOrDefault(stream.name(), 0L))
         .put("rate", stream.flows() ? perSecond(events) : null);
   }
 
@@ -100,16 +100,16 @@ final class RunStatistics {
         .forEach(rule -> rule(rules, rule, sum.rule(rule)));
   }
 
-  private static ObjectNode thread(ArrayNode list, TaskMetrics counts) {
+  private static ObjectNode thread(ArrayNode list, TaskMetrics metrics) {
     return list.addObject()
-        .put("name", counts.name)
-        .put("events", TaskMetrics.total(counts.events))
-        .put("tuples", counts.tuples)
-        .put("bytes", counts.bytes)
-        .put("wall_seconds", counts.wallNanos / 1e9)
-        .put("cpu_seconds", counts.cpuNanos / 1e9)
+        .put("name", metrics.name)
+        .put("events", TaskMetrics.total(metrics.events))
+        .put("tuples", metrics.tuples)
+        .put("bytes", metrics.bytes)
+        .put("wall_seconds", metrics.wallNanos / 1e9)
+        .put("cpu_seconds", metrics.cpuNanos / 1e9)
         .put(
             "execute_seconds",
-            counts.machine == null ? null : Double.valueOf(counts.busyNanos / 1e9));
+            metrics.machine == null ? null : Double.valueOf(metrics.busyNanos / 1e9));
   }
 }

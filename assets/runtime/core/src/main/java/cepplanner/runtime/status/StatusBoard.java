@@ -17,8 +17,7 @@ import java.util.function.LongSupplier;
 
 /** All that the sink has gathered, in bounded memory. The sink writes; any thread may read. */
 public final class StatusBoard {
-  static final int FORMAT = 1;
-
+  private static final int FORMAT = 1;
   private static final long SILENT_MILLIS = 10_000;
   private static final long RECENT_MILLIS = 5_000;
   private static final int MOST_SAMPLES = 240;
@@ -62,9 +61,11 @@ public final class StatusBoard {
     plan = null;
   }
 
-  public synchronized void reported(TaskMetrics counts) {
+  public synchronized void reported(TaskMetrics metrics) {
     stopped = false;
-    histories.computeIfAbsent(counts.name, name -> new TaskHistory()).add(counts, wall.getAsLong());
+    histories
+        .computeIfAbsent(metrics.name, name -> new TaskHistory())
+        .add(metrics, wall.getAsLong());
   }
 
   public synchronized void detected(String rule, String machine, byte[] json, boolean output) {
@@ -183,11 +184,14 @@ public final class StatusBoard {
         : "running";
   }
 
+  static ObjectNode document() {
+    return Json.MAPPER.createObjectNode().put("format", FORMAT);
+  }
+
   /** The content of status.json. */
   public synchronized ObjectNode status() {
     TaskMetrics read = read();
-    ObjectNode status = Json.MAPPER.createObjectNode();
-    status.put("format", FORMAT).put("run", outline.run()).put("state", state());
+    ObjectNode status = document().put("run", outline.run()).put("state", state());
     status.put("now", wall.getAsLong()).put("clock", clock());
     status.put("events", TaskMetrics.total(read.events)).put("late", TaskMetrics.total(read.late));
     putTotals(status).put("backlog", read.backlog);
@@ -221,9 +225,7 @@ public final class StatusBoard {
 
   /** The content of stats.json. */
   public synchronized ObjectNode stats() {
-    ObjectNode stats = Json.MAPPER.createObjectNode();
-    stats.put("format", FORMAT).put("state", state()).put("failure", failure);
-    putTotals(stats);
+    ObjectNode stats = putTotals(document().put("state", state()).put("failure", failure));
     new RunStatistics(outline, latest(histories.values())).write(stats, machines, predicted);
     return stats.set("violations", violations);
   }

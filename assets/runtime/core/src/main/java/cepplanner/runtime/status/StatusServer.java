@@ -3,6 +3,7 @@ package cepplanner.runtime.status;
 import cepplanner.runtime.config.Endpoint;
 import cepplanner.runtime.errors.RunFailure;
 import cepplanner.runtime.json.Json;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.sun.net.httpserver.Headers;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
@@ -23,8 +24,7 @@ public final class StatusServer implements AutoCloseable {
 
   private record Answer(int code, byte[] json) {
     static Answer error(int code, String why) {
-      var json = Json.MAPPER.createObjectNode().put("format", StatusBoard.FORMAT).put("error", why);
-      return new Answer(code, Json.bytes(json));
+      return new Answer(code, Json.bytes(StatusBoard.document().put("error", why)));
     }
   }
 
@@ -137,9 +137,11 @@ public final class StatusServer implements AutoCloseable {
       return Answer.error(400, "`after` and `limit` are whole numbers");
     }
     int most = (int) Math.min(Long.parseLong(limit), RecentDetections.MOST);
-    return new Answer(
-        200,
-        board.recent().json(given.get("rule"), given.get("machine"), Long.parseLong(after), most));
+    ObjectNode json = StatusBoard.document();
+    board
+        .recent()
+        .write(json, given.get("rule"), given.get("machine"), Long.parseLong(after), most);
+    return new Answer(200, Json.bytes(json));
   }
 
   @Override

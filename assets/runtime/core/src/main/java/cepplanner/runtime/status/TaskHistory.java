@@ -31,24 +31,24 @@ final class TaskHistory {
   TaskMetrics latest;
   long reportedAt;
 
-  void add(TaskMetrics counts, long now) {
+  void add(TaskMetrics metrics, long now) {
     // A restarted worker counts from zero.
-    if (latest == null || counts.wallNanos < latest.wallNanos) {
+    if (latest == null || metrics.wallNanos < latest.wallNanos) {
       totals.clear();
       totals.add(Totals.NONE);
     }
-    latest = counts;
+    latest = metrics;
     reportedAt = now;
     totals.add(
         new Totals(
-            counts.wallNanos,
-            counts.cpuNanos,
-            counts.busyNanos,
-            counts.tuples,
-            TaskMetrics.total(counts.events),
-            counts.spanMillis()));
+            metrics.wallNanos,
+            metrics.cpuNanos,
+            metrics.busyNanos,
+            metrics.tuples,
+            TaskMetrics.total(metrics.events),
+            metrics.spanMillis()));
     while (totals.size() > 2
-        && counts.wallNanos - totals.getFirst().wall() > WINDOW_MILLIS * 1_000_000) {
+        && metrics.wallNanos - totals.getFirst().wall() > WINDOW_MILLIS * 1_000_000) {
       totals.remove();
     }
   }

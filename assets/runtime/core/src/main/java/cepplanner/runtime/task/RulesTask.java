@@ -11,7 +11,6 @@ import cepplanner.runtime.manifest.Manifest.PlannedSession;
 import cepplanner.runtime.metrics.TaskMeter;
 import cepplanner.runtime.metrics.TaskMetrics;
 import cepplanner.runtime.recovery.EngineRecovery;
-import cepplanner.runtime.recovery.NoRecovery;
 import cepplanner.runtime.recovery.Recovery;
 import cepplanner.runtime.recovery.StateStoreRecovery;
 import cepplanner.runtime.session.Muting;
@@ -25,6 +24,7 @@ import cepplanner.runtime.transport.Message.Progress;
 import cepplanner.runtime.transport.Message.Stamped;
 import cepplanner.runtime.transport.OrderedMerge;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -54,6 +54,7 @@ public final class RulesTask implements AutoCloseable {
   private final TaskMetrics metrics = new TaskMetrics();
   private final List<Session> sessions = new ArrayList<>();
 
+  private final Map<String, Long> expected = new HashMap<>();
   private final Recovery recovery;
   private final Interval reports = new Interval(TaskMeter.REPORT_MILLIS);
 
@@ -94,7 +95,7 @@ public final class RulesTask implements AutoCloseable {
     merge = new OrderedMerge(job.readers());
     StateStore store = job.stateStore();
     if (store == null) {
-      recovery = new NoRecovery(metrics.name, job.sender(metrics.name, toSink));
+      recovery = new Recovery.None(job.sender(metrics.name, toSink));
     } else if (restored == null) {
       recovery = new StateStoreRecovery(job, store, id, metrics, toSink);
     } else {
@@ -178,21 +179,25 @@ public final class RulesTask implements AutoCloseable {
     }
     try {
       Batch batch = new Batch(bytes);
-      if (open() && meter != null && recovery.admits(batch)) {
-        execute(batch);
+      if (open() && meter != null && admits(batch)) {
+        long began = System.nanoTime();
+        metrics.tuples++;
+        metrics.bytes += bytes.length;
+        merge.add(batch);
+        metrics.busyNanos += System.nanoTime() - began;
+        catchUp();
       }
     } catch (RuntimeException | Error e) {
       end(e);
     }
   }
 
-  private void execute(Batch batch) {
-    long began = System.nanoTime();
-    metrics.tuples++;
-    metrics.bytes += batch.bytes.length;
-    merge.add(batch);
-    metrics.busyNanos += System.nanoTime() - began;
-    catchUp();
+  /** A reader that seals no batches cannot go back, so a lost or repeated one is the end. */
+  private boolean admits(Batch batch) {
+    if (batch.seal == null) {
+      batch.checkNumber(metrics.name, expected);
+    }
+    return batch.seal == null || recovery.admits(batch);
   }
 
   /** One batch can release all that other readers have sent ahead. The rest waits for a call. */

@@ -103,7 +103,6 @@ final class Placement {
     }
     for (Machine machine : deployment.machines()) {
       List<String> hosts = hosts(machine);
-
       if (hosts.isEmpty()) {
         List<String> all = supervisors.stream().map(SupervisorSummary::get_host).sorted().toList();
         faults.add(Cluster.ERRORS.missingHostTag(machine, "supervisors on " + all));

@@ -46,7 +46,7 @@ public final class RulesBolt extends BaseRichBolt {
     boolean sound = task.failure() == null;
     if (TupleUtils.isTick(tuple)) {
       task.tick();
-    } else if (!SourceSpout.isGreeting(tuple)) {
+    } else if (!SinkBolt.isGreeting(tuple)) {
       task.accept(tuple.getBinary(0));
     } else if (task.letsReadersStart()) {
       out.emit(SinkBolt.REPORTS, tuple, tuple.getValues());

@@ -32,6 +32,10 @@ public final class SinkBolt extends BaseRichBolt {
     this.job = job;
   }
 
+  static boolean isGreeting(Tuple tuple) {
+    return tuple.getBinary(0).length == 0;
+  }
+
   @Override
   public void prepare(Map<String, Object> conf, TopologyContext context, OutputCollector out) {
     int senders =
@@ -47,7 +51,7 @@ public final class SinkBolt extends BaseRichBolt {
   public void execute(Tuple tuple) {
     if (TupleUtils.isTick(tuple)) {
       sink.tick();
-    } else if (!SourceSpout.isGreeting(tuple)) {
+    } else if (!isGreeting(tuple)) {
       sink.accept(tuple.getBinary(0));
     } else if (sink.open()) {
       out.ack(tuple);

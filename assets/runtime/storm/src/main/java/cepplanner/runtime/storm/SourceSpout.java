@@ -13,7 +13,6 @@ import org.apache.storm.spout.SpoutOutputCollector;
 import org.apache.storm.task.TopologyContext;
 import org.apache.storm.topology.OutputFieldsDeclarer;
 import org.apache.storm.topology.base.BaseRichSpout;
-import org.apache.storm.tuple.Tuple;
 import org.apache.storm.tuple.Values;
 
 /**
@@ -66,10 +65,6 @@ public final class SourceSpout extends BaseRichSpout {
   private void emit(String stream, byte[] batch) {
     out.emit(stream, new Values((Object) batch));
     emitted = true;
-  }
-
-  static boolean isGreeting(Tuple tuple) {
-    return tuple.getBinary(0).length == 0;
   }
 
   @Override
