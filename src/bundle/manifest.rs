@@ -134,7 +134,7 @@ pub fn write(
 }
 
 fn zone<'a>(project: &Project, analysis: &'a Analysis) -> Zone<'a> {
-    let reading = analysis.bases.iter().find_map(|base| base.calendar.as_ref());
+    let reading = analysis.calendar.as_ref();
     Zone {
         name: project.data.zone.clone().unwrap_or_default().name,
         reader: reading.map(|reading| reading.what.as_str()),
@@ -207,7 +207,7 @@ pub fn globals(analysis: &Analysis) -> Vec<Global<'_>> {
 }
 
 fn hooks<'a>(analysis: &'a Analysis, base: &'a RuleBase) -> impl Iterator<Item = Hook<'a>> {
-    let handler = base.hooked_rule().map(|rule| analysis.rules[base.in_project(rule).0].handler);
+    let handler = base.hooked.map(|rule| analysis.rules[base.in_project(rule).0].handler);
     base.driver.hooks.iter().filter_map(move |hook| {
         Some(Hook {
             class: &hook.class,

@@ -6,7 +6,6 @@ use serde::Serialize;
 
 use crate::allocate::Model;
 use crate::analyse::effects::Effect;
-use crate::analyse::facts::ReadIndex;
 use crate::analyse::filter::Filter;
 use crate::analyse::filter::tree::{Detail, Node};
 use crate::analyse::{Analysis, RuleBase, RuleId};
@@ -85,9 +84,7 @@ impl<'a> Routing<'a> {
     }
 }
 
-fn add_readers<'a>(RuleBase { rules, types, streams, .. }: &'a RuleBase, routes: &mut BTreeMap<&str, Route<'a>>) {
-    let index = ReadIndex::new(types, rules.iter().flat_map(|rule| &rule.reads).map(|read| &read.facts));
-    let fed_by = streams.by_read(types, &index);
+fn add_readers<'a>(RuleBase { rules, types, streams, fed_by, .. }: &'a RuleBase, routes: &mut BTreeMap<&str, Route<'a>>) {
     for (rule, read) in rules.iter().flat_map(|rule| rule.reads.iter().map(move |read| (rule, read))) {
         for stream in fed_by.get(&read.facts).into_iter().flatten() {
             if let Some(route) = routes.get_mut(streams.list[stream.0].name()) {

@@ -187,7 +187,7 @@ impl<'a, 'e> Writer<'a, 'e> {
         }
         files.extend(sources.generated.iter().cloned());
 
-        let has_hooks = base.hooked_rule().is_some_and(|rule| rules.contains(&base.in_project(rule)));
+        let has_hooks = base.hooked.is_some_and(|rule| rules.contains(&base.in_project(rule)));
         let first_hook: usize = analysis.bases[..index].iter().map(|base| base.driver.hooks.len()).sum();
         let hooks = (first_hook..).take(if has_hooks { base.driver.hooks.len() } else { 0 }).collect();
         Kmodule::add_to(&mut digest, &base.settings);

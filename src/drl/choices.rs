@@ -96,8 +96,7 @@ impl Parser<'_> {
             return self.arms(given, switch == 1, out);
         }
         if self.eat("{") {
-            let exit = self.steps(given, out)?;
-            return self.expect("}").map(|()| exit);
+            return self.closed_by("}", |parser| parser.steps(given, out));
         }
         let word = self.peek(0);
         self.statement(out)?;

@@ -1,6 +1,5 @@
 //! The syntax of constraints and of Java or MVEL code, reduced to how values flow through it.
 
-use super::syntax::Annotation;
 use crate::source::{Span, Word};
 
 #[derive(Clone, Debug)]
@@ -65,6 +64,9 @@ pub enum ExprKind {
     },
 }
 
+/// The target and the method of a call or of a method reference.
+pub type Callee<'a> = (Option<&'a Expr>, &'a str);
+
 impl Expr {
     /// `a.b.C`, if the expression is no more than that.
     pub fn path(&self) -> Option<String> {
@@ -93,13 +95,27 @@ impl Expr {
         }
     }
 
-    /// The target and the method of a call or of a method reference.
-    pub fn callee(&self) -> Option<(Option<&Expr>, &str)> {
+    pub fn callee(&self) -> Option<Callee<'_>> {
         match &self.kind {
             ExprKind::Call { target, name, .. } => Some((target.as_deref(), name)),
             ExprKind::MethodReference(target, name) => Some((Some(target), name)),
             _ => None,
         }
+    }
+
+    /// This expression and all that are below it.
+    pub fn nested(&self) -> impl Iterator<Item = &Expr> {
+        let mut pending = vec![self];
+        std::iter::from_fn(move || pending.pop().inspect(|value| pending.extend(value.parts())))
+    }
+
+    /// The `value` of `$v : value`, or else the expression itself.
+    pub fn unbound(&self) -> &Expr {
+        if let ExprKind::Bind(_, value) = &self.kind { value } else { self }
+    }
+
+    pub fn name(&self) -> Option<&str> {
+        if let ExprKind::Name(name) = &self.kind { Some(name) } else { None }
     }
 
     pub fn text(&self) -> Option<&str> {
@@ -150,6 +166,15 @@ pub struct Parameter {
     pub name: String,
 }
 
+#[derive(Clone, Debug)]
+pub struct Annotation {
+    /// Without its package, in lower case: `@role` and `@Role` are one.
+    pub name: String,
+    /// The text between the brackets.
+    pub value: String,
+    pub span: Span,
+}
+
 /// A DRL function, or a method or constructor of a Java class.
 #[derive(Clone, Debug, Default)]
 pub struct Function {
@@ -182,8 +207,7 @@ impl Function {
 
     /// Every expression in its body, at any depth.
     pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
-        let mut pending: Vec<&Expr> = self.statements().iter().filter_map(Statement::value).collect();
-        std::iter::from_fn(move || pending.pop().inspect(|value| pending.extend(value.parts())))
+        self.statements().iter().rev().filter_map(Statement::value).flat_map(Expr::nested)
     }
 
     /// A field's initial value, as a method of this name. There is no `value` if it could not be read.
@@ -193,4 +217,17 @@ impl Function {
         let body = Code { span, statements: assignment.map(|assignment| vec![Statement::Run(assignment)]) };
         Self { name: Word { text: name.to_owned(), span }, body: Some(body), ..Self::default() }
     }
+
+    /// The field of which this is the initialiser, if it is one.
+    pub fn initialised_field(&self) -> Option<&str> {
+        let body = self.body.as_ref().filter(|body| body.span == self.name.span)?;
+        let [Statement::Run(only)] = body.statements.as_deref()? else { return None };
+        if let ExprKind::Assign(target, _) = &only.kind { target.name() } else { None }
+    }
+}
+
+/// `getSpeed` for the prefix `get` and the property `speed`.
+pub fn accessor(prefix: &str, property: &str) -> String {
+    let mut letters = property.chars();
+    prefix.chars().chain(letters.next().into_iter().flat_map(char::to_uppercase)).chain(letters).collect()
 }

@@ -53,8 +53,8 @@ impl Parser<'_> {
                 kind(Box::new(self.nested(Self::unit)?))
             }
             ("eval", "(") => {
-                self.skip(1);
-                Condition::Eval(self.bracketed_test()?)
+                self.skip(2);
+                Condition::Eval(self.closed_by(")", Self::expression)?)
             }
             ("forall", "(") => {
                 self.skip(2);
@@ -69,21 +69,12 @@ impl Parser<'_> {
             }
             ("(", _) => {
                 self.skip(1);
-                let inner = self.alternatives()?;
-                self.expect(")")?;
-                inner
+                self.closed_by(")", Self::alternatives)?
             }
             _ => self.bound_patterns()?,
         };
         self.eat(";");
         Ok(condition)
-    }
-
-    fn bracketed_test(&mut self) -> Parsed<Expr> {
-        self.expect("(")?;
-        let test = self.expression()?;
-        self.expect(")")?;
-        Ok(test)
     }
 
     /// `do[name]`, or `if (test) do[name] else …`: only the tests matter here.
@@ -92,8 +83,7 @@ impl Parser<'_> {
         loop {
             if self.eat("if") {
                 self.expect("(")?;
-                tests.push(Condition::Eval(self.constraint()?));
-                self.expect(")")?;
+                tests.push(Condition::Eval(self.closed_by(")", Self::constraint)?));
             }
             if !(self.eat("do") || self.eat("break")) || !self.at("[") {
                 return self.expected("`do[name]` or `break[name]`");
@@ -189,9 +179,7 @@ impl Parser<'_> {
             ("accumulate" | "acc", "(") => PatternSource::Accumulate(self.accumulate()?),
             ("collect", "(") => {
                 self.skip(2);
-                let input = self.alternatives()?;
-                self.expect(")")?;
-                PatternSource::Collect(Box::new(input))
+                PatternSource::Collect(Box::new(self.closed_by(")", Self::alternatives)?))
             }
             ("window", _) if self.kind(1) == Kind::Name => {
                 self.skip(1);
@@ -247,8 +235,7 @@ impl Parser<'_> {
         }
         loop {
             let function = self.constraint()?;
-            let call = if let ExprKind::Bind(_, call) = &function.kind { call } else { &function };
-            if !matches!(call.kind, ExprKind::Call { .. }) {
+            if !matches!(function.unbound().kind, ExprKind::Call { .. }) {
                 let message = "expected an accumulate function such as `$n : count(1)`";
                 return Err(Box::new(Diagnostic::error("syntax", function.span, message)));
             }

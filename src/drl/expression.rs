@@ -32,8 +32,7 @@ impl Parser<'_> {
             if parser.at("?") && !(parser.kind(1) == Kind::Name && parser.token(0).starts_line && parser.is_joined(1)) {
                 parser.skip(1);
                 // A name before the colon is no binding here.
-                let yes = parser.as_java(Self::expression)?;
-                parser.expect(":")?;
+                let yes = parser.closed_by(":", |parser| parser.as_java(Self::expression))?;
                 let no = parser.expression()?;
                 return Ok(parser.finish(start, ExprKind::Choice(Box::new([left, yes, no]))));
             }

@@ -99,15 +99,8 @@ impl Parser<'_> {
             self.name_or_text("the name of the rule")?
         };
         let body = RuleBody::Drl { conditions: Vec::new(), consequences: Vec::new() };
-        let mut rule = Rule {
-            attributes_start: name.span.end,
-            name,
-            span,
-            parent: None,
-            attributes: Vec::new(),
-            body,
-            patterns: 0,
-        };
+        let (attributes_start, attributes) = (name.span.end, Vec::new());
+        let mut rule = Rule { name, span, parent: None, attributes_start, attributes, body, patterns: 0 };
         let result = if is_shorthand {
             self.shorthand_body().map(|body| rule.body = body)
         } else {
@@ -140,12 +133,7 @@ impl Parser<'_> {
     fn function(&mut self) -> Parsed<Function> {
         let returns = if self.peek(1) == "(" { None } else { Some(self.type_name()?) };
         let name = self.name("the name of the function")?;
-        Ok(Function {
-            name,
-            returns,
-            parameters: self.parameters()?,
-            body: Some(self.bracketed_code("{")?),
-            ..Function::default()
-        })
+        let (parameters, body) = (self.parameters()?, Some(self.bracketed_code("{")?));
+        Ok(Function { name, returns, parameters, body, ..Function::default() })
     }
 }

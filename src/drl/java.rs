@@ -30,6 +30,13 @@ pub struct JavaFile {
     pub uses_lombok: bool,
 }
 
+impl JavaFile {
+    /// The name of one of its classes, with the package.
+    pub fn full_name(&self, class: &TypeDeclaration) -> String {
+        format!("{}.{}", self.package, class.name.text).trim_start_matches('.').to_owned()
+    }
+}
+
 pub fn is_primitive(name: &str) -> bool {
     matches!(name, "boolean" | "byte" | "char" | "short" | "int" | "long" | "float" | "double" | "void")
 }
@@ -196,28 +203,17 @@ impl<'a> Parser<'a> {
                 self.skip(usize::from(!self.at("{")));
                 class.methods.push(self.method(constructor, None, modifiers)?);
             } else if !self.eat(";") {
-                let ((member_class, elements), name) =
-                    (self.field_type()?, self.name("the name of a field or method")?);
+                let (kind, elements) = self.field_type()?;
+                let name = self.name("the name of a field or method")?;
                 if self.at("(") {
-                    class.methods.push(self.method(name, Some(member_class), modifiers)?);
-                } else {
-                    let [is_final, is_transient] = ["final", "transient"].map(|word| modifiers.words.contains(&word));
-                    let (is_final, is_static) = (is_final || is_interface, is_static || is_interface);
-                    let (Word { text: name, span }, annotations) = (name, modifiers.annotations);
-                    self.fields(
-                        Field {
-                            name,
-                            span,
-                            annotations,
-                            class: member_class,
-                            elements,
-                            is_final,
-                            is_static,
-                            is_transient,
-                        },
-                        class,
-                    )?;
+                    class.methods.push(self.method(name, Some(kind), modifiers)?);
+                    continue;
                 }
+                let [is_final, is_transient] = ["final", "transient"].map(|word| modifiers.words.contains(&word));
+                let (is_final, is_static) = (is_final || is_interface, is_static || is_interface);
+                let (Word { text: name, span }, annotations) = (name, modifiers.annotations);
+                let first = Field { name, span, annotations, class: kind, elements, is_final, is_static, is_transient };
+                self.fields(first, class)?;
             }
         }
         Ok(())

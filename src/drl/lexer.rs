@@ -24,7 +24,7 @@ pub enum Kind {
     #[regex(r"[-+*/%&|^!~?:;,.=<>()\[\]{}@#]")]
     #[regex(r"[-+*/%&|^!=<>:]=|&&|\|\||\+\+|--|->|::|<<=?|!\.")]
     Symbol,
-    #[token("//", line_comment)]
+    #[token("//", |lexer| take_while(lexer, |next| next != '\n'))]
     #[token("/*", block_comment)]
     #[regex(r"[ \t\r\n\f\u{a0}]", |lexer| take_while(lexer, |next| next.is_ascii_whitespace() || next == '\u{a0}'))]
     Layout,
@@ -113,10 +113,6 @@ fn quoted(lexer: &mut Lexer<Kind>, quote: char) -> bool {
 
 fn text_block(lexer: &mut Lexer<Kind>) -> bool {
     lexer.remainder().find("\"\"\"").map(|close| lexer.bump(close + 3)).is_some()
-}
-
-fn line_comment(lexer: &mut Lexer<Kind>) {
-    lexer.bump(lexer.remainder().find('\n').unwrap_or(lexer.remainder().len()));
 }
 
 fn block_comment(lexer: &mut Lexer<Kind>) -> bool {

@@ -3,7 +3,7 @@
 use super::code::Expr;
 use super::parser::{Parsed, Parser};
 use crate::diagnostic::Diagnostic;
-use crate::source::{Span, Word};
+use crate::source::Span;
 
 /// The height of a syntax tree. A bracket in an expression takes two levels.
 const DEEPEST: usize = 100;
@@ -11,23 +11,8 @@ const DEEPEST: usize = 100;
 /// In a rule with its ancestors, and in the queries that it calls. The analysis compares them in pairs.
 pub const MOST_PATTERNS: usize = 1000;
 
-/// In bytes. A name is copied for each of its uses.
-const LONGEST_NAME: usize = 1000;
-
 /// How many times its own length the target of `++` or `+=` may come to, with the copies inside it.
 const MOST_COPIES: usize = 8;
-
-#[derive(Default)]
-pub struct Spent {
-    /// The levels above the part that is being read.
-    depth: usize,
-    /// The lowest level of what has been read in that part.
-    lowest: usize,
-    /// In the item that is being read.
-    pub patterns: usize,
-    /// The tokens whose trees have been copied.
-    copied: usize,
-}
 
 /// Where an expression that may be copied began.
 #[derive(Clone, Copy)]
@@ -92,11 +77,4 @@ impl Parser<'_> {
         self.spent.copied = self.spent.copied.wrapping_add(size);
         Ok(value.clone())
     }
-}
-
-pub fn short(name: Word) -> Parsed<Word> {
-    if name.text.len() <= LONGEST_NAME {
-        return Ok(name);
-    }
-    Err(Box::new(Diagnostic::error("too-large", name.span, format!("this name has more than {LONGEST_NAME} bytes"))))
 }

@@ -4,7 +4,7 @@
 
 use std::collections::BTreeSet;
 
-use super::code::{Code, Expr, ExprKind, Function, Parameter, Statement};
+use super::code::{self, Code, Expr, ExprKind, Function, Parameter, Statement};
 use super::syntax::{Annotation, Field, TypeDeclaration};
 use crate::source::{Span, Word};
 
@@ -46,8 +46,7 @@ fn find<'a>(annotations: &'a [Annotation], name: &str) -> Option<&'a Annotation>
 /// `speed` and `isOn`, if that is a `boolean`, give `getSpeed` and `setOn`.
 fn accessor(prefix: &str, field: &Field) -> String {
     let bare = field.name.strip_prefix("is").filter(|rest| is_flag(field) && rest.starts_with(char::is_uppercase));
-    let mut letters = bare.unwrap_or(&field.name).chars();
-    prefix.chars().chain(letters.next().into_iter().flat_map(char::to_uppercase)).chain(letters).collect()
+    code::accessor(prefix, bare.unwrap_or(&field.name))
 }
 
 fn is_flag(field: &Field) -> bool {
@@ -68,7 +67,6 @@ fn getter(field: &Field, is_lazy: bool) -> Function {
     Function {
         name: Word { text: accessor(if is_flag(field) { "is" } else { "get" }, field), span },
         returns: Some(field.class.clone()),
-        parameters: Vec::new(),
         body: Some(Code { span, statements }),
         ..Function::default()
     }
@@ -81,7 +79,6 @@ fn setter(field: &Field) -> Function {
     let assignment = Expr { kind: ExprKind::Assign(Box::new(place(field)), value), span };
     Function {
         name: Word { text: accessor("set", field), span },
-        returns: None,
         parameters: vec![Parameter { class: Some(field.class.clone()), name }],
         body: Some(Code { span, statements: Some(vec![Statement::Run(assignment)]) }),
         ..Function::default()

@@ -21,6 +21,7 @@ mod statement;
 pub mod syntax;
 #[cfg(test)]
 mod tests;
+pub mod traversal;
 
 pub use expression::is_temporal;
 pub use items::{parse, refuse_dsl};

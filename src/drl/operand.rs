@@ -2,8 +2,7 @@
 
 use super::code::{Expr, ExprKind, Statement};
 use super::lexer::{Kind, unquote};
-use super::limits::short;
-use super::parser::{Parsed, Parser};
+use super::parser::{Parsed, Parser, short};
 use crate::source::Word;
 
 impl Parser<'_> {
@@ -20,9 +19,7 @@ impl Parser<'_> {
                     "." | "!." => parser.member(value)?,
                     "[" if same_line => {
                         parser.skip(1);
-                        let index = parser.expression()?;
-                        parser.expect("]")?;
-                        ExprKind::Index(Box::new(value), Box::new(index))
+                        ExprKind::Index(Box::new(value), Box::new(parser.closed_by("]", Self::expression)?))
                     }
                     "#" => ExprKind::Cast(parser.inline_cast()?, Box::new(value)),
                     "::" => {
@@ -103,9 +100,7 @@ impl Parser<'_> {
             }
             (_, "(") => {
                 self.skip(1);
-                let inner = self.expression()?;
-                self.expect(")")?;
-                inner.kind
+                self.closed_by(")", Self::expression)?.kind
             }
             (_, "[" | "{") => ExprKind::Collection(self.elements()?),
             (_, "/" | "?") if self.in_constraint && (self.at("/") || self.peek(1) == "/") => {
@@ -173,8 +168,7 @@ impl Parser<'_> {
     fn modification(&mut self) -> Parsed<ExprKind> {
         let notifies = self.take().text == "modify";
         self.skip(1);
-        let target = Box::new(self.expression()?);
-        self.expect(")")?;
+        let target = Box::new(self.closed_by(")", Self::expression)?);
         let mut body = Vec::new();
         if self.eat("{") {
             while !self.eat("}") {

@@ -1,12 +1,27 @@
 //! The cursor over tokens that every grammar rule works with.
 
 use super::lexer::{self, Kind, Token};
-use super::limits::{Spent, short};
 use crate::diagnostic::Diagnostic;
 use crate::source::{FileId, Span, Word};
 
 /// In tokens. A longer `<…>` is taken for comparisons.
 const LONGEST_TYPE_ARGUMENTS: usize = 100;
+
+/// In bytes. A name is copied for each of its uses.
+const LONGEST_NAME: usize = 1000;
+
+/// How much of what the limits allow has been used.
+#[derive(Default)]
+pub struct Spent {
+    /// The levels above the part that is being read.
+    pub depth: usize,
+    /// The lowest level of what has been read in that part.
+    pub lowest: usize,
+    /// In the item that is being read.
+    pub patterns: usize,
+    /// The tokens whose trees have been copied.
+    pub copied: usize,
+}
 
 pub type Parsed<T> = Result<T, Box<Diagnostic>>;
 
@@ -28,16 +43,8 @@ pub struct Parser<'a> {
 impl<'a> Parser<'a> {
     pub fn new(file: FileId, text: &'a str) -> Self {
         let tokens = lexer::tokens(text);
-        Self {
-            text,
-            file,
-            limit: tokens.len() - 1,
-            tokens,
-            position: 0,
-            spent: Spent::default(),
-            in_constraint: false,
-            errors: Vec::new(),
-        }
+        let (limit, spent) = (tokens.len() - 1, Spent::default());
+        Self { text, file, tokens, position: 0, limit, spent, in_constraint: false, errors: Vec::new() }
     }
 
     pub fn token(&self, ahead: usize) -> Token {
@@ -240,6 +247,12 @@ impl<'a> Parser<'a> {
         Ok(items)
     }
 
+    /// A part that must be followed by `close`.
+    pub fn closed_by<T>(&mut self, close: &str, part: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        let part = part(self)?;
+        self.expect(close).map(|()| part)
+    }
+
     /// Runs `parse`, and goes back to where it began if it finds nothing.
     pub fn attempt<T>(&mut self, parse: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
         let position = self.position;
@@ -258,4 +271,11 @@ impl<'a> Parser<'a> {
         (self.position, self.limit, self.in_constraint) = saved;
         result
     }
+}
+
+pub fn short(name: Word) -> Parsed<Word> {
+    if name.text.len() <= LONGEST_NAME {
+        return Ok(name);
+    }
+    Err(Box::new(Diagnostic::error("too-large", name.span, format!("this name has more than {LONGEST_NAME} bytes"))))
 }

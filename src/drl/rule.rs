@@ -87,10 +87,7 @@ impl Parser<'_> {
         let mut expression = None;
         let mut value = None;
         match name {
-            "salience" | "enabled" if self.eat("(") => {
-                expression = Some(self.expression()?);
-                self.expect(")")?;
-            }
+            "salience" | "enabled" if self.eat("(") => expression = Some(self.closed_by(")", Self::expression)?),
             "salience" | "enabled" => expression = Some(self.arithmetic()?),
             "timer" | "duration" if self.at("(") => _ = self.skip_brackets()?,
             "timer" | "duration" => _ = self.arithmetic()?,

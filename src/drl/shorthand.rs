@@ -1,8 +1,7 @@
 //! The paper's shorthand: `Rule 1 when At0 > 0.5 && At3 < 0.2 then Turn on the alarm`.
 
 use super::lexer::{self, Kind};
-use super::limits::short;
-use super::parser::{Parsed, Parser};
+use super::parser::{Parsed, Parser, short};
 use super::syntax::{Comparison, Operand, RuleBody};
 use crate::diagnostic::Diagnostic;
 use crate::source::Word;

@@ -76,8 +76,7 @@ impl Parser<'_> {
             ("default", ":" | "->") => self.skip(2),
             ("if" | "while" | "switch" | "synchronized" | "until", "(") => {
                 self.skip(2);
-                out.push(Statement::Test(self.expression()?));
-                self.expect(")")?;
+                out.push(Statement::Test(self.closed_by(")", Self::expression)?));
             }
             ("for" | "foreach" | "try", "(") => self.loop_head(out)?,
             ("catch", "(") => {

@@ -1,5 +1,6 @@
 //! The syntax of a rule file. Every part keeps its span, so the user's text can be cut and quoted as written.
 
+pub use super::code::Annotation;
 use super::code::{Code, Expr, Function, Parameter};
 use crate::source::{FileId, Span, Word};
 
@@ -37,15 +38,6 @@ pub struct Import {
 pub struct Global {
     pub class: Word,
     pub name: Word,
-}
-
-#[derive(Clone, Debug)]
-pub struct Annotation {
-    /// Without its package, in lower case: `@role` and `@Role` are one.
-    pub name: String,
-    /// The text between the brackets.
-    pub value: String,
-    pub span: Span,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -210,10 +202,40 @@ pub struct Accumulate {
 
 impl Rule {
     pub fn conditions(&self) -> &[Condition] {
-        match &self.body {
-            RuleBody::Drl { conditions, .. } => conditions,
-            RuleBody::Shorthand { .. } => &[],
+        if let RuleBody::Drl { conditions, .. } = &self.body { conditions } else { &[] }
+    }
+
+    pub fn consequences(&self) -> &[Code] {
+        if let RuleBody::Drl { consequences, .. } = &self.body { consequences } else { &[] }
+    }
+
+    /// Empty unless the rule is in the shorthand.
+    pub fn comparisons(&self) -> &[Comparison] {
+        if let RuleBody::Shorthand { comparisons, .. } = &self.body { comparisons } else { &[] }
+    }
+}
+
+impl Pattern {
+    /// What it collects or accumulates.
+    pub fn input(&self) -> Option<&Condition> {
+        match &self.source {
+            PatternSource::Collect(input) => Some(input),
+            PatternSource::Accumulate(accumulate) => Some(&accumulate.input),
+            _ => None,
         }
+    }
+
+    /// As the conditions of a rule that has nothing else.
+    pub fn alone(&self) -> [Condition; 1] {
+        [Condition::Pattern(Box::new(self.clone()))]
+    }
+
+    pub fn has_window(&self) -> bool {
+        !self.windows.is_empty() || matches!(self.source, PatternSource::Window(_))
+    }
+
+    pub fn has_length_window(&self) -> bool {
+        self.windows.iter().any(|window| matches!(window, Window::Length(_)))
     }
 }
 
@@ -221,27 +243,5 @@ impl Comparison {
     pub fn streams(&self) -> impl Iterator<Item = &Word> {
         let other = if let Operand::Stream(other) = &self.operand { Some(other) } else { None };
         std::iter::once(&self.stream).chain(other)
-    }
-}
-
-impl Condition {
-    /// Calls `visit` with every pattern, an outer one before those it gathers, and with whether the pattern stands
-    /// under `not`, `exists`, `forall`, `collect` or `accumulate`.
-    pub fn each_pattern<'a>(&'a self, quantified: bool, visit: &mut impl FnMut(&'a Pattern, bool)) {
-        match self {
-            Self::Pattern(pattern) => {
-                visit(pattern, quantified);
-                match &pattern.source {
-                    PatternSource::Collect(input) => input.each_pattern(true, visit),
-                    PatternSource::Accumulate(accumulate) => accumulate.input.each_pattern(true, visit),
-                    _ => {}
-                }
-            }
-            Self::And(parts) | Self::Or(parts) => parts.iter().for_each(|part| part.each_pattern(quantified, visit)),
-            Self::Forall(parts) => parts.iter().for_each(|part| part.each_pattern(true, visit)),
-            Self::Not(inner) | Self::Exists(inner) => inner.each_pattern(true, visit),
-            Self::Accumulate(accumulate) => accumulate.input.each_pattern(true, visit),
-            Self::Eval(_) => {}
-        }
     }
 }

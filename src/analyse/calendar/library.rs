@@ -1,5 +1,7 @@
 //! Which members of the JDK and of common libraries use the JVM's time zone. Classes go by their simple names.
 
+use crate::analyse::types::jdk;
+
 pub fn is_date(class: &str) -> bool {
     matches!(class, "Date" | "Timestamp" | "Time")
 }
@@ -58,10 +60,8 @@ pub fn uses_default_zone(class: &str, method: &str, arguments: &[&str]) -> bool 
         }
         // Commons Lang.
         ("DateUtils", _) => {
-            ["truncate", "round", "ceiling", "isSameDay", "parseDate", "getFragment", "toCalendar", "set"]
-                .iter()
-                .any(|start| method.starts_with(start))
-                || matches!(method, "addDays" | "addWeeks" | "addMonths" | "addYears")
+            let local = ["truncate", "round", "ceiling", "isSameDay", "parseDate", "getFragment", "toCalendar", "set"];
+            jdk::begins_with(method, &local) || matches!(method, "addDays" | "addWeeks" | "addMonths" | "addYears")
         }
         ("DateFormatUtils", "format") => !arguments.get(2).is_some_and(may_name_zone),
         ("FastDateFormat", "getInstance") => !arguments.get(1).is_some_and(may_name_zone),

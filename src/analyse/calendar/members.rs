@@ -3,10 +3,9 @@
 use std::rc::Rc;
 
 use super::library;
-use super::walk::{Frame, Scan, getter};
-use crate::analyse::jdk;
-use crate::analyse::types::{TypeId, Types};
-use crate::drl::code::{Expr, ExprKind};
+use super::walk::{Frame, Scan};
+use crate::analyse::types::{TypeId, Types, jdk};
+use crate::drl::code::{Callee, Expr, ExprKind, accessor};
 use crate::source::{Span, Word};
 
 impl Scan<'_, '_> {
@@ -18,7 +17,7 @@ impl Scan<'_, '_> {
             return frame.fact.or(frame.owner);
         }
         let own = self.around(frame, name).into_iter().find_map(|class| self.field(class, name));
-        let global = self.base.globals.get(name).filter(|_| frame.owner.is_none());
+        let global = self.items.globals.get(name).filter(|_| frame.owner.is_none());
         match own.or(global.map(|&class| Some(class))) {
             Some(class) => class,
             None if name.starts_with(char::is_uppercase) => Some(self.types.resolve(frame.scope, name)),
@@ -28,15 +27,8 @@ impl Scan<'_, '_> {
 
     /// The classes whose members need no qualifier here.
     fn around(&mut self, frame: &Frame, member: &str) -> Vec<TypeId> {
-        let outer = |&class: &TypeId| self.types.defined(self.types[class].name.rsplit_once('.')?.0);
-        let imported = self.types.scope(frame.scope).imports.iter().filter_map(|import| match import.wildcard {
-            true => Some(import.path.clone()),
-            false => {
-                import.path.rsplit_once('.').filter(|(_, last)| *last == member).map(|(class, _)| class.to_owned())
-            }
-        });
-        let imported: Vec<String> = imported.collect();
-        let mut classes: Vec<_> = std::iter::successors(frame.owner, outer).collect();
+        let imported: Vec<String> = self.types.importing(frame.scope, member).map(str::to_owned).collect();
+        let mut classes: Vec<_> = self.types.enclosing(frame.owner).collect();
         classes.extend(imported.iter().map(|class| self.types.named(class)));
         classes
     }
@@ -46,21 +38,20 @@ impl Scan<'_, '_> {
         let ExprKind::Field(_, last) = &expression.kind else { return None };
         let path = last.starts_with(char::is_uppercase).then(|| expression.path())??;
         let package = path.rsplit_once('.')?.0;
-        let is_library =
-            ["java.", "org."].iter().any(|start| package.starts_with(start)) && !package.contains(char::is_uppercase);
+        let is_library = jdk::begins_with(package, &["java.", "org."]) && !package.contains(char::is_uppercase);
         if is_library {
             return Some(self.types.named(&path));
         }
-        self.types.defined(&self.types.qualify(frame.scope, &path).unwrap_or(path))
+        self.types.defined(&self.types.full_name(frame.scope, &path))
     }
 
     /// `value.name`, which outside Java sources may call a getter.
     pub fn member(&mut self, frame: &Frame, class: Option<TypeId>, name: &str, span: Span) -> Option<TypeId> {
         let Some(class) = class.filter(|&class| class != Types::OBJECT) else {
-            return self.of_any_class(&getter(name));
+            return self.of_any_class(&accessor("get", name));
         };
         let own = if frame.owner.is_some() { self.field(class, name) } else { self.property(class, name) };
-        own.unwrap_or_else(|| self.of_library(class, &getter(name), &[], span))
+        own.unwrap_or_else(|| self.of_library(class, &accessor("get", name), &[], span))
     }
 
     /// A member of an object whose class is not known may be that of any class.
@@ -89,15 +80,8 @@ impl Scan<'_, '_> {
         Some(class)
     }
 
-    pub fn call(
-        &mut self,
-        frame: &mut Frame,
-        target: Option<&Expr>,
-        name: &str,
-        arguments: &[Expr],
-        span: Span,
-    ) -> Option<TypeId> {
-        let Some(target) = target else { return self.unqualified(frame, name, arguments, span) };
+    pub fn call(&mut self, frame: &mut Frame, (target, name): Callee, arguments: &[Expr], at: Span) -> Option<TypeId> {
+        let Some(target) = target else { return self.unqualified(frame, name, arguments, at) };
         let receiver = self.expression(frame, target).filter(|&class| class != Types::OBJECT);
         let is_log = target.path().is_some_and(|path| matches!(&*path, "System.out" | "System.err" | "log"));
         if is_log || receiver.is_some_and(|class| self.types.is_logger(class)) {
@@ -118,24 +102,24 @@ impl Scan<'_, '_> {
             return receiver;
         }
         if is_calendar && name == "get" && self.reads_calendars {
-            self.note(span, "`Calendar.get`");
+            self.note(at, "`Calendar.get`");
         }
         let Some(class) = receiver else {
             let result = self.of_any_class(name);
             if library::is_only_of_dates(name) && !self.agreed.contains_key(name) && !self.project.has_libraries() {
-                self.note(span, &format!("`Date.{name}`"));
+                self.note(at, &format!("`Date.{name}`"));
             }
             return result;
         };
         if name == "new" {
             self.made(class);
         }
-        self.own_call(class, name).unwrap_or_else(|| self.of_library(class, name, &classes, span))
+        self.own_call(class, name).unwrap_or_else(|| self.of_library(class, name, &classes, at))
     }
 
     fn unqualified(&mut self, frame: &mut Frame, name: &str, arguments: &[Expr], span: Span) -> Option<TypeId> {
         let classes = self.all(frame, arguments);
-        let functions = if frame.owner.is_none() { self.base.functions_named(name, frame.scope) } else { Vec::new() };
+        let functions = if frame.owner.is_none() { self.items.functions_named(name, frame.scope) } else { Vec::new() };
         for function in functions.iter().filter(|function| self.reached.insert(function.item.name.span)) {
             self.queue.push((Frame::new(function.scope, function.item.name.span), Rc::new(function.item.clone())));
         }

@@ -11,8 +11,8 @@ mod reach;
 mod tests;
 mod walk;
 
-use super::RuleBase;
-use super::base::Base;
+use super::bases::RuleBase;
+use super::items::Items;
 use crate::diagnostic::Diagnostic;
 use crate::project::Project;
 use crate::source::Span;
@@ -29,15 +29,15 @@ pub struct Reading {
 }
 
 /// The first reading that needs a named zone, or else the first.
-pub(super) fn find(analysis: &RuleBase, project: &Project, base: &Base) -> Option<Reading> {
-    let mut scan = Scan::new(project, base, analysis.types.clone());
-    scan.start(analysis);
+pub(super) fn find(project: &Project, base: &RuleBase, items: &Items) -> Option<Reading> {
+    let mut scan = Scan::new(project, items, base.types.clone());
+    scan.start(base);
     let is_unseen = project.has_libraries()
         || scan.met_unreadable
         || project.diagnostics.iter().any(|found| found.code == "java-source");
     let mut found = scan.finish();
-    let own = base.rules.iter().flat_map(|rule| &rule.item.attributes);
-    found.extend(own.chain(base.package_attributes.values().flatten().copied()).filter_map(attributes::reading));
+    let own = items.rules.iter().flat_map(|rule| &rule.item.attributes);
+    found.extend(own.chain(items.package_attributes.values().flatten().copied()).filter_map(attributes::reading));
     let unseen = (is_unseen && project.data.zone.is_some()).then(|| Reading {
         span: None,
         what: "code that the planner cannot see may read the local calendar".to_owned(),

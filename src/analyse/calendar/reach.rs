@@ -2,27 +2,26 @@
 
 use std::rc::Rc;
 
-use super::Reading;
 use super::walk::{Frame, Scan};
-use crate::analyse::RuleBase;
-use crate::analyse::jdk;
-use crate::analyse::types::{Provenance, TypeId};
-use crate::drl::code::{ExprKind, Function, Statement};
+use super::{Reading, library};
+use crate::analyse::bases::RuleBase;
+use crate::analyse::globals::links::SERVICES;
+use crate::analyse::types::{TypeId, jdk};
+use crate::drl::code::{Function, accessor};
 use crate::drl::java::{CONSTRUCTOR, STATIC_INITIALISER};
-use crate::drl::syntax::{Condition, PatternSource, RuleBody};
-
-const SERVICES: &str = "cepplanner.app.Services";
+use crate::drl::syntax::{Accumulate, Condition, PatternSource, RuleBody};
+use crate::drl::traversal::{Element, elements};
 
 /// Jackson and Drools make objects of such classes by their names.
 const PLUGINS: [&str; 4] = ["Deserializer", "Converter", "AccumulateFunction", "Calendar"];
 
 impl Scan<'_, '_> {
-    pub fn start(&mut self, analysis: &RuleBase) {
-        for (_, stream) in analysis.streams.given() {
+    pub fn start(&mut self, base: &RuleBase) {
+        for (_, stream) in base.streams.given() {
             self.built_from_records(stream.facts.class);
         }
-        let decoders = analysis.streams.given().filter_map(|(_, stream)| stream.decoder.as_deref());
-        for name in analysis.driver.hooks.iter().map(|hook| &*hook.class).chain(decoders).chain([SERVICES]) {
+        let decoders = base.streams.given().filter_map(|(_, stream)| stream.decoder.as_deref());
+        for name in base.driver.hooks.iter().map(|hook| &*hook.class).chain(decoders).chain([SERVICES]) {
             self.types.defined(name).into_iter().for_each(|class| self.called_from_outside(class));
         }
         for class in self.types.ids() {
@@ -32,23 +31,22 @@ impl Scan<'_, '_> {
             }
         }
         self.timestamps();
-        let base = self.base;
-        for rule in &base.rules {
+        let items = self.items;
+        for rule in &items.rules {
             let RuleBody::Drl { conditions, consequences } = &rule.item.body else { continue };
             let mut frame = Frame::new(rule.scope, rule.item.span);
-            conditions.iter().for_each(|condition| self.condition(&mut frame, condition));
+            self.conditions(&mut frame, conditions);
             consequences.iter().for_each(|code| self.code(&mut frame, code));
             let computed = rule.item.attributes.iter().filter_map(|attribute| attribute.expression.as_ref());
             computed.for_each(|expression| _ = self.expression(&mut frame, expression));
         }
-        for query in base.queries.values().flatten() {
+        for query in items.queries.values().flatten() {
             let mut frame = Frame::new(query.scope, query.item.name.span);
             self.declare_all(&mut frame, &query.item.parameters);
-            query.item.conditions.iter().for_each(|condition| self.condition(&mut frame, condition));
+            self.conditions(&mut frame, &query.item.conditions);
         }
-        for window in base.windows.values().flatten() {
-            let pattern = Condition::Pattern(Box::new(window.item.clone()));
-            self.condition(&mut Frame::new(window.scope, window.item.class.span), &pattern);
+        for window in items.windows.values().flatten() {
+            self.conditions(&mut Frame::new(window.scope, window.item.class.span), &window.item.alone());
         }
         while let Some((mut frame, function)) = self.queue.pop() {
             self.declare_all(&mut frame, &function.parameters);
@@ -77,14 +75,13 @@ impl Scan<'_, '_> {
     fn built_from_records(&mut self, class: TypeId) {
         let mut classes = vec![class];
         while let Some(class) = classes.pop() {
-            if self.types[class].provenance == Provenance::Jdk || !self.built.insert(class) {
+            if self.types[class].is_jdk() || !self.built.insert(class) {
                 continue;
             }
             let own = &self.types[class];
             let fields = own.fields.values().filter(|field| !field.is_static).map(|field| field.class);
             let fields = fields.chain(own.elements.values().flatten().copied());
-            self.reads_calendars |=
-                fields.clone().any(|held| super::library::is_calendar(self.types.simple_name(held)));
+            self.reads_calendars |= fields.clone().any(|held| library::is_calendar(self.types.simple_name(held)));
             classes.extend(fields.chain(own.supertypes.iter().copied()).chain(self.types.descendants(class)));
             self.reach_own(class, |method| is_constructor(method) || jdk::property(&method.name.text, "set").is_some());
         }
@@ -103,7 +100,7 @@ impl Scan<'_, '_> {
     pub fn made(&mut self, class: TypeId) {
         let ancestors = self.types.ancestors(class);
         let is_foreign = |&above: &TypeId| {
-            self.types[above].provenance != Provenance::Source
+            !self.types[above].is_source()
                 && !matches!(self.types.simple_name(above), "Serializable" | "Cloneable" | "Comparable")
         };
         if ancestors.iter().skip(1).any(is_foreign) {
@@ -136,8 +133,7 @@ impl Scan<'_, '_> {
 
     /// The same for a field or its getter. A field's initialiser counts only once the field is used.
     pub fn property(&mut self, class: TypeId, name: &str) -> Option<Option<TypeId>> {
-        let getter = super::walk::getter(name);
-        let got = self.method(class, &getter).or_else(|| self.method(class, &getter.replacen("get", "is", 1)));
+        let got = self.method(class, &accessor("get", name)).or_else(|| self.method(class, &accessor("is", name)));
         self.field(class, name).or(got).or_else(|| self.method(class, name))
     }
 
@@ -149,43 +145,27 @@ impl Scan<'_, '_> {
         Some(Some(field.class))
     }
 
-    pub fn condition(&mut self, frame: &mut Frame, condition: &Condition) {
-        match condition {
-            Condition::And(parts) | Condition::Or(parts) | Condition::Forall(parts) => {
-                parts.iter().for_each(|part| self.condition(frame, part));
-            }
-            Condition::Not(inner) | Condition::Exists(inner) => self.condition(frame, inner),
-            Condition::Eval(test) => _ = self.expression(frame, test),
-            Condition::Accumulate(accumulate) => self.accumulate(frame, accumulate),
-            Condition::Pattern(pattern) => {
-                match &pattern.source {
-                    PatternSource::Expression(source) => _ = self.expression(frame, source),
-                    PatternSource::Collect(input) => self.condition(frame, input),
-                    PatternSource::Accumulate(accumulate) => self.accumulate(frame, accumulate),
-                    _ => {}
+    fn conditions(&mut self, frame: &mut Frame, conditions: &[Condition]) {
+        for element in elements(conditions) {
+            match element {
+                Element::Eval(test) => _ = self.expression(frame, test),
+                Element::Accumulate(Accumulate { code, functions, constraints, .. }) => {
+                    code.iter().for_each(|code| self.code(frame, code));
+                    functions.iter().chain(constraints).for_each(|part| _ = self.expression(frame, part));
                 }
-                let class = self.resolve(frame.scope, Some(&pattern.class));
-                frame.variables.extend(pattern.binding.clone().map(|name| (name, class)));
-                self.inside(frame, class, pattern.positional.iter().chain(&pattern.constraints));
+                Element::Pattern(pattern) => {
+                    if let PatternSource::Expression(source) = &pattern.source {
+                        self.expression(frame, source);
+                    }
+                    let class = self.resolve(frame.scope, Some(&pattern.class));
+                    frame.variables.extend(pattern.binding.clone().map(|name| (name, class)));
+                    self.inside(frame, class, pattern.positional.iter().chain(&pattern.constraints));
+                }
             }
         }
     }
-
-    fn accumulate(&mut self, frame: &mut Frame, accumulate: &crate::drl::syntax::Accumulate) {
-        self.condition(frame, &accumulate.input);
-        accumulate.code.iter().for_each(|code| self.code(frame, code));
-        accumulate.functions.iter().chain(&accumulate.constraints).for_each(|part| _ = self.expression(frame, part));
-    }
-}
-
-/// The field of which this is the initialiser, if it is one.
-pub fn initialised_field(function: &Function) -> Option<&str> {
-    let body = function.body.as_ref().filter(|body| body.span == function.name.span)?;
-    let [Statement::Run(only)] = body.statements.as_deref()? else { return None };
-    let ExprKind::Assign(target, _) = &only.kind else { return None };
-    if let ExprKind::Name(name) = &target.kind { Some(name) } else { None }
 }
 
 fn is_constructor(method: &Function) -> bool {
-    method.name.text == CONSTRUCTOR && initialised_field(method).is_none()
+    method.name.text == CONSTRUCTOR && method.initialised_field().is_none()
 }

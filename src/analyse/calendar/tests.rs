@@ -31,7 +31,7 @@ fn reading(rule: &str, more: &[(&str, &str)]) -> String {
     let errors = read.1.diagnostics.iter().filter(|one| one.is_error() && one.code != "no-zone");
     assert_eq!(errors.count(), 0, "{rule}: {:?}", read.1.diagnostics);
     let subject = |text: &str| text.split(" reads the").next().unwrap().to_owned();
-    let checked = read.1.bases[0].calendar.iter().map(|found| format!("({})", subject(&found.what)));
+    let checked = read.1.calendar.iter().map(|found| format!("({})", subject(&found.what)));
     messages(&read, "no-zone").iter().map(|message| subject(message)).chain(checked).next().unwrap_or_default()
 }
 

@@ -3,11 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use super::reach::initialised_field;
 use super::{Reading, library};
-use crate::analyse::base::Base;
+use crate::analyse::items::Items;
 use crate::analyse::types::{Provenance, ScopeId, TypeId, Types};
-use crate::drl::code::{Code, Expr, ExprKind, Function, Parameter, Statement};
+use crate::drl::code::{Code, Expr, ExprKind, Function, Parameter, Statement, accessor};
 use crate::drl::java::STATIC_INITIALISER;
 use crate::project::Project;
 use crate::source::{Span, Word};
@@ -36,7 +35,7 @@ pub type Holder = (Option<Span>, String);
 
 pub struct Scan<'a, 'p> {
     pub project: &'a Project,
-    pub base: &'a Base<'p>,
+    pub items: &'a Items<'p>,
     /// A copy, since the names that are looked up in the original decide what the bundle imports.
     pub types: Types,
     pub found: Vec<Reading>,
@@ -57,23 +56,19 @@ pub struct Scan<'a, 'p> {
     pub rezoned: BTreeSet<Holder>,
 }
 
-pub fn getter(property: &str) -> String {
-    let mut letters = property.chars();
-    "get".chars().chain(letters.next().into_iter().flat_map(char::to_uppercase)).chain(letters).collect()
-}
-
 impl<'a, 'p> Scan<'a, 'p> {
-    pub fn new(project: &'a Project, base: &'a Base<'p>, types: Types) -> Self {
+    pub fn new(project: &'a Project, items: &'a Items<'p>, types: Types) -> Self {
         let (mut initialisers, mut owners) = (BTreeMap::<_, Vec<_>>::new(), BTreeMap::<_, Vec<_>>::new());
         for id in types.ids() {
             for method in &types[id].methods {
                 let block = (method.name.text == STATIC_INITIALISER).then_some("");
-                if let Some(field) = initialised_field(method).or(block) {
+                if let Some(field) = method.initialised_field().or(block) {
                     initialisers.entry((id, field.to_owned())).or_default().push(Rc::clone(method));
                 }
             }
             let methods = types[id].methods.iter().map(|method| method.name.text.clone());
-            for name in methods.chain(types[id].fields.keys().flat_map(|field| [field.clone(), getter(field)])) {
+            for name in methods.chain(types[id].fields.keys().flat_map(|field| [field.clone(), accessor("get", field)]))
+            {
                 owners.entry(name).or_default().push(id);
             }
         }
@@ -81,7 +76,7 @@ impl<'a, 'p> Scan<'a, 'p> {
         let (met_unreadable, reads_calendars) = (false, false);
         Self {
             project,
-            base,
+            items,
             types,
             found,
             met_unreadable,
@@ -189,14 +184,13 @@ impl<'a, 'p> Scan<'a, 'p> {
             ExprKind::Name(name) => self.name(frame, name, span),
             ExprKind::Text(_) => Some(Types::STRING),
             ExprKind::Number(_) => Some(self.types.named("long")),
-            ExprKind::Constant => None,
             ExprKind::Field(target, name) => self.class_named(frame, expression).or_else(|| {
                 let class = self.expression(frame, target);
                 self.member(frame, class, name, span)
             }),
-            ExprKind::Call { target, name, arguments } => self.call(frame, target.as_deref(), name, arguments, span),
+            ExprKind::Call { target, name, arguments } => self.call(frame, (target.as_deref(), name), arguments, span),
             ExprKind::New { class, arguments } => self.create(frame, class, arguments, span),
-            ExprKind::MethodReference(target, name) => self.call(frame, Some(target), name, &[], span).and(None),
+            ExprKind::MethodReference(target, name) => self.call(frame, (Some(target), name), &[], span).and(None),
             ExprKind::Cast(class, value) => {
                 self.expression(frame, value);
                 self.resolve(frame.scope, Some(class))
@@ -212,8 +206,8 @@ impl<'a, 'p> Scan<'a, 'p> {
                     Types::STRING
                 })
             }
-            ExprKind::And(parts) | ExprKind::Or(parts) | ExprKind::Collection(parts) => {
-                self.all(frame, parts);
+            ExprKind::Constant | ExprKind::And(_) | ExprKind::Or(_) | ExprKind::Not(_) | ExprKind::Collection(_) => {
+                expression.parts().into_iter().for_each(|part| _ = self.expression(frame, part));
                 None
             }
             ExprKind::Index(target, index) => {
@@ -222,16 +216,12 @@ impl<'a, 'p> Scan<'a, 'p> {
                 let element = self.types[array].name.strip_suffix("[]")?.to_owned();
                 Some(self.types.resolve(frame.scope, &element))
             }
-            ExprKind::Not(inner) => self.expression(frame, inner).and(None),
             ExprKind::Choice(parts) => self.all(frame, &parts[..]).into_iter().skip(1).flatten().next(),
             ExprKind::Assign(target, value) => {
                 let class = self.kept(frame, Self::holder(frame, target), value);
-                match &target.kind {
-                    // MVEL needs no declaration.
-                    ExprKind::Name(name) if frame.owner.is_none() => {
-                        _ = frame.variables.entry(name.clone()).or_insert(class)
-                    }
-                    _ => {}
+                // MVEL needs no declaration.
+                if let Some(name) = target.name().filter(|_| frame.owner.is_none()) {
+                    frame.variables.entry(name.to_owned()).or_insert(class);
                 }
                 class
             }

@@ -3,25 +3,16 @@
 use super::value::{Origin, Value};
 use super::walk::{Frame, Walker};
 use super::{Effect, How, State};
-use crate::analyse::base::Scoped;
-use crate::analyse::facts::Entry;
-use crate::analyse::jdk;
-use crate::analyse::types::{Provenance, TypeId};
-use crate::drl::code::{Expr, ExprKind, Function};
+use crate::analyse::items::Scoped;
+use crate::analyse::types::{Entry, Provenance, TypeId, jdk};
+use crate::drl::code::{Callee, Expr, ExprKind, Function};
 
 /// What DRL lets a consequence call without `drools.`.
 const SESSION_FUNCTIONS: [&str; 10] =
     ["insert", "insertLogical", "insertAsync", "update", "modify", "delete", "retract", "bolster", "don", "shed"];
 
 impl Walker<'_, '_> {
-    pub fn call(
-        &mut self,
-        frame: &mut Frame,
-        target: Option<&Expr>,
-        name: &str,
-        arguments: &[Expr],
-        is_used: bool,
-    ) -> Value {
+    pub fn call(&mut self, frame: &mut Frame, (target, name): Callee, arguments: &[Expr], is_used: bool) -> Value {
         let receiver = target.map(|target| self.evaluate(frame, target, is_used));
         let takes_closure =
             arguments.iter().any(|a| matches!(a.kind, ExprKind::Lambda { .. } | ExprKind::MethodReference(..)));
@@ -45,37 +36,31 @@ impl Walker<'_, '_> {
     fn call_unqualified(&mut self, frame: &Frame, name: &str, arguments: &[Value], is_used: bool) -> Value {
         if let (Some(owner), "super" | "this") = (frame.owner, name) {
             let classes = if name == "this" { vec![owner] } else { self.types[owner].supertypes.clone() };
-            classes
-                .into_iter()
-                .for_each(|class| self.construct(class, frame.this.clone().unwrap_or_default(), arguments));
+            let this = frame.this.clone().unwrap_or_default();
+            classes.into_iter().for_each(|class| self.construct(class, this.clone(), arguments));
             return Value::default();
         }
         if frame.owner.is_none() && frame.this.is_none() && SESSION_FUNCTIONS.contains(&name) {
             return self.session_call(&Origin::Session(Entry::Default), name, arguments, None);
         }
-        let functions = if frame.owner.is_none() { self.base.functions_named(name, frame.scope) } else { Vec::new() };
+        let functions = if frame.owner.is_none() { self.items.functions_named(name, frame.scope) } else { Vec::new() };
         let is_local = functions.iter().any(|function| function.scope == frame.scope);
-        let follow = |function: &Scoped<Function>| {
-            self.follow(function.item, Frame { scope: function.scope, ..Frame::default() }, arguments)
-        };
+        let follow = |function: &Scoped<&Function>| self.follow(function.item, Frame::new(function.scope), arguments);
         let mut result: Value = functions.iter().map(follow).collect();
         if !functions.is_empty() {
             // A function of another package may be the imported one, or only its namesake.
-            let imported = self
-                .imported_member(frame, name, true)
-                .filter(|&class| self.types[class].provenance == Provenance::Source);
-            imported
-                .filter(|_| !is_local)
-                .into_iter()
-                .for_each(|class| result.join(self.call_static(class, name, arguments, is_used)));
+            let imported = self.imported_member(frame, name, true);
+            if let Some(class) = imported.filter(|&class| self.types[class].is_source() && !is_local) {
+                result.join(self.call_static(class, name, arguments, is_used));
+            }
             return result;
         }
         if name == "eval" {
             arguments.iter().for_each(|argument| self.observe(argument));
             return Value::default();
         }
-        let mut around = self.enclosing(frame).into_iter().skip(usize::from(frame.this.is_some()));
-        let holder = around.find(|&class| !self.methods(class, name, arguments.len()).is_empty());
+        let has_method = |&class: &TypeId| !self.methods(class, name, arguments.len()).is_empty();
+        let holder = self.types.enclosing(frame.owner).skip(usize::from(frame.this.is_some())).find(has_method);
         match (holder.or_else(|| self.imported_member(frame, name, true)), &frame.this) {
             (Some(class), _) => self.call_static(class, name, arguments, is_used),
             (None, Some(this)) => self.call_on(this, name, arguments, None, is_used),
@@ -107,7 +92,7 @@ impl Walker<'_, '_> {
                 let mut result =
                     Value { origins: result.origins.into_iter().map(|_| origin.clone()).collect(), ..result };
                 // What the class's own code does comes on top. A global's is looked into only for its answers.
-                let is_global = self.base.globals.contains_key(state.as_str());
+                let is_global = self.items.globals.contains_key(state.as_str());
                 if let Some(class) = receiver.class_of(origin).filter(|_| is_used || !is_global) {
                     let arguments = if is_global { &vec![Value::default(); arguments.len()] } else { arguments };
                     let (followed, _) = self.follow_methods(class, Some(&origin.clone().into()), name, arguments);
@@ -126,7 +111,7 @@ impl Walker<'_, '_> {
     fn call_plain(&mut self, receiver: &Value, name: &str, arguments: &[Value], is_used: bool) -> Value {
         let given: Value = arguments.iter().cloned().collect();
         self.observe(&given);
-        let Some(class) = receiver.class.filter(|&class| self.types[class].provenance == Provenance::Source) else {
+        let Some(class) = receiver.class.filter(|&class| self.types[class].is_source()) else {
             // Reflection reaches its argument through what passes for a plain value.
             if name == "invoke" || name == "set" {
                 self.hand(&given, None);
@@ -144,8 +129,7 @@ impl Walker<'_, '_> {
     fn result_class(&mut self, class: Option<TypeId>, name: &str, arity: usize) -> Option<TypeId> {
         let class = class?;
         if let Some((owner, method)) = self.methods(class, name, arity).first() {
-            let frame = Frame { scope: self.types[*owner].scope, owner: Some(*owner), ..Frame::default() };
-            return self.resolve(&frame, method.returns.as_ref());
+            return self.resolve(&Frame::of_method(self.types, *owner, None), method.returns.as_ref());
         }
         let field = jdk::property(name, "get").and_then(|property| self.types.field(class, &property));
         field.or_else(|| self.types.field(class, name)).filter(|_| arity == 0).map(|field| field.class)
@@ -191,10 +175,8 @@ impl Walker<'_, '_> {
             self.put(receiver, &given);
         } else {
             self.write(receiver, true, &How::UnknownCall(name.to_owned()));
-            self.hand(
-                &if is_own { [given.clone(), receiver.clone()].into_iter().collect() } else { given.clone() },
-                None,
-            );
+            let handed = if is_own { [given.clone(), receiver.clone()].into_iter().collect() } else { given.clone() };
+            self.hand(&handed, None);
             self.store(&given);
         }
         if class.is_none() && jdk::returns_plain_value(name) {
@@ -223,7 +205,7 @@ impl Walker<'_, '_> {
         is_used: bool,
     ) -> Value {
         let result_class = self.result_class(class, name, arguments.len());
-        let is_jdk = class.is_some_and(|class| self.types[class].provenance == Provenance::Jdk);
+        let is_jdk = class.is_some_and(|class| self.types[class].is_jdk());
         // What is taken out of a collection may be changed, even by a statement whose own result is ignored.
         let is_collection = class.is_some_and(|class| jdk::is_collection(&self.types[class].name));
         let is_used = is_used || (is_collection && !jdk::only_fills(name));
@@ -273,13 +255,10 @@ impl Walker<'_, '_> {
             self.record(Effect::WallClock(format!("{}.{name}()", jdk::simple_name(&class_name))));
             return Value::default();
         }
-        if name == "builder" && self.types[class].provenance == Provenance::Source {
-            let made = Value { class: Some(class), ..Origin::Made(class).into() };
-            self.construct(class, made.clone(), arguments);
-            return made;
+        if name == "builder" && self.types[class].is_source() {
+            return self.make(class, arguments);
         }
-        let is_unseen =
-            self.types[class].provenance != Provenance::Jdk && !self.types.is_value(class) && name != "valueOf";
+        let is_unseen = !self.types[class].is_jdk() && !self.types.is_value(class) && name != "valueOf";
         if is_unseen || jdk::is_shared_state(&class_name, name) {
             let state = jdk::simple_name(&class_name).to_owned();
             let result = self.call_unknown(Some(&state), name, arguments, is_used);
@@ -307,11 +286,7 @@ impl Walker<'_, '_> {
         let (target, element) = (self.value(frame, target), self.member(&Origin::Held.into(), true));
         let arguments = std::slice::from_ref(&element);
         let result = match target.origins.first() {
-            Some(&Origin::Class(class)) if name == "new" => {
-                let made = Value { class: Some(class), ..Origin::Made(class).into() };
-                self.construct(class, made.clone(), arguments);
-                made
-            }
+            Some(&Origin::Class(class)) if name == "new" => self.make(class, arguments),
             Some(&Origin::Class(class)) if !self.types.is_value(class) => {
                 let is_static = !self.methods(class, name, 1).is_empty();
                 let is_known = !self.methods(class, name, 0).is_empty() || jdk::is_reader(name);

@@ -2,8 +2,7 @@
 
 use super::value::{Origin, Value};
 use super::walk::{Frame, Walker};
-use crate::analyse::base::Scoped;
-use crate::analyse::rules::facts_read;
+use crate::analyse::items::Scoped;
 use crate::drl::code::{Expr, ExprKind};
 use crate::drl::syntax::{Accumulate, Condition, Pattern, PatternSource, Query};
 
@@ -17,10 +16,9 @@ impl Walker<'_, '_> {
     fn condition_kind(&mut self, frame: &mut Frame, condition: &Condition) {
         match condition {
             Condition::Pattern(pattern) => _ = self.pattern(frame, pattern),
-            Condition::And(parts) | Condition::Or(parts) | Condition::Forall(parts) => {
-                parts.iter().for_each(|part| self.condition(frame, part));
+            Condition::And(_) | Condition::Or(_) | Condition::Forall(_) | Condition::Not(_) | Condition::Exists(_) => {
+                condition.parts().iter().for_each(|part| self.condition(frame, part));
             }
-            Condition::Not(inner) | Condition::Exists(inner) => self.condition(frame, inner),
             Condition::Eval(test) => self.test(frame, test),
             Condition::Accumulate(accumulate) => _ = self.accumulate(frame, accumulate),
         }
@@ -28,11 +26,10 @@ impl Walker<'_, '_> {
 
     /// Gives what the pattern matches.
     fn pattern(&mut self, frame: &mut Frame, pattern: &Pattern) -> Value {
-        if self.call_depth == 0 {
-            self.site = pattern.class.span;
-        }
-        let queries = self.base.queries_called(pattern, frame.scope);
-        let matched = if queries.is_empty() {
+        self.move_to(pattern.class.span);
+        let queries = self.items.queries_called(pattern, frame.scope);
+        let is_query = !queries.is_empty();
+        let matched = if !is_query {
             self.matched(frame, pattern)
         } else {
             let arguments = pattern.positional.iter().map(|argument| self.value(frame, argument));
@@ -40,16 +37,15 @@ impl Walker<'_, '_> {
             queries.into_iter().map(|query| self.query(query, &given)).collect()
         };
         if let Some(name) = &pattern.binding {
-            self.assign(frame, name, matched.clone());
+            frame.assign(name, matched.clone());
         }
-        let is_query = !self.base.queries_called(pattern, frame.scope).is_empty();
         let outer = frame.this.replace(matched.clone());
         for argument in pattern.positional.iter().chain(pattern.constraints.iter().filter(|_| is_query)) {
             match &argument.kind {
                 // An unbound name takes the value of a field, or of the query's parameter.
-                ExprKind::Name(name) | ExprKind::Bind(name, _) if !self.base.globals.contains_key(name.as_str()) => {
+                ExprKind::Name(name) | ExprKind::Bind(name, _) if !self.items.globals.contains_key(name.as_str()) => {
                     let value = if is_query { matched.clone() } else { self.member(&matched, true) };
-                    self.assign(frame, name, value);
+                    frame.assign(name, value);
                 }
                 _ => self.test(frame, argument),
             }
@@ -81,17 +77,15 @@ impl Walker<'_, '_> {
                 Origin::Held.into()
             }
             PatternSource::Accumulate(accumulate) => self.accumulate(frame, accumulate),
-            source => {
-                if let PatternSource::Window(name) = source {
-                    for window in self.base.windows_named(&name.text, frame.scope) {
-                        if !matches!(window.item.source, PatternSource::Window(_)) && self.call_depth < 2 {
-                            self.call_depth += 1;
-                            self.pattern(&mut Frame { scope: window.scope, ..Frame::default() }, window.item);
-                            self.call_depth -= 1;
-                        }
+            _ => {
+                for window in self.items.windows_read(pattern, frame.scope) {
+                    if !matches!(window.item.source, PatternSource::Window(_)) && self.call_depth < 2 {
+                        self.call_depth += 1;
+                        self.pattern(&mut Frame::new(window.scope), window.item);
+                        self.call_depth -= 1;
                     }
                 }
-                let facts = facts_read(self.base, self.types, pattern, frame.scope).into_iter();
+                let facts = self.items.facts_read(self.types, pattern, frame.scope).into_iter();
                 return Value { class, ..facts.map(Value::fact).collect() };
             }
         };
@@ -99,14 +93,13 @@ impl Walker<'_, '_> {
     }
 
     /// Gives whatever the query's parameters may come to hold.
-    fn query(&mut self, query: Scoped<Query>, given: &Value) -> Value {
+    fn query(&mut self, query: Scoped<&Query>, given: &Value) -> Value {
         let key = (query.item.name.span, vec![given.clone()]);
-        let (result, followed) = self.results.entry(key.clone()).or_default();
-        if std::mem::replace(followed, true) {
-            return result.clone();
+        if let Some(result) = self.recall(&key) {
+            return result;
         }
         self.call_depth += 1;
-        let mut frame = Frame { scope: query.scope, ..Frame::default() };
+        let mut frame = Frame::new(query.scope);
         for parameter in &query.item.parameters {
             self.declare(&mut frame, parameter.class.as_ref(), &parameter.name, Value { class: None, ..given.clone() });
         }
@@ -135,7 +128,7 @@ impl Walker<'_, '_> {
         match &function.kind {
             ExprKind::Bind(name, call) => {
                 let value = self.accumulate_function(frame, call);
-                self.assign(frame, name, value.clone());
+                frame.assign(name, value.clone());
                 value
             }
             ExprKind::Call { target: None, name, arguments } => {
@@ -148,8 +141,7 @@ impl Walker<'_, '_> {
                     return given;
                 }
                 self.store(&given);
-                let is_list = matches!(name.as_str(), "collectList" | "collectSet");
-                if is_list {
+                if matches!(name.as_str(), "collectList" | "collectSet") {
                     return Origin::Held.into();
                 }
                 self.hand(&given, None);

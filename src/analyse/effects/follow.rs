@@ -5,8 +5,7 @@ use std::rc::Rc;
 use super::Effect;
 use super::value::{Origin, Value};
 use super::walk::{Frame, Walker};
-use crate::analyse::jdk;
-use crate::analyse::types::{Provenance, TypeId};
+use crate::analyse::types::{Provenance, TypeId, jdk};
 use crate::drl::code::{Expr, Function};
 use crate::drl::java::CONSTRUCTOR;
 use crate::source::Word;
@@ -35,17 +34,15 @@ impl Walker<'_, '_> {
         methods.retain(|(_, method)| method.body.is_some());
         let follow = |(owner, method): &(TypeId, Rc<Function>)| {
             let this = this.map(|this| Value { class: Some(*owner), ..this.clone() });
-            let frame = Frame { scope: self.types[*owner].scope, this, owner: Some(*owner), ..Frame::default() };
-            self.follow(method, frame, arguments)
+            self.follow(method, Frame::of_method(self.types, *owner, this), arguments)
         };
         (methods.iter().map(follow).collect(), !methods.is_empty() && (is_complete || this.is_none()))
     }
 
     pub fn follow(&mut self, function: &Function, mut frame: Frame, arguments: &[Value]) -> Value {
         let key = (function.name.span, arguments.iter().chain(&frame.this).cloned().collect());
-        let (result, followed) = self.results.entry(key.clone()).or_default();
-        if std::mem::replace(followed, true) {
-            return result.clone();
+        if let Some(result) = self.recall(&key) {
+            return result;
         }
         self.call_depth += 1;
         let outer = self.active.len();
@@ -67,33 +64,31 @@ impl Walker<'_, '_> {
             returned.join(self.code(&mut frame, body));
         }
         let class = self.resolve(&frame, function.returns.as_ref());
-        if class.is_some_and(|class| self.types.is_value(class)) {
-            self.observe(&returned);
-        }
+        let returned = self.converted(returned, class);
         self.call_depth -= 1;
         self.active.truncate(outer);
-        let returned = returned.with_class(class, self.types);
         self.learn(key, |result| result.join(returned))
     }
 
     pub fn create(&mut self, frame: &mut Frame, class: &Word, arguments: &[Expr]) -> Value {
         let class = self.types.resolve(frame.scope, &class.text);
         let arguments: Vec<Value> = arguments.iter().map(|argument| self.value(frame, argument)).collect();
-        if arguments.is_empty()
-            && self.types[class].provenance == Provenance::Jdk
-            && jdk::reads_wall_clock(&self.types[class].name, "")
-        {
+        if arguments.is_empty() && self.types[class].is_jdk() && jdk::reads_wall_clock(&self.types[class].name, "") {
             self.record(Effect::WallClock(format!("new {}()", self.types.simple_name(class))));
         }
-        let is_inner = |outer: &TypeId| {
-            self.types[class].name.strip_prefix(&self.types[*outer].name).is_some_and(|rest| rest.starts_with('.'))
+        let is_inner = |outer: TypeId| {
+            self.types[class].name.strip_prefix(&self.types[outer].name).is_some_and(|rest| rest.starts_with('.'))
         };
-        if let Some(this) = frame.this.as_ref().filter(|_| self.enclosing(frame).iter().any(is_inner)) {
+        if let Some(this) = frame.this.as_ref().filter(|_| self.types.enclosing(frame.owner).any(is_inner)) {
             self.store(this);
         }
+        self.make(class, &arguments).with_class(Some(class), self.types)
+    }
+
+    pub fn make(&mut self, class: TypeId, arguments: &[Value]) -> Value {
         let made = Value { class: Some(class), ..Origin::Made(class).into() };
-        self.construct(class, made.clone(), &arguments);
-        made.with_class(Some(class), self.types)
+        self.construct(class, made.clone(), arguments);
+        made
     }
 
     pub fn construct(&mut self, class: TypeId, this: Value, arguments: &[Value]) {
@@ -115,8 +110,8 @@ impl Walker<'_, '_> {
                 method.name.text == CONSTRUCTOR
                     && (method.parameters.is_empty() || (owner == class && method.takes(arguments.len())))
             };
-            constructors.extend(self.types[owner].methods.iter().filter(runs).map(|method| (owner, Rc::clone(method))));
-            constructors.extend(self.types[owner].initialisers.iter().map(|method| (owner, Rc::clone(method))));
+            let own = self.types[owner].methods.iter().filter(runs).chain(&self.types[owner].initialisers);
+            constructors.extend(own.map(|method| (owner, Rc::clone(method))));
         }
         if self.types[class].uses_lombok
             || constructors.iter().all(|(_, constructor)| constructor.parameters.is_empty())
@@ -124,13 +119,7 @@ impl Walker<'_, '_> {
             self.store(&given);
         }
         for (owner, constructor) in constructors {
-            let frame = Frame {
-                scope: self.types[owner].scope,
-                this: Some(this.clone()),
-                owner: Some(owner),
-                ..Frame::default()
-            };
-            self.follow(&constructor, frame, arguments);
+            self.follow(&constructor, Frame::of_method(self.types, owner, Some(this.clone())), arguments);
         }
     }
 }

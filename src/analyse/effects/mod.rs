@@ -14,11 +14,9 @@ mod walk;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::base::{Base, Scoped};
-use super::facts::Facts;
-use super::rules::Rule;
-use super::types::Types;
-use crate::drl::syntax::{self, RuleBody};
+use super::items::{Items, Scoped};
+use super::types::{Facts, Read, Types};
+use crate::drl::syntax::{self, Attribute, RuleBody};
 use crate::source::Span;
 use value::Origin;
 use walk::{Frame, Walker};
@@ -78,6 +76,26 @@ pub enum How {
     Unreadable,
 }
 
+impl How {
+    /// What the rule does to `what`, to follow its name in a sentence.
+    pub fn deed(&self, what: &str) -> String {
+        match self {
+            Self::Modify => format!("modifies {what}"),
+            Self::Delete => format!("deletes {what}"),
+            Self::Setter => format!("changes {what}"),
+            Self::UnknownCall(method) => format!("calls `{method}` on {what}, which counts as a change"),
+            Self::Handed(Some(state)) => format!("hands {what} to `{state}`, which counts as a change"),
+            Self::Handed(None) => format!("hands {what} to unknown code, which counts as a change"),
+            Self::Unreadable => format!("has code that was not understood, which counts as a change of {what}"),
+        }
+    }
+
+    /// The global or class whose code is only assumed to make the change.
+    pub fn via(&self) -> Option<State> {
+        if let Self::Handed(via) = self { via.clone() } else { None }
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Effects {
     /// Each with the first place in the rule that has it.
@@ -89,14 +107,27 @@ pub struct Effects {
 }
 
 impl Effects {
+    pub fn add(&mut self, effect: Effect, span: Span) {
+        if let Effect::Insert { facts, .. } = &effect {
+            self.insertions.insert((span, facts.clone()));
+        }
+        self.all.entry(effect).or_insert(span);
+    }
+
     pub fn inserted(&self) -> impl Iterator<Item = &Facts> {
         self.all.keys().filter_map(|effect| if let Effect::Insert { facts, .. } = effect { Some(facts) } else { None })
     }
 }
 
 /// `lineage` is the rule's ancestors, eldest first, and then the rule.
-pub fn of_rule(base: &Base, types: &mut Types, lineage: &[Scoped<syntax::Rule>], rule: &Rule) -> Effects {
-    let mut walker = Walker::new(base, types, &rule.reads);
+pub fn of_rule(
+    items: &Items,
+    types: &mut Types,
+    lineage: &[Scoped<&syntax::Rule>],
+    reads: &[Read],
+    attributes: &[Attribute],
+) -> Effects {
+    let mut walker = Walker::new(items, types, reads);
     let mut frame = Frame::default();
     for pass in 1.. {
         let known = walker.start_pass(&frame);
@@ -108,7 +139,7 @@ pub fn of_rule(base: &Base, types: &mut Types, lineage: &[Scoped<syntax::Rule>],
             let skipped = usize::from(index + 1 < lineage.len());
             consequences.iter().skip(skipped).for_each(|code| _ = walker.code(&mut frame, code));
         }
-        for expression in rule.attributes.iter().filter_map(|attribute| attribute.expression.as_ref()) {
+        for expression in attributes.iter().filter_map(|attribute| attribute.expression.as_ref()) {
             walker.test(&mut frame, expression);
         }
         if walker.knowledge(&frame) == known {
@@ -120,18 +151,18 @@ pub fn of_rule(base: &Base, types: &mut Types, lineage: &[Scoped<syntax::Rule>],
         }
     }
     // A global that is put into a fact can be changed through that fact, by any rule that matches it.
-    let shares = walker.effects.iter().find(|(effect, _)| {
+    let shares = walker.effects.all.iter().find(|(effect, _)| {
         matches!(effect, Effect::Insert { .. } | Effect::Change { how: How::Modify | How::Setter, .. })
     });
     if let Some((_, &span)) = shares {
         for origin in &walker.stored {
             let Origin::State(state) = origin else { continue };
-            walker.effects.entry(Effect::ChangeState(state.clone())).or_insert(span);
+            walker.effects.add(Effect::ChangeState(state.clone()), span);
         }
     }
     let stored = walker.stored.iter().filter_map(|origin| match origin {
         Origin::Fact(facts) | Origin::Part(facts) => Some(facts.clone()),
         _ => None,
     });
-    Effects { stored: stored.collect(), all: walker.effects, insertions: walker.insertions }
+    Effects { stored: stored.collect(), ..walker.effects }
 }

@@ -3,8 +3,7 @@
 use super::Effect;
 use super::value::{Origin, Value};
 use super::walk::{Frame, Walker};
-use crate::analyse::facts::Entry;
-use crate::analyse::types::{Provenance, TypeId};
+use crate::analyse::types::{Entry, TypeId};
 use crate::drl::code::{Expr, ExprKind};
 
 impl Walker<'_, '_> {
@@ -15,7 +14,7 @@ impl Walker<'_, '_> {
             return value;
         }
         let is_drl = frame.owner.is_none();
-        let global = (is_drl && self.base.globals.contains_key(name)).then(|| self.global(name));
+        let global = (is_drl && self.items.globals.contains_key(name)).then(|| self.global(name));
         let holder = self
             .static_holder(frame, name)
             .or_else(|| frame.this.clone().filter(|_| self.is_member_of_this(frame, name)));
@@ -48,7 +47,7 @@ impl Walker<'_, '_> {
         }
         let mut this = frame.this.clone().filter(|_| !is_variable || self.is_member_of_this(frame, name))?;
         // An inner class's object holds the one that made it, whose field this may be.
-        if self.enclosing(frame).len() > 1 && !self.is_member_of_this(frame, name) {
+        if self.types.enclosing(frame.owner).count() > 1 && !self.is_member_of_this(frame, name) {
             let outer = self.member(&this, false);
             this.join(outer);
         }
@@ -57,15 +56,12 @@ impl Walker<'_, '_> {
 
     pub fn global(&mut self, name: &str) -> Value {
         self.record(Effect::Mention(name.to_owned()));
-        let class = self.base.globals.get(name).copied();
+        let class = self.items.globals.get(name).copied();
         let value = Value { class, ..Origin::State(name.to_owned()).into() };
         if class.is_some_and(|class| self.types.is_logger(class)) {
             return Origin::Output.into();
         }
-        if class.is_some_and(|class| self.types.is_value(class)) {
-            self.observe(&value);
-        }
-        value.with_class(class, self.types)
+        self.converted(value, class)
     }
 
     /// `java.util.Date` as a class, where `java` is no variable, field or global.
@@ -73,7 +69,7 @@ impl Walker<'_, '_> {
         let ExprKind::Field(_, last) = &expression.kind else { return None };
         let path = last.starts_with(char::is_uppercase).then(|| expression.path())??;
         let (package, head) = (path.rsplit_once('.')?.0, path.split('.').next()?);
-        let is_taken = frame.variables.contains_key(head) || self.base.globals.contains_key(head) || head == "this";
+        let is_taken = frame.variables.contains_key(head) || self.items.globals.contains_key(head) || head == "this";
         let is_package = package.split('.').all(|part| part.starts_with(char::is_lowercase));
         (is_package && !is_taken && !self.is_member_of_this(frame, head))
             .then(|| Origin::Class(self.types.named(&path)).into())
@@ -81,24 +77,18 @@ impl Walker<'_, '_> {
 
     /// The class of which `name` is a static field here, if it is one.
     pub fn static_holder(&mut self, frame: &Frame, name: &str) -> Option<Value> {
-        let class = self.enclosing(frame).into_iter().find(|&class| self.types.field(class, name).is_some());
+        let class = self.types.enclosing(frame.owner).find(|&class| self.types.field(class, name).is_some());
         let class = class.filter(|&class| self.types.field(class, name).is_some_and(|field| field.is_static));
         class.or_else(|| self.imported_member(frame, name, false)).map(|class| Origin::Class(class).into())
     }
 
-    /// The class of the method being followed, and those around it.
-    pub fn enclosing(&self, frame: &Frame) -> Vec<TypeId> {
-        std::iter::successors(frame.owner, |&class| self.types.defined(self.types[class].name.rsplit_once('.')?.0))
-            .collect()
-    }
-
     /// The class whose static member `name` is imported.
     pub fn imported_member(&mut self, frame: &Frame, name: &str, is_method: bool) -> Option<TypeId> {
-        let imports = self.types.scope(frame.scope).imports.iter().filter(|import| import.member);
+        let imports = self.types.scope(frame.scope).imports.iter();
         let mut named =
             imports.clone().filter_map(|import| import.path.rsplit_once('.').filter(|(_, last)| *last == name));
         let has_member = |class: &str| match self.types.defined(class).map(|class| &self.types[class]) {
-            Some(class) if class.provenance == Provenance::Source => {
+            Some(class) if class.is_source() => {
                 class.fields.contains_key(name) || class.methods.iter().any(|method| method.name.text == name)
             }
             _ => is_method && frame.this.is_none(),

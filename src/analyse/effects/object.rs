@@ -3,8 +3,8 @@
 use super::value::{Origin, Value};
 use super::walk::Walker;
 use super::{Effect, How, State};
-use crate::analyse::facts::Entry;
-use crate::analyse::types::{Provenance, TypeId};
+use crate::analyse::types::{Entry, Provenance, TypeId};
+use crate::drl::code::accessor;
 use crate::drl::syntax::TypeForm;
 
 impl Walker<'_, '_> {
@@ -48,9 +48,7 @@ impl Walker<'_, '_> {
     }
 
     fn field_of(&mut self, origin: &Origin, class: Option<TypeId>, name: &str, is_used: bool) -> Value {
-        let mut letters = name.chars();
-        let getter: String =
-            "get".chars().chain(letters.next().into_iter().flat_map(char::to_uppercase)).chain(letters).collect();
+        let getter = accessor("get", name);
         let field = class.and_then(|class| self.types.field(class, name));
         let value = match origin {
             // `Outer.this`, which an inner class's object holds.
@@ -60,13 +58,9 @@ impl Walker<'_, '_> {
             _ => Value { class, ..origin.clone().into() },
         };
         // In a constraint or in MVEL, a property is a call of its getter.
-        for getter in [format!("is{}", &getter["get".len()..]), getter]
-            .iter()
-            .filter(|_| self.active.is_empty())
-            .collect::<Vec<_>>()
-        {
-            if class.is_some_and(|class| !self.methods(class, getter, 0).is_empty()) {
-                return self.call_on(&value, getter, &[], None, is_used);
+        for getter in [accessor("is", name), getter] {
+            if self.active.is_empty() && class.is_some_and(|class| !self.methods(class, &getter, 0).is_empty()) {
+                return self.call_on(&value, &getter, &[], None, is_used);
             }
         }
         let field_class = field.map(|field| field.class);
@@ -85,7 +79,7 @@ impl Walker<'_, '_> {
         {
             return Origin::Class(self.types.named(&nested)).into();
         }
-        if self.types[class].provenance == Provenance::Jdk {
+        if self.types[class].is_jdk() {
             return if matches!(name, "out" | "err") { Origin::Output.into() } else { Value::default() };
         }
         if field.is_none() && self.types[class].form == TypeForm::Enum {
@@ -141,7 +135,7 @@ impl Walker<'_, '_> {
     pub fn hand(&mut self, value: &Value, via: Option<&State>) {
         for origin in &value.origins {
             if let (Origin::State(global), Some(holder)) = (origin, via)
-                && value.class.is_some_and(|class| self.base.globals.get(global.as_str()) == Some(&class))
+                && value.class.is_some_and(|class| self.items.globals.get(global.as_str()) == Some(&class))
             {
                 self.record(Effect::Shares { holder: holder.clone(), global: global.clone() });
             }

@@ -3,9 +3,7 @@
 use super::value::{Origin, Value};
 use super::walk::Walker;
 use super::{Effect, How};
-use crate::analyse::facts::{Entry, Facts};
-use crate::analyse::jdk;
-use crate::analyse::types::Types;
+use crate::analyse::types::{Entry, Facts, Types, jdk};
 
 impl Walker<'_, '_> {
     /// `text` is the first argument if that is a literal text.
@@ -23,11 +21,8 @@ impl Walker<'_, '_> {
             (Origin::Session(_), "update" | "modify") => {
                 self.notify(&first, How::Modify);
                 // `update(handle, object)` puts another object in the fact's place.
-                arguments
-                    .iter()
-                    .skip(1)
-                    .filter(|other| !other.origins.is_empty())
-                    .for_each(|other| self.insert(other, &entry));
+                let others = arguments.iter().skip(1).filter(|other| !other.origins.is_empty());
+                others.for_each(|other| self.insert(other, &entry));
             }
             (Origin::Session(_), "delete" | "retract") => self.notify(&first, How::Delete),
             (Origin::Session(_), "getFactHandle" | "getObject") => return first,

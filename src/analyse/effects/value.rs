@@ -3,9 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::State;
-use crate::analyse::facts::{Entry, Facts};
-use crate::analyse::jdk;
-use crate::analyse::types::{Provenance, TypeId, Types};
+use crate::analyse::types::{Entry, Facts, TypeId, Types, jdk};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Origin {
@@ -68,8 +66,7 @@ impl Value {
             self.origins.retain(|origin| matches!(origin, Origin::Fact(facts) if types.is_value(facts.class)));
         }
         // A session that came by a global or a field is taken to be the rules' own.
-        let session =
-            jdk::is_whole_session(&types[class].name).filter(|_| types[class].provenance == Provenance::Unseen);
+        let session = jdk::is_whole_session(&types[class].name).filter(|_| types[class].is_unseen());
         if let Some(is_whole) =
             session.filter(|_| !self.origins.iter().any(|origin| matches!(origin, Origin::Session(_))))
         {

@@ -3,11 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::value::{Origin, Value};
-use super::{Effect, How};
-use crate::analyse::base::Base;
-use crate::analyse::facts::Facts;
-use crate::analyse::rules::Read;
-use crate::analyse::types::{ScopeId, TypeId, Types};
+use super::{Effect, Effects, How};
+use crate::analyse::items::Items;
+use crate::analyse::types::{Read, ScopeId, TypeId, Types};
 use crate::drl::code::{Code, Expr, ExprKind, Statement};
 use crate::source::{Span, Word};
 
@@ -31,19 +29,32 @@ pub struct Frame {
     pub owner: Option<TypeId>,
 }
 
+impl Frame {
+    pub fn new(scope: ScopeId) -> Self {
+        Self { scope, ..Self::default() }
+    }
+
+    pub fn assign(&mut self, name: &str, value: Value) {
+        self.variables.entry(name.to_owned()).or_default().join(value);
+    }
+
+    pub fn of_method(types: &Types, owner: TypeId, this: Option<Value>) -> Self {
+        Self { this, owner: Some(owner), ..Self::new(types[owner].scope) }
+    }
+}
+
 /// A function or a query, by the place of its name, and its arguments.
 pub type Call = (Span, Vec<Value>);
 
 pub struct Walker<'a, 'p> {
-    pub base: &'a Base<'p>,
+    pub items: &'a Items<'p>,
     pub types: &'a mut Types,
     pub reads: &'a [Read],
-    pub effects: BTreeMap<Effect, Span>,
-    pub insertions: BTreeSet<(Span, Facts)>,
+    pub effects: Effects,
     /// All that the rule has put into any object; its own objects are not told apart.
     pub stored: BTreeSet<Origin>,
     /// The results of the functions followed so far, by function and arguments, and whether in this pass.
-    pub results: BTreeMap<Call, (Value, bool)>,
+    results: BTreeMap<Call, (Value, bool)>,
     /// How many origins those have.
     returned: usize,
     /// The place in the rule itself that is being interpreted.
@@ -56,23 +67,10 @@ pub struct Walker<'a, 'p> {
 }
 
 impl<'a, 'p> Walker<'a, 'p> {
-    pub fn new(base: &'a Base<'p>, types: &'a mut Types, reads: &'a [Read]) -> Self {
-        let (effects, insertions, stored, results) = Default::default();
-        Self {
-            base,
-            types,
-            reads,
-            effects,
-            insertions,
-            stored,
-            results,
-            returned: 0,
-            site: Span::default(),
-            call_depth: 0,
-            active: Vec::new(),
-            depth: 0,
-            steps: 0,
-        }
+    pub fn new(items: &'a Items<'p>, types: &'a mut Types, reads: &'a [Read]) -> Self {
+        let (effects, stored, results, site, active) = Default::default();
+        let [returned, call_depth, depth, steps] = [0; 4];
+        Self { items, types, reads, effects, stored, results, returned, site, call_depth, active, depth, steps }
     }
 
     pub fn start_pass(&mut self, frame: &Frame) -> usize {
@@ -85,6 +83,12 @@ impl<'a, 'p> Walker<'a, 'p> {
     pub fn knowledge(&self, frame: &Frame) -> usize {
         let variables: usize = frame.variables.values().map(|value| 1 + value.origins.len()).sum();
         self.stored.len() + self.results.len() + self.returned + variables
+    }
+
+    /// What the call is known to give, if it has been followed in this pass already. From now on it has.
+    pub fn recall(&mut self, call: &Call) -> Option<Value> {
+        let (result, followed) = self.results.entry(call.clone()).or_default();
+        std::mem::replace(followed, true).then(|| result.clone())
     }
 
     /// Adds to what the call is known to give, and gives all of that.
@@ -115,10 +119,7 @@ impl<'a, 'p> Walker<'a, 'p> {
     }
 
     pub fn record(&mut self, effect: Effect) {
-        if let Effect::Insert { facts, .. } = &effect {
-            self.insertions.insert((self.site, facts.clone()));
-        }
-        self.effects.entry(effect).or_insert(self.site);
+        self.effects.add(effect, self.site);
     }
 
     pub fn store(&mut self, value: &Value) {
@@ -131,10 +132,6 @@ impl<'a, 'p> Walker<'a, 'p> {
         (frame.owner.is_none() || self.types[id].is_attested).then_some(id)
     }
 
-    pub fn assign(&mut self, frame: &mut Frame, name: &str, value: Value) {
-        frame.variables.entry(name.to_owned()).or_default().join(value);
-    }
-
     /// Gives the value that the code returns.
     pub fn code(&mut self, frame: &mut Frame, code: &Code) -> Value {
         let Some(statements) = &code.statements else {
@@ -145,7 +142,7 @@ impl<'a, 'p> Walker<'a, 'p> {
         self.statements(frame, statements)
     }
 
-    fn move_to(&mut self, span: Span) {
+    pub fn move_to(&mut self, span: Span) {
         if self.call_depth == 0 {
             self.site = span;
         }
@@ -177,10 +174,15 @@ impl<'a, 'p> Walker<'a, 'p> {
 
     pub fn declare(&mut self, frame: &mut Frame, class: Option<&Word>, name: &str, value: Value) {
         let class = self.resolve(frame, class);
+        frame.assign(name, self.converted(value, class));
+    }
+
+    /// To turn something into a number or a text is to depend on it.
+    pub fn converted(&mut self, value: Value, class: Option<TypeId>) -> Value {
         if class.is_some_and(|class| self.types.is_value(class)) {
             self.observe(&value);
         }
-        self.assign(frame, name, value.with_class(class, self.types));
+        value.with_class(class, self.types)
     }
 
     /// Notes that the rule depends on the value, and so on any state that it comes from.
@@ -225,18 +227,22 @@ impl<'a, 'p> Walker<'a, 'p> {
                 let target = self.evaluate(frame, target, is_used);
                 self.element(&target, index.text(), is_used)
             }
-            ExprKind::Call { target, name, arguments } => self.call(frame, target.as_deref(), name, arguments, is_used),
+            ExprKind::Call { target, name, arguments } => {
+                self.call(frame, (target.as_deref(), name), arguments, is_used)
+            }
             ExprKind::New { class, arguments } => self.create(frame, class, arguments),
             ExprKind::Cast(class, value) => {
                 let (class, value) = (self.resolve(frame, Some(class)), self.evaluate(frame, value, is_used));
-                if class.is_some_and(|class| self.types.is_value(class)) {
-                    self.observe(&value);
-                }
-                value.with_class(class, self.types)
+                self.converted(value, class)
             }
-            ExprKind::Compare { left, right, .. } => self.tests(frame, left.as_deref().into_iter().chain([&**right])),
-            ExprKind::And(parts) | ExprKind::Or(parts) | ExprKind::Arithmetic(parts) => self.tests(frame, parts),
-            ExprKind::Not(inner) => self.tests(frame, [&**inner]),
+            ExprKind::Compare { .. }
+            | ExprKind::And(_)
+            | ExprKind::Or(_)
+            | ExprKind::Not(_)
+            | ExprKind::Arithmetic(_) => {
+                expression.parts().into_iter().for_each(|part| self.test(frame, part));
+                Value::default()
+            }
             ExprKind::Choice(parts) => {
                 self.test(frame, &parts[0]);
                 parts[1..].iter().map(|part| self.value(frame, part)).collect()
@@ -249,7 +255,7 @@ impl<'a, 'p> Walker<'a, 'p> {
             ExprKind::Assign(target, value) => self.assignment(frame, target, value),
             ExprKind::Bind(name, value) => {
                 let value = self.value(frame, value);
-                self.assign(frame, name, value.clone());
+                frame.assign(name, value.clone());
                 value
             }
             ExprKind::Switch(body) => self.statements(frame, body),
@@ -259,17 +265,12 @@ impl<'a, 'p> Walker<'a, 'p> {
         }
     }
 
-    fn tests<'e>(&mut self, frame: &mut Frame, parts: impl IntoIterator<Item = &'e Expr>) -> Value {
-        parts.into_iter().for_each(|part| self.test(frame, part));
-        Value::default()
-    }
-
     /// A closure is taken to be called with anything that the rule has stored, and its result to be stored.
     fn lambda(&mut self, frame: &mut Frame, parameters: &[String], body: &[Statement]) -> Value {
         for name in parameters {
             let argument = self.member(&Origin::Held.into(), true);
             frame.locals.insert(name.clone());
-            self.assign(frame, name, argument);
+            frame.assign(name, argument);
         }
         let result = self.statements(frame, body);
         self.store(&result);
@@ -293,7 +294,7 @@ impl<'a, 'p> Walker<'a, 'p> {
             ExprKind::Name(name) => {
                 let holder = self.holder_of(frame, name);
                 if holder.is_none() || frame.variables.contains_key(name) {
-                    self.assign(frame, name, value.clone());
+                    frame.assign(name, value.clone());
                 }
                 holder
             }

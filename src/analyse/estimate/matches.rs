@@ -3,13 +3,15 @@
 //! A new match comes from a new partial match meeting a kept fact, or from a new fact meeting a kept partial match.
 //! For streams of latest values this is Σ (r₁ + … + rⱼ) p₁ … pⱼ.
 
-use super::pass::{self, EVEN, Shares, Tests};
+use super::pass::{self, EVEN, Tests};
 use super::prices::Steps;
 use super::supply::{Supplies, Supply};
-use crate::analyse::{RuleId, streams_named};
+use crate::analyse::rules::RuleId;
+use crate::analyse::streams::streams_named;
 use crate::drl::code::Expr;
 use crate::drl::duration;
-use crate::drl::syntax::{Comparison, Condition, Pattern, PatternSource, RuleBody, Window};
+use crate::drl::syntax::{Comparison, Condition, Pattern, RuleBody, Window};
+use crate::project::shares::Shares;
 
 /// Joins multiply, and a product of many must stay finite.
 const MOST: f64 = 1e12;
@@ -38,8 +40,8 @@ impl Matches {
     }
 }
 
-/// `bodies` are those of the rule's ancestors, then its own.
-pub fn estimate<'p>(supplies: &Supplies, rule: RuleId, bodies: impl Iterator<Item = &'p RuleBody>) -> Estimate {
+pub fn estimate(supplies: &Supplies, rule: RuleId) -> Estimate {
+    let bodies = supplies.base.rules[rule.0].ancestors.iter().rev().chain([&rule]).map(|own| supplies.bodies[own.0]);
     let mut walk =
         Walk { supplies, rule, made: 0.0, kept: 0.0, woken: 0.0, arrivals: 0.0, timed: 0, steps: Steps::default() };
     let last = bodies.fold(Matches { flow: 0.0, stock: 1.0, held: 1.0 }, |left, body| match body {
@@ -66,7 +68,7 @@ struct Walk<'a> {
 
 impl Walk<'_> {
     fn shorthand(&mut self, comparisons: &[Comparison], left: Matches) -> Matches {
-        let streams = &self.supplies.analysis.streams;
+        let streams = &self.supplies.base.streams;
         streams_named(comparisons, streams).into_iter().fold(left, |left, (id, _)| {
             let supply = self.supplies.of_stream(id);
             let own = comparisons.iter().filter(|test| streams.by_name.get(&test.stream.text) == Some(&id));
@@ -83,18 +85,16 @@ impl Walk<'_> {
 
     fn condition(&mut self, condition: &Condition, left: Matches) -> Matches {
         match condition {
-            Condition::Pattern(pattern) => match &pattern.source {
-                PatternSource::Collect(input) => self.gather(input, &pattern.constraints, left),
-                PatternSource::Accumulate(accumulate) => self.gather(&accumulate.input, &pattern.constraints, left),
-                _ => self.pattern(pattern, left),
+            Condition::Pattern(pattern) => match pattern.input() {
+                Some(input) => self.gather(input, &pattern.constraints, left),
+                None => self.pattern(pattern, left),
             },
             Condition::And(parts) => self.all(parts, left),
             Condition::Or(parts) => parts.iter().fold(left.times(0.0), |sum, part| {
                 let branch = self.condition(part, left);
                 Matches { flow: sum.flow + branch.flow, stock: sum.stock + branch.stock, held: sum.held + branch.held }
             }),
-            Condition::Not(inner) | Condition::Exists(inner) => self.quantify(std::slice::from_ref(inner), left),
-            Condition::Forall(parts) => self.quantify(parts, left),
+            Condition::Not(_) | Condition::Exists(_) | Condition::Forall(_) => self.quantify(condition.parts(), left),
             Condition::Eval(test) => self.filter(std::slice::from_ref(test), left),
             Condition::Accumulate(accumulate) => self.gather(&accumulate.input, &accumulate.constraints, left),
         }

@@ -6,6 +6,7 @@
 mod matches;
 mod pass;
 mod prices;
+mod problem;
 mod rule;
 mod slices;
 mod supply;
@@ -14,19 +15,20 @@ mod tests;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use self::matches::Estimate;
-use self::prices::{FRESH_SESSION, SECONDS};
-use self::supply::{Supplies, Supply};
-use super::facts::Facts;
+use super::merge::Analysis;
+use super::rules::RuleId;
 use super::streams::StreamId;
-use super::{Analysis, Handler, RuleBase, RuleId};
+use super::ties::Handler;
+use super::types::Facts;
 use crate::allocate::{self, Problem, Slice};
 use crate::diagnostic::Diagnostic;
-use crate::drl::syntax::RuleBody;
 use crate::project::Project;
 use crate::project::cluster::HandlerSpec;
 use crate::project::data::StreamKind;
 use crate::project::stats::Stats;
+use matches::Estimate;
+use prices::{FRESH_SESSION, SECONDS};
+use supply::{Supplies, Supply};
 
 /// The heap of 3,000 compiled rules was 65 MB.
 const RULE_MB: f64 = 0.022;
@@ -39,12 +41,6 @@ const DERIVATION_DEPTH: usize = 4;
 
 /// The most names that a warning lists.
 const MOST_NAMES: usize = 3;
-
-/// By rule.
-fn bodies<'a>(analysis: &'a Analysis, project: &'a Project) -> Vec<&'a RuleBody> {
-    let files = analysis.bases.iter().flat_map(|base| base.settings.rule_files(project));
-    files.flat_map(|file| &file.rules).map(|rule| &rule.body).collect()
-}
 
 impl Analysis {
     /// Fills in the slices, keys, work and memory of a problem whose handlers are this analysis's. Its first slices
@@ -67,15 +63,14 @@ impl Analysis {
         };
         let kept_mb: Vec<f64> = problem.slices.iter().enumerate().map(kept_mb).collect();
         problem.delivery = stats.delivery;
-        let bodies = bodies(self, project);
         for (handler, numbers) in self.handlers.iter().zip(&mut problem.handlers) {
-            let (estimates, derived) = self.follow_inserts(handler, &bodies, stats, &mut supplies);
+            let (estimates, derived) = self.follow_inserts(handler, &mut supplies);
             let configured = |key: fn(&HandlerSpec) -> Option<f64>| {
                 handler.specs.iter().filter_map(|&spec| key(&project.cluster.handlers[spec])).reduce(|a, b| a + b)
             };
             (numbers.cpu, numbers.frequency) = (configured(|spec| spec.cpu), configured(|spec| spec.frequency));
             self.fill_work(handler, &estimates, stats, numbers);
-            let fresh = self.parts(handler).into_iter().filter(|&(base, _)| self.bases[base].settings.per_event);
+            let fresh = self.parts(handler).into_keys().filter(|&(base, _)| self.bases[base].settings.per_event);
             numbers.work +=
                 fresh.filter(|_| numbers.cpu.is_none()).map(|(base, _)| fresh_sessions(&supplies[base])).sum::<f64>();
 
@@ -94,7 +89,7 @@ impl Analysis {
 
     /// By base.
     fn supplies<'a>(&'a self, project: &'a Project, stats: &'a Stats) -> Vec<Supplies<'a>> {
-        self.bases.iter().map(|base| Supplies::new(base, &project.sources, stats)).collect()
+        self.bases.iter().map(|base| Supplies::new(base, project, stats)).collect()
     }
 
     /// By stream, as the base that keeps most of it does.
@@ -112,18 +107,12 @@ impl Analysis {
     }
 
     /// The estimate for each of the handler's rules, and the facts that they insert.
-    fn follow_inserts(
-        &self,
-        handler: &Handler,
-        bodies: &[&RuleBody],
-        stats: &Stats,
-        supplies: &mut [Supplies],
-    ) -> (Vec<Estimate>, Vec<Supply>) {
+    fn follow_inserts(&self, handler: &Handler, supplies: &mut [Supplies]) -> (Vec<Estimate>, Vec<Supply>) {
         let (mut estimates, mut derived) = (BTreeMap::new(), Vec::new());
-        for (index, part) in self.parts(handler) {
-            let (base, part) = (&self.bases[index], &self.bases[index].handlers[part.0]);
-            let (own, inserted) = base.follow_inserts(part, bodies, stats, &mut supplies[index]);
-            estimates.extend(part.rules.iter().map(|&rule| base.in_project(rule)).zip(own));
+        for ((index, _), rules) in self.parts(handler) {
+            let base = &self.bases[index];
+            let (own, inserted) = follow_inserts(&rules, &mut supplies[index]);
+            estimates.extend(rules.iter().map(|&rule| base.in_project(rule)).zip(own));
             derived.extend(inserted);
         }
         (estimates.into_values().collect(), derived)
@@ -163,10 +152,8 @@ impl Analysis {
                 names += &format!(" and {} more", unknown.len() - MOST_NAMES);
             }
             let message = format!("the statistics are for streams or rules that the project does not have: {names}");
-            warnings.push(
-                Diagnostic::warning("stats", None, message)
-                    .help("they are ignored; run the bundle again to renew them"),
-            );
+            let help = "they are ignored; run the bundle again to renew them";
+            warnings.push(Diagnostic::warning("stats", None, message).help(help));
         }
         warnings.extend(stats.failure.iter().map(|failure| {
             Diagnostic::warning("stats", None, format!("the statistics come from a run that failed: {failure}"))
@@ -176,43 +163,35 @@ impl Analysis {
     }
 }
 
-impl RuleBase {
-    fn follow_inserts(
-        &self,
-        handler: &Handler,
-        bodies: &[&RuleBody],
-        stats: &Stats,
-        supplies: &mut Supplies,
-    ) -> (Vec<Estimate>, Vec<Supply>) {
-        let (mut estimates, mut derived) = (Vec::new(), supplies.derive(&BTreeMap::new()));
-        for _ in 0..DERIVATION_DEPTH {
-            let mut inserted: BTreeMap<&Facts, f64> = BTreeMap::new();
-            let estimate = |&id: &RuleId| {
-                let rule = &self.rules[id.0];
-                let lineage = rule.ancestors.iter().rev().chain([&id]).map(|member| bodies[self.first_rule + member.0]);
-                let mut estimate = matches::estimate(supplies, id, lineage);
-                let steps = &mut estimate.steps;
-                steps.firings = stats.rules.get(&rule.name).map_or(steps.firings, |measured| measured.firings);
-                for facts in rule.effects.inserted() {
-                    *inserted.entry(facts).or_default() += steps.firings;
-                    steps.inserts += steps.firings;
-                }
-                estimate
-            };
-            estimates = handler.rules.iter().map(estimate).collect();
-            if inserted.is_empty() {
-                break;
+/// The same for the rules of one base.
+fn follow_inserts(rules: &[RuleId], supplies: &mut Supplies) -> (Vec<Estimate>, Vec<Supply>) {
+    let Supplies { base, stats, .. } = *supplies;
+    let (mut estimates, mut derived) = (Vec::new(), supplies.derive(&BTreeMap::new()));
+    for _ in 0..DERIVATION_DEPTH {
+        let mut inserted: BTreeMap<&Facts, f64> = BTreeMap::new();
+        let estimate = |&id: &RuleId| {
+            let (rule, mut estimate) = (&base.rules[id.0], matches::estimate(supplies, id));
+            let steps = &mut estimate.steps;
+            steps.firings = stats.rules.get(&rule.name).map_or(steps.firings, |measured| measured.firings);
+            for facts in rule.effects.inserted() {
+                *inserted.entry(facts).or_default() += steps.firings;
+                steps.inserts += steps.firings;
             }
-            derived = supplies.derive(&inserted);
+            estimate
+        };
+        estimates = rules.iter().map(estimate).collect();
+        if inserted.is_empty() {
+            break;
         }
-        (estimates, derived)
+        derived = supplies.derive(&inserted);
     }
+    (estimates, derived)
 }
 
 /// The share of a core that it takes to make a session for each event, and to put the standing facts into it.
 fn fresh_sessions(supplies: &Supplies) -> f64 {
     let (mut rate, mut standing) = (0.0, 0.0);
-    for (id, stream) in supplies.analysis.streams.given() {
+    for (id, stream) in supplies.base.streams.given() {
         match stream.spec.kind {
             StreamKind::Events => rate += supplies.of_stream(id).rate,
             _ => standing += supplies.of_stream(id).stock(None),

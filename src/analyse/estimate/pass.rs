@@ -3,18 +3,15 @@
 use std::collections::BTreeMap;
 
 use crate::drl::code::{Expr, ExprKind};
+use crate::drl::is_temporal;
 use crate::drl::syntax::{Comparison, Operand};
-use crate::project::shares::Given;
-pub use crate::project::shares::Shares;
+use crate::project::shares::{Given, Shares};
 use crate::source::Sources;
 
 /// For a test of which nothing is known, such as a threshold.
 pub const EVEN: f64 = 0.5;
 /// For equality with a constant, as query planners assume.
 pub const EQUAL: f64 = 0.1;
-
-const TEMPORAL: &str =
-    "after before coincides during finishes finishedby includes meets metby overlaps overlappedby starts startedby";
 
 /// What the constraints of one pattern ask.
 #[derive(Clone, Copy, Debug)]
@@ -44,7 +41,7 @@ impl Tests {
         for constraint in conjuncts {
             if let ExprKind::Compare { left, operator, negated: false, right, .. } = &constraint.kind {
                 // The short form `v > 1 && < 5` names its field once.
-                subject = left.as_deref().map_or(subject, |left| field(left).unwrap_or_default());
+                subject = left.as_deref().map_or(subject, |left| left.unbound().path().unwrap_or_default());
                 // Two limits on one field are far from independent.
                 if let Some((from, to)) = range(shares, &subject, operator, sources.text(right.span), &given) {
                     let both = ranges.entry(subject.clone()).or_insert((from, to));
@@ -60,14 +57,14 @@ impl Tests {
 
     fn add(&mut self, constraint: &Expr, shares: &Shares, sources: &Sources) {
         match &constraint.kind {
-            ExprKind::Compare { operator, negated: false, .. } if TEMPORAL.split(' ').any(|word| word == operator) => {
+            ExprKind::Compare { operator, negated: false, .. } if is_temporal(operator) => {
                 self.is_timed = true;
             }
             ExprKind::Compare { left: Some(left), operator, negated: false, right, .. }
                 if operator == "==" && (is_variable(left) || is_variable(right)) =>
             {
                 self.is_keyed = true;
-                let values = [left, right].into_iter().find_map(|side| shares.distinct.get(&field(side)?));
+                let values = [left, right].into_iter().find_map(|side| shares.distinct.get(&side.unbound().path()?));
                 self.keys = self.keys.into_iter().chain(values.copied()).reduce(f64::max);
             }
             _ => self.pass *= chance(constraint, shares, sources),
@@ -81,7 +78,7 @@ fn constant<'a>(test: &'a Expr, sources: &'a Sources) -> Option<(String, &'a str
         ExprKind::Compare { left: Some(left), operator, negated: false, right, .. }
             if operator == "==" && !is_variable(right) =>
         {
-            Some((field(left)?, right.text().or_else(|| sources.text(right.span).rsplit('.').next())?))
+            Some((left.unbound().path()?, right.text().or_else(|| sources.text(right.span).rsplit('.').next())?))
         }
         _ => None,
     }
@@ -121,7 +118,7 @@ fn chance(test: &Expr, shares: &Shares, sources: &Sources) -> f64 {
         ExprKind::Bind(_, bound) if matches!(bound.kind, ExprKind::Compare { .. }) => of(bound),
         ExprKind::Bind(..) => 1.0,
         ExprKind::Compare { left, operator, negated, right, .. } => {
-            let field = left.as_deref().and_then(field).unwrap_or_default();
+            let field = left.as_deref().and_then(|left| left.unbound().path()).unwrap_or_default();
             let equal = |value: &Expr| equal(shares, &field, value.text().unwrap_or_else(|| sources.text(value.span)));
             let chance = match (operator.as_str(), &right.kind) {
                 ("==", _) => equal(right),
@@ -165,10 +162,6 @@ fn range(shares: &Shares, field: &str, operator: &str, written: &str, given: Giv
         ">=" => Some((shares.below(field, limit, given)?, 1.0)),
         _ => None,
     }
-}
-
-fn field(expression: &Expr) -> Option<String> {
-    if let ExprKind::Bind(_, bound) = &expression.kind { bound.path() } else { expression.path() }
 }
 
 /// By convention, variables start with `$`.

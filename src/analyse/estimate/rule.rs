@@ -3,8 +3,10 @@
 use super::pass::{self, Tests};
 use super::prices::Steps;
 use super::supply::Supplies;
-use crate::analyse::{Analysis, RuleId};
+use crate::analyse::merge::Analysis;
+use crate::analyse::rules::RuleId;
 use crate::drl::syntax::{Comparison, Operand, Pattern, RuleBody};
+use crate::drl::traversal::patterns;
 use crate::escape::quoted;
 use crate::project::Project;
 use crate::project::stats::Stats;
@@ -20,30 +22,28 @@ pub struct RuleEstimate {
 impl Analysis {
     /// The steps that each rule takes a second, by the rule's name.
     pub fn steps(&self, project: &Project, stats: &Stats) -> Vec<(&str, Steps)> {
-        let (mut supplies, bodies) = (self.supplies(project, stats), super::bodies(self, project));
-        let of_handlers = self.handlers.iter().flat_map(|handler| {
-            handler.rules.iter().zip(self.follow_inserts(handler, &bodies, stats, &mut supplies).0)
-        });
+        let mut supplies = self.supplies(project, stats);
+        let of_handlers =
+            self.handlers.iter().flat_map(|own| own.rules.iter().zip(self.follow_inserts(own, &mut supplies).0));
         of_handlers.map(|(rule, estimate)| (self.rules[rule.0].name.as_str(), estimate.steps)).collect()
     }
 
     pub fn estimate_rule(&self, project: &Project, rule: RuleId) -> RuleEstimate {
         let (stats, handler) = (&project.stats, &self.handlers[self.rules[rule.0].handler.0]);
         let mut supplies = self.supplies(project, stats);
-        let bodies = super::bodies(self, project);
-        let (estimates, _) = self.follow_inserts(handler, &bodies, stats, &mut supplies);
+        let (estimates, _) = self.follow_inserts(handler, &mut supplies);
         let own = estimates[handler.rules.partition_point(|&other| other < rule)];
         let all: f64 = estimates.iter().map(|estimate| estimate.steps.work()).sum();
-        let (supplies, mut passes) = (&supplies[self.rules[rule.0].base], Vec::new());
+        let supplies = &supplies[self.rules[rule.0].base];
         let in_base = RuleId(rule.0 - self.base_of(rule).first_rule);
-        match bodies[rule.0] {
-            RuleBody::Drl { conditions, .. } => conditions.iter().for_each(|condition| {
-                condition.each_pattern(false, &mut |pattern, _| passes.extend(of_pattern(supplies, in_base, pattern)));
-            }),
-            RuleBody::Shorthand { comparisons, .. } => {
-                passes.extend(comparisons.iter().filter_map(|comparison| of_comparison(supplies, comparison)));
+        let passes = match supplies.bodies[in_base.0] {
+            RuleBody::Drl { conditions, .. } => {
+                patterns(conditions).filter_map(|pattern| of_pattern(supplies, in_base, pattern)).collect()
             }
-        }
+            RuleBody::Shorthand { comparisons, .. } => {
+                comparisons.iter().filter_map(|comparison| of_comparison(supplies, comparison)).collect()
+            }
+        };
         let share = if all > 0.0 { own.steps.work() / all } else { 1.0 / estimates.len() as f64 };
         RuleEstimate { share, firings: own.steps.firings, passes }
     }
@@ -62,15 +62,13 @@ fn of_pattern(supplies: &Supplies, rule: RuleId, pattern: &Pattern) -> Option<(S
 }
 
 fn of_comparison(supplies: &Supplies, comparison: &Comparison) -> Option<(String, f64)> {
-    let shares = supplies.shares_of(*supplies.analysis.streams.by_name.get(&comparison.stream.text)?);
+    let shares = supplies.shares_of(*supplies.base.streams.by_name.get(&comparison.stream.text)?);
     let operand = match &comparison.operand {
         Operand::Number(number) => number.to_string(),
         Operand::Text(text) => quoted(text),
         Operand::Boolean(flag) => flag.to_string(),
         Operand::Stream(stream) => stream.text.clone(),
     };
-    Some((
-        format!("{} {} {operand}", comparison.stream.text, comparison.operator),
-        pass::of_comparison(comparison, shares),
-    ))
+    let text = format!("{} {} {operand}", comparison.stream.text, comparison.operator);
+    Some((text, pass::of_comparison(comparison, shares)))
 }

@@ -8,8 +8,9 @@ use crate::allocate::{Key, KeyId, Problem, Slice, SliceId};
 use crate::analyse::filter::Filter;
 use crate::analyse::filter::tree::{Detail, Node, Owner};
 use crate::analyse::keys::Family;
+use crate::analyse::merge::Analysis;
+use crate::analyse::rules::HandlerId;
 use crate::analyse::streams::StreamId;
-use crate::analyse::{Analysis, HandlerId};
 use crate::project::shares::{Given, Shares};
 
 /// The search slows with every slice that a handler needs, so this tree is coarser than the runtime's.
@@ -114,19 +115,12 @@ fn key(family: &Family, supplies: &Supplies) -> Key {
         // A few frequent values say nothing of how many there are.
         counts.push(shares.distinct(field).filter(|_| shares.distinct.contains_key(field) || listed > 0.99));
     }
+    let copied = family.fields.iter().filter(|(_, field)| field.is_none());
+    let most = counts.into_iter().try_fold(0.0, |most, count| Some(count?.max(most)));
     Key {
         name: family.name(),
-        copied: family
-            .fields
-            .iter()
-            .filter(|(_, field)| field.is_none())
-            .map(|(stream, _)| SliceId(stream.0))
-            .collect(),
-        distinct: counts
-            .into_iter()
-            .try_fold(0.0, |most, count| Some(count?.max(most)))
-            .filter(|&most| most > 0.0)
-            .map(|most| known.len().max(most as usize)),
+        copied: copied.map(|(stream, _)| SliceId(stream.0)).collect(),
+        distinct: most.filter(|&most| most > 0.0).map(|most| known.len().max(most as usize)),
         known: known.into_iter().map(|(value, share)| (value.clone(), share)).collect(),
         ..Key::default()
     }

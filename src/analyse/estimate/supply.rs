@@ -2,14 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::pass::Shares;
-use crate::analyse::effects::{Effect, How};
-use crate::analyse::facts::{Facts, ReadIndex};
-use crate::analyse::lifetime::Lifetime;
+use crate::analyse::bases::RuleBase;
+use crate::analyse::rules::{Lifetime, RuleId};
 use crate::analyse::streams::{Stream, StreamId};
-use crate::analyse::{RuleBase, RuleId};
-use crate::drl::syntax::Pattern;
+use crate::analyse::types::Facts;
+use crate::drl::syntax::{Pattern, RuleBody};
+use crate::project::Project;
 use crate::project::data::StreamKind;
+use crate::project::shares::Shares;
 use crate::project::stats::Stats;
 use crate::source::{Sources, Span};
 
@@ -57,12 +57,12 @@ impl Supply {
 }
 
 pub struct Supplies<'a> {
-    pub analysis: &'a RuleBase,
+    pub base: &'a RuleBase,
     pub sources: &'a Sources,
-    stats: &'a Stats,
-    index: ReadIndex,
+    pub stats: &'a Stats,
+    /// By rule.
+    pub bodies: Vec<&'a RuleBody>,
     streams: Vec<Supply>,
-    fed_by: BTreeMap<Facts, Vec<StreamId>>,
     /// The reads that can match something that a rule deletes.
     deleted: BTreeSet<Facts>,
     needs: BTreeMap<(RuleId, Span), i64>,
@@ -71,21 +71,13 @@ pub struct Supplies<'a> {
 }
 
 impl<'a> Supplies<'a> {
-    pub fn new(analysis: &'a RuleBase, sources: &'a Sources, stats: &'a Stats) -> Self {
-        let RuleBase { types, rules, streams, lifetimes, .. } = analysis;
-        let index = ReadIndex::new(types, rules.iter().flat_map(|rule| &rule.reads).map(|read| &read.facts));
-        let deletions = rules.iter().flat_map(|rule| rule.effects.all.keys()).filter_map(|effect| match effect {
-            Effect::Change { facts, how: How::Delete, .. } => Some(facts),
-            _ => None,
-        });
-        let deletions: BTreeSet<Facts> = deletions.cloned().chain(analysis.driver.written()).collect();
-        let deleted = deletions.iter().flat_map(|facts| index.matching(types, facts));
-        let needs = lifetimes.needs.iter().filter_map(|need| Some(((need.rule, need.span), need.length?)));
-        let (deleted, needs) = (deleted.collect(), needs.collect());
-        let (fed_by, derived) = (streams.by_read(types, &index), BTreeMap::new());
-        let mut supplies =
-            Self { analysis, sources, stats, index, streams: Vec::new(), fed_by, deleted, needs, derived };
-        for stream in &streams.list {
+    pub fn new(base: &'a RuleBase, project: &'a Project, stats: &'a Stats) -> Self {
+        let needs =
+            base.lifetimes.needs.iter().filter_map(|need| Some(((need.rule, need.span), need.length?))).collect();
+        let (streams, deleted, derived) = (Vec::new(), base.deleted(), BTreeMap::new());
+        let bodies = base.settings.rule_files(project).flat_map(|file| &file.rules).map(|rule| &rule.body).collect();
+        let mut supplies = Self { base, sources: &project.sources, stats, bodies, streams, deleted, needs, derived };
+        for stream in &base.streams.list {
             let rate = stats.rates.get(stream.name()).copied().unwrap_or(stream.rate);
             supplies.streams.push(Supply { rate, stay: supplies.stay_of(stream) });
         }
@@ -98,15 +90,15 @@ impl<'a> Supplies<'a> {
 
     /// What a run measured comes before what `data.json` says.
     pub fn shares_of(&self, stream: StreamId) -> &'a Shares {
-        let stream = &self.analysis.streams.list[stream.0];
+        let stream = &self.base.streams.list[stream.0];
         self.stats.shares.get(stream.name()).unwrap_or(&stream.spec.shares)
     }
 
     /// Empty if the pattern does not read the session.
     pub fn of_pattern(&self, rule: RuleId, pattern: &Pattern) -> Vec<(Supply, &Shares)> {
         let mut feeds = Vec::new();
-        for read in self.analysis.rules[rule.0].reads.iter().filter(|read| read.span == pattern.class.span) {
-            let streams = self.fed_by.get(&read.facts).into_iter().flatten();
+        for read in self.base.rules[rule.0].reads_at(pattern.class.span) {
+            let streams = self.base.fed_by.get(&read.facts).into_iter().flatten();
             feeds.extend(streams.map(|id| (self.streams[id.0], self.shares_of(*id))));
             feeds.extend(self.derived.get(&read.facts).into_iter().flatten().map(|&supply| (supply, &NO_SHARES)));
             if feeds.is_empty() {
@@ -126,8 +118,8 @@ impl<'a> Supplies<'a> {
         self.derived.clear();
         let derive = |(&facts, &rate): (&&Facts, &f64)| {
             // A plain fact is most often a state that its rule guards with `not`, so it is not taken to pile up.
-            let stay = if self.analysis.types.is_event(facts.class) { self.stay(facts) } else { Stay::Count(1.0) };
-            for read in self.index.matching(&self.analysis.types, facts) {
+            let stay = if self.base.types.is_event(facts.class) { self.stay(facts) } else { Stay::Count(1.0) };
+            for read in self.base.index.matching(&self.base.types, facts) {
                 self.derived.entry(read).or_default().push(Supply { rate, stay });
             }
             Supply { rate, stay }
@@ -152,21 +144,20 @@ impl<'a> Supplies<'a> {
 
     /// Among the classes that its records can become, and that a rule reads.
     fn longest_stay(&self, stream: &Stream) -> Stay {
-        let (types, length) =
-            (&self.analysis.types, |stay: &Stay| Supply { rate: 1.0, stay: *stay }.stock(Some(f64::MAX)));
+        let (types, length) = (&self.base.types, |stay: &Stay| Supply { rate: 1.0, stay: *stay }.stock(Some(f64::MAX)));
         let read =
-            stream.built(types).into_iter().filter(|facts| !self.index.matching_exactly(types, facts).is_empty());
+            stream.built(types).into_iter().filter(|facts| !self.base.index.matching_exactly(types, facts).is_empty());
         let longest = read.map(|facts| self.stay(&facts)).max_by(|a, b| length(a).total_cmp(&length(b)));
         longest.unwrap_or_else(|| self.stay(&stream.facts))
     }
 
     fn stay(&self, facts: &Facts) -> Stay {
-        let types = &self.analysis.types;
-        match self.analysis.lifetimes.of(facts, types) {
-            _ if self.analysis.settings.per_event => Stay::Count(0.0),
+        let types = &self.base.types;
+        match self.base.lifetimes.of(facts, types) {
+            _ if self.base.settings.per_event => Stay::Count(0.0),
             Lifetime::Bounded(ms) => Stay::Seconds(ms as f64 / 1000.0),
             // Rules that clean up are trusted to keep up.
-            Lifetime::Forever(_) if !self.index.matching_exactly(types, facts).is_disjoint(&self.deleted) => {
+            Lifetime::Forever(_) if !self.base.index.matching_exactly(types, facts).is_disjoint(&self.deleted) => {
                 Stay::Count(1.0)
             }
             Lifetime::Forever(_) => Stay::Forever,

@@ -4,19 +4,16 @@ use super::prices::{SECONDS, Steps};
 use super::{FACT_MB, RULE_MB};
 use crate::allocate::{Machine, Problem};
 use crate::analyse::Analysis;
+use crate::analyse::tests::sound;
+use crate::project::Project;
 use crate::project::stats::Stats;
-use crate::project::{Files, Project};
 
 const READINGS: &str = r#"{"streams": [{"name": "Reading", "rate": 1000,
     "fields": {"time": "long", "car": "String", "signal": "String", "value": "double"},
     "shares": {"signal": {"speed": 0.6, "rpm": 0.4}}}]}"#;
 
 fn analysed(data: &str, rules: &str, cluster: &str) -> (Project, Analysis) {
-    let files = [("data.json", data), ("rules.drl", rules), ("cluster.json", cluster)];
-    let project = Project::read(&Files::from(files.map(|(path, text)| (path.to_owned(), text.into()))));
-    let analysis = Analysis::of(&project);
-    assert!(!analysis.has_errors(), "{:?}", analysis.diagnostics);
-    (project, analysis)
+    sound(&[("data.json", data), ("rules.drl", rules), ("cluster.json", cluster)])
 }
 
 fn estimated(data: &str, rules: &str, cluster: &str, stats: &Stats) -> Problem {

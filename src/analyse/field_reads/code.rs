@@ -4,18 +4,18 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::Marks;
-use crate::analyse::RuleBase;
-use crate::analyse::types::{Provenance, ScopeId, TypeId, Types};
+use crate::analyse::bases::RuleBase;
+use crate::analyse::streams::streams_named;
+use crate::analyse::types::{ScopeId, TypeId, Types};
 use crate::drl::code::{Code, Expr, ExprKind, Function, Statement};
-use crate::drl::syntax::{Accumulate, Condition, Pattern, PatternSource, RuleBody};
+use crate::drl::is_temporal;
+use crate::drl::syntax::{Condition, Pattern, PatternSource};
+use crate::drl::traversal::{Element, elements, patterns};
 use crate::project::Project;
 use crate::source::Span;
 
 /// The classes of the objects that a value may be. Empty for a plain value, and for objects that are lost already.
 pub type Held = BTreeSet<TypeId>;
-
-const IN_TIME: &str =
-    "after before coincides during finishes finishedby includes meets metby overlaps overlappedby starts startedby";
 
 #[derive(Default)]
 pub struct Frame {
@@ -57,24 +57,19 @@ impl<'p> Follower<'p> {
         for file in files {
             let scope = base.packages[&file.package];
             let new_frame = || Frame { scope, ..Frame::default() };
-            file.windows.iter().for_each(|window| _ = self.pattern(&mut new_frame(), &window.pattern));
+            file.windows.iter().for_each(|window| self.conditions(&mut new_frame(), &window.pattern.alone()));
             file.functions.iter().for_each(|function| self.function(new_frame(), function));
             for query in &file.queries {
                 let mut frame = new_frame();
-                query.conditions.iter().for_each(|condition| self.condition(&mut frame, condition));
+                self.conditions(&mut frame, &query.conditions);
                 self.lose(query.parameters.iter().filter_map(|own| frame.variables.remove(&own.name)).flatten());
             }
             for rule in &file.rules {
                 let mut frame = new_frame();
-                rule.conditions().iter().for_each(|condition| self.condition(&mut frame, condition));
-                match &rule.body {
-                    RuleBody::Drl { consequences, .. } => consequences.iter().for_each(|c| self.code(&mut frame, c)),
-                    RuleBody::Shorthand { comparisons, .. } => {
-                        let names = comparisons.iter().flat_map(|comparison| comparison.streams());
-                        let streams = names.filter_map(|name| base.streams.by_name.get(&name.text));
-                        self.lose(streams.map(|id| base.streams.list[id.0].facts.class));
-                    }
-                }
+                self.conditions(&mut frame, rule.conditions());
+                rule.consequences().iter().for_each(|code| self.code(&mut frame, code));
+                let named = streams_named(rule.comparisons(), &base.streams);
+                self.lose(named.iter().map(|(id, _)| base.streams.list[id.0].facts.class));
                 self.spend(&mut frame, rule.attributes.iter().flat_map(|attribute| &attribute.expression));
                 let has_unread_code = rule.attributes.iter().any(|attribute| attribute.value.contains("expr"));
                 if has_unread_code || parents.contains(&*rule.name.text) {
@@ -101,18 +96,14 @@ impl<'p> Follower<'p> {
         let mut waiting = Vec::from_iter(classes);
         while let Some(class) = waiting.pop() {
             if self.marks.lost.insert(class) {
-                let fields = self.family(class).into_iter().flat_map(|id| self.types[id].fields.values());
+                let fields = self.types.family(class).flat_map(|id| self.types[id].fields.values());
                 waiting.extend(fields.map(|field| field.class).filter(|&held| self.is_followed(held)));
             }
         }
     }
 
-    pub fn family(&self, class: TypeId) -> Vec<TypeId> {
-        [self.types.ancestors(class), self.types.descendants(class)].concat()
-    }
-
     pub fn is_followed(&self, class: TypeId) -> bool {
-        self.types[class].provenance != Provenance::Jdk && !self.types.is_value(class)
+        !self.types[class].is_jdk() && !self.types.is_value(class)
     }
 
     pub fn class(&mut self, scope: ScopeId, written: &str) -> Held {
@@ -120,30 +111,31 @@ impl<'p> Follower<'p> {
         Held::from_iter(self.is_followed(class).then_some(class))
     }
 
-    fn condition(&mut self, frame: &mut Frame, condition: &Condition) {
-        match condition {
-            Condition::Pattern(pattern) => _ = self.pattern(frame, pattern),
-            Condition::And(parts) | Condition::Or(parts) | Condition::Forall(parts) => {
-                parts.iter().for_each(|part| self.condition(frame, part));
+    fn conditions(&mut self, frame: &mut Frame, conditions: &[Condition]) {
+        for element in elements(conditions) {
+            match element {
+                Element::Pattern(pattern) => self.pattern(frame, pattern),
+                Element::Eval(test) => self.spend(frame, [test]),
+                Element::Accumulate(accumulate) => {
+                    self.spend(frame, &accumulate.functions);
+                    accumulate.code.iter().for_each(|code| self.code(frame, code));
+                    self.spend(frame, &accumulate.constraints);
+                }
             }
-            Condition::Not(inner) | Condition::Exists(inner) => self.condition(frame, inner),
-            Condition::Eval(test) => self.spend(frame, [test]),
-            Condition::Accumulate(accumulate) => self.accumulate(frame, accumulate),
         }
     }
 
-    fn pattern(&mut self, frame: &mut Frame, pattern: &Pattern) -> Held {
+    fn pattern(&mut self, frame: &mut Frame, pattern: &Pattern) {
         let class = self.types.resolve(frame.scope, &pattern.class.text);
         let matched = self.class(frame.scope, &pattern.class.text);
         match &pattern.source {
             PatternSource::Expression(source) => self.spend(frame, [source]),
-            PatternSource::Accumulate(accumulate) => self.accumulate(frame, accumulate),
+            PatternSource::Accumulate(_) => {}
             PatternSource::Collect(input) => {
-                self.condition(frame, input);
-                input.each_pattern(true, &mut |inner, _| {
+                for inner in patterns(std::slice::from_ref(input)) {
                     let gathered = self.class(frame.scope, &inner.class.text);
                     self.lose(gathered);
-                });
+                }
             }
             // Such as `Object()`, which matches every fact.
             _ => self.marks.is_all_lost |= matched.is_empty() && !self.types.is_value(class),
@@ -163,14 +155,7 @@ impl<'p> Follower<'p> {
                 self.lose(held);
             }
         }
-        std::mem::replace(&mut frame.this, outer)
-    }
-
-    fn accumulate(&mut self, frame: &mut Frame, accumulate: &Accumulate) {
-        self.condition(frame, &accumulate.input);
-        self.spend(frame, &accumulate.functions);
-        accumulate.code.iter().for_each(|code| self.code(frame, code));
-        self.spend(frame, &accumulate.constraints);
+        frame.this = outer;
     }
 
     fn methods(&mut self) {
@@ -223,7 +208,6 @@ impl<'p> Follower<'p> {
 
     pub fn value(&mut self, frame: &mut Frame, value: &Expr) -> Held {
         match &value.kind {
-            ExprKind::Text(_) | ExprKind::Number(_) | ExprKind::Constant => {}
             ExprKind::Name(name) => return self.name(frame, name),
             ExprKind::Field(target, name) => {
                 let held = self.target(frame, target, name);
@@ -246,7 +230,7 @@ impl<'p> Follower<'p> {
             ExprKind::Compare { left, operator, right, .. } => {
                 let mut held = left.as_ref().map(|left| self.value(frame, left)).unwrap_or_default();
                 held.extend(self.value(frame, right));
-                let is_blind = matches!(right.kind, ExprKind::Constant) || IN_TIME.split(' ').any(|w| w == operator);
+                let is_blind = matches!(right.kind, ExprKind::Constant) || is_temporal(operator);
                 held.retain(|&class| !is_blind && (!matches!(&**operator, "==" | "!=") || self.has_equals(class)));
                 self.lose(held);
             }
@@ -262,22 +246,15 @@ impl<'p> Follower<'p> {
                 }
             }
             ExprKind::Lambda { body, .. } | ExprKind::Switch(body) => self.statements(frame, body),
-            ExprKind::Index(target, index) => self.spend(frame, [&**target, index]),
-            ExprKind::Not(inner) | ExprKind::MethodReference(inner, _) => self.spend(frame, [&**inner]),
-            ExprKind::Choice(parts) => self.spend(frame, &**parts),
-            ExprKind::New { arguments: parts, .. }
-            | ExprKind::And(parts)
-            | ExprKind::Or(parts)
-            | ExprKind::Arithmetic(parts)
-            | ExprKind::Collection(parts) => self.spend(frame, parts),
+            _ => self.spend(frame, value.parts()),
         }
         Held::new()
     }
 
     fn has_equals(&self, class: TypeId) -> bool {
-        let is_record = |id| self.types[id].provenance == Provenance::Source && !self.types[id].field_order.is_empty();
+        let is_record = |id| self.types[id].is_source() && !self.types[id].field_order.is_empty();
         !self.types.methods_named(class, "equals").is_empty()
-            || self.family(class).into_iter().any(|id| self.types[id].uses_lombok || is_record(id))
+            || self.types.family(class).any(|id| self.types[id].uses_lombok || is_record(id))
     }
 
     fn name(&mut self, frame: &Frame, name: &str) -> Held {

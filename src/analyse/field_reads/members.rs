@@ -3,9 +3,9 @@
 use std::rc::Rc;
 
 use super::code::{Follower, Frame, Held};
-use crate::analyse::fields::{own_field, property};
 use crate::analyse::types::TypeId;
-use crate::drl::code::{Expr, ExprKind, Function, Statement};
+use crate::analyse::types::fields::{own_field, property};
+use crate::drl::code::{Expr, ExprKind, Function, Statement, accessor};
 
 /// These take a fact and look at none of its fields.
 const BLIND: [&str; 4] = ["update", "delete", "retract", "count"];
@@ -34,9 +34,7 @@ impl Follower<'_> {
             let key = (class, name.to_owned());
             if !self.members.contains_key(&key) {
                 let mut own = self.field(class, name);
-                let mut letters = name.chars();
-                let capital: String = letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
-                for getter in ["get", "is"].iter().flat_map(|to| [format!("{to}{capital}"), format!("{to}{name}")]) {
+                for getter in ["get", "is"].iter().flat_map(|to| [accessor(to, name), format!("{to}{name}")]) {
                     own.extend(self.invoke(class, &getter).unwrap_or_default());
                 }
                 own.extend(self.invoke(class, name).unwrap_or_default());
@@ -50,7 +48,7 @@ impl Follower<'_> {
     fn field(&mut self, class: TypeId, name: &str) -> Held {
         let marks = if self.is_implied { &mut self.marks.implied } else { &mut self.marks.named };
         marks.entry(class).or_default().insert(name.to_owned());
-        let fields = self.family(class).into_iter().flat_map(|id| &self.types[id].fields);
+        let fields = self.types.family(class).flat_map(|id| &self.types[id].fields);
         let fields = fields.filter(|(own, _)| own.eq_ignore_ascii_case(name));
         fields.map(|(_, field)| field.class).filter(|&held| self.is_followed(held)).collect()
     }

@@ -11,10 +11,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
+use super::bases::RuleBase;
 use super::effects::Effect;
-use super::fields::{own_field, property};
-use super::types::{Provenance, TypeId, Types};
-use super::{Analysis, RuleBase};
+use super::merge::Analysis;
+use super::types::fields::{own_field, property};
+use super::types::{TypeId, Types};
 use crate::drl::code::{ExprKind, Function, Statement};
 use crate::drl::syntax::TypeForm;
 use crate::drl::{self, java};
@@ -46,9 +47,9 @@ pub fn of(project: &Project, analysis: &Analysis) -> BTreeMap<String, FieldReads
     let mut all = BTreeMap::<String, FieldReads>::new();
     for base in &analysis.bases {
         let (types, marks) = follow(project, base);
-        for class in types.ids().filter(|&id| types[id].provenance != Provenance::Jdk && !types.is_value(id)) {
+        for class in types.ids().filter(|&id| !types[id].is_jdk() && !types.is_value(id)) {
             let own = marks.of(project, &types, class);
-            let is_defined = types[class].provenance != Provenance::Unseen;
+            let is_defined = !types[class].is_unseen();
             match all.get_mut(&types[class].name) {
                 Some(earlier) => {
                     earlier.unread.retain(|field| own.unread.contains(field));
@@ -104,14 +105,13 @@ impl Marks {
             ancestors.iter().flat_map(|id| marks.get(id)).flatten().cloned().collect()
         };
         let (mut named, written) = (inherited(&self.named), inherited(&self.written));
-        let methods = ancestors.iter().flat_map(|&id| &types[id].methods);
-        let computed = methods.flat_map(|method| computed_from(project, method));
+        let computed = types.methods(class).flat_map(|(_, method)| computed_from(project, method));
         // An accessor does not show the case of its field's name.
         let read: BTreeSet<String> =
             named.iter().cloned().chain(inherited(&self.implied)).chain(computed).map(|n| n.to_lowercase()).collect();
-        let is_unseen = ancestors.iter().any(|&id| types[id].provenance == Provenance::Unseen);
+        let is_unseen = ancestors.iter().any(|&id| types[id].is_unseen());
         let is_lost = self.is_all_lost || is_unseen || ancestors.iter().any(|id| self.lost.contains(id));
-        let fields = ancestors.iter().flat_map(|&id| &types[id].fields).filter(|(_, field)| !field.is_static);
+        let fields = types.fields(class).filter(|(_, field)| !field.is_static);
         let fields: BTreeSet<&String> = fields.map(|(name, _)| name).collect();
         named.retain(|name| !written.contains(name) && (is_unseen || fields.contains(name)));
         let is_built = types[class].form == TypeForm::Class;
@@ -146,6 +146,5 @@ fn computed_from(project: &Project, method: &Function) -> Vec<String> {
     if body.statements.as_ref().is_some_and(|statements| statements.iter().all(&mut only_stores)) {
         return Vec::new();
     }
-    let text = project.sources.file(body.span.file).text.get(body.span.start..body.span.end).unwrap_or_default();
-    drl::words(text).map(str::to_owned).chain(own).collect()
+    drl::words(project.sources.text(body.span)).map(str::to_owned).chain(own).collect()
 }

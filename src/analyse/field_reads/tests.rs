@@ -1,6 +1,6 @@
 //! Each way in which a rule can come to know a field.
 
-use crate::analyse::tests::analyse;
+use crate::analyse::tests::sound;
 
 const TYPES: &str = "package p;
 import java.util.*;
@@ -25,8 +25,7 @@ public class Parcel {
 }";
 
 fn reads(files: &[(&str, &str)], class: &str) -> super::FieldReads {
-    let (project, analysis) = analyse(files);
-    assert!(!analysis.has_errors(), "{files:?}\n{:?}", analysis.diagnostics);
+    let (project, analysis) = sound(files);
     super::of(&project, &analysis).remove(class).unwrap_or_default()
 }
 

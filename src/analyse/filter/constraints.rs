@@ -2,19 +2,20 @@
 
 use std::collections::BTreeSet;
 
-use super::{Filter, Values};
-use crate::analyse::base::Base;
-use crate::analyse::fields::{self, Kind};
+use super::Filter;
+use super::values::Values;
+use crate::analyse::items::Items;
+use crate::analyse::types::fields::{self, Kind};
 use crate::analyse::types::{ScopeId, TypeId, Types};
 use crate::drl::code::{Expr, ExprKind};
-use crate::drl::syntax::{Pattern, Window};
+use crate::drl::syntax::Pattern;
 use crate::source::Sources;
 
 /// Below this, a `double` holds every whole number and its successor.
 const EXACT: f64 = 9_007_199_254_740_991.0;
 
 pub struct Reader<'a> {
-    pub base: &'a Base<'a>,
+    pub items: &'a Items<'a>,
     pub types: &'a Types,
     pub sources: &'a Sources,
     pub scope: ScopeId,
@@ -28,7 +29,7 @@ impl Reader<'_> {
     pub fn filter(&self, pattern: &Pattern) -> Filter {
         // A length window counts what passes the constant tests. Drools may run a constraint that also names another
         // fact after the window, all of it.
-        let may_split = !pattern.windows.iter().any(|window| matches!(window, Window::Length(_)));
+        let may_split = !pattern.has_length_window();
         let tests = pattern.constraints.iter().flat_map(|constraint| match &constraint.kind {
             ExprKind::And(parts) if may_split => self.parts(parts, true),
             _ => vec![self.test(constraint, None, true)],
@@ -60,8 +61,7 @@ impl Reader<'_> {
                 return Some(if needs_all { Filter::all(parts) } else { Filter::any(parts) });
             }
             ExprKind::Compare { left, operator, negated, parameters: None, right } => {
-                let left = left.as_deref().or(subject)?;
-                let (field, kind) = self.field(if let ExprKind::Bind(_, bound) = &left.kind { bound } else { left })?;
+                let (field, kind) = self.field(left.as_deref().or(subject)?.unbound())?;
                 let values = self.compared(kind, operator, right)?;
                 (field, if *negated { values.complement() } else { values })
             }
@@ -73,8 +73,8 @@ impl Reader<'_> {
     fn field(&self, value: &Expr) -> Option<(String, Kind)> {
         let (None, name) = fields::access(value)? else { return None };
         let is_other = self.variables.contains(name.as_str())
-            || self.base.globals.contains_key(name.as_str())
-            || matches!(&value.kind, ExprKind::Call { name, .. } if self.base.functions.contains_key(name.as_str()));
+            || self.items.globals.contains_key(name.as_str())
+            || matches!(&value.kind, ExprKind::Call { name, .. } if self.items.functions.contains_key(name.as_str()));
         let kind = fields::plain(self.types, self.actual, &name)?;
         (!is_other && fields::has_property(self.types, self.named, &name)).then_some((name, kind))
     }
@@ -107,7 +107,7 @@ impl Reader<'_> {
             (Kind::Flag, ExprKind::Constant) => matches!(written, "true" | "false").then(|| Values::text(written)),
             (Kind::Enum(class), ExprKind::Field(owner, name)) => {
                 let owner = owner.path().filter(|owner| !self.variables.contains(owner.as_str()))?;
-                let is_own = self.types.qualify(self.scope, &owner).unwrap_or(owner) == self.types[class].name;
+                let is_own = self.types.full_name(self.scope, &owner) == self.types[class].name;
                 // A static field of the enum, or of an interface, may stand for any of its constants.
                 (is_own && self.types.field(class, name).is_none()).then(|| Values::text(name))
             }

@@ -3,7 +3,6 @@
 //! A filter may let too much through, but never too little, so whatever is not understood is left out of it.
 
 mod constraints;
-mod patterns;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -12,7 +11,7 @@ mod values;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-pub(super) use patterns::assign;
+pub(super) use constraints::Reader;
 use values::Values;
 
 /// `&&` over `||` multiplies terms. A test that would make more than this is left out.

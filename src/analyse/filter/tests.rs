@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::tree::{Detail, Node};
 use super::{Filter, Term, Values};
-use crate::analyse::tests::analyse;
+use crate::analyse::tests::sound;
 
 const TYPES: &str = "package p;
 import java.util.*;
@@ -18,8 +18,7 @@ query high(int v) R(v > 5) end
 ";
 
 fn filter_in(files: &[(&str, &str)]) -> String {
-    let (_, analysis) = analyse(files);
-    assert!(!analysis.has_errors(), "{:?}", analysis.diagnostics);
+    let (_, analysis) = sound(files);
     analysis.rules[0].filters.get(&analysis.streams.by_name["R"]).map_or("all".to_owned(), Filter::to_string)
 }
 

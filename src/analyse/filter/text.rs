@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
-use super::values::Cut;
-use super::{Filter, Term, Values};
+use super::values::{Cut, Values};
+use super::{Filter, Term};
 use crate::escape::quoted;
 
 const MOST_TERMS: usize = 3;

@@ -7,8 +7,8 @@ use std::ops::Range;
 
 use serde::Serialize;
 
-use super::values::Cut;
-use super::{Filter, Values};
+use super::Filter;
+use super::values::{Cut, Values};
 
 /// The most fields that are asked of one event.
 pub const MOST_FIELDS: usize = 8;

@@ -4,13 +4,10 @@
 
 use std::collections::BTreeMap;
 
-use super::Context;
-use super::joins::{Bound, Slot, Walk};
-use crate::analyse::types::{Provenance, TypeId, Types};
-use crate::analyse::{RuleId, fields};
+use super::joins::{Bound, Slot, Variables, Walk};
+use crate::analyse::types::{Facts, TypeId, Types, fields};
 use crate::drl::code::{Expr, ExprKind, Function, Statement};
 use crate::drl::java::CONSTRUCTOR;
-use crate::drl::syntax::RuleBody;
 use crate::source::Span;
 
 /// The whole consequence is read for each insert.
@@ -19,20 +16,22 @@ const MOST_INSERTS: usize = 100;
 /// By field.
 type Copies = BTreeMap<String, Slot>;
 
+/// Whether the insert at `site` is sure to copy into `field` a matched fact's field that `accepts`.
+pub fn is_copied(walk: &Walk, site: (Span, TypeId), field: &str, accepts: impl Fn(&Facts, &str) -> bool) -> bool {
+    let is_accepted = |slot: Slot| walk.facts(&slot).is_some_and(|facts| accepts(facts, &slot.1));
+    let Ok(branches) = walk.branches() else { return false };
+    let mut slots = branches.into_iter().map(|branch| copies(walk, site, branch.variables)?.remove(field));
+    slots.all(|slot| slot.is_some_and(is_accepted))
+}
+
 /// For the insert at `site`, of exactly this class.
-pub fn copies<'a>(
-    context: &'a Context,
-    walk: &Walk,
-    rule: RuleId,
-    (site, class): (Span, TypeId),
-    mut variables: BTreeMap<&'a str, Bound>,
-) -> Option<Copies> {
-    let RuleBody::Drl { consequences, .. } = &context.base.rules[rule.0].item.body else { return None };
-    let statements = consequences.first()?.statements.as_ref()?;
-    if context.analysis.rules[rule.0].effects.insertions.len() > MOST_INSERTS {
+pub fn copies<'a>(walk: &Walk<'a>, (site, class): (Span, TypeId), mut variables: Variables<'a>) -> Option<Copies> {
+    let Walk { tied, rule, .. } = *walk;
+    let statements = tied.items.rules[rule.0].item.consequences().first()?.statements.as_ref()?;
+    if tied.base.rules[rule.0].effects.insertions.len() > MOST_INSERTS {
         return None;
     }
-    let types = &context.analysis.types;
+    let types = &tied.base.types;
     let inserted = statements.iter().find_map(|statement| match statement {
         Statement::Run(Expr { kind: ExprKind::Call { name, arguments, .. }, span })
             if *span == site && name == "insert" =>
@@ -41,43 +40,36 @@ pub fn copies<'a>(
         }
         _ => None,
     })?;
-    let local = if let ExprKind::Name(name) = &inserted.kind { Some(name.as_str()) } else { None };
+    let local = inserted.name();
     let mut made = None;
     let mut is_in = false;
     for statement in statements {
-        let (Statement::Run(value)
-        | Statement::Test(value)
-        | Statement::Return(value)
-        | Statement::Each { over: value, .. }
-        | Statement::Local { value: Some(value), .. }) = statement
-        else {
-            return None;
-        };
+        let value = statement.value()?;
         let is_straight = matches!(statement, Statement::Run(_) | Statement::Local { .. });
-        if mentions(value, &|part| matches!(part, ExprKind::Assign(..) | ExprKind::Lambda { .. } | ExprKind::Switch(_)))
-            || (local.is_some() && !is_straight)
-        {
+        let may_assign =
+            |part: &Expr| matches!(part.kind, ExprKind::Assign(..) | ExprKind::Lambda { .. } | ExprKind::Switch(_));
+        if value.nested().any(may_assign) || (local.is_some() && !is_straight) {
             return None;
         }
-        let names_local = |part: &ExprKind| matches!(part, ExprKind::Name(name) if Some(name.as_str()) == local);
+        let names_local = |part: &Expr| local.is_some() && part.name() == local;
+        let slot = |value: &Expr| walk.slot(value, None, &variables);
         match (statement, &value.kind) {
             (Statement::Local { name, .. }, _) if Some(name.as_str()) == local => {
-                made = Some(constructed(types, class, value, |argument| walk.slot(argument, None, &variables))?);
+                made = Some(constructed(types, class, value, slot)?);
             }
             _ if value.span == site => {
                 is_in = true;
-                made = made
-                    .or_else(|| constructed(types, class, inserted, |argument| walk.slot(argument, None, &variables)));
+                made = made.or_else(|| constructed(types, class, inserted, slot));
             }
-            (_, ExprKind::Call { target: Some(target), name, arguments }) if names_local(&target.kind) && !is_in => {
+            (_, ExprKind::Call { target: Some(target), name, arguments }) if names_local(target) && !is_in => {
                 let (field, [argument]) = (set_by(types, class, name)?, &arguments[..]) else { return None };
                 let made = made.as_mut()?;
                 made.remove(&field);
-                made.extend(walk.slot(argument, None, &variables).map(|slot| (field, slot)));
+                made.extend(slot(argument).map(|slot| (field, slot)));
             }
-            _ if mentions(value, &names_local) => return None,
+            _ if value.nested().any(names_local) => return None,
             (Statement::Local { name, .. }, _) => {
-                _ = variables.insert(name, walk.slot(value, None, &variables).map_or(Bound::Other, Bound::Field));
+                _ = variables.insert(name, slot(value).map_or(Bound::Other, Bound::Field));
             }
             (Statement::Each { name, .. }, _) => _ = variables.insert(name, Bound::Other),
             _ => {}
@@ -95,8 +87,7 @@ fn constructed(types: &Types, class: TypeId, value: &Expr, slot: impl Fn(&Expr) 
         [only] => stored_by(only)?,
         [] if written.is_empty() => {
             let family = types.ancestors(class).into_iter().rev().map(|class| &types[class]);
-            let family: Vec<_> =
-                family.filter(|class| !class.fields.is_empty() || class.provenance == Provenance::Unseen).collect();
+            let family: Vec<_> = family.filter(|class| !class.fields.is_empty() || class.is_unseen()).collect();
             let is_known = family.iter().all(|class| !class.field_order.is_empty());
             let order: Vec<_> = family.iter().flat_map(|class| &class.field_order).cloned().map(Some).collect();
             (is_known && order.len() == arguments.len()).then_some(order)?
@@ -123,18 +114,12 @@ fn stored_by(method: &Function) -> Option<Vec<Option<String>>> {
     let mut stored = vec![None; method.parameters.len()];
     for statement in method.body.as_ref()?.statements.as_ref()? {
         let Statement::Run(Expr { kind: ExprKind::Assign(target, value), .. }) = statement else { return None };
-        let (field, ExprKind::Name(parameter)) = (fields::own_field(target)?.to_owned(), &value.kind) else {
-            return None;
-        };
-        let is_parameter = matches!(&target.kind, ExprKind::Name(name) if place(name).is_some());
+        let (field, parameter) = (fields::own_field(target)?.to_owned(), value.name()?);
+        let is_parameter = target.name().and_then(place).is_some();
         if is_parameter || stored.contains(&Some(field.clone())) {
             return None;
         }
         stored[place(parameter)?] = Some(field);
     }
     Some(stored)
-}
-
-fn mentions(value: &Expr, is_wanted: &impl Fn(&ExprKind) -> bool) -> bool {
-    is_wanted(&value.kind) || value.parts().into_iter().any(|part| mentions(part, is_wanted))
 }

@@ -1,31 +1,25 @@
 //! `shard_by` in `cluster.json`: the keys that the user insists on, and what may then differ from one engine.
 
-use super::{Assignment, Context, Obstacle, solve};
-use crate::analyse::Handler;
+use super::{Assignment, Obstacle, solve};
 use crate::analyse::streams::Stream;
-use crate::analyse::types::Provenance;
+use crate::analyse::ties::{Handler, Tied};
 use crate::diagnostic::Diagnostic;
-use crate::project::cluster::HandlerSpec;
 use crate::project::data::StreamKind;
 use crate::source::Span;
 
 /// `None` if the user does not insist, or in a way that makes no sense.
-pub fn keys(
-    context: &Context,
-    handler: &Handler,
-    specs: &[HandlerSpec],
-    out: &mut Vec<Diagnostic>,
-) -> Option<(Span, Assignment)> {
-    let mut insisted = handler.specs.iter().filter_map(|&spec| specs[spec].shard_by.as_ref()).peekable();
+pub fn keys(tied: &Tied, handler: &Handler, out: &mut Vec<Diagnostic>) -> Option<(Span, Assignment)> {
+    let mut insisted =
+        handler.specs.iter().filter_map(|&spec| tied.project.cluster.handlers[spec].shard_by.as_ref()).peekable();
     let (span, errors) = (insisted.peek()?.span, out.len());
-    let types = &context.analysis.types;
-    let streams: Vec<&Stream> = keyed_streams(context, handler).collect();
+    let types = &tied.base.types;
+    let streams: Vec<&Stream> = keyed_streams(tied, handler).collect();
     let can_be_key = |stream: &Stream, field: &str| {
         let family = types.ancestors(stream.facts.class);
         // The runtime looks for the field in a class that the planner cannot see.
-        let is_unseen = types.field(stream.facts.class, field).is_none()
-            && family.iter().any(|&class| types[class].provenance == Provenance::Unseen);
-        is_unseen || context.key_kind(stream.facts.class, field).is_some()
+        let is_unseen =
+            types.field(stream.facts.class, field).is_none() && family.iter().any(|&class| types[class].is_unseen());
+        is_unseen || tied.key_kind(stream.facts.class, field).is_some()
     };
     let mut given = Assignment::new();
     for (name, field) in insisted.flat_map(|insisted| &insisted.fields) {
@@ -44,10 +38,8 @@ pub fn keys(
                 handler.name, field.text
             );
             let known = meant.iter().flat_map(|stream| types[stream.facts.class].fields.keys()).map(String::as_str);
-            out.push(
-                Diagnostic::error("shard-by", field.span, message)
-                    .suggest(&field.text, known.filter(|&name| name != field.text)),
-            );
+            let error = Diagnostic::error("shard-by", field.span, message);
+            out.push(error.suggest(&field.text, known.filter(|&name| name != field.text)));
         }
         for stream in fitting {
             if *given.entry(stream.facts.clone()).or_insert(field.text.clone()) != field.text {
@@ -63,24 +55,24 @@ pub fn keys(
     (out.len() == errors).then_some((span, given))
 }
 
-fn keyed_streams<'a>(context: &Context<'a>, handler: &Handler) -> impl Iterator<Item = &'a Stream> + use<'a> {
-    let analysis = context.analysis;
-    let streams = context.streams(handler).into_keys().map(|stream| &analysis.streams.list[stream.0]);
+fn keyed_streams<'a>(tied: &'a Tied, handler: &Handler) -> impl Iterator<Item = &'a Stream> + use<'a> {
+    let base = &tied.base;
+    let streams = tied.streams(handler).into_keys().map(|stream| &base.streams.list[stream.0]);
     streams.filter(|stream| stream.spec.kind != StreamKind::Reference)
 }
 
 /// Warns unless the planner would have found these shards safe, and adds the keys of derived facts.
 pub fn check(
-    context: &Context,
+    tied: &Tied,
     handler: &Handler,
     (span, mut given): (Span, Assignment),
     obstacle: Option<Obstacle>,
     out: &mut Vec<Diagnostic>,
 ) -> Assignment {
-    let copied = keyed_streams(context, handler).find(|stream| !given.contains_key(&stream.facts));
-    let doubt = match (obstacle.map_or_else(|| solve::joins(context, handler, given.clone()), Err), copied) {
+    let copied = keyed_streams(tied, handler).find(|stream| !given.contains_key(&stream.facts));
+    let doubt = match (obstacle.map_or_else(|| solve::joins(tied, handler, given.clone()), Err), copied) {
         (Ok(all), None) => return all,
-        (Err(obstacle), _) => obstacle.reason(&context.analysis.rules, context.sources),
+        (Err(obstacle), _) => obstacle.reason(&tied.base.rules, &tied.project.sources),
         (Ok(_), Some(stream)) => format!("`{}` has no such key, so every shard gets all of it", stream.name()),
     };
     let message = format!("as shards, handler `{}` may miss, repeat or change detections: {doubt}", handler.name);
@@ -89,8 +81,8 @@ pub fn check(
     );
     // An inserted fact with a field of the same name is taken to have its key there, for the runtime to check.
     let names: Vec<String> = given.values().cloned().collect();
-    for facts in context.inserted(handler) {
-        if let Some(field) = names.iter().find(|field| context.key_kind(facts.class, field).is_some()) {
+    for facts in tied.inserted(handler) {
+        if let Some(field) = names.iter().find(|field| tied.key_kind(facts.class, field).is_some()) {
             given.entry(facts.clone()).or_insert(field.clone());
         }
     }

@@ -3,13 +3,12 @@
 use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Context, Obstacle};
-use crate::analyse::facts::Facts;
-use crate::analyse::rules::Read;
-use crate::analyse::types::ScopeId;
-use crate::analyse::{RuleId, fields};
+use super::Obstacle;
+use crate::analyse::rules::RuleId;
+use crate::analyse::ties::Tied;
+use crate::analyse::types::{Facts, Read, ScopeId, fields};
 use crate::drl::code::{Expr, ExprKind};
-use crate::drl::syntax::{Accumulate, Condition, Pattern, PatternSource, Window};
+use crate::drl::syntax::{Accumulate, Condition, Pattern, PatternSource};
 use crate::source::Span;
 
 const MOST_BRANCHES: usize = 64;
@@ -29,6 +28,8 @@ pub enum Bound {
     Other,
 }
 
+pub type Variables<'a> = BTreeMap<&'a str, Bound>;
+
 /// The conditions of a branch, or those under one `not`, `exists`, `collect` or `accumulate`.
 #[derive(Clone, Default)]
 pub struct Branch<'a> {
@@ -37,12 +38,12 @@ pub struct Branch<'a> {
     /// They hold within this branch only.
     pub equal: Vec<(Slot, Slot)>,
     pub inner: Vec<Branch<'a>>,
-    pub variables: BTreeMap<&'a str, Bound>,
+    pub variables: Variables<'a>,
 }
 
 pub struct Walk<'a> {
-    context: &'a Context<'a>,
-    rule: RuleId,
+    pub tied: &'a Tied<'a>,
+    pub rule: RuleId,
     names: BTreeSet<&'a str>,
     scope: ScopeId,
     steps_left: Cell<usize>,
@@ -51,26 +52,20 @@ pub struct Walk<'a> {
 type Branches<'a> = Result<Vec<Branch<'a>>, Obstacle>;
 
 impl<'a> Walk<'a> {
-    pub fn new(context: &'a Context<'a>, rule: RuleId) -> Self {
-        let steps_left = Cell::new(STEPS + STEPS / 16 * context.analysis.rules[rule.0].reads.len());
-        let mut walk =
-            Self { context, rule, names: BTreeSet::new(), scope: context.base.rules[rule.0].scope, steps_left };
-        for member in context.analysis.lineage(rule) {
-            fields::add_variables(context.base.rules[member.0].item.conditions(), &mut walk.names);
-        }
-        walk
+    pub fn new(tied: &'a Tied<'a>, rule: RuleId) -> Self {
+        let steps_left = Cell::new(STEPS + STEPS / 16 * tied.base.rules[rule.0].reads.len());
+        let mut names = BTreeSet::new();
+        tied.lineage(rule).iter().for_each(|member| fields::add_variables(member.item.conditions(), &mut names));
+        Self { tied, rule, names, scope: tied.items.rules[rule.0].scope, steps_left }
     }
 
     pub fn branches(&self) -> Branches<'a> {
-        let mut lineage = self.context.analysis.lineage(self.rule);
-        lineage.try_fold(vec![Branch::default()], |branches, member| {
-            self.all(self.context.base.rules[member.0].item.conditions(), branches)
-        })
+        let mut lineage = self.tied.lineage(self.rule).into_iter();
+        lineage.try_fold(vec![Branch::default()], |branches, member| self.all(member.item.conditions(), branches))
     }
 
     pub fn obstacle(&self, span: Option<Span>, deed: impl Into<String>) -> Obstacle {
-        let span = span.unwrap_or(self.context.analysis.rules[self.rule.0].span);
-        Obstacle { rule: self.rule, span, deed: deed.into() }
+        Obstacle::new(self.rule, span.unwrap_or(self.tied.base.rules[self.rule.0].span), deed)
     }
 
     fn all(&self, conditions: &'a [Condition], branches: Vec<Branch<'a>>) -> Branches<'a> {
@@ -85,11 +80,8 @@ impl<'a> Walk<'a> {
             Condition::And(parts) => self.all(parts, branches),
             Condition::Or(parts) => parts.iter().try_fold(Vec::new(), |mut all, part| {
                 all.extend(self.condition(part, branches.clone())?);
-                if all.len() > MOST_BRANCHES {
-                    Err(self.obstacle(None, "has too many `or`s to follow"))
-                } else {
-                    Ok(all)
-                }
+                let too_many = || self.obstacle(None, "has too many `or`s to follow");
+                (all.len() <= MOST_BRANCHES).then_some(all).ok_or_else(too_many)
             }),
             Condition::Not(inner) | Condition::Exists(inner) => self.nested(inner, branches),
             Condition::Accumulate(accumulate) => self.accumulate(accumulate, branches),
@@ -124,17 +116,12 @@ impl<'a> Walk<'a> {
 
     /// Other keys change when Drools takes in or lets go of a key's facts, and so their order.
     fn check_function(&self, function: &Expr, input: &Condition, inputs: &[Branch]) -> Result<(), Obstacle> {
-        let call = if let ExprKind::Bind(_, call) = &function.kind { call } else { function };
+        let adds_exactly =
+            |slot: Slot| Some(fields::adds_exactly(&self.tied.base.types, self.facts(&slot)?.class, &slot.1));
         let is_exact = |value: &Expr| {
-            inputs.iter().all(|input| {
-                let slot = self.slot(value, None, &input.variables);
-                slot.is_some_and(|slot| {
-                    self.facts(&slot)
-                        .is_some_and(|facts| fields::adds_exactly(&self.context.analysis.types, facts.class, &slot.1))
-                })
-            })
+            inputs.iter().all(|input| self.slot(value, None, &input.variables).and_then(adds_exactly) == Some(true))
         };
-        let deed = match &call.kind {
+        let deed = match &function.unbound().kind {
             ExprKind::Call { target: None, name, arguments } => match name.as_str() {
                 "count" | "min" | "max" | "collectSet" => return Ok(()),
                 "collectList" => return self.check_list(input, function.span),
@@ -149,30 +136,26 @@ impl<'a> Walk<'a> {
 
     /// In stream mode events reach a list as they come. Other facts wait until the rule has something for each pattern.
     fn check_list(&self, input: &Condition, at: Span) -> Result<(), Obstacle> {
-        let read = if let Condition::Pattern(pattern) = input { self.read(pattern.class.span) } else { None };
-        let analysis = self.context.analysis;
-        if !analysis.settings.cloud && read.is_some_and(|read| analysis.types.is_event(read.facts.class)) {
+        let read = input.pattern().and_then(|pattern| self.read(pattern.class.span));
+        let base = &self.tied.base;
+        if !base.settings.cloud && read.is_some_and(|read| base.types.is_event(read.facts.class)) {
             return Ok(());
         }
         Err(self.obstacle(Some(at), format!("lists something other than one type of event, {GATHERED}")))
     }
 
     fn pattern(&self, pattern: &'a Pattern, branches: Vec<Branch<'a>>) -> Branches<'a> {
-        let (base, at) = (self.context.base, pattern.class.span);
-        if !base.queries_called(pattern, self.scope).is_empty() {
+        let (items, at) = (&self.tied.items, pattern.class.span);
+        if !items.queries_called(pattern, self.scope).is_empty() {
             return Err(self.obstacle(Some(at), "calls a query, whose joins are not followed"));
         }
-        let (mut branches, named) = match &pattern.source {
-            PatternSource::Collect(input) => {
-                self.check_list(input, at)?;
-                (self.nested(input, branches)?, Vec::new())
-            }
-            PatternSource::Accumulate(accumulate) => (self.accumulate(accumulate, branches)?, Vec::new()),
-            PatternSource::Window(name) => (branches, base.windows_named(&name.text, self.scope)),
-            _ => (branches, Vec::new()),
+        let mut branches = match &pattern.source {
+            PatternSource::Collect(input) => self.check_list(input, at).and_then(|()| self.nested(input, branches))?,
+            PatternSource::Accumulate(accumulate) => self.accumulate(accumulate, branches)?,
+            _ => branches,
         };
-        let mut windows = pattern.windows.iter().chain(named.iter().flat_map(|window| &window.item.windows));
-        if windows.any(|window| matches!(window, Window::Length(_))) {
+        let named = items.windows_read(pattern, self.scope);
+        if pattern.has_length_window() || named.iter().any(|window| window.item.has_length_window()) {
             return Err(self.obstacle(Some(at), "has a length window, which counts the events of all keys"));
         }
         let read = self.read(at);
@@ -193,7 +176,7 @@ impl<'a> Walk<'a> {
     }
 
     pub fn read(&self, at: Span) -> Option<&'a Read> {
-        self.context.analysis.rules[self.rule.0].reads.iter().find(|read| read.span == at)
+        self.tied.base.rules[self.rule.0].reads_at(at).next()
     }
 
     fn constraint(&self, constraint: &'a Expr, at: Span, branch: &mut Branch<'a>) {
@@ -202,7 +185,7 @@ impl<'a> Walk<'a> {
             ExprKind::Bind(name, value) => {
                 let own = self.slot(value, Some(at), &branch.variables);
                 let unifies =
-                    self.context.sources.text(Span { end: value.span.start, ..constraint.span }).contains(":=");
+                    self.tied.project.sources.text(Span { end: value.span.start, ..constraint.span }).contains(":=");
                 match (branch.variables.get(name.as_str()), own) {
                     (Some(Bound::Field(first)), Some(own)) if unifies => branch.equal.push((first.clone(), own)),
                     (Some(_), _) if unifies => {}
@@ -211,14 +194,11 @@ impl<'a> Walk<'a> {
                 }
             }
             ExprKind::Compare { left: Some(left), operator, negated, right, .. } => {
-                let left = if let ExprKind::Bind(_, value) = &left.kind {
+                if matches!(left.kind, ExprKind::Bind(..)) {
                     self.constraint(left, at, branch);
-                    value
-                } else {
-                    left
-                };
+                }
                 let slot = |side| self.slot(side, Some(at), &branch.variables);
-                let pair = slot(left).zip(slot(right)).filter(|_| operator == "==" && !negated);
+                let pair = slot(left.unbound()).zip(slot(right)).filter(|_| operator == "==" && !negated);
                 branch.equal.extend(pair);
             }
             _ => {}
@@ -226,26 +206,23 @@ impl<'a> Walk<'a> {
     }
 
     /// The field that a value is, within the pattern `at` or else in a consequence.
-    pub fn slot(&self, value: &Expr, at: Option<Span>, variables: &BTreeMap<&str, Bound>) -> Option<Slot> {
+    pub fn slot(&self, value: &Expr, at: Option<Span>, variables: &Variables) -> Option<Slot> {
         let (owner, name) = fields::access(value)?;
         let is_property = |name: &str| {
             let class = at.and_then(|at| self.read(at)).map(|read| read.facts.class);
-            class.is_some_and(|class| fields::has_property(&self.context.analysis.types, class, name))
+            class.is_some_and(|class| fields::has_property(&self.tied.base.types, class, name))
         };
         let variable = |name: &str| variables.get(name).filter(|_| !is_property(name));
         match (owner, &value.kind) {
-            (Some(owner), _) => {
-                if let Bound::Fact(at) = variable(owner)? {
-                    Some((*at, name))
-                } else {
-                    None
-                }
-            }
+            (Some(owner), _) => match variable(owner)? {
+                Bound::Fact(at) => Some((*at, name)),
+                _ => None,
+            },
             (None, ExprKind::Name(_)) if self.names.contains(name.as_str()) || at.is_none() => {
                 if let Bound::Field(slot) = variable(&name)? { Some(slot.clone()) } else { None }
             }
-            (None, ExprKind::Name(_)) if self.context.base.globals.contains_key(name.as_str()) => None,
-            (None, ExprKind::Call { name, .. }) if self.context.base.functions.contains_key(name.as_str()) => None,
+            (None, ExprKind::Name(_)) if self.tied.items.globals.contains_key(name.as_str()) => None,
+            (None, ExprKind::Call { name, .. }) if self.tied.items.functions.contains_key(name.as_str()) => None,
             (None, _) => at.filter(|_| is_property(&name)).map(|at| (at, name)),
         }
     }

@@ -1,80 +1,63 @@
 //! What forbids shards whatever the key: state across keys, and results that depend on the order of firing.
 
-use super::{Context, Obstacle, per_event};
+use super::{Obstacle, per_event};
 use crate::analyse::effects::Effect;
-use crate::analyse::{Handler, RuleId, TieKind};
+use crate::analyse::rules::RuleId;
+use crate::analyse::ties::{Handler, TieKind, Tied};
 use crate::drl::syntax::RuleBody;
-use crate::project::cluster::HandlerSpec;
 
 const ORDER: &str = "so the result may depend on the order of firing, which other keys change";
 
 /// The first one of each handler.
-pub fn find(context: &Context, specs: &[HandlerSpec]) -> Vec<Option<Obstacle>> {
-    let analysis = context.analysis;
-    let is_fresh = analysis.settings.per_event;
+pub fn find(tied: &Tied) -> Vec<Option<Obstacle>> {
+    let (specs, is_fresh) = (&tied.project.cluster.handlers, tied.base.settings.per_event);
+    let linked = tied.first_links(|link, handler| match link.kind {
+        _ if !link.is_order_sensitive => None,
+        TieKind::ByHand => (!tied.is_insisted(handler)).then_some("so it may share state that the planner cannot see"),
+        // What happens within a fresh session is the same in any shard.
+        _ if is_fresh => None,
+        // Such a tie only follows from another.
+        TieKind::SharedJoin | TieKind::PerEvent => None,
+        TieKind::Hook => Some("and a hook runs in one session"),
+        TieKind::Equality => Some("whatever their keys"),
+        TieKind::Global => Some("which all keys share"),
+        TieKind::ActivationGroup | TieKind::AgendaGroup | TieKind::Session => {
+            Some("which acts on the matches of all keys")
+        }
+        TieKind::Insert => {
+            Some("which a rule counts or looks for the absence of, so the result may depend on the order of firing")
+        }
+        TieKind::Change => Some(ORDER),
+    });
     let own = |handler: &Handler| match is_fresh {
-        true => per_event::obstacle(analysis),
-        false => handler.rules.iter().find_map(|&rule| of_rule(context, rule)),
+        true => per_event::obstacle(&tied.base),
+        false => handler.rules.iter().find_map(|&rule| of_rule(tied, rule)),
     };
-    let mut found: Vec<Option<Obstacle>> = analysis.handlers.iter().map(own).collect();
-    // What happens within a fresh session is the same in any shard.
-    let links = analysis.ties.links.iter().filter(|link| !is_fresh || link.kind == TieKind::ByHand);
-    for link in links.filter(|link| link.is_order_sensitive) {
-        let (actors, affected) = (analysis.ties.group(link.actors), analysis.ties.group(link.affected));
-        let (Some(actor), false) = (actors.first(), affected.is_empty()) else { continue };
-        let handler = analysis.rules[actor.rule.0].handler.0;
-        let is_insisted = analysis.handlers[handler].specs.iter().any(|&spec| specs[spec].shard_by.is_some());
-        let result = match link.kind {
-            // Such a tie only follows from another.
-            TieKind::SharedJoin | TieKind::PerEvent => continue,
-            TieKind::Hook => "and a hook runs in one session",
-            TieKind::Equality => "whatever their keys",
-            TieKind::ByHand if is_insisted => continue,
-            TieKind::ByHand => "so it may share state that the planner cannot see",
-            TieKind::Global => "which all keys share",
-            TieKind::ActivationGroup | TieKind::AgendaGroup | TieKind::Session => {
-                "which acts on the matches of all keys"
-            }
-            TieKind::Insert => {
-                "which a rule counts or looks for the absence of, so the result may depend on the order of firing"
-            }
-            TieKind::Change => ORDER,
-        };
-        found[handler].get_or_insert_with(|| Obstacle {
-            rule: actor.rule,
-            span: actor.span,
-            deed: format!("{}, {result}", actor.deed),
-        });
-    }
-    for (handler, found) in analysis.handlers.iter().zip(&mut found) {
+    let placed = |handler: &Handler| {
         let own = || handler.specs.iter().map(|&spec| &specs[spec]);
         let limit = own().find_map(|spec| spec.on.as_ref().or(spec.apart_from.first()));
-        if let Some(limit) = limit.filter(|_| own().all(|spec| spec.shard_by.is_none())) {
-            let deed = "is placed by hand, with `on` or `apart_from`".to_owned();
-            found.get_or_insert(Obstacle { rule: handler.rules[0], span: limit.span, deed });
-        }
-    }
-    found
+        let limit = limit.filter(|_| own().all(|spec| spec.shard_by.is_none()))?;
+        Some(Obstacle::new(handler.rules[0], limit.span, "is placed by hand, with `on` or `apart_from`"))
+    };
+    let first = |(handler, linked)| own(handler).or(linked).or_else(|| placed(handler));
+    tied.handlers.iter().zip(linked).map(first).collect()
 }
 
-fn of_rule(context: &Context, id: RuleId) -> Option<Obstacle> {
-    let (analysis, rule) = (context.analysis, &context.analysis.rules[id.0]);
-    let obstacle = |span, deed: &str| Some(Obstacle { rule: id, span, deed: deed.to_owned() });
-    if analysis.settings.equality {
+fn of_rule(tied: &Tied, id: RuleId) -> Option<Obstacle> {
+    let (base, rule) = (&tied.base, &tied.base.rules[id.0]);
+    let obstacle = |span, deed: &str| Some(Obstacle::new(id, span, deed));
+    if base.settings.equality {
         return obstacle(rule.span, "is in a base under equality, where facts of two keys may be one");
     }
-    if analysis.lineage(id).any(|member| matches!(context.base.rules[member.0].item.body, RuleBody::Shorthand { .. })) {
+    let lineage = tied.lineage(id);
+    if lineage.iter().any(|member| matches!(member.item.body, RuleBody::Shorthand { .. })) {
         return obstacle(rule.span, "is in the shorthand, which has no keys");
     }
-    for member in analysis.lineage(id) {
-        if let RuleBody::Drl { consequences, .. } = &context.base.rules[member.0].item.body
-            && let Some(named) = consequences.get(1)
-        {
-            return obstacle(named.span, "has a named consequence, which can fire before all its patterns are joined");
-        }
+    if let Some(named) = lineage.iter().find_map(|member| member.item.consequences().get(1)) {
+        return obstacle(named.span, "has a named consequence, which can fire before all its patterns are joined");
     }
     let feeds_itself = || {
-        let mut matched = rule.effects.inserted().flat_map(|facts| context.index.matching(&analysis.types, facts));
+        let mut matched = rule.effects.inserted().flat_map(|facts| tied.base.index.matching(&base.types, facts));
         matched.any(|facts| rule.reads.iter().any(|read| read.facts == facts))
     };
     for attribute in rule.attributes.iter().filter(|attribute| attribute.value != "false") {
@@ -95,8 +78,8 @@ fn of_rule(context: &Context, id: RuleId) -> Option<Obstacle> {
         Effect::Insert { is_exact: false, .. } => {
             obstacle(span, "inserts an object that may not be new, and so may be one fact for several keys")
         }
-        Effect::Insert { facts, .. } if analysis.types.unknown_ancestor(facts.class).is_some() => {
-            obstacle(span, &format!("inserts {}, whose supertypes are unknown", facts.describe(&analysis.types)))
+        Effect::Insert { facts, .. } if base.types.unknown_ancestor(facts.class).is_some() => {
+            obstacle(span, &format!("inserts {}, whose supertypes are unknown", facts.describe(&base.types)))
         }
         _ => None,
     })

@@ -4,56 +4,58 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::joins::{Branch, Slot, Walk};
-use super::{Assignment, Context, Obstacle, inserts};
-use crate::analyse::facts::Facts;
-use crate::analyse::fields::Kind;
-use crate::analyse::rules::Read;
-use crate::analyse::{Handler, RuleId};
+use super::{Assignment, Obstacle, inserts};
+use crate::analyse::ties::{Handler, Tied};
+use crate::analyse::types::fields::Kind;
+use crate::analyse::types::{Facts, Read};
 use crate::project::data::StreamKind;
 
 /// How many ways to key a handler are followed at once. Rules seldom join on more than two fields.
 const MOST_WAYS: usize = 8;
 
+/// The keys with which a branch stays within one shard; `None` if it does with any.
+type Options = Result<Option<Vec<Assignment>>, Obstacle>;
+
 struct Solver<'a> {
-    context: &'a Context<'a>,
+    tied: &'a Tied<'a>,
     /// The inserts of the handler that each read can match.
     derived: BTreeMap<Facts, BTreeSet<&'a Facts>>,
 }
 
 /// The keys that the handler's joins need, beyond those `given`.
-pub fn joins(context: &Context, handler: &Handler, given: Assignment) -> Result<Assignment, Obstacle> {
-    let mut solver = Solver { context, derived: BTreeMap::new() };
-    for facts in context.inserted(handler).collect::<BTreeSet<_>>() {
-        for read in context.index.matching(&context.analysis.types, facts) {
+pub fn joins(tied: &Tied, handler: &Handler, given: Assignment) -> Result<Assignment, Obstacle> {
+    let mut solver = Solver { tied, derived: BTreeMap::new() };
+    for facts in tied.inserted(handler).collect::<BTreeSet<_>>() {
+        for read in tied.base.index.matching(&tied.base.types, facts) {
             solver.derived.entry(read).or_default().insert(facts);
         }
     }
     let mut ways = vec![given];
-    for (stream, rule) in context.streams(handler) {
-        let stream = &context.analysis.streams.list[stream.0];
+    for (stream, rule) in tied.streams(handler) {
+        let stream = &tied.base.streams.list[stream.0];
         if stream.spec.kind != StreamKind::Latest {
             continue;
         }
         // Records that agree on all the key's fields agree on any one of them.
-        let keys = stream.spec.key.iter().filter(|key| context.key_kind(stream.facts.class, &key.text).is_some());
+        let keys = stream.spec.key.iter().filter(|key| tied.key_kind(stream.facts.class, &key.text).is_some());
         let options: Vec<_> = keys.map(|key| Assignment::from([(stream.facts.clone(), key.text.clone())])).collect();
         ways = combine(ways, &options);
         if ways.is_empty() {
             let deed = format!("reads `{}`, whose latest fact an event of another key may replace", stream.name());
-            return Err(Obstacle { rule, span: context.analysis.rules[rule.0].span, deed });
+            return Err(Obstacle::whole(&tied.base.rules, rule, deed));
         }
     }
     let mut branches = Vec::new();
     for &rule in &handler.rules {
-        let walk = Walk::new(context, rule);
+        let walk = Walk::new(tied, rule);
         let own = walk.branches()?;
         own.iter().try_for_each(|branch| solver.check_supply(&walk, branch))?;
-        branches.push((rule, walk, own));
+        branches.push((walk, own));
     }
     let joined = solver.joined(&branches);
-    for (rule, walk, own) in &branches {
+    for (walk, own) in &branches {
         for branch in own {
-            let Some(options) = solver.options(*rule, walk, branch, &joined)? else { continue };
+            let Some(options) = solver.options(walk, branch, &joined)? else { continue };
             ways = combine(ways, &options);
             if ways.is_empty() {
                 return Err(walk.obstacle(None, "joins on another field than the key that the handler needs elsewhere"));
@@ -82,8 +84,7 @@ fn combine(ways: Vec<Assignment>, options: &[Assignment]) -> Vec<Assignment> {
 impl<'a> Solver<'a> {
     /// The facts, each of exactly its class, that a read can match; and whether they are reference facts.
     fn supply(&self, read: &Facts) -> impl Iterator<Item = (&'a Facts, bool)> {
-        let streams = self.context.fed_by.get(read).into_iter().flatten();
-        let streams = streams.map(|stream| &self.context.analysis.streams.list[stream.0]);
+        let streams = self.tied.base.streams_feeding(read);
         let derived = self.derived.get(read).into_iter().flatten().map(|&facts| (facts, false));
         streams.map(|stream| (&stream.facts, stream.spec.kind == StreamKind::Reference)).chain(derived)
     }
@@ -103,7 +104,7 @@ impl<'a> Solver<'a> {
             if kinds.len() != 1 {
                 let source =
                     if kinds.is_empty() { "from no known source" } else { "both as reference facts and as others" };
-                let what = read.facts.describe(&self.context.analysis.types);
+                let what = read.facts.describe(&self.tied.base.types);
                 return Err(walk.obstacle(Some(read.span), format!("reads {what} {source}")));
             }
         }
@@ -111,14 +112,14 @@ impl<'a> Solver<'a> {
     }
 
     /// The facts whose key matters: those that a rule joins, and those that such facts are derived from.
-    fn joined(&self, rules: &[(RuleId, Walk, Vec<Branch>)]) -> BTreeSet<&'a Facts> {
+    fn joined(&self, rules: &[(Walk, Vec<Branch>)]) -> BTreeSet<&'a Facts> {
         let mut makers: BTreeMap<&Facts, Vec<&[Branch]>> = BTreeMap::new();
-        for (rule, _, branches) in rules {
-            for facts in self.context.analysis.rules[rule.0].effects.inserted() {
+        for (Walk { rule, .. }, branches) in rules {
+            for facts in self.tied.base.rules[rule.0].effects.inserted() {
                 makers.entry(facts).or_default().push(branches);
             }
         }
-        let all = rules.iter().flat_map(|(_, _, branches)| branches).map(|branch| self.keyed(branch));
+        let all = rules.iter().flat_map(|(_, branches)| branches).map(|branch| self.keyed(branch));
         let mut pending: Vec<&Read> = all.filter(|reads| reads.len() > 1).flatten().collect();
         let mut joined = BTreeSet::new();
         while let Some(read) = pending.pop() {
@@ -131,15 +132,8 @@ impl<'a> Solver<'a> {
         joined
     }
 
-    /// The keys with which the branch stays within one shard; `None` if it does with any.
-    fn options(
-        &self,
-        rule: RuleId,
-        walk: &Walk,
-        branch: &Branch,
-        joined: &BTreeSet<&Facts>,
-    ) -> Result<Option<Vec<Assignment>>, Obstacle> {
-        let effects = &self.context.analysis.rules[rule.0].effects;
+    fn options(&self, walk: &Walk<'a>, branch: &Branch<'a>, joined: &BTreeSet<&Facts>) -> Options {
+        let effects = &self.tied.base.rules[walk.rule.0].effects;
         let (reads, mut insertions) =
             (self.keyed(branch), effects.insertions.iter().filter(|(_, facts)| joined.contains(facts)).peekable());
         let Some(anchor) = branch.patterns.iter().find(|read| self.is_keyed(read)) else {
@@ -149,10 +143,10 @@ impl<'a> Solver<'a> {
         if reads.len() == 1 && insertions.peek().is_none() {
             return Ok(None);
         }
-        let types = &self.context.analysis.types;
+        let types = &self.tied.base.types;
         let mut copies = Vec::new();
         for (site, facts) in insertions {
-            let found = inserts::copies(self.context, walk, rule, (*site, facts.class), branch.variables.clone());
+            let found = inserts::copies(walk, (*site, facts.class), branch.variables.clone());
             copies.push((*site, facts, found.unwrap_or_default()));
         }
         let copied = copies.iter().flat_map(|(_, _, copies)| copies.values());
@@ -162,26 +156,23 @@ impl<'a> Solver<'a> {
         for start in mentioned.into_iter().filter(|slot| slot.0 == anchor.span) {
             let Some(kind) = self.kind(walk, start) else { continue };
             let mut option = Assignment::new();
-            let outcome =
-                self.cover(walk, branch, (BTreeSet::from([start]), Vec::new()), &mut option).and_then(|equal| {
-                    copies.iter().try_for_each(|(site, facts, copies)| {
-                        let is_key = |(field, slot): &(&String, &Slot)| {
-                            equal.contains(slot)
-                                && self.context.key_kind(facts.class, field) == Some(kind)
-                                && option.get(facts).is_none_or(|own| own == *field)
-                        };
-                        let unkeyed = || {
-                            let deed = format!(
-                                "inserts {}, which rules join, without copying the key into it",
-                                facts.describe(types)
-                            );
-                            walk.obstacle(Some(*site), deed)
-                        };
-                        let field = copies.iter().find(is_key).ok_or_else(unkeyed)?.0;
-                        option.insert((*facts).clone(), field.clone());
-                        Ok(())
-                    })
-                });
+            let covered = self.cover(walk, branch, (BTreeSet::from([start]), Vec::new()), &mut option);
+            let outcome = covered.and_then(|equal| {
+                copies.iter().try_for_each(|(site, facts, copies)| {
+                    let is_key = |(field, slot): &(&String, &Slot)| {
+                        equal.contains(slot)
+                            && self.tied.key_kind(facts.class, field) == Some(kind)
+                            && option.get(facts).is_none_or(|own| own == *field)
+                    };
+                    let Some((field, _)) = copies.iter().find(is_key) else {
+                        let what = facts.describe(types);
+                        let deed = format!("inserts {what}, which rules join, without copying the key into it");
+                        return Err(walk.obstacle(Some(*site), deed));
+                    };
+                    option.insert((*facts).clone(), field.clone());
+                    Ok(())
+                })
+            });
             match outcome {
                 Ok(()) => options.push(option),
                 Err(obstacle) => _ = first_failure.get_or_insert(obstacle),
@@ -205,22 +196,16 @@ impl<'a> Solver<'a> {
         (mut equal, mut pairs): (BTreeSet<&'b Slot>, Vec<&'b (Slot, Slot)>),
         option: &mut Assignment,
     ) -> Result<BTreeSet<&'b Slot>, Obstacle> {
-        pairs.extend(
-            branch
-                .equal
-                .iter()
-                .filter(|(a, b)| self.kind(walk, a).is_some_and(|kind| Some(kind) == self.kind(walk, b))),
-        );
+        let is_alike = |(a, b): &&(Slot, Slot)| self.kind(walk, a).is_some_and(|kind| Some(kind) == self.kind(walk, b));
+        pairs.extend(branch.equal.iter().filter(is_alike));
         while let Some((a, b)) = pairs.iter().find(|(a, b)| equal.contains(a) != equal.contains(b)) {
             equal.extend([a, b]);
         }
         for read in branch.patterns.iter().filter(|read| self.is_keyed(read)) {
             let supply = || self.supply(&read.facts).map(|(facts, _)| facts);
             let fits = |field: &String| supply().all(|facts| option.get(facts).is_none_or(|own| own == field));
-            let slot = equal
-                .iter()
-                .find(|slot| slot.0 == read.span && fits(&slot.1))
-                .ok_or_else(|| self.unjoined(walk, read))?;
+            let slot = equal.iter().find(|slot| slot.0 == read.span && fits(&slot.1));
+            let slot = slot.ok_or_else(|| self.unjoined(walk, read))?;
             option.extend(supply().map(|facts| (facts.clone(), slot.1.clone())));
         }
         for inner in &branch.inner {
@@ -230,16 +215,14 @@ impl<'a> Solver<'a> {
     }
 
     fn unjoined(&self, walk: &Walk, read: &Read) -> Obstacle {
-        let what = read.facts.describe(&self.context.analysis.types);
-        walk.obstacle(
-            Some(read.span),
-            format!("reads {what} across keys: no `==` between like fields joins it to the other patterns"),
-        )
+        let what = read.facts.describe(&self.tied.base.types);
+        let deed = format!("reads {what} across keys: no `==` between like fields joins it to the other patterns");
+        walk.obstacle(Some(read.span), deed)
     }
 
     /// The kind of a field that can be a key in all that its pattern matches.
     fn kind(&self, walk: &Walk, slot: &Slot) -> Option<Kind> {
-        let mut kinds = self.supply(walk.facts(slot)?).map(|(facts, _)| self.context.key_kind(facts.class, &slot.1));
+        let mut kinds = self.supply(walk.facts(slot)?).map(|(facts, _)| self.tied.key_kind(facts.class, &slot.1));
         let first = kinds.next()??;
         kinds.all(|kind| kind == Some(first)).then_some(first)
     }
@@ -247,15 +230,13 @@ impl<'a> Solver<'a> {
     /// Keys that `data.json` names come first, then those with most values.
     fn merit(&self, way: &Assignment) -> (usize, u64) {
         let streams = way.iter().flat_map(|(facts, field)| {
-            let streams = self.context.analysis.streams.list.iter().filter(move |stream| stream.facts == *facts);
+            let streams = self.tied.base.streams.list.iter().filter(move |stream| stream.facts == *facts);
             streams.map(move |stream| (&stream.spec, field))
         });
         streams.fold((0, 0), |(named, most), (spec, field)| {
             let is_named = spec.key.iter().any(|key| key.text == *field);
-            (
-                named + usize::from(is_named),
-                most.max(spec.shares.distinct(field).map_or(u64::MAX, |count| count as u64)),
-            )
+            let count = spec.shares.distinct(field).map_or(u64::MAX, |count| count as u64);
+            (named + usize::from(is_named), most.max(count))
         })
     }
 }

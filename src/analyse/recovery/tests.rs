@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::Way;
 use crate::analyse::Analysis;
-use crate::analyse::tests::{analyse, messages};
+use crate::analyse::tests::{analyse, messages, sound};
 use crate::project::Project;
 
 const TYPES: &str = "global java.util.List seen; global Tally tally;
@@ -24,9 +24,7 @@ fn project(mut data: Value, rules: &[&str]) -> (Project, Analysis) {
         if text.starts_with("query") { format!("{text}\n") } else { format!("rule r{n} {text} end\n") }
     };
     let rules: String = rules.iter().enumerate().map(item).collect();
-    let found = analyse(&[("types.drl", TYPES), ("rules.drl", &rules), ("data.json", &data.to_string())]);
-    assert!(!found.1.has_errors(), "{rules}\n{:?}", found.1.diagnostics);
-    found
+    sound(&[("types.drl", TYPES), ("rules.drl", &rules), ("data.json", &data.to_string())])
 }
 
 /// Of the first handler: `steps x millis`, or why there is none.

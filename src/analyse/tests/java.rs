@@ -1,6 +1,6 @@
 //! Ties that only show in the user's Java: inheritance, initialisers, enums, static state and shadowed names.
 
-use super::{analyse, messages};
+use super::{analyse, sound};
 
 const ORDER: &str = "public class Order { String id; int level; List<String> tags; Date at;
     public String getId() { return id; }  public void setLevel(int level) { this.level = level; } }
@@ -11,13 +11,8 @@ fn are_tied(java: &str, rules: &str) -> bool {
     let source =
         format!("package m; import java.util.*; import java.text.*; import java.util.regex.*;\n{ORDER}\n{java}");
     let rules = format!("import m.*; import java.util.*;\n{rules}");
-    let project = analyse(&[("java/Order.java", &source), ("r.drl", &rules), ("data.json", r#"{"zone": "UTC"}"#)]);
-    assert!(
-        !project.1.has_errors() && messages(&project, "java-source").is_empty(),
-        "{java}: {:?}",
-        project.1.diagnostics
-    );
-    project.1.rules[0].handler == project.1.rules[1].handler
+    let (_, analysis) = sound(&[("java/Order.java", &source), ("r.drl", &rules), ("data.json", r#"{"zone": "UTC"}"#)]);
+    analysis.rules[0].handler == analysis.rules[1].handler
 }
 
 /// Each case is the Java, the body of a first rule, and the conditions of a second, which other items may follow.

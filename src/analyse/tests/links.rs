@@ -1,6 +1,6 @@
 //! Globals that reach each other or a static field, and services that insert.
 
-use super::{analyse, handlers, messages};
+use super::{analyse, handlers, messages, sound};
 use crate::analyse::Analysis;
 use crate::project::Project;
 
@@ -41,21 +41,14 @@ fn with_services(body: &str, more: &[(&str, &str)]) -> (Project, Analysis) {
          public final class Services implements ServiceProvider {{ {body} }}"
     );
     let files = [("rules.drl", RULES), ("java/p/All.java", CLASSES), ("java/cepplanner/app/Services.java", &services)];
-    let found = analyse(&[&files[..], more].concat());
-    assert!(!found.1.has_errors() && messages(&found, "java-source").is_empty(), "{body}\n{:?}", found.1.diagnostics);
-    found
+    sound(&[&files[..], more].concat())
 }
 
 /// `fields`, and what the two globals are.
 fn supplying(fields: &str, admin: &str, cards: &str, more: &[(&str, &str)]) -> String {
     let arms = format!(r#"case "admin" -> {admin}; case "cards" -> {cards}; default -> null;"#);
-    handlers(
-        &with_services(
-            &format!("{fields} public Object global(String name) {{ return switch (name) {{ {arms} }}; }}"),
-            more,
-        )
-        .1,
-    )
+    let body = format!("{fields} public Object global(String name) {{ return switch (name) {{ {arms} }}; }}");
+    handlers(&with_services(&body, more).1)
 }
 
 #[test]

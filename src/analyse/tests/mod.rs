@@ -2,6 +2,7 @@
 
 mod bases;
 mod building;
+mod driver;
 mod explanations;
 mod java;
 mod links;
@@ -34,12 +35,22 @@ pub(super) fn analyse(files: &[(&str, &str)]) -> (Project, Analysis) {
     (project, analysis)
 }
 
+/// For a project that must have no errors, and Java that can be read.
+#[track_caller]
+pub(super) fn sound(files: &[(&str, &str)]) -> (Project, Analysis) {
+    let found = analyse(files);
+    assert!(
+        !found.1.has_errors() && messages(&found, "java-source").is_empty(),
+        "{files:?}\n{:?}",
+        found.1.diagnostics
+    );
+    found
+}
+
 /// `rules` over the types above, with `more` files beside them.
 fn with_types(rules: &str, more: &[(&str, &str)]) -> (Project, Analysis) {
     let rules = format!("package p;\n{rules}");
-    let (project, analysis) = analyse(&[&[("types.drl", TYPES), ("rules.drl", &rules)], more].concat());
-    assert!(!analysis.has_errors(), "{rules}\n{:?}", analysis.diagnostics);
-    (project, analysis)
+    sound(&[&[("types.drl", TYPES), ("rules.drl", &rules)], more].concat())
 }
 
 /// The handlers, as in `a b | c`.

@@ -40,7 +40,7 @@ fn java_sources_give_supertypes_times_and_expiry() {
     );
     assert!(matches!(
         analysis.bases[0].lifetimes.of(&stream.facts, analysis.types_of(stream)),
-        crate::analyse::lifetime::Lifetime::Bounded(90_000)
+        crate::analyse::rules::Lifetime::Bounded(90_000)
     ));
 }
 

@@ -1,6 +1,6 @@
 //! Streams whose records become subtypes.
 
-use super::{analyse, handlers, messages};
+use super::{handlers, messages, sound};
 use crate::analyse::Analysis;
 use crate::project::Project;
 
@@ -19,10 +19,7 @@ fn signals(annotations: &str, members: &str, stream: &str, rules: &str) -> (Proj
         class Derived extends Signal {{ }}"#
     );
     let data = format!(r#"{{"streams": [{{"name": "Signal", "rate": 1 {stream}}}]}}"#);
-    let found =
-        analyse(&[("java/p/All.java", &classes), ("data.json", &data), ("rules.drl", &format!("package p; {rules}"))]);
-    assert!(!found.1.has_errors(), "{:?}", found.1.diagnostics);
-    found
+    sound(&[("java/p/All.java", &classes), ("data.json", &data), ("rules.drl", &format!("package p; {rules}"))])
 }
 
 #[test]
