@@ -77,10 +77,7 @@ final class ConsoleReport {
     result.counts.warnings.forEach(context.err::println);
     boolean usable = result.rejected == 0 || TaskMetrics.total(result.counts.events) > 0;
     String severity = usable ? "warning" : "error";
-    for (Rejected record : result.firstRejected) {
-      String where = record.source() + ":" + record.line();
-      context.err.println(RunFailure.message(severity, "rejected", record.reason(), where, null));
-    }
+    result.firstRejected.forEach(each -> print(severity, "rejected", "", each, null));
     if (result.rejected > 0) {
       String how = usable ? result.rejected + " rejected" : "every record was rejected";
       context.err.println(severity + ": " + how + "; " + rejectedFile);
@@ -104,18 +101,17 @@ final class ConsoleReport {
       }
     }
     lost.keySet().removeAll(result.counts.events.keySet());
-    lost.forEach(
-        (stream, first) -> {
-          String what =
-              "every record of the stream "
-                  + Json.quote(stream)
-                  + " was rejected: "
-                  + first.reason();
-          String where = first.source() + ":" + first.line();
-          String help = "mend the records or the stream's type, or leave them out";
-          context.err.println(RunFailure.message("error", "stream-rejected", what, where, help));
-        });
+    String help = "mend the records or the stream's type, or leave them out";
+    for (String stream : lost.keySet()) {
+      String lead = "every record of the stream " + Json.quote(stream) + " was rejected: ";
+      print("error", "stream-rejected", lead, lost.get(stream), help);
+    }
     return lost.isEmpty();
+  }
+
+  private void print(String severity, String code, String lead, Rejected record, String help) {
+    String where = record.source() + ":" + record.line();
+    context.err.println(RunFailure.message(severity, code, lead + record.reason(), where, help));
   }
 
   private void warnOfTimes(TaskMetrics counts, Notation stated) {

@@ -4,6 +4,7 @@ import cepplanner.runtime.bundle.Bundle;
 import cepplanner.runtime.drools.CompiledRules;
 import cepplanner.runtime.errors.RunFailure;
 import cepplanner.runtime.job.Job;
+import cepplanner.runtime.json.Json;
 import cepplanner.runtime.manifest.Manifest.PlannedSession;
 import cepplanner.runtime.metrics.TaskMetrics;
 import cepplanner.runtime.task.RulesTask;
@@ -47,6 +48,7 @@ final class SampleReplay {
     if (task.failure() != null) {
       throw new RunFailure(task.failure());
     }
-    return task.metrics();
+    // A profile keeps those of every round, and the copy has no histograms.
+    return Json.MAPPER.convertValue(task.metrics(), TaskMetrics.class);
   }
 }

@@ -11,28 +11,25 @@ final class LoopDetected extends RuntimeException {
   private static final long serialVersionUID = 1;
   private static final int RULES_SHOWN = 10;
 
-  private final transient Manifest.Rule rule;
-  private final transient List<Manifest.Rule> cycle;
-  private final boolean hasNoLoop;
+  private final String place;
+  private final String advice;
 
   /**
    * @param did completes "the rule"
    * @param cycle the rules that keep it firing, or none
    */
   LoopDetected(Manifest.Rule rule, String did, List<Manifest.Rule> cycle, boolean hasNoLoop) {
-    super(did, null, false, false);
-    this.rule = rule;
-    this.cycle = cycle;
-    this.hasNoLoop = hasNoLoop;
+    super("rule " + Json.quote(rule.name()) + " " + did, null, false, false);
+    place = rule.place();
+    advice = advice(rule, cycle, hasNoLoop);
   }
 
   RunFailure failure(String when) {
-    String what = "rule %s %s %s".formatted(Json.quote(rule.name()), getMessage(), when);
-    String help = advice() + "; if so many firings are right, raise --max-firings";
-    return new RunFailure("rule-loops", what, rule.place(), help);
+    String help = advice + "; if so many firings are right, raise --max-firings";
+    return new RunFailure("rule-loops", getMessage() + " " + when, place, help, this);
   }
 
-  private String advice() {
+  private static String advice(Manifest.Rule rule, List<Manifest.Rule> cycle, boolean hasNoLoop) {
     if (cycle.isEmpty()) {
       return "narrow its conditions, or make its consequence falsify them";
     }
