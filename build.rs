@@ -1,13 +1,8 @@
 //! Tells Cargo which folders `include_dir!` embeds.
 
 fn main() {
-    for folder in [
-        "assets/runtime/api/src/main",
-        "assets/runtime/core/src/main",
-        "assets/runtime/storm/src/main",
-        "assets/runtime/flink/src/main",
-        "assets/examples",
-    ] {
-        println!("cargo::rerun-if-changed={folder}");
+    println!("cargo::rerun-if-changed=assets/examples");
+    for module in ["api", "core", "storm", "flink"] {
+        println!("cargo::rerun-if-changed=assets/runtime/{module}/src/main");
     }
 }

@@ -104,7 +104,7 @@ impl Lab {
     fn ask(&self, engine: &str, plan: &Plan, arguments: &[&str]) -> Value {
         let mut jvm = self.jvm.borrow_mut();
         let request =
-            json!({"resources": plan.0.join("src/main/resources/cep"), "engine": engine, "arguments": arguments});
+            json!({"resources": plan.0.join("app/src/main/resources/cep"), "engine": engine, "arguments": arguments});
         writeln!(jvm.stdin.as_ref().unwrap(), "{request}").unwrap();
         let line = BufReader::new(jvm.stdout.as_mut().unwrap()).lines().next().expect("the JVM has ended").unwrap();
         let answer: Value = serde_json::from_str(&line).unwrap_or_else(|_| panic!("{line}"));

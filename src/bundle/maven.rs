@@ -1,27 +1,33 @@
-//! The Maven project: the topology class, the pom, the script and the files around them.
+//! The Maven project: the topology class, the poms, the script and the files around them.
 
 use std::collections::BTreeSet;
+use std::fmt::Display;
 
 use askama::Template;
 
 use super::names::Bolt;
 use super::target::{Operator, Translator};
-use super::{Bundle, SCRIPT, manifest};
+use super::{Bundle, JAVA, SCRIPT, manifest, runtime};
 use crate::analyse::Analysis;
 use crate::escape::{markdown, quoted};
 use crate::plan::Plan;
 use crate::project::Project;
 use crate::project::data::Dependency;
 
-const APP: &str = "src/main/java/cepplanner/app";
-
 // The templates escape nothing: each value is escaped here for its own place.
+
+#[derive(Template)]
+#[template(path = "pom.xml", escape = "none")]
+struct TopPom<'a> {
+    engine: &'a Translator,
+}
 
 /// Coordinates and the names of jars have been checked or made to hold only plain characters.
 #[derive(Template)]
-#[template(path = "pom.xml", escape = "none")]
-struct Pom<'a> {
+#[template(path = "app/pom.xml", escape = "none")]
+struct AppPom<'a> {
     engine: &'a Translator,
+    libraries: Vec<&'a str>,
     dependencies: Vec<&'a Dependency>,
     lombok: bool,
     jars: Vec<&'a String>,
@@ -93,17 +99,19 @@ pub fn write(
     });
     let lombok = project.java_files.iter().any(|file| file.uses_lombok);
     if let Some(&config) = project.lombok_configs.first().filter(|_| lombok) {
-        bundle.add("src/main/java/lombok.config", project.sources.file(config).text.clone());
+        bundle.add(&format!("{JAVA}/lombok.config"), project.sources.file(config).text.clone());
     }
     // A Lombok older than the compiler fails, so the template names the version.
     let is_lombok =
         |dependency: &&Dependency| dependency.group == "org.projectlombok" && dependency.artifact == "lombok";
     let dependencies =
         project.data.dependencies.iter().filter(|dependency| !lombok || !is_lombok(dependency)).collect();
-    bundle.add("pom.xml", format!("{}\n", Pom { engine, dependencies, lombok, jars }));
-    bundle.add(&format!("{APP}/PlanTopology.java"), format!("{}\n", (engine.topology)(&bolts.collect::<Vec<_>>())));
-    bundle.add(&format!("{APP}/Services.java"), format!("{}\n", Services { globals: globals.collect(), channels }));
-    bundle.add("README.md", format!("{}\n", Readme { engine, machines: machines.collect() }));
-    bundle.add(SCRIPT, format!("{}\n", Script { engine }));
-    bundle.add("deploy/example.properties", format!("{}\n", Settings { engine }));
+    let mut add = |path: &str, text: &dyn Display| bundle.add(path, format!("{text}\n"));
+    add("pom.xml", &TopPom { engine });
+    add("app/pom.xml", &AppPom { engine, libraries: runtime::libraries(engine), dependencies, lombok, jars });
+    add(&format!("{JAVA}/cepplanner/app/PlanTopology.java"), &(engine.topology)(&bolts.collect::<Vec<_>>()));
+    add(&format!("{JAVA}/cepplanner/app/Services.java"), &Services { globals: globals.collect(), channels });
+    add("README.md", &Readme { engine, machines: machines.collect() });
+    add(SCRIPT, &Script { engine });
+    add("deploy/example.properties", &Settings { engine });
 }

@@ -9,29 +9,25 @@ mod maven;
 mod names;
 mod routes;
 mod rules;
+mod runtime;
 mod sessions;
 mod target;
 
 use std::collections::BTreeMap;
 
-use include_dir::{Dir, include_dir};
 pub use target::Target;
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::analyse::Analysis;
 use crate::plan::{self, Plan};
-use crate::project::{self, CARRIED, Files, Project};
+use crate::project::{self, BUNDLE_MARK, CARRIED, Files, Project};
 use crate::seal::Seal;
 
-/// Only the sources: the runtime's tests and build output stay out of the planner.
-static RUNTIME: [Dir; 4] = [
-    include_dir!("$CARGO_MANIFEST_DIR/assets/runtime/api/src/main"),
-    include_dir!("$CARGO_MANIFEST_DIR/assets/runtime/core/src/main"),
-    include_dir!("$CARGO_MANIFEST_DIR/assets/runtime/storm/src/main"),
-    include_dir!("$CARGO_MANIFEST_DIR/assets/runtime/flink/src/main"),
-];
+/// The folder of the user's classes, and of the two that are generated.
+const JAVA: &str = "app/src/main/java";
 
 /// The folder that the runtime reads its manifest and rules from.
-pub const RESOURCES: &str = "src/main/resources/cep";
+pub const RESOURCES: &str = "app/src/main/resources/cep";
 
 /// The one file that is executable.
 pub const SCRIPT: &str = "run";
@@ -44,16 +40,12 @@ pub struct Bundle {
 impl Bundle {
     /// `plan` must be a plan of this very analysis, which must have no errors.
     pub fn new(target: Target, project: &Project, analysis: &Analysis, plan: &Plan) -> Self {
-        let mut bundle = Self::default();
-        RUNTIME.iter().for_each(|module| bundle.add_tree(module));
-        bundle.files.retain(|path, _| target.carries(path));
-        bundle.files.extend(Self::without_runtime(target, project, analysis, plan).files);
-        bundle
+        Self::with_runtime(runtime::sources(), target, project, analysis, plan)
     }
 
-    /// For the page, which fetches the runtime's sources only when it needs them, and adds those that the target carries.
-    pub fn without_runtime(target: Target, project: &Project, analysis: &Analysis, plan: &Plan) -> Self {
-        let mut bundle = Self::default();
+    /// For the page, which fetches the runtime's sources only when it needs them.
+    pub fn with_runtime(sources: Files, target: Target, project: &Project, analysis: &Analysis, plan: &Plan) -> Self {
+        let mut bundle = Self { files: runtime::modules(target.translator(), sources) };
         let bolts = names::bolts(plan);
         let manifest = manifest::write(project, analysis, plan.model(), &bolts, &mut |path, text| {
             bundle.add(&format!("{RESOURCES}/{path}"), text)
@@ -73,30 +65,31 @@ impl Bundle {
         let sources = project.java_files.iter().map(|file| (&*file.package, project.sources.file(file.file)));
         let paths = names::source_paths(sources.clone().map(|(package, source)| (package, &*source.path)));
         for (path, (_, source)) in paths.into_iter().zip(sources) {
-            bundle.add(&format!("src/main/java/{path}"), source.text.clone());
+            bundle.add(&format!("{JAVA}/{path}"), source.text.clone());
         }
+        bundle.list_contents();
         bundle
     }
 
-    /// Whether the file at this path follows from the plan, and so is nothing to edit.
+    /// Whether the file at this path is the runtime's or follows from the plan, and so is nothing to edit.
     pub fn is_planned(path: &str) -> bool {
-        let is_below =
-            path.starts_with(RESOURCES) || Target::ALL.iter().any(|target| path.starts_with(target.translator().hosts));
-        is_below
+        let hosts = Target::ALL.map(|target| target.translator().hosts);
+        [RESOURCES, "runtime/", "contents/"].iter().chain(&hosts).any(|folder| path.starts_with(folder))
             || matches!(path, "plan.json" | "plan.svg" | "README.md" | "project/stats.json")
             || path.ends_with("/app/PlanTopology.java")
     }
 
-    fn add(&mut self, path: &str, text: String) {
-        self.files.insert(path.to_owned(), text.into_bytes());
+    /// A bundle that is unpacked over this one leaves the list in place, since its name follows from the paths. The
+    /// build then knows which files are stale, and which the user has added.
+    fn list_contents(&mut self) {
+        let paths: String = self.files.keys().map(|path| format!("{path}\n")).collect();
+        let name = format!("{:016x}.txt", xxh3_64(paths.as_bytes()));
+        self.add(&format!("contents/{name}"), format!("{paths}contents/{name}\n"));
+        self.add(BUNDLE_MARK, format!("# The list of this bundle's files.\nlist={name}\n"));
     }
 
-    fn add_tree(&mut self, folder: &Dir) {
-        for file in folder.files() {
-            let path = file.path().to_string_lossy().replace('\\', "/");
-            self.files.insert(format!("src/main/{path}"), file.contents().to_vec());
-        }
-        folder.dirs().for_each(|folder| self.add_tree(folder));
+    fn add(&mut self, path: &str, text: String) {
+        self.files.insert(path.to_owned(), text.into_bytes());
     }
 
     /// With no top folder, and with fixed dates and modes.

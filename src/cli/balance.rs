@@ -13,8 +13,8 @@ use crate::pipeline::{Pipeline, Request};
 use crate::plan::balance::{Balancer, Verdict, gain};
 use crate::plan::replan::EarlierPlan;
 use crate::plan::{Plan, percent};
+use crate::project::STATS;
 use crate::project::counters::{Counters, Interval};
-use crate::project::{BUNDLE_MARK, STATS};
 
 struct Gathered {
     counters: Counters,
@@ -30,12 +30,13 @@ struct Service<'a> {
 }
 
 pub fn run(arguments: &BalanceArguments) -> Outcome {
-    if !arguments.bundle.join(BUNDLE_MARK).is_file() {
+    if disk::bundle_mark(&arguments.bundle).is_none() {
         let message = format!("{} is not the folder of a bundle", arguments.bundle.display());
         return Err(Failure::Message(message));
     }
     // Only Storm's adapter can hand over.
-    if !disk::has_files(&arguments.bundle.join(Target::Storm.adapter())) {
+    let has_files_in = |top: &str| disk::names_in(&arguments.bundle, top).is_ok_and(|names| !names.is_empty());
+    if Target::of_bundle(has_files_in) != Some(Target::Storm) {
         let message = "only a Storm bundle can switch plans while it runs; `plan --status LINK` still proposes one";
         return Err(Failure::Message(message.to_owned()));
     }

@@ -13,7 +13,10 @@ use super::run::Runs;
 pub const CARRIED: &str = "project";
 
 /// The file by which a bundle is known.
-pub const BUNDLE_MARK: &str = "src/main/resources/cep/manifest.json";
+pub const BUNDLE_MARK: &str = "contents/cep-bundle.properties";
+
+/// The same, and the mark of the first release's bundles, which had all their sources in `src/`.
+pub const BUNDLE_MARKS: [&str; 2] = [BUNDLE_MARK, "src/main/resources/cep/manifest.json"];
 
 /// A build's own file, and the folder beside it in which it leaves copies of the rules.
 pub const BUILDS: [(&str, &str); 3] = [("pom.xml", "target"), ("build.gradle", "build"), ("build.gradle.kts", "build")];
@@ -62,7 +65,8 @@ fn holder<'a>(folders: &BTreeSet<String>, path: &'a str) -> Option<&'a str> {
 /// the folder that the user named.
 pub(super) fn sort(paths: &[String], may_have_top: bool) -> Result<Vec<Entry>, String> {
     let paths = visible(paths)?;
-    let bundles: BTreeSet<String> = folders_with(&paths, BUNDLE_MARK).map(str::to_owned).collect();
+    let bundles: BTreeSet<String> =
+        BUNDLE_MARKS.iter().flat_map(|mark| folders_with(&paths, mark)).map(str::to_owned).collect();
     let (bundled, mut own): (Vec<_>, Vec<_>) =
         paths.into_iter().partition(|(_, path)| holder(&bundles, path).is_some());
     let has_rules = own.iter().any(|(_, path)| extension(path) == "drl");

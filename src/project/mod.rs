@@ -35,7 +35,7 @@ pub use bases::{BaseSettings, MAIN_BASE};
 use cluster::Cluster;
 use data::Data;
 pub use encoding::{Decoder, Encoding, MISFIT};
-pub use layout::{BUILDS, BUNDLE_MARK, CARRIED};
+pub use layout::{BUILDS, BUNDLE_MARK, BUNDLE_MARKS, CARRIED};
 use limits::{MOST_BASES, MOST_HANDLERS, MOST_MACHINES, MOST_RULES, MOST_STREAMS};
 pub use named_encodings::Encodings;
 pub use open::{Opened, admit, open, unzip};

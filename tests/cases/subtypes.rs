@@ -125,7 +125,7 @@ fn a_subtype_that_the_planner_cannot_see_fails_with_the_lines_to_add() {
         case.project.write("data.json", data.to_string());
         let _ = fs::remove_dir_all(case.project.beside("bundle"));
         case.project.bundle(&["--machines", "2", "--strategy", "round-robin"]);
-        fs::write(case.project.beside("bundle/src/main/java/M.java"), CLASSES).unwrap();
+        fs::write(case.project.beside("bundle/app/src/main/java/M.java"), CLASSES).unwrap();
         case.command(&[])
     };
     build(&data)

@@ -54,7 +54,7 @@ fn a_bundle_opens_again_with_the_meaning_of_its_rules_and_its_events() {
     case.run("single", &[]).succeeds();
     case.detects("single", &[("Home", 2)]);
     run(planner().current_dir(case.project.beside("")).args(["bundle", "bundle", "--out", "again"])).succeeds();
-    for path in ["src/main/resources/cep/manifest.json", "project/data.json", "project/rules.drl"] {
+    for path in ["app/src/main/resources/cep/manifest.json", "project/data.json", "project/rules.drl"] {
         let [first, again] =
             ["bundle", "again"].map(|folder| fs::read(case.project.beside(folder).join(path)).unwrap());
         assert!(first == again, "{path} differs");

@@ -186,7 +186,7 @@ impl Scene {
         let endpoint = Endpoint::of(&deploy);
         endpoint.wait_until("the first run", |status| status["state"] == "running");
         let mut status = self.script(&["status"], &[]).succeeds().says("cep is ACTIVE");
-        let needs: Value = serde_json::from_str(&self.bundle.read("src/main/resources/cep/deploy.json")).unwrap();
+        let needs: Value = serde_json::from_str(&self.bundle.read("app/src/main/resources/cep/deploy.json")).unwrap();
         for number in [1, 2] {
             status = status.says(&format!("  m{number} (\"m{number}\") on {}:", host(number)));
             let (_, command) = self.servers.worker(number);

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 use tiny_http::{Response, Server};
 
-use crate::common::{Bundle, Output, Project, planner, run};
+use crate::common::{Bundle, Output, Project, planner, released, run};
 
 const RULES: &str = "declare A @role(event) @expires(1s) v : int end  declare B extends A end
 declare C @role(event) @expires(1s) v : int end  declare D v : int end
@@ -80,7 +80,7 @@ impl Drop for Running {
 #[test]
 fn a_shift_is_handed_over_once_and_the_users_files_stay() {
     let running = Running::start(0);
-    let services = "src/main/java/cepplanner/app/Services.java";
+    let services = "app/src/main/java/cepplanner/app/Services.java";
     fs::write(running.bundle.folder.join(services), "mine").unwrap();
     // As in a bundle that came as a zip.
     fs::remove_file(running.bundle.folder.join(".cep-planner-files.json")).unwrap();
@@ -97,6 +97,27 @@ fn a_handover_that_fails_leaves_the_bundle_as_it_was() {
     let before = running.files();
     running.balance(&["--rounds", "1"]).exits(1).says("the handover ended with").says("The running plan stays.");
     assert!(running.files() == before && running.bundle.read("run.calls") == "handover\n");
+}
+
+#[test]
+fn a_released_bundle_gets_the_new_layout_for_a_handover_and_its_own_back_if_that_fails() {
+    let running = Running::start(0);
+    let folder = &running.bundle.folder;
+    fs::rename(folder, running.project.beside("new")).unwrap();
+    released::bundle(folder.clone());
+    // As if it had come as a zip, and were of the running plan.
+    fs::remove_file(folder.join(".cep-planner-files.json")).unwrap();
+    fs::remove_file(folder.join("project/data.json")).unwrap();
+    for path in ["project/rules.drl", "plan.json"] {
+        fs::copy(running.project.beside("new").join(path), folder.join(path)).unwrap();
+    }
+    fs::write(folder.join("src/main/java/cepplanner/app/Services.java"), "mine").unwrap();
+    let (before, link) = (running.files(), running.link("5f0c"));
+    let mut balance = planner();
+    balance.arg("balance").arg(folder).args(["--every", "1ms", "--rounds", "1", "--status", &link]);
+    let output = run(balance.env("JAVA_HOME", folder.join("no Java"))).exits(1);
+    output.says("to app/src/main/java/cepplanner/app/Services.java").says("this bundle needs Java");
+    assert!(running.files() == before);
 }
 
 #[test]

@@ -5,9 +5,9 @@ use std::io::Read;
 
 use serde_json::{Value, json};
 
-use crate::common::{Output, Project};
+use crate::common::{Output, Project, released};
 
-const SERVICES: &str = "src/main/java/cepplanner/app/Services.java";
+const SERVICES: &str = "app/src/main/java/cepplanner/app/Services.java";
 
 const RULES: &str = r#"package p;
 declare Alarm end
@@ -79,7 +79,7 @@ fn bundling_again_keeps_the_users_edits_unless_forced() {
     let bundle = project.bundle(&["--strategy", "round-robin"]);
     let generated = bundle.read(SERVICES);
     fs::write(bundle.folder.join("notes.txt"), "mine").unwrap();
-    let second_session = bundle.folder.join("src/main/resources/cep/sessions/m2/rules.drl");
+    let second_session = bundle.folder.join("app/src/main/resources/cep/sessions/m2/rules.drl");
     assert!(second_session.exists());
     project.bundle(&["--machines", "1"]);
     assert!(!second_session.exists(), "a file of the earlier plan is left");
@@ -93,6 +93,23 @@ fn bundling_again_keeps_the_users_edits_unless_forced() {
 
     project.bundle(&["--force"]);
     assert_eq!((bundle.read(SERVICES), bundle.read("notes.txt")), (generated, "mine".to_owned()));
+}
+
+#[test]
+fn a_released_bundle_opens_and_its_edits_move_to_where_they_are_built() {
+    let project = released::project("reminders");
+    let bundle = released::bundle(project.beside("bundle"));
+    let edited = [SERVICES, "app/src/main/java/Mine.java"];
+    edited.iter().for_each(|path| fs::write(bundle.folder.join(&path["app/".len()..]), "// mine").unwrap());
+    let opened = crate::common::run(crate::common::planner().args(["check", "--json"]).arg(&bundle.folder));
+    assert_eq!(opened.succeeds().json(), project.check());
+
+    project.write("more.drl", "global java.util.List log;");
+    project.run("bundle", &["--out", "bundle"]).exits(1).says("bundle/src/main/java/cepplanner/app/Services.java");
+    fs::remove_file(project.path("more.drl")).unwrap();
+    project.run("bundle", &["--out", "bundle"]).succeeds().says("Moved your src/main/java/Mine.java");
+    assert_eq!(edited.map(|path| bundle.read(path)), ["// mine"; 2]);
+    assert!(!bundle.folder.join("src").exists());
 }
 
 #[test]

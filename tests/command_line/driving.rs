@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::common::{Project, repository};
 
 fn manifest(project: &Project, flags: &[&str]) -> Value {
-    serde_json::from_str(&project.bundle(flags).read("src/main/resources/cep/manifest.json")).unwrap()
+    serde_json::from_str(&project.bundle(flags).read("app/src/main/resources/cep/manifest.json")).unwrap()
 }
 
 fn application(name: &str) -> Project {
@@ -20,10 +20,12 @@ fn a_bundle_carries_its_kmodule_and_has_lombok_only_if_a_source_does() {
     let again = crate::common::run(crate::common::planner().arg("check").arg(&bundle.folder).arg("--json")).succeeds();
     assert_eq!((again.json(), &report["bases"][1]["streams"]), (report.clone(), &json!(["Order"])));
     depot.run("check", &[]).succeeds().says("stock: 2 rules, 2 streams; cloud; equality; outputs depot.stock.Shortage");
-    assert!(!bundle.read("pom.xml").contains("lombok") && payments.bundle(&[]).read("pom.xml").contains("lombok"));
+    assert!(
+        !bundle.read("app/pom.xml").contains("lombok") && payments.bundle(&[]).read("app/pom.xml").contains("lombok")
+    );
     let config = "lombok.anyConstructor.addConstructorProperties = true\n";
     payments.write("lombok.config", config);
-    assert_eq!(payments.bundle(&[]).read("src/main/java/lombok.config"), config);
+    assert_eq!(payments.bundle(&[]).read("app/src/main/java/lombok.config"), config);
     payments.run("plan", &[]).succeeds().says("5 rules run as 3 shards, which take the events in turn.");
 }
 

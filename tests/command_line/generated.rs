@@ -48,7 +48,7 @@ fn generated_files_are_as_approved() {
     let project = Project::of(&[("rules.drl", RULES), ("data.json", DATA)]);
     std::fs::write(project.beside("plan.json"), PLAN).unwrap();
     let flink = project.bundle(&["--plan", "plan.json", "--target", "flink"]);
-    insta::assert_snapshot!("flink_job", flink.read("src/main/java/cepplanner/app/PlanTopology.java"));
+    insta::assert_snapshot!("flink_job", flink.read("app/src/main/java/cepplanner/app/PlanTopology.java"));
     insta::assert_snapshot!("flink_host", flink.read("deploy/taskmanagers/boiler_room.yaml"));
     let bundle = project.bundle(&["--plan", "plan.json"]);
     for (name, path) in [
@@ -60,7 +60,7 @@ fn generated_files_are_as_approved() {
         ("session_with_shorthand", "resources/cep/sessions/boiler_room_1/rules.drl"),
         ("session_with_a_borrowed_parent", "resources/cep/sessions/office/rules.drl"),
     ] {
-        insta::assert_snapshot!(name, bundle.read(&format!("src/main/{path}")));
+        insta::assert_snapshot!(name, bundle.read(&format!("app/src/main/{path}")));
     }
 }
 
@@ -73,8 +73,8 @@ fn a_bundle_has_nothing_of_the_other_engine_even_when_written_over_one() {
         let entries = walkdir::WalkDir::new(&bundle.folder).into_iter().map(Result::unwrap);
         for file in entries.filter(|entry| entry.file_type().is_file()) {
             let path = file.path().strip_prefix(&bundle.folder).unwrap().to_str().unwrap();
-            // The runtime's core may speak of either in its comments, and in its settings for the log.
-            let is_core = path.contains("/runtime/") || path.ends_with("log4j2.xml");
+            // The runtime's core may speak of either in its comments, and its parent pom serves both.
+            let is_core = path.starts_with("runtime/");
             let text = bundle.read(path).to_lowercase();
             let mut lines = text.lines().filter(|line| !is_core || line.starts_with("import ")).chain([path]);
             assert_eq!(lines.find(|line| others.iter().any(|other| line.contains(other))), None, "{target}: {path}");

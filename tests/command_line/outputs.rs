@@ -70,7 +70,7 @@ fn a_failure_midway_leaves_all_as_it_was() {
     fs::remove_dir_all(project.path("java")).unwrap();
 
     // Most files are in their places by the time that this one fails.
-    let last = project.bundle(&["--strategy", "round-robin"]).folder.join("src/main/resources/log4j2.xml");
+    let last = project.bundle(&["--strategy", "round-robin"]).folder.join("runtime/storm/pom.xml");
     fs::remove_file(&last).unwrap();
     fs::create_dir(&last).unwrap();
     changes_nothing(&project, "bundle --out bundle --force --machines 1", "a folder is in its place");

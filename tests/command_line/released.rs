@@ -21,7 +21,7 @@ fn a_released_plan_keeps_its_sessions_and_their_fingerprints() {
         let plan: Value = serde_json::from_str(&bundle.read("plan.json")).unwrap();
         assert_eq!(sessions(&plan), sessions(&stored(&format!("{name}/plan.json"))), "{name}");
 
-        let manifest: Value = serde_json::from_str(&bundle.read("src/main/resources/cep/manifest.json")).unwrap();
+        let manifest: Value = serde_json::from_str(&bundle.read("app/src/main/resources/cep/manifest.json")).unwrap();
         let fingerprints: Map<String, Value> = (list(&manifest["sessions"]).iter())
             .map(|session| (session["id"].as_str().unwrap().to_owned(), session["fingerprint"].clone()))
             .collect();

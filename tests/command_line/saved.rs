@@ -33,7 +33,7 @@ fn bundle_of(project: &Project, source: &str, encoding: &str) -> Files {
 fn a_folder_its_zip_and_a_drop_give_the_bundle_of_the_clean_files() {
     let clean = Project::of(&FILES);
     let expected = bundle_of(&clean, "project", "utf-8");
-    assert_eq!(expected["src/main/java/p/Öl.java"], FILES[1].1.as_bytes());
+    assert_eq!(expected["app/src/main/java/p/Öl.java"], FILES[1].1.as_bytes());
     assert!(expected.contains_key("deploy/supervisors/con_.yaml"));
 
     let windows_1252 = |text: &str| text.replace('\n', "\r\n").chars().map(|letter| letter as u8).collect();

@@ -68,12 +68,14 @@ impl Bundle {
         fs::read_to_string(self.folder.join(path)).unwrap_or_else(|error| panic!("cannot read {path}: {error}"))
     }
 
-    /// Under the profile `strict` it compiles the runtime too, whose warnings count.
     pub fn maven(&self, arguments: &[&str]) -> Output {
+        self.in_its_folder(with_shortcut("mvn").args(["--batch-mode", "--quiet"]).args(arguments))
+    }
+
+    /// Runs a command that may start Maven or Java.
+    pub fn in_its_folder(&self, command: &mut Command) -> Output {
         let _turn = Turn::wait();
-        let mut maven = if arguments.contains(&"-Pstrict") { Command::new("mvn") } else { with_shortcut("mvn") };
-        maven.env("MAVEN_OPTS", QUICK_START).args(["--batch-mode", "--quiet"]);
-        run(maven.current_dir(&self.folder).args(arguments))
+        run(command.current_dir(&self.folder).envs([("MAVEN_OPTS", QUICK_START), ("JAVA_OPTS", QUICK_START)]))
     }
 
     /// The command of the bundle's README that has `word`, as a system without a shell runs it, with values in place of

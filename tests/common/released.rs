@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::{Project, json_lines, repository};
+use super::{Bundle, Project, json_lines, repository};
 
 /// The time of the last line of each stream of `depots`.
 pub const END: i64 = 1_750_000_160_000;
@@ -19,6 +19,12 @@ pub fn project(name: &str) -> Project {
     let project = Project::copy_of(&path(name).join("project"));
     fs::copy(path(name).join("plan.json"), project.beside("plan.json")).unwrap();
     project
+}
+
+/// Unpacks the bundle that the release wrote for `reminders`.
+pub fn bundle(folder: PathBuf) -> Bundle {
+    zip::ZipArchive::new(fs::File::open(path("reminders/bundle.zip")).unwrap()).unwrap().extract(&folder).unwrap();
+    Bundle::at(folder)
 }
 
 pub fn copy(from: &str, to: &Path) {

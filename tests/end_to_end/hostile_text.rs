@@ -85,10 +85,10 @@ fn hostile_text_stays_text_in_svg_xml_and_shell() {
         assert!(texts.iter().any(|text| text.contains(&name)), "{name} is not among {texts:?}");
     }
 
-    let pom = bundle.read("pom.xml");
+    let pom = bundle.read("app/pom.xml");
     let pom = roxmltree::Document::parse(&pom).unwrap();
     let jar = pom.descendants().find(|node| node.has_tag_name("systemPath")).and_then(|node| node.text()).unwrap();
-    let jar = jar.strip_prefix("${project.basedir}/").unwrap();
+    let jar = jar.strip_prefix("${project.basedir}/../").unwrap();
     assert!(!jar.contains('$'), "Maven would expand {jar}");
     assert_eq!(bundle.read(jar), "not opened by the planner");
 

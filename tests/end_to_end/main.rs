@@ -13,3 +13,4 @@ mod inference;
 mod libraries;
 mod thresholds;
 mod type_declarations;
+mod unpacking;

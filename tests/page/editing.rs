@@ -84,7 +84,7 @@ fn awkward_names_and_actions_stay_text() {
 
     let bundle = project.bundle(&[]);
     page.wait_for("#generated button");
-    assert!(!page.has("#generated [data-path*='/runtime/'], #runtime[open]"));
+    assert!(!page.has("#generated [data-path^='runtime/'], #runtime[open]"));
     let mut has_action = false;
     for path in page.attributes("#generated button", "data-path") {
         page.click(&format!("[data-path='{path}']"));

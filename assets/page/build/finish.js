@@ -50,10 +50,11 @@ async function bundle(entry, constants = {}, options = {}) {
 /** @returns {string} the sources by their paths in a bundle, as JSON */
 function runtime() {
   const texts = MODULES.flatMap((module) => {
-    const folder = `assets/runtime/${module}/src/main`;
-    const paths = readdirSync(folder, { recursive: true, encoding: "utf8" }).sort();
-    const files = paths.filter((path) => statSync(join(folder, path)).isFile());
-    return files.map((path) => [`src/main/${path.replaceAll(sep, "/")}`, readFileSync(join(folder, path), "utf8")]);
+    const folder = `runtime/${module}/src/main`;
+    const names = readdirSync(join("assets", folder), { recursive: true, encoding: "utf8" }).sort();
+    const paths = names.map((name) => `${folder}/${name.replaceAll(sep, "/")}`);
+    const files = paths.filter((path) => statSync(join("assets", path)).isFile());
+    return files.map((path) => [path, readFileSync(join("assets", path), "utf8")]);
   });
   return JSON.stringify(Object.fromEntries(texts));
 }

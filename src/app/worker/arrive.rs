@@ -43,8 +43,8 @@ pub fn open(uploads: Vec<Upload>) -> Result<Arrival, String> {
     let remark =
         count.map(|count| format!("The bundle was made with `--machines {count}`, so the project now has those."));
     let mut document = document(in_utf8(opened.files));
-    let has_adapter = |target: &Target| opened.bundled.iter().any(|path| path.starts_with(&target.adapter()));
-    document.target = Target::ALL.into_iter().find(has_adapter).unwrap_or_default();
+    let has_files_in = |folder: &str| opened.bundled.iter().any(|path| path.starts_with(folder));
+    document.target = Target::of_bundle(has_files_in).unwrap_or_default();
     if let Some(plan) = opened.plan {
         if let Some(Method { strategy, model, objective, seed, effort, no_shards }) = Method::read(&plan) {
             document.settings = Settings { strategy, model, objective, effort, seed: Seed(seed), no_shards };

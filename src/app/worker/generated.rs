@@ -37,11 +37,8 @@ pub async fn bundle(solved: &Solved) -> Result<&Bundle, String> {
     let runtime = runtime().await?;
     Ok(solved.bundle.get_or_init(|| {
         let Input { pipeline: Pipeline { project, analysis }, target, .. } = &*solved.input;
-        let mut bundle = Bundle::without_runtime(*target, project, analysis, &solved.plan);
-        for (path, text) in runtime.iter().filter(|(path, _)| target.carries(path)) {
-            bundle.files.entry(path.clone()).or_insert_with(|| text.clone().into_bytes());
-        }
-        bundle
+        let sources = runtime.iter().map(|(path, text)| (path.clone(), text.clone().into_bytes()));
+        Bundle::with_runtime(sources.collect(), *target, project, analysis, &solved.plan)
     }))
 }
 
@@ -53,7 +50,7 @@ fn machines_by_file(bundle: &Bundle) -> BTreeMap<String, Vec<String>> {
         (BTreeMap::<_, Vec<_>>::new(), |value: &Value| value.as_str().unwrap_or_default().to_owned());
     for session in manifest["sessions"].as_array().into_iter().flatten() {
         for resource in session["files"].as_array().into_iter().flatten().map(|file| text(&file["resource"])) {
-            let machines = found.entry(format!("src/main/resources/{resource}")).or_default();
+            let machines = found.entry(format!("app/src/main/resources/{resource}")).or_default();
             machines.push(text(&session["machine"]));
             machines.dedup();
         }
@@ -70,12 +67,12 @@ fn group(path: &str, machines: Option<&Vec<String>>) -> (u8, String) {
         Some(machines) => (1, format!("Rules on {}", machines.join(", "))),
         None if folder.is_empty() => (2, "On top".to_owned()),
         None if path.starts_with("project/") => (4, "The project, to reopen".to_owned()),
-        None => (3, folder.trim_start_matches("src/main/").to_owned()),
+        None => (3, folder.replacen("/src/main/", ": ", 1)),
     }
 }
 
 pub async fn listing(solved: &Solved, path: Option<String>, subject: Option<&Subject>) -> Result<Listing, String> {
-    let (bundle, runtime) = (bundle(solved).await?, runtime().await?);
+    let bundle = bundle(solved).await?;
     let machines = machines_by_file(bundle);
     let text_of = |path: &str| bundle.files.get(path).and_then(|bytes| str::from_utf8(bytes).ok());
     let line_in = |path: &str| match (subject?, machines.get(path)) {
@@ -84,7 +81,7 @@ pub async fn listing(solved: &Solved, path: Option<String>, subject: Option<&Sub
     };
     let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for (path, bytes) in &bundle.files {
-        let (key, is_runtime) = (group(path, machines.get(path)), runtime.contains_key(path));
+        let (key, is_runtime) = (group(path, machines.get(path)), path.starts_with("runtime/"));
         let has_subject = !is_runtime && line_in(path).is_some();
         let file = Generated { path: path.clone(), group: key.1.clone(), bytes: bytes.len(), is_runtime, has_subject };
         groups.entry(key).or_default().push(file);

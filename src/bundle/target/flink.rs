@@ -23,7 +23,7 @@ pub static TRANSLATOR: Translator = Translator {
     job: "job",
     adapter: "flink",
     topology: |bolts| Topology { bolts }.to_string(),
-    dependencies: include_str!("../../../assets/bundle/flink/dependencies.xml"),
+    pom: include_str!("../../../assets/runtime/flink/pom.xml"),
     settings: include_str!("../../../assets/bundle/flink/settings.properties"),
     cluster_steps: include_str!("../../../assets/bundle/flink/cluster.md"),
     packaging: "deploy",

@@ -18,13 +18,13 @@ pub(super) struct Translator {
     pub name: &'static str,
     /// What the engine calls that which it runs.
     pub job: &'static str,
-    /// The package of its adapter, in the runtime.
+    /// The name of its module in the runtime, and that module's pom.
     pub adapter: &'static str,
+    pub pom: &'static str,
     /// The text of `PlanTopology.java`.
     pub topology: fn(&[Operator]) -> String,
 
-    /// Its parts of `pom.xml`, `example.properties` and `README.md`.
-    pub dependencies: &'static str,
+    /// Its parts of `example.properties` and `README.md`.
     pub settings: &'static str,
     pub cluster_steps: &'static str,
     /// The values at the top of `run`.
@@ -72,13 +72,10 @@ impl Target {
         self.translator().name
     }
 
-    /// The folder of its adapter in a bundle, with a closing `/`.
-    pub fn adapter(self) -> String {
-        format!("src/main/java/cepplanner/runtime/{}/", self.translator().adapter)
-    }
-
-    /// Whether its bundles have this file of the runtime.
-    pub fn carries(self, path: &str) -> bool {
-        Self::ALL.into_iter().all(|other| other == self || !path.starts_with(&other.adapter()))
+    /// The engine of a bundle, given whether that has a file in a folder. The first release had no modules.
+    pub fn of_bundle(has_files_in: impl Fn(&str) -> bool) -> Option<Self> {
+        ["runtime/{}/src/", "src/main/java/cepplanner/runtime/{}/"].iter().find_map(|folder| {
+            Self::ALL.into_iter().find(|target| has_files_in(&folder.replace("{}", target.translator().adapter)))
+        })
     }
 }

@@ -26,7 +26,7 @@ pub static TRANSLATOR: Translator = Translator {
     job: "topology",
     adapter: "storm",
     topology: |bolts| Topology { bolts }.to_string(),
-    dependencies: include_str!("../../../assets/bundle/storm/dependencies.xml"),
+    pom: include_str!("../../../assets/runtime/storm/pom.xml"),
     settings: include_str!("../../../assets/bundle/storm/settings.properties"),
     cluster_steps: include_str!("../../../assets/bundle/storm/cluster.md"),
     packaging: "deploy handover",

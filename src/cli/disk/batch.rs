@@ -77,6 +77,10 @@ impl Batch {
             }
         }
         self.made.clear();
+        // Each file that was set aside goes with its `TempPath`, and then the folders that a removal has left empty.
+        for path in done.into_iter().map(|(path, _)| path).collect::<Vec<_>>() {
+            _ = path.ancestors().skip(1).try_for_each(fs::remove_dir);
+        }
         Ok(())
     }
 }

@@ -1,10 +1,10 @@
 //! Writes bundles and examples into folders: whole or not at all, never outside them, and over nothing of the user's.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Component, Path, PathBuf};
 
 use super::batch::Batch;
-use super::projects::{list, relative};
+use super::projects::{bundle_mark, names_in};
 use super::{contents, failed};
 use crate::bundle::{Bundle, SCRIPT};
 use crate::cli::{Failure, Outcome, tell};
@@ -85,7 +85,7 @@ fn resolved(path: &Path) -> PathBuf {
 /// Of a bundle's folder only `project/` is read, so a bundle must not be put among the files of a project.
 pub fn check_bundle_folder(folder: &Path, project: &Path, force: bool) -> Outcome {
     let out = resolved(folder);
-    if !out.exists() || out.join(BUNDLE_MARK).is_file() {
+    if !out.exists() || bundle_mark(&out).is_some() {
         return Ok(());
     }
     let refuse = |fault: &str| Err(failed("write the bundle into", folder)(fault));
@@ -98,8 +98,7 @@ pub fn check_bundle_folder(folder: &Path, project: &Path, force: bool) -> Outcom
     if force {
         return Ok(());
     }
-    let mut names = list(&out)?.into_iter().map(|file| relative(&file, &out));
-    match names.find(|name| is_essential(name) && !name.starts_with(&format!("{CARRIED}/"))) {
+    match names_in(&out, "")?.into_iter().find(|name| is_essential(name) && !name.starts_with(&format!("{CARRIED}/"))) {
         Some(name) => {
             refuse(&format!("its {name} would no longer be read as a project's; use another folder, or --force"))
         }
@@ -118,23 +117,45 @@ fn read_receipt(folder: &Path) -> Option<Receipt> {
     Some(receipt)
 }
 
+/// The sources of a bundle of the first release, which has in `src/` what now is in `app/src/`. Other bundles have none.
+fn flat_sources(folder: &Path) -> Outcome<BTreeSet<String>> {
+    let is_flat = bundle_mark(folder).is_some_and(|mark| !mark.ends_with(BUNDLE_MARK));
+    Ok(if is_flat { names_in(folder, "src")?.into_iter().collect() } else { BTreeSet::new() })
+}
+
+/// Whether one of those sources is the runtime's, or follows from the plan.
+fn was_planned(source: &str) -> bool {
+    source.contains("/cepplanner/runtime/") || Bundle::is_planned(&format!("app/{source}"))
+}
+
+/// Where the earlier bundle in the folder has the file that a new one has under this name.
+fn earlier_name<'a>(folder: &Path, flat: &BTreeSet<String>, name: &'a str) -> &'a str {
+    name.strip_prefix("app/").filter(|source| flat.contains(*source) && !is_there(&folder.join(name))).unwrap_or(name)
+}
+
+/// A bundle that came as a zip has no receipt. Where it differs in more than its plan, the user has edited it.
+fn guess_receipt(folder: &Path, files: &Files, flat: &BTreeSet<String>) -> Outcome<Receipt> {
+    let lists = names_in(folder, "contents")?.into_iter().filter_map(|list| contents(&folder.join(list)));
+    let listed = String::from_utf8_lossy(&lists.flatten().collect::<Vec<_>>()).into_owned();
+    let planned = listed.lines().chain(files.keys().map(String::as_str)).filter(|name| Bundle::is_planned(name));
+    // The first release's pom and script cannot build what takes the place of its sources.
+    let outdated = ["pom.xml", SCRIPT].into_iter().filter(|_| !flat.is_empty());
+    let replaced = planned.chain(outdated).chain(flat.iter().map(String::as_str).filter(|name| was_planned(name)));
+    let on_disk = replaced.filter_map(|name| Some((name, crc32fast::hash(&contents(&inside(folder, name).ok()?)?))));
+    let unchanged = files.iter().map(|(name, new)| (earlier_name(folder, flat, name), crc32fast::hash(new)));
+    Ok(Receipt { format: 1, files: unchanged.chain(on_disk).map(|(name, sum)| (name.to_owned(), sum)).collect() })
+}
+
 /// What some files of a folder held; nothing for those that were not there.
 pub struct Before(BTreeMap<String, Option<Vec<u8>>>);
 
 /// Puts another plan of the same project into a bundle.
 pub fn replace_bundle(folder: &Path, files: &Files) -> Outcome<Before> {
-    let on_disk = |name: &String| contents(&folder.join(name));
-    // A bundle that came as a zip has no receipt. Where it differs in more than its plan, the user has edited it.
-    let earlier = read_receipt(folder).unwrap_or_else(|| {
-        let written =
-            |name: &String, new| on_disk(name).filter(|_| Bundle::is_planned(name)).unwrap_or_else(|| Vec::clone(new));
-        Receipt {
-            format: 1,
-            files: files.iter().map(|(name, new)| (name.clone(), crc32fast::hash(&written(name, new)))).collect(),
-        }
-    });
-    let names = files.keys().chain(earlier.files.keys()).cloned().chain([RECEIPT.to_owned()]);
-    let before = Before(names.map(|name| (name.clone(), on_disk(&name))).collect());
+    let flat = flat_sources(folder)?;
+    let earlier = read_receipt(folder).map_or_else(|| guess_receipt(folder, files, &flat), Ok)?;
+    let moved = flat.iter().flat_map(|source| [source.clone(), format!("app/{source}")]);
+    let names = files.keys().chain(earlier.files.keys()).cloned().chain(moved).chain([RECEIPT.to_owned()]);
+    let before = Before(names.map(|name| (name.clone(), contents(&folder.join(name)))).collect());
     write_over(folder, files, &earlier, false).map(|()| before)
 }
 
@@ -146,18 +167,20 @@ impl Before {
 }
 
 fn write_over(folder: &Path, files: &Files, earlier: &Receipt, force: bool) -> Outcome {
-    let is_ours = |name: &String, bytes: &[u8]| earlier.files.get(name) == Some(&crc32fast::hash(bytes));
+    let flat = flat_sources(folder)?;
+    let is_ours = |name: &str, bytes: &[u8]| earlier.files.get(name) == Some(&crc32fast::hash(bytes));
     // We write no links, so one is the user's whatever it leads to.
     let own_file = |path: &Path| contents(path).filter(|_| !path.is_symlink());
     let is_edited = |&(name, new): &(&String, &Vec<u8>)| {
+        let name = earlier_name(folder, &flat, name);
         let path = folder.join(name);
         is_there(&path) && own_file(&path).is_none_or(|old| old != *new && !is_ours(name, &old))
     };
     // An edit can stay as long as the file that it was made to would be written the same again.
-    let (kept, clashing): (BTreeMap<_, _>, BTreeMap<_, _>) =
-        files.iter().filter(|_| !force).filter(is_edited).partition(|(name, new)| is_ours(name, new));
+    let (kept, clashing): (BTreeMap<_, _>, BTreeMap<_, _>) = (files.iter().filter(|_| !force).filter(is_edited))
+        .partition(|(name, new)| is_ours(earlier_name(folder, &flat, name), new));
     if let Some(name) = clashing.keys().next() {
-        let path = folder.join(name);
+        let path = folder.join(earlier_name(folder, &flat, name));
         return Err(Failure::Message(format!(
             "{} is not as an earlier bundle left it; use another folder, or --force to overwrite it",
             path.display()
@@ -168,10 +191,18 @@ fn write_over(folder: &Path, files: &Files, earlier: &Receipt, force: bool) -> O
     let is_stale = |name: &&String| {
         !files.contains_key(*name) && own_file(&folder.join(name)).is_some_and(|old| is_ours(name, &old))
     };
+    // The user's edits and own files go where they are still built.
+    let moved: BTreeMap<&String, (String, Vec<u8>)> = (flat.iter().filter(|source| !is_stale(source)))
+        .filter_map(|source| Some((source, (format!("app/{source}"), contents(&folder.join(source))?))))
+        .filter(|(source, (name, _))| kept.contains_key(name) || !(files.contains_key(name) || was_planned(source)))
+        .filter(|(_, (name, _))| !is_there(&folder.join(name)))
+        .collect();
     // These go first: where letter case does not count, one of them may be a new file's place.
-    let stale = earlier.files.keys().filter(is_stale).map(|name| (name, None));
-    let written = files.iter().filter(|(name, _)| !kept.contains_key(name)).chain([(&receipt.0, &receipt.1)]);
-    change(folder, stale.chain(written.map(|(name, bytes)| (name, Some(bytes)))))?;
+    let gone = earlier.files.keys().filter(is_stale).chain(moved.keys().copied()).map(|name| (name, None));
+    let others = moved.values().chain([&receipt]).map(|(name, bytes)| (name, bytes));
+    let written = files.iter().filter(|(name, _)| !kept.contains_key(name)).chain(others);
+    change(folder, gone.chain(written.map(|(name, bytes)| (name, Some(bytes)))))?;
+    moved.keys().for_each(|source| tell(&format!("Moved your {source} to app/{source}.")));
     kept.keys().for_each(|name| tell(&format!("Kept your edits to {}.", folder.join(name).display())));
     Ok(())
 }

@@ -10,7 +10,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 pub use folders::{check_bundle_folder, replace_bundle, write_bundle, write_example};
-pub use projects::read_project;
+pub use projects::{bundle_mark, names_in, read_project};
 pub use results::{check_result, write_file, write_results};
 use walkdir::WalkDir;
 
@@ -51,10 +51,6 @@ fn read_up_to(path: &Path, most: u64) -> io::Result<Vec<u8>> {
 fn contents(path: &Path) -> Option<Vec<u8>> {
     fs::metadata(path).ok().filter(|found| found.is_file() && found.len() <= limits::LARGEST_PROJECT)?;
     fs::read(path).ok()
-}
-
-pub fn has_files(folder: &Path) -> bool {
-    fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_some())
 }
 
 pub fn open(path: &Path) -> Outcome<fs::File> {

@@ -10,7 +10,7 @@ use super::{failed, open, read_file, read_up_to};
 use crate::cli::{Failure, Outcome, tell};
 use crate::diagnostic::some_of;
 use crate::escape::one_line;
-use crate::project::{self, BUILDS, BUNDLE_MARK, CARRIED, Files, Opened, Store, limits};
+use crate::project::{self, BUILDS, BUNDLE_MARKS, CARRIED, Files, Opened, Store, limits};
 
 struct OnDisk(Vec<PathBuf>);
 
@@ -58,13 +58,24 @@ pub fn read_project(path: &Path) -> Outcome<Files> {
     Ok(opened.files)
 }
 
-pub(super) fn relative(file: &Path, folder: &Path) -> String {
+/// The file that shows this folder to be a bundle.
+pub fn bundle_mark(folder: &Path) -> Option<PathBuf> {
+    BUNDLE_MARKS.iter().map(|mark| folder.join(mark)).find(|mark| mark.is_file())
+}
+
+/// The files below `top` in a folder, by their paths from that folder. Hidden ones and a build's products are left out.
+pub fn names_in(folder: &Path, top: &str) -> Outcome<Vec<String>> {
+    let files = if folder.join(top).is_dir() { list(&folder.join(top))? } else { Vec::new() };
+    Ok(files.iter().map(|file| relative(file, folder)).collect())
+}
+
+fn relative(file: &Path, folder: &Path) -> String {
     let parts = file.strip_prefix(folder).unwrap_or(file).iter().map(|part| part.to_string_lossy());
     parts.collect::<Vec<_>>().join("/")
 }
 
 /// The files at any depth, without going into the folders that would be passed over anyway.
-pub(super) fn list(folder: &Path) -> Outcome<Vec<PathBuf>> {
+fn list(folder: &Path) -> Outcome<Vec<PathBuf>> {
     let is_entered = |entry: &DirEntry| {
         let is_built = |&(file, product): &(&str, &str)| {
             entry.file_name() == product && entry.path().with_file_name(file).is_file()
@@ -73,7 +84,7 @@ pub(super) fn list(folder: &Path) -> Outcome<Vec<PathBuf>> {
         let is_a_bundles = || {
             entry.file_type().is_dir()
                 && entry.file_name() != CARRIED
-                && entry.path().with_file_name(BUNDLE_MARK).is_file()
+                && entry.path().parent().and_then(bundle_mark).is_some()
         };
         entry.depth() == 0
             || !(is_a_bundles()
@@ -85,7 +96,7 @@ pub(super) fn list(folder: &Path) -> Outcome<Vec<PathBuf>> {
         match entry {
             Ok(entry) if entry.file_type().is_dir() => {
                 folders += 1;
-                files.extend(Some(entry.path().join(BUNDLE_MARK)).filter(|mark| mark.is_file()));
+                files.extend(bundle_mark(entry.path()));
             }
             Ok(entry) => files.push(entry.into_path()),
             // What a link back to a folder above leads to is listed already.

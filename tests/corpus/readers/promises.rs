@@ -56,7 +56,13 @@ pub fn follow(files: &Files) -> Outcome {
         };
         if let Some(plan) = plan {
             text += &check_plan(&mut pipeline, &plan);
-            check_bundle(&Bundle::without_runtime(Target::ALL[choice % 2], &pipeline.project, &analysis, &plan));
+            check_bundle(&Bundle::with_runtime(
+                Files::new(),
+                Target::ALL[choice % 2],
+                &pipeline.project,
+                &analysis,
+                &plan,
+            ));
             if stored.is_none() {
                 explain(&Insight::new(&pipeline.project, &analysis, &problem, &plan), &analysis);
             }
@@ -116,7 +122,7 @@ fn check_bundle(bundle: &Bundle) {
     for (path, bytes) in &bundle.files {
         stays_inside(path);
         let text = || str::from_utf8(bytes).unwrap();
-        if matches!(path.as_str(), "pom.xml" | "plan.svg") {
+        if matches!(path.as_str(), "app/pom.xml" | "plan.svg") {
             is_xml(text());
         } else if path.starts_with(RESOURCES) && path.ends_with(".drl") {
             assert_eq!(drl::parse(FileId::default(), text()).1, [], "{path} is no DRL:\n{}", text());

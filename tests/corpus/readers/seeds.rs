@@ -80,7 +80,7 @@ fn planned(files: &Files) -> Option<Bundle> {
     let analysis = Analysis::of(&project);
     let problem = plan::problem(&project, &analysis, None, &mut Vec::new())?;
     let plan = Plan::make(&analysis, &problem, &Options { effort: Effort::Quick, ..Options::default() }).ok()?;
-    Some(Bundle::without_runtime(Target::ALL[0], &project, &analysis, &plan))
+    Some(Bundle::with_runtime(Files::new(), Target::ALL[0], &project, &analysis, &plan))
 }
 
 fn walk(folder: &Path, depth: usize) -> impl Iterator<Item = walkdir::DirEntry> + use<> {

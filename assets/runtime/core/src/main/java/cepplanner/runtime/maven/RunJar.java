@@ -3,6 +3,7 @@ package cepplanner.runtime.maven;
 import java.io.File;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.StringJoiner;
@@ -20,8 +21,11 @@ public final class RunJar {
   public static void main(String[] args) throws IOException {
     Path target = Path.of(args[0]);
     StringJoiner urls = new StringJoiner(" ").add("classes/");
+    URI bundle = target.getParent().toUri();
     for (String jar : Files.readString(target.resolve("classpath.txt")).split(File.pathSeparator)) {
-      urls.add(Path.of(jar).toUri().toASCIIString());
+      // What lies in the bundle is named from here, so that the bundle can be moved.
+      URI url = bundle.relativize(Path.of(jar).toUri());
+      urls.add((url.isAbsolute() ? "" : "../") + url.toASCIIString());
     }
     var manifest = new java.util.jar.Manifest();
     Attributes attributes = manifest.getMainAttributes();

@@ -42,7 +42,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class Globals {
   private static final Logger LOG = LoggerFactory.getLogger("services");
-  private static final String WHERE = "src/main/java/cepplanner/app/Services.java";
+  private static final String WHERE = "app/src/main/java/cepplanner/app/Services.java";
 
   /** The static method that makes a logger from a name, by the logger's type. */
   private static final Map<String, String> LOGGER_FACTORIES =

@@ -81,9 +81,9 @@ public final class BundleRunner {
     }
   }
 
-  /** All but the runtime, which is on the class path already. */
+  /** Only the user's module: the runtime is on the class path already. */
   private static void compile(Path bundle, Path classes) throws IOException {
-    Path resources = bundle.resolve("src/main/resources");
+    Path resources = bundle.resolve("app/src/main/resources");
     AtomicFiles.delete(classes);
     for (Path file : files(resources)) {
       Path copy = classes.resolve(resources.relativize(file));
@@ -92,10 +92,7 @@ public final class BundleRunner {
     }
     List<String> arguments = new ArrayList<>(List.of("-g", "-parameters", "-proc:none"));
     arguments.addAll(List.of("-encoding", "UTF-8", "-cp", CLASS_PATH, "-d", classes.toString()));
-    Path sources = bundle.resolve("src/main/java");
-    files(sources).stream()
-        .filter(file -> !file.startsWith(sources.resolve("cepplanner/runtime")))
-        .forEach(file -> arguments.add(file.toString()));
+    files(bundle.resolve("app/src/main/java")).forEach(file -> arguments.add(file.toString()));
     String[] call = arguments.toArray(String[]::new);
     if (ToolProvider.getSystemJavaCompiler().run(null, null, null, call) != 0) {
       throw new IllegalStateException("the sources of " + bundle + " do not compile");
