@@ -14,6 +14,8 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <!-- A cluster has its engine's libraries, so they stay out of the jar. -->
+    <engine.scope>provided</engine.scope>
     <storm.version>2.8.3</storm.version>
     <flink.version>2.2.1</flink.version>
     <drools.version>10.1.0</drools.version>
@@ -150,6 +152,8 @@
         <module>tests</module>
       </modules>
       <properties>
+        <!-- The tests get both engines through their modules. -->
+        <engine.scope>compile</engine.scope>
         <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmx1g</argLine>
       </properties>
       <build>

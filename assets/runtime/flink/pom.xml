@@ -18,19 +18,19 @@
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-streaming-java</artifactId>
       <version>${flink.version}</version>
-      <scope>provided</scope>
+      <scope>${engine.scope}</scope>
     </dependency>
     <dependency>
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-clients</artifactId>
       <version>${flink.version}</version>
-      <scope>provided</scope>
+      <scope>${engine.scope}</scope>
     </dependency>
     <dependency>
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-connector-base</artifactId>
       <version>${flink.version}</version>
-      <scope>provided</scope>
+      <scope>${engine.scope}</scope>
     </dependency>
     <dependency>
       <groupId>org.apache.flink</groupId>
@@ -41,13 +41,13 @@
       <groupId>org.apache.logging.log4j</groupId>
       <artifactId>log4j-core</artifactId>
       <version>${log4j.version}</version>
-      <scope>provided</scope>
+      <scope>${engine.scope}</scope>
     </dependency>
     <dependency>
       <groupId>org.apache.logging.log4j</groupId>
       <artifactId>log4j-slf4j2-impl</artifactId>
       <version>${log4j.version}</version>
-      <scope>provided</scope>
+      <scope>${engine.scope}</scope>
     </dependency>
   </dependencies>
 </project>

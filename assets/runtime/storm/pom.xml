@@ -18,14 +18,14 @@
       <groupId>org.apache.storm</groupId>
       <artifactId>storm-server</artifactId>
       <version>${storm.version}</version>
-      <scope>provided</scope>
+      <scope>${engine.scope}</scope>
     </dependency>
     <dependency>
       <!-- Storm's ZooKeeper carries these annotations, and javac warns if it cannot find them. -->
       <groupId>com.github.spotbugs</groupId>
       <artifactId>spotbugs-annotations</artifactId>
       <version>4.9.3</version>
-      <scope>provided</scope>
+      <scope>${engine.scope}</scope>
     </dependency>
   </dependencies>
 </project>

@@ -11,11 +11,6 @@
   <dependencies>
     <dependency>
       <groupId>cepplanner</groupId>
-      <artifactId>runtime-core</artifactId>
-      <version>${project.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>cepplanner</groupId>
       <artifactId>runtime-storm</artifactId>
       <version>${project.version}</version>
     </dependency>
@@ -25,35 +20,10 @@
       <version>${project.version}</version>
     </dependency>
     <dependency>
-      <groupId>org.apache.storm</groupId>
-      <artifactId>storm-server</artifactId>
-      <version>${storm.version}</version>
-      <scope>provided</scope>
-    </dependency>
-    <dependency>
-      <!-- Storm's ZooKeeper carries these annotations, and javac warns if it cannot find them. -->
-      <groupId>com.github.spotbugs</groupId>
-      <artifactId>spotbugs-annotations</artifactId>
-      <version>4.9.3</version>
-      <scope>provided</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.flink</groupId>
-      <artifactId>flink-streaming-java</artifactId>
-      <version>${flink.version}</version>
-      <scope>provided</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.flink</groupId>
-      <artifactId>flink-clients</artifactId>
-      <version>${flink.version}</version>
-      <scope>provided</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.flink</groupId>
-      <artifactId>flink-connector-base</artifactId>
-      <version>${flink.version}</version>
-      <scope>provided</scope>
+      <!-- Named here, so that its libraries are as near as the engines', and Maven picks the versions that bundles get. -->
+      <groupId>cepplanner</groupId>
+      <artifactId>runtime-core</artifactId>
+      <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>org.junit.jupiter</groupId>
@@ -72,23 +42,6 @@
   <build>
     <plugins>
       <plugin>
-        <artifactId>maven-dependency-plugin</artifactId>
-        <version>3.8.1</version>
-        <executions>
-          <execution>
-            <id>dependencies-of-the-case-runner</id>
-            <phase>generate-test-resources</phase>
-            <goals>
-              <goal>build-classpath</goal>
-            </goals>
-            <configuration>
-              <outputProperty>test.dependencies</outputProperty>
-              <silent>true</silent>
-            </configuration>
-          </execution>
-        </executions>
-      </plugin>
-      <plugin>
         <artifactId>maven-antrun-plugin</artifactId>
         <version>3.1.0</version>
         <executions>
@@ -101,7 +54,7 @@
             <configuration>
               <target>
                 <echo file="${project.build.directory}/test-classpath.txt" encoding="UTF-8"
-                      message="${project.build.testOutputDirectory}${path.separator}${test.dependencies}"/>
+                      message="${toString:maven.test.classpath}"/>
               </target>
             </configuration>
           </execution>
