@@ -4,21 +4,14 @@ use std::cell::{Cell, RefCell};
 use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
-use std::sync::LazyLock;
 use std::{env, fs};
 
 use cep_planner::examples;
 use cep_planner::project::Files;
 use serde_json::{Value, json};
 
-use crate::common::{Project, repository, run};
+use crate::common::{CLASS_PATH, Project, run};
 use crate::events;
-
-static CLASS_PATH: LazyLock<String> = LazyLock::new(|| {
-    let runtime = repository("assets/runtime");
-    run(Command::new("mvn").args(["--batch-mode", "--quiet", "test-compile"]).current_dir(&runtime)).succeeds();
-    fs::read_to_string(runtime.join("tests/target/test-classpath.txt")).unwrap().trim().to_owned()
-});
 
 pub struct Lab {
     project: Project,
