@@ -66,10 +66,6 @@
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <version>3.4.2</version>
-        <configuration>
-          <!-- Otherwise a jar that is already shaded may be shaded again. -->
-          <forceCreation>true</forceCreation>
-        </configuration>
       </plugin>
     </plugins>
   </build>

@@ -8,12 +8,14 @@
     <relativePath>../runtime</relativePath>
   </parent>
   <artifactId>topology</artifactId>
-{%- if lombok %}
 
   <properties>
+    <!-- Otherwise a jar that is already shaded may be shaded again. -->
+    <maven.jar.forceCreation>true</maven.jar.forceCreation>
+{%- if lombok %}
     <lombok.version>1.18.42</lombok.version>
-  </properties>
 {%- endif %}
+  </properties>
 
   <dependencies>
     <dependency>
