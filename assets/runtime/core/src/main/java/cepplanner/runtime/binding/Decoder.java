@@ -40,7 +40,7 @@ public final class Decoder {
 
   public static Class<?> find(Manifest.Stream stream) {
     String signature = "java.util.function.Function from String or byte[]";
-    return UserCode.find("decoder", stream.decoder(), Function.class, signature);
+    return UserCode.find("decoder", stream.decoder(), Function.class, signature, "data.json");
   }
 
   public boolean takesBytes() {
@@ -80,12 +80,8 @@ public final class Decoder {
     try {
       Field field =
           FactJson.field(fact.getClass(), name).orElseThrow(IllegalArgumentException::new);
-      Class<?> type = field.getType();
-      field.set(
-          fact,
-          type == Date.class
-              ? new Date(time)
-              : type == Instant.class ? Instant.ofEpochMilli(time) : (Object) time);
+      Object value = field.getType() == Instant.class ? Instant.ofEpochMilli(time) : (Object) time;
+      field.set(fact, field.getType() == Date.class ? new Date(time) : value);
     } catch (IllegalAccessException | IllegalArgumentException e) {
       String what =
           "the time of arrival needs `%s` to be a long, a Date or an Instant that can be set";

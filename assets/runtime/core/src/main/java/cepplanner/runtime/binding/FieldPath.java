@@ -127,8 +127,7 @@ public final class FieldPath {
   Object read(Object fact) {
     Object value = fact;
     for (int i = 0; i < steps.size() && value != null; i++) {
-      Step step = steps.get(i);
-      UnaryOperator<Object> reader = step.readerOf(value.getClass()).orElse(null);
+      UnaryOperator<Object> reader = steps.get(i).readerOf(value.getClass()).orElse(null);
       value = reader == null ? null : reader.apply(value);
       value = value instanceof Optional<?> optional ? optional.orElse(null) : value;
     }

@@ -22,16 +22,8 @@ public interface Broker extends Serializable {
   /** Offsets of a partition, `to` excluded. */
   record Range(Partition partition, long from, long to) {}
 
-  /** A connection for one thread. */
-  interface Reading extends AutoCloseable {
-    /** None, if there is no such topic. */
-    List<Partition> partitions(String topic);
-
-    Set<String> topics();
-
-    Map<Partition, Long> beginnings(Collection<Partition> partitions);
-
-    Map<Partition, Long> ends(Collection<Partition> partitions);
+  /** The records of known partitions, for one thread. */
+  interface Fetching extends AutoCloseable {
 
     /** Waits for the first `most` records of each range. It ends any {@link #follow}. */
     Map<Partition, List<Stored>> read(List<Range> ranges, int most);
@@ -52,6 +44,18 @@ public interface Broker extends Serializable {
 
     @Override
     void close();
+  }
+
+  /** A connection for one thread, which also tells what the broker holds. */
+  interface Reading extends Fetching {
+    /** None, if there is no such topic. */
+    List<Partition> partitions(String topic);
+
+    Set<String> topics();
+
+    Map<Partition, Long> beginnings(Collection<Partition> partitions);
+
+    Map<Partition, Long> ends(Collection<Partition> partitions);
   }
 
   /** A connection to one topic. */

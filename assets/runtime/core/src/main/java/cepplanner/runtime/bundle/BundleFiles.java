@@ -39,11 +39,7 @@ public record BundleFiles(Path folder) {
   }
 
   public <T> T json(String file, Class<T> type) {
-    try {
-      return Json.MAPPER.readValue(required(file), type);
-    } catch (IOException e) {
-      throw RunFailure.io("read", name(file), e);
-    }
+    return RunFailure.tryGet("read", name(file), () -> Json.MAPPER.readValue(required(file), type));
   }
 
   /** The "format" that a JSON file says it has. */

@@ -11,10 +11,6 @@ public final class UserCode {
   private UserCode() {}
 
   /** Fails unless the class is there, is a `kind`, and can be made without arguments. */
-  public static Class<?> find(String role, String name, Class<?> kind, String signature) {
-    return find(role, name, kind, signature, "data.json");
-  }
-
   public static Class<?> find(
       String role, String name, Class<?> kind, String signature, String file) {
     Class<?> type = ClassNames.find(name, UserClassLoader.current()).orElse(null);

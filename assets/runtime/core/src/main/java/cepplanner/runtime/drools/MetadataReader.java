@@ -77,15 +77,14 @@ public final class MetadataReader {
     ToIntFunction<TypeDeclaration> turn =
         each -> Input.matching("", each.getTypeClass()).size() * (isEvent(each) ? 1 : -1);
     all.sort(Comparator.comparingInt(turn).thenComparing(TypeDeclaration::getTypeClassName));
+    List<TypeDeclaration> inDrl = all.stream().filter(each -> each.getResource() != null).toList();
     List<KnownClass> known = new ArrayList<>();
     for (TypeDeclaration each : all) {
       Class<?> type = each.getTypeClass();
       boolean inBundle = type.getClassLoader() == MetadataReader.class.getClassLoader();
       if (inBundle && !type.getName().startsWith("org.drools.")) {
         boolean declared =
-            all.stream()
-                .anyMatch(
-                    drl -> drl.getResource() != null && drl.getTypeClass().isAssignableFrom(type));
+            inDrl.stream().anyMatch(drl -> drl.getTypeClass().isAssignableFrom(type));
         known.add(new KnownClass(type.getName(), isEvent(each), declared));
       }
     }

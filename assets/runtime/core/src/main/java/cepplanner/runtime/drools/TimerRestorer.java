@@ -145,10 +145,7 @@ public final class TimerRestorer {
     NavigableSet<Integer> left = new TreeSet<>();
     all.forEach(each -> left.add(each.node().getId()));
     var byNode =
-        pending.stream()
-            .collect(
-                Collectors.groupingBy(
-                    TimerNodeTimer::getNodeId, TreeMap::new, Collectors.toList()));
+        new TreeMap<>(pending.stream().collect(Collectors.groupingBy(TimerNodeTimer::getNodeId)));
     Map<Integer, Integer> nodes = new HashMap<>();
     int shift = 0;
     for (int saved : byNode.keySet()) {

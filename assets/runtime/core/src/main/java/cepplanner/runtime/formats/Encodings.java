@@ -44,7 +44,6 @@ public final class Encodings {
 
   /** From any label of an encoding to its name. */
   public static final class Name implements ITypeConverter<String> {
-    public Name() {}
 
     @Override
     public String convert(String label) {

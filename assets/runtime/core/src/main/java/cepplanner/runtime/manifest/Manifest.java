@@ -30,7 +30,7 @@ public record Manifest(
   public static final int FORMAT = 1;
 
   /** Drools' name for the entry point of a pattern that names none. */
-  public static final String DEFAULT_ENTRY_POINT = "DEFAULT";
+  private static final String DEFAULT_ENTRY_POINT = "DEFAULT";
 
   /** The name of the only rule base of a project that names none. */
   public static final String MAIN = "main";

@@ -227,16 +227,14 @@ public final class Profile {
     for (Manifest.Rule rule : bundle.manifest().rules()) {
       cpu.merge(rule.handler(), cpuOfRules.getOrDefault(rule.name(), 0.0), Double::sum);
     }
-    cpu.forEach(
-        (name, share) ->
-            list.addObject()
-                .put("name", name)
-                .put("cpu", share)
-                .put(
-                    "facts",
-                    peaks.stream().mapToLong(each -> each.facts.getOrDefault(name, 0L)).sum())
-                .put(
-                    "events",
-                    peaks.stream().mapToLong(each -> each.events.getOrDefault(name, 0L)).sum()));
+    for (String name : cpu.keySet()) {
+      long facts = peaks.stream().mapToLong(each -> each.facts.getOrDefault(name, 0L)).sum();
+      long events = peaks.stream().mapToLong(each -> each.events.getOrDefault(name, 0L)).sum();
+      list.addObject()
+          .put("name", name)
+          .put("cpu", cpu.get(name))
+          .put("facts", facts)
+          .put("events", events);
+    }
   }
 }

@@ -100,11 +100,10 @@ public final class Router {
 
     private Step step(Node node) {
       Step any = leaf(node.to());
-      Optional<Getter> found = Optional.ofNullable(node.field()).flatMap(this::getter);
-      if (found.isEmpty()) {
+      Getter getter = node.field() == null ? null : getter(node.field()).orElse(null);
+      if (getter == null) {
         return any;
       }
-      Getter getter = found.get();
       if (node.cuts() == null) {
         Map<String, Step> listed = new HashMap<>();
         node.listed().forEach((text, child) -> listed.put(text, step(child)));
@@ -165,10 +164,8 @@ public final class Router {
         int[] sessions = Arrays.copyOf(whole, whole.length + keys.length);
         for (int i = 0; i < keys.length; i++) {
           List<Integer> shards = keyed.get(i).sessions();
-          sessions[whole.length + i] =
-              shards.get(
-                  Routing.shardOf(
-                      keys[i] == null ? (Object) place : keys[i].read(fact), shards.size()));
+          Object key = keys[i] == null ? (Object) place : keys[i].read(fact);
+          sessions[whole.length + i] = shards.get(Routing.shardOf(key, shards.size()));
         }
         Arrays.sort(sessions);
         return sessions;
@@ -176,15 +173,11 @@ public final class Router {
     }
 
     private Getter key(String field) {
+      String known = route.fields().get(field);
+      String type = known == null ? "text, a whole number or an enum" : "the type " + known;
       String what =
           "the plan shards the stream %s by `%s`, but %s has no such field of %s"
-              .formatted(
-                  Json.quote(stream.name()),
-                  field,
-                  stream.stream().type(),
-                  Optional.ofNullable(route.fields().get(field))
-                      .map(type -> "the type " + type)
-                      .orElse("text, a whole number or an enum"));
+              .formatted(Json.quote(stream.name()), field, stream.stream().type(), type);
       String help = "mend the stream's \"fields\" or `shard_by`, or plan with --no-shards";
       return getter(field)
           .filter(Getter::canBeKey)

@@ -11,15 +11,15 @@ import cepplanner.runtime.manifest.Manifest;
 import cepplanner.runtime.manifest.Manifest.PlannedSession;
 import cepplanner.runtime.manifest.Routing;
 import cepplanner.runtime.manifest.RuleBaseMetadata.Input;
-import cepplanner.runtime.manifest.RuleBaseMetadata.RuleInputs;
 import cepplanner.runtime.transport.Message.Event;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.apache.commons.collections4.ListValuedMap;
+import org.apache.commons.collections4.multimap.ArrayListValuedHashMap;
 
 /**
  * Holds the plan against the real classes of a stream's facts: every rule that can match one must
@@ -45,10 +45,10 @@ public final class RoutingGuard {
     }
     Supply supply = new Supply(stream, event.fact().getClass());
     if (met.add(supply)) {
-      Map<Input, List<Supply>> supplies = new HashMap<>();
+      ListValuedMap<Input, Supply> supplies = new ArrayListValuedHashMap<>();
       Input.matching(stream.stream().entryPoint(), supply.built())
-          .forEach(input -> supplies.put(input, List.of(supply)));
-      supplies.keySet().removeAll(stream.inputs());
+          .forEach(input -> supplies.put(input, supply));
+      stream.inputs().forEach(supplies::remove);
       List<String> errors =
           bundle.ruleBases().stream()
               .filter(ruleBase -> ruleBase.base.gets(stream.name()))
@@ -63,36 +63,29 @@ public final class RoutingGuard {
   /** For the build; the streams are those of this base. */
   public Set<String> errors(RuleBase ruleBase) {
     Subtypes subtypes = new Subtypes(ruleBase, types);
-    Map<Input, List<Supply>> supplies = new HashMap<>();
+    ListValuedMap<Input, Supply> supplies = new ArrayListValuedHashMap<>();
     for (StreamType stream : types.all()) {
       subtypes
           .inputs(stream)
-          .forEach(
-              (input, built) ->
-                  supplies
-                      .computeIfAbsent(input, key -> new ArrayList<>())
-                      .add(new Supply(stream, built)));
+          .forEach((input, built) -> supplies.put(input, new Supply(stream, built)));
     }
     return errors(ruleBase, supplies);
   }
 
-  private Set<String> errors(RuleBase ruleBase, Map<Input, List<Supply>> supplies) {
-    Map<String, RuleInputs> inputsOfRules = new HashMap<>();
-    ruleBase
-        .metadata()
-        .rules()
-        .forEach(each -> inputsOfRules.put(ruleBase.rule(each.rule()).name(), each));
+  private Set<String> errors(RuleBase ruleBase, ListValuedMap<Input, Supply> supplies) {
+    Map<Manifest.Rule, List<Input>> inputs = ruleBase.inputs();
+    Map<String, Manifest.Rule> rules = new HashMap<>();
+    inputs.keySet().forEach(rule -> rules.put(rule.name(), rule));
     Routing routing = bundle.manifest().routing();
     Set<String> errors = new LinkedHashSet<>();
     for (PlannedSession session : ruleBase.sessions()) {
       Set<String> known = new HashSet<>(session.streams());
-      for (String name : session.rules().stream().filter(inputsOfRules::containsKey).toList()) {
-        for (Input input : inputsOfRules.get(name).reads()) {
-          for (Supply supply : supplies.getOrDefault(input, List.of())) {
+      for (String name : session.rules().stream().filter(rules::containsKey).toList()) {
+        for (Input input : inputs.get(rules.get(name))) {
+          for (Supply supply : supplies.get(input)) {
             String stream = supply.stream().name();
             if (known.add(stream) || routing.overlooks(name, stream, input.type())) {
-              errors.add(
-                  missingStream(ruleBase.rule(inputsOfRules.get(name).rule()), input, supply));
+              errors.add(missingStream(rules.get(name), input, supply));
             }
           }
         }

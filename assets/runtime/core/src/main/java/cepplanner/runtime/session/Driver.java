@@ -9,6 +9,7 @@ import cepplanner.runtime.formats.TimeParser;
 import cepplanner.runtime.internal.Replaying;
 import cepplanner.runtime.json.FactJson.Origin;
 import cepplanner.runtime.json.Json;
+import cepplanner.runtime.manifest.Kmodule;
 import cepplanner.runtime.manifest.Manifest;
 import cepplanner.runtime.manifest.Manifest.When;
 import cepplanner.runtime.transport.Message.Event;
@@ -47,13 +48,9 @@ final class Driver {
     focus = context.ruleBase().base.focus();
     isMuted = context.muting()::isOn;
     loops = new LoopGuard(context);
+    Kmodule kmodule = context.ruleBase().base.kmodule();
     globals =
-        new Globals(
-            context.rules(),
-            manifest,
-            context.ruleBase().base.kmodule(),
-            context.run().services(),
-            context.muting());
+        new Globals(context.rules(), manifest, kmodule, context.run().services(), context.muting());
     outputs =
         Outputs.exist(manifest) ? new Outputs(context, provenance, loops, globals.drained) : null;
     firings = new FiringListener(context, provenance, loops, outputs);

@@ -17,6 +17,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.apache.commons.io.function.Uncheck;
 import org.kie.api.definition.rule.Rule;
 import org.kie.api.event.rule.AfterMatchFiredEvent;
 import org.kie.api.event.rule.BeforeMatchFiredEvent;
@@ -54,7 +55,8 @@ final class FiringListener extends DefaultAgendaEventListener {
 
   private final Map<Rule, Fired> fired = new IdentityHashMap<>();
   private final ByteArrayBuilder bytes = new ByteArrayBuilder();
-  private final JsonGenerator json;
+  private final JsonGenerator json =
+      Uncheck.get(() -> Json.MAPPER.createGenerator(bytes).setRootValueSeparator(null));
   private SessionClock clock;
   private RuleMetrics currentMetrics;
   private long currentBegan;
@@ -67,11 +69,6 @@ final class FiringListener extends DefaultAgendaEventListener {
     factJson = new FactJson(provenance.origins);
     guard = new WriteGuard(context, factJson);
     writes = new Writes();
-    try {
-      json = Json.MAPPER.createGenerator(bytes).setRootValueSeparator(null);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
   }
 
   void attach(KieSession session) {

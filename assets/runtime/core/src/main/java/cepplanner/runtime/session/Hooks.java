@@ -44,8 +44,8 @@ public final class Hooks implements RuleRuntimeEventListener {
   }
 
   public static Class<?> find(Manifest.Hook hook) {
-    return UserCode.find(
-        "hook", hook.className(), Consumer.class, "java.util.function.Consumer<KieSession>");
+    String signature = "java.util.function.Consumer<KieSession>";
+    return UserCode.find("hook", hook.className(), Consumer.class, signature, "data.json");
   }
 
   void attach(KieSession driven) {
@@ -73,13 +73,10 @@ public final class Hooks implements RuleRuntimeEventListener {
       long time = session.getSessionClock().getCurrentTime();
       if (each.hook().at() == when && (when != When.TICK || time % each.hook().every() == 0)) {
         running = each;
-        provenance.asRule(
-            each.asRule(),
-            time,
-            () -> {
-              each.code().accept(session);
-              afterEach.run();
-            });
+        provenance.beginHook(each.asRule(), time);
+        each.code().accept(session);
+        afterEach.run();
+        provenance.endHook();
         ran = true;
       }
       // Not from the listener, where the hook could catch it.

@@ -94,10 +94,8 @@ public final class Muting {
                 .anyMatch(each -> !Modifier.isStatic(each.getModifiers()))
             || Arrays.stream(type.getMethods())
                 .filter(each -> each.getDeclaringClass() != Object.class)
-                .anyMatch(
-                    each ->
-                        (each.getModifiers() & (Modifier.FINAL | Modifier.STATIC))
-                            == Modifier.FINAL);
+                .map(Method::getModifiers)
+                .anyMatch(each -> Modifier.isFinal(each) && !Modifier.isStatic(each));
     if (closed) {
       throw new RunFailure(
           "global",

@@ -12,7 +12,6 @@ import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import org.kie.api.event.rule.ObjectDeletedEvent;
 import org.kie.api.event.rule.ObjectInsertedEvent;
 import org.kie.api.event.rule.ObjectUpdatedEvent;
@@ -32,7 +31,7 @@ public final class Outputs implements RuleRuntimeEventListener {
   private final LoopGuard loops;
   private final Map<String, Collection<?>> lists;
   private final Map<String, List<Writer>> adders = new HashMap<>();
-  private final Map<Class<?>, Optional<String>> names = new HashMap<>();
+  private final Map<Class<?>, Boolean> outputClasses = new HashMap<>();
   private final FactJson plain = FactJson.plain();
 
   /** The facts of this round in the order of their first writes. A deleted one has no writer. */
@@ -68,21 +67,19 @@ public final class Outputs implements RuleRuntimeEventListener {
     lists.values().forEach(Collection::clear);
   }
 
-  private Optional<String> nameOf(Object fact) {
-    return fact == null
-        ? Optional.empty()
-        : names.computeIfAbsent(
-            fact.getClass(),
-            type ->
-                Optional.ofNullable(UserCode.nameAmong(type, context.ruleBase().base.outputs()))
-                    .map(listed -> FactJson.typeName(type)));
+  private boolean isOutput(Object fact) {
+    return fact != null && outputClasses.computeIfAbsent(fact.getClass(), this::isListed);
+  }
+
+  private boolean isListed(Class<?> type) {
+    return UserCode.nameAmong(type, context.ruleBase().base.outputs()) != null;
   }
 
   /** A bare setter raises no event, so the matched facts are compared. */
   void before(List<Object> facts) {
     matched = facts;
     for (Object fact : facts) {
-      if (nameOf(fact).isPresent()) {
+      if (isOutput(fact)) {
         watched.put(fact, plain.text(fact));
       }
     }
@@ -112,9 +109,7 @@ public final class Outputs implements RuleRuntimeEventListener {
   }
 
   private void wrote(Object fact) {
-    if (provenance.rule != null
-        && nameOf(fact).isPresent()
-        && writers.put(fact, writer()) == null) {
+    if (provenance.rule != null && isOutput(fact) && writers.put(fact, writer()) == null) {
       written.add(fact);
     }
   }
@@ -151,7 +146,7 @@ public final class Outputs implements RuleRuntimeEventListener {
     for (Object fact : written) {
       Writer writer = writers.remove(fact);
       if (writer != null) {
-        emit(nameOf(fact).orElseThrow(), fact, writer);
+        emit(FactJson.typeName(fact.getClass()), fact, writer);
       }
     }
     written.clear();

@@ -31,11 +31,13 @@ final class Provenance {
   /** The hook that is running, as a rule; or null. */
   private Manifest.Rule hook;
 
-  /** Runs a hook, whose writes count as those of a rule of this name. */
-  void asRule(Manifest.Rule named, long time, Runnable code) {
+  /** Until it ends, its writes count as those of a rule of this name. */
+  void beginHook(Manifest.Rule named, long time) {
     hook = named;
     resumeHook(time);
-    code.run();
+  }
+
+  void endHook() {
     hook = null;
     rule = null;
   }

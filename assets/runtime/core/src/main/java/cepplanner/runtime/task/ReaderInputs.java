@@ -17,7 +17,7 @@ import java.util.stream.IntStream;
 /** Opens the share of a run's sources that is one reader's. */
 record ReaderInputs(Job job, int reader, SourceContext context, Consumer<String> warnings) {
   /** `connected` is null unless an engine's connector fetches the topics. */
-  Input open(Input.Start from, Broker.Reading connected) {
+  Input open(Input.Start from, Broker.Fetching connected) {
     job.bundle().manifest().zone().requireOfJvm();
     if (job.live() == null) {
       Input files = new FileInput(share(job.files()), job.start(), context, from);
@@ -26,7 +26,7 @@ record ReaderInputs(Job job, int reader, SourceContext context, Consumer<String>
           ? files
           : new PacedInput(files, Math.max(job.start(), from.stamp()), speed, job.clock());
     }
-    Broker.Reading broker = connected == null ? job.live().broker().read() : connected;
+    Broker.Fetching broker = connected == null ? job.live().broker().read() : connected;
     StateStore store = job.stateStore();
     Path file =
         store == null ? job.out().resolve("clock-" + reader + ".jsonl") : store.clockLog(reader);

@@ -54,7 +54,7 @@ public final class ReaderTask implements AutoCloseable {
   private final Interval polls;
   private final Interval commits;
 
-  private Broker.Reading connected;
+  private Broker.Fetching connected;
   private Input.Start start = Input.Start.FIRST;
   private ReaderInputs inputs;
   private Input input;
@@ -140,7 +140,7 @@ public final class ReaderTask implements AutoCloseable {
   }
 
   /** Before the first step: where its records come from, and its offsets if it has any. */
-  void begin(Broker.Reading records, ReaderOffsets from) {
+  void begin(Broker.Fetching records, ReaderOffsets from) {
     connected = records;
     start = from == null ? start : new Input.Start(from.offsets(), from.stamp());
   }

@@ -97,11 +97,8 @@ public final class Expectation {
 
   private Result theirs(String place, JsonNode json) {
     String rule = json.path(ofDetections ? "rule" : "@rule").asText(NO_RULE);
-    if (ofDetections) {
-      return result(place, rule, json.<ObjectNode>deepCopy().retain(keys));
-    }
-    return result(
-        place, rule, json.isObject() ? json : Json.MAPPER.createObjectNode().set("@value", json));
+    JsonNode fields = json.isObject() ? json : Json.MAPPER.createObjectNode().set("@value", json);
+    return result(place, rule, ofDetections ? json.<ObjectNode>deepCopy().retain(keys) : fields);
   }
 
   private Result ours(JsonNode line) {
@@ -138,13 +135,10 @@ public final class Expectation {
     } else if (json.isNumber()) {
       values.put(path, json.decimalValue().stripTrailingZeros());
     } else if (json.isTextual()) {
-      OffsetDateTime date =
-          json.asText().contains(":") ? DateParser.yearFirst(json.asText(), zone) : null;
-      values.put(
-          path,
-          date == null
-              ? json.asText()
-              : BigDecimal.valueOf(date.toInstant().toEpochMilli()).stripTrailingZeros());
+      String text = json.asText();
+      OffsetDateTime date = text.contains(":") ? DateParser.yearFirst(text, zone) : null;
+      BigDecimal millis = date == null ? null : BigDecimal.valueOf(date.toInstant().toEpochMilli());
+      values.put(path, millis == null ? text : millis.stripTrailingZeros());
     } else if (json.isBoolean()) {
       values.put(path, json.asBoolean());
     }

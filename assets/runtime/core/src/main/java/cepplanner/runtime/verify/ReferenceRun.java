@@ -40,10 +40,9 @@ public final class ReferenceRun {
   private ReferenceRun() {}
 
   public static RunResult run(Job job) {
+    Manifest manifest = job.bundle().manifest();
     job.board()
-        .replaceMachines(
-            MACHINE,
-            job.bundle().manifest().streams().stream().map(Manifest.Stream::name).toList());
+        .replaceMachines(MACHINE, manifest.streams().stream().map(Manifest.Stream::name).toList());
     job.bundle().compileWhole();
     SinkTask sink = new SinkTask(job, 2, problem -> {});
     Consumer<Message> toSink = message -> sink.accept(message, MACHINE);
@@ -57,7 +56,6 @@ public final class ReferenceRun {
     try (FileInput input =
         new FileInput(job.files(), job.start(), job.sourceContext(read, toSink::accept))) {
       for (RuleBase ruleBase : job.bundle().ruleBases()) {
-        Manifest manifest = job.bundle().manifest();
         List<String> own = List.copyOf(streamsRead(manifest, ruleBase));
         List<Manifest.Hook> hooks =
             manifest.hooks().stream()

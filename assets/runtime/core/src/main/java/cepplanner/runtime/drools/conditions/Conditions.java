@@ -102,11 +102,8 @@ public final class Conditions {
       qualify(MVELDataProvider.class, source);
     } else if (element instanceof ConditionalBranch branch) {
       visit(branch.getEvalCondition());
-      Fields.set(
-          ConditionalBranch.class,
-          "condition",
-          branch,
-          new BranchCondition(branch.getEvalCondition()));
+      EvalCondition unshared = new BranchCondition(branch.getEvalCondition());
+      Fields.set(ConditionalBranch.class, "condition", branch, unshared);
       visit(branch.getElseBranch());
     }
     if (element.getNestedElements() != null) {

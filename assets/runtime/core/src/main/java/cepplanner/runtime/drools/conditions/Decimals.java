@@ -60,15 +60,14 @@ final class Decimals {
             .results()
             .filter(each -> Double.parseDouble(each.group(2)) == value)
             .toList();
-    return alike.stream()
-        .filter(each -> alike.size() == 1 || each.group(1).equals(kept.group(1)))
-        .findFirst()
-        .map(
-            each ->
-                constraint.substring(0, kept.start(2))
-                    + each.group(2)
-                    + constraint.substring(kept.end(2)))
-        .orElse(constraint);
+    for (MatchResult each : alike) {
+      if (alike.size() == 1 || each.group(1).equals(kept.group(1))) {
+        return new StringBuilder(constraint)
+            .replace(kept.start(2), kept.end(2), each.group(2))
+            .toString();
+      }
+    }
+    return constraint;
   }
 
   private String rewritten() {

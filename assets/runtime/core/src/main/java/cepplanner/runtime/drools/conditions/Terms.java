@@ -48,21 +48,12 @@ import org.mvel2.optimizers.impl.refl.nodes.VariableAccessor;
  * methods that the interpreter chose, and leaves to the interpreter each node that it does not
  * know.
  */
-final class Terms {
+record Terms(
+    MVELCompilationUnit unit, Class<?> factType, Function<ASTNode, MethodHandle> interpreted) {
   private static final MethodHandle FACT = Handles.own(MethodHandles.lookup(), "fact");
   private static final MethodHandle EARLIER = Handles.own(MethodHandles.lookup(), "earlier");
   private static final MethodHandle LOCAL = Handles.own(MethodHandles.lookup(), "local");
   private static final MethodHandle GLOBAL = Handles.own(MethodHandles.lookup(), "global");
-
-  private final MVELCompilationUnit unit;
-  private final Class<?> factType;
-  private final Function<ASTNode, MethodHandle> interpreted;
-
-  Terms(MVELCompilationUnit unit, Class<?> factType, Function<ASTNode, MethodHandle> interpreted) {
-    this.unit = unit;
-    this.factType = factType;
-    this.interpreted = interpreted;
-  }
 
   MethodHandle test(ASTNode node) {
     return asTest(of(node));
@@ -120,10 +111,8 @@ final class Terms {
     MethodHandle term = expect(FACT, factType);
     for (AccessorNode step = first; step != null; step = step.getNextNode()) {
       if (step instanceof IndexedVariableAccessor) {
-        term =
-            variable(
-                unit.getInputIdentifiers()[
-                    (int) Fields.get(IndexedVariableAccessor.class, "register", step)]);
+        int register = (int) Fields.get(IndexedVariableAccessor.class, "register", step);
+        term = variable(unit.getInputIdentifiers()[register]);
       } else if (step instanceof VariableAccessor named) {
         // It may be a class or a function, and what follows is then static.
         term = variable((String) named.getProperty());
@@ -136,14 +125,10 @@ final class Terms {
       } else if (step instanceof FieldAccessor field) {
         term = read(field.getField(), term);
       } else if (step instanceof GetterAccessor getter) {
-        term = invoke(getter.getMethod(), term, new ExecutableStatement[0]);
+        term = invoke(getter.getMethod(), term, null);
       } else if (step instanceof MethodAccessor method
           && !(boolean) Fields.get(InvokableAccessor.class, "coercionNeeded", method)) {
-        term =
-            invoke(
-                method.getMethod(),
-                term,
-                method.getParms() == null ? new ExecutableStatement[0] : method.getParms());
+        term = invoke(method.getMethod(), term, method.getParms());
       } else {
         return null;
       }
@@ -184,6 +169,7 @@ final class Terms {
     return owner == null ? null : call(getter, List.of(owner));
   }
 
+  /** `given` is null if there are no arguments. */
   private MethodHandle invoke(Method method, MethodHandle owner, ExecutableStatement[] given)
       throws ReflectiveOperationException {
     List<MethodHandle> arguments = new ArrayList<>();
@@ -195,7 +181,7 @@ final class Terms {
         method = inSupertype(type(owner), method);
       }
     }
-    for (ExecutableStatement each : given) {
+    for (ExecutableStatement each : given == null ? new ExecutableStatement[0] : given) {
       arguments.add(of(each));
     }
     if (method.isVarArgs() || method.getReturnType() == void.class || arguments.contains(null)) {

@@ -164,22 +164,22 @@ final class CsvReader {
   }
 
   private RunFailure noHeader(StreamType stream, StreamTypes types) {
+    String place = text.name() + ":1";
+    if (stream != null) {
+      String what = "no header names a field of the stream " + Json.quote(stream.name());
+      String titles = String.join(",", stream.fieldPaths().keySet());
+      return new RunFailure(
+          "events", what, place, "start the file with a row of titles: " + titles);
+    }
     String streams =
         types.all().stream().map(t -> Json.quote(t.name())).collect(Collectors.joining(", "));
-    return stream != null
-        ? new RunFailure(
-            "events",
-            "no header names a field of the stream " + Json.quote(stream.name()),
-            text.name() + ":1",
-            "start the file with a row of titles: "
-                + String.join(",", stream.fieldPaths().keySet()))
-        : new RunFailure(
-            "events",
-            "no header has both a time column and a column for a stream",
-            text.name() + ":1",
-            "title one column \"time\" and the others as streams, or name the file <stream>.csv;"
-                + " the streams are "
-                + Json.shorten(streams, 400));
+    return new RunFailure(
+        "events",
+        "no header has both a time column and a column for a stream",
+        place,
+        "title one column \"time\" and the others as streams, or name the file <stream>.csv;"
+            + " the streams are "
+            + Json.shorten(streams, 400));
   }
 
   private static CSVFormat format(char delimiter) {

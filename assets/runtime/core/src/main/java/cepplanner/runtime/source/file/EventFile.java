@@ -99,7 +99,8 @@ public record EventFile(String name, String path) implements Serializable {
 
   /** `notes` are about its header; what is assumed may turn up at any line. */
   public RecordReader open(SourceContext context, Consumer<String> notes) {
-    StreamType decoded = decodedAs(context.types());
+    StreamTypes types = context.types();
+    StreamType decoded = decodedAs(types);
     boolean raw = decoded != null && decoded.decoder().takesBytes();
     Notation stated = context.config().notation();
     boolean recovers = context.config().recovers();
@@ -107,16 +108,13 @@ public record EventFile(String name, String path) implements Serializable {
     try {
       text = new LineReader(Path.of(path), name, stated.encoding(), raw, context.assuming(name));
       if (decoded == null && isCsv(text)) {
-        CsvReader csv =
-            new CsvReader(text, stream(context.types()), context.types(), stated, notes);
+        CsvReader csv = new CsvReader(text, stream(types), types, stated, notes);
         return new FileRecordReader(text, csv::next, csv.dialect, recovers);
       }
       Supplier<Entry> lines =
-          decoded == null
-              ? jsonLines(text, context.types())
-              : rawLines(text, decoded, context.types());
-      return new FileRecordReader(
-          text, lines, Dialect.ofFile(stated, text, null, Map.of()), recovers);
+          decoded == null ? jsonLines(text, types) : rawLines(text, decoded, types);
+      Dialect dialect = Dialect.ofFile(stated, text, null, Map.of());
+      return new FileRecordReader(text, lines, dialect, recovers);
     } catch (IOException e) {
       throw RunFailure.io("read", path, e);
     } catch (RunFailure e) {

@@ -11,7 +11,6 @@ import cepplanner.runtime.transport.SpillQueue;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
@@ -19,7 +18,7 @@ import java.util.Map;
 import java.util.Set;
 
 /** Records that an engine's own connector has fetched, which a reader polls as from the broker. */
-public final class ConnectorBuffer implements Broker.Reading {
+public final class ConnectorBuffer implements Broker.Fetching {
   private static final int MEMORY_BYTES = 32 << 20;
 
   private static final class Lane {
@@ -152,26 +151,6 @@ public final class ConnectorBuffer implements Broker.Reading {
   @Override
   public Map<Partition, List<Stored>> read(List<Range> ranges, int most) {
     return broker.read(ranges, most);
-  }
-
-  @Override
-  public List<Partition> partitions(String topic) {
-    return broker.partitions(topic);
-  }
-
-  @Override
-  public Set<String> topics() {
-    return broker.topics();
-  }
-
-  @Override
-  public Map<Partition, Long> beginnings(Collection<Partition> partitions) {
-    return broker.beginnings(partitions);
-  }
-
-  @Override
-  public Map<Partition, Long> ends(Collection<Partition> partitions) {
-    return broker.ends(partitions);
   }
 
   @Override

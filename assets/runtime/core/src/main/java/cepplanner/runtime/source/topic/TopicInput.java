@@ -65,7 +65,7 @@ public final class TopicInput implements Input {
       new PriorityQueue<>(Comparator.comparing(lane -> lane.head, Stamped.ORDER));
   private final WallClockLog log;
   private final IdleWatermarks idleWatermarks;
-  private final Broker.Reading broker;
+  private final Broker.Fetching broker;
   private final EndOffsetMonitor monitor;
   private final Set<String> told = new HashSet<>();
   private boolean following;
@@ -79,7 +79,7 @@ public final class TopicInput implements Input {
       SourceContext context,
       Consumer<String> warnings,
       Start from,
-      Broker.Reading broker) {
+      Broker.Fetching broker) {
     this.context = context;
     this.warnings = warnings;
     this.live = live;
