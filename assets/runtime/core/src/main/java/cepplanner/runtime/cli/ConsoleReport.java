@@ -24,14 +24,8 @@ import java.util.function.BiPredicate;
 import java.util.function.Predicate;
 
 /** Tells the user how a run went: results on standard output, messages on standard error. */
-final class ConsoleReport {
+record ConsoleReport(CommandContext context) {
   private static final int VIOLATIONS_SHOWN = 20;
-
-  private final CommandContext context;
-
-  ConsoleReport(CommandContext context) {
-    this.context = context;
-  }
 
   /** Prints the failure or the figures, and says whether the run reached its end. */
   boolean result(String run, RunResult result) {

@@ -75,11 +75,7 @@ final class StateOptions implements AutoCloseable {
 
   /** Gives the job its state store, if the flags name one. */
   Job attach(Job job, CommandContext context) {
-    Job attached = folder == null ? job : folder.attach(job, null);
-    if (folder != null && folder.run != null) {
-      context.note("going on from the state in " + root);
-    }
-    return attached;
+    return folder == null ? job : folder.attach(job, null, context::note);
   }
 
   @Override

@@ -39,7 +39,11 @@ public record LiveConfig(
       long beginning,
       long from,
       long end)
-      implements Serializable {}
+      implements Serializable {
+    public Span between(long from, long end) {
+      return new Span(partition, streams, references, events, beginning, from, end);
+    }
+  }
 
   public List<Span> ofEvents() {
     return spans.stream().filter(Span::events).toList();

@@ -137,16 +137,14 @@ public final class Deployment {
     return state == null ? null : new StateFolder(Path.of(state));
   }
 
-  /** The state of a run that there has been. */
-  public StateFolder requireState() {
-    StateFolder folder = state();
+  /** Fails unless the folder, which may be null, holds a deployed run. */
+  public void requireRun(StateFolder folder) {
     if (folder == null) {
       throw settings.missing("state", "the folder through which the running plan hands over");
     }
     if (folder.run == null || folder.run.spans() == null) {
       throw settings.wrong("state", "it holds no deployed run, as seen from this host");
     }
-    return folder;
   }
 
   /**
@@ -195,10 +193,7 @@ public final class Deployment {
       context.note("without the setting `state`, the run does not survive the loss of a process");
       return starter.start(job);
     }
-    job = folder.attach(job, name);
-    if (folder.run != null) {
-      context.note("going on from the state in " + folder.root);
-    }
+    job = folder.attach(job, name, context::note);
     try {
       return starter.start(job);
     } catch (RunFailure e) {
@@ -221,15 +216,10 @@ public final class Deployment {
 
   /** `before` is the run that it goes on from, or null. */
   private Job job(List<Span> spans, Endpoint served, RunMetadata before, int readers) {
+    Broker broker = new Kafka(kafka);
     LiveConfig live =
         new LiveConfig(
-            new Kafka(kafka),
-            spans,
-            idle,
-            ahead,
-            topics.of("detections"),
-            topics.of("outputs"),
-            served);
+            broker, spans, idle, ahead, topics.of("detections"), topics.of("outputs"), served);
     RunConfig config =
         new RunConfig(
             before == null ? start : Long.valueOf(before.start()),

@@ -79,15 +79,7 @@ final class Topics {
       Span old = earlier.get(span.partition());
       boolean known = read.contains(span.partition().topic());
       long from = old != null && old.events() ? old.from() : known ? span.beginning() : span.end();
-      spans.add(
-          new Span(
-              span.partition(),
-              span.streams(),
-              span.references(),
-              span.events(),
-              span.beginning(),
-              from,
-              old == null ? span.end() : old.end()));
+      spans.add(span.between(from, old == null ? span.end() : old.end()));
     }
     return List.copyOf(spans);
   }
@@ -105,9 +97,8 @@ final class Topics {
     for (Partition partition : partitions) {
       long beginning = beginnings.get(partition);
       long end = ends.get(partition);
-      spans.add(
-          new Span(
-              partition, names, references, events, beginning, earliest ? beginning : end, end));
+      long from = earliest ? beginning : end;
+      spans.add(new Span(partition, names, references, events, beginning, from, end));
     }
     return spans;
   }
@@ -119,13 +110,10 @@ final class Topics {
       List<String> all =
           reading.topics().stream().filter(name -> !name.startsWith("__")).sorted().toList();
       String known = String.join(", ", all.subList(0, Math.min(all.size(), LISTED)));
-      throw new RunFailure(
-          "topic",
-          "Kafka has no topic " + Json.quote(topic) + ", for " + purpose,
-          null,
-          "create it, or set `%s`; there are: %s"
-              .formatted(
-                  key, all.isEmpty() ? "none" : known + (all.size() > LISTED ? ", ..." : "")));
+      String listed = all.isEmpty() ? "none" : known + (all.size() > LISTED ? ", ..." : "");
+      String what = "Kafka has no topic " + Json.quote(topic) + ", for " + purpose;
+      String help = "create it, or set `" + key + "`; there are: " + listed;
+      throw new RunFailure("topic", what, null, help);
     }
     return partitions;
   }

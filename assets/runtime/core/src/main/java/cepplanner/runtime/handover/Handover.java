@@ -179,10 +179,8 @@ public final class Handover {
   }
 
   private static RunFailure failure(String what) {
-    return new RunFailure(
-        "handover",
-        what,
-        null,
-        "every host must see the same `state` folder; see ./run status, or raise --timeout");
+    String help =
+        "every host must see the same `state` folder; see ./run status, or raise --timeout";
+    return new RunFailure("handover", what, null, help);
   }
 }

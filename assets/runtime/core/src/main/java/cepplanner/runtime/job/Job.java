@@ -128,7 +128,7 @@ public record Job(
 
   /** How the run went, once its sink has said so in this JVM. */
   public CompletableFuture<RunResult> result() {
-    return shared.result();
+    return shared.result;
   }
 
   /** What the sink has gathered, if it runs in this JVM. */

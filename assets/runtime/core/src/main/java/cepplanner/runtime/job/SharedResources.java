@@ -28,7 +28,7 @@ public final class SharedResources implements Serializable {
   private final String folder;
   private transient Bundle bundle;
   private transient StatusBoard board;
-  private transient CompletableFuture<RunResult> result;
+  transient CompletableFuture<RunResult> result = new CompletableFuture<>();
 
   SharedResources(Bundle bundle) {
     this.bundle = bundle;
@@ -37,6 +37,7 @@ public final class SharedResources implements Serializable {
   }
 
   private Object readResolve() {
+    result = new CompletableFuture<>();
     return IN_THIS_JVM.computeIfAbsent(id, key -> this);
   }
 
@@ -48,10 +49,5 @@ public final class SharedResources implements Serializable {
   synchronized StatusBoard board(Supplier<StatusBoard> empty) {
     board = board != null ? board : empty.get();
     return board;
-  }
-
-  synchronized CompletableFuture<RunResult> result() {
-    result = result != null ? result : new CompletableFuture<>();
-    return result;
   }
 }

@@ -93,16 +93,11 @@ final class DurableSessions {
       }
     } catch (IOException | RuntimeException | StackOverflowError e) {
       String what = "a session cannot be saved: " + Json.shorten(e.toString(), 600);
-      throw new RunFailure(
-          "snapshot",
-          what,
-          metrics.name,
-          "mark the fields of facts that hold services, lambdas or threads `transient`",
-          e);
+      String help = "mark the fields of facts that hold services, lambdas or threads `transient`";
+      throw new RunFailure("snapshot", what, metrics.name, help, e);
     }
-    byte[] packed =
-        CheckpointFiles.pack(
-            entries, Json.bytes(new Head(RunMetadata.FORMAT, plan, stamp, driven)));
+    Head head = new Head(RunMetadata.FORMAT, plan, stamp, driven);
+    byte[] packed = CheckpointFiles.pack(entries, Json.bytes(head));
     changed = false;
     metrics.snapshots++;
     metrics.snapshotBytes = packed.length;

@@ -6,7 +6,6 @@ import cepplanner.runtime.manifest.Manifest.PlannedSession;
 import cepplanner.runtime.metrics.TaskMetrics;
 import cepplanner.runtime.session.SessionContext;
 import cepplanner.runtime.store.CheckpointFiles;
-import cepplanner.runtime.store.StateStore;
 import cepplanner.runtime.transport.Batch;
 import cepplanner.runtime.transport.BatchSender;
 import cepplanner.runtime.transport.Message.Stamped;
@@ -32,7 +31,6 @@ public final class EngineRecovery implements Recovery {
 
   public EngineRecovery(
       Job job,
-      StateStore store,
       String task,
       TaskMetrics metrics,
       OrderedMerge merge,
@@ -42,7 +40,7 @@ public final class EngineRecovery implements Recovery {
     this.metrics = metrics;
     this.merge = merge;
     sessions = new DurableSessions(job.plan(), metrics);
-    Acknowledgements.Acknowledgement last = Acknowledgements.Stored.in(store).of(task);
+    Acknowledgements.Acknowledgement last = Acknowledgements.Stored.in(job.stateStore()).of(task);
     reportedBefore = last.settled();
     long turn = last.nextTurn(job.clock());
     // The engine loses no batch without restarting both ends, so none is kept. A seal

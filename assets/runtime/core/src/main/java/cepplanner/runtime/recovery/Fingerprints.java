@@ -52,7 +52,7 @@ public final class Fingerprints {
     parts.add(array(expiry, Fingerprints::expiry));
     parts.add(array(rules, Fingerprints::ruleInputs));
     parts.add(array(networkOrder, Fingerprints::rule));
-    types.forEach(type -> fields(type).forEach(field -> parts.add(field(field))));
+    types.forEach(type -> fields(type).forEach(field -> parts.add(field.toString())));
     return hash(parts);
   }
 
@@ -117,17 +117,6 @@ public final class Fingerprints {
       }
     }
     return fields;
-  }
-
-  private static String field(Field field) {
-    String modifiers = Modifier.toString(field.getModifiers());
-    return "%s %s %s.%s"
-        .formatted(
-            modifiers,
-            field.getType().getTypeName(),
-            field.getDeclaringClass().getTypeName(),
-            field.getName())
-        .stripLeading();
   }
 
   private static ObjectNode object() {

@@ -9,6 +9,7 @@ import cepplanner.runtime.store.StateStore;
 import cepplanner.runtime.store.StateStore.Decision;
 import java.nio.file.Path;
 import java.util.Objects;
+import java.util.function.Consumer;
 
 /** Lets a run begin in a state folder, or go on from what it holds. */
 public final class StateFolder {
@@ -26,13 +27,11 @@ public final class StateFolder {
   }
 
   /** Gives the job its state store. It must have the start and the sources of any {@link #run}. */
-  public Job attach(Job job, String topology) {
+  public Job attach(Job job, String topology, Consumer<String> notes) {
     RunMetadata next = StateDependencies.describe(job, topology, run != null && run.follows());
     if (run != null && !run.plan().equals(next.plan())) {
-      throw new RunFailure(
-          "state",
+      throw refusal(
           "this state is of another plan, or of other rules",
-          root.toString(),
           "use an empty folder; or, on a cluster, deploy the bundle that wrote it and then ./run handover");
     }
     requireSameOrder(job);
@@ -40,30 +39,32 @@ public final class StateFolder {
     store.successors().forEach(unfinished -> unfinished.decide(Decision.ABORTED));
     store.describe(next);
     store.decide(Decision.COMMITTED);
+    if (run != null) {
+      notes.accept("going on from the state in " + root);
+    }
     return job.with(store, next.plan());
   }
 
   public void requireSameOrder(Job job) {
-    if (run != null && run.lateness() != job.settings().lateness()) {
-      String what =
-          "this state was read with a lateness of "
-              + run.lateness()
-              + "ms, and another would change the stamps";
-      throw new RunFailure(
-          "state", what, root.toString(), "leave the lateness out, or use an empty folder");
+    if (run == null) {
+      return;
     }
-    if (run != null
-        && !job.settings()
-            .notation()
-            .readsLike(
-                Objects.requireNonNullElse(run.notation(), Notation.UNSTATED),
-                job.live() == null)) {
-      throw new RunFailure(
-          "state",
+    if (run.lateness() != job.settings().lateness()) {
+      String what =
+          "this state was read with a lateness of %sms, and another would change the stamps";
+      throw refusal(
+          what.formatted(run.lateness()), "leave the lateness out, or use an empty folder");
+    }
+    Notation before = Objects.requireNonNullElse(run.notation(), Notation.UNSTATED);
+    if (!job.settings().notation().readsLike(before, job.live() == null)) {
+      throw refusal(
           "this state was read with another zone, encoding, time-unit, date-order or decimal-mark, so a replay would differ",
-          root.toString(),
           "set them as they were, or use an empty folder");
     }
+  }
+
+  private RunFailure refusal(String what, String help) {
+    return new RunFailure("state", what, root.toString(), help);
   }
 
   /** For a run that could not be started: a new folder stays free for any plan. */

@@ -57,12 +57,11 @@ public final class StateStoreRecovery implements Recovery {
   private StateStore heir;
   private boolean warm;
 
-  public StateStoreRecovery(
-      Job job, StateStore store, String task, TaskMetrics metrics, Consumer<byte[]> toSink) {
+  public StateStoreRecovery(Job job, String task, TaskMetrics metrics, Consumer<byte[]> toSink) {
     this.job = job;
     this.task = task;
     this.metrics = metrics;
-    this.store = store;
+    store = job.stateStore();
     polls = new Interval(job.settings().pollMillis());
     saves = new Interval(job.settings().snapshotMillis());
     sessions = new DurableSessions(job.plan(), metrics);

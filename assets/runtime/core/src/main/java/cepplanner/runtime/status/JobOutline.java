@@ -51,13 +51,8 @@ public record JobOutline(
       streams.add(new Stream(stream.name(), read && stream.kind() != Manifest.Kind.REFERENCE));
     }
     List<String> rules = manifest.rules().stream().map(Manifest.Rule::name).toList();
-    return new JobOutline(
-        run,
-        start,
-        streams,
-        rules,
-        List.copyOf(machines.values()),
-        bundle.files().optional("plan.json"));
+    byte[] plan = bundle.files().optional("plan.json");
+    return new JobOutline(run, start, streams, rules, List.copyOf(machines.values()), plan);
   }
 
   /** By machine, as shares of a core. The paper's model has no unit, and so predicts none. */

@@ -43,13 +43,13 @@ final class RunStatistics {
     ArrayNode ofReaders = stats.putArray("readers");
     readers.forEach(reader -> thread(ofReaders, reader));
     ArrayNode ofRulesTasks = stats.putArray("bolts");
-    rulesTasks.forEach(
-        task ->
-            thread(ofRulesTasks, task)
-                .put("machine", task.machine)
-                .put("snapshots", task.snapshots)
-                .put("snapshot_seconds", task.snapshotNanos / 1e9)
-                .put("snapshot_bytes", task.snapshotBytes));
+    for (TaskMetrics task : rulesTasks) {
+      thread(ofRulesTasks, task)
+          .put("machine", task.machine)
+          .put("snapshots", task.snapshots)
+          .put("snapshot_seconds", task.snapshotNanos / 1e9)
+          .put("snapshot_bytes", task.snapshotBytes);
+    }
   }
 
   private void stream(ArrayNode list, JobOutline.Stream stream, TaskMetrics metrics) {

@@ -34,17 +34,8 @@ public record SourceOffset(
 
   /** For a source that joins a run at this stamp. */
   public static SourceOffset joining(long offset, long stamp) {
+    Place place = new Place(offset, 0, stamp, false);
     return new SourceOffset(
-        new Place(offset, 0, stamp, false),
-        stamp,
-        stamp,
-        Long.MIN_VALUE,
-        0,
-        0,
-        true,
-        false,
-        stamp,
-        false,
-        List.of());
+        place, stamp, stamp, Long.MIN_VALUE, 0, 0, true, false, stamp, false, List.of());
   }
 }

@@ -16,7 +16,6 @@ import cepplanner.runtime.recovery.StateStoreRecovery;
 import cepplanner.runtime.session.Muting;
 import cepplanner.runtime.session.Session;
 import cepplanner.runtime.session.SessionContext;
-import cepplanner.runtime.store.StateStore;
 import cepplanner.runtime.transport.Batch;
 import cepplanner.runtime.transport.BatchSender;
 import cepplanner.runtime.transport.Message.Event;
@@ -93,13 +92,12 @@ public final class RulesTask implements AutoCloseable {
     metrics.name = "bolt " + id + " (core " + core + " of " + Json.quote(machine) + ")";
     metrics.machine = machine;
     merge = new OrderedMerge(job.readers());
-    StateStore store = job.stateStore();
-    if (store == null) {
+    if (job.stateStore() == null) {
       recovery = new Recovery.None(job.sender(metrics.name, toSink));
     } else if (restored == null) {
-      recovery = new StateStoreRecovery(job, store, id, metrics, toSink);
+      recovery = new StateStoreRecovery(job, id, metrics, toSink);
     } else {
-      recovery = new EngineRecovery(job, store, id, metrics, merge, restored, toSink);
+      recovery = new EngineRecovery(job, id, metrics, merge, restored, toSink);
     }
     sink = recovery.sender();
   }

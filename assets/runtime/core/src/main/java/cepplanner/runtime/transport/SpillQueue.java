@@ -3,6 +3,7 @@ package cepplanner.runtime.transport;
 import cepplanner.runtime.errors.RunFailure;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.StandardOpenOption;
@@ -10,6 +11,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.function.Uncheck;
 
 /**
@@ -32,7 +34,7 @@ public final class SpillQueue implements AutoCloseable {
   private final Deque<byte[]> newest = new ArrayDeque<>();
   private long newestBytes;
 
-  /** The place in the first file. Writing uses the position of the last, which may be the same. */
+  /** The place in the first file, which may also be the one that is written to. */
   private long readAt;
 
   /** Keeps about twice `limit` bytes in memory. */
@@ -83,10 +85,9 @@ public final class SpillQueue implements AutoCloseable {
     }
     ByteBuffer chunk = ByteBuffer.allocate(Integer.BYTES + (int) newestBytes).putInt(0);
     newest.forEach(batch -> chunk.putInt(batch.length).put(batch));
-    chunk.putInt(0, chunk.position() - Integer.BYTES).flip();
-    while (chunk.hasRemaining()) {
-      files.getLast().write(chunk);
-    }
+    chunk.putInt(0, chunk.position() - Integer.BYTES);
+    FileChannel last = files.getLast();
+    Channels.newOutputStream(last.position(last.size())).write(chunk.array(), 0, chunk.position());
     newest.clear();
     newestBytes = 0;
   }
@@ -106,11 +107,7 @@ public final class SpillQueue implements AutoCloseable {
 
   private ByteBuffer read(int length) throws IOException {
     ByteBuffer bytes = ByteBuffer.allocate(length);
-    while (bytes.hasRemaining()) {
-      if (files.getFirst().read(bytes, readAt + bytes.position()) < 0) {
-        throw new IOException("a temporary file was cut short");
-      }
-    }
+    IOUtils.readFully(files.getFirst().position(readAt), bytes);
     readAt += length;
     return bytes.flip();
   }

@@ -1,12 +1,14 @@
 package cepplanner.runtime.flink;
 
+import static cepplanner.runtime.deploy.PlacedTask.READERS;
+import static cepplanner.runtime.deploy.PlacedTask.SINK;
 import static cepplanner.runtime.flink.BatchOperator.BYTES;
 
-import cepplanner.runtime.deploy.PlacedTask;
 import cepplanner.runtime.job.Job;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.flink.api.common.operators.SlotSharingGroup;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -15,11 +17,6 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /** A plan as a Flink job: readers, an operator for each core, and a sink. */
 public final class Dataflow {
-  /** The names and `uid`s of the operators that every plan has. */
-  private static final String SOURCES = PlacedTask.READERS;
-
-  private static final String SINK = PlacedTask.SINK;
-
   /** Batches have waited in their links already. */
   private static final int BUFFER_MILLIS = 5;
 
@@ -28,7 +25,9 @@ public final class Dataflow {
   private final List<Operator> operators = new ArrayList<>();
   private final LinkedHashMap<String, List<String>> edges = new LinkedHashMap<>();
 
-  Dataflow() {}
+  Dataflow(Consumer<Dataflow> plan) {
+    plan.accept(this);
+  }
 
   /** Adds one core of a machine, with the streams that it gets. `id` is its `uid`. */
   public void operator(String id, String machine, int core, List<String> streams) {
@@ -45,28 +44,28 @@ public final class Dataflow {
     flink.setBufferTimeout(BUFFER_MILLIS);
     SlotSharingGroup home = slots.apply(null);
     SingleOutputStreamOperator<byte[]> sources =
-        sources(flink, job, home).uid(SOURCES).setParallelism(job.readers()).slotSharingGroup(home);
+        sources(flink, job, home).uid(READERS).setParallelism(job.readers()).slotSharingGroup(home);
     DataStream<byte[]> reports = sources;
     for (Operator each : operators) {
-      reports =
-          reports.union(
-              sources
-                  .getSideOutput(BatchOperator.edge(each.id()))
-                  .global()
-                  .transform(
-                      each.id(),
-                      BYTES,
-                      new RulesOperator(job, each.id(), each.machine(), each.core()))
-                  .uid(each.id())
-                  .setParallelism(1)
-                  .slotSharingGroup(slots.apply(each.machine())));
+      RulesOperator rules = new RulesOperator(job, each.id(), each.machine(), each.core());
+      DataStream<byte[]> events = sources.getSideOutput(BatchOperator.edge(each.id()));
+      reports = reports.union(single(events, each.id(), rules, slots.apply(each.machine())));
     }
-    reports
+    single(reports, SINK, new SinkOperator(job, job.readers() + operators.size()), home);
+  }
+
+  /** Adds an operator with one subtask. `id` is its name and its `uid`. */
+  private static DataStream<byte[]> single(
+      DataStream<byte[]> input,
+      String id,
+      BatchOperator<byte[], ?> operator,
+      SlotSharingGroup slot) {
+    return input
         .global()
-        .transform(SINK, BYTES, new SinkOperator(job, job.readers() + operators.size()))
-        .uid(SINK)
+        .transform(id, BYTES, operator)
+        .uid(id)
         .setParallelism(1)
-        .slotSharingGroup(home);
+        .slotSharingGroup(slot);
   }
 
   private SingleOutputStreamOperator<byte[]> sources(
@@ -77,7 +76,7 @@ public final class Dataflow {
           .fromSequence(0, Long.MAX_VALUE / 2)
           .setParallelism(readers)
           .slotSharingGroup(home)
-          .transform(SOURCES, BYTES, new FilesOperator(job, edges));
+          .transform(READERS, BYTES, new FilesOperator(job, edges));
     }
     DataStream<byte[]> records =
         Connector.read(flink, job.live())
@@ -88,6 +87,6 @@ public final class Dataflow {
       records =
           records.partitionCustom((Integer reader, int all) -> reader, Connector.readerOf(readers));
     }
-    return records.transform(SOURCES, BYTES, new TopicsOperator(job, edges));
+    return records.transform(READERS, BYTES, new TopicsOperator(job, edges));
   }
 }

@@ -11,7 +11,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
-import java.util.function.Supplier;
+import java.util.function.Consumer;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.core.execution.SavepointFormatType;
 import picocli.CommandLine.Command;
@@ -22,10 +22,10 @@ import picocli.CommandLine.Unmatched;
 
 /** `./run deploy`, `status` and `stop` on Flink. */
 final class FlinkCommands extends ClusterCommands {
-  private final Supplier<Dataflow> plan;
+  private final Consumer<Dataflow> plan;
   private Cluster cluster;
 
-  FlinkCommands(CommandContext context, Supplier<Dataflow> plan) {
+  FlinkCommands(CommandContext context, Consumer<Dataflow> plan) {
     super(context, Cluster.ERRORS);
     this.plan = plan;
   }
@@ -48,7 +48,7 @@ final class FlinkCommands extends ClusterCommands {
   protected Deployment.Starter<List<PlacedTask>> submission(boolean tagged)
       throws InterruptedException {
     Submission submission = new Submission(cluster, new Placement(deployment, cluster), tagged);
-    return job -> submission.start(job, plan.get(), context.err);
+    return job -> submission.start(job, new Dataflow(plan), context.err);
   }
 
   @Override

@@ -29,12 +29,6 @@ public final class FlinkEngine implements Engine {
     this.plan = plan;
   }
 
-  private Dataflow dataflow() {
-    Dataflow flow = new Dataflow();
-    plan.accept(flow);
-    return flow;
-  }
-
   @Override
   public void check(TransportConfig transport) {
     if (transport.workers() > 1) {
@@ -44,7 +38,7 @@ public final class FlinkEngine implements Engine {
 
   @Override
   public RunResult runLocally(Job job) {
-    Dataflow flow = dataflow();
+    Dataflow flow = new Dataflow(plan);
     var flink =
         new StreamExecutionEnvironment(
             Configuration.fromMap(Map.of("restart-strategy.type", "none")));
@@ -110,6 +104,6 @@ public final class FlinkEngine implements Engine {
 
   @Override
   public List<Object> commands(CommandContext context) {
-    return new FlinkCommands(context, this::dataflow).all();
+    return new FlinkCommands(context, plan).all();
   }
 }

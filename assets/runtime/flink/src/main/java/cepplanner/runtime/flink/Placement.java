@@ -9,26 +9,21 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.apache.flink.api.common.operators.SlotSharingGroup;
 
 /**
  * Which TaskManager runs what. Each machine has a slot of its own, which asks for its host tag: an
  * external resource that only that machine's TaskManager, or its standby, offers.
  */
-final class Placement {
+record Placement(Deployment deployment, Cluster cluster, JsonNode managers) {
   private static final int HOME_MB = 384;
 
   /** The planner has weighed the CPU. */
   private static final double CORES = 0.01;
 
-  private final Deployment deployment;
-  private final Cluster cluster;
-  private final JsonNode managers;
-
   Placement(Deployment deployment, Cluster cluster) throws InterruptedException {
-    this.deployment = deployment;
-    this.cluster = cluster;
-    managers = cluster.get("/taskmanagers").path("taskmanagers");
+    this(deployment, cluster, cluster.get("/taskmanagers").path("taskmanagers"));
   }
 
   private Machine machineOrHome(Predicate<Machine> wanted) {
@@ -48,15 +43,12 @@ final class Placement {
     return slot.build();
   }
 
-  private List<JsonNode> offering(Machine machine) {
-    List<JsonNode> found = new ArrayList<>();
-    for (JsonNode manager : managers) {
-      if (manager.path("totalResource").path("extendedResources").path(machine.hostTag()).asDouble()
-          > 0) {
-        found.add(manager);
-      }
-    }
-    return found;
+  private Stream<JsonNode> offering(Machine machine) {
+    return managers
+        .valueStream()
+        .filter(
+            each ->
+                each.at("/totalResource/extendedResources").path(machine.hostTag()).asDouble() > 0);
   }
 
   /** Fails on what shows before anything is submitted. */
@@ -65,8 +57,8 @@ final class Placement {
     for (Machine machine : deployment.machines()) {
       int needed = machine.heapMb() + (machine.equals(deployment.home()) ? readers * HOME_MB : 0);
       long free =
-          offering(machine).stream()
-              .mapToLong(each -> each.path("freeResource").path("taskHeapMemory").asLong())
+          offering(machine)
+              .mapToLong(each -> each.at("/freeResource/taskHeapMemory").asLong())
               .max()
               .orElse(-1);
 
@@ -106,18 +98,16 @@ final class Placement {
 
   /** A message for each task that is not on the host of its machine. */
   List<String> mismatches(List<PlacedTask> tasks) {
-    return tasks.stream()
-        .filter(task -> task.state().equals("RUNNING"))
-        .filter(
-            task ->
-                offering(task.machine()).stream()
-                    .noneMatch(each -> each.path("id").asText().equals(task.worker())))
-        .map(
-            task ->
-                ClusterErrors.placement(
-                    "%s is planned on %s, but Flink has put it on %s"
-                        .formatted(task.id(), Json.quote(task.machine().name()), task.worker()),
-                    "this may not be the bundle that was deployed"))
-        .toList();
+    List<String> faults = new ArrayList<>();
+    for (PlacedTask task : tasks) {
+      Stream<String> planned = offering(task.machine()).map(each -> each.path("id").asText());
+      if (task.state().equals("RUNNING") && planned.noneMatch(task.worker()::equals)) {
+        String what =
+            "%s is planned on %s, but Flink has put it on %s"
+                .formatted(task.id(), Json.quote(task.machine().name()), task.worker());
+        faults.add(ClusterErrors.placement(what, "this may not be the bundle that was deployed"));
+      }
+    }
+    return faults;
   }
 }

@@ -9,40 +9,30 @@ import cepplanner.runtime.json.Json;
 import cepplanner.runtime.store.AtomicFiles;
 import cepplanner.runtime.store.StateKey;
 import cepplanner.runtime.store.StateStore;
+import com.fasterxml.jackson.databind.JsonNode;
 import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.runtime.jobgraph.JobGraph;
 import org.apache.flink.runtime.jobgraph.SavepointRestoreSettings;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /** Puts a plan on a cluster, from its last checkpoint or savepoint if it has one. */
-final class Submission {
-
-  private final Cluster cluster;
-  private final Placement placement;
-  private final boolean tagged;
-
-  Submission(Cluster cluster, Placement placement, boolean tagged) {
-    this.cluster = cluster;
-    this.placement = placement;
-    this.tagged = tagged;
-  }
-
+record Submission(Cluster cluster, Placement placement, boolean tagged) {
   /** The newest that is complete, or null. */
   private static Path last(StateStore state) {
-    Stream<Path> taken =
-        AtomicFiles.list(state.path(StateKey.ENGINE_CHECKPOINTS), "\\w+").stream()
-            .flatMap(job -> AtomicFiles.list(job, "chk-\\d+").stream());
-    return Stream.concat(
-            taken,
-            AtomicFiles.list(state.path(StateKey.ENGINE_SAVEPOINTS), "savepoint-.*").stream())
+    List<Path> taken = new ArrayList<>();
+    for (Path job : AtomicFiles.list(state.path(StateKey.ENGINE_CHECKPOINTS), "\\w+")) {
+      taken.addAll(AtomicFiles.list(job, "chk-\\d+"));
+    }
+    taken.addAll(AtomicFiles.list(state.path(StateKey.ENGINE_SAVEPOINTS), "savepoint-.*"));
+    return taken.stream()
         .map(folder -> folder.resolve("_metadata"))
         .filter(Files::exists)
         .max(Comparator.comparingLong(file -> file.toFile().lastModified()))
@@ -107,21 +97,17 @@ final class Submission {
     if (!Cluster.hasEnded(cluster.get("/jobs/" + id))) {
       cluster.ask("cancel the job", client -> client.cancel(graph.getJobID()));
     }
-    throw cause.isEmpty()
-        ? new RunFailure(
-            ClusterErrors.placement(
-                "Flink has not started every operator",
-                "each machine needs a free slot, and so does each reader"))
-        : Cluster.ERRORS.failure(
-            "the job has failed at its start: " + cause, "see the JobManager's log");
+    if (!cause.isEmpty()) {
+      throw Cluster.ERRORS.failure(
+          "the job has failed at its start: " + cause, "see the JobManager's log");
+    }
+    String help = "each machine needs a free slot, and so does each reader";
+    throw new RunFailure(ClusterErrors.placement("Flink has not started every operator", help));
   }
 
   private String cause(String id) throws InterruptedException {
-    String trace =
-        cluster
-            .get("/jobs/" + id + "/exceptions")
-            .at("/exceptionHistory/entries/0/stacktrace")
-            .asText();
+    JsonNode failures = cluster.get("/jobs/" + id + "/exceptions");
+    String trace = failures.at("/exceptionHistory/entries/0/stacktrace").asText();
     return Json.shorten(trace.replaceAll("\n\t(at|\\.\\.\\.) .*", ""), 1500);
   }
 }

@@ -65,11 +65,8 @@ final class Cluster {
     config.put(Config.STORM_NIMBUS_RETRY_TIMES, 1);
     config.put(Config.STORM_NIMBUS_RETRY_INTERVAL, 500);
     config.putAll(overrides);
-    String where =
-        "Nimbus at "
-            + config.get(Config.NIMBUS_SEEDS)
-            + ", port "
-            + config.get(Config.NIMBUS_THRIFT_PORT);
+    Object seeds = config.get(Config.NIMBUS_SEEDS);
+    String where = "Nimbus at " + seeds + ", port " + config.get(Config.NIMBUS_THRIFT_PORT);
     NimbusClient client;
     try {
       client = NimbusClient.Builder.withConf(config).build();

@@ -125,22 +125,18 @@ final class Placement {
               .formatted(Json.quote(machine.name()), heapMb(machine, readers)));
       for (SupervisorSummary each : tagged ? offering(machine) : List.<SupervisorSummary>of()) {
         double total = each.get_total_resources().getOrDefault("memory.mb", 0.0);
-        what.append(
-            "; %s has %s slots and %s MB free"
-                .formatted(
-                    each.get_host(),
-                    each.get_num_workers() - each.get_num_used_workers(),
-                    Math.round(total - each.get_used_mem())));
+        int slots = each.get_num_workers() - each.get_num_used_workers();
+        long free = Math.round(total - each.get_used_mem());
+        what.append("; %s has %s slots and %s MB free".formatted(each.get_host(), slots, free));
       }
     }
     if (info.is_set_sched_status()) {
       what.append("\n  Nimbus says: ").append(Json.shorten(info.get_sched_status(), 300));
     }
-    return new RunFailure(
-        ClusterErrors.placement(
-            what.toString(),
-            "raise supervisor.memory.capacity.mb or supervisor.slots.ports there,"
-                + " or lower the setting heap.MACHINE"));
+    String help =
+        "raise supervisor.memory.capacity.mb or supervisor.slots.ports there,"
+            + " or lower the setting heap.MACHINE";
+    return new RunFailure(ClusterErrors.placement(what.toString(), help));
   }
 
   List<PlacedTask> tasks(TopologyInfo info, boolean withUptime) {
@@ -169,20 +165,17 @@ final class Placement {
 
   /** A message for each component that is not on the host of its machine. */
   List<String> mismatches(List<PlacedTask> tasks) {
-    return tasks.stream()
-        .filter(task -> !hosts(task.machine()).contains(task.host()))
-        .map(
-            task ->
-                ClusterErrors.placement(
-                    "%s is planned on %s, which is %s, but Nimbus has put it on [%s]"
-                        .formatted(
-                            task.id(),
-                            Json.quote(task.machine().name()),
-                            hosts(task.machine()),
-                            task.host()),
-                    "Nimbus needs the scheduler of deploy/nimbus.yaml"
-                        + Cluster.ERRORS.orUnpinned()))
-        .distinct()
-        .toList();
+    List<String> faults = new ArrayList<>();
+    String help = "Nimbus needs the scheduler of deploy/nimbus.yaml" + Cluster.ERRORS.orUnpinned();
+    for (PlacedTask task : tasks) {
+      List<String> planned = hosts(task.machine());
+      if (!planned.contains(task.host())) {
+        String what =
+            "%s is planned on %s, which is %s, but Nimbus has put it on [%s]"
+                .formatted(task.id(), Json.quote(task.machine().name()), planned, task.host());
+        faults.add(ClusterErrors.placement(what, help));
+      }
+    }
+    return faults.stream().distinct().toList();
   }
 }

@@ -32,13 +32,11 @@ public final class RulesBolt extends BaseRichBolt {
     this.out = out;
     job.setZoneOfJvm();
     String id = context.getThisComponentId();
-    task =
-        new RulesTask(
-            job,
-            id,
-            machine,
-            core,
-            batch -> out.emit(SinkBolt.REPORTS, new Values((Object) batch)));
+    task = new RulesTask(job, id, machine, core, this::toSink);
+  }
+
+  private void toSink(byte[] batch) {
+    out.emit(SinkBolt.REPORTS, new Values((Object) batch));
   }
 
   @Override

@@ -53,13 +53,8 @@ public final class SourceSpout extends BaseRichSpout {
     unready = new HashSet<>(edges.keySet());
     unready.add(SinkBolt.REPORTS);
     greetings = new Interval(GREETING_MILLIS);
-    reader =
-        new ReaderTask(
-            job,
-            context.getThisTaskIndex(),
-            edges,
-            this::emit,
-            batch -> emit(SinkBolt.REPORTS, batch));
+    int index = context.getThisTaskIndex();
+    reader = new ReaderTask(job, index, edges, this::emit, batch -> emit(SinkBolt.REPORTS, batch));
   }
 
   private void emit(String stream, byte[] batch) {

@@ -122,7 +122,7 @@ final class StormCommands extends ClusterCommands implements Handover.Cluster {
     @Override
     protected int run() throws InterruptedException {
       deployment.requireAll();
-      deployment.requireState();
+      deployment.requireRun(state);
       cluster.running(deployedName());
       Handover handover =
           new Handover(context.out, context.err, state, deployment.successor(state.run), name);

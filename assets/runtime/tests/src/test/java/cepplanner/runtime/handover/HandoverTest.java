@@ -153,7 +153,7 @@ class HandoverTest implements Handover.Cluster {
   }
 
   private void launch(Project old) throws IOException, InterruptedException {
-    start(state().attach(job(old, 0.05), "cep"), "cep");
+    start(state().attach(job(old, 0.05), "cep", note -> {}), "cep");
     await(() -> settled() > 1130);
   }
 
@@ -211,7 +211,7 @@ class HandoverTest implements Handover.Cluster {
         project("next", "m", "n").rule("m", "join", JOIN).rule("n", "bad", "when A() then");
     Path expected = next.run("single", "--start", "1000").exits(0).dir();
     Job mended = job(next, 0);
-    Job failing = state().attach(job(old, 0.05), "cep");
+    Job failing = state().attach(job(old, 0.05), "cep", note -> {});
     // On files the sink ends at a failure, unlike a live one, so it is told of none.
     CrashingEngine engine = new CrashingEngine(0, 1, 0);
     engine.unheard = "n";

@@ -53,7 +53,7 @@ class StateAssignmentTest {
     next.histories.put("x", new Manifest.History(1, 60));
     next.histories.put("y", new Manifest.History(1, 0));
     Path root = dir.resolve("state");
-    new StateFolder(root).attach(onTopics(old, "A"), "cep");
+    new StateFolder(root).attach(onTopics(old, "A"), "cep", note -> {});
 
     Map<String, Long> oldest = Map.of("A-0", 40L, "B-0", 40L, "C-0", 40L);
     var assignment =

@@ -164,7 +164,7 @@ public final class CaseRunner {
 
   /** Leaves one of each result that was repeated. */
   private static RunResult crashing(Job job, long seed, Path scratch) throws IOException {
-    job = new StateFolder(scratch.resolve("state")).attach(job, null);
+    job = new StateFolder(scratch.resolve("state")).attach(job, null, note -> {});
     AtomicFiles.delete(job.out());
     RunResult outcome = new CrashingEngine(seed, 8, 12).runLocally(job);
     for (Path file :

@@ -145,7 +145,7 @@ class ResumeTest {
         RecoveryTest.distinct(project.run("single").exits(0).dir(), ResultFiles.DETECTIONS);
     Job job = project.job("--readers", "2", "--batch", "1");
     Bundle bundle = job.bundle();
-    Job kept = new StateFolder(dir.resolve("state")).attach(job, null);
+    Job kept = new StateFolder(dir.resolve("state")).attach(job, null, note -> {});
     List<byte[]> batches = new ArrayList<>();
     for (int index : new int[] {1, 0}) {
       ReaderTask reader =
