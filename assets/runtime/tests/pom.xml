@@ -10,6 +10,12 @@
 
   <dependencies>
     <dependency>
+      <!-- First, so that its settings for the log are found before Storm's. -->
+      <groupId>cepplanner</groupId>
+      <artifactId>runtime-core</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
       <groupId>cepplanner</groupId>
       <artifactId>runtime-storm</artifactId>
       <version>${project.version}</version>
@@ -17,12 +23,6 @@
     <dependency>
       <groupId>cepplanner</groupId>
       <artifactId>runtime-flink</artifactId>
-      <version>${project.version}</version>
-    </dependency>
-    <dependency>
-      <!-- Named here, so that its libraries are as near as the engines', and Maven picks the versions that bundles get. -->
-      <groupId>cepplanner</groupId>
-      <artifactId>runtime-core</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>
