@@ -8,7 +8,7 @@ use zip::write::SimpleFileOptions;
 
 use crate::common::{Project, planner, run};
 use crate::drive::Page;
-use crate::{FILES, page_with, unzip};
+use crate::{FILES, FINISHED, page_with, unzip};
 
 const RULES: &str = "// Größe in m³, Preis in €.\nRule \"Zu heiß\" when Wärme > 80 then Kühlen\n";
 const MORE: &str = "Rule \"Давление\" when Druck > 4 then Открыть\n";
@@ -85,9 +85,7 @@ fn a_runs_files_are_shown_after_powershell_has_saved_them() {
     // More than is read at once, and with the bytes of a line feed between two letters.
     folder.write("detections.jsonl", utf16(&(0..9000).map(detection).collect::<String>()));
     folder.write("stats.json", utf16(r#"{"format": 1, "seconds": 10, "streams": [{"name": "Speed", "rate": 77}]}"#));
-    let status = r#"{"format": 1, "run": "a", "state": "finished", "now": 0, "events": 0, "late": 0, "rejected": 0,
-        "detections": 9000, "problems": [], "machines": [], "history": []}"#;
-    folder.write("status.json", utf16(status));
+    folder.write("status.json", utf16(FINISHED));
     page.drop_files(&[folder.beside("project")]);
     assert!(page.text("#run-rates").contains("77"));
     page.show("output");

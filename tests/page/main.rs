@@ -12,6 +12,7 @@ mod foreign;
 mod import;
 mod offline;
 mod planning;
+mod released;
 mod saving;
 mod selection;
 mod watching;
@@ -30,6 +31,10 @@ const DATA: &str = r#"{
   "InputRates": [{"Speed": "2"}, {"Rpm": "1"}]
 }"#;
 const FILES: [(&str, &str); 3] = [("rules.drl", RULES), ("data.json", DATA), ("cluster.json", "{\n\"machines\": 2\n}")];
+
+/// The `status.json` of a run that has ended, and has no figures.
+const FINISHED: &str = r#"{"format": 1, "run": "a", "state": "finished", "now": 0, "events": 0, "late": 0, "rejected": 0,
+    "detections": 9000, "problems": [], "machines": [], "history": []}"#;
 
 /// A page on which the project's folder was dropped.
 fn page_with(project: &Project) -> Page {
@@ -63,4 +68,3 @@ fn machine_of(plan: &Value, rule: &str) -> String {
 fn unzip(zip: &Path, folder: &Path) {
     zip::ZipArchive::new(File::open(zip).unwrap()).unwrap().extract(folder).unwrap();
 }
-mod released;

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::common::Project;
 use crate::drive::{LIGHT, Page};
-use crate::{FILES, machine, machine_of, page_with};
+use crate::{FILES, FINISHED, machine, machine_of, page_with};
 
 const RULE: &str = "Bus speeding";
 
@@ -88,9 +88,7 @@ fn a_proposal_starts_from_the_runs_machines_and_warns_of_a_plan_that_cannot_be_r
     let (project, run) = (Project::of(&FILES[..2]), Project::of(&[("detections.jsonl", "")]));
     let running = project.plan(&["--machines", "5", "--strategy", "round-robin"]).to_string();
     run.write("stats.json", r#"{"format": 1, "seconds": 10, "streams": [{"name": "Speed", "rate": 77}]}"#);
-    let status = r#"{"format": 1, "run": "a", "state": "finished", "now": 0, "events": 0, "late": 0, "rejected": 0,
-        "detections": 0, "problems": [], "machines": [], "history": []}"#;
-    run.write("status.json", status);
+    run.write("status.json", FINISHED);
     let page = page_with(&project);
     let propose = |plan: &str| {
         run.write("plan.json", plan);
@@ -99,6 +97,7 @@ fn a_proposal_starts_from_the_runs_machines_and_warns_of_a_plan_that_cannot_be_r
         page.plan()["machines"].as_array().unwrap().len()
     };
     assert_eq!(propose(&running.replace("Rule 2", "Rule 1")), 3);
+    page.show("files");
     assert!(page.text("#problems .warning[data-code=bad-plan]").contains("twice"));
     page.show("status");
     page.click("#leave-run");

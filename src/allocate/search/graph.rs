@@ -36,6 +36,7 @@ struct Group {
     weight: f64,
 }
 
+#[derive(Default)]
 pub struct Graph {
     pub model: Model,
     delivery: f64,
@@ -88,7 +89,8 @@ impl Graph {
         let rates = on_grid(slices.iter().map(|&s| problem.slices[s].rate).collect(), 1).into();
         let cores: IndexVec<CoreId, Core> = problem.cores().into();
         let speeds = cores.iter().map(|c| problem.machines[c.machine.0].speed).collect();
-        let mut graph = Self::of_groups(model, problem.delivery_seconds(), needs.zip(weights), rates, cores, speeds);
+        let empty = Self { model, delivery: problem.delivery_seconds(), rates, cores, speeds, ..Self::default() };
+        let mut graph = empty.regrouped(needs.zip(weights));
         graph.limits = Limits::new(problem, &handlers, &slices);
         graph.handlers = handlers;
         graph.homes = earlier.map(|earlier| Homes::new(problem, &graph, earlier));
@@ -96,18 +98,8 @@ impl Graph {
     }
 
     /// The same slices and cores with other groups, each given by its slices and weight.
-    pub fn regrouped(&self, groups: impl Iterator<Item = (Vec<SliceRank>, f64)>) -> Self {
-        Self::of_groups(self.model, self.delivery, groups, self.rates.clone(), self.cores.clone(), self.speeds.clone())
-    }
-
-    fn of_groups(
-        model: Model,
-        delivery: f64,
-        given: impl Iterator<Item = (Vec<SliceRank>, f64)>,
-        rates: IndexVec<SliceRank, f64>,
-        cores: IndexVec<CoreId, Core>,
-        speeds: IndexVec<CoreId, f64>,
-    ) -> Self {
+    pub fn regrouped(&self, given: impl Iterator<Item = (Vec<SliceRank>, f64)>) -> Self {
+        let (rates, cores, speeds) = (self.rates.clone(), self.cores.clone(), self.speeds.clone());
         let (mut groups, mut needs) = (IndexVec::new(), Vec::new());
         let mut readers: IndexVec<SliceRank, Vec<GroupId>> = index_vec![Vec::new(); rates.len()];
         for (mut slices, weight) in given {
@@ -117,19 +109,8 @@ impl Graph {
             slices.iter().for_each(|&s| readers[s].push(id));
             needs.extend(slices);
         }
-        Self {
-            model,
-            delivery,
-            groups,
-            needs,
-            rates,
-            readers,
-            cores,
-            speeds,
-            handlers: IndexVec::new(),
-            limits: None,
-            homes: None,
-        }
+        let Self { model, delivery, .. } = *self;
+        Self { model, delivery, groups, needs, rates, readers, cores, speeds, ..Self::default() }
     }
 
     /// Of a reference core.

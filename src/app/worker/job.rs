@@ -84,7 +84,8 @@ impl Job {
     async fn plan(&self, input: &Rc<Input>, footing: Footing, mut diagnostics: Vec<Diagnostic>) -> Result<Rival, Halt> {
         let (start, known) = (now(), diagnostics.len());
         let mut planning = input.prepared.planning(&input.prepared.options);
-        let ending = self.search(&mut planning, |plan| self.show(input, plan, footing)).await;
+        let show = |plan| self.pace.tell(Finding::BestSoFar(present::summary(&self.keep(input, plan), footing)));
+        let ending = self.search(&mut planning, show).await;
         if ending == Err(Halt::Abandoned) {
             return Err(Halt::Abandoned);
         }
@@ -114,19 +115,15 @@ impl Job {
         Ok(())
     }
 
-    fn solved(&self, input: &Rc<Input>, plan: Plan) -> Rc<Solved> {
-        Rc::new(Solved { revision: self.pace.revision, input: input.clone(), plan, bundle: OnceCell::new() })
-    }
-
-    fn show(&self, input: &Rc<Input>, plan: Plan, footing: Footing) {
-        let solved = self.solved(input, plan);
-        self.memory.show(&solved);
-        self.pace.tell(Finding::BestSoFar(present::summary(&solved, footing)));
+    /// The page's questions are about this plan from now on.
+    fn keep(&self, input: &Rc<Input>, plan: Plan) -> Rc<Solved> {
+        let solved = Solved { revision: self.pace.revision, input: input.clone(), plan, bundle: OnceCell::new() };
+        self.memory.shown.borrow_mut().insert(Rc::new(solved)).clone()
     }
 
     fn finish(&self, input: &Rc<Input>, plan: Plan, footing: Footing, is_cut_short: bool) {
-        let solved = self.solved(input, plan);
-        let before = self.memory.finish(&solved);
+        let solved = self.keep(input, plan);
+        let before = self.memory.finished.replace(Some(solved.clone()));
         let summary = present::summary(&solved, footing);
         self.pace.tell(Finding::Planned(summary, Ending { seconds: now() - self.start, is_cut_short }));
         if let Some(change) = before.and_then(|before| change::between(&before, &solved)) {

@@ -25,6 +25,7 @@ use wasm_bindgen_futures::spawn_local;
 use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
 
 use self::job::Job;
+use self::pace::Halt;
 use self::solved::Memory;
 
 #[derive(Default)]
@@ -56,7 +57,7 @@ impl Planner {
                 }
                 self.plan(revision, document);
             }
-            Request::Cancel => self.job.iter().for_each(|job| job.pace.cancel()),
+            Request::Cancel => self.job.iter().for_each(|job| job.pace.halt(Halt::Cancelled)),
             Request::Ask(number, question) => {
                 let memory = self.memory.clone();
                 spawn_local(async move {
@@ -73,7 +74,7 @@ impl Planner {
 
     fn plan(&mut self, revision: Revision, document: Document) {
         let job = Rc::new(Job::new(revision, document, self.memory.clone()));
-        self.job.replace(job.clone()).inspect(|earlier| earlier.pace.abandon());
+        self.job.replace(job.clone()).inspect(|earlier| earlier.pace.halt(Halt::Abandoned));
         spawn_local(async move { job.run().await });
     }
 }
@@ -91,7 +92,7 @@ async fn answer(question: Question, memory: &Memory) -> Result<JsValue, String> 
             file(&project::pack(events.map(|(path, bytes)| (path.clone(), &bytes[..], 0o644))))
         }
         Question::Export(revision, export) => {
-            let solved = memory.finished().filter(|solved| solved.revision == revision);
+            let solved = memory.finished.borrow().clone().filter(|solved| solved.revision == revision);
             let solved = solved.ok_or("The plan is not that of the files as they are now.")?;
             match export {
                 Export::Bundle => file(&generated::bundle(&solved).await?.zip()),

@@ -35,12 +35,9 @@ impl Pace {
         Self { revision, halt: Cell::new(None), slice_start: Cell::new(now()), reported: Cell::new(None) }
     }
 
-    pub fn cancel(&self) {
-        self.halt.set(Some(Halt::Cancelled));
-    }
-
-    pub fn abandon(&self) {
-        self.halt.set(Some(Halt::Abandoned));
+    /// The work ends at its next pause.
+    pub fn halt(&self, why: Halt) {
+        self.halt.set(Some(why));
     }
 
     pub fn tell(&self, finding: Finding) {

@@ -31,8 +31,8 @@ pub struct Solved {
 /// Of one project.
 #[derive(Default)]
 pub struct Memory {
-    shown: RefCell<Option<Rc<Solved>>>,
-    finished: RefCell<Option<Rc<Solved>>>,
+    pub shown: RefCell<Option<Rc<Solved>>>,
+    pub finished: RefCell<Option<Rc<Solved>>>,
 }
 
 impl Input {
@@ -69,19 +69,5 @@ impl Memory {
     /// The plan that the page shows, which may be a search's best so far.
     pub fn shown(&self) -> Result<Rc<Solved>, String> {
         self.shown.borrow().clone().ok_or_else(|| "There is no plan yet.".to_owned())
-    }
-
-    pub fn finished(&self) -> Option<Rc<Solved>> {
-        self.finished.borrow().clone()
-    }
-
-    pub fn show(&self, solved: &Rc<Solved>) {
-        self.shown.replace(Some(solved.clone()));
-    }
-
-    /// Gives the plan that was finished before.
-    pub fn finish(&self, solved: &Rc<Solved>) -> Option<Rc<Solved>> {
-        self.show(solved);
-        self.finished.replace(Some(solved.clone()))
     }
 }
