@@ -12,10 +12,10 @@ use crate::portable::is_device_name;
 use crate::project::{BUNDLE_MARK, CARRIED, Files, is_essential};
 
 /// Lists a bundle's files with their checksums, so that the next bundle can tell which the user has edited.
-const RECEIPT: &str = ".cep-planner-files.json";
+const CHECKSUMS: &str = ".cep-planner-files.json";
 
 #[derive(Default, serde::Serialize, serde::Deserialize)]
-struct Receipt {
+struct Checksums {
     format: u32,
     files: BTreeMap<String, u32>,
 }
@@ -108,13 +108,13 @@ pub fn check_bundle_folder(folder: &Path, project: &Path, force: bool) -> Outcom
 
 /// Takes the place of an earlier bundle, but leaves the user's own files alone, and does not overwrite their edits.
 pub fn write_bundle(folder: &Path, files: &Files, force: bool) -> Outcome {
-    write_over(folder, files, &read_receipt(folder).unwrap_or_default(), force)
+    write_over(folder, files, &read_checksums(folder).unwrap_or_default(), force)
 }
 
-fn read_receipt(folder: &Path) -> Option<Receipt> {
-    let mut receipt: Receipt = serde_json::from_slice(&contents(&folder.join(RECEIPT))?).ok()?;
-    receipt.files.retain(|name, _| inside(folder, name).is_ok());
-    Some(receipt)
+fn read_checksums(folder: &Path) -> Option<Checksums> {
+    let mut checksums: Checksums = serde_json::from_slice(&contents(&folder.join(CHECKSUMS))?).ok()?;
+    checksums.files.retain(|name, _| inside(folder, name).is_ok());
+    Some(checksums)
 }
 
 /// The sources of a bundle of the first release, which has in `src/` what now is in `app/src/`. Other bundles have none.
@@ -133,8 +133,8 @@ fn earlier_name<'a>(folder: &Path, flat: &BTreeSet<String>, name: &'a str) -> &'
     name.strip_prefix("app/").filter(|source| flat.contains(*source) && !is_there(&folder.join(name))).unwrap_or(name)
 }
 
-/// A bundle that came as a zip has no receipt. Where it differs in more than its plan, the user has edited it.
-fn guess_receipt(folder: &Path, files: &Files, flat: &BTreeSet<String>) -> Outcome<Receipt> {
+/// A bundle that came as a zip has no checksums. Where it differs in more than its plan, the user has edited it.
+fn guess_checksums(folder: &Path, files: &Files, flat: &BTreeSet<String>) -> Outcome<Checksums> {
     let lists = names_in(folder, "contents")?.into_iter().filter_map(|list| contents(&folder.join(list)));
     let listed = String::from_utf8_lossy(&lists.flatten().collect::<Vec<_>>()).into_owned();
     let planned = listed.lines().chain(files.keys().map(String::as_str)).filter(|name| Bundle::is_planned(name));
@@ -143,7 +143,7 @@ fn guess_receipt(folder: &Path, files: &Files, flat: &BTreeSet<String>) -> Outco
     let replaced = planned.chain(outdated).chain(flat.iter().map(String::as_str).filter(|name| was_planned(name)));
     let on_disk = replaced.filter_map(|name| Some((name, crc32fast::hash(&contents(&inside(folder, name).ok()?)?))));
     let unchanged = files.iter().map(|(name, new)| (earlier_name(folder, flat, name), crc32fast::hash(new)));
-    Ok(Receipt { format: 1, files: unchanged.chain(on_disk).map(|(name, sum)| (name.to_owned(), sum)).collect() })
+    Ok(Checksums { format: 1, files: unchanged.chain(on_disk).map(|(name, sum)| (name.to_owned(), sum)).collect() })
 }
 
 /// What some files of a folder held; nothing for those that were not there.
@@ -152,9 +152,9 @@ pub struct Before(BTreeMap<String, Option<Vec<u8>>>);
 /// Puts another plan of the same project into a bundle.
 pub fn replace_bundle(folder: &Path, files: &Files) -> Outcome<Before> {
     let flat = flat_sources(folder)?;
-    let earlier = read_receipt(folder).map_or_else(|| guess_receipt(folder, files, &flat), Ok)?;
+    let earlier = read_checksums(folder).map_or_else(|| guess_checksums(folder, files, &flat), Ok)?;
     let moved = flat.iter().flat_map(|source| [source.clone(), format!("app/{source}")]);
-    let names = files.keys().chain(earlier.files.keys()).cloned().chain(moved).chain([RECEIPT.to_owned()]);
+    let names = files.keys().chain(earlier.files.keys()).cloned().chain(moved).chain([CHECKSUMS.to_owned()]);
     let before = Before(names.map(|name| (name.clone(), contents(&folder.join(name)))).collect());
     write_over(folder, files, &earlier, false).map(|()| before)
 }
@@ -166,7 +166,7 @@ impl Before {
     }
 }
 
-fn write_over(folder: &Path, files: &Files, earlier: &Receipt, force: bool) -> Outcome {
+fn write_over(folder: &Path, files: &Files, earlier: &Checksums, force: bool) -> Outcome {
     let flat = flat_sources(folder)?;
     let is_ours = |name: &str, bytes: &[u8]| earlier.files.get(name) == Some(&crc32fast::hash(bytes));
     // We write no links, so one is the user's whatever it leads to.
@@ -187,7 +187,7 @@ fn write_over(folder: &Path, files: &Files, earlier: &Receipt, force: bool) -> O
         )));
     }
     let sums = files.iter().map(|(name, bytes)| (name.clone(), crc32fast::hash(bytes))).collect();
-    let receipt = (RECEIPT.to_owned(), crate::plan::json(&Receipt { format: 1, files: sums }).into_bytes());
+    let checksums = (CHECKSUMS.to_owned(), crate::plan::json(&Checksums { format: 1, files: sums }).into_bytes());
     let is_stale = |name: &&String| {
         !files.contains_key(*name) && own_file(&folder.join(name)).is_some_and(|old| is_ours(name, &old))
     };
@@ -199,7 +199,7 @@ fn write_over(folder: &Path, files: &Files, earlier: &Receipt, force: bool) -> O
         .collect();
     // These go first: where letter case does not count, one of them may be a new file's place.
     let gone = earlier.files.keys().filter(is_stale).chain(moved.keys().copied()).map(|name| (name, None));
-    let others = moved.values().chain([&receipt]).map(|(name, bytes)| (name, bytes));
+    let others = moved.values().chain([&checksums]).map(|(name, bytes)| (name, bytes));
     let written = files.iter().filter(|(name, _)| !kept.contains_key(name)).chain(others);
     change(folder, gone.chain(written.map(|(name, bytes)| (name, Some(bytes)))))?;
     moved.keys().for_each(|source| tell(&format!("Moved your {source} to app/{source}.")));
