@@ -3,19 +3,12 @@ package cepplanner.runtime.binding;
 import static cepplanner.runtime.formats.TimeParser.NO_TIME;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
-import cepplanner.runtime.broker.Broker;
-import cepplanner.runtime.bundle.Bundle;
-import cepplanner.runtime.cli.RunOptions;
-import cepplanner.runtime.config.LiveConfig;
 import cepplanner.runtime.errors.BadRecord;
 import cepplanner.runtime.harness.Model;
 import cepplanner.runtime.harness.Project;
+import cepplanner.runtime.harness.Sources;
+import cepplanner.runtime.harness.Sources.Topic;
 import cepplanner.runtime.json.FactJson;
-import cepplanner.runtime.metrics.TaskMetrics;
-import cepplanner.runtime.source.Pass;
-import cepplanner.runtime.source.SourceContext;
-import cepplanner.runtime.source.SourceReader;
-import cepplanner.runtime.source.topic.PartitionReader;
 import cepplanner.runtime.transport.Message.Event;
 import cepplanner.runtime.transport.Message.Stamped;
 import com.fasterxml.jackson.annotation.JsonAnySetter;
@@ -23,10 +16,8 @@ import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonFormat;
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonProperty;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.time.Instant;
-import java.time.InstantSource;
 import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.Date;
@@ -113,36 +104,22 @@ class BindingTest {
     Project project = new Project(dir, "package p;\n");
     String stream = "{'name': '%s', 'type': 'cepplanner.runtime.binding.BindingTest.%s', %s}";
     for (String name : List.of("Shown", "Stamping", "Making", "Whole", "Spelt", "Open")) {
-      project.stream(stream.formatted(name, name, "'time': 'at'"));
+      project.withStream(stream.formatted(name, name, "'time': 'at'"));
     }
-    project.stream(stream.formatted("Local", "Shown", "'time': 'local'"));
+    project.withStream(stream.formatted("Local", "Shown", "'time': 'local'"));
     String key = "'kind': 'latest', 'key': ['id', 'day', 'size', 'card']";
-    types =
-        new StreamTypes(
-            new Bundle(project.stream(stream.formatted("Keyed", "Keyed", key)).write()));
+    types = project.withStream(stream.formatted("Keyed", "Keyed", key)).types();
   }
 
   /**
    * For each record its stamp, key and fact, or why it is rejected. JSON has single quotes here.
    */
   private static List<String> read(String stream, String... values) throws BadRecord {
-    var span =
-        new LiveConfig.Span(new Broker.Partition("t", 0), List.of(stream), false, true, 0, 0, 0);
-    var live = new LiveConfig(null, List.of(span), 0, 0, null, null, null);
     List<String> found = new ArrayList<>();
-    var context =
-        new SourceContext(
-            types,
-            new RunOptions().settings(false, 0),
-            new TaskMetrics(),
-            rejected -> found.add(rejected.reason()),
-            InstantSource.system());
-    var records = new PartitionReader(live, span, context, NO_TIME, null);
-    try (SourceReader source = new SourceReader("t-0", records, Pass.EVENTS, NO_TIME, context)) {
+    var context = Sources.context(types, rejected -> found.add(rejected.reason()));
+    try (Topic topic = Topic.of(stream, context, NO_TIME, null)) {
       for (int i = 0; i < values.length; i++) {
-        byte[] value = values[i].replace('\'', '"').getBytes(StandardCharsets.UTF_8);
-        records.add(List.of(new Broker.Stored(i, 5, null, value)));
-        for (Stamped next; (next = source.next()) != null; ) {
+        for (Stamped next : topic.read(Topic.stored(i, 5, null, values[i].replace('\'', '"')))) {
           Event event = (Event) next;
           Object fact = event.deletes() ? null : types.get(stream).newFact(event.fields());
           found.add(event.stamp() + event.key() + " " + FactJson.plain().text(fact));

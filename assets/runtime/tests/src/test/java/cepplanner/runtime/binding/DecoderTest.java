@@ -3,42 +3,26 @@ package cepplanner.runtime.binding;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import cepplanner.runtime.broker.Broker;
-import cepplanner.runtime.bundle.Bundle;
-import cepplanner.runtime.cli.RunOptions;
 import cepplanner.runtime.config.ArrivalTimes;
-import cepplanner.runtime.config.LiveConfig;
+import cepplanner.runtime.harness.Fixture;
 import cepplanner.runtime.harness.Model;
 import cepplanner.runtime.harness.Project;
-import cepplanner.runtime.metrics.TaskMetrics;
-import cepplanner.runtime.source.Pass;
-import cepplanner.runtime.source.SourceContext;
-import cepplanner.runtime.source.SourceReader;
-import cepplanner.runtime.source.topic.PartitionReader;
+import cepplanner.runtime.harness.Sources;
+import cepplanner.runtime.harness.Sources.Topic;
 import cepplanner.runtime.transport.Message.Event;
-import cepplanner.runtime.transport.Message.Stamped;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
-import java.nio.file.Path;
-import java.time.InstantSource;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.kie.api.definition.type.Role;
 import org.kie.api.definition.type.Timestamp;
 
 /** Records that are not JSON, times of arrival, and tombstones. */
-public class DecoderTest {
+public class DecoderTest extends Fixture {
   private static final String HEAD =
       "package p;\nimport cepplanner.runtime.harness.Model.Swipe; import cepplanner.runtime.binding.DecoderTest.Note;\n";
-
-  @TempDir Path dir;
-
-  DecoderTest() {}
 
   /** Jackson could not build it. */
   @Role(Role.Type.EVENT)
@@ -58,8 +42,6 @@ public class DecoderTest {
 
   /** Reads `TIME|GATE`, passes over comments, and takes the rest for notes. */
   public static final class Lines implements Function<String, Object> {
-    public Lines() {}
-
     @Override
     public Object apply(String line) {
       String[] parts = line.split("\\|");
@@ -72,8 +54,6 @@ public class DecoderTest {
 
   /** Two bytes: the time and the value. */
   public static final class Bytes implements Function<byte[], Map<String, Object>> {
-    public Bytes() {}
-
     @Override
     public Map<String, Object> apply(byte[] raw) {
       return Map.of("ts", raw[0] & 0xFF, "v", raw[1] & 0xFF);
@@ -89,15 +69,13 @@ public class DecoderTest {
   void linesAreDecodedSkippedOrRejected() throws IOException {
     var result =
         new Project(dir, HEAD)
-            .stream(decoded("door", "harness.Model.Swipe", ""))
-                .rule("m", "r", "when Swipe(gate > 1) then")
-                .events("door.log.1", "5|1", "# comment", "7|2", "x|y", "a note")
-                .run("verify")
-                .exits(0)
-                .says("passed over 1 records")
-                .half("local");
-    assertEquals(List.of("door.log.1:3"), result.detected("/facts/0/from"));
-    assertEquals(List.of("7"), result.detected("/time"));
+            .withStream(decoded("door", "harness.Model.Swipe", ""))
+            .rule("m", "r", "when Swipe(gate > 1) then")
+            .events("door.log.1", "5|1", "# comment", "7|2", "x|y", "a note")
+            .verified()
+            .says("passed over 1 records");
+    result.detects("/facts/0/from", "door.log.1:3");
+    result.detects("/time", "7");
     assertEquals(
         List.of(
             "4 the decoder threw java.lang.NumberFormatException: For input string: \"x\"",
@@ -109,24 +87,22 @@ public class DecoderTest {
   void bytesBecomeADeclaredType() throws IOException {
     Project project =
         new Project(dir, Project.ABC)
-            .stream(
-                    "{'name': 'A', 'type': 'p.A', 'decoder': 'cepplanner.runtime.binding.DecoderTest.Bytes'}")
-                .rule("m", "r", "when A() then");
+            .withStream(
+                "{'name': 'A', 'type': 'p.A', 'decoder': 'cepplanner.runtime.binding.DecoderTest.Bytes'}")
+            .rule("m", "r", "when A() then");
     Files.write(project.events().resolve("A.bin"), new byte[] {0, (byte) 200, '\n', (byte) 255, 1});
-    assertEquals(
-        List.of("{\"ts\":0,\"v\":200}", "{\"ts\":255,\"v\":1}"),
-        project.run("verify").exits(0).half("local").detected("/facts/0/fields"));
+    project.verified().detects("/facts/0/fields", "{\"ts\":0,\"v\":200}", "{\"ts\":255,\"v\":1}");
   }
 
   @Test
   void arrivalsAreRecordedSoThatAReplayAgrees() throws IOException {
     Project project =
         new Project(dir, HEAD)
-            .stream(decoded("note", "binding.DecoderTest.Note", ", 'time': '@arrival'"))
-                .rule("m", "r", "when Note() then")
-                .events("note.txt", "one", "three");
+            .withStream(decoded("note", "binding.DecoderTest.Note", ", 'time': '@arrival'"))
+            .rule("m", "r", "when Note() then")
+            .events("note.txt", "one", "three");
     long before = System.currentTimeMillis();
-    var first = project.run("verify").exits(0).half("local");
+    var first = project.verified();
     assertTrue(Long.parseLong(first.detected("/time").get(0)) >= before);
     assertEquals(first.detected("/time"), first.detected("/facts/0/fields/at"));
     var again =
@@ -140,40 +116,21 @@ public class DecoderTest {
   void aTombstoneDeletesTheFactOfItsKey() throws IOException {
     Project project =
         new Project(dir, "package p;\ndeclare S id : int name : String end\n")
-            .stream("{'name': 'ById', 'type': 'p.S', 'kind': 'latest', 'key': ['id']}").stream(
-                "{'name': 'ByName', 'type': 'p.S', 'kind': 'latest', 'key': ['name']}")
-                .stream(
-                    "{'name': 'ByBoth', 'type': 'p.S', 'kind': 'latest', 'key': ['id', 'name']}");
-    var config = new RunOptions().settings(false, 0);
-    var context =
-        new SourceContext(
-            new StreamTypes(new Bundle(project.write())),
-            config,
-            new TaskMetrics(),
-            rejected -> {},
-            InstantSource.system());
+            .withStream("{'name': 'ById', 'type': 'p.S', 'kind': 'latest', 'key': ['id']}")
+            .withStream("{'name': 'ByName', 'type': 'p.S', 'kind': 'latest', 'key': ['name']}")
+            .withStream(
+                "{'name': 'ByBoth', 'type': 'p.S', 'kind': 'latest', 'key': ['id', 'name']}");
+    var context = Sources.context(project.types(), rejected -> {});
     String value = "{\"id\": 7, \"name\": \"12\"}";
     for (var each : Map.of("ById", "7", "ByName", "12", "ByBoth", value).entrySet()) {
-      var span =
-          new LiveConfig.Span(
-              new Broker.Partition("t", 0), List.of(each.getKey()), false, true, 0, 0, 0);
-      var records =
-          new PartitionReader(
-              new LiveConfig(null, List.of(span), 0, 0, null, null, null), span, context, 0, null);
-      byte[] key = each.getValue().getBytes(StandardCharsets.UTF_8);
-      records.add(
-          List.of(
-              new Broker.Stored(0, 5, key, value.getBytes(StandardCharsets.UTF_8)),
-              new Broker.Stored(1, 6, key, null)));
-      List<Event> events = new ArrayList<>();
-      try (SourceReader source = new SourceReader("t-0", records, Pass.EVENTS, 0, context)) {
-        for (Stamped next; (next = source.next()) != null; ) {
-          events.add((Event) next);
-        }
+      try (Topic topic = Topic.of(each.getKey(), context, 0, null)) {
+        String key = each.getValue();
+        var read = topic.read(Topic.stored(0, 5, key, value), Topic.stored(1, 6, key, null));
+        List<Event> events = read.stream().map(Event.class::cast).toList();
+        assertEquals(List.of(false, true), events.stream().map(Event::deletes).toList());
+        assertEquals(events.get(0).key(), events.get(1).key());
+        assertEquals(6, events.get(1).stamp());
       }
-      assertEquals(List.of(false, true), events.stream().map(Event::deletes).toList());
-      assertEquals(events.get(0).key(), events.get(1).key());
-      assertEquals(6, events.get(1).stamp());
     }
   }
 }

@@ -5,15 +5,12 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import cepplanner.runtime.binding.RandomClass.Build;
-import cepplanner.runtime.bundle.Bundle;
-import cepplanner.runtime.config.RunConfig;
-import cepplanner.runtime.formats.Notation;
+import cepplanner.runtime.harness.Fixture;
 import cepplanner.runtime.harness.Project;
+import cepplanner.runtime.harness.Sources;
 import cepplanner.runtime.json.FactJson;
 import cepplanner.runtime.manifest.Manifest.Kind;
-import cepplanner.runtime.metrics.TaskMetrics;
 import cepplanner.runtime.source.Pass;
-import cepplanner.runtime.source.SourceContext;
 import cepplanner.runtime.source.SourceReader;
 import cepplanner.runtime.source.file.EventFile;
 import cepplanner.runtime.transport.Message.Event;
@@ -27,26 +24,23 @@ import com.fasterxml.jackson.module.paramnames.ParameterNamesModule;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import javax.tools.ToolProvider;
 import org.apache.commons.io.file.PathUtils;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 /**
  * `verify` reads both of its runs alike, so only Jackson itself can show that objects and times are
  * right. The system property `seed` chooses other classes.
  */
-class PlainJacksonTest {
+class PlainJacksonTest extends Fixture {
   private static final int CLASSES = 224;
   private static final int RECORDS = 8;
   private static final long START = 1_742_292_000_250L;
@@ -76,8 +70,6 @@ class PlainJacksonTest {
   private final List<String> faults = new ArrayList<>();
   private int compared;
 
-  @TempDir Path dir;
-
   @Test
   void objectsAndTimesAreThoseOfPlainJackson() throws Exception {
     Random random = new Random(Long.getLong("seed", 1));
@@ -87,15 +79,13 @@ class PlainJacksonTest {
     for (RandomClass each : classes) {
       // The planner names this field where it sees none.
       String time = each.build.name().endsWith("SUBTYPE") ? "time" : "eventTime";
-      project.stream(
-          Project.streamOf(
-              each.name, "made.All." + each.name, null, Kind.EVENTS, time, null, null));
+      project.withStream(each.name, "made.All." + each.name, Kind.EVENTS, time);
     }
     // The runtime looks for a user's classes on its own class path.
     Path target = Path.of(getClass().getProtectionDomain().getCodeSource().getLocation().toURI());
     try {
       compile(classes, target);
-      StreamTypes types = new StreamTypes(new Bundle(project.write()));
+      StreamTypes types = project.types();
       for (RandomClass each : classes) {
         compare(each, types, false);
         if (each.build != Build.WRAPPED_SUBTYPE) {
@@ -161,20 +151,12 @@ class PlainJacksonTest {
       StreamType stream, StreamTypes types, String ending, List<String> lines) throws Exception {
     Path file = Files.write(dir.resolve(stream.name() + ending), lines);
     Map<Long, String> found = new HashMap<>();
-    var config =
-        new RunConfig(null, 0, Notation.UNSTATED, 1, 1, false, Set.of(), null, false, null, null);
-    var context =
-        new SourceContext(
-            types,
-            config,
-            new TaskMetrics(),
-            bad -> found.put(bad.line(), bad.reason()),
-            InstantSource.system());
+    var context = Sources.context(types, bad -> found.put(bad.line(), bad.reason()));
     EventFile events = new EventFile(stream.name() + ending, file.toString());
     try (SourceReader source =
         new SourceReader(
             events.name(), events.open(context, note -> {}), Pass.EVENTS, NO_TIME, context)) {
-      for (Stamped next; (next = source.next()) != null; ) {
+      for (Stamped next : Sources.drain(source)) {
         Event event = (Event) next;
         found.put(event.line(), event.stamp() + " " + show(stream.newFact(event.fields())));
       }

@@ -3,28 +3,24 @@ package cepplanner.runtime.binding;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import cepplanner.runtime.harness.Fixture;
 import cepplanner.runtime.harness.Project;
 import cepplanner.runtime.manifest.Manifest.Kind;
-import java.io.IOException;
-import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 /** Building the user's objects from records, and rejecting those that do not fit. */
-class RecordsTest {
+class RecordsTest extends Fixture {
   private static final String PAYMENT =
       "{\"at\":\"2024-03-01T11:00:00Z\",\"amount\":10.10,\"card\":\"DEBIT\",\"place\":{\"type\":"
           + "\"cepplanner.runtime.harness.Model.Place\",\"fields\":{\"lat\":1.5,\"town\":\"Århus\"}},"
           + "\"codes\":[1,2],\"due\":\"2024-04-01\"}";
 
-  @TempDir Path dir;
-
-  private Project of(String type, String time) throws IOException {
+  private Project of(String type, String time) {
     String name = "cepplanner.runtime.harness.Model." + type;
     return new Project(dir, "package p;\n")
-        .stream(Project.streamOf(type, name, null, Kind.EVENTS, time, null, null))
-            .rule("m", "r", "when " + name + "() then");
+        .withStream(type, name, Kind.EVENTS, time)
+        .rule("m", "r", "when " + name + "() then");
   }
 
   private static String json(String text) {
@@ -32,7 +28,7 @@ class RecordsTest {
   }
 
   @Test
-  void wrongRecordsAreRejectedAlikeAndMoveNoClock() throws IOException {
+  void wrongRecordsAreRejectedAlikeAndMoveNoClock() {
     List<List<String>> wrong =
         List.of(
             List.of("{'ts': 900, 'v': 3.7}", "`v` is 3.7, which is no int"),
@@ -51,7 +47,7 @@ class RecordsTest {
             List.of("{'@stream': 'Z'}", "no stream \"Z\""));
     String lines = String.join("\n", wrong.stream().map(each -> json(each.get(0))).toList());
     var result =
-        Project.abc(dir, "")
+        abc()
             .rule("m", "r", "when A() then")
             .events("A.jsonl", lines, "", json("{'ts': 5, 'v': 3.0, 'extra': [1]}"))
             .run("verify")
@@ -61,18 +57,18 @@ class RecordsTest {
     assertEquals(result.half("single").rejected(), rejected);
     for (int i = 0; i < wrong.size(); i++) {
       assertTrue(rejected.get(i).startsWith(i + 1 + " "), rejected.get(i));
-      assertTrue(rejected.get(i).contains(wrong.get(i).get(1)), rejected.get(i));
+      assertHas(rejected.get(i), wrong.get(i).get(1));
     }
-    assertEquals(List.of("5"), result.half("local").detected("/time"));
+    result.half("local").detects("/time", "5");
   }
 
   @Test
-  void aRunWithNothingButRejectedRecordsFails() throws IOException {
+  void aRunWithNothingButRejectedRecordsFails() {
     of("Tick", "ts").events("e.jsonl", "{}").run("single").exits(1).says("every record");
   }
 
   @Test
-  void recordsEnumsDatesAndNestedObjectsComeFromJsonAndCsv() throws IOException {
+  void recordsEnumsDatesAndNestedObjectsComeFromJsonAndCsv() {
     var result =
         of("Payment", "at")
             .events(
@@ -89,119 +85,110 @@ class RecordsTest {
                 "At,Amount (EUR),card,place.lat,place.town,codes,due",
                 "1709290800000,10.10,debit,1.5,Århus,\"[1,2]\",2024/4/1")
             .run("local");
-    assertEquals(List.of(PAYMENT, PAYMENT), result.exits(0).detected("/facts/0/fields"));
+    result.exits(0).detects("/facts/0/fields", PAYMENT, PAYMENT);
     List<String> rejected = result.rejected();
     assertEquals("2 the double `place.lat` is missing", rejected.get(0));
-    assertTrue(rejected.get(1).contains("no such latitude"), rejected.get(1));
-    assertTrue(rejected.get(2).contains("`codes.0` is 1.5"), rejected.get(2));
-    assertTrue(rejected.get(3).contains("GOLD"), rejected.get(3));
+    assertHas(rejected.get(1), "no such latitude");
+    assertHas(rejected.get(2), "`codes.0` is 1.5");
+    assertHas(rejected.get(3), "GOLD");
   }
 
   @Test
-  void theOtherDatesOfARecordAreWrittenAsItsTimeIs() throws IOException {
-    var result =
-        of("Payment", "at")
-            .events("Payment.csv", "at,due", "1709290800,1711929600", "13/03/2024 11:00,01/04/2024")
-            .run("single")
-            .exits(0)
-            .says("Payment.csv: times are read as epoch seconds");
-    assertEquals(
-        List.of("2024-03-01T11:00:00Z", "2024-03-13T11:00:00Z"),
-        result.detected("/facts/0/fields/at"));
-    assertEquals(List.of("2024-04-01", "2024-04-01"), result.detected("/facts/0/fields/due"));
+  void theOtherDatesOfARecordAreWrittenAsItsTimeIs() {
+    of("Payment", "at")
+        .events("Payment.csv", "at,due", "1709290800,1711929600", "13/03/2024 11:00,01/04/2024")
+        .run("single")
+        .exits(0)
+        .says("Payment.csv: times are read as epoch seconds")
+        .detects("/facts/0/fields/at", "2024-03-01T11:00:00Z", "2024-03-13T11:00:00Z")
+        .detects("/facts/0/fields/due", "2024-04-01", "2024-04-01");
   }
 
   @Test
-  void aClassThatCountsInSecondsKeepsThem() throws IOException {
-    var result =
-        new Project(dir, "package p; declare T @role(event) @timestamp(ts * 1000L) ts : long end\n")
-            .stream(Project.streamOf("T", "p.T", null, Kind.EVENTS, "ts", null, null))
-                .rule("m", "r", "when $a : T() $b : T(this after[2s,2s] $a) then")
-                .events("T.csv", "ts", "1709290800", "2024-03-01T11:00:02Z", "1709290804000")
-                .run("verify");
-    assertEquals(
-        List.of("1709290802", "1709290804"),
-        result.exits(0).half("local").detected("/facts/1/fields/ts"));
-    assertEquals(List.of("1709290802000", "1709290804000"), result.half("local").detected("/time"));
+  void aClassThatCountsInSecondsKeepsThem() {
+    new Project(dir, "package p; declare T @role(event) @timestamp(ts * 1000L) ts : long end\n")
+        .withStream("T", "p.T", Kind.EVENTS, "ts")
+        .rule("m", "r", "when $a : T() $b : T(this after[2s,2s] $a) then")
+        .events("T.csv", "ts", "1709290800", "2024-03-01T11:00:02Z", "1709290804000")
+        .verified()
+        .detects("/facts/1/fields/ts", "1709290802", "1709290804")
+        .detects("/time", "1709290802000", "1709290804000");
   }
 
   @Test
-  void epochSecondsReachEveryFieldThatHoldsATime() throws IOException {
-    var result =
-        new Project(
-                dir,
-                """
-                package p;
-                declare E @role(event) @timestamp(ts) at : long ts : long end
-                declare Small at : int end
-                declare Day at : long day : java.util.Date end
-                declare Zone at : long until : java.time.Instant born : java.time.LocalDate end
-                """)
-            .stream("{'name': 'E', 'type': 'p.E', 'kind': 'events', 'time': 'at'}").stream(
-                    "{'name': 'Small', 'type': 'p.Small', 'kind': 'events', 'time': 'at'}")
-                .stream(
-                    "{'name': 'Day', 'type': 'p.Day', 'kind': 'latest', 'time': 'at', 'key': ['day']}")
-                .stream("{'name': 'Zone', 'type': 'p.Zone', 'kind': 'reference'}")
-                .rule("m", "r", "when E() Small() Zone() not Day() then")
-                .events(
-                    "all.jsonl",
-                    json("{'@stream': 'Zone', 'at': 1, 'until': 1711929600, 'born': 20240301}"),
-                    json("{'@stream': 'Zone', 'at': 1, 'until': 100e2147483647}"),
-                    json("{'@stream': 'Day', 'at': 1709290800, 'day': 1709251200}"),
-                    json("{'@stream': 'Day', '@delete': true, 'day': 1709251200}"),
-                    json("{'@stream': 'Small', 'at': 1709290801}"),
-                    json("{'@stream': 'E', 'at': 1709290802, 'ts': 1709290799}"))
-                .run("single")
-                .exits(0)
-                .says("1 rejected", "all.jsonl:2");
-    assertEquals(
-        List.of(json("{'at':1709290802000,'ts':1709290799000}")),
-        result.detected("/facts/0/fields"));
-    assertEquals(List.of("1709290801"), result.detected("/facts/1/fields/at"));
-    assertEquals(List.of("2024-04-01T00:00:00Z"), result.detected("/facts/2/fields/until"));
-    assertEquals(List.of("2024-03-01"), result.detected("/facts/2/fields/born"));
+  void epochSecondsReachEveryFieldThatHoldsATime() {
+    String types =
+        """
+        package p;
+        declare E @role(event) @timestamp(ts) at : long ts : long end
+        declare Small at : int end
+        declare Day at : long day : java.util.Date end
+        declare Zone at : long until : java.time.Instant born : java.time.LocalDate end
+        """;
+    new Project(dir, types)
+        .withStream("{'name': 'E', 'type': 'p.E', 'kind': 'events', 'time': 'at'}")
+        .withStream("{'name': 'Small', 'type': 'p.Small', 'kind': 'events', 'time': 'at'}")
+        .withStream(
+            "{'name': 'Day', 'type': 'p.Day', 'kind': 'latest', 'time': 'at', 'key': ['day']}")
+        .withStream("{'name': 'Zone', 'type': 'p.Zone', 'kind': 'reference'}")
+        .rule("m", "r", "when E() Small() Zone() not Day() then")
+        .events(
+            "all.jsonl",
+            json("{'@stream': 'Zone', 'at': 1, 'until': 1711929600, 'born': 20240301}"),
+            json("{'@stream': 'Zone', 'at': 1, 'until': 100e2147483647}"),
+            json("{'@stream': 'Day', 'at': 1709290800, 'day': 1709251200}"),
+            json("{'@stream': 'Day', '@delete': true, 'day': 1709251200}"),
+            json("{'@stream': 'Small', 'at': 1709290801}"),
+            json("{'@stream': 'E', 'at': 1709290802, 'ts': 1709290799}"))
+        .run("single")
+        .exits(0)
+        .says("1 rejected", "all.jsonl:2")
+        .detects("/facts/0/fields", json("{'at':1709290802000,'ts':1709290799000}"))
+        .detects("/facts/1/fields/at", "1709290801")
+        .detects("/facts/2/fields/until", "2024-04-01T00:00:00Z")
+        .detects("/facts/2/fields/born", "2024-03-01");
   }
 
   @Test
-  void aBeanKeepsItsOwnInitialValuesAndTakesItsTime() throws IOException {
-    var result =
-        of("Probe", "seen").events("Probe.jsonl", json("{'@time': 1000, 'xPos': 4}")).run("local");
-    assertEquals(
-        List.of(json("{'seen':'1970-01-01T00:00:01Z','xPos':4,'retries':3}")),
-        result.exits(0).detected("/facts/0/fields"));
+  void aBeanKeepsItsOwnInitialValuesAndTakesItsTime() {
+    of("Probe", "seen")
+        .events("Probe.jsonl", json("{'@time': 1000, 'xPos': 4}"))
+        .run("local")
+        .exits(0)
+        .detects("/facts/0/fields", json("{'seen':'1970-01-01T00:00:01Z','xPos':4,'retries':3}"));
   }
 
   @Test
-  void anAnnotatedClassNamesItsTimeField() throws IOException {
-    var result = of("Swipe", null).events("Swipe.csv", "at,gate", "1970-01-02,4").run("verify");
-    assertEquals(List.of("86400000"), result.exits(0).half("local").detected("/time"));
-    assertEquals(List.of("86400000"), result.half("local").detected("/facts/0/fields/at"));
+  void anAnnotatedClassNamesItsTimeField() {
+    of("Swipe", null)
+        .events("Swipe.csv", "at,gate", "1970-01-02,4")
+        .verified()
+        .detects("/time", "86400000")
+        .detects("/facts/0/fields/at", "86400000");
   }
 
   @Test
-  void aDeclaredInitialValueMayBeLeftOut() throws IOException {
-    var result =
-        new Project(dir, "package p; declare T URL : String flagged : boolean = false end\n")
-            .stream("T", "p.T")
-                .rule("m", "r", "when T() then")
-                .events("T.jsonl", json("{'@time': 1, 'URL': 'x'}"))
-                .run("local");
-    assertEquals(List.of(json("{'URL':'x','flagged':false}")), result.detected("/facts/0/fields"));
+  void aDeclaredInitialValueMayBeLeftOut() {
+    new Project(dir, "package p; declare T URL : String flagged : boolean = false end\n")
+        .withStream("T", "p.T")
+        .rule("m", "r", "when T() then")
+        .events("T.jsonl", json("{'@time': 1, 'URL': 'x'}"))
+        .run("local")
+        .detects("/facts/0/fields", json("{'URL':'x','flagged':false}"));
   }
 
   @Test
-  void anEventWithoutATimeTakesItsSourcesStamp() throws IOException {
-    var result =
-        of("Tick", null)
-            .events(
-                "Tick.jsonl",
-                json("{'n': 1}"),
-                json("{'n': 2, '@time': 50}"),
-                json("{'@clock': 70}"),
-                json("{'n': 3}"))
-            .run("local")
-            .says("2 events have no time");
-    assertEquals(List.of("50", "50", "70"), result.detected("/time"));
-    assertEquals(List.of("1", "2", "3"), result.detected("/facts/0/fields/n"));
+  void anEventWithoutATimeTakesItsSourcesStamp() {
+    of("Tick", null)
+        .events(
+            "Tick.jsonl",
+            json("{'n': 1}"),
+            json("{'n': 2, '@time': 50}"),
+            json("{'@clock': 70}"),
+            json("{'n': 3}"))
+        .run("local")
+        .says("2 events have no time")
+        .detects("/time", "50", "50", "70")
+        .detects("/facts/0/fields/n", "1", "2", "3");
   }
 }

@@ -2,26 +2,22 @@ package cepplanner.runtime.deploy;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
-import static org.junit.jupiter.api.Assertions.assertThrows;
-import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import cepplanner.runtime.bundle.Bundle;
 import cepplanner.runtime.cli.CommandContext;
-import cepplanner.runtime.errors.RunFailure;
-import cepplanner.runtime.harness.Project;
+import cepplanner.runtime.harness.Fixture;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The settings of a live run. tests/cluster puts them to real servers. */
-class DeploymentTest {
+class DeploymentTest extends Fixture {
   private static final String NEEDS =
       """
       {"format": 1, "streams": [{"name": "Payment"}], "machines": [
@@ -29,10 +25,8 @@ class DeploymentTest {
         {"name": "m2", "pin": "cep.m2", "heap_mb": 300, "bolts": ["m2"]}]}
       """;
 
-  @TempDir Path dir;
-
   private Deployment deployment(byte[] text, Map<String, String> environment) throws IOException {
-    Path resources = Project.abc(dir, "").write();
+    Path resources = abc().write();
     Files.writeString(resources.resolve("deploy.json"), NEEDS);
     SettingsFile settings =
         new SettingsFile(Files.write(dir.resolve("my.properties"), text), environment);
@@ -59,8 +53,8 @@ class DeploymentTest {
   @Test
   void aValueInAnotherEncodingIsRefusedAndACommentIsNot() {
     byte[] text = "# Öl\nout=/var/öl\n".getBytes(StandardCharsets.ISO_8859_1);
-    String message = assertThrows(RunFailure.class, () -> deployment(text, Map.of())).getMessage();
-    assertTrue(message.contains("not UTF-8") && message.contains("my.properties:2"), message);
+    String message = failureOf(() -> deployment(text, Map.of()));
+    assertHas(message, "not UTF-8", "my.properties:2");
   }
 
   @ParameterizedTest
@@ -76,10 +70,8 @@ class DeploymentTest {
       throws IOException {
     byte[] text = "kafka.bootstrap.servers=k:1\nout=/o".getBytes(StandardCharsets.UTF_8);
     deployment(text, Map.of("CEP_ENGINE_LOG", "info", "CEP_KAFKA_ACKS", "1", "CEPH", "x"));
-    String message =
-        assertThrows(RunFailure.class, () -> deployment(text, Map.of(name, "hunter2")))
-            .getMessage();
-    assertTrue(message.contains(name) && message.contains(expected), message);
+    String message = failureOf(() -> deployment(text, Map.of(name, "hunter2")));
+    assertHas(message, name, expected);
     assertFalse(message.contains("hunter2"), message);
   }
 
@@ -117,8 +109,8 @@ class DeploymentTest {
           """)
   void aMistakeIsLocatedAndNoSecretIsShown(String line, String expected) {
     byte[] text = ("kafka.bootstrap.servers=k:1\n" + line).getBytes(StandardCharsets.UTF_8);
-    String message = assertThrows(RunFailure.class, () -> deployment(text, Map.of())).getMessage();
-    assertTrue(message.contains(expected), message);
+    String message = failureOf(() -> deployment(text, Map.of()));
+    assertHas(message, expected);
     assertFalse(message.contains("hunter2"), message);
   }
 }

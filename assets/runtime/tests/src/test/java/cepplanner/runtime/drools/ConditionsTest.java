@@ -1,16 +1,17 @@
 package cepplanner.runtime.drools;
 
+import static cepplanner.runtime.harness.Fixture.assertHas;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
-import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import cepplanner.runtime.bundle.UserClassLoader;
+import cepplanner.runtime.harness.Project;
 import cepplanner.runtime.json.Json;
 import cepplanner.runtime.manifest.Manifest;
-import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Date;
 import java.util.HashMap;
 import java.util.List;
@@ -20,6 +21,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.stream.IntStream;
 import org.drools.core.reteoo.CompositeObjectSinkAdapter;
 import org.drools.kiesession.rulebase.InternalKnowledgeBase;
@@ -194,6 +196,10 @@ public class ConditionsTest {
   }
 
   /** A package whose rules are named by their conditions. */
+  private static String drl(List<String> conditions) {
+    return drl("p", Low.Limits.class, conditions);
+  }
+
   private static String drl(String name, Class<?> limits, List<String> conditions) {
     StringBuilder drl = new StringBuilder("package " + name + ";\n");
     for (Class<?> each : List.of(Lot.class, Mode.class, limits)) {
@@ -213,16 +219,12 @@ public class ConditionsTest {
   }
 
   private static KieBase ours(String... files) {
-    try {
-      Manifest.Base base = Json.MAPPER.readValue("{\"name\": \"main\"}", Manifest.Base.class);
-      List<DrlFile> texts =
-          IntStream.range(0, files.length)
-              .mapToObj(at -> new DrlFile(at + ".drl", files[at]))
-              .toList();
-      return new RuleCompiler(UserClassLoader.ORIGINAL, base).compile(texts).drools();
-    } catch (IOException e) {
-      throw new AssertionError(e);
-    }
+    Manifest.Base base = Project.parse(Manifest.Base.class, "{'name': 'main'}");
+    List<DrlFile> texts =
+        IntStream.range(0, files.length)
+            .mapToObj(at -> new DrlFile(at + ".drl", files[at]))
+            .toList();
+    return new RuleCompiler(UserClassLoader.ORIGINAL, base).compile(texts).drools();
   }
 
   /** Stock Drools; `alone` without its compiler, its index of constants and its shared nodes. */
@@ -254,14 +256,11 @@ public class ConditionsTest {
           @Override
           public void beforeMatchFired(BeforeMatchFiredEvent event) {
             var rule = event.getMatch().getRule();
-            found
-                .computeIfAbsent(
-                    rule.getPackageName() + ": " + rule.getName(), name -> new TreeSet<>())
-                .add(
-                    event.getMatch().getObjects().stream()
-                        .filter(fact -> fact instanceof Lot || fact instanceof Number)
-                        .toList()
-                        .toString());
+            var facts =
+                event.getMatch().getObjects().stream()
+                    .filter(fact -> fact instanceof Lot || fact instanceof Number);
+            String name = rule.getPackageName() + ": " + rule.getName();
+            found.computeIfAbsent(name, key -> new TreeSet<>()).add(facts.toList().toString());
           }
         });
     for (Lot lot : lots) {
@@ -280,8 +279,8 @@ public class ConditionsTest {
     assertEquals(Set.of(), rules);
   }
 
-  private static List<String> comparisons(String pattern, String lefts, String rights) {
-    List<String> all = new ArrayList<>();
+  private static void addComparisons(
+      List<String> all, String pattern, String lefts, String rights) {
     for (String left : lefts.split(",")) {
       for (String comparison : COMPARISONS) {
         for (String right : rights.split(",")) {
@@ -289,24 +288,22 @@ public class ConditionsTest {
         }
       }
     }
-    return all;
   }
 
   @Test
   void constantsAmongManyNeighbours() {
     List<String> all = new ArrayList<>();
-    all.addAll(comparisons("Lot(%s)", "i,l,h,boxedI,big", "0,1,1.5,3,'2',Limits.MAX"));
-    all.addAll(comparisons("Lot(%s)", "getI(),this.l", "1,3L"));
-    all.addAll(comparisons("Lot(%s)", "d,f,boxedD", "0,-0.0,0.1,1,1.5,Limits.MAX"));
-    all.addAll(comparisons("Lot(%s)", "s", "'a','ab','a b','',1,1.0,'1'".replace('\'', '"')));
-    all.addAll(comparisons("Lot(%s)", "c", "'a','b','1'"));
-    all.addAll(comparisons("Lot(%s)", "day", "\"01-Jan-1970\",\"02-Jan-1970\",\"03-Jan-1970\""));
-    all.addAll(
-        List.of("Lot(s == null)", "Lot(boxedI == null)", "Lot(boxedD == null)", "Lot(on == true)"));
-    all.addAll(
-        List.of(
-            "Lot(on == false)", "Lot(on == \"true\")", "Lot(mode == Mode.LOW)", "Lot(!(d > 1))"));
-    String drl = drl("p", Low.Limits.class, all);
+    addComparisons(all, "Lot(%s)", "i,l,h,boxedI,big", "0,1,1.5,3,'2',Limits.MAX");
+    addComparisons(all, "Lot(%s)", "getI(),this.l", "1,3L");
+    addComparisons(all, "Lot(%s)", "d,f,boxedD", "0,-0.0,0.1,1,1.5,Limits.MAX");
+    addComparisons(all, "Lot(%s)", "s", "'a','ab','a b','',1,1.0,'1'".replace('\'', '"'));
+    addComparisons(all, "Lot(%s)", "c", "'a','b','1'");
+    addComparisons(all, "Lot(%s)", "day", "\"01-Jan-1970\",\"02-Jan-1970\",\"03-Jan-1970\"");
+    Collections.addAll(
+        all, "Lot(s == null)", "Lot(boxedI == null)", "Lot(boxedD == null)", "Lot(on == true)");
+    Collections.addAll(
+        all, "Lot(on == false)", "Lot(on == \"true\")", "Lot(mode == Mode.LOW)", "Lot(!(d > 1))");
+    String drl = drl(all);
     List<Lot> lots = lots(60);
     KieBase ours = ours(drl);
     assertSame(run(stock(drl, true), lots), run(ours, lots));
@@ -319,62 +316,55 @@ public class ConditionsTest {
                     .findFirst()
                     .orElseThrow()
                     .getObjectSinkPropagator();
-    String hashed = tests.getHashedSinkMap().values().toString();
-    assertTrue(
-        hashed.contains("i == 3") && hashed.contains("s == \"ab\"") && hashed.contains("d == 0.1"),
-        hashed);
-    String ranges =
-        tests.getRangeIndexMap().values().stream()
-            .map(each -> each.getAllValues())
-            .toList()
-            .toString();
-    assertTrue(
-        ranges.contains("d > 1.5") && ranges.contains("l <= 3") && ranges.contains("s < \"ab\""),
-        ranges);
+    assertHas(tests.getHashedSinkMap().values().toString(), "i == 3", "s == \"ab\"", "d == 0.1");
+    var ranges = tests.getRangeIndexMap().values().stream().map(each -> each.getAllValues());
+    assertHas(ranges.toList().toString(), "d > 1.5", "l <= 3", "s < \"ab\"");
   }
 
   @Test
   void arithmeticHoweverOftenItHasRun() {
     List<String> all = new ArrayList<>();
-    all.addAll(
-        comparisons(
-            "Lot(%s)",
-            "i / n,l / n,i * n,l * l,l + n,i % n,d / n,f * n,h - i,i / 2,3 / 10", "0.2,1,d"));
-    all.addAll(
-        comparisons("Lot(%s)", "i,l,d,f,boxedI,boxedL,boxedD", "n,l,d,f,boxedI,boxedL,boxedD"));
-    all.addAll(comparisons("Lot(%s)", "Math.abs(d / n),Math.abs(i - n)", "1"));
-    all.addAll(
-        comparisons(
-            "Lot(boxedI != null, %s)",
-            "boxedI / 2,boxedI * boxedI - 1,boxedI + n,n / (boxedI + 1)", "1,d"));
-    all.addAll(
-        comparisons(
-            "Lot(%s)",
-            "(i + l) / 2,i / n + i,(i / n) * n,d % n,-i + 1,i * 2 + n * 3,i - n - 1", "1,l"));
-    all.addAll(comparisons("Lot($r : (i / n), $t : s, %s)", "$r", "1,i"));
-    all.addAll(
-        List.of(
-            "Lot(mode != Mode.LOW || on != true)",
-            "Lot(over(n) && !over(i) || s == \"a\")",
-            "Lot((on ? i : n) > 1)"));
-    all.addAll(
-        List.of(
-            "Lot(Limits.ALL contains i || attrs['a'] == 1)",
-            "Lot(day != null && day.time > i || any > 1)"));
-    all.addAll(comparisons("Lot(on || !(%s || i > 2))", "d,boxedI", "1"));
-    all.addAll(comparisons("Lot(%s)", "s", "s"));
-    all.addAll(
-        List.of(
-            "Lot(i in (1, 2.0, 3L))",
-            "Lot(s matches \"a.*\")",
-            "Lot(s != null && s.length() / 2 == 1)"));
-    String drl = drl("p", Low.Limits.class, all);
+    addComparisons(
+        all,
+        "Lot(%s)",
+        "i / n,l / n,i * n,l * l,l + n,i % n,d / n,f * n,h - i,i / 2,3 / 10",
+        "0.2,1,d");
+    addComparisons(all, "Lot(%s)", "i,l,d,f,boxedI,boxedL,boxedD", "n,l,d,f,boxedI,boxedL,boxedD");
+    addComparisons(all, "Lot(%s)", "Math.abs(d / n),Math.abs(i - n)", "1");
+    addComparisons(
+        all,
+        "Lot(boxedI != null, %s)",
+        "boxedI / 2,boxedI * boxedI - 1,boxedI + n,n / (boxedI + 1)",
+        "1,d");
+    addComparisons(
+        all,
+        "Lot(%s)",
+        "(i + l) / 2,i / n + i,(i / n) * n,d % n,-i + 1,i * 2 + n * 3,i - n - 1",
+        "1,l");
+    addComparisons(all, "Lot($r : (i / n), $t : s, %s)", "$r", "1,i");
+    Collections.addAll(
+        all,
+        "Lot(mode != Mode.LOW || on != true)",
+        "Lot(over(n) && !over(i) || s == \"a\")",
+        "Lot((on ? i : n) > 1)");
+    Collections.addAll(
+        all,
+        "Lot(Limits.ALL contains i || attrs['a'] == 1)",
+        "Lot(day != null && day.time > i || any > 1)");
+    addComparisons(all, "Lot(on || !(%s || i > 2))", "d,boxedI", "1");
+    addComparisons(all, "Lot(%s)", "s", "s");
+    Collections.addAll(
+        all,
+        "Lot(i in (1, 2.0, 3L))",
+        "Lot(s matches \"a.*\")",
+        "Lot(s != null && s.length() / 2 == 1)");
+    String drl = drl(all);
     List<Lot> lots = lots(150);
     Map<String, Set<String>> expected = run(stock(drl, true), lots);
     assertSame(expected, run(ours(drl), lots));
     assertEquals(lots.size(), expected.get("p: Lot(3 / 10 > 0.2)").size());
 
-    String division = drl("p", Low.Limits.class, List.of("Lot(i / n > 0.2)"));
+    String division = drl(List.of("Lot(i / n > 0.2)"));
     assertNotEquals(run(stock(division, true), lots), run(stock(division, false), lots));
   }
 
@@ -390,18 +380,18 @@ public class ConditionsTest {
             "Lot(1.0 * boxedI / 10 > 0.2)");
     assertEquals(
         Set.of("p: " + all.get(0), "p: " + all.get(3), "p: " + all.get(4)),
-        run(ours(drl("p", Low.Limits.class, all)), List.of(lot)).keySet());
+        run(ours(drl(all)), List.of(lot)).keySet());
   }
 
   @Test
   void joinsHoweverOftenTheyHaveRun() {
     List<String> all = new ArrayList<>();
     String join = "$a : Lot($i : i, $d : d, $s : s, $m : mode) Lot(%s)";
-    all.addAll(comparisons(join, "i,d,boxedL,i / n", "$i,$d,$a.l,$a.boxedD,$i + 1"));
-    all.addAll(comparisons(join, "s", "$s,$a.s"));
-    all.addAll(
-        List.of(join.formatted("mode != $m"), join.formatted("this != $a, on == $a.isOn()")));
-    String drl = drl("p", Low.Limits.class, all);
+    addComparisons(all, join, "i,d,boxedL,i / n", "$i,$d,$a.l,$a.boxedD,$i + 1");
+    addComparisons(all, join, "s", "$s,$a.s");
+    Collections.addAll(
+        all, join.formatted("mode != $m"), join.formatted("this != $a, on == $a.isOn()"));
+    String drl = drl(all);
     assertSame(run(stock(drl, true), lots(25)), run(ours(drl), lots(25)));
   }
 
@@ -519,7 +509,7 @@ public class ConditionsTest {
     expected.put("p: Lot($p : price) eval($p == 9.99)", Set.of("[1]"));
     all.add("Lot($p : price) eval(3 * $p == 29.97)");
     expected.put("p: Lot($p : price) eval(3 * $p == 29.97)", Set.of("[1]"));
-    KieBase ours = ours(drl("p", Low.Limits.class, all));
+    KieBase ours = ours(drl(all));
     for (int round = 0; round < 10; round++) {
       assertSame(expected, run(ours, lots));
     }
@@ -548,8 +538,7 @@ public class ConditionsTest {
       Map<String, Object> values =
           Map.of("id", 0, "n", 1, "d", 1.0, "price", new BigDecimal(price));
       List<String> own = all.stream().map(each -> each.replace("19.99", price)).toList();
-      Map<String, Set<String>> found =
-          run(ours(drl("p", Low.Limits.class, own)), List.of(new Lot(values)));
+      Map<String, Set<String>> found = run(ours(drl(own)), List.of(new Lot(values)));
       assertEquals(
           List.of(), own.stream().filter(each -> !found.containsKey("p: " + each)).toList());
     }
@@ -567,7 +556,7 @@ public class ConditionsTest {
             "Lot(any.intValue() == 0)",
             "Lot(String.valueOf(any) == '0.5')",
             "Lot(attrs.size == 0)");
-    String drl = drl("p", Low.Limits.class, all);
+    String drl = drl(all);
     List<Lot> lots = lots(16);
     Map<String, Set<String>> expected = new TreeMap<>();
     for (Lot lot : lots) {
@@ -583,18 +572,14 @@ public class ConditionsTest {
   void sessionsOnSeveralThreadsShareTheirRules() {
     String drl =
         drl(
-            "p",
-            Low.Limits.class,
             List.of(
                 "$a : Lot() Lot(this after[1s, 2s] $a || i == 3)", "$a : Lot() Lot(i / n > $a.d)"));
     List<Lot> lots = lots(150);
     KieBase ours = ours(drl);
     Map<String, Set<String>> expected = run(stock(drl, true), lots);
+    Executor ownThread = task -> new Thread(task).start();
     IntStream.range(0, 4)
-        .mapToObj(
-            each ->
-                CompletableFuture.supplyAsync(
-                    () -> run(ours, lots), task -> new Thread(task).start()))
+        .mapToObj(each -> CompletableFuture.supplyAsync(() -> run(ours, lots), ownThread))
         .toList()
         .forEach(found -> assertSame(expected, found.join()));
   }

@@ -8,6 +8,7 @@ import cepplanner.runtime.bundle.RuleBase;
 import cepplanner.runtime.bundle.UserClassLoader;
 import cepplanner.runtime.cli.Engine;
 import cepplanner.runtime.errors.RunFailure;
+import cepplanner.runtime.harness.Fixture;
 import cepplanner.runtime.harness.Project;
 import cepplanner.runtime.job.Job;
 import cepplanner.runtime.job.RunResult;
@@ -38,22 +39,16 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
-import org.junit.jupiter.api.io.TempDir;
-import org.kie.api.runtime.KieSession;
 
 /**
  * Restores sessions from Drools' snapshots at random events. None may throw or hang, and a shape
  * that says `exact` must detect what an unbroken session does. `-Dtraces=N -Dshapes='.*'` makes it
  * longer, and `-Dequality=true` runs it under equality.
  */
-final class RestoreTest {
+final class RestoreTest extends Fixture {
   private static final int TRACES = Integer.getInteger("traces", 2);
   private static final int EVENTS = 120;
   private static final int RESTORES = 5;
-
-  @TempDir Path dir;
-
-  RestoreTest() {}
 
   @TestFactory
   Stream<DynamicTest> aRestoreNeverThrowsOrHangs() {
@@ -72,7 +67,7 @@ final class RestoreTest {
     project.fileOf("m", "shapes", drl, rules);
     List<String> streams = new ArrayList<>();
     for (MatchResult input : found("(?:inputs:|,) (\\w+) (\\d)", drl.split("\n")[1]).toList()) {
-      project.stream(input.group(1), "shapes." + input.group(1));
+      project.withStream(input.group(1), "shapes." + input.group(1));
       streams.addAll(Collections.nCopies(Integer.parseInt(input.group(2)), input.group(1)));
     }
     Comparing engine = new Comparing();
@@ -85,8 +80,7 @@ final class RestoreTest {
       engine.seed = seed;
       project.events("e.jsonl", trace(new Random(seed * 7919L), streams));
       var result =
-          assertTimeoutPreemptively(
-              Duration.ofMinutes(5), () -> project.run("local", "--status", "off"), "it hangs");
+          assertTimeoutPreemptively(Duration.ofMinutes(5), () -> project.local(), "it hangs");
       said = result.err();
     }
     System.out.printf(
@@ -218,12 +212,8 @@ final class RestoreTest {
               found.add(new String(detection.json(), StandardCharsets.UTF_8));
             }
           },
-          Comparing::mend);
-    }
-
-    /** Or stock Drools would throw on most traces with `no-loop` or `lock-on-active`. */
-    private static void mend(KieSession unbroken) {
-      MatchListRepair.install(unbroken);
+          // Or stock Drools would throw on most traces with `no-loop` or `lock-on-active`.
+          MatchListRepair::install);
     }
   }
 }

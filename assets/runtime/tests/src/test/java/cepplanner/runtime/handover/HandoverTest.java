@@ -7,25 +7,22 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import cepplanner.runtime.bundle.Bundle;
-import cepplanner.runtime.cli.CommandContext;
 import cepplanner.runtime.config.RunConfig;
 import cepplanner.runtime.config.TransportConfig;
 import cepplanner.runtime.errors.RunFailure;
 import cepplanner.runtime.formats.JsonLinesFile;
 import cepplanner.runtime.formats.Notation;
 import cepplanner.runtime.harness.CrashingEngine;
+import cepplanner.runtime.harness.Fixture;
 import cepplanner.runtime.harness.Project;
 import cepplanner.runtime.job.Job;
-import cepplanner.runtime.manifest.Manifest;
 import cepplanner.runtime.recovery.Acknowledgements;
 import cepplanner.runtime.recovery.RecoveryTest;
 import cepplanner.runtime.recovery.StateFolder;
-import cepplanner.runtime.source.file.EventFile;
 import cepplanner.runtime.store.StateKey;
 import cepplanner.runtime.store.StateStore;
 import cepplanner.runtime.task.ResultFiles;
 import com.fasterxml.jackson.databind.JsonNode;
-import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Path;
@@ -39,21 +36,16 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 /** Handovers between plans that each run on a thread, on paced files. */
-class HandoverTest implements Handover.Cluster {
+class HandoverTest extends Fixture implements Handover.Cluster {
   private static final String JOIN = "when $a : A() not B(this after[1ms,50ms] $a, v == $a.v) then";
   private static final String LATEST = "when Limit($most : v) S($v : v) B(v == $v + $most) then";
   private static final String FIRST = "when A($v : v) not Hot(v == $v) then insert(new Hot($v));";
 
-  @TempDir Path dir;
-
   private final Map<String, CrashingEngine> engines = new ConcurrentHashMap<>();
   private final Map<String, Thread> threads = new ConcurrentHashMap<>();
   private final StringWriter printed = new StringWriter();
-  private final CommandContext site =
-      new CommandContext(null, null, new PrintWriter(printed), new PrintWriter(printed));
 
   @Override
   public void start(Job job, String topology) {
@@ -89,25 +81,19 @@ class HandoverTest implements Handover.Cluster {
     }
   }
 
-  private Project project(String name, String... bounded) throws IOException {
+  private Project project(String name, String... bounded) {
     Project project =
         RecoveryTest.streams(dir.resolve(name))
             .events("Limit.jsonl", "{\"v\": 5}")
             .events("e.jsonl", RecoveryTest.events(1, 1200));
-    List.of(bounded)
-        .forEach(session -> project.histories.put(session, new Manifest.History(1, 60)));
+    List.of(bounded).forEach(session -> project.history(session, 60));
     return project;
   }
 
   /** The first plan is paced, so that it is still running; the others are not. */
-  private Job job(Project project, double speed) throws IOException {
-    Bundle bundle = new Bundle(project.write());
-    bundle.compileWhole();
-    bundle
-        .manifest()
-        .sessions()
-        .forEach(session -> bundle.ruleBase(session.base()).part(session, Set.of()));
-    var settings =
+  private Job job(Project project, double speed) {
+    var transport = new TransportConfig(4, 1, false, 1, speed);
+    var config =
         new RunConfig(
             1000L,
             0,
@@ -116,25 +102,32 @@ class HandoverTest implements Handover.Cluster {
             1,
             false,
             Set.of(),
-            new TransportConfig(4, 1, false, 1, speed),
+            transport,
             false,
             null,
             40L);
-    return Job.onFiles(
-        bundle,
-        project.services,
-        EventFile.find(project.events(), bundle.manifest(), note -> {}),
-        settings,
-        dir.resolve("out"),
-        note -> {});
+    Job job = project.job(config, dir.resolve("out"));
+    Bundle bundle = job.bundle();
+    bundle.compileWhole();
+    bundle.manifest().sessions().forEach(each -> bundle.ruleBase(each.base()).part(each, Set.of()));
+    return job;
+  }
+
+  private Handover handoverTo(Job job) {
+    PrintWriter writer = new PrintWriter(printed);
+    return new Handover(writer, writer, state(), job, "cep");
+  }
+
+  private static Path ofOneEngine(Project project) {
+    return project.run("single", "--start", "1000").exits(0).dir();
   }
 
   private StateFolder state() {
     return new StateFolder(dir.resolve("state"));
   }
 
-  private long settled() {
-    return Acknowledgements.Stored.in(state().current).of("m").settled();
+  private long settled(String task) {
+    return Acknowledgements.Stored.in(state().current).of(task).settled();
   }
 
   private static void await(BooleanSupplier done) throws InterruptedException {
@@ -144,7 +137,7 @@ class HandoverTest implements Handover.Cluster {
     }
   }
 
-  private Project running() throws IOException {
+  private Project running() {
     return project("old", "m")
         .rule("m", "join", JOIN)
         .rule("m", "latest", LATEST)
@@ -152,9 +145,9 @@ class HandoverTest implements Handover.Cluster {
         .rule("n", "first", FIRST);
   }
 
-  private void launch(Project old) throws IOException, InterruptedException {
+  private void launch(Project old) throws InterruptedException {
     start(state().attach(job(old, 0.05), "cep", note -> {}), "cep");
-    await(() -> settled() > 1130);
+    await(() -> settled("m") > 1130);
   }
 
   private static List<String> ids(Path out, Predicate<JsonNode> wanted) {
@@ -171,7 +164,7 @@ class HandoverTest implements Handover.Cluster {
   }
 
   @Test
-  void sessionsMoveOrWarmUpAndNothingIsLostOrDoubled() throws IOException, InterruptedException {
+  void sessionsMoveOrWarmUpAndNothingIsLostOrDoubled() throws InterruptedException {
     Project old = running();
     Project next =
         project("next", "x", "y")
@@ -179,48 +172,45 @@ class HandoverTest implements Handover.Cluster {
             .rule("y", "latest", LATEST)
             .rule("y", "added", "when B(v == 2) then")
             .rule("z", "first", FIRST);
-    Path before = old.run("single", "--start", "1000").exits(0).dir();
-    Path after = next.run("single", "--start", "1000").exits(0).dir();
+    Path before = ofOneEngine(old);
+    Path after = ofOneEngine(next);
     Job job = job(next, 0);
     launch(old);
-    Handover handover = new Handover(site.out, site.err, state(), job, "cep");
+    Handover handover = handoverTo(job);
     handover.check(false);
     long stamp = handover.run(this, 100_000);
     assertEquals(Set.of("cep-2"), engines.keySet());
-    await(() -> engines.get("cep-2").outcome() != null);
-    assertNull(engines.get("cep-2").outcome().failure);
+    await(() -> engines.get("cep-2").result() != null);
+    assertNull(engines.get("cep-2").result().failure);
 
     List<String> expected = new ArrayList<>(ids(before, each -> each.get("time").asLong() < stamp));
     expected.addAll(ids(after, each -> each.get("time").asLong() >= stamp));
     assertTrue(stamp < 5000, "the first plan has left nothing");
     assertEquals(expected.stream().sorted().toList(), ids(dir.resolve("out"), each -> true));
-    assertTrue(
-        printed.toString().contains("z on \"z\" keeps its state, and moves from n"),
-        printed.toString());
-    assertTrue(
-        printed.toString().contains("x on \"x\" warms up by replaying 62 ms"), printed.toString());
+    assertHas(printed.toString(), "z on \"z\" keeps its state, and moves from n");
+    assertHas(printed.toString(), "x on \"x\" warms up by replaying 62 ms");
   }
 
   @Test
-  void mendedRulesTakeOverFromATaskThatHasFailed() throws IOException, InterruptedException {
+  void mendedRulesTakeOverFromATaskThatHasFailed() throws InterruptedException {
     Project old =
         project("old", "m", "n")
             .rule("m", "join", JOIN)
             .rule("n", "bad", "when A() then throw new IllegalStateException();");
     Project next =
         project("next", "m", "n").rule("m", "join", JOIN).rule("n", "bad", "when A() then");
-    Path expected = next.run("single", "--start", "1000").exits(0).dir();
+    Path expected = ofOneEngine(next);
     Job mended = job(next, 0);
     Job failing = state().attach(job(old, 0.05), "cep", note -> {});
     // On files the sink ends at a failure, unlike a live one, so it is told of none.
     CrashingEngine engine = new CrashingEngine(0, 1, 0);
     engine.unheard = "n";
     start(engine, failing, "cep");
-    await(() -> settled() > 1030 && state().current.has(StateKey.FAILED.of("n")));
-    Handover handover = new Handover(site.out, site.err, state(), mended, "cep");
+    await(() -> settled("m") > 1030 && state().current.has(StateKey.FAILED.of("n")));
+    Handover handover = handoverTo(mended);
     assertThrows(RunFailure.class, () -> handover.check(false));
     long stamp = handover.run(this, 100_000);
-    await(() -> engines.get("cep-2").outcome() != null);
+    await(() -> engines.get("cep-2").result() != null);
     assertEquals(
         ids(
             expected,
@@ -229,42 +219,29 @@ class HandoverTest implements Handover.Cluster {
   }
 
   @Test
-  void aHandoverThatIsRefusedOrFailsLeavesTheOldPlanRunning()
-      throws IOException, InterruptedException {
+  void aHandoverThatIsRefusedOrFailsLeavesTheOldPlanRunning() throws InterruptedException {
     Project old = running();
     Job lossy =
         job(project("lossy").rule("z", "first", FIRST).rule("z", "more", "when Hot() then"), 0);
-    Job broken =
-        job(
-            project("broken", "x")
-                .rule("x", "join", "when A() then throw new IllegalStateException(\"no\");"),
-            0);
-    Path before = old.run("single", "--start", "1000").exits(0).dir();
+    String throwing = "when A() then throw new IllegalStateException(\"no\");";
+    Job broken = job(project("broken", "x").rule("x", "join", throwing), 0);
+    Path before = ofOneEngine(old);
     launch(old);
-    Handover refused = new Handover(site.out, site.err, state(), lossy, "cep");
-    assertTrue(
-        assertThrows(RunFailure.class, () -> refused.check(false))
-            .getMessage()
-            .contains("--accept-state-loss"));
-    assertTrue(printed.toString().contains("z on \"z\" cannot be rebuilt"), printed.toString());
+    Handover refused = handoverTo(lossy);
+    assertHas(failureOf(() -> refused.check(false)), "--accept-state-loss");
+    assertHas(printed.toString(), "z on \"z\" cannot be rebuilt");
     refused.check(true);
 
-    Handover failing = new Handover(site.out, site.err, state(), broken, "cep");
-    assertTrue(
-        assertThrows(RunFailure.class, () -> failing.run(this, 100_000))
-            .getMessage()
-            .contains("threw"));
+    Handover failing = handoverTo(broken);
+    assertHas(failureOf(() -> failing.run(this, 100_000)), "threw");
     assertEquals(Set.of("cep"), engines.keySet());
 
     // A command that dies after asking leaves only its deadline behind.
     StateStore orphan = StateStore.create(dir.resolve("state"));
     orphan.post(StateKey.HANDOVER_DEADLINE, System.currentTimeMillis() + 300);
     await(() -> orphan.decision() == StateStore.Decision.ABORTED);
-    long until = settled() + 20;
-    await(
-        () ->
-            settled() > until
-                && Acknowledgements.Stored.in(state().current).of("n").settled() > until);
+    long until = settled("m") + 20;
+    await(() -> settled("m") > until && settled("n") > until);
     removeAll();
     List<String> reported = ids(dir.resolve("out"), each -> each.get("time").asLong() < until);
     assertFalse(reported.isEmpty());

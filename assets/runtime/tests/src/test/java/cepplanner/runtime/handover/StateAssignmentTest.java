@@ -5,35 +5,31 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import cepplanner.runtime.broker.Broker.Partition;
 import cepplanner.runtime.config.LiveConfig;
 import cepplanner.runtime.config.LiveConfig.Span;
+import cepplanner.runtime.harness.Fixture;
 import cepplanner.runtime.harness.Project;
 import cepplanner.runtime.job.Job;
-import cepplanner.runtime.manifest.Manifest;
 import cepplanner.runtime.recovery.StateFolder;
 import cepplanner.runtime.store.HandoverPoint;
 import cepplanner.runtime.store.SourceOffset;
 import cepplanner.runtime.store.StateStore;
-import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 /** Where a new plan starts to read topics that the old plan did not. */
-class StateAssignmentTest {
+class StateAssignmentTest extends Fixture {
   private static final long START = 1000;
   private static final long STAMP = 9000;
-
-  @TempDir Path dir;
 
   /** The broker has the offsets from 40 to 70, and new events come after those. */
   private static Span span(String stream) {
     return new Span(new Partition(stream, 0), List.of(stream), false, true, 40, 70, 70);
   }
 
-  private static Job onTopics(Project project, String... streams) throws IOException {
-    Job job = project.events("e.jsonl", Project.event("A", START, 0)).job("--start", "" + START);
+  private static Job onTopics(Project project, String... streams) {
+    Job job = project.events("e.jsonl", event("A", START, 0)).job("--start", "" + START);
     List<Span> spans = Arrays.stream(streams).map(StateAssignmentTest::span).toList();
     LiveConfig live = new LiveConfig(null, spans, -1, 0, null, null, null);
     return Job.onTopics(
@@ -42,16 +38,16 @@ class StateAssignmentTest {
 
   /** Without the past of B, the absence rule would fire for each A that it replays. */
   @Test
-  void aSessionThatWarmsUpGetsThePastOfANewTopic() throws IOException {
+  void aSessionThatWarmsUpGetsThePastOfANewTopic() {
     Project old = Project.abc(dir.resolve("old"), "").rule("m", "any", "when A() then");
     Project next =
         Project.abc(dir.resolve("next"), "")
             .rule("x", "absent", "when $a : A() not B(this after[1ms,50ms] $a) then")
             .send("x", "A", "B")
             .rule("y", "plain", "when C() then")
-            .send("y", "C");
-    next.histories.put("x", new Manifest.History(1, 60));
-    next.histories.put("y", new Manifest.History(1, 0));
+            .send("y", "C")
+            .history("x", 60)
+            .history("y", 0);
     Path root = dir.resolve("state");
     new StateFolder(root).attach(onTopics(old, "A"), "cep", note -> {});
 

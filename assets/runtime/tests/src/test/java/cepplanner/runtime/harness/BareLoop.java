@@ -4,7 +4,6 @@ import cepplanner.runtime.ServiceProvider;
 import cepplanner.runtime.bundle.Bundle;
 import cepplanner.runtime.cli.RunOptions;
 import cepplanner.runtime.drools.CompiledRules;
-import cepplanner.runtime.errors.BadRecord;
 import cepplanner.runtime.job.Job;
 import cepplanner.runtime.manifest.Kmodule;
 import cepplanner.runtime.manifest.Manifest;
@@ -56,7 +55,7 @@ final class BareLoop extends DefaultAgendaEventListener {
   private final SessionPseudoClock clock;
   private long detections;
 
-  BareLoop(Bundle bundle, Class<? extends ServiceProvider> services, Path events) throws BadRecord {
+  BareLoop(Bundle bundle, Class<? extends ServiceProvider> services, Path events) {
     CompiledRules base = bundle.ruleBase(Manifest.MAIN).whole();
     List<EventFile> files = EventFile.find(events, bundle.manifest(), note -> {});
     Job job =
@@ -68,8 +67,8 @@ final class BareLoop extends DefaultAgendaEventListener {
     new Globals(base, bundle.manifest(), Kmodule.NONE, services, new Muting(job.settings()))
         .supply(session, (channel, value) -> {});
     SourceContext context = job.sourceContext(new TaskMetrics(), rejected -> {});
-    try (FileInput feed = new FileInput(files, job.start(), context)) {
-      for (Stamped next; (next = feed.next()) != null; ) {
+    try (FileInput input = new FileInput(files, job.start(), context)) {
+      for (Stamped next; (next = input.next()) != null; ) {
         if (next instanceof Event event) {
           Manifest.Stream stream = context.types().get(event.stream()).stream();
           String slot =

@@ -7,22 +7,17 @@ import cepplanner.runtime.cli.CommandContext;
 import cepplanner.runtime.cli.Engine;
 import cepplanner.runtime.cli.Launcher;
 import cepplanner.runtime.drools.ClassNames;
-import cepplanner.runtime.errors.BadRecord;
 import cepplanner.runtime.errors.RunFailure;
 import cepplanner.runtime.job.Job;
 import cepplanner.runtime.job.RunResult;
 import cepplanner.runtime.json.Json;
 import cepplanner.runtime.storm.StormEngine;
 import cepplanner.runtime.storm.StormTest;
-import java.io.BufferedReader;
 import java.io.IOException;
-import java.io.InputStreamReader;
-import java.io.PrintStream;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -54,25 +49,18 @@ public final class BenchRunner {
 
   private BenchRunner() {}
 
-  public static void main(String[] args) throws IOException, BadRecord {
-    PrintStream answers = System.out;
-    System.setOut(System.err);
+  public static void main(String[] args) throws IOException {
     BenchRunner runner = new BenchRunner();
-    var requests = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
     try {
-      for (String line; (line = requests.readLine()) != null; ) {
-        answers.write(Json.bytes(runner.answer(Json.MAPPER.readValue(line, Request.class))));
-        answers.println();
-        answers.flush();
-      }
+      Requests.serve(line -> runner.answer(Json.MAPPER.readValue(line, Request.class)));
     } catch (RuntimeException e) {
-      answers.println(RunFailure.describe(e).replace('\n', ' '));
+      Requests.ANSWERS.println(RunFailure.describe(e).replace('\n', ' '));
     }
     runner.flink.close();
     System.exit(0);
   }
 
-  private Answer answer(Request request) throws BadRecord {
+  private Answer answer(Request request) {
     Bundle bundle = bundles.computeIfAbsent(request.resources(), path -> new Bundle(Path.of(path)));
     System.gc();
     if (request.arguments().get(0).equals("bare")) {
@@ -81,15 +69,13 @@ public final class BenchRunner {
     }
     StringWriter output = new StringWriter();
     PrintWriter writer = new PrintWriter(output);
+    Engine engine =
+        job ->
+            watch(
+                request.engine().equals("flink") ? flink : new StormEngine(StormTest::topology),
+                job);
     int exit =
-        new Launcher(
-                new CommandContext(() -> bundle, services, writer, writer),
-                job ->
-                    watch(
-                        request.engine().equals("flink")
-                            ? flink
-                            : new StormEngine(StormTest::topology),
-                        job))
+        new Launcher(new CommandContext(() -> bundle, services, writer, writer), engine)
             .execute(request.arguments().toArray(String[]::new));
     return new Answer(exit, output.toString(), cpu, detections);
   }

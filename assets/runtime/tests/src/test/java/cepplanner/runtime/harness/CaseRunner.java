@@ -23,11 +23,7 @@ import cepplanner.runtime.task.ResultFiles;
 import cepplanner.runtime.verify.Comparison;
 import cepplanner.runtime.verify.IgnoredFields;
 import cepplanner.runtime.verify.ReferenceRun;
-import java.io.BufferedReader;
 import java.io.IOException;
-import java.io.InputStreamReader;
-import java.io.PrintStream;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -38,7 +34,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TimeZone;
-import java.util.function.Function;
+import java.util.function.BiFunction;
 
 /**
  * Verifies many plans in one JVM, for the differential test: a JSON request on each line of
@@ -48,7 +44,7 @@ import java.util.function.Function;
 public final class CaseRunner {
   /**
    * `off` names safeguards: expiry, load-order, timer-order, clock-steps. With `crashes`, a seed,
-   * the plan runs with state and its parts are restarted.
+   * the plan runs with state and its tasks are restarted.
    */
   record Request(
       String resources,
@@ -72,30 +68,16 @@ public final class CaseRunner {
       boolean engineFailed) {}
 
   /** Leaves every global and channel to its default. */
-  public static final class Defaults implements ServiceProvider {
-    public Defaults() {}
-  }
+  public static final class Defaults implements ServiceProvider {}
 
   private final Engine flink = new OnFlink();
   private Bundle bundle;
   private List<String> bundleTexts;
 
-  public CaseRunner() {}
-
   public static void main(String[] args) throws IOException {
     TimeZone.setDefault(TimeZone.getTimeZone("UTC"));
-    PrintStream answers = System.out;
-    // What consequences print must not pass for an answer.
-    System.setOut(System.err);
     CaseRunner runner = new CaseRunner();
-    var requests = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
-    for (String line; (line = requests.readLine()) != null; ) {
-      if (!line.isBlank()) {
-        answers.write(Json.bytes(runner.answer(line)));
-        answers.println();
-        answers.flush();
-      }
-    }
+    Requests.serve(runner::answer);
     runner.flink.close();
     System.exit(0);
   }
@@ -117,34 +99,27 @@ public final class CaseRunner {
     Path out = request.out() == null ? scratch : Path.of(request.out());
     List<EventFile> files =
         EventFile.find(Path.of(request.events()), bundle.manifest(), note -> {});
-    // A reader for each file, so that the bolts' merge has work to do.
-    TransportConfig flow = TransportConfig.of(3, TransportConfig.DELAY_MILLIS);
-    Function<Long, RunConfig> settings =
-        every ->
-            new RunConfig(
-                request.start(),
-                0,
-                Notation.UNSTATED,
-                RunConfig.MAX_FIRINGS,
-                files.size(),
-                true,
-                off,
-                flow,
-                false,
-                null,
-                every);
-    Long snapshotMillis = request.crashes() == null ? null : Long.valueOf(0);
-    Job one =
-        Job.onFiles(
-            bundle, Defaults.class, files, settings.apply(null), out.resolve("single"), note -> {});
-    Job many =
-        Job.onFiles(
-            bundle,
-            Defaults.class,
-            files,
-            settings.apply(snapshotMillis),
-            out.resolve("split"),
-            note -> {});
+    // A reader for each file, so that the rules tasks' merge has work to do.
+    TransportConfig transport = TransportConfig.of(3, TransportConfig.DELAY_MILLIS);
+    BiFunction<String, Long, Job> job =
+        (half, snapshotMillis) -> {
+          var config =
+              new RunConfig(
+                  request.start(),
+                  0,
+                  Notation.UNSTATED,
+                  RunConfig.MAX_FIRINGS,
+                  files.size(),
+                  true,
+                  off,
+                  transport,
+                  false,
+                  null,
+                  snapshotMillis);
+          return Job.onFiles(bundle, Defaults.class, files, config, out.resolve(half), note -> {});
+        };
+    Job one = job.apply("single", null);
+    Job many = job.apply("split", request.crashes() == null ? null : Long.valueOf(0));
     RunResult single = ReferenceRun.run(one);
     RunResult split =
         request.crashes() == null
@@ -166,7 +141,7 @@ public final class CaseRunner {
   private static RunResult crashing(Job job, long seed, Path scratch) throws IOException {
     job = new StateFolder(scratch.resolve("state")).attach(job, null, note -> {});
     AtomicFiles.delete(job.out());
-    RunResult outcome = new CrashingEngine(seed, 8, 12).runLocally(job);
+    RunResult result = new CrashingEngine(seed, 8, 12).runLocally(job);
     for (Path file :
         AtomicFiles.list(job.out(), ResultFiles.DETECTIONS + "|" + ResultFiles.OUTPUTS)) {
       Map<String, String> byId = new LinkedHashMap<>();
@@ -174,10 +149,10 @@ public final class CaseRunner {
           file, (line, json) -> byId.putIfAbsent(json.get("id").asText(), json.toString()));
       Files.write(file, byId.values());
     }
-    if (outcome.failure == null && !outcome.firstWarnings.isEmpty()) {
-      outcome.failure = outcome.firstWarnings.get(0);
+    if (result.failure == null && !result.firstWarnings.isEmpty()) {
+      result.failure = result.firstWarnings.get(0);
     }
-    return outcome;
+    return result;
   }
 
   /** Keeps the compiled rules of the request before, if its files held the same. */

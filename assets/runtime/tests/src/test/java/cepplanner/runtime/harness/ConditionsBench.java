@@ -86,13 +86,9 @@ public final class ConditionsBench {
   private static void measure(String name, int events, String drl) throws IOException {
     Map<String, KieBase> ways = new LinkedHashMap<>();
     ways.put("stock", stock(drl, DrlProject.class));
-    Manifest.Base cloud =
-        Json.MAPPER.readValue("{\"name\": \"main\", \"cloud\": true}", Manifest.Base.class);
-    ways.put(
-        "ours",
-        new RuleCompiler(UserClassLoader.ORIGINAL, cloud)
-            .compile(List.of(new DrlFile("p.drl", drl)))
-            .drools());
+    var cloud = Json.MAPPER.readValue("{\"name\": \"main\", \"cloud\": true}", Manifest.Base.class);
+    RuleCompiler compiler = new RuleCompiler(UserClassLoader.ORIGINAL, cloud);
+    ways.put("ours", compiler.compile(List.of(new DrlFile("p.drl", drl))).drools());
     ways.put("no compiler", stock(drl, DrlProject.class, "jittingThreshold=-1"));
     ways.put(
         "no compiler, no index",
@@ -103,11 +99,8 @@ public final class ConditionsBench {
             "alphaNodeHashingThreshold=0",
             "alphaNodeRangeIndexThreshold=0"));
     ClassNames.find("org.drools.model.codegen.ExecutableModelProject", UserClassLoader.ORIGINAL)
-        .ifPresent(
-            model ->
-                ways.put(
-                    "executable model",
-                    stock(drl, model.asSubclass(KieBuilder.ProjectType.class))));
+        .map(model -> stock(drl, model.asSubclass(KieBuilder.ProjectType.class)))
+        .ifPresent(base -> ways.put("executable model", base));
     Map<String, List<Double>> times = new LinkedHashMap<>();
     for (int round = 0; round < ROUNDS; round++) {
       ways.forEach(
@@ -128,13 +121,8 @@ public final class ConditionsBench {
       String drl, Class<? extends KieBuilder.ProjectType> kind, String... properties) {
     KieServices drools = KieServices.get();
     ReleaseId id = drools.newReleaseId("p", "r" + System.nanoTime(), "1");
-    drools
-        .newKieBuilder(
-            drools
-                .newKieFileSystem()
-                .generateAndWritePomXML(id)
-                .write("src/main/resources/p/p.drl", drl))
-        .buildAll(kind);
+    var files = drools.newKieFileSystem().generateAndWritePomXML(id);
+    drools.newKieBuilder(files.write("src/main/resources/p/p.drl", drl)).buildAll(kind);
     KieBaseConfiguration configuration = drools.newKieBaseConfiguration();
     for (String each : properties) {
       configuration.setProperty("drools." + each.split("=")[0], each.split("=")[1]);

@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** An event that counts how often it is built, and through which a rule observes its bolt. */
+/** An event that counts how often it is built, and through which a rule observes its task. */
 public record Counted(long ts) {
   public static final AtomicLong BUILT = new AtomicLong();
   public static final List<Long> NOTED = new CopyOnWriteArrayList<>();
@@ -13,7 +13,7 @@ public record Counted(long ts) {
     BUILT.incrementAndGet();
   }
 
-  /** Holds the bolt up until the reader has stopped, and notes how far that has come. */
+  /** Holds the task up until the reader has stopped, and notes how far that has come. */
   public void stall() throws InterruptedException {
     long before;
     do {

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
+import java.util.function.Consumer;
 
 /**
  * Carries a run with state by plain calls. By seeded chance it loses a message, or abandons a
@@ -73,7 +74,7 @@ public final class CrashingEngine implements Engine {
     }
   }
 
-  public RunResult outcome() {
+  public RunResult result() {
     return sink.result();
   }
 
@@ -115,19 +116,10 @@ public final class CrashingEngine implements Engine {
   }
 
   private void newRulesTask(String id) {
-    PlannedSession first =
-        job.bundle().manifest().sessions().stream()
-            .filter(each -> each.bolt().equals(id))
-            .findFirst()
-            .orElseThrow();
-    rulesTasks.put(
-        id,
-        new RulesTask(
-            job,
-            id,
-            first.machine(),
-            first.core(),
-            id.equals(unheard) ? bytes -> {} : bytes -> carry(() -> sink.accept(bytes))));
+    PlannedSession first = DirectEngine.firstSession(job.bundle().manifest(), id);
+    Consumer<byte[]> reports =
+        id.equals(unheard) ? bytes -> {} : bytes -> carry(() -> sink.accept(bytes));
+    rulesTasks.put(id, new RulesTask(job, id, first.machine(), first.core(), reports));
     rulesTasks.get(id).open();
   }
 

@@ -3,6 +3,7 @@ package cepplanner.runtime.harness;
 import cepplanner.runtime.cli.Engine;
 import cepplanner.runtime.job.Job;
 import cepplanner.runtime.job.RunResult;
+import cepplanner.runtime.manifest.Manifest;
 import cepplanner.runtime.manifest.Manifest.PlannedSession;
 import cepplanner.runtime.task.ReaderTask;
 import cepplanner.runtime.task.RulesTask;
@@ -14,12 +15,20 @@ import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.locks.LockSupport;
 
-/** Carries the core's messages by plain calls, letting the readers take turns by seeded chance. */
+/** Carries the tasks' messages by plain calls, letting the readers take turns by seeded chance. */
 final class DirectEngine implements Engine {
   /** A run that never ends must fail its test, not hang it. */
   private static final int MOST_TICKS = 10_000;
 
   private final Random turns = new Random(1);
+
+  /** Its machine and core are those of the whole task. */
+  static PlannedSession firstSession(Manifest manifest, String task) {
+    return manifest.sessions().stream()
+        .filter(each -> each.bolt().equals(task))
+        .findFirst()
+        .orElseThrow();
+  }
 
   @Override
   public RunResult runLocally(Job job) {

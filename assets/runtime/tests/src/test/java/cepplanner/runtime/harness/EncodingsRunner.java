@@ -2,11 +2,8 @@ package cepplanner.runtime.harness;
 
 import cepplanner.runtime.formats.Encodings;
 import cepplanner.runtime.json.Json;
-import java.io.BufferedReader;
 import java.io.IOException;
-import java.io.InputStreamReader;
 import java.nio.charset.Charset;
-import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -17,17 +14,16 @@ final class EncodingsRunner {
   private EncodingsRunner() {}
 
   public static void main(String[] args) throws IOException {
-    var requests = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
-    for (String line; (line = requests.readLine()) != null; ) {
-      Request request = Json.MAPPER.readValue(line, Request.class);
-      Charset charset = Encodings.charset(request.label());
-      List<String> texts = new ArrayList<>();
-      for (byte[] bytes : request.sequences()) {
-        String text = Encodings.decode(bytes, charset);
-        texts.add(Encodings.fits(text, charset) ? text : null);
-      }
-      System.out.writeBytes(Json.bytes(texts));
-      System.out.println();
+    Requests.serve(line -> decode(Json.MAPPER.readValue(line, Request.class)));
+  }
+
+  private static List<String> decode(Request request) {
+    Charset charset = Encodings.charset(request.label());
+    List<String> texts = new ArrayList<>();
+    for (byte[] bytes : request.sequences()) {
+      String text = Encodings.decode(bytes, charset);
+      texts.add(Encodings.fits(text, charset) ? text : null);
     }
+    return texts;
   }
 }

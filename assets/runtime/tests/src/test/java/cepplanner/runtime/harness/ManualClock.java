@@ -10,8 +10,6 @@ import java.time.ZoneOffset;
 public final class ManualClock extends Clock {
   private long millis = 1_700_000_000_000L;
 
-  public ManualClock() {}
-
   public void advance(long more) {
     millis += more;
   }

@@ -41,8 +41,6 @@ public final class Model {
     private int xPos;
     private int retries = 3;
 
-    public Probe() {}
-
     public void setSeen(Date seen) {
       this.seen = seen;
     }

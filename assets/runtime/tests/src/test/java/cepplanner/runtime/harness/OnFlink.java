@@ -1,6 +1,7 @@
 package cepplanner.runtime.harness;
 
 import cepplanner.runtime.cli.Engine;
+import cepplanner.runtime.flink.Dataflow;
 import cepplanner.runtime.flink.FlinkEngine;
 import cepplanner.runtime.job.Job;
 import cepplanner.runtime.job.RunResult;
@@ -10,20 +11,14 @@ import cepplanner.runtime.manifest.Manifest;
 public final class OnFlink implements Engine {
   private Manifest manifest;
 
-  private final FlinkEngine engine =
-      new FlinkEngine(
-          flow ->
-              manifest
-                  .edges()
-                  .forEach(
-                      (bolt, streams) -> {
-                        var first =
-                            manifest.sessions().stream()
-                                .filter(each -> each.bolt().equals(bolt))
-                                .findFirst()
-                                .orElseThrow();
-                        flow.operator(bolt, first.machine(), first.core(), streams);
-                      }));
+  private final FlinkEngine engine = new FlinkEngine(this::build);
+
+  private void build(Dataflow dataflow) {
+    for (var edge : manifest.edges().entrySet()) {
+      var first = DirectEngine.firstSession(manifest, edge.getKey());
+      dataflow.operator(edge.getKey(), first.machine(), first.core(), edge.getValue());
+    }
+  }
 
   @Override
   public RunResult runLocally(Job job) {

@@ -21,7 +21,7 @@ import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
 /**
  * Deploys the Flink bundle on its class path twice in this process, and runs until it is killed: by
  * the bundle's own command on a MiniCluster, with the first file of settings; and with the second
- * as on Storm, where the core keeps the state, but with plain calls in Storm's place.
+ * as on Storm, where the runtime keeps the state, but with plain calls in Storm's place.
  */
 public final class SmallCluster {
   private SmallCluster() {}
@@ -31,9 +31,9 @@ public final class SmallCluster {
     try {
       var services = Class.forName("cepplanner.app.Services").asSubclass(ServiceProvider.class);
       PrintWriter err = Launcher.standardError();
-      CommandContext site = new CommandContext(() -> new Bundle(null), services, err, err);
-      onFlink(site, args[0]);
-      Deployment deployment = new Deployment(site, new SettingsFile(Path.of(args[1]), Map.of()));
+      CommandContext context = new CommandContext(() -> new Bundle(null), services, err, err);
+      onFlink(context, args[0]);
+      Deployment deployment = new Deployment(context, new SettingsFile(Path.of(args[1]), Map.of()));
       Engine calls = new CrashingEngine(0, 1, 0);
       err.println(deployment.launch(deployment.state(), "cep", calls::runLocally).failure);
     } catch (Exception e) {
@@ -42,7 +42,7 @@ public final class SmallCluster {
     System.exit(1);
   }
 
-  private static void onFlink(CommandContext site, String settings) throws Exception {
+  private static void onFlink(CommandContext context, String settings) throws Exception {
     Map<String, String> options =
         Map.of(
             "rest.bind-address", "localhost", "rest.bind-port", "8081", "heartbeat.timeout", "1d");
@@ -64,7 +64,7 @@ public final class SmallCluster {
                 throw new IllegalStateException(e);
               }
             });
-    if (new Launcher(site, flink).execute("deploy", "--unpinned", "--settings", settings) != 0) {
+    if (new Launcher(context, flink).execute("deploy", "--unpinned", "--settings", settings) != 0) {
       throw new IllegalStateException("the job was not deployed");
     }
   }

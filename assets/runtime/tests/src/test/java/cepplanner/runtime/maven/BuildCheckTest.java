@@ -1,41 +1,29 @@
 package cepplanner.runtime.maven;
 
-import static cepplanner.runtime.harness.Project.event;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
-import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import cepplanner.runtime.bundle.Bundle;
 import cepplanner.runtime.bundle.BundleFiles;
 import cepplanner.runtime.drools.MetadataReader;
-import cepplanner.runtime.errors.RunFailure;
+import cepplanner.runtime.harness.Fixture;
 import cepplanner.runtime.harness.Project;
 import cepplanner.runtime.manifest.Manifest;
 import cepplanner.runtime.manifest.Manifest.Kind;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The build step, and the kinds of file that the planner generates. */
-class BuildCheckTest {
-  @TempDir Path dir;
+class BuildCheckTest extends Fixture {
 
-  private static String failure(Project project) throws IOException {
+  private static String failure(Project project) {
     Path folder = project.write();
-    return assertThrows(RunFailure.class, () -> BuildCheck.run(folder)).getMessage();
-  }
-
-  private static void assertHas(String message, String... parts) {
-    for (String part : parts) {
-      assertTrue(message.contains(part), message);
-    }
+    return failureOf(() -> BuildCheck.run(folder));
   }
 
   /** `~` is a line break, and the rule starts on line 5. */
@@ -63,8 +51,8 @@ class BuildCheckTest {
           ~no-loop~dialect "perl"~when~A()~then~                        | 7  | perl
           ~when~A()~A() over window:length(1s)~then~                    | 8  | 1s
           """)
-  void rejectedDrlIsLocatedInTheUsersFile(String body, int line, String word) throws IOException {
-    Project project = Project.abc(dir, "").rule("m", "r", body.replace('~', '\n'));
+  void rejectedDrlIsLocatedInTheUsersFile(String body, int line, String word) {
+    Project project = abc().rule("m", "r", body.replace('~', '\n'));
     String message = failure(project.rule("m", "sound", "when B() then"));
     assertHas(message + "\n", "rejects rule \"r\"", word, "--> règles.drl:" + line + "\n");
   }
@@ -83,18 +71,18 @@ class BuildCheckTest {
           import accumulate com.nope.Nope f;                     | 5 | the import `com.nope.Nope`
           query q()~Nope()~end                                   | 6 | query "q"
           """)
-  void anErrorOutsideTheRulesIsLocated(String text, int line, String item) throws IOException {
+  void anErrorOutsideTheRulesIsLocated(String text, int line, String item) {
     String drl = text.replace('~', '\n') + "\n";
-    String message = failure(Project.abc(dir, drl).rule("m", "r", "when A() then"));
+    String message = failure(abc(drl).rule("m", "r", "when A() then"));
     assertHas(message + "\n", "rejects " + item, "--> règles.drl:" + line + "\n");
     assertEquals(1, message.split("error\\[").length - 1, message);
   }
 
   @Test
-  void aStreamMatchedByAnUnknownSupertypeNamesTheExtendsToAdd() throws IOException {
+  void aStreamMatchedByAnUnknownSupertypeNamesTheExtendsToAdd() {
     Project project =
-        Project.abc(dir, "query audited() cepplanner.runtime.harness.Model.Audited() end\n").stream(
-                "Pay", "cepplanner.runtime.harness.Model.Payment")
+        abc("query audited() cepplanner.runtime.harness.Model.Audited() end\n")
+            .withStream("Pay", "cepplanner.runtime.harness.Model.Payment")
             .rule("m", "r", "when A() audited() then")
             .send("m", "A");
     assertHas(
@@ -104,9 +92,9 @@ class BuildCheckTest {
   }
 
   @Test
-  void streamsReadThroughParentsWindowsAndAccumulatesAreNeeded() throws IOException {
+  void streamsReadThroughParentsWindowsAndAccumulatesAreNeeded() {
     Project project =
-        Project.abc(dir, "declare window W B() over window:length(2) end\n")
+        abc("declare window W B() over window:length(2) end\n")
             .rule("m", "parent", "enabled false when A() then")
             .rule(
                 "m",
@@ -117,10 +105,10 @@ class BuildCheckTest {
   }
 
   @Test
-  void anotherEntryPointOrAFromIsNotNeeded() throws IOException {
+  void anotherEntryPointOrAFromIsNotNeeded() {
     Path folder =
-        Project.abc(dir, "").stream(
-                Project.streamOf("L", "p.A", "left", Kind.EVENTS, "ts", null, null))
+        abc()
+            .withStream("{'name': 'L', 'type': 'p.A', 'entry_point': 'left', 'time': 'ts'}")
             .rule("m", "r", "when $a : A() from entry-point \"left\" Object() from $a then")
             .send("m", "L")
             .write();
@@ -132,50 +120,42 @@ class BuildCheckTest {
   }
 
   @Test
-  void aStreamWithoutAClassIsNamed() throws IOException {
-    Project project =
-        Project.abc(dir, "").stream("X", "com.acme.X").rule("m", "r", "when A() then");
+  void aStreamWithoutAClassIsNamed() {
+    Project project = abc().withStream("X", "com.acme.X").rule("m", "r", "when A() then");
     assertHas(failure(project), "\"X\"", "com.acme.X");
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"package p;\n", ""})
-  void generatedTypesAreSeenThroughAFileOfImports(String head) throws IOException {
-    var result =
-        new Project(dir, head)
-                .file(
-                    "types.drl",
-                    "package cep.streams; declare 速度 time : long value : double end",
-                    null)
-                .file("imports.drl", head + "import cep.streams.速度;", null)
-                .stream(
-                    Project.streamOf("速度", "cep.streams.速度", null, Kind.LATEST, "time", null, null))
-                .rule("m", "r", "when $s : 速度(value > 0.5) then 速度 same = $s;")
-                .events("wide.csv", "time,速度", "1,0.2", "2,0.7")
-                .run("verify");
-    assertEquals(List.of("2"), result.exits(0).half("local").detected("/time"));
+  void generatedTypesAreSeenThroughAFileOfImports(String head) {
+    new Project(dir, head)
+        .file("types.drl", "package cep.streams; declare 速度 time : long value : double end", null)
+        .file("imports.drl", head + "import cep.streams.速度;", null)
+        .withStream("速度", "cep.streams.速度", Kind.LATEST, "time")
+        .rule("m", "r", "when $s : 速度(value > 0.5) then 速度 same = $s;")
+        .events("wide.csv", "time,速度", "1,0.2", "2,0.7")
+        .verified()
+        .detects("/time", "2");
   }
 
   @Test
-  void aDeclareWithoutFieldsTakesThemFromAnotherPackage() throws IOException {
-    var result =
-        new Project(dir, "package p;\ndeclare A @role(event) @expires(1s) end\n")
-                .file(
-                    "types.drl",
-                    "package cep.streams; declare p.A @timestamp(ts) ts : long v : int end",
-                    null)
-                .stream("A", "p.A")
-                .rule(
-                    "m", "r", "when accumulate(A(v > 0) over window:time(5s); $n : count(1)) then")
-                .events("e.jsonl", event("A", 0, 1), "{\"@clock\": 9000}")
-                .run("verify");
-    assertEquals(List.of("0", "0", "1001"), result.exits(0).half("local").detected("/time"));
+  void aDeclareWithoutFieldsTakesThemFromAnotherPackage() {
+    new Project(dir, "package p;\ndeclare A @role(event) @expires(1s) end\n")
+        .file(
+            "types.drl",
+            "package cep.streams; declare p.A @timestamp(ts) ts : long v : int end",
+            null)
+        .withStream("A", "p.A")
+        .rule("m", "r", "when accumulate(A(v > 0) over window:time(5s); $n : count(1)) then")
+        .events("e.jsonl", event("A", 0, 1), "{\"@clock\": 9000}")
+        .verified()
+        .detects("/time", "0", "0", "1001");
   }
 
   @Test
-  void aGeneratedDeclareGivesWayToARealClass() throws IOException {
+  void aGeneratedDeclareGivesWayToARealClass() {
     Path folder =
-        Project.abc(dir, "")
+        abc()
             .file("unneeded.drl", "this is no DRL", "cepplanner.runtime.harness.Model.Tick")
             .rule("m", "r", "when A() then")
             .write();
@@ -193,12 +173,11 @@ class BuildCheckTest {
         "скорость 速",
         "it's $x @{y}"
       })
-  void ruleNamesStayText(String name) throws IOException {
-    var result =
-        Project.abc(dir, "")
-            .rule("m", name, "when $a : A(v > 0) eval($a.getV() > 0) then int v = $a.getV();")
-            .events("e.jsonl", event("A", 1, 1))
-            .run("verify");
-    assertEquals(List.of(name), result.exits(0).half("local").detected("/rule"));
+  void ruleNamesStayText(String name) {
+    abc()
+        .rule("m", name, "when $a : A(v > 0) eval($a.getV() > 0) then int v = $a.getV();")
+        .events("e.jsonl", event("A", 1, 1))
+        .verified()
+        .detects("/rule", name);
   }
 }

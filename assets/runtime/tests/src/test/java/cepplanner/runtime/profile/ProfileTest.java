@@ -1,6 +1,5 @@
 package cepplanner.runtime.profile;
 
-import static cepplanner.runtime.harness.Project.event;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -8,42 +7,33 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import cepplanner.runtime.bundle.Bundle;
 import cepplanner.runtime.cli.RunOptions;
 import cepplanner.runtime.drools.RuleProfiler;
+import cepplanner.runtime.harness.Fixture;
 import cepplanner.runtime.harness.Project;
 import cepplanner.runtime.job.Job;
 import cepplanner.runtime.json.Json;
 import cepplanner.runtime.manifest.Manifest;
 import cepplanner.runtime.metrics.FieldValues;
-import cepplanner.runtime.source.file.EventFile;
 import cepplanner.runtime.task.ResultFiles;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 /** `./run profile`: what it counts, and that its parts add up. Its times are a benchmark's job. */
-class ProfileTest {
-  @TempDir Path dir;
+class ProfileTest extends Fixture {
 
-  private Project project() throws IOException {
-    return Project.abc(dir, "declare Seen v : int end\n")
+  private Project project() {
+    return abc("declare Seen v : int end\n")
         .rule("m", "marks", "mark", "when A($v : v) not Seen(v == $v) then insert(new Seen($v));")
         .rule("m", "pairs", "pair", "no-loop when $a : A(v == 0) A(this after[1s,1s] $a) then")
         .rule("n", "idle", "when C() then")
-        .events(
-            "a.jsonl",
-            IntStream.range(0, 401)
-                .mapToObj(i -> event("A", i * 1000L, i % 4))
-                .toArray(String[]::new));
+        .events("a.jsonl", 401, i -> event("A", i * 1000L, i % 4));
   }
 
   @Test
-  void itCountsWhatARunDoesAndDividesEachBoltsCpuAmongItsRules() throws IOException {
+  void itCountsWhatARunDoesAndDividesEachTasksCpuAmongItsRules() {
     Project.Result result = project().run("profile", "--for", "0").exits(0);
     JsonNode stats = result.says("profile: 401 events", "104 detections", "\"marks\"").stats();
     assertEquals(
@@ -64,13 +54,9 @@ class ProfileTest {
   }
 
   @Test
-  void clocksSeeEachRuleThatRunsAndChangeNoFiring() throws IOException {
-    Project project = project();
-    Bundle bundle = new Bundle(project.write());
-    RunOptions options = new RunOptions();
-    List<EventFile> files = EventFile.find(project.events(), bundle.manifest(), note -> {});
-    Job job =
-        Job.onFiles(bundle, project.services, files, options.settings(false, 0), dir, note -> {});
+  void clocksSeeEachRuleThatRunsAndChangeNoFiring() {
+    Job job = project().job(new RunOptions().settings(false, 0), dir);
+    Bundle bundle = job.bundle();
     RuleProfiler clocks = new RuleProfiler();
     var counts =
         new SampleReplay(job, "m", new Sample(job, 1000).batches.get("m"))
@@ -85,7 +71,7 @@ class ProfileTest {
   }
 
   @Test
-  void aSampleIsCutAndBadOnesAreExplained() throws IOException {
+  void aSampleIsCutAndBadOnesAreExplained() {
     Project project = project();
     project
         .run("profile", "--for", "0", "--max-events", "10")
@@ -94,7 +80,7 @@ class ProfileTest {
     project.events("a.jsonl", event("A", 5, 1), "broken");
     project.run("profile").exits(1).says("a.jsonl:2", "cover no time");
     Project throwing =
-        Project.abc(dir, "")
+        abc()
             .rule("m", "bad", "when A(v == 1) then throw new IllegalStateException();")
             .events("a.jsonl", event("A", 1, 0), event("A", 2, 1));
     throwing.run("profile").exits(1).says("rule \"bad\" threw", "a.jsonl:2");

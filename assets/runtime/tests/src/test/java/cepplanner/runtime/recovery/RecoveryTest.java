@@ -1,6 +1,5 @@
 package cepplanner.runtime.recovery;
 
-import static cepplanner.runtime.harness.Project.event;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -8,8 +7,8 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import cepplanner.runtime.ServiceProvider;
 import cepplanner.runtime.formats.JsonLinesFile;
 import cepplanner.runtime.harness.CrashingEngine;
+import cepplanner.runtime.harness.Fixture;
 import cepplanner.runtime.harness.Project;
-import cepplanner.runtime.manifest.Manifest;
 import cepplanner.runtime.store.AtomicFiles;
 import cepplanner.runtime.task.ResultFiles;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -26,11 +25,11 @@ import java.util.Random;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.UUID;
+import org.apache.commons.collections4.SetUtils;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 /** Runs with state: after any crash they give the detections of an unbroken run, with their ids. */
-public class RecoveryTest {
+public class RecoveryTest extends Fixture {
   static final String TYPES =
       """
       package p;
@@ -46,10 +45,6 @@ public class RecoveryTest {
 
   private static final List<Object> SENT = new ArrayList<>();
 
-  @TempDir Path dir;
-
-  RecoveryTest() {}
-
   /** Not serialisable, with no plain constructor, and with parts that the JDK hides. */
   public static final class Note {
     public final Object about;
@@ -64,21 +59,20 @@ public class RecoveryTest {
 
   /** Counts the calls of an output. */
   public static final class Telling implements ServiceProvider {
-    public Telling() {}
-
     @Override
     public org.kie.api.runtime.Channel channel(String name) {
       return SENT::add;
     }
   }
 
-  public static Project streams(Path dir) throws IOException {
+  public static Project streams(Path dir) {
     return new Project(dir, TYPES)
-        .stream("A", "p.A").stream("B", "p.B").stream(
-                "{'name': 'S', 'type': 'p.S', 'kind': 'latest', 'time': 'ts', 'key': ['v']}")
-            .stream("{'name': 'Kept', 'type': 'p.Kept', 'time': 'ts', 'retain': 45}")
-            .stream("{'name': 'Limit', 'type': 'p.Limit', 'kind': 'reference'}")
-            .global("{'name': 'seen', 'used': true, 'result_used': true, 'changed': true}");
+        .withStream("A", "p.A")
+        .withStream("B", "p.B")
+        .withStream("{'name': 'S', 'type': 'p.S', 'kind': 'latest', 'time': 'ts', 'key': ['v']}")
+        .withStream("{'name': 'Kept', 'type': 'p.Kept', 'time': 'ts', 'retain': 45}")
+        .withStream("{'name': 'Limit', 'type': 'p.Limit', 'kind': 'reference'}")
+        .global("{'name': 'seen', 'used': true, 'result_used': true, 'changed': true}");
   }
 
   /** With equal times, and some out of order. */
@@ -96,7 +90,7 @@ public class RecoveryTest {
     return lines;
   }
 
-  private Project project() throws IOException {
+  private Project project() {
     Project project =
         streams(dir)
             .base("{'name': 'main', 'outputs': ['Note']}")
@@ -118,11 +112,11 @@ public class RecoveryTest {
                 "o",
                 "mean",
                 "when Double(this > 0.5) from accumulate(B($v : v) over window:time(30ms), average($v / 8.0)) then")
-            .bolt("both", "n", "o")
+            .task("both", "n", "o")
             .events("Limit.jsonl", "{\"v\": 5}")
             .events("e.jsonl", events(1, 300))
-            .events("f.jsonl", events(2, 200));
-    project.histories.put("o", new Manifest.History(1, 60));
+            .events("f.jsonl", events(2, 200))
+            .history("o", 60);
     project.replayed.add("o");
     return project;
   }
@@ -136,25 +130,24 @@ public class RecoveryTest {
     return lines;
   }
 
-  static void assertSame(Set<String> expected, Set<String> actual) {
-    assertEquals(
-        List.of(),
-        expected.stream().filter(each -> !actual.contains(each)).limit(3).toList(),
-        "lost");
-    assertEquals(
-        List.of(),
-        actual.stream().filter(each -> !expected.contains(each)).limit(3).toList(),
-        "made up");
+  static Set<String> ofOneEngine(Project project) {
+    return distinct(project.run("single").exits(0).dir(), ResultFiles.DETECTIONS);
   }
 
-  private Project.Result resume(Project project, String... more) throws IOException {
+  static void assertSame(Set<String> expected, Set<String> actual) {
+    assertEquals(
+        List.of(), SetUtils.difference(expected, actual).stream().limit(3).toList(), "lost");
+    assertEquals(
+        List.of(), SetUtils.difference(actual, expected).stream().limit(3).toList(), "made up");
+  }
+
+  private Project.Result resume(Project project, String... more) {
     project.out = dir.resolve("out");
-    List<String> flags =
-        new ArrayList<>(List.of("--state", dir.resolve("state").toString(), "--status", "off"));
+    List<String> flags = new ArrayList<>(List.of("--state", dir.resolve("state").toString()));
     flags.addAll(more.length == 0 ? List.of("--snapshot-every", "20ms") : List.of(more));
     project.engine =
         project.engine instanceof CrashingEngine ? project.engine : new CrashingEngine(0, 1, 0);
-    return project.run("local", flags.toArray(String[]::new));
+    return project.local(flags.toArray(String[]::new));
   }
 
   @Test
@@ -196,9 +189,7 @@ public class RecoveryTest {
             .send("n", "A")
             .events("Limit.jsonl", "{\"v\": 5}");
     String[] all = events(1, 90);
-    Set<String> expected =
-        distinct(
-            project.events("e.jsonl", all).run("single").exits(0).dir(), ResultFiles.DETECTIONS);
+    Set<String> expected = ofOneEngine(project.events("e.jsonl", all));
     for (int count = 10; count <= all.length; count += 10) {
       resume(project.events("e.jsonl", Arrays.copyOf(all, count))).exits(0);
     }
@@ -229,21 +220,15 @@ public class RecoveryTest {
     Project project =
         streams(dir)
             .rule(
-                "m", "r", "when $a : A() B(this after[1ms,30ms] $a) then channels[\"c\"].send(1);");
-    project.channels.add("c");
+                "m", "r", "when $a : A() B(this after[1ms,30ms] $a) then channels[\"c\"].send(1);")
+            .channel("c");
     project.services = Telling.class;
     String[] all = events(1, 200);
-    project.events("e.jsonl", all);
-    Set<String> expected = distinct(project.run("single").exits(0).dir(), ResultFiles.DETECTIONS);
+    Set<String> expected = ofOneEngine(project.events("e.jsonl", all));
     SENT.clear();
     resume(project.events("e.jsonl", Arrays.copyOf(all, 50)), "--snapshot-every", "1h").exits(0);
-    resume(
-            project
-                .events("e.jsonl", Arrays.copyOf(all, 100))
-                .events("end.jsonl", "{\"@clock\": 1344}"),
-            "--snapshot-every",
-            "1h")
-        .exits(0);
+    project.events("e.jsonl", Arrays.copyOf(all, 100)).events("end.jsonl", "{\"@clock\": 1344}");
+    resume(project, "--snapshot-every", "1h").exits(0);
     Path newest = dir.resolve("state/plan-1/snapshots/m/2.zip");
     byte[] bytes = Files.readAllBytes(newest);
     // In the first entry's data.
@@ -255,14 +240,14 @@ public class RecoveryTest {
     assertEquals(expected.size(), SENT.size());
   }
 
+  private Project withRule(String name, String rule) {
+    return streams(dir.resolve(name)).rule("m", "r", rule).events("e.jsonl", events(1, 9));
+  }
+
   @Test
   void theStateOfAnotherPlanIsRefused() throws IOException {
-    Project one =
-        streams(dir.resolve("one")).rule("m", "r", "when A() then").events("e.jsonl", events(1, 9));
-    Project other =
-        streams(dir.resolve("other"))
-            .rule("m", "r", "when B() then")
-            .events("e.jsonl", events(1, 9));
+    Project one = withRule("one", "when A() then");
+    Project other = withRule("other", "when B() then");
     resume(one, "--snapshot-every", "1h").exits(0);
     resume(other).exits(1).says("state is of another plan");
     resume(one, "--lateness", "1s").exits(1).says("lateness of 0ms");

@@ -2,11 +2,11 @@ package cepplanner.runtime.routing;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
-import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import cepplanner.runtime.binding.StreamTypes;
 import cepplanner.runtime.bundle.Bundle;
 import cepplanner.runtime.errors.RunFailure;
+import cepplanner.runtime.harness.Fixture;
 import cepplanner.runtime.harness.Model.Card;
 import cepplanner.runtime.harness.Project;
 import cepplanner.runtime.manifest.Routing;
@@ -14,8 +14,6 @@ import cepplanner.runtime.manifest.Routing.Node;
 import cepplanner.runtime.manifest.Routing.Route;
 import cepplanner.runtime.manifest.Routing.Target;
 import cepplanner.runtime.transport.Message;
-import java.io.IOException;
-import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -23,10 +21,9 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 /** Which of three sessions get a fact. Where a filter cannot tell, all that test the field do. */
-class RouterTest {
+class RouterTest extends Fixture {
   private static final List<Integer> ALL = List.of(0, 1, 2);
   private static final List<Target> EACH =
       ALL.stream().map(session -> new Target(List.of(session), null, false)).toList();
@@ -34,8 +31,6 @@ class RouterTest {
   /** Its one value shows under each type, and a getter of the wrong type throws. */
   public static class Reading {
     private Object held;
-
-    public Reading() {}
 
     public String getText() {
       return (String) held;
@@ -53,8 +48,6 @@ class RouterTest {
       return (Card) held;
     }
   }
-
-  @TempDir Path dir;
 
   private static Reading reading(Object value) {
     Reading reading = new Reading();
@@ -77,26 +70,23 @@ class RouterTest {
   }
 
   private Function<Object, List<Integer>> router(
-      Map<String, String> fields, List<Target> targets, Node tree) throws IOException {
+      Map<String, String> fields, List<Target> targets, Node tree) {
     Project project =
-        new Project(dir, "package p;\n").stream("R", Reading.class.getCanonicalName());
+        new Project(dir, "package p;\n").withStream("R", Reading.class.getCanonicalName());
     Stream.of("x", "y", "z").forEach(name -> project.rule(name, name, "when Object() then"));
     Route route = new Route(fields, targets, tree, Map.of());
     project.routing = new Routing(Map.of("R", route), Map.of(), List.of(), Set.of());
     Bundle bundle = new Bundle(project.write());
     StreamTypes types = new StreamTypes(bundle);
     Router router = new Router(bundle.manifest(), types);
-    return fact ->
-        Arrays.stream(
-                router.sessions(
-                    new Message.Event(0, "e", 0, 1, "R", "", false, new byte[1], fact, null)))
-            .boxed()
-            .toList();
+    return fact -> {
+      var event = new Message.Event(0, "e", 0, 1, "R", "", false, new byte[1], fact, null);
+      return Arrays.stream(router.sessions(event)).boxed().toList();
+    };
   }
 
   /** For each value, the sessions that get it. */
-  private String routed(Map<String, String> fields, Node tree, Object... values)
-      throws IOException {
+  private String routed(Map<String, String> fields, Node tree, Object... values) {
     var router = router(fields, EACH, tree);
     return Arrays.stream(values).map(RouterTest::reading).map(router).toList().toString();
   }
@@ -112,7 +102,7 @@ class RouterTest {
   }
 
   @Test
-  void textsEnumsAndWholeNumbersAreLookedUp() throws IOException {
+  void textsEnumsAndWholeNumbersAreLookedUp() {
     assertEquals(
         "[[0], [1], [2], [2]]",
         routed(Map.of("text", "String"), byText("text"), "DEBIT", "7", "debit", ""));
@@ -122,7 +112,7 @@ class RouterTest {
   }
 
   @Test
-  void aNumberOnACutBelongsToThePartAbove() throws IOException {
+  void aNumberOnACutBelongsToThePartAbove() {
     Object[] values = {-1 / 0.0, -1e-300, 0.0, Math.nextDown(10.0), 10.0, 1 / 0.0};
     assertEquals(
         "[[0], [0], [1], [1], [2], [2]]",
@@ -130,7 +120,7 @@ class RouterTest {
   }
 
   @Test
-  void nullNanMinusZeroAndAGetterThatThrowsPass() throws IOException {
+  void nullNanMinusZeroAndAGetterThatThrowsPass() {
     assertEquals(
         List.of(ALL, ALL, ALL, ALL).toString(),
         routed(Map.of(), byNumber("number"), null, Double.NaN, -0.0, "no number"));
@@ -138,7 +128,7 @@ class RouterTest {
   }
 
   @Test
-  void aFieldThatIsNotWhatThePlannerTookItForFiltersNothing() throws IOException {
+  void aFieldThatIsNotWhatThePlannerTookItForFiltersNothing() {
     String all = List.of(ALL).toString();
     assertEquals(all, routed(Map.of("number", "long"), byText("number"), 7.0));
     assertEquals(all, routed(Map.of(), byNumber("text"), "5"));
@@ -146,7 +136,7 @@ class RouterTest {
   }
 
   @Test
-  void aSubclassIsFilteredUnlessItHasAGetterOfItsOwn() throws IOException {
+  void aSubclassIsFilteredUnlessItHasAGetterOfItsOwn() {
     var router = router(Map.of(), EACH, byText("text"));
     Reading plain = new Reading() {};
     plain.held = "7";
@@ -163,7 +153,7 @@ class RouterTest {
   }
 
   @Test
-  void aKeyChoosesOneShardBesideTheWholeReaders() throws IOException {
+  void aKeyChoosesOneShardBesideTheWholeReaders() {
     List<Target> targets =
         List.of(new Target(List.of(0, 2), "text", false), new Target(List.of(1), null, false));
     var router = router(Map.of("text", "String"), targets, leaf(0, 1));
@@ -177,9 +167,8 @@ class RouterTest {
   void aKeyThatIsMissingOrNoWholeNumberIsRefused() {
     for (String key : List.of("missing", "number")) {
       List<Target> targets = List.of(new Target(ALL, key, false));
-      String message =
-          assertThrows(RunFailure.class, () -> router(Map.of(), targets, leaf(0))).getMessage();
-      assertTrue(message.contains("by `" + key + "`") && message.contains("--no-shards"), message);
+      assertHas(
+          failureOf(() -> router(Map.of(), targets, leaf(0))), "by `" + key + "`", "--no-shards");
     }
   }
 }

@@ -1,36 +1,27 @@
 package cepplanner.runtime.session;
 
-import static cepplanner.runtime.harness.Project.event;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import cepplanner.runtime.Run;
 import cepplanner.runtime.ServiceProvider;
+import cepplanner.runtime.harness.Fixture;
 import cepplanner.runtime.harness.Model;
 import cepplanner.runtime.harness.Project;
-import java.io.IOException;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.kie.api.runtime.Channel;
 import org.kie.api.runtime.KieSession;
 
 /** Globals and channels: the defaults, and the user's own. */
-public class GlobalsTest {
+public class GlobalsTest extends Fixture {
   private static final String ALERTS = "global cepplanner.runtime.harness.Model.Alerts alerts;\n";
   private static final List<Object> SENT = new ArrayList<>();
-
-  @TempDir Path dir;
-
-  GlobalsTest() {}
 
   /** Counts the calls of one session. */
   public static final class Counting implements ServiceProvider {
     private int calls;
-
-    public Counting() {}
 
     @Override
     public Object global(String name) {
@@ -55,8 +46,6 @@ public class GlobalsTest {
   /** Has outputs, and a service that inserts. */
   public static final class Posting implements ServiceProvider {
     private KieSession session;
-
-    public Posting() {}
 
     @Override
     public Object global(String name) {
@@ -84,10 +73,10 @@ public class GlobalsTest {
   }
 
   @Test
-  void verifyCallsAnOutputOnce() throws IOException {
+  void verifyCallsAnOutputOnce() {
     String mail = "global cepplanner.runtime.session.GlobalsTest.Mail ";
     Project project =
-        Project.abc(dir, ALERTS + mail + "mail; " + mail + "other;\n")
+        abc(ALERTS + mail + "mail; " + mail + "other;\n")
             .global("{'name': 'mail', 'used': true, 'role': 'output'}")
             .global("{'name': 'other', 'used': true}")
             .global("{'name': 'alerts', 'used': true}")
@@ -96,17 +85,17 @@ public class GlobalsTest {
                 "m",
                 "s",
                 "when String() then mail.send(\"mail\"); other.send(\"other\"); channels[\"c\"].send(\"c\");")
-            .events("e.jsonl", event("A", 1, 1));
-    project.channels.add("c");
+            .events("e.jsonl", event("A", 1, 1))
+            .channel("c");
     project.services = Posting.class;
     project.run("verify").exits(0);
     assertEquals(List.of("other again", "mail", "other", "c"), SENT);
   }
 
   @Test
-  void anOutputThatCannotBeMutedIsRefused() throws IOException {
+  void anOutputThatCannotBeMutedIsRefused() {
     Project project =
-        Project.abc(dir, "global String text;\n")
+        abc("global String text;\n")
             .global("{'name': 'text', 'used': true, 'role': 'output'}")
             .rule("m", "a", "when A() then text.length();")
             .events("e.jsonl", event("A", 1, 1));
@@ -116,7 +105,7 @@ public class GlobalsTest {
   }
 
   @Test
-  void aValueIsBoundToItsDeclaredType() throws IOException {
+  void aValueIsBoundToItsDeclaredType() {
     for (String value : List.of("{'a': 2}", "{'a': 2.5}")) {
       var result =
           Project.abc(
@@ -129,53 +118,54 @@ public class GlobalsTest {
       if (value.contains(".")) {
         result.exits(1).says("the \"value\" of the global `limits`", "2.5");
       } else {
-        assertEquals(List.of("2"), result.exits(0).detected("/time"));
+        result.exits(0).detects("/time", "2");
       }
     }
   }
 
   @Test
-  void defaultsServeWhereTheyCannotMislead() throws IOException {
+  void defaultsServeWhereTheyCannotMislead() {
     String more =
         "global org.slf4j.Logger log; global java.util.Set<Integer> seen; global String unused;\n";
-    Project project =
-        Project.abc(dir, ALERTS + more)
-            .rule(
-                "m",
-                "new",
-                "when A($v : v) eval(!seen.contains($v)) then seen.add($v);"
-                    + " alerts.raise($v); log.debug(\"new\"); channels[\"out\"].send($v);")
-            .events("e.jsonl", event("A", 1, 1), event("A", 2, 1), event("A", 3, 2));
-    project.globals.add(Project.globalOf("alerts", true, false, true));
-    project.globals.add(Project.globalOf("log", true, true, true));
-    project.globals.add(Project.globalOf("seen", true, true, true));
-    project.globals.add(Project.globalOf("unused", false, false, false));
-    project.channels.add("out");
-    assertEquals(List.of("1", "3"), project.run("verify").exits(0).half("local").detected("/time"));
+    abc(ALERTS + more)
+        .rule(
+            "m",
+            "new",
+            "when A($v : v) eval(!seen.contains($v)) then seen.add($v);"
+                + " alerts.raise($v); log.debug(\"new\"); channels[\"out\"].send($v);")
+        .events("e.jsonl", event("A", 1, 1), event("A", 2, 1), event("A", 3, 2))
+        .global("{'name': 'alerts', 'used': true, 'changed': true}")
+        .global("{'name': 'log', 'used': true, 'result_used': true, 'changed': true}")
+        .global("{'name': 'seen', 'used': true, 'result_used': true, 'changed': true}")
+        .global("{'name': 'unused'}")
+        .channel("out")
+        .verified()
+        .detects("/time", "1", "3");
   }
 
   @Test
-  void aGlobalWhoseResultMattersStopsTheRunBeforeTheFirstEvent() throws IOException {
-    Project project =
-        Project.abc(dir, ALERTS)
-            .rule("m", "first", "when A() then")
-            .rule("m", "r", "when $b : B() eval(alerts.raise($b) > 0) then")
-            .events("e.jsonl", event("A", 1, 1));
-    project.globals.add(Project.globalOf("alerts", true, true, false));
-    var result = project.run("local").exits(1).says("`alerts` has no value", "Services.java");
-    assertEquals(List.of(), result.detected("/rule"));
+  void aGlobalWhoseResultMattersStopsTheRunBeforeTheFirstEvent() {
+    abc(ALERTS)
+        .rule("m", "first", "when A() then")
+        .rule("m", "r", "when $b : B() eval(alerts.raise($b) > 0) then")
+        .events("e.jsonl", event("A", 1, 1))
+        .global("{'name': 'alerts', 'used': true, 'result_used': true}")
+        .run("local")
+        .exits(1)
+        .says("`alerts` has no value", "Services.java")
+        .detects("/rule");
   }
 
   @Test
-  void eachSessionHasItsOwnServices() throws IOException {
+  void eachSessionHasItsOwnServices() {
     String body = "when $a : A() then channels[\"out\"].send(alerts.raise($a));";
     Project project =
-        Project.abc(dir, ALERTS)
+        abc(ALERTS)
             .rule("m", "one", body)
             .rule("n", "two", body)
-            .events("e.jsonl", event("A", 1, 1), event("A", 2, 1));
-    project.globals.add(Project.globalOf("alerts", true, true, true));
-    project.channels.add("out");
+            .events("e.jsonl", event("A", 1, 1), event("A", 2, 1))
+            .global("{'name': 'alerts', 'used': true, 'result_used': true, 'changed': true}")
+            .channel("out");
     project.services = Counting.class;
     project.run("local", "--batch", "1").exits(0);
     assertEquals(List.of(1, 1, 2, 2), SENT);

@@ -1,25 +1,21 @@
 package cepplanner.runtime.session;
 
-import static cepplanner.runtime.harness.Project.event;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import cepplanner.runtime.harness.Fixture;
 import cepplanner.runtime.harness.Project;
-import cepplanner.runtime.manifest.Manifest.Kind;
-import java.io.IOException;
-import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** What happens when rules do what the plan assumed they would not. */
-class GuardTest {
-  @TempDir Path dir;
+class GuardTest extends Fixture {
 
-  private Project twoEvents() throws IOException {
-    return Project.abc(dir, "").events("e.jsonl", event("A", 1, 1), event("A", 2, 0));
+  private Project twoEvents() {
+    return abc().events("e.jsonl", event("A", 1, 1), event("A", 2, 0));
   }
 
   @ParameterizedTest
@@ -33,7 +29,7 @@ class GuardTest {
           modify($a) { setV(5) }                             | updated
           delete($a);                                        | deleted
           """)
-  void aWriteAcrossSessionsFailsLocalOncePerPair(String write, String did) throws IOException {
+  void aWriteAcrossSessionsFailsLocalOncePerPair(String write, String did) {
     var result =
         twoEvents()
             .rule("m", "writer", "when $a : A(v < 2) then " + write)
@@ -46,7 +42,7 @@ class GuardTest {
   }
 
   @Test
-  void aWriteWithinASessionFailsOnlyVerify() throws IOException {
+  void aWriteWithinASessionFailsOnlyVerify() {
     Project project =
         twoEvents()
             .rule("m", "h1", "writer", "when $a : A() then delete($a);")
@@ -63,7 +59,7 @@ class GuardTest {
           when $a : A() then $a.setV(7);
           when $l : java.util.List(size > 0) from collect(A()) then ((A) $l.get(0)).setV(7);
           """)
-  void verifySeesABareSetter(String writer) throws IOException {
+  void verifySeesABareSetter(String writer) {
     twoEvents()
         .rule("m", "writer", writer)
         .rule("n", "reader", "when B() A() then")
@@ -73,10 +69,11 @@ class GuardTest {
   }
 
   @Test
-  void expiryReplacingAndOtherEntryPointsAreNoWrites() throws IOException {
+  void expiryReplacingAndOtherEntryPointsAreNoWrites() {
     var result =
-        Project.abc(dir, "").stream(
-                Project.streamOf("L", "p.B", "left", Kind.LATEST, "ts", null, null))
+        abc()
+            .withStream(
+                "{'name': 'L', 'type': 'p.B', 'entry_point': 'left', 'kind': 'latest', 'time': 'ts'}")
             .rule("m", "window", "when A() over window:time(1s) then insert(new B(1L, 1));")
             .rule("n", "also", "when A() over window:time(2s) then")
             .rule("m", "left", "when B() from entry-point \"left\" then")
@@ -89,7 +86,7 @@ class GuardTest {
   }
 
   @Test
-  void aLoopIsStoppedAndNamed() throws IOException {
+  void aLoopIsStoppedAndNamed() {
     var result =
         twoEvents()
             .rule("m", "calm", "salience 1 when C() then")
@@ -101,7 +98,7 @@ class GuardTest {
   }
 
   @Test
-  void theLimitIsPerRuleAndEvent() throws IOException {
+  void theLimitIsPerRuleAndEvent() {
     twoEvents()
         .rule("m", "one", "when A() then")
         .rule("m", "two", "when A() then")
@@ -121,19 +118,18 @@ class GuardTest {
           when $a : A() eval(1 / $a.getV() > 0) then                               | a condition
           when accumulate(A($v : v); sum(1 / $v)) then                             | a condition
           """)
-  void whatThrowsIsReportedWithItsRuleAndEvent(String body, String part) throws IOException {
+  void whatThrowsIsReportedWithItsRuleAndEvent(String body, String part) {
     Project project = twoEvents().rule("m", "fine", "when A() then").rule("m", "bad one", body);
     for (String command : List.of("single", "local")) {
       var result = project.run(command).exits(1);
       result.says(part + " of rule \"bad one\" threw", "e.jsonl:2", "zero", "règles.drl:6");
       assertFalse(result.err().contains("\tat "), result.err());
-      assertEquals(
-          "fine", result.detected("/rule").stream().filter("fine"::equals).findAny().orElse(""));
+      assertTrue(result.detected("/rule").contains("fine"));
     }
   }
 
   @Test
-  void verifyFailsWhenThePlanForgetsAStream() throws IOException {
+  void verifyFailsWhenThePlanForgetsAStream() {
     twoEvents()
         .rule("m", "r", "when A(v == 0) then")
         .send("m", "B")

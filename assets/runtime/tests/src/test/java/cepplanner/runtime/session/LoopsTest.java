@@ -1,40 +1,36 @@
 package cepplanner.runtime.session;
 
-import static cepplanner.runtime.harness.Project.event;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import cepplanner.runtime.harness.Fixture;
 import cepplanner.runtime.harness.Project;
 import cepplanner.runtime.task.ResultFiles;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.commons.io.file.PathUtils;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Loops under the default limit, and rules that only fire as often. */
 @Tag("slow")
-class LoopsTest {
-  @TempDir Path dir;
+class LoopsTest extends Fixture {
 
   /** The event makes one S, and the rules that follow are on lines 8 and 9. */
   private Project project(String... rules) throws IOException {
     Project project =
-        Project.abc(dir, "declare S n : int text : String end\ndeclare T n : int end\n")
+        abc("declare S n : int text : String end\ndeclare T n : int end\n")
             .rule("m", "start", "when A() then insert(new S(0, \"x\"));")
             .events("e.jsonl", event("A", 1, 1), event("B", 2, 1));
     for (int index = 0; index < rules.length; index++) {
       project.rule("m", "r" + index, rules[index]);
     }
-    project.channels.add("out");
-    return project;
+    return project.channel("out");
   }
 
   @ParameterizedTest
@@ -60,9 +56,7 @@ class LoopsTest {
   @Test
   void aChainThatEndsLosesNothingAndKeepsItsOrder() throws IOException {
     var result =
-        project("when $s : S(n < 20000) then modify($s) { setN($s.getN() + 1) }")
-            .run("local", "--status", "off")
-            .exits(0);
+        project("when $s : S(n < 20000) then modify($s) { setN($s.getN() + 1) }").local().exits(0);
     List<String> counted = result.detected("/facts/0/fields/n");
     assertEquals(
         IntStream.range(0, 20_000).mapToObj(String::valueOf).toList(),

@@ -1,35 +1,25 @@
 package cepplanner.runtime.session;
 
-import static cepplanner.runtime.harness.Project.event;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import cepplanner.runtime.ServiceProvider;
+import cepplanner.runtime.harness.Fixture;
 import cepplanner.runtime.harness.Model;
 import cepplanner.runtime.harness.Project;
 import cepplanner.runtime.manifest.Manifest.Kind;
-import java.io.IOException;
 import java.lang.ref.WeakReference;
-import java.nio.file.Path;
-import java.util.stream.IntStream;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** A fact that has expired or been replaced must not be kept, by the runtime or by Drools. */
-public class MemoryTest {
+public class MemoryTest extends Fixture {
   private static final int EVENTS = 1000;
   private static String verdict;
-
-  @TempDir Path dir;
-
-  MemoryTest() {}
 
   /** Looks, during the last firing, whether an early fact is still on the heap. */
   public static final class Watcher implements ServiceProvider {
     private WeakReference<Object> early;
     private int calls;
-
-    public Watcher() {}
 
     @Override
     public Object global(String name) {
@@ -58,20 +48,16 @@ public class MemoryTest {
           EVENTS | $e : E() E(this after[1ms,10ms] $e)
           EVENTS | $e : E() not E(v < 0, this after[0s,10ms] $e)
           """)
-  void oldFactsAreFreed(Kind kind, String condition) throws IOException {
+  void oldFactsAreFreed(Kind kind, String condition) {
     String head =
         "package p; global cepplanner.runtime.harness.Model.Alerts alerts;"
             + " declare E @role(event) @timestamp(ts) @expires(100ms) ts : long v : int end\n";
     Project project =
         new Project(dir, head)
-            .stream(Project.streamOf("E", "p.E", null, kind, "ts", null, null))
-                .rule("m", "r", "when " + condition + " then alerts.raise($e);")
-                .events(
-                    "e.jsonl",
-                    IntStream.rangeClosed(0, EVENTS)
-                        .mapToObj(i -> event("E", 10L * i, i))
-                        .toArray(String[]::new));
-    project.globals.add(Project.globalOf("alerts", true, false, true));
+            .withStream("E", "p.E", kind, "ts")
+            .rule("m", "r", "when " + condition + " then alerts.raise($e);")
+            .events("e.jsonl", EVENTS + 1, i -> event("E", 10L * i, i))
+            .global("{'name': 'alerts', 'used': true, 'changed': true}");
     project.services = Watcher.class;
     verdict = null;
     project.run("local").exits(0);

@@ -1,47 +1,42 @@
 package cepplanner.runtime.session;
 
-import static cepplanner.runtime.harness.Project.event;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import cepplanner.runtime.harness.CaseRunner;
+import cepplanner.runtime.harness.Fixture;
 import cepplanner.runtime.harness.Project;
 import cepplanner.runtime.json.Json;
 import cepplanner.runtime.manifest.Manifest.Kind;
-import java.io.IOException;
-import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 /** Order and time: stamps, the drive loop, the kinds of stream, and detection ids. */
-class OrderTest {
-  @TempDir Path dir;
+class OrderTest extends Fixture {
 
   @Test
-  void eventsGoByStampThenSourceThenPosition() throws IOException {
+  void eventsGoByStampThenSourceThenPosition() {
     var result =
-        Project.abc(dir, "")
+        abc()
             .rule("m", "r", "when A() then")
             .events("b.jsonl", event("A", 5, 1), event("A", 10, 4), event("A", 3, 5))
             .events("a.jsonl", event("A", 10, 2), event("A", 10, 3), event("A", 20, 6))
-            .run("verify", "--readers", "2")
-            .exits(0)
-            .half("local");
-    assertEquals(List.of("1", "2", "3", "4", "5", "6"), result.detected("/facts/0/fields/v"));
-    assertEquals(List.of("5", "10", "10", "10", "10", "20"), result.detected("/time"));
+            .verified("--readers", "2");
+    result.detects("/facts/0/fields/v", "1", "2", "3", "4", "5", "6");
+    result.detects("/time", "5", "10", "10", "10", "10", "20");
     assertEquals(1, result.stats().get("late").asInt());
     assertEquals(400, result.stats().at("/streams/0/rate").asDouble());
   }
 
   @Test
-  void latenessReordersWithinItsBound() throws IOException {
+  void latenessReordersWithinItsBound() {
     var result =
-        Project.abc(dir, "")
+        abc()
             .rule("m", "r", "when A() then")
             .events(
                 "e.jsonl",
@@ -50,37 +45,35 @@ class OrderTest {
                 event("A", 4000, 4),
                 event("A", 100, 3))
             .run("local", "--lateness", "1s");
-    assertEquals(List.of("1", "2", "3", "4"), result.detected("/facts/0/fields/v"));
-    assertEquals(List.of("1500", "2000", "2000", "4000"), result.detected("/time"));
+    result.detects("/facts/0/fields/v", "1", "2", "3", "4");
+    result.detects("/time", "1500", "2000", "2000", "4000");
     assertEquals(1, result.stats().get("late").asInt());
   }
 
   @Test
-  void aStreamThatNobodyReadsStillStartsAndMovesTheClock() throws IOException {
+  void aStreamThatNobodyReadsStillStartsAndMovesTheClock() {
     Project project =
-        Project.abc(dir, "")
+        abc()
             .rule("m", "silent", "when $a : A() not B(this after[1ms,5s] $a) then")
             .rule("m", "empty", "when not A() then")
             .send("m", "A", "B")
             .events("e.jsonl", event("C", 500, 0), event("A", 1000, 0), event("C", 9000, 0));
-    var result = project.run("verify").exits(0).half("local");
+    var result = project.verified();
     assertEquals(List.of("500", "6000"), result.detected("/time").subList(0, 2));
     assertEquals(1, result.stats().at("/machines/0/events").asInt());
     assertEquals("7", project.run("local", "--start", "7").detected("/time").get(0));
   }
 
   @Test
-  void latestReplacesPerKey() throws IOException {
+  void latestReplacesPerKey() {
     var result =
         new Project(dir, "package p; declare S car : String v : int end\n")
-            .stream(Project.streamOf("S", "p.S", null, Kind.LATEST, "ts", "car", null))
-                .rule("m", "sum", "when accumulate(S($v : v); $s : sum($v)) then")
-                .rule("m", "drop", "when $s : S(v == 100) then delete($s);")
-                .events(
-                    "S.csv", "ts,car,v", "1,x,1", "2,y,10", "3,x,2", "4,,7", "5,y,100", "6,y,20")
-                .run("verify")
-                .exits(0)
-                .half("local");
+            .withStream(
+                "{'name': 'S', 'type': 'p.S', 'kind': 'latest', 'time': 'ts', 'key': ['car']}")
+            .rule("m", "sum", "when accumulate(S($v : v); $s : sum($v)) then")
+            .rule("m", "drop", "when $s : S(v == 100) then delete($s);")
+            .events("S.csv", "ts,car,v", "1,x,1", "2,y,10", "3,x,2", "4,,7", "5,y,100", "6,y,20")
+            .verified();
     List<String> sums =
         result.detected("/facts/0").stream().filter(s -> s.matches("\\d+")).toList();
     assertEquals(List.of("0", "1", "11", "12", "102", "2", "22"), sums);
@@ -88,10 +81,10 @@ class OrderTest {
   }
 
   @Test
-  void referenceFactsAreInBeforeAnythingFires() throws IOException {
+  void referenceFactsAreInBeforeAnythingFires() {
     var result =
-        Project.abc(dir, "declare Zone v : int end\n").stream(
-                Project.streamOf("Zone", "p.Zone", null, Kind.REFERENCE, null, null, null))
+        abc("declare Zone v : int end\n")
+            .withStream("Zone", "p.Zone", Kind.REFERENCE, null)
             .rule("m", "none", "when not Zone() then")
             .rule("m", "in", "when A($v : v) Zone(v == $v) then")
             .events(
@@ -101,16 +94,14 @@ class OrderTest {
                 "{\"@stream\":\"Zone\",\"v\":1}",
                 "oops")
             .events("Zone.csv", "v", "2")
-            .run("verify", "--readers", "2")
-            .exits(0)
-            .half("local");
-    assertEquals(List.of("10", "20"), result.detected("/time"));
-    assertEquals(List.of("A", "A"), result.detected("/facts/0/stream"));
+            .verified("--readers", "2");
+    result.detects("/time", "10", "20");
+    result.detects("/facts/0/stream", "A", "A");
     assertEquals(1, result.rejected().size());
   }
 
   @Test
-  void idsAreDistinctAndTheSameUnderEveryPlan() throws IOException {
+  void idsAreDistinctAndTheSameUnderEveryPlan() {
     List<Set<String>> ids = new ArrayList<>();
     for (String second : List.of("m", "n")) {
       var result =
@@ -125,7 +116,7 @@ class OrderTest {
     assertEquals(ids.get(0), ids.get(1));
   }
 
-  private void assertNeeds(String safeguard, Project project) throws IOException {
+  private void assertNeeds(String safeguard, Project project) {
     String request = "{\"resources\": %s, \"events\": %s, \"start\": 0, \"off\": [%s]}";
     String resources = Json.quote(project.write().toString());
     String events = Json.quote(project.events().toString());
@@ -138,35 +129,35 @@ class OrderTest {
   }
 
   @Test
-  void expiryIsThatOfTheWholeRuleBaseThroughSupertypes() throws IOException {
+  void expiryIsThatOfTheWholeRuleBaseThroughSupertypes() {
     assertNeeds(
         "expiry",
-        Project.abc(dir, "declare Sub extends A @role(event) @timestamp(ts) end\n").stream(
-                "Sub", "p.Sub")
+        abc("declare Sub extends A @role(event) @timestamp(ts) end\n")
+            .withStream("Sub", "p.Sub")
             .rule("m", "near", "when $a : A() B(this after[0s,2s] $a) then")
             .rule("n", "ever", "when Sub() C() then")
             .events("e.jsonl", event("Sub", 1000, 1), event("C", 30_000, 1)));
   }
 
   @Test
-  void theClockStopsAtEveryTimer() throws IOException {
+  void theClockStopsAtEveryTimer() {
     assertNeeds(
         "clock-steps",
-        Project.abc(dir, "")
+        abc()
             .rule("m", "tick", "timer(int: 2s 2s) when A() then")
             .send("m", "A")
             .events("e.jsonl", event("A", 1000, 1), event("C", 3500, 1), event("C", 10_000, 1)));
   }
 
   @Test
-  void loadOrderIsThatOfTheWholeRuleBaseAcrossPackages() throws IOException {
+  void loadOrderIsThatOfTheWholeRuleBaseAcrossPackages() {
     // Cutting out `first` would move `late` ahead of the other package's second rule.
     String other =
         "package q; import p.A; rule \"idle\" when A(v < 0) then end"
             + " rule \"take\" when $a : A() then delete($a); end";
     assertNeeds(
         "load-order",
-        Project.abc(dir, "")
+        abc()
             .rule("n", "first", "when B() then")
             .rule("n", "second", "when C() then")
             .rule("m", "late", "when A() then")
@@ -175,15 +166,13 @@ class OrderTest {
   }
 
   @Test
-  void simultaneousTimersKeepTheirOrder() throws IOException {
+  void simultaneousTimersKeepTheirOrder() {
     String[] events = new String[25];
-    for (int i = 0; i < 24; i++) {
-      events[i] = event(i % 3 == 0 ? "C" : "A", 1000, i);
-    }
+    Arrays.setAll(events, i -> event(i % 3 == 0 ? "C" : "A", 1000, i));
     events[24] = "{\"@clock\": 60000}";
     assertNeeds(
         "timer-order",
-        Project.abc(dir, "declare Alarm end\n")
+        abc("declare Alarm end\n")
             .rule(
                 "m",
                 "once",

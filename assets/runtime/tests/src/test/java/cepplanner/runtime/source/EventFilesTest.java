@@ -4,18 +4,14 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import cepplanner.runtime.binding.StreamTypes;
 import cepplanner.runtime.broker.Broker;
-import cepplanner.runtime.bundle.Bundle;
 import cepplanner.runtime.config.LiveConfig;
-import cepplanner.runtime.config.RunConfig;
-import cepplanner.runtime.errors.RunFailure;
 import cepplanner.runtime.formats.AmbiguousValue;
 import cepplanner.runtime.formats.Dialect;
 import cepplanner.runtime.formats.Notation;
+import cepplanner.runtime.harness.Fixture;
 import cepplanner.runtime.harness.Project;
-import cepplanner.runtime.manifest.Manifest.Kind;
-import cepplanner.runtime.metrics.TaskMetrics;
+import cepplanner.runtime.harness.Sources;
 import cepplanner.runtime.source.file.EventFile;
 import cepplanner.runtime.source.topic.PartitionReader;
 import cepplanner.runtime.store.SourceOffset;
@@ -26,7 +22,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.List;
-import java.util.Set;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -34,16 +29,18 @@ import org.junit.jupiter.api.io.TempDir;
 /**
  * The flags and messages of a run about its event files. {@code SharedCasesTest} has the formats.
  */
-class EventFilesTest {
+class EventFilesTest extends Fixture {
   private static Project project;
 
   @BeforeAll
   static void twoSignals(@TempDir Path dir) throws IOException {
+    String signal =
+        "{'name': '%s', 'type': 'p.S', 'kind': 'latest', 'time': 'time', 'column': '%s'}";
     project =
         new Project(dir, "package p; declare S time : long value : double end\n")
-            .stream(Project.streamOf("Rpm", "p.S", null, Kind.LATEST, "time", null, "Engine RPM"))
-                .stream(Project.streamOf("Oil", "p.S", null, Kind.LATEST, "time", null, "Öl [°C]"))
-                .rule("m", "r", "when S() then");
+            .withStream(signal.formatted("Rpm", "Engine RPM"))
+            .withStream(signal.formatted("Oil", "Öl [°C]"))
+            .rule("m", "r", "when S() then");
   }
 
   /** `~` is a line break. */
@@ -85,21 +82,18 @@ class EventFilesTest {
 
   /** The first release stored these checksums: it guessed Windows-1252, and passed over damage. */
   @Test
-  void aStoredPlaceIsFoundAgainInWhatIsNotUtf8(@TempDir Path dir) throws IOException {
+  void aStoredPlaceIsFoundAgainInWhatIsNotUtf8() throws IOException {
     String guessed = "time,value,note\n1,1,Zë\n2,2,b\n3,3,c\n";
     String damaged = "time,value,note\n1,1,Ã«\n2,2,Ã\n3,3,c\n";
-    assertEquals("3,3,c", third(dir, guessed, "windows-1252", 44841556487L));
-    assertEquals("3,3,c", third(dir, damaged, null, 1492574452L));
-    var unnamed = assertThrows(RunFailure.class, () -> third(dir, guessed, null, 44841556487L));
-    assertTrue(unnamed.getMessage().contains("--encoding"), unnamed.getMessage());
+    assertEquals("3,3,c", third(guessed, "windows-1252", 44841556487L));
+    assertEquals("3,3,c", third(damaged, null, 1492574452L));
+    assertHas(failureOf(() -> third(guessed, null, 44841556487L)), "--encoding");
   }
 
-  private static String third(Path dir, String bytes, String encoding, long check)
-      throws IOException {
+  private String third(String bytes, String encoding, long check) throws IOException {
     Path path = Files.writeString(dir.resolve("Rpm.csv"), bytes, StandardCharsets.ISO_8859_1);
-    var stated = new Notation(null, null, null, null, encoding);
-    var config = new RunConfig(null, 0, stated, 1, 1, false, Set.of(), null, false, null, 1L);
-    var types = new StreamTypes(new Bundle(project.write()));
+    var config = Sources.config(new Notation(null, null, null, null, encoding), 1L);
+    var types = project.types();
     var file = new EventFile("Rpm.csv", path.toString());
     try (var records =
         file.open(SourceContext.muted(types, config, InstantSource.system()), note -> {})) {
@@ -113,13 +107,11 @@ class EventFilesTest {
     var span =
         new LiveConfig.Span(new Broker.Partition("t", 0), List.of("Rpm"), true, true, 0, 0, 0);
     var live = new LiveConfig(null, List.of(span), 0, 0, null, null, null);
-    var types = new StreamTypes(new Bundle(project.write()));
+    var types = project.types();
     String json = "{\"time\": 1, \"value\": 1, \"city\": \"Łódź\"}";
     for (String encoding : new String[] {null, "windows-1250"}) {
-      var stated = new Notation(null, null, null, null, encoding);
-      var config = new RunConfig(null, 0, stated, 1, 1, false, Set.of(), null, false, null, null);
-      var context =
-          new SourceContext(types, config, new TaskMetrics(), each -> {}, InstantSource.system());
+      var config = Sources.config(new Notation(null, null, null, null, encoding), null);
+      var context = SourceContext.muted(types, config, InstantSource.system());
       var records = new PartitionReader(live, span, context, 0, null);
       records.add(List.of(new Broker.Stored(0, 5, null, json.getBytes("windows-1250"))));
       RecordReader.Entry entry = records.next();
@@ -135,14 +127,14 @@ class EventFilesTest {
     read(csv, "--date-order", "day-first").exits(1).says("--decimal-mark comma");
     var result = read(csv, "--date-order", "day-first", "--decimal-mark", "comma");
     assertEquals(List.of("1234.0"), values(result));
-    assertEquals(List.of("1775174400000"), result.detected("/time"));
+    result.detects("/time", "1775174400000");
   }
 
   @Test
   void theStartIsWrittenAsTheEventsAre() throws IOException {
     var result = read("time,Rpm~2.5,1", "--start", "2", "--time-unit", "s").exits(0);
     assertEquals(2000, result.stats().get("start").asLong());
-    assertEquals(List.of("2500"), result.detected("/time"));
+    result.detects("/time", "2500");
   }
 
   @Test
@@ -156,11 +148,8 @@ class EventFilesTest {
   }
 
   @Test
-  void aPlanThatNoRunLeftIsNotWrittenOver(@TempDir Path dir) throws IOException {
-    Project own =
-        Project.abc(dir, "")
-            .rule("m", "r", "when A() then")
-            .events("e.jsonl", Project.event("A", 1, 1));
+  void aPlanThatNoRunLeftIsNotWrittenOver() throws IOException {
+    Project own = abc().rule("m", "r", "when A() then").events("e.jsonl", event("A", 1, 1));
     own.out = dir;
     Files.writeString(dir.resolve("plan.json"), "mine");
     own.run("single").exits(1).says("would write over");

@@ -2,13 +2,15 @@ package cepplanner.runtime.source;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
 import cepplanner.runtime.binding.StreamTypes;
 import cepplanner.runtime.bundle.Bundle;
-import cepplanner.runtime.config.RunConfig;
 import cepplanner.runtime.errors.RunFailure;
 import cepplanner.runtime.formats.Notation;
+import cepplanner.runtime.harness.Fixture;
 import cepplanner.runtime.harness.Project;
+import cepplanner.runtime.harness.Sources;
 import cepplanner.runtime.json.FactJson;
 import cepplanner.runtime.json.Json;
 import cepplanner.runtime.metrics.TaskMetrics;
@@ -26,19 +28,15 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
-import org.junit.jupiter.api.io.TempDir;
 
 /**
  * The event files that the planner's reader is held to as well. The file of cases has their format.
  */
-class SharedCasesTest {
+class SharedCasesTest extends Fixture {
   private static final Path CASES = Path.of("src/test/resources/event-files.jsonc");
-
-  @TempDir Path dir;
 
   @TestFactory
   List<DynamicTest> eachFileGivesWhatItsGroupExpects() throws IOException {
@@ -46,16 +44,15 @@ class SharedCasesTest {
     Project project =
         new Project(dir, cases.get("types").asText()).rule("m", "r", "when Trip() then");
     for (JsonNode stream : cases.get("streams")) {
-      project.stream(stream.toString());
+      project.withStream(stream.toString());
     }
     Bundle bundle = new Bundle(project.write());
     List<DynamicTest> tests = new ArrayList<>();
     for (JsonNode group : cases.get("groups")) {
-      for (Map.Entry<String, JsonNode> each : group.get("cases").properties()) {
-        tests.add(
-            DynamicTest.dynamicTest(
-                each.getKey(), () -> check(bundle, group, each.getKey(), each.getValue())));
-      }
+      group
+          .get("cases")
+          .forEachEntry(
+              (name, one) -> tests.add(dynamicTest(name, () -> check(bundle, group, name, one))));
     }
     return tests;
   }
@@ -77,7 +74,7 @@ class SharedCasesTest {
             choice(one, "time_unit", Notation.Unit.class),
             one.path("zone").textValue(),
             one.path("encoding").textValue());
-    var config = new RunConfig(null, 0, stated, 1, 1, false, Set.of(), null, false, null, null);
+    var config = Sources.config(stated, null);
     TaskMetrics counts = new TaskMetrics();
     List<String> said = new ArrayList<>();
     List<Long> rejected = new ArrayList<>();
@@ -105,17 +102,12 @@ class SharedCasesTest {
     assertTrue(said.toString().contains(one.path("says").asText()), name + ": " + said);
     if (one.has("stops")) {
       int line = one.get("stops").asInt();
-      assertTrue(
-          stop.contains(files.get(0).name() + (line == 0 ? "" : ":" + line) + "\n"),
-          name + ": " + stop);
+      assertHas(stop, files.get(0).name() + (line == 0 ? "" : ":" + line) + "\n");
       return;
     }
     assertEquals("", stop, name);
-    List<String> shown = new ArrayList<>();
     events.sort(Comparator.comparingLong(Event::line).thenComparing(Event::stream));
-    for (Event event : events) {
-      shown.add(show(event));
-    }
+    List<String> shown = events.stream().map(SharedCasesTest::show).toList();
     assertEquals(group.get("events"), Json.MAPPER.valueToTree(shown), name);
     assertEquals(
         one.has("rejected") ? one.get("rejected").toString() : "[]",

@@ -10,7 +10,6 @@ import cepplanner.runtime.errors.RunFailure;
 import cepplanner.runtime.json.Json;
 import cepplanner.runtime.metrics.TaskMetrics;
 import com.fasterxml.jackson.databind.JsonNode;
-import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -39,10 +38,10 @@ class StatusTest {
                   .getBytes(StandardCharsets.UTF_8)),
           () -> now);
 
-  /** A bolt that gets 100 events and 10 tuples a second, at twice their own pace. */
-  private void report(String bolt, long seconds, double busy) {
+  /** A task that gets 100 events and 10 tuples a second, at twice their own pace. */
+  private void report(String task, long seconds, double busy) {
     TaskMetrics counts = new TaskMetrics();
-    counts.name = bolt;
+    counts.name = task;
     counts.machine = "m";
     counts.wallNanos = seconds * SECOND;
     counts.busyNanos = (long) (busy * seconds * SECOND);
@@ -60,7 +59,7 @@ class StatusTest {
   }
 
   @Test
-  void aMachineHasFiguresOnlyWhileAllItsBoltsReport() {
+  void aMachineHasFiguresOnlyWhileAllItsTasksReport() {
     assertTrue(machine().get("events").isNull());
     report("m_0", 1, 0.5);
     assertTrue(machine().get("capacity").isNull());
@@ -102,8 +101,7 @@ class StatusTest {
   }
 
   private static HttpResponse<String> ask(
-      StatusServer server, String method, String path, String token)
-      throws IOException, InterruptedException {
+      StatusServer server, String method, String path, String token) throws Exception {
     var request =
         HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + server.endpoint().port() + path))
             .method(method, HttpRequest.BodyPublishers.noBody());
@@ -113,12 +111,17 @@ class StatusTest {
     return HttpClient.newHttpClient().send(request.build(), HttpResponse.BodyHandlers.ofString());
   }
 
+  private static List<String> times(StatusServer server, String query) throws Exception {
+    String body = ask(server, "GET", "/v1/detections?" + query, TOKEN).body();
+    return Json.MAPPER.readTree(body).findValuesAsText("time");
+  }
+
   private StatusServer serve() {
     return StatusServer.start(Endpoint.of("127.0.0.1:0", TOKEN), false, board);
   }
 
   @Test
-  void aPageOfAnyOriginMayReadWithTheToken() throws IOException, InterruptedException {
+  void aPageOfAnyOriginMayReadWithTheToken() throws Exception {
     try (StatusServer server = serve()) {
       var preflight = ask(server, "OPTIONS", "/v1/status", null).headers();
       assertEquals(List.of("Authorization"), preflight.allValues("Access-Control-Allow-Headers"));
@@ -135,22 +138,16 @@ class StatusTest {
   }
 
   @Test
-  void aBusyRuleHidesNoRareOne() throws IOException, InterruptedException {
+  void aBusyRuleHidesNoRareOne() throws Exception {
     board.detected("rare & odd", "n", Json.bytes(Map.of("time", 1)), false);
     for (int time = 2; time <= 5000; time++) {
       board.detected("busy", "m", Json.bytes(Map.of("time", time)), false);
     }
     try (StatusServer server = serve()) {
-      for (var each :
-          Map.of(
-                  "rule=rare+%26+odd", List.of("1"),
-                  "machine=n", List.of("1"),
-                  "limit=2", List.of("5000", "4999"),
-                  "after=4997&rule=busy", List.of("5000", "4999", "4998"))
-              .entrySet()) {
-        String body = ask(server, "GET", "/v1/detections?" + each.getKey(), TOKEN).body();
-        assertEquals(each.getValue(), Json.MAPPER.readTree(body).findValuesAsText("time"));
-      }
+      assertEquals(List.of("1"), times(server, "rule=rare+%26+odd"));
+      assertEquals(List.of("1"), times(server, "machine=n"));
+      assertEquals(List.of("5000", "4999"), times(server, "limit=2"));
+      assertEquals(List.of("5000", "4999", "4998"), times(server, "after=4997&rule=busy"));
     }
   }
 

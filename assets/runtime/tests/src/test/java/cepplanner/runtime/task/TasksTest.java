@@ -1,12 +1,12 @@
 package cepplanner.runtime.task;
 
-import static cepplanner.runtime.harness.Project.event;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import cepplanner.runtime.errors.RunFailure;
+import cepplanner.runtime.harness.Fixture;
 import cepplanner.runtime.harness.ManualClock;
 import cepplanner.runtime.harness.Project;
 import cepplanner.runtime.job.Job;
@@ -14,30 +14,22 @@ import cepplanner.runtime.recovery.Acknowledgements;
 import cepplanner.runtime.store.StateKey;
 import cepplanner.runtime.store.StateStore;
 import cepplanner.runtime.transport.Batch;
-import java.io.IOException;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 /**
  * Single tasks, driven by hand and by a clock that stands still: how they wait, and how they fail.
  */
-class TasksTest {
+class TasksTest extends Fixture {
   private static final String THROWS = "when A(ts == 3) then throw new IllegalStateException();";
-
-  @TempDir Path dir;
 
   private final ManualClock clock = new ManualClock();
   private final List<byte[]> sent = new ArrayList<>();
 
   /** With state, one rules task `m`, and events at the times 1 to 5. */
-  private Job job(String rule) throws IOException {
-    String[] events =
-        IntStream.rangeClosed(1, 5).mapToObj(ts -> event("A", ts, 0)).toArray(String[]::new);
-    Project project = Project.abc(dir, "").rule("m", "r", rule).events("a.jsonl", events);
+  private Job job(String rule) {
+    Project project = abc().rule("m", "r", rule).events("a.jsonl", 5, i -> event("A", i + 1, 0));
     return clock.in(project.job("--state", dir.resolve("state").toString(), "--batch", "1"));
   }
 
@@ -47,15 +39,10 @@ class TasksTest {
   }
 
   /** Gives the task all events, each with a watermark after it. */
-  private void feed(Job job, RulesTask task) {
-    ReaderTask reader =
-        new ReaderTask(
-            job,
-            null,
-            0,
-            job.bundle().manifest().edges(),
-            (id, batch) -> task.accept(batch),
-            batch -> {});
+  private void deliver(Job job, RulesTask task) {
+    var edges = job.bundle().manifest().edges();
+    var reader =
+        new ReaderTask(job, null, 0, edges, (id, batch) -> task.accept(batch), batch -> {});
     do {
       clock.advance(job.transport().delayMillis());
     } while (reader.step() != ReaderTask.Step.ENDED);
@@ -66,7 +53,7 @@ class TasksTest {
   }
 
   @Test
-  void aWaitingReaderSaysSoAndSendsOnlyWhenItsClockMoves() throws IOException {
+  void aWaitingReaderSaysSoAndSendsOnlyWhenItsClockMoves() {
     Job job = job("when A() then");
     ReaderTask reader =
         new ReaderTask(
@@ -82,7 +69,7 @@ class TasksTest {
   }
 
   @Test
-  void aWaitingRulesTaskReportsOnceASecond() throws IOException {
+  void aWaitingRulesTaskReportsOnceASecond() {
     RulesTask task = new RulesTask(job("when A() then"), "m", "m", 0, sent::add);
     assertTrue(task.open());
     for (int turn = 0; turn < 300; turn++) {
@@ -94,30 +81,30 @@ class TasksTest {
 
   /** On Storm it answers the greeting of a reader that restarts, or no task would get events. */
   @Test
-  void aRulesTaskThatHasFailedOnAnEventLetsReadersStart() throws IOException {
+  void aRulesTaskThatHasFailedOnAnEventLetsReadersStart() {
     Job job = job(THROWS);
     RulesTask task = checkpointed(job);
-    feed(job, task);
-    assertTrue(task.failure().contains("threw"), task.failure());
+    deliver(job, task);
+    assertHas(task.failure(), "threw");
     assertTrue(task.letsReadersStart());
     assertFalse(new RulesTask(job, "unplanned", "m", 0, sent::add).letsReadersStart());
   }
 
   @Test
-  void aRulesTaskThatHasFailedFailsTheEnginesCheckpoint() throws IOException {
+  void aRulesTaskThatHasFailedFailsTheEnginesCheckpoint() {
     Job job = job(THROWS);
     RulesTask task = checkpointed(job);
     assertTrue(task.open());
     assertTrue(task.checkpoint().length > 0);
-    feed(job, task);
-    assertEquals(task.failure(), assertThrows(RunFailure.class, task::checkpoint).getMessage());
+    deliver(job, task);
+    assertEquals(task.failure(), failureOf(task::checkpoint));
   }
 
   /** Whatever is acknowledged is muted after the restart, so what was lost would stay lost. */
   @Test
-  void nothingAfterABatchThatWasNotWrittenIsAcknowledged() throws IOException {
+  void nothingAfterABatchThatWasNotWrittenIsAcknowledged() {
     Job job = job("when A() then");
-    feed(job, checkpointed(job));
+    deliver(job, checkpointed(job));
     Acknowledgements acknowledgements = new Acknowledgements(job.stateStore());
     int lost = sent.size() / 2;
     sent.subList(0, lost).forEach(batch -> assertTrue(acknowledgements.admits(new Batch(batch))));
@@ -133,9 +120,9 @@ class TasksTest {
   }
 
   @Test
-  void aWriteThatFailsInACheckpointIsReportedAndNotAcknowledged() throws IOException {
+  void aWriteThatFailsInACheckpointIsReportedAndNotAcknowledged() {
     Job job = job("when A() then");
-    feed(job, checkpointed(job));
+    deliver(job, checkpointed(job));
     List<String> alarms = new ArrayList<>();
     SinkTask sink = new SinkTask(job, 2, alarms::add);
     sent.forEach(sink::accept);
@@ -146,16 +133,16 @@ class TasksTest {
     } finally {
       Thread.interrupted();
     }
-    assertTrue(alarms.toString().contains("cannot write to"), alarms.toString());
+    assertHas(alarms.toString(), "cannot write to");
     assertThrows(RunFailure.class, sink::checkpoint);
     assertEquals(Long.MIN_VALUE, settled(job));
   }
 
   /** It has no checkpoint, so it starts again at the first event. */
   @Test
-  void aTaskThatCatchesUpHandsOverNoEarlierThanItHasReported() throws IOException {
+  void aTaskThatCatchesUpHandsOverNoEarlierThanItHasReported() {
     Job job = job("when A() then");
-    feed(job, checkpointed(job));
+    deliver(job, checkpointed(job));
     try (SinkTask sink = new SinkTask(job, 2, problem -> {})) {
       sent.forEach(sink::accept);
     }

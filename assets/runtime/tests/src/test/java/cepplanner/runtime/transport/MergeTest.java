@@ -1,13 +1,12 @@
 package cepplanner.runtime.transport;
 
+import static cepplanner.runtime.harness.Fixture.failureOf;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertNull;
-import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import cepplanner.runtime.errors.RunFailure;
 import cepplanner.runtime.transport.Message.Event;
 import cepplanner.runtime.transport.Message.Stop;
 import cepplanner.runtime.transport.Message.Watermark;
@@ -20,10 +19,15 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 
-/** The links between readers and bolts: batches, their numbers, and the merge. */
+/** The links between readers and rules tasks: batches, their numbers, and the merge. */
 class MergeTest {
+  private static BatchSender linkTo(OrderedMerge merge, String name) {
+    return new BatchSender(name, 1, Clock.systemUTC(), bytes -> merge.add(new Batch(bytes)));
+  }
+
   private static void send(BatchSender link, long stamp, String source, int size) {
     Event event = new Event(stamp, source, 0, 1, "A", "", false, new byte[size], null, null);
     link.send(event, new int[] {0}, 1);
@@ -32,10 +36,8 @@ class MergeTest {
   @Test
   void aWatermarkDoesNotReleaseEventsOfItsOwnStamp() {
     OrderedMerge merge = new OrderedMerge(2);
-    BatchSender first =
-        new BatchSender("first", 1, Clock.systemUTC(), bytes -> merge.add(new Batch(bytes)));
-    BatchSender second =
-        new BatchSender("second", 1, Clock.systemUTC(), bytes -> merge.add(new Batch(bytes)));
+    BatchSender first = linkTo(merge, "first");
+    BatchSender second = linkTo(merge, "second");
     send(second, 10, "b", 0);
     assertNull(merge.poll(Long.MAX_VALUE));
     first.send(new Watermark(10));
@@ -88,15 +90,12 @@ class MergeTest {
   void whatAReaderSendsFarAheadLeavesTheHeapAndComesBackInOrder() {
     List<WeakReference<byte[]>> sent = new ArrayList<>();
     try (OrderedMerge merge = new OrderedMerge(2)) {
-      BatchSender ahead =
-          new BatchSender(
-              "ahead",
-              500,
-              Clock.systemUTC(),
-              bytes -> {
-                sent.add(new WeakReference<>(bytes));
-                merge.add(new Batch(bytes));
-              });
+      Consumer<byte[]> watched =
+          bytes -> {
+            sent.add(new WeakReference<>(bytes));
+            merge.add(new Batch(bytes));
+          };
+      BatchSender ahead = new BatchSender("ahead", 500, Clock.systemUTC(), watched);
       for (int stamp = 0; stamp < 50_000; stamp++) {
         send(ahead, stamp, "a", 1000);
       }
@@ -105,8 +104,7 @@ class MergeTest {
       long held =
           sent.stream().map(WeakReference::get).mapToLong(b -> b == null ? 0 : b.length).sum();
       assertTrue(held < 8 << 20, held + " of 50 MB are held");
-      new BatchSender("behind", 1, Clock.systemUTC(), bytes -> merge.add(new Batch(bytes)))
-          .send(new Stop(true));
+      linkTo(merge, "behind").send(new Stop(true));
       for (int stamp = 0; stamp < 50_000; stamp++) {
         assertEquals(stamp, merge.poll(Long.MAX_VALUE).stamp());
       }
@@ -147,8 +145,6 @@ class MergeTest {
   private static String afterTheFirst(List<byte[]> sent, int next) {
     Map<String, Long> expected = new HashMap<>();
     new Batch(sent.get(0)).checkNumber("m1", expected);
-    return assertThrows(
-            RunFailure.class, () -> new Batch(sent.get(next)).checkNumber("m1", expected))
-        .getMessage();
+    return failureOf(() -> new Batch(sent.get(next)).checkNumber("m1", expected));
   }
 }

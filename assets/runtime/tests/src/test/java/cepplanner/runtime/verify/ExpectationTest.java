@@ -1,7 +1,6 @@
 package cepplanner.runtime.verify;
 
-import static cepplanner.runtime.harness.Project.event;
-
+import cepplanner.runtime.harness.Fixture;
 import cepplanner.runtime.harness.Project;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -9,16 +8,14 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 /** `verify --expect`. */
-class ExpectationTest {
-  @TempDir Path dir;
+class ExpectationTest extends Fixture {
+  private static final String ALARM =
+      "declare Alarm id : String kind : String v : double at : java.util.Date note : String end\n";
 
   private Project project(String outputs) throws IOException {
-    return Project.abc(
-            dir,
-            "declare Alarm id : String kind : String v : double at : java.util.Date note : String end\n")
+    return abc(ALARM)
         .base("{'name': 'main', 'outputs': [" + outputs + "]}")
         .rule(
             "m",

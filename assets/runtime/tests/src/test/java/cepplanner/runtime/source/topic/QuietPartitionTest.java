@@ -1,34 +1,27 @@
 package cepplanner.runtime.source.topic;
 
-import static cepplanner.runtime.formats.ReservedKeys.TIME;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
-import cepplanner.runtime.binding.StreamTypes;
 import cepplanner.runtime.broker.Broker.Partition;
 import cepplanner.runtime.broker.Broker.Stored;
-import cepplanner.runtime.bundle.Bundle;
-import cepplanner.runtime.cli.RunOptions;
 import cepplanner.runtime.config.LiveConfig;
 import cepplanner.runtime.config.LiveConfig.Span;
-import cepplanner.runtime.harness.Project;
+import cepplanner.runtime.harness.Fixture;
+import cepplanner.runtime.harness.Sources;
 import cepplanner.runtime.source.Pass;
 import cepplanner.runtime.source.SourceContext;
 import cepplanner.runtime.source.SourceReader;
 import cepplanner.runtime.source.topic.EndOffsetMonitor.EndOffsets;
 import cepplanner.runtime.store.WallClockLog;
 import cepplanner.runtime.transport.Message.Stamped;
-import java.io.IOException;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Path;
-import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 /** A quiet partition whose end lies beyond its last record, as a transaction's marker leaves it. */
-class QuietPartitionTest {
+class QuietPartitionTest extends Fixture {
   private static final Partition PARTITION = new Partition("t", 0);
   private static final Span SPAN = new Span(PARTITION, List.of("A"), false, true, 0, 0, 0);
   private static final long IDLE = 100;
@@ -40,13 +33,9 @@ class QuietPartitionTest {
 
   private static final long TIME = 1000;
 
-  @TempDir Path dir;
-
   @Test
-  void itsWatermarkMovesOnAndARestartDoesNotTakeThatBack() throws IOException {
-    var types = new StreamTypes(new Bundle(Project.abc(dir, "").write()));
-    var context =
-        SourceContext.muted(types, new RunOptions().settings(false, 0), InstantSource.system());
+  void itsWatermarkMovesOnAndARestartDoesNotTakeThatBack() {
+    var context = Sources.context(abc().types(), rejected -> {});
     assertEquals(TIME - IDLE + 5000, stampAfterQuiet(5000, context));
     assertEquals(TIME - IDLE + 5000, stampAfterQuiet(IDLE, context), "after a restart");
   }
@@ -55,7 +44,7 @@ class QuietPartitionTest {
    * Reads the partition from its start, as a new reader task does, until it has been quiet so long.
    */
   private long stampAfterQuiet(long millis, SourceContext context) {
-    byte[] event = Project.event("A", TIME, 1).getBytes(StandardCharsets.UTF_8);
+    byte[] event = event("A", TIME, 1).getBytes(StandardCharsets.UTF_8);
     try (var log = new WallClockLog(dir.resolve("clock-0.jsonl"), "run", true);
         var records = new PartitionReader(LIVE, SPAN, context, TIME, log);
         var source = new SourceReader(PARTITION.name(), records, Pass.EVENTS, TIME, context)) {
@@ -68,10 +57,6 @@ class QuietPartitionTest {
   }
 
   private static long lastStamp(SourceReader source) {
-    long stamp = -1;
-    for (Stamped next; (next = source.next()) != null; ) {
-      stamp = next.stamp();
-    }
-    return stamp;
+    return Sources.drain(source).stream().map(Stamped::stamp).reduce(-1L, (earlier, last) -> last);
   }
 }

@@ -1,9 +1,9 @@
 package cepplanner.runtime.transport;
 
-import static cepplanner.runtime.harness.Project.event;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import cepplanner.runtime.harness.Fixture;
 import cepplanner.runtime.harness.ManualClock;
 import cepplanner.runtime.harness.Project;
 import cepplanner.runtime.job.Job;
@@ -13,51 +13,40 @@ import cepplanner.runtime.task.RulesTask;
 import cepplanner.runtime.task.SinkTask;
 import cepplanner.runtime.transport.Message.Event;
 import com.fasterxml.jackson.databind.JsonNode;
-import java.io.IOException;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
+import java.util.function.IntFunction;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 /** How events reach sessions: routing, batches and pacing, none of which changes a detection. */
-class FlowTest {
-  @TempDir Path dir;
+class DeliveryTest extends Fixture {
 
-  private static String[] events(String stream) {
-    return events(stream, 1000);
+  private static IntFunction<String> events(String stream) {
+    return i -> event(stream, i * 10L, i);
   }
 
-  private static String[] events(String stream, int count) {
-    return IntStream.range(0, count)
-        .mapToObj(i -> event(stream, i * 10L, i))
-        .toArray(String[]::new);
-  }
-
-  private Project threeSessionsInTwoTasks() throws IOException {
-    return Project.abc(dir, "")
+  private Project threeSessionsInTwoTasks() {
+    return abc()
         .rule("x", "pair", "when $a : A() B(this after[0ms,5ms] $a) then")
         .rule("y", "alone", "when $c : C() not C(v > $c.v, this after[1ms,5ms] $c) then")
         .rule("z", "b", "when B(v < 10) then")
         .send("x", "A", "B")
         .send("y", "C")
         .send("z", "B")
-        .bolt("m", "x", "z")
-        .events("a.jsonl", events("A"))
-        .events("b.jsonl", events("B"))
-        .events("c.jsonl", events("C"));
+        .task("m", "x", "z")
+        .events("a.jsonl", 1000, events("A"))
+        .events("b.jsonl", 1000, events("B"))
+        .events("c.jsonl", 1000, events("C"));
   }
 
   @Test
-  void aRulesTaskGetsAnEventOnceForAllItsSessionsInBatchesOfAnySize() throws IOException {
+  void aRulesTaskGetsAnEventOnceForAllItsSessionsInBatchesOfAnySize() {
     Project project = threeSessionsInTwoTasks();
-    JsonNode single =
-        project.run("verify", "--readers", "3", "--batch", "1").exits(0).half("local").stats();
-    JsonNode batched = project.run("verify", "--batch-delay", "1h").exits(0).half("local").stats();
+    JsonNode single = project.verified("--readers", "3", "--batch", "1").stats();
+    JsonNode batched = project.verified("--batch-delay", "1h").stats();
     for (JsonNode stats : List.of(single, batched)) {
       assertEquals(1000 + 999 + 10, stats.get("detections").asInt());
       assertEquals(2000, stats.at("/machines/0/events").asInt());
@@ -69,9 +58,9 @@ class FlowTest {
 
   /** The second event is due in a year, so only the delay can send the first. */
   @Test
-  void anEventWaitsForItsBatchNoLongerThanTheDelay() throws IOException {
+  void anEventWaitsForItsBatchNoLongerThanTheDelay() {
     Project project =
-        Project.abc(dir, "")
+        abc()
             .rule("m", "any", "when A() then")
             .events("a.jsonl", event("A", 0, 1), event("A", 31_536_000_000L, 2));
     ManualClock clock = new ManualClock();
@@ -92,11 +81,11 @@ class FlowTest {
 
   /** Reader 0 sends all its events before reader 1, whose end then releases them at once. */
   @Test
-  void aRulesTaskThatCatchesUpSendsABoundedAmountInOneCall() throws IOException {
+  void aRulesTaskThatCatchesUpSendsABoundedAmountInOneCall() {
     Project project =
-        Project.abc(dir, "")
+        abc()
             .rule("m", "wide", "when A() String() from \"x\".repeat(2000) then")
-            .events("a.jsonl", events("A", 20_000))
+            .events("a.jsonl", 20_000, events("A"))
             .events("b.jsonl", event("B", 0, 0));
     List<Long> sent = new ArrayList<>(List.of(0L));
     project.engine =
@@ -108,8 +97,7 @@ class FlowTest {
           for (int index = 0; index < 2; index++) {
             Map<String, List<String>> edges = Map.of("m", List.of("A"));
             ReaderTask reader =
-                new ReaderTask(
-                    job, index, edges, (bolt, batch) -> batches.add(batch), sink::accept);
+                new ReaderTask(job, index, edges, (id, batch) -> batches.add(batch), sink::accept);
             while (reader.step() != ReaderTask.Step.ENDED) {}
           }
           for (int call = 0; call < batches.size() + 2; call++) {
@@ -122,7 +110,7 @@ class FlowTest {
           }
           return sink.result();
         };
-    JsonNode stats = project.run("local", "--readers", "2", "--status", "off").exits(0).stats();
+    JsonNode stats = project.local("--readers", "2").exits(0).stats();
     assertEquals(20_000, stats.get("detections").asInt());
     assertTrue(sent.stream().mapToLong(each -> each).sum() > 2L * RulesTask.MOST_SENT_AT_ONCE);
     assertTrue(
@@ -130,7 +118,7 @@ class FlowTest {
   }
 
   @Test
-  void eachMachineReportsItsOwnFigures() throws IOException {
+  void eachMachineReportsItsOwnFigures() {
     Project.Result run = threeSessionsInTwoTasks().run("local").exits(0);
     run.says("status: http://127.0.0.1:", "/#token=");
     JsonNode stats = run.stats();
@@ -151,10 +139,10 @@ class FlowTest {
   }
 
   @Test
-  void aPacedReplayTakesItsTimeAndDetectsTheSame() throws IOException {
+  void aPacedReplayTakesItsTimeAndDetectsTheSame() {
     Project project = threeSessionsInTwoTasks();
     List<String> atOnce = project.run("local").exits(0).detected("/id");
-    Project.Result paced = project.run("local", "--speed", "10", "--status", "off").exits(0);
+    Project.Result paced = project.local("--speed", "10").exits(0);
     assertEquals(
         atOnce.stream().sorted().toList(), paced.detected("/id").stream().sorted().toList());
     assertTrue(paced.stats().at("/readers/0/wall_seconds").asDouble() > 0.99);
