@@ -4,14 +4,13 @@
 //!
 //! Times are the CPU time of the whole process, the least of three runs.
 
-use std::error::Error;
-use std::fs::{self, File};
-use std::process::{Command, Stdio};
+#[path = "../tests/common/mod.rs"]
+mod common;
 
-use serde_json::Value;
-use wait4::Wait4;
+use std::fs::File;
+use std::process::Stdio;
 
-type Result<T> = std::result::Result<T, Box<dyn Error>>;
+use common::{Project, list, planner, read_json};
 
 const SIZES: [usize; 2] = [10_000, 100_000];
 const TYPES: usize = 50;
@@ -37,35 +36,28 @@ fn join(number: usize, first: usize, consequence: &str) -> String {
     )
 }
 
-fn main() -> Result<()> {
+fn main() {
     println!("| Rules | Handlers of 10,000 | 10,000 rules, s | 100,000 rules, s | Ratio | 100,000 rules, MB |");
     println!("|---|--:|--:|--:|--:|--:|");
     for (name, rule) in SHAPES {
-        let ((small, _, handlers), (large, memory_mb, _)) = (measure(rule, SIZES[0])?, measure(rule, SIZES[1])?);
+        let ((small, _, handlers), (large, memory_mb, _)) = (measure(rule, SIZES[0]), measure(rule, SIZES[1]));
         println!("| {name} | {handlers} | {small:.2} | {large:.2} | {:.1} | {memory_mb} |", large / small);
     }
-    Ok(())
 }
 
 /// Seconds, megabytes, and the number of handlers found.
-fn measure(rule: fn(usize) -> String, count: usize) -> Result<(f64, u64, usize)> {
-    let folder = tempfile::tempdir()?;
+fn measure(rule: fn(usize) -> String, count: usize) -> (f64, u64, usize) {
     let types = (0..TYPES).map(|n| format!("declare T{n} @role(event) @expires(1m) key : int  value : int end\n"));
     let rules = (0..count).map(|number| format!("rule \"r{number}\"\n{}\nend\n", rule(number)));
     let text: String = types.chain(["declare Alarm key : int end\n".to_owned()]).chain(rules).collect();
-    fs::write(folder.path().join("rules.drl"), text)?;
-    let report = folder.path().join("report");
-    let (mut seconds, mut memory_mb) = (f64::INFINITY, 0);
+    let project = Project::of(&[("rules.drl", &text)]);
+    let (report, mut seconds, mut memory_mb) = (project.beside("report"), f64::INFINITY, 0);
     for _ in 0..3 {
-        let mut check = Command::new(env!("CARGO_BIN_EXE_cep-planner"));
-        check.arg("check").arg(folder.path()).arg("--json").stdout(File::create(&report)?).stderr(Stdio::null());
-        let run = check.spawn()?.wait4()?;
-        if !run.status.success() {
-            return Err("check failed".into());
-        }
-        seconds = seconds.min((run.rusage.utime + run.rusage.stime).as_secs_f64());
-        memory_mb = run.rusage.maxrss >> 20;
+        let mut check = planner();
+        check.args(["check", "--json"]).arg(project.path("")).stderr(Stdio::null());
+        let (code, cpu, bytes) = common::measure(check.stdout(File::create(&report).unwrap()));
+        assert_eq!(code, Some(0), "check failed");
+        (seconds, memory_mb) = (seconds.min(cpu), bytes >> 20);
     }
-    let report: Value = serde_json::from_slice(&fs::read(report)?)?;
-    Ok((seconds, memory_mb, report["handlers"].as_array().map_or(0, Vec::len)))
+    (seconds, memory_mb, list(&read_json(report)["handlers"]).len())
 }

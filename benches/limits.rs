@@ -4,16 +4,18 @@
 //!
 //! Times are the CPU time of the whole process, the least of three runs.
 
+#[path = "../tests/common/mod.rs"]
+mod common;
+
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
 use cep_planner::project::limits::{
     LARGEST_PROJECT, LARGEST_TEXT, LONGEST_LINE, MOST_FILES, MOST_HANDLERS, MOST_JSON_VALUES, MOST_MACHINES,
     MOST_RULES, MOST_STREAMS,
 };
-use wait4::Wait4;
 use zip::write::SimpleFileOptions;
 
 /// Fills a folder, and gives the project's path. Files are written piece by piece: a child's peak memory is never
@@ -163,16 +165,12 @@ fn measure(make: Make, count: usize, call: &[&str], refusal: Option<&str>) -> (f
     fs::write(folder.path().join("a.drl"), rule(1 << 30)).unwrap();
     let (project, messages) = (make(folder.path(), count), outputs.path().join("messages"));
     let once = |_| {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_cep-planner"));
-        command.current_dir(outputs.path()).args(call).arg(&project);
-        let run =
-            command.stdout(Stdio::null()).stderr(File::create(&messages).unwrap()).spawn().unwrap().wait4().unwrap();
+        let mut command = common::planner();
+        command.current_dir(outputs.path()).args(call).arg(&project).stdout(Stdio::null());
+        let (code, seconds, bytes) = common::measure(command.stderr(File::create(&messages).unwrap()));
         let said = fs::read_to_string(&messages).unwrap();
-        assert!(
-            refusal.map_or(run.status.success(), |reason| run.status.code() == Some(1) && said.contains(reason)),
-            "{said}"
-        );
-        ((run.rusage.utime + run.rusage.stime).as_secs_f64(), run.rusage.maxrss as f64 / f64::from(1 << 20))
+        assert!(refusal.map_or(code == Some(0), |reason| code == Some(1) && said.contains(reason)), "{said}");
+        (seconds, bytes as f64 / f64::from(1 << 20))
     };
     (0..3).map(once).min_by(|one, other| one.0.total_cmp(&other.0)).unwrap()
 }

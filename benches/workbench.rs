@@ -74,7 +74,7 @@ fn kilobytes(names: impl IntoIterator<Item = String>) -> f64 {
 }
 
 fn sizes() -> bool {
-    let page = Page::load_with(Site::serve(|_, bytes| bytes), WATCH_LOAD);
+    let page = Page::with_script(WATCH_LOAD);
     page.reaches("planned");
     page.wait_for(".cm-line");
     let first = "performance.getEntriesByType('resource').filter(file => file.responseEnd <= shownAt)

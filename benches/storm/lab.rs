@@ -1,21 +1,21 @@
 //! One project with its events, its plans, and the JVM that runs them all.
 
 use std::cell::{Cell, RefCell};
-use std::io::{BufRead, BufReader, Write};
-use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
-use std::{env, fs};
+use std::env;
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
 
+use cep_planner::bundle::RESOURCES;
 use cep_planner::examples;
 use cep_planner::project::Files;
 use serde_json::{Value, json};
 
-use crate::common::{CLASS_PATH, Project, run};
+use crate::common::{CLASS_PATH, Jvm, Project, read_json, run};
 use crate::events;
 
 pub struct Lab {
     project: Project,
-    jvm: RefCell<Child>,
+    jvm: RefCell<Jvm>,
     plans: Cell<usize>,
     /// Of the first run on Storm; every other must have as many.
     detections: Cell<Option<u64>>,
@@ -45,10 +45,6 @@ impl Run {
     }
 }
 
-fn read_json(path: &Path) -> Value {
-    serde_json::from_slice(&fs::read(path).unwrap()).unwrap()
-}
-
 impl Lab {
     pub fn example(name: &str) -> Self {
         Self::new(name, &examples::project(name).unwrap())
@@ -68,15 +64,11 @@ impl Lab {
             let flags = ["-parameters", "-proc:none", "-cp", &CLASS_PATH, "-d"];
             run(Command::new("javac").args(flags).arg(&classes).args(sources)).succeeds();
         }
-        let jvm = Command::new("java")
-            .args(env::var("JAVA_OPTS").unwrap_or_default().split_whitespace())
-            .args(["-Xms3g", "-Xmx3g", "-cp", &format!("{}:{}", *CLASS_PATH, classes.display())])
-            .arg("cepplanner.runtime.harness.BenchRunner")
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::null())
-            .spawn();
-        Self { project, jvm: RefCell::new(jvm.unwrap()), plans: Cell::new(0), detections: Cell::new(None) }
+        let mut java = Command::new("java");
+        java.args(env::var("JAVA_OPTS").unwrap_or_default().split_whitespace()).stderr(Stdio::null());
+        java.args(["-Xms3g", "-Xmx3g", "-cp", &format!("{}:{}", *CLASS_PATH, classes.display())]);
+        let jvm = Jvm::of(java.arg("cepplanner.runtime.harness.BenchRunner"));
+        Self { project, jvm: RefCell::new(jvm), plans: Cell::new(0), detections: Cell::new(None) }
     }
 
     pub fn plan(&self, flags: &str) -> Plan {
@@ -89,18 +81,14 @@ impl Lab {
     /// Of the same placement, from the default constants.
     pub fn estimated_loads(&self, plan: &Plan) -> Vec<f64> {
         let again = self.plan(&format!("--plan {}", plan.0.join("plan.json").display()));
-        let again = read_json(&again.0.join("plan.json"));
+        let again = read_json(again.0.join("plan.json"));
         let busy = again["machines"].as_array().unwrap().iter().filter(|machine| machine["rules"] != json!([]));
         busy.map(|machine| machine["load"].as_f64().unwrap()).collect()
     }
 
     fn ask(&self, engine: &str, plan: &Plan, arguments: &[&str]) -> Value {
-        let mut jvm = self.jvm.borrow_mut();
-        let request =
-            json!({"resources": plan.0.join("app/src/main/resources/cep"), "engine": engine, "arguments": arguments});
-        writeln!(jvm.stdin.as_ref().unwrap(), "{request}").unwrap();
-        let line = BufReader::new(jvm.stdout.as_mut().unwrap()).lines().next().expect("the JVM has ended").unwrap();
-        let answer: Value = serde_json::from_str(&line).unwrap_or_else(|_| panic!("{line}"));
+        let request = json!({"resources": plan.0.join(RESOURCES), "engine": engine, "arguments": arguments});
+        let answer: Value = self.jvm.borrow_mut().ask(&request);
         assert_eq!(answer["exit"], 0, "{}", answer["output"]);
         answer
     }
@@ -119,7 +107,7 @@ impl Lab {
         let answer = self.ask(engine, plan, &usual.into_iter().chain(flags.split_whitespace()).collect::<Vec<_>>());
         let detections = answer["detections"].as_u64();
         assert_eq!(self.detections.replace(detections).or(detections), detections, "plans detect different things");
-        Run { cpu: answer["cpu"].as_f64().unwrap(), stats: read_json(&self.project.beside("out/stats.json")) }
+        Run { cpu: answer["cpu"].as_f64().unwrap(), stats: read_json(self.project.beside("out/stats.json")) }
     }
 
     pub fn bare(&self, plan: &Plan) -> Run {
@@ -132,14 +120,6 @@ impl Lab {
     pub fn profile(&self, plan: &Plan) -> PathBuf {
         self.ask("storm", plan, &["profile", "--events", &self.place("sample"), "--out", &self.place("profile")]);
         self.project.beside("profile/stats.json")
-    }
-}
-
-impl Drop for Lab {
-    fn drop(&mut self) {
-        let jvm = self.jvm.get_mut();
-        drop(jvm.stdin.take());
-        let _ = jvm.wait();
     }
 }
 

@@ -1,4 +1,4 @@
-//! Tests of the parser. `tests/corpus.rs` compares it with Drools' own on public rule files.
+//! Tests of the parser. `tests/corpus` compares it with Drools' own on public rule files.
 
 use super::syntax::{Operand, RuleBody, RuleFile};
 use super::{duration, parse};

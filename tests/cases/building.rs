@@ -31,13 +31,8 @@ fn a_timestamp_that_drools_throws_on_is_refused_and_its_rewrite_runs() {
 fn a_division_of_whole_numbers_is_named_and_both_rewrites_mean_what_they_say() {
     let case = Case::named("int-division");
     let (keeps, drops) = ("1.0 * bad / total", "(long) (bad / total)");
-    case.project
-        .run("check", &[])
-        .succeeds()
-        .says("warning[whole-division]")
-        .says("rules.drl:13")
-        .says(keeps)
-        .says(drops);
+    let checked = case.project.run("check", &[]).succeeds();
+    checked.says("warning[whole-division]").says("rules.drl:13").says(keeps).says(drops);
     let more = format!("rule Dropped when Lot({drops} == 0) then end");
     case.project.write("rules.drl", case.project.read("rules.drl").replace("bad / total", keeps) + "\n" + &more);
     assert!(!case.project.check().to_string().contains("whole-division"));

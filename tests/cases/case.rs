@@ -36,14 +36,9 @@ impl Case {
     /// Writes the bundle with these flags, and expects it to build.
     #[track_caller]
     pub fn built(self, flags: &[&str]) -> Self {
-        self.build(flags).succeeds();
-        self
-    }
-
-    #[track_caller]
-    pub fn build(&self, flags: &[&str]) -> Output {
         self.project.bundle(flags);
-        self.command(&[])
+        self.command(&[]).succeeds();
+        self
     }
 
     /// `./run MODE --events events --out DIR FLAGS`, where `DIR` is what [`Self::results`] reads.

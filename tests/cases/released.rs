@@ -1,12 +1,7 @@
 //! A newly written bundle goes on from the state that the first release left in runs on files.
 
-use std::fs;
-use std::io::{Cursor, Read};
-
-use serde_json::Value;
-
 use crate::case::Case;
-use crate::common::{Output, released};
+use crate::common::{Output, files_below, read_json, read_zip, released};
 
 fn case(name: &str) -> Case {
     Case { project: released::project(name) }.built(&["--plan", "plan.json"])
@@ -28,16 +23,10 @@ fn a_half_done_run_goes_on_with_its_lateness_and_gives_the_detections_of_an_unbr
     assert_eq!(case.results("local").detections().len(), released::unbroken().len(), "some were repeated");
 
     // The runtime's classes may be renamed, so what it writes names none. That name is a constant of `Marshalling`.
-    let files = walkdir::WalkDir::new(case.project.beside("state")).into_iter().map(Result::unwrap);
-    let mut texts = Vec::new();
-    for file in files.filter(|file| file.path().extension().is_some_and(|extension| extension == "zip")) {
-        let mut zip = zip::ZipArchive::new(Cursor::new(fs::read(file.path()).unwrap())).unwrap();
-        for index in 0..zip.len() {
-            let mut bytes = Vec::new();
-            zip.by_index(index).unwrap().read_to_end(&mut bytes).unwrap();
-            texts.push(String::from_utf8_lossy(&bytes).replace("cepplanner.runtime.Marshalling", ""));
-        }
-    }
+    let state = files_below(&case.project.beside("state"));
+    let zips = state.filter(|file| file.extension().is_some_and(|extension| extension == "zip"));
+    let text = |bytes: Vec<u8>| String::from_utf8_lossy(&bytes).replace("cepplanner.runtime.Marshalling", "");
+    let texts: Vec<String> = zips.flat_map(|zip| read_zip(&zip).into_values()).map(text).collect();
     assert!(texts.iter().any(|text| text.contains("cold.Visi")), "the names of classes cannot be seen");
     assert!(!texts.iter().any(|text| text.contains("cepplanner")));
 }
@@ -47,8 +36,8 @@ fn every_setting_of_a_driver_is_hashed_as_it_was() {
     let case = case("settings");
     released::copy("settings/events", &case.project.path("events"));
     resume(&case, &[]).succeeds();
-    let [now, then] = [case.project.beside("state/plan-1/run.json"), released::path("settings/run.json")]
-        .map(|file| serde_json::from_slice::<Value>(&fs::read(file).unwrap()).unwrap());
+    let [now, then] =
+        [case.project.beside("state/plan-1/run.json"), released::path("settings/run.json")].map(read_json);
     for key in ["sessions", "standing", "plan"] {
         assert_eq!(now[key], then[key], "{key}");
     }

@@ -34,9 +34,7 @@ fn events_in_a_code_page_are_an_error_until_it_is_named() {
     case.run("single", &["--encoding", "CP1250"]).succeeds();
     case.detects("single", &[("Home", 2)]);
 
-    let infer = |flags: &[&str]| {
-        run(planner().current_dir(case.project.path("")).args(["infer", "events", "--project", "."]).args(flags))
-    };
+    let infer = |flags: &[&str]| case.project.run_inside(&[&["infer", "events", "--project", "."], flags].concat());
     infer(&[]).exits(1).says("error[encoding]").says("Stop.csv:3").says("--encoding");
     infer(&["--encoding", "windows-1250", "--out", "data.json"]).succeeds();
     assert!(case.project.read("data.json").contains("\"Łódź\": 0.5"));

@@ -1,7 +1,5 @@
 //! Times without an offset and the rules' calendar follow the project's zone.
 
-use serde_json::Value;
-
 use crate::case::Case;
 
 #[test]
@@ -90,9 +88,7 @@ fn events_flags_and_rules_agree_across_daylight_saving() {
 fn only_a_zone_other_than_utc_changes_a_fingerprint() {
     let fingerprint = |zone: &str| {
         let case = Case::of(&[("rules.drl", "declare A v : int end rule r when A() then end"), ("data.json", zone)]);
-        let manifest = case.project.bundle(&[]).read("app/src/main/resources/cep/manifest.json");
-        let manifest: Value = serde_json::from_str(&manifest).unwrap();
-        manifest["sessions"][0]["fingerprint"].as_str().unwrap().to_owned()
+        case.project.bundle(&[]).manifest()["sessions"][0]["fingerprint"].as_str().unwrap().to_owned()
     };
     let [none, utc, tokyo] = ["{}", r#"{"zone": "UTC"}"#, r#"{"zone": "Asia/Tokyo"}"#].map(fingerprint);
     assert_eq!(none, utc);

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 use tiny_http::{Response, Server};
 
-use crate::common::{Bundle, Output, Project, planner, released, run};
+use crate::common::{Bundle, Output, Project, files_below, list, planner, read_json, released, run};
 
 const RULES: &str = "declare A @role(event) @expires(1s) v : int end  declare B extends A end
 declare C @role(event) @expires(1s) v : int end  declare D v : int end
@@ -60,14 +60,13 @@ impl Running {
     }
 
     fn placement(&self) -> Vec<Value> {
-        let plan: Value = serde_json::from_str(&self.bundle.read("plan.json")).unwrap();
-        plan["machines"].as_array().unwrap().iter().map(|machine| machine["rules"].clone()).collect()
+        let plan = read_json(self.bundle.folder.join("plan.json"));
+        list(&plan["machines"]).iter().map(|machine| machine["rules"].clone()).collect()
     }
 
     fn files(&self) -> Vec<(std::path::PathBuf, Vec<u8>)> {
-        let entries = walkdir::WalkDir::new(&self.bundle.folder).sort_by_file_name().into_iter().map(Result::unwrap);
-        let files = entries.filter(|entry| entry.file_type().is_file() && entry.file_name() != "run.calls");
-        files.map(|entry| (entry.path().to_owned(), fs::read(entry.path()).unwrap())).collect()
+        let files = files_below(&self.bundle.folder).filter(|file| !file.ends_with("run.calls"));
+        files.map(|file| (file.clone(), fs::read(file).unwrap())).collect()
     }
 }
 

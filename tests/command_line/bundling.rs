@@ -5,7 +5,7 @@ use std::io::Read;
 
 use serde_json::{Value, json};
 
-use crate::common::{Output, Project, released};
+use crate::common::{Output, Project, read_json, released};
 
 const SERVICES: &str = "app/src/main/java/cepplanner/app/Services.java";
 
@@ -53,7 +53,7 @@ fn placing(first: &[&str], second: &[&str]) -> Value {
 #[test]
 fn a_stored_plan_is_followed() {
     let project = project();
-    let bundled = || serde_json::from_slice::<Value>(&fs::read(project.beside("bundle/plan.json")).unwrap()).unwrap();
+    let bundled = || read_json(project.beside("bundle/plan.json"));
     let plan = project.plan(&["--strategy", "round-robin"]);
     bundle_with(&project, &plan).succeeds();
     assert_eq!((&bundled()["machines"], &bundled()["edges"]), (&plan["machines"], &plan["edges"]));
@@ -101,8 +101,7 @@ fn a_released_bundle_opens_and_its_edits_move_to_where_they_are_built() {
     let bundle = released::bundle(project.beside("bundle"));
     let edited = [SERVICES, "app/src/main/java/Mine.java"];
     edited.iter().for_each(|path| fs::write(bundle.folder.join(&path["app/".len()..]), "// mine").unwrap());
-    let opened = crate::common::run(crate::common::planner().args(["check", "--json"]).arg(&bundle.folder));
-    assert_eq!(opened.succeeds().json(), project.check());
+    assert_eq!(project.run_beside(&["check", "--json", "bundle"]).succeeds().json(), project.check());
 
     project.write("more.drl", "global java.util.List log;");
     project.run("bundle", &["--out", "bundle"]).exits(1).says("bundle/src/main/java/cepplanner/app/Services.java");
@@ -124,17 +123,16 @@ fn a_bundle_inside_the_project_is_not_read_as_rules() {
 fn a_bundle_gives_back_its_project_and_plan() {
     let project = Project::example("fraud");
     project.run("bundle", &["--strategy", "round-robin", "--out", "first.zip"]).succeeds();
-    let first = std::fs::read(project.beside("first.zip")).unwrap();
+    let first = fs::read(project.beside("first.zip")).unwrap();
     let opened = cep_planner::project::open([("first.zip".to_owned(), first.clone())].into()).unwrap();
     let mut expected = cep_planner::examples::project("fraud").unwrap();
     expected.remove("README.md");
     assert_eq!(opened.files, expected);
-    std::fs::write(project.beside("plan.json"), opened.plan.unwrap()).unwrap();
-    std::fs::write(project.beside("exported.zip"), cep_planner::project::zip(&opened.files)).unwrap();
+    fs::write(project.beside("plan.json"), opened.plan.unwrap()).unwrap();
+    fs::write(project.beside("exported.zip"), cep_planner::project::zip(&opened.files)).unwrap();
     project.bundle(&[]);
     for source in ["first.zip", "exported.zip", "bundle"] {
-        let flags = ["bundle", source, "--plan", "plan.json", "--out", "again.zip"];
-        crate::common::run(crate::common::planner().current_dir(project.beside("")).args(flags)).succeeds();
-        assert!(std::fs::read(project.beside("again.zip")).unwrap() == first, "{source}");
+        project.run_beside(&["bundle", source, "--plan", "plan.json", "--out", "again.zip"]).succeeds();
+        assert!(fs::read(project.beside("again.zip")).unwrap() == first, "{source}");
     }
 }

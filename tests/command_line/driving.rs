@@ -4,10 +4,6 @@ use serde_json::{Value, json};
 
 use crate::common::{Project, repository};
 
-fn manifest(project: &Project, flags: &[&str]) -> Value {
-    serde_json::from_str(&project.bundle(flags).read("app/src/main/resources/cep/manifest.json")).unwrap()
-}
-
 fn application(name: &str) -> Project {
     Project::copy_of(&repository(&format!("tests/end_to_end/applications/{name}/project")))
 }
@@ -17,12 +13,10 @@ fn a_bundle_carries_its_kmodule_and_has_lombok_only_if_a_source_does() {
     let (depot, payments) = (application("depot"), application("payments"));
     let report = depot.check();
     let bundle = depot.bundle(&[]);
-    let again = crate::common::run(crate::common::planner().arg("check").arg(&bundle.folder).arg("--json")).succeeds();
+    let again = depot.run_beside(&["check", "bundle", "--json"]).succeeds();
     assert_eq!((again.json(), &report["bases"][1]["streams"]), (report.clone(), &json!(["Order"])));
     depot.run("check", &[]).succeeds().says("stock: 2 rules, 2 streams; cloud; equality; outputs depot.stock.Shortage");
-    assert!(
-        !bundle.read("app/pom.xml").contains("lombok") && payments.bundle(&[]).read("app/pom.xml").contains("lombok")
-    );
+    assert_eq!([bundle, payments.bundle(&[])].map(|own| own.read("app/pom.xml").contains("lombok")), [false, true]);
     let config = "lombok.anyConstructor.addConstructorProperties = true\n";
     payments.write("lombok.config", config);
     assert_eq!(payments.bundle(&[]).read("app/src/main/java/lombok.config"), config);
@@ -34,9 +28,8 @@ fn infer_says_which_streams_only_the_bundle_can_read() {
     let project = application("logs");
     project.write("events/syslog.log", "1|a|INFO|ready\n");
     for events in ["events", "events/syslog.log"] {
-        let mut infer = crate::common::planner();
-        infer.arg("infer").arg(project.path(events)).arg("--project").arg(project.path(""));
-        crate::common::run(&mut infer).exits(1).says("a time that their class reads: `audit`, `syslog`");
+        let inferred = project.run_inside(&["infer", events, "--project", "."]);
+        inferred.exits(1).says("a time that their class reads: `audit`, `syslog`");
     }
 }
 
@@ -48,7 +41,7 @@ rule pairs when B() B() then end
 #[test]
 fn a_core_keeps_unbounded_handlers_apart_and_a_fingerprint_changes_only_with_what_decides_state() {
     let project = Project::of(&[("rules.drl", RULES)]);
-    let first = manifest(&project, &["--machines", "1"]);
+    let first = project.bundle(&["--machines", "1"]).manifest();
     let recovery =
         |session: &Value| json!([session["rules"], session["history"], session["replay"], session["unbounded"]]);
     let reason = "reads `B`, which is not known to expire (rules.drl:3)";
@@ -67,8 +60,8 @@ fn a_core_keeps_unbounded_handlers_apart_and_a_fingerprint_changes_only_with_wha
     let kept = |rules: String, data: Value, flags: &[&str]| {
         project.write("rules.drl", rules);
         project.write("data.json", data.to_string());
-        let (before, now) =
-            (fingerprints(&first), fingerprints(&manifest(&project, &[&["--no-shards"], flags].concat())));
+        let bundle = project.bundle(&[&["--no-shards"], flags].concat());
+        let (before, now) = (fingerprints(&first), fingerprints(&bundle.manifest()));
         [before[0] == now[0], before[1] == now[1]]
     };
     let one = &["--machines", "1"];

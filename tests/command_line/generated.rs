@@ -1,6 +1,6 @@
 //! Snapshots of the Java and DRL that a bundle is given. `INSTA_UPDATE=always` accepts a change.
 
-use crate::common::Project;
+use crate::common::{Project, files_below};
 
 const RULES: &str = r#"/* The boiler house. */
 package plant;
@@ -70,9 +70,8 @@ fn a_bundle_has_nothing_of_the_other_engine_even_when_written_over_one() {
     let project = Project::of(&[("rules.drl", RULES), ("data.json", DATA), ("cluster.json", cluster)]);
     for (target, others) in [("storm", ["flink", "taskmanager"]), ("flink", ["storm", "nimbus"])] {
         let bundle = project.bundle(&["--target", target]);
-        let entries = walkdir::WalkDir::new(&bundle.folder).into_iter().map(Result::unwrap);
-        for file in entries.filter(|entry| entry.file_type().is_file()) {
-            let path = file.path().strip_prefix(&bundle.folder).unwrap().to_str().unwrap();
+        for file in files_below(&bundle.folder) {
+            let path = file.strip_prefix(&bundle.folder).unwrap().to_str().unwrap();
             // The runtime's core may speak of either in its comments, and its parent pom serves both.
             let is_core = path.starts_with("runtime/");
             let text = bundle.read(path).to_lowercase();
@@ -80,11 +79,7 @@ fn a_bundle_has_nothing_of_the_other_engine_even_when_written_over_one() {
             assert_eq!(lines.find(|line| others.iter().any(|other| line.contains(other))), None, "{target}: {path}");
         }
     }
-    let tags = ["a_b", "a_b_2"].map(|file| {
-        std::fs::read_to_string(project.beside(&format!("bundle/deploy/taskmanagers/{file}.yaml"))).unwrap()
-    });
+    let tags = ["a_b", "a_b_2"].map(|file| project.read(&format!("../bundle/deploy/taskmanagers/{file}.yaml")));
     assert!(tags[0].contains("[cep-a_b]") && tags[1].contains("[cep-a_b_2]"));
-    let mut balance = crate::common::planner();
-    balance.arg("balance").arg(project.beside("bundle")).args(["--every", "1s", "--stats", "."]);
-    crate::common::run(&mut balance).exits(1).says("only a Storm bundle");
+    project.run_beside(&["balance", "bundle", "--every", "1s", "--stats", "."]).exits(1).says("only a Storm bundle");
 }

@@ -1,9 +1,6 @@
 //! The forms that a project may come in, and what is said of a wrong one.
 
-use std::fs;
-use std::io::Write;
-
-use crate::common::{Project, planner, run};
+use crate::common::{Project, planner, run, write_zip};
 
 const RULES: &str = "Rule 1 when At0 > 0.5 then Turn on the alarm
 Rule 2 when At1 < 0.2 && At2 > 0.1 then Turn on the alarm
@@ -44,12 +41,7 @@ fn every_spelling_gives_the_same_plan() {
 fn a_zip_is_read_as_its_folder_is() {
     let project = Project::of(&OURS);
     for top in ["", "my project/"] {
-        let mut zip = zip::ZipWriter::new(fs::File::create(project.beside("project.zip")).unwrap());
-        for (path, text) in OURS {
-            zip.start_file(format!("{top}{path}"), zip::write::SimpleFileOptions::default()).unwrap();
-            zip.write_all(text.as_bytes()).unwrap();
-        }
-        zip.finish().unwrap();
+        write_zip(&project.beside("project.zip"), &OURS.map(|(path, text)| (format!("{top}{path}"), text)));
         let plan = run(planner().args(["plan", "--json"]).arg(project.beside("project.zip"))).succeeds().json();
         assert_eq!(plan, project.plan(&[]), "under `{top}`");
     }

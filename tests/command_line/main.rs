@@ -16,15 +16,3 @@ mod released;
 mod repairing;
 mod saved;
 mod sharding;
-
-use std::path::Path;
-
-use serde_json::Value;
-
-fn list(value: &Value) -> &[Value] {
-    value.as_array().unwrap()
-}
-
-fn read_json(path: impl AsRef<Path>) -> Value {
-    serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap()
-}

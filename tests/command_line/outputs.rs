@@ -108,8 +108,7 @@ fn a_bundle_with_renamed_files_opens_again() {
     ]);
     let folder = project.bundle(&[]).folder;
     fs::write(folder.join("cluster.json"), "{}").unwrap();
-    let checked = run(planner().args(["check", "--json"]).arg(folder))
-        .succeeds()
-        .says("not read as a part of the project: `cluster.json`");
+    let checked = project.run_beside(&["check", "--json", "bundle"]).succeeds();
     assert_eq!(checked.json()["rules"][0]["file"], "aux_/a_b.drl");
+    checked.says("not read as a part of the project: `cluster.json`");
 }

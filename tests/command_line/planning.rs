@@ -4,8 +4,7 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use crate::common::{Output, Project, planner, run};
-use crate::{list, read_json};
+use crate::common::{Output, Project, list, read_json};
 
 /// The paper's worked example.
 fn project(cluster: Value) -> Project {
@@ -17,8 +16,8 @@ fn project(cluster: Value) -> Project {
 impl Project {
     /// Runs a command with its flags inside the project.
     fn call(&self, line: &str) -> Output {
-        let (command, flags) = line.split_once(' ').unwrap_or((line, ""));
-        run(planner().current_dir(self.path("")).args([command, "."]).args(flags.split_whitespace()))
+        let words: Vec<&str> = line.split_whitespace().collect();
+        self.run_inside(&[&[words[0], "."], &words[1..]].concat())
     }
 
     fn json(&self, line: &str) -> Value {

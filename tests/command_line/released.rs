@@ -2,8 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use crate::common::released;
-use crate::{list, read_json};
+use crate::common::{list, named, read_json, released};
 
 fn stored(path: &str) -> Value {
     read_json(released::path(path))
@@ -18,11 +17,10 @@ fn a_released_plan_keeps_its_sessions_and_their_fingerprints() {
     for (name, target) in [("depots", "storm"), ("depots", "flink"), ("settings", "storm"), ("reminders", "storm")] {
         let project = released::project(name);
         let bundle = project.bundle(&["--plan", "plan.json", "--target", target]);
-        let plan: Value = serde_json::from_str(&bundle.read("plan.json")).unwrap();
+        let plan = read_json(bundle.folder.join("plan.json"));
         assert_eq!(sessions(&plan), sessions(&stored(&format!("{name}/plan.json"))), "{name}");
 
-        let manifest: Value = serde_json::from_str(&bundle.read("app/src/main/resources/cep/manifest.json")).unwrap();
-        let fingerprints: Map<String, Value> = (list(&manifest["sessions"]).iter())
+        let fingerprints: Map<String, Value> = (list(&bundle.manifest()["sessions"]).iter())
             .map(|session| (session["id"].as_str().unwrap().to_owned(), session["fingerprint"].clone()))
             .collect();
         let expected = stored(&format!("{name}/fingerprints.json"));
@@ -38,10 +36,7 @@ fn released_statistics_give_their_rates_to_a_plan() {
         assert!(!planned.stderr.contains("unknown-key"), "{planned}");
         let (plan, stats) = (planned.json(), stored(file));
         for name in ["Reading", "Door", "Fuel", "Place"] {
-            let rate = |of: &Value| {
-                let stream = list(&of["streams"]).iter().find(|stream| stream["name"] == name);
-                stream.unwrap()["rate"].as_f64().unwrap()
-            };
+            let rate = |of: &Value| named(&of["streams"], name)["rate"].as_f64().unwrap();
             assert!((rate(&plan) / rate(&stats) - 1.0).abs() < 1e-3, "{name} in {file}");
         }
     }

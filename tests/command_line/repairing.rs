@@ -4,8 +4,7 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use crate::common::{Output, Project, released, repository};
-use crate::{list, read_json};
+use crate::common::{Output, Project, list, read_json, released, repository};
 
 const TYPES: &str = "package p\ndeclare A @role(event) @timestamp(ts) @expires(5s) ts : long k : String v : int end\n\
                      declare Alarm end\n";
@@ -42,8 +41,7 @@ fn store(project: &Project, machines: &[&[(bool, &[&str])]]) {
             own.iter().map(|(bounded, rules)| json!({"id": ids.next(), "core": 0, "bounded": bounded, "rules": rules}));
         json!({"name": format!("m{number}"), "rules": rules, "sessions": own.collect::<Vec<_>>()})
     });
-    fs::write(project.beside("plan.json"), json!({"format": 1, "machines": machines.collect::<Vec<_>>()}).to_string())
-        .unwrap();
+    project.write("../plan.json", json!({"format": 1, "machines": machines.collect::<Vec<_>>()}).to_string());
 }
 
 #[test]

@@ -4,8 +4,7 @@ use std::fs;
 
 use cep_planner::project::{self, Files};
 
-use crate::common::{Project, planner, run};
-use crate::read_json;
+use crate::common::{Project, planner, read_json, read_zip, run};
 
 const FILES: [(&str, &str); 4] = [
     (
@@ -18,15 +17,8 @@ const FILES: [(&str, &str); 4] = [
 ];
 
 fn bundle_of(project: &Project, source: &str, encoding: &str) -> Files {
-    let flags = ["bundle", source, "--out", "my bundle.zip", "--encoding", encoding];
-    run(planner().current_dir(project.beside("")).args(flags)).succeeds();
-    let mut zip = zip::ZipArchive::new(fs::File::open(project.beside("my bundle.zip")).unwrap()).unwrap();
-    let count = zip.len();
-    let entry = |index| {
-        let mut file = zip.by_index(index).unwrap();
-        (file.name().to_owned(), std::io::read_to_string(&mut file).unwrap().into_bytes())
-    };
-    (0..count).map(entry).collect()
+    project.run_beside(&["bundle", source, "--out", "my bundle.zip", "--encoding", encoding]).succeeds();
+    read_zip(&project.beside("my bundle.zip"))
 }
 
 #[test]
@@ -67,8 +59,7 @@ fn a_plan_may_be_written_by_hand() {
         {\"name\": \"Köln\", \"rules\": [\"Süd\", \"Öl über 90°\",], \"lod\": 1,\r\n\
         \"sessions\": [{\"id\": \"s9\", \"core\": \"1\", \"rules\": [\"Süd\"]}]},]}";
     let bundle = |plan: &str| {
-        fs::write(project.beside("plan.json"), plan.encode_utf16().flat_map(u16::to_be_bytes).collect::<Vec<_>>())
-            .unwrap();
+        project.write("../plan.json", plan.encode_utf16().flat_map(u16::to_be_bytes).collect::<Vec<_>>());
         project.run("bundle", &["--plan", "plan.json", "--out", "bundle"])
     };
     bundle(plan).succeeds().says("plan.json:3:52").says("did you mean `load`?");

@@ -4,8 +4,7 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use crate::common::Project;
-use crate::{list, read_json};
+use crate::common::{Project, list, read_json};
 
 const RULES: &str = r#"rule fast when Reading(signal == "speed", value > 100) then end
 rule hot when $a : Reading(signal == "oil") Reading(car == $a.car, signal == "<rpm>", this after[0s, 1s] $a) then end

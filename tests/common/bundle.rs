@@ -1,17 +1,16 @@
 //! Builds and runs a bundle with real Maven, Storm and Drools, and reads what it reports.
 
+use std::env;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::{Condvar, Mutex};
-use std::{env, fs};
 
 use cep_planner::schema::Schema;
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::{Output, repository, run};
+use super::{Output, json_lines, read_json, read_text, repository, run};
 
 /// Each run is several busy threads and most of a gigabyte, however many tests Cargo starts at once.
 const MOST_AT_ONCE: usize = 2;
@@ -65,7 +64,11 @@ impl Bundle {
     }
 
     pub fn read(&self, path: &str) -> String {
-        fs::read_to_string(self.folder.join(path)).unwrap_or_else(|error| panic!("cannot read {path}: {error}"))
+        read_text(&self.folder.join(path))
+    }
+
+    pub fn manifest(&self) -> Value {
+        read_json(self.folder.join("app/src/main/resources/cep/manifest.json"))
     }
 
     pub fn maven(&self, arguments: &[&str]) -> Output {
@@ -116,13 +119,8 @@ impl Bundle {
     /// `./run MODE --events EVENTS --out DIR FLAGS`, where `DIR` is what [`Self::results`] reads.
     pub fn run(&self, mode: &str, events: &Path, flags: &[&str]) -> Output {
         let _turn = Turn::wait();
-        run(self
-            .script()
-            .args([mode, "--events"])
-            .arg(events)
-            .arg("--out")
-            .arg(self.folder.join("out").join(mode))
-            .args(flags))
+        let out = self.results(mode).folder;
+        run(self.script().args([mode, "--events"]).arg(events).arg("--out").arg(out).args(flags))
     }
 
     /// Of `local` or `single`; after `verify`, of `verify/local` or `verify/single`.
@@ -159,12 +157,6 @@ impl Results {
     }
 
     pub fn stats(&self) -> Value {
-        let stats = serde_json::from_slice(&fs::read(self.folder.join("stats.json")).unwrap()).unwrap();
-        super::schema::fitting(Schema::Stats, stats)
+        super::schema::fitting(Schema::Stats, read_json(self.folder.join("stats.json")))
     }
-}
-
-pub fn json_lines<T: DeserializeOwned>(path: &Path) -> Vec<T> {
-    let text = fs::read_to_string(path).unwrap_or_else(|error| panic!("cannot read {}: {error}", path.display()));
-    text.lines().map(|line| serde_json::from_str(line).unwrap_or_else(|error| panic!("{error}: {line}"))).collect()
 }

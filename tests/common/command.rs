@@ -3,6 +3,8 @@
 use std::fmt;
 use std::process::{Command, Stdio};
 
+use wait4::Wait4;
+
 pub struct Output {
     pub command: String,
     pub code: Option<i32>,
@@ -32,6 +34,12 @@ pub fn run(command: &mut Command) -> Output {
         stdout: String::from_utf8_lossy(&output.stdout).into_owned(),
         stderr: String::from_utf8_lossy(&output.stderr).into_owned(),
     }
+}
+
+/// The exit code, the seconds of CPU and the bytes of peak memory. That is never less than this process's own peak.
+pub fn measure(command: &mut Command) -> (Option<i32>, f64, u64) {
+    let used = command.spawn().unwrap().wait4().unwrap();
+    (used.status.code(), (used.rusage.utime + used.rusage.stime).as_secs_f64(), used.rusage.maxrss)
 }
 
 impl Output {

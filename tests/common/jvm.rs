@@ -24,13 +24,12 @@ pub struct Jvm {
 
 impl Jvm {
     pub fn start(class: &str, stderr: Stdio) -> Self {
-        let mut process = Command::new("java")
-            .args(["-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-Xmx1g", "-cp", &CLASS_PATH, class])
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(stderr)
-            .spawn()
-            .expect("these tests need Java on PATH");
+        let flags = ["-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-Xmx1g", "-cp", &CLASS_PATH, class];
+        Self::of(Command::new("java").args(flags).stderr(stderr))
+    }
+
+    pub fn of(java: &mut Command) -> Self {
+        let mut process = java.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().expect("Java is on PATH");
         Self { answers: BufReader::new(process.stdout.take().unwrap()), process }
     }
 

@@ -4,6 +4,7 @@
 
 mod bundle;
 mod command;
+mod files;
 mod jvm;
 mod project;
 pub mod released;
@@ -11,8 +12,9 @@ mod schema;
 
 use std::path::{Path, PathBuf};
 
-pub use bundle::{Bundle, Detection, Results, json_lines};
-pub use command::{Output, planner, run};
+pub use bundle::{Bundle, Detection, Results};
+pub use command::{Output, measure, planner, run};
+pub use files::*;
 pub use jvm::{CLASS_PATH, Jvm};
 pub use project::Project;
 

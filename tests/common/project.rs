@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use cep_planner::schema::Schema;
 use tempfile::TempDir;
 
-use super::{Bundle, Output, planner, run};
+use super::{Bundle, Output, copy_folder, planner, run, write_file};
 
 /// Commands run in a folder that holds the project as `project/`, so relative outputs land beside it.
 pub struct Project {
@@ -30,12 +30,7 @@ impl Project {
 
     pub fn copy_of(folder: &Path) -> Self {
         let project = Self::of(&[]);
-        for entry in walkdir::WalkDir::new(folder).into_iter().map(Result::unwrap) {
-            if entry.file_type().is_file() {
-                let path = entry.path().strip_prefix(folder).unwrap();
-                project.write(path.to_str().unwrap(), fs::read(entry.path()).unwrap());
-            }
-        }
+        copy_folder(folder, &project.path(""));
         project
     }
 
@@ -50,9 +45,7 @@ impl Project {
     }
 
     pub fn write(&self, path: &str, contents: impl AsRef<[u8]>) {
-        let path = self.path(path);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, contents).unwrap();
+        write_file(&self.path(path), contents);
     }
 
     pub fn read(&self, path: &str) -> String {
@@ -61,7 +54,17 @@ impl Project {
 
     /// `cep-planner COMMAND project FLAGS`.
     pub fn run(&self, command: &str, flags: &[&str]) -> Output {
-        run(planner().current_dir(self.folder.path()).args([command, "project"]).args(flags))
+        self.run_beside(&[&[command, "project"], flags].concat())
+    }
+
+    /// `cep-planner ARGUMENTS`, in the folder that holds the project.
+    pub fn run_beside(&self, arguments: &[&str]) -> Output {
+        run(planner().current_dir(self.folder.path()).args(arguments))
+    }
+
+    /// `cep-planner ARGUMENTS`, in the project's own folder.
+    pub fn run_inside(&self, arguments: &[&str]) -> Output {
+        run(planner().current_dir(self.path("")).args(arguments))
     }
 
     /// What `check --json` prints for a project without errors.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::{Bundle, Project, json_lines, repository};
+use super::{Bundle, Project, copy_folder, json_lines, repository, unzip};
 
 /// The time of the last line of each stream of `depots`.
 pub const END: i64 = 1_750_000_160_000;
@@ -23,16 +23,12 @@ pub fn project(name: &str) -> Project {
 
 /// Unpacks the bundle that the release wrote for `reminders`.
 pub fn bundle(folder: PathBuf) -> Bundle {
-    zip::ZipArchive::new(fs::File::open(path("reminders/bundle.zip")).unwrap()).unwrap().extract(&folder).unwrap();
+    unzip(&path("reminders/bundle.zip"), &folder);
     Bundle::at(folder)
 }
 
 pub fn copy(from: &str, to: &Path) {
-    for entry in walkdir::WalkDir::new(path(from)).into_iter().map(Result::unwrap) {
-        let copy = to.join(entry.path().strip_prefix(path(from)).unwrap());
-        if entry.file_type().is_dir() { fs::create_dir_all(copy) } else { fs::copy(entry.path(), copy).map(drop) }
-            .unwrap();
-    }
+    copy_folder(&path(from), to);
 }
 
 /// The rule, time and fields of each detection in a folder, in order, and without the repeats of an id.

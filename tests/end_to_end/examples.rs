@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use crate::common::{Detection, Project, json_lines, run};
+use crate::common::{Detection, Project, json_lines, list, read_json, run};
 use crate::thresholds::{self, Threshold};
 
 #[test]
@@ -60,11 +60,9 @@ fn fraud_builds_without_a_warning_and_detects_what_was_planted() {
     let project = Project::example("fraud");
     // Round-robin leaves no core idle, and parts the rule on the supertype from those on its subtypes.
     let bundle = project.bundle(&["--strategy", "round-robin"]);
-    let plan: Value = serde_json::from_str(&bundle.read("plan.json")).unwrap();
-    let cores = plan["machines"].as_array().unwrap().iter().map(|machine| {
-        machine["sessions"].as_array().unwrap().chunk_by(|one, next| one["core"] == next["core"]).count()
-    });
-    assert_eq!(cores.collect::<Vec<_>>(), [2, 1, 1]);
+    let plan = read_json(bundle.folder.join("plan.json"));
+    let cores = |machine: &Value| list(&machine["sessions"]).chunk_by(|one, next| one["core"] == next["core"]).count();
+    assert_eq!(list(&plan["machines"]).iter().map(cores).collect::<Vec<_>>(), [2, 1, 1]);
     bundle.maven(&["-Pstrict", "package"]).succeeds();
     assert!(bundle.folder.join("target/topology.jar").is_file());
 

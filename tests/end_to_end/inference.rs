@@ -28,9 +28,8 @@ fn loose_files_and_samples_end_in_a_bundle_that_verifies() {
     opened.samples.iter().for_each(|(path, bytes)| project.write(&format!("events/{path}"), bytes));
 
     let bundle = project.bundle(&[]);
-    let (events, mut planted) = (project.path("events"), vec![("Safe too warm".to_owned(), 1_715_677_800_000)]);
-    bundle.run("verify", &events, &[]).succeeds();
-    let results = bundle.results("verify/local");
+    let results = bundle.verify(&project.path("events"));
+    let mut planted = vec![("Safe too warm".to_owned(), 1_715_677_800_000)];
     project.write("planted.jsonl", &example["planted.jsonl"]);
     let incident = |line: Value| (line["rule"].as_str().unwrap().to_owned(), line["time"].as_i64().unwrap());
     planted.extend(json_lines(&project.path("planted.jsonl")).into_iter().map(incident));

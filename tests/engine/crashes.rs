@@ -5,9 +5,8 @@ use cep_planner::analyse::{Analysis, Handler};
 use cep_planner::project::Project;
 use serde_json::json;
 
-use crate::differential::{motif_of, plan_of, setting};
-use crate::drivers::{self, SETTINGS};
-use crate::random::{self, Chance};
+use crate::differential::{draw, motif_of, setting};
+use crate::drivers::SETTINGS;
 use crate::runner::Runner;
 
 /// The random bases tie by hand what shares state behind the planner's back.
@@ -20,12 +19,9 @@ fn random_bases_survive_crashes_unless_their_recovery_is_inexact() {
     let (first, mut runner) = (setting("FIRST_SEED", 0), Runner::start());
     let (mut counts, mut compared, mut inexact_rules, mut failures) = ([0; 2], 0, 0, Vec::new());
     for seed in first..first + setting("BASES", 15) {
-        let mut chance = Chance::new(seed);
-        let mut files = random::project(&mut chance, Some(motif_of(seed)));
-        if seed % 3 == 2 {
-            drivers::drive(&mut chance, &mut files, SETTINGS[seed as usize / 3 % SETTINGS.len()]);
-        }
-        let (project, case) = (Project::read(&files), plan_of(&files, chance, None));
+        let driver = (seed % 3 == 2).then(|| SETTINGS[seed as usize / 3 % SETTINGS.len()]);
+        let (files, case) = draw(seed, motif_of(seed), driver, None);
+        let project = Project::read(&files);
         let (analysis, answer) = (Analysis::of(&project), runner.ask(&case, json!({"crashes": seed})));
         if answer.engine_failed {
             continue;

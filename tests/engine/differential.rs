@@ -29,21 +29,14 @@ pub enum Fault {
     WrongKey,
 }
 
-fn draw(seed: u64, required: Option<&'static Motif>, fault: Option<Fault>) -> Case {
+/// A random project, with a random plan for it.
+pub fn draw(seed: u64, required: &'static Motif, driver: Option<Setting>, fault: Option<Fault>) -> (Files, Case) {
     let mut chance = Chance::new(seed);
-    let files = random::project(&mut chance, required);
-    plan_of(&files, chance, fault)
-}
-
-fn draw_driven(seed: u64, required: &'static Motif, setting: Setting, fault: Option<Fault>) -> Case {
-    let mut chance = Chance::new(seed);
-    let mut files = random::project(&mut chance, Some(required));
-    drivers::drive(&mut chance, &mut files, setting);
-    plan_of(&files, chance, fault)
-}
-
-pub fn plan_of(files: &Files, mut chance: Chance, fault: Option<Fault>) -> Case {
-    let project = Project::read(files);
+    let mut files = random::project(&mut chance, required);
+    if let Some(setting) = driver {
+        drivers::drive(&mut chance, &mut files, setting);
+    }
+    let project = Project::read(&files);
     let mut analysis = Analysis::with_ties(&project, |kind| Some(Fault::Without(kind)) != fault);
     let machines = 2 + chance.below(3);
     let places: Vec<usize> = analysis.handlers.iter().map(|_| chance.below(machines)).collect();
@@ -60,7 +53,8 @@ pub fn plan_of(files: &Files, mut chance: Chance, fault: Option<Fault>) -> Case 
     for shard in sessions.filter_map(|session| session.shard.as_mut()).filter(|_| fault == Some(Fault::WrongKey)) {
         shard.keys.values_mut().take(1).for_each(|field| *field = "id".to_owned());
     }
-    Case::of(files, &project, &analysis, plan)
+    let case = Case::of(&files, &project, &analysis, plan);
+    (files, case)
 }
 
 /// Most handlers with a key go into one of two groups for it. Shards land anywhere: beside each other, and beside
@@ -96,13 +90,13 @@ pub fn motif_of(seed: u64) -> &'static Motif {
 
 #[test]
 fn random_plans_of_random_bases_equal_one_engine() {
-    compare(50, 2, |seed| draw(seed, Some(motif_of(seed)), None));
+    compare(50, 2, |seed| draw(seed, motif_of(seed), None, None).1);
 }
 
 #[test]
 fn random_drivers_of_random_bases_equal_one_engine() {
     // Some settings leave one handler, or allow no filters.
-    compare(18, 8, |seed| draw_driven(seed, motif_of(seed / 2), SETTINGS[seed as usize % SETTINGS.len()], None));
+    compare(18, 8, |seed| draw(seed, motif_of(seed / 2), Some(SETTINGS[seed as usize % SETTINGS.len()]), None).1);
 }
 
 /// `BASES` and `FIRST_SEED` in the environment choose a longer or another run. More than one base in `rarest` must be
@@ -144,17 +138,8 @@ fn compare(usual: u64, rarest: u64, draw: impl Fn(u64) -> Case) {
 }
 
 /// Finds a base that differs without the safeguard, and shows that it is equal with it.
-fn assert_missed(runner: &mut Runner, motif: &str, off: &[&str], fault: Option<Fault>) {
-    assert_missed_in(runner, motif, off, fault, |seed, fault| draw(seed, Some(motifs::named(motif)), fault));
-}
-
-fn assert_missed_in(
-    runner: &mut Runner,
-    motif: &str,
-    off: &[&str],
-    fault: Option<Fault>,
-    draw: impl Fn(u64, Option<Fault>) -> Case,
-) {
+fn assert_missed(runner: &mut Runner, motif: &str, driver: Option<Setting>, off: &[&str], fault: Option<Fault>) {
+    let draw = |seed, fault| draw(seed, motifs::named(motif), driver, fault).1;
     for seed in 0..MOST_TRIES {
         let case = draw(seed, fault);
         let answer = runner.run(&case, off);
@@ -177,7 +162,7 @@ fn each_safeguard_of_the_runtime_and_each_kind_of_tie_is_missed_when_it_is_off()
         ("timer-order", "racing absences"),
         ("clock-steps", "time window"),
     ] {
-        assert_missed(&mut runner, motif, &[safeguard], None);
+        assert_missed(&mut runner, motif, None, &[safeguard], None);
     }
     for (kind, motif) in [
         (TieKind::Insert, "insert"),
@@ -191,7 +176,7 @@ fn each_safeguard_of_the_runtime_and_each_kind_of_tie_is_missed_when_it_is_off()
         (TieKind::SharedJoin, "join with a subtype"),
         (TieKind::ByHand, "by hand"),
     ] {
-        assert_missed(&mut runner, motif, &[], Some(Fault::Without(kind)));
+        assert_missed(&mut runner, motif, None, &[], Some(Fault::Without(kind)));
     }
 }
 
@@ -202,14 +187,13 @@ fn each_tie_of_a_driver_is_missed_when_it_is_off() {
         (TieKind::Equality, Setting::Equality, "one output twice"),
         (TieKind::AgendaGroup, Setting::Focus, "for an earlier group"),
     ] {
-        let draw = |seed, fault| draw_driven(seed, motifs::named(motif), setting, fault);
-        assert_missed_in(&mut runner, motif, &[], Some(Fault::Without(kind)), draw);
+        assert_missed(&mut runner, motif, Some(setting), &[], Some(Fault::Without(kind)));
     }
 }
 
 #[test]
 fn a_wrong_filter_and_a_wrong_key_are_caught() {
     let mut runner = Runner::start();
-    assert_missed(&mut runner, "constants", &[], Some(Fault::WrongFilter));
-    assert_missed(&mut runner, "join on the key", &[], Some(Fault::WrongKey));
+    assert_missed(&mut runner, "constants", None, &[], Some(Fault::WrongFilter));
+    assert_missed(&mut runner, "join on the key", None, &[], Some(Fault::WrongKey));
 }

@@ -39,10 +39,10 @@ impl Chance {
     }
 }
 
-/// `required`, if any, is among the motifs that the rules are drawn from.
-pub fn project(chance: &mut Chance, required: Option<&'static Motif>) -> Files {
-    let mut motifs: Vec<&Motif> = required.into_iter().collect();
-    for _ in motifs.len()..1 + chance.below(3) {
+/// `required` is among the motifs that the rules are drawn from.
+pub fn project(chance: &mut Chance, required: &'static Motif) -> Files {
+    let mut motifs = vec![required];
+    for _ in 0..chance.below(3) {
         let motif = &SIDE_EFFECTS[chance.below(SIDE_EFFECTS.len())];
         // Such a motif leaves one handler, and so nothing to compare.
         motifs.extend((!motif.ties_all || chance.below(4) == 0).then_some(motif));

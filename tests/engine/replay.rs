@@ -1,11 +1,10 @@
 //! A handler that the planner calls bounded must forget: without the early events, it soon reports the same again.
 
-use std::fs;
-
 use cep_planner::analyse::Analysis;
 use cep_planner::project::Project;
 use serde_json::{Value, json};
 
+use crate::common::write_file;
 use crate::differential::{motif_of, setting};
 use crate::random::{self, Chance};
 use crate::runner::{Case, Detections, Runner};
@@ -13,7 +12,7 @@ use crate::runner::{Case, Detections, Runner};
 /// The events up to this stamp are left out.
 const CUT: i64 = 10_000;
 
-/// Standing facts stay, and each other event becomes a heartbeat, so that late ones keep their stamps.
+/// Standing facts stay, and each other event becomes an `@clock` record, so that late ones keep their stamps.
 fn without_early_events(source: &str) -> String {
     let mut stamp = 0;
     let line = |line: &str| {
@@ -35,14 +34,13 @@ fn bounded_handlers_of_random_bases_forget_within_their_history() {
     let (first, mut runner) = (setting("FIRST_SEED", 0), Runner::start());
     let (mut handlers, mut compared, mut needed_a_past, mut failures) = (0, 0, 0, Vec::new());
     for seed in first..first + setting("BASES", 10) {
-        let files = random::project(&mut Chance::new(seed), Some(motif_of(seed)));
+        let files = random::project(&mut Chance::new(seed), motif_of(seed));
         let project = Project::read(&files);
         let analysis = Analysis::of(&project);
         let case = Case::new(&files, &project, &analysis, &vec![0; analysis.handlers.len()]);
         let whole = detections(&mut runner, &case);
         for (path, bytes) in files.iter().filter(|(path, _)| path.starts_with("events/source")) {
-            fs::write(case.folder.path().join(path), without_early_events(std::str::from_utf8(bytes).unwrap()))
-                .unwrap();
+            write_file(&case.folder.path().join(path), without_early_events(str::from_utf8(bytes).unwrap()));
         }
         let (Some(whole), Some(cut)) = (whole, detections(&mut runner, &case)) else { continue };
         for (handler, recovery) in analysis.handlers.iter().zip(&analysis.recovery) {

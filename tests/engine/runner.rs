@@ -1,7 +1,6 @@
 //! Drives the runtime's `CaseRunner`, which verifies one plan after another in one JVM.
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::process::Stdio;
 
 use cep_planner::allocate::{Core, MachineId, Shards};
@@ -13,7 +12,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::common::Jvm;
+use crate::common::{Jvm, json_lines, write_file};
 
 #[derive(Debug, Deserialize)]
 pub struct Answer {
@@ -43,12 +42,8 @@ impl Case {
         let errors = analysis.diagnostics.iter().filter(|diagnostic| diagnostic.is_error());
         let errors: Vec<String> = errors.map(|error| error.render(&project.sources)).collect();
         assert!(errors.is_empty(), "{}", errors.join("\n"));
-        let count = machines
-            .iter()
-            .copied()
-            .chain(shards.iter().flat_map(|shards| &shards.cores).map(|core| core.machine.0))
-            .max()
-            .map(|last| last + 1);
+        let of_shards = shards.iter().flat_map(|shards| &shards.cores).map(|core| core.machine.0);
+        let count = machines.iter().copied().chain(of_shards).max().map(|last| last + 1);
         let problem = plan::problem(project, analysis, count, &mut Vec::new()).unwrap();
         let cores: Vec<Core> = machines.iter().map(|&machine| Core { machine: MachineId(machine), index: 0 }).collect();
         Plan::with_shards(analysis, &problem, &cores, shards, None)
@@ -58,9 +53,7 @@ impl Case {
         let folder = TempDir::new().unwrap();
         let bundle = Bundle::new(Target::Storm, project, analysis, &plan);
         for (path, bytes) in bundle.files.iter().filter(|(path, _)| path.starts_with(RESOURCES)).chain(files) {
-            let path = folder.path().join(path);
-            fs::create_dir_all(path.parent().unwrap()).unwrap();
-            fs::write(path, bytes).unwrap();
+            write_file(&folder.path().join(path), bytes);
         }
         Self { folder, plan }
     }
@@ -68,9 +61,7 @@ impl Case {
     /// Of the last run, `single` or `split`: by rule, the times and facts in order.
     pub fn detections(&self, run: &str) -> Detections {
         let mut found = Detections::new();
-        for line in fs::read_to_string(self.folder.path().join(format!("out/{run}/detections.jsonl"))).unwrap().lines()
-        {
-            let detection: Value = serde_json::from_str(line).unwrap();
+        for detection in json_lines::<Value>(&self.folder.path().join(format!("out/{run}/detections.jsonl"))) {
             let entry = (detection["time"].as_i64().unwrap(), detection["facts"].to_string());
             found.entry(detection["rule"].as_str().unwrap().to_owned()).or_default().push(entry);
         }

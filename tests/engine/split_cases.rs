@@ -1,17 +1,13 @@
 //! Small rule bases that a naive split gets wrong, each with what one engine reports.
 
 use std::fs;
-use std::path::Path;
 
 use cep_planner::analyse::Analysis;
 use cep_planner::project::{Files, Project};
 use serde_json::{Value, json};
 
+use crate::common::{json_lines, list, repository};
 use crate::runner::{Case, Runner};
-
-fn lines(path: &Path) -> Vec<Value> {
-    fs::read_to_string(path).unwrap().lines().map(|line| serde_json::from_str(line).unwrap()).collect()
-}
 
 /// A fact as the expected files give it: `Type#id`, or a computed value.
 fn brief(fact: &Value) -> Value {
@@ -23,8 +19,7 @@ fn brief(fact: &Value) -> Value {
 
 fn summarise(detections: Vec<Value>) -> Vec<String> {
     let summarise = |detection: &Value| {
-        let mut facts: Vec<String> =
-            detection["facts"].as_array().unwrap().iter().map(|fact| brief(fact).to_string()).collect();
+        let mut facts: Vec<String> = list(&detection["facts"]).iter().map(|fact| brief(fact).to_string()).collect();
         facts.sort();
         format!("{} at {}: {}", detection["rule"], detection["time"], facts.join(" "))
     };
@@ -35,7 +30,7 @@ fn summarise(detections: Vec<Value>) -> Vec<String> {
 
 #[test]
 fn every_case_gives_its_expected_detections_with_a_machine_for_each_handler() {
-    let cases = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/split-cases");
+    let cases = repository("tests/split-cases");
     let folders: Vec<_> =
         fs::read_dir(cases).unwrap().map(|entry| entry.unwrap().path()).filter(|path| path.is_dir()).collect();
     assert!(folders.len() >= 50, "only {} cases were found", folders.len());
@@ -52,11 +47,8 @@ fn every_case_gives_its_expected_detections_with_a_machine_for_each_handler() {
         let about: Value = serde_json::from_slice(&read("case.json")).unwrap();
         let handler = |rule: &Value| analysis.rules[analysis.rule_named(rule.as_str().unwrap()).unwrap().0].handler;
         if about["needs"] == "same-machine" {
-            assert_eq!(
-                handler(&about["machines"][0]["rules"][0]),
-                handler(&about["machines"][1]["rules"][0]),
-                "{name}"
-            );
+            let [one, other] = [0, 1].map(|machine| handler(&about["machines"][machine]["rules"][0]));
+            assert_eq!(one, other, "{name}");
         } else {
             assert_eq!(analysis.handlers.len(), analysis.rules.len(), "{name} needs no tie");
         }
@@ -66,8 +58,8 @@ fn every_case_gives_its_expected_detections_with_a_machine_for_each_handler() {
             let answer = runner.ask(&case, request.clone());
             assert!(answer.equal && answer.violations.is_empty(), "{name}, {request}: {answer:?}");
             let out = case.folder.path().join("out");
-            let found = summarise(lines(&out.join("split/detections.jsonl")));
-            assert_eq!(found, summarise(lines(&folder.join("expected.jsonl"))), "{name}, {request}");
+            let found = summarise(json_lines(&out.join("split/detections.jsonl")));
+            assert_eq!(found, summarise(json_lines(&folder.join("expected.jsonl"))), "{name}, {request}");
             fs::remove_dir_all(out).unwrap();
         }
     }

@@ -5,9 +5,9 @@ use std::fs;
 
 use serde_json::json;
 
-use crate::common::Project;
+use crate::common::{Project, unzip};
 use crate::drive::{DARK, LIGHT, Page, Site};
-use crate::{FILES, RULES, unzip};
+use crate::{FILES, RULES};
 
 /// Runs before the page's scripts and the worker's.
 const TOOLS: &str = "
@@ -59,14 +59,11 @@ fn exported_rules(page: &Page, button: &str, project: &Project) -> String {
 
 #[test]
 fn a_worker_that_crashes_says_why_and_the_project_can_be_mended() {
-    let site = Site::serve(|name, bytes| {
-        if name.starts_with("planner-") {
-            [format!("{{{TOOLS}{WORKER_FAULTS}}}").into(), bytes].concat()
-        } else {
-            bytes
-        }
+    let site = Site::serve(|name, bytes| match name.starts_with("planner-") {
+        true => [format!("{{{TOOLS}{WORKER_FAULTS}}}").into(), bytes].concat(),
+        false => bytes,
     });
-    let (page, project) = (Page::load(site), Project::of(&FILES));
+    let (page, project) = (Page::load(site, ""), Project::of(&FILES));
     open_project(&page, &project);
     for (fault, cause) in [("stack", "out of stack"), ("memory", "out of memory"), ("panic", "message channels")] {
         let more = if fault == "memory" { ballast() } else { String::new() };
@@ -89,8 +86,7 @@ fn a_worker_that_crashes_says_why_and_the_project_can_be_mended() {
 
 #[test]
 fn a_project_that_crashes_the_page_is_kept_and_locks_nobody_out() {
-    let (page, project) =
-        (Page::load_with(Site::serve(|_, bytes| bytes), &format!("{TOOLS}{POISON}")), Project::of(&FILES));
+    let (page, project) = (Page::with_script(&format!("{TOOLS}{POISON}")), Project::of(&FILES));
     open_project(&page, &project);
     let poisoned = format!("{RULES}// poison");
     page.paste("rules.drl", &poisoned);
@@ -123,7 +119,7 @@ fn a_project_that_crashes_the_page_is_kept_and_locks_nobody_out() {
 
 #[test]
 fn work_that_was_not_yet_saved_outlives_a_page_without_stack_or_memory() {
-    let (page, project) = (Page::load_with(Site::serve(|_, bytes| bytes), TOOLS), Project::of(&FILES));
+    let (page, project) = (Page::with_script(TOOLS), Project::of(&FILES));
     open_project(&page, &project);
     let type_unsaved = |text: &str| {
         page.script("window.put ??= IDBObjectStore.prototype.put; IDBObjectStore.prototype.put = refuse", &[]);

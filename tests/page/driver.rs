@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 
-use crate::common::Project;
+use crate::common::{Project, named, unzip};
 use crate::drive::{DARK, LIGHT, NARROW, Page};
-use crate::{machine_of, page_with, unzip};
+use crate::{machine_of, page_with};
 
 const CHECKS: &str = r#"package checks;
 global java.util.List notes;
@@ -114,8 +114,7 @@ fn forms_and_a_kmodule_describe_a_driver_that_the_command_line_reads() {
     );
     assert_eq!(data["zone"], "Asia/Tokyo");
     assert_eq!(data["globals"], json!({"limit": {"value": 100}, "notes": {"drain": true}}));
-    let stream = |name: &str| data["streams"].as_array().unwrap().iter().find(|one| one["name"] == name).unwrap();
-    let (order, shelf) = (stream("Order"), stream("Shelf"));
+    let (order, shelf) = (named(&data["streams"], "Order"), named(&data["streams"], "Shelf"));
     assert_eq!(json!([order["key"], order["retain"], order["decoder"]]), json!([["shop", "till"], "14h", "app.Lines"]));
     assert_eq!(json!([shelf["key"], shelf["live"], data["hooks"]]), json!(["item", true, null]));
 }

@@ -1,14 +1,12 @@
 //! Files as other programs save them give in the page what they give on the command line.
 
 use std::fs::{self, File};
-use std::io::Write;
 
 use cep_planner::project::limits::LARGEST_TEXT;
-use zip::write::SimpleFileOptions;
 
-use crate::common::{Project, planner, run};
+use crate::common::{Project, unzip, write_zip};
 use crate::drive::Page;
-use crate::{FILES, FINISHED, page_with, unzip};
+use crate::{FILES, FINISHED, page_with};
 
 const RULES: &str = "// Größe in m³, Preis in €.\nRule \"Zu heiß\" when Wärme > 80 then Kühlen\n";
 const MORE: &str = "Rule \"Давление\" when Druck > 4 then Открыть\n";
@@ -27,23 +25,15 @@ fn windows_1252(text: &str) -> Vec<u8> {
 fn a_zip_from_windows_gives_the_bundle_of_clean_files_and_a_file_too_large_is_refused() {
     let files = [("rules/wärme.drl", RULES), ("target/more.drl", MORE), ("data.json", DATA)];
     let (page, clean) = (Page::open(), Project::of(&files));
-    let mut zip = zip::ZipWriter::new(File::create(clean.beside("Meine Regeln.zip")).unwrap());
-    for (path, bytes) in [
+    let saved = [
         ("rules\\wärme.drl", windows_1252(RULES)),
         ("target\\more.drl", utf16(MORE)),
         ("data.json", [b"\xef\xbb\xbf", DATA.as_bytes()].concat()),
         ("Thumbs.db", vec![0; 9]),
-    ] {
-        zip.start_file(format!("Meine Regeln\\{path}"), SimpleFileOptions::default()).unwrap();
-        zip.write_all(&bytes).unwrap();
-    }
-    zip.finish().unwrap();
+    ];
+    write_zip(&clean.beside("Meine Regeln.zip"), &saved.map(|(path, bytes)| (format!("Meine Regeln\\{path}"), bytes)));
     clean.run("bundle", &["--out", "clean.zip"]).succeeds();
-    run(planner()
-        .current_dir(clean.beside(""))
-        .args(["bundle", "Meine Regeln.zip", "--out", "saved.zip"])
-        .args(["--encoding", "latin1"]))
-    .succeeds();
+    clean.run_beside(&["bundle", "Meine Regeln.zip", "--out", "saved.zip", "--encoding", "latin1"]).succeeds();
     let expected = fs::read(clean.beside("clean.zip")).unwrap();
     assert!(fs::read(clean.beside("saved.zip")).unwrap() == expected, "the command line's bundles differ");
     let gives_that_bundle = || {

@@ -4,9 +4,9 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use crate::common::{Bundle, Project};
+use crate::common::{Bundle, Project, read_json, unzip};
 use crate::drive::{LIGHT, Page};
-use crate::{FILES, RULES, machine_of, names, page_with, unzip};
+use crate::{FILES, RULES, machine_of, names, page_with};
 
 #[test]
 fn frauds_rules_classes_and_events_without_json_end_in_a_bundle_that_verifies() {
@@ -39,7 +39,7 @@ fn a_bundle_reopens_with_its_project_and_its_plan() {
     let flags = ["--strategy", "round-robin", "--machines", "2", "--target", "flink", "--out", "made.zip"];
     project.run("bundle", &flags).succeeds();
     unzip(&project.beside("made.zip"), &project.beside("made"));
-    let made: Value = serde_json::from_slice(&fs::read(project.beside("made/plan.json")).unwrap()).unwrap();
+    let made = read_json(project.beside("made/plan.json"));
     page.drop_files(&[project.beside("made.zip")]);
     assert_eq!(page.plan()["machines"], made["machines"]);
     assert!(page.text("#notices").contains("--machines 2"));

@@ -18,9 +18,6 @@ mod selection;
 mod watching;
 mod what_if;
 
-use std::fs::File;
-use std::path::Path;
-
 use common::Project;
 use drive::Page;
 use serde_json::Value;
@@ -63,8 +60,4 @@ fn machine(name: &str) -> String {
 fn machine_of(plan: &Value, rule: &str) -> String {
     let runs = |machine: &&Value| names(&machine["rules"]).iter().any(|name| name == rule);
     plan["machines"].as_array().unwrap().iter().find(runs).unwrap()["name"].as_str().unwrap().to_owned()
-}
-
-fn unzip(zip: &Path, folder: &Path) {
-    zip::ZipArchive::new(File::open(zip).unwrap()).unwrap().extract(folder).unwrap();
 }

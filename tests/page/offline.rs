@@ -3,9 +3,8 @@
 use std::fs;
 use std::sync::{Arc, Mutex};
 
-use crate::common::Project;
+use crate::common::{Project, unzip};
 use crate::drive::{Page, Site};
-use crate::unzip;
 
 #[test]
 fn after_one_visit_it_plans_and_downloads_with_the_server_stopped() {
@@ -44,10 +43,11 @@ fn an_update_waits_until_it_is_whole_and_keeps_the_work() {
     // The files that the host has of the new version.
     let uploaded = Arc::new(Mutex::new(Vec::new()));
     let (served, replaced) = (uploaded.clone(), old.clone());
-    let page = Page::load(Site::serve(move |name, bytes| match served.lock().unwrap().contains(&name) {
+    let site = Site::serve(move |name, bytes| match served.lock().unwrap().contains(&name) {
         true => String::from_utf8(bytes).unwrap().replace(&replaced, NEW).into_bytes(),
         false => bytes,
-    }));
+    });
+    let page = Page::load(site, "");
     let version = || page.attributes("meta[name=version]", "content").concat();
     page.wait_for("#saving[data-offline=true]");
     page.append("rules.drl", "// kept");

@@ -8,7 +8,7 @@ use cep_planner::examples;
 use cep_planner::plan::{figure, percent};
 use serde_json::Value;
 
-use crate::common::Project;
+use crate::common::{Project, list};
 use crate::drive::{LIGHT, Page, Site};
 
 #[track_caller]
@@ -64,7 +64,7 @@ fn the_first_view_shows_what_plan_compare_and_size_print() {
 
     page.show("strategies");
     let comparison = project.run("compare", &["--json"]).succeeds().json();
-    let rows = comparison["strategies"].as_array().unwrap();
+    let rows = list(&comparison["strategies"]);
     assert_eq!(page.texts("#strategies tbody th").len(), rows.len());
     for row in rows {
         let cells = page.texts(&format!("[data-strategy={}] td", row["strategy"]));
@@ -73,13 +73,13 @@ fn the_first_view_shows_what_plan_compare_and_size_print() {
     }
 
     page.show("load");
-    let loads: Vec<_> = plan["machines"].as_array().unwrap().iter().map(|one| percent(number(&one["load"]))).collect();
+    let loads: Vec<_> = list(&plan["machines"]).iter().map(|one| percent(number(&one["load"]))).collect();
     assert_eq!(page.texts("#loads strong"), loads);
     let size = project.run("size", &["--json"]).succeeds().json();
     let said = ["verdict", "limit"].map(|key| size[key].as_str().unwrap().replace('`', ""));
     assert_eq!(page.texts("#capacity > p")[..2], said);
     assert!(size["fewest"] == 1 && page.text("#conclusion h2").starts_with("One machine"));
-    let peaks: Vec<_> = size["rows"].as_array().unwrap().iter().map(|row| percent(number(&row["peak"]))).collect();
+    let peaks: Vec<_> = list(&size["rows"]).iter().map(|row| percent(number(&row["peak"]))).collect();
     assert_eq!(page.texts("#capacity td"), peaks);
     assert_eq!(page.texts("#capacity circle").len(), peaks.len());
 
@@ -95,16 +95,15 @@ fn fleet_shows_its_filters_and_shards_and_can_do_without_shards() {
     page.shows("#projects", &["fleet"]);
     page.set("effort", "quick");
     let plan = page.plan();
-    let edges = plan["edges"].as_array().unwrap().iter().filter(|edge| edge["filter"].is_string());
+    let edges = list(&plan["edges"]).iter().filter(|edge| edge["filter"].is_string());
     let shown = |edge: &Value| {
         let ends = format!("[data-stream={}][data-machine={}]", edge["stream"], edge["machine"]);
         assert!(page.text(&format!("#graph .edge{ends}")).ends_with(edge["filter"].as_str().unwrap()), "{edge}");
     };
     assert!(edges.map(shown).count() > 0);
     let sharded = || page.texts("#graph .machine .detail").iter().filter(|note| note.contains("shard ")).count();
-    let has_shard =
-        |machine: &&Value| machine["sessions"].as_array().unwrap().iter().any(|one| one["shard"].is_object());
-    let machines: Vec<_> = plan["machines"].as_array().unwrap().iter().filter(has_shard).collect();
+    let has_shard = |machine: &&Value| list(&machine["sessions"]).iter().any(|one| one["shard"].is_object());
+    let machines: Vec<_> = list(&plan["machines"]).iter().filter(has_shard).collect();
     assert!(machines.len() > 1 && sharded() == machines.len());
     page.click("#show-settings");
     page.click(&crate::machine(machines[0]["name"].as_str().unwrap()));
@@ -164,13 +163,11 @@ fn limits_that_nothing_keeps_are_named() {
 fn the_first_example_shows_without_the_worker_whose_failure_is_reported_until_it_loads() {
     let is_broken = Arc::new(AtomicBool::new(true));
     let breaks = is_broken.clone();
-    let page = Page::load(Site::serve(move |name, bytes| {
-        if name.starts_with("worker-") && name.ends_with(".wasm") && breaks.load(Ordering::SeqCst) {
-            Vec::new()
-        } else {
-            bytes
-        }
-    }));
+    let site = Site::serve(move |name, bytes| {
+        let is_worker = name.starts_with("worker-") && name.ends_with(".wasm");
+        if is_worker && breaks.load(Ordering::SeqCst) { Vec::new() } else { bytes }
+    });
+    let page = Page::load(site, "");
     page.reaches("failed");
     assert!(page.has("#graph .machine") && page.has("#download-bundle:disabled"));
     is_broken.store(false, Ordering::SeqCst);

@@ -5,9 +5,9 @@ use std::fs;
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::common::released;
-use crate::drive::{LIGHT, Page, Site};
-use crate::{machine_of, unzip};
+use crate::common::{released, unzip};
+use crate::drive::{LIGHT, Page};
+use crate::machine_of;
 
 /// It fills each database as it makes it, so before the page can open it, and only once.
 const FILL: &str = "{
@@ -34,7 +34,7 @@ fn stored_projects_open_with_their_files_settings_and_moves_and_an_unsafe_move_i
         let (id, _) = stores["headers"].as_object().unwrap().iter().find(|(_, header)| header["name"] == name).unwrap();
         serde_json::from_str(stores["documents"][id]["anchor"]["plan"].as_str().unwrap()).unwrap()
     };
-    let page = Page::load_with(Site::serve(|_, bytes| bytes), &FILL.replace("TEXT", &Value::from(text).to_string()));
+    let page = Page::with_script(&FILL.replace("TEXT", &Value::from(text).to_string()));
     page.shows("#projects", &["depots"]);
     let (plan, then) = (page.plan(), placed_by_hand("depots"));
     for machine in 0..2 {

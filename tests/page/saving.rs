@@ -2,9 +2,9 @@
 
 use serde_json::json;
 
-use crate::common::Project;
-use crate::drive::{Page, Site};
-use crate::{FILES, RULES, page_with, sorted, unzip};
+use crate::common::{Project, unzip};
+use crate::drive::Page;
+use crate::{FILES, RULES, page_with, sorted};
 
 fn saved_projects(page: &Page) -> Vec<String> {
     page.click("#projects");
@@ -102,7 +102,7 @@ fn a_full_storage_is_reported_and_the_work_is_saved_once_there_is_room() {
 fn without_any_storage_the_page_works_and_keeps_its_projects_in_memory() {
     let refuse = "const refuse = () => { throw new DOMException('access is denied', 'SecurityError') };
         IDBFactory.prototype.open = Storage.prototype.getItem = Storage.prototype.setItem = refuse;";
-    let page = Page::load_with(Site::serve(|_, bytes| bytes), refuse);
+    let page = Page::with_script(refuse);
     page.append("rules.drl", "// kept");
     assert!(page.text("#unsaved").contains("access is denied"));
     page.click(".theme");

@@ -2,15 +2,15 @@
 
 use std::fs;
 use std::io::{BufRead, BufReader};
-use std::process::{Child, Stdio};
+use std::process::Stdio;
 
 use cep_planner::plan::percent;
 use fantoccini::key::Key;
 use serde_json::{Value, json};
 
-use crate::common::{Bundle, Project, json_lines};
-use crate::drive::{DARK, LIGHT, NARROW, Page};
-use crate::{machine_of, names, page_with, sorted, unzip};
+use crate::common::{Bundle, Project, json_lines, list, read_json, unzip};
+use crate::drive::{DARK, LIGHT, NARROW, Page, Process};
+use crate::{machine_of, names, page_with, sorted};
 
 /// It fires each second, and its name must stay text, in a page and in a query.
 const BUSY: &str = "<b>Moving</b> & 🚌+?";
@@ -22,28 +22,17 @@ rule "Report" when bus_speed($speed : value) then insert(new Report($speed)); en
 rule "Standstill reported" when exists Report(speed == 0) then end
 "#;
 
-/// A run that is ended when the value is.
-struct Running(Child);
-
-impl Running {
-    /// With the line that has its link. At the events' own pace it outlasts the test.
-    fn start(bundle: &Bundle, project: &Project) -> (Self, String) {
-        let mut script = bundle.script();
-        script.args(["local", "--speed", "1", "--status", "127.0.0.1:0", "--events"]).arg(project.path("events"));
-        script.arg("--out").arg(project.beside("live")).stdin(Stdio::null()).stdout(Stdio::null());
-        let mut run = Self(script.stderr(Stdio::piped()).spawn().unwrap());
-        let mut lines = BufReader::new(run.0.stderr.take().unwrap()).lines().map_while(Result::ok);
-        let line = lines.by_ref().inspect(|line| eprintln!("{line}")).find(|line| line.starts_with("status: "));
-        // It would stall on a full pipe.
-        std::thread::spawn(move || lines.count());
-        (run, line.expect("the run prints its link"))
-    }
-}
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        let _ = self.0.kill().and_then(|()| self.0.wait());
-    }
+/// A run, with the line that has its link. At the events' own pace it outlasts the test.
+fn start(bundle: &Bundle, project: &Project) -> (Process, String) {
+    let mut script = bundle.script();
+    script.args(["local", "--speed", "1", "--status", "127.0.0.1:0", "--events"]).arg(project.path("events"));
+    script.arg("--out").arg(project.beside("live")).stdin(Stdio::null()).stdout(Stdio::null());
+    let mut run = Process(script.stderr(Stdio::piped()).spawn().unwrap());
+    let mut lines = BufReader::new(run.0.stderr.take().unwrap()).lines().map_while(Result::ok);
+    let line = lines.by_ref().inspect(|line| eprintln!("{line}")).find(|line| line.starts_with("status: "));
+    // It would stall on a full pipe.
+    std::thread::spawn(move || lines.count());
+    (run, line.expect("the run prints its link"))
 }
 
 fn number(text: &str) -> f64 {
@@ -59,10 +48,6 @@ fn inspect(page: &Page, name: &str, part: &str) {
         findings.extend(page.inspect(look, name));
     }
     assert!(findings.is_empty(), "{}", findings.join("\n"));
-}
-
-fn read(project: &Project, path: &str) -> Value {
-    serde_json::from_slice(&fs::read(project.beside(path)).unwrap()).unwrap()
 }
 
 /// One test, since building the bundle takes most of its time.
@@ -93,7 +78,7 @@ fn a_run_shows_its_status_and_detections_live_and_from_its_files() {
 fn live(page: &Page, project: &Project, bundle: &Bundle) {
     page.show("status");
     inspect(page, "connect", "#connect");
-    let (run, line) = Running::start(bundle, project);
+    let (run, line) = start(bundle, project);
     let (address, token) = line.split_once("#token=").unwrap();
     for link in [address.to_owned(), format!("{address}#token=0{token}")] {
         page.fill("#link", &link);
@@ -107,10 +92,10 @@ fn live(page: &Page, project: &Project, bundle: &Bundle) {
     page.wait_for("#run[data-state=running]");
     page.until("ten detections", || (number(&page.text("#run-detections .value")) >= 10.0).then_some(()));
     page.until("every machine's figures", || (!page.has("#run-machines .unknown")).then_some(()));
-    let plan = read(project, "bundle/plan.json");
-    let machines: Vec<_> = plan["machines"].as_array().unwrap().iter().map(|one| one["name"].clone()).collect();
+    let plan = read_json(project.beside("bundle/plan.json"));
+    let machines: Vec<_> = list(&plan["machines"]).iter().map(|one| one["name"].clone()).collect();
     assert_eq!(sorted(page.attributes("#run-machines tbody tr", "data-machine")), names(&machines.into()));
-    for machine in plan["machines"].as_array().unwrap() {
+    for machine in list(&plan["machines"]) {
         let (of, load) = (format!("[data-machine={}]", machine["name"]), machine["load"].as_f64().unwrap());
         let predicted = number(&page.text(&format!("#run-machines {of} [data-figure=load] small")));
         assert!((predicted / 100.0 / load - 1.0).abs() < 0.06, "{predicted}% is not {load}");
@@ -149,11 +134,10 @@ fn live(page: &Page, project: &Project, bundle: &Bundle) {
 fn finished(page: &Page, project: &Project) {
     page.drop_files(&[project.beside("done")]);
     page.wait_for("#run[data-state=finished]");
-    let status = read(project, "done/status.json");
+    let status = read_json(project.beside("done/status.json"));
     assert_eq!(number(&page.text("#run-events .value")), status["events"].as_f64().unwrap());
     let facts: Vec<_> = page.texts("#run-machines [data-figure=facts]").iter().map(|text| number(text)).collect();
-    let held: Vec<_> =
-        status["machines"].as_array().unwrap().iter().map(|one| one["facts"].as_f64().unwrap()).collect();
+    let held: Vec<_> = list(&status["machines"]).iter().map(|one| one["facts"].as_f64().unwrap()).collect();
     assert_eq!(facts, held);
     page.wait_for("#gauges .known");
     page.shows("#run-rates tr:has(.badge) th", &["bus_speed"]);
@@ -179,7 +163,7 @@ fn finished(page: &Page, project: &Project) {
     let harsh = last("rule", "Bus harsh braking");
     page.shows("#detections button strong", &vec!["Bus harsh braking"; harsh.len()]);
     page.click("#detections button");
-    let facts = harsh[0]["facts"].as_array().unwrap();
+    let facts = list(&harsh[0]["facts"]);
     let fields = facts.iter().flat_map(|fact| ["time", "value"].map(|key| fact["fields"][key].as_f64().unwrap()));
     assert_eq!(page.texts(".fact dd").iter().map(|text| number(text)).collect::<Vec<_>>(), fields.collect::<Vec<_>>());
     page.click("#inspector .close");
@@ -199,14 +183,14 @@ fn planned_from_statistics(page: &Page, project: &Project) {
     page.click("#notices .close");
 
     unzip(&page.download("#download-bundle", "bundle.zip"), &project.beside("better"));
-    assert_eq!(read(project, "better/project/stats.json"), read(project, "done/stats.json"));
+    assert_eq!(read_json(project.beside("better/project/stats.json")), read_json(project.beside("done/stats.json")));
     page.click("#from-stats button");
     assert_eq!(page.plan(), project.plan(&[]));
 }
 
 /// The rules of each session.
 fn sessions(plan: &Value) -> Vec<Vec<String>> {
-    let sessions = plan["machines"].as_array().unwrap().iter().flat_map(|one| one["sessions"].as_array().unwrap());
+    let sessions = list(&plan["machines"]).iter().flat_map(|one| list(&one["sessions"]));
     sessions.map(|session| names(&session["rules"])).collect()
 }
 
@@ -231,7 +215,7 @@ fn assert_moves(page: &Page, running: &Value) -> usize {
 }
 
 fn proposed_as_moves(page: &Page, project: &Project) {
-    let running = read(project, "done/plan.json");
+    let running = read_json(project.beside("done/plan.json"));
     page.show("status");
     page.click("#propose");
     assert_moves(page, &running);
@@ -263,7 +247,7 @@ fn proposed_as_moves(page: &Page, project: &Project) {
 
 fn damaged(page: &Page, project: &Project) {
     let write = |name: &str, text: String| fs::write(project.beside("done").join(name), text).unwrap();
-    let mut status = read(project, "done/status.json");
+    let mut status = read_json(project.beside("done/status.json"));
     let silent = status["machines"][0]["name"].clone();
     status["machines"][0] = json!({"name": silent, "load": null, "rejected": 0});
     write("status.json", status.to_string());

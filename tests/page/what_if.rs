@@ -4,7 +4,7 @@ use cep_planner::plan::percent;
 use fantoccini::key::Key;
 use serde_json::Value;
 
-use crate::common::Project;
+use crate::common::{Project, named};
 use crate::drive::{LIGHT, Page};
 use crate::{FILES, FINISHED, machine, machine_of, page_with};
 
@@ -71,11 +71,7 @@ fn a_pin_a_removed_machine_and_a_doubled_rate_are_edits_of_the_files() {
 
     page.search("bus_speed");
     page.click("#double");
-    let rate = |plan: &Value| {
-        plan["streams"].as_array().unwrap().iter().find(|one| one["name"] == "bus_speed").unwrap()["rate"]
-            .as_f64()
-            .unwrap()
-    };
+    let rate = |plan: &Value| named(&plan["streams"], "bus_speed")["rate"].as_f64().unwrap();
     assert_eq!(rate(&page.plan()), 2.0 * rate(&first));
 
     (0..4).for_each(|_| page.undo());

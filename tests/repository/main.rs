@@ -7,19 +7,18 @@ mod cycles;
 mod install;
 mod manual;
 
-use std::fs;
+use std::path::PathBuf;
 
-use common::repository;
+use common::{files_below, read_text, repository};
 
 /// The files below a folder of the repository, by their paths in it.
 fn files(folder: &str) -> Vec<String> {
-    let entries = walkdir::WalkDir::new(repository(folder)).sort_by_file_name().into_iter().map(Result::unwrap);
-    let inside = |entry: walkdir::DirEntry| entry.path().strip_prefix(repository("")).unwrap().display().to_string();
-    entries.filter(|entry| entry.file_type().is_file()).map(inside).collect()
+    let inside = |file: PathBuf| file.strip_prefix(repository("")).unwrap().display().to_string();
+    files_below(&repository(folder)).map(inside).collect()
 }
 
 fn read(path: &str) -> String {
-    fs::read_to_string(repository(path)).unwrap_or_else(|error| panic!("cannot read {path}: {error}"))
+    read_text(&repository(path))
 }
 
 /// The texts that follow each `start`, up to the next `end`.

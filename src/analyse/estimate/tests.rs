@@ -3,16 +3,14 @@
 use super::prices::{SECONDS, Steps};
 use super::{FACT_MB, RULE_MB};
 use crate::allocate::{Machine, Problem};
-use crate::analyse::Analysis;
-use crate::analyse::tests::sound;
-use crate::project::Project;
+use crate::analyse::tests::{Analysed, sound};
 use crate::project::stats::Stats;
 
 const READINGS: &str = r#"{"streams": [{"name": "Reading", "rate": 1000,
     "fields": {"time": "long", "car": "String", "signal": "String", "value": "double"},
     "shares": {"signal": {"speed": 0.6, "rpm": 0.4}}}]}"#;
 
-fn analysed(data: &str, rules: &str, cluster: &str) -> (Project, Analysis) {
+fn analysed(data: &str, rules: &str, cluster: &str) -> Analysed {
     sound(&[("data.json", data), ("rules.drl", rules), ("cluster.json", cluster)])
 }
 

@@ -89,13 +89,11 @@ fn a_test_behind_a_length_window_a_forall_or_a_query_is_no_filter() {
 #[test]
 fn latest_streams_logical_facts_and_computed_getters_are_not_filtered() {
     let rule = |then| format!("package p; rule a when R(v > 5) then {then} end");
-    let latest = r#"{"streams": [{"name": "R", "kind": "latest", "rate": 1}]}"#;
-    assert_eq!(filter_in(&[("types.drl", TYPES), ("rules.drl", &rule("")), ("data.json", latest)]), "all");
-    let events = latest.replace("latest", "events");
-    assert_eq!(
-        filter_in(&[("types.drl", TYPES), ("rules.drl", &rule("insertLogical(new R());")), ("data.json", &events)]),
-        "all"
-    );
+    let with = |kind: &str, then| {
+        let data = format!(r#"{{"streams": [{{"name": "R", "kind": "{kind}", "rate": 1}}]}}"#);
+        filter_in(&[("types.drl", TYPES), ("rules.drl", &rule(then)), ("data.json", &data)])
+    };
+    assert_eq!([with("latest", ""), with("events", "insertLogical(new R());")], ["all"; 2]);
     let with_getter = |body| {
         let class = format!("package p; public class R {{ int v; public int getV() {{ {body} }} }}");
         filter_in(&[("java/p/R.java", &class), ("rules.drl", &rule(""))])

@@ -1,8 +1,6 @@
 //! Which handlers get a key, and what is said of those that do not.
 
-use crate::analyse::Analysis;
-use crate::analyse::tests::{analyse, messages};
-use crate::project::Project;
+use crate::analyse::tests::{Analysed, analyse, messages};
 
 const TYPES: &str = "package p;
 import java.util.*;
@@ -20,7 +18,7 @@ const DATA: &str = r#"{"streams": [{"name": "A", "rate": 9, "key": "car"}, {"nam
     {"name": "State", "kind": "latest", "key": "car", "rate": 1}, {"name": "Zone", "kind": "reference"}]}"#;
 
 /// One rule a line, from line 2.
-fn project(rules: &[&str], cluster: &str) -> (Project, Analysis) {
+fn project(rules: &[&str], cluster: &str) -> Analysed {
     let rules: String = rules.iter().enumerate().map(|(index, rule)| format!("rule r{index} {rule} end\n")).collect();
     let note = "package p; public class Note { String car; int n; public Note(int n, String c) { this.n = n; car = c; }
         public String getCar() { return car; } }";
@@ -35,7 +33,7 @@ fn project(rules: &[&str], cluster: &str) -> (Project, Analysis) {
 }
 
 /// The first handler's keys, or its obstacle.
-fn verdict((project, analysis): &(Project, Analysis)) -> String {
+fn verdict((project, analysis): &Analysed) -> String {
     assert!(!analysis.has_errors(), "{:?}", analysis.diagnostics);
     let report = analysis.report(&project.sources, &[], None);
     let keys = report.handlers[0].key.iter().flatten().map(|(stream, field)| format!("{stream}.{field}"));
@@ -142,11 +140,8 @@ fn a_derived_fact_that_is_joined_must_carry_the_key() {
         (r#"$c = "x"; insert(new Alarm(1, $c));"#, "Alarm"),
         ("insert(new Placed(1, $c));", "Placed"),
     ] {
-        assert!(
-            with(then, class).contains("without copying the key into it (rules.drl:2)"),
-            "{then}: {}",
-            with(then, class)
-        );
+        let found = with(then, class);
+        assert!(found.contains("without copying the key into it (rules.drl:2)"), "{then}: {found}");
     }
     assert_eq!(keys(&["when A() then insert(new Alarm());", "when Alarm(level > 1) then"]), "A.car");
 }
@@ -172,11 +167,8 @@ fn shard_by_insists_and_warns_where_the_planner_would_not() {
         ("{}", "names no field"),
     ] {
         let wrong = insist("when A() then", key);
-        assert!(
-            wrong.1.has_errors() && messages(&wrong, "shard-by")[0].contains(expected),
-            "{:?}",
-            messages(&wrong, "shard-by")
-        );
+        let said = messages(&wrong, "shard-by");
+        assert!(wrong.1.has_errors() && said[0].contains(expected), "{said:?}");
     }
 }
 

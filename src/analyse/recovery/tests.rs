@@ -3,9 +3,7 @@
 use serde_json::{Value, json};
 
 use super::Way;
-use crate::analyse::Analysis;
-use crate::analyse::tests::{analyse, messages, sound};
-use crate::project::Project;
+use crate::analyse::tests::{Analysed, analyse, messages, sound};
 
 const TYPES: &str = "global java.util.List seen; global Tally tally;
 declare A @role(event) @timestamp(ts) @expires(10s) ts : long  k : int  x : double end
@@ -17,7 +15,7 @@ declare Plain k : int end  declare Kept k : int end  declare Last k : int end  d
 declare D @role(event) @expires(3s) k : int end  declare E @role(event) @expires(3s) k : int end  declare Fact k : int end
 ";
 
-fn project(mut data: Value, rules: &[&str]) -> (Project, Analysis) {
+fn project(mut data: Value, rules: &[&str]) -> Analysed {
     data["streams"] = json!(["A", "B", "Span", "Plain", {"name": "Due", "time": "ts"}, {"name": "Kept", "retain": "1m"},
         {"name": "Last", "kind": "latest"}, {"name": "Limit", "kind": "reference"}]);
     let item = |(n, text): (usize, &&str)| {

@@ -2,12 +2,12 @@
 
 use serde_json::{Value, json};
 
-use super::{Analysis, Project, analyse, handlers, messages};
+use super::{Analysed, Analysis, analyse, handlers, messages};
 
 const JAVA: &str = "package p; class Order { int v; } class Count { static int n; }";
 
 /// The bases `a` and `b` have a file each, and `common.drl` if `common` has any text.
-fn project(mut data: Value, [a, b, common]: [&str; 3], cluster: &str) -> (Project, Analysis) {
+fn project(mut data: Value, [a, b, common]: [&str; 3], cluster: &str) -> Analysed {
     for (index, name) in ["a", "b"].into_iter().enumerate() {
         data["bases"] = data.get("bases").cloned().unwrap_or(json!([{}, {}]));
         data["bases"][index]["name"] = json!(name);

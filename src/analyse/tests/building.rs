@@ -1,6 +1,6 @@
 //! State and the wall clock in the code that builds an event.
 
-use super::{analyse, messages};
+use super::{analyse, assert_one, messages};
 
 const OTHERS: &str = "package p; import java.util.*;
 class Ids { static long last; static long next() { return ++last; } static String tidy(String text) { return text.trim(); } }
@@ -119,10 +119,8 @@ fn the_wall_clock_and_chance_are_named_with_their_field() {
         ("static final Random DICE = new Random(); Sale() { id = DICE.nextInt(); }", "sets `id` from `Sale.DICE`"),
     ] {
         let (errors, warnings) = built(&sale(members), "", "");
-        assert!(
-            errors.is_empty() && warnings.len() == 1 && warnings[0].contains(expected),
-            "{members}\n{errors:?}{warnings:?}"
-        );
+        assert!(errors.is_empty(), "{members}\n{errors:?}");
+        assert_one(&warnings, &[expected]);
     }
 }
 

@@ -2,9 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::analyse::Analysis;
-use crate::analyse::tests::{analyse, handlers, messages};
-use crate::project::Project;
+use crate::analyse::tests::{Analysed, analyse, handlers, messages};
 
 const TYPES: &str = "package p; import m.*;
 global java.util.List alerts; global java.util.Map seen; global java.util.Set ids; global Service service;
@@ -18,7 +16,7 @@ declare Loud extends Alarm end
 const HOOK: &str = "package m; public class Hook { public void accept(KieSession session) { Helper.help(session); } }";
 
 /// Rule `r0` is on line 1 of its file, and so on.
-fn project(mut data: Value, rules: &[&str], helper: &str) -> (Project, Analysis) {
+fn project(mut data: Value, rules: &[&str], helper: &str) -> Analysed {
     data["streams"] = json!([
         {"name": "A", "rate": 1000, "key": "k"}, {"name": "B", "rate": 1, "key": "k"}, {"name": "Limit", "kind": "reference"}
     ]);
@@ -34,7 +32,7 @@ fn project(mut data: Value, rules: &[&str], helper: &str) -> (Project, Analysis)
 }
 
 /// Each handler's rules and streams; `*` marks a filter, and `/` that it may be sharded.
-fn outline_of((_, analysis): &(Project, Analysis)) -> String {
+fn outline_of((_, analysis): &Analysed) -> String {
     assert!(!analysis.has_errors(), "{:?}", analysis.diagnostics);
     let all = handlers(analysis);
     let describe = |((rules, handler), verdict): ((&str, &crate::analyse::Handler), &Result<_, _>)| {

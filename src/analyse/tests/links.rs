@@ -1,8 +1,6 @@
 //! Globals that reach each other or a static field, and services that insert.
 
-use super::{analyse, handlers, messages, sound};
-use crate::analyse::Analysis;
-use crate::project::Project;
+use super::{Analysed, analyse, handlers, messages, sound};
 
 const RULES: &str = "package p;
 global Admin admin;
@@ -35,7 +33,7 @@ class Lists { static final Blocklist MAIN = new Blocklist(); static Blocklist ma
 const TIED: &str = "block used";
 const APART: &str = "block | used";
 
-fn with_services(body: &str, more: &[(&str, &str)]) -> (Project, Analysis) {
+fn with_services(body: &str, more: &[(&str, &str)]) -> Analysed {
     let services = format!(
         "package cepplanner.app; import p.*; import java.util.*; import cepplanner.runtime.ServiceProvider;
          public final class Services implements ServiceProvider {{ {body} }}"

@@ -28,7 +28,9 @@ declare D v : int end
 declare Box held : A end
 ";
 
-pub(super) fn analyse(files: &[(&str, &str)]) -> (Project, Analysis) {
+pub(super) type Analysed = (Project, Analysis);
+
+pub(super) fn analyse(files: &[(&str, &str)]) -> Analysed {
     let files: Files = files.iter().map(|&(path, text)| (path.to_owned(), text.into())).collect();
     let project = Project::read(&files);
     let analysis = Analysis::of(&project);
@@ -37,7 +39,7 @@ pub(super) fn analyse(files: &[(&str, &str)]) -> (Project, Analysis) {
 
 /// For a project that must have no errors, and Java that can be read.
 #[track_caller]
-pub(super) fn sound(files: &[(&str, &str)]) -> (Project, Analysis) {
+pub(super) fn sound(files: &[(&str, &str)]) -> Analysed {
     let found = analyse(files);
     assert!(
         !found.1.has_errors() && messages(&found, "java-source").is_empty(),
@@ -48,7 +50,7 @@ pub(super) fn sound(files: &[(&str, &str)]) -> (Project, Analysis) {
 }
 
 /// `rules` over the types above, with `more` files beside them.
-fn with_types(rules: &str, more: &[(&str, &str)]) -> (Project, Analysis) {
+fn with_types(rules: &str, more: &[(&str, &str)]) -> Analysed {
     let rules = format!("package p;\n{rules}");
     sound(&[&[("types.drl", TYPES), ("rules.drl", &rules)], more].concat())
 }
@@ -62,10 +64,15 @@ pub(super) fn handlers(analysis: &Analysis) -> String {
 }
 
 /// The messages of one code, each with its line and help.
-pub(super) fn messages((project, analysis): &(Project, Analysis), code: &str) -> Vec<String> {
+pub(super) fn messages((project, analysis): &Analysed, code: &str) -> Vec<String> {
     let found = analysis.diagnostics.iter().filter(|diagnostic| diagnostic.code == code);
     let found = found.map(|diagnostic| diagnostic.locate(&project.sources));
     found
         .map(|found| format!("{}: {} ({})", found.line.unwrap(), found.message, found.help.unwrap_or_default()))
         .collect()
+}
+
+#[track_caller]
+fn assert_one(found: &[String], parts: &[&str]) {
+    assert!(found.len() == 1 && parts.iter().all(|part| found[0].contains(part)), "{found:?} lacks {parts:?}");
 }

@@ -1,13 +1,11 @@
 //! Streams whose records become subtypes.
 
-use super::{handlers, messages, sound};
-use crate::analyse::Analysis;
-use crate::project::Project;
+use super::{Analysed, handlers, messages, sound};
 
 const LISTED: &str =
     r#"@JsonTypeInfo(use = Id.NAME) @JsonSubTypes({@Type(value = Door.class, name = "d"), @Type(Moving.class)})"#;
 
-fn signals(annotations: &str, members: &str, stream: &str, rules: &str) -> (Project, Analysis) {
+fn signals(annotations: &str, members: &str, stream: &str, rules: &str) -> Analysed {
     let classes = format!(
         r#"package p;
         {annotations} interface Message {{ }}

@@ -1,6 +1,6 @@
 //! Each warning, and the mended rule that no longer gets it.
 
-use super::{analyse, messages};
+use super::{analyse, assert_one, messages};
 
 /// The messages of one code for rules over two event types with these annotations.
 fn warnings(code: &str, [on_a, on_b]: [&str; 2], rules: &str) -> Vec<String> {
@@ -14,27 +14,21 @@ fn warnings(code: &str, [on_a, on_b]: [&str; 2], rules: &str) -> Vec<String> {
     messages(&project, code)
 }
 
-fn assert_one(found: &[String], parts: &[&str]) {
-    assert!(found.len() == 1 && parts.iter().all(|part| found[0].contains(part)), "{found:?} lacks {parts:?}");
-}
-
 const PLAIN: [&str; 2] = ["", ""];
 
 #[test]
 fn an_absence_whose_blocker_expires_first() {
+    let found = |annotations, rules: &str| warnings("false-absence", annotations, rules);
     let silent = "rule silent when $a : A() not B(this after[0s,5s] $a) then end";
-    assert_one(&warnings("false-absence", PLAIN, silent), &["4: rule \"silent\"", "give `B` `@expires(5s)` or more"]);
-    assert_eq!(warnings("false-absence", PLAIN, &silent.replace(" not ", " and not ")).len(), 1);
-    assert!(warnings("false-absence", ["", "@expires(6s)"], silent).is_empty());
-    assert!(warnings("false-absence", PLAIN, &silent.replace("0s,", "1ms,")).is_empty());
-    assert!(warnings("false-absence", PLAIN, &format!("{silent} rule keep when B() then end")).is_empty());
+    assert_one(&found(PLAIN, silent), &["4: rule \"silent\"", "give `B` `@expires(5s)` or more"]);
+    assert_eq!(found(PLAIN, &silent.replace(" not ", " and not ")).len(), 1);
+    assert!(found(["", "@expires(6s)"], silent).is_empty());
+    assert!(found(PLAIN, &silent.replace("0s,", "1ms,")).is_empty());
+    assert!(found(PLAIN, &format!("{silent} rule keep when B() then end")).is_empty());
 
     let fresh = "rule fresh when $a : A() not B(this before[0s,5s] $a) then end";
-    assert!(warnings("false-absence", PLAIN, fresh).is_empty());
-    assert_one(
-        &warnings("false-absence", ["@expires(10s)", ""], fresh),
-        &["`@expires(15s)` or more, so that it outlives `A`"],
-    );
+    assert!(found(PLAIN, fresh).is_empty());
+    assert_one(&found(["@expires(10s)", ""], fresh), &["`@expires(15s)` or more, so that it outlives `A`"]);
 }
 
 #[test]
@@ -50,24 +44,20 @@ fn a_type_that_never_expires() {
 
 #[test]
 fn an_expiry_shorter_than_a_window() {
+    let found = |annotations, rules: &str| warnings("expires-too-soon", annotations, rules);
     let rule = "rule count when accumulate(A() over window:time(1m30s); $n : count(1)) then end";
-    assert_one(
-        &warnings("expires-too-soon", ["@expires(1m)", ""], rule),
-        &["after 1m", "\"count\" needs it for 90s", "to 90s or more"],
-    );
-    assert!(warnings("expires-too-soon", ["@expires(2m)", ""], rule).is_empty());
-    assert!(warnings("expires-too-soon", ["@expires(value = 1m, policy = TIME_SOFT)", ""], rule).is_empty());
+    assert_one(&found(["@expires(1m)", ""], rule), &["after 1m", "\"count\" needs it for 90s", "to 90s or more"]);
+    assert!(found(["@expires(2m)", ""], rule).is_empty());
+    assert!(found(["@expires(value = 1m, policy = TIME_SOFT)", ""], rule).is_empty());
 }
 
 #[test]
 fn a_test_before_a_window_of_one() {
+    let found = |rules: &str| warnings("length-window-filter", PLAIN, rules);
     let named = "declare window Last A(v > 5) over window:length(1) end  rule x when A() from window Last then end";
-    assert_eq!(warnings("length-window-filter", PLAIN, named).len(), 1);
-    assert_one(
-        &warnings("length-window-filter", PLAIN, "rule x when A(v > 5) over window:length(1) then end"),
-        &["latest"],
-    );
-    assert!(warnings("length-window-filter", PLAIN, "rule x when A($v : v) over window:length(1) then end").is_empty());
+    assert_eq!(found(named).len(), 1);
+    assert_one(&found("rule x when A(v > 5) over window:length(1) then end"), &["latest"]);
+    assert!(found("rule x when A($v : v) over window:length(1) then end").is_empty());
 }
 
 #[test]
@@ -83,16 +73,12 @@ fn the_wall_clock() {
 
 #[test]
 fn rules_and_streams_that_never_meet() {
+    let found = |rules: &str| warnings("unreachable-rule", PLAIN, rules);
     let rules = "rule x when A() D() then end";
-    assert_one(&warnings("unreachable-rule", PLAIN, rules), &["4: rule \"x\" reads `D`"]);
+    assert_one(&found(rules), &["4: rule \"x\" reads `D`"]);
     assert_one(&warnings("unused-stream", PLAIN, rules), &["`B`"]);
-    assert!(
-        warnings("unreachable-rule", PLAIN, &format!("{rules} rule y when B() then insert(new D()); end")).is_empty()
-    );
-    assert_one(
-        &warnings("unreachable-rule", PLAIN, "rule x when A() from entry-point typo then end"),
-        &["entry point \"typo\""],
-    );
+    assert!(found(&format!("{rules} rule y when B() then insert(new D()); end")).is_empty());
+    assert_one(&found("rule x when A() from entry-point typo then end"), &["entry point \"typo\""]);
 }
 
 #[test]

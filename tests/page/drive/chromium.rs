@@ -35,11 +35,12 @@ const FLAGS: [&str; 13] = [
 pub struct Chromium {
     pub client: Client,
     runtime: Runtime,
-    _driver: Driver,
+    _driver: Process,
     folder: TempDir,
 }
 
-struct Driver(Child);
+/// It is ended when the value is.
+pub struct Process(pub Child);
 
 /// A command of Chromium's own protocol, which its driver passes on.
 #[derive(Debug)]
@@ -72,7 +73,7 @@ impl Chromium {
                 "profile.default_content_setting_values.automatic_downloads": 1,
             },
         });
-        let (driver, port) = Driver::start();
+        let (driver, port) = start_driver();
         let runtime = Builder::new_current_thread().enable_all().build().unwrap();
         let mut builder = ClientBuilder::new(HttpConnector::new());
         builder.capabilities([("goog:chromeOptions".to_owned(), options)].into_iter().collect());
@@ -109,21 +110,18 @@ impl Drop for Chromium {
     }
 }
 
-impl Driver {
-    /// With the port that it chose.
-    fn start() -> (Self, u16) {
-        let mut command = Command::new(program("CHROMEDRIVER", &["chromedriver"]));
-        let mut driver = Self(command.arg("--port=0").stdin(Stdio::null()).stdout(Stdio::piped()).spawn().unwrap());
-        let mut lines = BufReader::new(driver.0.stdout.take().unwrap()).lines().map_while(Result::ok);
-        let port =
-            lines.find_map(|line| line.split_once("successfully on port ")?.1.trim_end_matches('.').parse().ok());
-        // It would stall on a full pipe.
-        std::thread::spawn(move || lines.count());
-        (driver, port.expect("chromedriver says where it listens"))
-    }
+/// With the port that it chose.
+fn start_driver() -> (Process, u16) {
+    let mut command = Command::new(program("CHROMEDRIVER", &["chromedriver"]));
+    let mut driver = Process(command.arg("--port=0").stdin(Stdio::null()).stdout(Stdio::piped()).spawn().unwrap());
+    let mut lines = BufReader::new(driver.0.stdout.take().unwrap()).lines().map_while(Result::ok);
+    let port = lines.find_map(|line| line.split_once("successfully on port ")?.1.trim_end_matches('.').parse().ok());
+    // It would stall on a full pipe.
+    std::thread::spawn(move || lines.count());
+    (driver, port.expect("chromedriver says where it listens"))
 }
 
-impl Drop for Driver {
+impl Drop for Process {
     fn drop(&mut self) {
         let _ = self.0.kill().and_then(|()| self.0.wait());
     }

@@ -22,7 +22,8 @@ pub const NARROW: Look = Look("narrow", "light", 380, 1500);
 
 impl Page {
     pub fn wear(&self, Look(_, scheme, width, height): Look) {
-        self.resize(width, height);
+        let metrics = json!({"width": width, "height": height, "deviceScaleFactor": 1, "mobile": false});
+        self.dev_tools("Emulation.setDeviceMetricsOverride", metrics);
         let features = json!([{"name": "prefers-color-scheme", "value": scheme}]);
         self.dev_tools("Emulation.setEmulatedMedia", json!({"features": features}));
     }
@@ -30,7 +31,8 @@ impl Page {
     /// What is seriously wrong with the view of that name, in the look that the page wears.
     pub fn inspect(&self, Look(look, ..): Look, name: &str) -> Vec<String> {
         if let Some(folder) = env::var_os("SCREENSHOTS").map(PathBuf::from) {
-            fs::write(folder.join(format!("{look}-{name}.png")), self.screenshot()).unwrap();
+            let picture = self.chromium.ask(self.chromium.client.screenshot());
+            fs::write(folder.join(format!("{look}-{name}.png")), picture).unwrap();
         }
         if self.script("return 'axe' in window", &[]) == false {
             let axe = Path::new(env!("CARGO_MANIFEST_DIR")).join("node_modules/axe-core/axe.min.js");

@@ -12,6 +12,8 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use chromium::Chromium;
+#[allow(unused_imports, reason = "the benchmarks start no run")]
+pub use chromium::Process;
 use fantoccini::Locator;
 use fantoccini::actions::{InputSource, KeyAction, KeyActions, MOUSE_BUTTON_LEFT, MouseActions, PointerAction};
 use fantoccini::elements::Element;
@@ -38,17 +40,17 @@ pub struct Page {
 impl Page {
     /// Once its first example is planned.
     pub fn open() -> Self {
-        let page = Self::load(Site::serve(|_, bytes| bytes));
+        let page = Self::with_script("");
         page.reaches("planned");
         page
     }
 
-    pub fn load(site: Site) -> Self {
-        Self::load_with(site, "")
+    /// The script runs before the page's own, at every load.
+    pub fn with_script(script: &str) -> Self {
+        Self::load(Site::serve(|_, bytes| bytes), script)
     }
 
-    /// The script runs before the page's own, at every load.
-    pub fn load_with(site: Site, script: &str) -> Self {
+    pub fn load(site: Site, script: &str) -> Self {
         let page = Self { chromium: Chromium::start(), site };
         page.visit(script);
         page
@@ -234,14 +236,5 @@ impl Page {
         // Chromium may hold the name with an empty file until it moves the whole one there.
         self.until(name, || path.metadata().is_ok_and(|file| file.len() > 0).then_some(()));
         path
-    }
-
-    pub fn resize(&self, width: u32, height: u32) {
-        let metrics = json!({"width": width, "height": height, "deviceScaleFactor": 1, "mobile": false});
-        self.dev_tools("Emulation.setDeviceMetricsOverride", metrics);
-    }
-
-    pub fn screenshot(&self) -> Vec<u8> {
-        self.chromium.ask(self.chromium.client.screenshot())
     }
 }
