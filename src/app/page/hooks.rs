@@ -10,7 +10,7 @@ use gloo::utils::{document, window};
 use serde::de::DeserializeOwned;
 use wasm_bindgen::closure::Closure;
 use wasm_bindgen::{JsCast, JsValue};
-use web_sys::HtmlElement;
+use web_sys::{HtmlElement, Node};
 use yew::platform::spawn_local;
 use yew::prelude::*;
 
@@ -190,6 +190,20 @@ pub fn use_answer<T: DeserializeOwned + 'static>(
     use_async(inquiry.map(|inquiry| (inquiry, state.plans_shown)), |(inquiry, _)| async move {
         link.ask(Question::About(inquiry)).await.map(Rc::new)
     })
+}
+
+/// The reference for an element, which `effect` is given once it is drawn, and again whenever `key` changes.
+#[hook]
+pub fn use_element<E, K, F>(key: K, effect: F) -> NodeRef
+where
+    E: AsRef<Node> + From<JsValue>,
+    K: PartialEq + 'static,
+    F: FnOnce(E, &K) + 'static,
+{
+    let node = use_node_ref();
+    let drawn = node.clone();
+    use_effect_with(key, move |key| drawn.cast().map_or((), |element| effect(element, key)));
+    node
 }
 
 /// The result of the work for the latest key, or for an earlier one until that comes. Another key ends the work.

@@ -6,6 +6,7 @@ use cep_planner::app::protocol::{Amended, Amendment, Anchor, Document, Message, 
 use cep_planner::diagnostic::Severity;
 use cep_planner::edit::{self, Edit};
 use cep_planner::infer::{Notation, Remark, Sampler};
+use cep_planner::plan::count;
 use cep_planner::project::Project;
 
 use crate::arrive::{self, BlobReader};
@@ -78,9 +79,9 @@ fn infer(document: &mut Document, samples: &[Upload], stated: Notation) -> Resul
         sampler.read(path, BufReader::with_capacity(PIECE_BYTES, BlobReader { blob: file, position: 0.0 }))?;
     }
     let inferred = sampler.finish()?;
-    let (events, streams) = (inferred.streams.iter().map(|found| found.events).sum::<u64>(), inferred.streams.len());
-    let noun = if streams == 1 { "stream" } else { "streams" };
-    let text = format!("The sample has {events} events of {streams} {noun}. What it shows is in `{}`.", inferred.path);
+    let events: u64 = inferred.streams.iter().map(|found| found.events).sum();
+    let streams = count(inferred.streams.len(), "stream");
+    let text = format!("The sample has {events} events of {streams}. What it shows is in `{}`.", inferred.path);
     let found = Message { severity: Severity::Note, code: "inferred".to_owned(), place: None, text, help: None };
     document.remove(&inferred.path);
     document.texts.insert(inferred.path, inferred.text.into());

@@ -6,7 +6,7 @@ use cep_planner::plan::{figure, load_text};
 use yew::prelude::*;
 
 use super::Shared;
-use super::parts::{MOST_MACHINES, bar, empty, head, more, name, tile};
+use super::parts::{MOST_MACHINES, bar, empty, list, more, name, tile};
 use super::words::{against, count};
 
 pub fn changes_view(shared: &Shared) -> Html {
@@ -74,10 +74,7 @@ fn loads(change: &Change) -> Html {
     };
     html! {
         <>
-            <table id="before-after" class="list">
-                { head(&["Machine", "Old above, new below", "Old", "New"]) }
-                <tbody>{ for change.loads.iter().take(MOST_MACHINES).map(row) }</tbody>
-            </table>
+            { list(Some("before-after"), &["Machine", "Old above, new below", "Old", "New"], change.loads.iter().take(MOST_MACHINES).map(row)) }
             { more(change.loads.len().saturating_sub(MOST_MACHINES)) }
         </>
     }
@@ -103,10 +100,7 @@ pub fn moves_table(shared: &Shared, moves: &Excerpt<Move>, shows_state: bool) ->
     };
     html! {
         if moves.total > 0 {
-            <table id="moves" class="list">
-                { head(&["Handler", "From", "To", "State"][..if shows_state { 4 } else { 3 }]) }
-                <tbody>{ for moves.items.iter().map(row) }</tbody>
-            </table>
+            { list(Some("moves"), &["Handler", "From", "To", "State"][..if shows_state { 4 } else { 3 }], moves.items.iter().map(row)) }
             { more(moves.left_out()) }
         }
     }

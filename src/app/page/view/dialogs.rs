@@ -14,16 +14,15 @@ use super::import::Import;
 use super::parts::{more, with_code};
 use super::projects::Projects;
 use super::words::{count, counts};
+use crate::hooks::use_element;
 use crate::state::{Action, Dialog, Notice, has_rules};
 
 const MOST_PATHS: usize = 8;
 
 #[component]
 pub fn Dialogs(shared: &Shared) -> Html {
-    let (element, dialog) = (use_node_ref(), &shared.state.dialog);
-    let shown = element.clone();
-    use_effect_with(dialog.as_ref().map(std::mem::discriminant), move |kind| {
-        let Some(element) = shown.cast::<HtmlDialogElement>() else { return };
+    let dialog = &shared.state.dialog;
+    let element = use_element(dialog.as_ref().map(std::mem::discriminant), |element: HtmlDialogElement, kind| {
         // Opening it anew puts the focus on the new contents.
         element.close();
         kind.map(|_| element.show_modal());

@@ -3,6 +3,8 @@
 use web_sys::{HtmlInputElement, HtmlSelectElement};
 use yew::prelude::*;
 
+use crate::hooks::use_element;
+
 #[derive(PartialEq, Properties)]
 pub struct FieldProps {
     pub label: AttrValue,
@@ -20,13 +22,10 @@ pub struct FieldProps {
 /// Not the `value` attribute, with which each redrawing would undo what is being typed.
 #[component]
 pub fn Field(props: &FieldProps) -> Html {
-    let (field, is_typed_in) = (use_node_ref(), use_mut_ref(|| false));
-    let (shown, is_busy) = (field.clone(), is_typed_in.clone());
-    let epoch = use_last_epoch(props.epoch);
-    use_effect_with((props.value.clone(), epoch), move |(value, _)| {
-        if let Some(field) =
-            shown.cast::<HtmlInputElement>().filter(|field| !*is_busy.borrow() && field.value() != **value)
-        {
+    let (is_typed_in, epoch) = (use_mut_ref(|| false), use_last_epoch(props.epoch));
+    let is_busy = is_typed_in.clone();
+    let field = use_element((props.value.clone(), epoch), move |field: HtmlInputElement, (value, _)| {
+        if !*is_busy.borrow() && field.value() != **value {
             field.set_value(value);
         }
     });
@@ -69,12 +68,8 @@ pub struct ChoiceProps {
 /// A `select` that shows `value`, whatever the user chose before.
 #[component]
 pub fn Choice(props: &ChoiceProps) -> Html {
-    let select = use_node_ref();
-    let shown = select.clone();
-    let epoch = use_last_epoch(props.epoch);
-    use_effect_with((props.value.clone(), props.options.clone(), epoch), move |(value, ..)| {
-        shown.cast::<HtmlSelectElement>().inspect(|select| select.set_value(value));
-    });
+    let shown = (props.value.clone(), props.options.clone(), use_last_epoch(props.epoch));
+    let select = use_element(shown, |select: HtmlSelectElement, (value, ..)| select.set_value(value));
     let onchange = props.onchange.reform(|event: Event| event.target_unchecked_into::<HtmlSelectElement>().value());
     html! {
         <select id={props.id.clone()} ref={select} aria-label={props.label.clone()} autocomplete="off" {onchange}>
@@ -101,12 +96,8 @@ fn use_last_epoch(epoch: u32) -> u32 {
 /// A check box, whose value is `true` or empty.
 #[component]
 pub fn Tick(props: &FieldProps) -> Html {
-    let field = use_node_ref();
-    let shown = field.clone();
-    let epoch = use_last_epoch(props.epoch);
-    use_effect_with((props.value == "true", epoch), move |&(is_on, _)| {
-        shown.cast::<HtmlInputElement>().inspect(|field| field.set_checked(is_on));
-    });
+    let shown = (props.value == "true", use_last_epoch(props.epoch));
+    let field = use_element(shown, |field: HtmlInputElement, &(is_on, _)| field.set_checked(is_on));
     let onchange = props.onchange.reform(|event: Event| {
         if event.target_unchecked_into::<HtmlInputElement>().checked() { "true" } else { "" }.to_owned()
     });

@@ -13,7 +13,7 @@ use super::fields::Choice;
 use super::icons::{self, icon_button};
 use super::parts::{all_in, chips, drop_on_machines, export_button, kind, machine_at, on_press};
 use crate::glue;
-use crate::hooks::use_answer;
+use crate::hooks::{use_answer, use_element};
 use crate::state::Action;
 
 const VIEWS: [(View, &str); 4] =
@@ -32,16 +32,14 @@ pub struct Marks {
 
 #[component]
 pub fn GraphView(shared: &Shared) -> Html {
-    let (view, is_baseline, viewport) = (use_state(|| View::Auto), use_state(|| false), use_node_ref());
-    let group = use_state(Vec::<String>::new);
+    let (view, is_baseline, group) = (use_state(|| View::Auto), use_state(|| false), use_state(Vec::<String>::new));
     let inquiry = Inquiry::Picture { view: *view, is_baseline: *is_baseline };
     let is_other = *view != View::Auto || *is_baseline;
     let other = use_answer::<Rc<str>>(&shared.services.link, &shared.state, is_other.then_some(inquiry));
     let plan = shared.state.results.plan.as_ref().map(|plan| plan.value.clone()).expect("the view needs a plan");
     let svg = Same(other.and_then(Result::ok).map_or_else(|| plan.svg.clone(), |svg| (*svg).clone()));
 
-    let panned = viewport.clone();
-    use_effect_with((), move |()| _ = panned.cast::<Element>().inspect(glue::enable_panning));
+    let viewport = use_element((), |viewport, ()| glue::enable_panning(&viewport));
     let drawn = viewport.clone();
     use_effect_with((svg.clone(), marks(shared, *is_baseline)), move |(_, marks)| {
         drawn.cast::<Element>().inspect(|viewport| mark(viewport, marks));
@@ -120,12 +118,11 @@ pub struct PictureProps {
 /// A component, so that it is drawn again only when the text is another.
 #[component]
 pub fn Picture(props: &PictureProps) -> Html {
-    let (frame, shown) = (use_node_ref(), use_mut_ref(Rc::<str>::default));
-    let drawn = frame.clone();
-    use_effect_with(props.svg.clone(), move |Same(svg)| {
+    let shown = use_mut_ref(Rc::<str>::default);
+    let frame = use_element(props.svg.clone(), move |frame: Element, Same(svg)| {
         // The same picture again would only take the keyboard's focus from it.
         if shown.replace(svg.clone()) != *svg {
-            drawn.cast::<Element>().inspect(|frame| frame.set_inner_html(svg));
+            frame.set_inner_html(svg);
         }
     });
     html!(<div class="picture" ref={frame} />)

@@ -8,7 +8,7 @@ use cep_planner::plan::{load_text, percent};
 use yew::prelude::*;
 
 use super::Shared;
-use super::parts::{MOST_MACHINES, bar, drop_on_machines, empty, head, more, name, with_code};
+use super::parts::{MOST_MACHINES, bar, drop_on_machines, empty, head, list, more, name, with_code};
 use super::words::count;
 
 /// The chart's size, and the edges of its plot.
@@ -157,10 +157,7 @@ fn figures(capacity: &SizeReport) -> Html {
     html! {
         <details>
             <summary>{ "As a table" }</summary>
-            <table class="list">
-                { head(&["Cluster", "Busiest core, predicted"]) }
-                <tbody>{ for capacity.rows.iter().map(row) }</tbody>
-            </table>
+            { list(None, &["Cluster", "Busiest core, predicted"], capacity.rows.iter().map(row)) }
         </details>
     }
 }

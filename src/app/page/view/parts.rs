@@ -182,6 +182,10 @@ pub fn head(columns: &[&'static str]) -> Html {
     html!(<thead><tr>for column in columns { <th scope="col">{ *column }</th> }</tr></thead>)
 }
 
+pub fn list(id: Option<&'static str>, columns: &[&'static str], rows: impl Iterator<Item = Html>) -> Html {
+    html!(<table {id} class="list">{ head(columns) }<tbody>{ for rows }</tbody></table>)
+}
+
 pub fn filter_field(label: &'static str, set: Callback<String>) -> Html {
     let oninput = set.reform(|event: InputEvent| event.target_unchecked_into::<HtmlInputElement>().value());
     html!(<input type="search" class="filter" aria-label={label} placeholder={label} {oninput} />)

@@ -1,19 +1,18 @@
 //! Every rule, with its handler, its machine and its streams.
 
 use cep_planner::app::protocol::{Body, Inquiry, RulePage, RuleRow, Subject};
-use web_sys::Element;
 use yew::prelude::*;
 
 use super::Shared;
-use super::parts::{chips, empty, filter_field, head, labelled, name, pager};
+use super::parts::{chips, empty, filter_field, labelled, list, name, pager};
 use crate::glue;
-use crate::hooks::use_answer;
+use crate::hooks::{use_answer, use_element};
 
 const MOST_CHIPS: usize = 3;
 
 #[component]
 pub fn RulesView(shared: &Shared) -> Html {
-    let (filter, frame) = (use_state(String::new), use_node_ref());
+    let filter = use_state(String::new);
     // A page that the user turned to, until another rule is selected.
     let turned = use_state(|| None::<(usize, Option<String>)>);
     let showing = match &shared.state.selection {
@@ -23,10 +22,8 @@ pub fn RulesView(shared: &Shared) -> Html {
     let page = turned.as_ref().filter(|(_, then)| showing.is_none() || *then == showing).map(|(page, _)| *page);
     let inquiry = Inquiry::Rules { filter: (*filter).clone(), page, showing: showing.clone() };
     let answer = use_answer::<RulePage>(&shared.services.link, &shared.state, Some(inquiry)).and_then(Result::ok);
-    let scrolled = frame.clone();
-    use_effect_with((showing.clone(), answer.as_ref().map(|answer| answer.page)), move |_| {
-        scrolled.cast::<Element>().inspect(|frame| glue::scroll_to(frame, "[aria-current]"));
-    });
+    let shown = (showing.clone(), answer.as_ref().map(|answer| answer.page));
+    let frame = use_element(shown, |frame, _| glue::scroll_to(&frame, "[aria-current]"));
     let (turner, first) = (turned.setter(), turned.setter());
     let turn = Callback::from(move |page| turner.set(Some((page, showing.clone()))));
     let set_filter = Callback::from(move |text| {
@@ -43,12 +40,7 @@ pub fn RulesView(shared: &Shared) -> Html {
                 { match &answer {
                     None => empty("The rules are listed once there is a plan."),
                     Some(answer) if answer.rows.total == 0 => empty("No rule fits the filter."),
-                    Some(answer) => html! {
-                        <table id="rules" class="list">
-                            { head(&["Rule", "Machine", "Streams"]) }
-                            <tbody>{ for answer.rows.items.iter().map(|one| row(shared, one)) }</tbody>
-                        </table>
-                    },
+                    Some(answer) => list(Some("rules"), &["Rule", "Machine", "Streams"], answer.rows.items.iter().map(|one| row(shared, one))),
                 } }
             </div>
         </>

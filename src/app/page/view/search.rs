@@ -1,7 +1,7 @@
 //! Finds a rule, a handler, a stream or a machine by its name.
 
 use cep_planner::app::protocol::{Excerpt, Hit, Inquiry, Question};
-use web_sys::{Element, HtmlInputElement};
+use web_sys::HtmlInputElement;
 use yew::platform::spawn_local;
 use yew::prelude::*;
 
@@ -9,20 +9,16 @@ use super::Shared;
 use super::icons::{self, icon};
 use super::parts::{kind, more};
 use crate::glue;
-use crate::hooks::use_answer;
+use crate::hooks::{use_answer, use_element};
 use crate::state::Action;
 
 #[component]
 pub fn Search(shared: &Shared) -> Html {
-    let (field, list) = (use_node_ref(), use_node_ref());
-    let (text, active) = (use_state(String::new), use_state(|| 0));
+    let (field, text, active) = (use_node_ref(), use_state(String::new), use_state(|| 0));
     let inquiry = (!text.trim().is_empty()).then(|| Inquiry::Search((*text).clone()));
     let answer = use_answer::<Excerpt<Hit>>(&shared.services.link, &shared.state, inquiry.clone()).and_then(Result::ok);
     let hits = answer.as_ref().map_or(&[][..], |answer| &answer.items);
-    let scrolled = list.clone();
-    use_effect_with(*active, move |_| {
-        scrolled.cast::<Element>().inspect(|list| glue::scroll_to(list, "[aria-selected=true]"));
-    });
+    let list = use_element(*active, |list, _| glue::scroll_to(&list, "[aria-selected=true]"));
 
     let (cleared, typed) = (field.clone(), text.setter());
     let close = Callback::from(move |()| {

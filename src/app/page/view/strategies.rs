@@ -5,7 +5,7 @@ use cep_planner::plan::{Figures, figure, load_text, memory_text};
 use yew::prelude::*;
 
 use super::Shared;
-use super::parts::{bar, empty, head};
+use super::parts::{bar, empty, list};
 use super::words::{count, duration};
 use crate::state::Action;
 
@@ -19,10 +19,7 @@ pub fn strategies_view(shared: &Shared) -> Html {
                     "Shorter is better, and the lowest are bold. Choose a name to plan with it; search aims at the {} load alone.",
                     comparison.settings.objective,
                 ) }</p>
-                <table id="strategies" class="list">
-                    { head(&["Strategy", "Busiest core", "Eq. 1 cost", "Replication", "Memory", "Time"]) }
-                    <tbody>{ for comparison.rows.iter().map(|one| row(shared, one, comparison)) }</tbody>
-                </table>
+                { list(Some("strategies"), &["Strategy", "Busiest core", "Eq. 1 cost", "Replication", "Memory", "Time"], comparison.rows.iter().map(|one| row(shared, one, comparison))) }
             </section>
         </div>
     }

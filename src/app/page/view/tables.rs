@@ -3,10 +3,8 @@
 use cep_planner::app::protocol::{Amendment, PAGE_ROWS, Subject};
 use cep_planner::edit::{Edit, MachineRow, StreamRow, Tables};
 use cep_planner::infer::{Mark, Notation, Order, Unit};
-use cep_planner::project::Encoding;
 use cep_planner::project::data::StreamKind;
 use cep_planner::project::stats::differ;
-use web_sys::Element;
 use yew::prelude::*;
 
 use super::Shared;
@@ -16,6 +14,7 @@ use super::icons::{self, icon, icon_button};
 use super::parts::{empty, filter_field, head, message, pager};
 use super::words::rough;
 use crate::glue;
+use crate::hooks::use_element;
 use crate::state::{Action, Dialog};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -127,24 +126,19 @@ impl Table {
 #[component]
 pub fn TableView(Props { shared, table }: &Props) -> Html {
     let (state, table) = (&shared.state, *table);
-    let (filter, page, frame) = (use_state(String::new), use_state(|| 0), use_node_ref());
+    let (filter, page) = (use_state(String::new), use_state(|| 0));
     let tables = state.results.reading.as_ref().map(|reading| &reading.tables);
     let (names, part) = (tables.map(|tables| table.names(tables)).unwrap_or_default(), filter.trim().to_lowercase());
     let fitting: Vec<usize> = (0..names.len()).filter(|&index| names[index].to_lowercase().contains(&part)).collect();
     let selected = state.selection.as_ref().filter(|subject| table.subject(subject.name()) == **subject);
     let selected = selected.and_then(|subject| fitting.iter().position(|&index| names[index] == subject.name()));
-    let (turner, scrolled) = (page.setter(), frame.clone());
+    let turner = page.setter();
     use_effect_with(selected, move |selected| selected.iter().for_each(|at| turner.set(at / PAGE_ROWS)));
-    use_effect_with((selected, *page), move |_| {
-        scrolled.cast::<Element>().inspect(|frame| glue::scroll_to(frame, "[aria-current] th"));
-    });
+    let frame = use_element((selected, *page), |frame, _| glue::scroll_to(&frame, "[aria-current] th"));
     let Some(tables) = tables else { return empty("Reading the project…") };
     let (shown, turner) = ((*page).min(fitting.len().saturating_sub(1) / PAGE_ROWS), page.setter());
-    let rows = fitting
-        .iter()
-        .skip(shown * PAGE_ROWS)
-        .take(PAGE_ROWS)
-        .map(|&index| row(shared, table, &table.row(tables, index)));
+    let on_page = fitting.iter().skip(shown * PAGE_ROWS).take(PAGE_ROWS);
+    let rows = on_page.map(|&index| row(shared, table, &table.row(tables, index)));
     let (id, hint) = match table {
         Table::Streams => ("streams", "Kept in data.json. A time can be @arrival; retain is like 14h."),
         Table::Machines => ("machines", "Kept in cluster.json. A speed of 2 is twice the reference core's."),
@@ -225,8 +219,11 @@ fn row(shared: &Shared, table: Table, row: &Row) -> Html {
     }
 }
 
-fn measure(shared: &Shared, stated: Notation) -> Callback<MouseEvent> {
-    shared.amend(Amendment::Infer((*shared.state.samples).clone(), stated), "measure the sample".to_owned())
+/// A listener that measures the sample, in the notation that its event gives.
+fn measure<E: 'static>(shared: &Shared, stated: impl Fn(E) -> Notation + 'static) -> Callback<E> {
+    let samples = shared.state.samples.clone();
+    let infer = move |event| Amendment::Infer((*samples).clone(), stated(event));
+    shared.services.dispatch.reform(move |event| Action::Amend(infer(event), "measure the sample".to_owned()))
 }
 
 fn stream_tools(shared: &Shared, names: &[&str]) -> Html {
@@ -239,7 +236,7 @@ fn stream_tools(shared: &Shared, names: &[&str]) -> Html {
                     { "Import a sample" }
                 </button>
             } else {
-                <button id="measure" onclick={measure(shared, Notation::default())}>{ "Measure the sample" }</button>
+                <button id="measure" onclick={measure(shared, |_: MouseEvent| Notation::default())}>{ "Measure the sample" }</button>
             }
             <button id="add-stream" onclick={shared.amend(add, "add a stream".to_owned())}>{ icon(icons::ADD) }{ "Add" }</button>
         </>
@@ -264,30 +261,22 @@ fn machine_tools(shared: &Shared, count: usize) -> Html {
 
 /// What the last sample showed, and the question that it may have left open.
 fn findings(shared: &Shared) -> Html {
-    let remarks = &shared.state.remarks;
+    let (remarks, before) = (&shared.state.remarks, shared.state.notation);
     html! {
         if !remarks.is_empty() {
             <div id="findings" tabindex="0" role="status" aria-label="Findings from the sample">
                 <ul class="messages">{ for remarks.iter().map(|remark| message(shared, remark)) }</ul>
-                if let Some(answers) = remarks.iter().find_map(|remark| answers(&remark.code, shared.state.notation)) {
+                if let Some(answers) = remarks.iter().find_map(|remark| answers(&remark.code, before)) {
                     <div class="actions">
-                        { for answers.map(|(label, stated)| html!(<button onclick={measure(shared, stated)}>{ label }</button>)) }
+                        { for answers.map(|(label, stated)| html!(<button onclick={measure(shared, move |_: MouseEvent| stated)}>{ label }</button>)) }
                     </div>
                 }
                 if remarks.iter().any(|remark| remark.code == "encoding") {
-                    <div class="actions"><Chooser onchange={measure_in(shared)} /></div>
+                    <div class="actions"><Chooser onchange={measure(shared, move |encoding| Notation { encoding: Some(encoding), ..before })} /></div>
                 }
             </div>
         }
     }
-}
-
-fn measure_in(shared: &Shared) -> Callback<Encoding> {
-    let (samples, before) = (shared.state.samples.clone(), shared.state.notation);
-    shared.services.dispatch.reform(move |encoding| {
-        let stated = Notation { encoding: Some(encoding), ..before };
-        Action::Amend(Amendment::Infer((*samples).clone(), stated), "measure the sample".to_owned())
-    })
 }
 
 /// Each keeps what has been answered before.

@@ -5,6 +5,7 @@ use web_sys::Element;
 use yew::prelude::*;
 
 use super::figure::{LOAD, NO_DATA, RATE};
+use crate::hooks::use_element;
 use crate::run::{Machine, Status};
 use crate::state::Action;
 use crate::view::Shared;
@@ -21,14 +22,11 @@ pub struct Props {
 
 #[component]
 pub fn Gauges(Props { shared, svg, status }: &Props) -> Html {
-    let frame = use_node_ref();
-    let (drawn, picture) = (frame.clone(), svg.clone());
+    let shown = (svg.clone(), status.clone(), marks(shared, true));
     // After the picture, whose own effect comes first.
-    use_effect_with((picture, status.clone(), marks(shared, true)), move |(_, Same(status), marks)| {
-        if let Some(frame) = drawn.cast::<Element>() {
-            fill(&frame, &status.machines);
-            mark(&frame, marks);
-        }
+    let frame = use_element(shown, |frame, (_, Same(status), marks)| {
+        fill(&frame, &status.machines);
+        mark(&frame, marks);
     });
     let dispatch = shared.services.dispatch.clone();
     let (onclick, onkeydown) = on_press(move |event| {

@@ -11,7 +11,7 @@ use yew::prelude::*;
 use crate::run::Run;
 use crate::state::Action;
 use crate::view::Shared;
-use crate::view::parts::{head, more, name, with_code};
+use crate::view::parts::{list, more, name, with_code};
 use crate::view::words::{count, rough};
 
 const MOST_STREAMS: usize = 12;
@@ -38,10 +38,7 @@ pub fn rates(shared: &Shared, run: &Run) -> Html {
                 <>
                     <p id="verdict">{ verdict(&rows, &state.header.name) }</p>
                     if !rows.is_empty() {
-                        <table id="run-rates" class="list">
-                            { head(&["Stream", "Declared", "Measured", "Difference"]) }
-                            <tbody>{ for rows.iter().take(MOST_STREAMS).map(|one| row(shared, one)) }</tbody>
-                        </table>
+                        { list(Some("run-rates"), &["Stream", "Declared", "Measured", "Difference"], rows.iter().take(MOST_STREAMS).map(|one| row(shared, one))) }
                         { more(rows.len().saturating_sub(MOST_STREAMS)) }
                         <div class="actions">
                             if running.is_some() {
