@@ -15,11 +15,8 @@ pub fn lower_bound(problem: &Problem, model: Model, objective: Objective) -> f64
         Model::Engine => {
             let mut rates = vec![0.0; problem.slices.len()];
             problem.handlers.iter().flat_map(|h| &h.slices).for_each(|s| rates[s.0] = problem.slices[s.0].rate);
-            let load = model.load(
-                rates.iter().sum(),
-                problem.delivery_seconds(),
-                problem.handlers.iter().map(|h| h.work).sum(),
-            );
+            let work = problem.handlers.iter().map(|h| h.work).sum();
+            let load = model.load(rates.iter().sum(), problem.delivery_seconds(), work);
             (load / fastest(problem), load / all_speed)
         }
         // A handler's conditions are multiplied by its own rate at least; and Σ √(load × speed) ≥ `root_sum`.

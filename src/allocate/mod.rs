@@ -48,13 +48,8 @@ impl Allocation {
     pub fn of(problem: &Problem, cores: &[Core], shards: &[Shards], model: Model, objective: Objective) -> Self {
         let split = Split::of(problem, shards);
         let flat = split.flatten(problem, model);
-        split.lift(Self::judged(
-            &flat,
-            split.cores(cores, shards),
-            model,
-            objective,
-            lower_bound(&flat, model, objective),
-        ))
+        let bound = lower_bound(&flat, model, objective);
+        split.lift(Self::judged(&flat, split.cores(cores, shards), model, objective, bound))
     }
 
     /// The problem with each shard as a handler, and the cores of those handlers: what figures are worked out from.

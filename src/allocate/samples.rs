@@ -66,10 +66,9 @@ pub fn plain(rates: &[f64], reads: &[&[usize]], machines: usize) -> Problem {
         ..Default::default()
     };
     Problem {
-        keys: Vec::new(),
-        delivery: None,
         slices: rates.iter().map(|&rate| Slice { rate, ..Default::default() }).collect(),
         handlers: reads.iter().enumerate().map(handler).collect(),
         machines: (0..machines).map(|m| Machine::plain(format!("m{m}"))).collect(),
+        ..Problem::default()
     }
 }

@@ -84,7 +84,10 @@ impl<'a> Routing<'a> {
     }
 }
 
-fn add_readers<'a>(RuleBase { rules, types, streams, fed_by, .. }: &'a RuleBase, routes: &mut BTreeMap<&str, Route<'a>>) {
+fn add_readers<'a>(
+    RuleBase { rules, types, streams, fed_by, .. }: &'a RuleBase,
+    routes: &mut BTreeMap<&str, Route<'a>>,
+) {
     for (rule, read) in rules.iter().flat_map(|rule| rule.reads.iter().map(move |read| (rule, read))) {
         for stream in fed_by.get(&read.facts).into_iter().flatten() {
             if let Some(route) = routes.get_mut(streams.list[stream.0].name()) {

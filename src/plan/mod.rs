@@ -253,7 +253,7 @@ impl Plan {
         let model = method.map(|method| method.model).unwrap_or_default();
         let (flat, cores) = allocation.flat(problem, model);
         let figures = allocate::figures(&flat, &cores, model);
-        let streams = &analysis.streams.list;
+        let rates = analysis.streams.list.iter().map(|stream| stream.name()).zip(&problem.slices);
         let machine = |(machine, memory): (&allocate::Machine, &allocate::Memory)| Machine {
             name: machine.name.clone(),
             load: 0.0,
@@ -275,11 +275,7 @@ impl Plan {
         Self {
             format: FORMAT,
             method,
-            streams: streams
-                .iter()
-                .zip(&problem.slices)
-                .map(|(stream, slice)| Stream { name: stream.name().to_owned(), rate: slice.rate })
-                .collect(),
+            streams: rates.map(|(name, slice)| Stream { name: name.to_owned(), rate: slice.rate }).collect(),
             edges,
             machines,
             figures: Figures::of(&figures, allocation),

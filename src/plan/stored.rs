@@ -134,10 +134,9 @@ impl Stored {
         let mut by_group: BTreeMap<usize, Vec<(&Shard, Core, &StoredSession)>> = BTreeMap::new();
         for (machine, session) in self.sessions() {
             let core = Core { machine, index: session.core };
-            session
-                .shard
-                .iter()
-                .for_each(|shard| by_group.entry(shard.group).or_default().push((shard, core, session)));
+            if let Some(shard) = &session.shard {
+                by_group.entry(shard.group).or_default().push((shard, core, session));
+            }
         }
         let (mut groups, mut seen) = (Vec::new(), BTreeSet::new());
         for (number, mut members) in by_group {
@@ -157,10 +156,9 @@ impl Stored {
             if let Some(rule) = rules.iter().find(|&&rule| places.contains_key(rule) || !seen.insert(rule)) {
                 return Err(refusal(sources, file, rule, format!("the plan places the rule \"{rule}\" twice")));
             }
-            groups.extend(
-                (!rules.is_empty())
-                    .then(|| StoredGroup { rules, cores: members.iter().map(|member| member.1).collect() }),
-            );
+            if !rules.is_empty() {
+                groups.push(StoredGroup { rules, cores: members.iter().map(|member| member.1).collect() });
+            }
         }
         Ok(groups)
     }
@@ -202,13 +200,10 @@ impl Stored {
 
     /// Whether it has a session with these very rules and keys.
     pub fn has_twin(&self) -> impl Fn(&Session) -> bool {
-        let range = |session: &StoredSession| session.shard.as_ref().map(|shard| (shard.index, shard.count));
+        let range = |shard: &Option<Shard>| shard.as_ref().map(|shard| (shard.index, shard.count));
         let own: BTreeSet<_> =
-            self.sessions().map(|(_, session)| (BTreeSet::from_iter(&session.rules), range(session))).collect();
-        move |session| {
-            let range = session.shard.as_ref().map(|shard| (shard.index, shard.count));
-            own.contains(&(BTreeSet::from_iter(&session.rules), range))
-        }
+            self.sessions().map(|(_, session)| (BTreeSet::from_iter(&session.rules), range(&session.shard))).collect();
+        move |session| own.contains(&(BTreeSet::from_iter(&session.rules), range(&session.shard)))
     }
 
     /// A session keeps the id of the stored one on its core that has just its rules or else is of its kind, or else of

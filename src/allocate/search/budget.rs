@@ -33,12 +33,10 @@ impl Budget {
             Effort::Normal => (normal, 3, 2_000_000),
             Effort::Thorough => (normal * 8.0, 64, 400_000_000),
         };
-        let rounds = if graph.homes.is_some() {
-            rounds.min(3)
-        } else if size < 4.0 {
-            rounds
-        } else {
-            1
+        let rounds = match graph.homes {
+            Some(_) => rounds.min(3),
+            None if size < 4.0 => rounds,
+            None => 1,
         };
         Self {
             rounds,

@@ -62,10 +62,9 @@ impl Level {
         let coarse = graph.regrouped(groups.into_iter());
         let mut sums: IndexVec<GroupId, f64> = index_vec![0.0; coarse.len()];
         let strengths = coarse.readers.iter_enumerated().map(|(slice, readers)| {
-            graph.readers[slice]
-                .iter()
-                .zip(&self.strengths[slice])
-                .for_each(|(&g, strength)| sums[parents[g]] += strength);
+            for (&group, strength) in graph.readers[slice].iter().zip(&self.strengths[slice]) {
+                sums[parents[group]] += strength;
+            }
             readers.iter().map(|&reader| std::mem::take(&mut sums[reader])).collect()
         });
         Some(Self { strengths: strengths.collect(), graph: Arc::new(coarse), parents, sizes })
@@ -78,12 +77,8 @@ impl Level {
         let heaviest = graph.ids().map(|g| graph.weight(g)).sum::<f64>() / graph.cores.len() as f64 / 2.0;
         // A slice that everything reads says little about who belongs together. The root keeps one fast slice
         // from drowning the evidence of several slow ones.
-        let pulls: IndexVec<SliceRank, f64> = graph
-            .rates
-            .iter()
-            .zip(&self.strengths)
-            .map(|(&rate, s)| libm::cbrt(rate) / s.iter().sum::<f64>())
-            .collect();
+        let pull = |(&rate, strengths): (&f64, &Vec<f64>)| libm::cbrt(rate) / strengths.iter().sum::<f64>();
+        let pulls: IndexVec<SliceRank, f64> = graph.rates.iter().zip(&self.strengths).map(pull).collect();
         let mut leaders: IndexVec<GroupId, GroupId> = graph.ids().collect();
         let mut weights: IndexVec<GroupId, f64> = graph.ids().map(|g| graph.weight(g)).collect();
         let mut sizes = self.sizes.clone();

@@ -12,6 +12,7 @@ use super::start;
 use crate::allocate::Objective;
 use crate::allocate::chance::Chance;
 
+#[derive(Default)]
 pub struct Round {
     /// The finest first. The last is being worked on; none is left once the round anneals single handlers.
     levels: Vec<Level>,
@@ -23,17 +24,12 @@ pub struct Round {
 
 impl Round {
     pub fn multilevel(graph: &Arc<Graph>) -> Self {
-        Self { levels: vec![Level::finest(graph)], coarse_levels: 0, anneal: None, work: 0 }
+        Self { levels: vec![Level::finest(graph)], ..Self::default() }
     }
 
     /// A round that only anneals the given allocation.
     pub fn flat(layout: Layout, schedule: Schedule, chance: &mut Chance) -> Self {
-        Self {
-            levels: Vec::new(),
-            coarse_levels: 0,
-            anneal: Some(Anneal::new(layout, schedule, chance.fork())),
-            work: 0,
-        }
+        Self { anneal: Some(Anneal::new(layout, schedule, chance.fork())), ..Self::default() }
     }
 
     /// The best allocation of single handlers so far.

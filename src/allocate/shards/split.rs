@@ -82,11 +82,8 @@ impl Split {
 
     /// The reverse of [`Self::lift`].
     pub fn cores(&self, cores: &[Core], shards: &[Shards]) -> Vec<Core> {
-        self.whole
-            .iter()
-            .map(|h| cores[h.0])
-            .chain(shards.iter().flat_map(|shards| shards.cores.iter().copied()))
-            .collect()
+        let whole = self.whole.iter().map(|h| cores[h.0]);
+        whole.chain(shards.iter().flat_map(|shards| shards.cores.iter().copied())).collect()
     }
 
     /// Where the plain problem's handlers were. What is sharded anew has no earlier place.
@@ -131,16 +128,10 @@ fn add_shards(problem: &Problem, group: &Group, flat: &mut Problem) {
     for (number, share) in (1..).zip(key.shares(group.count)) {
         let start = flat.slices.len();
         flat.slices.extend(needed.iter().map(|&id| {
-            let (Slice { rate, memory_mb, unbounded, .. }, stream) =
-                (problem.slices[id.0].clone(), problem.stream_of(id));
+            let (whole, stream) = (&problem.slices[id.0], problem.stream_of(id));
             let share = if key.copied.contains(&stream) { 1.0 } else { share };
-            Slice {
-                rate: rate * share,
-                memory_mb: memory_mb * share,
-                unbounded,
-                part_of: Some(stream),
-                shard_of: Some(id),
-            }
+            let (rate, memory_mb) = (whole.rate * share, whole.memory_mb * share);
+            Slice { rate, memory_mb, part_of: Some(stream), shard_of: Some(id), ..*whole }
         }));
         let part = |whole: f64| whole * share;
         flat.handlers.push(Handler {

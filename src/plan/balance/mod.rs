@@ -52,16 +52,9 @@ pub fn gain(plan: &Plan) -> f64 {
 
 /// For each handler that changes, where from and where to.
 fn steps(change: &Change) -> impl Iterator<Item = [(String, Position); 2]> {
-    let moves = change
-        .moves
-        .iter()
-        .map(|one| [&one.from, &one.to].map(|place| (one.handler.clone(), Position::On(place.clone()))));
-    moves.chain(
-        change
-            .resharded
-            .iter()
-            .map(|one| [one.from, one.to].map(|count| (one.handler.clone(), Position::Shards(count)))),
-    )
+    let moves = change.moves.iter().map(|one| (&one.handler, [one.from.clone(), one.to.clone()].map(Position::On)));
+    let cuts = change.resharded.iter().map(|one| (&one.handler, [one.from, one.to].map(Position::Shards)));
+    moves.chain(cuts).map(|(handler, ends)| ends.map(|end| (handler.clone(), end)))
 }
 
 impl Balancer {

@@ -77,14 +77,7 @@ impl Insight<'_> {
                     if handler.rules > 1 { format!("its {} rules", handler.rules) } else { "its one rule".to_owned() };
                 let own = self.analysis.handlers.iter().position(|own| own.name == handler.name);
                 let obstacle = own.and_then(|own| self.analysis.keys.verdicts[own].as_ref().err());
-                let why = obstacle
-                    .map(|obstacle| {
-                        format!(
-                            " It cannot be sharded: {}.",
-                            obstacle.reason(&self.analysis.rules, &self.project.sources)
-                        )
-                    })
-                    .unwrap_or_default();
+                let why = obstacle.map(|obstacle| format!(" {}", self.cannot_be_sharded(obstacle))).unwrap_or_default();
                 format!(
                     "The limit is \"{}\": {what} and the events needed take {} of a core even with the core to itself.{why}",
                     handler.name,

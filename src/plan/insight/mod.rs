@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Machine, Plan, count, memory_text};
 use crate::allocate::{Model, Problem};
+use crate::analyse::keys::Obstacle;
 use crate::analyse::{Analysis, Handler, Rule};
 use crate::project::Project;
 
@@ -136,14 +137,14 @@ impl<'a> Insight<'a> {
         match (shard, &self.analysis.keys.verdicts[rule.handler.0]) {
             (Some(shard), _) => format!("It runs as {} shards, by {}.", shard.count, shard.key_name()),
             (None, Ok(keyed)) => {
-                format!(
-                    "It runs whole, though it could be sharded by {}.",
-                    self.analysis.keys.families[keyed.family].name()
-                )
+                let key = self.analysis.keys.families[keyed.family].name();
+                format!("It runs whole, though it could be sharded by {key}.")
             }
-            (None, Err(obstacle)) => {
-                format!("It cannot be sharded: {}.", obstacle.reason(&self.analysis.rules, &self.project.sources))
-            }
+            (None, Err(obstacle)) => self.cannot_be_sharded(obstacle),
         }
+    }
+
+    fn cannot_be_sharded(&self, obstacle: &Obstacle) -> String {
+        format!("It cannot be sharded: {}.", obstacle.reason(&self.analysis.rules, &self.project.sources))
     }
 }

@@ -106,9 +106,9 @@ impl EarlierPlan {
         let (flat, cores) = allocation.flat(problem, plan.model());
         let mut placed = flat.handlers.iter().zip(cores);
         for (&h, (handler, to)) in split.whole.iter().zip(&mut placed) {
-            self.held[h.0]
-                .iter()
-                .for_each(|(from, rules)| note(handler, (rules.clone(), 0), *from, earlier.core_of(problem, h), to));
+            for (from, rules) in &self.held[h.0] {
+                note(handler, (rules.clone(), 0), *from, earlier.core_of(problem, h), to);
+            }
         }
         for group in &split.groups {
             let before = self.shards.iter().position(|before| group.continues(&before.handlers, before.cores.len()));
@@ -120,10 +120,8 @@ impl EarlierPlan {
         }
         let (before, resharded) = (self.cost(problem, plan.model()), self.resharded(problem, &allocation.shards));
         let worst = |h: usize| {
-            let earlier = self.held[h]
-                .iter()
-                .flat_map(|(_, rules)| rules)
-                .chain(self.rules.get(&HandlerId(h)).into_iter().flatten());
+            let whole = self.held[h].iter().flat_map(|(_, rules)| rules);
+            let earlier = whole.chain(self.rules.get(&HandlerId(h)).into_iter().flatten());
             earlier.flat_map(|rule| fates[rule.as_str()].values()).max().copied()
         };
         let [warmed, lost] = [Fate::Warmed, Fate::Lost].map(|fate| {

@@ -25,6 +25,7 @@ const MOST_ROWS: usize = 200;
 
 const WIDTH: f64 = 600.0;
 pub(super) const DETAIL: &str = r##"class="detail" fill="#566376" font-size="11""##;
+const BUTTON: &str = r#"role="button" tabindex="0""#;
 const BAR: &str = r##"class="bar" fill="#3b76e0""##;
 const OVER: &str = r##"class="bar over" fill="#dc2626""##;
 const GAUGE: &str = r##"class="gauge" fill="#c96a00""##;
@@ -77,13 +78,11 @@ pub fn svg_with_gauges(plan: &Plan) -> String {
 }
 
 fn draw(plan: &Plan, view: View, has_gauges: bool) -> String {
-    let rows = rows::single(plan);
+    let (rows, machines) = (rows::single(plan), plan.machines.len());
     match view.resolve(plan) {
         View::Matrix => matrix::draw(plan, rows, has_gauges),
-        View::Groups => {
-            graph::draw(plan, rows::at_most(READABLE.0, rows::alike(rows), plan.machines.len()), has_gauges)
-        }
-        _ => graph::draw(plan, rows::at_most(MOST_ROWS, rows, plan.machines.len()), has_gauges),
+        View::Groups => graph::draw(plan, rows::at_most(READABLE.0, rows::alike(rows), machines), has_gauges),
+        _ => graph::draw(plan, rows::at_most(MOST_ROWS, rows, machines), has_gauges),
     }
 }
 
@@ -170,12 +169,7 @@ fn open_machine(plan: &Plan, index: usize, rows: &[Row]) -> (String, String) {
     let load = load_text(plan.model(), machine.load);
     let words = format!("{}: {holds}{shards} · load {load}{warning}", xml(&machine.name));
     let (name, rules) = (attribute(&machine.name), first_of(&machine.rules, "&#10;"));
-    (
-        format!(
-            r#"<g class="machine" data-machine="{name}" role="button" tabindex="0"><title>{words}&#10;{rules}</title>"#
-        ),
-        holds,
-    )
+    (format!(r#"<g class="machine" data-machine="{name}" {BUTTON}><title>{words}&#10;{rules}</title>"#), holds)
 }
 
 /// Opens a row's `<g>`, and gives its label.
@@ -187,11 +181,8 @@ fn open_row(plan: &Plan, row: &Row, longest: usize) -> (String, String) {
         1 => Default::default(),
         all => (format!(r#" data-members="{}""#, xml(&serde_json::json!(names).to_string())), format!(" +{}", all - 1)),
     };
-    let name = attribute(names[0]);
-    (
-        format!(r#"<g class="stream" data-stream="{name}"{members} role="button" tabindex="0"><title>{words}</title>"#),
-        label(names[0], longest - more.len()) + &more,
-    )
+    let (name, shown) = (attribute(names[0]), label(names[0], longest - more.len()) + &more);
+    (format!(r#"<g class="stream" data-stream="{name}"{members} {BUTTON}><title>{words}</title>"#), shown)
 }
 
 /// The attributes that tie an edge to its ends.
