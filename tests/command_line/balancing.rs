@@ -115,7 +115,7 @@ fn a_released_bundle_gets_the_new_layout_for_a_handover_and_its_own_back_if_that
     let mut balance = planner();
     balance.arg("balance").arg(folder).args(["--every", "1ms", "--rounds", "1", "--status", &link]);
     let output = run(balance.env("JAVA_HOME", folder.join("no Java"))).exits(1);
-    output.says("to app/src/main/java/cepplanner/app/Services.java").says("this bundle needs Java");
+    output.says("to app/src/main/java/cepplanner/app/Services.java").says("pom.xml.old").says("this bundle needs Java");
     assert!(running.files() == before);
 }
 

@@ -133,14 +133,18 @@ fn earlier_name<'a>(folder: &Path, flat: &BTreeSet<String>, name: &'a str) -> &'
     name.strip_prefix("app/").filter(|source| flat.contains(*source) && !is_there(&folder.join(name))).unwrap_or(name)
 }
 
+/// The first release's pom and script, which cannot build what takes the place of its sources.
+fn outdated<'a>(flat: &BTreeSet<String>) -> Vec<&'a str> {
+    if flat.is_empty() { Vec::new() } else { vec!["pom.xml", SCRIPT] }
+}
+
 /// A bundle that came as a zip has no checksums. Where it differs in more than its plan, the user has edited it.
 fn guess_checksums(folder: &Path, files: &Files, flat: &BTreeSet<String>) -> Outcome<Checksums> {
     let lists = names_in(folder, "contents")?.into_iter().filter_map(|list| contents(&folder.join(list)));
     let listed = String::from_utf8_lossy(&lists.flatten().collect::<Vec<_>>()).into_owned();
     let planned = listed.lines().chain(files.keys().map(String::as_str)).filter(|name| Bundle::is_planned(name));
-    // The first release's pom and script cannot build what takes the place of its sources.
-    let outdated = ["pom.xml", SCRIPT].into_iter().filter(|_| !flat.is_empty());
-    let replaced = planned.chain(outdated).chain(flat.iter().map(String::as_str).filter(|name| was_planned(name)));
+    let replaced =
+        planned.chain(outdated(flat)).chain(flat.iter().map(String::as_str).filter(|name| was_planned(name)));
     let on_disk = replaced.filter_map(|name| Some((name, crc32fast::hash(&contents(&inside(folder, name).ok()?)?))));
     let unchanged = files.iter().map(|(name, new)| (earlier_name(folder, flat, name), crc32fast::hash(new)));
     Ok(Checksums { format: 1, files: unchanged.chain(on_disk).map(|(name, sum)| (name.to_owned(), sum)).collect() })
@@ -152,10 +156,18 @@ pub struct Before(BTreeMap<String, Option<Vec<u8>>>);
 /// Puts another plan of the same project into a bundle.
 pub fn replace_bundle(folder: &Path, files: &Files) -> Outcome<Before> {
     let flat = flat_sources(folder)?;
-    let earlier = read_checksums(folder).map_or_else(|| guess_checksums(folder, files, &flat), Ok)?;
+    let known = read_checksums(folder);
+    // Without checksums, nothing tells whether the user has edited these.
+    let unsure = outdated(&flat).into_iter().filter(|_| known.is_none());
+    let copies: Files =
+        unsure.filter_map(|name| Some((format!("{name}.old"), contents(&folder.join(name))?))).collect();
+    let earlier = known.map_or_else(|| guess_checksums(folder, files, &flat), Ok)?;
     let moved = flat.iter().flat_map(|source| [source.clone(), format!("app/{source}")]);
-    let names = files.keys().chain(earlier.files.keys()).cloned().chain(moved).chain([CHECKSUMS.to_owned()]);
+    let names = files.keys().chain(earlier.files.keys()).chain(copies.keys()).cloned().chain(moved);
+    let names = names.chain([CHECKSUMS.to_owned()]);
     let before = Before(names.map(|name| (name.clone(), contents(&folder.join(name)))).collect());
+    change(folder, copies.iter().map(|(name, bytes)| (name, Some(bytes))))?;
+    copies.keys().for_each(|name| tell(&format!("Kept a copy as {name}, in case you have edited that file.")));
     write_over(folder, files, &earlier, false).map(|()| before)
 }
 
