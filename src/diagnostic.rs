@@ -42,25 +42,20 @@ pub struct Located {
 }
 
 impl Diagnostic {
-    fn new(severity: Severity, code: &'static str, span: Option<Span>, message: String) -> Self {
-        Self { severity, code, span, message, help: None }
-    }
-
     pub fn error(code: &'static str, span: impl Into<Option<Span>>, message: impl Into<String>) -> Self {
-        Self::new(Severity::Error, code, span.into(), message.into())
+        Self { severity: Severity::Error, code, span: span.into(), message: message.into(), help: None }
     }
 
     pub fn warning(code: &'static str, span: impl Into<Option<Span>>, message: impl Into<String>) -> Self {
-        Self::new(Severity::Warning, code, span.into(), message.into())
+        Self { severity: Severity::Warning, ..Self::error(code, span, message) }
     }
 
     pub fn note(code: &'static str, span: impl Into<Option<Span>>, message: impl Into<String>) -> Self {
-        Self::new(Severity::Note, code, span.into(), message.into())
+        Self { severity: Severity::Note, ..Self::error(code, span, message) }
     }
 
-    pub fn help(mut self, help: impl Into<String>) -> Self {
-        self.help = Some(help.into());
-        self
+    pub fn help(self, help: impl Into<String>) -> Self {
+        Self { help: Some(help.into()), ..self }
     }
 
     /// Replaces the help with the nearest of `known`, if one is near enough to be a slip of the finger.

@@ -31,16 +31,12 @@ pub fn generate(analysis: &RuleBase, zone: Option<&Zone>) -> Vec<Generated> {
         let file = Generated { name: name.clone(), text: header, unless_class: unless_class.cloned() };
         files.entry(name).or_insert(file).text.push_str(&line);
     };
-    for stream in
-        analysis.streams.list.iter().filter(|stream| stream.declares_class && declared.insert(&stream.class_name))
-    {
+    let declaring = analysis.streams.list.iter().filter(|stream| stream.declares_class);
+    for stream in declaring.filter(|stream| declared.insert(&stream.class_name)) {
         let may_exist = analysis.types[stream.facts.class].provenance != Provenance::Generated;
+        let text = declaration(analysis, stream, with_events.get(&stream.facts.class).copied(), zone);
         // Drools drops a second `declare` of a name within a package, but merges one from another package.
-        append(
-            GENERATED_PACKAGE,
-            may_exist.then_some(&stream.class_name),
-            declaration(analysis, stream, with_events.get(&stream.facts.class).copied(), zone),
-        );
+        append(GENERATED_PACKAGE, may_exist.then_some(&stream.class_name), text);
     }
     // A session has only the entry points that its own rules read, but a consequence may insert at any.
     let entry_points = analysis.rules.iter().flat_map(|rule| &rule.reads).filter_map(|read| read.facts.entry.name());
@@ -50,12 +46,9 @@ pub fn generate(analysis: &RuleBase, zone: Option<&Zone>) -> Vec<Generated> {
     for (package, &scope) in &analysis.packages {
         for (written, &class) in analysis.types.resolved_in(scope) {
             let name = &analysis.types[class].name;
-            let is_imported = analysis.types.qualify(scope, written).is_some();
-            if declared.contains(name)
-                && !written.contains('.')
-                && !is_imported
-                && *name != format!("{package}.{written}")
-            {
+            let is_visible =
+                analysis.types.qualify(scope, written).is_some() || *name == format!("{package}.{written}");
+            if declared.contains(name) && !written.contains('.') && !is_visible {
                 append(package, None, format!("import {name};\n"));
             }
         }
@@ -82,13 +75,8 @@ fn declaration(analysis: &RuleBase, stream: &Stream, events: Option<&Stream>, zo
             let _ = write!(text, " @expires({})", duration::format(length));
         }
     }
-    for (name, written) in stream
-        .spec
-        .shape
-        .fields
-        .iter()
-        .filter(|(name, _)| supertype.is_none_or(|&above| types.field(above, name).is_none()))
-    {
+    let is_inherited = |name: &str| supertype.is_some_and(|&above| types.field(above, name).is_some());
+    for (name, written) in stream.spec.shape.fields.iter().filter(|(name, _)| !is_inherited(name)) {
         let known = types.field(class, name).map(|field| types[field.class].name.trim_start_matches("java.lang."));
         let _ = write!(text, "\n  {name} : {}", known.unwrap_or(written));
     }

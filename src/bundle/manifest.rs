@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 use serde_json::value::RawValue;
 
+use super::Bundle;
 use super::names::Bolt;
 use super::routes::Routing;
 use super::sessions::{Base, Session, Writer};
@@ -54,7 +55,7 @@ struct Insert<'a> {
 }
 
 #[derive(Serialize)]
-pub struct Stream<'a> {
+struct Stream<'a> {
     name: &'a str,
     r#type: &'a str,
     entry_point: Option<&'a str>,
@@ -104,21 +105,15 @@ struct Hook<'a> {
     writes: Vec<&'a str>,
 }
 
-/// Gives the manifest's text, and hands each DRL file to `emit` with its path beside the manifest.
-pub fn write(
-    project: &Project,
-    analysis: &Analysis,
-    model: Model,
-    bolts: &[Bolt],
-    emit: &mut dyn FnMut(&str, String),
-) -> String {
+/// Gives the manifest's text, and adds the DRL files that it names to `bundle`.
+pub fn write(bundle: &mut Bundle, project: &Project, analysis: &Analysis, model: Model, bolts: &[Bolt]) -> String {
     let ids: BTreeMap<&str, RuleId> =
         analysis.rules.iter().enumerate().map(|(index, rule)| (&*rule.name, RuleId(index))).collect();
     let planned: Vec<_> = bolts.iter().flat_map(|bolt| bolt.sessions).collect();
-    let mut writer = Writer::new(project, analysis, emit);
+    let mut writer = Writer::new(project, analysis, bundle);
     plan::json(&Manifest {
         format: 1,
-        streams: analysis.streams.list.iter().map(Stream::of).collect(),
+        streams: analysis.streams.list.iter().map(stream).collect(),
         bases: writer.bases(),
         rules: rules(project, analysis),
         sessions: writer.sessions(bolts, model, &ids),
@@ -142,20 +137,18 @@ fn zone<'a>(project: &Project, analysis: &'a Analysis) -> Zone<'a> {
     }
 }
 
-impl<'a> Stream<'a> {
-    pub fn of(stream: &'a streams::Stream) -> Self {
-        Self {
-            name: stream.name(),
-            r#type: &stream.class_name,
-            entry_point: stream.facts.entry.name(),
-            kind: stream.spec.kind,
-            time: stream.time.as_deref(),
-            key: stream.spec.key.iter().map(|key| key.text.as_str()).collect(),
-            column: stream.spec.column.as_deref(),
-            retain: stream.spec.retain,
-            live: stream.spec.is_live,
-            decoder: stream.decoder.as_deref(),
-        }
+fn stream(stream: &streams::Stream) -> Stream<'_> {
+    Stream {
+        name: stream.name(),
+        r#type: &stream.class_name,
+        entry_point: stream.facts.entry.name(),
+        kind: stream.spec.kind,
+        time: stream.time.as_deref(),
+        key: stream.spec.key.iter().map(|key| key.text.as_str()).collect(),
+        column: stream.spec.column.as_deref(),
+        retain: stream.spec.retain,
+        live: stream.spec.is_live,
+        decoder: stream.decoder.as_deref(),
     }
 }
 
@@ -176,6 +169,7 @@ fn rules<'a>(project: &'a Project, analysis: &'a Analysis) -> Vec<Rule<'a>> {
 
 /// One for each name, with what any base does to it.
 pub fn globals(analysis: &Analysis) -> Vec<Global<'_>> {
+    let raw = |json| serde_json::from_str(json).expect("it was written as JSON");
     let mut all = BTreeMap::new();
     for RuleBase { globals, types, driver, .. } in &analysis.bases {
         for (name, class, global) in globals.declared() {
@@ -187,20 +181,15 @@ pub fn globals(analysis: &Analysis) -> Vec<Global<'_>> {
                 changed: false,
                 read_only: global.spec.read_only,
                 role: global.spec.role,
-                value: global
-                    .spec
-                    .value
-                    .as_deref()
-                    .map(|json| serde_json::from_str(json).expect("it was written as JSON")),
+                value: global.spec.value.as_deref().map(raw),
                 drain: global.spec.drain,
                 inserts: BTreeSet::new(),
             });
             entry.used |= global.is_mentioned;
             entry.result_used |= !global.readers.is_empty();
             entry.changed |= !global.changers.is_empty();
-            entry
-                .inserts
-                .extend(driver.inserts.get(name).into_iter().flatten().map(|&class| types[class].name.as_str()));
+            let inserted = driver.inserts.get(name).into_iter().flatten();
+            entry.inserts.extend(inserted.map(|&class| types[class].name.as_str()));
         }
     }
     all.into_values().collect()
@@ -225,12 +214,9 @@ fn inserts(analysis: &Analysis) -> Vec<Insert<'_>> {
     for rule in &analysis.rules {
         let RuleBase { types, packages, .. } = &analysis.bases[rule.base];
         for facts in rule.effects.inserted().filter(|facts| types.unknown_ancestor(facts.class).is_some()) {
-            let spellings = types.spellings(packages[&rule.package], facts.class).into_iter();
-            inserts.extend(spellings.map(|class| Insert {
-                rule: &rule.name,
-                r#type: class,
-                entry_point: facts.entry.name(),
-            }));
+            for class in types.spellings(packages[&rule.package], facts.class) {
+                inserts.push(Insert { rule: &rule.name, r#type: class, entry_point: facts.entry.name() });
+            }
         }
     }
     inserts

@@ -47,9 +47,7 @@ impl Bundle {
     pub fn with_runtime(sources: Files, target: Target, project: &Project, analysis: &Analysis, plan: &Plan) -> Self {
         let mut bundle = Self { files: runtime::modules(target.translator(), sources) };
         let bolts = names::bolts(plan);
-        let manifest = manifest::write(project, analysis, plan.model(), &bolts, &mut |path, text| {
-            bundle.add(&format!("{RESOURCES}/{path}"), text)
-        });
+        let manifest = manifest::write(&mut bundle, project, analysis, plan.model(), &bolts);
         bundle.add(&format!("{RESOURCES}/manifest.json"), manifest);
         bundle.add("plan.json", plan.to_json());
         bundle.add("plan.svg", plan::svg(plan));

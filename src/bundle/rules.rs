@@ -93,11 +93,8 @@ impl<'a> Cutter<'a> {
         let disabled = if part == Part::Lends { " enabled false" } else { "" };
         if let RuleBody::Shorthand { comparisons, action } = &rule.body {
             let comment = if action.is_empty() { String::new() } else { format!(" // {}", one_line(action)) };
-            return format!(
-                "rule {}{disabled} when {} then end{comment}",
-                quoted(&rule.name.text),
-                self.patterns(comparisons)
-            );
+            let (name, patterns) = (quoted(&rule.name.text), self.patterns(comparisons));
+            return format!("rule {name}{disabled} when {patterns} then end{comment}");
         }
         let (start, end) = (rule.span.start, rule.span.end);
         if part == Part::Runs {

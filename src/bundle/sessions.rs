@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-use super::declarations;
 use super::fingerprint::{self, Digest};
 use super::kmodule::Kmodule;
 use super::names::{self, Bolt};
 use super::rules::{Cutter, Part};
+use super::{Bundle, RESOURCES, declarations};
 use crate::allocate::Model;
 use crate::analyse::keys::Obstacle;
 use crate::analyse::recovery::{History, Recovery};
@@ -30,19 +30,13 @@ pub struct Base<'a> {
     files: Vec<File>,
     /// Absent for all.
     streams: Option<Vec<&'a str>>,
-    #[serde(flatten)]
-    driving: Driving<'a>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    kmodule: Option<Kmodule<'a>>,
-}
-
-#[derive(Serialize)]
-pub struct Driving<'a> {
     per_event: bool,
     cloud: bool,
     equality: bool,
     focus: Vec<&'a str>,
     outputs: Vec<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    kmodule: Option<Kmodule<'a>>,
 }
 
 #[derive(Serialize)]
@@ -81,18 +75,6 @@ struct Cause<'a> {
     reason: String,
 }
 
-impl<'a> Driving<'a> {
-    pub fn of(RuleBase { settings, driver, types, .. }: &'a RuleBase) -> Self {
-        Self {
-            per_event: settings.per_event,
-            cloud: settings.cloud,
-            equality: settings.equality,
-            focus: settings.focus.iter().map(|group| group.text.as_str()).collect(),
-            outputs: driver.outputs.iter().map(|&class| types[class].name.as_str()).collect(),
-        }
-    }
-}
-
 /// A base's rule files, each with its own path and a plain one, and the files generated for it.
 struct Sources<'a> {
     cutters: Vec<(Cutter<'a>, &'a str, String)>,
@@ -105,15 +87,15 @@ pub struct Writer<'a, 'e> {
     analysis: &'a Analysis,
     /// By base.
     sources: Vec<Sources<'a>>,
-    emit: &'e mut dyn FnMut(&str, String),
+    bundle: &'e mut Bundle,
 }
 
 impl<'a, 'e> Writer<'a, 'e> {
-    /// `emit` is handed each DRL file, with its path beside the manifest.
-    pub fn new(project: &'a Project, analysis: &'a Analysis, emit: &'e mut dyn FnMut(&str, String)) -> Self {
+    /// Each DRL file goes into `bundle`, beside the manifest.
+    pub fn new(project: &'a Project, analysis: &'a Analysis, bundle: &'e mut Bundle) -> Self {
         let paths: Vec<&String> = project.rule_files.iter().map(|file| &project.sources.file(file.file).path).collect();
         let plain = names::plain_paths(paths.iter().copied());
-        let mut writer = Self { project, analysis, sources: Vec::new(), emit };
+        let mut writer = Self { project, analysis, sources: Vec::new(), bundle };
         for (number, base) in (1..).zip(&analysis.bases) {
             let cutters = base.settings.files.iter().scan(base.first_rule, |next, &index| {
                 let file = &project.rule_files[index];
@@ -127,7 +109,7 @@ impl<'a, 'e> Writer<'a, 'e> {
             generated.iter().for_each(|file| generated_digest.add_code(&file.text));
             let wanted: Vec<String> = generated.iter().map(|file| format!("{folder}/{}.drl", file.name)).collect();
             let generated = (generated.into_iter().zip(names::plain_paths(wanted.iter()))).map(|(file, resource)| {
-                file_of(writer.emit, resource.clone(), &resource, file.text, file.unless_class)
+                file_of(writer.bundle, resource.clone(), &resource, file.text, file.unless_class)
             });
             let sources = Sources { cutters: cutters.collect(), generated: generated.collect(), generated_digest };
             writer.sources.push(sources);
@@ -137,14 +119,19 @@ impl<'a, 'e> Writer<'a, 'e> {
 
     pub fn bases(&mut self) -> Vec<Base<'a>> {
         let base = |(base, sources): (&'a RuleBase, &Sources)| {
-            let whole = (sources.cutters.iter())
-                .map(|(cutter, path, plain)| file_of(self.emit, format!("rules/{plain}"), path, cutter.whole(), None));
+            let whole = (sources.cutters.iter()).map(|(cutter, path, plain)| {
+                file_of(self.bundle, format!("rules/{plain}"), path, cutter.whole(), None)
+            });
             let given: Vec<&str> = base.streams.given().map(|(_, stream)| stream.name()).collect();
             Base {
                 name: &base.settings.name,
                 files: whole.chain(sources.generated.iter().cloned()).collect(),
                 streams: (given.len() < base.streams.list.len()).then_some(given),
-                driving: Driving::of(base),
+                per_event: base.settings.per_event,
+                cloud: base.settings.cloud,
+                equality: base.settings.equality,
+                focus: base.settings.focus.iter().map(|group| group.text.as_str()).collect(),
+                outputs: base.driver.outputs.iter().map(|&class| base.types[class].name.as_str()).collect(),
                 kmodule: Kmodule::of(&base.settings),
             }
         };
@@ -183,7 +170,7 @@ impl<'a, 'e> Writer<'a, 'e> {
         for (cutter, path, plain) in &sources.cutters {
             let Some(text) = cutter.cut(&kept) else { continue };
             digest.add_code(&text);
-            files.push(file_of(self.emit, format!("sessions/{folder}/{plain}"), path, text, None));
+            files.push(file_of(self.bundle, format!("sessions/{folder}/{plain}"), path, text, None));
         }
         files.extend(sources.generated.iter().cloned());
 
@@ -208,13 +195,7 @@ impl<'a, 'e> Writer<'a, 'e> {
     }
 }
 
-fn file_of(
-    emit: &mut dyn FnMut(&str, String),
-    resource: String,
-    path: &str,
-    text: String,
-    unless_class: Option<String>,
-) -> File {
-    emit(&resource, text);
+fn file_of(bundle: &mut Bundle, resource: String, path: &str, text: String, unless_class: Option<String>) -> File {
+    bundle.add(&format!("{RESOURCES}/{resource}"), text);
     File { resource, path: path.to_owned(), unless_class }
 }

@@ -77,11 +77,9 @@ fn describe(report: &Report) -> String {
         let knots = report.knots.iter().map(|knot| {
             format!("\"{}\" {} ({}:{}): leaves {}", knot.rule, knot.deed, knot.file, knot.line, knot.leaves)
         });
-        section(
-            &mut out,
-            "\nTo split the largest handler, rewrite these in turn (with the rules left in its largest part):",
-            knots,
-        );
+        let heading =
+            "\nTo split the largest handler, rewrite these in turn (with the rules left in its largest part):";
+        section(&mut out, heading, knots);
     }
     out
 }

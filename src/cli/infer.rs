@@ -25,9 +25,8 @@ pub fn run(arguments: &InferArguments) -> Outcome {
     sampler.check_project().map_err(refuse)?;
     let paths = disk::find_samples(&arguments.events);
     for path in paths.inspect_err(|_| sampler.unreadable().iter().for_each(|remark| tell(&format!("{remark}\n"))))? {
-        sampler
-            .read(&path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"), disk::open(&path)?)
-            .map_err(refuse)?;
+        let name = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+        sampler.read(&name, disk::open(&path)?).map_err(refuse)?;
     }
     let inferred = sampler.finish().map_err(refuse)?;
     inferred.remarks.iter().take(MOST_SHOWN).for_each(|remark| tell(&format!("{remark}\n")));

@@ -48,10 +48,8 @@ pub fn bundle(arguments: &BundleArguments) -> Outcome {
     } else {
         disk::write_bundle(&arguments.out, &bundle.files, arguments.force)?;
     }
-    tell(&format!(
-        "Wrote {}. In it, `./run verify --events PATH` compares the plan with one engine.",
-        arguments.out.display()
-    ));
+    let out = arguments.out.display();
+    tell(&format!("Wrote {out}. In it, `./run verify --events PATH` compares the plan with one engine."));
     Ok(())
 }
 
@@ -97,13 +95,8 @@ fn describe(plan: &Plan) -> String {
     let rows = plan.machines.iter().map(|machine| {
         let streams: BTreeSet<&String> = machine.sessions.iter().flat_map(|session| &session.streams).collect();
         let memory = memory_text(machine.memory_mb, machine.unbounded);
-        vec![
-            machine.name.clone(),
-            machine.rules.len().to_string(),
-            streams.len().to_string(),
-            load(machine.load),
-            memory,
-        ]
+        let [rules, streams] = [machine.rules.len(), streams.len()].map(|count| count.to_string());
+        vec![machine.name.clone(), rules, streams, load(machine.load), memory]
     });
     let mut out = table(1, &["machine", "rules", "streams", "load", "memory"], rows);
     let figures = plan.figures;
@@ -137,14 +130,8 @@ pub fn describe_change(plan: &Plan) -> String {
     );
     let rows = change.moves_to_show().take(MOST_MOVES).map(|one| {
         let forced = if one.forced { "forced" } else { "" }.to_owned();
-        vec![
-            one.handler.clone(),
-            one.from.to_string(),
-            one.to.to_string(),
-            memory_text(one.state_mb, false),
-            one.state.name().to_owned(),
-            forced,
-        ]
+        let (state, handover) = (memory_text(one.state_mb, false), one.state.name().to_owned());
+        vec![one.handler.clone(), one.from.to_string(), one.to.to_string(), state, handover, forced]
     });
     if !moves.is_empty() {
         out += &table(3, &["handler", "from", "to", "state", "handover", ""], rows);

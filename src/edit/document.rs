@@ -75,9 +75,8 @@ impl Documents {
         rows.into_iter().for_each(|row| _ = list.append(verbatim(row)));
         // Only now do the rows become objects that can be edited in turn.
         for document in self.all.iter_mut().filter(|document| document.top.get(key).is_some()) {
-            if let Some(parsed) =
-                Document::parse(&document.path, &document.root.to_string(), document.has_windows_lines)
-            {
+            let text = document.root.to_string();
+            if let Some(parsed) = Document::parse(&document.path, &text, document.has_windows_lines) {
                 *document = parsed;
             }
         }

@@ -4,6 +4,7 @@ use jsonc_parser::cst::{CstNode, CstObject};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::Outcome;
 use super::cells;
 use super::document::{self, Documents, name_of, row, verbatim};
 use super::streams::HOME;
@@ -17,40 +18,16 @@ pub type Scope = Option<String>;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum DriverEdit {
-    SetSession {
-        scope: Scope,
-        key: String,
-        value: String,
-    },
-    /// It takes the rule files that no base has yet.
-    AddBase {
-        name: String,
-    },
-    RemoveBase {
-        name: String,
-    },
-    AddHook {
-        scope: Scope,
-        class: String,
-    },
-    SetHook {
-        scope: Scope,
-        index: usize,
-        key: String,
-        value: String,
-    },
-    RemoveHook {
-        scope: Scope,
-        index: usize,
-    },
-    SetGlobal {
-        global: String,
-        key: String,
-        value: String,
-    },
+    SetSession { scope: Scope, key: String, value: String },
+    AddBase { name: String },
+    RemoveBase { name: String },
+    AddHook { scope: Scope, class: String },
+    SetHook { scope: Scope, index: usize, key: String, value: String },
+    RemoveHook { scope: Scope, index: usize },
+    SetGlobal { global: String, key: String, value: String },
 }
 
-pub(super) fn apply(documents: &mut Documents, project: &Project, edit: &DriverEdit) -> Result<(), String> {
+pub(super) fn apply(documents: &mut Documents, project: &Project, edit: &DriverEdit) -> Outcome {
     match edit {
         DriverEdit::SetSession { scope, key, value } => {
             document::set(&holder(documents, project, scope, key)?, key, &cells::parse(key, value)?);
@@ -87,7 +64,7 @@ pub(super) fn base(documents: &Documents, name: &str) -> Option<CstObject> {
 }
 
 /// The object that has the key, or is to get it. A base of `kmodule.xml` gets an entry that adds to it.
-fn holder(documents: &mut Documents, project: &Project, scope: &Scope, key: &str) -> Result<CstObject, String> {
+fn holder(documents: &mut Documents, project: &Project, scope: &Scope, key: &str) -> Outcome<CstObject> {
     let Some(name) = scope else { return Ok(documents.holder(key, HOME)) };
     if base(documents, name).is_none() && project.bases.iter().any(|base| base.span.is_some() && base.name == *name) {
         documents.append("bases", HOME, vec![row(&[("name", name.as_str().into())])]);
@@ -95,7 +72,7 @@ fn holder(documents: &mut Documents, project: &Project, scope: &Scope, key: &str
     base(documents, name).ok_or_else(|| format!("there is no base `{name}`"))
 }
 
-fn hook(holder: &CstObject, index: usize) -> Result<CstObject, String> {
+fn hook(holder: &CstObject, index: usize) -> Outcome<CstObject> {
     let hooks = holder.array_value("hooks").map(|hooks| hooks.elements()).unwrap_or_default();
     hooks.get(index).and_then(CstNode::as_object).ok_or_else(|| "that hook is no longer there".to_owned())
 }
@@ -107,6 +84,7 @@ fn drop_if_empty(holder: &CstObject, key: &str) {
     }
 }
 
+/// It takes the rule files that no base has yet.
 fn add_base(documents: &mut Documents, project: &Project, name: Value) {
     let named = || project.bases.iter().filter(|base| base.span.is_some());
     let all = project.rule_files.iter().map(|file| project.sources.file(file.file).path.as_str());
@@ -119,14 +97,11 @@ fn add_base(documents: &mut Documents, project: &Project, name: Value) {
     // `kmodule.xml` counts only while some entry leaves its files to it.
     let kept = named().next().filter(|_| project.data.bases.is_empty());
     let kept = kept.map(|base| row(&[("name", base.name.as_str().into())]));
-    documents.append(
-        "bases",
-        HOME,
-        kept.into_iter().chain([row(&[("name", name), ("files", files.into())])]).collect(),
-    );
+    let added = row(&[("name", name), ("files", files.into())]);
+    documents.append("bases", HOME, kept.into_iter().chain([added]).collect());
 }
 
-fn set_global(documents: &mut Documents, global: &str, key: &str, typed: &str) -> Result<(), String> {
+fn set_global(documents: &mut Documents, global: &str, key: &str, typed: &str) -> Outcome {
     let json = match key {
         _ if typed.is_empty() => None,
         "value" => Some(cells::json_of(typed)?),

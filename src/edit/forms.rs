@@ -70,10 +70,8 @@ pub fn forms(project: &Project) -> Result<Forms, String> {
         }
     };
 
-    let attributes = project
-        .rule_files
-        .iter()
-        .flat_map(|file| file.rules.iter().flat_map(|rule| &rule.attributes).chain(&file.attributes));
+    let files = project.rule_files.iter();
+    let attributes = files.flat_map(|file| file.rules.iter().flat_map(|rule| &rule.attributes).chain(&file.attributes));
     let groups: BTreeSet<_> = attributes.filter(|one| one.name == "agenda-group").map(|one| &one.value).collect();
     Ok(Forms {
         project: session(top.into_iter().flatten().collect(), implied),

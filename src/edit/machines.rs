@@ -3,6 +3,7 @@
 use jsonc_parser::cst::{CstArray, CstNode, CstObject, CstObjectProp};
 use serde_json::{Value, json};
 
+use super::Outcome;
 use super::document::{self, Documents, as_object, name_of, row, text_at, verbatim};
 use crate::analyse::Analysis;
 use crate::plan::ASSUMED_MACHINES;
@@ -17,7 +18,7 @@ pub fn names(cluster: &Cluster) -> Vec<String> {
     machines.iter().map(|machine| machine.name.clone()).collect()
 }
 
-fn position(cluster: &Cluster, machine: &str) -> Result<usize, String> {
+fn position(cluster: &Cluster, machine: &str) -> Outcome<usize> {
     names(cluster).iter().position(|name| name == machine).ok_or_else(|| format!("there is no machine `{machine}`"))
 }
 
@@ -28,7 +29,7 @@ fn property(documents: &mut Documents) -> CstObjectProp {
 }
 
 /// The machines as a list in which each has its name, since one without is named after its place.
-fn list(documents: &mut Documents, cluster: &Cluster) -> Result<CstArray, String> {
+fn list(documents: &mut Documents, cluster: &Cluster) -> Outcome<CstArray> {
     let (given, names) = (property(documents), names(cluster));
     if given.array_value().is_none_or(|list| list.elements().is_empty()) {
         let key = given.decoded_name().unwrap_or_default();
@@ -45,13 +46,7 @@ fn list(documents: &mut Documents, cluster: &Cluster) -> Result<CstArray, String
     Ok(list)
 }
 
-pub fn set(
-    documents: &mut Documents,
-    cluster: &Cluster,
-    machine: &str,
-    key: &str,
-    value: &Value,
-) -> Result<(), String> {
+pub fn set(documents: &mut Documents, cluster: &Cluster, machine: &str, key: &str, value: &Value) -> Outcome {
     let index = position(cluster, machine)?;
     let object = as_object(&list(documents, cluster)?.elements()[index]);
     document::set(&object.ok_or_else(|| format!("`{machine}` cannot be read; mend it first"))?, key, value);
@@ -61,7 +56,8 @@ pub fn set(
     Ok(())
 }
 
-pub fn remove(documents: &mut Documents, cluster: &Cluster, machine: &str) -> Result<(), String> {
+/// Handlers that were pinned to it are set free.
+pub fn remove(documents: &mut Documents, cluster: &Cluster, machine: &str) -> Outcome {
     let index = position(cluster, machine)?;
     if names(cluster).len() == 1 {
         return Err("the last machine cannot be removed".to_owned());
@@ -71,13 +67,14 @@ pub fn remove(documents: &mut Documents, cluster: &Cluster, machine: &str) -> Re
     Ok(())
 }
 
-pub fn replace(documents: &mut Documents, count: usize) -> Result<(), String> {
+/// Puts so many equal machines in place of all, as `--machines` does.
+pub fn replace(documents: &mut Documents, count: usize) -> Outcome {
     property(documents).set_value(verbatim(count.to_string()));
     Ok(())
 }
 
 /// Takes machines from the end, or adds copies of the last.
-pub fn resize(documents: &mut Documents, cluster: &Cluster, count: usize) -> Result<(), String> {
+pub fn resize(documents: &mut Documents, cluster: &Cluster, count: usize) -> Outcome {
     if !(1..=MOST_MACHINES).contains(&count) {
         return Err(format!("there must be 1 to {MOST_MACHINES} machines"));
     }
@@ -102,7 +99,8 @@ pub fn resize(documents: &mut Documents, cluster: &Cluster, count: usize) -> Res
     Ok(())
 }
 
-pub fn pin(documents: &mut Documents, files: &Files, rule: &str, machine: Option<&str>) -> Result<(), String> {
+/// Pins the rule's handler to a machine, or sets it free.
+pub fn pin(documents: &mut Documents, files: &Files, rule: &str, machine: Option<&str>) -> Outcome {
     let project = Project::read(files);
     machine.map(|machine| position(&project.cluster, machine)).transpose()?;
     let analysis = Analysis::of(&project);

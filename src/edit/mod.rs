@@ -20,47 +20,22 @@ pub use tables::{MachineRow, StreamRow, Tables, tables};
 
 use crate::project::{Files, Project, STATS};
 
+/// The error is a sentence for the user.
+type Outcome<T = ()> = Result<T, String>;
+
 /// A `key` is one of the file's own, and a `value` is a table's cell as it was typed; an empty one removes the key.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Edit {
-    SetStream {
-        stream: String,
-        key: String,
-        value: String,
-    },
-    AddStream {
-        name: String,
-    },
-    RemoveStream {
-        stream: String,
-    },
-    /// Of one stream, or of all.
-    ScaleRate {
-        stream: Option<String>,
-        factor: f64,
-    },
-    SetMachine {
-        machine: String,
-        key: String,
-        value: String,
-    },
+    SetStream { stream: String, key: String, value: String },
+    AddStream { name: String },
+    RemoveStream { stream: String },
+    ScaleRate { stream: Option<String>, factor: f64 },
+    SetMachine { machine: String, key: String, value: String },
     AddMachine,
-    /// Handlers that were pinned to it are set free.
-    RemoveMachine {
-        machine: String,
-    },
-    SetMachineCount {
-        count: usize,
-    },
-    /// Puts so many equal machines in place of all, as `--machines` does.
-    ReplaceMachines {
-        count: usize,
-    },
-    /// Pins the rule's handler to a machine, or sets it free.
-    Pin {
-        rule: String,
-        machine: Option<String>,
-    },
+    RemoveMachine { machine: String },
+    SetMachineCount { count: usize },
+    ReplaceMachines { count: usize },
+    Pin { rule: String, machine: Option<String> },
     Driver(DriverEdit),
 }
 

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use jsonc_parser::cst::{CstNode, CstObject};
 use serde_json::Value;
 
+use super::Outcome;
 use super::document::{self, Documents, as_object, name_of, row, text_of, verbatim};
 use crate::analyse::Analysis;
 use crate::analyse::streams::Stream;
@@ -55,7 +56,7 @@ pub struct Listed {
 }
 
 impl Listed {
-    pub fn of(documents: &mut Documents, files: &Files) -> Result<Self, String> {
+    pub fn of(documents: &mut Documents, files: &Files) -> Outcome<Self> {
         let mut specs = Project::read(&super::settings_of(files)).data.streams;
         if specs.is_empty() {
             let analysis = analysed(files);
@@ -90,7 +91,7 @@ impl Listed {
         self.attributes.contains_key(stream)
     }
 
-    pub fn object(&mut self, stream: &str) -> Result<CstObject, String> {
+    pub fn object(&mut self, stream: &str) -> Outcome<CstObject> {
         if self.is_attribute(stream) {
             return Err(format!(
                 "`{stream}` is in the paper's spelling, where only its rate can be set; edit the JSON"
@@ -102,7 +103,7 @@ impl Listed {
         Ok(object)
     }
 
-    pub fn set_rate(&mut self, documents: &mut Documents, stream: &str, rate: &Value) -> Result<(), String> {
+    pub fn set_rate(&mut self, documents: &mut Documents, stream: &str, rate: &Value) -> Outcome {
         let Some(label) = self.attributes.get(stream) else {
             document::set(&self.object(stream)?, "rate", rate);
             return Ok(());
@@ -119,13 +120,7 @@ impl Listed {
     }
 }
 
-pub(super) fn set(
-    documents: &mut Documents,
-    files: &Files,
-    stream: &str,
-    key: &str,
-    value: Value,
-) -> Result<(), String> {
+pub(super) fn set(documents: &mut Documents, files: &Files, stream: &str, key: &str, value: Value) -> Outcome {
     let mut listed = Listed::of(documents, files)?;
     if key == "rate" {
         return listed.set_rate(documents, stream, &value);
@@ -154,16 +149,17 @@ fn rename_in_bases(documents: &Documents, old: &str, new: &Value) {
     }
 }
 
-pub(super) fn add(documents: &mut Documents, files: &Files, name: &str) -> Result<(), String> {
+pub(super) fn add(documents: &mut Documents, files: &Files, name: &str) -> Outcome {
     Listed::of(documents, files)?.add(documents, vec![row(&[("name", name.into()), ("rate", 1.into())])]);
     Ok(())
 }
 
-pub(super) fn remove(documents: &mut Documents, files: &Files, stream: &str) -> Result<(), String> {
+pub(super) fn remove(documents: &mut Documents, files: &Files, stream: &str) -> Outcome {
     Listed::of(documents, files)?.object(stream).map(CstObject::remove)
 }
 
-pub(super) fn scale(documents: &mut Documents, files: &Files, only: Option<&str>, factor: f64) -> Result<(), String> {
+/// Multiplies the rate of one stream, or of all.
+pub(super) fn scale(documents: &mut Documents, files: &Files, only: Option<&str>, factor: f64) -> Outcome {
     if !factor.is_finite() {
         return Err("a rate can only be multiplied by a number".to_owned());
     }

@@ -1,5 +1,5 @@
-//! Dates and times of day in text, as the runtime's `Dates` reads them. A date is in the project's zone unless it has
-//! an offset. jiff reads each part; it takes any number of digits, so their number is checked here.
+//! Dates and times of day in text, as the runtime's `DateParser` reads them. A date is in the project's zone unless it
+//! has an offset. jiff reads each part; it takes any number of digits, so their number is checked here.
 
 use jiff::SignedDuration;
 use jiff::civil::{Date, Time};

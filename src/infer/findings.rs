@@ -8,7 +8,7 @@ use super::shape::Shape;
 use super::stream::Seen;
 use super::tally::{Place, Tally, rounded};
 use super::{Found, Inferred, Remark, Sampler};
-use crate::diagnostic::{Diagnostic, some_of};
+use crate::diagnostic::{nearest, some_of};
 use crate::edit::document::{self, Documents, one_line, put, row, verbatim};
 use crate::edit::streams::Listed;
 use crate::project::data::StreamKind;
@@ -34,21 +34,18 @@ pub fn write(sampler: &Sampler) -> Result<Inferred, String> {
         }
         streams.push(Found { name: name.clone(), events: seen.records, rate });
     }
-    let absent = sampler
-        .known
-        .streams
-        .keys()
-        .filter(|name| sampler.streams.get(*name).is_none_or(|seen| seen.records == 0 && !seen.is_passed_over));
-    let absent: Vec<&str> =
-        absent.filter(|name| !sampler.known.unreadable.contains(*name)).map(String::as_str).collect();
+    let is_absent = |name: &&str| {
+        let is_unseen = sampler.streams.get(*name).is_none_or(|seen| seen.records == 0 && !seen.is_passed_over);
+        is_unseen && !sampler.known.unreadable.contains(*name)
+    };
+    let absent: Vec<&str> = sampler.known.streams.keys().map(String::as_str).filter(is_absent).collect();
     if !absent.is_empty() {
         let message = format!("the samples hold nothing of {}", some_of(&absent));
         remarks.push(Remark { file: None, ..Remark::warning("unsampled-stream", "", None, message) });
     }
     // A run must read the events as they were read here.
-    let named = sampler.project.encodings;
-    if let Some(stated) = sampler.stated.encoding.filter(|&stated| stated != named.events.unwrap_or(Encoding::UTF_8)) {
-        let mut encodings = named;
+    let mut encodings = sampler.project.encodings;
+    if let Some(stated) = sampler.stated.encoding.filter(|&one| one != encodings.events.unwrap_or(Encoding::UTF_8)) {
         encodings.events = Some(stated);
         document::set(&documents.holder("encoding", "data.json"), "encoding", &encodings.to_json());
     }
@@ -90,11 +87,14 @@ impl Finding<'_> {
         let is_new = !sampler.known.streams.contains_key(name);
         if is_new && sampler.known.has_rules {
             let help = "name the file, or \"@stream\", after the type that the rules read";
-            let nearest = Diagnostic::note("", None, "")
-                .help(help)
-                .suggest(name, sampler.known.streams.keys().map(String::as_str));
+            let near = nearest(name, sampler.known.streams.keys().map(String::as_str));
             let message = format!("the project had no stream `{name}`, so it is added");
-            self.warn("new-stream", seen.first, message, &nearest.help.unwrap_or_default());
+            self.warn(
+                "new-stream",
+                seen.first,
+                message,
+                &near.map_or(help.to_owned(), |near| format!("did you mean `{near}`?")),
+            );
         }
         if !seen.is_timed && (shape.is_event || shape.kind == StreamKind::Latest) {
             let message = format!("the records of `{name}` have no time, so a run would reject them");

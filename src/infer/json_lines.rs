@@ -1,4 +1,4 @@
-//! Reads a sample with a JSON object on each line, as the runtime's `JsonLines` does.
+//! Reads a sample with a JSON object on each line, as the runtime's `JsonLinesReader` does.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -163,10 +163,8 @@ fn flatten(object: &Object, prefix: &str, fields: &mut Fields) -> Result<(), Str
             Value::StringLit(text) => Cell::Text(text.value.to_string()),
             Value::Array(parts) => {
                 let numbers = parts.elements.iter().map(|part| part.as_number_lit()?.value.parse().ok());
-                numbers
-                    .collect::<Option<Vec<_>>>()
-                    .and_then(|parts| values::local_date(&parts))
-                    .map_or(Cell::List, Cell::Parts)
+                let numbers: Option<Vec<u32>> = numbers.collect();
+                numbers.and_then(|parts| values::local_date(&parts)).map_or(Cell::List, Cell::Parts)
             }
             Value::Object(inner) => {
                 // A long key over many inner ones would be copied for each.

@@ -1,4 +1,4 @@
-//! Matches the keys of a JSON record to fields, as the runtime's `Spellings` does.
+//! Matches the keys of a JSON record to fields, as the runtime's `KeyMatcher` does.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -93,10 +93,7 @@ impl Keys {
             return Err(Fault::Bad(doubt.chars().take(400).collect()));
         }
         let mut paths: BTreeMap<usize, String> = best.into_iter().map(|(path, (_, index, _))| (index, path)).collect();
-        Ok(fields
-            .into_iter()
-            .enumerate()
-            .filter_map(|(index, (_, cell))| Some((paths.remove(&index)?, cell)))
-            .collect())
+        let cells = fields.into_iter().map(|(_, cell)| cell).enumerate();
+        Ok(cells.filter_map(|(index, cell)| Some((paths.remove(&index)?, cell))).collect())
     }
 }

@@ -31,15 +31,10 @@ impl Known {
         for stream in &analysis.streams.list {
             let (types, class) = (analysis.types_of(stream), stream.facts.class);
             let is_defined = matches!(types[class].provenance, Provenance::Declared | Provenance::Source);
+            let key = stream.spec.key.iter().filter(|_| stream.spec.kind != StreamKind::Events);
             let mut shape = Shape {
                 time: stream.time.clone(),
-                key: stream
-                    .spec
-                    .key
-                    .iter()
-                    .filter(|_| stream.spec.kind != StreamKind::Events)
-                    .map(|key| key.text.clone())
-                    .collect(),
+                key: key.map(|key| key.text.clone()).collect(),
                 column: stream.spec.column.clone(),
                 kind: stream.spec.kind,
                 is_event: is_defined && types.is_event(class),

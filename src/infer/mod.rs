@@ -139,12 +139,8 @@ impl Sampler {
                 Remark::note("assumed-time", name, None, format!("times are read as epoch {}", unit.plural()))
             });
             let is_doubtful = !*has_unit && period.last().is_some_and(|last| times::MAY_BE_SECONDS.contains(&last));
-            let doubt = Remark::warning(
-                "assumed-time",
-                name,
-                None,
-                "numbers are read as milliseconds, so the times end early in 1970",
-            );
+            let message = "numbers are read as milliseconds, so the times end early in 1970";
+            let doubt = Remark::warning("assumed-time", name, None, message);
             let help = "--time-unit says what they count";
             self.remarks.extend(remarks.chain(is_doubtful.then_some(doubt)).map(|remark| remark.help(help)));
         }

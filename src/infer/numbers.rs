@@ -1,4 +1,4 @@
-//! How one CSV file writes numbers, as the runtime's `CellNumbers` decides it.
+//! How one CSV file writes numbers, as the runtime's `CsvNumbers` decides it.
 
 use super::notation::{Fault, Mark};
 

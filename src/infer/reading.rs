@@ -27,6 +27,11 @@ pub struct Reading<'a> {
     streams: &'a mut BTreeMap<String, Seen>,
     observer: Observer<'a>,
     fields: usize,
+    counts: Counts,
+}
+
+#[derive(Default)]
+struct Counts {
     accepted: u64,
     deletes: u64,
     has_passed_over: bool,
@@ -43,21 +48,8 @@ impl<'a> Reading<'a> {
         observer: Observer<'a>,
     ) -> Self {
         let fields = streams.values().map(|seen| seen.fields.len()).sum();
-        let (times, period) = Default::default();
-        Self {
-            remarks,
-            dialect,
-            times,
-            period,
-            file,
-            streams,
-            observer,
-            fields,
-            accepted: 0,
-            deletes: 0,
-            has_passed_over: false,
-            rejected: None,
-        }
+        let (times, period, counts) = Default::default();
+        Self { remarks, dialect, times, period, file, streams, observer, fields, counts }
     }
 
     pub fn add(&mut self, known: &Known, mut record: Record) -> Result<(), Remark> {
@@ -72,7 +64,7 @@ impl<'a> Reading<'a> {
         }
         if known.unreadable.contains(record.stream) || self.streams.get(record.stream).is_some_and(|s| s.is_passed_over)
         {
-            self.has_passed_over = true;
+            self.counts.has_passed_over = true;
             return Ok(());
         }
         let shape = known.streams.get(record.stream).unwrap_or(&unknown);
@@ -89,11 +81,11 @@ impl<'a> Reading<'a> {
                 self.period.note(time);
             }
             seen.add(event, (self.file.0, line), is_one_cell);
-            self.accepted += 1;
+            self.counts.accepted += 1;
         });
         self.fields = self.fields + seen.fields.len() - fields_before;
         if seen.is_passed_over {
-            self.has_passed_over = true;
+            self.counts.has_passed_over = true;
             return Ok(());
         }
         outcome.or_else(|fault| self.fail(line, fault))
@@ -108,7 +100,7 @@ impl<'a> Reading<'a> {
 
     /// It has only the fields of the key, and says nothing of the values that facts have.
     pub fn pass_over_delete(&mut self) {
-        self.deletes += 1;
+        self.counts.deletes += 1;
     }
 
     fn fail(&mut self, line: usize, fault: Fault) -> Result<(), Remark> {
@@ -117,27 +109,27 @@ impl<'a> Reading<'a> {
 
     pub fn reject(&mut self, line: usize, reason: String) {
         (self.observer)(line, None);
-        self.rejected.get_or_insert((0, line, reason)).0 += 1;
+        self.counts.rejected.get_or_insert((0, line, reason)).0 += 1;
     }
 
     pub fn close(self) -> Result<(), Remark> {
-        let file = self.file.1;
-        match self.rejected {
-            Some((_, line, reason)) if self.accepted == 0 => {
+        let (file, Counts { accepted, deletes, has_passed_over, rejected }) = (self.file.1, self.counts);
+        match rejected {
+            Some((_, line, reason)) if accepted == 0 => {
                 return Err(Remark::error("sample", file, Some(line), format!("no record can be read: {reason}")));
             }
             Some((count, line, reason)) => {
                 let message =
-                    format!("{count} of {} records are left out, the first because {reason}", count + self.accepted);
+                    format!("{count} of {} records are left out, the first because {reason}", count + accepted);
                 self.remarks.push(Remark::warning("rejected-records", file, Some(line), message));
             }
-            None if self.accepted == 0 && !self.has_passed_over => {
+            None if accepted == 0 && !has_passed_over => {
                 self.remarks.push(Remark::warning("empty-sample", file, None, "this file holds no events"))
             }
             None => {}
         }
-        if self.deletes > 0 {
-            let message = format!("deletes count towards no rate, and this file has {}", self.deletes);
+        if deletes > 0 {
+            let message = format!("deletes count towards no rate, and this file has {deletes}");
             self.remarks.push(Remark::note("deletes", file, None, message));
         }
         Ok(())

@@ -1,4 +1,4 @@
-//! Times, as the runtime's `Times` reads them: numbers, dates, or times of day that pass midnight.
+//! Times, as the runtime's `TimeParser` reads them: numbers, dates, or times of day that pass midnight.
 
 use std::ops::Range;
 

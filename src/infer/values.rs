@@ -1,4 +1,4 @@
-//! Holds a value against its field's type, as the runtime's `Scalars` does: it must fit without loss or guess.
+//! Holds a value against its field's type, as the runtime's `ScalarCoercion` does: it must fit without loss or guess.
 
 use super::dialect::Dialect;
 use super::notation::{Fault, Mark};

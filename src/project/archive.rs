@@ -130,9 +130,7 @@ impl<R: Read + Seek> Store for ZipArchive<R> {
         })?;
         let mut bytes = Vec::new();
         entry.take(size + 1).read_to_end(&mut bytes)?;
-        let is_true = bytes.len() as u64 == size;
-        is_true
-            .then_some(bytes)
-            .ok_or_else(|| io::Error::other("it has not the size that the zip states, so the zip is damaged"))
+        let damaged = || io::Error::other("it has not the size that the zip states, so the zip is damaged");
+        (bytes.len() as u64 == size).then_some(bytes).ok_or_else(damaged)
     }
 }

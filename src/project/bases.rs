@@ -16,7 +16,7 @@ use crate::portable;
 use crate::source::{Span, Word};
 
 /// The name of the only base of a project that names none.
-pub const MAIN_BASE: &str = "main";
+const MAIN_BASE: &str = "main";
 
 /// Rules that are compiled together, and how their sessions are driven.
 #[derive(Clone, Debug, Default)]

@@ -2,39 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use serde::Serialize;
+use serde_json::json;
 
 use super::json::JsonFile;
-use super::stats_file::{RuleEntry, StatsFile, StreamEntry};
+use super::stats_file::StatsFile;
 
 /// Rates from fewer events than this are mostly chance.
 const FEWEST_EVENTS: u64 = 100;
 
-/// As much of `stats.json` as planning reads.
-#[derive(Clone, Debug, Serialize)]
-pub struct Counters {
-    format: Option<u64>,
-    start: Option<i64>,
-    /// Of event time.
-    seconds: f64,
-    streams: Vec<Stream>,
-    rules: Vec<Rule>,
-}
-
-#[derive(Clone, Debug, Serialize)]
-struct Stream {
-    name: String,
-    events: u64,
-    /// Absent for reference facts.
-    rate: Option<f64>,
-}
-
-#[derive(Clone, Debug, Serialize)]
-struct Rule {
-    name: String,
-    activations: u64,
-    p95_us: Option<f64>,
-}
+/// A `stats.json` in which every stream has its count of events.
+pub struct Counters(StatsFile);
 
 #[derive(Debug, PartialEq)]
 pub enum Interval {
@@ -48,45 +25,38 @@ pub enum Interval {
 impl Counters {
     /// The error completes a sentence that starts with the file's name.
     pub fn read(bytes: &[u8]) -> Result<Self, String> {
-        let StatsFile { format, start, seconds, streams, rules, .. } =
-            super::read_alone(bytes, JsonFile::deserialize_file)?;
-        let stream = |StreamEntry { name, events, rate, .. }| {
-            Some(Stream { name, events: events?, rate: rate.map(|rate| rate.0) })
-        };
-        let streams =
-            streams.into_iter().flatten().map(stream).collect::<Option<_>>().ok_or("has a stream without `events`")?;
-        let rule = |RuleEntry { name, activations, p95_us, .. }| Rule {
-            name,
-            activations,
-            p95_us: p95_us.map(|micros| micros.0),
-        };
-        Ok(Self { format, start, seconds, streams, rules: rules.into_iter().flatten().map(rule).collect() })
+        let file: StatsFile = super::read_alone(bytes, JsonFile::deserialize_file)?;
+        let is_counted = file.streams.iter().flatten().all(|stream| stream.events.is_some());
+        if is_counted { Ok(Self(file)) } else { Err("has a stream without `events`".to_owned()) }
     }
 
     pub fn since(&self, earlier: &Self) -> Interval {
-        let Some(difference) = self.minus(earlier) else { return Interval::Restarted };
-        let events = difference.streams.iter().fold(0, |all: u64, stream| all.saturating_add(stream.events));
-        if difference.seconds <= 0.0 || events < FEWEST_EVENTS {
-            return Interval::TooShort;
-        }
-        Interval::Measured(serde_json::to_string_pretty(&difference).expect("it has text keys only") + "\n")
+        difference(&self.0, &earlier.0).unwrap_or(Interval::Restarted)
     }
+}
 
-    fn minus(&self, earlier: &Self) -> Option<Self> {
-        // Before its first event a run may not know its start.
-        let is_same_run = (self.start == earlier.start || earlier.seconds == 0.0) && self.seconds >= earlier.seconds;
-        let mut difference = is_same_run.then(|| Self { seconds: self.seconds - earlier.seconds, ..self.clone() })?;
-        let events: BTreeMap<_, _> = earlier.streams.iter().map(|stream| (&stream.name, stream.events)).collect();
-        for stream in &mut difference.streams {
-            stream.events = stream.events.checked_sub(*events.get(&stream.name).unwrap_or(&0))?;
-            stream.rate = stream.rate.map(|_| stream.events as f64 / difference.seconds);
-        }
-        let firings: BTreeMap<_, _> = earlier.rules.iter().map(|rule| (&rule.name, rule.activations)).collect();
-        for rule in &mut difference.rules {
-            rule.activations = rule.activations.checked_sub(*firings.get(&rule.name).unwrap_or(&0))?;
-        }
-        Some(difference)
+/// Nothing if the two are of different runs.
+fn difference(now: &StatsFile, earlier: &StatsFile) -> Option<Interval> {
+    // Before its first event a run may not know its start.
+    let is_same_run = (now.start == earlier.start || earlier.seconds == 0.0) && now.seconds >= earlier.seconds;
+    let seconds = is_same_run.then_some(now.seconds - earlier.seconds)?;
+    let (mut streams, mut rules, mut all_events) = (Vec::new(), Vec::new(), 0_u64);
+    let before: BTreeMap<_, _> = earlier.streams.iter().flatten().map(|one| (&one.name, one.events)).collect();
+    for stream in now.streams.iter().flatten() {
+        let events = stream.events?.checked_sub(before.get(&stream.name).copied().flatten().unwrap_or(0))?;
+        all_events = all_events.saturating_add(events);
+        let rate = stream.rate.map(|_| events as f64 / seconds);
+        streams.push(json!({"name": stream.name, "events": events, "rate": rate}));
     }
+    let before: BTreeMap<_, _> = earlier.rules.iter().flatten().map(|one| (&one.name, one.activations)).collect();
+    for rule in now.rules.iter().flatten() {
+        let activations = rule.activations.checked_sub(*before.get(&rule.name).unwrap_or(&0))?;
+        rules.push(json!({"name": rule.name, "activations": activations, "p95_us": rule.p95_us.map(|us| us.0)}));
+    }
+    let file =
+        json!({"format": now.format, "start": now.start, "seconds": seconds, "streams": streams, "rules": rules});
+    let is_short = seconds <= 0.0 || all_events < FEWEST_EVENTS;
+    Some(if is_short { Interval::TooShort } else { Interval::Measured(format!("{file:#}\n")) })
 }
 
 #[cfg(test)]

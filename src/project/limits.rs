@@ -43,11 +43,8 @@ pub fn check_text_size(name: &str, bytes: u64) -> Result<(), String> {
     if bytes <= LARGEST_TEXT {
         return Ok(());
     }
-    Err(format!(
-        "{name} has {}, but a file of rules, Java or settings can have {}",
-        megabytes(bytes),
-        megabytes(LARGEST_TEXT)
-    ))
+    let (size, most) = (megabytes(bytes), megabytes(LARGEST_TEXT));
+    Err(format!("{name} has {size}, but a file of rules, Java or settings can have {most}"))
 }
 
 pub fn check_file_count(count: u64) -> Result<(), String> {

@@ -31,7 +31,7 @@ pub mod zone;
 use std::collections::BTreeMap;
 
 pub use archive::{Store, pack, zip};
-pub use bases::{BaseSettings, MAIN_BASE};
+pub use bases::BaseSettings;
 use cluster::Cluster;
 use data::Data;
 pub use encoding::{Decoder, Encoding, MISFIT};
@@ -112,18 +112,19 @@ impl Project {
                 }
                 Some(Role::Stats) => project.measure(path, bytes),
                 Some(Role::KModule) => {
-                    let Ok(file) = project.add_code(path, bytes, kmodule::declaring_utf8) else { continue };
+                    let Ok(file) = project.add_code(path, bytes) else { continue };
                     project.kmodules.push(file);
-                    modules.extend(kmodule::read(file, &project.sources.file(file).text, &mut project.diagnostics));
+                    let module = kmodule::read(file, &project.sources.file(file).text, &mut project.diagnostics);
+                    modules.extend(module.map_err(|error| project.diagnostics.push(error)));
                 }
                 Some(Role::Properties) => {
-                    let Ok(file) = project.add_code(path, bytes, |text| text) else { continue };
+                    let Ok(file) = project.add_code(path, bytes) else { continue };
                     project.kmodules.push(file);
                     let text = &project.sources.file(file).text;
                     general.push(properties::read_file(file, path, text, &mut project.diagnostics));
                 }
                 Some(Role::Lombok) => {
-                    let added = project.add_code(path, bytes, |text| text);
+                    let added = project.add_code(path, bytes);
                     project.lombok_configs.extend(added);
                 }
                 Some(Role::Rules | Role::Settings) | None => {}
@@ -144,7 +145,7 @@ impl Project {
 
     /// Takes the statistics in this file in place of its own. What is wrong with them is added to its diagnostics.
     pub fn measure(&mut self, path: &str, bytes: &[u8]) {
-        let added = self.add(path, bytes, Remedy::Saving, |text| text);
+        let added = self.add(path, bytes, Remedy::Saving);
         self.stats_file = Some(added.unwrap_or_else(|file| file));
         let stats = added.ok().and_then(|file| Stats::parse(&self.sources, file, &mut self.diagnostics));
         self.stats = stats.unwrap_or_default();
@@ -171,11 +172,11 @@ impl Project {
 
     /// Adds a file as [`decode`] reads it. What is wrong with its size or encoding is added to the diagnostics.
     pub fn add_text(&mut self, path: &str, bytes: &[u8]) -> FileId {
-        self.add(path, bytes, Remedy::Saving, |text| text).unwrap_or_else(|file| file)
+        self.add(path, bytes, Remedy::Saving).unwrap_or_else(|file| file)
     }
 
     /// The error is a file that is not worth parsing.
-    fn add(&mut self, path: &str, bytes: &[u8], remedy: Remedy, clean: fn(String) -> String) -> Result<FileId, FileId> {
+    fn add(&mut self, path: &str, bytes: &[u8], remedy: Remedy) -> Result<FileId, FileId> {
         if let Err(message) = limits::check_text_size(path, bytes.len() as u64) {
             let file = self.sources.add(path.to_owned(), String::new());
             self.diagnostics.push(Diagnostic::error("too-large", Span::new(file, 0, 0), message));
@@ -187,7 +188,8 @@ impl Project {
             Remedy::Saving => None,
         };
         let Text { text, fault } = decode(bytes, named);
-        let file = self.sources.add(path.to_owned(), clean(text));
+        let is_kmodule = matches!(remedy, Remedy::Key) && role(path) == Some(Role::KModule);
+        let file = self.sources.add(path.to_owned(), if is_kmodule { kmodule::declaring_utf8(text) } else { text });
         if let Some(fault) = fault {
             self.diagnostics.push(fault.diagnostic(file, remedy));
             return Err(file);
@@ -196,8 +198,8 @@ impl Project {
         Ok(file)
     }
 
-    fn add_code(&mut self, path: &str, bytes: &[u8], clean: fn(String) -> String) -> Result<FileId, FileId> {
-        let file = self.add(path, bytes, Remedy::Key, clean)?;
+    fn add_code(&mut self, path: &str, bytes: &[u8]) -> Result<FileId, FileId> {
+        let file = self.add(path, bytes, Remedy::Key)?;
         limits::check_lines(file, &self.sources.file(file).text).map_or(Ok(file), |error| {
             self.diagnostics.push(error);
             Err(file)
@@ -206,8 +208,7 @@ impl Project {
 
     fn read_rules(&mut self, files: &Files) {
         let rule_files = files.iter().filter(|(path, _)| role(path) == Some(Role::Rules));
-        let added: Vec<FileId> =
-            rule_files.filter_map(|(path, bytes)| self.add_code(path, bytes, |text| text).ok()).collect();
+        let added: Vec<FileId> = rule_files.filter_map(|(path, bytes)| self.add_code(path, bytes).ok()).collect();
         let sources = &self.sources;
         let starts =
             |&file: &FileId| limits::rule_starts(&sources.file(file).text).map(move |at| Span::new(file, at, at));
@@ -228,7 +229,7 @@ impl Project {
     }
 
     fn read_java(&mut self, path: &str, bytes: &[u8]) {
-        let Ok(file) = self.add_code(path, bytes, |text| text) else { return };
+        let Ok(file) = self.add_code(path, bytes) else { return };
         let (outline, error) = java::parse(file, &self.sources.file(file).text);
         self.java_files.push(outline);
         self.diagnostics.extend(error.map(|error| {
@@ -239,7 +240,7 @@ impl Project {
 
     /// Either file may hold streams and machines, since the paper's demonstration has them in one.
     fn read_settings(&mut self, path: &str, bytes: &[u8]) {
-        let added = self.add(path, bytes, Remedy::Flag, |text| text);
+        let added = self.add(path, bytes, Remedy::Flag);
         let file = added.unwrap_or_else(|file| file);
         self.settings.push(file);
         let mut reader = json::Reader::new(file, &mut self.diagnostics);
@@ -264,7 +265,7 @@ pub fn read_alone<T>(
     read: impl FnOnce(&Sources, FileId, &mut Vec<Diagnostic>) -> Option<T>,
 ) -> Result<T, String> {
     let mut holder = Project::default();
-    let file = holder.add("it", bytes, Remedy::Saving, |text| text).ok();
+    let file = holder.add("it", bytes, Remedy::Saving).ok();
     file.and_then(|file| read(&holder.sources, file, &mut holder.diagnostics)).ok_or_else(|| {
         let error = holder.diagnostics.iter().find(|found| found.is_error()).expect("a refusal has its error");
         let at = error.locate(&holder.sources);

@@ -25,9 +25,8 @@ fn inside(folder: &Path, name: &str) -> Outcome<PathBuf> {
     let mut path = folder.to_owned();
     for (depth, part) in name.split('/').enumerate() {
         if matches!(part, "" | "." | "..") || part.contains(['\\', ':']) || (cfg!(windows) && is_device_name(part)) {
-            return Err(failed("write", &folder.join(name))(
-                "this system cannot keep a file of that name in the folder",
-            ));
+            let fault = "this system cannot keep a file of that name in the folder";
+            return Err(failed("write", &folder.join(name))(fault));
         }
         if depth > 0 && path.is_symlink() {
             return Err(failed("write into", &path)("it is a link, which may lead out of the folder; remove it"));
@@ -61,10 +60,8 @@ pub fn write_example(name: &str, folder: &Path) -> Outcome {
     if let Some((name, _)) = present.iter().find(|&&(name, bytes)| contents(&folder.join(name)).as_ref() != Some(bytes))
     {
         let path = folder.join(name);
-        return Err(Failure::Message(format!(
-            "{} exists and differs from the example; choose another folder",
-            path.display()
-        )));
+        let message = format!("{} exists and differs from the example; choose another folder", path.display());
+        return Err(Failure::Message(message));
     }
     change(folder, missing.into_iter().map(|(name, bytes)| (name, Some(bytes))))?;
     tell(&format!("Wrote {}. Its events are generated, not measured.", folder.display()));
@@ -193,10 +190,8 @@ fn write_over(folder: &Path, files: &Files, earlier: &Checksums, force: bool) ->
         .partition(|(name, new)| is_ours(earlier_name(folder, &flat, name), new));
     if let Some(name) = clashing.keys().next() {
         let path = folder.join(earlier_name(folder, &flat, name));
-        return Err(Failure::Message(format!(
-            "{} is not as an earlier bundle left it; use another folder, or --force to overwrite it",
-            path.display()
-        )));
+        let fix = "use another folder, or --force to overwrite it";
+        return Err(Failure::Message(format!("{} is not as an earlier bundle left it; {fix}", path.display())));
     }
     let sums = files.iter().map(|(name, bytes)| (name.clone(), crc32fast::hash(bytes))).collect();
     let checksums = (CHECKSUMS.to_owned(), crate::plan::json(&Checksums { format: 1, files: sums }).into_bytes());

@@ -19,10 +19,8 @@ impl Store for OnDisk {
 
     fn size(&mut self, index: usize) -> io::Result<u64> {
         let metadata = fs::metadata(&self.0[index])?;
-        metadata
-            .is_file()
-            .then_some(metadata.len())
-            .ok_or_else(|| io::Error::other("it is a pipe or a device, not a file"))
+        let irregular = || io::Error::other("it is a pipe or a device, not a file");
+        metadata.is_file().then_some(metadata.len()).ok_or_else(irregular)
     }
 
     fn read(&mut self, index: usize, size: u64) -> io::Result<Vec<u8>> {

@@ -190,13 +190,12 @@ impl<'d> Reader<'d> {
     pub fn choice<T: Copy>(&mut self, object: &mut Object, key: &'static str, choices: &[(&str, T)]) -> Option<T> {
         let value = object.get(key)?;
         let written = self.word(value)?.text;
-        choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(written.trim())).map(|&(_, choice)| choice).or_else(
-            || {
-                let names: Vec<String> = choices.iter().map(|(name, _)| format!("\"{name}\"")).collect();
-                let (last, others) = names.split_last()?;
-                self.reject(value, format!("`{key}` is \"{written}\", but must be {} or {last}", others.join(", ")))
-            },
-        )
+        if let Some(&(_, choice)) = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(written.trim())) {
+            return Some(choice);
+        }
+        let names: Vec<String> = choices.iter().map(|(name, _)| format!("\"{name}\"")).collect();
+        let (last, others) = names.split_last()?;
+        self.reject(value, format!("`{key}` is \"{written}\", but must be {} or {last}", others.join(", ")))
     }
 
     /// In milliseconds.

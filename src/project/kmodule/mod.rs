@@ -67,30 +67,20 @@ pub fn declaring_utf8(mut text: String) -> String {
     text
 }
 
-pub fn read(file: FileId, text: &str, out: &mut Vec<Diagnostic>) -> Option<KModule> {
+/// The error is a fault that leaves nothing to read; the others go to `out`.
+pub fn read(file: FileId, text: &str, out: &mut Vec<Diagnostic>) -> Result<KModule, Diagnostic> {
     let error = |at: usize, message: String| Diagnostic::error("xml", Span::new(file, at, at), message);
-    if let Some(error) = past_limit(file, text) {
-        out.push(error);
-        return None;
-    }
-    let document = match Document::parse(text) {
-        Ok(document) => document,
-        Err(fault) => {
-            let line: usize = text.split_inclusive('\n').take(fault.pos().row as usize - 1).map(str::len).sum();
-            let before = text[line..].chars().take(fault.pos().col as usize - 1);
-            out.push(error(
-                line + before.map(char::len_utf8).sum::<usize>(),
-                format!("this is not valid XML: {fault}"),
-            ));
-            return None;
-        }
-    };
+    past_limit(file, text).map_or(Ok(()), Err)?;
+    let document = Document::parse(text).map_err(|fault| {
+        let line: usize = text.split_inclusive('\n').take(fault.pos().row as usize - 1).map(str::len).sum();
+        let column: usize = text[line..].chars().take(fault.pos().col as usize - 1).map(char::len_utf8).sum();
+        error(line + column, format!("this is not valid XML: {fault}"))
+    })?;
     let root = document.root_element();
-    if root.tag_name().name() != "kmodule" {
-        out.push(error(root.range().start, format!("expected `<kmodule>`, but found `<{}>`", root.tag_name().name())));
-        return None;
+    match root.tag_name().name() {
+        "kmodule" => Ok(elements::Reader { file, out }.kmodule(root)),
+        other => Err(error(root.range().start, format!("expected `<kmodule>`, but found `<{other}>`"))),
     }
-    Some(elements::Reader { file, out }.kmodule(root))
 }
 
 /// Of the first tag that is too deep, or has too many attributes. Comments and quoted values are passed over.
@@ -116,11 +106,8 @@ fn past_limit(file: FileId, text: &str) -> Option<Diagnostic> {
         depth += usize::from(!rest[..end].ends_with('/'));
         let span = Span::new(file, text.len() - rest.len(), text.len() - rest.len());
         if depth > DEEPEST {
-            return Some(Diagnostic::error(
-                "too-deep",
-                span,
-                format!("elements are nested more than {DEEPEST} levels"),
-            ));
+            let message = format!("elements are nested more than {DEEPEST} levels");
+            return Some(Diagnostic::error("too-deep", span, message));
         }
         if attributes > MOST_ATTRIBUTES {
             return Some(limits::too_many(span, MOST_ATTRIBUTES, "attributes of an element"));
