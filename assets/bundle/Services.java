@@ -17,7 +17,7 @@ public final class Services implements ServiceProvider {
   public Object global(String name) {
     return switch (name) {
 {%- for global in globals %}
-      case {{ global.name }} -> null; // {{ global.type }}
+      case {{ self::quoted(global.name) }} -> null; // {{ global.type }}
 {%- endfor %}
       default -> null;
     };
@@ -28,7 +28,7 @@ public final class Services implements ServiceProvider {
   public Channel channel(String name) {
     return switch (name) {
 {%- for channel in channels %}
-      case {{ channel }} -> null;
+      case {{ self::quoted(channel) }} -> null;
 {%- endfor %}
       default -> null;
     };

@@ -2,8 +2,8 @@
 
   private static List<String> streamsOf_{{ bolt.id }}() {
     return List.of(
-{%- for stream in bolt.streams %}
-        {{ stream }}{% if !loop.last %},{% endif %}
+{%- for stream in self::streams(bolt.sessions) %}
+        {{ self::quoted(stream) }}{% if !loop.last %},{% endif %}
 {%- endfor %});
   }
 {%- endfor %}

@@ -8,7 +8,6 @@ use super::names::{self, Bolt};
 use super::target::{self, Translator};
 use super::{Bundle, RESOURCES};
 use crate::analyse::Analysis;
-use crate::escape::quoted;
 use crate::plan::{self, Plan};
 use crate::project::data::StreamKind;
 
@@ -63,7 +62,7 @@ pub fn write(bundle: &mut Bundle, engine: &Translator, analysis: &Analysis, plan
             heap_mb: heap_mb(machine, bolts.len()),
             bolts,
         };
-        let lines = target::Host { machine: quoted(host.name), tag: &host.tag, offer_mb: host.heap_mb + SPARE_MB };
+        let lines = target::Host { machine: host.name, tag: &host.tag, offer_mb: host.heap_mb + SPARE_MB };
         // A machine without rules gets its lines too, so that a later plan can use it.
         bundle.add(&host.file, (engine.host)(&lines) + "\n");
         machines.extend((!host.bolts.is_empty()).then_some(host));

@@ -1,6 +1,6 @@
 //! Names that are safe as Storm ids and as paths, made from names that may hold anything.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::plan::{Machine, Plan, Session};
 use crate::portable::{self, no_device};
@@ -18,6 +18,11 @@ pub struct Bolt<'a> {
     pub machine: &'a Machine,
     pub core: usize,
     pub sessions: &'a [Session],
+}
+
+/// Those that any of these sessions reads.
+pub fn streams(sessions: &[Session]) -> BTreeSet<&String> {
+    sessions.iter().flat_map(|session| &session.streams).collect()
 }
 
 pub fn bolts(plan: &Plan) -> Vec<Bolt<'_>> {

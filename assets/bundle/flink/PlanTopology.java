@@ -15,7 +15,7 @@ public final class PlanTopology {
 
   static void build(Dataflow flow) {
 {%- for bolt in bolts %}
-    flow.operator("{{ bolt.id }}", {{ bolt.machine }}, {{ bolt.core }}, streamsOf_{{ bolt.id }}());
+    flow.operator("{{ bolt.id }}", {{ self::quoted(bolt.machine.name) }}, {{ bolt.core }}, streamsOf_{{ bolt.id }}());
 {%- endfor %}
   }
 {%- include "streams.java" %}

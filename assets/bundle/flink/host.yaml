@@ -1,5 +1,5 @@
-# Add to config.yaml of the TaskManager for the machine {{ machine }}, and restart it.
+# Add to config.yaml of the TaskManager for the machine {{ self::quoted(host.machine) }}, and restart it.
 # One that stands for several machines lists all their host tags, and adds up their heaps.
-external-resources: [{{ tag }}]
-external-resource.{{ tag }}.amount: 1000
-taskmanager.memory.task.heap.size: {{ offer_mb }}m
+external-resources: [{{ host.tag }}]
+external-resource.{{ host.tag }}.amount: 1000
+taskmanager.memory.task.heap.size: {{ host.offer_mb }}m

@@ -29,7 +29,7 @@ public final class PlanTopology {
 
     sources.send("{{ bolt.id }}", streamsOf_{{ bolt.id }}());
     builder
-        .setBolt("{{ bolt.id }}", new RulesBolt(job, {{ bolt.machine }}, {{ bolt.core }}))
+        .setBolt("{{ bolt.id }}", new RulesBolt(job, {{ self::quoted(bolt.machine.name) }}, {{ bolt.core }}))
         .globalGrouping(SourceSpout.ID, "{{ bolt.id }}");
     sink.globalGrouping("{{ bolt.id }}", SinkBolt.REPORTS);
 {%- endfor %}

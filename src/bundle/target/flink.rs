@@ -2,20 +2,20 @@
 
 use askama::Template;
 
-use super::{Host, Operator, Translator};
+use super::{Host, Translator};
+use crate::bundle::names::{Bolt, streams};
+use crate::escape::quoted;
 
 #[derive(Template)]
 #[template(path = "flink/PlanTopology.java", escape = "none")]
 struct Topology<'a> {
-    bolts: &'a [Operator<'a>],
+    bolts: &'a [Bolt<'a>],
 }
 
 #[derive(Template)]
 #[template(path = "flink/host.yaml", escape = "none")]
 struct TaskManager<'a> {
-    machine: &'a str,
-    tag: &'a str,
-    offer_mb: u32,
+    host: &'a Host<'a>,
 }
 
 pub static TRANSLATOR: Translator = Translator {
@@ -30,7 +30,7 @@ pub static TRANSLATOR: Translator = Translator {
     jar_property: "cep.jar",
     client_folder: "",
     hosts: "deploy/taskmanagers",
-    host: |Host { machine, tag, offer_mb }| TaskManager { machine, tag, offer_mb: *offer_mb }.to_string(),
+    host: |host| TaskManager { host }.to_string(),
     tag_prefix: "cep-",
     unfit: &['/', '.'],
     files: &[],

@@ -5,6 +5,8 @@ mod storm;
 
 use serde::{Deserialize, Serialize};
 
+use super::names::Bolt;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[serde(rename_all = "lowercase")]
@@ -22,7 +24,7 @@ pub(super) struct Translator {
     pub adapter: &'static str,
     pub pom: &'static str,
     /// The text of `PlanTopology.java`.
-    pub topology: fn(&[Operator]) -> String,
+    pub topology: fn(&[Bolt]) -> String,
 
     /// Its parts of `example.properties` and `README.md`.
     pub settings: &'static str,
@@ -42,17 +44,8 @@ pub(super) struct Translator {
     pub files: &'static [(&'static str, &'static str)],
 }
 
-/// A core that has rules. Its machine and streams are Java literals.
-pub(super) struct Operator<'a> {
-    pub id: &'a str,
-    pub machine: String,
-    pub core: usize,
-    pub streams: Vec<String>,
-}
-
 pub(super) struct Host<'a> {
-    /// In quotes.
-    pub machine: String,
+    pub machine: &'a str,
     pub tag: &'a str,
     /// The memory that it must offer.
     pub offer_mb: u32,

@@ -2,20 +2,20 @@
 
 use askama::Template;
 
-use super::{Host, Operator, Translator};
+use super::{Host, Translator};
+use crate::bundle::names::{Bolt, streams};
+use crate::escape::quoted;
 
 #[derive(Template)]
 #[template(path = "storm/PlanTopology.java", escape = "none")]
 struct Topology<'a> {
-    bolts: &'a [Operator<'a>],
+    bolts: &'a [Bolt<'a>],
 }
 
 #[derive(Template)]
 #[template(path = "storm/host.yaml", escape = "none")]
 struct Supervisor<'a> {
-    machine: &'a str,
-    tag: &'a str,
-    offer_mb: Option<u32>,
+    host: &'a Host<'a>,
 }
 
 /// What a supervisor offers unless it is told more.
@@ -33,9 +33,7 @@ pub static TRANSLATOR: Translator = Translator {
     jar_property: "storm.jar",
     client_folder: "${STORM_CONF_DIR:-${HOME:-}/.storm}",
     hosts: "deploy/supervisors",
-    host: |Host { machine, tag, offer_mb }| {
-        Supervisor { machine, tag, offer_mb: Some(*offer_mb).filter(|&mb| mb > DEFAULT_OFFER_MB) }.to_string()
-    },
+    host: |host| Supervisor { host }.to_string(),
     tag_prefix: "cep.",
     unfit: &['/'],
     files: &[("deploy/nimbus.yaml", include_str!("../../../assets/bundle/storm/nimbus.yaml"))],
