@@ -7,7 +7,7 @@ use crate::drive::{Page, Site};
 
 /// Expects a run that has read all that there is, so that its totals stand still. `rule` has fired just once.
 pub fn the_page_shows_the_run(endpoint: &Endpoint, rule: &str, time: &str, fields: &[(&str, Value)]) {
-    let (page, status) = (Page::load(Site::serve(|_, bytes| bytes)), endpoint.get("/v1/status"));
+    let (page, status) = (Page::load(Site::serve(|_, bytes| bytes), ""), endpoint.get("/v1/status"));
     page.show("status");
     page.fill("#link", &format!("http://{}/#token=0123456789abcdef", endpoint.address));
     assert!(page.text("#run-trouble").contains("the token is missing or wrong") && !page.has("#run-status"));

@@ -23,7 +23,7 @@ fn list(value: &Value) -> &[Value] {
 }
 
 #[test]
-#[ignore = "needs ../shared"]
+#[ignore = "needs the folder that CEP_SHARED names"]
 fn shared_corpus_is_read_as_drools_reads_it() {
     let (mut accepted, mut rejected) = (0, 0);
     for line in fs::read_to_string(shared_corpus().join("expected.jsonl")).unwrap().lines() {

@@ -19,7 +19,7 @@ fn the_rules_check_without_a_warning() {
 }
 
 #[test]
-#[ignore = "needs ../shared"]
+#[ignore = "needs the folder that CEP_SHARED names"]
 fn shared_car_trip_verifies_as_it_is() {
     let (project, trip) = (project(), shared("data/obd2-trip.csv"));
     let results = project.bundle(&[]).verify(&trip);
