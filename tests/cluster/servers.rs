@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-use crate::common::run;
+use crate::common::{run, without_test_variables};
 use crate::namespace::jars;
 
 /// The broker's open listener is for the tests; bundles must log in.
@@ -34,7 +34,7 @@ pub fn java() -> Command {
     let mut java =
         Command::new(std::env::var_os("JAVA_HOME").map_or("java".into(), |it| Path::new(&it).join("bin/java")));
     java.args(QUICK_START.split(' '));
-    java
+    without_test_variables(java)
 }
 
 pub fn class_path(jar_folder: &str) -> String {

@@ -141,7 +141,7 @@ fn with_shortcut(program: impl AsRef<OsStr>) -> Command {
     let path = format!("{}:{}", repository("tests/common/shortcut").display(), env::var("PATH").unwrap());
     let mut command = Command::new(program);
     command.env("PATH", path).env("BUILD_CACHE", Path::new(env!("CARGO_TARGET_TMPDIR")).join("runtime"));
-    super::command::without_test_variables(command)
+    super::without_test_variables(command)
 }
 
 impl Results {

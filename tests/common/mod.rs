@@ -13,7 +13,7 @@ mod schema;
 use std::path::{Path, PathBuf};
 
 pub use bundle::{Bundle, Detection, Results};
-pub use command::{Output, measure, planner, run};
+pub use command::{Output, measure, planner, run, without_test_variables};
 pub use files::*;
 pub use jvm::{CLASS_PATH, Jvm};
 pub use project::Project;
