@@ -33,7 +33,7 @@ fn detections(runner: &mut Runner, case: &Case) -> Option<Detections> {
 fn bounded_handlers_of_random_bases_forget_within_their_history() {
     let (first, mut runner) = (setting("FIRST_SEED", 0), Runner::start());
     let (mut handlers, mut compared, mut needed_a_past, mut failures) = (0, 0, 0, Vec::new());
-    for seed in first..first + setting("BASES", 10) {
+    for seed in first..first + setting("BASES", 14) {
         let files = random::project(&mut Chance::new(seed), motif_of(seed));
         let project = Project::read(&files);
         let analysis = Analysis::of(&project);
@@ -67,5 +67,5 @@ fn bounded_handlers_of_random_bases_forget_within_their_history() {
     }
     println!("{handlers} bounded handlers, {compared} detections; {needed_a_past} rules would differ without a replay");
     assert!(failures.is_empty(), "{}", failures.join("\n"));
-    assert!(needed_a_past > 0 && compared > handlers, "the bases test too little");
+    assert!(needed_a_past > 0 && compared > 2 * handlers, "the bases test too little");
 }
