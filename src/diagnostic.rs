@@ -70,15 +70,21 @@ impl Diagnostic {
         self.severity == Severity::Error
     }
 
+    /// The message, with its cell if it is about a decision table.
+    pub fn text(&self, sources: &Sources) -> String {
+        let cell = self.span.and_then(|span| sources.file(span.file).cell(span.start));
+        cell.map_or_else(|| self.message.clone(), |cell| format!("cell {cell}: {}", self.message))
+    }
+
     pub fn locate(&self, sources: &Sources) -> Located {
         let place = self.span.map(|span| (sources.file(span.file), span.start));
         Located {
             severity: self.severity,
             code: self.code,
             file: place.map(|(file, _)| file.path.clone()),
-            line: place.map(|(file, at)| file.line(at)),
-            column: place.map(|(file, at)| file.column(at)),
-            message: self.message.clone(),
+            line: place.map(|(file, at)| file.position(at).0),
+            column: place.map(|(file, at)| file.position(at).1),
+            message: self.text(sources),
             help: self.help.clone(),
         }
     }
@@ -90,14 +96,17 @@ impl Diagnostic {
             Severity::Warning => Level::WARNING,
             Severity::Note => Level::NOTE,
         };
-        let mut group = Group::with_title(level.primary_title(&self.message).id(self.code));
+        let mut group = Group::with_title(level.primary_title(self.text(sources)).id(self.code));
         if let Some(span) = self.span {
             let file = sources.file(span.file);
             let start = file.line_start(span.start);
             let text = file.text[start..].split('\n').next().unwrap_or_default();
-            let (line, from) = (file.line(span.start), span.start - start);
+            let ((line, column), from) = (file.position(span.start), span.start - start);
+            let origin = Origin::path(&file.path).line(line).char_column(column);
             group = if text.len() > LONGEST_QUOTED_LINE || from >= text.len() {
-                group.element(Origin::path(&file.path).line(line).char_column(file.column(span.start)))
+                group.element(origin)
+            } else if !file.cells.is_empty() {
+                group.element(origin).element(Level::NOTE.message(format!("as DRL, this is `{}`", text.trim())))
             } else {
                 let marked = AnnotationKind::Primary.span(from..(span.end - start).min(text.len()));
                 group.element(Snippet::source(text).line_start(line).path(&file.path).annotation(marked))

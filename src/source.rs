@@ -1,5 +1,6 @@
 //! The user's files as text, and places within them.
 
+use std::fmt;
 use std::sync::OnceLock;
 
 /// An index into [`Sources`].
@@ -25,6 +26,21 @@ impl Span {
     }
 }
 
+/// A place in a spreadsheet, counted from 0.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Cell {
+    pub row: usize,
+    pub column: usize,
+}
+
+impl fmt::Display for Cell {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let digits = std::iter::successors(Some(self.column), |rest| (rest / 26).checked_sub(1));
+        let letters: Vec<char> = digits.map(|digit| char::from(b'A' + (digit % 26) as u8)).collect();
+        write!(out, "{}{}", String::from_iter(letters.iter().rev()), self.row + 1)
+    }
+}
+
 /// Characters are counted ahead for blocks of so many bytes, so that a column costs little on the longest line.
 const BLOCK: usize = 1024;
 
@@ -33,6 +49,8 @@ pub struct SourceFile {
     /// Relative to the project, with `/` between folders.
     pub path: String,
     pub text: String,
+    /// For the DRL of a decision table: the cell that each line comes from.
+    pub cells: Vec<Cell>,
     line_starts: Vec<usize>,
     /// The number of characters before each block.
     characters: OnceLock<Vec<usize>>,
@@ -42,6 +60,16 @@ impl SourceFile {
     /// The line of a byte offset, counted from 1.
     pub fn line(&self, offset: usize) -> usize {
         self.line_starts.partition_point(|&start| start <= offset)
+    }
+
+    pub fn cell(&self, offset: usize) -> Option<Cell> {
+        self.cells.get(self.line(offset) - 1).or(self.cells.last()).copied()
+    }
+
+    /// The line and the column that the user knows an offset by, which in a decision table are those of its cell.
+    pub fn position(&self, offset: usize) -> (usize, usize) {
+        self.cell(offset)
+            .map_or_else(|| (self.line(offset), self.column(offset)), |cell| (cell.row + 1, cell.column + 1))
     }
 
     pub fn line_start(&self, offset: usize) -> usize {
@@ -74,8 +102,12 @@ pub struct Sources {
 
 impl Sources {
     pub fn add(&mut self, path: String, text: String) -> FileId {
+        self.add_table(path, text, Vec::new())
+    }
+
+    pub fn add_table(&mut self, path: String, text: String, cells: Vec<Cell>) -> FileId {
         let line_starts = std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
-        self.files.push(SourceFile { path, text, line_starts, characters: OnceLock::new() });
+        self.files.push(SourceFile { path, text, cells, line_starts, characters: OnceLock::new() });
         FileId(self.files.len() - 1)
     }
 
@@ -88,12 +120,15 @@ impl Sources {
     }
 
     pub fn line(&self, span: Span) -> usize {
-        self.file(span.file).line(span.start)
+        let file = self.file(span.file);
+        file.cell(span.start).map_or_else(|| file.line(span.start), |cell| cell.row + 1)
     }
 
-    /// `path:line`, for use inside a sentence.
+    /// `path:line` or `path:cell`, for use inside a sentence.
     pub fn place(&self, span: Span) -> String {
-        format!("{}:{}", self.file(span.file).path, self.line(span))
+        let file = self.file(span.file);
+        let within = file.cell(span.start).map_or_else(|| self.line(span).to_string(), |cell| cell.to_string());
+        format!("{}:{within}", file.path)
     }
 }
 

@@ -9,6 +9,9 @@
   <modules>
     <module>runtime</module>
     <module>runtime/{{ engine.adapter }}</module>
+{%- for name in modules %}
+    <module>libraries/{{ name }}</module>
+{%- endfor %}
     <module>app</module>
   </modules>
 </project>

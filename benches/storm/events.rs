@@ -14,6 +14,7 @@ fn extent(example: &str) -> (u64, u64) {
         "vehicles" => (30, 900),
         "fraud" => (80, 7200),
         "synthetic" => (10, 2000),
+        "alarms" => (20, 300),
         _ => (3, 32),
     }
 }

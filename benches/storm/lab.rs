@@ -56,6 +56,11 @@ impl Lab {
         files.iter().for_each(|(path, bytes)| project.write(path, bytes));
         events::write(example, 0, &project.beside("events"));
         events::write(example, 1000, &project.beside("sample"));
+        Self::of(project, "3g")
+    }
+
+    /// Its events are in the folder `events` beside it.
+    pub fn of(project: Project, heap: &str) -> Self {
         let classes = project.beside("classes");
         let sources = walkdir::WalkDir::new(project.path("java")).into_iter().flatten();
         let sources: Vec<_> =
@@ -66,7 +71,12 @@ impl Lab {
         }
         let mut java = Command::new("java");
         java.args(env::var("JAVA_OPTS").unwrap_or_default().split_whitespace()).stderr(Stdio::null());
-        java.args(["-Xms3g", "-Xmx3g", "-cp", &format!("{}:{}", *CLASS_PATH, classes.display())]);
+        java.args([
+            &format!("-Xms{heap}"),
+            &format!("-Xmx{heap}"),
+            "-cp",
+            &format!("{}:{}", *CLASS_PATH, classes.display()),
+        ]);
         let jvm = Jvm::of(java.arg("cepplanner.runtime.harness.BenchRunner"));
         Self { project, jvm: RefCell::new(jvm), plans: Cell::new(0), detections: Cell::new(None) }
     }

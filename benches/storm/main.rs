@@ -1,6 +1,6 @@
 //! Measures plans on real Storm and Drools, with tuples serialised, and prints Markdown.
 //!
-//!     cargo bench --bench storm -- [paper] [workers] [fleet] [overhead] [prediction] [engines] [fit]
+//!     cargo bench --bench storm -- [paper] [workers] [fleet] [alarms] [keys] [overhead] [prediction] [engines] [fit]
 //!
 //! With no part named, all but `fit` run. `REPEATS` sets how often each run is measured, and `EXAMPLES`
 //! limits `overhead` and `prediction` to some.
@@ -9,6 +9,7 @@
 mod common;
 mod events;
 mod fit;
+mod keys;
 mod lab;
 
 use lab::{Lab, Plan, Run, repeat, spread};
@@ -20,10 +21,12 @@ const GREEDY: &str = "--model paper --strategy greedy";
 const SEARCH: &str = "--model paper --objective total";
 
 fn main() {
-    let parts: [(&str, fn()); 7] = [
+    let parts: [(&str, fn()); 9] = [
         ("paper", paper),
         ("workers", workers),
         ("fleet", fleet),
+        ("alarms", alarms),
+        ("keys", keys::keys),
         ("overhead", overhead),
         ("prediction", prediction),
         ("engines", engines),
@@ -99,6 +102,21 @@ fn fleet() {
     for (name, own) in ["search", "search, after a profile", "no shards", "greedy", "one engine"].iter().zip(&runs) {
         let [engine, greedy] = [4, 3].map(|other| spread(ratios(&runs[other], own, busiest), 2));
         println!("| {name} | {} | {engine} | {greedy} |", spread(own.iter().map(busiest), 2));
+    }
+}
+
+fn alarms() {
+    let lab = Lab::example("alarms");
+    let (shards, whole) = (lab.plan(""), lab.plan("--machines 1"));
+    let setups = [None, Some(("storm", &whole)), Some(("storm", &shards)), Some(("flink", &shards))];
+    let runs =
+        repeat(&setups, |setup| setup.map_or_else(|| lab.bare(&whole), |(engine, plan)| lab.on(engine, plan, "")));
+    let busiest = |run: &Run| run.bolts("cpu_seconds").reduce(f64::max).unwrap_or(run.cpu);
+    println!("| {} events | Busiest bolt, s | Bare loop over it | One bolt over it |", runs[1][0].figure("events"));
+    println!("|---|--:|--:|--:|");
+    for (name, own) in ["bare loop", "one bolt", "8 shards on Storm", "8 shards on Flink"].iter().zip(&runs) {
+        let [bare, bolt] = [0, 1].map(|other| spread(ratios(&runs[other], own, busiest), 2));
+        println!("| {name} | {} | {bare} | {bolt} |", spread(own.iter().map(busiest), 2));
     }
 }
 

@@ -44,6 +44,27 @@ pub fn heaviest_handler(problem: &Problem, model: Model, may_shard: bool) -> Opt
     alone.enumerate().min_by(|a, b| b.1.total_cmp(&a.1)).map(|(h, load)| (HandlerId(h), load))
 }
 
+/// What a handler puts on the busiest core, as shares of that core.
+#[derive(Clone, Copy, Debug, serde::Serialize)]
+pub struct Gain {
+    /// On the fastest core.
+    pub whole: f64,
+    /// If it could be spread evenly over all the `cores`.
+    pub sharded: f64,
+    pub cores: usize,
+}
+
+/// By handler.
+pub fn gains(problem: &Problem) -> Vec<Gain> {
+    let cores = problem.machines.iter().map(|machine| machine.cores).sum();
+    let all: f64 = problem.machines.iter().map(|machine| machine.speed * machine.cores as f64).sum();
+    let gain = |(whole, handler): (f64, &Handler)| {
+        let speed = handler.on.map_or(fastest(problem), |on| problem.machines[on.0].speed);
+        Gain { whole, sharded: whole * speed / all, cores }
+    };
+    loads_alone(problem, Model::Engine).into_iter().zip(&problem.handlers).map(gain).collect()
+}
+
 fn loads_alone(problem: &Problem, model: Model) -> Vec<f64> {
     let fastest = fastest(problem);
     let load = |handler: &Handler| {

@@ -20,7 +20,7 @@ mod tests;
 
 use std::borrow::Cow;
 
-pub use bound::lower_bound;
+pub use bound::{Gain, gains, lower_bound};
 pub use figures::*;
 pub use limits::broken_limits;
 pub use options::*;

@@ -24,6 +24,8 @@ mod driver;
 mod bases;
 // Which events reach each rule.
 mod coverage;
+// What is known of the fields of inserted facts.
+mod insertions;
 // Which rules must share a session.
 mod ties;
 // Which handlers may be sharded, and by which fields.
@@ -50,7 +52,7 @@ pub use bases::RuleBase;
 pub use merge::Analysis;
 pub use rules::{HandlerId, Rule, RuleId};
 pub use streams::streams_named;
-pub use ties::{Handler, Tie, TieKind};
+pub use ties::{Handler, Party, Tie, TieKind};
 pub use types::jdk;
 
 use crate::project::Project;
@@ -67,6 +69,7 @@ impl Analysis {
         let spanning = ties::handlers::spanning(&project.cluster.handlers, &drafts);
         for mut draft in drafts {
             coverage::assign(&mut draft);
+            keys::assign_session_keys(&mut draft.base, &mut findings.sure);
             let tied = ties::tie(draft, &spanning, &keep, &mut findings);
             let keys = keys::find(&tied, &mut findings.sure);
             let recovery = recovery::find(&tied);

@@ -14,7 +14,8 @@ use crate::analyse::filter::tree::{Detail, Node};
 use crate::analyse::streams::Stream;
 use crate::analyse::{Analysis, RuleBase, RuleId};
 use crate::drl;
-use crate::project::data::StreamKind;
+use crate::project::Project;
+use crate::project::data::{StreamKind, StreamSpec};
 use crate::project::driver::Moment;
 use crate::project::zone::Zone;
 
@@ -44,15 +45,34 @@ impl Digest {
     }
 }
 
+/// What the planner reads in jars stays out of the hashes, since it changes no session's state. Without it a project may
+/// not be planned at all, and then no state can have been stored of it.
+pub fn without_jars(project: &Project, analysis: &Analysis) -> Option<Analysis> {
+    let blind = Analysis::of(&(!project.jar_files.is_empty()).then(|| project.without_jar_files())?);
+    let classes = |of: &Analysis| {
+        Vec::from_iter(of.streams.list.iter().map(|own| (own.name().to_owned(), own.class_name.clone())))
+    };
+    let is_alike = blind.rules.iter().map(|rule| &rule.streams).eq(analysis.rules.iter().map(|rule| &rule.streams));
+    (is_alike && !blind.has_errors() && classes(&blind) == classes(analysis)).then_some(blind)
+}
+
 /// For a session with these rules, which are of one base.
 pub fn add_settings(digest: &mut Digest, analysis: &Analysis, rules: &[RuleId], model: Model, has_hooks: bool) {
     let (base, own) = (analysis.base_of(rules[0]), || rules.iter().map(|rule| &analysis.rules[rule.0]));
     digest.add(&BasePart::of(base));
+    if base.settings.per_key {
+        let keys = base.session_keys.iter().map(|(id, key)| (base.streams.list[id.0].name(), key));
+        digest.add(&("per_key", BTreeMap::from_iter(keys)));
+    }
     digest.add(&own().map(|rule| &rule.name).collect::<Vec<_>>());
     let mut streams: Vec<_> = analysis.filters(rules.iter().copied()).into_iter().collect();
     streams.sort_by_key(|(id, _)| analysis.streams.list[id.0].name());
     for (id, filter) in streams {
         digest.add(&StreamPart::of(&analysis.streams.list[id.0]));
+        let StreamSpec { deserializer, headers, .. } = &analysis.streams.list[id.0].spec;
+        if deserializer.is_some() || !headers.is_empty() {
+            digest.add(&(deserializer.as_ref().map(|own| &own.class.text), headers));
+        }
         let is_cut = model == Model::Engine && !filter.is_everything();
         digest.add(&is_cut.then(|| FilterPart::of(Node::of(&[filter], FILTER_DETAIL))));
     }

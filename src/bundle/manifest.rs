@@ -5,17 +5,18 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 use serde_json::value::RawValue;
 
-use super::Bundle;
 use super::names::Bolt;
 use super::routes::Routing;
 use super::sessions::{Base, Session, Writer};
+use super::tables::{self, Table};
+use super::{Bundle, fingerprint};
 use crate::allocate::Model;
 use crate::analyse::effects::Effect;
 use crate::analyse::field_reads::{self, FieldReads};
 use crate::analyse::{Analysis, RuleBase, RuleId, streams};
 use crate::drl::syntax::RuleBody;
 use crate::plan;
-use crate::project::data::{GlobalRole, StreamKind};
+use crate::project::data::{Columns, GlobalRole, StreamKind};
 use crate::project::driver::Moment;
 use crate::project::{Encoding, Project};
 
@@ -36,6 +37,10 @@ struct Manifest<'a> {
     encoding: Option<Encoding>,
     reads: BTreeMap<String, FieldReads>,
     zone: Zone<'a>,
+    columns: &'a Columns,
+    /// The simple names of the types that rules insert and that are no streams.
+    derived: BTreeSet<&'a str>,
+    tables: Vec<Table<'a>>,
 }
 
 #[derive(Serialize)]
@@ -66,6 +71,21 @@ struct Stream<'a> {
     retain: Option<i64>,
     live: bool,
     decoder: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    deserializer: Option<Deserializer<'a>>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    headers: &'a BTreeMap<String, String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    files: &'a Vec<String>,
+    /// The time that the fingerprints have, if that is another.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    hashed_time: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+struct Deserializer<'a> {
+    class: &'a str,
+    settings: &'a BTreeMap<String, String>,
 }
 
 #[derive(Serialize)]
@@ -110,10 +130,12 @@ pub fn write(bundle: &mut Bundle, project: &Project, analysis: &Analysis, model:
     let ids: BTreeMap<&str, RuleId> =
         analysis.rules.iter().enumerate().map(|(index, rule)| (&*rule.name, RuleId(index))).collect();
     let planned: Vec<_> = bolts.iter().flat_map(|bolt| bolt.sessions).collect();
-    let mut writer = Writer::new(project, analysis, bundle);
+    let (tables, blind) = (tables::write(bundle, project), fingerprint::without_jars(project, analysis));
+    let hashed = blind.as_ref().unwrap_or(analysis);
+    let mut writer = Writer::new(project, analysis, hashed, bundle);
     plan::json(&Manifest {
         format: 1,
-        streams: analysis.streams.list.iter().map(stream).collect(),
+        streams: analysis.streams.list.iter().zip(&hashed.streams.list).map(stream).collect(),
         bases: writer.bases(),
         rules: rules(project, analysis),
         sessions: writer.sessions(bolts, model, &ids),
@@ -125,6 +147,9 @@ pub fn write(bundle: &mut Bundle, project: &Project, analysis: &Analysis, model:
         encoding: project.encodings.events,
         reads: field_reads::of(project, analysis),
         zone: zone(project, analysis),
+        columns: &project.data.columns,
+        derived: analysis.derived_types(),
+        tables,
     })
 }
 
@@ -137,7 +162,8 @@ fn zone<'a>(project: &Project, analysis: &'a Analysis) -> Zone<'a> {
     }
 }
 
-fn stream(stream: &streams::Stream) -> Stream<'_> {
+fn stream<'a>((stream, hashed): (&'a streams::Stream, &'a streams::Stream)) -> Stream<'a> {
+    let deserializer = stream.deserializer.as_ref().zip(stream.spec.deserializer.as_ref());
     Stream {
         name: stream.name(),
         r#type: &stream.class_name,
@@ -149,6 +175,10 @@ fn stream(stream: &streams::Stream) -> Stream<'_> {
         retain: stream.spec.retain,
         live: stream.spec.is_live,
         decoder: stream.decoder.as_deref(),
+        deserializer: deserializer.map(|(class, spec)| Deserializer { class, settings: &spec.settings }),
+        headers: &stream.spec.headers,
+        files: &stream.spec.files,
+        hashed_time: hashed.time.as_deref().filter(|_| hashed.time != stream.time),
     }
 }
 

@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use askama::Template;
 
-use super::names::{Bolt, streams};
+use super::names::{self, Bolt, streams};
 use super::target::Translator;
 use super::{Bundle, JAVA, SCRIPT, manifest, runtime};
 use crate::analyse::Analysis;
@@ -12,6 +12,7 @@ use crate::escape::{markdown, quoted};
 use crate::plan::{Machine, Plan};
 use crate::project::Project;
 use crate::project::data::Dependency;
+use crate::project::maven::{Artifact, LEFT_OUT, Libraries, Pom};
 
 // Nothing is escaped by default: a template passes each of the user's names through `quoted` or `markdown`.
 
@@ -19,6 +20,14 @@ use crate::project::data::Dependency;
 #[template(path = "pom.xml", escape = "none")]
 struct TopPom<'a> {
     engine: &'a Translator,
+    modules: &'a [String],
+}
+
+#[derive(Template)]
+#[template(path = "libraries.xml", escape = "html")]
+struct LibrariesPom<'a> {
+    name: &'a str,
+    pom: Pom,
 }
 
 /// Coordinates and the names of jars have been checked or made to hold only plain characters.
@@ -30,6 +39,9 @@ struct AppPom<'a> {
     dependencies: Vec<&'a Dependency>,
     lombok: bool,
     jars: Vec<&'a String>,
+    modules: &'a [String],
+    pinned: &'a [Artifact],
+    has_tables: bool,
 }
 
 #[derive(Template)]
@@ -78,11 +90,21 @@ pub fn write(
     let dependencies =
         project.data.dependencies.iter().filter(|dependency| !lombok || !is_lombok(dependency)).collect();
     let mut add = |path: &str, text: &dyn Display| bundle.add(path, format!("{text}\n"));
-    add("pom.xml", &TopPom { engine });
-    add("app/pom.xml", &AppPom { engine, libraries: runtime::libraries(engine), dependencies, lombok, jars });
+    let Libraries { poms, pinned } = &project.libraries;
+    let modules = &names::modules(poms.iter().map(|pom| &*pom.own.name));
+    for (name, mut pom) in modules.iter().zip(poms.iter().cloned()) {
+        // The checks that a parent binds are for a build with the sources.
+        let checks = ["enforcer.skip", "checkstyle.skip"].into_iter().filter(|_| pom.parent.is_some());
+        pom.properties.extend(Vec::from_iter(checks.map(|key| (key.to_owned(), "true".to_owned()))));
+        add(&format!("libraries/{name}/pom.xml"), &LibrariesPom { name, pom });
+    }
+    let (libraries, has_tables) = (runtime::libraries(engine), project.tables().next().is_some());
+    add("pom.xml", &TopPom { engine, modules });
+    add("app/pom.xml", &AppPom { engine, libraries, dependencies, lombok, jars, modules, pinned, has_tables });
     add(&format!("{JAVA}/cepplanner/app/PlanTopology.java"), &(engine.topology)(bolts));
     add(&format!("{JAVA}/cepplanner/app/Services.java"), &Services { globals, channels });
     add("README.md", &Readme { engine, machines: &plan.machines });
     add(SCRIPT, &Script { engine });
     add("deploy/example.properties", &Settings { engine });
+    add("deploy/alerts.yml", &include_str!("../../assets/bundle/alerts.yml").trim_end());
 }

@@ -3,6 +3,7 @@
 mod declarations;
 mod deploy;
 mod fingerprint;
+mod keys;
 mod kmodule;
 mod manifest;
 mod maven;
@@ -11,6 +12,8 @@ mod routes;
 mod rules;
 mod runtime;
 mod sessions;
+mod sources;
+mod tables;
 mod target;
 
 use std::collections::BTreeMap;
@@ -60,11 +63,7 @@ impl Bundle {
         deploy::write(&mut bundle, target.translator(), analysis, plan, &bolts);
         bundle.files.extend(jars.into_iter().map(|(path, bytes)| (format!("lib/{path}"), bytes.clone())));
         // Last, so that the user's own `Services` takes the place of the generated one.
-        let sources = project.java_files.iter().map(|file| (&*file.package, project.sources.file(file.file)));
-        let paths = names::source_paths(sources.clone().map(|(package, source)| (package, &*source.path)));
-        for (path, (_, source)) in paths.into_iter().zip(sources) {
-            bundle.add(&format!("{JAVA}/{path}"), source.text.clone());
-        }
+        sources::write(&mut bundle, project);
         bundle.list_contents();
         bundle
     }

@@ -58,6 +58,12 @@ pub fn plain_paths<'a>(paths: impl Iterator<Item = &'a String>) -> Vec<String> {
     paths.map(plain_path).collect()
 }
 
+/// Names that suit both a folder and a Maven artifact.
+pub fn modules<'a>(names: impl Iterator<Item = &'a str>) -> Vec<String> {
+    let mut taken = Taken::new();
+    names.map(|name| distinct(&mut taken, &format!("of-{}", plain(name, "-")), "")).collect()
+}
+
 /// The user's own paths, changed only where some system could not hold them, or would take two for one.
 pub fn portable_paths(paths: &[String]) -> Vec<String> {
     let mut taken = Taken::new();

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
+use super::keys::KeyField;
 use crate::allocate::Model;
 use crate::analyse::effects::Effect;
 use crate::analyse::filter::Filter;
@@ -20,7 +21,8 @@ pub struct Routing<'a> {
     routes: BTreeMap<&'a str, Route<'a>>,
     /// By session.
     shards: BTreeMap<&'a str, Range>,
-    derived: Vec<DerivedKey<'a>>,
+    /// What a rule in a shard inserts or changes must have a key of that shard.
+    keys: Vec<KeyField<'a>>,
     /// The rules that insert logically.
     justifying: Vec<&'a str>,
 }
@@ -29,14 +31,6 @@ pub struct Routing<'a> {
 struct Range {
     index: usize,
     count: usize,
-}
-
-/// What a rule of this handler inserts of this class must have a key of its own shard.
-#[derive(Serialize)]
-struct DerivedKey<'a> {
-    handler: &'a str,
-    r#type: &'a str,
-    field: &'a str,
 }
 
 #[derive(Serialize)]
@@ -64,21 +58,22 @@ impl<'a> Routing<'a> {
         let (rules, mut routes) = (&analysis.rules, routes(analysis, model, sessions, ids));
         analysis.bases.iter().for_each(|base| add_readers(base, &mut routes));
         let shards = || sessions.iter().filter_map(|&session| Some((session, session.shard.as_ref()?)));
-        let sharded = shards().filter(|(_, shard)| shard.index == 0).flat_map(|(session, _)| &session.rules);
-        let handlers: BTreeSet<_> = sharded.map(|name| rules[ids[name.as_str()].0].handler).collect();
-        let derived = handlers.into_iter().flat_map(|id| {
-            let (keys, handler) =
-                (analysis.keyed(id).into_iter().flat_map(|keyed| &keyed.derived), &analysis.handlers[id.0].name);
-            let types = &analysis.base_of(analysis.handlers[id.0].rules[0]).types;
-            keys.map(move |(facts, field)| DerivedKey { handler, r#type: &types[facts.class].name, field })
-        });
+        let mut keys = Vec::new();
+        for (session, shard) in shards().filter(|(_, shard)| shard.index == 0) {
+            let own = session.rules.iter().map(|name| ids[name.as_str()]);
+            let joined = own.filter(|&rule| analysis.base_of(rule).settings.has_one_session());
+            for id in BTreeSet::from_iter(joined.map(|rule| rules[rule.0].handler)) {
+                let fields = analysis.keys_under(id, &shard.keys).into_iter().flatten();
+                keys.extend(fields.map(|(facts, field)| KeyField::of(analysis, id, facts, Some(field))));
+            }
+        }
         let justifying = rules.iter().filter(|rule| rule.effects.all.contains_key(&Effect::Justify));
         Self {
             routes,
             shards: shards()
                 .map(|(session, &Shard { index, count, .. })| (&*session.id, Range { index, count }))
                 .collect(),
-            derived: derived.collect(),
+            keys,
             justifying: justifying.map(|rule| &*rule.name).collect(),
         }
     }
@@ -112,10 +107,11 @@ fn routes<'a>(
     for mut places in groups.into_values() {
         places.sort_by_key(|&place| sessions[place].shard.as_ref().map(|shard| shard.index));
         let Session { rules, shard, .. } = sessions[places[0]];
+        let keyed = shard.as_ref().and_then(|_| analysis.keyed(analysis.rules[ids[rules[0].as_str()].0].handler));
+        let may_spread = keyed.is_some_and(|keyed| !keyed.is_insisted);
         for (stream, filter) in analysis.filters(rules.iter().map(|name| ids[name.as_str()])) {
             let key = shard.as_ref().and_then(|shard| shard.keys.get(streams[stream.0].name()));
-            let spread =
-                shard.as_ref().is_some_and(Shard::is_spread) && streams[stream.0].spec.kind == StreamKind::Events;
+            let spread = may_spread && key.is_none() && streams[stream.0].spec.kind == StreamKind::Events;
             readers[stream.0].0.push(Target { sessions: places.clone(), key: key.map(String::as_str), spread });
             readers[stream.0].1.push(if model == Model::Engine { filter } else { Filter::everything() });
         }

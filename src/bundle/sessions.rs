@@ -5,16 +5,16 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 
 use super::fingerprint::{self, Digest};
+use super::keys::BaseKeys;
 use super::kmodule::Kmodule;
 use super::names::{self, Bolt};
 use super::rules::{Cutter, Part};
 use super::{Bundle, RESOURCES, declarations};
 use crate::allocate::Model;
-use crate::analyse::keys::Obstacle;
-use crate::analyse::recovery::{History, Recovery};
-use crate::analyse::{Analysis, RuleBase, RuleId};
+use crate::analyse::recovery::{History, Recovery, Way};
+use crate::analyse::{Analysis, Party, RuleBase, RuleId};
 use crate::plan;
-use crate::project::Project;
+use crate::project::{Project, extension};
 
 #[derive(Clone, Serialize)]
 pub struct File {
@@ -37,6 +37,8 @@ pub struct Base<'a> {
     outputs: Vec<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     kmodule: Option<Kmodule<'a>>,
+    #[serde(flatten)]
+    keys: BaseKeys<'a>,
 }
 
 #[derive(Serialize)]
@@ -60,7 +62,7 @@ struct Contents<'a> {
     /// Indexes into the manifest's hooks.
     hooks: Vec<usize>,
     history: Option<History>,
-    /// It is recovered by replay, since a snapshot would be inexact.
+    /// It is recovered by replay, since a restored snapshot could differ.
     replay: bool,
     unbounded: Vec<Cause<'a>>,
     /// What it loses in any handover.
@@ -85,6 +87,8 @@ struct Sources<'a> {
 pub struct Writer<'a, 'e> {
     project: &'a Project,
     analysis: &'a Analysis,
+    /// The one that the fingerprints are of.
+    hashed: &'a Analysis,
     /// By base.
     sources: Vec<Sources<'a>>,
     bundle: &'e mut Bundle,
@@ -92,10 +96,11 @@ pub struct Writer<'a, 'e> {
 
 impl<'a, 'e> Writer<'a, 'e> {
     /// Each DRL file goes into `bundle`, beside the manifest.
-    pub fn new(project: &'a Project, analysis: &'a Analysis, bundle: &'e mut Bundle) -> Self {
+    pub fn new(project: &'a Project, analysis: &'a Analysis, hashed: &'a Analysis, bundle: &'e mut Bundle) -> Self {
         let paths: Vec<&String> = project.rule_files.iter().map(|file| &project.sources.file(file.file).path).collect();
-        let plain = names::plain_paths(paths.iter().copied());
-        let mut writer = Self { project, analysis, sources: Vec::new(), bundle };
+        let as_drl = |path: &&String| if extension(path) == "drl" { (*path).clone() } else { format!("{path}.drl") };
+        let plain = names::plain_paths(Vec::from_iter(paths.iter().map(as_drl)).iter());
+        let mut writer = Self { project, analysis, hashed, sources: Vec::new(), bundle };
         for (number, base) in (1..).zip(&analysis.bases) {
             let cutters = base.settings.files.iter().scan(base.first_rule, |next, &index| {
                 let file = &project.rule_files[index];
@@ -106,7 +111,8 @@ impl<'a, 'e> Writer<'a, 'e> {
             let folder = if analysis.bases.len() > 1 { format!("streams/{number}") } else { "streams".to_owned() };
             let (generated, mut generated_digest) =
                 (declarations::generate(base, project.data.zone.as_ref()), Digest::default());
-            generated.iter().for_each(|file| generated_digest.add_code(&file.text));
+            let as_hashed = declarations::generate(&hashed.bases[number - 1], project.data.zone.as_ref());
+            as_hashed.iter().for_each(|file| generated_digest.add_code(&file.text));
             let wanted: Vec<String> = generated.iter().map(|file| format!("{folder}/{}.drl", file.name)).collect();
             let generated = (generated.into_iter().zip(names::plain_paths(wanted.iter()))).map(|(file, resource)| {
                 file_of(writer.bundle, resource.clone(), &resource, file.text, file.unless_class)
@@ -118,7 +124,7 @@ impl<'a, 'e> Writer<'a, 'e> {
     }
 
     pub fn bases(&mut self) -> Vec<Base<'a>> {
-        let base = |(base, sources): (&'a RuleBase, &Sources)| {
+        let base = |(index, (base, sources)): (usize, (&'a RuleBase, &Sources))| {
             let whole = (sources.cutters.iter()).map(|(cutter, path, plain)| {
                 file_of(self.bundle, format!("rules/{plain}"), path, cutter.whole(), None)
             });
@@ -133,15 +139,16 @@ impl<'a, 'e> Writer<'a, 'e> {
                 focus: base.settings.focus.iter().map(|group| group.text.as_str()).collect(),
                 outputs: base.driver.outputs.iter().map(|&class| base.types[class].name.as_str()).collect(),
                 kmodule: Kmodule::of(&base.settings),
+                keys: BaseKeys::of(self.analysis, index),
             }
         };
-        self.analysis.bases.iter().zip(&self.sources).map(base).collect()
+        self.analysis.bases.iter().zip(&self.sources).enumerate().map(base).collect()
     }
 
     pub fn sessions(&mut self, bolts: &'a [Bolt], model: Model, ids: &BTreeMap<&str, RuleId>) -> Vec<Session<'a>> {
         let (mut sessions, mut by_folder) = (Vec::new(), BTreeMap::new());
         for Bolt { id: bolt, machine, sessions: planned, .. } in bolts {
-            for (number, plan::Session { id, core, base, rules, streams, shard, .. }) in (1..).zip(*planned) {
+            for (number, plan::Session { id, core, base, rules, streams, shard, bounded, .. }) in (1..).zip(*planned) {
                 // The shards of a group share their files. No bolt's id has a hyphen or a dot.
                 let folder = match (shard, number) {
                     (Some(shard), _) => format!("shards-{}", shard.group),
@@ -153,7 +160,8 @@ impl<'a, 'e> Writer<'a, 'e> {
                 });
                 let mut digest = contents.digest.clone();
                 digest.add(&shard.as_ref().map(|shard| (shard.index, shard.count, &shard.keys)));
-                let (machine, core, contents, fingerprint) = (&*machine.name, *core, contents.clone(), digest.hex());
+                let contents = Contents { replay: contents.replay && *bounded, ..contents.clone() };
+                let (machine, core, fingerprint) = (&*machine.name, *core, digest.hex());
                 sessions.push(Session { id, machine, core, bolt, base, rules, streams, contents, fingerprint });
             }
         }
@@ -178,20 +186,20 @@ impl<'a, 'e> Writer<'a, 'e> {
         let first_hook: usize = analysis.bases[..index].iter().map(|base| base.driver.hooks.len()).sum();
         let hooks = (first_hook..).take(if has_hooks { base.driver.hooks.len() } else { 0 }).collect();
         Kmodule::add_to(&mut digest, &base.settings);
-        fingerprint::add_settings(&mut digest, analysis, rules, model, has_hooks);
+        fingerprint::add_settings(&mut digest, self.hashed, rules, model, has_hooks);
         fingerprint::add_zone(&mut digest, self.project.data.zone.as_ref());
 
         let handlers: BTreeSet<usize> = rules.iter().map(|rule| analysis.rules[rule.0].handler.0).collect();
         let own = || handlers.iter().map(|&handler| &analysis.recovery[handler]);
-        let Recovery { history, inexact, .. } = own().cloned().fold(Recovery::default(), Recovery::and);
-        let cause = |obstacle: &Obstacle| Cause {
+        let recovery = own().cloned().fold(Recovery::default(), Recovery::and);
+        let cause = |obstacle: &Party| Cause {
             rule: &analysis.rules[obstacle.rule.0].name,
             reason: format!("{} ({})", obstacle.deed, self.project.sources.place(obstacle.span)),
         };
         let unbounded = own().filter_map(|recovery| recovery.history.as_ref().err()).map(cause).collect();
         let unsaved = own().flat_map(|recovery| &recovery.unsaved).map(cause).collect();
-        let replay = history.is_ok() && inexact.is_some();
-        Contents { files, hooks, history: history.ok(), replay, unbounded, unsaved, digest }
+        let replay = recovery.way() == Way::Replay;
+        Contents { files, hooks, history: recovery.history.ok(), replay, unbounded, unsaved, digest }
     }
 }
 

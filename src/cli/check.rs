@@ -5,7 +5,7 @@ use std::fmt::Write;
 use super::args::CheckArguments;
 use super::{Outcome, load, print, report};
 use crate::analyse::recovery::Way;
-use crate::analyse::report::{BaseReport, Report};
+use crate::analyse::report::{BaseReport, HandlerReport, ObstacleReport, Report};
 use crate::diagnostic::Diagnostic;
 use crate::escape::one_line;
 use crate::pipeline::Request;
@@ -16,7 +16,7 @@ const MOST_LINES: usize = 30;
 
 pub fn run(arguments: &CheckArguments) -> Outcome {
     let (mut pipeline, mut diagnostics) = load(&arguments.project, arguments.encoding)?;
-    pipeline.prepare(Request::default(), &mut diagnostics);
+    let prepared = pipeline.prepare(Request::default(), &mut diagnostics);
     let (analysis, mut asked) = (&pipeline.analysis, Vec::new());
     for name in arguments.why.iter().flatten() {
         let unknown = Diagnostic::error("unknown-rule", None, format!("no rule is named \"{name}\""));
@@ -25,7 +25,12 @@ pub fn run(arguments: &CheckArguments) -> Outcome {
             None => diagnostics.push(unknown.suggest(name, analysis.rules.iter().map(|rule| rule.name.as_str()))),
         }
     }
-    let result = analysis.report(&pipeline.project.sources, &diagnostics, asked.try_into().ok());
+    let result = analysis.report(
+        &pipeline.project.sources,
+        prepared.as_ref().map(|prepared| &prepared.problem),
+        &diagnostics,
+        asked.try_into().ok(),
+    );
     if arguments.json {
         print(&plan::json(&result))?;
     }
@@ -57,13 +62,18 @@ fn describe(report: &Report) -> String {
         section(&mut out, &heading, handler.ties.iter().map(|tie| tie.reason.clone()));
     }
     let mut whole: Vec<_> = report.handlers.iter().filter(|handler| handler.key.is_none()).collect();
-    whole.sort_by_key(|handler| std::cmp::Reverse(handler.rules.len()));
+    let load = |handler: &HandlerReport| handler.gain.map_or(0.0, |gain| gain.whole);
+    whole.sort_by(|a, b| load(b).total_cmp(&load(a)));
     let filtered = report.rules.iter().filter(|rule| !rule.filters.is_empty()).count();
     let _ = writeln!(out, "\nRules with filters: {filtered}\nHandlers that may be sharded: {}", handlers - whole.len());
-    if !whole.is_empty() {
-        let reasons: Vec<_> =
-            whole.iter().flat_map(|handler| &handler.unshardable).map(|why| why.reason.clone()).collect();
-        section(&mut out, "The others may not, because:", reasons.into_iter());
+    for handler in whole.iter().take(MOST_LINES) {
+        let gain = handler.gain.map(|gain| format!(" {}", plan::gain_text(gain))).unwrap_or_default();
+        let heading = format!("Handler \"{}\" may not be.{gain} In the way:", one_line(handler.name));
+        let line = |own: &ObstacleReport| format!("{}. Rewrite: {}.", own.reason, own.rewrite.unwrap_or_default());
+        section(&mut out, &heading, handler.obstacles.iter().map(line));
+    }
+    if whole.len() > MOST_LINES {
+        let _ = writeln!(out, "Nor may {} lighter ones.", whole.len() - MOST_LINES);
     }
     let count = |way| report.handlers.iter().filter(|handler| handler.recovery == way).count();
     let [snapshot, replay, inexact] = [Way::Snapshot, Way::Replay, Way::Inexact].map(count);

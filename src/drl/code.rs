@@ -114,6 +114,21 @@ impl Expr {
         if let ExprKind::Bind(_, value) = &self.kind { value } else { self }
     }
 
+    /// The two sides of `==`, `!=`, `a.equals(b)` or `Objects.equals(a, b)`, and whether it holds if they are equal.
+    pub fn equated(&self) -> Option<(&Expr, &Expr, bool)> {
+        match &self.kind {
+            ExprKind::Compare { left: Some(left), operator, negated: false, right, .. } => {
+                matches!(operator.as_str(), "==" | "!=").then(|| (left.unbound(), &**right, operator == "=="))
+            }
+            ExprKind::Call { target: Some(target), name, arguments } if name == "equals" => match &arguments[..] {
+                [other] => Some((target, other, true)),
+                [one, other] if matches!(&*target.path()?, "Objects" | "java.util.Objects") => Some((one, other, true)),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
     pub fn name(&self) -> Option<&str> {
         if let ExprKind::Name(name) = &self.kind { Some(name) } else { None }
     }

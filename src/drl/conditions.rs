@@ -215,10 +215,11 @@ impl Parser<'_> {
     }
 
     fn accumulate(&mut self) -> Parsed<Box<Accumulate>> {
-        let grouped = self.at("groupby");
+        let is_grouped = self.at("groupby");
         self.skip(2);
         let input = self.alternatives()?;
-        let mut accumulate = Accumulate { input, functions: Vec::new(), code: Vec::new(), constraints: Vec::new() };
+        let mut accumulate =
+            Accumulate { input, functions: Vec::new(), code: Vec::new(), constraints: Vec::new(), is_grouped };
         let _ = self.eat(",") || self.eat(";");
         if self.at("init") {
             while matches!(self.peek(0), "init" | "action" | "reverse" | "result") {
@@ -229,7 +230,7 @@ impl Parser<'_> {
             self.expect(")")?;
             return Ok(Box::new(accumulate));
         }
-        if grouped {
+        if is_grouped {
             accumulate.functions.push(self.constraint()?);
             self.expect(";")?;
         }

@@ -66,9 +66,11 @@ impl Parser<'_> {
                 let (span, value) = (self.span(), self.expression()?);
                 declared.initialisers.push(Function::initialiser(CONSTRUCTOR, &name, Some(value), span));
             }
-            declared.fields.push(Field { name, class, elements, ..Field::default() });
-            declared.takes_fields_in_order &=
-                self.annotations()?.iter().all(|annotation| annotation.name != "position");
+            let mut annotations = self.annotations()?;
+            declared.takes_fields_in_order &= annotations.iter().all(|annotation| annotation.name != "position");
+            // Drools makes `equals` from these. The others do not reach the class as they are written.
+            annotations.retain(|annotation| annotation.name == "key");
+            declared.fields.push(Field { name, class, elements, annotations, ..Field::default() });
             self.eat(";");
         }
         Ok(declared)

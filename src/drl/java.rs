@@ -118,7 +118,7 @@ impl<'a> Parser<'a> {
             TypeDeclaration { name, form, is_sealed, annotations: modifiers.annotations, ..Default::default() };
         self.skip_type_arguments();
         if keyword == "record" {
-            class.takes_fields_in_order = true;
+            (class.is_record, class.takes_fields_in_order) = (true, true);
             self.expect("(")?;
             class.fields = self.list(")", Self::component)?;
         }

@@ -19,6 +19,7 @@ mod rule;
 mod shorthand;
 mod statement;
 pub mod syntax;
+pub mod table;
 #[cfg(test)]
 mod tests;
 pub mod traversal;

@@ -62,6 +62,7 @@ pub struct TypeDeclaration {
     pub methods: Vec<Function>,
     /// The initial values in a `declare`.
     pub initialisers: Vec<Function>,
+    pub is_record: bool,
     /// The subtypes of a sealed class may be listed, or only stand in its file.
     pub is_sealed: bool,
     /// Lombok may add constructors and methods that are not among those.
@@ -198,6 +199,7 @@ pub struct Accumulate {
     /// The `init`, `action`, `reverse` and `result` of the inline form.
     pub code: Vec<Code>,
     pub constraints: Vec<Expr>,
+    pub is_grouped: bool,
 }
 
 impl Rule {

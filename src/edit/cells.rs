@@ -14,7 +14,8 @@ pub fn parse(key: &str, typed: &str) -> Result<Value, String> {
             number.map(Value::from).ok_or_else(|| format!("`{key}` must be a number, such as 3 or 0.7, not `{digits}`"))
         }
         ("drain" | "live" | "read_only", "true") => Ok(true.into()),
-        ("key", text) => {
+        ("session_key", text) if text.starts_with('{') => serde_json::from_str(text).map_err(|error| error.to_string()),
+        ("key" | "session_key", text) => {
             items(text).map(|fields| if let [one] = &fields[..] { one.as_str().into() } else { fields.into() })
         }
         (_, text) if LISTS.contains(&key) => items(text).map(Value::from),

@@ -87,7 +87,8 @@ fn drop_if_empty(holder: &CstObject, key: &str) {
 /// It takes the rule files that no base has yet.
 fn add_base(documents: &mut Documents, project: &Project, name: Value) {
     let named = || project.bases.iter().filter(|base| base.span.is_some());
-    let all = project.rule_files.iter().map(|file| project.sources.file(file.file).path.as_str());
+    let all = Vec::from_iter(project.rule_files.iter().map(|file| file.file).chain(project.unused.iter().copied()));
+    let all = all.iter().map(|&file| project.sources.file(file).path.as_str());
     let free = all.clone().enumerate().filter(|(index, _)| named().all(|base| !base.files.contains(index)));
     let files = match free.map(|(_, path)| path).collect::<Vec<_>>() {
         free if free.is_empty() => all.rev().take(1).collect(),

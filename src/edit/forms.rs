@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::cells::{list_text, value_text};
 use super::document::{Documents, name_of, text_of};
 use super::driver::base;
-use crate::project::driver::{EQUALS, MODES, SESSIONS};
+use crate::project::driver::{EQUALS, MODES};
 use crate::project::{BaseSettings, Files, Project};
 
 const MOST_GROUPS: usize = 20;
@@ -53,7 +53,8 @@ pub struct GlobalForm {
 /// The error says which file is too broken to show.
 pub fn forms(project: &Project) -> Result<Forms, String> {
     let documents = Documents::read(&Files::new(), project)?;
-    let top = ["zone", "session", "mode", "equals", "focus", "outputs", "hooks"].map(|key| documents.find(&[key]));
+    let top = ["zone", "session", "session_key", "mode", "equals", "focus", "outputs", "hooks"]
+        .map(|key| documents.find(&[key]));
     let implied = project.bases.iter().find(|base| base.span.is_none());
 
     let named = || project.bases.iter().filter(|base| base.span.is_some());
@@ -98,7 +99,7 @@ fn session(properties: Vec<CstObjectProp>, settings: Option<&BaseSettings>) -> S
     let in_effect = settings.into_iter().flat_map(|base| {
         let choice = |is_second: bool, values: [&str; 2]| values[usize::from(is_second)].to_owned();
         [
-            ("session", choice(base.per_event, SESSIONS)),
+            ("session", base.sessions().to_owned()),
             ("mode", choice(base.cloud, MODES)),
             ("equals", choice(base.equality, EQUALS)),
             ("focus", list_text(base.focus.iter().map(|group| &*group.text))),

@@ -19,7 +19,8 @@ pub(super) const HOME: &str = "data.json";
 fn class_of(analysis: &Analysis, stream: &Stream) -> String {
     let (types, class) = (analysis.types_of(stream), stream.facts.class);
     // The package of such a class may be a guess, which must not be written down as a fact.
-    let is_guessed = matches!(types[class].provenance, Provenance::Unseen | Provenance::Generated);
+    let is_guessed =
+        matches!(types[class].provenance, Provenance::Unseen | Provenance::Generated) && !types[class].is_outlined;
     if is_guessed { types.simple_name(class).to_owned() } else { stream.class_name.clone() }
 }
 

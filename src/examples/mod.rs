@@ -1,5 +1,6 @@
 //! The example projects. Their events are generated from fixed seeds, so they are the same everywhere.
 
+mod alarms;
 mod fleet;
 mod fraud;
 mod planted;
@@ -32,11 +33,12 @@ impl Seed {
     }
 }
 
-const EXAMPLES: [Example; 4] = [
+const EXAMPLES: [Example; 5] = [
     Example { name: "vehicles", project: || embedded("vehicles"), events: vehicles::events },
     Example { name: "fraud", project: || embedded("fraud"), events: fraud::events },
     Example { name: "synthetic", project: synthetic::project, events: synthetic::events },
     Example { name: "fleet", project: fleet::project, events: fleet::events },
+    Example { name: "alarms", project: || embedded("alarms"), events: alarms::events },
 ];
 
 pub fn names() -> impl Iterator<Item = &'static str> {

@@ -13,6 +13,11 @@ fn bytes(case: &Value) -> Vec<u8> {
     if let (Some(part), Some(count)) = (case["fill"][0].as_str(), case["fill"][1].as_u64()) {
         text = text.replace('#', &part.repeat(count as usize));
     }
+    if case["gzip"] == true {
+        let mut packer = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+        std::io::Write::write_all(&mut packer, text.as_bytes()).unwrap();
+        return packer.finish().unwrap();
+    }
     match case["saved_as"].as_str().unwrap_or("UTF-8") {
         "UTF-16LE" => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
         "UTF-16BE" => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
@@ -31,7 +36,7 @@ fn show(stream: &str, event: &Event) -> String {
 /// What is wrong, if anything is.
 fn check(cases: &Value, group: &Value, case: &Value) -> Option<String> {
     let rules = format!("{}rule r when Trip() then end", cases["types"].as_str().unwrap());
-    let data = json!({"streams": cases["streams"], "zone": case["zone"]});
+    let data = json!({"streams": cases["streams"], "zone": case["zone"], "columns": case["columns"]});
     let project = Files::from([("r.drl".to_owned(), rules.into()), ("data.json".to_owned(), data.to_string().into())]);
     let mut sampler = Sampler::new(&project, serde_json::from_value(case.clone()).unwrap());
     let (mut events, mut rejected) = (Vec::new(), Vec::new());

@@ -43,7 +43,7 @@ pub struct Annotated<'p> {
 
 impl<'p> Annotated<'p> {
     pub fn of(project: &'p Project) -> Self {
-        let named = project.java_files.iter().flat_map(|file| {
+        let named = project.java_files.iter().chain(&project.jar_files).flat_map(|file| {
             let name = |own: &TypeDeclaration| format!("{}.{}", file.package, own.name.text);
             file.types.iter().map(move |own| (name(own).trim_start_matches('.').to_owned(), own))
         });

@@ -1,6 +1,8 @@
 //! Dates and times of day in text, as the runtime's `DateParser` reads them. A date is in the project's zone unless it
 //! has an offset. jiff reads each part; it takes any number of digits, so their number is checked here.
 
+use std::collections::BTreeSet;
+
 use jiff::SignedDuration;
 use jiff::civil::{Date, Time};
 use jiff::fmt::strtime;
@@ -34,15 +36,37 @@ pub fn time_of_day(text: &str) -> Option<i64> {
     Some(millis(time.duration_since(Time::midnight())))
 }
 
-/// The order that the dates in these lines show, with the first that does; unless they show none, or both.
-pub fn order_of<'a>(lines: impl Iterator<Item = &'a String>) -> Option<(Order, &'a str)> {
+/// The order that the dates in these lines show, with the first that does; unless they show none, or both. It must show
+/// plainly to overrule one that is `stated`, since a single date may be a slip.
+pub fn order_of<'a>(lines: impl Iterator<Item = &'a String>, stated: Option<Order>) -> Option<(Order, &'a str)> {
     let words = lines.flat_map(|line| line.split(|c| !is_of_a_day(c)));
-    let mut shown = words.filter_map(|word| match midnights(word) {
+    let dates = words
+        .map(|word| (word, midnights(word)))
+        .filter(|(word, [one, other, first])| one.or(*other).is_some() || is_short(word) && first.is_some());
+    let (short, mut dates): (Vec<_>, Vec<_>) = dates.partition(|(word, _)| is_short(word));
+    // Two-digit years count only where there are no others, and `1.2.10` is a version.
+    let variety =
+        |at: usize| BTreeSet::from_iter(short.iter().filter_map(|(word, _)| word.split(['-', '/', '.']).nth(at))).len();
+    if dates.is_empty() && variety(2) > variety(0) && short.iter().all(|(_, readings)| readings[2].is_some()) {
+        return stated.is_none().then_some((Order::YearFirst, short[0].0));
+    } else if dates.is_empty() {
+        let shows =
+            |word: &str| if word.contains('-') { variety(0) > 1 } else { !word.contains('.') || word.len() == 8 };
+        dates.extend(short.iter().filter(|(word, _)| shows(word)));
+    }
+    let mut shown = dates.iter().filter_map(|&(word, readings)| match readings {
         [Some(_), None, _] => Some((Order::DayFirst, word)),
         [None, Some(_), _] => Some((Order::MonthFirst, word)),
         _ => None,
     });
-    shown.next().filter(|&first| shown.all(|other| other.0 == first.0))
+    let against =
+        dates.iter().filter(|(_, readings)| stated.is_none_or(|order| readings[order as usize].is_none())).count();
+    shown.next().filter(|&first| shown.all(|other| other.0 == first.0) && against >= dates.len().min(2))
+}
+
+/// Whether no part of it has four digits.
+fn is_short(day: &str) -> bool {
+    day.split(['-', '/', '.']).all(|part| part.len() <= 2)
 }
 
 fn is_of_a_day(character: char) -> bool {
@@ -56,6 +80,9 @@ fn midnights(day: &str) -> [Option<i64>; 3] {
     match Vec::from_iter(day.split('-').map(str::len))[..] {
         [_, _, 4] if day.chars().all(is_of_a_day) => [read("%d-%m-%Y"), read("%m-%d-%Y"), None],
         [4, _, _] if day.chars().all(is_of_a_day) => [None, None, read("%Y-%m-%d")],
+        [first @ 1..=2, 1..=2, 2] if day.chars().all(is_of_a_day) => {
+            [read("%d-%m-%y"), read("%m-%d-%y"), read("%y-%m-%d").filter(|_| first == 2)]
+        }
         _ => [None; 3],
     }
 }
@@ -68,8 +95,11 @@ pub fn read(text: &str, order: Option<Order>) -> Option<Reading> {
         None => text.split_once(['T', 't']).unwrap_or((text, "0:00")),
     };
     let midnight = match (midnights(day), order) {
-        ([.., Some(year_first)], _) => year_first,
+        ([.., Some(year_first)], _) if !is_short(day) => year_first,
         (readings, Some(order)) => readings[order as usize]?,
+        ([.., Some(_)], None) if day.contains('-') => {
+            return with_offset(time).map(|_| Reading::Either(day.to_owned()));
+        }
         ([Some(one), Some(other), _], None) if one != other => {
             return with_offset(time).map(|_| Reading::Either(day.to_owned()));
         }

@@ -1,4 +1,4 @@
-//! How one file writes its values: as the user has stated, or else as its first lines show.
+//! How one file writes its values: as its first lines plainly show, or else as the user has stated.
 
 use super::Remark;
 use super::dates::{self, Reading};
@@ -19,13 +19,18 @@ pub struct Dialect {
 impl Dialect {
     /// Also says what it has assumed.
     pub fn of(stated: Notation, zone: Zone, lines: &Lines) -> (Self, Option<Remark>) {
-        let shown = dates::order_of(lines.head.iter()).filter(|_| stated.date_order.is_none());
+        let shown = dates::order_of(lines.head.iter(), stated.date_order);
         let note = shown.map(|(order, date)| {
-            let order = if order == Order::DayFirst { "day-first" } else { "month-first" };
-            Remark::note("assumed-date", lines.file, None, format!("dates are read {order}, as {date} is"))
-                .help("if not, give --date-order")
+            let order = ["day-first", "month-first", "year-first"][order as usize];
+            Remark::note("assumed-date", lines.file, None, format!("dates are read {order}, as {date} is")).help(
+                if stated.date_order.is_some() {
+                    "--date-order is for files that leave it open"
+                } else {
+                    "if not, give --date-order"
+                },
+            )
         });
-        let order = stated.date_order.or(shown.map(|(order, _)| order));
+        let order = shown.map(|(order, _)| order).or(stated.date_order);
         (Self { cells: None, order, unit: stated.time_unit, zone }, note)
     }
 

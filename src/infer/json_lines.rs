@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use jsonc_parser::ast::{Object, Value};
 use jsonc_parser::{CollectOptions, ParseOptions, Scanner, tokens::Token};
 
+use super::header::Header;
 use super::keys::DEEPEST;
 use super::known::Known;
 use super::layout::{DELETE, STREAM};
@@ -13,8 +14,9 @@ use super::numbers::{self, Number};
 use super::reading::Reading;
 use super::stream::{Record, TIME};
 use super::tally::Cell;
-use super::{Remark, times, values};
+use super::{Remark, dates, time_columns, times, values};
 use crate::diagnostic::some_of;
+use crate::project::data::StreamKind;
 
 const CLOCK: &str = "@clock";
 const MOST_NESTED: usize = 100;
@@ -35,16 +37,43 @@ const LENIENCE: ParseOptions = ParseOptions {
 /// By their paths, without those that are null.
 type Fields = Vec<(String, Cell)>;
 
-pub fn read(lines: &mut Lines, known: &Known, reading: &mut Reading) -> Result<(), Remark> {
-    let first = lines.first();
-    if first == "{"
-        || first.strip_prefix('[').is_some_and(|rest| rest.trim_start().chars().next().is_none_or(|c| c == '{'))
+/// Those of the records in these lines, without the nested ones.
+pub fn keys(head: &[String]) -> Vec<String> {
+    let paths = head.iter().filter_map(|line| parse(line).ok()?).flatten().map(|(path, _)| path);
+    BTreeSet::from_iter(paths.filter(|path| !path.contains('.'))).into_iter().collect()
+}
+
+/// The keys with the time and with its day, if the first record shows that there is more to it than the stream's field.
+fn time_keys(lines: &Lines, known: &Known, own: &str) -> Result<Option<(String, Option<String>)>, Remark> {
+    let Some(first) = lines.head.iter().find_map(|line| parse(line).ok()?) else { return Ok(None) };
+    let texts = first.into_iter().filter(|(path, _)| !path.contains('.'));
+    let (titles, cells): (Vec<String>, Vec<String>) =
+        texts.map(|(key, cell)| (key, cell.into_text().unwrap_or_default())).unzip();
+    let named = titles.iter().position(|key| key == STREAM).map_or(own, |at| &cells[at]);
+    let Some(shape) = known.streams.get(named).filter(|shape| shape.kind != StreamKind::Reference) else {
+        return Ok(None);
+    };
+    let mut header = Header::new(titles);
+    let date = time_columns::date(&mut header, &known.columns);
+    let stated = header.find_first(known.columns.time.iter().flatten().map(String::as_str));
+    let Some(time) =
+        stated.or_else(|| header.find(TIME)).or_else(|| header.find_best(shape.titles_of(shape.time.as_deref()?)))
+    else {
+        return Ok(None);
+    };
+    let is_of_day = dates::time_of_day(&cells[time]).is_some();
+    let cells: Vec<&str> = cells.iter().map(String::as_str).collect();
+    if let Some((message, help)) =
+        time_columns::check(&header, &cells, &known.columns, [Some(time), date], true).filter(|_| is_of_day)
     {
-        let message = "this is a JSON array or indented JSON, and not one object on each line";
-        let help = "convert it with `jq -c '.[]'` for an array, or `jq -c .`";
-        return Err(Remark::error("sample", lines.file, Some(1), message).help(help));
+        return Err(Remark::error("time-columns", lines.file, None, message).help(&help));
     }
-    let (own, quoted) = (known.stream_of_file(lines.file), quoted_numbers(lines.head.iter()));
+    let day = date.filter(|_| is_of_day).map(|date| header.titles[date].clone());
+    Ok((day.is_some() || stated.is_some()).then(|| (header.titles[time].clone(), day)))
+}
+
+pub fn read(lines: &mut Lines, known: &Known, own: &str, reading: &mut Reading) -> Result<(), Remark> {
+    let (quoted, time_keys) = (quoted_numbers(lines.head.iter()), time_keys(lines, known, own)?);
     let mut unquoted = BTreeSet::new();
     while let Some(text) = lines.next()? {
         let line = lines.number;
@@ -56,6 +85,14 @@ pub fn read(lines: &mut Lines, known: &Known, reading: &mut Reading) -> Result<(
                 continue;
             }
         };
+        let text_at =
+            |key: &String| fields.iter().find(|(path, _)| path == key).and_then(|(_, cell)| cell.clone().into_text());
+        let joined = time_keys.as_ref().and_then(|(time, day)| {
+            let (time, day) = (text_at(time)?, day.as_ref().and_then(text_at));
+            Some(
+                day.filter(|_| dates::time_of_day(&time).is_some()).map_or(time.clone(), |day| format!("{day} {time}")),
+            )
+        });
         let mut take = |key| fields.iter().position(|(path, _)| path == key).map(|at| fields.remove(at).1);
         let text_of = |cell: Cell| cell.into_text().unwrap_or_default();
         let [clock, named, time] = [CLOCK, STREAM, TIME].map(|key| take(key).map(text_of));
@@ -73,7 +110,10 @@ pub fn read(lines: &mut Lines, known: &Known, reading: &mut Reading) -> Result<(
                 if known.streams.get(stream).is_none_or(|shape| shape.fields.is_empty()) {
                     unquote(&mut fields, &quoted, &mut unquoted);
                 }
-                reading.add(known, Record { stream, line, time, time_field: None, fields, is_one_cell: false })?;
+                reading.add(
+                    known,
+                    Record { stream, line, time: joined.or(time), time_field: None, fields, is_one_cell: false },
+                )?;
             }
         }
     }

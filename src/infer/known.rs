@@ -10,7 +10,7 @@ use super::tally::Cell;
 use crate::analyse::types::Provenance;
 use crate::analyse::{Analysis, field_reads};
 use crate::project::Project;
-use crate::project::data::{ARRIVAL, StreamKind};
+use crate::project::data::{ARRIVAL, Columns, StreamKind};
 use crate::project::java_names::is_field_name;
 
 #[derive(Default)]
@@ -19,6 +19,12 @@ pub struct Known {
     pub has_rules: bool,
     /// The streams whose records only the bundle can read, or date.
     pub unreadable: BTreeSet<String>,
+    pub decoded: BTreeSet<String>,
+    /// The types that only rules insert, in lower case.
+    pub derived: BTreeSet<String>,
+    pub columns: Columns,
+    /// Each pattern of a file's name, in lower case, with its stream.
+    files: Vec<(String, String)>,
     /// The words of the rules that could be fields, by their loose forms.
     spellings: BTreeMap<String, String>,
 }
@@ -26,11 +32,14 @@ pub struct Known {
 impl Known {
     pub fn of(project: &Project) -> Self {
         let analysis = Analysis::of(project);
-        let mut known = Self { has_rules: !analysis.rules.is_empty(), ..Self::default() };
+        let derived = analysis.derived_types().into_iter().map(str::to_lowercase).collect();
+        let columns = project.data.columns.clone();
+        let mut known = Self { has_rules: !analysis.rules.is_empty(), derived, columns, ..Self::default() };
         let (annotated, reads) = (Annotated::of(project), field_reads::of(project, &analysis));
         for stream in &analysis.streams.list {
             let (types, class) = (analysis.types_of(stream), stream.facts.class);
-            let is_defined = matches!(types[class].provenance, Provenance::Declared | Provenance::Source);
+            let is_defined = matches!(types[class].provenance, Provenance::Declared | Provenance::Source)
+                || types[class].is_outlined;
             let key = stream.spec.key.iter().filter(|_| stream.spec.kind != StreamKind::Events);
             let mut shape = Shape {
                 time: stream.time.clone(),
@@ -47,6 +56,10 @@ impl Known {
             if stream.decoder.is_some() || stream.time.as_deref() == Some(ARRIVAL) || is_timed_by_code {
                 known.unreadable.insert(stream.name().to_owned());
             }
+            known.decoded.extend(stream.decoder.as_ref().map(|_| stream.name().to_owned()));
+            known.files.extend(
+                stream.spec.files.iter().map(|pattern| (composed(pattern).to_lowercase(), stream.name().to_owned())),
+            );
             known.streams.insert(stream.name().to_owned(), shape);
         }
         if known.streams.values().any(|shape| shape.fields.is_empty()) {
@@ -59,9 +72,17 @@ impl Known {
         known
     }
 
+    pub fn has_classes(&self) -> bool {
+        self.has_rules && self.streams.values().all(|shape| !shape.fields.is_empty())
+    }
+
     /// The stream that a file is named after, whether or not the project has it.
     pub fn stream_of_file<'a>(&'a self, file: &'a str) -> &'a str {
-        let name = crate::project::file_name(file);
+        let name = crate::project::current_name(file);
+        let names = [name, crate::project::file_name(file)].map(|own| composed(own).to_lowercase());
+        if let Some((_, stream)) = self.files.iter().find(|(pattern, _)| names.iter().any(|name| fits(pattern, name))) {
+            return stream;
+        }
         let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
         let key = composed(stem).to_lowercase();
         let mut alike = self.streams.keys().filter(|stream| composed(stream).to_lowercase() == key);
@@ -102,4 +123,12 @@ impl Known {
             names.get(&path[..end]).into_iter().for_each(|name| path.replace_range(..end, name));
         }
     }
+}
+
+/// Only `*` is special.
+fn fits(pattern: &str, name: &str) -> bool {
+    let parts = Vec::from_iter(pattern.split('*').filter(|part| !part.is_empty()).map(glob::Pattern::escape)).join("*");
+    let [start, end] = [pattern.starts_with('*'), pattern.ends_with('*') && !parts.is_empty()]
+        .map(|is_open| if is_open { "*" } else { "" });
+    glob::Pattern::new(&format!("{start}{parts}{end}")).is_ok_and(|pattern| pattern.matches(name))
 }

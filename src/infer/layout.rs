@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use super::header::{Header, without_unit};
 use super::known::Known;
 use super::notation::Mark;
-use super::numbers;
 use super::shape::Shape;
 use super::stream::{TIME, TIME_TITLES};
+use super::{numbers, time_columns};
 
 pub const STREAM: &str = "@stream";
 pub const DELETE: &str = "@delete";
@@ -30,19 +30,19 @@ pub enum Layout {
 
 impl Layout {
     /// Also says what it had to guess. `rows` are the first ones.
-    pub fn of(header: &mut Header, known: &Known, file: &str, rows: &[Vec<String>]) -> (Self, Option<&'static str>) {
+    pub fn of(header: &mut Header, known: &Known, own: &str, rows: &[Vec<String>]) -> (Self, Option<&'static str>) {
         if let Some(column) = header.find(STREAM) {
             return (Self::Named(column, BTreeMap::new()), None);
         }
-        let own = known.stream_of_file(file);
         if known.streams.contains_key(own) {
             return (Self::Fixed(vec![per_row(header, known, own)]), None);
         }
-        let wide: Vec<_> = known.streams.iter().filter_map(|(name, shape)| per_cell(header, name, shape)).collect();
+        let wide: Vec<_> =
+            known.streams.iter().filter_map(|(name, shape)| per_cell(header, known, name, shape)).collect();
         if !wide.is_empty() {
             return (Self::Fixed(wide), None);
         }
-        match columns_of_numbers(header, rows) {
+        match columns_of_numbers(header, known, rows) {
             Some(wide) => (Self::Fixed(wide), Some("each column is taken for a stream, since all hold numbers")),
             None => (Self::Fixed(vec![per_row(header, known, own)]), Some("each row is taken for one record")),
         }
@@ -50,9 +50,9 @@ impl Layout {
 }
 
 /// The stream of each column, where beside the time there are only columns of numbers.
-fn columns_of_numbers(header: &mut Header, rows: &[Vec<String>]) -> Option<Vec<Mapping>> {
-    header.find_first(TIME_TITLES)?;
-    header.find("date");
+fn columns_of_numbers(header: &mut Header, known: &Known, rows: &[Vec<String>]) -> Option<Vec<Mapping>> {
+    time_column(header, known, &Shape::default())?;
+    time_columns::date(header, &known.columns);
     let is_number = |cell: &String| [Mark::Point, Mark::Comma].iter().any(|&mark| numbers::read(cell, mark).is_some());
     let has_numbers = |&column: &usize| {
         let cells = || rows.iter().filter_map(|row| row.get(column)).filter(|cell| !cell.is_empty());
@@ -70,14 +70,14 @@ fn columns_of_numbers(header: &mut Header, rows: &[Vec<String>]) -> Option<Vec<M
         let is_shared = counts[bare] > 1;
         if is_shared || bare.is_empty() { title } else { bare }
     };
-    Some(titles.iter().filter_map(|title| per_cell(header, name(title), &Shape::default())).collect())
+    Some(titles.iter().filter_map(|title| per_cell(header, known, name(title), &Shape::default())).collect())
 }
 
 pub fn per_row(header: &mut Header, known: &Known, stream: &str) -> Mapping {
     let unknown = Shape::default();
     let shape = known.streams.get(stream).unwrap_or(&unknown);
     let mut fields = field_columns(header, shape);
-    let time = time_column(header, shape);
+    let time = time_column(header, known, shape);
     if shape.fields.is_empty() {
         for title in header.titles.clone() {
             // Asking for each by its new name shows two titles that would be the same field.
@@ -89,9 +89,9 @@ pub fn per_row(header: &mut Header, known: &Known, stream: &str) -> Mapping {
     Mapping { stream: stream.to_owned(), value: None, fields, time }
 }
 
-fn per_cell(header: &mut Header, stream: &str, shape: &Shape) -> Option<Mapping> {
+fn per_cell(header: &mut Header, known: &Known, stream: &str, shape: &Shape) -> Option<Mapping> {
     let value = own_column(header, stream, shape)?;
-    let time = time_column(header, shape)?;
+    let time = time_column(header, known, shape)?;
     let mut fields = field_columns(header, shape);
     fields.retain(|field| field.1 != value);
     let is_open = |path: &&String| Some(*path) != shape.time.as_ref() && fields.iter().all(|field| field.0 != **path);
@@ -108,9 +108,10 @@ fn own_column(header: &mut Header, stream: &str, shape: &Shape) -> Option<usize>
     header.find_first(shape.column.as_deref().into_iter().chain([stream]))
 }
 
-fn time_column(header: &mut Header, shape: &Shape) -> Option<usize> {
+fn time_column(header: &mut Header, known: &Known, shape: &Shape) -> Option<usize> {
     let own = |header: &mut Header| header.find_best(shape.titles_of(shape.time.as_deref()?));
-    header.find(TIME).or_else(|| own(header)).or_else(|| header.find_first(TIME_TITLES))
+    let stated = header.find_first([TIME].into_iter().chain(known.columns.time.iter().flatten().map(String::as_str)));
+    stated.or_else(|| own(header)).or_else(|| header.find_first(TIME_TITLES.into_iter().chain(known.columns.titles())))
 }
 
 fn field_columns(header: &mut Header, shape: &Shape) -> Vec<(String, usize)> {

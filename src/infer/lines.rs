@@ -5,7 +5,8 @@ use std::io::Read;
 use std::ops::Range;
 
 use super::Remark;
-use crate::project::{Decoder, Encoding, MISFIT};
+use super::documents::{self, Documents};
+use crate::project::{Decoder, Encoding, MISFIT, current_name, extension};
 
 /// In bytes of UTF-8. It bounds the memory for a line, and for a row whose quoted cells span lines.
 pub const LONGEST: usize = 4 << 20;
@@ -27,6 +28,8 @@ pub struct Lines<'a> {
     pub number: usize,
     input: &'a mut dyn Read,
     decoder: Decoder,
+    /// Present once the first piece has shown whether the file is JSON that is not on lines.
+    documents: Option<Option<Documents>>,
     /// The last piece that was decoded, and how much of it has been taken.
     piece: String,
     taken: usize,
@@ -38,9 +41,10 @@ pub struct Lines<'a> {
 
 impl<'a> Lines<'a> {
     pub fn open(file: &'a str, input: &'a mut dyn Read, named: Option<Encoding>) -> Result<Self, Remark> {
-        let (head, number, piece, taken, has_ended, is_after_return) = Default::default();
+        let (head, number, documents, piece, taken, has_ended, is_after_return) = Default::default();
         let (decoder, doubts) = (Decoder::new(named), Some(Vec::new()));
-        let mut lines = Self { file, head, number, input, decoder, piece, taken, has_ended, is_after_return, doubts };
+        let mut lines =
+            Self { file, head, number, input, decoder, documents, piece, taken, has_ended, is_after_return, doubts };
         let mut size = 0;
         while lines.head.len() < HEAD_LINES.end
             && size < if lines.head.len() < HEAD_LINES.start { LONGEST } else { HEAD_SIZE }
@@ -97,6 +101,14 @@ impl<'a> Lines<'a> {
         (self.has_ended, self.taken) = (length.map_err(unreadable)? == 0, 0);
         self.piece.clear();
         self.decoder.push(&bytes, self.has_ended, &mut self.piece);
+        let is_needed = || documents::is_needed(&self.piece, extension(current_name(self.file)) == "json");
+        if let Some(documents) = self.documents.get_or_insert_with(|| is_needed().then(Documents::default)) {
+            let unended = |line| {
+                Remark::error("sample", self.file, Some(line), "the JSON from here on is no whole object")
+                    .help("look for a lost bracket or quote")
+            };
+            documents.push(&std::mem::take(&mut self.piece), self.has_ended, &mut self.piece).map_err(unended)?;
+        }
         Ok(true)
     }
 

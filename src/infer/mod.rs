@@ -8,8 +8,10 @@ mod annotations;
 mod classes;
 mod dates;
 mod dialect;
+mod documents;
 mod findings;
 mod groups;
+mod guess;
 mod header;
 mod json_lines;
 mod keys;
@@ -28,6 +30,7 @@ mod table;
 mod tally;
 #[cfg(test)]
 mod tests;
+mod time_columns;
 mod times;
 mod values;
 
@@ -35,6 +38,7 @@ use std::collections::BTreeMap;
 use std::io::Read;
 
 use dialect::Dialect;
+use flate2::read::MultiGzDecoder;
 use known::Known;
 use lines::Lines;
 pub use notation::{Mark, Notation, Order, Unit};
@@ -45,7 +49,7 @@ use serde::{Deserialize, Serialize};
 use stream::Seen;
 
 use crate::diagnostic::{Severity, some_of};
-use crate::project::{Files, Project};
+use crate::project::{Files, Project, current_name, extension};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Inferred {
@@ -104,21 +108,62 @@ impl Sampler {
     }
 
     fn observe(&mut self, name: &str, input: &mut dyn Read, observer: Observer) -> Result<(), Remark> {
-        if self.known.unreadable.contains(self.known.stream_of_file(name)) {
+        let mut own = self.known.stream_of_file(name).to_owned();
+        if self.known.unreadable.contains(&own) {
             return Ok(());
         }
-        let mut lines = Lines::open(name, input, self.stated.encoding.or(self.project.encodings.events))?;
-        let ends_in = |endings: [&str; 2]| endings.iter().any(|ending| name.to_ascii_lowercase().ends_with(ending));
+        let mut input: Box<dyn Read> =
+            if extension(name) == "gz" { Box::new(MultiGzDecoder::new(input)) } else { Box::new(input) };
+        let mut lines = Lines::open(name, &mut input, self.stated.encoding.or(self.project.encodings.events))?;
+        let ending = extension(current_name(name));
         let looks_like_json = ["{", "[", "//", "/*"].iter().any(|start| lines.first().starts_with(start));
-        let is_json = ends_in([".jsonl", ".ndjson"]) || (looks_like_json && !ends_in([".csv", ".tsv"]));
+        let is_json =
+            matches!(&*ending, "jsonl" | "ndjson" | "json") || (looks_like_json && !matches!(&*ending, "csv" | "tsv"));
         let is_table = !is_json && !lines.first().is_empty();
+        if !self.known.streams.contains_key(&own) && !self.known.derived.contains(&own.to_lowercase()) {
+            let head = lines.head.make_contiguous();
+            let rows = if is_table { table::possible_headers(head) } else { vec![json_lines::keys(head)] };
+            match guess::streams(&self.known, &own, &rows, is_table)[..] {
+                [] if ending == "json"
+                    && self.known.has_classes()
+                    && !rows[0].iter().any(|key| key.starts_with('@')) =>
+                {
+                    self.remarks.push(Remark::note(
+                        "assumed-stream",
+                        name,
+                        None,
+                        "this file is not read: its keys fit no stream",
+                    ));
+                    return Ok(());
+                }
+                [] => {}
+                [only] => {
+                    let note = Remark::note(
+                        "assumed-stream",
+                        name,
+                        None,
+                        format!("this file is read as `{only}`, by its columns"),
+                    );
+                    self.remarks.push(note.help("if it is not, name it in another stream's `files` in data.json"));
+                    own = only.to_owned();
+                }
+                ref several => {
+                    let error =
+                        Remark::error("ambiguous-stream", name, None, format!("its columns fit {}", some_of(several)));
+                    let pattern = serde_json::Value::from(crate::project::file_name(name));
+                    return Err(error.help(&format!(
+                        r#"name the file after its stream, or add to that stream in data.json: "files": [{pattern}]"#
+                    )));
+                }
+            }
+        }
         let (index, (dialect, note)) =
             (self.samples.len(), Dialect::of(self.stated, self.project.data.zone.clone().unwrap_or_default(), &lines));
         self.remarks.extend(note);
         let mut reading = Reading::new((index, name), dialect, &mut self.streams, &mut self.remarks, observer);
         let outcome = match is_table {
-            true => table::read(&mut lines, &self.known, self.stated.decimal_mark, &mut reading),
-            false => json_lines::read(&mut lines, &self.known, &mut reading),
+            true => table::read(&mut lines, &self.known, &own, self.stated.decimal_mark, &mut reading),
+            false => json_lines::read(&mut lines, &self.known, &own, &mut reading),
         };
         let (period, assumed, has_unit) =
             (reading.period, reading.times.assumed.clone(), reading.dialect.unit.is_some());
@@ -136,7 +181,15 @@ impl Sampler {
                 assumed.clear();
             }
             let remarks = assumed.iter().map(|unit| {
-                Remark::note("assumed-time", name, None, format!("times are read as epoch {}", unit.plural()))
+                Remark::note(
+                    "assumed-time",
+                    name,
+                    None,
+                    match unit {
+                        Unit::Days => "times are read as a spreadsheet's day numbers".to_owned(),
+                        _ => format!("times are read as epoch {}", unit.plural()),
+                    },
+                )
             });
             let is_doubtful = !*has_unit && period.last().is_some_and(|last| times::MAY_BE_SECONDS.contains(&last));
             let message = "numbers are read as milliseconds, so the times end early in 1970";

@@ -49,16 +49,20 @@ pub enum Unit {
     Ms,
     Us,
     Ns,
+    /// A spreadsheet's day numbers, such as 45376.375
+    Days,
 }
 
 /// Each with its length in milliseconds and its spellings in a title, of which the first is its name.
-const UNITS: [(Unit, f64, &str); 6] = [
+const UNITS: [(Unit, f64, &str); 7] = [
     (Unit::H, 3.6e6, "hours hour hrs hr h"),
     (Unit::Min, 6e4, "minutes minute mins min"),
     (Unit::S, 1e3, "seconds second secs sec s"),
     (Unit::Ms, 1.0, "milliseconds millisecond millis msec ms"),
     (Unit::Us, 1e-3, "microseconds microsecond micros usec us \u{b5}s \u{3bc}s"),
     (Unit::Ns, 1e-6, "nanoseconds nanosecond nanos nsec ns"),
+    // In a title, days would more likely count from zero.
+    (Unit::Days, 8.64e7, "day-numbers"),
 ];
 
 impl Unit {
@@ -88,6 +92,7 @@ pub(super) enum Fault {
     Digits(String),
     Time(String),
     Seconds(String),
+    Days(String),
 }
 
 impl Fault {
@@ -101,13 +106,27 @@ impl Fault {
             }
             Self::Date(day) => {
                 let message = format!("in dates such as \"{day}\" the day or the month may come first");
-                ("ambiguous-date", message, ["date-order day-first", "date-order month-first"])
+                let is_short = day.len() <= "24-03-25".len() && day.contains('-') && day.find('-') == Some(2);
+                let message = if is_short {
+                    message.replace("the day or the month", "the day, the month or the year")
+                } else {
+                    message
+                };
+                (
+                    "ambiguous-date",
+                    message,
+                    ["date-order day-first", if is_short { "date-order year-first" } else { "date-order month-first" }],
+                )
             }
             Self::Digits(number) => {
                 let message = format!("the time {number} may be a date or a count");
                 ("ambiguous-digits", message, ["date-order year-first", "time-unit ms"])
             }
             Self::Time(number) => ("ambiguous-time", Self::has_decimals(&number), ["time-unit s", "time-unit ms"]),
+            Self::Days(number) => {
+                let message = format!("the time {number} may be a spreadsheet's day number, or count seconds");
+                ("ambiguous-days", message, ["time-unit days", "time-unit s"])
+            }
             Self::Seconds(number) => {
                 let message = format!("the first time, {number}, may count milliseconds or epoch seconds");
                 ("ambiguous-time", message, ["time-unit s", "time-unit ms"])

@@ -19,12 +19,13 @@ pub struct Numbers {
 }
 
 impl Numbers {
-    /// Learns the mark from the file's first cells, unless the user has stated it.
+    /// Learns the mark from the file's first cells. One that is stated holds unless they show only the other.
     pub fn learn(stated: Option<Mark>, delimiter: char, cells: &[String]) -> Self {
         let only = |one, other| cells.iter().any(|cell| read(cell, one).is_some() && read(cell, other).is_none());
         let (point, comma) = (only(Mark::Point, Mark::Comma), only(Mark::Comma, Mark::Point));
         let is_point_seen = !comma && (point || delimiter != ';') || (point && delimiter == ',');
-        Self { stated, is_point_seen, is_comma_seen: comma && !point }
+        let shown = (point != comma).then_some(if point { Mark::Point } else { Mark::Comma });
+        Self { stated: stated.map(|stated| shown.unwrap_or(stated)), is_point_seen, is_comma_seen: comma && !point }
     }
 
     pub fn parse(&self, cell: &str) -> Result<Option<Number>, Fault> {

@@ -12,21 +12,32 @@ use super::reading::Reading;
 use super::rows::Rows;
 use super::stream::{Record, TIME_TITLES};
 use super::tally::Cell;
-use super::{Remark, dates, values};
+use super::{Remark, dates, time_columns, values};
 use crate::diagnostic::some_of;
+use crate::project::data::StreamKind;
 
 const DELIMITERS: [u8; 4] = *b",;\t|";
 const TITLE_LINES: usize = 30;
 const MOST_MAPPED: usize = 1 << 20;
 
+/// Each of the first lines under each delimiter.
+pub fn possible_headers(head: &[String]) -> Vec<Vec<String>> {
+    let mut readers = DELIMITERS.map(Rows::new);
+    head.iter().take(TITLE_LINES).flat_map(|line| readers.each_mut().map(|rows| rows.of_line(line))).flatten().collect()
+}
+
 /// The line and the delimiter under which the most titles mean something, or else look most like a header.
-fn find_header(head: &[String], known: &Known, file: &str) -> Option<(usize, u8)> {
-    let own = known.streams.get(known.stream_of_file(file));
+fn find_header(head: &[String], known: &Known, own: &str) -> Option<(usize, u8)> {
+    let own = known.streams.get(own);
     let columns = known.streams.iter().flat_map(|(name, shape)| shape.column.iter().chain([name]));
     let fields = own.into_iter().flat_map(|shape| shape.fields.keys().flat_map(|path| shape.titles_of(path)));
     let names = columns.map(String::as_str).chain(fields);
-    let names: BTreeSet<String> =
-        names.chain(TIME_TITLES).chain([STREAM]).map(|name| loose(without_unit(name))).collect();
+    let names: BTreeSet<String> = names
+        .chain(known.columns.titles())
+        .chain(TIME_TITLES)
+        .chain([STREAM])
+        .map(|name| loose(without_unit(name)))
+        .collect();
     let is_value = |cell: &String| {
         let is_number = [Mark::Point, Mark::Comma].iter().any(|&mark| numbers::read(cell, mark).is_some());
         is_number || dates::read(cell, None).is_some() || dates::time_of_day(cell).is_some()
@@ -60,12 +71,18 @@ fn find_header(head: &[String], known: &Known, file: &str) -> Option<(usize, u8)
     .map(|(_, start)| start)
 }
 
-pub fn read(lines: &mut Lines, known: &Known, mark: Option<Mark>, reading: &mut Reading) -> Result<(), Remark> {
+pub fn read(
+    lines: &mut Lines,
+    known: &Known,
+    own: &str,
+    mark: Option<Mark>,
+    reading: &mut Reading,
+) -> Result<(), Remark> {
     let file = lines.file;
     let head: &[String] = lines.head.make_contiguous();
     let no_header =
         || Remark::error("sample", file, Some(1), "no row of titles was found").help("start the file with one");
-    let (skipped, delimiter) = find_header(head, known, file).ok_or_else(no_header)?;
+    let (skipped, delimiter) = find_header(head, known, own).ok_or_else(no_header)?;
     let mut rows = Rows::new(delimiter);
     let first_rows: Vec<_> = head[skipped + 1..].iter().filter_map(|line| rows.of_line(line)).collect();
     reading.dialect.cells = Some(Numbers::learn(mark, delimiter.into(), &first_rows.concat()));
@@ -75,8 +92,29 @@ pub fn read(lines: &mut Lines, known: &Known, mark: Option<Mark>, reading: &mut 
     let (header_line, titles) = rows.next(lines)?.ok_or_else(no_header)?;
     let mut header = Header::new(titles);
     let delete = header.find(DELETE);
-    let (mut layout, guess) = Layout::of(&mut header, known, file, &first_rows);
-    let date = header.find("date");
+    let (mut layout, guess) = Layout::of(&mut header, known, own, &first_rows);
+    let date = time_columns::date(&mut header, &known.columns);
+    let first_value = |column: usize| first_rows.iter().filter_map(|row| row.get(column)).find(|cell| !cell.is_empty());
+    let first_values: Vec<&str> =
+        (0..header.titles.len()).map(|column| first_value(column).map_or("", String::as_str)).collect();
+    let stream = match &layout {
+        Layout::Fixed(mappings) => mappings.first().map(|first| (first.stream.clone(), first.time)),
+        Layout::Named(column, _) => {
+            Some(first_values[*column]).map(|name| (name.to_owned(), layout::per_row(&mut header, known, name).time))
+        }
+    };
+    if let Some((stream, time)) = stream {
+        let shape = known.streams.get(&stream);
+        let is_timed = shape.map_or(time.is_some(), |shape| {
+            shape.kind != StreamKind::Reference && (time.is_some() || !shape.fields.is_empty())
+        });
+        let is_own = shape.is_none_or(|shape| !shape.has_own_time);
+        if let Some((message, help)) =
+            time_columns::check(&header, &first_values, &known.columns, [time, date], is_own).filter(|_| is_timed)
+        {
+            return Err(Remark::error("time-columns", file, Some(header_line), message).help(&help));
+        }
+    }
     if skipped > 0 {
         let message = format!("the header is on line {header_line}, and the lines above it are passed over");
         reading.remarks.push(Remark::note("assumed-layout", file, Some(header_line), message));

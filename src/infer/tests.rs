@@ -247,7 +247,7 @@ fn a_date_has_just_the_digits_that_the_runtime_asks_for() {
     for time in ["3:1", "23:59:60", "12:00.5", "12:00+19", "12:00+01:00:30"] {
         assert!(super::dates::read(&format!("2024-03-01 {time}"), None).is_none(), "{time}");
     }
-    assert_eq!(["24-03-01", "+024-03-01", "2024-003-01", "19691231"].map(is_date), [false; 4]);
+    assert_eq!(["4-03-1", "+024-03-01", "2024-003-01", "19691231"].map(is_date), [false; 4]);
 }
 
 #[test]

@@ -20,6 +20,11 @@ const RECENT: Range<f64> = 1e12..4e12;
 /// As seconds, these would be the years 1979 to 2096.
 pub const MAY_BE_SECONDS: Range<i64> = 300_000_000..4_000_000_000;
 
+/// A spreadsheet's numbers for 1970, for the years from 2000 to 2099, and for those from 1970 to 2199.
+const EPOCH_DAY: f64 = 25_569.0;
+const RECENT_DAYS: Range<f64> = 36_526.0..73_051.0;
+const ALL_DAYS: Range<f64> = EPOCH_DAY..109_575.0;
+
 /// The times of one file.
 #[derive(Default)]
 pub struct Times {
@@ -49,7 +54,10 @@ impl Times {
             let reason = format!("{}, a time that a spreadsheet has rounded: save it with all its digits", shown());
             return Err(Fault::Bad(reason));
         } else if let Some(number) = dialect.number(text)? {
-            self.count(number.value, dialect.unit)?
+            match self.day_number(text, number.value, dialect.unit)? {
+                Some(local) => Some(self.in_its_pass(dialect.zone.passes(local))),
+                None => self.count(number.value, dialect.unit.filter(|&unit| unit != Unit::Days))?,
+            }
         } else {
             None
         };
@@ -71,6 +79,28 @@ impl Times {
             Some(_) if may_count && text.len() < 14 => Err(Fault::Digits(text.to_owned())),
             date => Ok(date),
         }
+    }
+
+    /// The local time that a spreadsheet's day number stands for. Unless the unit is stated, a file's first time must show it.
+    fn day_number(&mut self, text: &str, number: f64, stated: Option<Unit>) -> Result<Option<i64>, Fault> {
+        let decimals = text.rsplit_once(['.', ',']).map_or(0, |(_, digits)| digits.len());
+        let seconds = (number - EPOCH_DAY) * 86_400.0;
+        if stated.is_none()
+            && self.is_from_zero.is_none()
+            && number.fract() != 0.0
+            && RECENT_DAYS.contains(&number)
+            && self.assumed.is_empty()
+        {
+            // Only a whole second comes so near to one.
+            if decimals < 7 || (seconds - seconds.round()).abs() > 0.005 {
+                return Err(Fault::Days(number.to_string()));
+            }
+            self.assumed.push(Unit::Days);
+        }
+        let is_days = stated.map_or(self.assumed.contains(&Unit::Days), |unit| unit == Unit::Days);
+        // Fewer digits cannot hold milliseconds.
+        let local = if decimals < 8 { seconds.round() * 1000.0 } else { (seconds * 1000.0).round() };
+        Ok((is_days && ALL_DAYS.contains(&number)).then_some(local as i64))
     }
 
     fn count(&mut self, number: f64, stated: Option<Unit>) -> Result<Option<i64>, Fault> {

@@ -35,6 +35,7 @@ impl EarlierPlan {
         let (model, objective) = stored.method().map(|method| (method.model, method.objective)).unwrap_or_default();
         let allocation = Allocation::of(&problem, &cores, &shards, model, objective);
         let mut plan = Plan::build(analysis, &problem, &allocation, stored.method(), Some(&sessions));
+        self.choices.apply(stored, &mut plan);
         stored.keep_ids(&mut plan);
         Ok((plan, repairs))
     }

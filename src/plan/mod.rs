@@ -5,6 +5,7 @@ mod adopt;
 pub mod balance;
 mod change;
 pub mod compare;
+mod continuing;
 pub mod insight;
 mod repair;
 pub mod replan;
@@ -20,7 +21,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 pub use stored::Stored;
 pub use svg::{View, svg, svg_as, svg_with_gauges};
-pub use words::{count, figure, load_text, memory_text, percent};
+pub use words::{count, figure, gain_text, load_text, memory_text, percent};
 
 use crate::allocate::{self, Allocation, Core, Effort, Model, Objective, Options, Problem, Shards, Strategy};
 use crate::analyse::{Analysis, keys};
@@ -115,7 +116,7 @@ pub struct Shard {
     pub index: usize,
     #[serde(deserialize_with = "index")]
     pub count: usize,
-    /// The key's field, by stream. The session gets its other streams whole; without any key, its turn of the events.
+    /// The key's field, by stream. Of its other streams, the session gets all standing facts, and its turn of the events.
     #[serde(default)]
     pub keys: BTreeMap<String, String>,
     /// Of the events that have a key.
@@ -318,11 +319,13 @@ impl Method {
 impl Shard {
     /// As in `2/8 by car`.
     pub fn label(&self) -> String {
-        format!("{}/{} by {}", self.index + 1, self.count, self.key_name())
+        let key =
+            keys::common_key(self.keys.values()).map_or(if self.is_spread() { "event" } else { "key" }, |key| key);
+        format!("{}/{} by {}", self.index + 1, self.count, key)
     }
 
     pub fn key_name(&self) -> String {
-        keys::key_name(self.keys.values())
+        keys::key_name(self.keys.iter().map(|(stream, field)| (&**stream, &**field)))
     }
 
     pub fn is_spread(&self) -> bool {

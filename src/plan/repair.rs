@@ -5,7 +5,6 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::stored::{Stored, StoredGroup};
 use crate::allocate::{self, Core, Model, Shards};
-use crate::analyse::recovery::Way;
 use crate::analyse::{Analysis, HandlerId, RuleId};
 use crate::diagnostic::{Diagnostic, some_of};
 use crate::project::Project;
@@ -41,7 +40,7 @@ pub struct Placement<'a> {
     groups: &'a [StoredGroup<'a>],
     /// By rule; none for one that the plan does not have.
     positions: Vec<Option<Position>>,
-    /// By group: the key that most of its rules have today.
+    /// By group: the key that most of its rules have today, unless its own still suits them all.
     families: Vec<Option<usize>>,
     /// By stored session: its id, and whether it was bounded.
     kinds: Vec<(&'a str, bool)>,
@@ -76,7 +75,7 @@ impl<'a> Placement<'a> {
                 group.rules.iter().map(|&rule| (rule, Position { place: Place::Shards(number), session: None })),
             );
             let keyed = group.rules.iter().filter_map(|rule| analysis.keyed(*handlers.get(rule)?));
-            families.push(commonest(keyed.map(|keyed| keyed.family)));
+            families.push(commonest(keyed.map(|keyed| keyed.family)).filter(|_| !group.has_safe_keys(analysis)));
         }
         let positions = analysis.rules.iter().map(|rule| positions.get(&*rule.name).copied()).collect();
         Self { project, analysis, stored, groups, positions, families, kinds: stored.kinds() }
@@ -124,8 +123,8 @@ impl<'a> Placement<'a> {
             _ if self.stored.method().is_some_and(|method| method.model == Model::Paper) => {
                 Some((span, "the paper's model has no shards".to_owned()))
             }
-            Err(obstacle) => Some((obstacle.span, obstacle.reason(&analysis.rules, &self.project.sources))),
-            Ok(own) if self.families[group] != Some(own.family) => {
+            Err(all) => Some((all[0].party.span, all[0].reason(&analysis.rules, &self.project.sources))),
+            Ok(own) if self.families[group].is_some_and(|family| family != own.family) => {
                 Some((span, "it needs another key than the rules beside it".to_owned()))
             }
             Ok(_) => None,
@@ -179,7 +178,8 @@ impl<'a> Placement<'a> {
         let having = |test: &dyn Fn(usize) -> bool| -> BTreeSet<usize> {
             (0..positions.len()).filter(|&h| test(h)).filter_map(|h| positions[h].session).collect()
         };
-        let replayed = having(&|h| recovery[h].way() == Way::Replay);
+        let needs_replay = |h: usize| recovery[h].is_bounded() && recovery[h].inexact.is_some();
+        let replayed = having(&needs_replay);
         let mixed = &replayed & &having(&|h| !recovery[h].is_bounded());
         let mut repairs = Vec::new();
         for (h, position) in positions.iter_mut().enumerate() {
@@ -187,7 +187,7 @@ impl<'a> Placement<'a> {
             else {
                 continue;
             };
-            if if was_bounded { !recovery[h].is_bounded() } else { recovery[h].way() == Way::Replay } {
+            if if was_bounded { !recovery[h].is_bounded() } else { needs_replay(h) } {
                 position.session = None;
                 let rule = &rules[handlers[h].rules[0].0];
                 let message = format!(

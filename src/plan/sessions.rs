@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::{Edge, HotKey, Machine, Plan, Session, Shard, percent};
 use crate::allocate::{Allocation, Core, Problem, Shards, SliceId, Split, shard_of};
 use crate::analyse::filter::Filter;
+use crate::analyse::keys::common_key;
 use crate::analyse::streams::StreamId;
 use crate::analyse::{Analysis, HandlerId, RuleId};
 use crate::escape::quoted;
@@ -133,14 +134,14 @@ impl Plan {
             let how = if shard.is_spread() {
                 "which take the events in turn".to_owned()
             } else {
-                format!("by `{}`", shard.key_name())
+                format!("by {}", shard.key_name())
             };
             groups.insert(shard.group, format!("{who} as {} shards, {how}.", shard.count));
             hot.extend(shard.hot_key.iter().map(|HotKey { value, share }| {
                 format!(
-                    "Hot key: {} of the events have the `{}` {}, and more shards cannot part those.",
+                    "Hot key: {} of the events have the {} {}, and more shards cannot part those.",
                     percent(*share),
-                    shard.key_name(),
+                    common_key(shard.keys.values()).map_or("key".to_owned(), |key| format!("`{key}`")),
                     quoted(value)
                 )
             }));

@@ -124,7 +124,7 @@ fn limit(problem: &Problem, sizes: &Sizes) -> String {
 fn narrowest(key: &Key) -> String {
     let share = percent(key.least_share());
     match key.hottest().filter(|hottest| hottest.1 >= key.least_share()) {
-        Some((value, _)) => format!("{share} of the events have the one `{}` {}", key.name, quoted(value)),
-        None => format!("`{}` gives at most {} shards, each with {share} of the events", key.name, key.most_shards()),
+        Some((value, _)) => format!("{share} of the events have the one value {} of {}", quoted(value), key.name),
+        None => format!("{} gives at most {} shards, each with {share} of the events", key.name, key.most_shards()),
     }
 }

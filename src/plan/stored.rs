@@ -86,6 +86,8 @@ impl JsonFile for Plan {
 pub struct StoredGroup<'a> {
     pub rules: BTreeSet<&'a str>,
     pub cores: Vec<Core>,
+    /// The key's field, by stream.
+    pub keys: &'a BTreeMap<String, String>,
 }
 
 impl Stored {
@@ -157,7 +159,11 @@ impl Stored {
                 return Err(refusal(sources, file, rule, format!("the plan places the rule \"{rule}\" twice")));
             }
             if !rules.is_empty() {
-                groups.push(StoredGroup { rules, cores: members.iter().map(|member| member.1).collect() });
+                groups.push(StoredGroup {
+                    rules,
+                    cores: members.iter().map(|member| member.1).collect(),
+                    keys: &members[0].0.keys,
+                });
             }
         }
         Ok(groups)
@@ -179,6 +185,12 @@ impl Stored {
     /// For each session, its id and whether it was bounded.
     pub fn kinds(&self) -> Vec<(&str, bool)> {
         self.sessions().map(|(_, session)| (&*session.id, session.bounded == Some(true))).collect()
+    }
+
+    /// The rules of each session that was not bounded.
+    pub fn unbounded(&self) -> BTreeSet<BTreeSet<&String>> {
+        let sessions = self.sessions().filter(|(_, session)| session.bounded == Some(false));
+        sessions.map(|(_, session)| session.rules.iter().collect()).collect()
     }
 
     pub fn machine_name(&self, machine: MachineId) -> &str {

@@ -1,6 +1,6 @@
 //! Numbers as the command line, the pictures and the page word them.
 
-use crate::allocate::Model;
+use crate::allocate::{Gain, Model};
 
 /// A number with about four digits that matter.
 pub fn figure(number: f64) -> String {
@@ -28,4 +28,14 @@ pub fn load_text(model: Model, load: f64) -> String {
 
 pub fn memory_text(mb: f64, unbounded: bool) -> String {
     if unbounded { "unbounded".to_owned() } else { format!("{mb:.1} MB") }
+}
+
+/// What shards would gain for a handler that cannot have them.
+pub fn gain_text(Gain { whole, sharded, cores }: Gain) -> String {
+    let load = format!("It takes {} of a core on its machine", percent(whole));
+    if cores > 1 {
+        format!("{load}; as {cores} shards it would take {}.", percent(sharded))
+    } else {
+        format!("{load}.")
+    }
 }

@@ -4,9 +4,8 @@ use std::cell::Cell;
 use std::io::{self, Cursor, Read, Seek, SeekFrom, Write};
 use std::rc::Rc;
 
-use zip::result::ZipError;
 use zip::write::SimpleFileOptions;
-use zip::{CompressionMethod, DateTime, ZipArchive, ZipWriter};
+use zip::{CompressionMethod, DateTime, SUPPORTED_COMPRESSION_METHODS, ZipArchive, ZipWriter};
 
 use super::limits::{self, LARGEST_ZIP_DIRECTORY, megabytes};
 use super::{Files, layout};
@@ -23,6 +22,13 @@ pub trait Store {
 
     fn size(&mut self, index: usize) -> io::Result<u64>;
     fn read(&mut self, index: usize, size: u64) -> io::Result<Vec<u8>>;
+    /// So many bytes from the start, or as many as there are.
+    fn head(&mut self, index: usize, most: u64) -> io::Result<Vec<u8>>;
+
+    /// What stands for a file of events, which need not be its contents.
+    fn events(&mut self, index: usize, size: u64) -> io::Result<Vec<u8>> {
+        self.read(index, size)
+    }
 }
 
 /// A zip that [`super::unzip`] gives these very files from.
@@ -47,8 +53,10 @@ pub fn pack<'a>(files: impl Iterator<Item = (String, &'a [u8], u32)>) -> Vec<u8>
     write().expect("writing files of distinct names to memory cannot fail").into_inner()
 }
 
+pub(super) type Zip<R> = ZipArchive<Metered<R>>;
+
 /// The paths of the entries, and the store that unpacks those that are wanted.
-pub(super) fn open(mut zip: impl Read + Seek) -> Result<(Vec<String>, impl Store), String> {
+pub(super) fn open<R: Read + Seek>(mut zip: R) -> Result<(Vec<String>, Zip<R>), String> {
     let count = stated_count(&mut zip).map_err(unreadable)?;
     let count = count.ok_or_else(|| unreadable("it is no zip, or has been cut short"))?;
     limits::check_file_count(count)?;
@@ -59,7 +67,8 @@ pub(super) fn open(mut zip: impl Read + Seek) -> Result<(Vec<String>, impl Store
     if archive.len() as u64 != count {
         return Err(unreadable("it is damaged, or has two files of one name"));
     }
-    let mut names: Vec<String> = archive.file_names().map(str::to_owned).collect();
+    let mut names: Vec<String> =
+        archive.file_names().map(|name| name.map(String::from)).collect::<Result<_, _>>().map_err(unreadable)?;
     // macOS and Linux write UTF-8 without the flag that says so.
     for (index, name) in names.iter_mut().enumerate().filter(|(_, name)| !name.is_ascii()) {
         if let Ok(text) = str::from_utf8(archive.by_index_raw(index).map_err(unreadable)?.name_raw()) {
@@ -85,7 +94,7 @@ fn stated_count(zip: &mut (impl Read + Seek)) -> io::Result<Option<u64>> {
 }
 
 /// Ends the library's search for the directory, which a damaged zip can make go over the whole file many times.
-struct Metered<R> {
+pub(super) struct Metered<R> {
     inner: R,
     allowance: Rc<Cell<u64>>,
 }
@@ -122,15 +131,18 @@ impl<R: Read + Seek> Store for ZipArchive<R> {
     }
 
     fn read(&mut self, index: usize, size: u64) -> io::Result<Vec<u8>> {
-        let entry = self.by_index(index).map_err(|error| match error {
-            ZipError::UnsupportedArchive(_) => {
-                io::Error::other("it is packed by another method than Deflate; unpack the zip, and open the folder")
-            }
-            other => other.into(),
-        })?;
+        let other = "it is packed by another method than Deflate; unpack the zip, and open the folder";
+        if !SUPPORTED_COMPRESSION_METHODS.contains(&self.by_index_raw(index)?.compression()) {
+            return Err(io::Error::other(other));
+        }
         let mut bytes = Vec::new();
-        entry.take(size + 1).read_to_end(&mut bytes)?;
+        self.by_index(index)?.take(size + 1).read_to_end(&mut bytes)?;
         let damaged = || io::Error::other("it has not the size that the zip states, so the zip is damaged");
         (bytes.len() as u64 == size).then_some(bytes).ok_or_else(damaged)
+    }
+
+    fn head(&mut self, index: usize, most: u64) -> io::Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.by_index(index)?.take(most).read_to_end(&mut bytes).map(|_| bytes)
     }
 }

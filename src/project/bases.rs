@@ -5,13 +5,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use glob::{MatchOptions, Pattern};
 
 use super::Project;
-use super::driver::{BaseSpec, Hook, Moment, SessionSpec};
+use super::driver::{BaseSpec, Hook, Moment, SESSIONS, SessionKey, SessionSpec, Sessions};
 use super::kmodule::{self, KBase, KModule};
 use super::limits::{self, MOST_BASES};
-use super::paths;
+use super::maven::Standing;
+use super::paths::{self, Role};
 use super::properties::{self, BY_FOLDER, Properties};
 use crate::diagnostic::{Diagnostic, MOST_SUGGESTIONS};
-use crate::drl::syntax::RuleFile;
+use crate::drl::syntax::{DEFAULT_PACKAGE, RuleFile};
 use crate::portable;
 use crate::source::{Span, Word};
 
@@ -30,6 +31,8 @@ pub struct BaseSettings {
     pub streams: Option<Vec<Word>>,
     stream_names: BTreeSet<String>,
     pub per_event: bool,
+    pub per_key: bool,
+    pub session_key: Option<SessionKey>,
     pub cloud: bool,
     pub equality: bool,
     pub focus: Vec<Word>,
@@ -48,7 +51,9 @@ impl BaseSettings {
             files,
             stream_names: streams.iter().flatten().map(|name| name.text.clone()).collect(),
             streams,
-            per_event: session.per_event == Some(true),
+            per_event: session.sessions == Some(Sessions::PerEvent),
+            per_key: session.sessions == Some(Sessions::PerKey),
+            session_key: session.session_key,
             cloud: session.cloud == Some(true),
             equality: session.equality == Some(true),
             focus: session.focus.unwrap_or_default(),
@@ -56,6 +61,15 @@ impl BaseSettings {
             hooks: session.hooks.unwrap_or_default(),
             ..Self::default()
         }
+    }
+
+    pub fn has_one_session(&self) -> bool {
+        !self.per_event && !self.per_key
+    }
+
+    /// As `data.json` spells it.
+    pub fn sessions(&self) -> &'static str {
+        SESSIONS[usize::from(self.per_event) + 2 * usize::from(self.per_key)]
     }
 
     /// Whether its `streams` allow this one.
@@ -68,14 +82,21 @@ impl BaseSettings {
     }
 }
 
-/// Never empty. The properties of a module come before those that are `general`.
+/// Never empty. The properties of a module come before those that are `general`. `said` is of each rule file.
 pub(super) fn resolve(
     project: &Project,
     modules: &[KModule],
     general: &Properties,
+    said: &[Vec<Diagnostic>],
     out: &mut Vec<Diagnostic>,
 ) -> Vec<BaseSettings> {
-    let files = project.rule_files.iter().map(|file| (&*project.sources.file(file.file).path, &*file.package));
+    let files = project.rule_files.iter().map(|file| {
+        // Of any other file Drools takes the folder for the package.
+        let path = &*project.sources.file(file.file).path;
+        let shows_package =
+            paths::extension(path) == "drl" || matches!(paths::role(path), Some(Role::Table | Role::Sheet));
+        (path, if shows_package { &*file.package } else { DEFAULT_PACKAGE })
+    });
     let (kbases, homes) = modules.iter().flat_map(|module| module.kbases.iter().map(move |one| (one, module))).unzip();
     let (files, by_place) = (files.collect(), BTreeMap::new());
     let mut resolver = Resolver { project, files, by_place, modules, general, kbases, homes, out };
@@ -85,13 +106,13 @@ pub(super) fn resolve(
     }
     let mut bases = resolver.named();
     if bases.is_empty() {
-        let all = (0..project.rule_files.len()).collect();
+        let all = resolver.own_files().collect();
         let mut main = BaseSettings::new(None, all, None, project.data.session.clone());
         main.kmodule = kmodule::Settings::of(project, &main.files, &resolver.merged_properties(), None);
         main.mode_in_doubt = modules.first().filter(|_| project.data.session.cloud.is_none()).map(|module| module.span);
         bases.push(main);
     } else {
-        resolver.check_files(&mut bases);
+        drop_empty(project, said, &mut bases, resolver.out);
     }
     for base in bases.iter().filter(|base| base.per_event) {
         for hook in base.hooks.iter().filter(|hook| hook.at == Moment::Tick) {
@@ -99,6 +120,15 @@ pub(super) fn resolve(
             let error = Diagnostic::error("per-event", hook.class.span, message);
             out.push(error.help(r#"run the hook at "start" or "fired", or make the base "continuous""#));
         }
+    }
+    let spans = |per_key: bool| -> BTreeSet<Span> {
+        let own = bases.iter().filter(|base| base.per_key == per_key);
+        own.filter_map(|base| Some(base.session_key.as_ref()?.span)).collect()
+    };
+    for &span in spans(false).difference(&spans(true)) {
+        let error =
+            Diagnostic::error("session-key", span, "`session_key` is only for a base with a session for each key");
+        out.push(error.help(r#"add `"session": "per_key"`, or remove it"#));
     }
     bases
 }
@@ -139,9 +169,13 @@ impl Resolver<'_> {
             .map(|home| self.general.clone().into_iter().chain(home.properties.clone()).collect())
             .collect();
         let spec_of = |name: &Word| data.bases.iter().find(|spec| spec.name.text == name.text);
-        let own_files: Vec<_> = (kbases.iter().zip(&properties))
-            .map(|(kbase, own)| kbase.own_files(&self.files, own.get(BY_FOLDER).is_some_and(|is| is.text == "true")))
-            .collect();
+        let own_files = |(kbase, own): (&&KBase, &Properties)| -> Vec<usize> {
+            let seen = self.seen_from(kbase);
+            let files: Vec<_> = seen.iter().map(|&index| self.files[index]).collect();
+            let chosen = kbase.own_files(&files, own.get(BY_FOLDER).is_some_and(|is| is.text == "true"));
+            chosen.into_iter().map(|index| seen[index]).collect()
+        };
+        let own_files: Vec<_> = kbases.iter().zip(&properties).map(own_files).collect();
         for (index, kbase) in kbases.iter().enumerate() {
             if kbases[..index].iter().any(|other| other.name.text == kbase.name.text) {
                 let message = format!("there is already a base named `{}`", kbase.name.text);
@@ -174,6 +208,20 @@ impl Resolver<'_> {
             }
         }
         bases
+    }
+
+    /// The application's rule files.
+    fn own_files(&self) -> impl Iterator<Item = usize> {
+        (0..self.files.len()).filter(|&index| self.project.checkout.standing(self.files[index].0) == Standing::Own)
+    }
+
+    /// A `kbase` chooses among the files of its own Maven module, if that has any, and those that the user has put on top.
+    fn seen_from(&self, kbase: &KBase) -> Vec<usize> {
+        let Project { checkout, sources, .. } = self.project;
+        let home = checkout.owner(&sources.file(kbase.name.span.file).path);
+        let is_near = |&index: &usize| checkout.owner(self.files[index].0) == home;
+        let has_own = self.own_files().any(|index| is_near(&index));
+        self.own_files().filter(|index| !has_own || is_near(index) || !self.files[*index].0.contains('/')).collect()
     }
 
     /// For a base that no module declares.
@@ -228,21 +276,16 @@ impl Resolver<'_> {
         }
         found.into_iter().collect()
     }
+}
 
-    /// Warns of files in no base, and leaves out bases without rules.
-    fn check_files(&mut self, bases: &mut Vec<BaseSettings>) {
-        let project = self.project;
-        let has_rules = |base: &BaseSettings| base.rule_files(project).any(|file| !file.rules.is_empty());
-        let used: BTreeSet<usize> = bases.iter().flat_map(|base| &base.files).copied().collect();
-        for (index, file) in project.rule_files.iter().enumerate().filter(|(index, _)| !used.contains(index)) {
-            let message = format!("{} is in no base, so nothing in it is used", self.files[index].0);
-            let warning = Diagnostic::warning("unused-file", Span::new(file.file, 0, 0), message);
-            self.out.push(warning.help("add it to a base's `files` in data.json, or its package to a `kbase`"));
-        }
-        for base in bases.iter().filter(|base| !has_rules(base)) {
-            let message = format!("base `{}` has no rules, so it does not run", base.name);
-            self.out.push(Diagnostic::warning("empty-base", base.span, message));
-        }
-        if bases.iter().any(has_rules) { bases.retain(has_rules) } else { bases.truncate(1) }
+/// Leaves out bases without rules. A file that could not be read may have some.
+fn drop_empty(project: &Project, said: &[Vec<Diagnostic>], bases: &mut Vec<BaseSettings>, out: &mut Vec<Diagnostic>) {
+    let may_have_rules =
+        |&file: &usize| !project.rule_files[file].rules.is_empty() || said[file].iter().any(Diagnostic::is_error);
+    let has_rules = |base: &BaseSettings| base.files.iter().any(may_have_rules);
+    for base in bases.iter().filter(|base| !has_rules(base)) {
+        let message = format!("base `{}` has no rules, so it does not run", base.name);
+        out.push(Diagnostic::warning("empty-base", base.span, message));
     }
+    if bases.iter().any(has_rules) { bases.retain(has_rules) } else { bases.truncate(1) }
 }

@@ -33,6 +33,14 @@ pub struct Data {
     /// Maven coordinates: group:artifact:version.
     #[schemars(with = "Vec<Word>", inner(pattern(r"^[\w.+-]+(:[\w.+-]+){2}$")))]
     pub dependencies: Vec<Dependency>,
+    /// In a checkout with several applications: the folders of the modules to plan.
+    pub application: Vec<Word>,
+    /// Further classes of a checkout to compile, such as those that reflection finds. A package ends in `.*`.
+    pub classes: Vec<Word>,
+    /// Types that are streams although rules insert them too. It counts only where no `streams` are listed.
+    pub driver_inserts: Vec<Word>,
+    /// The titles of the columns, or the keys, with the date and the time in event files.
+    pub columns: Columns,
     /// The time zone of times without an offset and of the rules' calendar, such as Asia/Tokyo.
     #[schemars(with = "Word")]
     pub zone: Option<Zone>,
@@ -44,6 +52,32 @@ pub struct Data {
     /// The file or one of its streams could not be read, so nothing can be said about the streams that rules name.
     #[schemars(skip)]
     pub is_broken: bool,
+}
+
+/// An empty list says that no column has it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, JsonSchema)]
+#[schemars(default)]
+pub struct Columns {
+    #[schemars(with = "Vec<Word>")]
+    pub date: Option<Vec<String>>,
+    #[schemars(with = "Vec<Word>")]
+    pub time: Option<Vec<String>>,
+}
+
+impl Columns {
+    pub fn titles(&self) -> impl Iterator<Item = &str> {
+        self.time.iter().chain(&self.date).flatten().map(String::as_str)
+    }
+}
+
+/// The Kafka `Deserializer` that reads the values of a stream's topic.
+#[derive(Clone, Debug, Default, JsonSchema)]
+#[schemars(default, extend("type" = ["object", "string"], "required" = ["class"]))]
+pub struct DeserializerSpec {
+    pub class: Word,
+    /// What its `configure` is given.
+    #[schemars(with = "BTreeMap<String, serde_json::Value>")]
+    pub settings: BTreeMap<String, String>,
 }
 
 /// Events are inserted; a latest fact replaces the one before it; reference facts are loaded first.
@@ -88,8 +122,15 @@ pub struct StreamSpec {
     pub subtypes: Vec<Word>,
     /// Its title in a CSV file with a column for each stream.
     pub column: Option<String>,
+    /// The names of its event files, where `*` stands for any text.
+    #[schemars(with = "Vec<Word>")]
+    pub files: Vec<String>,
     /// Its Kafka topic.
     pub topic: Option<String>,
+    pub deserializer: Option<DeserializerSpec>,
+    /// On a topic with several streams: the headers that its records have, with their values.
+    #[schemars(with = "BTreeMap<String, Word>")]
+    pub headers: BTreeMap<String, String>,
     #[schemars(flatten)]
     pub shares: Shares,
 }
@@ -116,6 +157,8 @@ pub struct GlobalSpec {
     pub span: Span,
     pub read_only: bool,
     pub role: Option<GlobalRole>,
+    /// For an external store with its own state for each key: the field that is that key.
+    pub key: Option<Word>,
     /// Any JSON.
     #[schemars(with = "serde_json::Value")]
     pub value: Option<String>,
@@ -177,7 +220,56 @@ impl Data {
         for coordinates in reader.words(top.get("dependencies")) {
             self.dependencies.extend(read_dependency(reader, &coordinates));
         }
+        self.application.extend(reader.words(top.get("application")));
+        self.classes.extend(reader.words(top.get("classes")));
+        self.driver_inserts.extend(reader.class_names(top.get("driver_inserts")));
+        if let Some(mut object) = top.get("columns").and_then(|value| reader.object(value)) {
+            let [date, time] = ["date", "time"].map(|key| object.get(key).map(|value| texts(reader, Some(value))));
+            self.columns = Columns { date, time };
+            reader.finish(object);
+        }
     }
+
+    /// Every name of a class in it, with or without the package.
+    pub fn class_names(&self) -> impl Iterator<Item = &str> {
+        let shapes =
+            || self.streams.iter().map(|stream| &stream.shape).chain(self.types.iter().map(|(_, shape)| shape));
+        let of_streams = self.streams.iter().flat_map(|stream| {
+            let readers = stream.decoder.iter().chain(stream.deserializer.iter().map(|own| &own.class));
+            [stream.class.as_ref().unwrap_or(&stream.name)].into_iter().chain(&stream.subtypes).chain(readers)
+        });
+        let of_sessions = self.bases.iter().map(|base| &base.session).chain([&self.session]).flat_map(|session| {
+            let hooks = session.hooks.iter().flatten();
+            let of_hooks = hooks.flat_map(|hook| hook.reads.iter().chain(&hook.writes).chain([&hook.class]));
+            of_hooks.chain(session.outputs.iter().flatten())
+        });
+        let of_types =
+            self.types.iter().map(|(name, _)| name).chain(shapes().flat_map(|shape| shape.extends.iter().flatten()));
+        let inserted = self.globals.values().flat_map(|global| &global.inserts).chain(&self.driver_inserts);
+        let names = of_streams.chain(of_sessions).chain(of_types).chain(inserted).map(|name| name.text.as_str());
+        names.chain(shapes().flat_map(|shape| &shape.fields).map(|(_, class)| class.as_str()))
+    }
+}
+
+fn texts(reader: &mut Reader, value: Option<&Value>) -> Vec<String> {
+    reader.words(value).into_iter().map(|word| word.text).collect()
+}
+
+fn read_deserializer(reader: &mut Reader, value: &Value) -> Option<DeserializerSpec> {
+    if matches!(value, Value::StringLit(_)) {
+        let class = reader.word(value).and_then(|name| reader.class_name(name))?;
+        return Some(DeserializerSpec { class, settings: BTreeMap::new() });
+    }
+    let mut object = reader.object(value)?;
+    let class = reader.required(&mut object, "class").and_then(|name| reader.class_name(name));
+    let given = reader.entries(object.get("settings"));
+    let setting = |(key, value): (Word, &Value)| match value {
+        Value::StringLit(text) => Some((key.text, text.value.to_string())),
+        other => Some((key.text, reader.plain(other)?)),
+    };
+    let settings = given.into_iter().filter_map(setting).collect();
+    reader.finish(object);
+    Some(DeserializerSpec { class: class?, settings })
 }
 
 /// A field's Java type; JSON's own names for types are understood too.
@@ -246,9 +338,21 @@ fn read_stream(reader: &mut Reader, value: &Value) -> Option<StreamSpec> {
         subtypes: reader.class_names(object.get("subtypes")),
         column: reader.optional(&mut object, "column").map(|name| name.text),
         topic: reader.optional(&mut object, "topic").map(|name| name.text),
+        files: texts(reader, object.get("files")),
+        deserializer: object.get("deserializer").and_then(|value| read_deserializer(reader, value)),
+        headers: (reader.entries(object.get("headers")).into_iter())
+            .filter_map(|(name, value)| Some((name.text, reader.word(value)?.text)))
+            .collect(),
         shares,
         name,
     };
+    if let Some(decoder) = stream.decoder.as_ref().filter(|_| stream.deserializer.is_some()) {
+        reader.report(Diagnostic::error(
+            "bad-value",
+            decoder.span,
+            "a stream has a `decoder` or a `deserializer`, not both",
+        ));
+    }
     reader.require_distinct("key field", stream.key.iter());
     reader.finish(object);
     Some(stream)
@@ -271,8 +375,16 @@ fn read_global(reader: &mut Reader, span: Span, value: &Value) -> Option<GlobalS
         let message = "a list that is drained is the runtime's to empty, so it cannot have `read_only` or a `role`";
         reader.report(Diagnostic::error("bad-value", span, message));
     }
+    let key = reader.optional(&mut object, "key");
+    if let Some(key) = key.as_ref().filter(|_| role != Some(GlobalRole::External)) {
+        reader.report(Diagnostic::error(
+            "bad-value",
+            key.span,
+            r#"only a global with `"role": "external"` has a `key`"#,
+        ));
+    }
     reader.finish(object);
-    Some(GlobalSpec { span, read_only, role, value, inserts, drain })
+    Some(GlobalSpec { span, read_only, role, key, value, inserts, drain })
 }
 
 fn read_dependency(reader: &mut Reader, coordinates: &Word) -> Option<Dependency> {

@@ -6,9 +6,9 @@ use serde::Serialize;
 
 use super::json::{Object, Reader};
 use crate::diagnostic::Diagnostic;
-use crate::source::Word;
+use crate::source::{Span, Word};
 
-pub const SESSIONS: [&str; 2] = ["continuous", "per_event"];
+pub const SESSIONS: [&str; 3] = ["continuous", "per_event", "per_key"];
 pub const MODES: [&str; 2] = ["stream", "cloud"];
 pub const EQUALS: [&str; 2] = ["identity", "equality"];
 
@@ -17,7 +17,10 @@ pub const EQUALS: [&str; 2] = ["identity", "equality"];
 #[schemars(default)]
 pub struct SessionSpec {
     #[schemars(rename = "session", with = "String", extend("enum" = SESSIONS))]
-    pub per_event: Option<bool>,
+    pub sessions: Option<Sessions>,
+    /// Under `per_key`: the key's field or fields, or an object that has them by stream. By default each stream's `key`.
+    #[schemars(with = "serde_json::Value")]
+    pub session_key: Option<SessionKey>,
     #[schemars(rename = "mode", with = "String", extend("enum" = MODES))]
     pub cloud: Option<bool>,
     #[schemars(rename = "equals", with = "String", extend("enum" = EQUALS))]
@@ -27,6 +30,21 @@ pub struct SessionSpec {
     /// The types whose facts are results.
     pub outputs: Option<Vec<Word>>,
     pub hooks: Option<Vec<Hook>>,
+}
+
+/// In the order of [`SESSIONS`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sessions {
+    Continuous,
+    PerEvent,
+    PerKey,
+}
+
+#[derive(Clone, Debug)]
+pub struct SessionKey {
+    pub span: Span,
+    /// Fields, each for one stream or else for all that have them.
+    pub fields: Vec<(Option<Word>, Vec<Word>)>,
 }
 
 #[derive(Clone, Debug, JsonSchema)]
@@ -65,9 +83,14 @@ impl SessionSpec {
         let focus = object.get("focus").map(|value| reader.words(Some(value)));
         reader.require_distinct("focused group", focus.iter().flatten());
         let hooks = object.get("hooks").map(|value| reader.array(Some(value)));
+        let [continuous, per_event, per_key] = SESSIONS;
+        let kinds = [(continuous, Sessions::Continuous), (per_event, Sessions::PerEvent), (per_key, Sessions::PerKey)];
+        let sessions = reader.choice(object, "session", &kinds);
+        let session_key = object.get("session_key").map(|value| read_session_key(reader, value));
         let mut choice = |key, [no, yes]: [&str; 2]| reader.choice(object, key, &[(no, false), (yes, true)]);
         Self {
-            per_event: choice("session", SESSIONS),
+            sessions,
+            session_key,
             cloud: choice("mode", MODES),
             equality: choice("equals", EQUALS),
             focus,
@@ -79,7 +102,8 @@ impl SessionSpec {
     /// These settings, with those of `outer` where they are silent.
     pub(super) fn or(self, outer: &Self) -> Self {
         Self {
-            per_event: self.per_event.or(outer.per_event),
+            sessions: self.sessions.or(outer.sessions),
+            session_key: self.session_key.or_else(|| outer.session_key.clone()),
             cloud: self.cloud.or(outer.cloud),
             equality: self.equality.or(outer.equality),
             focus: self.focus.or_else(|| outer.focus.clone()),
@@ -98,6 +122,16 @@ impl BaseSpec {
         reader.finish(object);
         Some(Self { name, files, streams, session })
     }
+}
+
+fn read_session_key(reader: &mut Reader, value: &Value) -> SessionKey {
+    let fields = if matches!(value, Value::Object(_)) {
+        let entries = reader.entries(Some(value)).into_iter();
+        entries.map(|(stream, fields)| (Some(stream), reader.words(Some(fields)))).collect()
+    } else {
+        vec![(None, reader.words(Some(value)))]
+    };
+    SessionKey { span: reader.span(value), fields }
 }
 
 fn read_hook(reader: &mut Reader, value: &Value) -> Option<Hook> {

@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 
 use super::limits::{self, LONGEST_PATH};
 use super::paths::{
-    PLAN, SETTINGS, extension, file_name, is_essential, is_hidden, is_in, is_project_file, is_sample, plain,
+    PLAN, POM, Role, SETTINGS, extension, file_name, folders_above, is_essential, is_hidden, is_in, is_project_file,
+    is_sample, plain, role, rules,
 };
 use super::run::Runs;
 
@@ -24,6 +25,10 @@ pub const BUILDS: [(&str, &str); 3] = [("pom.xml", "target"), ("build.gradle", "
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Shelf {
     Project,
+    /// It is the project's if it turns out to be a decision table.
+    Sheet {
+        is_sample: bool,
+    },
     Sample,
     Run,
     Plan,
@@ -46,7 +51,7 @@ pub(super) struct Entry {
 type Path = (usize, String);
 
 fn is_of_use(path: &str) -> bool {
-    is_essential(path) || is_sample(path) || extension(path) == "json"
+    is_essential(path) || is_sample(path) || extension(path) == "json" || rules(path).is_some()
 }
 
 /// The folders that hold this file, each with its closing `/`.
@@ -69,7 +74,7 @@ pub(super) fn sort(paths: &[String], may_have_top: bool) -> Result<Vec<Entry>, S
         BUNDLE_MARKS.iter().flat_map(|mark| folders_with(&paths, mark)).map(str::to_owned).collect();
     let (bundled, mut own): (Vec<_>, Vec<_>) =
         paths.into_iter().partition(|(_, path)| holder(&bundles, path).is_some());
-    let has_rules = own.iter().any(|(_, path)| extension(path) == "drl");
+    let has_rules = own.iter().any(|(_, path)| matches!(rules(path), Some(Role::Rules | Role::Table)));
     let outermost: Vec<&String> = bundles.iter().filter(|&bundle| holder(&bundles, bundle) == Some(bundle)).collect();
     match outermost[..] {
         [bundle] if !has_rules => {
@@ -80,7 +85,7 @@ pub(super) fn sort(paths: &[String], may_have_top: bool) -> Result<Vec<Entry>, S
                 carried.extend(below.map(|path| (index, path.to_owned())));
                 let shelf = match &*place {
                     PLAN => Shelf::Plan,
-                    _ if is_essential(&place) && !place.contains('/') => Shelf::Skipped,
+                    _ if is_essential(&place) && !place.contains('/') && place != POM => Shelf::Skipped,
                     _ => Shelf::Bundled,
                 };
                 entries.push(Entry { index, shelf, place, moved_from: None });
@@ -136,8 +141,10 @@ fn settings_folder(paths: &[Path]) -> Option<String> {
 fn top_folder(paths: &[Path]) -> Option<String> {
     let all = || paths.iter().map(|(_, path)| path.as_str());
     let first = all().find(|path| is_essential(path)).or_else(|| all().find(|path| is_of_use(path)))?;
-    let top =
-        first.split_inclusive('/').next().filter(|top| top.ends_with('/') && !matches!(*top, "java/" | "lib/"))?;
+    let top = first
+        .split_inclusive('/')
+        .next()
+        .filter(|top| top.ends_with('/') && !matches!(*top, "java/" | "lib/" | "src/"))?;
     let has_json = all().any(|path| path.strip_prefix(top) == Some(file_name(path)) && extension(path) == "json");
     let must_hold = if has_json { is_essential } else { is_of_use };
     all().filter(|path| must_hold(path)).all(|path| path.starts_with(top)).then(|| top.to_owned())
@@ -163,6 +170,11 @@ fn shelve(mut paths: Vec<Path>) -> Vec<Entry> {
     let is_single =
         |name: &&str| paths.iter().filter(|(_, path)| file_name(path) == *name && !is_aside(path)).count() == 1;
     let single: Vec<&str> = SETTINGS.into_iter().filter(is_single).collect();
+    let poms = paths.iter().filter(|(_, path)| role(path) == Some(Role::Pom));
+    let modules: BTreeSet<String> = poms.map(|(_, path)| path[..path.len() - POM.len()].to_owned()).collect();
+    let is_in_checkout = |path: &str| {
+        folders_above(path).any(|folder| modules.contains(folder)) || (is_in(path, "src/main/java/") && !has_sources)
+    };
     let runs = Runs::among(paths.iter().map(|(_, path)| path));
     let entry = |(index, path): Path| {
         let name = file_name(&path);
@@ -170,11 +182,16 @@ fn shelve(mut paths: Vec<Path>) -> Vec<Entry> {
         let (shelf, other_place) = match extension(&path).as_str() {
             _ if runs.hold(&path) => (runs.first_holds(&path).then_some(Shelf::Run)?, None),
             _ if path == PLAN => (Shelf::Plan, None),
+            _ if role(&path) == Some(Role::Sheet) && !is_aside(&path) => {
+                (Shelf::Sheet { is_sample: is_sample(&path) && !has_events }, None)
+            }
             _ if is_sample(&path) && (!has_events || is_in(&path, "events/")) => (Shelf::Sample, None),
             // Tests need libraries that the bundle does not have.
             _ if is_in(&path, "src/test/") => (Shelf::Skipped, None),
+            "java" if path.starts_with("java/") || is_in_checkout(&path) => (Shelf::Project, None),
+            "java" if has_sources => (Shelf::Skipped, None),
+            "java" => (Shelf::Project, Some(format!("java/{path}"))),
             _ if is_project_file(&path) => (Shelf::Project, None),
-            "java" if !has_sources => (Shelf::Project, Some(format!("java/{}", path.rsplit("src/main/java/").next()?))),
             "jar" if !has_jars && is_library => (Shelf::Project, Some(format!("lib/{name}"))),
             "json" if single.contains(&name) && !is_aside(&path) => (Shelf::Project, Some(name.to_owned())),
             _ => (Shelf::Skipped, None),

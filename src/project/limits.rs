@@ -13,7 +13,7 @@ pub const LARGEST_TEXT: u64 = 128 * MB;
 pub const MOST_TEXT: u64 = 256 * MB;
 /// All that is read or unpacked, jars too.
 pub const LARGEST_PROJECT: u64 = 512 * MB;
-/// A JSON file under another name than ours is searched for the paper's keys only up to this size.
+/// Of a file that only its contents can make a part of the project: JSON with the paper's keys, or a plain workbook.
 pub const LARGEST_STRAY: u64 = 16 * MB;
 /// The list of files at the end of a zip.
 pub const LARGEST_ZIP_DIRECTORY: u64 = 32 * MB;
@@ -25,12 +25,18 @@ pub const DEEPEST: usize = 100;
 pub const MOST_ATTRIBUTES: usize = 100;
 pub const MOST_JSON_VALUES: usize = 10_000_000;
 
+/// Of a decision table, in all its sheets.
+pub const MOST_CELLS: usize = 2_000_000;
+/// One class in a jar.
+pub const LARGEST_CLASS: u64 = 16 * MB;
+
 pub const MOST_RULES: usize = 1_000_000;
 pub const MOST_STREAMS: usize = 100_000;
 pub const MOST_MACHINES: usize = 10_000;
 pub const MOST_CORES: usize = 1024;
 /// Of those that `cluster.json` lists.
 pub const MOST_HANDLERS: usize = 100_000;
+pub const MOST_MODULES: usize = 1000;
 /// Each is analysed and compiled on its own.
 pub const MOST_BASES: usize = 1000;
 

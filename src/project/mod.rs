@@ -2,9 +2,11 @@
 
 mod archive;
 mod bases;
+mod classes;
 pub mod cluster;
 pub mod counters;
 pub mod data;
+mod driven;
 pub mod driver;
 mod encoding;
 pub mod java_names;
@@ -14,33 +16,44 @@ mod layout;
 mod legacy;
 pub mod limits;
 mod lombok;
+pub mod maven;
 mod named_encodings;
 mod open;
 pub(crate) mod paper;
 mod paths;
 mod properties;
+mod resources;
+mod rule_files;
 mod run;
 pub mod shares;
+mod sheets;
 pub mod stats;
 mod stats_file;
 #[cfg(test)]
 mod tests;
 mod text;
+mod xml;
 pub mod zone;
 
 use std::collections::BTreeMap;
 
 pub use archive::{Store, pack, zip};
 pub use bases::BaseSettings;
+pub use classes::Resource;
 use cluster::Cluster;
 use data::Data;
 pub use encoding::{Decoder, Encoding, MISFIT};
 pub use layout::{BUILDS, BUNDLE_MARK, BUNDLE_MARKS, CARRIED};
-use limits::{MOST_BASES, MOST_HANDLERS, MOST_MACHINES, MOST_RULES, MOST_STREAMS};
+use limits::{MOST_BASES, MOST_HANDLERS, MOST_MACHINES, MOST_STREAMS};
+use maven::{Checkout, Libraries};
 pub use named_encodings::Encodings;
-pub use open::{Opened, admit, open, unzip};
+pub use open::{Opened, open, unzip};
 use paths::{Role, role};
-pub use paths::{STATS, file_name, is_essential, is_hidden, is_project_file, is_sample};
+pub use paths::{
+    STATS, current_name, extension, file_name, is_essential, is_hidden, is_project_file, is_sample, is_text,
+    may_hold_rules,
+};
+pub use rule_files::Table;
 pub use run::Runs;
 use stats::Stats;
 pub use stats_file::StatsFile;
@@ -48,8 +61,8 @@ use text::Remedy;
 pub use text::{Text, decode, decode_whole};
 
 use crate::diagnostic::Diagnostic;
-use crate::drl::java::{self, JavaFile};
-use crate::drl::{self, syntax::RuleFile};
+use crate::drl::java::JavaFile;
+use crate::drl::syntax::RuleFile;
 use crate::source::{FileId, Sources, Span};
 
 /// The contents of files by their paths, which are relative and have `/` between folders.
@@ -68,8 +81,20 @@ const LISTS: json::Lists = &[
 #[derive(Clone, Debug, Default)]
 pub struct Project {
     pub sources: Sources,
+    /// Those that some base uses.
     pub rule_files: Vec<RuleFile>,
+    /// The files of rules that none uses.
+    pub unused: Vec<FileId>,
+    tables: Vec<Table>,
+    /// The sources that the bundle compiles.
     pub java_files: Vec<JavaFile>,
+    /// The outlines of the classes in jars that those, the rules or the settings lead to.
+    pub jar_files: Vec<JavaFile>,
+    pub resources: Vec<Resource>,
+    pub libraries: Libraries,
+    checkout: Checkout,
+    /// The files that only a copy of the project needs.
+    carried: Vec<FileId>,
     /// The jars under `lib/`, by their paths below it.
     pub jars: Files,
     /// The JSON files that hold its streams and machines.
@@ -99,48 +124,70 @@ impl Project {
     }
 
     pub fn read_in(files: &Files, stated: Option<Encoding>) -> Self {
-        let mut project = Self { stated, encodings: Encodings::named_in(files), ..Self::default() };
-        let (mut modules, mut general) = (Vec::new(), Vec::new());
-        project.read_rules(files);
-        for (path, bytes) in files {
-            match role(path) {
-                Some(Role::Java) => project.read_java(path, bytes),
-                Some(Role::Jar) => _ = project.jars.insert(path["lib/".len()..].to_owned(), bytes.clone()),
-                Some(Role::Dsl) => {
-                    let span = Span::new(project.sources.add(path.clone(), String::new()), 0, 0);
-                    project.diagnostics.push(drl::refuse_dsl(span));
-                }
-                Some(Role::Stats) => project.measure(path, bytes),
-                Some(Role::KModule) => {
-                    let Ok(file) = project.add_code(path, bytes) else { continue };
-                    project.kmodules.push(file);
-                    let module = kmodule::read(file, &project.sources.file(file).text, &mut project.diagnostics);
-                    modules.extend(module.map_err(|error| project.diagnostics.push(error)));
-                }
-                Some(Role::Properties) => {
-                    let Ok(file) = project.add_code(path, bytes) else { continue };
-                    project.kmodules.push(file);
-                    let text = &project.sources.file(file).text;
-                    general.push(properties::read_file(file, path, text, &mut project.diagnostics));
-                }
-                Some(Role::Lombok) => {
-                    let added = project.add_code(path, bytes);
-                    project.lombok_configs.extend(added);
-                }
-                Some(Role::Rules | Role::Settings) | None => {}
-            }
-        }
-        project.encodings = Encodings::default();
+        let mut project = Self { stated, ..Self::default() };
         for (path, bytes) in settings_files(files) {
             project.read_settings(path, bytes);
         }
         project.copied_settings = project.encodings.for_copy(&project.sources);
+        let with_role = |wanted| files.iter().filter(move |(path, _)| role(path) == Some(wanted));
+        let Self { sources, diagnostics, data, .. } = &mut project;
+        let (mut checkout, plannable) =
+            (Checkout::read(with_role(Role::Pom), sources, diagnostics), rule_files::plannable(files));
+        let lists_files = !data.bases.is_empty() && data.bases.iter().all(|base| base.files.is_some());
+        checkout.choose(plannable.iter().copied(), &data.application, lists_files, diagnostics);
+        project.checkout = checkout;
+        let said = project.read_rules(files, &plannable);
+        project.jars =
+            with_role(Role::Jar).map(|(path, bytes)| (path["lib/".len()..].to_owned(), bytes.clone())).collect();
+        with_role(Role::Stats).for_each(|(path, bytes)| project.measure(path, bytes));
+        project.read_bases(files, &said);
+        project.set_unused_aside(said);
+        project.read_classes(files);
+        let code =
+            project.rule_files.iter().map(|file| file.file).chain(project.java_files.iter().map(|file| file.file));
+        let paths = code.map(|file| &*project.sources.file(file).path);
+        project.libraries = project.checkout.libraries(paths, &mut project.diagnostics);
         let mut diagnostics = legacy::check(&project);
+        diagnostics.extend(classes::check_imports(&project));
         lombok::check(&project, &mut diagnostics);
-        let general = properties::merge(general.iter(), &mut diagnostics);
-        project.bases = bases::resolve(&project, &modules, &general, &mut diagnostics);
         project.diagnostics.extend(diagnostics);
         project
+    }
+
+    /// Reads the files that configure Drools and Lombok, and so finds the bases.
+    fn read_bases(&mut self, files: &Files, said: &[Vec<Diagnostic>]) {
+        let (mut modules, mut general) = (Vec::new(), Vec::new());
+        let is_setting = |path: &str| matches!(role(path), Some(Role::KModule | Role::Properties | Role::Lombok));
+        let own: Vec<_> =
+            files.iter().filter(|(path, _)| is_setting(path) && self.checkout.bears_on_application(path)).collect();
+        let is_in_place = |checkout: &Checkout, path: &str| checkout.as_resource(path) == Some("META-INF/kmodule.xml");
+        let has_one_in_place = own.iter().any(|(path, _)| is_in_place(&self.checkout, path));
+        for (path, bytes) in own {
+            if role(path) == Some(Role::KModule) && has_one_in_place && !is_in_place(&self.checkout, path) {
+                let span = Span::new(self.sources.add(path.clone(), String::new()), 0, 0);
+                let message = format!("{path} is not used, since Drools looks only in the resources' own META-INF");
+                self.diagnostics.push(Diagnostic::note("unused-file", span, message));
+                continue;
+            }
+            let Ok(file) = self.add_code(path, bytes) else { continue };
+            let text = &self.sources.file(file).text;
+            match role(path) {
+                Some(Role::Lombok) => {
+                    self.lombok_configs.push(file);
+                    continue;
+                }
+                Some(Role::KModule) => {
+                    let module = kmodule::read(file, text, &mut self.diagnostics);
+                    modules.extend(module.map_err(|error| self.diagnostics.push(error)));
+                }
+                _ => general.push(properties::read_file(file, path, text, &mut self.diagnostics)),
+            }
+            self.kmodules.push(file);
+        }
+        let mut diagnostics = Vec::new();
+        let general = properties::merge(general.iter(), &mut diagnostics);
+        self.bases = bases::resolve(self, &modules, &general, said, &mut diagnostics);
+        self.diagnostics.extend(diagnostics);
     }
 
     /// Takes the statistics in this file in place of its own. What is wrong with them is added to its diagnostics.
@@ -154,20 +201,34 @@ impl Project {
     /// The files that it was read from, in UTF-8 and with their texts cleaned as [`Self::add_text`] does.
     pub fn files(&self) -> impl Iterator<Item = (String, &[u8])> {
         let code = self.rule_files.iter().map(|file| file.file).chain(self.java_files.iter().map(|file| file.file));
-        let settings = self.settings.iter().chain(&self.kmodules).chain(&self.lombok_configs);
-        let texts = code.chain(settings.copied()).map(|id| {
+        let others = self.settings.iter().chain(&self.kmodules).chain(&self.lombok_configs).chain(&self.carried);
+        let texts = code.chain(others.copied()).chain(self.checkout.poms()).map(|id| {
             let copy = self.copied_settings.as_ref().filter(|_| self.encodings.span.is_some_and(|at| at.file == id));
-            let file = self.sources.file(id);
-            (file.path.clone(), copy.unwrap_or(&file.text).as_bytes())
+            let (file, table) = (self.sources.file(id), self.tables.iter().find(|table| table.file == id));
+            (file.path.clone(), table.map_or(copy.unwrap_or(&file.text).as_bytes(), |table| &table.stored))
         });
+        let texts = texts.chain(self.resources.iter().map(|resource| (resource.path.clone(), &resource.bytes[..])));
         let stats = self.stats_file.map(|file| (STATS.to_owned(), self.sources.file(file).text.as_bytes()));
         let jars = self.jars.iter().map(|(path, bytes)| (format!("lib/{path}"), &bytes[..]));
         texts.chain(stats).chain(jars)
     }
 
-    /// Whether classes may come from somewhere that the planner cannot look into.
+    pub fn without_jar_files(&self) -> Self {
+        Self { jar_files: Vec::new(), ..self.clone() }
+    }
+
+    /// Whether code may come from somewhere that the planner cannot look into.
     pub fn has_libraries(&self) -> bool {
-        !self.jars.is_empty() || !self.data.dependencies.is_empty()
+        !self.jars.is_empty() || self.has_dependencies()
+    }
+
+    fn has_dependencies(&self) -> bool {
+        !self.data.dependencies.is_empty() || self.libraries.may_add_classes()
+    }
+
+    /// That of its rules and sources.
+    fn encoding(&self) -> Option<Encoding> {
+        self.stated.or(self.encodings.project)
     }
 
     /// Adds a file as [`decode`] reads it. What is wrong with its size or encoding is added to the diagnostics.
@@ -183,13 +244,13 @@ impl Project {
             return Err(file);
         }
         let named = match remedy {
-            Remedy::Key => self.stated.or(self.encodings.project),
+            Remedy::Key => self.encoding(),
             Remedy::Flag => self.stated,
             Remedy::Saving => None,
         };
         let Text { text, fault } = decode(bytes, named);
         let is_kmodule = matches!(remedy, Remedy::Key) && role(path) == Some(Role::KModule);
-        let file = self.sources.add(path.to_owned(), if is_kmodule { kmodule::declaring_utf8(text) } else { text });
+        let file = self.sources.add(path.to_owned(), if is_kmodule { xml::declaring_utf8(text) } else { text });
         if let Some(fault) = fault {
             self.diagnostics.push(fault.diagnostic(file, remedy));
             return Err(file);
@@ -204,38 +265,6 @@ impl Project {
             self.diagnostics.push(error);
             Err(file)
         })
-    }
-
-    fn read_rules(&mut self, files: &Files) {
-        let rule_files = files.iter().filter(|(path, _)| role(path) == Some(Role::Rules));
-        let added: Vec<FileId> = rule_files.filter_map(|(path, bytes)| self.add_code(path, bytes).ok()).collect();
-        let sources = &self.sources;
-        let starts =
-            |&file: &FileId| limits::rule_starts(&sources.file(file).text).map(move |at| Span::new(file, at, at));
-        let (mut extra, mut room) = (added.iter().flat_map(starts).nth(MOST_RULES), MOST_RULES);
-        for &file in &added {
-            if extra.is_none() {
-                let (parsed, errors) = drl::parse(file, &sources.file(file).text);
-                extra = parsed.rules.get(room).map(|rule| rule.name.span);
-                room = room.saturating_sub(parsed.rules.len());
-                self.rule_files.push(parsed);
-                self.diagnostics.extend(errors);
-            }
-        }
-        if extra.is_some() {
-            self.rule_files.clear();
-            self.diagnostics.push(limits::too_many(extra, MOST_RULES, "rules"));
-        }
-    }
-
-    fn read_java(&mut self, path: &str, bytes: &[u8]) {
-        let Ok(file) = self.add_code(path, bytes) else { return };
-        let (outline, error) = java::parse(file, &self.sources.file(file).text);
-        self.java_files.push(outline);
-        self.diagnostics.extend(error.map(|error| {
-            Diagnostic::warning("java-source", error.span, format!("this source was not understood: {}", error.message))
-                .help("its class counts as unknown code; it is still compiled into the bundle")
-        }));
     }
 
     /// Either file may hold streams and machines, since the paper's demonstration has them in one.

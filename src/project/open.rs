@@ -5,8 +5,11 @@ use std::io::{self, Cursor, Read, Seek};
 use super::archive::{self, Store};
 use super::layout::{self, Entry, Shelf};
 use super::limits::{self, LARGEST_PROJECT, LARGEST_STRAY, MOST_TEXT, megabytes};
-use super::paths::{SETTINGS, STATS, extension, file_name, is_essential};
-use super::{Files, decode_whole, has_key, paper, settings_files};
+use super::paths::{Role, SETTINGS, STATS, extension, file_name, is_essential, role};
+use super::{Files, decode, decode_whole, driven, has_key, paper, resources, settings_files, sheets};
+
+/// As much of a file as shows what it is.
+const HEAD: u64 = 1 << 16;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Opened {
@@ -24,6 +27,8 @@ pub struct Opened {
     pub skipped: Vec<String>,
     /// The paths of files that have another place in `files`, each with that place.
     pub moved: Vec<(String, String)>,
+    /// The types that were added to `driver_inserts`, because there are files of their events.
+    pub driver_inserts: Vec<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -35,31 +40,13 @@ enum Wanted {
 
 /// The error is a sentence for the user.
 pub fn open(dropped: Files) -> Result<Opened, String> {
-    let (zips, loose): (Files, Files) = dropped.into_iter().partition(|(path, _)| is_dropped_zip(path));
-    let mut opened = Opened::default();
-    for (name, bytes) in zips {
-        archive::open(Cursor::new(bytes))
-            .and_then(|(paths, mut store)| opened.take(&paths, &mut store, Wanted::Everything))
-            .map_err(|fault| format!("{name}: {fault}"))?;
-    }
-    let (paths, mut contents): (Vec<_>, Vec<_>) = loose.into_iter().unzip();
-    opened.take(&paths, &mut contents, Wanted::Everything)?;
-    Ok(opened.without_strays())
+    let (paths, mut contents): (Vec<_>, Vec<_>) = dropped.into_iter().unzip();
+    Opened::of_drop(&paths, &mut contents)
 }
 
 /// The project's files in a zip of its folder, or of its bundle.
 pub fn unzip(bytes: &[u8]) -> Result<Files, String> {
     Ok(Opened::of_zip(Cursor::new(bytes))?.files)
-}
-
-/// From paths and sizes, which files [`open`] will look into. It needs the others' paths, but they may be left empty.
-pub fn admit(dropped: &[(String, u64)]) -> Result<Vec<bool>, String> {
-    let mut is_needed: Vec<bool> = dropped.iter().map(|(path, _)| is_dropped_zip(path)).collect();
-    let paths: Vec<String> = dropped.iter().map(|(path, _)| path.clone()).collect();
-    let mut entries = layout::sort(&paths, true)?;
-    let sizes = weigh(&mut entries, Wanted::Everything, false, |entry| Ok(dropped[entry.index].1))?;
-    entries.iter().zip(sizes).for_each(|(entry, size)| is_needed[entry.index] |= size.is_some());
-    Ok(is_needed)
 }
 
 /// A zip deeper down is somebody's download, not what was dropped.
@@ -69,7 +56,32 @@ fn is_dropped_zip(path: &str) -> bool {
 
 /// Whether it is a JSON file that only the paper's keys could make a part of the project.
 fn may_be_stray(place: &str) -> bool {
-    extension(place) == "json" && place != STATS && !SETTINGS.contains(&place)
+    role(place) == Some(Role::Settings) && !SETTINGS.contains(&place)
+}
+
+/// Puts the files on their shelves that only their contents tell apart. One that cannot be read is not the project's.
+fn look_into(entries: &mut [Entry], store: &mut impl Store) {
+    for entry in entries {
+        let is_events = |head: Vec<u8>| {
+            let text = decode(&head, None).text;
+            text.trim_start().strip_prefix('[').is_some_and(|rest| rest.trim_start().starts_with('{'))
+        };
+        entry.shelf = match entry.shelf {
+            Shelf::Sheet { .. } if is_table(entry, store).unwrap_or(false) => Shelf::Project,
+            Shelf::Sheet { is_sample: true } => Shelf::Sample,
+            Shelf::Sheet { is_sample: false } => Shelf::Skipped,
+            Shelf::Project if may_be_stray(&entry.place) && store.head(entry.index, HEAD).is_ok_and(is_events) => {
+                Shelf::Sample
+            }
+            other => other,
+        };
+    }
+}
+
+fn is_table(entry: &Entry, store: &mut impl Store) -> io::Result<bool> {
+    let size = store.size(entry.index)?;
+    let most = if extension(&entry.place) == "csv" { HEAD } else { LARGEST_STRAY };
+    Ok((most == HEAD || size <= most) && sheets::is_table(&entry.place, &store.head(entry.index, most)?))
 }
 
 /// The size of each entry that is to be read.
@@ -117,6 +129,29 @@ fn weigh(
 }
 
 impl Opened {
+    /// Loose files, folders and zips, with their samples.
+    pub fn of_drop(paths: &[String], store: &mut impl Store) -> Result<Self, String> {
+        let (mut opened, mut loose) = (Self::default(), paths.to_vec());
+        for (index, name) in paths.iter().enumerate().filter(|(_, path)| is_dropped_zip(path)) {
+            let located = |fault| format!("{name}: {fault}");
+            let size = store.size(index).map_err(|error| located(error.to_string()))?;
+            // The other limits are on what a zip unpacks to, but here it must first be held whole.
+            if size > LARGEST_PROJECT {
+                return Err(located(format!(
+                    "a zip can have {}; unpack it, and drop the folder",
+                    megabytes(LARGEST_PROJECT)
+                )));
+            }
+            let bytes = store.read(index, size).map_err(|error| located(error.to_string()))?;
+            let (inner, mut zip) = archive::open(Cursor::new(bytes)).map_err(located)?;
+            opened.take(&inner, &mut zip, Wanted::Everything).map_err(located)?;
+            // As a folder, which gets no entry.
+            loose[index].push('/');
+        }
+        opened.take(&loose, store, Wanted::Everything)?;
+        Ok(opened.without_strays())
+    }
+
     /// Only the project's own files are read.
     pub fn of_store(paths: &[String], store: &mut impl Store) -> Result<Self, String> {
         let mut opened = Self::default();
@@ -140,15 +175,20 @@ impl Opened {
     fn take<S: Store>(&mut self, paths: &[String], store: &mut S, wanted: Wanted) -> Result<(), String> {
         let unreadable = |index: usize| move |error| format!("{} cannot be read: {error}", paths[index]);
         let mut entries = layout::sort(paths, S::MAY_HAVE_TOP)?;
+        look_into(&mut entries, store);
         let size_of = |entry: &Entry| store.size(entry.index).map_err(unreadable(entry.index));
         let sizes = weigh(&mut entries, wanted, S::IS_PACKED, size_of)?;
+        let others = entries.iter().filter(|entry| matches!(entry.shelf, Shelf::Skipped | Shelf::Sample));
+        let others: Vec<(usize, String)> = others.map(|entry| (entry.index, entry.place.clone())).collect();
         for (Entry { index, shelf, place, moved_from }, size) in entries.into_iter().zip(sizes) {
-            let bytes = size.map(|size| store.read(index, size).map_err(unreadable(index))).transpose()?;
+            let is_events = matches!(shelf, Shelf::Sample | Shelf::Run);
+            let bytes = size.map(|size| if is_events { store.events(index, size) } else { store.read(index, size) });
+            let bytes = bytes.transpose().map_err(unreadable(index))?;
             self.moved.extend(moved_from.map(|path| (path, place.clone())));
             let clash =
                 |place| format!("{} and another file would both be {place}; rename one, or leave it out", paths[index]);
             match (shelf, bytes) {
-                (Shelf::Skipped, _) => self.skipped.push(place),
+                (Shelf::Skipped | Shelf::Sheet { .. }, _) => self.skipped.push(place),
                 (Shelf::Bundled, _) => self.bundled.push(place),
                 (_, None) => {}
                 (Shelf::Plan, Some(bytes)) => self.plan = Some(decode_whole(&place, &bytes)?),
@@ -157,6 +197,15 @@ impl Opened {
                 (Shelf::Project, Some(bytes)) => put(&mut self.files, place, bytes).map_err(clash)?,
             }
         }
+        let mut room = LARGEST_PROJECT.saturating_sub(self.files.values().map(|bytes| bytes.len() as u64).sum());
+        for (index, place) in resources::wanted(&self.files, &others) {
+            let size = store.size(*index).map_err(unreadable(*index))?;
+            let too_large = || format!("with {place}, the project comes to more than {}", megabytes(LARGEST_PROJECT));
+            room = room.checked_sub(size).ok_or_else(too_large)?;
+            self.files.insert(place.clone(), store.read(*index, size).map_err(unreadable(*index))?);
+        }
+        self.skipped.retain(|place| !self.files.contains_key(place));
+        self.driver_inserts.extend(driven::shown_by_events(&mut self.files, others.iter().map(|(_, place)| &**place)));
         Ok(())
     }
 
@@ -193,6 +242,10 @@ impl Store for Vec<Vec<u8>> {
     }
 
     fn read(&mut self, index: usize, _: u64) -> io::Result<Vec<u8>> {
-        Ok(std::mem::take(&mut self[index]))
+        Ok(self[index].clone())
+    }
+
+    fn head(&mut self, index: usize, most: u64) -> io::Result<Vec<u8>> {
+        Ok(self[index].iter().copied().take(most as usize).collect())
     }
 }

@@ -6,7 +6,8 @@ use super::paths::{PLAN, STATS, file_name};
 
 const STATUS: &str = "status.json";
 const DETECTIONS: &str = "detections.jsonl";
-const OUTPUTS: [&str; 6] = [STATUS, STATS, PLAN, DETECTIONS, "outputs.jsonl", "rejected.jsonl"];
+const OUTPUTS: [&str; 8] =
+    [STATUS, STATS, PLAN, DETECTIONS, "outputs.jsonl", "rejected.jsonl", "late.jsonl", "thrown.jsonl"];
 
 /// The outputs among some files.
 pub struct Runs {

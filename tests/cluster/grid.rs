@@ -94,7 +94,7 @@ pub fn settled(folder: &Path) -> Option<i64> {
 /// With `more` lines for the engine.
 pub fn write_settings(folder: &Path, more: &str) {
     let settings = format!(
-        "kafka.bootstrap.servers={OPEN_BROKER}\nfrom=earliest\nstart={START}\nout={0}/out\nstate={0}/state\nsnapshot-every=4s\n{more}",
+        "kafka.bootstrap.servers={OPEN_BROKER}\nfrom=earliest\nstart={START}\nout={0}/out\nstate={0}/state\nsnapshot-every=4s\nlateness=0s\n{more}",
         folder.display()
     );
     fs::write(folder.join("settings.properties"), settings).unwrap();

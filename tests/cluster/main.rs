@@ -6,7 +6,9 @@ mod common;
 #[path = "../page/drive/mod.rs"]
 mod drive;
 
+mod avro;
 mod deployed;
+mod faults;
 mod feeder;
 mod flink;
 mod grid;
@@ -15,6 +17,7 @@ mod operating;
 mod recovering;
 mod released;
 mod servers;
+mod small;
 mod soak;
 mod topics;
 mod watched;

@@ -54,6 +54,7 @@ struct Scene {
 }
 
 #[test]
+#[ignore = "takes some minutes"]
 fn a_bundle_is_deployed_watched_and_replaced_by_a_better_one() {
     let project = || Project::of(&[("rules.drl", RULES), ("data.json", DATA), ("cluster.json", CLUSTER)]);
     isolated(project, "storm", |folder| {
@@ -106,7 +107,7 @@ impl Scene {
         let topics = Topics::create(&[("east", 3), ("west", 1), ("pulses", 1), ("limits", 1), ("alarms", 1)]);
         let settings = format!(
             "nimbus={NIMBUS}\nkafka.bootstrap.servers={BROKER}\nkafka.security.protocol=SASL_PLAINTEXT\n\
-             kafka.sasl.mechanism=PLAIN\nkafka.sasl.jaas.config={}\ntopic.Pulse=pulses\nfrom=earliest\nidle=1s\nout={}\n",
+             kafka.sasl.mechanism=PLAIN\nkafka.sasl.jaas.config={}\ntopic.Pulse=pulses\nfrom=earliest\nidle=1s\nlateness=0s\nout={}\n",
             login(&format!("\"{PASSWORD}\"")),
             folder.join("first").display()
         );

@@ -83,8 +83,10 @@ impl Servers {
         servers
     }
 
-    pub fn start_broker(folder: &Path) {
-        Self { folder: folder.join("servers") }.broker();
+    pub fn start_broker(folder: &Path) -> Self {
+        let servers = Self { folder: folder.join("servers") };
+        servers.broker();
+        servers
     }
 
     /// Starts the broker and a JobManager.
@@ -189,6 +191,8 @@ impl Servers {
              controller.listener.names=CONTROLLER\nsasl.enabled.mechanisms=PLAIN\n\
              listener.name.sasl_plaintext.plain.sasl.jaas.config=\
              org.apache.kafka.common.security.plain.PlainLoginModule required user_cep=\"{PASSWORD}\";\n\
+             offsets.topic.replication.factor=1\noffsets.topic.num.partitions=1\ntransaction.state.log.min.isr=1\n\
+             transaction.state.log.replication.factor=1\ntransaction.state.log.num.partitions=1\n\
              log.dirs={}/kafka\nlog.cleaner.enable=false\nbroker.session.timeout.ms=120000\n",
             self.folder.display()
         );
@@ -201,6 +205,20 @@ impl Servers {
         run(kafka("kafka.tools.StorageTool").args(["format", "-t=Y2VwLXBsYW5uZXItdGVzdA", "-c"]).arg(&settings))
             .succeeds();
         self.spawn("broker", kafka("kafka.Kafka").arg(settings));
+    }
+
+    /// It scrapes the status address each second, and holds the bundle's alert rules.
+    pub fn prometheus(&self, bundle: &Path, token: &str) {
+        let config = format!(
+            "global: {{scrape_interval: 1s, evaluation_interval: 1s}}\nrule_files: [{:?}]\nscrape_configs:\n\
+             - {{job_name: cep, authorization: {{credentials: {token}}}, static_configs: [{{targets: ['127.0.0.1:7780']}}]}}\n",
+            bundle.join("deploy/alerts.yml")
+        );
+        let config = self.write("prometheus.yml", &config);
+        run(Command::new("promtool").args(["check", "config"]).arg(&config)).succeeds().says("4 rules found");
+        let mut server = Command::new("prometheus");
+        server.current_dir(&self.folder).args(["--web.listen-address=127.0.0.1:9090", "--config.file"]).arg(config);
+        self.spawn("prometheus", &mut server);
     }
 
     fn write(&self, path: &str, text: &str) -> PathBuf {

@@ -36,7 +36,16 @@ impl Topics {
         writeln!(self.requests, "send {topic} {partition} {value}").unwrap();
     }
 
-    /// `grow TOPIC PARTITIONS`, `flush`, `topics` or `dump TOPIC`.
+    pub fn send_bytes(&mut self, topic: &str, (header, value): (&str, &str), hexadecimal: &str) {
+        writeln!(self.requests, "bytes {topic} {header}={value} {hexadecimal}").unwrap();
+    }
+
+    /// For a request without an answer.
+    pub fn tell(&mut self, request: &str) {
+        writeln!(self.requests, "{request}").unwrap();
+    }
+
+    /// Such as `flush`, `topics` or `dump TOPIC`.
     pub fn ask(&mut self, request: &str) -> Vec<String> {
         writeln!(self.requests, "{request}").and_then(|()| self.requests.flush()).unwrap();
         let mut lines = (&mut self.answers).lines();

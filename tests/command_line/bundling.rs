@@ -36,7 +36,8 @@ fn the_same_input_gives_the_same_zip() {
         let (mut file, mut text) = (zip.by_index(index).unwrap(), String::new());
         file.read_to_string(&mut text).unwrap();
         assert_eq!(file.last_modified(), Some(zip::DateTime::default()));
-        assert_eq!(text, folder.read(file.name()), "{}", file.name());
+        let name = file.name().unwrap();
+        assert_eq!(text, folder.read(&name), "{name}");
     }
     assert_eq!(zip.by_name("run").unwrap().unix_mode().unwrap() & 0o111, 0o111);
 }

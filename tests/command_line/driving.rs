@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::common::{Project, repository};
 
 fn application(name: &str) -> Project {
-    Project::copy_of(&repository(&format!("tests/end_to_end/applications/{name}/project")))
+    Project::copy_of(&repository(&format!("tests/end_to_end/applications/{name}")))
 }
 
 #[test]
@@ -16,7 +16,10 @@ fn a_bundle_carries_its_kmodule_and_has_lombok_only_if_a_source_does() {
     let again = depot.run_beside(&["check", "bundle", "--json"]).succeeds();
     assert_eq!((again.json(), &report["bases"][1]["streams"]), (report.clone(), &json!(["Order"])));
     depot.run("check", &[]).succeeds().says("stock: 2 rules, 2 streams; cloud; equality; outputs depot.stock.Shortage");
-    assert_eq!([bundle, payments.bundle(&[])].map(|own| own.read("app/pom.xml").contains("lombok")), [false, true]);
+    assert_eq!(
+        [bundle, payments.bundle(&[])].map(|own| own.read("app/pom.xml").contains("lombok.version")),
+        [false, true]
+    );
     let config = "lombok.anyConstructor.addConstructorProperties = true\n";
     payments.write("lombok.config", config);
     assert_eq!(payments.bundle(&[]).read("app/src/main/java/lombok.config"), config);

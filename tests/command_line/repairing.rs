@@ -83,7 +83,8 @@ fn the_smaller_part_of_a_handler_moves_unless_a_pin_holds_it() {
 fn sessions_stay_as_they_were_stored_unless_that_would_prevent_a_replay() {
     let project = project(
         "rule plain when A(v > 9) then end\nrule other when A(v < 2) then end\n\
-         rule last when A() over window:length(2) A(v == 5) then end\nrule late timer(int: 2s) when A() then end",
+         rule last when A() over window:length(2) A(v == 5) then end\n\
+         rule late when Number() from accumulate(A(), init(int n = 0;), action(n++;), result(n)) then end",
     );
     store(&project, &[&[(false, &["plain"]), (true, &["other", "last"])], &[(true, &["late"])]]);
     let (output, plan) = bundle(&project);

@@ -32,7 +32,7 @@ fn a_folder_its_zip_and_a_drop_give_the_bundle_of_the_clean_files() {
     let renamed = |path: &str| path.replace('è', "e\u{300}").replace("data.json", "Data.json");
     let mut saved: Files = FILES.iter().map(|&(path, text)| (renamed(path), windows_1252(text))).collect();
     saved.extend(
-        ["pom.xml", "target/classes/old.drl", "Thumbs.db", "src/test/a.drl"].map(|path| (path.into(), vec![1])),
+        ["build.gradle", "build/classes/old.drl", "Thumbs.db", "src/test/a.drl"].map(|path| (path.into(), vec![1])),
     );
     let project = Project::of(&[]);
     saved.iter().for_each(|(path, bytes)| project.write(path, bytes));

@@ -66,7 +66,7 @@ fn a_plan_sends_each_session_only_its_slices_and_keys() {
 fn a_hot_key_is_shown_as_the_limit() {
     let project = project(&json!({"bus 7": 0.6}));
     project.run("plan", &[]).succeeds().says(r#"Hot key: 60% of the events have the `car` "bus 7""#);
-    project.run("size", &[]).succeeds().says(r#"60% of the events have the one `car` "bus 7""#);
+    project.run("size", &[]).succeeds().says(r#"60% of the events have the one value "bus 7" of `car`"#);
 }
 
 #[test]

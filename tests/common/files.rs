@@ -37,7 +37,7 @@ pub fn read_zip(path: &Path) -> Files {
     let (mut zip, mut files) = (zip::ZipArchive::new(File::open(path).unwrap()).unwrap(), Files::new());
     for index in 0..zip.len() {
         let mut entry = zip.by_index(index).unwrap();
-        let bytes = files.entry(entry.name().to_owned()).or_default();
+        let bytes = files.entry(entry.name().unwrap().into_owned()).or_default();
         entry.read_to_end(bytes).unwrap();
     }
     files

@@ -118,7 +118,7 @@ fn the_written_seeds_are_sound_projects() {
 #[test]
 #[ignore = "needs the folder that CEP_SHARED names"]
 fn shared_corpus() {
-    let entries = walkdir::WalkDir::new(crate::drools::shared_corpus()).sort_by_file_name().into_iter();
+    let entries = walkdir::WalkDir::new(crate::common::shared("corpus")).sort_by_file_name().into_iter();
     let paths = entries.map(|entry| entry.unwrap().into_path()).filter(|path| path.extension() == Some("drl".as_ref()));
     damage(Reader::Drl, &paths.map(|path| fs::read(path).unwrap()).collect::<Vec<_>>(), 1000, Reach::Read);
 }

@@ -1,16 +1,12 @@
 //! The parser against Drools' own, on its public rule files.
 
 use std::fs;
-use std::path::{Path, PathBuf};
 
 use cep_planner::analyse::Analysis;
 use cep_planner::project::{Files, Project};
 use serde_json::Value;
 
-pub fn shared_corpus() -> PathBuf {
-    let shared = std::env::var_os("CEP_SHARED").unwrap_or("../shared".into());
-    Path::new(env!("CARGO_MANIFEST_DIR")).join(shared).join("corpus")
-}
+use crate::common::{list, shared};
 
 fn check(text: &[u8]) -> (Project, Analysis) {
     let project = Project::read(&Files::from([("rules.drl".to_owned(), text.to_vec())]));
@@ -18,18 +14,14 @@ fn check(text: &[u8]) -> (Project, Analysis) {
     (project, analysis)
 }
 
-fn list(value: &Value) -> &[Value] {
-    value.as_array().unwrap()
-}
-
 #[test]
 #[ignore = "needs the folder that CEP_SHARED names"]
 fn shared_corpus_is_read_as_drools_reads_it() {
     let (mut accepted, mut rejected) = (0, 0);
-    for line in fs::read_to_string(shared_corpus().join("expected.jsonl")).unwrap().lines() {
+    for line in fs::read_to_string(shared("corpus").join("expected.jsonl")).unwrap().lines() {
         let expected: Value = serde_json::from_str(line).unwrap();
         let name = expected["file"].as_str().unwrap();
-        let (_, analysis) = check(&fs::read(shared_corpus().join(name)).unwrap());
+        let (_, analysis) = check(&fs::read(shared("corpus").join(name)).unwrap());
         let errors =
             |code: &str| analysis.diagnostics.iter().filter(|found| found.code == code && found.span.is_some()).count();
         if expected["accepted"] == false {

@@ -185,7 +185,7 @@ fn a_rule_has_at_most_a_thousand_patterns() {
 #[test]
 fn alternatives_that_multiply_are_not_listed() {
     let nested = nest(&format!("not({}|A()|)", "(A() or A()) and ".repeat(5)), 12);
-    assert!(planned(&rule(&format!("A() {nested}"), ""), &[]).contains("too many nested conditions"));
+    assert!(planned(&rule(&format!("A() {nested}"), ""), &[]).contains("or nested conditions to follow"));
     // The sensitive rule shares no join with these, but that is known only of the short ones.
     for (count, handlers) in [(10, 2), (200, 1)] {
         let any = format!("({} A(v == -1))", numbered("A(v == #) or", count));

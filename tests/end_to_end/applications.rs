@@ -1,4 +1,5 @@
-//! Four applications, each with a plain Drools driver of its own. On several machines each gives what its driver does.
+//! Four Maven projects, each with a plain Drools driver of its own. Planned from its checkout, each gives on several
+//! machines what its driver does.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -11,7 +12,6 @@ use serde_json::{Value, json};
 use crate::common::{Bundle, Output, Project, json_lines, repository, run};
 
 struct Application {
-    name: &'static str,
     project: Project,
     chance: Pcg64,
     now: u32,
@@ -25,10 +25,10 @@ struct Moved {
 }
 
 impl Application {
-    fn open(name: &'static str) -> Self {
-        let project = Project::copy_of(&repository(&format!("tests/end_to_end/applications/{name}/project")));
+    fn open(name: &str) -> Self {
+        let project = Project::copy_of(&repository(&format!("tests/end_to_end/applications/{name}")));
         project.write("cluster.json", r#"{"machines": 3}"#);
-        Self { name, project, chance: Pcg64::seed_from_u64(1), now: 7000 }
+        Self { project, chance: Pcg64::seed_from_u64(1), now: 7000 }
     }
 
     fn below(&mut self, limit: u32) -> u32 {
@@ -52,16 +52,19 @@ impl Application {
         );
     }
 
-    /// Builds the bundle, which gives the driver its classes and Drools too.
-    fn moved(self) -> Moved {
-        let driver = repository(&format!("tests/end_to_end/applications/{}/Driver.java", self.name));
-        assert!(!fs::read_to_string(&driver).unwrap().contains("cepplanner"));
-        let bundle = self.project.bundle(&[]);
-        bundle.build();
+    /// Builds the project with its own POM, and runs the driver, which is in this module and package.
+    fn moved(self, module: &str, package: &str) -> Moved {
+        let checkout = Bundle::at(self.project.path(""));
+        let goals = ["compile", "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:build-classpath"];
+        let flags = ["--batch-mode", "--quiet", "-Dmdep.outputFile=target/classpath.txt"];
+        checkout.in_its_folder(Command::new("mvn").args(flags).args(goals)).succeeds();
         let class_path =
-            format!("{}:{}", bundle.folder.join("target/classes").display(), bundle.read("target/classpath.txt"));
+            format!("{module}/target/classes:{}", checkout.read(&format!("{module}/target/classpath.txt")));
         let mut java = Command::new("java");
-        java.current_dir(self.project.path("")).args(["-XX:TieredStopAtLevel=1", "-cp", &class_path]).arg(driver);
+        java.current_dir(&checkout.folder).args(["-XX:TieredStopAtLevel=1", "-cp", &class_path]);
+        java.arg(format!("{package}.Driver"));
+        let bundle = self.project.bundle(&[]);
+        assert!(!bundle.folder.join(format!("app/src/main/java/{package}/Driver.java")).exists());
         Moved { expected: run(&mut java).succeeds().stdout, project: self.project, bundle }
     }
 }
@@ -102,7 +105,7 @@ fn a_fraud_check_with_a_session_for_each_payment_is_spread_without_a_key() {
         .collect();
     app.events("Payment.jsonl", payments);
     app.events("Blocked.jsonl", ["shop 3", "shop 11"].map(|merchant| json!({"merchant": merchant})));
-    let moved = app.moved();
+    let moved = app.moved("service", "pay");
     moved.matches_its_driver(&["Blocked merchant", "Hold", "Report"], &["Report"]);
 
     let wrong = moved.expected.replacen(r#""points":90"#, r#""points":91"#, 1);
@@ -122,7 +125,7 @@ fn a_log_monitor_reads_delimited_lines_and_runs_its_job_each_minute() {
     app.events("syslog.log", lines);
     app.events("audit.txt", logins);
     let rules = ["Login after a refusal", "Second ticket", "Slow start", "hook ops.Rollup"];
-    app.moved().matches_its_driver(&rules, &rules[..1]);
+    app.moved(".", "ops").matches_its_driver(&rules, &rules[..1]);
 }
 
 #[test]
@@ -141,7 +144,7 @@ fn an_alerting_service_gets_changes_of_its_triggers_in_every_shard() {
         });
     }
     app.events("feed.jsonl", feed);
-    app.moved().matches_its_driver(&["Jump", "Threshold"], &["Threshold"]);
+    app.moved(".", "watch").matches_its_driver(&["Jump", "Threshold"], &["Threshold"]);
 }
 
 #[test]
@@ -155,5 +158,5 @@ fn the_two_bases_of_a_kmodule_run_apart_in_cloud_mode() {
         })
         .collect();
     app.events("feed.jsonl", feed);
-    app.moved().matches_its_driver(&["More ordered than delivered", "billing/Order", "stock/Order"], &[]);
+    app.moved(".", "depot").matches_its_driver(&["More ordered than delivered", "billing/Order", "stock/Order"], &[]);
 }

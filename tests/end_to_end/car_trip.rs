@@ -15,7 +15,7 @@ const PEDAL: usize = 8;
 fn the_rules_check_without_a_warning() {
     let report = project().check();
     let codes: Vec<_> = report["diagnostics"].as_array().unwrap().iter().map(|each| &each["code"]).collect();
-    assert_eq!(codes, ["inexact-recovery"]);
+    assert_eq!(codes, [""; 0]);
 }
 
 #[test]

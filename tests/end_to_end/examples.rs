@@ -11,8 +11,9 @@ use crate::thresholds::{self, Threshold};
 fn examples_check_without_a_warning() {
     for name in cep_planner::examples::names() {
         let report = Project::example(name).check();
-        let other = report["diagnostics"].as_array().unwrap().iter().find(|each| each["code"] != "inexact-recovery");
-        assert_eq!(other, None, "{name}");
+        // Rules that change what they join always get this one.
+        let is_expected = |found: &&Value| name == "alarms" && found["code"] == "order-dependent";
+        assert_eq!(list(&report["diagnostics"]).iter().find(|found| !is_expected(found)), None, "{name}");
     }
 }
 
@@ -109,22 +110,30 @@ fn fleet_verifies_as_filtered_shards_and_its_profile_makes_a_plan() {
 }
 
 #[test]
-fn vehicles_verifies_on_flink() {
-    verify_on_flink("vehicles");
+fn alarms_runs_as_eight_shards_and_detects_what_was_planted() {
+    let project = Project::example("alarms");
+    let detections = project.bundle(&[]).verify(&project.path("events")).detections();
+    assert_eq!(machines(&detections).len(), 8);
+    assert_as_planted(&project, &detections, 11);
+}
+
+#[test]
+fn so_it_does_on_flink() {
+    verify_on_flink("alarms", 8);
 }
 
 #[test]
 #[ignore = "takes some minutes"]
 fn every_example_verifies_on_flink() {
-    cep_planner::examples::names().for_each(verify_on_flink);
+    cep_planner::examples::names().for_each(|name| verify_on_flink(name, 2));
 }
 
-fn verify_on_flink(name: &str) {
+fn verify_on_flink(name: &str, count: usize) {
     let project = Project::example(name);
-    let bundle = project.bundle(&["--target", "flink", "--machines", "2", "--effort", "quick"]);
+    let bundle = project.bundle(&["--target", "flink", "--machines", &count.to_string(), "--effort", "quick"]);
     run(&mut bundle.readme_command("process-classes", &[])).succeeds();
     bundle.verify_without_a_shell(&project.path("events"));
-    assert_eq!(machines(&bundle.results("verify/local").detections()).len(), 2, "{name}");
+    assert_eq!(machines(&bundle.results("verify/local").detections()).len(), count, "{name}");
     let class_path = bundle.read("target/classpath.txt");
     assert!(class_path.contains("flink-clients") && !class_path.contains("/storm/"), "{class_path}");
 }

@@ -14,10 +14,18 @@ pub enum Setting {
     TwoBases,
     /// Retention, deletes and live reference facts.
     Changes,
+    PerKey,
 }
 
-pub const SETTINGS: [Setting; 6] =
-    [Setting::Focus, Setting::Equality, Setting::Cloud, Setting::PerEvent, Setting::TwoBases, Setting::Changes];
+pub const SETTINGS: [Setting; 7] = [
+    Setting::Focus,
+    Setting::Equality,
+    Setting::Cloud,
+    Setting::PerEvent,
+    Setting::TwoBases,
+    Setting::Changes,
+    Setting::PerKey,
+];
 
 struct Draft<'a> {
     files: &'a mut Files,
@@ -32,19 +40,35 @@ pub fn drive(chance: &mut Chance, files: &mut Files, required: Setting) {
     draft.data["outputs"] = json!(["D0", "D1", "D2", "A"]);
     draft.data["globals"]["seen"] = json!({"drain": draft.chance.below(2) == 0});
     for setting in SETTINGS.into_iter().filter(|&setting| setting == required || Some(setting) == other) {
-        match setting {
-            Setting::Focus => draft.focus(),
-            Setting::Equality => draft.equality(),
-            Setting::Cloud => draft.cloud(),
-            Setting::PerEvent => draft.data["session"] = json!("per_event"),
-            Setting::TwoBases => draft.two_bases(),
-            Setting::Changes => draft.changes(),
-        }
+        draft.set(setting);
     }
-    draft.files.insert("data.json".to_owned(), draft.data.to_string().into_bytes());
+    draft.finish();
+}
+
+/// With just this setting.
+pub fn set(chance: &mut Chance, files: &mut Files, setting: Setting) {
+    let mut draft = Draft { data: serde_json::from_slice(&files["data.json"]).unwrap(), files, chance };
+    draft.set(setting);
+    draft.finish();
 }
 
 impl Draft<'_> {
+    fn set(&mut self, setting: Setting) {
+        match setting {
+            Setting::Focus => self.focus(),
+            Setting::Equality => self.equality(),
+            Setting::Cloud => self.cloud(),
+            Setting::PerEvent => self.data["session"] = json!("per_event"),
+            Setting::TwoBases => self.two_bases(),
+            Setting::Changes => self.changes(),
+            Setting::PerKey => (self.data["session"], self.data["session_key"]) = (json!("per_key"), json!("k")),
+        }
+    }
+
+    fn finish(self) {
+        self.files.insert("data.json".to_owned(), self.data.to_string().into_bytes());
+    }
+
     fn rewrite(&mut self, ending: &str, mut line: impl FnMut(&mut Chance, &str) -> String) {
         for (_, bytes) in self.files.iter_mut().filter(|(path, _)| path.ends_with(ending)) {
             let lines = std::str::from_utf8(bytes).unwrap().lines().map(|own| line(self.chance, own) + "\n");
@@ -104,10 +128,11 @@ impl Draft<'_> {
         for stream in self.data["streams"].as_array_mut().unwrap() {
             if stream["name"] == "Limit" {
                 (stream["live"], stream["key"], stream["time"]) = (json!(true), json!("k"), json!("ts"));
-            } else if self.chance.below(3) == 0 {
+            } else if stream["kind"] != "reference" && self.chance.below(3) == 0 {
                 stream["retain"] = json!(format!("{}s", 1 + self.chance.below(4)));
             }
         }
+        let has_latest = self.data["streams"].as_array().unwrap().iter().any(|stream| stream["name"] == "Latest");
         self.rewrite("source0.jsonl", |chance, line| {
             let event: Value = serde_json::from_str(line).unwrap();
             let (ts, k) = (&event["ts"], &event["k"]);
@@ -115,7 +140,7 @@ impl Draft<'_> {
                 _ if ts.is_null() => return line.to_owned(),
                 0 => json!({"@stream": "Limit", "ts": ts, "k": k, "v": chance.below(10)}),
                 1 => json!({"@stream": "Limit", "@delete": true, "ts": ts, "k": k}),
-                2 => json!({"@stream": "Latest", "@delete": true, "ts": ts, "k": k}),
+                2 if has_latest => json!({"@stream": "Latest", "@delete": true, "ts": ts, "k": k}),
                 _ => return line.to_owned(),
             };
             format!("{line}\n{more}")

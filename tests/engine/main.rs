@@ -1,5 +1,6 @@
 //! The promise, against real Drools: plans are run through the bundle's runtime, without Storm, beside one engine.
 
+mod applications;
 #[path = "../common/mod.rs"]
 mod common;
 mod crashes;
@@ -11,3 +12,4 @@ mod random;
 mod replay;
 mod runner;
 mod split_cases;
+mod stateful;

@@ -4,6 +4,8 @@
 //! motif's number and `{p}` for its package. `D{n}` and `Box{n}` are derived types of the motif's own. Each `{c}` is
 //! another random test of fields against constants.
 
+use crate::stateful::STATEFUL;
+
 pub struct Motif {
     pub name: &'static str,
     /// Each from its attributes to its consequence. One that begins with `extends` extends the first.
@@ -13,12 +15,18 @@ pub struct Motif {
     pub ties_all: bool,
 }
 
-const fn motif(name: &'static str, rules: &'static [&'static str]) -> Motif {
+pub const fn motif(name: &'static str, rules: &'static [&'static str]) -> Motif {
     Motif { name, rules, items: None, by_hand: false, ties_all: false }
 }
 
 pub fn named(name: &str) -> &'static Motif {
-    PURE.iter().chain(&KEYED).chain(&SIDE_EFFECTS).chain(&DRIVEN).find(|motif| motif.name == name).unwrap()
+    PURE.iter()
+        .chain(&KEYED)
+        .chain(&SIDE_EFFECTS)
+        .chain(&DRIVEN)
+        .chain(&STATEFUL)
+        .find(|motif| motif.name == name)
+        .unwrap()
 }
 
 /// These need a tie only under a driver's settings.

@@ -30,11 +30,11 @@ impl Chance {
         self.0.random_range(0..limit as u32) as usize
     }
 
-    fn pick<T: Copy>(&mut self, items: &[T]) -> T {
+    pub fn pick<T: Copy>(&mut self, items: &[T]) -> T {
         items[self.below(items.len())]
     }
 
-    fn shuffle<T>(&mut self, items: &mut [T]) {
+    pub fn shuffle<T>(&mut self, items: &mut [T]) {
         (1..items.len()).rev().for_each(|last| items.swap(last, self.below(last + 1)));
     }
 }
@@ -101,7 +101,7 @@ pub fn project(chance: &mut Chance, required: &'static Motif) -> Files {
 }
 
 /// Mostly tests that make filters, and some that look like them.
-fn constants(chance: &mut Chance) -> String {
+pub fn constants(chance: &mut Chance) -> String {
     #[rustfmt::skip]
     const TESTS: [&str; 48] = [
         "v > {v}", "v >= {v}", "v < {v}", "v <= {v}", "v != {v}", "v in (1, {v}, 8)", "v not in (2, {v})", "!(v > {v})",

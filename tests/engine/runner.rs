@@ -61,12 +61,22 @@ impl Case {
     /// Of the last run, `single` or `split`: by rule, the times and facts in order.
     pub fn detections(&self, run: &str) -> Detections {
         let mut found = Detections::new();
-        for detection in json_lines::<Value>(&self.folder.path().join(format!("out/{run}/detections.jsonl"))) {
+        for detection in self.firings(run) {
             let entry = (detection["time"].as_i64().unwrap(), detection["facts"].to_string());
             found.entry(detection["rule"].as_str().unwrap().to_owned()).or_default().push(entry);
         }
         found.values_mut().for_each(|own| own.sort());
         found
+    }
+
+    /// Whether both runs have the same detections, down to the last digits of sums, which `verify` lets pass.
+    pub fn is_exact(&self) -> bool {
+        self.detections("single") == self.detections("split")
+    }
+
+    /// The same as they were written.
+    pub fn firings(&self, run: &str) -> Vec<Value> {
+        json_lines(&self.folder.path().join(format!("out/{run}/detections.jsonl")))
     }
 }
 

@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use crate::common::{Bundle, Project, read_json, unzip};
+use crate::common::{Bundle, Project, read_json, read_zip, unzip};
 use crate::drive::{LIGHT, Page};
 use crate::{FILES, RULES, machine_of, names, page_with};
 
@@ -30,6 +30,27 @@ fn frauds_rules_classes_and_events_without_json_end_in_a_bundle_that_verifies() 
     let rules = project.check()["rules"].as_array().unwrap().clone();
     let silent: Vec<_> = rules.iter().filter(|rule| detections.iter().all(|one| one.rule != rule["name"])).collect();
     assert_eq!(silent, [&Value::Null; 0], "the events make every rule fire");
+}
+
+#[test]
+fn a_checkout_or_a_folder_with_workbooks_gives_the_bundle_that_the_command_line_does() {
+    let page = Page::open();
+    for folder in ["tests/end_to_end/applications/payments", "tests/cases/projects/table-features"] {
+        let project = Project::copy_of(&crate::common::repository(folder));
+        project.write("cluster.json", r#"{"machines": 1}"#);
+        page.drop_files(&[project.path("")]);
+        if folder.ends_with("features") {
+            page.click("#as-new");
+        }
+        page.reaches("planned");
+        let ours = read_zip(&page.download("#download-bundle", "bundle.zip"));
+        project.run("bundle", &["--out", "made.zip"]).succeeds();
+        let theirs = read_zip(&project.beside("made.zip"));
+        assert_eq!(Vec::from_iter(ours.keys()), Vec::from_iter(theirs.keys()));
+        // The page measures the events at once, so its rates differ.
+        let is_code = |path: &&String| !path.ends_with(".json");
+        assert_eq!(theirs.keys().filter(is_code).find(|path| ours[*path] != theirs[*path]), None);
+    }
 }
 
 #[test]

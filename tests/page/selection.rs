@@ -92,3 +92,18 @@ fn the_graph_lists_a_machines_rules_and_pans_zooms_and_changes_its_view() {
             .any(|node| node.has_tag_name("rect") && node.attribute("class") == Some("edge"))
     );
 }
+
+#[test]
+fn a_rule_shows_every_obstacle_to_shards_that_check_lists() {
+    let project = Project::copy_of(&crate::common::repository("tests/cases/projects/first-obstacle-only"));
+    let (page, report) = (page_with(&project), project.check());
+    let handler = &report["handlers"][0];
+    page.search(handler["rules"][0].as_str().unwrap());
+    page.shows("#inspector h2", &[handler["rules"][0].as_str().unwrap()]);
+    let (shown, listed) = (page.texts("#obstacles li"), handler["obstacles"].as_array().unwrap());
+    assert!(listed.len() > 1 && shown.len() == listed.len(), "{shown:?}");
+    for (text, obstacle) in shown.iter().zip(listed) {
+        assert!(text.contains(&obstacle["rewrite"].as_str().unwrap().replace('`', "")), "{text}");
+    }
+    assert_eq!(page.inspect(crate::drive::LIGHT, "obstacles"), [""; 0]);
+}

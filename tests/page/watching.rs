@@ -135,6 +135,7 @@ fn finished(page: &Page, project: &Project) {
     page.drop_files(&[project.beside("done")]);
     page.wait_for("#run[data-state=finished]");
     let status = read_json(project.beside("done/status.json"));
+    assert_eq!(page.text("#run-health p"), format!("Health: {}", status["health"]["verdict"].as_str().unwrap()));
     assert_eq!(number(&page.text("#run-events .value")), status["events"].as_f64().unwrap());
     let facts: Vec<_> = page.texts("#run-machines [data-figure=facts]").iter().map(|text| number(text)).collect();
     let held: Vec<_> = list(&status["machines"]).iter().map(|one| one["facts"].as_f64().unwrap()).collect();
@@ -230,7 +231,7 @@ fn proposed_as_moves(page: &Page, project: &Project) {
     inspect(page, "moves", "#handover");
 
     page.search("Report");
-    assert!(page.text("#recovery").starts_with("It may not recover exactly: \"Report\" inserts"));
+    assert!(page.text("#recovery").contains("Report, which is not known to expire"), "{}", page.text("#recovery"));
     page.click("#costs .move");
     assert!(page.text("#notices .bad").contains("stays where it runs"));
     page.click("#notices .close");

@@ -16,6 +16,20 @@
     <lombok.version>1.18.42</lombok.version>
 {%- endif %}
   </properties>
+{%- if !pinned.is_empty() %}
+
+  <dependencyManagement>
+    <dependencies>
+{%- for one in pinned %}
+      <dependency>
+        <groupId>{{ one.group|escape("html") }}</groupId>
+        <artifactId>{{ one.name|escape("html") }}</artifactId>
+        <version>{{ one.version|escape("html") }}</version>
+      </dependency>
+{%- endfor %}
+    </dependencies>
+  </dependencyManagement>
+{%- endif %}
 
   <dependencies>
     <dependency>
@@ -35,11 +49,33 @@
       <scope>provided</scope>
     </dependency>
 {%- endif %}
+{%- if has_tables %}
+    <dependency>
+      <!-- The build checks with it that the decision tables were planned as Drools reads them. -->
+      <groupId>org.drools</groupId>
+      <artifactId>drools-decisiontables</artifactId>
+      <version>${drools.version}</version>
+      <scope>provided</scope>
+    </dependency>
+{%- endif %}
 {%- for dependency in dependencies %}
     <dependency>
       <groupId>{{ dependency.group }}</groupId>
       <artifactId>{{ dependency.artifact }}</artifactId>
       <version>{{ dependency.version }}</version>
+    </dependency>
+{%- endfor %}
+{%- for name in modules %}
+    <dependency>
+      <groupId>cepplanner.libraries</groupId>
+      <artifactId>{{ name }}</artifactId>
+      <version>1</version>
+      <type>pom</type>
+      <exclusions>
+{%- for exclusion in LEFT_OUT %}
+        <exclusion><groupId>{{ exclusion[0] }}</groupId><artifactId>{{ exclusion[1] }}</artifactId></exclusion>
+{%- endfor %}
+      </exclusions>
     </dependency>
 {%- endfor %}
 {%- for jar in jars %}
@@ -86,6 +122,7 @@
             <configuration>
               <outputFile>${project.build.directory}/classpath.txt</outputFile>
               <outputEncoding>UTF-8</outputEncoding>
+              <excludeTypes>pom</excludeTypes>
             </configuration>
           </execution>
           <execution>

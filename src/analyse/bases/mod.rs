@@ -35,6 +35,18 @@ pub struct RuleBase {
     pub unfed: BTreeSet<Facts>,
     /// The rule in whose session its hooks run, if it has any. The ties decide that.
     pub hooked: Option<RuleId>,
+    /// The tests by which the ties have told readers apart.
+    pub constants: Vec<ConstantTest>,
+    /// With a session for each key: that key, by stream. The keys decide that.
+    pub session_keys: BTreeMap<StreamId, String>,
+}
+
+/// A rule's patterns on some facts match only those whose field has one of these values.
+pub struct ConstantTest {
+    pub rule: RuleId,
+    pub facts: Facts,
+    pub field: String,
+    pub values: BTreeSet<String>,
 }
 
 /// A base, with the syntax that it was read from.
@@ -70,6 +82,20 @@ impl RuleBase {
 
     pub fn inserted(&self) -> impl Iterator<Item = &Facts> {
         self.rules.iter().flat_map(|rule| rule.effects.inserted())
+    }
+
+    /// With a session for each key: whether rules or hooks may change the standing facts that every session gets.
+    pub fn changes_shared_facts(&self) -> bool {
+        let is_shared =
+            |read: &Facts| self.fed_by.get(read).into_iter().flatten().any(|id| !self.session_keys.contains_key(id));
+        let changes = |(_, effect, _): (_, &Effect, _)| match effect {
+            Effect::Change { facts, is_deep, how } if !self.globals.is_harmless(how) => {
+                *is_deep || self.index.matching(&self.types, facts).iter().any(is_shared)
+            }
+            _ => matches!(effect, Effect::Anything(_)),
+        };
+        self.streams.given().any(|(id, _)| !self.session_keys.contains_key(&id))
+            && (!self.driver.hooks.is_empty() || effects_of(&self.rules).any(changes))
     }
 
     /// The reads that can match something that is deleted. A hook that writes a type is most often there to do that.

@@ -31,7 +31,7 @@ pub fn read_each<'p>(project: &'p Project, findings: &mut Findings) -> Vec<Draft
     let (mut specs, mut classes) = (implied.clone(), BTreeMap::new());
     for RuleBase { streams, types, .. } in drafts.iter().map(|draft| &draft.base) {
         for stream in &streams.list[implied.len()..] {
-            let is_unseen = types[stream.facts.class].is_unseen();
+            let is_unseen = types[stream.facts.class].is_unseen() && !types[stream.facts.class].is_outlined;
             let class = if is_unseen { types.simple_name(stream.facts.class) } else { &stream.class_name };
             let mut spec = stream.spec.clone();
             spec.class = Some(Word { text: class.to_owned(), span: spec.name.span });
@@ -104,7 +104,7 @@ fn read_base<'p>(
     let Classes { types, packages, .. } = classes;
     let index = read_index(&types, &rules);
     let (settings, fed_by) = (settings.clone(), streams.by_read(&types, &index));
-    let (first_rule, unfed, hooked) = Default::default();
+    let (first_rule, unfed, hooked, constants, session_keys) = Default::default();
     let base = RuleBase {
         settings,
         first_rule,
@@ -119,6 +119,8 @@ fn read_base<'p>(
         fed_by,
         unfed,
         hooked,
+        constants,
+        session_keys,
     };
     Draft { project, base, items, declarations }
 }

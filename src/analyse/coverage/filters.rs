@@ -8,7 +8,7 @@ use crate::analyse::filter::{Filter, Reader};
 use crate::analyse::items::{Items, Scoped};
 use crate::analyse::rules::{RuleId, lineage};
 use crate::analyse::streams::{Stream, StreamId};
-use crate::analyse::types::{Types, fields};
+use crate::analyse::types::{Read, TypeId, Types, fields};
 use crate::drl::syntax::{Condition, Pattern, PatternSource};
 use crate::project::data::StreamKind;
 use crate::source::{Sources, Span};
@@ -43,7 +43,7 @@ fn may_be_cut(base: &RuleBase) -> Vec<bool> {
 }
 
 /// Whether an event that no pattern matches can make no difference to the rule.
-fn sees_only_matches(base: &RuleBase, items: &Items, id: RuleId) -> bool {
+pub fn sees_only_matches(base: &RuleBase, items: &Items, id: RuleId) -> bool {
     let lineage = lineage(items, &base.rules, id);
     let consequences = || lineage.iter().flat_map(|member| member.item.consequences());
     let in_consequence = |site: &Span| {
@@ -59,6 +59,22 @@ fn sees_only_matches(base: &RuleBase, items: &Items, id: RuleId) -> bool {
 }
 
 fn of_rule(base: &RuleBase, items: &Items, sources: &Sources, id: RuleId) -> BTreeMap<StreamId, Filter> {
+    let (mut filters, filter) = (BTreeMap::<StreamId, Vec<Filter>>::new(), of_patterns(base, items, sources, id));
+    for read in &base.rules[id.0].reads {
+        for &stream in base.fed_by.get(&read.facts).into_iter().flatten() {
+            filters.entry(stream).or_default().push(filter(read, base.streams.list[stream.0].facts.class));
+        }
+    }
+    filters.into_iter().map(|(stream, filters)| (stream, Filter::any(filters))).collect()
+}
+
+/// For each of the rule's reads, the facts of a class that it could match.
+pub fn of_patterns<'a>(
+    base: &'a RuleBase,
+    items: &'a Items,
+    sources: &'a Sources,
+    id: RuleId,
+) -> impl Fn(&Read, TypeId) -> Filter + 'a {
     let (mut variables, mut patterns) = (BTreeSet::new(), BTreeMap::new());
     for Scoped { item, scope } in lineage(items, &base.rules, id) {
         fields::add_variables(item.conditions(), &mut variables);
@@ -67,19 +83,13 @@ fn of_rule(base: &RuleBase, items: &Items, sources: &Sources, id: RuleId) -> BTr
         }
     }
     patterns.values().for_each(|pattern| fields::add_own_variables(pattern.item, &mut variables));
-    let mut filters: BTreeMap<StreamId, Vec<Filter>> = BTreeMap::new();
-    for read in &base.rules[id.0].reads {
-        for &stream in base.fed_by.get(&read.facts).into_iter().flatten() {
-            // What is not among the patterns is read by a query, a `forall` or the shorthand.
-            let filter = patterns.get(&read.span).map_or_else(Filter::everything, |&Scoped { item, scope }| {
-                let (types, named) = (&base.types, read.facts.class);
-                let actual = base.streams.list[stream.0].facts.class;
-                Reader { items, types, sources, scope, variables: &variables, named, actual }.filter(item)
-            });
-            filters.entry(stream).or_default().push(filter);
-        }
+    // What is not among the patterns is read by a query, a `forall` or the shorthand.
+    move |read, actual| {
+        patterns.get(&read.span).map_or_else(Filter::everything, |&Scoped { item, scope }| {
+            let (types, named) = (&base.types, read.facts.class);
+            Reader { items, types, sources, scope, variables: &variables, named, actual }.filter(item)
+        })
     }
-    filters.into_iter().map(|(stream, filters)| (stream, Filter::any(filters))).collect()
 }
 
 /// The pattern whose tests come first: an event enters a named window whatever those who read the window ask of it.

@@ -1,6 +1,6 @@
 //! Which streams reach each rule, and which of their events can matter to it.
 
-mod filters;
+pub mod filters;
 
 use std::collections::BTreeSet;
 
@@ -34,7 +34,7 @@ pub fn assign(Draft { project, base, items, .. }: &mut Draft) {
         index.matching_insert(types, &facts, is_exact).iter().for_each(|read| _ = unfed.remove(read));
     }
     // Under equality even an event that matches nothing can keep another out.
-    if !base.settings.equality && !base.settings.per_event {
+    if !base.settings.equality && base.settings.has_one_session() {
         filters::assign(base, items, &project.sources);
     }
 }

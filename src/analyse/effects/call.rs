@@ -87,6 +87,12 @@ impl Walker<'_, '_> {
             Origin::Session(_) | Origin::AgendaGroup(_) | Origin::Match | Origin::Clock => {
                 self.session_call(origin, name, arguments, text)
             }
+            Origin::State(state)
+                if !self.items.globals.contains_key(state.as_str())
+                    && receiver.class.is_some_and(|class| self.types.only_formats(class, name)) =>
+            {
+                Origin::Foreign.into()
+            }
             Origin::State(state) | Origin::Constant(state) => {
                 let result = self.call_state(state, receiver.class_of(origin), name, arguments, is_used);
                 let mut result =
@@ -172,6 +178,7 @@ impl Walker<'_, '_> {
                 self.hand(&given, None);
             }
         } else if is_jdk || (jdk::property(name, "set").is_some() && arguments.len() == 1) {
+            jdk::property(name, "set").iter().for_each(|field| self.assign(receiver, field));
             self.put(receiver, &given);
         } else {
             self.write(receiver, true, &How::UnknownCall(name.to_owned()));
@@ -258,7 +265,8 @@ impl Walker<'_, '_> {
         if name == "builder" && self.types[class].is_source() {
             return self.make(class, arguments);
         }
-        let is_unseen = !self.types[class].is_jdk() && !self.types.is_value(class) && name != "valueOf";
+        let is_helper = self.types[class].is_unseen() && jdk::is_helper(&class_name);
+        let is_unseen = !self.types[class].is_jdk() && !is_helper && !self.types.is_value(class) && name != "valueOf";
         if is_unseen || jdk::is_shared_state(&class_name, name) {
             let state = jdk::simple_name(&class_name).to_owned();
             let result = self.call_unknown(Some(&state), name, arguments, is_used);
@@ -272,7 +280,8 @@ impl Walker<'_, '_> {
         if self.types.is_value(class) || jdk::returns_plain_value(name) {
             return Value::default();
         }
-        if let Some(changed) = jdk::changed_argument(&class_name, name).and_then(|index| arguments.get(index)) {
+        let changed = (is_helper && jdk::helper_changes_argument(&class_name, name)).then_some(0);
+        if let Some(changed) = changed.or(jdk::changed_argument(&class_name, name)).and_then(|at| arguments.get(at)) {
             self.put(changed, &given);
         }
         let elements = self.member(&given, true);

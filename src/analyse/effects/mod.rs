@@ -15,7 +15,7 @@ mod walk;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::items::{Items, Scoped};
-use super::types::{Facts, Read, Types};
+use super::types::{Facts, Member, Read, Types};
 use crate::drl::syntax::{self, Attribute, RuleBody};
 use crate::source::Span;
 use value::Origin;
@@ -90,6 +90,11 @@ impl How {
         }
     }
 
+    /// Whether it may change fields that are not among [`Effects::assigned`].
+    pub fn is_opaque(&self) -> bool {
+        !matches!(self, Self::Modify | Self::Delete | Self::Setter)
+    }
+
     /// The global or class whose code is only assumed to make the change.
     pub fn via(&self) -> Option<State> {
         if let Self::Handed(via) = self { via.clone() } else { None }
@@ -102,6 +107,8 @@ pub struct Effects {
     pub all: BTreeMap<Effect, Span>,
     /// Matched facts that the rule puts into other objects, whole or in part.
     pub stored: BTreeSet<Facts>,
+    /// The fields that it sets in facts or their parts, each with the first place. `Object` is a class that is not known.
+    pub assigned: BTreeMap<Member, Span>,
     /// Every place in the rule that inserts, with what.
     pub insertions: BTreeSet<(Span, Facts)>,
 }

@@ -3,7 +3,7 @@
 use super::value::{Origin, Value};
 use super::walk::Walker;
 use super::{Effect, How, State};
-use crate::analyse::types::{Entry, Provenance, TypeId};
+use crate::analyse::types::{Entry, Provenance, TypeId, Types, jdk};
 use crate::drl::code::accessor;
 use crate::drl::syntax::TypeForm;
 
@@ -89,6 +89,10 @@ impl Walker<'_, '_> {
         if field_class.is_some_and(|class| self.types.is_logger(class)) {
             return Origin::Output.into();
         }
+        let is_helpers = self.types[class].is_unseen() && jdk::is_helper(&self.types[class].name);
+        if is_helpers || field.is_some_and(|field| field.is_final && self.types.is_constant(field.class)) {
+            return Value { class: field_class, ..Value::default() };
+        }
         let state = self.types.simple_name(class).to_owned();
         let value: Value =
             if is_constant && field.is_none() { Origin::Constant(state) } else { Origin::State(state) }.into();
@@ -96,6 +100,14 @@ impl Walker<'_, '_> {
             self.observe(&value);
         }
         value.with_class(field_class, self.types)
+    }
+
+    /// Notes which field a write goes to, if the holder may be a fact or a part of one.
+    pub fn assign(&mut self, holder: &Value, field: &str) {
+        for origin in holder.origins.iter().filter(|origin| matches!(origin, Origin::Fact(_) | Origin::Part(_))) {
+            let class = holder.class_of(origin).unwrap_or(Types::OBJECT);
+            self.effects.assigned.entry((class, field.to_owned())).or_insert(self.site);
+        }
     }
 
     /// `holder.field = value`, or a setter that does just that.

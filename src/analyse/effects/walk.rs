@@ -305,6 +305,9 @@ impl<'a, 'p> Walker<'a, 'p> {
             }
             _ => Some(self.value(frame, target)),
         };
+        if let (Some(holder), ExprKind::Name(field) | ExprKind::Field(_, field)) = (&holder, &target.kind) {
+            self.assign(holder, field);
+        }
         holder.iter().for_each(|holder| self.put(holder, &value));
         value
     }

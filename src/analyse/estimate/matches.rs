@@ -42,8 +42,17 @@ impl Matches {
 
 pub fn estimate(supplies: &Supplies, rule: RuleId) -> Estimate {
     let bodies = supplies.base.rules[rule.0].ancestors.iter().rev().chain([&rule]).map(|own| supplies.bodies[own.0]);
-    let mut walk =
-        Walk { supplies, rule, made: 0.0, kept: 0.0, woken: 0.0, arrivals: 0.0, timed: 0, steps: Steps::default() };
+    let mut walk = Walk {
+        supplies,
+        rule,
+        made: 0.0,
+        kept: 0.0,
+        woken: 0.0,
+        arrivals: 0.0,
+        timed: 0,
+        has_session_key: false,
+        steps: Steps::default(),
+    };
     let last = bodies.fold(Matches { flow: 0.0, stock: 1.0, held: 1.0 }, |left, body| match body {
         RuleBody::Drl { conditions, .. } => walk.all(conditions, left),
         RuleBody::Shorthand { comparisons, .. } => walk.shorthand(comparisons, left),
@@ -63,6 +72,8 @@ struct Walk<'a> {
     arrivals: f64,
     /// The patterns so far that have a temporal test.
     timed: usize,
+    /// A pattern so far has matched the facts of one key's session.
+    has_session_key: bool,
     steps: Steps,
 }
 
@@ -118,6 +129,11 @@ impl Walk<'_> {
             self.timed += usize::from(tests.is_timed);
             is_keyed |= tests.is_keyed;
             keys = keys.or(tests.keys);
+        }
+        if let Some(sessions) = self.supplies.keys_of_pattern(self.rule, pattern)
+            && std::mem::replace(&mut self.has_session_key, true)
+        {
+            (is_keyed, keys) = (true, Some(keys.map_or(sessions, |keys| keys.max(sessions))));
         }
         // Where the number of keys is unknown, a join on a key is taken to find one partner.
         let keys = keys.unwrap_or(facts.stock.max(left.stock).max(1.0));

@@ -34,6 +34,8 @@ use supply::{Supplies, Supply};
 const RULE_MB: f64 = 0.022;
 /// The heap grew by this much for each small event that did not expire.
 const FACT_MB: f64 = 0.0004;
+/// For each rule in the session of one key.
+const KEY_SESSION_MB: f64 = 0.003;
 /// Assumed: a tuple of a dozen references.
 const MATCH_MB: f64 = 0.0001;
 /// How many rules deep inserted facts are followed. They may feed back, so there need be no fixed point.
@@ -77,7 +79,11 @@ impl Analysis {
             let rules_mb = handler.rules.len() as f64 * RULE_MB;
             let facts = stats.facts.get(&handler.name).copied();
             let facts = facts.unwrap_or_else(|| derived.iter().map(|supply| supply.bounded_stock()).sum());
-            let state_mb = estimates.iter().map(|estimate| estimate.kept * MATCH_MB).sum::<f64>() + facts * FACT_MB;
+            let sessions: f64 =
+                self.parts(handler).into_keys().filter_map(|(base, _)| supplies[base].session_keys()).sum();
+            let state_mb = estimates.iter().map(|estimate| estimate.kept * MATCH_MB).sum::<f64>()
+                + facts * FACT_MB
+                + sessions * handler.rules.len() as f64 * KEY_SESSION_MB;
             let memory_mb = configured(|spec| spec.memory_mb);
             numbers.memory_mb = memory_mb.unwrap_or(rules_mb + state_mb);
             numbers.unbounded = memory_mb.is_none() && derived.iter().any(|supply| supply.is_unbounded());

@@ -1,16 +1,17 @@
 //! Cuts streams into the slices that handlers' filters tell apart, and says how a family's keys are spread.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::pass::EQUAL;
 use super::supply::Supplies;
 use crate::allocate::{Key, KeyId, Problem, Slice, SliceId};
 use crate::analyse::filter::Filter;
 use crate::analyse::filter::tree::{Detail, Node, Owner};
-use crate::analyse::keys::Family;
+use crate::analyse::keys::{Family, fields_of};
 use crate::analyse::merge::Analysis;
 use crate::analyse::rules::HandlerId;
-use crate::analyse::streams::StreamId;
+use crate::analyse::streams::{Stream, StreamId};
+use crate::project::data::StreamKind;
 use crate::project::shares::{Given, Shares};
 
 /// The search slows with every slice that a handler needs, so this tree is coarser than the runtime's.
@@ -93,7 +94,7 @@ fn chances<'a>(shares: &Shares, field: &str, values: impl Iterator<Item = &'a St
 }
 
 pub fn add_keys(analysis: &Analysis, supplies: &Supplies, problem: &mut Problem) {
-    problem.keys = analysis.keys.families.iter().map(|family| key(family, supplies)).collect();
+    problem.keys = analysis.keys.families.iter().map(|family| key(family, &analysis.streams.list, supplies)).collect();
     for (h, handler) in problem.handlers.iter_mut().enumerate() {
         let keyed = analysis.keyed(HandlerId(h));
         handler.key = keyed.map(|keyed| KeyId(keyed.family));
@@ -102,8 +103,14 @@ pub fn add_keys(analysis: &Analysis, supplies: &Supplies, problem: &mut Problem)
 }
 
 /// Each stream counts by its rate.
-fn key(family: &Family, supplies: &Supplies) -> Key {
-    let keyed = || family.fields.iter().filter_map(|(&stream, field)| Some((stream, field.as_ref()?)));
+fn key(family: &Family, streams: &[Stream], supplies: &Supplies) -> Key {
+    let keyed = || {
+        family
+            .fields
+            .iter()
+            .filter_map(|(&stream, field)| Some((stream, field.as_ref()?)))
+            .filter(|(id, _)| streams[id.0].spec.kind != StreamKind::Reference)
+    };
     let all: f64 = keyed().map(|(stream, _)| supplies.of_stream(stream).rate).sum();
     let (mut known, mut counts) = (BTreeMap::<&String, f64>::new(), Vec::new());
     for (stream, field) in keyed().filter(|_| all > 0.0) {
@@ -113,12 +120,13 @@ fn key(family: &Family, supplies: &Supplies) -> Key {
             *known.entry(value).or_default() += weight * share / listed.max(1.0);
         }
         // A few frequent values say nothing of how many there are.
-        counts.push(shares.distinct(field).filter(|_| shares.distinct.contains_key(field) || listed > 0.99));
+        let count = |field| shares.distinct(field).filter(|_| shares.distinct.contains_key(field) || listed > 0.99);
+        counts.push(BTreeSet::from_iter(fields_of(field)).into_iter().map(count).product::<Option<f64>>());
     }
     let copied = family.fields.iter().filter(|(_, field)| field.is_none());
     let most = counts.into_iter().try_fold(0.0, |most, count| Some(count?.max(most)));
     Key {
-        name: family.name(),
+        name: family.name(streams),
         copied: copied.map(|(stream, _)| SliceId(stream.0)).collect(),
         distinct: most.filter(|&most| most > 0.0).map(|most| known.len().max(most as usize)),
         known: known.into_iter().map(|(value, share)| (value.clone(), share)).collect(),

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::analyse::bases::RuleBase;
+use crate::analyse::keys::fields_of;
 use crate::analyse::rules::{Lifetime, RuleId};
 use crate::analyse::streams::{Stream, StreamId};
 use crate::analyse::types::Facts;
@@ -92,6 +93,22 @@ impl<'a> Supplies<'a> {
     pub fn shares_of(&self, stream: StreamId) -> &'a Shares {
         let stream = &self.base.streams.list[stream.0];
         self.stats.shares.get(stream.name()).unwrap_or(&stream.spec.shares)
+    }
+
+    /// How many values the key of the base's sessions has, if it has one for each key.
+    pub fn session_keys(&self) -> Option<f64> {
+        let count = |(&id, key): (&StreamId, &String)| {
+            fields_of(key).map(|field| self.shares_of(id).distinct(field)).product::<Option<f64>>()
+        };
+        let most = self.base.session_keys.iter().filter_map(count).reduce(f64::max);
+        self.base.settings.per_key.then(|| most.unwrap_or(UNKNOWN_COUNT).min(MOST_KEYS))
+    }
+
+    /// The same, if the pattern matches only the facts of its session's key.
+    pub fn keys_of_pattern(&self, rule: RuleId, pattern: &Pattern) -> Option<f64> {
+        let reads = self.base.rules[rule.0].reads_at(pattern.class.span);
+        let mut streams = reads.filter_map(|read| self.base.fed_by.get(&read.facts)).flatten();
+        self.session_keys().filter(|_| streams.all(|id| self.base.session_keys.contains_key(id)))
     }
 
     /// Empty if the pattern does not read the session.

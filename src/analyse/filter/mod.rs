@@ -46,6 +46,21 @@ impl Filter {
         self.terms.iter().flat_map(Term::keys)
     }
 
+    /// All the values that the field can have, if they are few. Of numbers it says so only for whole ones.
+    pub fn constants(&self, field: &str) -> Option<BTreeSet<String>> {
+        let mut all = BTreeSet::new();
+        for term in &self.terms {
+            match term.get(field)? {
+                Values::Among(texts) => all.extend(texts.iter().cloned()),
+                Values::Ranges(ranges) if ranges.iter().all(|(from, below)| below.0 - from.0 == 1.0) => {
+                    all.extend(ranges.iter().map(|(from, _)| (from.0 as i64).to_string()));
+                }
+                _ => return None,
+            }
+        }
+        Some(all)
+    }
+
     /// Terms that differ in one field become one.
     pub fn any(filters: impl IntoIterator<Item = Self>) -> Self {
         let mut terms: Vec<Term> = filters.into_iter().flat_map(|filter| filter.terms).collect();

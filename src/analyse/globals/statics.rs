@@ -140,7 +140,7 @@ impl<'a> Statics<'a> {
         simple.starts_with(char::is_uppercase)
             && simple.contains(char::is_lowercase)
             && self.types.defined(&name).is_none()
-            && !(jdk::is_jdk(&name) || jdk::is_logger(&name) || jdk::is_formatter(&name))
+            && !(jdk::is_jdk(&name) || jdk::is_helper(&name) || jdk::is_logger(&name) || jdk::is_formatter(&name))
     }
 
     /// The static field, or the constant of an enum with state, that the expression names in the code of `owner`.

@@ -1,8 +1,9 @@
 //! `shard_by` in `cluster.json`: the keys that the user insists on, and what may then differ from one engine.
 
-use super::{Assignment, Obstacle, solve};
+use super::{Assignment, Obstacle};
 use crate::analyse::streams::Stream;
 use crate::analyse::ties::{Handler, Tied};
+use crate::analyse::types::properties;
 use crate::diagnostic::Diagnostic;
 use crate::project::data::StreamKind;
 use crate::source::Span;
@@ -14,13 +15,6 @@ pub fn keys(tied: &Tied, handler: &Handler, out: &mut Vec<Diagnostic>) -> Option
     let (span, errors) = (insisted.peek()?.span, out.len());
     let types = &tied.base.types;
     let streams: Vec<&Stream> = keyed_streams(tied, handler).collect();
-    let can_be_key = |stream: &Stream, field: &str| {
-        let family = types.ancestors(stream.facts.class);
-        // The runtime looks for the field in a class that the planner cannot see.
-        let is_unseen =
-            types.field(stream.facts.class, field).is_none() && family.iter().any(|&class| types[class].is_unseen());
-        is_unseen || tied.key_kind(stream.facts.class, field).is_some()
-    };
     let mut given = Assignment::new();
     for (name, field) in insisted.flat_map(|insisted| &insisted.fields) {
         let meant: Vec<_> =
@@ -31,10 +25,10 @@ pub fn keys(tied: &Tied, handler: &Handler, out: &mut Vec<Diagnostic>) -> Option
             out.push(error.suggest(&name.text, streams.iter().map(|stream| stream.name())));
             continue;
         }
-        let fitting: Vec<_> = meant.iter().filter(|stream| can_be_key(stream, &field.text)).collect();
+        let fitting: Vec<_> = meant.iter().filter(|stream| tied.base.may_be_key(stream, &field.text)).collect();
         if fitting.is_empty() {
             let message = format!(
-                "no stream of handler `{}` has a plain field `{}` that is text, a whole number or an enum",
+                "no stream of handler `{}` has a field `{}` that is text, a whole number or an enum",
                 handler.name, field.text
             );
             let known = meant.iter().flat_map(|stream| types[stream.facts.class].fields.keys()).map(String::as_str);
@@ -66,13 +60,13 @@ pub fn check(
     tied: &Tied,
     handler: &Handler,
     (span, mut given): (Span, Assignment),
-    obstacle: Option<Obstacle>,
+    safe: Result<Vec<Assignment>, Vec<Obstacle>>,
     out: &mut Vec<Diagnostic>,
 ) -> Assignment {
     let copied = keyed_streams(tied, handler).find(|stream| !given.contains_key(&stream.facts));
-    let doubt = match (obstacle.map_or_else(|| solve::joins(tied, handler, given.clone()), Err), copied) {
-        (Ok(all), None) => return all,
-        (Err(obstacle), _) => obstacle.reason(&tied.base.rules, &tied.project.sources),
+    let doubt = match (safe, copied) {
+        (Ok(mut ways), None) => return ways.swap_remove(0),
+        (Err(obstacles), _) => obstacles[0].reason(&tied.base.rules, &tied.project.sources),
         (Ok(_), Some(stream)) => format!("`{}` has no such key, so every shard gets all of it", stream.name()),
     };
     let message = format!("as shards, handler `{}` may miss, repeat or change detections: {doubt}", handler.name);
@@ -82,7 +76,9 @@ pub fn check(
     // An inserted fact with a field of the same name is taken to have its key there, for the runtime to check.
     let names: Vec<String> = given.values().cloned().collect();
     for facts in tied.inserted(handler) {
-        if let Some(field) = names.iter().find(|field| tied.key_kind(facts.class, field).is_some()) {
+        if let Some(field) =
+            names.iter().find(|field| properties::key_kind(&tied.base.types, facts.class, field).is_some())
+        {
             given.entry(facts.clone()).or_insert(field.clone());
         }
     }

@@ -1,9 +1,9 @@
 //! State outside the facts, by which one firing can reach a later one: globals, static fields and hooks.
 
-use super::Obstacle;
 use crate::analyse::bases::RuleBase;
 use crate::analyse::effects::{Effect, How};
 use crate::analyse::rules::numbered;
+use crate::analyse::ties::Party;
 use crate::project::data::GlobalRole;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -11,14 +11,16 @@ pub enum Keeper {
     /// A collection of the JDK, which a snapshot copies.
     Snapshot,
     /// It is `external`.
-    Outside,
+    Outside {
+        is_by_key: bool,
+    },
     Nothing,
 }
 
 impl RuleBase {
-    pub(in crate::analyse) fn lasting_state(&self) -> Vec<(Obstacle, Keeper)> {
+    pub(in crate::analyse) fn lasting_state(&self) -> Vec<(Party, Keeper)> {
         let (mut found, is_fresh, hooked) = (Vec::new(), self.settings.per_event, self.hooked);
-        let mut add = |(rule, span), deed: String, keeper| found.push((Obstacle::new(rule, span, deed), keeper));
+        let mut add = |(rule, span), deed: String, keeper| found.push((Party::new(rule, span, deed), keeper));
         let mut has_open_global = false;
         for (name, global) in self.globals.by_name.iter().filter(|(_, global)| !global.spec.drain) {
             let is_output = is_fresh && global.spec.role == Some(GlobalRole::Output);
@@ -27,7 +29,7 @@ impl RuleBase {
             let is_shared = !global.readers.is_empty() && !global.changers.is_empty();
             has_open_global |= is_open && global.class.is_some();
             let keeper = match global.spec.role {
-                Some(GlobalRole::External) => Keeper::Outside,
+                Some(GlobalRole::External) => Keeper::Outside { is_by_key: global.spec.key.is_some() },
                 _ if global.is_collection && is_shared => Keeper::Snapshot,
                 _ => Keeper::Nothing,
             };

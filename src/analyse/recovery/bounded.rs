@@ -1,5 +1,6 @@
 //! How much of the past decides a handler's state. Whatever is not understood has no bound.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use petgraph::algo::toposort;
@@ -8,10 +9,10 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use super::History;
 use crate::analyse::bases::RuleBase;
 use crate::analyse::effects::Effect;
-use crate::analyse::keys::{self, Obstacle};
+use crate::analyse::keys::Walk;
 use crate::analyse::rules::{Lifetime, Rule, RuleId, effects_of};
 use crate::analyse::streams::Stream;
-use crate::analyse::ties::{Handler, Tied};
+use crate::analyse::ties::{Handler, Party, Tied};
 use crate::analyse::types::jdk::simple_name;
 use crate::analyse::types::{Facts, Read};
 use crate::drl::duration;
@@ -30,7 +31,7 @@ struct Judge<'a> {
     /// A rule puts a standing fact, or a part of one, into another object.
     stores_standing: bool,
     /// An insert of an event whose own timestamp may lie ahead of the clock.
-    undated: Option<Obstacle>,
+    undated: Option<Party>,
 }
 
 /// Those of the facts that rules change which may be `latest` or `reference` facts.
@@ -48,7 +49,7 @@ fn is_standing(base: &RuleBase, read: &Facts) -> bool {
     base.streams_feeding(read).any(|stream| stream.spec.kind != StreamKind::Events)
 }
 
-pub fn history(tied: &Tied, handler: &Handler, changed_standing: &BTreeSet<&Facts>) -> Result<History, Obstacle> {
+pub fn history(tied: &Tied, handler: &Handler, changed_standing: &BTreeSet<&Facts>) -> Result<History, Party> {
     let base @ RuleBase { rules, types, .. } = &tied.base;
     let mut judge = Judge { tied, base, derived: BTreeMap::new(), stores_standing: false, undated: None };
     let mut stored = handler.rules.iter().flat_map(|rule| &rules[rule.0].effects.stored);
@@ -67,6 +68,7 @@ pub fn history(tied: &Tied, handler: &Handler, changed_standing: &BTreeSet<&Fact
     let (mut longest, mut delay) = (None, 0);
     for &rule in &handler.rules {
         let is_stateful = judge.is_stateful(rule);
+        judge.check_opening(rule)?;
         judge.check_effects(rule, is_stateful, changed_standing)?;
         if is_stateful {
             judge.check_patterns(rule)?;
@@ -82,13 +84,13 @@ pub fn history(tied: &Tied, handler: &Handler, changed_standing: &BTreeSet<&Fact
 }
 
 /// Only a timer that runs once is sure to end.
-fn timer_delay(id: RuleId, rule: &Rule) -> Result<i64, Obstacle> {
+fn timer_delay(id: RuleId, rule: &Rule) -> Result<i64, Party> {
     let Some(timer) = rule.timer() else { return Ok(0) };
     let written = timer.value.trim_matches(['(', ')']).trim();
     let written = written.strip_prefix("int").and_then(|rest| rest.trim_start().strip_prefix(':')).unwrap_or(written);
     let once = Some(written.trim()).filter(|delay| !delay.contains(char::is_whitespace));
     let delay = once.and_then(duration::parse).filter(|delay| (0..duration::FOREVER).contains(delay));
-    delay.ok_or_else(|| Obstacle::new(id, timer.span, "has a timer that repeats, and so can outlive its events"))
+    delay.ok_or_else(|| Party::new(id, timer.span, "has a timer that repeats, and so can outlive its events"))
 }
 
 impl<'a> Judge<'a> {
@@ -136,23 +138,40 @@ impl<'a> Judge<'a> {
         (!items.queries_called(pattern, scope).is_empty()).then_some("calls a query, which is not followed")
     }
 
-    fn check_patterns(&self, id: RuleId) -> Result<(), Obstacle> {
-        if let Some(lock) = self.base.rules[id.0].attribute("lock-on-active") {
-            return Err(Obstacle::new(id, lock.span, "is locked by earlier firings"));
+    /// With a session for each key, a rule that needs no fact of that key fires whenever such a session is opened.
+    fn check_opening(&self, id: RuleId) -> Result<(), Party> {
+        let is_own = |read: &&Read| {
+            let mut streams = self.base.fed_by.get(&read.facts).into_iter().flatten();
+            streams.all(|stream| self.base.session_keys.contains_key(stream))
+        };
+        let is_anchored =
+            |walk: Walk| walk.is_followed && walk.branches.iter().all(|own| own.patterns.iter().any(&is_own));
+        if self.base.settings.per_key && !is_anchored(Walk::of(self.tied, id)) {
+            return Err(Party::whole(
+                &self.base.rules,
+                id,
+                "may fire when its key's session opens, at any time in the past",
+            ));
         }
-        let mut all = self.tied.lineage(id).into_iter().flat_map(|member| patterns(member.item.conditions()));
-        all.find_map(|pattern| Some(Obstacle::new(id, pattern.class.span, self.endless(id, pattern)?)))
-            .map_or(Ok(()), Err)
+        Ok(())
     }
 
-    fn check_effects(&self, id: RuleId, is_stateful: bool, standing: &BTreeSet<&Facts>) -> Result<(), Obstacle> {
+    fn check_patterns(&self, id: RuleId) -> Result<(), Party> {
+        if let Some(lock) = self.base.rules[id.0].attribute("lock-on-active") {
+            return Err(Party::new(id, lock.span, "is locked by earlier firings"));
+        }
+        let mut all = self.tied.lineage(id).into_iter().flat_map(|member| patterns(member.item.conditions()));
+        all.find_map(|pattern| Some(Party::new(id, pattern.class.span, self.endless(id, pattern)?))).map_or(Ok(()), Err)
+    }
+
+    fn check_effects(&self, id: RuleId, is_stateful: bool, standing: &BTreeSet<&Facts>) -> Result<(), Party> {
         let (base, rule) = (self.base, &self.base.rules[id.0]);
         let types = &base.types;
         let changing = rule.reads.iter().find(|read| !self.is_fixed(read)).filter(|_| base.settings.equality);
         if let Some(read) = changing {
             let what = read.facts.describe(types);
             let deed = format!("reads {what} under equality, where an earlier fact keeps a later one out");
-            return Err(Obstacle::new(id, read.span, deed));
+            return Err(Party::new(id, read.span, deed));
         }
         for (effect, &span) in &rule.effects.all {
             let deed = match effect {
@@ -171,13 +190,13 @@ impl<'a> Judge<'a> {
                 }
                 _ => continue,
             };
-            return Err(Obstacle::new(id, span, deed));
+            return Err(Party::new(id, span, deed));
         }
         Ok(())
     }
 
     /// Only a copy of a matched event's time is known not to lie ahead.
-    fn undated_insert(&self, id: RuleId) -> Option<Obstacle> {
+    fn undated_insert(&self, id: RuleId) -> Option<Party> {
         let types = &self.base.types;
         let is_time = |read: &Facts, field: &str| {
             let mut derived = self.derived.get(read).into_iter().flatten();
@@ -186,17 +205,17 @@ impl<'a> Judge<'a> {
             self.base.streams_feeding(read).all(is_dated)
                 && derived.all(|(facts, _)| types.timestamp_field(facts.class) == Some(field))
         };
+        let walk = LazyCell::new(|| Walk::of(self.tied, id));
         let (site, facts) = self.base.rules[id.0].effects.insertions.iter().find(|(site, facts)| {
-            let is_copied =
-                |field| keys::is_copied(&keys::Walk::new(self.tied, id), (*site, facts.class), field, is_time);
+            let is_copied = |field| walk.is_copied((*site, facts.class), field, is_time);
             types.timestamp_field(facts.class).is_some_and(|field| !is_copied(field))
         })?;
         let what = facts.describe(types);
-        Some(Obstacle::new(id, *site, format!("inserts {what} with a timestamp that may lie any time ahead")))
+        Some(Party::new(id, *site, format!("inserts {what} with a timestamp that may lie any time ahead")))
     }
 
     /// For how long a fact that the read matches can matter; 0 for standing facts.
-    fn lifetime(&self, id: RuleId, read: &Read) -> Result<i64, Obstacle> {
+    fn lifetime(&self, id: RuleId, read: &Read) -> Result<i64, Party> {
         let base = self.base;
         let of_stream = |stream: &'a Stream| {
             // An event that is dated by another field than its record may lie any time ahead.
@@ -218,7 +237,7 @@ impl<'a> Judge<'a> {
         let needed = base.lifetimes.needs_of(id).iter().filter_map(|need| need.length).max().unwrap_or(0);
         base.streams_feeding(&read.facts).map(of_stream).chain(derived).try_fold(needed, |most, (facts, lifetime)| {
             let deed = || format!("reads {}, which is not known to expire", facts.describe(&base.types));
-            lifetime.map(|own| own.max(most)).ok_or_else(|| Obstacle::new(id, read.span, deed()))
+            lifetime.map(|own| own.max(most)).ok_or_else(|| Party::new(id, read.span, deed()))
         })
     }
 
@@ -238,7 +257,7 @@ impl<'a> Judge<'a> {
     }
 
     /// Each rule in a chain of inserts needs the one before it to have been right for a whole lifetime.
-    fn steps(&self, handler: &Handler) -> Result<usize, Obstacle> {
+    fn steps(&self, handler: &Handler) -> Result<usize, Party> {
         let mut graph: DiGraph<Option<RuleId>, ()> = DiGraph::new();
         let mut inserted: BTreeMap<&Facts, NodeIndex> = BTreeMap::new();
         for &(facts, _) in self.derived.values().flatten() {
@@ -255,7 +274,7 @@ impl<'a> Judge<'a> {
                 if let Some(read) = changing {
                     let what = read.facts.describe(&self.base.types);
                     let deed = format!("derives facts from {what}, which may be of any age");
-                    return Err(Obstacle::new(id, read.span, deed));
+                    return Err(Party::new(id, read.span, deed));
                 }
                 graph.add_edge(node, target, ());
             }
@@ -263,7 +282,7 @@ impl<'a> Judge<'a> {
         let order = toposort(&graph, None).map_err(|cycle| {
             let mut around = std::iter::once(cycle.node_id()).chain(graph.neighbors(cycle.node_id()));
             let id = around.find_map(|node| graph[node]).unwrap_or(handler.rules[0]);
-            Obstacle::whole(&self.base.rules, id, "depends on facts that follow from its own inserts")
+            Party::whole(&self.base.rules, id, "depends on facts that follow from its own inserts")
         })?;
         let mut before = vec![0; graph.node_count()];
         for node in order {

@@ -1,57 +1,50 @@
 //! The rules on which a session restored from Drools' snapshot can differ from one that never stopped.
 
 use crate::analyse::effects::{Effect, How};
-use crate::analyse::keys::Obstacle;
 use crate::analyse::rules::RuleId;
-use crate::analyse::ties::{TieKind, Tied};
+use crate::analyse::ties::{Party, TieKind, Tied};
 use crate::analyse::types::fields;
 use crate::drl::code::{Expr, ExprKind};
 use crate::drl::syntax::{Accumulate, Condition, Pattern};
 use crate::drl::traversal::{nested, patterns};
 use crate::source::Span;
 
-/// By handler.
-pub fn order_sensitive(tied: &Tied) -> Vec<Option<Obstacle>> {
+/// By handler, whether one firing can undo or change another's match.
+pub fn order_sensitive(tied: &Tied) -> Vec<bool> {
     let base = &tied.base;
     let changes = |rule: RuleId| {
         let mut effects = base.rules[rule.0].effects.all.keys();
         effects.any(|effect| matches!(effect, Effect::Change { how: How::Modify | How::Delete | How::Setter, .. }))
     };
-    tied.first_links(|link, _| {
-        let is_sensitive = match link.kind {
+    let mut found = vec![false; tied.handlers.len()];
+    for (link, actor) in tied.ties.effective() {
+        found[base.rules[actor.rule.0].handler.0] |= match link.kind {
             TieKind::Change => tied.ties.group(link.actors).iter().any(|party| changes(party.rule)),
             TieKind::Insert | TieKind::ActivationGroup | TieKind::Session => link.is_order_sensitive,
             _ => false,
         };
-        is_sensitive.then_some("so the order of firing matters, and a restored session may fire another match first")
-    })
+    }
+    found
 }
 
-pub fn of_rule(tied: &Tied, id: RuleId) -> Option<Obstacle> {
-    let rule = &tied.base.rules[id.0];
-    if let Some(timer) = rule.timer().filter(|timer| !timer.value.contains("cron")) {
-        let deed = "has a timer, which a restored session may run again or at another time".to_owned();
-        return Some(Obstacle { rule: id, span: timer.span, deed });
-    }
-    if let Some(obstacle) = behind_a_query(tied, id) {
-        return Some(obstacle);
-    }
-    let conditions = tied.lineage(id).into_iter().flat_map(|member| nested(member.item.conditions()));
-    conditions.filter_map(Condition::accumulate).find_map(|accumulate| {
-        let rounds = accumulate.functions.iter().find(|function| !is_exact(tied, id, accumulate, function));
-        let (span, what) = match (accumulate.code.first(), rounds) {
-            (Some(code), _) => (code.span, "with code of its own"),
-            (None, function) => {
-                (function?.span, "what may depend on the order of its facts, as a sum of fractions does")
-            }
-        };
-        let deed = format!("accumulates {what}, so a restored session may get another result, and fire once more");
-        Some(Obstacle { rule: id, span, deed })
-    })
+/// Whether it has a timer that others may share a millisecond with, or a result that depends on the order of its facts.
+pub fn may_reorder(tied: &Tied, id: RuleId) -> bool {
+    tied.base.rules[id.0].timer().is_some_and(|timer| !timer.value.contains("cron"))
+        || accumulates(tied, id).any(|own| own.functions.iter().any(|function| !is_exact(tied, id, own, function)))
+}
+
+pub fn of_rule(tied: &Tied, id: RuleId) -> Option<Party> {
+    let deed = "accumulates with code of its own, so a restored session may get another result";
+    behind_a_query(tied, id)
+        .or_else(|| accumulates(tied, id).find_map(|own| Some(Party::new(id, own.code.first()?.span, deed))))
+}
+
+fn accumulates<'p>(tied: &Tied<'p>, id: RuleId) -> impl Iterator<Item = &'p Accumulate> + use<'p> {
+    tied.lineage(id).into_iter().flat_map(|member| nested(member.item.conditions())).filter_map(Condition::accumulate)
 }
 
 /// A query under `?` answers once, and a restored session has to ask again.
-fn behind_a_query(tied: &Tied, id: RuleId) -> Option<Obstacle> {
+fn behind_a_query(tied: &Tied, id: RuleId) -> Option<Party> {
     let rule = &tied.base.rules[id.0];
     if !rule.inserts_logically() && rule.timer().is_none() {
         return None;
@@ -60,7 +53,7 @@ fn behind_a_query(tied: &Tied, id: RuleId) -> Option<Obstacle> {
     let is_asked_once = |span: &Span| tied.project.sources.file(span.file).text[..span.start].trim_end().ends_with('?');
     let span = all.map(|pattern| pattern.class.span).find(is_asked_once)?;
     let deed = "keeps matches of a query that it asks once, and a restored session may get another answer";
-    Some(Obstacle::new(id, span, deed))
+    Some(Party::new(id, span, deed))
 }
 
 fn is_exact(tied: &Tied, rule: RuleId, accumulate: &Accumulate, function: &Expr) -> bool {

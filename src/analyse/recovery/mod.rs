@@ -7,8 +7,8 @@ mod tests;
 
 use serde::Serialize;
 
-use super::keys::{Keeper, Obstacle};
-use super::ties::{TieKind, Tied};
+use super::keys::Keeper;
+use super::ties::{Party, TieKind, Tied};
 
 /// A new session that is given the standing facts and the last `steps` × `millis` of events ends in the same state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -20,11 +20,14 @@ pub struct History {
 #[derive(Clone, Debug)]
 pub struct Recovery {
     /// Or why no past is long enough.
-    pub history: Result<History, Obstacle>,
-    /// What may differ after a snapshot is restored.
-    pub inexact: Option<Obstacle>,
+    pub history: Result<History, Party>,
+    /// After a snapshot is restored, simultaneous matches may fire in another order, or a sum round otherwise, and that
+    /// can make a difference here.
+    pub may_reorder: bool,
+    /// What else may differ then.
+    pub inexact: Option<Party>,
     /// State that no snapshot holds, so that every handover loses it.
-    pub unsaved: Option<Obstacle>,
+    pub unsaved: Option<Party>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -38,7 +41,7 @@ pub enum Way {
 /// That of a handler without state.
 impl Default for Recovery {
     fn default() -> Self {
-        Self { history: Ok(History { steps: 1, millis: 0 }), inexact: None, unsaved: None }
+        Self { history: Ok(History { steps: 1, millis: 0 }), may_reorder: false, inexact: None, unsaved: None }
     }
 }
 
@@ -50,6 +53,7 @@ impl Recovery {
         };
         Self {
             history: self.history.and_then(longer),
+            may_reorder: self.may_reorder || other.may_reorder,
             inexact: self.inexact.or(other.inexact),
             unsaved: self.unsaved.or(other.unsaved),
         }
@@ -61,6 +65,7 @@ impl Recovery {
 
     pub fn way(&self) -> Way {
         match (&self.inexact, self.is_bounded()) {
+            (None, true) if self.may_reorder => Way::Replay,
             (None, _) => Way::Snapshot,
             (Some(_), true) => Way::Replay,
             (Some(_), false) => Way::Inexact,
@@ -79,26 +84,28 @@ pub(super) fn find(tied: &Tied) -> Vec<Recovery> {
         TieKind::Hook if !base.settings.per_event => Some("and what a hook does is not followed"),
         _ => None,
     });
-    let mut ordered = inexact::order_sensitive(tied);
-    let of_handler = |(h, [held, unsaved]): (usize, [Option<Obstacle>; 2])| {
+    let ordered = inexact::order_sensitive(tied);
+    let of_handler = |(h, [held, unsaved]): (usize, [Option<Party>; 2])| {
         let (handler, before) = (&tied.handlers[h], held.clone().or(unbounded[h].take()));
         if base.settings.per_event {
-            return Recovery { history: before.map_or(Recovery::default().history, Err), inexact: held, unsaved };
+            let history = before.map_or(Recovery::default().history, Err);
+            return Recovery { history, may_reorder: false, inexact: held, unsaved };
         }
         let history = before.map_or_else(|| bounded::history(tied, handler, &changed_standing), Err);
-        let in_session = || handler.rules.iter().find_map(|&rule| inexact::of_rule(tied, rule)).or(ordered[h].take());
-        Recovery { history, inexact: held.or_else(in_session), unsaved }
+        let may_reorder = ordered[h] || handler.rules.iter().any(|&rule| inexact::may_reorder(tied, rule));
+        let in_session = || handler.rules.iter().find_map(|&rule| inexact::of_rule(tied, rule));
+        Recovery { history, may_reorder, inexact: held.or_else(in_session), unsaved }
     };
     held_outside(tied).into_iter().enumerate().map(of_handler).collect()
 }
 
 /// By handler: the first state that is not in its facts, and the first that nothing keeps.
-fn held_outside(Tied { base, handlers, .. }: &Tied) -> Vec<[Option<Obstacle>; 2]> {
+fn held_outside(Tied { base, handlers, .. }: &Tied) -> Vec<[Option<Party>; 2]> {
     let mut found = vec![[None, None]; handlers.len()];
     for (mut obstacle, keeper) in base.lasting_state() {
         obstacle.deed += match keeper {
             Keeper::Snapshot => "; a snapshot holds only copies of its items",
-            Keeper::Outside => "; calls since the last snapshot are made again",
+            Keeper::Outside { .. } => "; calls since the last snapshot are made again",
             Keeper::Nothing => "; no snapshot holds that state",
         };
         let [held, unsaved] = &mut found[base.rules[obstacle.rule.0].handler.0];

@@ -162,9 +162,10 @@ fn an_inexact_snapshot_gives_way_to_a_replay_or_else_to_a_note() {
         ("when Number() from accumulate(A($x : x), sum($x)) then", Way::Replay),
         ("when Number() from accumulate(A(), init(int n = 0;), action(n++;), result(n)) then", Way::Replay),
         ("duration(500) when A() then", Way::Replay),
-        ("when accumulate(A($x : x) over window:length(9); average($x)) then", Way::Inexact),
-        ("timer(int: 1s 1s) when A() then", Way::Inexact),
-        ("when A() not Fact() then insert(new Fact());", Way::Inexact),
+        ("when accumulate(A($x : x) over window:length(9); average($x)) then", Way::Snapshot),
+        ("timer(int: 1s 1s) when A() then", Way::Snapshot),
+        ("when A() not Fact() then insert(new Fact());", Way::Snapshot),
+        ("when Number() from accumulate(Plain(), init(int n = 0;), action(n++;), result(n)) B() then", Way::Inexact),
         ("when A() then seen.add(seen.size());", Way::Inexact),
     ] {
         let found = project(json!({}), &[rule]);

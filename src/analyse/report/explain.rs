@@ -64,7 +64,7 @@ impl Analysis {
     /// The rules whose ties hold a handler together, in the order in which rewriting them helps most.
     pub fn knots(&self, handler: &Handler) -> Vec<Knot> {
         // No rewriting parts the rules of such a base.
-        if self.base_of(handler.rules[0]).settings.per_event {
+        if !self.base_of(handler.rules[0]).settings.has_one_session() {
             return Vec::new();
         }
         let mut candidates = self.busiest_actors(handler);

@@ -7,12 +7,12 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::bases::RuleBase;
-use super::keys::Obstacle;
 use super::merge::Analysis;
 use super::recovery::{History, Way};
 use super::rules::RuleId;
 use super::streams::StreamId;
-use super::ties::{Tie, TieKind};
+use super::ties::{Party, Tie, TieKind};
+use crate::allocate::{Gain, Problem, gains};
 use crate::diagnostic::{Diagnostic, Located};
 use crate::project::data::StreamKind;
 use crate::source::Sources;
@@ -75,20 +75,25 @@ pub struct HandlerReport<'a> {
     pub ties: Vec<TieReport<'a>>,
     /// By stream, the field by which it may be sharded; empty if it needs no key.
     pub key: Option<BTreeMap<&'a str, &'a str>>,
-    /// Why it may not.
+    /// Why it may not: the first reason, and all of them.
     pub unshardable: Option<ObstacleReport<'a>>,
+    pub obstacles: Vec<ObstacleReport<'a>>,
+    /// What shards would gain, where there are obstacles.
+    pub gain: Option<Gain>,
     pub recovery: Way,
     /// How much of the past a replay needs, or else why none is enough.
     pub history: Option<History>,
     pub unbounded: Option<ObstacleReport<'a>>,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub struct ObstacleReport<'a> {
     pub rule: &'a str,
     pub file: &'a str,
     pub line: usize,
     pub reason: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rewrite: Option<&'static str>,
 }
 
 #[derive(Serialize)]
@@ -114,7 +119,7 @@ impl<'a> BaseReport<'a> {
             name: &settings.name,
             rules: rules.len(),
             streams: streams.given().map(|(_, stream)| stream.name()).collect(),
-            session: if settings.per_event { "per_event" } else { "continuous" },
+            session: settings.sessions(),
             mode: if settings.cloud { "cloud" } else { "stream" },
             equals: if settings.equality { "equality" } else { "identity" },
             focus: settings.focus.iter().map(|group| group.text.as_str()).collect(),
@@ -128,6 +133,7 @@ impl Analysis {
     pub fn report<'a>(
         &'a self,
         sources: &'a Sources,
+        problem: Option<&Problem>,
         diagnostics: &[Diagnostic],
         why: Option<[RuleId; 2]>,
     ) -> Report<'a> {
@@ -155,26 +161,34 @@ impl Analysis {
             conditions: rule.conditions,
             filters: rule.filters.iter().map(|(id, filter)| (stream_name(id), filter.to_string())).collect(),
         });
-        let obstacle = |obstacle: &Obstacle| ObstacleReport {
-            rule: name(obstacle.rule),
-            file: &sources.file(obstacle.span.file).path,
-            line: sources.line(obstacle.span),
-            reason: obstacle.reason(&self.rules, sources),
+        let obstacle = |party: &Party, rewrite| ObstacleReport {
+            rule: name(party.rule),
+            file: &sources.file(party.span.file).path,
+            line: sources.line(party.span),
+            reason: party.reason(&self.rules, sources),
+            rewrite,
         };
-        let handlers = self.handlers.iter().zip(&self.keys.verdicts).zip(&self.recovery);
-        let handlers = handlers.map(|((handler, verdict), recovery)| HandlerReport {
-            name: &handler.name,
-            rules: handler.rules.iter().copied().map(name).collect(),
-            ties: handler.ties.iter().map(tie).collect(),
-            key: verdict.as_ref().ok().map(|keyed| {
-                let fields = &self.keys.families[keyed.family].fields;
-                let streams = handler.rules.iter().flat_map(|rule| &self.rules[rule.0].streams);
-                streams.filter_map(|id| Some((stream_name(id), fields.get(id)?.as_deref()?))).collect()
-            }),
-            unshardable: verdict.as_ref().err().map(obstacle),
-            recovery: recovery.way(),
-            history: recovery.history.as_ref().ok().copied(),
-            unbounded: recovery.history.as_ref().err().map(obstacle),
+        let gains = problem.map(gains).unwrap_or_default();
+        let handlers = self.handlers.iter().enumerate().map(|(h, handler)| {
+            let (verdict, recovery) = (self.keys.verdicts[h].as_ref(), &self.recovery[h]);
+            let obstacles =
+                Vec::from_iter(verdict.err().into_iter().flatten().map(|own| obstacle(&own.party, Some(own.rewrite))));
+            HandlerReport {
+                name: &handler.name,
+                rules: handler.rules.iter().copied().map(name).collect(),
+                ties: handler.ties.iter().map(tie).collect(),
+                key: verdict.ok().map(|keyed| {
+                    let fields = &self.keys.families[keyed.family].fields;
+                    let streams = handler.rules.iter().flat_map(|rule| &self.rules[rule.0].streams);
+                    streams.filter_map(|id| Some((stream_name(id), fields.get(id)?.as_deref()?))).collect()
+                }),
+                unshardable: obstacles.first().cloned(),
+                obstacles,
+                gain: gains.get(h).copied().filter(|_| verdict.is_err()),
+                recovery: recovery.way(),
+                history: recovery.history.as_ref().ok().copied(),
+                unbounded: recovery.history.as_ref().err().map(|party| obstacle(party, None)),
+            }
         });
         let largest = self.largest_handler().filter(|handler| handler.rules.len() > 1);
         let knots = largest.into_iter().flat_map(|handler| self.knots(handler)).map(|knot| KnotReport {

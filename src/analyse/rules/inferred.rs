@@ -1,4 +1,5 @@
 //! The streams of a project that lists none: whatever its rules read, and no rule inserts, comes from outside.
+//! So does what the driver is known to insert too.
 
 use std::collections::BTreeSet;
 
@@ -18,6 +19,10 @@ pub fn infer_streams(streams: &mut Streams, classes: &mut Classes, rules: &[Rule
         let needs = |facts: &Facts| rule.reads.iter().any(|read| !read.can_cancel && read.facts == *facts);
         derived.extend(rule.effects.inserted().filter(|facts| !needs(facts)));
     }
+    let driven: BTreeSet<&str> = classes.project.data.driver_inserts.iter().map(|name| name.text.as_str()).collect();
+    derived.retain(|facts| {
+        !driven.contains(classes.types.simple_name(facts.class)) && !driven.contains(&*classes.types[facts.class].name)
+    });
     supplied.extend(derived.iter().copied().cloned());
     for read in rules.iter().flat_map(|rule| &rule.reads).filter(|read| supplied.insert(read.facts.clone())) {
         let types = &classes.types;

@@ -1,5 +1,6 @@
 //! The rules of a base, each with what it reads and does, and how long their events must stay.
 
+mod changes;
 mod inferred;
 mod lifetime;
 mod reading;
@@ -13,6 +14,7 @@ use super::streams::StreamId;
 use super::types::{Read, ReadIndex, Types};
 use crate::drl::syntax::{self, Attribute};
 use crate::source::Span;
+pub use changes::Changes;
 pub use inferred::infer_streams;
 pub use lifetime::{Absence, Lifetime, Lifetimes, Need};
 pub use reading::read_rules;

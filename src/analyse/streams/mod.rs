@@ -37,8 +37,9 @@ pub struct Stream {
     pub time: Option<String>,
     /// Whether the bundle declares the class from `spec.shape`.
     pub declares_class: bool,
-    /// The full name of its decoder's class.
+    /// The full names of the classes that read its records.
     pub decoder: Option<String>,
+    pub deserializer: Option<String>,
     /// Whether the base at hand gets it. If that cannot even have its class, `facts` are of any type.
     pub is_given: bool,
     /// The index of the base whose idea of its class the project goes by.
@@ -50,11 +51,27 @@ impl Stream {
         &self.spec.name.text
     }
 
+    /// Whether a record takes the place of an earlier one.
+    pub fn replaces(&self) -> bool {
+        self.spec.kind == StreamKind::Latest || (self.spec.kind == StreamKind::Reference && !self.spec.key.is_empty())
+    }
+
     fn withheld(spec: StreamSpec) -> Self {
         let rate = spec.rate.unwrap_or(if spec.kind == StreamKind::Reference { 0.0 } else { 1.0 });
         let facts = Facts { class: Types::OBJECT, entry: Entry::named(spec.entry_point.as_deref()) };
-        let (class_name, time, decoder) = Default::default();
-        Self { spec, facts, class_name, rate, time, declares_class: false, decoder, is_given: false, base: 0 }
+        let (class_name, time, decoder, deserializer) = Default::default();
+        Self {
+            spec,
+            facts,
+            class_name,
+            rate,
+            time,
+            declares_class: false,
+            decoder,
+            deserializer,
+            is_given: false,
+            base: 0,
+        }
     }
 }
 
@@ -132,15 +149,17 @@ impl Streams {
         }
         classes.apply(class, &spec.shape, out);
         let types = &mut classes.types;
-        types[class].is_event |= is_unseen && spec.kind == StreamKind::Events;
+        let may_be_event = declares_class || !types[class].is_described();
+        types[class].is_event |= is_unseen && may_be_event && spec.kind == StreamKind::Events;
         let time = (spec.shape.time.as_ref().map(|time| time.text.clone()))
             .or_else(|| types.timestamp_field(class).map(str::to_owned))
             .or_else(|| TIME_FIELDS.iter().find(|name| types.field(class, name).is_some()).map(|&name| name.to_owned()))
             .or_else(|| (spec.kind != StreamKind::Reference || spec.is_live).then(|| TIME_FIELDS[0].to_owned()));
         let decoder = spec.decoder.as_ref().map(|name| classes.find_code(name, out));
+        let deserializer = spec.deserializer.as_ref().map(|own| classes.find_code(&own.class, out));
         let (is_given, plain) = (classes.settings.may_get(&spec.name.text), Stream::withheld(spec));
         let facts = plain.facts.of(class);
-        self.push(Stream { facts, class_name, time, declares_class, decoder, is_given, ..plain });
+        self.push(Stream { facts, class_name, time, declares_class, decoder, deserializer, is_given, ..plain });
     }
 }
 

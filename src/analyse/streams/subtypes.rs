@@ -23,7 +23,7 @@ pub fn assign(declarations: &Declarations, classes: &mut Classes, streams: &mut 
             classes.types[listed].is_attested = true;
             if !classes.types.ancestors(listed).contains(&class)
                 && classes.types.unknown_ancestor(listed).is_none()
-                && !classes.types[listed].is_unseen()
+                && (!classes.types[listed].is_unseen() || classes.types[listed].is_outlined)
             {
                 let message = format!("`{}` is no subtype of `{}`", name.text, stream.class_name);
                 out.push(
@@ -42,6 +42,7 @@ pub fn assign(declarations: &Declarations, classes: &mut Classes, streams: &mut 
             let nearest = |other: TypeId| types.ancestors(other).into_iter().find(|above| shared.contains(above));
             built.extend(types.descendants(class).into_iter().filter(|&other| nearest(other) == Some(class)));
         }
+        built.extend(types.descendants(class).into_iter().filter(|_| stream.deserializer.is_some()));
         built.retain(|&other| other != class && types[other].form != TypeForm::Abstract);
         let is_timed = stream.spec.shape.time.is_some()
             || stream.time.as_ref().is_none_or(|time| types.field(class, time).is_some());

@@ -114,7 +114,10 @@ fn a_type_that_two_bases_declare_otherwise_is_neither_filtered_nor_keyed() {
         let texts = [("int", "x"), (class, "y")]
             .map(|(class, name)| format!("declare T v : {class} end rule {name} when T(v == 1) then end"));
         let (_, analysis) = project(json!({"streams": [{"name": "T", "key": "v"}]}), [&texts[0], &texts[1], ""], "{}");
-        (analysis.rules.iter().map(|rule| rule.filters.len()).sum::<usize>(), analysis.keys.families.len())
+        (
+            analysis.rules.iter().map(|rule| rule.filters.len()).sum::<usize>(),
+            analysis.keys.families.iter().flat_map(|own| &own.fields).count(),
+        )
     };
     assert_eq!((cut("int"), cut("long")), ((2, 2), (0, 0)));
 }

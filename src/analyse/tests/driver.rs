@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use crate::analyse::keys::Order;
 use crate::analyse::tests::{Analysed, analyse, handlers, messages};
 
 const TYPES: &str = "package p; import m.*;
@@ -9,7 +10,7 @@ global java.util.List alerts; global java.util.Map seen; global java.util.Set id
 declare A @role(event) @expires(1m) k : int  v : int end
 declare B @role(event) @expires(1m) k : int  v : int end
 declare Limit k : int  v : int end
-declare Alarm k : int end
+declare Alarm k : int @key end
 declare Loud extends Alarm end
 ";
 
@@ -109,12 +110,15 @@ fn an_external_global_ties_all_its_users_and_a_service_inserts_only_what_it_says
 fn inserters_of_an_output_are_tied_where_equal_facts_are_one() {
     let rules = ["when A(v > 1) then insert(new Alarm(1));", "when B() then insert(new Loud());", "when A(v > 2) then"];
     assert_eq!(outline(json!({"outputs": "Alarm"}), &rules), "r0: A* / | r1: B / | r2: A* /");
-    assert_eq!(outline(json!({"equals": "equality"}), &rules), "r0: A | r1: B | r2: A");
-    assert_eq!(outline(json!({"outputs": "Alarm", "equals": "equality"}), &rules), "r0 r1: A B | r2: A");
+    assert_eq!(outline(json!({"equals": "equality"}), &rules), "r0: A / | r1: B / | r2: A /");
+    assert_eq!(outline(json!({"outputs": "Alarm", "equals": "equality"}), &rules), "r0 r1: A B | r2: A /");
     let logical = [rules[0], "when B() then insertLogical(new Alarm(1));", rules[2]];
     assert_eq!(outline(json!({"outputs": "Alarm"}), &logical), "r0 r1: A* B | r2: A* /");
     // An event can keep an inserted fact out.
-    assert_eq!(outline(json!({"outputs": "B", "equals": "equality"}), &["when A() then insert(new B());"]), "r0: A B");
+    assert_eq!(
+        outline(json!({"outputs": "B", "equals": "equality"}), &["when A() then insert(new B());"]),
+        "r0: A B /"
+    );
     let unknown = project(json!({"outputs": "Alram"}), &rules, "");
     assert_eq!(messages(&unknown, "unknown-type"), ["1: nothing defines the type `Alram` (did you mean `Alarm`?)"]);
 }
@@ -130,7 +134,7 @@ fn under_equality_classes_that_share_an_equals_come_together() {
             ("data.json", data),
         ]))
     };
-    assert_eq!(with("{}"), "r0: Box | r1: Bag");
+    assert_eq!(with("{}"), "r0: Box / | r1: Bag /");
     assert_eq!(with(r#"{"equals": "equality"}"#), "r0 r1: Box Bag");
 }
 
@@ -196,7 +200,8 @@ fn a_group_that_nothing_focuses_and_a_focus_on_no_group_are_reported() {
 #[test]
 fn in_cloud_mode_a_list_of_events_has_the_order_of_plain_facts() {
     let rule = ["when $a : A() java.util.List() from collect(B(k == $a.k)) then"];
-    assert_eq!([outline(json!({}), &rule), outline(json!({"mode": "cloud"}), &rule)], ["r0: A B /", "r0: A B"]);
+    let is_ordered = |data| matches!(project(data, &rule, "").1.keys.orders[0], Order::ByKey(_));
+    assert_eq!([json!({}), json!({"mode": "cloud"})].map(is_ordered), [false, true]);
 }
 
 #[test]
@@ -209,7 +214,7 @@ fn warnings_about_time_follow_the_mode() {
     };
     assert_eq!(codes(json!({})), ["expires-too-soon"]);
     assert_eq!(codes(json!({"session": "per_event"})), ["per-event", "per-event"]);
-    assert_eq!(codes(json!({"mode": "cloud"})), ["cloud-mode", "never-expires", "never-expires"]);
+    assert_eq!(codes(json!({"mode": "cloud"})), ["never-expires", "never-expires", "cloud-mode"]);
 }
 
 #[test]

@@ -28,7 +28,8 @@ pub fn tie(ties: &mut Ties, base: &RuleBase) -> Vec<(RuleId, Vec<StreamId>)> {
         let is_after_events = base.driver.hooks.iter().any(|hook| hook.at == Moment::Fired);
         join(TieKind::Hook, parties, if is_after_events { all() } else { streams });
     }
-    if base.settings.per_event {
+    // Any event opens a session, in which a rule may fire at once.
+    if !base.settings.has_one_session() {
         widened.extend((0..base.rules.len()).map(|rule| (RuleId(rule), all())));
         return widened;
     }

@@ -26,6 +26,7 @@ pub enum TieKind {
     ByHand,
     /// The base has a fresh session for each event.
     PerEvent,
+    PerKey,
     Hook,
     /// Equal facts are one.
     Equality,
@@ -53,6 +54,8 @@ pub struct Link {
     pub via: Option<State>,
     /// The order in which the actors fire can change the result.
     pub is_order_sensitive: bool,
+    /// The actors may change any field of the facts.
+    pub is_opaque: bool,
 }
 
 /// Two rules that a link ties directly.
@@ -113,7 +116,7 @@ impl Ties {
 
     pub fn link(&mut self, kind: TieKind, actors: GroupId, affected: GroupId) -> &mut Link {
         let index = self.links.len();
-        self.links.push(Link { kind, actors, affected, via: None, is_order_sensitive: true });
+        self.links.push(Link { kind, actors, affected, via: None, is_order_sensitive: true, is_opaque: false });
         &mut self.links[index]
     }
 

@@ -1,6 +1,7 @@
 //! Ties: the reasons why two rules must share a Drools session, and the handlers that they form.
 
 mod agenda;
+mod constants;
 mod driver;
 mod focus;
 mod globals;
@@ -17,8 +18,8 @@ use super::rules::{RuleId, lineage};
 use super::types::Declarations;
 use crate::drl::syntax;
 use crate::project::Project;
-pub use focus::focused_groups;
-pub use graph::{GroupId, Link, Party, Tie, TieKind, Ties};
+pub use focus::{focused_groups, waits_for_rounds};
+pub use graph::{Bridge, GroupId, Link, Party, Tie, TieKind, Ties};
 pub use handlers::Handler;
 
 /// A base whose rules are tied into handlers, which are numbered from 0 here.
@@ -42,12 +43,16 @@ pub fn tie<'p>(draft: Draft<'p>, spanning: &[usize], keep: impl Fn(TieKind) -> b
         let members = ties.add_everyone(&base.rules, "is in a base with a fresh session for each event");
         ties.link(TieKind::PerEvent, members, members).is_order_sensitive = false;
     }
-    writes::tie(&mut ties, &base);
+    if base.settings.per_key {
+        let members = ties.add_everyone(&base.rules, "is in a base with a session for each key");
+        ties.link(TieKind::PerKey, members, members).is_order_sensitive = false;
+    }
+    base.constants = writes::tie(&mut ties, &base, &items, &project.sources);
     globals::tie(&mut ties, &base.globals);
     agenda::tie(&mut ties, &base);
     let firsts = handlers::tie_by_hand(&mut ties, &base.rules, specs, spanning, out);
     let widened = driver::tie(&mut ties, &base);
-    if !base.settings.per_event {
+    if base.settings.has_one_session() {
         let sensitive = joins::order_sensitive(&ties, base.rules.len());
         joins::tie(&mut ties, &base, &items, &sensitive);
         self_joins::tie(&mut ties, &base, &items, &project.sources, &sensitive);

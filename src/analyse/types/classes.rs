@@ -1,10 +1,10 @@
-//! Fills the table of types from Java sources, DRL `declare`s and `data.json`.
+//! Fills the table of types from Java sources, class files, DRL `declare`s and `data.json`.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::hierarchy::MOST_SUPERTYPES;
 use super::names::{Scope, ScopeId};
-use super::{Expires, FieldType, Provenance, TypeId, Types, jdk};
+use super::{Expires, FieldType, Provenance, TypeId, Types, equality, fields, jdk};
 use crate::diagnostic::Diagnostic;
 use crate::drl::duration;
 use crate::drl::syntax::{Annotation, TypeDeclaration, TypeForm};
@@ -37,12 +37,14 @@ impl<'p> Classes<'p> {
         let packages: BTreeMap<_, _> = scopes.into_iter().map(|(name, scope)| (name, types.add_scope(scope))).collect();
 
         let mut declarations: Vec<(Option<TypeId>, ScopeId, &TypeDeclaration)> = Vec::new();
-        for file in &project.java_files {
+        let sources = project.java_files.iter().map(|file| (file, Provenance::Source));
+        for (file, provenance) in sources.chain(project.jar_files.iter().map(|file| (file, Provenance::Unseen))) {
             let outer =
                 types.add_scope(Scope { package: file.package.clone(), class: None, imports: file.imports.clone() });
             for class in &file.types {
                 let name = file.full_name(class);
-                let id = types.define(&name, Provenance::Source);
+                let id = types.define(&name, provenance);
+                (types[id].is_outlined, types[id].lists_supertypes) = (types[id].is_unseen(), types[id].is_unseen());
                 types[id].scope = types.add_class_scope(outer, name);
                 declarations.push((Some(id), types[id].scope, class));
             }
@@ -58,8 +60,14 @@ impl<'p> Classes<'p> {
             declarations.push((define(&mut types, project, &shaped, scope, class), scope, class));
         }
         let mut by_simple_name: BTreeMap<String, Vec<TypeId>> = BTreeMap::new();
-        for id in types.ids().filter(|&id| !types[id].is_jdk()) {
-            by_simple_name.entry(types.simple_name(id).to_owned()).or_default().push(id);
+        let (in_jars, own): (Vec<_>, Vec<_>) =
+            types.ids().filter(|&id| !types[id].is_jdk()).partition(|&id| types[id].is_outlined);
+        for id in own.into_iter().chain(in_jars) {
+            let alike = by_simple_name.entry(types.simple_name(id).to_owned()).or_default();
+            // A jar's class gives way to one of the project's own.
+            if !types[id].is_outlined || alike.iter().all(|&other| types[other].is_outlined) {
+                alike.push(id);
+            }
         }
         // Those of all bases, so that a class which the bundle declares gets one name.
         for import in project.rule_files.iter().flat_map(|file| &file.imports) {
@@ -100,7 +108,7 @@ impl<'p> Classes<'p> {
     pub fn find_code(&mut self, name: &Word, diagnostics: &mut Vec<Diagnostic>) -> String {
         let class = self.by_simple_name.contains_key(&name.text).then(|| self.find(name, diagnostics));
         let class = class.or(self.types.defined(&name.text));
-        if class.is_none() && !self.project.has_libraries() {
+        if class.is_none() && !self.project.has_libraries() && !name.text.starts_with("org.apache.kafka.") {
             let message = format!("nothing defines the class `{}`, so the bundle will not run", name.text);
             let warning = Diagnostic::warning("undefined-type", name.span, message).help("put it under java/ or lib/");
             let known = self.simple_names().filter(|known| !name.text.ends_with(known));
@@ -206,7 +214,13 @@ fn describe(types: &mut Types, id: TypeId, scope: ScopeId, declaration: &TypeDec
         let own = declaration.fields.iter().filter(|field| !field.is_static);
         types[id].field_order.extend(own.map(|field| field.name.clone()));
     }
-    types.add_methods(id, &declaration.methods);
+    if types[id].is_outlined {
+        let opaque =
+            declaration.methods.iter().filter(|method| method.body.is_some() && !fields::returns_its_field(method));
+        types[id].opaque_getters.extend(opaque.cloned().map(std::rc::Rc::new));
+    } else {
+        types.add_methods(id, &declaration.methods);
+    }
     // A getter may be all that speaks of a class of the JDK.
     for class in declaration.methods.iter().filter_map(|method| method.returns.as_ref()) {
         let name = types.full_name(scope, &class.text);
@@ -219,6 +233,7 @@ fn describe(types: &mut Types, id: TypeId, scope: ScopeId, declaration: &TypeDec
         types[id].initialisers = declaration.initialisers.iter().cloned().map(std::rc::Rc::new).collect();
     }
     let class = &mut types[id];
+    class.compared = class.compared.take().or_else(|| equality::compared(declaration, class.provenance));
     class.uses_lombok |= declaration.uses_lombok;
     for annotation in &declaration.annotations {
         match annotation.name.as_str() {

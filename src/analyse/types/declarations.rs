@@ -1,7 +1,6 @@
 //! The classes as they are written, and the subtypes that their annotations let Jackson build.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::rc::Rc;
 
 use super::classes::Classes;
 use super::names::ScopeId;
@@ -16,7 +15,7 @@ pub struct Declarations<'p>(BTreeMap<TypeId, Vec<(ScopeId, &'p TypeDeclaration)>
 impl<'p> Declarations<'p> {
     pub fn new(Classes { project, settings, types, packages, .. }: &mut Classes<'p>) -> Self {
         let mut all = BTreeMap::<_, Vec<_>>::new();
-        for file in &project.java_files {
+        for file in project.java_files.iter().chain(&project.jar_files) {
             for class in &file.types {
                 let id = types.named(&file.full_name(class));
                 all.entry(id).or_default().push((types[id].scope, class));
@@ -67,7 +66,7 @@ impl<'p> Declarations<'p> {
                 own.name == name && (any.is_empty() || words(&own.value).any(|word| any.contains(&word)))
             })
         };
-        let is_factory = |method: &Rc<Function>| {
+        let is_factory = |method: &Function| {
             method.is_static && method.annotations.iter().any(|annotation| annotation.name == "jsoncreator")
         };
         let is_sealed =
@@ -78,7 +77,7 @@ impl<'p> Declarations<'p> {
             || has("jsontyperesolver", &[])
             || has("jsonvalueinstantiator", &[])
             || has("jsondeserialize", &["using", "builder", "converter"])
-            || types[class].methods.iter().any(is_factory)
+            || self.of(class).flat_map(|(_, own)| &own.methods).any(is_factory)
     }
 
     /// The subtypes that Jackson may build where it is asked for this class.

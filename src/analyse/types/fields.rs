@@ -13,9 +13,13 @@ pub enum Kind {
     Text,
     Flag,
     Enum(TypeId),
-    Whole { bits: u32 },
+    Whole {
+        bits: u32,
+    },
     Double,
     Float,
+    /// A `char`, a `UUID` or a `LocalDate`.
+    Other(&'static str),
 }
 
 impl Kind {
@@ -55,9 +59,25 @@ fn plain_in(types: &Types, class: TypeId, name: &str) -> Option<Kind> {
     };
     // Where one field hides another, a pattern on the supertype reads the hidden one.
     let owners = types.ancestors(class).into_iter().filter(|&class| types[class].fields.contains_key(name));
-    if owners.filter(|&class| types[class].is_source()).count() > 1 || !getters(types, class, name).all(returns_field) {
+    let is_hidden = owners.filter(|&class| types[class].is_source() || types[class].is_outlined).count() > 1;
+    if is_hidden || is_opaque(types, types.ancestors(class), name) || !getters(types, class, name).all(returns_field) {
         return None;
     }
+    kind_of(types, held)
+}
+
+/// Whether one of these classes is in a jar, and has a getter there that computes the property.
+pub fn is_opaque(types: &Types, classes: impl IntoIterator<Item = TypeId>, name: &str) -> bool {
+    classes.into_iter().flat_map(|class| &types[class].opaque_getters).any(|method| is_getter(method, name))
+}
+
+/// Whether it does nothing but return the field that it is named after.
+pub fn returns_its_field(method: &Function) -> bool {
+    matches!(method.statements(), [Statement::Return(value)] if own_field(value).is_some_and(|name| is_getter(method, name)))
+}
+
+/// That of a field of this class.
+pub fn kind_of(types: &Types, held: TypeId) -> Option<Kind> {
     if types[held].form == TypeForm::Enum {
         return Some(Kind::Enum(held));
     }
@@ -70,6 +90,9 @@ fn plain_in(types: &Types, class: TypeId, name: &str) -> Option<Kind> {
         (Provenance::Jdk, "long" | "Long") => Some(Kind::Whole { bits: 64 }),
         (Provenance::Jdk, "double" | "Double") => Some(Kind::Double),
         (Provenance::Jdk, "float" | "Float") => Some(Kind::Float),
+        (Provenance::Jdk, "char" | "Character") => Some(Kind::Other("char")),
+        (Provenance::Jdk, "UUID") => Some(Kind::Other("UUID")),
+        (Provenance::Jdk, "LocalDate") => Some(Kind::Other("LocalDate")),
         _ => None,
     }
 }
@@ -83,15 +106,20 @@ pub fn adds_exactly(types: &Types, class: TypeId, name: &str) -> bool {
 
 /// Whether a pattern on this class takes the name for a property.
 pub fn has_property(types: &Types, class: TypeId, name: &str) -> bool {
-    types.field(class, name).is_some() || getters(types, class, name).next().is_some()
+    types.field(class, name).is_some()
+        || getters(types, class, name).next().is_some()
+        || is_opaque(types, types.ancestors(class), name)
 }
 
 fn getters<'a>(types: &'a Types, class: TypeId, field: &'a str) -> impl Iterator<Item = &'a Function> {
-    types.methods(class).map(|(_, method)| &**method).filter(move |method| {
-        let name = &method.name.text;
-        let rest = name.strip_prefix("get").or(name.strip_prefix("is"));
-        method.parameters.is_empty() && (name == field || rest.is_some_and(|rest| rest.eq_ignore_ascii_case(field)))
-    })
+    types.methods(class).map(|(_, method)| &**method).filter(move |method| is_getter(method, field))
+}
+
+/// Whether a constraint may call the method for this property.
+pub fn is_getter(method: &Function, property: &str) -> bool {
+    let name = &method.name.text;
+    let rest = name.strip_prefix("get").or(name.strip_prefix("is"));
+    method.parameters.is_empty() && (name == property || rest.is_some_and(|rest| rest.eq_ignore_ascii_case(property)))
 }
 
 /// The property that an accessor with this prefix is named after: `speed` for `getSpeed`.
@@ -108,18 +136,25 @@ pub fn own_field(value: &Expr) -> Option<&str> {
     }
 }
 
-/// The variable and the property in `$a.speed` or `$a.getSpeed()`; no variable for a pattern's own fact.
-pub fn access(value: &Expr) -> Option<(Option<&str>, String)> {
+/// The owner and the property in `$a.place.speed` or `$a.getSpeed()`; no owner for a pattern's own fact.
+pub fn step(value: &Expr) -> Option<(Option<&Expr>, String)> {
     let (target, field) = match &value.kind {
         ExprKind::Name(name) => (None, name.clone()),
-        ExprKind::Field(target, name) => (Some(target), name.clone()),
+        ExprKind::Field(target, name) => (Some(&**target), name.clone()),
         ExprKind::Call { target, name, arguments } if arguments.is_empty() => {
-            (target.as_ref(), property(name, "get").or_else(|| property(name, "is")).unwrap_or_else(|| name.clone()))
+            (target.as_deref(), property(name, "get").or_else(|| property(name, "is")).unwrap_or_else(|| name.clone()))
         }
         _ => return None,
     };
-    let Some(target) = target else { return Some((None, field)) };
-    Some((Some(target.name()?).filter(|&name| name != "this"), field))
+    Some((target.filter(|target| target.name() != Some("this")), field))
+}
+
+/// The same, where the owner is a variable.
+pub fn access(value: &Expr) -> Option<(Option<&str>, String)> {
+    match step(value)? {
+        (Some(owner), field) => Some((Some(owner.name()?), field)),
+        (None, field) => Some((None, field)),
+    }
 }
 
 /// Adds every name that the conditions may bind. Where one is a field's name too, it is unclear which is meant.

@@ -58,6 +58,18 @@ const STAGES: [&str; 20] = [
     "limit", "skip", "collect", "toList", "findFirst", "findAny", "count", "sum", "average", "append",
 ];
 
+/// Classes of well-known libraries whose static methods only work on their arguments, by the start of their packages.
+#[rustfmt::skip]
+const HELPERS: [(&str, &str); 4] = [
+    ("org.apache.commons.", "StringUtils StringEscapeUtils WordUtils CharUtils NumberUtils BooleanUtils ObjectUtils \
+        EnumUtils Validate DateUtils DateFormatUtils DurationFormatUtils Pair Triple Range DigestUtils Hex Base64 \
+        FilenameUtils FastMath Precision StatUtils ArrayUtils CollectionUtils ListUtils MapUtils SetUtils"),
+    ("com.google.common.", "Strings Objects MoreObjects Preconditions Joiner Splitter CharMatcher Ints Longs Doubles \
+        Range ImmutableList ImmutableSet ImmutableMap Lists Sets Maps Iterables"),
+    ("org.springframework.util.", "StringUtils ObjectUtils NumberUtils Assert DigestUtils CollectionUtils"),
+    ("org.joda.time.", "Seconds Minutes Hours Days Duration"),
+];
+
 pub fn has_class(package: &str, name: &str) -> bool {
     CLASSES.iter().any(|(known, classes)| *known == package && classes.split(' ').any(|class| class == name))
 }
@@ -73,9 +85,30 @@ pub fn is_value(qualified: &str) -> bool {
         || VALUES.contains(&simple_name(qualified))
 }
 
+pub fn is_helper(qualified: &str) -> bool {
+    let lists = |classes: &str| classes.split_whitespace().any(|class| class == simple_name(qualified));
+    HELPERS.iter().any(|(package, classes)| qualified.starts_with(package) && lists(classes))
+}
+
+/// Whether a static method of a helper may change its first argument.
+pub fn helper_changes_argument(class: &str, method: &str) -> bool {
+    let is_for_collections = ["Array", "Collection", "List", "Map", "Set", "Iterable", "Ints", "Longs", "Doubles"];
+    begins_with(simple_name(class), &is_for_collections) && !is_reader(method) && !method.starts_with("new")
+}
+
 pub fn is_logger(qualified: &str) -> bool {
-    matches!(simple_name(qualified), "Logger" | "PrintStream" | "LoggerFactory" | "LogManager" | "LogFactory")
-        || qualified == "org.apache.commons.logging.Log"
+    matches!(
+        simple_name(qualified),
+        "XLogger"
+            | "FluentLogger"
+            | "MDC"
+            | "MarkerFactory"
+            | "Logger"
+            | "PrintStream"
+            | "LoggerFactory"
+            | "LogManager"
+            | "LogFactory"
+    ) || qualified == "org.apache.commons.logging.Log"
 }
 
 pub fn simple_name(qualified: &str) -> &str {
@@ -192,6 +225,16 @@ pub fn is_formatter(qualified: &str) -> bool {
         || matches!(
             name,
             "ObjectReader" | "ObjectWriter" | "JsonFactory" | "Gson" | "Charset" | "TimeZone" | "Currency" | "Class"
+        )
+}
+
+/// Whether this call on a formatter leaves it as it is, and is safe on several threads. Those of `java.text` are not.
+pub fn only_formats(qualified: &str, method: &str) -> bool {
+    is_formatter(qualified)
+        && !begins_with(qualified, &["java.text.", "java.util.Formatter"])
+        && begins_with(
+            method,
+            &["write", "read", "convert", "valueTo", "treeTo", "to", "from", "format", "parse", "print"],
         )
 }
 

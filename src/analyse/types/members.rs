@@ -39,6 +39,11 @@ impl Types {
         self.is_value(id) || (self[id].form == TypeForm::Class && self.is_frozen(id, 3))
     }
 
+    /// An immutable class of the user's, of which a final field holds no more than a number does.
+    pub fn is_constant(&self, id: TypeId) -> bool {
+        self[id].form == TypeForm::Class && self.is_frozen(id, 0)
+    }
+
     /// Whether an instance has no state that can change, looking `depth` classes deep.
     pub fn is_frozen(&self, id: TypeId, depth: usize) -> bool {
         let mut level = BTreeSet::from([id]);
@@ -66,6 +71,10 @@ impl Types {
     /// A class of a logging library, and not one of the user's that is named so.
     pub fn is_logger(&self, id: TypeId) -> bool {
         matches!(self[id].provenance, Provenance::Unseen | Provenance::Jdk) && jdk::is_logger(&self[id].name)
+    }
+
+    pub fn only_formats(&self, id: TypeId, method: &str) -> bool {
+        !self[id].is_source() && jdk::only_formats(&self[id].name, method)
     }
 
     pub fn add_methods(&mut self, id: TypeId, methods: &[Function]) {

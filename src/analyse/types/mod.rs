@@ -2,12 +2,14 @@
 
 mod classes;
 mod declarations;
+pub mod equality;
 mod facts;
 pub mod fields;
 mod hierarchy;
 pub mod jdk;
 mod members;
 mod names;
+pub mod properties;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
@@ -35,7 +37,7 @@ pub enum Provenance {
     /// Declared by the bundle, from the `fields` in `data.json`.
     Generated,
     Jdk,
-    /// In a jar, or nowhere.
+    /// In a jar, or nowhere: its code cannot be followed.
     #[default]
     Unseen,
 }
@@ -49,8 +51,12 @@ pub struct Type {
     pub provenance: Provenance,
     pub form: TypeForm,
     pub supertypes: Vec<TypeId>,
-    /// For an unseen class: `data.json` lists its supertypes.
+    /// For an unseen class: its class file or `data.json` lists its supertypes.
     pub lists_supertypes: bool,
+    /// For an unseen class: its class file has been read. All of it is then known but what its code does.
+    pub is_outlined: bool,
+    /// The accessors in that file that do more than return the field of their name.
+    pub opaque_getters: Vec<Rc<Function>>,
     /// An import, a `declare` or `data.json` speaks of it, so it is no slip of the finger.
     pub is_attested: bool,
     pub fields: BTreeMap<String, FieldType>,
@@ -58,6 +64,8 @@ pub struct Type {
     pub elements: BTreeMap<String, Vec<TypeId>>,
     /// Its own fields as the constructor takes them that Drools or Java writes for it; empty if that is not known.
     pub field_order: Vec<String>,
+    /// The fields that its own `equals` is sure to compare; absent if it has none.
+    pub compared: Option<BTreeSet<String>>,
     pub methods: Vec<Rc<Function>>,
     /// The initial values in its `declare`.
     pub initialisers: Vec<Rc<Function>>,
@@ -79,6 +87,16 @@ pub struct Type {
 impl Type {
     pub fn is_source(&self) -> bool {
         self.provenance == Provenance::Source
+    }
+
+    /// The project has it, in Java or in a `declare`.
+    pub fn is_known(&self) -> bool {
+        !self.is_jdk() && !self.is_unseen()
+    }
+
+    /// No field or supertype of it is unknown.
+    pub fn is_described(&self) -> bool {
+        self.is_known() || self.is_outlined
     }
 
     pub fn is_jdk(&self) -> bool {

@@ -11,13 +11,21 @@ use crate::analyse::streams::{Stream, StreamId, Streams};
 use crate::analyse::types::jdk::simple_name;
 use crate::analyse::types::{TypeId, Types};
 use crate::diagnostic::Diagnostic;
+use crate::escape::quoted;
 use crate::project::Project;
 use crate::project::data::StreamKind;
 use crate::source::{Span, Word};
 
+/// A line for the `streams` of `data.json`.
+fn entry(name: &str, entry_point: Option<&str>, more: &str) -> String {
+    let entry_point = entry_point.map(|own| format!(r#", "entry_point": {}"#, quoted(own))).unwrap_or_default();
+    format!(r#"{{"name": {}{entry_point}{more}}}"#, quoted(name))
+}
+
 pub fn unknown_stream(rule: &str, written: &Word, streams: &Streams, reported: usize) -> Diagnostic {
     let message = format!("rule \"{rule}\" reads `{}`, which data.json does not list", written.text);
-    let error = Diagnostic::error("unknown-stream", written.span, message).help("add the stream to data.json");
+    let error = Diagnostic::error("unknown-stream", written.span, message)
+        .help(format!("add it to `streams` in data.json: `{}`", entry(&written.text, None, "")));
     error.suggest(&written.text, unless_flooded(reported, streams.by_name.keys().map(String::as_str)))
 }
 
@@ -44,7 +52,10 @@ pub fn check_rules(project: &Project, base: &RuleBase, out: &mut Vec<Diagnostic>
             } else if types[read.facts.class].is_attested || may_be_in_a_jar(read.facts.class) {
                 let message =
                     format!("rule \"{}\" reads {what}, which no stream brings and no rule inserts", rule.name);
-                let help = "add a stream for it to data.json, check the entry point, or list it in a stream's `extends` or `subtypes`";
+                let line = entry(types.simple_name(read.facts.class), read.facts.entry.name(), "");
+                let help = format!(
+                    "add it to `streams` in data.json: `{line}`; or list it in a stream's `extends` or `subtypes`"
+                );
                 out.push(Diagnostic::warning("unreachable-rule", read.span, message).help(help));
             } else if let Some(stream) = streams.by_name.get(&written.text).map(|id| &streams.list[id.0]) {
                 let (name, class) = (&written.text, &stream.class_name);
@@ -90,18 +101,24 @@ pub fn check_streams(project: &Project, analysis: &Analysis, out: &mut Vec<Diagn
             }));
         } else if stream.spec.rate.is_none() && stream.spec.kind != StreamKind::Reference {
             let message = format!("the stream `{name}` has no rate, so 1 event a second is assumed");
-            out.push(Diagnostic::warning("assumed-rate", span, message).help("list it in data.json with its `rate`"));
+            out.push(Diagnostic::warning("assumed-rate", span, message).help(format!(
+                "measure it with `cep-planner infer`, or list all streams in data.json, this one as `{}`",
+                entry(name, None, r#", "rate": …"#)
+            )));
         }
         if types[class].is_unseen() && !project.has_libraries() && !stream.declares_class {
             let message =
                 format!("nothing defines the type `{}`, so the bundle will not build", types.simple_name(class));
-            let help =
-                "give the stream its `fields` in data.json, `declare` the type, or put its class under java/ or lib/";
+            let line = entry(name, None, r#", "fields": {"time": "long", …}"#);
+            let help = format!(
+                "add its source or its jar to the project, `declare` it, or list its fields in data.json: `{line}`"
+            );
             out.push(Diagnostic::warning("undefined-type", span, message).help(help));
         } else if let Some(unknown) = types.unknown_ancestor(class) {
             out.push(unknown_hierarchy(types, unknown, span, ""));
         }
-        let has_all_fields = types.ancestors(class).iter().all(|&class| !types[class].is_unseen());
+        let has_all_fields =
+            types.ancestors(class).iter().all(|&class| !types[class].is_unseen() || types[class].is_outlined);
         for key in stream.spec.key.iter().filter(|key| has_all_fields && types.field(class, &key.text).is_none()) {
             let message = format!("the stream `{name}` has no field `{}`", key.text);
             let known = unless_flooded(out.len(), types[class].fields.keys().map(String::as_str));

@@ -44,7 +44,8 @@ fn check_focus(base: &RuleBase, findings: &mut Findings) {
     focused.extend(base.settings.focus.iter().map(|group| group.text.as_str()));
     for (name, &span) in groups.iter().filter(|(name, _)| !focused.contains(*name)) {
         let message = format!("nothing gives the focus to \"{name}\", so its rules never fire");
-        let help = "if your application does, list the group under `focus` in data.json";
+        let help =
+            format!(r#"if your application does, add to data.json: `"focus": [{}]`"#, crate::escape::quoted(name));
         findings.sure.push(Diagnostic::warning("unfocused-group", span, message).help(help));
     }
 }

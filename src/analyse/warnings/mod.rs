@@ -5,7 +5,9 @@ mod coverage;
 mod division;
 mod driver;
 mod expiry;
+mod fields;
 mod firing;
+mod globals;
 mod kmodule;
 mod roles;
 mod shorthand;
@@ -14,10 +16,9 @@ mod typing;
 
 use super::calendar::{self, Reading};
 use super::findings::Findings;
-use super::keys::Obstacle;
 use super::merge::Analysis;
 use super::recovery::Recovery;
-use super::ties::Tied;
+use super::ties::{Party, Tied};
 use crate::diagnostic::Diagnostic;
 use crate::project::Project;
 
@@ -36,6 +37,8 @@ pub fn of_base(tied: &Tied, calendar: Option<&Reading>, findings: &mut Findings)
     firing::check(base, items, out);
     out.extend(calendar::check(calendar, project));
     division::check(items, &base.types, &project.sources, out);
+    fields::check(project, items, &base.types, out);
+    globals::check(project, base, out);
     roles::suggest(tied, out);
     building::check(tied, out);
     throws::check(tied, out);
@@ -53,7 +56,7 @@ pub fn of_project(project: &Project, analysis: &Analysis, out: &mut Vec<Diagnost
 fn inexact_recoveries(analysis: &Analysis) -> Vec<Diagnostic> {
     let note = |recovery: &Recovery| {
         let (inexact, Err(unbounded)) = (recovery.inexact.as_ref()?, &recovery.history) else { return None };
-        let name = |obstacle: &Obstacle| &analysis.rules[obstacle.rule.0].name;
+        let name = |obstacle: &Party| &analysis.rules[obstacle.rule.0].name;
         let message = format!("after a failure, detections may differ: rule \"{}\" {}", name(inexact), inexact.deed);
         let help = match unbounded.deed == inexact.deed {
             true => "state that is kept in facts is saved with the session".to_owned(),

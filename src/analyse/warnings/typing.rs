@@ -80,6 +80,18 @@ impl<'a> Typing<'a> {
         }
     }
 
+    /// The class of the pattern at hand.
+    pub fn this(&self) -> Option<TypeId> {
+        self.variables.get("this")?.id
+    }
+
+    /// Whether the name is that of a variable, of a global or of a member that is imported.
+    pub fn knows(&self, name: &str) -> bool {
+        self.variables.contains_key(name)
+            || self.items.globals.contains_key(name)
+            || self.types.importing(self.scope, name).next().is_some()
+    }
+
     pub fn of(&self, value: &Expr) -> Class<'a> {
         let this = || self.variables.get("this").copied().unwrap_or_default();
         match &value.kind {

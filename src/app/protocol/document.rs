@@ -17,7 +17,7 @@ pub const FIRST_EXAMPLE: &str = "vehicles";
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Document {
     pub texts: BTreeMap<String, Rc<str>>,
-    /// Jars, and files whose encoding is still to be named.
+    /// Jars, workbooks and resources, and files whose encoding is still to be named.
     pub binaries: BTreeMap<String, Binary>,
     pub settings: Settings,
     pub anchor: Option<Anchor>,
@@ -95,7 +95,7 @@ impl Document {
     }
 
     pub fn undecoded(&self) -> impl Iterator<Item = (&String, &Binary)> {
-        self.binaries.iter().filter(|(path, _)| !path.to_lowercase().ends_with(".jar"))
+        self.binaries.iter().filter(|(path, _)| crate::project::is_text(path))
     }
 
     pub fn has(&self, path: &str) -> bool {

@@ -8,8 +8,8 @@ use cep_planner::edit::{self, Edit};
 use cep_planner::examples;
 use cep_planner::plan::{Method, Plan};
 use cep_planner::project::cluster::equal_machines;
-use cep_planner::project::limits::{LARGEST_PROJECT, check_text_size, megabytes};
-use cep_planner::project::{self, Encoding, Encodings, Files, Project, Runs, Text};
+use cep_planner::project::limits::check_text_size;
+use cep_planner::project::{self, Encoding, Encodings, Files, Opened, Project, Runs, Store, Text};
 use js_sys::{Array, Uint8Array};
 use web_sys::{Blob, FileReaderSync};
 
@@ -28,7 +28,8 @@ pub fn open(uploads: Vec<Upload>) -> Result<Arrival, String> {
     let runs = Runs::among(uploads.iter().map(|upload| &upload.path));
     let (mut run, uploads): (Vec<_>, Vec<_>) = uploads.into_iter().partition(|upload| runs.hold(&upload.path));
     run.retain(|upload| runs.first_holds(&upload.path));
-    let mut opened = project::open(load(&uploads)?)?;
+    let paths: Vec<String> = uploads.iter().map(|upload| upload.path.clone()).collect();
+    let mut opened = Opened::of_drop(&paths, &mut Uploads(&uploads))?;
     let upload = |(path, bytes): (String, Vec<u8>)| {
         let index = bytes.strip_prefix(UNREAD).and_then(|index| index.try_into().ok()).map(usize::from_le_bytes);
         let dropped = index.and_then(|index| uploads.get(index));
@@ -55,27 +56,26 @@ pub fn open(uploads: Vec<Upload>) -> Result<Arrival, String> {
     Ok(Arrival { name, document, samples, run, skipped: opened.skipped, remarks })
 }
 
-/// Reads what the project needs, once the sizes have been found within the limits. Events are left where they are.
-fn load(uploads: &[Upload]) -> Result<Files, String> {
-    let sizes: Vec<_> = uploads.iter().map(|upload| (upload.path.clone(), upload.file.size() as u64)).collect();
-    let is_needed = project::admit(&sizes)?;
-    let is_read = |index: usize| is_needed[index] && !project::is_sample(&sizes[index].0);
-    // The limits are on what a zip unpacks to, but here it must first be held whole.
-    if (0..sizes.len()).filter(|&index| is_read(index)).map(|index| sizes[index].1).sum::<u64>() > LARGEST_PROJECT {
-        return Err(format!(
-            "the page takes zips of up to {}; unpack it, and drop the folder",
-            megabytes(LARGEST_PROJECT)
-        ));
+/// Events are left where they are.
+struct Uploads<'a>(&'a [Upload]);
+
+impl Store for Uploads<'_> {
+    fn size(&mut self, index: usize) -> io::Result<u64> {
+        Ok(self.0[index].file.size() as u64)
     }
-    let read = |(index, upload): (usize, &Upload)| {
-        let bytes = match is_needed[index] {
-            true if is_read(index) => bytes_of(upload)?,
-            true => [UNREAD, &index.to_le_bytes()].concat(),
-            false => Vec::new(),
-        };
-        Ok((upload.path.clone(), bytes))
-    };
-    uploads.iter().enumerate().map(read).collect()
+
+    fn read(&mut self, index: usize, size: u64) -> io::Result<Vec<u8>> {
+        self.head(index, size)
+    }
+
+    fn head(&mut self, index: usize, most: u64) -> io::Result<Vec<u8>> {
+        let start = self.0[index].file.slice_with_f64_and_f64(0.0, most as f64).map_err(|_| unreadable())?;
+        contents(&start).map(|bytes| bytes.to_vec())
+    }
+
+    fn events(&mut self, index: usize, _: u64) -> io::Result<Vec<u8>> {
+        Ok([UNREAD, &index.to_le_bytes()].concat())
+    }
 }
 
 pub fn text(upload: &Upload) -> Result<String, String> {
@@ -117,7 +117,7 @@ fn in_utf8(mut files: Files) -> Files {
 pub fn document(files: Files) -> Document {
     let mut document = Document::default();
     for (path, bytes) in files {
-        match (!path.to_lowercase().ends_with(".jar")).then(|| project::decode(&bytes, None)) {
+        match project::is_text(&path).then(|| project::decode(&bytes, None)) {
             Some(Text { text, fault: None }) => _ = document.texts.insert(path, text.into()),
             _ => _ = document.binaries.insert(path, bytes[..].into()),
         }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use cep_planner::analyse::keys::Obstacle;
+use cep_planner::analyse::Party;
 use cep_planner::analyse::{self, Analysis, Rule};
 use cep_planner::app::protocol::{
     Body, Detail, Excerpt, Handler, HandlerRow, Hit, Inquiry, PAGE_ROWS, Place, RulePage, RuleRow, Subject, encode,
@@ -116,7 +116,7 @@ fn base_name(analysis: &Analysis, rule: &Rule) -> Option<String> {
 fn recovery_text(solved: &Solved, rule: &Rule) -> String {
     let (project, analysis) = (&solved.input.pipeline.project, &solved.input.pipeline.analysis);
     let recovery = &analysis.recovery[rule.handler.0];
-    let reason = |obstacle: &Obstacle| obstacle.reason(&analysis.rules, &project.sources);
+    let reason = |obstacle: &Party| obstacle.reason(&analysis.rules, &project.sources);
     match (&recovery.history, &recovery.inexact) {
         (Ok(history), _) if history.millis == 0 => {
             "It needs no past events, so it can move or change freely.".to_owned()
@@ -180,7 +180,7 @@ fn subject_at(solved: &Solved, at: &Place) -> Option<Subject> {
         let file = sources.file(span.file);
         span.end > span.start
             && file.path == at.file
-            && (file.line(span.start)..=file.line(span.end)).contains(&at.line)
+            && (file.position(span.start).0..=file.position(span.end).0).contains(&at.line)
     };
     let rule = analysis.rules.iter().find(|rule| is_here(rule.span)).map(|rule| Subject::Rule(rule.name.clone()));
     let stream = || analysis.streams.list.iter().find(|stream| is_here(stream.spec.name.span));

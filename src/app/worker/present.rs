@@ -18,12 +18,11 @@ const MOST_LIMITS: usize = 5;
 
 pub fn place(project: &Project, span: Span) -> Place {
     let file = project.sources.file(span.file);
-    Place {
-        file: file.path.clone(),
-        line: file.line(span.start),
-        column: file.column(span.start),
-        last_line: file.line(span.end),
-        last_column: file.column(span.end),
+    let [(line, column), (last_line, last_column)] = [span.start, span.end].map(|offset| file.position(offset));
+    if file.cells.is_empty() {
+        Place { file: file.path.clone(), line, column, last_line, last_column }
+    } else {
+        Place::of_line(&file.path, line)
     }
 }
 
@@ -32,7 +31,7 @@ pub fn reading(Pipeline { project, analysis }: &Pipeline, diagnostics: &[Diagnos
         severity: diagnostic.severity,
         code: diagnostic.code.to_owned(),
         place: diagnostic.span.map(|span| place(project, span)),
-        text: diagnostic.message.clone(),
+        text: diagnostic.text(&project.sources),
         help: diagnostic.help.clone(),
     };
     let of = |severity| diagnostics.iter().filter(move |diagnostic| diagnostic.severity == severity);

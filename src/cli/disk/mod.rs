@@ -69,14 +69,17 @@ pub fn find_samples(path: &Path) -> Outcome<Vec<PathBuf>> {
         // A spreadsheet keeps a file such as ~$trip.csv beside one that is open.
         if name.starts_with('.') || name.starts_with("~$") || entry.path().is_dir() {
             continue;
-        } else if project::is_sample(&name) {
+        } else if project::is_sample(&format!("events/{name}")) {
             samples.push(entry.into_path());
         } else {
-            super::tell(&format!("note: {} is not read: it is no .jsonl or .csv file", crate::escape::one_line(&name)));
+            super::tell(&format!(
+                "note: {} is not read: it is no .jsonl, .json or .csv file",
+                crate::escape::one_line(&name)
+            ));
         }
     }
     if samples.is_empty() {
-        return Err(Failure::Message(format!("{} holds no .jsonl or .csv file", path.display())));
+        return Err(Failure::Message(format!("{} holds no .jsonl, .json or .csv file", path.display())));
     }
     Ok(samples)
 }

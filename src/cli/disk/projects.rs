@@ -1,7 +1,7 @@
 //! Reads a project from a folder, a zip or a single rule file.
 
 use std::fs;
-use std::io::{self, BufReader, Cursor};
+use std::io::{self, BufReader, Cursor, Read};
 use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
@@ -26,17 +26,23 @@ impl Store for OnDisk {
     fn read(&mut self, index: usize, size: u64) -> io::Result<Vec<u8>> {
         read_up_to(&self.0[index], size)
     }
+
+    fn head(&mut self, index: usize, most: u64) -> io::Result<Vec<u8>> {
+        // Opening a pipe would wait for a writer.
+        let mut bytes = Vec::with_capacity(self.size(index)?.min(most) as usize);
+        fs::File::open(&self.0[index])?.take(most).read_to_end(&mut bytes).map(|_| bytes)
+    }
 }
 
 /// A folder, a bundle, a zip of either, or a single rule file.
 pub fn read_project(path: &Path) -> Outcome<Files> {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let is_misnamed = path.is_file() && ![".zip", ".drl"].iter().any(|ending| name.to_lowercase().ends_with(ending));
+    let is_misnamed = path.is_file() && !name.to_lowercase().ends_with(".zip") && !project::may_hold_rules(&name);
     let opened = if path.is_dir() {
         let files = list(path)?;
         let names: Vec<String> = files.iter().map(|file| relative(file, path)).collect();
         Opened::of_store(&names, &mut OnDisk(files))
-    } else if name.to_lowercase().ends_with(".drl") {
+    } else if project::may_hold_rules(&name) {
         Opened::of_store(&[name.trim_start_matches(['.', '~']).to_owned()], &mut vec![read_file(path)?])
     } else if path.is_file() {
         Opened::of_zip(BufReader::new(open(path)?))
@@ -52,6 +58,9 @@ pub fn read_project(path: &Path) -> Outcome<Files> {
     if !moved.is_empty() {
         let how = "a `java/` or `lib/` folder, or settings on top, would be read instead";
         tell(&format!("note: read as a part of the project: {}; {how}\n", one_line(&some_of(&moved))));
+    }
+    for name in &opened.driver_inserts {
+        tell(&format!("note: events/ has a file of `{name}`, so it is a stream, though rules insert it too\n"));
     }
     Ok(opened.files)
 }

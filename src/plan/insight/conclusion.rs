@@ -77,7 +77,17 @@ impl Insight<'_> {
                     if handler.rules > 1 { format!("its {} rules", handler.rules) } else { "its one rule".to_owned() };
                 let own = self.analysis.handlers.iter().position(|own| own.name == handler.name);
                 let obstacle = own.and_then(|own| self.analysis.keys.verdicts[own].as_ref().err());
-                let why = obstacle.map(|obstacle| format!(" {}", self.cannot_be_sharded(obstacle))).unwrap_or_default();
+                let why = obstacle.map_or_else(String::new, |all| {
+                    let more = if all.len() > 1 {
+                        format!(", and for {} more", count(all.len() - 1, "reason"))
+                    } else {
+                        String::new()
+                    };
+                    format!(
+                        " It cannot be sharded, because {}{more}.",
+                        all[0].reason(&self.analysis.rules, &self.project.sources)
+                    )
+                });
                 format!(
                     "The limit is \"{}\": {what} and the events needed take {} of a core even with the core to itself.{why}",
                     handler.name,

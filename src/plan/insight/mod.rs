@@ -10,8 +10,8 @@ mod tree;
 use placement::Placement;
 use serde::{Deserialize, Serialize};
 
-use super::{Machine, Plan, count, memory_text};
-use crate::allocate::{Model, Problem};
+use super::{Machine, Plan, count, gain_text, memory_text};
+use crate::allocate::{Model, Problem, gains};
 use crate::analyse::keys::Obstacle;
 use crate::analyse::{Analysis, Handler, Rule};
 use crate::project::Project;
@@ -36,8 +36,10 @@ pub struct RuleInsight {
     pub passes: Vec<(String, f64)>,
     /// For each stream of which it can match only a part, as in `Reading: signal == "speed"`.
     pub filters: Vec<String>,
-    /// Whether its handler runs as shards, could, or why it cannot, in a sentence.
+    /// Whether its handler runs as shards, could, or cannot, in a sentence.
     pub sharding: String,
+    /// Each reason why it cannot, with the usual rewrite.
+    pub obstacles: Vec<(String, String)>,
     /// Of its whole handler to each other machine, the cheapest first; none for shards.
     pub moves: Vec<MoveCost>,
 }
@@ -87,6 +89,7 @@ impl<'a> Insight<'a> {
                 .map(|(stream, filter)| format!("{}: {filter}", self.analysis.streams.list[stream.0].name()))
                 .collect(),
             sharding: self.sharding(rule),
+            obstacles: self.obstacles(rule),
             moves: self.moves(rule.handler),
         })
     }
@@ -137,14 +140,16 @@ impl<'a> Insight<'a> {
         match (shard, &self.analysis.keys.verdicts[rule.handler.0]) {
             (Some(shard), _) => format!("It runs as {} shards, by {}.", shard.count, shard.key_name()),
             (None, Ok(keyed)) => {
-                let key = self.analysis.keys.families[keyed.family].name();
+                let key = self.analysis.keys.families[keyed.family].name(&self.analysis.streams.list);
                 format!("It runs whole, though it could be sharded by {key}.")
             }
-            (None, Err(obstacle)) => self.cannot_be_sharded(obstacle),
+            (None, Err(_)) => format!("It cannot be sharded. {}", gain_text(gains(self.problem)[rule.handler.0])),
         }
     }
 
-    fn cannot_be_sharded(&self, obstacle: &Obstacle) -> String {
-        format!("It cannot be sharded: {}.", obstacle.reason(&self.analysis.rules, &self.project.sources))
+    fn obstacles(&self, rule: &Rule) -> Vec<(String, String)> {
+        let describe =
+            |own: &Obstacle| (own.reason(&self.analysis.rules, &self.project.sources), own.rewrite.to_owned());
+        self.analysis.keys.verdicts[rule.handler.0].as_ref().err().into_iter().flatten().map(describe).collect()
     }
 }

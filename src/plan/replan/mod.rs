@@ -8,6 +8,7 @@ pub use keeping::Held;
 
 use super::Plan;
 pub use super::change::{Before, Change, Fate, Move, Place, Resharded};
+use super::continuing::Choices;
 use super::repair::Placement;
 use super::stored::Stored;
 use crate::allocate::{self, Allocation, Core, Earlier, Handler, HandlerId, MachineId, Model, Problem, Shards, Split};
@@ -20,6 +21,7 @@ use crate::source::FileId;
 pub struct EarlierPlan {
     pub(super) stored: Stored,
     pub(super) file: FileId,
+    pub(super) choices: Choices,
     /// By handler: its rules on each core of the stored plan, the core with most first. New ties can join several.
     held: Vec<Vec<(Core, Vec<String>)>>,
     /// Today's handlers that ran as shards.
@@ -61,7 +63,8 @@ impl EarlierPlan {
         }
         shards.retain(|shards| !shards.handlers.is_empty());
         let faults = Placement::new(project, analysis, &stored, &places, &groups).faults();
-        Ok(Self { held, shards, rules, machines: stored.machines(project), faults, stored, file })
+        let choices = Choices::of(analysis, &groups);
+        Ok(Self { choices, held, shards, rules, machines: stored.machines(project), faults, stored, file })
     }
 
     /// Its machines, with what the project says of them.
@@ -89,6 +92,7 @@ impl EarlierPlan {
 
     /// Gives the sessions of the plan for this allocation their earlier ids, and lists its moves.
     pub fn relate(&self, plan: &mut Plan, problem: &Problem, allocation: &Allocation) {
+        self.choices.apply(&self.stored, plan);
         self.stored.keep_ids(plan);
         let split = Split::of(problem, &allocation.shards);
         let (earlier, mut moves) = (self.allocation(problem, None), Vec::new());

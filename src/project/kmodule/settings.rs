@@ -6,7 +6,7 @@ use super::{Classes, KBase, KSession};
 use crate::diagnostic::Diagnostic;
 use crate::drl;
 use crate::project::Project;
-use crate::project::driver::SessionSpec;
+use crate::project::driver::{SessionSpec, Sessions};
 use crate::project::properties::{self, ACCUMULATE, BY_FOLDER, Properties};
 use crate::source::Span;
 
@@ -52,8 +52,9 @@ impl Settings {
 impl KBase {
     /// The settings of its sessions, of which those `given` in `data.json` come first, and the `ksession` that counts.
     pub fn driven(&self, given: SessionSpec, out: &mut Vec<Diagnostic>) -> (SessionSpec, Option<&KSession>) {
+        let per_event = given.sessions.map(|sessions| sessions == Sessions::PerEvent);
         let is_of_other_type =
-            |own: &KSession| given.per_event.is_some_and(|wanted| wanted != own.per_event.unwrap_or(false));
+            |own: &KSession| per_event.is_some_and(|wanted| wanted != own.per_event.unwrap_or(false));
         let ksession = self.ksessions.iter().min_by_key(|own| (is_of_other_type(own), !own.is_default));
         out.extend(self.remarks.iter().chain(ksession.iter().flat_map(|own| &own.remarks)).cloned());
         let is_guessed = |own: &&KSession| {
@@ -65,9 +66,11 @@ impl KBase {
             let warning = Diagnostic::warning("ignored-setting", own.span, message);
             out.push(warning.help(r#"give `default="true"` to the one that your application uses, and no other"#));
         }
-        let own = SessionSpec { per_event: ksession.and_then(|own| own.per_event), ..self.session.clone() };
+        let is_stateless = ksession.and_then(|own| own.per_event);
+        let sessions = is_stateless.map(|is| if is { Sessions::PerEvent } else { Sessions::Continuous });
+        let own = SessionSpec { sessions, ..self.session.clone() };
         let pairs = [
-            ("session", given.per_event, own.per_event),
+            ("session", per_event, is_stateless),
             ("mode", given.cloud, own.cloud),
             ("equals", given.equality, own.equality),
         ];

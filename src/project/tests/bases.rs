@@ -54,7 +54,7 @@ fn kmodule_gives_the_bases_and_data_json_adds_to_them() {
     let kmodule = ("src/main/resources/META-INF/kmodule.xml", KMODULE);
     assert_eq!(
         outline(&[kmodule, ("src/test/resources/META-INF/kmodule.xml", KMODULE)]),
-        ["common [0] cloud", "orders [0, 1, 2] per_event", "stock [4] cloud equality", "orders/old.drl:1 unused-file"]
+        ["common [0] cloud", "orders [0, 1, 2] per_event", "stock [3] cloud equality", "orders/old.drl:1 unused-file"]
     );
     let data = r#"{"mode": "stream", "equals": "identity",
         "bases": [{"name": "orders", "session": "continuous"}, {"name": "old", "files": "orders/old.drl"}]}"#;

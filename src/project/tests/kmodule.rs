@@ -112,7 +112,8 @@ fn folders_decide_the_bases_if_the_property_says_so() {
     let kmodule = r#"<kmodule><configuration><property key="drools.groupDRLsInKieBasesByFolder" value="true"/>
         </configuration><kbase name="b" packages="p"/></kmodule>"#;
     let files = [("kmodule.xml", kmodule), ("p/b.drl", "package q rule s when then end")];
-    assert_eq!(project(PLAIN, &files).bases[0].files, [1]);
+    let project = project(PLAIN, &files);
+    assert_eq!(Vec::from_iter(project.bases[0].rule_files(&project).map(|file| &*file.package)), ["q"]);
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Tests of reading settings and text files.
 
 mod bases;
+mod checkout;
 mod kmodule;
 mod limits;
 mod opening;

@@ -1,7 +1,7 @@
 //! Tests of finding the project among dropped files and in zips.
 
 use crate::project::limits::{LARGEST_TEXT, MOST_FILES};
-use crate::project::{BUNDLE_MARK, Files, admit, open, pack, unzip, zip};
+use crate::project::{BUNDLE_MARK, Files, Opened, Store, open, pack, unzip, zip};
 
 /// Each file holds its own path.
 fn files(paths: &[&str]) -> Files {
@@ -40,9 +40,12 @@ fn a_maven_project_opens_alike_as_a_folder_and_as_a_zip() {
         "__MACOSX/my app/._a.drl",
     ]);
     let opened = open(folder.clone()).unwrap();
-    assert_eq!(paths(&opened.files), ["data.json", "java/bank/Card.java", "src/main/resources/a.drl"]);
+    assert_eq!(
+        paths(&opened.files),
+        ["data.json", "pom.xml", "src/main/java/bank/Card.java", "src/main/resources/a.drl"]
+    );
     assert_eq!(paths(&opened.samples), ["events/Card.csv"]);
-    assert_eq!(opened.skipped, ["pom.xml", "prices.csv", "src/test/java/CardTest.java"]);
+    assert_eq!(opened.skipped, ["prices.csv", "src/test/java/CardTest.java"]);
     assert_eq!(open(zipped(&folder)), Ok(opened));
 }
 
@@ -144,7 +147,7 @@ fn a_zip_that_cannot_be_trusted_is_refused_with_the_reason() {
     let cases = [
         (with_field(good(), FLAGS, &[1, 0]), "a.drl cannot be read: it is encrypted"),
         (with_field(good(), METHOD, &[14, 0]), "a.drl cannot be read: it is packed by another method"),
-        (with_field(good(), SIZE, &1_u32.to_le_bytes()), "a.drl cannot be read: it has not the size"),
+        (with_field(good(), SIZE, &1_u32.to_le_bytes()), "a.drl cannot be read: File is larger than its declared"),
         (with_field(good(), SIZE, &(1_u32 << 20).to_le_bytes()), "a.drl cannot be read: it has not the size"),
         (with_field(good(), SIZE, &(1_u32 << 30).to_le_bytes()), "a.drl has 1024 MB, but"),
         (with_field(good(), SIZE, &(100_u32 << 20).to_le_bytes()), "with c.drl, the rules, sources and settings"),
@@ -165,14 +168,42 @@ fn events_in_a_zip_are_not_unpacked_for_the_projects_sake() {
     assert!(open(Files::from([("p.zip".to_owned(), zip)])).unwrap_err().contains("unpacks to more than"));
 }
 
+/// Files of these sizes, which notes those that are read whole.
+struct Sizes(Vec<u64>, Vec<usize>);
+
+impl Store for Sizes {
+    fn size(&mut self, index: usize) -> std::io::Result<u64> {
+        Ok(self.0[index])
+    }
+
+    fn read(&mut self, index: usize, _: u64) -> std::io::Result<Vec<u8>> {
+        self.1.push(index);
+        Ok(Vec::new())
+    }
+
+    fn head(&mut self, _: usize, _: u64) -> std::io::Result<Vec<u8>> {
+        Ok(Vec::new())
+    }
+}
+
 #[test]
-fn sizes_alone_say_what_is_to_be_read() {
-    let sized =
-        |files: &[(&str, u64)]| admit(&files.iter().map(|&(path, size)| (path.to_owned(), size)).collect::<Vec<_>>());
-    let dropped =
-        [("p/a.drl", LARGEST_TEXT), ("p/film.mp4", 1 << 40), ("p/dump.json", 1 << 30), ("p/A.csv", 9), ("q.zip", 9)];
-    assert_eq!(sized(&dropped), Ok(vec![true, false, false, true, true]));
+fn sizes_say_what_is_to_be_read() {
+    let sized = |files: &[(&str, u64)]| {
+        let (paths, sizes): (Vec<_>, _) = files.iter().map(|&(path, size)| (path.to_owned(), size)).unzip();
+        let mut store = Sizes(sizes, Vec::new());
+        Opened::of_drop(&paths, &mut store).map(|_| store.1)
+    };
+    let dropped = [
+        ("p/a.drl", LARGEST_TEXT),
+        ("p/film.mp4", 1 << 40),
+        ("p/dump.json", 1 << 30),
+        ("p/A.csv", 9),
+        ("p/b.xlsx", 1 << 30),
+    ];
+    assert_eq!(sized(&dropped), Ok(vec![3, 0]));
     assert!(sized(&[("p/a.drl", LARGEST_TEXT + 1)]).unwrap_err().starts_with("a.drl has 129 MB"));
+    assert!(sized(&[("a.drl.xlsx", LARGEST_TEXT + 1)]).unwrap_err().starts_with("a.drl.xlsx has 129 MB"));
+    assert!(sized(&[("q.zip", 1 << 30)]).unwrap_err().contains("a zip can have 512 MB"));
     assert!(sized(&vec![("a.txt", 0); MOST_FILES + 1]).unwrap_err().contains("more than 100000 files"));
     assert!(sized(&[(&"a".repeat(1001), 0)]).unwrap_err().contains("more than 1000 bytes"));
 }

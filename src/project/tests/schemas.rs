@@ -22,7 +22,7 @@ fn keys(schema: &Value) -> BTreeSet<BTreeSet<&str>> {
 
 #[test]
 fn the_schemas_have_just_the_keys_that_the_settings_are_asked_for() {
-    let every_object = json!({"streams": [{"name": "A"}], "types": {"T": {}}, "globals": {"g": {}},
+    let every_object = json!({"streams": [{"name": "A", "deserializer": {}}], "columns": {}, "types": {"T": {}}, "globals": {"g": {}},
         "bases": [{"name": "b"}], "hooks": [{}], "encoding": {}, "machines": [{}], "handlers": [{"name": "h"}]});
     KEYS_ASKED.take();
     read(&[("data.json", every_object.to_string().as_bytes())]);

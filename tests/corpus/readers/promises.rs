@@ -40,7 +40,7 @@ pub fn follow(files: &Files) -> Outcome {
 
     let problem = plan::problem(project, &analysis, None, &mut said);
     let why = analysis.rules.len().checked_sub(1).map(|last| [RuleId(0), RuleId(last)]);
-    let mut text = plan::json(&analysis.report(&project.sources, &said, why));
+    let mut text = plan::json(&analysis.report(&project.sources, None, &said, why));
     edit::tables(project, &analysis);
     let _ = edit::forms(project);
 

@@ -12,16 +12,14 @@ use serde_json::{Value, json};
 
 use super::{Reader, parts};
 
-/// Each folder that holds projects, and where a project lies in each of its subfolders.
-const PROJECTS: [(&str, &str); 3] =
-    [("tests/split-cases", ""), ("tests/end_to_end/applications", "project"), ("assets/examples", "")];
+const PROJECTS: [&str; 3] = ["tests/split-cases", "tests/end_to_end/applications", "assets/examples"];
 
 impl Reader {
     pub fn seeds(self, repository: &Path) -> Vec<Vec<u8>> {
         let mut projects = Vec::new();
-        for (folder, below) in PROJECTS {
+        for folder in PROJECTS {
             let folders = walk(&repository.join(folder), 1).filter(|entry| entry.file_type().is_dir());
-            projects.extend(folders.map(|entry| files_in(&entry.path().join(below))));
+            projects.extend(folders.map(|entry| files_in(entry.path())));
         }
         // These hold what the projects lack, and each is an input as it stands.
         let written = files_in(&repository.join("tests/corpus/seeds"));

@@ -25,9 +25,22 @@ pub struct Status {
     pub late: f64,
     pub rejected: f64,
     pub detections: f64,
+    /// The first release gives none.
+    pub health: Option<Health>,
     pub problems: Vec<Problem>,
     pub machines: Vec<Machine>,
     pub history: Vec<Sample>,
+}
+
+#[derive(Deserialize)]
+pub struct Health {
+    pub verdict: String,
+    pub reasons: Vec<Reason>,
+}
+
+#[derive(Deserialize)]
+pub struct Reason {
+    pub message: String,
 }
 
 #[derive(Deserialize)]

@@ -27,13 +27,14 @@ enum Control {
 /// A key of `data.json`, with its label and what it means.
 struct Setting(&'static str, &'static str, Control, &'static str);
 
-const SESSION: [Setting; 5] = [
+const SESSION: [Setting; 6] = [
     Setting(
         "session",
         "Session",
-        Control::Choice(Some("default"), &["continuous", "per_event"]),
-        "One for all events, or a fresh one for each.",
+        Control::Choice(Some("default"), &["continuous", "per_event", "per_key"]),
+        "One for all events, a fresh one for each, or one for each key.",
     ),
+    Setting("session_key", "Session key", Control::Text("each stream's key"), "Under per_key, the key's fields."),
     Setting("mode", "Mode", Control::Choice(Some("default"), &["stream", "cloud"]), "In cloud mode no event expires."),
     Setting(
         "equals",
@@ -67,9 +68,10 @@ const HOOK: [Setting; 5] = [
     Setting("reads", "Reads", Control::Text("no types"), ""),
 ];
 
-const GLOBAL: [Setting; 5] = [
+const GLOBAL: [Setting; 6] = [
     Setting("value", "Value", Control::Text("a number, a text or JSON"), ""),
     Setting("role", "Role", Control::Choice(Some("none"), &["output", "external"]), ""),
+    Setting("key", "Kept by", Control::Text("an external store's key"), ""),
     Setting("inserts", "Inserts", Control::Text("no types"), ""),
     Setting("drain", "Drain this list into the outputs", Control::Tick, ""),
     Setting("read_only", "Rules only read it", Control::Tick, ""),

@@ -10,10 +10,11 @@ use super::icons::{self, icon};
 use crate::intake::name_for;
 use crate::state::Action;
 
-const EXAMPLES: [(&str, &str); 4] = [
+const EXAMPLES: [(&str, &str); 5] = [
     ("vehicles", "Alarms for buses, taxis and trucks"),
     ("fraud", "Tied rules, with Java classes"),
     ("fleet", "One busy stream, filtered and sharded"),
+    ("alarms", "Rules that share and change facts, sharded by device"),
     ("synthetic", "Hundreds of generated rules"),
 ];
 

@@ -51,6 +51,13 @@ pub fn rule_detail(shared: &Shared, detail: &Detail, rule: &RuleInsight, handler
                     }
                 </dl>
                 <p id="sharding" class="hint">{ with_code(&rule.sharding) }</p>
+                if !rule.obstacles.is_empty() {
+                    <ul id="obstacles" class="hint">
+                        for (reason, rewrite) in &rule.obstacles {
+                            <li>{ with_code(&format!("{reason}. Rewrite: {rewrite}.")) }</li>
+                        }
+                    </ul>
+                }
                 <p id="recovery" class="hint">{ with_code(&handler.recovery) }</p>
                 if is_rule && !rule.passes.is_empty() {
                     <details>

@@ -296,6 +296,9 @@ fn answers(code: &str, before: Notation) -> Option<[(&'static str, Notation); 2]
             order("The day comes first: 31/12", Order::DayFirst),
             order("The month comes first: 12/31", Order::MonthFirst),
         ],
+        "ambiguous-days" => {
+            [unit("Times are a spreadsheet's day numbers", Unit::Days), unit("Times count seconds", Unit::S)]
+        }
         "ambiguous-time" | "assumed-time" => {
             [unit("Times count seconds", Unit::S), unit("Times count milliseconds", Unit::Ms)]
         }

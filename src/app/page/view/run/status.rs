@@ -21,7 +21,7 @@ const FULL: f64 = 0.9;
 pub fn status_view(shared: &Shared, run: &Run, status: &Rc<Status>) -> Html {
     html! {
         <div id="run-status" class={classes!("scroll", "sheets", run.is_out_of_touch().then_some("stale"))} tabindex="0" role="group" aria-label="Status">
-            <section>{ totals(status) }{ problems(status) }</section>
+            <section>{ totals(status) }{ health(status) }{ problems(status) }</section>
             <section>
                 <h3>{ if status.is_over() { "Machines, over the whole run" } else { "Machines" } }</h3>
                 { machines(shared, status) }
@@ -52,6 +52,22 @@ fn totals(status: &Status) -> Html {
             { tile("run-detections", "Detections", whole(status.detections), "listed in Output".to_owned()) }
             { tile("run-clock", "Event time", time.split('.').next().unwrap_or(time).to_owned(), day) }
         </dl>
+    }
+}
+
+fn health(status: &Status) -> Html {
+    let Some(health) = &status.health else { return Html::default() };
+    html! {
+        <div id="run-health" data-verdict={health.verdict.clone()}>
+            <p class={classes!(health.reasons.is_empty().then_some("good"))}>{ format!("Health: {}", health.verdict) }</p>
+            if !health.reasons.is_empty() {
+                <ul class="messages" aria-label="Why the run is not healthy">
+                    for reason in &health.reasons {
+                        <li class="warning"><span class="severity">{ "reason" }</span><div>{ with_code(&reason.message) }</div></li>
+                    }
+                </ul>
+            }
+        </div>
     }
 }
 

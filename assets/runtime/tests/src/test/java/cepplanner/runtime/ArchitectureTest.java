@@ -79,6 +79,7 @@ class ArchitectureTest {
             onlyIn(List.of("drools"), "org.drools..", "org.kie.internal..", "org.mvel2.."),
             onlyIn(List.of("storm"), "org.apache.storm.."),
             onlyIn(List.of("flink"), "org.apache.flink.."),
-            onlyIn(List.of("kafka", "flink"), "org.apache.kafka..")));
+            onlyIn(List.of("kafka", "flink"), "org.apache.kafka.clients.."),
+            onlyIn(List.of("binding", "kafka", "flink"), "org.apache.kafka..")));
   }
 }

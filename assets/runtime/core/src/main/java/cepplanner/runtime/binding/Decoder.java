@@ -64,9 +64,13 @@ public final class Decoder {
     return encoded.length > 0 && encoded[0] == RAW;
   }
 
+  static byte[] rawOf(byte[] encoded) {
+    return Arrays.copyOfRange(encoded, HEAD, encoded.length);
+  }
+
   /** `arrivalField` gets the time that the record carries, unless it is null. */
-  Object again(byte[] encoded, Class<?> type, String arrivalField) throws BadRecord {
-    Object fact = decode(Arrays.copyOfRange(encoded, HEAD, encoded.length));
+  static Object again(Object fact, byte[] encoded, Class<?> type, String arrivalField)
+      throws BadRecord {
     if (!type.isInstance(fact)) {
       throw new BadRecord("the decoder does not always give the same for one record");
     }

@@ -27,7 +27,7 @@ final class FactKey {
       return "";
     }
     // The records of one decoder come as objects or as fields, and both must give one key.
-    Object built = stream.stream().decoder() == null ? fact : null;
+    Object built = !stream.isDecoded() ? fact : null;
     List<String> parts = new ArrayList<>();
     for (FieldPath path : stream.keyOf(record.shape())) {
       JsonNode given = path.in(record.fields());
@@ -53,7 +53,7 @@ final class FactKey {
       throw new BadRecord(
           "only a `latest` fact, or a `reference` fact with a \"key\", can be deleted");
     }
-    Object fact = stream.stream().decoder() == null ? factOrNull(stream, whole, dialect) : null;
+    Object fact = !stream.isDecoded() ? factOrNull(stream, whole, dialect) : null;
     for (FieldPath path : stream.keyOf(record.shape())) {
       JsonNode given = path.in(record.fields());
       if (given != null && path.property != null) {

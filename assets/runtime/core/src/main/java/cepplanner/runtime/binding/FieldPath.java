@@ -73,12 +73,12 @@ public final class FieldPath {
   }
 
   /** Null if Jackson does not set it. */
-  Class<?> type() {
+  public Class<?> type() {
     return property == null ? null : property.type().getRawClass();
   }
 
   /** Whether a fact has it, and not only a record. */
-  boolean isInClass() {
+  public boolean isInClass() {
     return property != null
         || steps.get(0).readerOf(holders.get(0).type().getRawClass()).isPresent();
   }

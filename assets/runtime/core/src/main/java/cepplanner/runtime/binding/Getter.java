@@ -56,7 +56,8 @@ public record Getter(String name, Class<?> type, Member member, MethodHandle han
   /** Whether two values are equal exactly when they are written alike. */
   public boolean canBeKey() {
     return type.isEnum()
-        || List.of("String", "long", "int", "short", "byte", "boolean").stream()
+        || List.of("String", "long", "int", "short", "byte", "boolean", "char", "UUID", "LocalDate")
+            .stream()
             .anyMatch(this::holds);
   }
 

@@ -161,8 +161,8 @@ final class ScalarCoercion {
   }
 
   /** Either may be null. Without a unit in which it is in range, the number's size tells. */
-  private static OffsetDateTime counted(BigDecimal number, Notation.Unit unit) {
-    Long millis = number == null || unit == null ? null : TimeParser.millis(number, unit);
+  private static OffsetDateTime counted(BigDecimal number, Notation.Unit unit, Dialect dialect) {
+    Long millis = number == null || unit == null ? null : dialect.millis(number, unit);
     if (millis == null && number != null) {
       Notation.Unit bySize = TimeParser.unitBySize(number);
       millis =
@@ -176,14 +176,16 @@ final class ScalarCoercion {
   private static JsonNode date(JsonNode value, Class<?> type, Dialect dialect) {
     boolean read = value instanceof Millis;
     OffsetDateTime date =
-        read ? counted(value.decimalValue(), Notation.Unit.MS) : dialect.date(value.asText());
+        read
+            ? counted(value.decimalValue(), Notation.Unit.MS, dialect)
+            : dialect.date(value.asText());
     // No day is meant by 20240301 milliseconds.
     date =
         date == null && type == LocalDate.class
             ? DateParser.yearFirst(value.asText(), dialect.zone())
             : date;
     boolean isWritten = date != null && !read;
-    date = date == null ? counted(dialect.number(value), dialect.unit()) : date;
+    date = date == null ? counted(dialect.number(value), dialect.unit(), dialect) : date;
     if (date == null) {
       return null;
     } else if (type == LocalDate.class) {

@@ -1,6 +1,7 @@
 package cepplanner.runtime.binding;
 
 import cepplanner.runtime.errors.BadRecord;
+import cepplanner.runtime.errors.RunFailure;
 import cepplanner.runtime.json.Json;
 import cepplanner.runtime.manifest.Manifest;
 import cepplanner.runtime.manifest.RuleBaseMetadata;
@@ -34,6 +35,7 @@ public final class StreamType {
   private Map<String, List<String>> fieldPaths;
   private ObjectReader reader;
   private Decoder decoder;
+  private TopicDeserializer deserializer;
 
   StreamType(
       Manifest.Stream stream,
@@ -73,6 +75,19 @@ public final class StreamType {
       decoder = new Decoder(stream);
     }
     return decoder;
+  }
+
+  /** Null unless one reads its topic. */
+  public TopicDeserializer deserializer() {
+    if (deserializer == null && stream.deserializer() != null) {
+      deserializer = new TopicDeserializer(stream);
+    }
+    return deserializer;
+  }
+
+  /** Whether the user's code may make its facts, in place of Jackson. */
+  public boolean isDecoded() {
+    return stream.decoder() != null || stream.deserializer() != null;
   }
 
   /** The field of a record that holds its time, or null. */
@@ -116,6 +131,16 @@ public final class StreamType {
     return keys.computeIfAbsent(
         chosen,
         own -> stream.key().stream().map(path -> new FieldPath(path, own, binder.shapes)).toList());
+  }
+
+  /** For a key by which the plan shards it, or by which it has sessions. */
+  public KeyReader keyReader(String key) {
+    String what =
+        "the stream %s is keyed by `%s`, but %s has no such field of text, a whole number, a UUID or an enum"
+            .formatted(Json.quote(name()), key, stream.type());
+    String help =
+        "mend the stream's \"fields\", `session_key` or `shard_by`, or plan with --no-shards";
+    return KeyReader.of(type, key).orElseThrow(() -> new RunFailure("key", what, null, help));
   }
 
   public Set<RuleBaseMetadata.Input> inputs() {
@@ -190,7 +215,9 @@ public final class StreamType {
 
   public Object newFact(byte[] encoded) throws BadRecord {
     if (Decoder.isRaw(encoded)) {
-      return decoder().again(encoded, type, arrives() ? timeField() : null);
+      byte[] raw = Decoder.rawOf(encoded);
+      Object fact = decoder() == null ? deserializer().read(raw) : decoder().decode(raw);
+      return Decoder.again(fact, encoded, type, arrives() ? timeField() : null);
     }
     prepare();
     return Binder.build(encoded, reader);

@@ -23,8 +23,12 @@ public final class StreamTypes {
   private final ZoneId zone;
   private final Map<String, FieldUsage> reads;
 
+  /** Null for those of a session, which reads no files. */
+  private final Manifest manifest;
+
   /** All of them, for reading: each in the first rule base that has its class. */
   public StreamTypes(Bundle bundle) {
+    manifest = bundle.manifest();
     zone = bundle.manifest().zone().id();
     reads = bundle.manifest().reads();
     for (Manifest.Stream stream : bundle.manifest().streams()) {
@@ -42,6 +46,7 @@ public final class StreamTypes {
 
   /** Those that a session of this rule base gets. */
   public StreamTypes(List<Manifest.Stream> streams, CompiledRules base, ZoneId zone) {
+    manifest = null;
     this.zone = zone;
     // Their records have been checked.
     reads = Map.of();
@@ -88,6 +93,15 @@ public final class StreamTypes {
   /** The stream of that name, or null. */
   public StreamType get(String name) {
     return byName.get(name);
+  }
+
+  public Manifest.Columns columns() {
+    return manifest.columns();
+  }
+
+  /** The simple names of the types that rules insert and that are no streams. */
+  public List<String> derived() {
+    return manifest.derived();
   }
 
   public Collection<StreamType> all() {

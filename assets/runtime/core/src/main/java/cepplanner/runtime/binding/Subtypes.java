@@ -57,7 +57,7 @@ public final class Subtypes {
   /** Whether a subclass that nothing names could be chosen, and be matched as an interface. */
   public boolean mayHaveOthers(StreamType stream) {
     return !Modifier.isFinal(stream.type().getModifiers())
-        && (stream.stream().decoder() != null || isOpen(stream.type()))
+        && (stream.isDecoded() || isOpen(stream.type()))
         && read.stream().anyMatch(each -> Modifier.isAbstract(each.getModifiers()));
   }
 
@@ -77,6 +77,9 @@ public final class Subtypes {
           .filter(type::isAssignableFrom)
           .filter(each -> decodedAs(types, stream, each) == stream)
           .forEach(found::add);
+    }
+    if (stream.stream().deserializer() != null) {
+      read.stream().filter(type::isAssignableFrom).forEach(found::add);
     }
     found.removeIf(each -> each != type && Modifier.isAbstract(each.getModifiers()));
     return found;

@@ -229,7 +229,7 @@ final class TimeField {
   private void convertTimestamp(ObjectNode fields, Unit unit, Dialect dialect) {
     JsonNode given = timestamp.in(fields);
     BigDecimal number = given == null ? null : dialect.number(given);
-    Long millis = number == null ? null : TimeParser.millis(number, unit);
+    Long millis = number == null ? null : dialect.millis(number, unit);
     if (millis != null
         && (unit.nanos > Unit.MS.nanos || TimeParser.unitBySize(number) != Unit.MS)
         && ScalarCoercion.isNumber(timestamp.type())

@@ -1,6 +1,10 @@
 package cepplanner.runtime.broker;
 
 import java.io.Serializable;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -17,7 +21,53 @@ public interface Broker extends Serializable {
   }
 
   /** `timestamp` is the broker's, or negative; `value` is null in a tombstone. */
-  record Stored(long offset, long timestamp, byte[] key, byte[] value) {}
+  record Stored(long offset, long timestamp, byte[] key, byte[] value, List<Header> headers) {
+    /** The text of the last header of this name, or null. */
+    public String header(String name) {
+      return headers.stream()
+          .filter(each -> each.name().equals(name) && each.value() != null)
+          .map(each -> new String(each.value(), StandardCharsets.UTF_8))
+          .reduce((earlier, later) -> later)
+          .orElse(null);
+    }
+
+    /** The key, the value and each header's name and value, behind their lengths. */
+    public byte[] parts() {
+      List<byte[]> parts = new ArrayList<>(Arrays.asList(key, value));
+      for (Header header : headers) {
+        parts.add(header.name().getBytes(StandardCharsets.UTF_8));
+        parts.add(header.value());
+      }
+      int size = parts.stream().mapToInt(part -> part == null ? 0 : part.length).sum();
+      ByteBuffer bytes = ByteBuffer.allocate(size + parts.size() * Integer.BYTES);
+      for (byte[] part : parts) {
+        bytes.putInt(part == null ? -1 : part.length).put(part == null ? new byte[0] : part);
+      }
+      return bytes.array();
+    }
+
+    /** The rest of the buffer holds what {@link #parts} gave. */
+    public static Stored of(long offset, long timestamp, ByteBuffer parts) {
+      Stored record = new Stored(offset, timestamp, part(parts), part(parts), new ArrayList<>());
+      while (parts.hasRemaining()) {
+        record.headers.add(
+            new Header(new String(part(parts), StandardCharsets.UTF_8), part(parts)));
+      }
+      return record;
+    }
+
+    private static byte[] part(ByteBuffer bytes) {
+      int length = bytes.getInt();
+      byte[] part = length < 0 ? null : new byte[length];
+      if (part != null) {
+        bytes.get(part);
+      }
+      return part;
+    }
+  }
+
+  /** `value` may be null. */
+  record Header(String name, byte[] value) {}
 
   /** Offsets of a partition, `to` excluded. */
   record Range(Partition partition, long from, long to) {}
@@ -37,9 +87,9 @@ public interface Broker extends Serializable {
     /** The offset after all that was polled, or -1 if that is not known just now. */
     long position(Partition partition);
 
-    /** Whether all before this offset has been polled, and nothing after it. */
-    default boolean isAt(Partition partition, long offset) {
-      return position(partition) == offset;
+    /** Whether all before this offset has been polled. */
+    default boolean hasReached(Partition partition, long offset) {
+      return position(partition) >= offset;
     }
 
     @Override
@@ -55,7 +105,17 @@ public interface Broker extends Serializable {
 
     Map<Partition, Long> beginnings(Collection<Partition> partitions);
 
+    /** Up to where they can be read, which is where the first open transaction begins. */
     Map<Partition, Long> ends(Collection<Partition> partitions);
+
+    /** Up to where they have been written. */
+    Map<Partition, Long> highWatermarks(Collection<Partition> partitions);
+
+    /** A topic that is deleted and made again has another. */
+    String id(String topic);
+
+    /** Tells lag monitors how far the run has read. Nothing goes on from there. */
+    void commit(Map<Partition, Long> offsets);
   }
 
   /** A connection to one topic. */
@@ -64,6 +124,9 @@ public interface Broker extends Serializable {
 
     /** Waits until all that was sent is stored or lost. */
     void flush();
+
+    /** The values that the topic has refused for their size, since the last call. */
+    List<byte[]> tooLarge();
 
     /** Fails if a record sent since the last check has been lost. */
     void check();

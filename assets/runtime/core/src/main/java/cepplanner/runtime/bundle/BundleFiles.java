@@ -30,7 +30,7 @@ public record BundleFiles(Path folder) {
     }
   }
 
-  byte[] required(String file) {
+  public byte[] required(String file) {
     byte[] bytes = optional(file);
     if (bytes == null) {
       throw RunFailure.io("read", name(file), new NoSuchFileException(name(file)));

@@ -6,12 +6,14 @@ import cepplanner.runtime.config.RunConfig;
 import cepplanner.runtime.config.TransportConfig;
 import cepplanner.runtime.errors.RunFailure;
 import cepplanner.runtime.formats.Encodings;
+import cepplanner.runtime.formats.LineReader.Content;
 import cepplanner.runtime.formats.Notation;
 import cepplanner.runtime.formats.TimeParser;
 import cepplanner.runtime.job.Job;
 import cepplanner.runtime.manifest.Manifest;
 import cepplanner.runtime.source.file.EventFile;
 import cepplanner.runtime.store.AtomicFiles;
+import cepplanner.runtime.store.PrivateFiles;
 import cepplanner.runtime.task.ResultFiles;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -160,7 +162,10 @@ public final class RunOptions {
     } else {
       arrivals = kept != null && Files.exists(kept) ? ArrivalTimes.read(kept) : new ArrivalTimes();
       files.forEach(
-          file -> arrivals.addNew(file.name(), Path.of(file.path()), encoding, context.clock));
+          file -> {
+            var content = file.isDecoded(bundle.manifest()) ? Content.TEXT : Content.RECORDS;
+            arrivals.addNew(file.name(), Path.of(file.path()), encoding, content, context.clock);
+          });
     }
     if (kept != null) {
       AtomicFiles.store(kept, arrivals.bytes());
@@ -178,7 +183,7 @@ public final class RunOptions {
       notes.accept("each file has one reader, so --readers comes to " + job.readers());
     }
     try {
-      Files.createDirectories(dir);
+      PrivateFiles.createFolders(dir);
       for (String name : ResultFiles.FILES) {
         Path output = dir.resolve(name);
         if (Files.isSameFile(dir, events)

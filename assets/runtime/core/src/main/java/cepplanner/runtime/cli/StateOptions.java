@@ -5,10 +5,10 @@ import cepplanner.runtime.errors.RunFailure;
 import cepplanner.runtime.formats.TimeParser;
 import cepplanner.runtime.job.Job;
 import cepplanner.runtime.recovery.StateFolder;
+import cepplanner.runtime.store.PrivateFiles;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.OverlappingFileLockException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import picocli.CommandLine.Option;
@@ -59,7 +59,7 @@ final class StateOptions implements AutoCloseable {
 
   private void lock() {
     try {
-      Files.createDirectories(root);
+      PrivateFiles.createFolders(root);
       lock =
           FileChannel.open(
               root.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);

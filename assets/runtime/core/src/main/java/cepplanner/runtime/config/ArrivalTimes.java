@@ -30,9 +30,10 @@ public final class ArrivalTimes implements Serializable {
   private final TreeMap<String, TreeMap<Long, Long>> times = new TreeMap<>();
 
   /** Reads a file through, and notes the time of each line that has none. */
-  public void addNew(String source, Path file, String encoding, Clock clock) {
+  public void addNew(
+      String source, Path file, String encoding, LineReader.Content content, Clock clock) {
     long known = times.containsKey(source) ? times.get(source).lastKey() : 0;
-    try (LineReader text = new LineReader(file, source, encoding, false, note -> {})) {
+    try (LineReader text = new LineReader(file, source, encoding, content, note -> {})) {
       // Lines are only counted here, and those for a decoder need not be text.
       text.setLenient(true);
       long last = Long.MIN_VALUE;

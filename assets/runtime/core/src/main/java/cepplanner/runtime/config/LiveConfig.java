@@ -1,6 +1,8 @@
 package cepplanner.runtime.config;
 
 import cepplanner.runtime.broker.Broker;
+import cepplanner.runtime.errors.RunFailure;
+import cepplanner.runtime.json.Json;
 import java.io.Serializable;
 import java.util.List;
 
@@ -30,6 +32,7 @@ public record LiveConfig(
    * @param streams those that its topic carries
    * @param references whether reference facts are read from it, from `beginning` to `end`
    * @param events whether events are read from it, from `from` on
+   * @param topicId of the topic whose offsets these are; null in the first release's state
    */
   public record Span(
       Broker.Partition partition,
@@ -38,10 +41,21 @@ public record LiveConfig(
       boolean events,
       long beginning,
       long from,
-      long end)
+      long end,
+      String topicId)
       implements Serializable {
     public Span between(long from, long end) {
-      return new Span(partition, streams, references, events, beginning, from, end);
+      return new Span(partition, streams, references, events, beginning, from, end, topicId);
+    }
+
+    /** Fails if the topic that now has this id is not the one that it was read from. */
+    public void requireTopic(String id) {
+      if (topicId != null && !topicId.equals(id)) {
+        String what =
+            "the topic %s was deleted and made again, so the run's offsets are not of its records";
+        String help = "stop, and deploy with an empty `state` and from=earliest";
+        throw new RunFailure("topic", what.formatted(Json.quote(partition.topic())), null, help);
+      }
     }
   }
 

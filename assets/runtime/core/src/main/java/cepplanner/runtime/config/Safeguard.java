@@ -5,5 +5,8 @@ public enum Safeguard {
   EXPIRY,
   LOAD_ORDER,
   TIMER_ORDER,
-  CLOCK_STEPS
+  CLOCK_STEPS,
+  LINKING,
+  WINDOW_ORDER,
+  KEY_TURNS
 }

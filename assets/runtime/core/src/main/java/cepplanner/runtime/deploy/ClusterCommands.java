@@ -3,6 +3,7 @@ package cepplanner.runtime.deploy;
 import cepplanner.runtime.cli.CommandContext;
 import cepplanner.runtime.json.Json;
 import cepplanner.runtime.recovery.StateFolder;
+import cepplanner.runtime.status.Health;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -118,7 +119,7 @@ public abstract class ClusterCommands {
     }
   }
 
-  @Command(name = "status", description = "Shows where it runs; exit 1 if anything has gone wrong.")
+  @Command(name = "status", description = "Shows where it runs; exit 1 unless it is healthy.")
   private final class ShowStatus extends OnCluster {
     @Override
     protected int run() throws InterruptedException {
@@ -126,8 +127,14 @@ public abstract class ClusterCommands {
       context.out.printf(
           "%s is %s, deployed %s s ago:%n", deployedName(), status.state(), status.uptimeSeconds());
       list(status.tasks(), status.tagged());
-      status.problems().forEach(context.err::println);
-      return status.problems().stream().allMatch(problem -> problem.startsWith("warning")) ? 0 : 1;
+      String trouble = Health.trouble(status.problems());
+      List<String> problems =
+          status.problems().stream().filter(text -> !Health.isAnnouncement(text)).toList();
+      boolean hasFailed = problems.stream().anyMatch(problem -> !problem.startsWith("warning"));
+      context.out.println(
+          trouble != null ? trouble : hasFailed ? "health: failed" : "health: healthy");
+      problems.forEach(context.err::println);
+      return trouble != null || hasFailed ? 1 : 0;
     }
   }
 }

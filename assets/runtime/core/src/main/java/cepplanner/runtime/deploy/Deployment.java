@@ -28,6 +28,9 @@ public final class Deployment {
   private static final String COUNT = "[1-9]\\d{0,5}";
   private static final String WHOLE = "a whole number from 1 to 999999";
 
+  /** How long a record may take to reach its partition, with its producer's retries. */
+  private static final long DELAY_MILLIS = 5000;
+
   private final CommandContext context;
   private final Bundle bundle;
   private final SettingsFile settings;
@@ -66,17 +69,22 @@ public final class Deployment {
     // Asked for by name, so that a slip in it gets its nearest.
     settings.text("kafka.bootstrap.servers", null);
     kafka = settings.group("kafka");
+    kafka.putIfAbsent("group.id", settings.text("name", "cep"));
+    if (!kafka.getOrDefault("acks", "all").matches("(?i)all|-1")) {
+      throw settings.wrong(
+          "kafka.acks", "leave it out: with less than `all`, Kafka can lose detections");
+    }
     out = settings.matching("out", "/[^\\x00]*", "an absolute path", null);
     state = settings.matching("state", "/[^\\x00]*", "an absolute path", null);
     snapshotMillis = duration("snapshot-every", RunConfig.SNAPSHOT_MILLIS);
-    idle = "never".equals(settings.text("idle", null)) ? -1 : duration("idle", 5000);
+    idle = "never".equals(settings.text("idle", null)) ? -1 : duration("idle", DELAY_MILLIS);
     ahead = duration("ahead", 300_000);
     Notation.Order order = choice("date-order", Notation.Order.class);
     Notation.Unit unit = choice("time-unit", Notation.Unit.class);
     String encoding = settings.value("encoding", new Encodings.Name(), null);
     notation = new Notation(null, order, unit, null, encoding).in(bundle.manifest().zone().id());
     start = settings.value("start", text -> TimeParser.start(text, notation), null);
-    lateness = duration("lateness", 0);
+    lateness = duration("lateness", DELAY_MILLIS);
     maxFirings = settings.value("max-firings", new RunOptions.Positive(), RunConfig.MAX_FIRINGS);
     readers = count("readers", 1);
     int batch = count("batch", TransportConfig.BATCH);
@@ -157,6 +165,7 @@ public final class Deployment {
     if (before == null || before.spans() == null) {
       return job(spans, endpoint, null, readers);
     }
+    Topics.requireSame(before.spans(), spans);
     if (!partitions(spans).equals(partitions(before.spans()))) {
       context.err.println(
           "warning: the topics or their partitions have changed, but the run goes on with those of its state; ./run handover takes in the new ones");

@@ -75,7 +75,9 @@ final class Topics {
     List<String> read =
         before.stream().filter(Span::events).map(span -> span.partition().topic()).toList();
     List<Span> spans = new ArrayList<>();
-    for (Span span : resolve(broker)) {
+    List<Span> now = resolve(broker);
+    requireSame(before, now);
+    for (Span span : now) {
       Span old = earlier.get(span.partition());
       boolean known = read.contains(span.partition().topic());
       long from = old != null && old.events() ? old.from() : known ? span.beginning() : span.end();
@@ -84,12 +86,21 @@ final class Topics {
     return List.copyOf(spans);
   }
 
+  /** Fails if a topic of the earlier spans has been replaced. */
+  static void requireSame(List<Span> before, List<Span> now) {
+    Map<String, String> ids = new HashMap<>();
+    now.forEach(span -> ids.put(span.partition().topic(), span.topicId()));
+    before.forEach(
+        span -> span.requireTopic(ids.getOrDefault(span.partition().topic(), span.topicId())));
+  }
+
   private List<Span> spans(Broker.Reading reading, String topic, List<Stream> carried) {
     String first = carried.get(0).name();
     List<Partition> partitions =
         partitions(reading, topic, "the stream " + Json.quote(first), "topic." + first);
     Map<Partition, Long> beginnings = reading.beginnings(partitions);
     Map<Partition, Long> ends = reading.ends(partitions);
+    String id = reading.id(topic);
     boolean references = carried.stream().anyMatch(Stream::reference);
     boolean events = carried.stream().anyMatch(each -> !each.reference() || each.live());
     List<String> names = carried.stream().map(Stream::name).toList();
@@ -98,7 +109,7 @@ final class Topics {
       long beginning = beginnings.get(partition);
       long end = ends.get(partition);
       long from = earliest ? beginning : end;
-      spans.add(new Span(partition, names, references, events, beginning, from, end));
+      spans.add(new Span(partition, names, references, events, beginning, from, end, id));
     }
     return spans;
   }

@@ -1,5 +1,6 @@
 package cepplanner.runtime.drools;
 
+import cepplanner.runtime.drools.conditions.ThrowHandler;
 import cepplanner.runtime.errors.RunFailure;
 import cepplanner.runtime.manifest.Manifest.RuleId;
 import java.lang.reflect.Type;
@@ -9,11 +10,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.drools.base.definitions.InternalKnowledgePackage;
 import org.drools.base.definitions.rule.impl.RuleImpl;
 import org.drools.base.factmodel.GeneratedFact;
 import org.drools.base.rule.EntryPointId;
 import org.drools.base.rule.TypeDeclaration;
+import org.drools.core.common.ReteEvaluator;
 import org.drools.core.time.impl.PseudoClockScheduler;
 import org.drools.kiesession.rulebase.InternalKnowledgeBase;
 import org.kie.api.KieBase;
@@ -31,9 +35,13 @@ public final class CompiledRules {
   /** Making one takes longer than making a session. */
   private final KieSessionConfiguration configuration = withPseudoClock();
 
+  private final boolean losesMatches;
+  private boolean catches;
+
   CompiledRules(InternalKnowledgeBase base, List<RuleId> networkOrder) {
     this.base = base;
     this.networkOrder = networkOrder;
+    losesMatches = rules().stream().anyMatch(CompiledRules::losesMatches);
   }
 
   public Optional<Class<?>> findClass(String name) {
@@ -77,6 +85,10 @@ public final class CompiledRules {
     return rules;
   }
 
+  public Set<RuleId> ruleIds() {
+    return rules().stream().map(RuleId::of).collect(Collectors.toSet());
+  }
+
   public void addEntryPoint(String name) {
     if (base.getRete().getEntryPointNode(new EntryPointId(name)) == null) {
       base.getReteooBuilder().addEntryPoint(name, List.of());
@@ -98,10 +110,27 @@ public final class CompiledRules {
     return base.getRootClassLoader();
   }
 
-  public KieSession newSession(long start) {
+  private static boolean losesMatches(RuleImpl rule) {
+    return rule.isNoLoop() || rule.isLockOnActive() || rule.getTimer() != null;
+  }
+
+  /** `watcher` sees it before anything else does. */
+  public KieSession newSession(long start, Consumer<KieSession> watcher) {
     KieSession session = base.newKieSession(configuration, null);
     session.<PseudoClockScheduler>getSessionClock().setStartupTime(start);
+    watcher.accept(session);
+    if (losesMatches) {
+      MatchListRepair.install((ReteEvaluator) session, CompiledRules::losesMatches);
+    }
     return session;
+  }
+
+  /** Lets sessions that are made later have a {@link ThrowHandler}. */
+  public synchronized void catchThrows() {
+    if (!catches) {
+      catches = true;
+      CatchingParts.install(this);
+    }
   }
 
   /** The rule whose condition threw: Drools names it, or the class that it generated for it. */
@@ -111,7 +140,7 @@ public final class CompiledRules {
       clues.append(each.getMessage()).append(List.of(each.getStackTrace()));
     }
     for (RuleImpl rule : rules().stream().filter(each -> each.getConsequence() != null).toList()) {
-      String invoker = rule.getConsequence().getClass().getName();
+      String invoker = CatchingParts.original(rule.getConsequence()).getClass().getName();
       String generated = invoker.replaceFirst("DefaultConsequenceInvoker.*", "");
       if (clues.indexOf("\"" + rule.getName() + "\"") >= 0
           || (!generated.equals(invoker) && clues.indexOf(generated) >= 0)) {

@@ -1,28 +1,36 @@
 package cepplanner.runtime.drools;
 
 import cepplanner.runtime.drools.conditions.Fields;
+import java.util.function.Predicate;
+import org.drools.base.definitions.rule.impl.RuleImpl;
+import org.drools.core.common.ReteEvaluator;
 import org.drools.core.phreak.RuleAgendaItem;
 import org.drools.core.phreak.RuleExecutor;
 import org.drools.core.reteoo.PathMemory;
 import org.drools.core.reteoo.RuleTerminalNodeLeftTuple;
-import org.kie.api.runtime.KieSession;
 
 /**
- * A rule's matches in a restored session. Drools 10.1.0 links the waiting and the fired ones
- * through the same two fields of each. While it reads, it lists a match again that it has listed
- * already, which closes a list to a ring, and it leaves others out that it later takes for listed.
+ * A rule's matches. Drools 10.1.0 links the waiting and the fired ones through the same two fields
+ * of each. While it reads a snapshot, it lists a match again that it has listed already, which
+ * closes a list to a ring. There, and under `no-loop`, `lock-on-active` and timers, it leaves
+ * others out that it later takes for listed, and throws.
  */
-final class MatchListRepair extends RuleExecutor {
-  private MatchListRepair(PathMemory path, RuleAgendaItem item) {
-    super(path, item, item.getRuleExecutor().isDeclarativeAgendaEnabled());
+class MatchListRepair extends RuleExecutor {
+  MatchListRepair(PathMemory path) {
+    super(path, path.getRuleAgendaItem(), false);
   }
 
   /** Call it before the session has seen a fact. */
-  static void install(KieSession session) {
-    for (PathMemory path : SessionInternals.rulePaths(session)) {
-      RuleAgendaItem item = path.getRuleAgendaItem();
-      Fields.set(RuleAgendaItem.class, "executor", item, new MatchListRepair(path, item));
-    }
+  static void install(ReteEvaluator session, Predicate<RuleImpl> rules) {
+    SessionInternals.rulePaths(session, rules)
+        .forEach(path -> new MatchListRepair(path).takeOver());
+    SessionInternals.makeEagerSegments(session, rules);
+  }
+
+  final void takeOver() {
+    RuleAgendaItem item = getRuleAgendaItem();
+    setDirty(item.getRuleExecutor().isDirty());
+    Fields.set(RuleAgendaItem.class, "executor", item, this);
   }
 
   @Override

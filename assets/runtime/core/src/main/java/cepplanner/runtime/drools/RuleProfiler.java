@@ -4,13 +4,13 @@ import cepplanner.runtime.drools.conditions.Fields;
 import cepplanner.runtime.manifest.Manifest.RuleId;
 import java.util.HashMap;
 import java.util.Map;
-import org.drools.core.common.ActivationsManager;
-import org.drools.core.common.ReteEvaluator;
 import org.drools.core.phreak.RuleAgendaItem;
 import org.drools.core.phreak.RuleExecutor;
 import org.drools.core.reteoo.PathMemory;
 import org.drools.core.rule.consequence.InternalMatch;
 import org.drools.kiesession.session.StatefulKnowledgeSessionImpl;
+import org.kie.api.event.rule.BeforeMatchFiredEvent;
+import org.kie.api.event.rule.DefaultAgendaEventListener;
 import org.kie.api.runtime.KieSession;
 
 /**
@@ -61,14 +61,26 @@ public final class RuleProfiler {
 
   /** Call it before the session has seen a fact. */
   public void attach(String base, KieSession session) {
-    ((StatefulKnowledgeSessionImpl) session).setEndOperationListener(runtime -> turnTo(null));
-    for (PathMemory path : SessionInternals.rulePaths(session)) {
+    var engine = (StatefulKnowledgeSessionImpl) session;
+    engine.setEndOperationListener(runtime -> turnTo(null));
+    for (PathMemory path : SessionInternals.rulePaths(engine, rule -> true)) {
       RuleAgendaItem own = path.getRuleAgendaItem();
       if (!own.isQueued()) {
         TimedItem timed = new TimedItem(path, own, of(base, RuleId.of(own.getRule())));
         Fields.set(PathMemory.class, "agendaItem", path, timed);
       }
     }
+    SessionInternals.makeEagerSegments(engine, rule -> true);
+    // What the firing before inserted may have turned the clock to other rules.
+    session.addEventListener(
+        new DefaultAgendaEventListener() {
+          @Override
+          public void beforeMatchFired(BeforeMatchFiredEvent event) {
+            if (((InternalMatch) event.getMatch()).getRuleAgendaItem() instanceof TimedItem item) {
+              turnTo(item.clock);
+            }
+          }
+        });
   }
 
   private void turnTo(Clock next) {
@@ -85,27 +97,16 @@ public final class RuleProfiler {
 
   private final class TimedItem extends RuleAgendaItem {
     private final Clock clock;
-    private final RuleExecutor executor;
 
     TimedItem(PathMemory path, RuleAgendaItem own, Clock clock) {
       super(own.getSalience(), path, own.getTerminalNode(), false, own.getAgendaGroup());
       this.clock = clock;
-      executor =
-          new RuleExecutor(path, this, false) {
-            /** What the firing before inserted may have turned the clock to other rules. */
-            @Override
-            public void fireActivation(
-                ReteEvaluator engine, ActivationsManager agenda, InternalMatch match) {
-              turnTo(clock);
-              super.fireActivation(engine, agenda, match);
-            }
-          };
     }
 
     @Override
     public RuleExecutor getRuleExecutor() {
       turnTo(clock);
-      return executor;
+      return super.getRuleExecutor();
     }
   }
 }

@@ -2,24 +2,25 @@ package cepplanner.runtime.drools;
 
 import cepplanner.runtime.drools.conditions.Fields;
 import java.util.Arrays;
-import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.PriorityQueue;
 import java.util.function.LongSupplier;
+import java.util.function.Predicate;
 import org.drools.base.InitialFact;
 import org.drools.base.definitions.rule.impl.RuleImpl;
 import org.drools.core.common.InternalFactHandle;
 import org.drools.core.common.ReteEvaluator;
+import org.drools.core.impl.InternalRuleBase;
+import org.drools.core.phreak.RuleExecutor;
+import org.drools.core.phreak.RuntimeSegmentUtilities;
 import org.drools.core.reteoo.AlphaTerminalNode;
-import org.drools.core.reteoo.ObjectTypeNode;
 import org.drools.core.reteoo.PathMemory;
 import org.drools.core.reteoo.TerminalNode;
 import org.drools.core.reteoo.TupleImpl;
-import org.drools.core.rule.SlidingTimeWindow;
 import org.drools.core.time.impl.PseudoClockScheduler;
 import org.drools.core.time.impl.TimerJobInstance;
-import org.drools.kiesession.session.StatefulKnowledgeSessionImpl;
 import org.kie.api.definition.rule.Rule;
 import org.kie.api.runtime.KieSession;
 import org.kie.api.runtime.rule.FactHandle;
@@ -39,10 +40,7 @@ public final class SessionInternals {
     Comparator<TimerJobInstance> order =
         Comparator.comparingLong(job -> job.getTrigger().hasNextFireTime().getTime());
     if (ordered) {
-      order =
-          order
-              .thenComparingInt(SessionInternals::kind)
-              .thenComparingLong(j -> j.getJobHandle().getId());
+      order = order.thenComparingLong(job -> job.getJobHandle().getId());
     }
     PriorityQueue<TimerJobInstance> queue = new PriorityQueue<>(order);
     var waiting = (PriorityQueue<?>) Fields.get(PseudoClockScheduler.class, "queue", clock);
@@ -54,13 +52,6 @@ public final class SessionInternals {
     };
   }
 
-  private static int kind(TimerJobInstance job) {
-    if (job.getJob() instanceof SlidingTimeWindow.BehaviorJob) {
-      return 0;
-    }
-    return job.getJob() instanceof ObjectTypeNode.ExpireJob ? 1 : 2;
-  }
-
   /**
    * Drools 10.1.0 keeps each fired match of a one-pattern rule, and its fact, after the fact has
    * gone (apache/incubator-kie-drools#6361). This drops those that Drools cannot reach again.
@@ -69,24 +60,40 @@ public final class SessionInternals {
    */
   public static long dropDeadMatches(KieSession session) {
     long left = 0;
-    for (TerminalNode[] nodes : terminalNodes(session)) {
-      for (TerminalNode node : nodes) {
-        if (node.getLeftTupleSource() instanceof AlphaTerminalNode
-            && ((ReteEvaluator) session).getNodeMemories().peekNodeMemory(node)
-                instanceof PathMemory path
-            && path.getRuleAgendaItem() != null) {
-          var matches = path.getRuleAgendaItem().getRuleExecutor().getDormantMatches();
-          for (TupleImpl match = matches.getFirst(), next; match != null; match = next) {
-            next = match.getNext();
-            if (match.getFactHandle().getFirstLeftTuple() == null) {
-              matches.remove(match);
-            }
+    for (TerminalNode node : terminalNodes(((ReteEvaluator) session).getKnowledgeBase())) {
+      RuleExecutor rule =
+          node.getLeftTupleSource() instanceof AlphaTerminalNode ? executor(session, node) : null;
+      if (rule != null) {
+        var matches = rule.getDormantMatches();
+        for (TupleImpl match = matches.getFirst(), next; match != null; match = next) {
+          next = match.getNext();
+          if (match.getFactHandle().getFirstLeftTuple() == null) {
+            matches.remove(match);
           }
-          left += matches.size();
         }
+        left += matches.size();
       }
     }
     return left;
+  }
+
+  /** Whether any rule has a match, be it waiting or fired. */
+  public static boolean hasMatches(KieSession session) {
+    dropDeadMatches(session);
+    return terminalNodes(((ReteEvaluator) session).getKnowledgeBase()).stream()
+        .map(node -> executor(session, node))
+        .filter(Objects::nonNull)
+        .anyMatch(
+            rule -> !rule.getActiveMatches().isEmpty() || !rule.getDormantMatches().isEmpty());
+  }
+
+  /** Null until Drools has had work for the rule. */
+  private static RuleExecutor executor(KieSession session, TerminalNode node) {
+    return ((ReteEvaluator) session).getNodeMemories().peekNodeMemory(node)
+                instanceof PathMemory path
+            && path.getRuleAgendaItem() != null
+        ? path.getRuleAgendaItem().getRuleExecutor()
+        : null;
   }
 
   public static boolean hasNoLoop(Rule rule) {
@@ -102,24 +109,33 @@ public final class SessionInternals {
     return fact instanceof InitialFact;
   }
 
-  /** The memory of each rule that is no query, with its place on the agenda. */
-  static List<PathMemory> rulePaths(KieSession session) {
-    var engine = (StatefulKnowledgeSessionImpl) session;
+  /**
+   * The memories of these rules, each with its place on the agenda. Call {@link #makeEagerSegments}
+   * for them afterwards.
+   */
+  static List<PathMemory> rulePaths(ReteEvaluator session, Predicate<RuleImpl> rules) {
     List<PathMemory> paths =
-        terminalNodes(session).stream()
-            .flatMap(Arrays::stream)
-            .filter(node -> !node.getRule().isQuery())
-            .<PathMemory>map(engine::getNodeMemory)
+        terminalNodes(session.getKnowledgeBase()).stream()
+            .filter(node -> !node.getRule().isQuery() && rules.test(node.getRule()))
+            .<PathMemory>map(session::getNodeMemory)
             .toList();
-    paths.forEach(path -> path.getOrCreateRuleAgendaItem(engine.getActivationsManager()));
+    paths.forEach(path -> path.getOrCreateRuleAgendaItem(session.getActivationsManager()));
     return paths;
   }
 
-  private static Collection<TerminalNode[]> terminalNodes(KieSession session) {
-    return ((ReteEvaluator) session)
-        .getKnowledgeBase()
-        .getReteooBuilder()
-        .getTerminalNodes()
-        .values();
+  /**
+   * Drools makes the segments that match without a fact, as a `not` does, along with the rule's
+   * memory. It leaves them out if that is there already, and the rule then waits for ever.
+   */
+  static void makeEagerSegments(ReteEvaluator session, Predicate<RuleImpl> rules) {
+    for (PathMemory path : rulePaths(session, rules)) {
+      RuntimeSegmentUtilities.initializePathMemory(session, path.getPathEndNode(), path);
+    }
+  }
+
+  static List<TerminalNode> terminalNodes(InternalRuleBase base) {
+    return base.getReteooBuilder().getTerminalNodes().values().stream()
+        .flatMap(Arrays::stream)
+        .toList();
   }
 }

@@ -52,7 +52,7 @@ final class SnapshotReader extends ProtobufMarshallerReaderContext {
     var header = PersisterHelper.readFromStreamWithHeaderPreloaded(this, registry);
     KnowledgeSession saved = KnowledgeSession.parseFrom(header.getPayload(), registry);
     StatefulKnowledgeSessionImpl session = empty(saved);
-    MatchListRepair.install(session);
+    MatchListRepair.install(session, rule -> true);
     prepare.accept(session);
     LogicalFactRestorer logicalFacts = new LogicalFactRestorer(this);
     session.addEventListener(logicalFacts);
@@ -61,9 +61,12 @@ final class SnapshotReader extends ProtobufMarshallerReaderContext {
     saved = facts.build();
     TimerRestorer.takeFrom(facts);
     LogicalFactRestorer.takeFrom(facts);
+    ExpiringEvents expiring = new ExpiringEvents(this);
+    expiring.takeFrom(facts, session);
     // The ids of queries' results: Drools throws if a query now has more of them than it had.
     facts.getRuleDataBuilder().clearNodeMemory();
     ProtobufInputMarshaller.readSession(facts.build(), session, session.getAgenda(), this);
+    expiring.store(session);
     // Drools forgets this one, and so never again starts the timers of rules that begin with `not`.
     session
         .getInitialFactHandle()

@@ -80,6 +80,11 @@ public final class RunFailure extends RuntimeException {
     return message("error", "internal", trace.toString().strip(), null, null);
   }
 
+  /** The same, for a fault after which the run goes on. */
+  public static String asWarning(Throwable thrown) {
+    return describe(thrown).replaceFirst("^error", "warning");
+  }
+
   /** The innermost cause, or the first failure on the way, which has explained its own. */
   public static Throwable rootCause(Throwable thrown) {
     Throwable root = thrown;

@@ -27,9 +27,13 @@ public final class AmbiguousValue extends RuntimeException {
   }
 
   static AmbiguousValue date(String day) {
-    String what = "in dates such as " + Json.quote(day) + " the day or the month may come first";
+    boolean isShort = day.matches("\\d\\d-\\d\\d?-\\d\\d");
+    String parts = isShort ? "the day, the month or the year" : "the day or the month";
     return new AmbiguousValue(
-        "ambiguous-date", what, "date-order day-first", "date-order month-first");
+        "ambiguous-date",
+        "in dates such as %s %s may come first".formatted(Json.quote(day), parts),
+        "date-order day-first",
+        isShort ? "date-order year-first" : "date-order month-first");
   }
 
   static AmbiguousValue digits(String number) {
@@ -45,6 +49,11 @@ public final class AmbiguousValue extends RuntimeException {
   static AmbiguousValue seconds(String number) {
     String what = "the first time, " + number + ", may count milliseconds or epoch seconds";
     return new AmbiguousValue("ambiguous-time", what, "time-unit s", "time-unit ms");
+  }
+
+  static AmbiguousValue days(String number) {
+    String what = "the time " + number + " may be a spreadsheet's day number, or count seconds";
+    return new AmbiguousValue("ambiguous-days", what, "time-unit days", "time-unit s");
   }
 
   public RunFailure at(String place) {

@@ -44,7 +44,7 @@ public final class CsvHeader {
     return SPACING.matcher(composed).replaceAll("").toLowerCase(Locale.ROOT);
   }
 
-  private static String withoutUnit(String name) {
+  public static String withoutUnit(String name) {
     return UNIT.matcher(name).replaceFirst("");
   }
 

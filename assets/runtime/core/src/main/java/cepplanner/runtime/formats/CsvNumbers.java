@@ -18,11 +18,11 @@ public final class CsvNumbers {
   private final boolean pointSeen;
   private final boolean commaSeen;
 
-  /** Learns the mark from the file's first cells, unless the user has stated it. */
+  /** Learns the mark from the file's first cells. A stated one holds unless they show the other. */
   public CsvNumbers(Mark stated, char delimiter, List<String> sample) {
-    this.stated = stated;
     boolean point = sample.stream().anyMatch(cell -> only(WITH_POINT, WITH_COMMA, signed(cell)));
     boolean comma = sample.stream().anyMatch(cell -> only(WITH_COMMA, WITH_POINT, signed(cell)));
+    this.stated = stated == null || point == comma ? stated : point ? Mark.POINT : Mark.COMMA;
     pointSeen = !comma && (point || delimiter != ';') || (point && delimiter == ',');
     commaSeen = comma && !point;
   }

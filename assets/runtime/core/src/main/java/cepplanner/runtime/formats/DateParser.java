@@ -21,15 +21,18 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * Dates and times of day in text. A date is cut into its day, its time and its offset, each of
  * which java.time reads. Without an offset, it is in the project's zone.
  */
 public final class DateParser {
-  private static final String YEAR_LAST = "\\d\\d?[-/.]\\d\\d?[-/.]\\d{4}";
+  private static final String YEAR_LAST = "\\d\\d?[-/.]\\d\\d?[-/.](?:\\d{4}|\\d\\d)";
+  private static final Pattern SHORT = Pattern.compile("\\d\\d?[-/.]\\d\\d?[-/.]\\d\\d");
   private static final Pattern IN_A_LINE =
       Pattern.compile("(?<![\\d/.-])" + YEAR_LAST + "(?![\\d/.-])");
   private static final Pattern DATE =
@@ -53,6 +56,13 @@ public final class DateParser {
           Order.DAY_FIRST, days("d-M-uuuu"),
           Order.MONTH_FIRST, days("M-d-uuuu"));
 
+  /** Two digits are a year from 1969 to 2068. */
+  private static final Map<Order, Format> SHORT_DAYS =
+      Map.of(
+          Order.YEAR_FIRST, shortDays("", "-M-d"),
+          Order.DAY_FIRST, shortDays("d-M-", ""),
+          Order.MONTH_FIRST, shortDays("M-d-", ""));
+
   /** The first is strict, to refuse 24:00. The second is not, since people write 0:30 AM. */
   private static final Format HOURS_24 = times(ChronoField.HOUR_OF_DAY, "", ResolverStyle.STRICT);
 
@@ -68,6 +78,20 @@ public final class DateParser {
     return DateTimeFormatter.ofPattern(pattern, Locale.US)
         .withResolverStyle(ResolverStyle.STRICT)
         .toFormat(LocalDate::from);
+  }
+
+  private static Format shortDays(String beforeYear, String afterYear) {
+    return new DateTimeFormatterBuilder()
+        .appendPattern(beforeYear)
+        .appendValueReduced(ChronoField.YEAR, 2, 2, 1969)
+        .appendPattern(afterYear)
+        .toFormatter(Locale.US)
+        .withResolverStyle(ResolverStyle.STRICT)
+        .toFormat(LocalDate::from);
+  }
+
+  private static boolean isShort(String day) {
+    return SHORT.matcher(day).matches();
   }
 
   private static Format times(ChronoField hour, String suffix, ResolverStyle style) {
@@ -103,7 +127,10 @@ public final class DateParser {
   }
 
   private static LocalDate day(String text, Order order) {
-    return (LocalDate) parse(DAYS.get(order), text.replace('/', '-').replace('.', '-'));
+    return (LocalDate)
+        parse(
+            (isShort(text) ? SHORT_DAYS : DAYS).get(order),
+            text.replace('/', '-').replace('.', '-'));
   }
 
   private static LocalDate day(String text, Order order, boolean singly) {
@@ -112,12 +139,15 @@ public final class DateParser {
       return known.getValue();
     }
     LocalDate yearFirst = day(text, Order.YEAR_FIRST);
-    if (yearFirst != null) {
+    if (yearFirst != null && !isShort(text)) {
       recent = Map.entry(text, yearFirst);
       return yearFirst;
     }
     if (order != null) {
       return day(text, order);
+    }
+    if (yearFirst != null && text.contains("-")) {
+      throw AmbiguousValue.date(text);
     }
     LocalDate dayFirst = day(text, Order.DAY_FIRST);
     LocalDate monthFirst = day(text, Order.MONTH_FIRST);
@@ -128,30 +158,70 @@ public final class DateParser {
     return either;
   }
 
-  /** The order that the dates in these lines show, or null if they show none, or both. */
-  static Order orderOf(List<String> lines, Consumer<String> assumed) {
+  /**
+   * The order of the dates in these lines, or null if nothing says. They must show it plainly to
+   * overrule one that is `stated`, since a single date may be a slip.
+   */
+  static Order orderOf(List<String> lines, Order stated, Consumer<String> assumed) {
+    List<String> all =
+        lines.stream()
+            .flatMap(line -> IN_A_LINE.matcher(line).results().map(MatchResult::group))
+            .filter(date -> Stream.of(Order.values()).anyMatch(order -> day(date, order) != null))
+            .toList();
+    List<String> dates = all.stream().filter(date -> !isShort(date)).toList();
     Map<Order, String> shown = new EnumMap<>(Order.class);
-    for (String line : lines) {
-      for (Matcher date = IN_A_LINE.matcher(line); date.find(); ) {
-        boolean dayFirst = day(date.group(), Order.DAY_FIRST) != null;
-        if (dayFirst != (day(date.group(), Order.MONTH_FIRST) != null)) {
-          shown.putIfAbsent(dayFirst ? Order.DAY_FIRST : Order.MONTH_FIRST, date.group());
-        }
+    // Two-digit years count only where there are no others, and `1.2.10` is a version.
+    long firsts = variety(all, 0);
+    if (dates.isEmpty()
+        && variety(all, 2) > firsts
+        && all.stream().allMatch(date -> day(date, Order.YEAR_FIRST) != null)) {
+      shown.put(Order.YEAR_FIRST, all.get(0));
+    } else if (dates.isEmpty()) {
+      dates =
+          all.stream()
+              .filter(
+                  date ->
+                      date.contains("-") ? firsts > 1 : !date.contains(".") || date.length() == 8)
+              .toList();
+    }
+    for (String date : dates) {
+      boolean dayFirst = day(date, Order.DAY_FIRST) != null;
+      if (dayFirst != (day(date, Order.MONTH_FIRST) != null)) {
+        shown.putIfAbsent(dayFirst ? Order.DAY_FIRST : Order.MONTH_FIRST, date);
       }
     }
-    if (shown.size() != 1) {
-      return null;
+    long against =
+        dates.stream().filter(date -> stated == null || day(date, stated) == null).count();
+    if (shown.size() != 1
+        || (stated != null && (dates.isEmpty() || against < Math.min(2, dates.size())))) {
+      return stated;
     }
     Order order = shown.keySet().iterator().next();
+    String help =
+        stated == null
+            ? "if not, give --date-order"
+            : "--date-order is for files that leave it open";
     assumed.accept(
-        "dates are read %s, as %s is; if not, give --date-order"
-            .formatted(Notation.word(order), shown.get(order)));
+        "dates are read %s, as %s is; %s".formatted(Notation.word(order), shown.get(order), help));
     return order;
+  }
+
+  /** How many values one part of these dates takes. */
+  private static long variety(List<String> dates, int part) {
+    return dates.stream().map(date -> date.split("[-/.]")[part]).distinct().count();
+  }
+
+  /** Whether the text is a date in some order. */
+  public static boolean isDate(String text) {
+    return Stream.of(Order.values())
+        .anyMatch(order -> read(text, order, true, local -> place(local, ZoneOffset.UTC)) != null);
   }
 
   /** A date that starts with its year, or null. */
   public static OffsetDateTime yearFirst(String text, ZoneId zone) {
-    return read(text, Order.YEAR_FIRST, false, local -> place(local, zone));
+    return SHORT.matcher(text).lookingAt()
+        ? null
+        : read(text, Order.YEAR_FIRST, false, local -> place(local, zone));
   }
 
   /**

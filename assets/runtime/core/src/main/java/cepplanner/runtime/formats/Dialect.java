@@ -12,7 +12,7 @@ import java.util.function.Function;
 import java.util.regex.Pattern;
 
 /**
- * How one source writes its values: what the user has stated, with what the source shows.
+ * How one source writes its values: what it plainly shows, or else what the user has stated.
  *
  * @param cells null unless every value is text, as in CSV
  * @param order null if nothing says
@@ -39,10 +39,7 @@ public record Dialect(
 
   public static Dialect ofFile(
       Notation stated, LineReader text, CsvNumbers cells, Map<String, Unit> titled) {
-    Order order =
-        stated.dateOrder() == null
-            ? DateParser.orderOf(text.head(), text.assumed)
-            : stated.dateOrder();
+    Order order = DateParser.orderOf(text.head(), stated.dateOrder(), text.assumed);
     return new Dialect(cells, order, stated.timeUnit(), stated.zoneId(), titled, true);
   }
 
@@ -55,6 +52,15 @@ public record Dialect(
     return other == null || other == unit
         ? this
         : new Dialect(cells, order, other, zone, titled, isFile);
+  }
+
+  /** The time that a number stands for in this unit; null if it is out of all range. */
+  public Long millis(BigDecimal number, Unit counted) {
+    if (counted != Unit.DAYS) {
+      return TimeParser.millis(number, counted);
+    }
+    LocalDateTime local = DayNumbers.read(number);
+    return local == null ? null : DateParser.place(local, zone).toInstant().toEpochMilli();
   }
 
   /** For JSON inside a cell. */

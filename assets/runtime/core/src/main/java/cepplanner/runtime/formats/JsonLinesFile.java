@@ -14,7 +14,8 @@ public final class JsonLinesFile {
   private JsonLinesFile() {}
 
   public static void forEach(Path file, BiConsumer<Long, JsonNode> action) {
-    try (LineReader text = new LineReader(file, file.toString(), null, false, note -> {})) {
+    try (LineReader text =
+        new LineReader(file, file.toString(), null, LineReader.Content.TEXT, note -> {})) {
       // No flag names this file's encoding, so the remedy is another.
       text.setLenient(true);
       for (String written; (written = text.next()) != null; ) {

@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.zip.GZIPInputStream;
 import org.apache.commons.io.IOUtils;
 
 /** The lines of a file, one at a time and of bounded length. */
@@ -67,19 +68,32 @@ public final class LineReader implements Closeable {
     }
   }
 
-  /** `encoding` may be null. With `raw`, each character is one byte. */
-  public LineReader(Path path, String name, String encoding, boolean raw, Consumer<String> assumed)
+  /** What a file's lines are taken for. */
+  public enum Content {
+    /** Each character is one byte. */
+    BYTES,
+    TEXT,
+    /** Text, in which a JSON object makes one line however it is laid out. */
+    RECORDS
+  }
+
+  /** `encoding` may be null. A file whose name ends in `.gz` is unpacked. */
+  public LineReader(
+      Path path, String name, String encoding, Content content, Consumer<String> assumed)
       throws IOException {
     this.name = name;
     this.assumed = assumed;
     InputStream bytes = Files.newInputStream(path);
+    boolean raw = content == Content.BYTES;
     try {
+      bytes = FileNames.endsIn(name, ".gz") ? new GZIPInputStream(bytes, HEAD_SIZE) : bytes;
       InputStreamReader text =
           raw
               ? new InputStreamReader(bytes, StandardCharsets.ISO_8859_1)
               : Encodings.reader(bytes, encoding);
-      input = new BufferedReader(new Bounded(text));
       charset = raw ? null : Charset.forName(text.getEncoding());
+      Reader lines = content == Content.RECORDS ? JsonDocuments.ifNeeded(text, name) : text;
+      input = new BufferedReader(new Bounded(lines));
       doubts = raw || Encodings.isUnicode(charset) ? null : new ArrayList<>();
       readHead();
     } catch (IOException | RunFailure e) {

@@ -57,7 +57,9 @@ public record Notation(
     S(1_000_000_000L, "seconds", "s|secs?|seconds?"),
     MS(1_000_000L, "milliseconds", "ms|msec|millis|milliseconds?"),
     US(1_000L, "microseconds", "[u\u00B5\u03BC]s|usec|micros|microseconds?"),
-    NS(1L, "nanoseconds", "ns|nsec|nanos|nanoseconds?");
+    NS(1L, "nanoseconds", "ns|nsec|nanos|nanoseconds?"),
+    /** A spreadsheet's day numbers. In a title, days would more likely count from zero. */
+    DAYS(86_400_000_000_000L, "days", "day-numbers");
 
     public final long nanos;
     final String plural;

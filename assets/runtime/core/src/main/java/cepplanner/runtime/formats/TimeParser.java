@@ -56,6 +56,8 @@ public final class TimeParser {
 
   private boolean passedMidnight;
   private boolean hadDecimals;
+  private boolean countsDays;
+  private boolean hasAccepted;
   private String told;
 
   /**
@@ -101,6 +103,7 @@ public final class TimeParser {
 
   /** Call it with the time of each record that is not rejected. */
   public void accept(long time) {
+    hasAccepted = true;
     fromZero = fromZero == null ? Boolean.valueOf(time < YEAR_1973) : fromZero;
   }
 
@@ -127,14 +130,26 @@ public final class TimeParser {
               .formatted(field, value));
     }
     // A counter passes through such numbers too, but a file that starts at one shows nothing.
-    boolean isFirst = fromZero == null && bySize && dialect.isFile() && dialect.unit() == null;
+    boolean isUnstated = bySize && dialect.isFile() && dialect.unit() == null;
+    boolean isFirst = fromZero == null && isUnstated;
     if (isFirst
         && number != null
         && unitBySize(number) == null
         && mayBeSeconds((long) number.doubleValue())) {
       throw AmbiguousValue.seconds(Json.shorten(number.toString(), 80));
     }
-    Time time = number == null ? null : count(number, dialect.unit(), bySize);
+    // In a run that has started near zero, such a number counts something else.
+    boolean mayShowDays = isUnstated && !hasAccepted && !Boolean.TRUE.equals(fromZero);
+    if (mayShowDays && number != null && !countsDays && DayNumbers.areShownBy(number)) {
+      countsDays = true;
+      tell("a spreadsheet's day numbers");
+    }
+    boolean isDays = dialect.unit() == null ? countsDays : dialect.unit() == Unit.DAYS;
+    LocalDateTime day = number != null && isDays ? DayNumbers.read(number) : null;
+    if (day != null) {
+      return new Time(place(day).toInstant().toEpochMilli(), Unit.DAYS);
+    }
+    Time time = number == null ? null : count(number, isDays ? null : dialect.unit(), bySize);
     if (time == null) {
       throw new BadRecord(
           "`%s` is %s, which is no time: write epoch seconds or milliseconds, 2024-03-01T12:00:00Z or 12:00:00"

@@ -141,6 +141,11 @@ public record Job(
     return new SourceContext(new StreamTypes(bundle()), settings, metrics, rejections, clock);
   }
 
+  @Override
+  public boolean outlivesThrows() {
+    return live != null;
+  }
+
   /** Among the classes with which this thread works. */
   @Override
   public Class<? extends ServiceProvider> services() {

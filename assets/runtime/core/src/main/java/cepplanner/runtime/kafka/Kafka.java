@@ -2,11 +2,17 @@ package cepplanner.runtime.kafka;
 
 import cepplanner.runtime.broker.Broker;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.common.config.provider.EnvVarConfigProvider;
+import org.apache.kafka.common.config.provider.FileConfigProvider;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.serialization.StringSerializer;
@@ -23,6 +29,10 @@ public final class Kafka implements Broker {
 
   public Kafka(Map<String, String> settings) {
     this.settings = new TreeMap<>(settings);
+    if (this.settings.putIfAbsent("config.providers", "file,env") == null) {
+      this.settings.put("config.providers.file.class", FileConfigProvider.class.getName());
+      this.settings.put("config.providers.env.class", EnvVarConfigProvider.class.getName());
+    }
   }
 
   @Override
@@ -35,7 +45,26 @@ public final class Kafka implements Broker {
     var errors = new KafkaErrors(settings);
     return new PartitionConsumer(
         errors,
-        errors.call("connect to", () -> new KafkaConsumer<>(consumerSettings(), bytes, bytes)));
+        errors.call("connect to", () -> new KafkaConsumer<>(consumerSettings(), bytes, bytes)),
+        () -> errors.call("connect to", () -> Admin.create(adminSettings())),
+        settings.get("group.id"));
+  }
+
+  private Map<String, Object> adminSettings() {
+    Map<String, Object> config = new HashMap<>(settings);
+    if (!config.containsKey("default.api.timeout.ms")) {
+      config.putIfAbsent("request.timeout.ms", 15_000);
+      config.put("default.api.timeout.ms", config.get("request.timeout.ms"));
+    }
+    return config;
+  }
+
+  public static Stored stored(ConsumerRecord<byte[], byte[]> record) {
+    List<Header> headers =
+        Stream.of(record.headers().toArray())
+            .map(own -> new Header(own.key(), own.value()))
+            .toList();
+    return new Stored(record.offset(), record.timestamp(), record.key(), record.value(), headers);
   }
 
   /** They may hold secrets. */
@@ -48,7 +77,7 @@ public final class Kafka implements Broker {
     // So that new partitions show.
     config.put("metadata.max.age.ms", 10_000);
     config.putAll(settings);
-    // A committed offset says nothing of what a session held, so there is no group.
+    // A committed offset says nothing of what a session held, so no consumer joins the group.
     config.remove("group.id");
     config.put("enable.auto.commit", false);
     config.put("auto.offset.reset", "none");

@@ -28,6 +28,10 @@ record KafkaErrors(Map<String, String> settings) {
         thrown instanceof TimeoutException
             ? "it does not answer"
             : withoutSecrets(cause.getClass().getSimpleName() + ": " + cause.getMessage());
+    boolean refers = settings.values().stream().anyMatch(value -> value.contains("${"));
+    if (refers && cause instanceof IllegalArgumentException) {
+      why = "a setting does not parse once its references are filled in";
+    }
     return new RunFailure(
         "kafka",
         "cannot " + verb + " Kafka at " + settings.get("bootstrap.servers") + ": " + why,

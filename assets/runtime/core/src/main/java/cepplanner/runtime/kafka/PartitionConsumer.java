@@ -11,11 +11,16 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletionException;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.Consumer;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TimeoutException;
 
@@ -25,11 +30,29 @@ final class PartitionConsumer implements Broker.Reading {
 
   private final KafkaErrors errors;
   private final Consumer<byte[], byte[]> consumer;
+  private final Supplier<Admin> connecting;
+  private final String group;
   private Set<Partition> resumed = Set.of();
+  private Admin admin;
 
-  PartitionConsumer(KafkaErrors errors, Consumer<byte[], byte[]> consumer) {
+  PartitionConsumer(
+      KafkaErrors errors,
+      Consumer<byte[], byte[]> consumer,
+      Supplier<Admin> connecting,
+      String group) {
     this.errors = errors;
     this.consumer = consumer;
+    this.connecting = connecting;
+    this.group = group;
+  }
+
+  private <T> T ask(String verb, Function<Admin, KafkaFuture<T>> question) {
+    admin = admin == null ? connecting.get() : admin;
+    try {
+      return question.apply(admin).toCompletionStage().toCompletableFuture().join();
+    } catch (CompletionException e) {
+      throw errors.failure(verb, e.getCause() instanceof Exception cause ? cause : e);
+    }
   }
 
   private <T> T call(Supplier<T> call) {
@@ -53,10 +76,6 @@ final class PartitionConsumer implements Broker.Reading {
         .collect(Collectors.toMap(each -> ours(each.getKey()), Map.Entry::getValue));
   }
 
-  private static Stored ours(ConsumerRecord<byte[], byte[]> record) {
-    return new Stored(record.offset(), record.timestamp(), record.key(), record.value());
-  }
-
   @Override
   public List<Partition> partitions(String topic) {
     return call(() -> consumer.partitionsFor(topic)).stream()
@@ -77,6 +96,33 @@ final class PartitionConsumer implements Broker.Reading {
   @Override
   public Map<Partition, Long> ends(Collection<Partition> partitions) {
     return ours(call(() -> consumer.endOffsets(theirs(partitions))));
+  }
+
+  @Override
+  public Map<Partition, Long> highWatermarks(Collection<Partition> partitions) {
+    var wanted =
+        theirs(partitions).stream()
+            .collect(Collectors.toMap(each -> each, each -> OffsetSpec.latest()));
+    return ask("read from", own -> own.listOffsets(wanted).all()).entrySet().stream()
+        .collect(Collectors.toMap(each -> ours(each.getKey()), each -> each.getValue().offset()));
+  }
+
+  @Override
+  public String id(String topic) {
+    return ask("read from", own -> own.describeTopics(List.of(topic)).allTopicNames())
+        .get(topic)
+        .topicId()
+        .toString();
+  }
+
+  @Override
+  public void commit(Map<Partition, Long> offsets) {
+    Map<TopicPartition, OffsetAndMetadata> next = new HashMap<>();
+    offsets.forEach(
+        (partition, offset) -> next.put(theirs(partition), new OffsetAndMetadata(offset)));
+    ask(
+        "commit offsets for lag monitors to",
+        own -> own.alterConsumerGroupOffsets(group, next).all());
   }
 
   @Override
@@ -131,9 +177,7 @@ final class PartitionConsumer implements Broker.Reading {
     ConsumerRecords<byte[], byte[]> records = call(() -> consumer.poll(wait));
     Map<Partition, List<Stored>> fetched = new HashMap<>();
     for (TopicPartition partition : records.partitions()) {
-      fetched.put(
-          ours(partition),
-          records.records(partition).stream().map(PartitionConsumer::ours).toList());
+      fetched.put(ours(partition), records.records(partition).stream().map(Kafka::stored).toList());
     }
     return fetched;
   }
@@ -153,5 +197,8 @@ final class PartitionConsumer implements Broker.Reading {
   @Override
   public void close() {
     consumer.close();
+    if (admin != null) {
+      admin.close(Duration.ZERO);
+    }
   }
 }

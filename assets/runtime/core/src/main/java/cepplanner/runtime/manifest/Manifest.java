@@ -11,7 +11,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 
-/** What the planner tells the runtime: cep/manifest.json. */
+/**
+ * What the planner tells the runtime: cep/manifest.json.
+ *
+ * @param derived the simple names of the types that rules insert and that are no streams
+ */
 public record Manifest(
     int format,
     List<Stream> streams,
@@ -25,7 +29,10 @@ public record Manifest(
     Routing routing,
     Map<String, FieldUsage> reads,
     String encoding,
-    Zone zone) {
+    Zone zone,
+    Columns columns,
+    List<String> derived,
+    List<Table> tables) {
 
   public static final int FORMAT = 1;
 
@@ -50,6 +57,9 @@ public record Manifest(
     reads = reads == null ? Map.of() : reads;
     routing = routing == null ? Routing.NONE : routing;
     zone = zone == null ? Zone.UNNAMED : zone;
+    columns = columns == null ? new Columns(null, null) : columns;
+    derived = emptyIfNull(derived);
+    tables = emptyIfNull(tables);
   }
 
   /** The streams of each rules task. */
@@ -67,6 +77,10 @@ public record Manifest(
    * @param streams those that it may get, or null for all
    * @param focus agenda groups, in the order in which they run
    * @param outputs types, whose names may lack the package
+   * @param perKey null unless it has a session for each key
+   * @param ordered the handlers whose results depend on the order of their matches
+   * @param turns the keys of those that stay within a key
+   * @param constants the tests by which rules that read what another handler writes never match it
    */
   public record Base(
       String name,
@@ -77,8 +91,15 @@ public record Manifest(
       boolean equality,
       List<String> focus,
       List<String> outputs,
-      Kmodule kmodule) {
+      Kmodule kmodule,
+      PerKey perKey,
+      List<String> ordered,
+      List<KeyField> turns,
+      List<ConstantTest> constants) {
     public Base {
+      ordered = emptyIfNull(ordered);
+      turns = emptyIfNull(turns);
+      constants = emptyIfNull(constants);
       kmodule = Objects.requireNonNullElse(kmodule, Kmodule.NONE);
       focus = emptyIfNull(focus);
       outputs = emptyIfNull(outputs);
@@ -88,6 +109,24 @@ public record Manifest(
       return streams == null || streams.contains(stream);
     }
   }
+
+  /**
+   * @param keys by stream; the standing facts of the other streams go to every session
+   * @param changesShared whether rules or hooks may change their copies of those
+   */
+  public record PerKey(Map<String, String> keys, boolean changesShared) {}
+
+  /**
+   * Where a handler's facts of a class have their key.
+   *
+   * @param entryPoint null for any
+   * @param field null if each fact is a key of its own
+   */
+  public record KeyField(String handler, String type, String entryPoint, String field) {}
+
+  /** The rule's patterns on a type match only facts whose field has one of these values. */
+  public record ConstantTest(
+      String rule, String type, String entryPoint, String field, List<String> values) {}
 
   /** `every` is in milliseconds, for a tick. */
   public record Hook(
@@ -124,6 +163,10 @@ public record Manifest(
   /**
    * @param retain after how many milliseconds its facts are deleted, or null
    * @param live whether reference facts change during a run
+   * @param deserializer null unless one reads its topic
+   * @param headers those that its records have on a topic, with their values
+   * @param files the names of its event files, where `*` stands for any text
+   * @param hashedTime what stands for its time in fingerprints, if that is another; else null
    */
   public record Stream(
       String name,
@@ -135,8 +178,14 @@ public record Manifest(
       String column,
       Long retain,
       boolean live,
-      String decoder) {
+      String decoder,
+      Deserializer deserializer,
+      Map<String, String> headers,
+      List<String> files,
+      String hashedTime) {
     public Stream {
+      headers = headers == null ? Map.of() : headers;
+      files = emptyIfNull(files);
       entryPoint = entryPoint == null ? DEFAULT_ENTRY_POINT : entryPoint;
       kind = kind == null ? Kind.EVENTS : kind;
       key = emptyIfNull(key);
@@ -147,6 +196,21 @@ public record Manifest(
       return kind == Kind.LATEST || (kind == Kind.REFERENCE && !key.isEmpty());
     }
   }
+
+  /** A Kafka `Deserializer`, with what it is configured with. */
+  public record Deserializer(
+      @JsonProperty("class") String className, Map<String, String> settings) {}
+
+  /** The titles of the columns with the date and the time: null if unnamed, empty for none. */
+  public record Columns(List<String> date, List<String> time) {}
+
+  /**
+   * A decision table.
+   *
+   * @param path that of the rule file that it has become
+   * @param cells a resource with the cell of each line of that file
+   */
+  public record Table(String path, String sheet, String cells) {}
 
   /** A rule may insert this class, if there is one of this name. */
   public record Insert(String rule, String type, String entryPoint) {

@@ -9,12 +9,13 @@ import java.util.Set;
  *
  * @param routes by stream; every session that reads a stream without one gets all of it
  * @param shards by session
+ * @param keys what a rule in a shard inserts or changes must have a key of that shard
  * @param justifying the rules that insert logically
  */
 public record Routing(
     Map<String, Route> routes,
     Map<String, Range> shards,
-    List<DerivedKey> derived,
+    List<Manifest.KeyField> keys,
     Set<String> justifying) {
   static final Routing NONE = new Routing(Map.of(), Map.of(), List.of(), Set.of());
 
@@ -50,9 +51,6 @@ public record Routing(
 
   public record Range(int index, int count) {}
 
-  /** What a rule of this handler inserts of this class must have a key of its own shard. */
-  public record DerivedKey(String handler, String type, String field) {}
-
   /** Whether a stream is filtered or sharded without regard to a rule's pattern of this type. */
   public boolean overlooks(String rule, String stream, String type) {
     Route route = routes.get(stream);
@@ -67,10 +65,15 @@ public record Routing(
    * does the same.
    */
   public static int shardOf(Object key, int count) {
-    int hash = (key == null ? "0" : text(key)).hashCode();
+    int hash = keyText(key).hashCode();
     hash = (hash ^ (hash >>> 16)) * 0x85ebca6b;
     hash = (hash ^ (hash >>> 13)) * 0xc2b2ae35;
     return (int) ((Integer.toUnsignedLong(hash ^ (hash >>> 16)) * count) >>> 32);
+  }
+
+  /** Drools' index takes a missing number for 0. */
+  public static String keyText(Object key) {
+    return key == null ? "0" : text(key);
   }
 
   /** A field's value as the manifest writes it. */

@@ -3,6 +3,7 @@ package cepplanner.runtime.maven;
 import cepplanner.runtime.binding.Decoder;
 import cepplanner.runtime.binding.StreamType;
 import cepplanner.runtime.binding.StreamTypes;
+import cepplanner.runtime.binding.TopicDeserializer;
 import cepplanner.runtime.bundle.Bundle;
 import cepplanner.runtime.bundle.BundleFiles;
 import cepplanner.runtime.bundle.KmoduleClasses;
@@ -57,6 +58,13 @@ public final class BuildCheck {
       Files.deleteIfExists(metadata);
       Bundle bundle = new Bundle(folder);
       Zone.makeDefault(bundle.manifest().zone().id());
+      TableCheck tables = new TableCheck(bundle.manifest(), new BundleFiles(folder));
+      tables.run();
+      try {
+        bundle.compileWhole();
+      } catch (RunFailure e) {
+        throw new RunFailure(tables.withCells(e.getMessage()), e);
+      }
       checkPlan(bundle);
       for (PlannedSession session : bundle.manifest().sessions()) {
         compile(bundle, session);
@@ -94,6 +102,9 @@ public final class BuildCheck {
     new Router(manifest, read);
     manifest.hooks().forEach(Hooks::find);
     manifest.streams().stream().filter(each -> each.decoder() != null).forEach(Decoder::find);
+    manifest.streams().stream()
+        .filter(each -> each.deserializer() != null)
+        .forEach(TopicDeserializer::find);
   }
 
   private static void checkSettings(

@@ -1,7 +1,10 @@
 package cepplanner.runtime.metrics;
 
 import java.lang.management.ManagementFactory;
+import java.lang.management.MemoryPoolMXBean;
+import java.lang.management.MemoryType;
 import java.lang.management.ThreadMXBean;
+import java.util.List;
 
 /** The clocks of the thread that makes it, which complete its reports. */
 public final class TaskMeter {
@@ -9,6 +12,11 @@ public final class TaskMeter {
   public static final long REPORT_MILLIS = 1000;
 
   private static final ThreadMXBean THREADS = ManagementFactory.getThreadMXBean();
+
+  private static final List<MemoryPoolMXBean> HEAP =
+      ManagementFactory.getMemoryPoolMXBeans().stream()
+          .filter(pool -> pool.getType() == MemoryType.HEAP && pool.getCollectionUsage() != null)
+          .toList();
 
   private final long wallStart = System.nanoTime();
   private final long cpuStart = THREADS.getCurrentThreadCpuTime();
@@ -18,6 +26,9 @@ public final class TaskMeter {
     metrics.wallNanos = System.nanoTime() - wallStart;
     metrics.cpuNanos = THREADS.getCurrentThreadCpuTime() - cpuStart;
     metrics.heapBytes = Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
+    metrics.heapShare =
+        HEAP.stream().mapToLong(pool -> pool.getCollectionUsage().getUsed()).sum()
+            / (double) Runtime.getRuntime().maxMemory();
     metrics.rules.values().forEach(RuleMetrics::settle);
   }
 }

@@ -1,6 +1,7 @@
 package cepplanner.runtime.metrics;
 
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
@@ -69,6 +70,14 @@ public final class TaskMetrics {
 
   /** In use in its process, garbage included. */
   public long heapBytes;
+
+  /** The share of the heap that the last collection left in use. */
+  public double heapShare;
+
+  /** For how long a reader of topics has waited for these partitions. */
+  public long heldMillis;
+
+  public List<String> heldBy = List.of();
 
   /** How long the latest message took from its reader to the sessions. */
   public long lagMillis;

@@ -27,7 +27,6 @@ public final class DurableSession implements Session {
   private final String id;
   private final Session session;
   private final ReplayLog log;
-  private final boolean perEvent;
   private final boolean replaysAll;
 
   /** After a handover: it has all before this stamp, and the reference facts of these streams. */
@@ -40,8 +39,7 @@ public final class DurableSession implements Session {
   private DurableSession(SessionContext context, PlannedSession planned, Map<String, byte[]> saved)
       throws IOException {
     id = planned.id();
-    perEvent = context.ruleBase().base.perEvent();
-    replaysAll = planned.replay() && !perEvent;
+    replaysAll = planned.replay() && !context.ruleBase().base.perEvent();
     log =
         new ReplayLog(
             context.streamSpecs(),
@@ -77,10 +75,11 @@ public final class DurableSession implements Session {
     DurableSession restored =
         new DurableSession(context, planned, stamp == Event.REFERENCE ? null : own);
     for (Event event : events(checkpoint, id)) {
-      if (restored.replaysAll || restored.perEvent || stamp == Event.REFERENCE) {
+      if (restored.replaysAll || stamp == Event.REFERENCE) {
         restored.take(event);
       } else {
         restored.log.add(event);
+        restored.session.recall(event);
       }
     }
     if (stamp != Event.REFERENCE) {

@@ -76,7 +76,7 @@ public final class Fingerprints {
         .put("type", stream.type())
         .put("entry_point", stream.entryPoint())
         .put("kind", kind)
-        .put("time", stream.time())
+        .put("time", stream.hashedTime() == null ? stream.time() : stream.hashedTime())
         .<ObjectNode>set("key", Json.MAPPER.valueToTree(stream.key()))
         .put("column", stream.column())
         .put("retain", stream.retain())

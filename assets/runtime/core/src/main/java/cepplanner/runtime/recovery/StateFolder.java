@@ -7,6 +7,7 @@ import cepplanner.runtime.store.AtomicFiles;
 import cepplanner.runtime.store.RunMetadata;
 import cepplanner.runtime.store.StateStore;
 import cepplanner.runtime.store.StateStore.Decision;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Objects;
 import java.util.function.Consumer;
@@ -22,6 +23,14 @@ public final class StateFolder {
 
   public StateFolder(Path root) {
     this.root = root;
+    // A task would wait for such a fault to pass.
+    Path known = root.toAbsolutePath();
+    while (!Files.exists(known) && known.getParent() != null) {
+      known = known.getParent();
+    }
+    if (!Files.isDirectory(known) || !Files.isReadable(known)) {
+      throw refusal(known + " is no folder that can be read", null);
+    }
     current = StateStore.current(root);
     run = current == null ? null : current.metadata();
   }

@@ -1,6 +1,7 @@
 package cepplanner.runtime.routing;
 
 import cepplanner.runtime.binding.Getter;
+import cepplanner.runtime.binding.KeyReader;
 import cepplanner.runtime.binding.StreamType;
 import cepplanner.runtime.binding.StreamTypes;
 import cepplanner.runtime.errors.RunFailure;
@@ -156,15 +157,15 @@ public final class Router {
       if (keyed.isEmpty()) {
         return (fact, place) -> whole;
       }
-      Getter[] keys =
+      KeyReader[] keys =
           keyed.stream()
               .map(target -> target.spread() ? null : key(target.key()))
-              .toArray(Getter[]::new);
+              .toArray(KeyReader[]::new);
       return (fact, place) -> {
         int[] sessions = Arrays.copyOf(whole, whole.length + keys.length);
         for (int i = 0; i < keys.length; i++) {
           List<Integer> shards = keyed.get(i).sessions();
-          Object key = keys[i] == null ? (Object) place : keys[i].read(fact);
+          Object key = keys[i] == null ? (Object) place : keys[i].text(fact);
           sessions[whole.length + i] = shards.get(Routing.shardOf(key, shards.size()));
         }
         Arrays.sort(sessions);
@@ -172,16 +173,17 @@ public final class Router {
       };
     }
 
-    private Getter key(String field) {
+    /** A join between two kinds of field was never taken for one on a key. */
+    private KeyReader key(String field) {
       String known = route.fields().get(field);
-      String type = known == null ? "text, a whole number or an enum" : "the type " + known;
-      String what =
-          "the plan shards the stream %s by `%s`, but %s has no such field of %s"
-              .formatted(Json.quote(stream.name()), field, stream.stream().type(), type);
-      String help = "mend the stream's \"fields\" or `shard_by`, or plan with --no-shards";
-      return getter(field)
-          .filter(Getter::canBeKey)
-          .orElseThrow(() -> new RunFailure("key", what, null, help));
+      if (known != null && getter(field).isEmpty()) {
+        String what =
+            "the plan shards the stream %s by `%s`, but %s has no such field of the type %s"
+                .formatted(Json.quote(stream.name()), field, stream.stream().type(), known);
+        String help = "mend the stream's \"fields\" or `shard_by`, or plan with --no-shards";
+        throw new RunFailure("key", what, null, help);
+      }
+      return stream.keyReader(field);
     }
   }
 }

@@ -3,6 +3,7 @@ package cepplanner.runtime.session;
 import cepplanner.runtime.binding.StreamType;
 import cepplanner.runtime.binding.StreamTypes;
 import cepplanner.runtime.drools.SessionInternals;
+import cepplanner.runtime.drools.conditions.ThrowHandler;
 import cepplanner.runtime.errors.BadRecord;
 import cepplanner.runtime.errors.RunFailure;
 import cepplanner.runtime.formats.TimeParser;
@@ -38,13 +39,16 @@ final class Driver {
   /** Null if the project has none. */
   private final Outputs outputs;
 
+  /** Null in a run that ends when a rule throws. */
+  private final ThrowReporter throwReporter;
+
   private KieSession session;
 
   Driver(SessionContext context) {
     this.context = context;
     Manifest manifest = context.manifest();
     types = new StreamTypes(context.streamSpecs(), context.rules(), manifest.zone().id());
-    types.all().stream().filter(type -> type.decoder() == null).forEach(StreamType::prepare);
+    types.all().stream().filter(type -> !type.isDecoded()).forEach(StreamType::prepare);
     focus = context.ruleBase().base.focus();
     isMuted = context.muting()::isOn;
     loops = new LoopGuard(context);
@@ -55,13 +59,28 @@ final class Driver {
         Outputs.exist(manifest) ? new Outputs(context, provenance, loops, globals.drained) : null;
     firings = new FiringListener(context, provenance, loops, outputs);
     hooks = new Hooks(context.hooks(), provenance, outputs == null ? () -> {} : outputs::after);
+    if (context.run().outlivesThrows()) {
+      context.rules().catchThrows();
+      throwReporter =
+          new ThrowReporter(context, provenance, () -> session.getSessionClock().getCurrentTime());
+    } else {
+      throwReporter = null;
+    }
+  }
+
+  /** Call it before and after a snapshot is read. */
+  void restoring(boolean isOn) {
+    if (throwReporter != null) {
+      throwReporter.restoring = isOn;
+    }
   }
 
   /** `scope` sets its ids apart from those of other sessions at the same time. */
   void attach(KieSession next, String scope) {
-    session = next;
-    provenance.scope = scope;
-    context.muting().follow(session.getSessionClock());
+    resume(next, scope);
+    if (throwReporter != null) {
+      session.getEnvironment().set(ThrowHandler.KEY, throwReporter);
+    }
     firings.attach(session);
     hooks.attach(session);
     if (outputs != null) {
@@ -70,26 +89,46 @@ final class Driver {
     globals.supply(session, (channel, value) -> outputs.sent(channel, value));
   }
 
+  /** Goes on with a session that was attached before. */
+  void resume(KieSession next, String scope) {
+    session = next;
+    provenance.scope = scope;
+    context.muting().follow(session.getSessionClock());
+    if (outputs != null) {
+      outputs.follow(session.getSessionClock());
+    }
+  }
+
   /** The stream of an event, or null if this session does not get it. */
   StreamType typeOf(Event event) {
     return types.get(event.stream());
   }
 
-  /** Gives null if no rule has the stream's entry point. */
-  FactHandle insert(StreamType type, Event event) {
-    EntryPoint entry = session.getEntryPoint(type.stream().entryPoint());
-    if (entry == null) {
-      return null;
-    }
-    Object fact;
+  Object build(Event event) {
     try {
-      fact = type.newFact(event.fields());
+      return typeOf(event).newFact(event.fields());
     } catch (BadRecord e) {
       String what = "a record that was built once cannot be built again: " + e.getMessage();
       throw new RunFailure("type", what, event.place(), null, e);
     }
+  }
+
+  /** Gives null if no rule has the stream's entry point. */
+  FactHandle insert(Event event, Object fact) {
+    EntryPoint entry = session.getEntryPoint(typeOf(event).stream().entryPoint());
+    if (entry == null) {
+      return null;
+    }
     provenance.origins.put(fact, new Origin(event.stream(), event.source(), event.line()));
     return LocalTimes.insert(entry, fact, event.stamp());
+  }
+
+  /** When `retain` deletes the record's fact, or {@code Long.MAX_VALUE}. */
+  long endOf(Event record) {
+    Long retain = typeOf(record).stream().retain();
+    return retain == null
+        ? Long.MAX_VALUE
+        : Math.max(record.stamp(), context.run().start()) + retain;
   }
 
   /** It may have expired, or a rule may have deleted it. */
@@ -122,7 +161,7 @@ final class Driver {
   /** Says whether any has run. */
   boolean runHooks(When when) {
     Replaying.CURRENT.set(isMuted);
-    return hooks.run(when);
+    return hooks.run(when, session);
   }
 
   /** What a hook sets off must not wait for the next round, whose time depends on the plan. */
@@ -153,6 +192,11 @@ final class Driver {
 
   /** `event` is null if the clock set it off. */
   RunFailure failure(Throwable thrown, Event event) {
+    if (thrown instanceof RunFailure known) {
+      return known;
+    } else if (thrown instanceof OutOfMemoryError full) {
+      throw full;
+    }
     String when =
         event == null
             ? "at time " + TimeParser.show(session.getSessionClock().getCurrentTime())

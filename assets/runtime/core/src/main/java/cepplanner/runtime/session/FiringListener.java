@@ -30,7 +30,6 @@ import org.kie.api.event.rule.ObjectUpdatedEvent;
 import org.kie.api.event.rule.RuleRuntimeEventListener;
 import org.kie.api.runtime.KieSession;
 import org.kie.api.runtime.rule.FactHandle;
-import org.kie.api.time.SessionClock;
 
 /** Listens to a session's firings: makes a detection of each, and tells the guards of it. */
 final class FiringListener extends DefaultAgendaEventListener {
@@ -57,7 +56,6 @@ final class FiringListener extends DefaultAgendaEventListener {
   private final ByteArrayBuilder bytes = new ByteArrayBuilder();
   private final JsonGenerator json =
       Uncheck.get(() -> Json.MAPPER.createGenerator(bytes).setRootValueSeparator(null));
-  private SessionClock clock;
   private RuleMetrics currentMetrics;
   private long currentBegan;
 
@@ -72,7 +70,6 @@ final class FiringListener extends DefaultAgendaEventListener {
   }
 
   void attach(KieSession session) {
-    clock = session.getSessionClock();
     session.addEventListener(this);
     session.addEventListener(writes);
   }
@@ -96,7 +93,7 @@ final class FiringListener extends DefaultAgendaEventListener {
     List<Object> facts = new ArrayList<>(event.getMatch().getObjects());
     facts.removeIf(SessionInternals::isInitialFact);
     currentMetrics = own.metrics();
-    long time = clock.getCurrentTime();
+    long time = event.getKieRuntime().getSessionClock().getCurrentTime();
     provenance.identity = provenance.identityOf(rule, time, facts);
     String id = provenance.ids.next(time, provenance.identity);
     if (!context.muting().replays()) {
@@ -117,7 +114,7 @@ final class FiringListener extends DefaultAgendaEventListener {
       outputs.after();
     }
     loops.after();
-    provenance.resumeHook(clock.getCurrentTime());
+    provenance.resumeHook(event.getKieRuntime().getSessionClock().getCurrentTime());
     if (!context.muting().replays()) {
       currentMetrics.took(System.nanoTime() - currentBegan);
     }
@@ -161,6 +158,7 @@ final class FiringListener extends DefaultAgendaEventListener {
   private final class Writes implements RuleRuntimeEventListener {
     private final Set<String> justifying = context.manifest().routing().justifying();
     private final KeyGuard keys = context.shard() == null ? null : new KeyGuard(context);
+    private final FactKeys turns = new FactKeys(context.ruleBase().base.turns());
 
     @Override
     public void objectInserted(ObjectInsertedEvent event) {
@@ -170,10 +168,22 @@ final class FiringListener extends DefaultAgendaEventListener {
       Object fact = event.getObject();
       // Which firing comes first to a logical fact or a shared constant may vary with the plan.
       boolean shared = fact instanceof Enum || fact.getClass().getClassLoader() == null;
-      if (!shared && !justifying.contains(provenance.rule.name())) {
-        provenance.lineages.put(fact, provenance.ids.shortHash(provenance.identity));
+      String origin =
+          justifying.contains(provenance.rule.name())
+              ? originOfLogical(event.getFactHandle(), fact)
+              : provenance.identity;
+      if (!shared && origin != null) {
+        provenance.lineages.put(fact, provenance.ids.shortHash(origin));
       }
       wrote(Write.INSERT, event.getFactHandle(), fact);
+    }
+
+    /** What sets it apart from those of other shards, or null if its handler has none. */
+    private String originOfLogical(FactHandle handle, Object fact) {
+      return turns
+          .of(provenance.rule.handler(), SessionInternals.entryPointOf(handle), fact)
+          .map(key -> key.reader() == null ? provenance.identity : key.reader().text(fact))
+          .orElse(null);
     }
 
     @Override
@@ -192,7 +202,7 @@ final class FiringListener extends DefaultAgendaEventListener {
         guard.wrote(write.did, entryPoint, fact);
         loops.wrote(write, entryPoint, fact);
         if (keys != null && write != Write.DELETE) {
-          keys.check(provenance.rule, write.did, fact);
+          keys.check(provenance.rule, write.did, entryPoint, fact);
         }
       }
     }

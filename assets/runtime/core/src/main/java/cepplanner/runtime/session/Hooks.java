@@ -25,7 +25,6 @@ public final class Hooks implements RuleRuntimeEventListener {
   private final List<Bound> hooks = new ArrayList<>();
   private final Provenance provenance;
   private final Runnable afterEach;
-  private KieSession session;
   private Bound running;
   private RunFailure breach;
 
@@ -48,8 +47,7 @@ public final class Hooks implements RuleRuntimeEventListener {
     return UserCode.find("hook", hook.className(), Consumer.class, signature, "data.json");
   }
 
-  void attach(KieSession driven) {
-    session = driven;
+  void attach(KieSession session) {
     if (!hooks.isEmpty()) {
       session.addEventListener(this);
     }
@@ -67,7 +65,7 @@ public final class Hooks implements RuleRuntimeEventListener {
   }
 
   /** Says whether any has run. */
-  boolean run(When when) {
+  boolean run(When when, KieSession session) {
     boolean ran = false;
     for (Bound each : hooks) {
       long time = session.getSessionClock().getCurrentTime();

@@ -17,6 +17,7 @@ import org.kie.api.event.rule.ObjectInsertedEvent;
 import org.kie.api.event.rule.ObjectUpdatedEvent;
 import org.kie.api.event.rule.RuleRuntimeEventListener;
 import org.kie.api.runtime.KieSession;
+import org.kie.api.time.SessionClock;
 
 /** Gathers what a driver would take from a session after firing: facts, lists and channels. */
 public final class Outputs implements RuleRuntimeEventListener {
@@ -40,7 +41,7 @@ public final class Outputs implements RuleRuntimeEventListener {
   private final Map<Object, Writer> writers = new IdentityHashMap<>();
   private final Map<Object, String> watched = new IdentityHashMap<>();
   private List<Object> matched = List.of();
-  private KieSession session;
+  private SessionClock clock;
 
   Outputs(
       SessionContext context,
@@ -60,11 +61,14 @@ public final class Outputs implements RuleRuntimeEventListener {
         || manifest.bases().stream().anyMatch(base -> !base.outputs().isEmpty());
   }
 
-  void attach(KieSession watched) {
-    session = watched;
+  void attach(KieSession session) {
     session.addEventListener(this);
     // What a list held before the rules ran is no result of theirs.
     lists.values().forEach(Collection::clear);
+  }
+
+  void follow(SessionClock followed) {
+    clock = followed;
   }
 
   private boolean isOutput(Object fact) {
@@ -164,7 +168,7 @@ public final class Outputs implements RuleRuntimeEventListener {
 
   /** Code in a condition, or on a thread of its own, is no rule's consequence. */
   private void emit(String output, Object value, Writer writer) {
-    long time = session.getSessionClock().getCurrentTime();
+    long time = clock.getCurrentTime();
     String rule = writer.rule() == null ? "" : writer.rule().name();
     String identity = output + '\0' + (writer.rule() == null ? time : writer.identity());
     String id = provenance.ids.next(time, identity);

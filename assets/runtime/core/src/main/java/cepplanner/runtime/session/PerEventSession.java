@@ -1,7 +1,6 @@
 package cepplanner.runtime.session;
 
 import cepplanner.runtime.binding.StreamType;
-import cepplanner.runtime.errors.RunFailure;
 import cepplanner.runtime.manifest.Manifest.When;
 import cepplanner.runtime.transport.Message.Event;
 import cepplanner.runtime.transport.Message.Stamped;
@@ -21,7 +20,7 @@ final class PerEventSession implements Session {
     driver = new Driver(context);
   }
 
-  /** From what {@link #save} gave. Its standing facts are to be given again. */
+  /** From what {@link #save} gave. */
   PerEventSession(SessionContext context, Map<String, byte[]> snapshot) {
     this(context);
     driver.read(snapshot.get(GLOBALS));
@@ -37,23 +36,21 @@ final class PerEventSession implements Session {
     if (message instanceof Event event) {
       StreamType type = driver.typeOf(event);
       if (type != null && !standing.take(type.stream(), event)) {
-        run(type, event);
+        run(event);
       }
     }
   }
 
-  private void run(StreamType type, Event event) {
-    KieSession session = context.rules().newSession(event.stamp());
+  private void run(Event event) {
+    KieSession session = context.rules().newSession(event.stamp(), made -> {});
     try {
       // A firing that matches no input is still this event's.
       driver.attach(session, "\0" + event.stream() + "\0" + event.place());
-      standing.records().removeIf(record -> isOver(record, event.stamp()));
-      standing.records().forEach(record -> driver.insert(driver.typeOf(record), record));
+      standing.records().removeIf(record -> driver.endOf(record) <= event.stamp());
+      standing.records().forEach(record -> driver.insert(record, driver.build(record)));
       driver.runHooks(When.START);
-      driver.insert(type, event);
+      driver.insert(event, driver.build(event));
       driver.roundOfEvent();
-    } catch (RunFailure | OutOfMemoryError e) {
-      throw e;
     } catch (RuntimeException | Error e) {
       throw driver.failure(e, event);
     } finally {
@@ -61,9 +58,9 @@ final class PerEventSession implements Session {
     }
   }
 
-  private boolean isOver(Event record, long now) {
-    Long retain = driver.typeOf(record).stream().retain();
-    return retain != null && Math.max(record.stamp(), context.run().start()) + retain <= now;
+  @Override
+  public void recall(Event record) {
+    accept(record);
   }
 
   @Override

@@ -10,6 +10,9 @@ public interface RunContext {
   /** The first value of every session's clock. */
   long start();
 
+  /** Whether it goes on when a rule throws, as a run on topics must. */
+  boolean outlivesThrows();
+
   /** The class that supplies the globals and channels. */
   Class<? extends ServiceProvider> services();
 }

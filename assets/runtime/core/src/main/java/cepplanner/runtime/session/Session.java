@@ -1,5 +1,6 @@
 package cepplanner.runtime.session;
 
+import cepplanner.runtime.transport.Message.Event;
 import cepplanner.runtime.transport.Message.Stamped;
 import java.io.IOException;
 import java.util.Map;
@@ -8,6 +9,9 @@ import java.util.Map;
 public interface Session extends AutoCloseable {
 
   void accept(Stamped message);
+
+  /** After a restore, for each standing record, since a snapshot may hold only facts. */
+  default void recall(Event record) {}
 
   long facts();
 

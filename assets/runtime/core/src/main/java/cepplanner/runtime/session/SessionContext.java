@@ -16,7 +16,7 @@ import org.kie.api.runtime.KieSession;
  *
  * @param streams events of other streams only move its clock
  * @param shard null if it serves all keys
- * @param watcher sees a continuous session before its first fact
+ * @param watcher sees each session that outlasts an event, before its first fact
  */
 public record SessionContext(
     RunContext run,

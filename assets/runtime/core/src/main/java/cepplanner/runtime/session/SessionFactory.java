@@ -1,5 +1,6 @@
 package cepplanner.runtime.session;
 
+import cepplanner.runtime.manifest.Manifest;
 import java.io.IOException;
 import java.util.Map;
 
@@ -8,15 +9,21 @@ public final class SessionFactory {
   private SessionFactory() {}
 
   public static Session open(SessionContext context) {
-    return context.ruleBase().base.perEvent()
-        ? new PerEventSession(context)
-        : new ContinuousSession(context);
+    Manifest.Base base = context.ruleBase().base;
+    if (base.perKey() != null) {
+      return new PerKeySessions(context);
+    }
+    return base.perEvent() ? new PerEventSession(context) : new ContinuousSession(context);
   }
 
   /** From what {@link Session#save} gave. */
   public static Session restore(SessionContext context, Map<String, byte[]> snapshot)
       throws IOException {
-    return context.ruleBase().base.perEvent()
+    Manifest.Base base = context.ruleBase().base;
+    if (base.perKey() != null) {
+      return new PerKeySessions(context, snapshot);
+    }
+    return base.perEvent()
         ? new PerEventSession(context, snapshot)
         : new ContinuousSession(context, snapshot);
   }

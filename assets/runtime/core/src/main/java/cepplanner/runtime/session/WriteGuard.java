@@ -1,18 +1,21 @@
 package cepplanner.runtime.session;
 
+import cepplanner.runtime.binding.Getter;
 import cepplanner.runtime.json.FactJson;
 import cepplanner.runtime.manifest.Manifest;
+import cepplanner.runtime.manifest.Manifest.ConstantTest;
+import cepplanner.runtime.manifest.Routing;
 import cepplanner.runtime.manifest.RuleBaseMetadata.Input;
 import cepplanner.runtime.transport.Message;
 import cepplanner.runtime.transport.Message.Violation;
+import java.util.Collection;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.commons.collections4.ListValuedMap;
+import org.apache.commons.collections4.multimap.ArrayListValuedHashMap;
 import org.kie.api.runtime.KieRuntime;
 import org.kie.api.runtime.rule.EntryPoint;
 
@@ -23,11 +26,15 @@ import org.kie.api.runtime.rule.EntryPoint;
 final class WriteGuard {
   private record Seen(String rule, String entryPoint, Class<?> type) {}
 
+  /** The other handlers' readers of a type that test one field, by the values that they match. */
+  private record Testers(Getter field, ListValuedMap<String, String> byValue) {}
+
   private final FactJson factJson;
   private final Consumer<Message> out;
   private final ListValuedMap<Input, Manifest.Rule> readers;
   private final Map<String, String> entryPoints = new HashMap<>();
-  private final Set<Seen> seen = new HashSet<>();
+  private final ListValuedMap<String, ConstantTest> tests = new ArrayListValuedHashMap<>();
+  private final Map<Seen, Collection<Testers>> seen = new HashMap<>();
   private Manifest.Rule writer;
   private Map<Object, String> watched = Map.of();
 
@@ -35,6 +42,7 @@ final class WriteGuard {
     this.factJson = factJson;
     out = context.out();
     readers = context.ruleBase().readers();
+    context.ruleBase().base.constants().forEach(each -> tests.put(each.rule(), each));
     context.manifest().streams().forEach(each -> entryPoints.put(each.name(), each.entryPoint()));
   }
 
@@ -74,16 +82,53 @@ final class WriteGuard {
   }
 
   void wrote(String did, String entryPoint, Object fact) {
-    if (writer == null || !seen.add(new Seen(writer.name(), entryPoint, fact.getClass()))) {
+    if (writer == null) {
       return;
     }
-    String type = FactJson.typeName(fact.getClass());
-    for (Input input : Input.matching(entryPoint, fact.getClass())) {
-      for (Manifest.Rule reader : readers.get(input)) {
-        if (!reader.handler().equals(writer.handler())) {
-          out.accept(new Violation(writer.name(), did, type, reader.name(), null));
-        }
+    Class<?> type = fact.getClass();
+    Seen write = new Seen(writer.name(), entryPoint, type);
+    for (Testers testers : seen.computeIfAbsent(write, first -> firstWrite(first, did))) {
+      Object value = testers.field().readOrNull(fact);
+      if (value != null) {
+        testers.byValue().remove(Routing.text(value)).forEach(reader -> report(did, type, reader));
       }
     }
+  }
+
+  /** Reports the readers that any such fact can reach, and gives the others. */
+  private Collection<Testers> firstWrite(Seen write, String did) {
+    Map<String, Testers> byField = new HashMap<>();
+    for (Input input : Input.matching(write.entryPoint(), write.type())) {
+      for (Manifest.Rule reader : readers.get(input)) {
+        if (reader.handler().equals(writer.handler())) {
+          continue;
+        }
+        ConstantTest test = testOf(reader, input);
+        Getter field = test == null ? null : Getter.of(write.type(), test.field()).orElse(null);
+        if (field == null) {
+          report(did, write.type(), reader.name());
+          continue;
+        }
+        Testers testers =
+            byField.computeIfAbsent(
+                field.name(), name -> new Testers(field, new ArrayListValuedHashMap<>()));
+        test.values().forEach(value -> testers.byValue().put(value, reader.name()));
+      }
+    }
+    return List.copyOf(byField.values());
+  }
+
+  /** Null if it has none. The planner may know a class in a jar by its simple name alone. */
+  private ConstantTest testOf(Manifest.Rule reader, Input input) {
+    String type = "." + input.type().replace('$', '.');
+    return tests.get(reader.name()).stream()
+        .filter(each -> each.entryPoint().equals(input.entryPoint()))
+        .filter(each -> type.endsWith("." + each.type()))
+        .findFirst()
+        .orElse(null);
+  }
+
+  private void report(String did, Class<?> type, String reader) {
+    out.accept(new Violation(writer.name(), did, FactJson.typeName(type), reader, null));
   }
 }

@@ -1,5 +1,6 @@
 package cepplanner.runtime.source;
 
+import cepplanner.runtime.metrics.TaskMetrics;
 import cepplanner.runtime.store.SourceOffset;
 import cepplanner.runtime.transport.Message.Event;
 import cepplanner.runtime.transport.Message.Stamped;
@@ -30,10 +31,8 @@ public interface Input extends AutoCloseable {
   /** Whether the null that {@link #next} gave was the end. */
   boolean ended();
 
-  /** How many records are still to be fetched, or null if that is not known. */
-  default Long backlog() {
-    return null;
-  }
+  /** Adds how far it is behind, and what it waits for, where it knows that. */
+  default void report(TaskMetrics metrics) {}
 
   @Override
   void close();

@@ -85,8 +85,12 @@ final class RecordChecker {
         buffer.addWatermark(moved.time(), ReorderBuffer.NO_LINE);
       } else if (entry instanceof Clock clock) {
         long time = times.read(clock.time(), CLOCK, records.dialect(), true).millis();
-        admit(time);
-        buffer.addWatermark(time, clock.line());
+        long present = admit(time);
+        if (present < time) {
+          buffer.addEarly(time, clock.line(), null, null, null, null, present);
+        } else {
+          buffer.addWatermark(time, clock.line());
+        }
       } else if (entry instanceof Broken broken) {
         reject(entry, broken.reason());
       } else {
@@ -132,20 +136,24 @@ final class RecordChecker {
     byte[] json = deletes ? Event.DELETION : binding.encode(time);
     Object fact = deletes ? null : binding.fact();
     String key = binding.key();
-    if (movesClock) {
-      admit(time);
-    } else if (pass == Pass.EVENTS && !deletes && !stream.isReference()) {
+    long present = movesClock ? admit(time) : time;
+    if (!movesClock && pass == Pass.EVENTS && !deletes && !stream.isReference()) {
       context.metrics().untimed++;
     }
     if (!deletes && record.raw() == null) {
       unfilled.note(binding.choice(), stream, fact);
     }
-    buffer.add(time, record.line(), stream.name(), key, json, fact);
+    if (present < time) {
+      buffer.addEarly(time, record.line(), stream.name(), key, json, fact, present);
+    } else {
+      buffer.add(time, record.line(), stream.name(), key, json, fact);
+    }
   }
 
-  private void admit(long time) throws BadRecord {
-    records.admit(time);
+  private long admit(long time) throws BadRecord {
+    long present = records.admit(time);
     times.accept(time);
+    return present;
   }
 
   /** When a record without a time of its own came, or null. */

@@ -3,6 +3,7 @@ package cepplanner.runtime.source;
 import static cepplanner.runtime.formats.ReservedKeys.CLOCK;
 import static cepplanner.runtime.formats.ReservedKeys.STREAM;
 
+import cepplanner.runtime.binding.GenericRecords;
 import cepplanner.runtime.binding.StreamType;
 import cepplanner.runtime.binding.StreamTypes;
 import cepplanner.runtime.binding.Subtypes;
@@ -19,6 +20,8 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.nio.charset.StandardCharsets;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Map;
 
 /**
@@ -61,6 +64,32 @@ public record RecordParser(StreamTypes types, StreamType implied, String whyNone
             "the decoder gave a " + made + ", which is the type of none of its streams");
       }
       return new Fields(line, text, stream, stream.timeAndKey(result), raw);
+    } catch (BadRecord e) {
+      return new Broken(line, text, e.getMessage());
+    }
+  }
+
+  /** An object of a stream's class is the fact itself. Anything else is read as JSON would be. */
+  public Entry deserialized(long line, String text, byte[] raw, List<StreamType> candidates) {
+    try {
+      Object result = candidates.get(0).deserializer().read(raw);
+      if (result == null) {
+        return new Skipped(line, text);
+      }
+      StreamType stream =
+          candidates.stream()
+              .filter(
+                  each -> each.stream().deserializer() != null && each.type().isInstance(result))
+              .max(Comparator.comparingInt(each -> each.inputs().size()))
+              .orElse(null);
+      if (stream != null) {
+        return new Fields(line, text, stream, stream.timeAndKey(result), raw);
+      }
+      if (result instanceof String json) {
+        return json(line, json);
+      }
+      JsonNode fields = FactJson.plain().tree(GenericRecords.plain(result));
+      return entry(line, fields.toString(), fields);
     } catch (BadRecord e) {
       return new Broken(line, text, e.getMessage());
     }

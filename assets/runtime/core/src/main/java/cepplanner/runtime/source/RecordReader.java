@@ -19,8 +19,10 @@ public interface RecordReader extends AutoCloseable {
     return true;
   }
 
-  /** Rejects a time that must not move the clock. */
-  default void admit(long time) throws BadRecord {}
+  /** Gives how far the last entry's time may move the clock, or rejects it. */
+  default long admit(long time) throws BadRecord {
+    return time;
+  }
 
   /** When the last entry reached its broker, or null. */
   default Long arrival() {

@@ -43,6 +43,13 @@ final class ReorderBuffer {
     releasedUpTo = Math.max(releasedUpTo, newest == NO_TIME ? newest : newest - lateness);
   }
 
+  /** A record from the future waits for its time, and only tells that `present` has come. */
+  void addEarly(
+      long time, long line, String stream, String key, byte[] json, Object fact, long present) {
+    waiting.add(new Waiting(new Held(time, arrivals++, line, stream, key, json), fact));
+    addWatermark(present - lateness, NO_LINE);
+  }
+
   /** Releases all up to this time, however great the lateness. */
   void addWatermark(long time, long line) {
     waiting.add(new Waiting(new Held(time, arrivals++, line, null, null, null), null));

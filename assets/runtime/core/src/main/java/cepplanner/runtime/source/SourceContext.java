@@ -3,6 +3,7 @@ package cepplanner.runtime.source;
 import cepplanner.runtime.binding.StreamTypes;
 import cepplanner.runtime.config.RunConfig;
 import cepplanner.runtime.metrics.TaskMetrics;
+import cepplanner.runtime.transport.Message.Late;
 import cepplanner.runtime.transport.Message.Rejected;
 import java.time.InstantSource;
 import java.util.function.Consumer;
@@ -13,7 +14,22 @@ public record SourceContext(
     RunConfig config,
     TaskMetrics metrics,
     Consumer<Rejected> rejections,
-    InstantSource clock) {
+    InstantSource clock,
+    Consumer<Late> late) {
+
+  /** For a run that only counts its late events. */
+  public SourceContext(
+      StreamTypes types,
+      RunConfig config,
+      TaskMetrics metrics,
+      Consumer<Rejected> rejections,
+      InstantSource clock) {
+    this(types, config, metrics, rejections, clock, event -> {});
+  }
+
+  public SourceContext reporting(Consumer<Late> events) {
+    return new SourceContext(types, config, metrics, rejections, clock, events);
+  }
 
   /** For a look at records that will be read again, and counted or rejected then. */
   public static SourceContext muted(StreamTypes types, RunConfig config, InstantSource clock) {

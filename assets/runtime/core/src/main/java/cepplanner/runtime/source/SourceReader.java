@@ -9,6 +9,7 @@ import cepplanner.runtime.source.ReorderBuffer.Waiting;
 import cepplanner.runtime.store.SourceOffset;
 import cepplanner.runtime.store.SourceOffset.Held;
 import cepplanner.runtime.transport.Message.Event;
+import cepplanner.runtime.transport.Message.Late;
 import cepplanner.runtime.transport.Message.Stamped;
 import cepplanner.runtime.transport.Message.Watermark;
 import java.util.stream.Stream;
@@ -57,6 +58,9 @@ public final class SourceReader implements AutoCloseable {
     boolean late = pass == Pass.EVENTS && last.time() < stamp;
     if (late) {
       TaskMetrics.increment(context.metrics().late, last.stream());
+      context
+          .late()
+          .accept(new Late(name, last.line(), last.stream(), last.time(), stamp - last.time()));
     }
     return new Event(
         pass == Pass.EVENTS ? stamp : Event.REFERENCE,

@@ -35,11 +35,13 @@ public final class StatusBoard {
   private final Map<String, Long> rejected = new HashMap<>();
   private final List<Problem> problems = new ArrayList<>();
   private final List<Sample> history = new ArrayList<>();
+  private final HealthMonitor monitor = new HealthMonitor();
   private List<JobOutline.Machine> machines;
   private byte[] plan;
   private JsonNode violations = Json.MAPPER.createArrayNode();
   private long sampleMillis = 1000;
   private long outputs;
+  private long thrown;
   private String failure;
   private boolean finished;
   private boolean stopped;
@@ -78,6 +80,12 @@ public final class StatusBoard {
     TaskMetrics.increment(rejected, stream);
   }
 
+  /** `rule` may be null. */
+  public synchronized void threw(String rule) {
+    thrown++;
+    monitor.threw(wall.getAsLong(), rule);
+  }
+
   public synchronized void violations(JsonNode all) {
     violations = all;
   }
@@ -111,6 +119,7 @@ public final class StatusBoard {
 
   /** Adds to the history if that is due. A full history is thinned, so it spans the whole run. */
   public synchronized void sample() {
+    monitor.sample(wall.getAsLong(), read(), TaskMetrics.total(rejected));
     long last = history.isEmpty() ? 0 : history.get(history.size() - 1).at();
     if (wall.getAsLong() - last >= sampleMillis - 200) {
       addSample();
@@ -184,6 +193,10 @@ public final class StatusBoard {
         : "running";
   }
 
+  public synchronized Health health() {
+    return monitor.judge(wall.getAsLong(), failure, histories.values());
+  }
+
   static ObjectNode document() {
     return Json.MAPPER.createObjectNode().put("format", FORMAT);
   }
@@ -194,7 +207,8 @@ public final class StatusBoard {
     ObjectNode status = document().put("run", outline.run()).put("state", state());
     status.put("now", wall.getAsLong()).put("clock", clock());
     status.put("events", TaskMetrics.total(read.events)).put("late", TaskMetrics.total(read.late));
-    putTotals(status).put("backlog", read.backlog);
+    putTotals(status).put("thrown", thrown).put("backlog", read.backlog);
+    status.set("health", Json.MAPPER.valueToTree(health()));
     status.set("problems", Json.MAPPER.valueToTree(problems));
     ArrayNode list = status.putArray("machines");
     machines.forEach(machine -> list.add(status(machine)));

@@ -22,7 +22,11 @@ import java.util.concurrent.Executors;
 public final class StatusServer implements AutoCloseable {
   private static final String BEARER = "Bearer ";
 
-  private record Answer(int code, byte[] json) {
+  private record Answer(int code, byte[] body, String type) {
+    Answer(int code, byte[] json) {
+      this(code, json, "application/json");
+    }
+
     static Answer error(int code, String why) {
       return new Answer(code, Json.bytes(StatusBoard.document().put("error", why)));
     }
@@ -84,16 +88,16 @@ public final class StatusServer implements AutoCloseable {
         return;
       }
       Answer answer = answer(exchange);
-      headers.set("Content-Type", "application/json");
+      headers.set("Content-Type", answer.type());
       headers.set("Cache-Control", "no-store");
       headers.set("X-Content-Type-Options", "nosniff");
       if (answer.code() == 401) {
         headers.set("WWW-Authenticate", "Bearer");
       }
       boolean bare = exchange.getRequestMethod().equals("HEAD");
-      exchange.sendResponseHeaders(answer.code(), bare ? -1 : answer.json().length);
+      exchange.sendResponseHeaders(answer.code(), bare ? -1 : answer.body().length);
       if (!bare) {
-        exchange.getResponseBody().write(answer.json());
+        exchange.getResponseBody().write(answer.body());
       }
     }
   }
@@ -119,7 +123,14 @@ public final class StatusServer implements AutoCloseable {
               ? Answer.error(404, "the run has no plan")
               : new Answer(200, board.plan());
       case "/v1/detections" -> detections(exchange.getRequestURI().getRawQuery());
-      default -> Answer.error(404, "there are /v1/status, /v1/stats, /v1/plan and /v1/detections");
+      case "/metrics" ->
+          new Answer(
+              200,
+              PrometheusText.of(board.status(), board.stats()).getBytes(StandardCharsets.UTF_8),
+              "text/plain; version=0.0.4; charset=utf-8");
+      default ->
+          Answer.error(
+              404, "there are /v1/status, /v1/stats, /v1/plan, /v1/detections and /metrics");
     };
   }
 

@@ -1,9 +1,9 @@
 package cepplanner.runtime.store;
 
-import cepplanner.runtime.errors.RunFailure;
 import cepplanner.runtime.json.Json;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -21,13 +21,16 @@ public final class AtomicFiles {
 
   /** Null if the file is not there, or is damaged. */
   public static <T> T read(Path file, Class<T> type) {
-    try {
-      return Json.MAPPER.readValue(Files.readAllBytes(file), type);
-    } catch (NoSuchFileException | JsonProcessingException e) {
-      return null;
-    } catch (IOException e) {
-      throw RunFailure.io("read", file, e);
-    }
+    return Retries.get(
+        "read",
+        file,
+        () -> {
+          try {
+            return Json.MAPPER.readValue(Files.readAllBytes(file), type);
+          } catch (NoSuchFileException | JsonProcessingException e) {
+            return null;
+          }
+        });
   }
 
   /** For what is said again if a host's crash loses it. */
@@ -46,42 +49,51 @@ public final class AtomicFiles {
   /** A hidden file beside `file`, which {@link #publish} puts in its place. */
   static Path draft(Path file, byte[] bytes, boolean durable) {
     Path draft = file.resolveSibling("." + UUID.randomUUID());
-    try {
-      Files.createDirectories(file.getParent());
-      try (FileChannel out =
-          FileChannel.open(draft, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)) {
-        Channels.newOutputStream(out).write(bytes);
-        if (durable) {
-          out.force(true);
-        }
-      }
-      return draft;
-    } catch (IOException e) {
-      draft.toFile().delete();
-      throw RunFailure.io("write to", file.getParent(), e);
-    }
+    return Retries.get(
+        "write to",
+        file.getParent(),
+        () -> {
+          PrivateFiles.createFolders(file.getParent());
+          try (FileChannel out =
+              PrivateFiles.open(
+                  draft, StandardOpenOption.CREATE, StandardOpenOption.TRUNCATE_EXISTING)) {
+            Channels.newOutputStream(out).write(bytes);
+            if (durable) {
+              out.force(true);
+            }
+            return draft;
+          } catch (IOException e) {
+            draft.toFile().delete();
+            throw e;
+          }
+        });
   }
 
   static void publish(Path draft, Path file) {
-    RunFailure.tryRun("write", file, () -> Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE));
+    Retries.get("write", file, () -> Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE));
   }
 
   static byte[] bytes(Path file) {
-    return RunFailure.tryGet("read", file, () -> Files.readAllBytes(file));
+    return Retries.get("read", file, () -> Files.readAllBytes(file));
   }
 
   /** The entries whose whole names match, in the order of their names. */
   public static List<Path> list(Path folder, String pattern) {
-    try (Stream<Path> entries = Files.list(folder)) {
-      return entries
-          .filter(each -> each.getFileName().toString().matches(pattern))
-          .sorted()
-          .toList();
-    } catch (NoSuchFileException e) {
-      return List.of();
-    } catch (IOException e) {
-      throw RunFailure.io("read", folder, e);
-    }
+    return Retries.get(
+        "read",
+        folder,
+        () -> {
+          try (Stream<Path> entries = Files.list(folder)) {
+            return entries
+                .filter(each -> each.getFileName().toString().matches(pattern))
+                .sorted()
+                .toList();
+          } catch (NoSuchFileException e) {
+            return List.of();
+          } catch (UncheckedIOException e) {
+            throw e.getCause();
+          }
+        });
   }
 
   /** The number in a name such as `plan-3` or `-12.json`. */
@@ -93,6 +105,6 @@ public final class AtomicFiles {
     if (Files.isDirectory(path)) {
       list(path, "(?s).*").forEach(AtomicFiles::delete);
     }
-    RunFailure.tryRun("delete", path, () -> Files.deleteIfExists(path));
+    Retries.get("delete", path, () -> Files.deleteIfExists(path));
   }
 }

@@ -8,6 +8,7 @@ public record StateKey(String path) {
   static final StateKey OFFSETS = new StateKey("cursors/%s");
   static final StateKey CLOCK_LOG = new StateKey("clock-%s.jsonl");
   public static final StateKey ACKNOWLEDGEMENTS = new StateKey("stored.json");
+  public static final StateKey HEALTH = new StateKey("health.json");
   public static final StateKey REWIND_REQUESTS = new StateKey("asks/%s");
   public static final StateKey ENGINE_CHECKPOINTS = new StateKey("checkpoints");
   public static final StateKey ENGINE_SAVEPOINTS = new StateKey("savepoints");

@@ -40,8 +40,8 @@ public record StateStore(String root, long number) implements Serializable {
   public static StateStore create(Path root) {
     long number = all(root).stream().mapToLong(each -> each.number + 1).max().orElse(1);
     StateStore made = new StateStore(root.toAbsolutePath().toString(), number);
-    RunFailure.tryRun("write to", root, () -> Files.createDirectories(root));
-    RunFailure.tryRun("write to", root, () -> Files.createDirectory(made.folder()));
+    RunFailure.tryRun("write to", root, () -> PrivateFiles.createFolders(root));
+    RunFailure.tryRun("write to", root, () -> PrivateFiles.createFolder(made.folder()));
     return made;
   }
 

@@ -7,8 +7,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.TreeMap;
@@ -39,7 +39,8 @@ public final class WallClockLog implements AutoCloseable {
     this.path = path;
     this.run = run;
     try {
-      Files.createDirectories(path.getParent());
+      PrivateFiles.createFolders(path.getParent());
+      PrivateFiles.open(path, StandardOpenOption.CREATE).close();
       if (replays) {
         for (Path log : AtomicFiles.list(path.getParent(), FILES)) {
           new String(AtomicFiles.bytes(log), StandardCharsets.UTF_8).lines().forEach(this::load);
@@ -100,14 +101,15 @@ public final class WallClockLog implements AutoCloseable {
     String text =
         "{\"format\":1,\"run\":%s,\"source\":%s,\"offset\":%s,\"%s\":%20s}\n"
             .formatted(Json.quote(run), Json.quote(source), offset, key, time);
-    try {
-      long place = at < 0 ? file.length() : at;
-      file.seek(place);
-      file.write(text.getBytes(StandardCharsets.UTF_8));
-      return place;
-    } catch (IOException e) {
-      throw RunFailure.io("write to", path, e);
-    }
+    long place = at < 0 ? Retries.get("read", path, file::length) : at;
+    return Retries.get(
+        "write to",
+        path,
+        () -> {
+          file.seek(place);
+          file.write(text.getBytes(StandardCharsets.UTF_8));
+          return place;
+        });
   }
 
   @Override

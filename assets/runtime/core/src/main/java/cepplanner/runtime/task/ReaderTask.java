@@ -15,10 +15,10 @@ import cepplanner.runtime.store.SourceOffset;
 import cepplanner.runtime.store.StateKey;
 import cepplanner.runtime.store.StateStore;
 import cepplanner.runtime.transport.BatchSender;
+import cepplanner.runtime.transport.Message;
 import cepplanner.runtime.transport.Message.Event;
 import cepplanner.runtime.transport.Message.Progress;
 import cepplanner.runtime.transport.Message.ReaderOffsets;
-import cepplanner.runtime.transport.Message.Rejected;
 import cepplanner.runtime.transport.Message.Stamped;
 import cepplanner.runtime.transport.Message.Stop;
 import cepplanner.runtime.transport.Message.Warning;
@@ -190,7 +190,8 @@ public final class ReaderTask implements AutoCloseable {
   }
 
   private void prepare() {
-    SourceContext context = job.sourceContext(metrics, this::reject);
+    SourceContext context = job.sourceContext(metrics, this::tellOnce);
+    context = job.live() == null ? context : context.reporting(this::tellOnce);
     inputs = new ReaderInputs(job, index, context, text -> sink.send(new Warning(text)));
     dispatcher.prepare(job.bundle(), context.types());
     if (store == null) {
@@ -198,7 +199,7 @@ public final class ReaderTask implements AutoCloseable {
     }
   }
 
-  private void reject(Rejected record) {
+  private void tellOnce(Message record) {
     if (counted == null) {
       sink.send(record);
     }
@@ -314,7 +315,7 @@ public final class ReaderTask implements AutoCloseable {
     }
     if (meter != null && metrics.failure == null) {
       meter.read(metrics);
-      metrics.backlog = input.backlog();
+      input.report(metrics);
     }
     reports.restart(job.clock().millis());
     sink.send(new Progress(metrics));

@@ -58,6 +58,11 @@ final class ResultCollector {
       result.reject(record);
       board.rejected(record.stream());
       files.rejected(Json.bytes(record));
+    } else if (message instanceof Message.Late event && !standby) {
+      files.late(Json.bytes(event));
+    } else if (message instanceof Message.Thrown thrown && !standby) {
+      board.threw(thrown.rule());
+      files.thrown(Json.bytes(thrown));
     } else if (message instanceof Violation violation) {
       if (result.violations.add(violation)) {
         board.violations(Json.MAPPER.valueToTree(result.violations));

@@ -7,8 +7,13 @@ import cepplanner.runtime.job.Job;
 import cepplanner.runtime.json.Json;
 import cepplanner.runtime.session.Outputs;
 import cepplanner.runtime.status.StatusBoard;
+import cepplanner.runtime.store.PrivateFiles;
 import cepplanner.runtime.transport.Message;
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -35,11 +40,21 @@ public final class ResultFiles {
   public static final String DETECTIONS = "detections.jsonl";
   public static final String OUTPUTS = "outputs.jsonl";
   public static final String REJECTED = "rejected.jsonl";
+  static final String LATE = "late.jsonl";
+  static final String THROWN = "thrown.jsonl";
   public static final String STATS = "stats.json";
   public static final String STATUS = "status.json";
   static final String PLAN = "plan.json";
   public static final List<String> FILES =
       List.of(DETECTIONS, OUTPUTS, REJECTED, STATS, STATUS, PLAN);
+
+  /** Reads what the runtime itself has written, whatever its size. */
+  private static final ObjectMapper WHOLE =
+      new ObjectMapper(
+          JsonFactory.builder()
+              .streamReadConstraints(
+                  StreamReadConstraints.builder().maxStringLength(Integer.MAX_VALUE).build())
+              .build());
 
   private final Job job;
   private final Path folder;
@@ -76,7 +91,7 @@ public final class ResultFiles {
   }
 
   private void openAll(byte[] plan) throws IOException {
-    Files.createDirectories(folder);
+    PrivateFiles.createFolders(folder);
     Path status = folder.resolve(STATUS);
     restarted =
         job.stateStore() == null
@@ -85,6 +100,10 @@ public final class ResultFiles {
     LiveConfig live = job.live();
     open(DETECTIONS, live == null ? null : live.detections());
     open(REJECTED, null);
+    if (live != null) {
+      open(LATE, null);
+      open(THROWN, null);
+    }
     if (Outputs.exist(job.bundle().manifest())) {
       open(OUTPUTS, live == null ? null : live.outputs());
     }
@@ -111,9 +130,7 @@ public final class ResultFiles {
       dropHalfLine(folder.resolve(name));
     }
     OpenOption old = adds ? StandardOpenOption.APPEND : StandardOpenOption.TRUNCATE_EXISTING;
-    FileChannel file =
-        FileChannel.open(
-            folder.resolve(name), StandardOpenOption.CREATE, StandardOpenOption.WRITE, old);
+    FileChannel file = PrivateFiles.open(folder.resolve(name), StandardOpenOption.CREATE, old);
     channels.add(file);
     files.put(name, new BufferedOutputStream(Channels.newOutputStream(file), 1 << 16));
   }
@@ -147,6 +164,34 @@ public final class ResultFiles {
     line(files.get(REJECTED), json);
   }
 
+  void thrown(byte[] json) {
+    line(files.get(THROWN), json);
+  }
+
+  void late(byte[] json) {
+    line(files.get(LATE), json);
+  }
+
+  /** What a topic has refused goes whole to the file, and to the topic without its facts. */
+  private void cutTooLarge(String name, Broker.Writing topic) {
+    for (byte[] whole : topic.tooLarge()) {
+      ObjectNode json = (ObjectNode) RunFailure.tryGet("read", name, () -> WHOLE.readTree(whole));
+      if (json.has("cut")) {
+        throw new RunFailure(
+            "kafka",
+            "the topic for " + name + " takes no record even without its facts",
+            null,
+            "raise its max.message.bytes");
+      }
+      if (!files.containsKey(name)) {
+        write(() -> open(name, null));
+      }
+      line(files.get(name), whole);
+      json.remove(List.of("facts", "value"));
+      topic.send(json.get("id").asText(), Json.bytes(json.put("cut", true)));
+    }
+  }
+
   private void line(OutputStream file, byte[] json) {
     write(
         () -> {
@@ -156,6 +201,7 @@ public final class ResultFiles {
   }
 
   void flush() {
+    topics.forEach(this::cutTooLarge);
     files.values().forEach(file -> write(file::flush));
     topics.values().forEach(Broker.Writing::check);
   }
@@ -163,13 +209,33 @@ public final class ResultFiles {
   /** Returns when all so far would outlive a crash. */
   void store() {
     topics.values().forEach(Broker.Writing::flush);
+    topics.forEach(this::cutTooLarge);
+    topics.values().forEach(Broker.Writing::flush);
     flush();
     channels.forEach(file -> write(() -> file.force(false)));
   }
 
   void save(StatusBoard board) {
-    save(board.stats());
-    write(() -> replace(STATUS, Json.bytes(board.status())));
+    try {
+      save(board.stats());
+      write(() -> replace(STATUS, Json.bytes(board.status())));
+    } catch (RunFailure e) {
+      board.failed(e.getMessage());
+      overwriteStatus(board, e);
+      throw e;
+    }
+  }
+
+  /** On a full disk no new file can be made, but a short status fits where the last one lies. */
+  private void overwriteStatus(StatusBoard board, RunFailure cause) {
+    ObjectNode status = board.status();
+    status.putArray("history");
+    try (FileChannel file = PrivateFiles.open(folder.resolve(STATUS))) {
+      Channels.newOutputStream(file).write(Json.bytes(status));
+      file.truncate(file.position());
+    } catch (IOException e) {
+      cause.addSuppressed(e);
+    }
   }
 
   public void save(JsonNode stats) {
@@ -177,11 +243,16 @@ public final class ResultFiles {
   }
 
   private void replace(String name, byte[] bytes) throws IOException {
-    Path draft = Files.write(folder.resolve("." + name + ".new"), bytes);
+    Path draft = folder.resolve("." + name + ".new");
+    try (FileChannel file =
+        PrivateFiles.open(draft, StandardOpenOption.CREATE, StandardOpenOption.TRUNCATE_EXISTING)) {
+      Channels.newOutputStream(file).write(bytes);
+    }
     Files.move(draft, folder.resolve(name), StandardCopyOption.ATOMIC_MOVE);
   }
 
   void close() {
+    topics.forEach(this::cutTooLarge);
     files.values().forEach(file -> write(file::close));
     topics.values().forEach(Broker.Writing::close);
     topics.values().forEach(Broker.Writing::check);

@@ -33,6 +33,7 @@ public final class SinkTask implements AutoCloseable {
   private final ResultFiles files;
   private final Map<String, Long> expected = new HashMap<>();
   private final Interval saves = new Interval(SAVE_MILLIS);
+  private final HealthAnnouncer announcer;
 
   /** Null in a run without state, as are the acknowledgements. */
   private final StateStore store;
@@ -58,6 +59,7 @@ public final class SinkTask implements AutoCloseable {
     board = job.board();
     store = job.stateStore();
     collector = new ResultCollector(job, senders, alarms);
+    announcer = new HealthAnnouncer(job, alarms);
     files = collector.files;
     saves.restart(job.clock().millis());
   }
@@ -104,6 +106,7 @@ public final class SinkTask implements AutoCloseable {
     guarded(board::sample);
     guarded(store == null ? files::flush : this::keepState);
     if (saves.isOver(job.clock().millis()) && !collector.standby) {
+      guarded(announcer::tick);
       guarded(() -> files.save(board));
       saves.restart(job.clock().millis());
     }
@@ -180,7 +183,7 @@ public final class SinkTask implements AutoCloseable {
       }
     } catch (RunFailure e) {
       if (store == null || triesToServe++ == PATIENCE) {
-        collector.warn(NAME, e.getMessage().replaceFirst("^error", "warning"));
+        collector.warn(NAME, RunFailure.asWarning(e));
       }
     }
   }

@@ -27,7 +27,9 @@ public final class Batch {
           Message.Stop.class,
           Message.Progress.class,
           Message.Warning.class,
-          Message.ReaderOffsets.class);
+          Message.ReaderOffsets.class,
+          Message.Late.class,
+          Message.Thrown.class);
 
   /** In place of the format: a seal comes first. */
   private static final byte SEALED = 0;

@@ -1,9 +1,11 @@
 package cepplanner.runtime.transport;
 
+import cepplanner.runtime.formats.FileNames;
 import cepplanner.runtime.metrics.TaskMetrics;
 import cepplanner.runtime.store.SourceOffset;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Map;
 
 /** What readers tell rules tasks, and what both tell the sink. */
@@ -14,7 +16,8 @@ public sealed interface Message {
     /** A watermark comes before the events of its stamp, since more of those may follow it. */
     Comparator<Stamped> ORDER =
         Comparator.comparingLong(Stamped::stamp)
-            .thenComparing(each -> each instanceof Event event ? event.source() : "")
+            .thenComparing(
+                each -> each instanceof Event event ? event.source() : "", FileNames::compare)
             .thenComparingLong(each -> each instanceof Event event ? event.position() : -1);
 
     long stamp();
@@ -79,6 +82,13 @@ public sealed interface Message {
   /** A line of rejected.jsonl. */
   record Rejected(String source, long line, String stream, String reason, String record)
       implements Message {}
+
+  /** A line of thrown.jsonl. `rule` is null if Drools does not tell whose test it was. */
+  record Thrown(String rule, String part, long time, List<String> events, String cause)
+      implements Message {}
+
+  /** A line of late.jsonl. */
+  record Late(String source, long line, String stream, long time, long lateMs) implements Message {}
 
   /**
    * A rule wrote a type that a rule of another handler reads; or, with a {@code key}, a fact whose

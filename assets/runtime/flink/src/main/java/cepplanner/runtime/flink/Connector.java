@@ -1,6 +1,5 @@
 package cepplanner.runtime.flink;
 
-import cepplanner.runtime.broker.Broker.Stored;
 import cepplanner.runtime.config.LiveConfig;
 import cepplanner.runtime.kafka.Kafka;
 import cepplanner.runtime.source.topic.ConnectorBuffer;
@@ -68,6 +67,8 @@ final class Connector implements KafkaRecordDeserializationSchema<byte[]> {
             .build();
     WatermarkStrategy<byte[]> abreast =
         WatermarkStrategy.<byte[]>forMonotonousTimestamps()
+            // Alignment would pause a partition until the others have reached its wrong date.
+            .withTimestampAssigner((record, time) -> Math.min(time, System.currentTimeMillis()))
             .withIdleness(Duration.ofSeconds(1))
             .withWatermarkAlignment(ID, MOST_AHEAD, Duration.ofMillis(200));
     return flink.fromSource(source, abreast, ID);
@@ -81,9 +82,7 @@ final class Connector implements KafkaRecordDeserializationSchema<byte[]> {
   @Override
   public void deserialize(ConsumerRecord<byte[], byte[]> record, Collector<byte[]> out) {
     int span = spans.get(new TopicPartition(record.topic(), record.partition()));
-    out.collect(
-        ConnectorBuffer.encode(
-            span, new Stored(record.offset(), record.timestamp(), record.key(), record.value())));
+    out.collect(ConnectorBuffer.encode(span, Kafka.stored(record)));
   }
 
   @Override

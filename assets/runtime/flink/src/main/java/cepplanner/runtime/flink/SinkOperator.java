@@ -1,6 +1,7 @@
 package cepplanner.runtime.flink;
 
 import cepplanner.runtime.job.Job;
+import cepplanner.runtime.status.Health;
 import cepplanner.runtime.task.SinkTask;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.Arrays;
@@ -41,7 +42,9 @@ final class SinkOperator extends BatchOperator<byte[], SinkTask> {
     getRuntimeContext().addAccumulator(PROBLEMS, problems);
     Consumer<String> alarms =
         problem -> {
-          if (problems.getLocalValue().size() < MOST_PROBLEMS) {
+          boolean isHealth = Health.isAnnouncement(problem);
+          problems.getLocalValue().removeIf(old -> isHealth && Health.isAnnouncement(old.strip()));
+          if (isHealth || problems.getLocalValue().size() < MOST_PROBLEMS) {
             problems.add("\n" + problem + "\n");
           }
         };

@@ -60,6 +60,7 @@ record Submission(Cluster cluster, Placement placement, boolean tagged) {
     settings.putAll(cluster.overrides);
     // The readers' offsets and the sessions must be of one moment.
     settings.put("execution.checkpointing.mode", "EXACTLY_ONCE");
+    settings.put("execution.checkpointing.unaligned.enabled", "false");
     settings.put("pipeline.name", cluster.name);
     return Configuration.fromMap(settings);
   }

@@ -69,7 +69,7 @@ class DeploymentTest extends Fixture {
   void aVariableThatIsNoSettingIsNamedWithItsNearest(String name, String expected)
       throws IOException {
     byte[] text = "kafka.bootstrap.servers=k:1\nout=/o".getBytes(StandardCharsets.UTF_8);
-    deployment(text, Map.of("CEP_ENGINE_LOG", "info", "CEP_KAFKA_ACKS", "1", "CEPH", "x"));
+    deployment(text, Map.of("CEP_ENGINE_LOG", "info", "CEP_KAFKA_ACKS", "all", "CEPH", "x"));
     String message = failureOf(() -> deployment(text, Map.of(name, "hunter2")));
     assertHas(message, name, expected);
     assertFalse(message.contains("hunter2"), message);
@@ -98,6 +98,7 @@ class DeploymentTest extends Fixture {
           detections=Payment   | the run reads that topic
           idle=5 seconds       | `idle` is wrong
           encoding=klingon     | a known encoding
+          kafka.acks=1         | can lose detections
           readers=0            | from 1 to
           home=m3              | name a machine
           out=here             | an absolute path

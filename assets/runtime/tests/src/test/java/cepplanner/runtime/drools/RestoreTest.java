@@ -53,7 +53,7 @@ final class RestoreTest extends Fixture {
   @TestFactory
   Stream<DynamicTest> aRestoreNeverThrowsOrHangs() {
     String names =
-        System.getProperty("shapes", "(absence|interval|logical|timer)-.*|no-loop|query.*");
+        System.getProperty("shapes", "(absence|expiry|interval|logical|timer)-.*|no-loop|query.*");
     return AtomicFiles.list(Path.of("src/test/resources/shapes"), "(" + names + ")\\.drl").stream()
         .map(file -> DynamicTest.dynamicTest(file.getFileName().toString(), () -> test(file)));
   }
@@ -212,8 +212,7 @@ final class RestoreTest extends Fixture {
               found.add(new String(detection.json(), StandardCharsets.UTF_8));
             }
           },
-          // Or stock Drools would throw on most traces with `no-loop` or `lock-on-active`.
-          MatchListRepair::install);
+          session -> {});
     }
   }
 }

@@ -192,6 +192,28 @@ class HandoverTest extends Fixture implements Handover.Cluster {
   }
 
   @Test
+  void theSessionsOfEachKeyMoveWithTheirTimers() throws InterruptedException {
+    String base = "{'name': 'main', 'per_key': {'keys': {'A': 'v', 'B': 'v'}}}";
+    List<Project> plans = new ArrayList<>();
+    for (String session : List.of("m", "x")) {
+      plans.add(
+          project(session)
+              .base(base)
+              .rule(session, "join", "when $a : A() not B(this after[1ms,50ms] $a) then")
+              .rule(session, "first", "when A($v : v) not Hot() then insert(new Hot($v));"));
+    }
+    Path expected = ofOneEngine(plans.get(0));
+    Job job = job(plans.get(1), 0);
+    launch(plans.get(0));
+    Handover handover = handoverTo(job);
+    handover.check(false);
+    assertTrue(handover.run(this, 100_000) < 5000, "the first plan has left nothing");
+    await(() -> engines.get("cep-2").result() != null);
+    assertEquals(ids(expected, each -> true), ids(dir.resolve("out"), each -> true));
+    assertHas(printed.toString(), "x on \"x\" keeps its state, and moves from m");
+  }
+
+  @Test
   void mendedRulesTakeOverFromATaskThatHasFailed() throws InterruptedException {
     Project old =
         project("old", "m", "n")

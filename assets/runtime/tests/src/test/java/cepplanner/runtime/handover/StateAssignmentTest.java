@@ -25,7 +25,7 @@ class StateAssignmentTest extends Fixture {
 
   /** The broker has the offsets from 40 to 70, and new events come after those. */
   private static Span span(String stream) {
-    return new Span(new Partition(stream, 0), List.of(stream), false, true, 40, 70, 70);
+    return new Span(new Partition(stream, 0), List.of(stream), false, true, 40, 70, 70, null);
   }
 
   private static Job onTopics(Project project, String... streams) {

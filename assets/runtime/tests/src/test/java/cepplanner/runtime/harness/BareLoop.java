@@ -61,7 +61,7 @@ final class BareLoop extends DefaultAgendaEventListener {
     Job job =
         Job.onFiles(
             bundle, services, files, new RunOptions().settings(false, 0), events, note -> {});
-    session = base.newSession(job.start());
+    session = base.newSession(job.start(), made -> {});
     clock = session.getSessionClock();
     session.addEventListener(this);
     new Globals(base, bundle.manifest(), Kmodule.NONE, services, new Muting(job.settings()))

@@ -43,8 +43,8 @@ import java.util.function.BiFunction;
  */
 public final class CaseRunner {
   /**
-   * `off` names safeguards: expiry, load-order, timer-order, clock-steps. With `crashes`, a seed,
-   * the plan runs with state and its tasks are restarted.
+   * `off` names {@link Safeguard}s, as in `load-order`. With `crashes`, a seed, the plan runs with
+   * state and its tasks are restarted.
    */
   record Request(
       String resources,
@@ -141,7 +141,7 @@ public final class CaseRunner {
   private static RunResult crashing(Job job, long seed, Path scratch) throws IOException {
     job = new StateFolder(scratch.resolve("state")).attach(job, null, note -> {});
     AtomicFiles.delete(job.out());
-    RunResult result = new CrashingEngine(seed, 8, 12).runLocally(job);
+    RunResult result = new CrashingEngine(seed, 16, 12).runLocally(job);
     for (Path file :
         AtomicFiles.list(job.out(), ResultFiles.DETECTIONS + "|" + ResultFiles.OUTPUTS)) {
       Map<String, String> byId = new LinkedHashMap<>();

@@ -119,6 +119,8 @@ public final class Project {
   private final String head;
   private final List<Manifest.Stream> streams = new ArrayList<>();
   private final List<Placed> rules = new ArrayList<>();
+  public Manifest.Columns columns;
+  public List<String> derived;
   private final List<RuleFile> shared = new ArrayList<>();
   private final Map<String, List<String>> edges = new LinkedHashMap<>();
   private final Map<String, String> tasks = new LinkedHashMap<>();
@@ -160,7 +162,9 @@ public final class Project {
   }
 
   public Project withStream(String name, String type, Kind kind, String time) {
-    streams.add(new Manifest.Stream(name, type, null, kind, time, null, null, null, false, null));
+    streams.add(
+        new Manifest.Stream(
+            name, type, null, kind, time, null, null, null, false, null, null, null, null, null));
     return this;
   }
 
@@ -328,7 +332,10 @@ public final class Project {
             routing,
             null,
             null,
-            zone);
+            zone,
+            columns,
+            derived,
+            null);
     Path file = dir.resolve("cep/manifest.json");
     return Uncheck.get(() -> Files.write(file, Json.bytes(manifest))).getParent();
   }

@@ -46,7 +46,7 @@ public final class Sources {
   /** The partition `t-0`, to which the test adds records as a broker would deliver them. */
   public record Topic(PartitionReader records, SourceReader source) implements AutoCloseable {
     public static Topic of(String stream, SourceContext context, long start, WallClockLog log) {
-      Span span = new Span(new Partition("t", 0), List.of(stream), false, true, 0, 0, 0);
+      Span span = new Span(new Partition("t", 0), List.of(stream), false, true, 0, 0, 0, null);
       var live = new LiveConfig(null, List.of(span), 0, 0, null, null, null);
       var records = new PartitionReader(live, span, context, start, log);
       return new Topic(records, new SourceReader("t-0", records, Pass.EVENTS, start, context));
@@ -54,7 +54,7 @@ public final class Sources {
 
     /** A record whose key or value may be null. */
     public static Stored stored(long offset, long time, String key, String value) {
-      return new Stored(offset, time, bytes(key), bytes(value));
+      return new Stored(offset, time, bytes(key), bytes(value), List.of());
     }
 
     private static byte[] bytes(String text) {

@@ -1,11 +1,9 @@
 package cepplanner.runtime.routing;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import cepplanner.runtime.binding.StreamTypes;
 import cepplanner.runtime.bundle.Bundle;
-import cepplanner.runtime.errors.RunFailure;
 import cepplanner.runtime.harness.Fixture;
 import cepplanner.runtime.harness.Model.Card;
 import cepplanner.runtime.harness.Project;
@@ -160,7 +158,8 @@ class RouterTest extends Fixture {
     assertEquals(List.of(0, 1), router.apply(reading("car-17")));
     assertEquals(List.of(1, 2), router.apply(reading("42")));
     assertEquals(List.of(1, 2), router.apply(reading(null)));
-    assertThrows(RunFailure.class, () -> router.apply(reading(42L)));
+    // Its getter throws, and so will every rule that joins on it, in whichever shard.
+    assertEquals(List.of(1, 2), router.apply(reading(42L)));
   }
 
   @Test

@@ -105,7 +105,8 @@ class EventFilesTest extends Fixture {
   @Test
   void aRecordOnATopicIsRejectedUntilItsEncodingIsNamed() throws IOException {
     var span =
-        new LiveConfig.Span(new Broker.Partition("t", 0), List.of("Rpm"), true, true, 0, 0, 0);
+        new LiveConfig.Span(
+            new Broker.Partition("t", 0), List.of("Rpm"), true, true, 0, 0, 0, null);
     var live = new LiveConfig(null, List.of(span), 0, 0, null, null, null);
     var types = project.types();
     String json = "{\"time\": 1, \"value\": 1, \"city\": \"Łódź\"}";
@@ -113,7 +114,7 @@ class EventFilesTest extends Fixture {
       var config = Sources.config(new Notation(null, null, null, null, encoding), null);
       var context = SourceContext.muted(types, config, InstantSource.system());
       var records = new PartitionReader(live, span, context, 0, null);
-      records.add(List.of(new Broker.Stored(0, 5, null, json.getBytes("windows-1250"))));
+      records.add(List.of(new Broker.Stored(0, 5, null, json.getBytes("windows-1250"), List.of())));
       RecordReader.Entry entry = records.next();
       assertEquals(encoding == null, entry instanceof RecordReader.Broken);
       assertEquals(encoding != null, entry.text().equals(json));

@@ -13,6 +13,7 @@ import cepplanner.runtime.harness.Project;
 import cepplanner.runtime.harness.Sources;
 import cepplanner.runtime.json.FactJson;
 import cepplanner.runtime.json.Json;
+import cepplanner.runtime.manifest.Manifest;
 import cepplanner.runtime.metrics.TaskMetrics;
 import cepplanner.runtime.source.file.EventFile;
 import cepplanner.runtime.source.file.FileInput;
@@ -29,6 +30,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
 
@@ -41,20 +43,33 @@ class SharedCasesTest extends Fixture {
   @TestFactory
   List<DynamicTest> eachFileGivesWhatItsGroupExpects() throws IOException {
     JsonNode cases = Json.line(Files.readString(CASES));
-    Project project =
-        new Project(dir, cases.get("types").asText()).rule("m", "r", "when Trip() then");
-    for (JsonNode stream : cases.get("streams")) {
-      project.withStream(stream.toString());
-    }
-    Bundle bundle = new Bundle(project.write());
+    Bundle usual = bundle(cases, null);
     List<DynamicTest> tests = new ArrayList<>();
     for (JsonNode group : cases.get("groups")) {
       group
           .get("cases")
           .forEachEntry(
-              (name, one) -> tests.add(dynamicTest(name, () -> check(bundle, group, name, one))));
+              (name, one) ->
+                  tests.add(
+                      dynamicTest(
+                          name,
+                          () ->
+                              check(
+                                  one.has("columns") ? bundle(cases, one.get("columns")) : usual,
+                                  group,
+                                  name,
+                                  one))));
     }
     return tests;
+  }
+
+  private Bundle bundle(JsonNode cases, JsonNode columns) throws IOException {
+    Project project =
+        new Project(Files.createTempDirectory(dir, ""), cases.get("types").asText())
+            .rule("m", "r", "when Trip() then");
+    cases.get("streams").forEach(stream -> project.withStream(stream.toString()));
+    project.columns = Json.MAPPER.convertValue(columns, Manifest.Columns.class);
+    return new Bundle(project.write());
   }
 
   private void check(Bundle bundle, JsonNode group, String name, JsonNode one) throws IOException {
@@ -63,7 +78,10 @@ class SharedCasesTest extends Fixture {
     if (one.has("fill")) {
       text = text.replace("#", one.at("/fill/0").asText().repeat(one.at("/fill/1").asInt()));
     }
-    Files.write(file, text.getBytes(Charset.forName(one.path("saved_as").asText("UTF-8"))));
+    try (var plain = Files.newOutputStream(file);
+        var out = one.has("gzip") ? new GZIPOutputStream(plain) : plain) {
+      out.write(text.getBytes(Charset.forName(one.path("saved_as").asText("UTF-8"))));
+    }
     var files =
         List.of(
             new EventFile(one.path("file").asText(group.get("file").asText()), file.toString()));

@@ -10,13 +10,21 @@ import cepplanner.runtime.harness.Fixture;
 import cepplanner.runtime.harness.ManualClock;
 import cepplanner.runtime.harness.Project;
 import cepplanner.runtime.job.Job;
+import cepplanner.runtime.json.Json;
 import cepplanner.runtime.recovery.Acknowledgements;
+import cepplanner.runtime.recovery.StateFolder;
 import cepplanner.runtime.store.StateKey;
 import cepplanner.runtime.store.StateStore;
 import cepplanner.runtime.transport.Batch;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 
 /**
  * Single tasks, driven by hand and by a clock that stands still: how they wait, and how they fail.
@@ -50,6 +58,66 @@ class TasksTest extends Fixture {
 
   private static long settled(Job job) {
     return Acknowledgements.Stored.in(job.stateStore()).of("m").settled();
+  }
+
+  /**
+   * How many Drools sessions five events of one key take, in a base with a session for each key.
+   */
+  private int sessionsOfOneKey(String rule) {
+    Project project =
+        abc().base("{'name': 'main', 'per_key': {'keys': {'A': 'v'}}}").send("m", "A");
+    Job job =
+        clock.in(
+            project.rule("m", "r", rule).events("a.jsonl", 5, i -> event("A", i + 1, 0)).job());
+    List<Object> made = new ArrayList<>();
+    try (RulesTask task = new RulesTask(job, "m", "m", 0, sent::add)) {
+      task.open(
+          planned -> job.bundle().ruleBase(planned.base()).part(planned, job.settings().off()),
+          (planned, session) -> made.add(session));
+      deliver(job, task);
+      assertEquals(5, task.metrics().activations());
+    }
+    return made.size();
+  }
+
+  @Test
+  void theSessionOfAKeyIsDroppedOnceItIsEmpty() {
+    assertEquals(1, sessionsOfOneKey("when A() then"));
+    assertEquals(5, sessionsOfOneKey("when $a : A() then delete($a);"));
+  }
+
+  @Test
+  void aStateFolderThatIsAwayForAMomentIsWaitedFor() throws Exception {
+    var store = job("when A() then").stateStore();
+    Path state = dir.resolve("state");
+    Path away = Files.move(state, dir.resolve("away"));
+    Files.createFile(state);
+    var write = new FutureTask<>(() -> store.write(StateKey.HEALTH, "late"), null);
+    Thread task = new Thread(write);
+    task.start();
+    while (task.isAlive() && task.getState() != Thread.State.TIMED_WAITING) {
+      Thread.onSpinWait();
+    }
+    assertHas(failureOf(() -> new StateFolder(state)), "is no folder");
+    Files.delete(state);
+    Files.move(away, state);
+    write.get();
+    assertEquals("late", store.read(StateKey.HEALTH, String.class));
+  }
+
+  @Test
+  @EnabledOnOs(OS.LINUX)
+  void theStatusTellsOfAFullDisk() throws IOException {
+    Job job = job("when A() then");
+    try (SinkTask sink = new SinkTask(job, 1, problem -> {})) {
+      sink.open();
+      Files.createSymbolicLink(job.out().resolve(".stats.json.new"), Path.of("/dev/full"));
+      clock.advance(2000);
+      sink.tick();
+      var status = Json.MAPPER.readTree(job.out().resolve(ResultFiles.STATUS).toFile());
+      assertEquals("failed", status.get("state").asText());
+      assertHas(status.at("/health/reasons/0/message").asText(), "cannot write");
+    }
   }
 
   @Test

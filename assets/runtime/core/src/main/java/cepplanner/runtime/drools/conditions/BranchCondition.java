@@ -25,7 +25,14 @@ final class BranchCondition extends EvalCondition {
 
   @Override
   public boolean isAllowed(BaseTuple tuple, ValueResolver resolver, Object context) {
-    return test.isAllowed(tuple, resolver, context);
+    try {
+      return test.isAllowed(tuple, resolver, context);
+    } catch (RuntimeException e) {
+      if (ThrowHandler.ask(resolver, this, e, tuple, null)) {
+        return false;
+      }
+      throw e;
+    }
   }
 
   @Override

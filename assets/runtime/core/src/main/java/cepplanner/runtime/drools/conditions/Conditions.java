@@ -118,7 +118,8 @@ public final class Conditions {
             : Object.class;
     var unit = (MVELCompilationUnit) Fields.get(MVELConstraint.class, "compilationUnit", stock);
     if (unit == null) {
-      return new StableConstraint.Reading(stock, type, scope, null, stock.getExpression(), null);
+      return new StableConstraint.Reading(
+          stock, type, scope, null, stock.getExpression(), null, null);
     }
     String text = unit.getExpression();
     boolean isDecimal =
@@ -133,7 +134,7 @@ public final class Conditions {
     ConstantTest test = ConstantTest.of(stock, Scope.withText(unit, text), scope);
     if (test == null) {
       return new StableConstraint.Reading(
-          stock, type, scope, text, List.of(text, scope.imports(text)), null);
+          stock, type, scope, text, List.of(text, scope.imports(text)), null, null);
     }
     boolean isIndexed =
         test.canBeIndexed()
@@ -143,7 +144,13 @@ public final class Conditions {
                 .equals(stock);
     Object meaning = List.of(test.key(), scope.imports(test.left()));
     return new StableConstraint.Reading(
-        stock, type, scope, text, meaning, isIndexed ? test.indexReader() : null);
+        stock,
+        type,
+        scope,
+        text,
+        meaning,
+        test.canBeIndexed() ? test : null,
+        isIndexed ? test.indexReader() : null);
   }
 
   /** An `eval` or a `from`. */

@@ -82,6 +82,27 @@ record ConstantTest(String left, ReadAccessor field, ConstraintTypeOperator oper
         && key.equals(ordinary(key));
   }
 
+  /**
+   * The answer that an index would give, or null for a value that only the interpreter can judge.
+   * All constant tests share this code, so the JVM compiles it once for hundreds of them.
+   */
+  @SuppressWarnings("unchecked")
+  Boolean answer(Object fact) {
+    Object value = ordinary(field.getValue(fact));
+    if (value == null || value.getClass() != key.getClass()) {
+      return null;
+    }
+    int order = ((Comparable<Object>) value).compareTo(key);
+    return switch (operator) {
+      case EQUAL -> order == 0;
+      case LESS_THAN -> order < 0;
+      case LESS_OR_EQUAL -> order <= 0;
+      case GREATER_THAN -> order > 0;
+      case GREATER_OR_EQUAL -> order >= 0;
+      default -> null;
+    };
+  }
+
   /** An index holds one node in each place, and a second pushes out the first. */
   List<Object> placeInIndex() {
     Object value = key instanceof BigDecimal decimal ? decimal.stripTrailingZeros() : key;

@@ -1,17 +1,26 @@
 package cepplanner.runtime.drools.conditions;
 
 import java.lang.reflect.Field;
+import java.util.function.UnaryOperator;
 
 /** The private fields of Drools' and MVEL's classes. */
 public final class Fields {
   private Fields() {}
 
   public static Object get(Class<?> owner, String name, Object target) {
-    try {
-      return open(owner, name).get(target);
-    } catch (ReflectiveOperationException e) {
-      throw changed(owner, name, e);
-    }
+    return reader(owner, name).apply(target);
+  }
+
+  /** For a field that is read often. */
+  public static UnaryOperator<Object> reader(Class<?> owner, String name) {
+    Field field = open(owner, name);
+    return target -> {
+      try {
+        return field.get(target);
+      } catch (IllegalAccessException e) {
+        throw changed(owner, name, e);
+      }
+    };
   }
 
   public static void set(Class<?> owner, String name, Object target, Object value) {
@@ -22,10 +31,14 @@ public final class Fields {
     }
   }
 
-  private static Field open(Class<?> owner, String name) throws NoSuchFieldException {
-    Field field = owner.getDeclaredField(name);
-    field.setAccessible(true);
-    return field;
+  private static Field open(Class<?> owner, String name) {
+    try {
+      Field field = owner.getDeclaredField(name);
+      field.setAccessible(true);
+      return field;
+    } catch (NoSuchFieldException e) {
+      throw changed(owner, name, e);
+    }
   }
 
   private static IllegalStateException changed(Class<?> owner, String name, Exception cause) {

@@ -41,6 +41,7 @@ final class StableConstraint extends MVELConstraint {
    *
    * @param text what is evaluated
    * @param meaning what it says, whatever the rule that it stands in
+   * @param constant null unless it compares a field with a constant as an index would
    * @param indexReader null unless it may be in an index of constants
    */
   record Reading(
@@ -49,6 +50,7 @@ final class StableConstraint extends MVELConstraint {
       Scope scope,
       String text,
       Object meaning,
+      ConstantTest constant,
       ReadAccessor indexReader) {}
 
   private record Owned(Thread thread, ConditionEvaluator evaluator) {}
@@ -75,19 +77,24 @@ final class StableConstraint extends MVELConstraint {
 
   @Override
   protected boolean evaluate(FactHandle handle, ValueResolver resolver, BaseTuple tuple) {
-    Owned owned = first;
-    ConditionEvaluator evaluator =
-        owned != null && owned.thread() == Thread.currentThread()
-            ? owned.evaluator()
-            : evaluator(resolver);
     try {
-      return evaluator.evaluate(handle, resolver, tuple);
+      ConstantTest constant = reading.constant();
+      Boolean answer = constant == null ? null : constant.answer(handle.getObject());
+      return answer != null ? answer : evaluator(resolver).evaluate(handle, resolver, tuple);
     } catch (RuntimeException e) {
-      throw new ConstraintEvaluationException(expression, getEvaluationContext(), e);
+      var thrown = new ConstraintEvaluationException(expression, getEvaluationContext(), e);
+      if (ThrowHandler.ask(resolver, this, thrown, tuple, handle.getObject())) {
+        return false;
+      }
+      throw thrown;
     }
   }
 
   private ConditionEvaluator evaluator(ValueResolver resolver) {
+    Owned owned = first;
+    if (owned != null && owned.thread() == Thread.currentThread()) {
+      return owned.evaluator();
+    }
     ConditionEvaluator own = evaluators.get(Thread.currentThread());
     if (own == null) {
       synchronized (reading.scope().data()) {

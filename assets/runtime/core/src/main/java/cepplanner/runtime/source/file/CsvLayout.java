@@ -3,13 +3,17 @@ package cepplanner.runtime.source.file;
 import static cepplanner.runtime.formats.ReservedKeys.DELETE;
 import static cepplanner.runtime.formats.ReservedKeys.STREAM;
 import static cepplanner.runtime.formats.ReservedKeys.TIME;
+import static org.apache.commons.collections4.ListUtils.emptyIfNull;
+import static org.apache.commons.collections4.ListUtils.union;
 
+import cepplanner.runtime.binding.FieldPath;
 import cepplanner.runtime.binding.StreamType;
 import cepplanner.runtime.binding.StreamTypes;
 import cepplanner.runtime.formats.CsvHeader;
 import cepplanner.runtime.formats.DateParser;
 import cepplanner.runtime.formats.Notation;
 import cepplanner.runtime.json.Json;
+import cepplanner.runtime.manifest.Manifest.Columns;
 import cepplanner.runtime.source.RecordReader.Broken;
 import cepplanner.runtime.source.RecordReader.Entry;
 import cepplanner.runtime.source.RecordReader.Fields;
@@ -32,6 +36,7 @@ final class CsvLayout {
   /** A stream's fields by column. In a wide file there is a record only if `value` is filled. */
   private record Mapping(StreamType stream, int value, Map<String, Integer> columns) {}
 
+  private final Columns named;
   private final int streamColumn;
 
   /** Where a logger writes the day beside the time of day. */
@@ -43,7 +48,8 @@ final class CsvLayout {
   /** `fileStream` is the stream that the file is named after, or null. */
   CsvLayout(CsvHeader header, StreamType fileStream, StreamTypes types) {
     streamColumn = header.find(STREAM);
-    dateColumn = header.find("date");
+    named = types.columns();
+    dateColumn = TimeColumns.date(header, named);
     if (streamColumn >= 0) {
       types.all().forEach(type -> byStream.put(type.name(), perRow(header, type)));
     } else if (fileStream != null) {
@@ -75,7 +81,7 @@ final class CsvLayout {
     return units;
   }
 
-  private static Mapping perRow(CsvHeader header, StreamType type) {
+  private Mapping perRow(CsvHeader header, StreamType type) {
     Map<String, Integer> columns = fieldColumns(header, type);
     Set<String> paths = type.fieldPaths().keySet();
     if (paths.contains("value") && !columns.containsKey("value")) {
@@ -92,7 +98,7 @@ final class CsvLayout {
       boolean guess = timeKey(type) != null || !columns.isEmpty();
       put(columns, TIME, guess ? timeColumn(header, type) : -1);
     } else {
-      put(columns, TIME, header.find(TIME));
+      put(columns, TIME, statedTimeColumn(header));
     }
     if (type.shape().isOpen() && !columns.isEmpty()) {
       Set<Integer> taken = new HashSet<>();
@@ -128,9 +134,31 @@ final class CsvLayout {
     return header.findFirst(List.of(column, type.name()));
   }
 
-  private static int timeColumn(CsvHeader header, StreamType type) {
-    int named = timeKey(type) == null ? -1 : column(header, type, timeKey(type));
-    return named >= 0 ? named : header.findFirst(TIME_TITLES);
+  private int timeColumn(CsvHeader header, StreamType type) {
+    int stated = header.findFirst(emptyIfNull(named.time()));
+    int own = stated < 0 ? ownTimeColumn(header, type) : stated;
+    return own >= 0 ? own : header.findFirst(union(TIME_TITLES, emptyIfNull(named.date())));
+  }
+
+  private int statedTimeColumn(CsvHeader header) {
+    return header.findFirst(union(List.of(TIME), emptyIfNull(named.time())));
+  }
+
+  /** That of the stream's time field, or -1. */
+  static int ownTimeColumn(CsvHeader header, StreamType type) {
+    return timeKey(type) == null ? -1 : column(header, type, timeKey(type));
+  }
+
+  /** `cells` has the first value of each column. */
+  void checkTimes(CsvHeader header, List<String> cells, String place) {
+    Mapping first = streamColumn < 0 ? mappings.get(0) : byStream.get(cells.get(streamColumn));
+    if (first != null && !first.stream().isReference() && !first.stream().arrives()) {
+      FieldPath field = first.stream().timePath();
+      Map<String, Integer> columns = first.columns();
+      int time = columns.getOrDefault(TIME, columns.getOrDefault(timeKey(first.stream()), -1));
+      boolean isOwn = field == null || !field.isInClass() || columns.containsKey(field.key());
+      new TimeColumns(header, cells, time).check(named, isOwn, place);
+    }
   }
 
   private static Map<String, Integer> fieldColumns(CsvHeader header, StreamType type) {

@@ -18,6 +18,7 @@ import java.io.StringReader;
 import java.io.UncheckedIOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
@@ -75,7 +76,7 @@ final class CsvReader {
     public void close() {}
   }
 
-  /** `stream` is the one that the file is named after, or null. */
+  /** `stream` is that of the file, or null. */
   CsvReader(
       LineReader text,
       StreamType stream,
@@ -95,9 +96,17 @@ final class CsvReader {
     }
     format = format(start.delimiter());
     List<String> firstCells = new ArrayList<>();
+    List<String> firstValues = new ArrayList<>(Collections.nCopies(start.header().size(), ""));
     for (String row : head.subList(start.skipped() + 1, head.size())) {
-      firstCells.addAll(split(row, start.delimiter()));
+      List<String> cells = split(row, start.delimiter());
+      firstCells.addAll(cells);
+      for (int at = 0; at < Math.min(cells.size(), firstValues.size()); at++) {
+        firstValues.set(at, firstValues.get(at).isEmpty() ? cells.get(at) : firstValues.get(at));
+      }
     }
+    start
+        .layout()
+        .checkTimes(start.header(), firstValues, text.name() + ":" + (start.skipped() + 1));
     CsvNumbers numbers = new CsvNumbers(stated.decimalMark(), start.delimiter(), firstCells);
     dialect = Dialect.ofFile(stated, text, numbers, start.layout().timeUnits(start.header()));
     note(notes);
@@ -107,6 +116,14 @@ final class CsvReader {
     parser = format.parse(new Rows());
     rows = parser.iterator();
     rows.next();
+  }
+
+  /** Each of the first lines under each delimiter. */
+  static List<List<String>> possibleHeaders(LineReader text) {
+    return text.head().stream()
+        .limit(TITLE_LINES)
+        .flatMap(line -> DELIMITERS.chars().mapToObj(delimiter -> split(line, (char) delimiter)))
+        .toList();
   }
 
   private void note(Consumer<String> notes) {

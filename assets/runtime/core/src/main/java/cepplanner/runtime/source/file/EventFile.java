@@ -1,12 +1,17 @@
 package cepplanner.runtime.source.file;
 
+import static cepplanner.runtime.formats.ReservedKeys.STREAM;
+
 import cepplanner.runtime.binding.StreamType;
 import cepplanner.runtime.binding.StreamTypes;
 import cepplanner.runtime.errors.RunFailure;
 import cepplanner.runtime.formats.Dialect;
 import cepplanner.runtime.formats.Encodings;
+import cepplanner.runtime.formats.FileNames;
 import cepplanner.runtime.formats.LineReader;
+import cepplanner.runtime.formats.LineReader.Content;
 import cepplanner.runtime.formats.Notation;
+import cepplanner.runtime.json.Json;
 import cepplanner.runtime.manifest.Manifest;
 import cepplanner.runtime.source.RecordParser;
 import cepplanner.runtime.source.RecordReader;
@@ -26,7 +31,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.io.IOUtils;
 
@@ -35,7 +42,12 @@ public record EventFile(String name, String path) implements Serializable {
   private static final String JSON_LINES = "(?is).*\\.(jsonl|ndjson)";
   private static final String CSV = "(?is).*\\.(csv|tsv)";
 
-  private static final Pattern COMMENT = Pattern.compile("(?s)\\s*(//.*|/\\*(?>.*?\\*/)\\s*)");
+  private static final String JSON = "(?is).*\\.json";
+  private static final String OURS = "(data|cluster|stats|plan)\\.json";
+
+  /** Unlike gzip, these are not unpacked. */
+  private static final Pattern PACKED =
+      Pattern.compile("(?is)(.*)\\.(zip|bz2|xz|zst|lz4|7z|tgz|z)");
 
   /** The file itself, or the event files of a folder by name. */
   public static List<EventFile> find(Path events, Manifest manifest, Consumer<String> notes) {
@@ -54,43 +66,67 @@ public record EventFile(String name, String path) implements Serializable {
         if (name.startsWith(".") || name.startsWith("~$")) {
           continue;
         }
-        boolean decoded = manifest.streams().stream().anyMatch(each -> decodes(each, name));
-        if (!Files.isDirectory(path)
-            && (decoded || name.matches(JSON_LINES) || name.matches(CSV))) {
+        Matcher packed = PACKED.matcher(name);
+        if (packed.matches() && holdsEvents(packed.group(1), manifest)) {
+          String help = "unpack it, or pack it with gzip";
+          throw new RunFailure("events", "this file is packed, but not by gzip", name, help);
+        } else if (!Files.isDirectory(path) && holdsEvents(name, manifest)) {
           files.add(of(path));
         } else {
-          notes.accept(path + " is not read: it is no .jsonl or .csv file");
+          notes.accept(path + " is not read: it is no .jsonl, .json or .csv file");
         }
       }
     } catch (IOException e) {
       throw RunFailure.io("read", events, e);
     }
     if (files.isEmpty()) {
-      throw new RunFailure("events", events + " holds no .jsonl or .csv file", null, null);
+      throw new RunFailure("events", events + " holds no .jsonl, .json or .csv file", null, null);
     }
-    files.sort(Comparator.comparing(EventFile::name));
+    files.sort(Comparator.comparing(EventFile::name, FileNames::compare));
     return files;
   }
 
-  /** Logs are rotated: `access.log`, `access.log.1`. */
+  private static boolean holdsEvents(String name, Manifest manifest) {
+    return manifest.streams().stream().anyMatch(each -> decodes(each, name) || lists(each, name))
+        || (hasKnownEnding(name) && !name.matches(OURS));
+  }
+
+  private static boolean hasKnownEnding(String name) {
+    return Stream.of(JSON_LINES, JSON, CSV).anyMatch(FileNames.current(name)::matches);
+  }
+
+  /** Whether it is among the stream's `files`. */
+  private static boolean lists(Manifest.Stream stream, String file) {
+    return stream.files().stream()
+        .map(own -> "(?isu)" + Pattern.quote(composed(own)).replace("*", "\\E.*\\Q"))
+        .anyMatch(
+            own -> composed(file).matches(own) || composed(FileNames.current(file)).matches(own));
+  }
+
+  /** Logs are named after their stream: `access.log`, `access.log.1`. */
   private static boolean decodes(Manifest.Stream stream, String file) {
     String start = composed(stream.name()) + ".";
     return stream.decoder() != null
-        && (composed(file) + ".").regionMatches(true, 0, start, 0, start.length());
+        && (lists(stream, file)
+            || (composed(file) + ".").regionMatches(true, 0, start, 0, start.length()));
   }
 
   /** The stream whose decoder reads this file, or null. */
-  private StreamType decodedAs(StreamTypes types) {
-    List<StreamType> decoded =
-        types.all().stream().filter(each -> each.stream().decoder() != null).toList();
+  private Manifest.Stream decodedAs(List<Manifest.Stream> streams) {
+    List<Manifest.Stream> decoded =
+        streams.stream().filter(each -> each.decoder() != null).toList();
     boolean obvious =
-        !name.matches(JSON_LINES)
-            && !name.matches(CSV)
-            && decoded.stream().map(each -> each.stream().decoder()).distinct().count() == 1;
+        !hasKnownEnding(name)
+            && streams.stream().noneMatch(each -> lists(each, name))
+            && decoded.stream().map(Manifest.Stream::decoder).distinct().count() == 1;
     return decoded.stream()
-        .filter(each -> decodes(each.stream(), name))
+        .filter(each -> decodes(each, name))
         .max(Comparator.comparingInt(each -> each.name().length()))
         .orElse(obvious ? decoded.get(0) : null);
+  }
+
+  public boolean isDecoded(Manifest manifest) {
+    return decodedAs(manifest.streams()) != null;
   }
 
   private static EventFile of(Path path) {
@@ -100,19 +136,27 @@ public record EventFile(String name, String path) implements Serializable {
   /** `notes` are about its header; what is assumed may turn up at any line. */
   public RecordReader open(SourceContext context, Consumer<String> notes) {
     StreamTypes types = context.types();
-    StreamType decoded = decodedAs(types);
-    boolean raw = decoded != null && decoded.decoder().takesBytes();
+    Manifest.Stream own = decodedAs(types.all().stream().map(StreamType::stream).toList());
+    StreamType decoded = own == null ? null : types.get(own.name());
+    Content content =
+        decoded == null
+            ? Content.RECORDS
+            : decoded.decoder().takesBytes() ? Content.BYTES : Content.TEXT;
     Notation stated = context.config().notation();
     boolean recovers = context.config().recovers();
     LineReader text = null;
     try {
-      text = new LineReader(Path.of(path), name, stated.encoding(), raw, context.assuming(name));
+      text =
+          new LineReader(Path.of(path), name, stated.encoding(), content, context.assuming(name));
       if (decoded == null && isCsv(text)) {
-        CsvReader csv = new CsvReader(text, stream(types), types, stated, notes);
+        StreamType stream = stream(types);
+        stream =
+            stream == null ? guess(types, CsvReader.possibleHeaders(text), true, notes) : stream;
+        CsvReader csv = new CsvReader(text, stream, types, stated, notes);
         return new FileRecordReader(text, csv::next, csv.dialect, recovers);
       }
       Supplier<Entry> lines =
-          decoded == null ? jsonLines(text, types) : rawLines(text, decoded, types);
+          decoded == null ? json(text, types, notes) : rawLines(text, decoded, types);
       Dialect dialect = Dialect.ofFile(stated, text, null, Map.of());
       return new FileRecordReader(text, lines, dialect, recovers);
     } catch (IOException e) {
@@ -130,25 +174,59 @@ public record EventFile(String name, String path) implements Serializable {
           "unpack it, or save it in UTF-8; UTF-16 without a mark needs --encoding utf-16le";
       throw new RunFailure("encoding", "this is not a text file", name, help);
     }
+    String current = FileNames.current(name);
     boolean json =
-        name.matches(JSON_LINES) || (!name.matches(CSV) && first.matches("(?s)([{\\[]|/[/*]).*"));
+        current.matches(JSON_LINES)
+            || current.matches(JSON)
+            || (!current.matches(CSV) && first.matches("(?s)([{\\[]|/[/*]).*"));
     return !json && !first.isEmpty();
   }
 
-  private Supplier<Entry> jsonLines(LineReader text, StreamTypes types) {
-    if (text.first().matches("(?s)\\[\\s*(\\{.*)?|\\{")) {
-      text.checkHead();
+  private Supplier<Entry> json(LineReader text, StreamTypes types, Consumer<String> notes) {
+    StreamType stream = stream(types);
+    if (stream == null) {
+      List<String> keys = JsonReader.keys(text);
+      stream = guess(types, List.of(keys), false, notes);
+      if (stream == null
+          && FileNames.current(name).matches(JSON)
+          && keys.stream().noneMatch(key -> key.startsWith("@"))) {
+        notes.accept(name + ": this file is not read: its keys fit no stream");
+        return () -> null;
+      }
+    }
+    return new JsonReader(text, stream, types)::next;
+  }
+
+  /** The stream that the columns show, or null. `rows` are those that may have their titles. */
+  private StreamType guess(
+      StreamTypes types, List<List<String>> rows, boolean mayBeWide, Consumer<String> notes) {
+    String type = types.derived().stream().filter(stem()::equalsIgnoreCase).findAny().orElse(null);
+    if (type != null && rows.stream().noneMatch(row -> row.contains(STREAM))) {
       throw new RunFailure(
           "events",
-          "this is a JSON array or indented JSON, and not one object on each line",
-          name + ":1",
-          "convert it with `jq -c '.[]'` for an array, or `jq -c .`");
+          "this file is named after " + type + ", which rules insert, and which is no stream",
+          name,
+          ("list it under \"streams\" in data.json, or without that list add \"driver_inserts\": [%s];"
+                  + " or move the file")
+              .formatted(Json.quote(type)));
     }
-    RecordParser parser = new RecordParser(types, stream(types), "the file is not named after one");
-    return () -> {
-      String line = text.nextUnless(each -> each.isBlank() || COMMENT.matcher(each).matches());
-      return line == null ? null : parser.json(text.number(), line);
-    };
+    List<StreamType> fitting = StreamGuess.of(types, stem(), rows, mayBeWide);
+    String names =
+        fitting.stream()
+            .map(each -> "`" + each.name() + "`")
+            .sorted()
+            .collect(Collectors.joining(", "));
+    if (fitting.size() > 1) {
+      throw new RunFailure(
+          "ambiguous-stream",
+          "its columns fit " + Json.shorten(names, 400),
+          name,
+          "name the file after its stream, or add to that stream in data.json: \"files\": [%s]"
+              .formatted(Json.quote(name)));
+    }
+    fitting.forEach(
+        only -> notes.accept(name + ": this file is read as " + names + ", by its columns"));
+    return fitting.isEmpty() ? null : fitting.get(0);
   }
 
   private static Supplier<Entry> rawLines(LineReader text, StreamType stream, StreamTypes types) {
@@ -164,9 +242,18 @@ public record EventFile(String name, String path) implements Serializable {
     };
   }
 
-  /** The stream that the file is named after, or null. */
+  private String stem() {
+    return composed(FileNames.current(name).replaceFirst("\\.[^.]*$", ""));
+  }
+
+  /** The stream that lists the file or that it is named after, or null. */
   public StreamType stream(StreamTypes types) {
-    String stem = composed(name.replaceFirst("\\.[^.]*$", ""));
+    for (StreamType type : types.all()) {
+      if (lists(type.stream(), name)) {
+        return type;
+      }
+    }
+    String stem = stem();
     List<StreamType> alike =
         types.all().stream().filter(type -> composed(type.name()).equalsIgnoreCase(stem)).toList();
     return alike.size() == 1 ? alike.get(0) : types.get(stem);

@@ -51,17 +51,14 @@ public final class ConnectorBuffer implements Broker.Fetching {
 
   /** `span` is the partition's index among those of events. */
   public static byte[] encode(int span, Stored record) {
-    int size = 3 * Integer.BYTES + 2 * Long.BYTES + length(record.key()) + length(record.value());
-    ByteBuffer bytes =
-        ByteBuffer.allocate(size).putInt(span).putLong(record.offset()).putLong(record.timestamp());
-    for (byte[] part : new byte[][] {record.key(), record.value()}) {
-      bytes.putInt(part == null ? -1 : part.length).put(part == null ? new byte[0] : part);
-    }
-    return bytes.array();
-  }
-
-  private static int length(byte[] part) {
-    return part == null ? 0 : part.length;
+    byte[] parts = record.parts();
+    ByteBuffer bytes = ByteBuffer.allocate(Integer.BYTES + 2 * Long.BYTES + parts.length);
+    return bytes
+        .putInt(span)
+        .putLong(record.offset())
+        .putLong(record.timestamp())
+        .put(parts)
+        .array();
   }
 
   public static int spanOf(byte[] encoded) {
@@ -70,16 +67,7 @@ public final class ConnectorBuffer implements Broker.Fetching {
 
   private static Stored decode(byte[] encoded) {
     ByteBuffer bytes = ByteBuffer.wrap(encoded).position(Integer.BYTES);
-    return new Stored(bytes.getLong(), bytes.getLong(), part(bytes), part(bytes));
-  }
-
-  private static byte[] part(ByteBuffer bytes) {
-    int length = bytes.getInt();
-    byte[] part = length < 0 ? null : new byte[length];
-    if (part != null) {
-      bytes.get(part);
-    }
-    return part;
+    return Stored.of(bytes.getLong(), bytes.getLong(), bytes);
   }
 
   public void add(byte[] encoded) {
@@ -134,7 +122,7 @@ public final class ConnectorBuffer implements Broker.Fetching {
 
   /** Transactions leave offsets without a record, which only the broker can tell from a delay. */
   @Override
-  public boolean isAt(Partition partition, long offset) {
+  public boolean hasReached(Partition partition, long offset) {
     Lane lane = lanes.get(partition);
     if (position(partition) < offset && lane.pending < lane.next) {
       List<Stored> first =
@@ -145,7 +133,7 @@ public final class ConnectorBuffer implements Broker.Fetching {
         lane.pending = first.get(0).offset();
       }
     }
-    return position(partition) == offset;
+    return position(partition) >= offset;
   }
 
   @Override

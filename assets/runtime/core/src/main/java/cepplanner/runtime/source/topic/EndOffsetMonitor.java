@@ -28,39 +28,66 @@ final class EndOffsetMonitor implements AutoCloseable {
   /** Enough to see past a few records that are rejected or that end a transaction. */
   private static final int TAIL = 16;
 
+  /** An answer that takes longer shows an outage, unless the setting `idle` covers that. */
+  private static final long SLOW_MILLIS = 2000;
+
+  /** Producers double the pause between their tries, up to about this. */
+  private static final long LONGEST_RETRY_MILLIS = 30_000;
+
   /**
-   * One answer.
+   * One answer. Its times are those of {@link #now}.
    *
-   * @param idle the partitions of events that have not grown for the idle time
-   * @param quietMillis for how long none has grown
-   * @param tails the last records of each; a list is replaced only when its partition has grown
+   * @param open the partitions with an open transaction, which holds records back
+   * @param calmFrom when producers have had the time to resend what the last outage held up
+   * @param tails the last records of each, if they were wanted
    */
   record EndOffsets(
       Map<Partition, Long> ends,
-      Set<Partition> idle,
-      long quietMillis,
+      Set<Partition> open,
+      long asked,
+      long answered,
+      long calmFrom,
       Map<Span, List<Stored>> tails) {}
 
   private final LiveConfig live;
-  private final Thread thread = new Thread(this::run, "cep-end-offsets");
   private final Queue<String> warnings = new ConcurrentLinkedQueue<>();
   private final Set<String> warned = new HashSet<>();
-  private final Map<Partition, Long> grewAt = new HashMap<>();
   private final Map<Span, Long> tailEnds = new HashMap<>();
   private final Map<Span, List<Stored>> tails = new HashMap<>();
   private Map<Partition, Long> ends = Map.of();
+  private Long lastAnswered;
+  private long calmFrom = Long.MIN_VALUE;
+  private volatile boolean wantsTails;
+  private volatile RunFailure fault;
   private volatile EndOffsets latest;
   private volatile boolean closed;
 
   EndOffsetMonitor(LiveConfig live) {
     this.live = live;
+    Thread thread = new Thread(this::run, "cep-end-offsets");
     thread.setDaemon(true);
     thread.start();
+  }
+
+  /** The wall clock can be set, and a step of it must not pass for a quiet time. */
+  static long now() {
+    return System.nanoTime() / 1_000_000;
   }
 
   /** The latest answer, or null while the broker gives none. */
   EndOffsets latest() {
     return latest;
+  }
+
+  void wantTails(boolean wanted) {
+    wantsTails = wanted;
+  }
+
+  /** Fails once reading on would be wrong. */
+  void check() {
+    if (fault != null) {
+      throw fault;
+    }
   }
 
   /** The next thing that the operator should know, or null. */
@@ -72,15 +99,14 @@ final class EndOffsetMonitor implements AutoCloseable {
     try (Broker.Reading broker = live.broker().read()) {
       for (long answers = 0; !closed; answers++) {
         try {
-          latest = ask(broker);
-          if (answers % ANSWERS_PER_CHECK == 0) {
+          EndOffsets answer = ask(broker);
+          if (answers % ANSWERS_PER_CHECK == 0 || hasShrunk(answer)) {
             checkForUnread(broker);
           }
+          latest = answer;
         } catch (RunFailure e) {
           latest = null;
-          // Producers may have held records back meanwhile, so the quiet starts anew.
-          ends = Map.of();
-          warn(e.getMessage().replaceFirst("^error", "warning"));
+          warn(RunFailure.asWarning(e));
         }
         Thread.sleep(PERIOD_MILLIS);
       }
@@ -90,29 +116,32 @@ final class EndOffsetMonitor implements AutoCloseable {
     }
   }
 
+  private boolean hasShrunk(EndOffsets answer) {
+    return latest == null
+        || latest.ends().entrySet().stream()
+            .anyMatch(end -> answer.ends().get(end.getKey()) < end.getValue());
+  }
+
   private EndOffsets ask(Broker.Reading broker) {
-    // The wall clock can be set, and a step of it must not pass for a quiet time.
-    long asked = System.nanoTime() / 1_000_000;
-    Map<Partition, Long> before = ends;
-    ends = broker.ends(live.spans().stream().map(Span::partition).toList());
-    long answered = System.nanoTime() / 1_000_000;
-    Set<Partition> idle = new HashSet<>();
-    long quiet = Long.MAX_VALUE;
-    for (Span span : live.ofEvents()) {
-      Partition partition = span.partition();
-      if (!ends.get(partition).equals(before.get(partition))) {
-        grewAt.put(partition, answered);
-      }
-      long since = Math.max(0, asked - grewAt.get(partition));
-      quiet = Math.min(quiet, since);
-      if (live.idleMillis() >= 0 && since >= live.idleMillis()) {
-        idle.add(partition);
-      }
-    }
-    if (!idle.isEmpty()) {
+    long asked = now();
+    List<Partition> all = live.spans().stream().map(Span::partition).toList();
+    // In this order, what is written in between does not pass for an open transaction.
+    Map<Partition, Long> written = broker.highWatermarks(all);
+    ends = broker.ends(all);
+    Set<Partition> open =
+        all.stream().filter(each -> written.get(each) > ends.get(each)).collect(Collectors.toSet());
+    boolean withTails = wantsTails;
+    if (withTails) {
       readTails(broker);
     }
-    return new EndOffsets(ends, idle, quiet, Map.copyOf(tails));
+    long answered = now();
+    long gap = lastAnswered == null ? 0 : answered - lastAnswered;
+    if (gap > Math.max(SLOW_MILLIS, live.idleMillis() / 2)) {
+      calmFrom = Math.max(calmFrom, answered + Math.min(gap, LONGEST_RETRY_MILLIS));
+    }
+    lastAnswered = answered;
+    return new EndOffsets(
+        ends, open, asked, answered, calmFrom, withTails ? Map.copyOf(tails) : null);
   }
 
   private void readTails(Broker.Reading broker) {
@@ -143,6 +172,12 @@ final class EndOffsetMonitor implements AutoCloseable {
         live.spans().stream().collect(Collectors.groupingBy(span -> span.partition().topic()));
     byTopic.forEach(
         (topic, spans) -> {
+          String id = broker.id(topic);
+          try {
+            spans.get(0).requireTopic(id);
+          } catch (RunFailure replaced) {
+            fault = replaced;
+          }
           String has = "the topic " + Json.quote(topic) + " has new ";
           if (broker.partitions(topic).size() > spans.size()) {
             String what = has + "partitions, which are not read";
@@ -160,7 +195,7 @@ final class EndOffsetMonitor implements AutoCloseable {
         });
   }
 
-  private void warn(String text) {
+  synchronized void warn(String text) {
     if (warned.size() < 100 && warned.add(text)) {
       warnings.add(text);
     }

@@ -22,10 +22,19 @@ final class IdleWatermarks {
   private final long start;
   private final SourceContext context;
   private final WallClockLog log;
-  private final Map<Span, List<Stored>> seen = new HashMap<>();
+  private final Map<Span, Activity> activities = new HashMap<>();
   private final Map<SourceReader, Long> moved = new HashMap<>();
+  private EndOffsets answer;
   private long newest;
   private boolean ticking;
+
+  /** When a partition last grew, and when that was by more than records that give no time. */
+  private static final class Activity {
+    long end = -1;
+    long grewAt;
+    long activeAt;
+    List<Stored> seen;
+  }
 
   IdleWatermarks(LiveConfig live, long start, WallClockLog log, SourceContext context) {
     this.live = live;
@@ -35,35 +44,84 @@ final class IdleWatermarks {
     newest = start;
     // A start that was set waits for its first event.
     ticking = context.config().start() == null;
+    live.ofEvents().forEach(span -> activities.put(span, new Activity()));
   }
 
-  /** For a partition that has been read up to its end. Says whether it has anything new to give. */
-  boolean moveOn(PartitionReader records, SourceReader source, long end, EndOffsets answer) {
+  /** Answers may be left out, and given twice. */
+  void hear(EndOffsets next) {
+    if (next != answer) {
+      answer = next;
+      activities.forEach(this::hear);
+    }
+  }
+
+  private void hear(Span span, Activity own) {
+    long end = answer.ends().get(span.partition());
+    List<Stored> tail =
+        answer.tails() == null ? null : answer.tails().getOrDefault(span, List.of());
+    if (end != own.end) {
+      long before = own.end;
+      own.end = end;
+      own.grewAt = answer.answered();
+      if (before < 0 || tail == null || !stamps(span, tail, before).isEmpty()) {
+        own.activeAt = own.grewAt;
+      }
+    }
+    if (answer.open().contains(span.partition())) {
+      own.activeAt = answer.answered();
+    }
+    if (tail != null && own.seen != tail) {
+      own.seen = tail;
+      stamps(span, tail, 0).forEach(time -> saw(time, own));
+    }
+  }
+
+  private List<Long> stamps(Span span, List<Stored> tail, long from) {
+    List<Stored> records = tail.stream().filter(record -> record.offset() >= from).toList();
+    return records.isEmpty()
+        ? List.of()
+        : PartitionReader.stamps(live, span, records, newest, context);
+  }
+
+  /** The quiet time is added to the newest event, so it cannot be older than that. */
+  private void saw(long time, Activity own) {
+    own.activeAt = time > newest ? Math.max(own.activeAt, own.grewAt) : own.activeAt;
+    newest = Math.max(newest, time);
+    ticking = true;
+  }
+
+  private long quietMillis(Activity own) {
+    return Math.max(0, answer.asked() - Math.max(own.activeAt, answer.calmFrom()));
+  }
+
+  boolean isIdle(Span span) {
+    return live.idleMillis() >= 0
+        && answer.asked() >= answer.calmFrom()
+        && !answer.open().contains(span.partition())
+        && quietMillis(activities.get(span)) >= live.idleMillis();
+  }
+
+  /**
+   * For an idle partition that has been read up to its end. Says whether it has anything new to
+   * give.
+   */
+  boolean moveOn(Span span, PartitionReader records, SourceReader source) {
+    Activity own = activities.get(span);
     // An earlier reader has recorded its moves at the end, which may lie beyond the last record.
-    boolean skipped = records.skipTo(end);
-    answer.tails().forEach(this::see);
-    saw(source.newest() > moved.getOrDefault(source, start) ? source.newest() : null);
+    boolean skipped = records.skipTo(own.end);
+    long offset = records.place().offset();
+    if (offset == own.end && source.newest() > moved.getOrDefault(source, start)) {
+      saw(source.newest(), own);
+    }
+    long quiet = activities.values().stream().mapToLong(this::quietMillis).min().orElseThrow();
     long margin = live.idleMillis() + context.config().lateness();
-    long time = Math.max(start, ticking ? newest - margin + answer.quietMillis() : start);
+    long time = Math.max(start, ticking ? newest - margin + quiet : start);
     if (time <= moved.getOrDefault(source, Long.MIN_VALUE)) {
       return skipped;
     }
     moved.put(source, time);
-    log.record(source.name(), end, time);
+    log.record(source.name(), offset, time);
     source.moveTo(time);
     return true;
-  }
-
-  private void see(Span span, List<Stored> tail) {
-    if (seen.put(span, tail) != tail) {
-      PartitionReader.stamps(live, span, tail, newest, context).forEach(this::saw);
-    }
-  }
-
-  private void saw(Long time) {
-    if (time != null) {
-      newest = Math.max(newest, time);
-      ticking = true;
-    }
   }
 }

@@ -1,10 +1,7 @@
 package cepplanner.runtime.source.topic;
 
-import static cepplanner.runtime.formats.ReservedKeys.DELETE;
 import static cepplanner.runtime.formats.TimeParser.NO_TIME;
 
-import cepplanner.runtime.binding.Decoder;
-import cepplanner.runtime.binding.StreamType;
 import cepplanner.runtime.broker.Broker.Stored;
 import cepplanner.runtime.config.LiveConfig;
 import cepplanner.runtime.config.LiveConfig.Span;
@@ -13,7 +10,6 @@ import cepplanner.runtime.formats.Dialect;
 import cepplanner.runtime.formats.Encodings;
 import cepplanner.runtime.formats.TimeParser;
 import cepplanner.runtime.source.Pass;
-import cepplanner.runtime.source.RecordParser;
 import cepplanner.runtime.source.RecordReader;
 import cepplanner.runtime.source.SourceContext;
 import cepplanner.runtime.source.SourceReader;
@@ -21,7 +17,6 @@ import cepplanner.runtime.store.SourceOffset;
 import cepplanner.runtime.store.WallClockLog;
 import cepplanner.runtime.transport.Message.Stamped;
 import java.nio.charset.Charset;
-import java.nio.charset.StandardCharsets;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -32,18 +27,16 @@ public final class PartitionReader implements RecordReader {
   private static final long DAY = 86_400_000;
   private static final long YEAR = 365 * DAY;
 
+  /** Clocks that are kept in step may differ by this much. */
+  private static final long SKEW_MILLIS = 500;
+
   private final Span span;
   private final long aheadMillis;
   private final SourceContext context;
   private final Dialect dialect;
 
-  /** Null if the topic carries several. */
-  private final StreamType stream;
-
-  private final Decoder decoder;
-  private final RecordParser parser;
+  private final TopicParser parser;
   private final Deque<Stored> waiting = new ArrayDeque<>();
-  private final Charset charset;
   private boolean ended;
   private long newest;
   private boolean leapt;
@@ -60,7 +53,6 @@ public final class PartitionReader implements RecordReader {
   /** `newest` is the time that the first record is held against, or {@link TimeParser#NO_TIME}. */
   public PartitionReader(
       LiveConfig live, Span span, SourceContext context, long newest, WallClockLog log) {
-    charset = Encodings.charset(context.config().notation().encoding());
     this.log = log;
     offset = span.from();
     unmoved = offset;
@@ -69,14 +61,8 @@ public final class PartitionReader implements RecordReader {
     dialect = Dialect.ofTopic(context.config().notation());
     this.newest = newest;
     aheadMillis = live.aheadMillis();
-    List<StreamType> carried = span.streams().stream().map(context.types()::get).toList();
-    stream = carried.size() == 1 ? carried.get(0) : null;
-    StreamType decoded =
-        carried.stream().filter(each -> each.stream().decoder() != null).findFirst().orElse(null);
-    decoder = decoded == null ? null : decoded.decoder();
-    parser =
-        new RecordParser(
-            context.types(), decoded == null ? stream : decoded, "the topic has several");
+    Charset charset = Encodings.charset(context.config().notation().encoding());
+    parser = new TopicParser(span.partition().topic(), span.streams(), context.types(), charset);
   }
 
   /** The stamps of some records, found without counting or rejecting any. */
@@ -90,7 +76,8 @@ public final class PartitionReader implements RecordReader {
     try (SourceReader source = new SourceReader("", records, Pass.EVENTS, start, muted)) {
       for (Stamped next; (next = source.next()) != null; ) {
         if (next.stamp() != NO_TIME) {
-          stamps.add(next.stamp());
+          // The end has released those from the future too.
+          stamps.add(Math.min(next.stamp(), source.newest()));
         }
       }
     }
@@ -138,8 +125,7 @@ public final class PartitionReader implements RecordReader {
     }
     last = record;
     offset = record.offset() + 1;
-    Entry entry =
-        record.value() == null ? tombstone(record) : entry(record.offset(), record.value());
+    Entry entry = parser.parse(record);
     if (entry instanceof Fields fields
         && fields.stream().isReference()
         && !fields.stream().stream().live()
@@ -147,39 +133,6 @@ public final class PartitionReader implements RecordReader {
       String why =
           "this reference stream is not \"live\", so it is loaded only when a run is deployed";
       return new Broken(record.offset(), entry.text(), why);
-    }
-    return entry;
-  }
-
-  private Entry entry(long offset, byte[] value) {
-    if (decoder != null && decoder.takesBytes()) {
-      return parser.decoded(offset, value);
-    }
-    String text = Encodings.decode(value, charset);
-    if (!Encodings.fits(text, charset)) {
-      return Broken.undecodable(offset, text);
-    }
-    return decoder != null
-        ? parser.decoded(offset, text.getBytes(StandardCharsets.UTF_8))
-        : parser.json(offset, text);
-  }
-
-  /** On a topic with several streams, the key is a JSON object with "@stream". */
-  private Entry tombstone(Stored record) {
-    if (record.key() == null) {
-      return new Broken(record.offset(), "", "the record has neither a value nor a key");
-    }
-    String key = Encodings.decode(record.key(), charset);
-    if (!Encodings.fits(key, charset)) {
-      return Broken.undecodable(record.offset(), key);
-    }
-    Entry entry =
-        stream == null
-            ? new RecordParser(context.types(), null, "the tombstone's topic has several")
-                .json(record.offset(), key)
-            : new Fields(record.offset(), key, stream, stream.keyFields(key), null);
-    if (entry instanceof Fields fields) {
-      fields.fields().put(DELETE, true);
     }
     return entry;
   }
@@ -217,12 +170,12 @@ public final class PartitionReader implements RecordReader {
    * clock cannot show that, so a leap of a year counts only when the next record makes it too.
    */
   @Override
-  public void admit(long time) throws BadRecord {
+  public long admit(long time) throws BadRecord {
     long now = context.clock().millis();
     boolean leaps = newest != NO_TIME && time > newest + YEAR;
     if (log != null) {
-      now =
-          log.wall(span.partition().name(), last.offset(), now, leaps || time > now + aheadMillis);
+      boolean isAhead = time > now + Math.min(SKEW_MILLIS, aheadMillis);
+      now = log.wall(span.partition().name(), last.offset(), now, leaps || isAhead);
     }
     if (time > now + aheadMillis) {
       throw new BadRecord(
@@ -237,6 +190,10 @@ public final class PartitionReader implements RecordReader {
     }
     leapt = false;
     newest = Math.max(newest, time);
+    // In a backlog only Kafka's timestamp shows a fast clock. One far off is of something else.
+    long sent = last.timestamp();
+    long present = sent >= 0 && time - sent <= aheadMillis ? Math.min(sent, now) : now;
+    return time > present + SKEW_MILLIS ? present : time;
   }
 
   @Override

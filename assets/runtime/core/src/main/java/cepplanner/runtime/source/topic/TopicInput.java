@@ -8,6 +8,7 @@ import cepplanner.runtime.broker.Broker.Range;
 import cepplanner.runtime.broker.Broker.Stored;
 import cepplanner.runtime.config.LiveConfig;
 import cepplanner.runtime.config.LiveConfig.Span;
+import cepplanner.runtime.metrics.TaskMetrics;
 import cepplanner.runtime.source.Input;
 import cepplanner.runtime.source.Pass;
 import cepplanner.runtime.source.SourceContext;
@@ -36,6 +37,9 @@ public final class TopicInput implements Input {
   static final int ENOUGH = 500;
 
   private static final int REFERENCES_AT_ONCE = 5000;
+
+  /** After so long without a message, what the partitions get may be records that give no time. */
+  private static final long HELD_MILLIS = 500;
 
   private final class Lane {
     final Span span;
@@ -67,8 +71,12 @@ public final class TopicInput implements Input {
   private final IdleWatermarks idleWatermarks;
   private final Broker.Fetching broker;
   private final EndOffsetMonitor monitor;
+  private final OffsetCommitter committer;
   private final Set<String> told = new HashSet<>();
   private boolean following;
+
+  /** Since when it has had nothing to give, or null. */
+  private Long heldSince;
 
   /** `share` picks this reader's partitions from those of the run. */
   public TopicInput(
@@ -96,6 +104,7 @@ public final class TopicInput implements Input {
     idleWatermarks = new IdleWatermarks(live, start, log, context);
     this.broker = broker;
     monitor = new EndOffsetMonitor(live);
+    committer = new OffsetCommitter(live.broker(), monitor::warn);
   }
 
   /** The first time in what the topics hold for a run, or null. */
@@ -117,6 +126,7 @@ public final class TopicInput implements Input {
 
   @Override
   public Stamped next() {
+    monitor.check();
     for (String warning; (warning = monitor.warning()) != null; ) {
       warnings.accept(warning);
     }
@@ -135,17 +145,24 @@ public final class TopicInput implements Input {
     }
     if (!following) {
       following = true;
-      Map<Partition, Long> offsets = new HashMap<>();
-      lanes.forEach((partition, lane) -> offsets.put(partition, lane.records.place().offset()));
-      broker.follow(offsets);
+      broker.follow(positions());
     }
     // Any partition without a next message could still give an earlier one than the others.
     if (!refill() && !(fetch() && refill()) && !(moveIdleOn() && refill())) {
+      heldSince = heldSince == null ? EndOffsetMonitor.now() : heldSince;
       return null;
     }
+    heldSince = null;
     Lane first = ready.remove();
     starved.add(first);
     return first.head;
+  }
+
+  /** The offset of the next record of each partition. */
+  private Map<Partition, Long> positions() {
+    Map<Partition, Long> offsets = new HashMap<>();
+    lanes.forEach((partition, lane) -> offsets.put(partition, lane.records.place().offset()));
+    return offsets;
   }
 
   private Stamped nextReference(Lane lane) {
@@ -195,18 +212,37 @@ public final class TopicInput implements Input {
   /** Says whether the time of any starved partition has moved. */
   private boolean moveIdleOn() {
     EndOffsets answer = monitor.latest();
+    if (answer == null || live.idleMillis() < 0) {
+      return false;
+    }
+    idleWatermarks.hear(answer);
+    monitor.wantTails(
+        heldMillis() > HELD_MILLIS
+            || lanes.values().stream().anyMatch(lane -> idleWatermarks.isIdle(lane.span)));
     boolean moved = false;
     for (Lane lane : starved) {
       Partition partition = lane.span.partition();
-      if (answer != null && answer.idle().contains(partition)) {
-        long end = answer.ends().get(partition);
-        // Anywhere else, the answer is out of date or records are to come.
-        if (broker.isAt(partition, end)) {
-          moved |= idleWatermarks.moveOn(lane.records, lane.source, end, answer);
-        }
+      if (answer.tails() != null
+          && idleWatermarks.isIdle(lane.span)
+          && broker.hasReached(partition, answer.ends().get(partition))) {
+        moved |= idleWatermarks.moveOn(lane.span, lane.records, lane.source);
       }
     }
     return moved;
+  }
+
+  private long heldMillis() {
+    return heldSince == null ? 0 : EndOffsetMonitor.now() - heldSince;
+  }
+
+  @Override
+  public void report(TaskMetrics metrics) {
+    metrics.backlog = backlog();
+    metrics.heldMillis = heldMillis();
+    metrics.heldBy = starved.stream().map(lane -> lane.source.name()).sorted().limit(10).toList();
+    if (following) {
+      committer.reached(positions());
+    }
   }
 
   @Override
@@ -225,8 +261,7 @@ public final class TopicInput implements Input {
     return false;
   }
 
-  @Override
-  public Long backlog() {
+  private Long backlog() {
     EndOffsets answer = monitor.latest();
     if (answer == null || !following) {
       return null;
@@ -246,6 +281,7 @@ public final class TopicInput implements Input {
   @Override
   public void close() {
     monitor.close();
+    committer.close();
     broker.close();
     log.close();
   }

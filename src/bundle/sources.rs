@@ -1,0 +1,39 @@
+//! The user's classes and resources, where Maven wants them.
+
+use std::collections::BTreeSet;
+
+use super::{Bundle, JAVA, RESOURCES, names};
+use crate::portable;
+use crate::project::Project;
+
+pub fn write(bundle: &mut Bundle, project: &Project) {
+    let sources = project.java_files.iter().map(|file| (&*file.package, project.sources.file(file.file)));
+    let paths = names::source_paths(sources.clone().map(|(package, source)| (package, &*source.path)));
+    for (path, (_, source)) in paths.into_iter().zip(sources) {
+        bundle.add(&format!("{JAVA}/{path}"), source.text.clone());
+    }
+    for package in emptied_packages(project) {
+        let path = &names::source_paths([(package, "package-info.java")].into_iter())[0];
+        bundle.add(&format!("{JAVA}/{path}"), format!("// The rules reach none of its classes.\npackage {package};\n"));
+    }
+    for resource in &project.resources {
+        let path = format!("app/src/main/resources/{}", portable::path(&resource.name));
+        if !path.starts_with(&format!("{RESOURCES}/")) {
+            bundle.files.insert(path, resource.bytes.clone());
+        }
+    }
+}
+
+/// Java refuses an import of a whole package that has no class. Those of a checkout begin as the importer's does.
+fn emptied_packages(project: &Project) -> BTreeSet<&str> {
+    let filled: BTreeSet<&str> =
+        project.java_files.iter().chain(&project.jar_files).map(|file| &*file.package).collect();
+    let of_checkout =
+        project.java_files.iter().filter(|file| !project.sources.file(file.file).path.starts_with("java/"));
+    let imported = of_checkout.flat_map(|file| {
+        let wildcards =
+            file.imports.iter().filter(|import| import.wildcard && !import.member).map(|import| &*import.path);
+        wildcards.filter(|package| package.split('.').next() == file.package.split('.').next())
+    });
+    imported.filter(|package| !filled.contains(package) && !package.contains(char::is_uppercase)).collect()
+}
