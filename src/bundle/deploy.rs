@@ -9,7 +9,7 @@ use super::target::{self, Translator};
 use super::{Bundle, RESOURCES};
 use crate::analyse::Analysis;
 use crate::plan::{self, Plan};
-use crate::project::data::StreamKind;
+use crate::project::data::{Data, StreamKind};
 
 /// For Drools, the engine's queues and the compiling of rules, in each bolt.
 const BOLT_MB: f64 = 256.0;
@@ -28,6 +28,7 @@ struct Needs<'a> {
     format: u32,
     machines: Vec<Host<'a>>,
     streams: Vec<Stream<'a>>,
+    lateness_ms: Option<i64>,
 }
 
 #[derive(Serialize)]
@@ -48,7 +49,7 @@ struct Stream<'a> {
     live: bool,
 }
 
-pub fn write(bundle: &mut Bundle, engine: &Translator, analysis: &Analysis, plan: &Plan, bolts: &[Bolt]) {
+pub fn write(bundle: &mut Bundle, engine: &Translator, data: &Data, analysis: &Analysis, plan: &Plan, bolts: &[Bolt]) {
     let files: Vec<String> =
         plan.machines.iter().map(|machine| machine.name.replace(engine.unfit, "_") + ".yaml").collect();
     let (mut machines, mut by_machine) = (Vec::new(), BTreeMap::<&String, BTreeSet<&str>>::new());
@@ -74,7 +75,7 @@ pub fn write(bundle: &mut Bundle, engine: &Translator, analysis: &Analysis, plan
         reference: stream.spec.kind == StreamKind::Reference,
         live: stream.spec.is_live,
     });
-    let needs = Needs { format: 1, machines, streams: streams.collect() };
+    let needs = Needs { format: 1, machines, streams: streams.collect(), lateness_ms: data.lateness };
     bundle.add(&format!("{RESOURCES}/deploy.json"), plan::json(&needs));
     bundle.add(&format!("{RESOURCES}/plan.json"), plan.to_json());
     engine.files.iter().for_each(|&(path, text)| bundle.add(path, text.to_owned()));

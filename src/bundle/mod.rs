@@ -60,7 +60,7 @@ impl Bundle {
         let jars: BTreeMap<String, &Vec<u8>> =
             names::plain_paths(project.jars.keys()).into_iter().zip(project.jars.values()).collect();
         maven::write(&mut bundle, target.translator(), project, analysis, plan, &bolts, jars.keys().collect());
-        deploy::write(&mut bundle, target.translator(), analysis, plan, &bolts);
+        deploy::write(&mut bundle, target.translator(), &project.data, analysis, plan, &bolts);
         bundle.files.extend(jars.into_iter().map(|(path, bytes)| (format!("lib/{path}"), bytes.clone())));
         // Last, so that the user's own `Services` takes the place of the generated one.
         sources::write(&mut bundle, project);

@@ -23,6 +23,7 @@ struct Gathered {
 
 struct Service<'a> {
     arguments: &'a BalanceArguments,
+    target: Target,
     pipeline: Pipeline,
     balancer: Balancer,
     /// Where the time that the next round measures begins.
@@ -34,15 +35,11 @@ pub fn run(arguments: &BalanceArguments) -> Outcome {
         let message = format!("{} is not the folder of a bundle", arguments.bundle.display());
         return Err(Failure::Message(message));
     }
-    // Only Storm's adapter can hand over.
     let has_files_in = |top: &str| disk::names_in(&arguments.bundle, top).is_ok_and(|names| !names.is_empty());
-    if Target::of_bundle(has_files_in) != Some(Target::Storm) {
-        let message = "only a Storm bundle can switch plans while it runs; `plan --status LINK` still proposes one";
-        return Err(Failure::Message(message.to_owned()));
-    }
+    let target = Target::of_bundle(has_files_in).unwrap_or_default();
     let (pipeline, diagnostics) = load(&arguments.bundle, None)?;
     report_errors(&pipeline, Some(()), diagnostics)?;
-    let mut service = Service { arguments, pipeline, balancer: Balancer::new(arguments.min_gain), last: None };
+    let mut service = Service { arguments, target, pipeline, balancer: Balancer::new(arguments.min_gain), last: None };
     let first = service.gather()?;
     running(&mut service.pipeline.clone(), &first)?;
     service.last = Some(first);
@@ -152,16 +149,25 @@ impl Service<'_> {
     /// The folder is left with the bundle that runs.
     fn hand_over(&self, Pipeline { project, analysis }: &Pipeline, plan: &Plan) -> Outcome {
         let folder = &self.arguments.bundle;
-        let before = disk::replace_bundle(folder, &Bundle::new(Target::Storm, project, analysis, plan).files)?;
-        let mut handover = Command::new(folder.join(SCRIPT));
-        handover.arg("handover").stdin(Stdio::null());
-        self.arguments.settings.iter().for_each(|file| _ = handover.arg("--settings").arg(file));
-        let fault = match handover.status() {
-            Ok(status) if status.success() => return Ok(()),
-            Ok(status) => format!("the handover ended with {status}"),
-            Err(error) => format!("cannot run {}: {error}", folder.join(SCRIPT).display()),
-        };
+        let before = disk::replace_bundle(folder, &Bundle::new(self.target, project, analysis, plan).files)?;
+        let Err(fault) = self.script("handover") else { return Ok(()) };
         before.restore(folder)?;
+        // There the old job is stopped first.
+        if self.target == Target::Flink && self.script("status").is_err() {
+            self.script("deploy").map_err(|again| Failure::Message(format!("{fault}, and {again}")))?;
+        }
         Err(Failure::Message(fault))
+    }
+
+    fn script(&self, command: &str) -> Result<(), String> {
+        let path = self.arguments.bundle.join(SCRIPT);
+        let mut script = Command::new(&path);
+        script.arg(command).stdin(Stdio::null());
+        self.arguments.settings.iter().for_each(|file| _ = script.arg("--settings").arg(file));
+        match script.status() {
+            Ok(status) if status.success() => Ok(()),
+            Ok(status) => Err(format!("the {command} ended with {status}")),
+            Err(error) => Err(format!("cannot run {}: {error}", path.display())),
+        }
     }
 }

@@ -49,9 +49,30 @@ pub fn write(sampler: &Sampler) -> Result<Inferred, String> {
         encodings.events = Some(stated);
         document::set(&documents.holder("encoding", "data.json"), "encoding", &encodings.to_json());
     }
+    remarks.extend(lateness(sampler, &mut documents));
     let keys = ["streams", paper::NAMES[0], paper::NAMES[1]];
     let (path, text) = documents.text_with(&keys).ok_or("data.json cannot be read; mend it first")?;
     Ok(Inferred { path, text, streams, remarks })
+}
+
+/// A sample is short, so it allows twice what that shows, and no less than a run does without one.
+fn lateness(sampler: &Sampler, documents: &mut Documents) -> Option<Remark> {
+    const LEAST_SECONDS: i64 = 5;
+    const MOST_MILLIS: i64 = 300_000;
+    let worst = sampler.samples.iter().max_by_key(|sample| sample.period.lateness)?;
+    let millis = Some(worst.period.lateness).filter(|&millis| millis > 0)?;
+    let message = format!("records come up to {} s after newer ones", rounded(millis as f64 / 1000.0, 3));
+    let note = |message: String| Remark::note("lateness", &worst.name, None, message);
+    if millis > MOST_MILLIS {
+        let help = "sort the file by time; if topics are as late, set `lateness`, which delays every detection";
+        return Some(note(message).help(help));
+    }
+    let seconds = ((2 * millis + 999) / 1000).max(LEAST_SECONDS);
+    document::set(&documents.holder("lateness", "data.json"), "lateness", &json!(format!("{seconds}s")));
+    Some(
+        note(format!("{message}, so `lateness` is set to {seconds}s"))
+            .help(&format!("that is for topics; give a run on this file --lateness {seconds}s")),
+    )
 }
 
 struct Finding<'a> {

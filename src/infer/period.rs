@@ -5,12 +5,15 @@ pub struct Period {
     /// The first time, the last, and that of the latest record.
     times: Option<(i64, i64, i64)>,
     steps: u64,
+    /// The most milliseconds by which a record has come after a newer one.
+    pub lateness: i64,
 }
 
 impl Period {
     pub fn note(&mut self, time: i64) {
         let (first, last, previous) = self.times.unwrap_or((time, time, time));
         self.steps += u64::from(time != previous);
+        self.lateness = self.lateness.max(last.saturating_sub(time));
         self.times = Some((first.min(time), last.max(time), time));
     }
 
@@ -24,6 +27,7 @@ impl Period {
 
     /// Its numbers were read as seconds, and turn out to be milliseconds.
     pub fn shrink(&mut self) {
+        self.lateness /= 1000;
         self.times = self.times.map(|(first, last, latest)| (first / 1000, last / 1000, latest / 1000));
     }
 

@@ -264,3 +264,13 @@ fn a_number_is_described_within_the_text_that_matters_to_it() {
     assert_eq!((middle("rpm"), middle("speed")), (Some(1050.0), Some(50.0)));
     assert_eq!(streams(&[], "Reading.csv", sample(0))[0]["quantiles_by"], Value::Null);
 }
+
+#[test]
+fn the_lateness_is_twice_the_worst_step_back_and_at_least_five_seconds() {
+    let lateness = |back: u64| {
+        let sample = format!("time,v\n1700000000000,1\n1700001000000,1\n{},1\n", 1_700_001_000_000 - back);
+        let text = infer(&[], &[("A.csv", sample.as_bytes())]).unwrap().text;
+        serde_json::from_str::<Value>(&text).unwrap()["lateness"].take()
+    };
+    assert_eq!([0, 40, 7200, 900_000].map(lateness), [Value::Null, json!("5s"), json!("15s"), Value::Null]);
+}

@@ -44,6 +44,9 @@ pub struct Data {
     /// The time zone of times without an offset and of the rules' calendar, such as Asia/Tokyo.
     #[schemars(with = "Word")]
     pub zone: Option<Zone>,
+    /// Within this time the events of a Kafka partition are put in order, such as 10s.
+    #[schemars(with = "Word")]
+    pub lateness: Option<i64>,
     /// As written; [`super::Project::bases`] has what follows from these two.
     #[schemars(flatten, description = "")]
     pub session: SessionSpec,
@@ -211,6 +214,7 @@ impl Data {
             self.globals.extend(read_global(reader, name.span, value).map(|global| (name.text, global)));
         }
         self.zone = Zone::read(reader, top).or(self.zone.take());
+        self.lateness = top.get("lateness").and_then(|value| reader.duration(value, "lateness", 0)).or(self.lateness);
         self.session = SessionSpec::read(reader, top).or(&self.session);
         let bases = reader.array(top.get("bases"));
         self.bases.extend(bases.iter().filter_map(|value| BaseSpec::read(reader, value)));

@@ -65,7 +65,7 @@ impl Traffic {
         self.topics.ask("commit");
     }
 
-    /// The producer of the replies tries again later than that of the requests.
+    /// The producer of the replies tries again later than that of the requests, and a second one later still.
     fn the_broker_is_away(&mut self, servers: &Servers) {
         let mut held = Vec::new();
         servers.signal("broker", "-STOP");
@@ -74,7 +74,34 @@ impl Traffic {
         held.iter().for_each(|record| self.topics.send("Request", 0, record));
         self.topics.ask("flush");
         std::thread::sleep(Duration::from_secs(7));
-        held.iter().for_each(|record| self.topics.send("Reply", 0, record));
+        for producer in 0..2 {
+            held.iter().skip(producer).step_by(2).for_each(|record| self.topics.send("Reply", 0, record));
+        }
+        self.topics.ask("flush");
+    }
+
+    /// Requests and replies go only to partitions that the run was not deployed with.
+    fn partitions_are_added(&mut self) {
+        ["Request", "Reply"].iter().for_each(|topic| _ = self.topics.ask(&format!("grow {topic} 2")));
+        self.topics.send("Request", 1, json!({"time": now(), "id": -10}));
+        self.flows(3, |topics, record| {
+            topics.send("Request", 0, &record);
+            topics.send("Reply", 1, &record);
+            topics.ask("flush");
+        });
+    }
+
+    /// The new one soon has more records than the run has read of the old.
+    fn a_topic_is_made_again(&mut self) {
+        std::thread::sleep(Duration::from_secs(1));
+        self.topics.ask("delete Reply");
+        wait_for("the topic to go", || (!self.topics.ask("topics").contains(&"Reply".to_owned())).then_some(()));
+        self.topics.tell("create Reply 1");
+        let time = now();
+        for id in 10_000..11_000 {
+            ["Request", "Reply"].iter().for_each(|topic| self.topics.send(topic, 0, json!({"time": time, "id": id})));
+        }
+        self.topics.send("Request", 0, json!({"time": time, "id": -11}));
         self.topics.ask("flush");
     }
 }
@@ -99,7 +126,7 @@ fn start(folder: &Path) -> SmallCluster {
 }
 
 #[test]
-#[ignore = "takes two minutes by the wall clock, and needs Prometheus"]
+#[ignore = "takes three minutes by the wall clock, and needs Prometheus"]
 fn faults_of_producers_clocks_and_the_broker_raise_no_false_alarm() {
     let project = || small::built(Project::of(&[("rules.drl", RULES)]), &["--machines", "1"]);
     apart(project, |folder| {
@@ -113,11 +140,14 @@ fn faults_of_producers_clocks_and_the_broker_raise_no_false_alarm() {
         traffic.topics.tell(&format!("dated Reply {} {}", now() + 3_000_000, json!({"time": now(), "id": -2})));
         traffic.topics.send("Note", 0, json!({"time": now(), "text": "x".repeat(700_000)}));
         traffic.flows_well(2);
+        traffic.topics.send("Reply", 0, json!({"time": now() - 60_000, "id": -3}));
         traffic.replies_wait_in_a_transaction();
         traffic.flows_well(2);
+        traffic.partitions_are_added();
         traffic.the_broker_is_away(&servers);
+        traffic.flows_well(LONG);
+        traffic.a_topic_is_made_again();
         traffic.topics.send("Request", 0, json!({"time": now(), "id": 0}));
-        traffic.topics.send("Reply", 0, json!({"time": now() - 60_000, "id": -3}));
 
         let alarms = wait_for("the true alarm of both runs", || {
             traffic.flows_well(1);
@@ -126,9 +156,17 @@ fn faults_of_producers_clocks_and_the_broker_raise_no_false_alarm() {
                 traffic.topics.ask("dump alarms").iter().map(|line| serde_json::from_str(line).unwrap()).collect();
             (all.iter().filter(|alarm| alarm["facts"][0]["fields"]["id"] == 0).count() >= 2).then_some(all)
         });
-        let found = Vec::from_iter(alarms.iter().map(|one| json!([one["rule"], one["cut"]])));
-        let (cut, absence) = (json!(["Twice", true]), json!(["No reply", null]));
-        assert_eq!(found, [cut.clone(), cut, absence.clone(), absence]);
+        let mut found = Vec::from_iter(
+            alarms.iter().map(|one| json!([one["rule"], one["cut"], one["facts"][0]["fields"]["id"]]).to_string()),
+        );
+        found.sort();
+        let each_run = [
+            r#"["No reply",null,-10]"#,
+            r#"["No reply",null,-11]"#,
+            r#"["No reply",null,0]"#,
+            r#"["Twice",true,null]"#,
+        ];
+        assert_eq!(found, each_run.map(|alarm| [alarm; 2]).concat());
         for out in RUNS.map(|name| folder.join(name).join("out")) {
             let [whole] = &json_lines::<Value>(&out.join("detections.jsonl"))[..] else { panic!("one is too large") };
             assert_eq!(whole["facts"][1]["fields"]["text"].as_str().unwrap().len(), 700_000);
@@ -142,27 +180,28 @@ fn faults_of_producers_clocks_and_the_broker_raise_no_false_alarm() {
             assert_eq!([&reasons[0]["code"], &reasons[1]["code"]], ["rule-threw", "rejected"]);
             assert_eq!(fs::metadata(out.join("rejected.jsonl")).unwrap().permissions().mode() & 0o007, 0);
         }
-        let mut status = java();
-        status.args(["-cp", &fs::read_to_string(folder.join("class-path")).unwrap(), "cepplanner.app.PlanTopology"]);
-        run(status.args(["status", "--settings"]).arg(folder.join("on-flink/settings.properties")))
-            .exits(1)
-            .says(": degraded")
-            .says("records were rejected");
+        let script = |command: &str| {
+            let mut script = java();
+            script.args([
+                "-cp",
+                &fs::read_to_string(folder.join("class-path")).unwrap(),
+                "cepplanner.app.PlanTopology",
+            ]);
+            script.args([command, "--settings"]).arg(folder.join("on-flink/settings.properties"));
+            script
+        };
+        run(&mut script("status")).exits(1).says(": degraded").says("records were rejected");
         let lag = traffic.topics.ask("group cep");
-        assert_eq!(BTreeSet::from_iter(lag.iter().map(|line| line.split(' ').next().unwrap())).len(), 3, "{lag:?}");
+        assert_eq!(BTreeSet::from_iter(lag.iter().map(|line| line.split(' ').next().unwrap())).len(), 4, "{lag:?}");
         let prometheus = Endpoint { address: "127.0.0.1:9090".to_owned(), token: String::new() };
         let pending = &prometheus.get("/api/v1/query?query=ALERTS%7Breason=%22rejected%22%7D")["data"]["result"];
         assert_eq!(pending[0]["metric"]["alertname"], "CepDegraded", "{pending}");
 
-        traffic.topics.ask("delete Note");
-        wait_for("the topic to go", || (!traffic.topics.ask("topics").contains(&"Note".to_owned())).then_some(()));
-        traffic.topics.tell("create Note 1");
-        // It soon has more records than the run has read.
-        (0..5000).for_each(|_| traffic.topics.send("Note", 0, "broken"));
-        traffic.topics.ask("flush");
-        wait_for("the new topic to be noticed", || {
-            let problems = read_json(folder.join("on-kafka/out/status.json"))["problems"].to_string();
-            (problems.contains("deleted and made again") || problems.contains("OffsetOutOfRange")).then_some(())
-        });
+        for (topic, right) in [("Note", "READ"), ("alarms", "WRITE")] {
+            traffic.topics.ask(&format!("deny {topic} {right}"));
+        }
+        run(script("deploy").env("CEP_STATE_TOPIC", "other"))
+            .exits(1)
+            .says("Read on the topic \"Note\"\n  Write on the topic \"alarms\"");
     });
 }

@@ -20,6 +20,8 @@ struct Feed {
     topics: Topics,
     /// Milliseconds between two events of each stream.
     gaps: [i64; 4],
+    /// The partitions of `East` that get its events in turn.
+    east: Vec<i64>,
     time: i64,
     files: BTreeMap<String, String>,
     is_over: bool,
@@ -44,7 +46,11 @@ impl Feed {
             {
                 let step = (ts - START) / self.gaps[index];
                 let v = (step * step * 31 + step * (7 + index as i64)) % 997;
-                self.send(stream, if index == 0 { step % 2 } else { 0 }, json!({"ts": ts, "v": v}));
+                self.send(
+                    stream,
+                    if index == 0 { self.east[step as usize % self.east.len()] } else { 0 },
+                    json!({"ts": ts, "v": v}),
+                );
             }
         }
         self.time = to;
@@ -56,7 +62,7 @@ impl Feeder {
     /// Creates the topics, and fills `Limit`.
     pub fn start(east_partitions: u32, gaps: [i64; 4]) -> Self {
         let topics = Topics::create(&[("East", east_partitions), ("West", 1), ("Pulse", 1), ("Mode", 1), ("Limit", 1)]);
-        let mut feed = Feed { topics, gaps, time: START, files: BTreeMap::new(), is_over: false };
+        let mut feed = Feed { topics, gaps, east: vec![0, 1], time: START, files: BTreeMap::new(), is_over: false };
         feed.send("Limit", 0, json!({"most": 900}));
         feed.advance(START + 1);
         let feed = Arc::new(Mutex::new(feed));
@@ -77,6 +83,14 @@ impl Feeder {
 
     pub fn set_gaps(&self, gaps: [i64; 4]) {
         self.feed.lock().unwrap().gaps = gaps;
+    }
+
+    /// Adds a partition after the empty third, and writes to it at once.
+    pub fn grow_east(&self) {
+        let mut feed = self.feed.lock().unwrap();
+        let number = feed.east.len() as i64 + 1;
+        feed.topics.ask(&format!("grow East {}", number + 1));
+        feed.east.push(number);
     }
 
     /// Writes the events to a folder, with a time past every window, which it gives. It may tell the topics of that too.

@@ -1,15 +1,19 @@
 //! A Flink bundle on a JobManager, two TaskManagers and a broker.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::fs;
-use std::time::Instant;
+use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use crate::common::{Bundle, Results, run};
+use crate::common::{Bundle, Detection, Results};
 use crate::deployed::Endpoint;
 use crate::feeder::Feeder;
-use crate::grid::{AT_FIRST, assert_same, distinct, one_engine, project, script, settled, write_settings};
+use crate::grid::{
+    AT_FIRST, BRISK, across, assert_same, changed_bundle, distinct, endpoint, handed_over, project, script, settled,
+    state, write_settings,
+};
 use crate::namespace::isolated;
 use crate::servers::{Servers, wait_for};
 
@@ -18,7 +22,7 @@ fn rest(path: &str) -> Option<Value> {
     endpoint.request(path, None).filter(|(code, _)| *code == 200).map(|(_, body)| body)
 }
 
-fn managers(count: usize) {
+pub fn managers(count: usize) {
     wait_for("the TaskManagers", || (rest("/taskmanagers")?["taskmanagers"].as_array()?.len() == count).then_some(()));
 }
 
@@ -37,64 +41,104 @@ fn placed() -> BTreeMap<String, String> {
     })
 }
 
-#[test]
-#[ignore = "takes some minutes"]
-fn operators_run_on_their_hosts_and_a_killed_task_manager_loses_no_detection() {
-    isolated(project, "flink", |folder| {
+pub struct Scene {
+    pub bundle: Bundle,
+    pub servers: Servers,
+    pub feeder: Feeder,
+    folder: PathBuf,
+    /// How often a TaskManager has been started.
+    starts: Cell<u32>,
+}
+
+impl Scene {
+    /// With the first TaskManager. One partition stays empty, and at the end all are quiet.
+    pub fn start(folder: &Path, settings: &str) -> Self {
         let bundle = Bundle::at(folder.join("bundle"));
         let servers = Servers::start_flink(folder);
         servers.task_manager(1, 1, &bundle.folder);
-        // One partition stays empty, and at the end all are quiet.
         let feeder = Feeder::start(3, AT_FIRST);
         feeder.set_gaps([50, 50, 10, 1000]);
-        write_settings(folder, "idle=8s\nstatus.token=0123456789abcdef\n");
-        let endpoint = Endpoint { address: "127.0.0.1:7780".to_owned(), token: "0123456789abcdef".to_owned() };
-        let passes = |what: &str, time: i64| {
-            wait_for(what, || {
-                endpoint.assert_sound();
-                settled(folder).filter(|&settled| settled >= time)
-            })
-        };
+        write_settings(folder, settings);
         managers(1);
+        Self { bundle, servers, feeder, folder: folder.to_owned(), starts: Cell::new(1) }
+    }
+
+    pub fn deploy(&self) {
+        self.servers.task_manager(2, 1, &self.bundle.folder);
+        managers(2);
+        script(&self.bundle, &self.folder, &["deploy"]).succeeds().says("m2 (\"m2\") on manager2-1");
+        passes("the first start", self.feeder.time());
+        wait_for("a checkpoint", || state().iter().any(|key| key.ends_with("latest.json")).then_some(()));
+    }
+
+    pub fn kill(&self, manager: u16) {
+        self.servers.signal(&format!("taskmanager{manager}"), "-KILL");
+        self.starts.set(self.starts.get() + 1);
+        self.servers.task_manager(manager, self.starts.get(), &self.bundle.folder);
+    }
+
+    /// The TaskManagers come back to the next by themselves.
+    pub fn kill_job_manager(&self) {
+        self.servers.signal("jobmanager", "-KILL");
+        wait_for("the JobManager to end", || rest("/taskmanagers").is_none().then_some(()));
+    }
+
+    /// Ends the events, and gives all that the sink has written.
+    pub fn finish(self) -> Vec<Detection> {
+        passes("time to go on without events", self.feeder.finish(&self.folder.join("events"), false));
+        assert_eq!(endpoint().get("/v1/stats")["late"], 0);
+        Results { folder: self.folder.join("out") }.detections()
+    }
+}
+
+fn passes(what: &str, time: i64) {
+    wait_for(what, || {
+        endpoint().assert_sound();
+        settled().filter(|&settled| settled >= time)
+    });
+}
+
+#[test]
+#[ignore = "takes some minutes"]
+fn a_job_survives_a_kill_changes_its_rules_and_goes_on_in_application_mode() {
+    isolated(project, "flink", |folder| {
+        let scene = Scene::start(folder, &format!("{BRISK}idle=8s\n"));
+        let bundle = Bundle::at(folder.join("bundle"));
         script(&bundle, folder, &["deploy"])
             .exits(1)
             .says("no TaskManager offers `cep-m2`")
             .says("deploy/taskmanagers/m2.yaml");
-        servers.task_manager(2, 1, &bundle.folder);
-        managers(2);
-        script(&bundle, folder, &["deploy"]).succeeds().says("m2 (\"m2\") on manager2-1");
+        scene.deploy();
         let hosts = placed();
         assert_eq!(hosts.len(), 4, "{hosts:?}");
         for (name, manager) in &hosts {
             assert_eq!(manager, if name == "m2" { "manager2-1" } else { "manager1-1" }, "{name}");
         }
-        passes("the first start", feeder.time());
-        let kept = || fs::read_dir(folder.join("state/plan-1/checkpoints")).ok()?.next()?.ok();
-        let is_complete = |entry: walkdir::DirEntry| entry.file_name() == "_metadata";
-        wait_for("a checkpoint", || {
-            walkdir::WalkDir::new(kept()?.path()).into_iter().flatten().any(is_complete).then_some(())
-        });
 
-        servers.signal("taskmanager2", "-KILL");
-        let (began, killed) = (Instant::now(), feeder.time());
-        servers.task_manager(2, 2, &bundle.folder);
-        passes("recovery", killed);
-        println!("past the time of the kill after {} s", began.elapsed().as_secs());
+        scene.kill(2);
+        passes("recovery", scene.feeder.time());
         assert_eq!(placed()["m2"], "manager2-2");
         script(&bundle, folder, &["status"]).succeeds().says("cep is RUNNING").says("the job has failed before");
-        let status = endpoint.wait_until("the status", |status| status["machines"][1]["capacity"].is_number());
+        let status = endpoint().wait_until("the status", |status| status["machines"][1]["capacity"].is_number());
         assert_eq!(status["state"], "running");
-        script(&bundle, folder, &["handover"]).exits(1).says("cannot be changed");
 
-        script(&bundle, folder, &["stop"]).succeeds().says("savepoint: ");
-        let mut deploy = bundle.readme_command("deploy", &[("FILE", &folder.join("settings.properties"))]);
-        run(&mut deploy).succeeds().says("savepoints/savepoint-");
-        let end = feeder.finish(&folder.join("events"), false);
-        passes("time to go on without events", end);
-        assert_eq!(endpoint.get("/v1/stats")["late"], 0);
-        let reported = Results { folder: folder.join("out") }.detections();
-        let expected = one_engine(&bundle, folder);
-        assert!(expected.iter().any(|each| each.0 == "Unanswered"), "no absence was reported");
+        let changed = changed_bundle(folder, "flink");
+        let stamp = handed_over(script(&changed, folder, &["handover"]).says("savepoint: "));
+        passes("the changed rules", scene.feeder.time());
+        script(&changed, folder, &["stop"]).succeeds().says("savepoint: ");
+
+        scene.kill_job_manager();
+        let (jar, settings) = (changed.folder.join("target/topology.jar"), folder.join("settings.properties"));
+        let [jar, settings] = [&jar, &settings].map(|path| path.to_str().unwrap());
+        let arguments =
+            ["--jars", jar, "--job-classname", "cepplanner.app.PlanTopology", "deploy", "--settings", settings];
+        scene.servers.job_manager("container.entrypoint.StandaloneApplicationClusterEntryPoint", &arguments);
+        passes("the application", scene.feeder.time());
+        assert!(fs::read_to_string(folder.join("servers/jobmanager.log")).unwrap().contains("note: restoring file:"));
+
+        let reported = scene.finish();
+        let expected = across(folder, [&bundle, &changed], stamp);
+        assert!(["Unanswered", "Added"].iter().all(|rule| expected.iter().any(|each| each.0 == *rule)));
         println!("{} detections, and {} repeats", expected.len(), reported.len().saturating_sub(expected.len()));
         assert_same(distinct(reported), expected);
     });

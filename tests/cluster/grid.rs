@@ -3,12 +3,15 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
+use std::sync::{LazyLock, Mutex};
 
 use serde_json::Value;
 
-use crate::common::{Bundle, Detection, Output, Project, run};
+use crate::common::{Bundle, Detection, Output, Project, planner, run};
+use crate::deployed::Endpoint;
 use crate::feeder::START;
 use crate::servers::OPEN_BROKER;
+use crate::topics::Topics;
 
 /// Every way to come by a state: "Reminder" is replayed, "First" has no bounded history, and "In mode" needs standing facts.
 pub const RULES: &str = r#"package grid;
@@ -32,6 +35,11 @@ rule "Retired" when West(v > 950) then end
 /// As [`AT_FIRST`] has them.
 const DATA: &str = r#"{"streams": [{"name": "East", "rate": 5}, {"name": "West", "rate": 5}, {"name": "Pulse", "rate": 100},
   {"name": "Mode", "kind": "latest", "time": "ts", "rate": 1}, {"name": "Limit", "kind": "reference", "rate": 0}]}"#;
+
+const TOKEN: &str = "0123456789abcdef";
+
+/// So that a test is soon over.
+pub const BRISK: &str = "snapshot-every=4s\nlateness=0s\n";
 
 const CLUSTER: &str = r#"{"machines": 2}"#;
 
@@ -84,18 +92,55 @@ pub fn script(bundle: &Bundle, folder: &Path, arguments: &[&str]) -> Output {
     run(bundle.script().args(arguments).arg("--settings").arg(folder.join("settings.properties")))
 }
 
+/// The keys in the run's topic of state, with the values of the acknowledgements.
+pub fn state() -> Vec<String> {
+    static TOOL: LazyLock<Mutex<Topics>> = LazyLock::new(|| Mutex::new(Topics::create(&[])));
+    TOOL.lock().unwrap().ask("state cep-state")
+}
+
 /// The time before which the sink has stored all detections of the newest plan.
-pub fn settled(folder: &Path) -> Option<i64> {
-    let plan = fs::read_dir(folder.join("state")).ok()?.map(|entry| entry.unwrap().path()).max()?;
-    let stored: Value = serde_json::from_slice(&fs::read(plan.join("stored.json")).ok()?).ok()?;
+pub fn settled() -> Option<i64> {
+    let stored = state().into_iter().filter_map(|line| {
+        let (plan, value) = line.strip_prefix("plan-")?.split_once("/stored.json ")?;
+        Some((plan.parse::<u32>().unwrap(), serde_json::from_str::<Value>(value).unwrap()))
+    });
+    let (_, stored) = stored.max_by_key(|(plan, _)| *plan)?;
     ["m1", "m2"].map(|bolt| stored["bolts"][bolt]["settled"].as_i64()).into_iter().min()?
 }
 
-/// With `more` lines for the engine.
+/// With `more` lines for the engine. Its events are old, so it says where they start.
 pub fn write_settings(folder: &Path, more: &str) {
     let settings = format!(
-        "kafka.bootstrap.servers={OPEN_BROKER}\nfrom=earliest\nstart={START}\nout={0}/out\nstate={0}/state\nsnapshot-every=4s\nlateness=0s\n{more}",
+        "kafka.bootstrap.servers={OPEN_BROKER}\nfrom=earliest\nstart={START}\nout={}/out\nstatus.token={TOKEN}\n{more}",
         folder.display()
     );
     fs::write(folder.join("settings.properties"), settings).unwrap();
+}
+
+pub fn endpoint() -> Endpoint {
+    Endpoint { address: "127.0.0.1:7780".to_owned(), token: TOKEN.to_owned() }
+}
+
+/// Writes the bundle `changed`, in which one rule has taken another's place and no handler moves.
+pub fn changed_bundle(folder: &Path, target: &str) -> Bundle {
+    let retired = r#"rule "Retired" when West(v > 950) then end"#;
+    let added = r#"rule "Added" when $a : West(v > 950) West(this after[1ms,1500ms] $a, v < 20) then end"#;
+    fs::write(folder.join("project/rules.drl"), RULES.replace(retired, added)).unwrap();
+    let arguments = ["bundle", "project", "--from", "bundle/plan.json", "--max-moves", "0", "--out", "changed"];
+    run(planner().current_dir(folder).args(arguments).args(["--target", target])).succeeds();
+    Bundle::at(folder.join("changed"))
+}
+
+/// The stamp from which the new plan reports, as a handover has printed it.
+pub fn handed_over(output: Output) -> i64 {
+    let output = output.succeeds().says("keeps its state").says("warms up by replaying");
+    println!("{}", output.stdout);
+    output.stdout.split("handed over at ").nth(1).unwrap().split(' ').next().unwrap().parse().unwrap()
+}
+
+/// What one engine detects with the first bundle's rules before the stamp, and with the second's from it on.
+pub fn across(folder: &Path, [first, second]: [&Bundle; 2], stamp: i64) -> Found {
+    let mut expected: Found = one_engine(first, folder).into_iter().filter(|each| each.1 < stamp).collect();
+    expected.extend(one_engine(second, folder).into_iter().filter(|each| each.1 >= stamp));
+    expected
 }

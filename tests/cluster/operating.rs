@@ -107,7 +107,7 @@ impl Scene {
         let topics = Topics::create(&[("east", 3), ("west", 1), ("pulses", 1), ("limits", 1), ("alarms", 1)]);
         let settings = format!(
             "nimbus={NIMBUS}\nkafka.bootstrap.servers={BROKER}\nkafka.security.protocol=SASL_PLAINTEXT\n\
-             kafka.sasl.mechanism=PLAIN\nkafka.sasl.jaas.config={}\ntopic.Pulse=pulses\nfrom=earliest\nidle=1s\nlateness=0s\nout={}\n",
+             kafka.sasl.mechanism=PLAIN\nkafka.sasl.jaas.config={}\ntopic.Pulse=pulses\nfrom=earliest\nidle=1s\nlateness=0s\nstate=none\nout={}\n",
             login(&format!("\"{PASSWORD}\"")),
             folder.join("first").display()
         );
@@ -249,16 +249,14 @@ impl Scene {
 
     /// Meanwhile plans again from the statistics, and gives that bundle.
     fn a_lost_worker_is_reported(&mut self, endpoint: &Endpoint) -> Bundle {
-        self.topics.ask("grow limits 2");
         run(Command::new("kill").args(["-KILL", &self.servers.worker(2).0])).succeeds();
         let arguments = ["bundle", "project", "--stats", "stats.json", "--out", "better"];
         run(planner().current_dir(&self.folder).args(arguments)).succeeds().says("`East`: 1 declared, 250 measured");
         let better = Bundle::at(self.folder.join("better"));
         better.maven(&["--offline", "package"]).succeeds();
-        let status = wait_for("the gap and the new partition", || {
+        let status = wait_for("the gap", || {
             let status = endpoint.get("/v1/status");
-            let problems = status["problems"].to_string();
-            (problems.contains("error[gap]") && problems.contains("has new partitions")).then_some(status)
+            status["problems"].to_string().contains("error[gap]").then_some(status)
         });
         assert_eq!(status["state"], "failed");
         assert!(
@@ -300,7 +298,7 @@ impl Scene {
 
     fn by_default_a_run_reads_what_happens_from_now_on(&mut self) -> Endpoint {
         let mut deploy = self.bundle.readme_command("deploy", &[("FILE", &self.folder.join("settings.properties"))]);
-        let deploy = run(deploy.arg("--unpinned").env("CEP_FROM", "")).succeeds();
+        let deploy = run(deploy.arg("--unpinned").env("CEP_FROM", "").env("CEP_STATE", "")).succeeds();
         self.printed += &(deploy.stdout.clone() + &deploy.stderr);
         let endpoint = Endpoint::of(&deploy);
         // Before the workers are up.

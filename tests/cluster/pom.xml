@@ -45,6 +45,11 @@
         </dependency>
         <dependency>
           <groupId>org.apache.flink</groupId>
+          <artifactId>flink-container</artifactId>
+          <version>2.2.1</version>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.flink</groupId>
           <artifactId>flink-connector-base</artifactId>
           <version>2.2.1</version>
         </dependency>

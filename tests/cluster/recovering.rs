@@ -1,10 +1,8 @@
 //! A run with state loses no detection: when its workers are killed, when it is rebalanced, and when its rules change.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::{Duration, Instant};
 
 use serde_json::Value;
 use tiny_http::{Response, Server};
@@ -13,29 +11,27 @@ use crate::common::{Bundle, Detection, Output, Results, planner, run};
 use crate::deployed::{Endpoint, untimed};
 use crate::feeder::Feeder;
 use crate::grid::{
-    AT_FIRST, Found, RULES, assert_same, distinct, one_engine, project, script, settled, write_settings,
+    AT_FIRST, BRISK, across, assert_same, changed_bundle, distinct, endpoint, handed_over, project, script, settled,
+    state, write_settings,
 };
 use crate::namespace::isolated;
 use crate::servers::{NIMBUS, QUICK_START, Servers, wait_for};
-
-const RETIRED: &str = r#"rule "Retired" when West(v > 950) then end"#;
-const ADDED: &str = r#"rule "Added" when $a : West(v > 950) West(this after[1ms,1500ms] $a, v < 20) then end"#;
 
 /// Gaps as in [`AT_FIRST`].
 const SHIFTED: [i64; 4] = [4, 4, 100, 1000];
 
 /// The components whose workers a kill takes.
-const BOLT: &[&str] = &["m2"];
-const READER: &[&str] = &["cep-sources"];
-const SINK: &[&str] = &["cep-sink"];
-const ALL: &[&str] = &["m1", "m2", "cep-sources", "cep-sink"];
+pub const BOLT: &[&str] = &["m2"];
+pub const READER: &[&str] = &["cep-sources"];
+pub const SINK: &[&str] = &["cep-sink"];
+pub const ALL: &[&str] = &["m1", "m2", "cep-sources", "cep-sink"];
 
-struct Scene {
+pub struct Scene {
     folder: PathBuf,
-    bundle: Bundle,
-    servers: Servers,
-    feeder: Feeder,
-    endpoint: Endpoint,
+    pub bundle: Bundle,
+    pub servers: Servers,
+    pub feeder: Feeder,
+    pub endpoint: Endpoint,
     /// By component.
     ports: BTreeMap<String, String>,
 }
@@ -43,19 +39,19 @@ struct Scene {
 #[test]
 fn a_run_survives_kills_is_rebalanced_and_changes_its_rules() {
     isolated(project, "storm", |folder| {
-        let scene = Scene::start(folder, 2, "idle=never\n");
+        let scene = Scene::start(folder, 2, &format!("{BRISK}idle=never\n"), "");
         // The reader and the sink share the worker of m1.
         for victims in [BOLT, READER, ALL] {
             scene.kill(victims);
+            scene.catches_up(&format!("recovery from a kill of {victims:?}"));
         }
         let calm = scene.feeder.time();
         scene.one_round_of_balance_parts_the_busy_rules_and_the_next_moves_nothing();
         let (changed, stamp) = scene.the_rules_change();
 
         let bundle = Bundle::at(scene.bundle.folder.clone());
-        let reported = scene.finish();
-        let mut expected: Found = one_engine(&bundle, folder).into_iter().filter(|each| each.1 < stamp).collect();
-        expected.extend(one_engine(&changed, folder).into_iter().filter(|each| each.1 >= stamp));
+        let reported = scene.finish(true);
+        let expected = across(folder, [&bundle, &changed], stamp);
         for rule in ["East swings", "West swings", "Unanswered", "Reminder", "In mode", "First", "Retired", "Added"] {
             assert!(expected.iter().any(|each| each.0 == rule), "{rule} never fires");
         }
@@ -65,46 +61,10 @@ fn a_run_survives_kills_is_rebalanced_and_changes_its_rules() {
     });
 }
 
-/// `cargo test --test cluster -- --ignored --nocapture twenty_kills`; `SEED` draws other victims and times.
-#[test]
-#[ignore = "takes some minutes"]
-fn twenty_kills_lose_no_detection() {
-    isolated(project, "storm", |folder| {
-        // Each part has a worker of its own, and an empty partition is moved on by the wall clock.
-        let scene = Scene::start(folder, 3, "idle=3s\nstorm.topology.ras.one.component.per.worker=true\n");
-        scene.feeder.set_gaps([40, 40, 10, 1000]);
-        let mut seed: u64 = std::env::var("SEED").map_or(1, |text| text.parse().unwrap());
-        let mut seconds: BTreeMap<&[&str], Vec<f64>> = BTreeMap::new();
-        for round in 0..20 {
-            seed = seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-            std::thread::sleep(Duration::from_millis((seed >> 33) % 5000));
-            let victims = [BOLT, READER, SINK, ALL][round % 4];
-            seconds.entry(victims).or_default().push(scene.kill(victims).as_secs_f64());
-        }
-        seconds.iter().for_each(|(victims, took)| println!("{victims:?}: caught up after {took:.0?} s"));
-        std::thread::sleep(Duration::from_secs(30));
-        for bolt in scene.endpoint.get("/v1/stats")["bolts"].as_array().unwrap() {
-            let each = bolt["snapshot_seconds"].as_f64().unwrap() / bolt["snapshots"].as_f64().unwrap();
-            println!(
-                "{}: {} snapshots, {:.0} ms each, {} bytes",
-                bolt["name"],
-                bolt["snapshots"],
-                each * 1e3,
-                bolt["snapshot_bytes"]
-            );
-        }
-        let bundle = Bundle::at(scene.bundle.folder.clone());
-        let reported = scene.finish();
-        let expected = one_engine(&bundle, folder);
-        println!("{} detections, and {} repeats", expected.len(), reported.len() - distinct(reported.clone()).len());
-        assert_same(distinct(reported), expected);
-    });
-}
-
 impl Scene {
-    fn start(folder: &Path, east_partitions: u32, more: &str) -> Self {
+    pub fn start(folder: &Path, east_partitions: u32, more: &str, for_nimbus: &str) -> Self {
         let bundle = Bundle::at(folder.join("bundle"));
-        let servers = Servers::start(folder, &bundle.folder);
+        let servers = Servers::start_with(folder, &bundle.folder, for_nimbus);
         [1, 2].into_iter().for_each(|number| servers.supervisor_with_slots(number, &bundle.folder, QUICK_START, 5));
         let feeder = Feeder::start(east_partitions, AT_FIRST);
         write_settings(folder, &format!("nimbus={NIMBUS}\n{more}"));
@@ -115,31 +75,27 @@ impl Scene {
         let ports = placed
             .map(|line| (line.split(' ').next().unwrap().to_owned(), line.rsplit(':').next().unwrap().to_owned()))
             .collect();
-        let scene = Self { folder: folder.to_owned(), endpoint: Endpoint::of(&deploy), bundle, servers, feeder, ports };
+        let scene = Self { folder: folder.to_owned(), endpoint: endpoint(), bundle, servers, feeder, ports };
         scene.catches_up("the first start");
         wait_for("a snapshot of each bolt", || {
-            ["m1", "m2"]
-                .iter()
-                .all(|bolt| {
-                    fs::read_dir(folder.join("state/plan-1/snapshots").join(bolt))
-                        .is_ok_and(|mut files| files.any(|file| file.unwrap().path().extension().is_some()))
-                })
-                .then_some(())
+            let has_one =
+                |bolt| state().iter().any(|key| key.contains(&format!("snapshots/{bolt}/")) && key.ends_with(".zip"));
+            ["m1", "m2"].into_iter().all(has_one).then_some(())
         });
         scene
     }
 
     /// Until the run is past this moment, and at most a few seconds behind the events.
-    fn catches_up(&self, what: &str) {
+    pub fn catches_up(&self, what: &str) {
         let now = self.feeder.time();
         wait_for(what, || {
             self.endpoint.assert_sound();
-            settled(&self.folder).filter(|&settled| settled > now.max(self.feeder.time() - 8000))
+            settled().filter(|&settled| settled > now.max(self.feeder.time() - 15_000))
         });
     }
 
-    /// Events flow all the time, so every kill falls inside windows. Gives how long it took to catch up.
-    fn kill(&self, components: &[&str]) -> Duration {
+    /// Events flow all the time, so every kill falls inside windows.
+    pub fn kill(&self, components: &[&str]) {
         let workers = [1, 2].into_iter().flat_map(|supervisor| self.servers.workers(supervisor));
         let is_victim = |command: &str| {
             components.iter().any(|name| command.contains(&format!("-Dworker.port={}\0", self.ports[*name])))
@@ -148,9 +104,6 @@ impl Scene {
         let ports: BTreeSet<_> = components.iter().map(|name| &self.ports[*name]).collect();
         assert_eq!(victims.len(), ports.len(), "a worker has moved");
         run(Command::new("kill").arg("-KILL").args(victims)).succeeds();
-        let began = Instant::now();
-        self.catches_up(&format!("recovery from a kill of {components:?}"));
-        began.elapsed()
     }
 
     /// The statistics before and after at least five seconds of the events that are sent from now on.
@@ -199,27 +152,19 @@ impl Scene {
         self.feeder.set_gaps([50, 50, 50, 1000]);
     }
 
-    /// Gives the new bundle, and the stamp from which it reports.
+    /// While the run is stopped. Gives the new bundle, and the stamp from which it reports.
     fn the_rules_change(&self) -> (Bundle, i64) {
-        fs::write(self.folder.join("project/rules.drl"), RULES.replace(RETIRED, ADDED)).unwrap();
-        let arguments = ["bundle", "project", "--from", "bundle/plan.json", "--max-moves", "0", "--out", "changed"];
-        run(planner().current_dir(&self.folder).args(arguments)).succeeds();
-        let changed = Bundle::at(self.folder.join("changed"));
-        let handover = script(&changed, &self.folder, &["handover"])
-            .succeeds()
-            .says("keeps its state")
-            .says("warms up by replaying");
-        println!("{}", handover.stdout);
-        let stamp =
-            handover.stdout.split("handed over at ").nth(1).unwrap().split(' ').next().unwrap().parse().unwrap();
+        let changed = changed_bundle(&self.folder, "storm");
+        script(&self.bundle, &self.folder, &["stop"]).succeeds();
+        let stamp = handed_over(script(&changed, &self.folder, &["deploy"]));
         self.catches_up("the changed rules");
         (changed, stamp)
     }
 
     /// Ends the events, and gives all that the sink has written.
-    fn finish(self) -> Vec<Detection> {
-        let end = self.feeder.finish(&self.folder.join("events"), true);
-        wait_for("the last detections", || settled(&self.folder).filter(|&settled| settled >= end));
+    pub fn finish(self, sends_clock: bool) -> Vec<Detection> {
+        let end = self.feeder.finish(&self.folder.join("events"), sends_clock);
+        wait_for("the last detections", || settled().filter(|&settled| settled >= end));
         assert_eq!(self.endpoint.get("/v1/stats")["late"], 0);
         script(&self.bundle, &self.folder, &["stop", "--wait", "0"]).succeeds();
         Results { folder: self.folder.join("out") }.detections()

@@ -63,6 +63,11 @@ pub fn host(number: u16) -> String {
 impl Servers {
     /// Starts ZooKeeper, the broker, and Nimbus with the bundle's own lines for it.
     pub fn start(folder: &Path, bundle: &Path) -> Self {
+        Self::start_with(folder, bundle, "")
+    }
+
+    /// With `more` lines for Nimbus.
+    pub fn start_with(folder: &Path, bundle: &Path, more: &str) -> Self {
         let servers = Self { folder: folder.join("servers") };
         servers.write("storm/log4j2/worker.xml", WORKER_LOG);
         for name in ["lib", "lib-worker"] {
@@ -78,7 +83,7 @@ impl Servers {
         zookeeper.arg("org.apache.storm.shade.org.apache.zookeeper.server.ZooKeeperServerMain").arg(config);
         servers.spawn("zookeeper", &mut zookeeper);
         let lines = fs::read_to_string(bundle.join("deploy/nimbus.yaml")).unwrap();
-        servers.daemon("nimbus", "nimbus.Nimbus", "127.0.0.1", &lines);
+        servers.daemon("nimbus", "nimbus.Nimbus", "127.0.0.1", &(lines + more));
         servers.broker();
         servers
     }
@@ -91,47 +96,49 @@ impl Servers {
 
     /// Starts the broker and a JobManager.
     pub fn start_flink(folder: &Path) -> Self {
-        let servers = Self { folder: folder.join("servers") };
-        servers.flink("jobmanager", "entrypoint.StandaloneSessionClusterEntrypoint", "");
-        servers.broker();
+        let servers = Self::start_broker(folder);
+        servers.job_manager("runtime.entrypoint.StandaloneSessionClusterEntrypoint", &[]);
         servers
     }
 
-    /// With the bundle's own lines for the machine `m<number>`. Its id is `manager<number>-<start>`.
-    pub fn task_manager(&self, number: u16, start: u32, bundle: &Path) {
-        let own = fs::read_to_string(bundle.join(format!("deploy/taskmanagers/m{number}.yaml"))).unwrap();
-        let memory = [
-            ("task.off-heap.size", 64),
-            ("framework.heap.size", 64),
-            ("framework.off-heap.size", 64),
-            ("managed.size", 0),
-        ];
-        let ranges = [
-            ("network.min", 64),
-            ("network.max", 64),
-            ("jvm-overhead.min", 64),
-            ("jvm-overhead.max", 64),
-            ("jvm-metaspace.size", 256),
-        ];
-        let memory: String =
-            memory.iter().chain(&ranges).map(|(key, mb)| format!("taskmanager.memory.{key}: {mb}m\n")).collect();
-        let lines = format!(
-            "{own}{memory}taskmanager.cpu.cores: 2\ntaskmanager.host: {}\ntaskmanager.resource-id: manager{number}-{start}\n",
-            host(number)
-        );
-        self.flink(&format!("taskmanager{number}"), "taskexecutor.TaskManagerRunner", &lines);
+    pub fn job_manager(&self, class: &str, arguments: &[&str]) {
+        let lines = format!("execution.checkpointing.dir: file://{}/checkpoints\n", self.folder.display());
+        self.flink_config("jobmanager", &lines);
+        self.spawn("jobmanager", self.flink("jobmanager", class).args(arguments));
     }
 
-    fn flink(&self, name: &str, class: &str, lines: &str) {
+    /// With the bundle's own lines for the machine `m<number>`, and the sizes that Flink's scripts would work out
+    /// from them. Its id is `manager<number>-<start>`.
+    pub fn task_manager(&self, number: u16, start: u32, bundle: &Path) {
+        let own = fs::read_to_string(bundle.join(format!("deploy/taskmanagers/m{number}.yaml"))).unwrap();
+        let (name, host) = (format!("taskmanager{number}"), host(number));
+        self.flink_config(
+            &name,
+            &format!("{own}taskmanager.host: {host}\ntaskmanager.resource-id: manager{number}-{start}\n"),
+        );
+        let mut sizes = java();
+        sizes.args(["-cp", &class_path("flink"), "org.apache.flink.runtime.util.bash.BashJavaUtils"]);
+        let sizes = run(sizes.args(["GET_TM_RESOURCE_PARAMS", "--configDir"]).arg(self.folder.join(&name))).succeeds();
+        let sizes = sizes.stdout.rsplit("BASH_JAVA_UTILS_EXEC_RESULT:").next().unwrap().split_whitespace();
+        self.spawn(&name, self.flink(&name, "runtime.taskexecutor.TaskManagerRunner").args(sizes));
+    }
+
+    /// It begins with the sizes that the file in Flink's distribution sets, nested as they are there.
+    fn flink_config(&self, name: &str, lines: &str) {
         let common = format!(
-            "jobmanager.rpc.address: 127.0.0.1\nrest.address: 127.0.0.1\nheartbeat.interval: 1s\nheartbeat.timeout: 180s\n\
+            "taskmanager:\n  numberOfTaskSlots: 1\n  memory:\n    process:\n      size: 1728m\n\
+             jobmanager.rpc.address: 127.0.0.1\nrest.address: 127.0.0.1\nheartbeat.interval: 1s\nheartbeat.timeout: 180s\n\
              pekko.ask.timeout: 120s\nio.tmp.dirs: {0}\nweb.tmpdir: {0}\n",
             self.folder.join(name).display()
         );
         self.write(&format!("{name}/config.yaml"), &(common + lines));
+    }
+
+    fn flink(&self, name: &str, class: &str) -> Command {
         let mut daemon = java();
-        daemon.args(["-Dlog4j2.level=info", "-cp", &class_path("flink"), &format!("org.apache.flink.runtime.{class}")]);
-        self.spawn(name, daemon.arg("--configDir").arg(self.folder.join(name)));
+        daemon.args(["-Dlog4j2.level=info", "-cp", &class_path("flink"), &format!("org.apache.flink.{class}")]);
+        daemon.arg("--configDir").arg(self.folder.join(name));
+        daemon
     }
 
     /// Restarts Nimbus as Storm ships it, with the scheduler that ignores host tags.
@@ -193,7 +200,9 @@ impl Servers {
              org.apache.kafka.common.security.plain.PlainLoginModule required user_cep=\"{PASSWORD}\";\n\
              offsets.topic.replication.factor=1\noffsets.topic.num.partitions=1\ntransaction.state.log.min.isr=1\n\
              transaction.state.log.replication.factor=1\ntransaction.state.log.num.partitions=1\n\
-             log.dirs={}/kafka\nlog.cleaner.enable=false\nbroker.session.timeout.ms=120000\n",
+             log.dirs={}/kafka\nlog.cleaner.dedupe.buffer.size=4194304\nbroker.session.timeout.ms=120000\n\
+             authorizer.class.name=org.apache.kafka.metadata.authorizer.StandardAuthorizer\n\
+             super.users=User:ANONYMOUS\nallow.everyone.if.no.acl.found=true\n",
             self.folder.display()
         );
         let settings = self.write("broker.properties", &settings);

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use crate::common::{CLASS_PATH, Jvm, Project};
 use crate::servers::{OPEN_BROKER, java};
 
-/// Each run has its `out` and its `state` in a folder of this name.
+/// Each run has its `out` in a folder of this name. Its state is there too if that exists, or else in such a topic.
 pub const RUNS: [&str; 2] = ["on-flink", "on-kafka"];
 
 /// With its bundle built, but not by Maven.
@@ -37,9 +37,13 @@ impl SmallCluster {
         cluster.arg(format!("-Dcep.jar={}", folder.join("empty.jar").display()));
         cluster.args(["-cp", &fs::read_to_string(folder.join("class-path")).unwrap()]);
         cluster.arg("cepplanner.runtime.harness.SmallCluster");
-        for run in RUNS.map(|name| folder.join(name)) {
+        for name in RUNS {
+            let run = folder.join(name);
+            let has_folder = run.join("state").exists();
+            let state =
+                if has_folder { format!("state={}/state", run.display()) } else { format!("state.topic={name}") };
             let settings = format!(
-                "kafka.bootstrap.servers={OPEN_BROKER}\nout={0}/out\nstate={0}/state\nsnapshot-every=1s\n\
+                "kafka.bootstrap.servers={OPEN_BROKER}\nout={0}/out\n{state}\nsnapshot-every=1s\n\
                  status=off\n{more_settings}",
                 run.display()
             );

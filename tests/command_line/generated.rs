@@ -81,5 +81,4 @@ fn a_bundle_has_nothing_of_the_other_engine_even_when_written_over_one() {
     }
     let tags = ["a_b", "a_b_2"].map(|file| project.read(&format!("../bundle/deploy/taskmanagers/{file}.yaml")));
     assert!(tags[0].contains("[cep-a_b]") && tags[1].contains("[cep-a_b_2]"));
-    project.run_beside(&["balance", "bundle", "--every", "1s", "--stats", "."]).exits(1).says("only a Storm bundle");
 }

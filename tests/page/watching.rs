@@ -242,7 +242,7 @@ fn proposed_as_moves(page: &Page, project: &Project) {
     page.show("bundle");
     page.click("[data-target=Flink]");
     page.show("changes");
-    assert!(page.text("#no-handover").contains("Flink") && !page.has("#handover pre"));
+    assert!(page.text("#handover pre").contains("./run handover"));
     page.show("status");
 }
 

@@ -18,6 +18,13 @@ struct TaskManager<'a> {
     host: &'a Host<'a>,
 }
 
+impl TaskManager<'_> {
+    /// Flink takes a tenth for the JVM, a tenth of the rest for the network, and 512 MB for its own use.
+    fn process_mb(&self) -> u32 {
+        self.host.offer_mb / 4 * 5 + 640
+    }
+}
+
 pub static TRANSLATOR: Translator = Translator {
     name: "Flink",
     job: "job",
@@ -26,7 +33,7 @@ pub static TRANSLATOR: Translator = Translator {
     pom: include_str!("../../../assets/runtime/flink/pom.xml"),
     settings: include_str!("../../../assets/bundle/flink/settings.properties"),
     cluster_steps: include_str!("../../../assets/bundle/flink/cluster.md"),
-    packaging: "deploy",
+    packaging: "deploy handover",
     jar_property: "cep.jar",
     client_folder: "",
     hosts: "deploy/taskmanagers",

@@ -1,7 +1,6 @@
 //! The plan as a proposal for a run: its moves from the plan that runs, what becomes of their state, and the command.
 
 use cep_planner::app::protocol::{Handover, Summary};
-use cep_planner::bundle::Target;
 use cep_planner::plan::load_text;
 use cep_planner::plan::replan::Resharded;
 use yew::prelude::*;
@@ -14,8 +13,6 @@ use super::words::{against, count};
 
 pub fn handover_view(shared: &Shared, plan: &Summary, handover: &Handover) -> Html {
     let Handover { before, moves, resharded, .. } = handover;
-    let target = shared.state.document.target;
-    let has_handover = target == Target::Storm;
     let text = |load| load_text(plan.settings.model, load);
     let load = |id, name, old, new| tile(id, name, text(new), format!("{}; now {}", against(new, old), text(old)));
     html! {
@@ -27,18 +24,12 @@ pub fn handover_view(shared: &Shared, plan: &Summary, handover: &Handover) -> Ht
                     { load("next-total", "All cores together", before.total, plan.figures.total) }
                 </dl>
                 <p>{ "Both plans' loads are predicted, from the same rates." }</p>
-                if has_handover {
-                    { fates(handover) }
-                } else {
-                    <p id="no-handover">{ format!("A run on {} has no handover: stop it, and deploy the new bundle.", target.name()) }</p>
-                }
+                { fates(handover) }
             </section>
-            if has_handover {
-                { commands(handover) }
-            }
+            { commands(handover) }
             <section>
                 <h3>{ if moves.total == 0 { "No handler moves".to_owned() } else { count(moves.total, "move") } }</h3>
-                { moves_table(shared, moves, has_handover) }
+                { moves_table(shared, moves, true) }
                 for Resharded { handler, from, to } in &resharded.items {
                     <p class="resharded">{ format!("\"{handler}\" goes from {} to {to}.", count(*from, "shard")) }</p>
                 }
@@ -75,7 +66,7 @@ fn commands(Handover { lost, .. }: &Handover) -> Html {
             <h3>{ "To switch" }</h3>
             <p>{ "Download the bundle, and run this in it with the running one's settings file:" }</p>
             <pre>{ format!("./run handover --settings FILE --check\n./run handover --settings FILE{flag}") }</pre>
-            <p>{ "The first only says what would be kept, warmed up or lost, and sees changed rules too. If the second fails, the old plan runs on." }</p>
+            <p>{ "The first only says what would be kept, warmed up or lost, and sees changed rules too. If the second fails, the old plan keeps its state." }</p>
         </section>
     }
 }

@@ -22,11 +22,14 @@ import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.deser.AbstractDeserializer;
+import com.fasterxml.jackson.databind.deser.BeanDeserializer;
 import com.fasterxml.jackson.databind.deser.BeanDeserializerBase;
 import com.fasterxml.jackson.databind.deser.BuilderBasedDeserializer;
 import com.fasterxml.jackson.databind.deser.DefaultDeserializationContext;
 import com.fasterxml.jackson.databind.deser.SettableBeanProperty;
 import com.fasterxml.jackson.databind.deser.ValueInstantiator;
+import com.fasterxml.jackson.databind.deser.impl.FieldProperty;
+import com.fasterxml.jackson.databind.deser.impl.MethodProperty;
 import com.fasterxml.jackson.databind.introspect.AnnotatedMember;
 import com.fasterxml.jackson.databind.introspect.BeanPropertyDefinition;
 import com.fasterxml.jackson.databind.introspect.JacksonAnnotationIntrospector;
@@ -43,8 +46,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.commons.collections4.MapUtils;
+import org.apache.commons.io.function.Uncheck;
 
 /** Asks Jackson how it builds each class, once, and which subclass a record chooses. */
 final class ClassShapes {
@@ -82,6 +88,29 @@ final class ClassShapes {
       shapes.put(type, shape);
     }
     return shape;
+  }
+
+  /** Null unless Jackson does nothing but call the plain constructor and set each property. */
+  Callable<Object> plainMaker(ClassShape shape) {
+    DeserializationContext context = context(null);
+    JsonDeserializer<?> found =
+        Uncheck.get(() -> context.findNonContextualValueDeserializer(shape.type()));
+    if (found.getClass() != BeanDeserializer.class) {
+      return null;
+    }
+    ValueInstantiator maker = ((BeanDeserializer) found).getValueInstantiator();
+    boolean isPlain =
+        maker.canCreateUsingDefault()
+            && !maker.canCreateFromObjectWith()
+            && found.getObjectIdReader() == null
+            && found.handledType() == shape.type().getRawClass()
+            && MapUtils.isEmpty(config.introspect(shape.type()).findInjectables())
+            && shape.properties().stream()
+                .allMatch(
+                    each ->
+                        each.setter() instanceof MethodProperty
+                            || each.setter() instanceof FieldProperty);
+    return isPlain ? () -> maker.createUsingDefault(context) : null;
   }
 
   /** Itself, and those of the subclasses that its annotations list. */

@@ -75,6 +75,9 @@ public record Getter(String name, Class<?> type, Member member, MethodHandle han
 
   /** A constraint may never come to call a getter that throws. */
   public Object readOrNull(Object fact) {
+    if (fact instanceof FlatRecord record) {
+      return record.read(this);
+    }
     try {
       return read(fact);
     } catch (RunFailure e) {

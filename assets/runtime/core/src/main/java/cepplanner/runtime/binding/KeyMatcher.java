@@ -77,6 +77,11 @@ final class KeyMatcher {
     return exact.getOrDefault(name, Match.NONE).properties().stream().findFirst();
   }
 
+  /** Whether the key means nothing to the class, to Jackson or to the runtime. */
+  boolean ignores(String key) {
+    return !key.startsWith("@") && !kept.contains(key) && match(key, false) == Match.NONE;
+  }
+
   /**
    * Gives each key that fits a property that property's name, and puts dotted ones into their
    * objects. Other keys stay. Nothing is changed if it throws.

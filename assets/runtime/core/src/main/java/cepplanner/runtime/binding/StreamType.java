@@ -34,6 +34,8 @@ public final class StreamType {
   private ClassShape shape;
   private Map<String, List<String>> fieldPaths;
   private ObjectReader reader;
+  private FlatRecords flat;
+  private boolean hasLookedAtClass;
   private Decoder decoder;
   private TopicDeserializer deserializer;
 
@@ -223,10 +225,32 @@ public final class StreamType {
     return Binder.build(encoded, reader);
   }
 
+  /** The same, for a session. `shared` is an event's `fact`, which may be a {@link Decoding}. */
+  public Object newFact(byte[] encoded, Object shared) throws BadRecord {
+    FlatRecord record = shared instanceof FlatRecord own ? own : null;
+    if (flat() != null && flat().canBuild() && record == null) {
+      Decoding decoding = shared instanceof Decoding own ? own : new Decoding();
+      decoding.record = decoding.record == null ? flat().read(encoded) : decoding.record;
+      record = decoding.record;
+    }
+    Object fact = record == null || flat() == null ? null : flat().build(record);
+    return fact == null ? newFact(encoded) : fact;
+  }
+
+  /** Null unless its class has only texts, numbers and booleans. */
+  public FlatRecords flat() {
+    if (!hasLookedAtClass) {
+      hasLookedAtClass = true;
+      flat = FlatRecords.of(this);
+    }
+    return flat;
+  }
+
   /** Lets Jackson look at the class now, which takes as long as some thousand events. */
   public void prepare() {
     if (reader == null) {
       reader = binder.readerFor(type);
+      flat();
     }
   }
 }

@@ -66,6 +66,13 @@ final class TimeField {
     return path == null ? null : path.in(fields);
   }
 
+  /** Whether epoch milliseconds in a record stay as they are. */
+  boolean holdsMillis() {
+    return path != null
+        && !isExpression
+        && (path.type() == long.class || path.type() == Long.class);
+  }
+
   /** Whether its annotations choose its format. */
   boolean isCustom() {
     return path != null && path.property != null && path.property.is(Property.Trait.CUSTOM);

@@ -62,7 +62,8 @@ public final class TopicDeserializer {
       Stream<Throwable> causes = Stream.iterate(e, cause -> cause != null, Throwable::getCause);
       if (causes.limit(MOST_CAUSES).anyMatch(TopicDeserializer::spares)) {
         String what = "the deserializer of %s cannot work: %s".formatted(Json.quote(stream), e);
-        throw new RunFailure("deserializer", what, null, "check its settings and its registry", e);
+        throw new RunFailure("deserializer", what, null, "check its settings and its registry", e)
+            .passing();
       }
       throw new BadRecord("the deserializer threw " + e, e);
     }

@@ -39,6 +39,12 @@ public final class UnfilledFields {
     this.warnings = warnings;
   }
 
+  /** Whether no further record of this class need be noted. */
+  public boolean isSettled(ClassShape shape) {
+    Open open = byClass.get(shape);
+    return open != null && open.paths.isEmpty();
+  }
+
   public void note(Choice record, StreamType stream, Object fact) {
     ClassShape shape = record.shape();
     Open open = byClass.get(shape);

@@ -1,5 +1,6 @@
 package cepplanner.runtime.broker;
 
+import cepplanner.runtime.errors.RunFailure;
 import java.io.Serializable;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
@@ -69,6 +70,24 @@ public interface Broker extends Serializable {
   /** `value` may be null. */
   record Header(String name, byte[] value) {}
 
+  /** A topic that is deleted and made again has another id. */
+  record Topic(String id, int partitions) {}
+
+  /** A poll has asked for an offset that its partition does not have, or no longer. */
+  final class OffsetGone extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    public OffsetGone(String source, long offset) {
+      super("Kafka no longer has the offset " + offset + " of " + source, null, false, false);
+    }
+
+    /** Unless its topic has been made again. */
+    public RunFailure failure() {
+      String help = "keep records for longer; to go on without these, deploy with --fresh";
+      return new RunFailure("retention", getMessage(), null, help);
+    }
+  }
+
   /** Offsets of a partition, `to` excluded. */
   record Range(Partition partition, long from, long to) {}
 
@@ -80,6 +99,9 @@ public interface Broker extends Serializable {
 
     /** Sets where {@link #poll} goes on from. */
     void follow(Map<Partition, Long> offsets);
+
+    /** Says which topic of that name the partition is of now. Call it before {@link #follow}. */
+    default void isOfTopic(Partition partition, String id) {}
 
     /** What has arrived of these partitions, without waiting. */
     Map<Partition, List<Stored>> poll(Set<Partition> wanted);
@@ -98,8 +120,8 @@ public interface Broker extends Serializable {
 
   /** A connection for one thread, which also tells what the broker holds. */
   interface Reading extends Fetching {
-    /** None, if there is no such topic. */
-    List<Partition> partitions(String topic);
+    /** Without those that do not exist. */
+    Map<String, Topic> describe(Collection<String> topics);
 
     Set<String> topics();
 
@@ -110,9 +132,6 @@ public interface Broker extends Serializable {
 
     /** Up to where they have been written. */
     Map<Partition, Long> highWatermarks(Collection<Partition> partitions);
-
-    /** A topic that is deleted and made again has another. */
-    String id(String topic);
 
     /** Tells lag monitors how far the run has read. Nothing goes on from there. */
     void commit(Map<Partition, Long> offsets);

@@ -23,4 +23,11 @@ public interface Engine {
   default List<Object> commands(CommandContext context) {
     return List.of();
   }
+
+  /**
+   * Whether the command line has been called within a process of the engine's, which must go on.
+   */
+  default boolean ownsProcess() {
+    return false;
+  }
 }

@@ -63,7 +63,11 @@ public final class Launcher {
         new CommandContext(() -> new Bundle(null), services, out, standardError());
     int exit = new Launcher(context, engine).execute(args);
     engine.close();
-    System.exit(exit);
+    if (!engine.ownsProcess()) {
+      System.exit(exit);
+    } else if (exit != 0) {
+      throw new RunFailure("the command has failed, as it has printed above");
+    }
   }
 
   public static PrintWriter standardError() {

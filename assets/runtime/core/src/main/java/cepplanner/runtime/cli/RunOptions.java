@@ -12,7 +12,7 @@ import cepplanner.runtime.formats.TimeParser;
 import cepplanner.runtime.job.Job;
 import cepplanner.runtime.manifest.Manifest;
 import cepplanner.runtime.source.file.EventFile;
-import cepplanner.runtime.store.AtomicFiles;
+import cepplanner.runtime.store.FolderStorage;
 import cepplanner.runtime.store.PrivateFiles;
 import cepplanner.runtime.task.ResultFiles;
 import java.io.IOException;
@@ -168,7 +168,7 @@ public final class RunOptions {
           });
     }
     if (kept != null) {
-      AtomicFiles.store(kept, arrivals.bytes());
+      FolderStorage.at(state).write(ArrivalTimes.FILE, arrivals.bytes());
     }
   }
 
@@ -196,7 +196,7 @@ public final class RunOptions {
       throw RunFailure.io("write to", dir, e);
     }
     if (arrivals != null) {
-      AtomicFiles.store(dir.resolve(ArrivalTimes.FILE), arrivals.bytes());
+      FolderStorage.at(dir).write(ArrivalTimes.FILE, arrivals.bytes());
     }
     return job;
   }

@@ -4,7 +4,8 @@ import cepplanner.runtime.config.RunConfig;
 import cepplanner.runtime.errors.RunFailure;
 import cepplanner.runtime.formats.TimeParser;
 import cepplanner.runtime.job.Job;
-import cepplanner.runtime.recovery.StateFolder;
+import cepplanner.runtime.recovery.StoredState;
+import cepplanner.runtime.store.FolderStorage;
 import cepplanner.runtime.store.PrivateFiles;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -30,7 +31,7 @@ final class StateOptions implements AutoCloseable {
   private long millis;
 
   private FileChannel lock;
-  private StateFolder folder;
+  private StoredState folder;
 
   /** Sets what a run must have in common with the one before it. */
   void prepare(RunOptions options) {
@@ -44,7 +45,7 @@ final class StateOptions implements AutoCloseable {
     }
     options.readers = 1;
     lock();
-    folder = new StateFolder(root);
+    folder = new StoredState(FolderStorage.at(root));
     options.state = root;
     options.snapshotMillis = millis;
     if (folder.run != null) {

@@ -1,8 +1,6 @@
 package cepplanner.runtime.config;
 
 import cepplanner.runtime.broker.Broker;
-import cepplanner.runtime.errors.RunFailure;
-import cepplanner.runtime.json.Json;
 import java.io.Serializable;
 import java.util.List;
 
@@ -48,15 +46,55 @@ public record LiveConfig(
       return new Span(partition, streams, references, events, beginning, from, end, topicId);
     }
 
-    /** Fails if the topic that now has this id is not the one that it was read from. */
-    public void requireTopic(String id) {
-      if (topicId != null && !topicId.equals(id)) {
-        String what =
-            "the topic %s was deleted and made again, so the run's offsets are not of its records";
-        String help = "stop, and deploy with an empty `state` and from=earliest";
-        throw new RunFailure("topic", what.formatted(Json.quote(partition.topic())), null, help);
-      }
+    /** For one that was stored without its topic's id. */
+    public Span ofTopic(String id) {
+      return new Span(
+          partition,
+          streams,
+          references,
+          events,
+          beginning,
+          from,
+          end,
+          topicId == null ? id : topicId);
     }
+
+    /** A partition of this topic, as it is now, that the run reads from its beginning. */
+    public Span anew(int number, String id, long first) {
+      var other = new Broker.Partition(partition.topic(), number);
+      return new Span(other, streams, false, events, first, first, first, id);
+    }
+
+    /** Its topic's id as offsets and the clock's log have it; 0 if that is not known. */
+    public long topicHash() {
+      return topicId == null ? 0 : Integer.toUnsignedLong(topicId.hashCode()) + 1;
+    }
+  }
+
+  /** No topic has more. */
+  private static final int MOST_PARTITIONS = 100_003;
+
+  /**
+   * A number for each partition of events, by which the readers share them. Those of the spans come
+   * first, and those that are added later have theirs whenever they are found.
+   */
+  public int numberOf(Broker.Partition partition) {
+    List<Broker.Partition> known = ofEvents().stream().map(Span::partition).toList();
+    return known.contains(partition)
+        ? known.indexOf(partition)
+        : known.size() + topics().indexOf(partition.topic()) * MOST_PARTITIONS + partition.number();
+  }
+
+  public Broker.Partition partitionAt(int number) {
+    int beyond = number - ofEvents().size();
+    return beyond < 0
+        ? ofEvents().get(number).partition()
+        : new Broker.Partition(topics().get(beyond / MOST_PARTITIONS), beyond % MOST_PARTITIONS);
+  }
+
+  /** Those of events. */
+  public List<String> topics() {
+    return ofEvents().stream().map(span -> span.partition().topic()).distinct().toList();
   }
 
   public List<Span> ofEvents() {

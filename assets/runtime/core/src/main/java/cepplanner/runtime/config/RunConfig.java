@@ -2,6 +2,7 @@ package cepplanner.runtime.config;
 
 import cepplanner.runtime.formats.Notation;
 import java.io.Serializable;
+import java.util.Objects;
 import java.util.Set;
 
 /**
@@ -53,6 +54,6 @@ public record RunConfig(
 
   /** How often the tasks of a run look at the state store. */
   public long pollMillis() {
-    return Math.min(200, snapshotMillis / 4);
+    return Math.min(200, Objects.requireNonNullElse(snapshotMillis, SNAPSHOT_MILLIS) / 4);
   }
 }

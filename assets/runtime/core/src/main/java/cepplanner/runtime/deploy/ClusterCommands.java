@@ -1,16 +1,25 @@
 package cepplanner.runtime.deploy;
 
 import cepplanner.runtime.cli.CommandContext;
+import cepplanner.runtime.cli.RunOptions;
+import cepplanner.runtime.errors.RunFailure;
+import cepplanner.runtime.handover.Handover;
+import cepplanner.runtime.handover.StopPoint;
+import cepplanner.runtime.job.Job;
 import cepplanner.runtime.json.Json;
-import cepplanner.runtime.recovery.StateFolder;
+import cepplanner.runtime.recovery.StoredState;
 import cepplanner.runtime.status.Health;
+import cepplanner.runtime.store.StateStore;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-/** `./run deploy` and `status`, as they are on every engine. An adapter adds its own commands. */
+/**
+ * `./run deploy`, `handover` and `status`, as they are on every engine. An adapter adds its own
+ * commands.
+ */
 public abstract class ClusterCommands {
   /** In a deployed job's configuration: whether its tasks ask for host tags. */
   public static final String TAGGED = "cep.pinned";
@@ -30,8 +39,8 @@ public abstract class ClusterCommands {
   private final ClusterErrors errors;
   protected Deployment deployment;
 
-  /** Null without that setting. */
-  protected StateFolder state;
+  /** Null if there is none, or it has not been asked for. */
+  protected StoredState state;
 
   /** Of the job, as the settings give it. */
   protected String name;
@@ -51,13 +60,77 @@ public abstract class ClusterCommands {
 
   protected abstract boolean isRunning() throws InterruptedException;
 
+  /** Puts a job on the cluster under a name. */
+  protected interface Starter {
+    List<PlacedTask> start(Job job, String called) throws InterruptedException;
+  }
+
   /** It may fail on what shows before the job is made. */
-  protected abstract Deployment.Starter<List<PlacedTask>> submission(boolean tagged)
-      throws InterruptedException;
+  protected abstract Starter submission(boolean tagged) throws InterruptedException;
+
+  /** Ends a job at once. Does nothing if there is none of that name. */
+  protected abstract void remove(String called) throws InterruptedException;
+
+  /** Deletes what the engine keeps of a plan that has long been replaced. */
+  protected void discard(StateStore plan) {}
+
+  /** Lets the checked plan take over from the running one. */
+  protected abstract void takeOver(Handover handover, long millis) throws InterruptedException;
 
   protected abstract Status status() throws InterruptedException;
 
-  protected void list(List<PlacedTask> tasks, boolean tagged) {
+  /** Starts jobs by `starter`, and shows where they run. */
+  protected final class Placing implements Handover.Cluster {
+    private final Starter starter;
+    private final boolean tagged;
+    private List<PlacedTask> tasks = List.of();
+
+    public Placing(Starter starter, boolean tagged) {
+      this.starter = starter;
+      this.tagged = tagged;
+    }
+
+    @Override
+    public void start(Job job, String called) throws InterruptedException {
+      tasks = starter.start(job, called);
+      context.out.println("deployed " + called + (tagged ? ", as planned:" : ", unpinned:"));
+      list(tasks, tagged);
+    }
+
+    @Override
+    public void remove(String called) throws InterruptedException {
+      ClusterCommands.this.remove(called);
+    }
+
+    @Override
+    public void discard(StateStore plan) {
+      ClusterCommands.this.discard(plan);
+    }
+  }
+
+  /** For commands that must work while the state cannot be read. */
+  protected void findState() {
+    try {
+      state = deployment.state();
+    } catch (RunFailure e) {
+      context.err.println(RunFailure.asWarning(e));
+    }
+  }
+
+  /** Pauses a run with state that is about to be ended, so that another plan can go on from it. */
+  protected StopPoint pause(long millis) throws InterruptedException {
+    try {
+      return state == null || state.run == null
+          ? null
+          : StopPoint.before(state, context.clock, millis);
+    } catch (RunFailure e) {
+      context.err.println(RunFailure.asWarning(e));
+      context.note("this plan can go on from its checkpoints, but another must warm up anew");
+      return null;
+    }
+  }
+
+  private void list(List<PlacedTask> tasks, boolean tagged) {
     for (PlacedTask task : tasks) {
       String machine = tagged ? " (" + Json.quote(task.machine().name()) + ")" : "";
       String how = task.state() == null ? "" : ", " + task.state();
@@ -82,7 +155,6 @@ public abstract class ClusterCommands {
       configure(settings);
       deployment = new Deployment(context, settings);
       settings.rejectUnknown();
-      state = deployment.state();
       return run();
     }
 
@@ -90,31 +162,84 @@ public abstract class ClusterCommands {
   }
 
   /** These commands, with the engine's own. */
-  protected List<Object> with(Object handover, Object stop) {
-    return List.of(new Deploy(), handover, new ShowStatus(), stop);
+  protected List<Object> with(Object stop) {
+    return List.of(new Deploy(), new HandOver(), new ShowStatus(), stop);
   }
 
-  @Command(name = "deploy", description = "Starts the plan on a cluster, fed by Kafka.")
-  private final class Deploy extends OnCluster {
+  /** A command that may let this bundle's plan take over from another. */
+  private abstract class TakingOver extends OnCluster {
+    @Option(
+        names = "--accept-state-loss",
+        description = "Start sessions empty that cannot be rebuilt from the earlier plan's.")
+    boolean acceptsLoss;
+
+    @Option(
+        names = "--timeout",
+        paramLabel = "DURATION",
+        defaultValue = "5m",
+        converter = RunOptions.Duration.class,
+        description =
+            "For a changed plan to start, and again to warm up. Default: ${DEFAULT-VALUE}.")
+    long millis;
+  }
+
+  @Command(name = "deploy", description = "Starts the plan on a cluster, or goes on where it was.")
+  private final class Deploy extends TakingOver {
     @Option(
         names = "--unpinned",
         description = "Let the engine choose the hosts: it needs no host tags.")
     private boolean unpinned;
 
+    @Option(names = "--fresh", description = "Delete the stored state, and start empty.")
+    private boolean fresh;
+
     @Override
     protected int run() throws InterruptedException {
       deployment.requireAll();
+      deployment.requireRights();
+      if (fresh) {
+        findState();
+      } else {
+        state = deployment.state();
+      }
       if (isRunning()) {
         String what = "the " + errors.job() + " " + Json.quote(deployedName()) + " runs already";
         throw errors.failure(what, "./run stop it, or set another `name`");
       }
-      List<PlacedTask> tasks = deployment.launch(state, deployedName(), submission(!unpinned));
-      context.out.println(
-          "deployed " + deployedName() + (unpinned ? ", unpinned:" : ", as planned:"));
-      list(tasks, !unpinned);
-      tasks.stream()
-          .filter(task -> task.id().equals(PlacedTask.SINK))
-          .forEach(sink -> deployment.describe(sink.host()));
+      Placing placing = new Placing(submission(!unpinned), !unpinned);
+      new Launch(context, deployment, placing, name, acceptsLoss, millis).start(fresh);
+      deployment.describe(
+          placing.tasks.stream()
+              .filter(task -> task.id().equals(PlacedTask.SINK))
+              .map(PlacedTask::host)
+              .findAny()
+              .orElse("the sink's host"));
+      return 0;
+    }
+  }
+
+  @Command(
+      name = "handover",
+      description = "Lets this bundle's plan take over from the running one.")
+  private final class HandOver extends TakingOver {
+    @Option(names = "--check", description = "Only say what would become of each session.")
+    private boolean check;
+
+    @Override
+    protected int run() throws InterruptedException {
+      deployment.requireAll();
+      deployment.requireRights();
+      state = deployment.state();
+      deployment.requireRun(state);
+      if (!isRunning()) {
+        throw errors.notRunning(deployedName());
+      }
+      Job job = deployment.successor(state.run, true);
+      Handover handover = new Handover(context.out, context.err, state, job, name);
+      handover.check(acceptsLoss);
+      if (!check) {
+        takeOver(handover, millis);
+      }
       return 0;
     }
   }
@@ -123,6 +248,7 @@ public abstract class ClusterCommands {
   private final class ShowStatus extends OnCluster {
     @Override
     protected int run() throws InterruptedException {
+      findState();
       Status status = status();
       context.out.printf(
           "%s is %s, deployed %s s ago:%n", deployedName(), status.state(), status.uptimeSeconds());

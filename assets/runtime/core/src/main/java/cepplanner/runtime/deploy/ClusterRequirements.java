@@ -10,8 +10,10 @@ import java.util.List;
  *
  * @param machines those that have rules
  * @param streams those that rules read
+ * @param latenessMs the project's, or null
  */
-public record ClusterRequirements(int format, List<Machine> machines, List<Stream> streams) {
+public record ClusterRequirements(
+    int format, List<Machine> machines, List<Stream> streams, Long latenessMs) {
   private static final String NAME = "deploy.json";
 
   /**

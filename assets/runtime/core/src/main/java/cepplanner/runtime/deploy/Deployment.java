@@ -10,18 +10,22 @@ import cepplanner.runtime.config.LiveConfig.Span;
 import cepplanner.runtime.config.RunConfig;
 import cepplanner.runtime.config.TransportConfig;
 import cepplanner.runtime.deploy.ClusterRequirements.Machine;
-import cepplanner.runtime.errors.RunFailure;
 import cepplanner.runtime.formats.Encodings;
 import cepplanner.runtime.formats.Notation;
 import cepplanner.runtime.formats.TimeParser;
 import cepplanner.runtime.job.Job;
 import cepplanner.runtime.kafka.Kafka;
-import cepplanner.runtime.recovery.StateFolder;
+import cepplanner.runtime.kafka.TopicAdmin;
+import cepplanner.runtime.recovery.StoredState;
 import cepplanner.runtime.store.RunMetadata;
+import cepplanner.runtime.store.Storage;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /** The checked settings of a live run. Making one touches no network. */
 public final class Deployment {
@@ -39,7 +43,7 @@ public final class Deployment {
   private final Topics topics;
   private final Map<String, String> kafka;
   private final String out;
-  private final String state;
+  private final StateSetting state;
   private final long idle;
   private final long ahead;
   private final Notation notation;
@@ -75,16 +79,17 @@ public final class Deployment {
           "kafka.acks", "leave it out: with less than `all`, Kafka can lose detections");
     }
     out = settings.matching("out", "/[^\\x00]*", "an absolute path", null);
-    state = settings.matching("state", "/[^\\x00]*", "an absolute path", null);
+    state = StateSetting.of(settings, topics);
     snapshotMillis = duration("snapshot-every", RunConfig.SNAPSHOT_MILLIS);
-    idle = "never".equals(settings.text("idle", null)) ? -1 : duration("idle", DELAY_MILLIS);
+    idle = settings.durationOrNever("idle", DELAY_MILLIS);
     ahead = duration("ahead", 300_000);
     Notation.Order order = choice("date-order", Notation.Order.class);
     Notation.Unit unit = choice("time-unit", Notation.Unit.class);
     String encoding = settings.value("encoding", new Encodings.Name(), null);
     notation = new Notation(null, order, unit, null, encoding).in(bundle.manifest().zone().id());
     start = settings.value("start", text -> TimeParser.start(text, notation), null);
-    lateness = duration("lateness", DELAY_MILLIS);
+    lateness =
+        duration("lateness", Objects.requireNonNullElse(required.latenessMs(), DELAY_MILLIS));
     maxFirings = settings.value("max-firings", new RunOptions.Positive(), RunConfig.MAX_FIRINGS);
     readers = count("readers", 1);
     int batch = count("batch", TransportConfig.BATCH);
@@ -94,7 +99,8 @@ public final class Deployment {
     token = givenToken == null ? Endpoint.newToken() : givenToken;
     String address = settings.text("status", Endpoint.DEFAULT);
     endpoint = address.equals("off") ? null : Endpoint.of(address, token);
-    warnIfIdle("snapshot-every", state == null, "`state` is not set");
+    warnIfIdle("snapshot-every", state.isNone(), "`state` is none");
+    warnIfIdle("state.topic", state.topic() == null, "`state` is not kafka");
     warnIfIdle("status.token", endpoint == null, "`status` is off");
   }
 
@@ -140,18 +146,37 @@ public final class Deployment {
     }
   }
 
-  /** Null without that setting. */
-  public StateFolder state() {
-    return state == null ? null : new StateFolder(Path.of(state));
+  /** Fails with all the rights in Kafka that a run needs and does not have. */
+  public void requireRights() {
+    try (TopicAdmin admin = new TopicAdmin(new Kafka(kafka))) {
+      admin.requireRights(topics.read(), topics.written(), state.topic());
+    }
   }
 
-  /** Fails unless the folder, which may be null, holds a deployed run. */
-  public void requireRun(StateFolder folder) {
-    if (folder == null) {
-      throw settings.missing("state", "the folder through which the running plan hands over");
-    }
-    if (folder.run == null || folder.run.spans() == null) {
-      throw settings.wrong("state", "it holds no deployed run, as seen from this host");
+  void requireTopics() {
+    topics.resolve(new Kafka(kafka));
+  }
+
+  public boolean keepsStateInKafka() {
+    return state.topic() != null;
+  }
+
+  /** Null if there is none, or no broker is named to ask. */
+  public StoredState state() {
+    boolean canAsk = state.topic() == null || kafka.containsKey("bootstrap.servers");
+    Storage storage = canAsk ? state.find(new Kafka(kafka)) : null;
+    return storage == null ? null : new StoredState(storage);
+  }
+
+  /** Null with state=none. */
+  Storage makeStorage() {
+    return state.make(new Kafka(kafka));
+  }
+
+  /** Fails unless the state, which may be null, holds a deployed run. */
+  public void requireRun(StoredState stored) {
+    if (stored == null || stored.run == null || stored.run.spans() == null) {
+      throw settings.wrong("state", "a handover needs the running plan's state, and none is there");
     }
   }
 
@@ -160,67 +185,57 @@ public final class Deployment {
    *
    * @param before the run that it resumes, or null
    */
-  private Job job(RunMetadata before) {
+  Job job(RunMetadata before) {
     List<Span> spans = topics.resolve(new Kafka(kafka));
     if (before == null || before.spans() == null) {
+      checkRetention(spans);
       return job(spans, endpoint, null, readers);
     }
-    Topics.requireSame(before.spans(), spans);
-    if (!partitions(spans).equals(partitions(before.spans()))) {
-      context.err.println(
-          "warning: the topics or their partitions have changed, but the run goes on with those of its state; ./run handover takes in the new ones");
+    return job(Topics.withIds(before.spans(), spans), endpoint, before, before.readers());
+  }
+
+  private void checkRetention(List<Span> loaded) {
+    try (TopicAdmin admin = new TopicAdmin(new Kafka(kafka))) {
+      Topics.checkRetention(loaded, admin, context.err::println);
     }
-    long ofEvents = before.spans().stream().filter(Span::events).count();
-    if (isStated("readers") && Math.min(readers, ofEvents) != before.readers()) {
-      context.err.println(
-          "warning: the run goes on with the %s readers of its state; only a handover changes `readers`"
-              .formatted(before.readers()));
+  }
+
+  /** How the settings differ from a stored run in what only a handover changes. */
+  List<String> changes(RunMetadata before) {
+    List<String> changes = new ArrayList<>();
+    if (!topics.read().equals(topicsOf(before))) {
+      changes.add("the topics have changed");
     }
-    return job(before.spans(), endpoint, before, before.readers());
+    long partitions = topics.resolve(new Kafka(kafka)).stream().filter(Span::events).count();
+    if (isStated("readers") && Math.min(readers, partitions) != before.readers()) {
+      changes.add("`readers` has changed");
+    }
+    return changes;
+  }
+
+  private static Set<String> topicsOf(RunMetadata run) {
+    return run.spans().stream().map(span -> span.partition().topic()).collect(Collectors.toSet());
   }
 
   private boolean isStated(String key) {
     return settings.text(key, null) != null;
   }
 
-  private static List<Broker.Partition> partitions(List<Span> spans) {
-    return spans.stream().map(Span::partition).toList();
-  }
-
-  /** Puts a job on an engine. */
-  public interface Starter<T> {
-    T start(Job job) throws InterruptedException;
-  }
-
   /**
-   * Starts a run, or resumes the one in `folder`, which may be null. `name` is the engine's for it.
+   * The job that takes over from a run. The status link of one that is running stays valid, unless
+   * the settings differ.
    */
-  public <T> T launch(StateFolder folder, String name, Starter<T> starter)
-      throws InterruptedException {
-    Job job = job(folder == null ? null : folder.run);
-    if (folder == null) {
-      context.note("without the setting `state`, the run does not survive the loss of a process");
-      return starter.start(job);
-    }
-    job = folder.attach(job, name, context::note);
-    try {
-      return starter.start(job);
-    } catch (RunFailure e) {
-      folder.abandon(job);
-      throw e;
-    }
-  }
-
-  /**
-   * The job that takes over from a run. Its status link stays valid, unless the settings differ.
-   */
-  public Job successor(RunMetadata before) {
-    boolean same = endpoint != null && givenToken == null && before.endpoint() != null;
+  public Job successor(RunMetadata before, boolean isRunning) {
+    boolean same = isRunning && endpoint != null && givenToken == null && before.endpoint() != null;
     Endpoint served =
         same
             ? new Endpoint(endpoint.host(), endpoint.port(), before.endpoint().tokenHash())
             : endpoint;
-    return job(topics.resolve(new Kafka(kafka), before.spans()), served, before, readers);
+    List<Span> spans = topics.resolve(new Kafka(kafka), before.spans());
+    Set<String> known = topicsOf(before);
+    checkRetention(
+        spans.stream().filter(span -> !known.contains(span.partition().topic())).toList());
+    return job(spans, served, before, readers);
   }
 
   /** `before` is the run that it goes on from, or null. */
@@ -241,7 +256,7 @@ public final class Deployment {
             transport,
             false,
             null,
-            state == null ? null : snapshotMillis);
+            state.isNone() ? null : snapshotMillis);
     return Job.onTopics(
         bundle, context.services, live, config, Path.of(out), context::note, context.clock);
   }

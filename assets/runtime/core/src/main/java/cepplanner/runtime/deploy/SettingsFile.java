@@ -1,5 +1,6 @@
 package cepplanner.runtime.deploy;
 
+import cepplanner.runtime.cli.RunOptions;
 import cepplanner.runtime.errors.RunFailure;
 import cepplanner.runtime.formats.Encodings;
 import java.io.IOException;
@@ -94,6 +95,11 @@ public final class SettingsFile {
       throw wrong(key, "it must be " + expected);
     }
     return value == null ? otherwise : value;
+  }
+
+  /** In milliseconds, and -1 for `never`. */
+  public long durationOrNever(String key, long otherwise) {
+    return "never".equals(text(key, null)) ? -1 : value(key, new RunOptions.Duration(), otherwise);
   }
 
   <T> T value(String key, ITypeConverter<T> converter, T otherwise) {

@@ -6,17 +6,23 @@ import cepplanner.runtime.config.LiveConfig.Span;
 import cepplanner.runtime.deploy.ClusterRequirements.Stream;
 import cepplanner.runtime.errors.RunFailure;
 import cepplanner.runtime.json.Json;
+import cepplanner.runtime.kafka.TopicAdmin;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** Which topics a run reads and writes, and from where. */
 final class Topics {
-  private static final String NAME = "[A-Za-z0-9._-]{1,249}";
-  private static final String LEGAL = "a topic's name: letters, digits, `.`, `_` and `-`";
+  static final String NAME = "[A-Za-z0-9._-]{1,249}";
+  static final String LEGAL = "a topic's name: letters, digits, `.`, `_` and `-`";
   private static final int LISTED = 10;
 
   private final Map<String, List<Stream>> streams = new TreeMap<>();
@@ -47,13 +53,21 @@ final class Topics {
     return written.get(key);
   }
 
+  Set<String> read() {
+    return streams.keySet();
+  }
+
+  Set<String> written() {
+    return written.values().stream().filter(Objects::nonNull).collect(Collectors.toSet());
+  }
+
   /** Fails on a topic that does not exist, and makes none. */
   List<Span> resolve(Broker broker) {
     List<Span> spans = new ArrayList<>();
     try (Broker.Reading reading = broker.read()) {
       for (String key : written.keySet()) {
         if (of(key) != null) {
-          partitions(reading, of(key), key, key);
+          find(reading, of(key), key, key);
         }
       }
       streams.forEach((topic, carried) -> spans.addAll(spans(reading, topic, carried)));
@@ -75,10 +89,10 @@ final class Topics {
     List<String> read =
         before.stream().filter(Span::events).map(span -> span.partition().topic()).toList();
     List<Span> spans = new ArrayList<>();
-    List<Span> now = resolve(broker);
-    requireSame(before, now);
-    for (Span span : now) {
+    for (Span span : resolve(broker)) {
       Span old = earlier.get(span.partition());
+      old =
+          old != null && old.ofTopic(span.topicId()).topicId().equals(span.topicId()) ? old : null;
       boolean known = read.contains(span.partition().topic());
       long from = old != null && old.events() ? old.from() : known ? span.beginning() : span.end();
       spans.add(span.between(from, old == null ? span.end() : old.end()));
@@ -86,21 +100,45 @@ final class Topics {
     return List.copyOf(spans);
   }
 
-  /** Fails if a topic of the earlier spans has been replaced. */
-  static void requireSame(List<Span> before, List<Span> now) {
+  /** The spans of a stored run, with the ids that the first release did not keep. */
+  static List<Span> withIds(List<Span> stored, List<Span> now) {
     Map<String, String> ids = new HashMap<>();
     now.forEach(span -> ids.put(span.partition().topic(), span.topicId()));
-    before.forEach(
-        span -> span.requireTopic(ids.getOrDefault(span.partition().topic(), span.topicId())));
+    return stored.stream().map(span -> span.ofTopic(ids.get(span.partition().topic()))).toList();
+  }
+
+  /** For the topics from which reference facts are about to be loaded. */
+  static void checkRetention(List<Span> spans, TopicAdmin admin, Consumer<String> warnings) {
+    Map<String, Long> deleted = new TreeMap<>();
+    spans.stream()
+        .filter(Span::references)
+        .forEach(span -> deleted.merge(span.partition().topic(), span.beginning(), Long::sum));
+    deleted.forEach(
+        (topic, count) -> {
+          if (admin.expires(topic)) {
+            String what = "the topic " + Json.quote(topic) + " holds reference facts, and Kafka ";
+            String help = "give it cleanup.policy=compact or retention.ms=-1";
+            if (count > 0) {
+              what += "has deleted its first " + count + " records";
+              throw new RunFailure(
+                  "retention", what, null, help + ", and send any that are missing");
+            }
+            warnings.accept(
+                RunFailure.message("warning", "retention", what + "will delete them", null, help));
+          }
+        });
   }
 
   private List<Span> spans(Broker.Reading reading, String topic, List<Stream> carried) {
     String first = carried.get(0).name();
+    Broker.Topic found = find(reading, topic, "the stream " + Json.quote(first), "topic." + first);
     List<Partition> partitions =
-        partitions(reading, topic, "the stream " + Json.quote(first), "topic." + first);
+        IntStream.range(0, found.partitions())
+            .mapToObj(each -> new Partition(topic, each))
+            .toList();
     Map<Partition, Long> beginnings = reading.beginnings(partitions);
     Map<Partition, Long> ends = reading.ends(partitions);
-    String id = reading.id(topic);
+    String id = found.id();
     boolean references = carried.stream().anyMatch(Stream::reference);
     boolean events = carried.stream().anyMatch(each -> !each.reference() || each.live());
     List<String> names = carried.stream().map(Stream::name).toList();
@@ -114,10 +152,10 @@ final class Topics {
     return spans;
   }
 
-  private static List<Partition> partitions(
+  private static Broker.Topic find(
       Broker.Reading reading, String topic, String purpose, String key) {
-    List<Partition> partitions = topic.matches(NAME) ? reading.partitions(topic) : List.of();
-    if (partitions.isEmpty()) {
+    Broker.Topic found = topic.matches(NAME) ? reading.describe(List.of(topic)).get(topic) : null;
+    if (found == null) {
       List<String> all =
           reading.topics().stream().filter(name -> !name.startsWith("__")).sorted().toList();
       String known = String.join(", ", all.subList(0, Math.min(all.size(), LISTED)));
@@ -126,6 +164,6 @@ final class Topics {
       String help = "create it, or set `" + key + "`; there are: " + listed;
       throw new RunFailure("topic", what, null, help);
     }
-    return partitions;
+    return found;
   }
 }

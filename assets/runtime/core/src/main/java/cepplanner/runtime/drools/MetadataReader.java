@@ -19,7 +19,11 @@ import org.drools.base.base.ClassObjectType;
 import org.drools.base.base.EnabledBoolean;
 import org.drools.base.definitions.InternalKnowledgePackage;
 import org.drools.base.definitions.rule.impl.RuleImpl;
+import org.drools.base.rule.Accumulate;
+import org.drools.base.rule.Collect;
 import org.drools.base.rule.EntryPointId;
+import org.drools.base.rule.Forall;
+import org.drools.base.rule.GroupElement;
 import org.drools.base.rule.Pattern;
 import org.drools.base.rule.QueryElement;
 import org.drools.base.rule.RuleConditionElement;
@@ -107,12 +111,26 @@ public final class MetadataReader {
 
   private RuleInputs inputsOf(RuleImpl rule) {
     Set<Input> reads = new LinkedHashSet<>();
+    Set<Input> absent = new LinkedHashSet<>();
     if (rule.getEnabled() != EnabledBoolean.ENABLED_FALSE) {
       for (RuleImpl part = rule; part != null; part = part.getParent()) {
         collect(part.getLhs(), new HashSet<>(), reads);
+        collectAbsent(part.getLhs(), absent);
       }
     }
-    return new RuleInputs(RuleId.of(rule), List.copyOf(reads));
+    return new RuleInputs(RuleId.of(rule), List.copyOf(reads), List.copyOf(absent));
+  }
+
+  private void collectAbsent(RuleConditionElement element, Set<Input> absent) {
+    if ((element instanceof GroupElement group && group.isNot())
+        || element instanceof Forall
+        || element instanceof Accumulate
+        || element instanceof Collect
+        || element instanceof QueryElement) {
+      collect(element, new HashSet<>(), absent);
+    } else if (element.getNestedElements() != null) {
+      element.getNestedElements().forEach(nested -> collectAbsent(nested, absent));
+    }
   }
 
   private void collect(RuleConditionElement element, Set<String> called, Set<Input> reads) {

@@ -2,7 +2,6 @@ package cepplanner.runtime.drools;
 
 import cepplanner.runtime.drools.conditions.Fields;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.PriorityQueue;
@@ -30,19 +29,13 @@ public final class SessionInternals {
   private SessionInternals() {}
 
   /**
-   * Takes over a new session's timers. Drools runs those of one millisecond in the order of its
-   * heap, which unrelated rules disturb.
+   * Takes over a new session's timers.
    *
    * @return when the next timer is due, or {@code Long.MAX_VALUE}
    */
   public static LongSupplier timers(KieSession session, boolean ordered) {
     PseudoClockScheduler clock = session.getSessionClock();
-    Comparator<TimerJobInstance> order =
-        Comparator.comparingLong(job -> job.getTrigger().hasNextFireTime().getTime());
-    if (ordered) {
-      order = order.thenComparingLong(job -> job.getJobHandle().getId());
-    }
-    PriorityQueue<TimerJobInstance> queue = new PriorityQueue<>(order);
+    TimerQueue queue = new TimerQueue(ordered);
     var waiting = (PriorityQueue<?>) Fields.get(PseudoClockScheduler.class, "queue", clock);
     waiting.forEach(job -> queue.add((TimerJobInstance) job));
     Fields.set(PseudoClockScheduler.class, "queue", clock, queue);

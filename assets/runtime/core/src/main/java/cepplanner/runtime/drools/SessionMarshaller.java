@@ -2,6 +2,7 @@ package cepplanner.runtime.drools;
 
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.InvalidObjectException;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
 import java.nio.ByteBuffer;
@@ -11,6 +12,7 @@ import java.util.Map;
 import java.util.function.Consumer;
 import org.drools.base.InitialFact;
 import org.drools.core.common.InternalAgenda;
+import org.drools.core.marshalling.SerializablePlaceholderResolverStrategy;
 import org.drools.kiesession.rulebase.InternalKnowledgeBase;
 import org.drools.serialization.protobuf.ProtobufMarshaller;
 import org.drools.tms.beliefsystem.ModedAssertion;
@@ -21,6 +23,34 @@ import org.kie.internal.marshalling.MarshallerFactory;
 
 /** Drools' own snapshot of a session, with a number in place of each of the user's objects. */
 public final class SessionMarshaller implements ObjectMarshallingStrategy {
+  /** Drools' strategy for its own objects, with a filter on what it reads. */
+  private static final class OfDrools extends SerializablePlaceholderResolverStrategy {
+    OfDrools() {
+      super(object -> true);
+    }
+
+    @Override
+    public String getName() {
+      return SerializablePlaceholderResolverStrategy.class.getName();
+    }
+
+    @Override
+    public Context createContext() {
+      return new SerializablePlaceholderStrategyContext() {
+        @Override
+        public void read(ObjectInputStream in) throws IOException, ClassNotFoundException {
+          in.setObjectInputFilter(SnapshotClasses.OF_DROOLS);
+          super.read(in);
+        }
+      };
+    }
+
+    @Override
+    public Object read(ObjectInputStream in) throws IOException {
+      throw new InvalidObjectException("no snapshot has an object outside its context");
+    }
+  }
+
   private final List<Object> objects;
   private final Map<Object, Integer> numbers = new IdentityHashMap<>();
 
@@ -30,7 +60,7 @@ public final class SessionMarshaller implements ObjectMarshallingStrategy {
   }
 
   private ProtobufMarshaller marshaller(KieBase base) {
-    ObjectMarshallingStrategy[] both = {this, MarshallerFactory.newSerializeMarshallingStrategy()};
+    ObjectMarshallingStrategy[] both = {this, new OfDrools()};
     return (ProtobufMarshaller) MarshallerFactory.newMarshaller(base, both);
   }
 

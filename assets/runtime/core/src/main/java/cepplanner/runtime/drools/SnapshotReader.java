@@ -43,6 +43,7 @@ final class SnapshotReader extends ProtobufMarshallerReaderContext {
         strategies,
         ProtobufMarshaller.TIMER_READERS,
         KieServices.get().newEnvironment());
+    setObjectInputFilter(SnapshotClasses.OF_DROOLS);
   }
 
   /** `prepare` gets the session before its facts, whose conditions may need globals. */

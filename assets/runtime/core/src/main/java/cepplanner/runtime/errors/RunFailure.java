@@ -13,6 +13,8 @@ import org.apache.commons.io.function.IOSupplier;
 public final class RunFailure extends RuntimeException {
   private static final long serialVersionUID = 1;
 
+  private boolean mayPass;
+
   public RunFailure(String message) {
     this(message, null);
   }
@@ -28,6 +30,17 @@ public final class RunFailure extends RuntimeException {
 
   public RunFailure(String code, String what, String where, String help, Throwable cause) {
     this(message("error", code, what, where, help), cause);
+  }
+
+  /** Marks it as a fault outside the run, such as that of a disk or a network. */
+  public RunFailure passing() {
+    mayPass = true;
+    return this;
+  }
+
+  /** Whether the same work may succeed later. */
+  public static boolean mayPass(Throwable thrown) {
+    return thrown instanceof RunFailure failure && failure.mayPass;
   }
 
   public static String message(
@@ -46,7 +59,8 @@ public final class RunFailure extends RuntimeException {
     } else if (cause instanceof FileAlreadyExistsException) {
       why = "a file is in the way";
     }
-    return new RunFailure("io", "cannot " + verb + " " + path + ": " + why, null, null, cause);
+    return new RunFailure("io", "cannot " + verb + " " + path + ": " + why, null, null, cause)
+        .passing();
   }
 
   /** Does I/O on a file or folder. `verb` completes "cannot" in the message if it fails. */

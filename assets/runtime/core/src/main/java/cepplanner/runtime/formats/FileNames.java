@@ -39,6 +39,10 @@ public final class FileNames {
   }
 
   private static String sortKey(String name) {
+    String known = SORTED.get(name);
+    if (known != null) {
+      return known;
+    }
     return SORTED.computeIfAbsent(
         name,
         own -> {

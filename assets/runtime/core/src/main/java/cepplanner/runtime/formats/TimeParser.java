@@ -198,6 +198,15 @@ public final class TimeParser {
     }
   }
 
+  /** Whether a number of which {@link #isEpochMillis} holds is read as just that. */
+  public boolean takesMillis(Dialect dialect) {
+    return dialect.unit() == null ? !countsDays : dialect.unit() == Unit.MS;
+  }
+
+  public static boolean isEpochMillis(long number) {
+    return number >= YEAR_2001 && number < YEAR_2096;
+  }
+
   /** The unit in which the number is a time of this century, or null. */
   public static Unit unitBySize(BigDecimal number) {
     for (Unit unit : EPOCHS) {

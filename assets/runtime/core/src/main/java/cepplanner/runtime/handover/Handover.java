@@ -7,16 +7,15 @@ import cepplanner.runtime.errors.RunFailure;
 import cepplanner.runtime.formats.TimeParser;
 import cepplanner.runtime.job.Job;
 import cepplanner.runtime.recovery.StateDependencies;
-import cepplanner.runtime.recovery.StateFolder;
-import cepplanner.runtime.store.AtomicFiles;
+import cepplanner.runtime.recovery.StoredState;
 import cepplanner.runtime.store.HandoverPoint;
 import cepplanner.runtime.store.RunMetadata;
 import cepplanner.runtime.store.StateKey;
 import cepplanner.runtime.store.StateStore;
 import cepplanner.runtime.store.StateStore.Decision;
+import cepplanner.runtime.store.WallClockLog;
 import java.io.PrintWriter;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 
 /**
@@ -25,34 +24,44 @@ import java.util.Map;
  * rules tasks' part.
  */
 public final class Handover {
-  private static final long POLL_MILLIS = 100;
-
   /** Puts plans on an engine, and takes them off. */
   public interface Cluster {
     void start(Job job, String topology) throws InterruptedException;
 
     /** Does nothing if there is no such topology. */
     void remove(String topology) throws InterruptedException;
+
+    /** Deletes what the engine keeps of a plan whose state is about to be deleted. */
+    default void discard(StateStore plan) {}
   }
 
   private final PrintWriter out;
   private final PrintWriter err;
-  private final StateFolder state;
+  private final StoredState state;
   private final Job job;
   private final String name;
   private final StateAssignment assignment;
-  private StateStore next;
-  private long deadline;
 
-  /** `job` must have the start of the running one. Its topology is called after `name`. */
-  public Handover(PrintWriter out, PrintWriter err, StateFolder state, Job job, String name) {
+  /** For a run that is going on. `job` must have its start. Its topology is called after `name`. */
+  public Handover(PrintWriter out, PrintWriter err, StoredState state, Job job, String name) {
+    this(out, err, state, job, name, true);
+  }
+
+  /** Unless `hasCheckpoints`, the run has ended without a {@link StopPoint}. */
+  public Handover(
+      PrintWriter out,
+      PrintWriter err,
+      StoredState state,
+      Job job,
+      String name,
+      boolean hasCheckpoints) {
     this.out = out;
     this.err = err;
     this.state = state;
     this.job = job;
     this.name = name;
     state.requireSameOrder(job);
-    assignment = new StateAssignment(job, state, oldestOffsets(job.live()));
+    assignment = new StateAssignment(job, state, oldestOffsets(job.live()), hasCheckpoints);
   }
 
   /** By source, the first offset that the broker still has. */
@@ -76,7 +85,7 @@ public final class Handover {
     if (assignment.losesState() && !acceptsLoss) {
       throw new RunFailure(
           "state-loss",
-          "some sessions cannot be rebuilt, so their rules would miss detections; the old plan runs on",
+          "some sessions cannot be rebuilt, so their rules would miss detections; nothing has been changed",
           null,
           "keep those sessions' rules as they are, or start them empty with --accept-state-loss");
     }
@@ -84,38 +93,71 @@ public final class Handover {
 
   /** The new plan gets `millis` to start, and as long again to warm up. Gives the stamp. */
   public long run(Cluster cluster, long millis) throws InterruptedException {
-    for (StateStore other : state.current.successors()) {
-      Long until = other.read(StateKey.HANDOVER_DEADLINE, Long.class);
-      if ((until != null && until > job.clock().millis())
-          || other.decide(Decision.ABORTED) == Decision.COMMITTED) {
-        String help = "wait for its end or its --timeout";
-        throw new RunFailure(
-            "handover", "another handover is under way", other.folder().toString(), help);
-      }
-    }
+    StopPoint.abortOthers(state, job.clock());
     removeOthers(cluster, state, name, state.current);
-    next = StateStore.create(state.root);
+    StateStore next = StateStore.create(state.storage);
     RunMetadata run = StateDependencies.describe(job, topology(name, next), true);
+    return takeOver(
+        cluster,
+        next,
+        run,
+        "the old plan runs on",
+        () -> {
+          Steps starting = Steps.within(millis, next, job.clock());
+          cluster.start(job.with(next, run.plan()), run.topology());
+          starting.await("the new plan to compile its rules", run.tasks(), StateKey.NEW_TASK_READY);
+          Steps steps = Steps.within(millis, next, job.clock());
+          long stamp = StopPoint.reach(state, assignment.oldTasks(), steps).stamp();
+          pass(next, stamp);
+          steps.await("the new plan to warm up", run.tasks(), StateKey.NEW_TASK_WARM);
+          return stamp;
+        });
+  }
+
+  /**
+   * The same for a run that has ended, at `point` unless that is null. The new plan's topology has
+   * the very name that this was made with.
+   */
+  public long resume(Cluster cluster, StopPoint point, long millis) throws InterruptedException {
+    StateStore next = StateStore.create(state.storage);
+    RunMetadata run = StateDependencies.describe(job, name, true);
+    return takeOver(
+        cluster,
+        next,
+        run,
+        "the old plan's state is as it was, so its bundle can be deployed again",
+        () -> {
+          for (String task : assignment.oldTasks()) {
+            StateKey key = StateKey.OLD_TASK_CHECKPOINT.of(task);
+            point.store().copy(key, next, key);
+          }
+          long stamp = point == null ? assignment.reportedUpTo() : point.stamp();
+          pass(next, stamp);
+          cluster.start(job.with(next, run.plan()), name);
+          Steps.within(millis, next, job.clock())
+              .await("the new plan to warm up", run.tasks(), StateKey.NEW_TASK_WARM);
+          return stamp;
+        });
+  }
+
+  /** Brings the new plan up to the stamp that it gives. */
+  private interface WarmUp {
+    long run() throws InterruptedException;
+  }
+
+  private long takeOver(
+      Cluster cluster, StateStore next, RunMetadata run, String otherwise, WarmUp warmUp)
+      throws InterruptedException {
     long stamp;
     try {
       next.describe(run);
-
-      deadline = job.clock().millis() + millis;
-      cluster.start(job.with(next, run.plan()), run.topology());
-      await("the new plan to compile its rules", run.tasks(), StateKey.NEW_TASK_READY);
-      deadline = job.clock().millis() + millis;
-      stamp = stopOld();
-      // The offsets first: the logs then hold every move of the clock before them.
-      HandoverPoint point = assignment.handoverPoint(next, stamp);
-      state.current.copyClockLogs(next);
-      next.write(StateKey.HANDOVER_POINT, point);
-      await("the new plan to warm up", run.tasks(), StateKey.NEW_TASK_WARM);
+      stamp = warmUp.run();
       if (next.decide(Decision.COMMITTED) != Decision.COMMITTED) {
-        throw failure("the old plan has given up waiting");
+        throw Steps.failure("the old plan has given up waiting");
       }
     } catch (RuntimeException | InterruptedException e) {
       if (next.decide(Decision.ABORTED) == Decision.ABORTED) {
-        err.println("note: the handover has failed, and the old plan runs on");
+        err.println("note: the handover has failed, and " + otherwise);
         cluster.remove(run.topology());
       }
       throw e;
@@ -125,62 +167,35 @@ public final class Handover {
     return stamp;
   }
 
+  private void pass(StateStore next, long stamp) {
+    // The offsets first: the logs then hold every move of the clock before them.
+    state.storage.refresh();
+    HandoverPoint point = assignment.handoverPoint(next, stamp);
+    WallClockLog.copy(state.current, next);
+    next.write(StateKey.HANDOVER_POINT, point);
+  }
+
   private static String topology(String name, StateStore plan) {
     return name + "-" + plan.number();
   }
 
   /**
-   * Removes what earlier handovers have left running. The folder of the last one that failed stays
+   * Removes what earlier handovers have left running. The store of the last one that failed stays
    * until a later plan runs, so that its number is not given out again.
    */
-  public static void removeOthers(Cluster cluster, StateFolder state, String name, StateStore kept)
+  public static void removeOthers(Cluster cluster, StoredState state, String name, StateStore kept)
       throws InterruptedException {
-    for (StateStore other : StateStore.all(state.root)) {
-      if (!other.equals(kept)) {
-        cluster.remove(other.isCommitted() ? other.metadata().topology() : topology(name, other));
+    for (StateStore other : StateStore.all(state.storage)) {
+      String topology = other.isCommitted() ? other.metadata().topology() : topology(name, other);
+      if (!other.equals(kept) && !kept.metadata().topology().equals(topology)) {
+        cluster.remove(topology);
       }
       // An old worker that outlives its topology must still find its plan replaced.
       if (other.number() < kept.number() && !other.equals(state.current)) {
-        AtomicFiles.delete(other.folder());
+        cluster.discard(other);
+        other.deleteAll();
       }
     }
-  }
-
-  private long stopOld() throws InterruptedException {
-    List<String> tasks = assignment.oldTasks();
-    next.write(StateKey.HANDOVER_DEADLINE, deadline);
-    await("the old plan's tasks to answer", tasks, StateKey.OLD_TASK_STAMP);
-    long last =
-        tasks.stream()
-            .mapToLong(task -> next.read(StateKey.OLD_TASK_STAMP.of(task), Long.class))
-            .reduce(tasks.isEmpty() ? assignment.readUpTo() : job.start(), Math::max);
-    long stamp = last + 1;
-    next.write(StateKey.HANDOVER_STAMP, stamp);
-    String what = "the old plan to reach the time " + TimeParser.show(stamp);
-    await(what, tasks, StateKey.OLD_TASK_CHECKPOINT);
-    return stamp;
-  }
-
-  private void await(String what, List<String> tasks, StateKey step) throws InterruptedException {
-    while (true) {
-      String failure = next.read(StateKey.HANDOVER_FAILURE, String.class);
-      if (failure != null) {
-        throw new RunFailure(failure);
-      }
-      List<String> late = tasks.stream().filter(task -> !next.has(step.of(task))).toList();
-      if (late.isEmpty()) {
-        return;
-      }
-      if (job.clock().millis() > deadline || next.decision() != null) {
-        throw failure("waited in vain for " + what + ": no word from " + String.join(", ", late));
-      }
-      Thread.sleep(POLL_MILLIS);
-    }
-  }
-
-  private static RunFailure failure(String what) {
-    String help =
-        "every host must see the same `state` folder; see ./run status, or raise --timeout";
-    return new RunFailure("handover", what, null, help);
+    state.storage.refresh();
   }
 }

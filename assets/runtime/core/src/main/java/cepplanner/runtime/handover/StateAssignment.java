@@ -1,5 +1,6 @@
 package cepplanner.runtime.handover;
 
+import cepplanner.runtime.bundle.RuleBase;
 import cepplanner.runtime.config.LiveConfig.Span;
 import cepplanner.runtime.job.Job;
 import cepplanner.runtime.json.Json;
@@ -8,7 +9,7 @@ import cepplanner.runtime.manifest.Manifest.PlannedSession;
 import cepplanner.runtime.recovery.Acknowledgements;
 import cepplanner.runtime.recovery.Fingerprints;
 import cepplanner.runtime.recovery.StateDependencies;
-import cepplanner.runtime.recovery.StateFolder;
+import cepplanner.runtime.recovery.StoredState;
 import cepplanner.runtime.source.file.EventFile;
 import cepplanner.runtime.store.HandoverPoint;
 import cepplanner.runtime.store.OffsetHistory;
@@ -17,6 +18,7 @@ import cepplanner.runtime.store.RunMetadata.SessionInfo;
 import cepplanner.runtime.store.SourceOffset;
 import cepplanner.runtime.store.StateKey;
 import cepplanner.runtime.store.StateStore;
+import cepplanner.runtime.store.WallClockLog;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -49,46 +51,41 @@ final class StateAssignment {
   /** The old sessions whose tasks have not failed. */
   private final List<SessionInfo> sound;
 
+  /** False for a run that has ended without a {@link StopPoint}. Then no session is sound. */
+  private final boolean hasCheckpoints;
+
   private final Map<PlannedSession, Assignment> assignments = new LinkedHashMap<>();
 
   /** By source, the first offset that the broker still has. */
   private final Map<String, Long> oldest;
 
-  StateAssignment(Job job, StateFolder state, Map<String, Long> oldest) {
+  StateAssignment(Job job, StoredState state, Map<String, Long> oldest, boolean hasCheckpoints) {
     this.job = job;
+    this.hasCheckpoints = hasCheckpoints;
     this.oldest = oldest;
     old = state.current;
     before = state.run;
     spans = job.live() == null ? List.of() : job.live().ofEvents();
     Manifest manifest = job.bundle().manifest();
-    sound =
-        before.sessions().stream()
-            .filter(earlier -> !old.has(StateKey.FAILED.of(earlier.bolt())))
-            .toList();
+    sound = hasCheckpoints ? StopPoint.sound(state) : List.of();
     boolean whole = sound.size() == before.sessions().size();
     // What a failed task alone had of a reference stream can be read again.
     inherited =
         manifest.streams().stream()
+            .filter(each -> hasCheckpoints)
             .filter(each -> whole || each.kind() == Manifest.Kind.LATEST || each.live())
             .filter(each -> before.standing().contains(Fingerprints.ofStream(each)))
             .map(Manifest.Stream::name)
             .toList();
 
-    long now =
-        Acknowledgements.Stored.in(old).tasks().values().stream()
-            .mapToLong(Acknowledgements.Acknowledgement::settled)
-            .reduce(job.start(), Math::max);
+    long now = Acknowledgements.Stored.in(old).settled().reduce(job.start(), Math::max);
     Set<String> running = new HashSet<>();
     before.sessions().forEach(earlier -> running.addAll(earlier.rules()));
     RunMetadata after = StateDependencies.describe(job, null, true);
     for (int index = 0; index < after.sessions().size(); index++) {
       PlannedSession session = manifest.sessions().get(index);
-      String fingerprint = after.sessions().get(index).fingerprint();
       SessionInfo twin =
-          sound.stream()
-              .filter(each -> each.fingerprint().equals(fingerprint))
-              .findFirst()
-              .orElse(null);
+          sound.stream().filter(after.sessions().get(index)::isLike).findFirst().orElse(null);
       assignments.put(
           session,
           twin != null
@@ -108,10 +105,19 @@ final class StateAssignment {
     } else {
       session.unbounded().forEach(each -> losses.add(each.text()));
     }
+    RuleBase ruleBase = job.bundle().ruleBase(session.base());
+    long absences = StateDependencies.absenceHorizon(ruleBase, session);
+    horizon = session.history() == null ? absences : horizon;
+    // Rules that are new have nothing to lose, but they must not miss what they never saw.
+    List<String> blind = new ArrayList<>();
     for (Span span : spans) {
       String source = span.partition().name();
       if (horizon > 0 && reads(session, source) && !isStillHeld(span, now - horizon)) {
-        losses.add("Kafka no longer has the last " + show(horizon) + " of " + source);
+        String loss = "Kafka no longer has the last " + show(horizon) + " of " + source;
+        losses.add(loss);
+        if (absences > 0) {
+          blind.add(loss + ", so absences would be reported that are none");
+        }
         horizon = 0;
       }
     }
@@ -122,19 +128,24 @@ final class StateAssignment {
           && wasRead
           && session.streams().contains(stream.name())
           && !inherited.contains(stream.name())) {
-        String loss = "the settings of the stream %s have changed, so its facts are not passed on";
+        String loss =
+            (hasCheckpoints
+                    ? "its settings have changed"
+                    : "the run was not stopped at one time by ./run stop")
+                + ", so the facts of the stream %s are not passed on";
         losses.add(loss.formatted(Json.quote(stream.name())));
       }
     }
     for (SessionInfo earlier : before.sessions()) {
-      if (!sound.contains(earlier) && !Collections.disjoint(earlier.rules(), session.rules())) {
+      if (hasCheckpoints
+          && !sound.contains(earlier)
+          && !Collections.disjoint(earlier.rules(), session.rules())) {
         String loss = "the task %s has failed, so what its rules have missed since is not reported";
         losses.add(loss.formatted(earlier.bolt()));
       }
     }
-    // Rules that are new have nothing to lose.
     return new Assignment(
-        null, horizon, Collections.disjoint(running, session.rules()) ? List.of() : losses);
+        null, horizon, Collections.disjoint(running, session.rules()) ? blind : losses);
   }
 
   /** Whether the broker has all of a partition that a replay from this stamp on needs. */
@@ -159,15 +170,19 @@ final class StateAssignment {
 
   /** The old rules tasks that take part. */
   List<String> oldTasks() {
-    return sound.stream().map(SessionInfo::bolt).distinct().toList();
+    return StopPoint.tasks(sound);
   }
 
-  /** About where the old plan's readers are. */
-  long readUpTo() {
-    return sources().stream()
-        .flatMap(source -> new OffsetHistory(old, source).offsets().stream())
-        .mapToLong(SourceOffset::stamp)
-        .reduce(job.start(), Math::max);
+  /** The stamp before which every old task has reported all. */
+  long reportedUpTo() {
+    Acknowledgements.Stored stored = Acknowledgements.Stored.in(old);
+    HandoverPoint first = old.read(StateKey.HANDOVER_POINT, HandoverPoint.class);
+    long least =
+        before.tasks().stream()
+            .mapToLong(task -> stored.of(task).settled())
+            .min()
+            .orElse(Long.MIN_VALUE);
+    return Math.max(least, first == null ? job.start() : first.stamp());
   }
 
   private List<String> sources() {
@@ -219,10 +234,18 @@ final class StateAssignment {
           }
         });
     Map<String, SourceOffset> offsets = new HashMap<>();
+    WallClockLog log = WallClockLog.of(old, 0, job.id());
     for (Span span : spans) {
-      if (before.spans().stream()
-          .noneMatch(known -> known.events() && known.partition().equals(span.partition()))) {
-        String source = span.partition().name();
+      String source = span.partition().name();
+      boolean wasRead =
+          before.spans().stream()
+                  .anyMatch(known -> known.events() && known.partition().equals(span.partition()))
+              || !new OffsetHistory(old, source).stamps().isEmpty();
+      Long joined = log.joined(source);
+      if (joined != null && new OffsetHistory(old, source).before(joined + 1) == null) {
+        // The old plan has found this partition by itself.
+        new OffsetHistory(old, source).add(SourceOffset.joining(span.from(), joined));
+      } else if (!wasRead) {
         boolean newTopic =
             before.spans().stream()
                 .noneMatch(known -> known.partition().topic().equals(span.partition().topic()));

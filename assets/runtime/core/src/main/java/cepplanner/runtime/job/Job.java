@@ -8,6 +8,7 @@ import cepplanner.runtime.config.LiveConfig;
 import cepplanner.runtime.config.RunConfig;
 import cepplanner.runtime.config.TransportConfig;
 import cepplanner.runtime.drools.ClassNames;
+import cepplanner.runtime.errors.RunFailure;
 import cepplanner.runtime.manifest.Zone;
 import cepplanner.runtime.metrics.TaskMetrics;
 import cepplanner.runtime.session.RunContext;
@@ -144,6 +145,11 @@ public record Job(
   @Override
   public boolean outlivesThrows() {
     return live != null;
+  }
+
+  /** Whether a task that has this fault is to be started again, in place of failing. */
+  public boolean retries(Throwable fault) {
+    return live != null && stateStore != null && RunFailure.mayPass(fault);
   }
 
   /** Among the classes with which this thread works. */

@@ -5,12 +5,14 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.config.provider.EnvVarConfigProvider;
 import org.apache.kafka.common.config.provider.FileConfigProvider;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
@@ -41,13 +43,46 @@ public final class Kafka implements Broker {
     if (LogManager.getLogger(SEEKS).getLevel() == Level.INFO) {
       Configurator.setLevel(SEEKS, Level.WARN);
     }
-    var bytes = new ByteArrayDeserializer();
-    var errors = new KafkaErrors(settings);
+    String isolation = consumerSettings().get("isolation.level").toString();
     return new PartitionConsumer(
-        errors,
-        errors.call("connect to", () -> new KafkaConsumer<>(consumerSettings(), bytes, bytes)),
-        () -> errors.call("connect to", () -> Admin.create(adminSettings())),
-        settings.get("group.id"));
+        errors(),
+        () -> consumer(Map.of()),
+        admin(),
+        settings.get("group.id"),
+        isolation.equals("read_committed")
+            ? IsolationLevel.READ_COMMITTED
+            : IsolationLevel.READ_UNCOMMITTED);
+  }
+
+  KafkaErrors errors() {
+    return new KafkaErrors(settings);
+  }
+
+  /** Tells it from other clusters. */
+  String servers() {
+    return settings.get("bootstrap.servers");
+  }
+
+  AdminConnection admin() {
+    return new AdminConnection(errors(), () -> Admin.create(adminSettings()));
+  }
+
+  /** `own` wins over the user's settings. */
+  Consumer<byte[], byte[]> consumer(Map<String, Object> own) {
+    Map<String, Object> config = consumerSettings();
+    config.putAll(own);
+    var bytes = new ByteArrayDeserializer();
+    return errors().call("connect to", () -> new KafkaConsumer<>(config, bytes, bytes));
+  }
+
+  Producer<String, byte[]> producer(Map<String, Object> own) {
+    Map<String, Object> config = new HashMap<>(settings);
+    config.putIfAbsent("buffer.memory", 16 << 20);
+    config.putAll(own);
+    return errors()
+        .call(
+            "connect to",
+            () -> new KafkaProducer<>(config, new StringSerializer(), new ByteArraySerializer()));
   }
 
   private Map<String, Object> adminSettings() {
@@ -74,8 +109,6 @@ public final class Kafka implements Broker {
     config.put("default.api.timeout.ms", 15_000);
     // A fetch that waits on a quiet partition holds up those of the busy ones.
     config.put("fetch.max.wait.ms", 25);
-    // So that new partitions show.
-    config.put("metadata.max.age.ms", 10_000);
     config.putAll(settings);
     // A committed offset says nothing of what a session held, so no consumer joins the group.
     config.remove("group.id");
@@ -87,11 +120,6 @@ public final class Kafka implements Broker {
 
   @Override
   public Writing write(String topic) {
-    Map<String, Object> config = new HashMap<>(settings);
-    config.putIfAbsent("buffer.memory", 16 << 20);
-    Supplier<KafkaProducer<String, byte[]>> producer =
-        () -> new KafkaProducer<>(config, new StringSerializer(), new ByteArraySerializer());
-    var errors = new KafkaErrors(settings);
-    return new TopicProducer(errors, errors.call("connect to", producer), topic);
+    return new TopicProducer(errors(), producer(Map.of()), topic);
   }
 }

@@ -33,10 +33,11 @@ record KafkaErrors(Map<String, String> settings) {
       why = "a setting does not parse once its references are filled in";
     }
     return new RunFailure(
-        "kafka",
-        "cannot " + verb + " Kafka at " + settings.get("bootstrap.servers") + ": " + why,
-        null,
-        "check that the brokers run, and the settings that start with `kafka.`");
+            "kafka",
+            "cannot " + verb + " Kafka at " + settings.get("bootstrap.servers") + ": " + why,
+            null,
+            "check that the brokers run, and the settings that start with `kafka.`")
+        .passing();
   }
 
   /** Kafka quotes the word at which a JAAS line stops making sense, and that may be a password. */

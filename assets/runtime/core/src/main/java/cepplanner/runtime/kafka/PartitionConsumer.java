@@ -11,16 +11,16 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.CompletionException;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
-import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
-import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
+import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TimeoutException;
 
@@ -29,30 +29,30 @@ final class PartitionConsumer implements Broker.Reading {
   private static final long PATIENCE_NANOS = 30_000_000_000L;
 
   private final KafkaErrors errors;
-  private final Consumer<byte[], byte[]> consumer;
-  private final Supplier<Admin> connecting;
+  private final Supplier<Consumer<byte[], byte[]>> connecting;
+  private final AdminConnection admin;
   private final String group;
+  private final IsolationLevel isolation;
+  private Consumer<byte[], byte[]> connected;
   private Set<Partition> resumed = Set.of();
-  private Admin admin;
+  private boolean followsAny;
 
   PartitionConsumer(
       KafkaErrors errors,
-      Consumer<byte[], byte[]> consumer,
-      Supplier<Admin> connecting,
-      String group) {
+      Supplier<Consumer<byte[], byte[]>> connecting,
+      AdminConnection admin,
+      String group,
+      IsolationLevel isolation) {
+    this.isolation = isolation;
     this.errors = errors;
-    this.consumer = consumer;
     this.connecting = connecting;
+    this.admin = admin;
     this.group = group;
   }
 
-  private <T> T ask(String verb, Function<Admin, KafkaFuture<T>> question) {
-    admin = admin == null ? connecting.get() : admin;
-    try {
-      return question.apply(admin).toCompletionStage().toCompletableFuture().join();
-    } catch (CompletionException e) {
-      throw errors.failure(verb, e.getCause() instanceof Exception cause ? cause : e);
-    }
+  private Consumer<byte[], byte[]> consumer() {
+    connected = connected == null ? errors.call("connect to", connecting) : connected;
+    return connected;
   }
 
   private <T> T call(Supplier<T> call) {
@@ -71,48 +71,37 @@ final class PartitionConsumer implements Broker.Reading {
     return new Partition(partition.topic(), partition.partition());
   }
 
-  private static Map<Partition, Long> ours(Map<TopicPartition, Long> offsets) {
-    return offsets.entrySet().stream()
-        .collect(Collectors.toMap(each -> ours(each.getKey()), Map.Entry::getValue));
-  }
-
   @Override
-  public List<Partition> partitions(String topic) {
-    return call(() -> consumer.partitionsFor(topic)).stream()
-        .map(info -> new Partition(topic, info.partition()))
-        .toList();
+  public Map<String, Broker.Topic> describe(Collection<String> topics) {
+    return admin.describe(topics);
   }
 
   @Override
   public Set<String> topics() {
-    return call(consumer::listTopics).keySet();
+    return admin.await("read from", admin.client().listTopics().names());
   }
 
   @Override
   public Map<Partition, Long> beginnings(Collection<Partition> partitions) {
-    return ours(call(() -> consumer.beginningOffsets(theirs(partitions))));
+    return offsets(partitions, OffsetSpec.earliest(), IsolationLevel.READ_UNCOMMITTED);
   }
 
   @Override
   public Map<Partition, Long> ends(Collection<Partition> partitions) {
-    return ours(call(() -> consumer.endOffsets(theirs(partitions))));
+    return offsets(partitions, OffsetSpec.latest(), isolation);
   }
 
   @Override
   public Map<Partition, Long> highWatermarks(Collection<Partition> partitions) {
-    var wanted =
-        theirs(partitions).stream()
-            .collect(Collectors.toMap(each -> each, each -> OffsetSpec.latest()));
-    return ask("read from", own -> own.listOffsets(wanted).all()).entrySet().stream()
-        .collect(Collectors.toMap(each -> ours(each.getKey()), each -> each.getValue().offset()));
+    return offsets(partitions, OffsetSpec.latest(), IsolationLevel.READ_UNCOMMITTED);
   }
 
-  @Override
-  public String id(String topic) {
-    return ask("read from", own -> own.describeTopics(List.of(topic)).allTopicNames())
-        .get(topic)
-        .topicId()
-        .toString();
+  private Map<Partition, Long> offsets(
+      Collection<Partition> partitions, OffsetSpec which, IsolationLevel level) {
+    var wanted = theirs(partitions).stream().collect(Collectors.toMap(each -> each, each -> which));
+    var answer = admin.client().listOffsets(wanted, new ListOffsetsOptions(level)).all();
+    return admin.await("read from", answer).entrySet().stream()
+        .collect(Collectors.toMap(each -> ours(each.getKey()), each -> each.getValue().offset()));
   }
 
   @Override
@@ -120,9 +109,9 @@ final class PartitionConsumer implements Broker.Reading {
     Map<TopicPartition, OffsetAndMetadata> next = new HashMap<>();
     offsets.forEach(
         (partition, offset) -> next.put(theirs(partition), new OffsetAndMetadata(offset)));
-    ask(
+    admin.await(
         "commit offsets for lag monitors to",
-        own -> own.alterConsumerGroupOffsets(group, next).all());
+        admin.client().alterConsumerGroupOffsets(group, next).all());
   }
 
   @Override
@@ -138,7 +127,12 @@ final class PartitionConsumer implements Broker.Reading {
         throw errors.failure("read from", new TimeoutException());
       }
       var wanted = open.stream().map(Range::partition).collect(Collectors.toSet());
-      Map<Partition, List<Stored>> fetched = poll(wanted, Duration.ofMillis(50));
+      Map<Partition, List<Stored>> fetched;
+      try {
+        fetched = poll(wanted, Duration.ofMillis(50));
+      } catch (Broker.OffsetGone e) {
+        throw e.failure();
+      }
       for (Range range : open) {
         List<Stored> records = read.get(range.partition());
         fetched.getOrDefault(range.partition(), List.of()).stream()
@@ -158,23 +152,33 @@ final class PartitionConsumer implements Broker.Reading {
   @Override
   public void follow(Map<Partition, Long> offsets) {
     resumed = Set.copyOf(offsets.keySet());
-    consumer.assign(theirs(resumed));
-    consumer.resume(theirs(resumed));
-    offsets.forEach((partition, offset) -> consumer.seek(theirs(partition), offset));
+    followsAny = !resumed.isEmpty();
+    consumer().assign(theirs(resumed));
+    consumer().resume(theirs(resumed));
+    offsets.forEach((partition, offset) -> consumer().seek(theirs(partition), offset));
   }
 
   @Override
   public Map<Partition, List<Stored>> poll(Set<Partition> wanted) {
-    return poll(wanted, Duration.ZERO);
+    return followsAny ? poll(wanted, Duration.ZERO) : Map.of();
   }
 
   private Map<Partition, List<Stored>> poll(Set<Partition> wanted, Duration wait) {
     if (!wanted.equals(resumed)) {
-      consumer.pause(consumer.assignment());
-      consumer.resume(theirs(wanted));
+      consumer().pause(consumer().assignment());
+      consumer().resume(theirs(wanted));
       resumed = wanted;
     }
-    ConsumerRecords<byte[], byte[]> records = call(() -> consumer.poll(wait));
+    ConsumerRecords<byte[], byte[]> records =
+        call(
+            () -> {
+              try {
+                return consumer().poll(wait);
+              } catch (OffsetOutOfRangeException e) {
+                var first = e.offsetOutOfRangePartitions().entrySet().iterator().next();
+                throw new Broker.OffsetGone(ours(first.getKey()).name(), first.getValue());
+              }
+            });
     Map<Partition, List<Stored>> fetched = new HashMap<>();
     for (TopicPartition partition : records.partitions()) {
       fetched.put(ours(partition), records.records(partition).stream().map(Kafka::stored).toList());
@@ -187,7 +191,7 @@ final class PartitionConsumer implements Broker.Reading {
     return call(
         () -> {
           try {
-            return consumer.position(theirs(partition), Duration.ZERO);
+            return consumer().position(theirs(partition), Duration.ZERO);
           } catch (TimeoutException whileTheLeaderChanges) {
             return -1L;
           }
@@ -196,9 +200,9 @@ final class PartitionConsumer implements Broker.Reading {
 
   @Override
   public void close() {
-    consumer.close();
-    if (admin != null) {
-      admin.close(Duration.ZERO);
+    if (connected != null) {
+      connected.close(CloseOptions.timeout(Duration.ZERO));
     }
+    admin.close();
   }
 }

@@ -47,6 +47,9 @@ public record RuleBaseMetadata(
   /** How long events live, in milliseconds; -1 is for ever. */
   public record Expiry(Input input, boolean event, long offset) {}
 
-  /** A rule and what it reads, through its parents, queries and windows too. */
-  public record RuleInputs(RuleId rule, List<Input> reads) {}
+  /**
+   * A rule and what it reads, through its parents, queries and windows too. `absent` are those
+   * within a `not`, a `forall` or an `accumulate`.
+   */
+  public record RuleInputs(RuleId rule, List<Input> reads, List<Input> absent) {}
 }

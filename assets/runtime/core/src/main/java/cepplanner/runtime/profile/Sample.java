@@ -1,5 +1,6 @@
 package cepplanner.runtime.profile;
 
+import cepplanner.runtime.binding.FlatRecord;
 import cepplanner.runtime.job.Job;
 import cepplanner.runtime.job.RunResult;
 import cepplanner.runtime.json.FactJson;
@@ -71,7 +72,7 @@ public final class Sample {
             String time = context.types().get(event.stream()).timeField();
             values
                 .computeIfAbsent(event.stream(), stream -> new FieldValues(time))
-                .add(FactJson.plain().tree(event.fact()));
+                .add(FactJson.plain().tree(FlatRecord.objectOf(event.fact())));
           }
         }
       }

@@ -10,6 +10,7 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.LongStream;
 
 /** The sink's account of each task's batches, which tells the tasks what they may forget. */
 public final class Acknowledgements {
@@ -34,6 +35,13 @@ public final class Acknowledgements {
     public static Stored in(StateStore store) {
       Stored stored = store.read(StateKey.ACKNOWLEDGEMENTS, Stored.class);
       return stored == null ? new Stored(Map.of()) : stored;
+    }
+
+    /** The times before which the tasks have reported all. Those of none yet are left out. */
+    public LongStream settled() {
+      return tasks.values().stream()
+          .mapToLong(Acknowledgement::settled)
+          .filter(time -> time != Long.MIN_VALUE);
     }
 
     public Acknowledgement of(String sender) {

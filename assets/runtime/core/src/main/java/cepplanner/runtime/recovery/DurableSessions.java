@@ -5,7 +5,7 @@ import cepplanner.runtime.json.Json;
 import cepplanner.runtime.manifest.Manifest.PlannedSession;
 import cepplanner.runtime.metrics.TaskMetrics;
 import cepplanner.runtime.session.SessionContext;
-import cepplanner.runtime.store.CheckpointFiles;
+import cepplanner.runtime.store.Checkpoints;
 import cepplanner.runtime.store.RunMetadata;
 import cepplanner.runtime.transport.Message.Event;
 import cepplanner.runtime.transport.Message.Stamped;
@@ -14,6 +14,8 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
+import org.apache.commons.io.function.IOSupplier;
 
 /** A task's sessions, which are saved and restored together. */
 final class DurableSessions {
@@ -41,27 +43,56 @@ final class DurableSessions {
     this.metrics = metrics;
   }
 
-  void startEmpty(Map<PlannedSession, SessionContext> contexts) {
-    contexts.forEach((planned, context) -> list.add(DurableSession.empty(context, planned)));
+  /** `migration` is null unless the plan began by a handover. */
+  void begin(Map<PlannedSession, SessionContext> contexts, StateMigration migration) {
+    contexts.forEach(
+        (planned, context) ->
+            list.add(
+                migration == null
+                    ? DurableSession.empty(context, planned)
+                    : migration.session(context, planned)));
+  }
+
+  /** What cannot be read now never will be. */
+  static <T> T orFail(String where, IOSupplier<T> restoring) {
+    try {
+      return restoring.get();
+    } catch (RunFailure e) {
+      throw e;
+    } catch (IOException | RuntimeException e) {
+      String what = "this checkpoint cannot be restored: " + RunFailure.rootCause(e);
+      String help = "it has been kept; run the bundle that wrote it, or start afresh";
+      throw new RunFailure("snapshot", what, where, help, e);
+    }
   }
 
   /** It leaves the contexts muted. `where` names the checkpoint in messages. */
   Head restore(
-      Map<PlannedSession, SessionContext> contexts, Map<String, byte[]> checkpoint, String where)
+      Map<PlannedSession, SessionContext> contexts,
+      StateMigration migration,
+      Map<String, byte[]> checkpoint,
+      String where)
       throws IOException {
-    Head head = Json.MAPPER.readValue(checkpoint.get(CheckpointFiles.HEAD), Head.class);
+    Head head = Json.MAPPER.readValue(checkpoint.get(Checkpoints.HEAD), Head.class);
     if (head.format() != RunMetadata.FORMAT || !plan.equals(head.plan())) {
       String what =
           head.format() == RunMetadata.FORMAT
               ? "this checkpoint is of another plan"
               : "this checkpoint has format " + head.format();
-      throw new RunFailure(
-          "state", what, where, "run the bundle that wrote it, or use an empty folder");
+      throw new RunFailure("state", what, where, "run the bundle that wrote it, or start afresh");
     }
     for (PlannedSession planned : contexts.keySet()) {
-      list.add(
-          DurableSession.restore(
-              contexts.get(planned), planned, checkpoint, planned.id(), head.stamp()));
+      SessionContext context = contexts.get(planned);
+      if (migration == null || !migration.isAhead(planned, head.stamp())) {
+        list.add(DurableSession.restore(context, planned, checkpoint, planned.id(), head.stamp()));
+      } else {
+        // An engine takes checkpoints while a plan warms up. It has had only reference facts.
+        DurableSession waiting = migration.session(context, planned);
+        list.add(waiting);
+        if (!migration.keeps(planned)) {
+          DurableSession.events(checkpoint, planned.id()).forEach(waiting::accept);
+        }
+      }
     }
     stamp = head.stamp();
     return head;
@@ -84,8 +115,11 @@ final class DurableSessions {
     }
   }
 
-  /** Call it after {@link #advanceTo}. It adds to the entries, and packs them. */
-  byte[] save(Map<String, byte[]> entries, SequenceTracker.Driven driven) {
+  /**
+   * Call it after {@link #advanceTo}. It adds to the entries, and gives their packing, which any
+   * thread may do.
+   */
+  Supplier<byte[]> save(Map<String, byte[]> entries, SequenceTracker.Driven driven) {
     long began = System.nanoTime();
     try {
       for (DurableSession session : list) {
@@ -96,12 +130,10 @@ final class DurableSessions {
       String help = "mark the fields of facts that hold services, lambdas or threads `transient`";
       throw new RunFailure("snapshot", what, metrics.name, help, e);
     }
-    Head head = new Head(RunMetadata.FORMAT, plan, stamp, driven);
-    byte[] packed = CheckpointFiles.pack(entries, Json.bytes(head));
+    byte[] head = Json.bytes(new Head(RunMetadata.FORMAT, plan, stamp, driven));
     changed = false;
     metrics.snapshots++;
-    metrics.snapshotBytes = packed.length;
     metrics.snapshotNanos += System.nanoTime() - began;
-    return packed;
+    return () -> Checkpoints.pack(entries, head);
   }
 }

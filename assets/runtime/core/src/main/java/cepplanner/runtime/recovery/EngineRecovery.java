@@ -1,33 +1,35 @@
 package cepplanner.runtime.recovery;
 
-import cepplanner.runtime.errors.RunFailure;
 import cepplanner.runtime.job.Job;
 import cepplanner.runtime.manifest.Manifest.PlannedSession;
 import cepplanner.runtime.metrics.TaskMetrics;
+import cepplanner.runtime.recovery.Acknowledgements.Acknowledgement;
 import cepplanner.runtime.session.SessionContext;
-import cepplanner.runtime.store.CheckpointFiles;
+import cepplanner.runtime.store.Checkpoints;
+import cepplanner.runtime.store.StateKey;
 import cepplanner.runtime.transport.Batch;
 import cepplanner.runtime.transport.BatchSender;
-import cepplanner.runtime.transport.Message.Stamped;
 import cepplanner.runtime.transport.OrderedMerge;
-import java.io.IOException;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /** A task's part in an engine's checkpoints: its sessions, and what waits in its merge. */
-public final class EngineRecovery implements Recovery {
+public final class EngineRecovery extends DurableRecovery {
   private static final String WAITING = "waiting-";
 
-  private final TaskMetrics metrics;
   private final OrderedMerge merge;
-  private final DurableSessions sessions;
   private final BatchSender sender;
-  private final long reportedBefore;
+  private final long turn;
 
   /** Null once it is restored, and at the first start. */
   private byte[] restored;
+
+  /** What it leaves to a plan that takes over, once so many batches are stored; or null. */
+  private byte[] inheritance;
+
+  private long awaited;
 
   public EngineRecovery(
       Job job,
@@ -36,13 +38,10 @@ public final class EngineRecovery implements Recovery {
       OrderedMerge merge,
       Iterable<byte[]> checkpoints,
       Consumer<byte[]> toSink) {
+    super(job, task, metrics);
     checkpoints.forEach(checkpoint -> restored = checkpoint);
-    this.metrics = metrics;
     this.merge = merge;
-    sessions = new DurableSessions(job.plan(), metrics);
-    Acknowledgements.Acknowledgement last = Acknowledgements.Stored.in(job.stateStore()).of(task);
-    reportedBefore = last.settled();
-    long turn = last.nextTurn(job.clock());
+    turn = earlier.nextTurn(job.clock());
     // The engine loses no batch without restarting both ends, so none is kept. A seal
     // claims none to be stored, so that the sink admits nothing after one that it failed to write.
     sender =
@@ -56,29 +55,19 @@ public final class EngineRecovery implements Recovery {
   }
 
   @Override
-  public List<DurableSession> open(Map<PlannedSession, SessionContext> contexts) {
+  void restore(Map<PlannedSession, SessionContext> contexts, StateMigration migration) {
     if (restored == null) {
-      sessions.startEmpty(contexts);
-    } else {
-      RunFailure.tryRun("read", "the checkpoint of " + metrics.name, () -> restore(contexts));
+      sessions.begin(contexts, migration);
+      return;
     }
-    contexts.values().forEach(context -> context.muting().before(reportedBefore));
-    return sessions.list;
-  }
-
-  private void restore(Map<PlannedSession, SessionContext> contexts) throws IOException {
-    Map<String, byte[]> entries = CheckpointFiles.unpack(restored);
+    Map<String, byte[]> entries =
+        DurableSessions.orFail(metrics.name, () -> Checkpoints.unpack(restored));
     restored = null;
-    sessions.restore(contexts, entries, metrics.name);
+    DurableSessions.orFail(
+        metrics.name, () -> sessions.restore(contexts, migration, entries, metrics.name));
     entries.keySet().stream()
         .filter(name -> name.startsWith(WAITING))
         .forEach(name -> merge.add(new Batch(entries.get(name))));
-  }
-
-  @Override
-  public void drove(Stamped message) {
-    sessions.drove(message);
-    metrics.recovering = sessions.stamp < reportedBefore;
   }
 
   /** What it detects on the way is sent, so call it before the checkpoint's barrier is. */
@@ -87,6 +76,31 @@ public final class EngineRecovery implements Recovery {
     sender.flush();
     Map<String, byte[]> entries = new LinkedHashMap<>();
     merge.waiting().forEach(batch -> entries.put(WAITING + entries.size(), batch));
-    return sessions.save(entries, null);
+    Supplier<byte[]> packing = sessions.save(entries, null);
+    long began = System.nanoTime();
+    byte[] packed = packing.get();
+    metrics.snapshotNanos += System.nanoTime() - began;
+    metrics.snapshotBytes = packed.length;
+    return packed;
+  }
+
+  @Override
+  void saveForHeir(long time) {
+    sessions.advanceTo(time);
+    inheritance = sessions.save(new LinkedHashMap<>(), null).get();
+    sender.sendBatch();
+    awaited = sender.batches();
+  }
+
+  @Override
+  void heed(Acknowledgement acknowledgement) {
+    if (inheritance != null
+        && acknowledgement.turn() == turn
+        && acknowledgement.next() >= awaited) {
+      if (heir() != null) {
+        store.storage().write(heir().key(StateKey.OLD_TASK_CHECKPOINT.of(task)), inheritance);
+      }
+      inheritance = null;
+    }
   }
 }

@@ -11,8 +11,17 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
+import java.lang.reflect.ParameterizedType;
+import java.lang.reflect.Type;
+import java.lang.reflect.WildcardType;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Function;
 
 /**
@@ -54,6 +63,39 @@ public final class Fingerprints {
     parts.add(array(networkOrder, Fingerprints::rule));
     types.forEach(type -> fields(type).forEach(field -> parts.add(field.toString())));
     return hash(parts);
+  }
+
+  /** Of the classes that the fields of these hold, at any depth. Snapshots depend on theirs too. */
+  static String ofParts(List<Class<?>> types) {
+    Set<Type> seen = new HashSet<>();
+    Set<String> parts = new TreeSet<>();
+    for (Deque<Type> open = new ArrayDeque<>(types); !open.isEmpty(); ) {
+      Type next = open.remove();
+      if (next instanceof ParameterizedType generic) {
+        open.add(generic.getRawType());
+        open.addAll(List.of(generic.getActualTypeArguments()));
+      } else if (next instanceof WildcardType any) {
+        open.addAll(List.of(any.getUpperBounds()));
+      } else if (next instanceof Class<?> type && seen.add(type)) {
+        if (type.isArray()) {
+          open.add(type.getComponentType());
+        } else if (type.isEnum()) {
+          // A snapshot has a constant as its number.
+          parts.add(
+              type
+                  + Arrays.toString(
+                      Arrays.stream(type.getEnumConstants())
+                          .map(each -> ((Enum<?>) each).name())
+                          .toArray()));
+        } else if (!type.getModule().isNamed()) {
+          for (Field field : fields(type)) {
+            parts.add(field.toString());
+            open.add(field.getGenericType());
+          }
+        }
+      }
+    }
+    return hash(Json.MAPPER.valueToTree(parts));
   }
 
   private static JsonNode session(RunMetadata.SessionInfo session) {

@@ -57,7 +57,7 @@ final class HandoverBarrier {
     Long agreed = successor.read(StateKey.HANDOVER_STAMP, Long.class);
     limit = agreed == null ? Long.MIN_VALUE : agreed;
     if (!successor.has(StateKey.OLD_TASK_STAMP.of(task))) {
-      successor.post(StateKey.OLD_TASK_STAMP.of(task), stamp);
+      successor.write(StateKey.OLD_TASK_STAMP.of(task), stamp);
     }
   }
 

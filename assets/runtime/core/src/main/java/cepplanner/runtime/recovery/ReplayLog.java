@@ -29,7 +29,7 @@ final class ReplayLog {
 
   void add(Event event) {
     if (streams.containsKey(event.stream())) {
-      recent.add(event);
+      recent.add(event.fact() == null ? event : event.with(null));
       advance(event.stamp());
     }
   }

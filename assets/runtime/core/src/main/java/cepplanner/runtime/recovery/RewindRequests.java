@@ -1,13 +1,10 @@
 package cepplanner.runtime.recovery;
 
 import cepplanner.runtime.job.Interval;
-import cepplanner.runtime.json.Json;
-import cepplanner.runtime.store.AtomicFiles;
 import cepplanner.runtime.store.StateKey;
 import cepplanner.runtime.store.StateStore;
 import cepplanner.runtime.transport.Message.ReaderOffsets;
 import com.fasterxml.jackson.annotation.JsonProperty;
-import java.nio.file.Path;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -34,12 +31,12 @@ public final class RewindRequests {
     }
 
     void send(StateStore store, String reader) {
-      AtomicFiles.post(
-          folder(store, reader).resolve(UUID.randomUUID() + ".json"), Json.bytes(this));
+      store.post(folder(reader).child(UUID.randomUUID() + ".json"), this);
     }
   }
 
-  private final Path folder;
+  private final StateStore store;
+  private final StateKey folder;
   private final int tasks;
   private final Map<String, Request> requests = new HashMap<>();
   private long turn = ThreadLocalRandom.current().nextLong();
@@ -47,12 +44,13 @@ public final class RewindRequests {
   private boolean begun;
 
   public RewindRequests(StateStore store, String reader, int tasks) {
-    folder = folder(store, reader);
+    this.store = store;
+    folder = folder(reader);
     this.tasks = tasks;
   }
 
-  private static Path folder(StateStore store, String reader) {
-    return store.path(StateKey.REWIND_REQUESTS.of(reader.replace(' ', '-')));
+  private static StateKey folder(String reader) {
+    return StateKey.REWIND_REQUESTS.of(reader.replace(' ', '-'));
   }
 
   public long turn() {
@@ -64,12 +62,12 @@ public final class RewindRequests {
     if (requests.isEmpty()) {
       patience.restart(now);
     }
-    for (Path file : AtomicFiles.list(folder, "[^.].*")) {
-      Request request = AtomicFiles.read(file, Request.class);
+    for (String name : store.list(folder, "[^.].*")) {
+      Request request = store.read(folder.child(name), Request.class);
       if (request != null && request.turn() == turn) {
         requests.merge(request.task(), request, BinaryOperator.minBy(EARLIEST));
       }
-      AtomicFiles.delete(file);
+      store.delete(folder.child(name));
     }
     if (requests.isEmpty() || (!begun && requests.size() < tasks && !patience.isOver(now))) {
       return null;

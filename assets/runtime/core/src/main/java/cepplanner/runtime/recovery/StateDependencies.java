@@ -26,12 +26,7 @@ public final class StateDependencies {
     Bundle bundle = job.bundle();
     Manifest manifest = bundle.manifest();
     List<RunMetadata.SessionInfo> sessions =
-        manifest.sessions().stream()
-            .map(
-                each ->
-                    new RunMetadata.SessionInfo(
-                        each.id(), each.bolt(), fingerprint(bundle, each), each.rules()))
-            .toList();
+        manifest.sessions().stream().map(each -> describe(bundle, each)).toList();
     LiveConfig live = job.live();
     Set<String> read = new HashSet<>();
     manifest.sessions().forEach(each -> read.addAll(each.streams()));
@@ -55,7 +50,7 @@ public final class StateDependencies {
   }
 
   /** Adds what only the build knows to the planner's: expiry, the rules' order, the classes. */
-  private static String fingerprint(Bundle bundle, PlannedSession session) {
+  private static RunMetadata.SessionInfo describe(Bundle bundle, PlannedSession session) {
     RuleBase ruleBase = bundle.ruleBase(session.base());
     Set<RuleId> rules = new HashSet<>();
     rules(ruleBase, session).forEach(each -> rules.add(each.rule()));
@@ -66,19 +61,24 @@ public final class StateDependencies {
         inputs.addAll(type.inputs());
       }
     }
-    return Fingerprints.ofSession(
-        session.fingerprint() != null ? session.fingerprint() : ruleBase.texts(session.files()),
-        session.replay() ? horizon(ruleBase, session) : -1,
-        ruleBase.metadata().expiry().stream()
-            .filter(each -> inputs.contains(each.input()))
-            .toList(),
-        rules(ruleBase, session),
-        ruleBase.metadata().networkOrder().stream().filter(rules::contains).toList(),
+    List<Class<?>> classes =
         inputs.stream()
             .map(RuleBaseMetadata.Input::type)
             .sorted()
             .<Class<?>>flatMap(name -> ruleBase.types().findClass(name).stream())
-            .toList());
+            .toList();
+    String fingerprint =
+        Fingerprints.ofSession(
+            session.fingerprint() != null ? session.fingerprint() : ruleBase.texts(session.files()),
+            session.replay() ? horizon(ruleBase, session) : -1,
+            ruleBase.metadata().expiry().stream()
+                .filter(each -> inputs.contains(each.input()))
+                .toList(),
+            rules(ruleBase, session),
+            ruleBase.metadata().networkOrder().stream().filter(rules::contains).toList(),
+            classes);
+    return new RunMetadata.SessionInfo(
+        session.id(), session.bolt(), fingerprint, session.rules(), Fingerprints.ofParts(classes));
   }
 
   private static List<RuleBaseMetadata.RuleInputs> rules(
@@ -108,5 +108,18 @@ public final class StateDependencies {
             .mapToLong(RuleBaseMetadata.Expiry::offset)
             .reduce(history.millis(), Math::max);
     return (long) Math.min(Long.MAX_VALUE / 4, (double) history.steps() * (longest + 1));
+  }
+
+  /**
+   * For a session without a bounded history: the longest life of the events whose absence its rules
+   * test, or 0. Without that much of the past, they would miss events that were there.
+   */
+  public static long absenceHorizon(RuleBase ruleBase, PlannedSession session) {
+    Set<RuleBaseMetadata.Input> absent = new HashSet<>();
+    rules(ruleBase, session).forEach(each -> absent.addAll(each.absent()));
+    return ruleBase.metadata().expiry().stream()
+        .filter(each -> absent.contains(each.input()))
+        .mapToLong(RuleBaseMetadata.Expiry::offset)
+        .reduce(0, Math::max);
   }
 }

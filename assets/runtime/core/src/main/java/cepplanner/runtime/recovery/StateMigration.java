@@ -8,14 +8,13 @@ import cepplanner.runtime.manifest.Manifest;
 import cepplanner.runtime.manifest.Manifest.PlannedSession;
 import cepplanner.runtime.routing.Router;
 import cepplanner.runtime.session.SessionContext;
-import cepplanner.runtime.store.CheckpointFiles;
+import cepplanner.runtime.store.Checkpoints;
 import cepplanner.runtime.store.HandoverPoint;
 import cepplanner.runtime.store.RunMetadata;
 import cepplanner.runtime.store.StateKey;
 import cepplanner.runtime.store.StateStore;
 import cepplanner.runtime.transport.Message.Event;
 import cepplanner.runtime.transport.Message.Stamped;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -39,17 +38,26 @@ final class StateMigration {
   }
 
   private Map<String, byte[]> checkpoint(RunMetadata.SessionInfo old) {
-    Path file = store.path(StateKey.OLD_TASK_CHECKPOINT.of(old.bolt()));
+    StateKey key = StateKey.OLD_TASK_CHECKPOINT.of(old.bolt());
     return checkpoints.computeIfAbsent(
-        old.bolt(), task -> RunFailure.tryGet("read", file, () -> CheckpointFiles.read(file)));
+        old.bolt(),
+        task -> DurableSessions.orFail(store.place(key), () -> Checkpoints.read(store, key)));
+  }
+
+  /** Whether a session that has been driven to this stamp has yet to get all that it inherits. */
+  boolean isAhead(PlannedSession planned, long stamp) {
+    return stamp < point.since().getOrDefault(planned.id(), point.stamp());
+  }
+
+  boolean keeps(PlannedSession planned) {
+    return point.kept().containsKey(planned.id());
   }
 
   DurableSession session(SessionContext context, PlannedSession planned) {
     RunMetadata.SessionInfo old = point.kept().get(planned.id());
     if (old != null) {
       DurableSession kept =
-          RunFailure.tryGet(
-              "restore",
+          DurableSessions.orFail(
               "the session " + old.id(),
               () ->
                   DurableSession.restore(

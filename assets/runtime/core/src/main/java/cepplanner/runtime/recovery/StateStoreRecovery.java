@@ -5,69 +5,52 @@ import cepplanner.runtime.job.Interval;
 import cepplanner.runtime.job.Job;
 import cepplanner.runtime.manifest.Manifest.PlannedSession;
 import cepplanner.runtime.metrics.TaskMetrics;
-import cepplanner.runtime.session.Session;
+import cepplanner.runtime.recovery.Acknowledgements.Acknowledgement;
 import cepplanner.runtime.session.SessionContext;
-import cepplanner.runtime.store.AtomicFiles;
-import cepplanner.runtime.store.CheckpointFiles;
-import cepplanner.runtime.store.HandoverPoint;
+import cepplanner.runtime.store.Checkpoints;
 import cepplanner.runtime.store.StateKey;
-import cepplanner.runtime.store.StateStore;
 import cepplanner.runtime.transport.Batch;
 import cepplanner.runtime.transport.BatchSender;
 import cepplanner.runtime.transport.Message.Event;
 import cepplanner.runtime.transport.Message.Stamped;
 import cepplanner.runtime.transport.Message.Warning;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /**
  * Keeps one task's checkpoints in the state store, apart from all other tasks. One counts once the
  * sink has stored all before it.
  */
-public final class StateStoreRecovery implements Recovery {
+public final class StateStoreRecovery extends DurableRecovery {
   private static final long FULL_PAUSE_NANOS = 20_000_000;
 
-  private final Job job;
-  private final StateStore store;
-  private final String task;
-  private final TaskMetrics metrics;
-  private final DurableSessions sessions;
+  /** A checkpoint of more bytes is packed and written on a thread of its own. */
+  private static final long LARGE_BYTES = 1 << 20;
+
+  /** A task works at least so many times as long as its last snapshot held it up. */
+  private static final long WORK_PER_PAUSE = 9;
+
   private final ResendBuffer unacknowledged;
   private final BatchSender sender;
-  private final Interval polls;
-  private final Interval saves;
-  private CheckpointFiles checkpoints;
+  private Interval saves;
+  private Checkpoints checkpoints;
   private SequenceTracker sequences;
-  private HandoverBarrier barrier;
 
-  /** The first time whose detections are news. */
-  private long mutedBefore;
+  /** The writing of a checkpoint that does not count yet, which gives its size; or null. */
+  private CompletableFuture<Integer> prepared;
 
-  /** From this stamp on the sessions hold all that they inherit. */
-  private long wholeFrom = Long.MIN_VALUE;
-
-  /** The prepared checkpoint waits for so many batches to be stored; `heir` gets a copy. */
+  /** That checkpoint waits for so many batches to be stored. */
   private long awaited;
 
-  private StateStore heir;
-  private boolean warm;
-
   public StateStoreRecovery(Job job, String task, TaskMetrics metrics, Consumer<byte[]> toSink) {
-    this.job = job;
-    this.task = task;
-    this.metrics = metrics;
-    store = job.stateStore();
-    polls = new Interval(job.settings().pollMillis());
-    saves = new Interval(job.settings().snapshotMillis());
-    sessions = new DurableSessions(job.plan(), metrics);
-    Acknowledgements.Acknowledgement last = Acknowledgements.Stored.in(store).of(task);
-    mutedBefore = last.settled();
-    unacknowledged = new ResendBuffer(last, job.clock(), () -> sessions.settled, toSink);
+    super(job, task, metrics);
+    unacknowledged = new ResendBuffer(earlier, job.clock(), () -> sessions.settled, toSink);
     sender = job.sender(task, unacknowledged);
   }
 
@@ -77,64 +60,38 @@ public final class StateStoreRecovery implements Recovery {
   }
 
   @Override
-  public List<DurableSession> open(Map<PlannedSession, SessionContext> contexts) {
-    HandoverPoint point = store.read(StateKey.HANDOVER_POINT, HandoverPoint.class);
-    if (point == null && store.metadata().follows()) {
-      store.post(StateKey.NEW_TASK_READY.of(task), true);
+  void restore(Map<PlannedSession, SessionContext> contexts, StateMigration migration) {
+    checkpoints = new Checkpoints(store, task);
+    SequenceTracker.Driven driven = null;
+    for (StateKey key : checkpoints.newestFirst()) {
+      Map<String, byte[]> entries = unlessDamaged(key);
+      if (entries != null) {
+        String where = store.place(key);
+        driven =
+            DurableSessions.orFail(
+                    where, () -> sessions.restore(contexts, migration, entries, where))
+                .driven();
+        break;
+      }
+    }
+    if (driven == null) {
+      sessions.begin(contexts, migration);
+    }
+    sequences =
+        new SequenceTracker(store, task, driven == null ? new SequenceTracker.Driven() : driven);
+    restartSaves(0);
+  }
+
+  private Map<String, byte[]> unlessDamaged(StateKey key) {
+    try {
+      return Checkpoints.read(store, key);
+    } catch (IOException | IllegalArgumentException e) {
+      String what = "this checkpoint is damaged, so the task goes further back: " + e;
+      sender.send(
+          new Warning(RunFailure.message("warning", "snapshot", what, store.place(key), null)));
+      checkpoints.setAside(key);
       return null;
     }
-    AtomicFiles.delete(store.path(StateKey.FAILED.of(task)));
-    checkpoints = new CheckpointFiles(store, task);
-    if (checkpoints.newestFirst().stream().noneMatch(file -> restore(file, contexts))) {
-      begin(contexts, point);
-    }
-    wholeFrom = point == null ? wholeFrom : point.stamp();
-    mutedBefore = Math.max(mutedBefore, wholeFrom);
-    contexts.values().forEach(context -> context.muting().before(mutedBefore));
-    barrier = new HandoverBarrier(store, task, job.clock(), point == null ? null : point.stamp());
-    pollBarrier();
-    saves.restart(job.clock().millis());
-    polls.restart(job.clock().millis());
-    return sessions.list;
-  }
-
-  /**
-   * A task that catches up has reported further than it has driven, and no new plan may repeat
-   * that.
-   */
-  private void pollBarrier() {
-    barrier.poll(Math.max(sessions.stamp, mutedBefore));
-  }
-
-  private boolean restore(Path file, Map<PlannedSession, SessionContext> contexts) {
-    try {
-      var head = sessions.restore(contexts, CheckpointFiles.read(file), file.toString());
-      sequences = new SequenceTracker(store, task, head.driven());
-      return true;
-    } catch (RunFailure e) {
-      throw e;
-    } catch (IOException | RuntimeException e) {
-      sessions.list.forEach(Session::close);
-      sessions.list.clear();
-      String what =
-          "this checkpoint cannot be read, so the task goes further back: "
-              + RunFailure.rootCause(e);
-      sender.send(
-          new Warning(RunFailure.message("warning", "snapshot", what, file.toString(), null)));
-      checkpoints.setAside(file);
-      return false;
-    }
-  }
-
-  private void begin(Map<PlannedSession, SessionContext> contexts, HandoverPoint point) {
-    if (point == null) {
-      sessions.startEmpty(contexts);
-    } else {
-      StateMigration migration = new StateMigration(job.bundle(), store, point);
-      contexts.forEach(
-          (planned, context) -> sessions.list.add(migration.session(context, planned)));
-    }
-    sequences = new SequenceTracker(store, task, new SequenceTracker.Driven());
   }
 
   @Override
@@ -148,66 +105,51 @@ public final class StateStoreRecovery implements Recovery {
   }
 
   @Override
-  public void drove(Stamped message) {
-    sessions.drove(message);
-  }
-
-  @Override
   public long limit() {
-    return unacknowledged.isFull() ? Long.MIN_VALUE : barrier.limit();
+    return unacknowledged.isFull() ? Long.MIN_VALUE : super.limit();
   }
 
   @Override
   public boolean maintain(Long reached) {
-    boolean incoming = barrier.isIncoming();
-    if (reached != null && reached == barrier.limit() && reached != Long.MIN_VALUE) {
-      stopAt(reached);
-    }
     if (unacknowledged.isFull()) {
       // Not for long: an engine may pass on what was sent only between calls.
       LockSupport.parkNanos(FULL_PAUSE_NANOS);
     }
-    long now = job.clock().millis();
-    if (polls.restartIfOver(now)) {
-      readAcknowledgement();
-      pollBarrier();
-    }
-    metrics.recovering =
-        (sequences.hasGap() && sessions.stamp != Event.REFERENCE) || sessions.stamp < mutedBefore;
-    if (saves.isOver(now)) {
+    boolean hasTakenOver = super.maintain(reached);
+    metrics.recovering |= sequences.hasGap() && sessions.stamp != Event.REFERENCE;
+    if (saves.isOver(job.clock().millis())) {
       saveIfFree();
     }
-    return incoming && !barrier.isIncoming();
+    return hasTakenOver;
   }
 
-  private void stopAt(long limit) {
-    if (barrier.isIncoming() && !warm) {
-      warm = true;
-      sessions.advanceTo(limit - 1);
-      store.post(StateKey.NEW_TASK_WARM.of(task), true);
-    } else if (!barrier.isIncoming() && !barrier.successor().equals(heir)) {
-      save(limit - 1);
-      heir = barrier.successor();
+  @Override
+  void heed(Acknowledgement acknowledgement) {
+    unacknowledged.heed(acknowledgement);
+    if (prepared != null && prepared.isDone() && unacknowledged.stored() >= awaited) {
+      awaitPrepared();
+      StateKey key = checkpoints.commit();
+      if (heir() != null) {
+        store.copy(key, heir(), StateKey.OLD_TASK_CHECKPOINT.of(task));
+      }
     }
   }
 
-  private void readAcknowledgement() {
-    unacknowledged.heed(Acknowledgements.Stored.in(store).of(task));
-    if (checkpoints != null && checkpoints.isPrepared() && unacknowledged.stored() >= awaited) {
-      Path file = checkpoints.commit();
-      if (heir != null && heir.equals(barrier.successor())) {
-        AtomicFiles.copy(file, heir.path(StateKey.OLD_TASK_CHECKPOINT.of(task)));
-      }
+  private void awaitPrepared() {
+    CompletableFuture<Integer> writing = prepared;
+    prepared = null;
+    try {
+      metrics.snapshotBytes = writing.join();
+    } catch (CompletionException e) {
+      throw e.getCause() instanceof RunFailure failure ? failure : e;
     }
   }
 
   /** A later batch shows the sink that one is lost. */
   @Override
   public void remind() {
-    if (metrics.failure != null && !store.has(StateKey.FAILED.of(task))) {
-      store.post(StateKey.FAILED.of(task), metrics.failure);
-    }
-    readAcknowledgement();
+    super.remind();
+    heed(Acknowledgements.Stored.in(store).of(task));
     if (!unacknowledged.isEmpty()) {
       sender.sendBatch();
     }
@@ -216,27 +158,50 @@ public final class StateStoreRecovery implements Recovery {
   @Override
   public boolean finish() {
     saveIfFree();
-    return !checkpoints.isPrepared();
+    return prepared == null;
   }
 
-  /** Sessions that still warm up cannot be saved. */
+  /** Sessions that still warm up are not saved. */
   private void saveIfFree() {
     if (sessions.changed
         && sessions.stamp != Event.REFERENCE
-        && !checkpoints.isPrepared()
+        && prepared == null
         && sessions.stamp >= wholeFrom) {
       save(sessions.stamp);
     }
   }
 
+  @Override
+  void saveForHeir(long time) {
+    if (prepared != null) {
+      awaitPrepared();
+    }
+    save(time);
+  }
+
   private void save(long time) {
+    long began = job.clock().millis();
     sessions.advanceTo(time);
-    byte[] packed = sessions.save(new LinkedHashMap<>(), sequences.driven);
-    long began = System.nanoTime();
-    checkpoints.prepare(packed);
+    Map<String, byte[]> entries = new LinkedHashMap<>();
+    Supplier<byte[]> packing = sessions.save(entries, sequences.driven);
+    boolean isLarge = entries.values().stream().mapToLong(each -> each.length).sum() > LARGE_BYTES;
+    long saved = System.nanoTime();
+    prepared =
+        CompletableFuture.supplyAsync(
+            () -> {
+              byte[] packed = packing.get();
+              checkpoints.prepare(packed);
+              return packed.length;
+            },
+            isLarge ? work -> new Thread(work, "cep-checkpoint").start() : Runnable::run);
     sender.sendBatch();
     awaited = sender.batches();
+    metrics.snapshotNanos += System.nanoTime() - saved;
+    restartSaves(isLarge ? job.clock().millis() - began : 0);
+  }
+
+  private void restartSaves(long pauseMillis) {
+    saves = new Interval(Math.max(job.settings().snapshotMillis(), WORK_PER_PAUSE * pauseMillis));
     saves.restart(job.clock().millis());
-    metrics.snapshotNanos += System.nanoTime() - began;
   }
 }

@@ -1,5 +1,6 @@
 package cepplanner.runtime.routing;
 
+import cepplanner.runtime.binding.FlatRecord;
 import cepplanner.runtime.binding.Getter;
 import cepplanner.runtime.binding.KeyReader;
 import cepplanner.runtime.binding.StreamType;
@@ -83,7 +84,9 @@ public final class Router {
       Map<Class<?>, Step> bySubclass = new HashMap<>();
       Function<Class<?>, Step> choose = subclass -> readsAlike(subclass) ? exact : any;
       return (fact, place) ->
-          (fact.getClass() == type ? exact : bySubclass.computeIfAbsent(fact.getClass(), choose))
+          (fact.getClass() == type || fact instanceof FlatRecord
+                  ? exact
+                  : bySubclass.computeIfAbsent(fact.getClass(), choose))
               .sessions(fact, place);
     }
 

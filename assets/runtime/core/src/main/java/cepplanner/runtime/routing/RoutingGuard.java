@@ -1,5 +1,6 @@
 package cepplanner.runtime.routing;
 
+import cepplanner.runtime.binding.FlatRecord;
 import cepplanner.runtime.binding.StreamType;
 import cepplanner.runtime.binding.StreamTypes;
 import cepplanner.runtime.binding.Subtypes;
@@ -39,8 +40,11 @@ public final class RoutingGuard {
   }
 
   public void check(Event event) {
+    if (event.deletes() || event.fact() instanceof FlatRecord) {
+      return;
+    }
     StreamType stream = types.get(event.stream());
-    if (event.deletes() || event.fact().getClass() == stream.type()) {
+    if (event.fact().getClass() == stream.type()) {
       return;
     }
     Supply supply = new Supply(stream, event.fact().getClass());

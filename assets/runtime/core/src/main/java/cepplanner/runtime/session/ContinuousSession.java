@@ -36,6 +36,7 @@ final class ContinuousSession implements Session {
 
   @Override
   public Map<String, byte[]> save() throws IOException {
+    driver.enter();
     List<Object> objects = driver.newObjects();
     byte[] drools = session.write(new SessionMarshaller(objects));
     ClockedSession.Saved saved = session.save(driver.provenance.ids.save());
@@ -45,6 +46,7 @@ final class ContinuousSession implements Session {
   @Override
   public void accept(Stamped message) {
     Event cause = null;
+    driver.enter();
     try {
       if (message.stamp() != Event.REFERENCE) {
         session.start();

@@ -78,9 +78,6 @@ final class Driver {
   /** `scope` sets its ids apart from those of other sessions at the same time. */
   void attach(KieSession next, String scope) {
     resume(next, scope);
-    if (throwReporter != null) {
-      session.getEnvironment().set(ThrowHandler.KEY, throwReporter);
-    }
     firings.attach(session);
     hooks.attach(session);
     if (outputs != null) {
@@ -92,11 +89,18 @@ final class Driver {
   /** Goes on with a session that was attached before. */
   void resume(KieSession next, String scope) {
     session = next;
+    enter();
     provenance.scope = scope;
     context.muting().follow(session.getSessionClock());
     if (outputs != null) {
       outputs.follow(session.getSessionClock());
     }
+  }
+
+  /** Call it whenever this thread turns to its session. */
+  void enter() {
+    Replaying.CURRENT.set(isMuted);
+    ThrowHandler.CURRENT.set(throwReporter);
   }
 
   /** The stream of an event, or null if this session does not get it. */
@@ -106,7 +110,7 @@ final class Driver {
 
   Object build(Event event) {
     try {
-      return typeOf(event).newFact(event.fields());
+      return typeOf(event).newFact(event.fields(), event.fact());
     } catch (BadRecord e) {
       String what = "a record that was built once cannot be built again: " + e.getMessage();
       throw new RunFailure("type", what, event.place(), null, e);
@@ -150,7 +154,6 @@ final class Driver {
   }
 
   void round() {
-    Replaying.CURRENT.set(isMuted);
     focus();
     session.fireAllRules();
     if (outputs != null) {
@@ -160,7 +163,6 @@ final class Driver {
 
   /** Says whether any has run. */
   boolean runHooks(When when) {
-    Replaying.CURRENT.set(isMuted);
     return hooks.run(when, session);
   }
 

@@ -1,13 +1,17 @@
 package cepplanner.runtime.session;
 
+import cepplanner.runtime.drools.SnapshotClasses;
 import cepplanner.runtime.json.FactJson;
 import com.esotericsoftware.kryo.Kryo;
+import com.esotericsoftware.kryo.KryoException;
+import com.esotericsoftware.kryo.Registration;
 import com.esotericsoftware.kryo.Serializer;
 import com.esotericsoftware.kryo.io.Input;
 import com.esotericsoftware.kryo.io.Output;
 import com.esotericsoftware.kryo.serializers.CollectionSerializer;
 import com.esotericsoftware.kryo.serializers.JavaSerializer;
 import com.esotericsoftware.kryo.serializers.MapSerializer;
+import com.esotericsoftware.kryo.util.DefaultClassResolver;
 import com.esotericsoftware.kryo.util.MapReferenceResolver;
 import java.io.Serializable;
 import java.lang.reflect.Constructor;
@@ -22,6 +26,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
+import org.apache.commons.io.function.Uncheck;
+import org.apache.commons.io.input.ClassLoaderObjectInputStream;
 import org.objenesis.ObjenesisStd;
 
 /**
@@ -41,13 +47,49 @@ final class FactSerializer {
     }
   }
 
+  /** It refuses to write a class too, so that this shows before a crash. */
+  private static final class Filtered extends DefaultClassResolver {
+    @Override
+    public Registration registerImplicit(@SuppressWarnings("rawtypes") Class type) {
+      requireAllowed(type.getName());
+      return super.registerImplicit(type);
+    }
+
+    @Override
+    protected Class<?> getTypeByName(String name) {
+      requireAllowed(name);
+      return super.getTypeByName(name);
+    }
+
+    private static void requireAllowed(String name) {
+      if (!SnapshotClasses.allows(name)) {
+        throw new KryoException("a snapshot may not hold a " + name);
+      }
+    }
+  }
+
+  /** Java's own serialisation, with the same filter. */
+  private static final class FilteredJava extends JavaSerializer {
+    @Override
+    @SuppressWarnings({"unchecked", "rawtypes"})
+    public Object read(Kryo kryo, Input input, Class type) {
+      // That is where it looks for the stream of this graph.
+      if (!kryo.getGraphContext().containsKey(this)) {
+        var in = Uncheck.get(() -> new ClassLoaderObjectInputStream(kryo.getClassLoader(), input));
+        in.setObjectInputFilter(SnapshotClasses.FILTER);
+        kryo.getGraphContext().put(this, in);
+      }
+      return super.read(kryo, input, type);
+    }
+  }
+
   private final Numbered objects = new Numbered();
   private final Map<Class<?>, Supplier<?>> makers = new HashMap<>();
   private final Kryo kryo;
 
   FactSerializer(ClassLoader classes) {
     kryo =
-        new Kryo(objects) {
+        new Kryo(new Filtered(), objects) {
           @Override
           public <T> T newInstance(Class<T> type) {
             return type.cast(makers.computeIfAbsent(type, FactSerializer::maker).get());
@@ -59,7 +101,7 @@ final class FactSerializer {
             // The JDK hides its fields.
             boolean hidden =
                 type.getModule().isNamed() && Serializable.class.isAssignableFrom(type);
-            return hidden ? new JavaSerializer() : super.newDefaultSerializer(type);
+            return hidden ? new FilteredJava() : super.newDefaultSerializer(type);
           }
 
           @Override
@@ -109,7 +151,7 @@ final class FactSerializer {
     }
     if (usual.getClass() == MapSerializer.class) {
       return type == EnumMap.class
-          ? new JavaSerializer()
+          ? new FilteredJava()
           : new MapSerializer<Map<Object, Object>>() {
             @Override
             protected Map<Object, Object> create(

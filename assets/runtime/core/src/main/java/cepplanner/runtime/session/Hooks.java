@@ -1,6 +1,7 @@
 package cepplanner.runtime.session;
 
 import cepplanner.runtime.bundle.UserCode;
+import cepplanner.runtime.drools.conditions.ThrowHandler;
 import cepplanner.runtime.errors.RunFailure;
 import cepplanner.runtime.json.FactJson;
 import cepplanner.runtime.json.Json;
@@ -72,7 +73,14 @@ public final class Hooks implements RuleRuntimeEventListener {
       if (each.hook().at() == when && (when != When.TICK || time % each.hook().every() == 0)) {
         running = each;
         provenance.beginHook(each.asRule(), time);
-        each.code().accept(session);
+        try {
+          each.code().accept(session);
+        } catch (RuntimeException | StackOverflowError | AssertionError e) {
+          if (ThrowHandler.CURRENT.get() == null
+              || !ThrowHandler.CURRENT.get().goesOn(null, e, List.of())) {
+            throw e;
+          }
+        }
         afterEach.run();
         provenance.endHook();
         ran = true;

@@ -31,6 +31,12 @@ public interface Input extends AutoCloseable {
   /** Whether the null that {@link #next} gave was the end. */
   boolean ended();
 
+  /** Stores what a later reader needs to give the same messages. Call it before sending any. */
+  default void persist() {}
+
+  /** No reader will go back before this time. */
+  default void forgetBefore(long time) {}
+
   /** Adds how far it is behind, and what it waits for, where it knows that. */
   default void report(TaskMetrics metrics) {}
 

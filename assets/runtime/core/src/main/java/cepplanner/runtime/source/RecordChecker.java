@@ -3,6 +3,7 @@ package cepplanner.runtime.source;
 import static cepplanner.runtime.formats.ReservedKeys.CLOCK;
 import static cepplanner.runtime.formats.ReservedKeys.TIME;
 
+import cepplanner.runtime.binding.FlatRecords;
 import cepplanner.runtime.binding.RecordBinding;
 import cepplanner.runtime.binding.StreamType;
 import cepplanner.runtime.binding.UnfilledFields;
@@ -16,6 +17,7 @@ import cepplanner.runtime.source.RecordReader.Clock;
 import cepplanner.runtime.source.RecordReader.Entry;
 import cepplanner.runtime.source.RecordReader.Fields;
 import cepplanner.runtime.source.RecordReader.Moved;
+import cepplanner.runtime.source.RecordReader.Unparsed;
 import cepplanner.runtime.transport.Message.Event;
 import cepplanner.runtime.transport.Message.Rejected;
 import java.util.Objects;
@@ -55,13 +57,45 @@ final class RecordChecker {
   /** Takes one entry, or the source's end. False if there is nothing to read just now. */
   boolean checkNext() {
     Entry entry = records.next();
-    if (entry != null) {
+    if (entry instanceof Unparsed text) {
+      boolean isDone = pass == Pass.EVENTS ? holdsFlat(text) : timed && !afterReferences;
+      if (!isDone) {
+        check(text.parser().json(text.line(), text.text()));
+      }
+    } else if (entry != null) {
       check(entry);
     } else if (records.ended()) {
       buffer.end();
       unfilled.report();
     }
     return entry != null || records.ended();
+  }
+
+  /** False if the record needs the whole check. */
+  private boolean holdsFlat(Unparsed text) {
+    StreamType stream = text.parser().implied();
+    FlatRecords.Checked record =
+        unfilled.isSettled(stream.shape()) && times.takesMillis(records.dialect().of(stream.name()))
+            ? stream.flat().check(text.text())
+            : null;
+    if (record == null) {
+      return false;
+    }
+    try {
+      buffer(
+          record.time(),
+          admit(record.time()),
+          text.line(),
+          stream,
+          "",
+          record.json(),
+          record.fact());
+    } catch (BadRecord e) {
+      context
+          .rejections()
+          .accept(new Rejected(name, text.line(), stream.name(), e.getMessage(), text.text()));
+    }
+    return true;
   }
 
   private void check(Entry entry) {
@@ -143,10 +177,16 @@ final class RecordChecker {
     if (!deletes && record.raw() == null) {
       unfilled.note(binding.choice(), stream, fact);
     }
+    buffer(time, present, record.line(), stream, key, json, fact);
+  }
+
+  private void buffer(
+      long time, long present, long line, StreamType stream, String key, byte[] json, Object fact) {
+    buffer.extra = records.extraLateness();
     if (present < time) {
-      buffer.addEarly(time, record.line(), stream.name(), key, json, fact, present);
+      buffer.addEarly(time, line, stream.name(), key, json, fact, present);
     } else {
-      buffer.add(time, record.line(), stream.name(), key, json, fact);
+      buffer.add(time, line, stream.name(), key, json, fact);
     }
   }
 

@@ -16,6 +16,7 @@ import cepplanner.runtime.source.RecordReader.Clock;
 import cepplanner.runtime.source.RecordReader.Entry;
 import cepplanner.runtime.source.RecordReader.Fields;
 import cepplanner.runtime.source.RecordReader.Skipped;
+import cepplanner.runtime.source.RecordReader.Unparsed;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -30,6 +31,18 @@ import java.util.Map;
  * @param implied the stream of a record that names none; if it is null, `whyNone` says why
  */
 public record RecordParser(StreamTypes types, StreamType implied, String whyNone) {
+  /** As {@link #json}, but it leaves the text unparsed where one pass may do for all. */
+  public Entry lazyJson(long line, String text) {
+    boolean mayBePlain =
+        implied != null
+            && implied.flat() != null
+            && implied.flat().isTimed()
+            && text.indexOf('\\') < 0
+            && !text.contains("\"@")
+            && !text.contains(Encodings.MISFIT);
+    return mayBePlain ? new Unparsed(line, text, this) : json(line, text);
+  }
+
   public Entry json(long line, String text) {
     if (text.contains(Encodings.MISFIT)) {
       return Broken.undecodable(line, text);

@@ -24,6 +24,11 @@ public interface RecordReader extends AutoCloseable {
     return time;
   }
 
+  /** By how much the last entry may be later than the run's lateness allows. */
+  default long extraLateness() {
+    return 0;
+  }
+
   /** When the last entry reached its broker, or null. */
   default Long arrival() {
     return null;
@@ -54,6 +59,9 @@ public interface RecordReader extends AutoCloseable {
   /** With `raw`, a decoder builds the fact, and the fields are only its time and key. */
   record Fields(long line, String text, StreamType stream, ObjectNode fields, byte[] raw)
       implements Entry {}
+
+  /** JSON that can only be an event of the parser's own stream, whose class is flat. */
+  record Unparsed(long line, String text, RecordParser parser) implements Entry {}
 
   /** A decoder has passed it over. */
   record Skipped(long line, String text) implements Entry {}

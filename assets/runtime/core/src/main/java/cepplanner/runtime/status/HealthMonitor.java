@@ -14,7 +14,15 @@ final class HealthMonitor {
   /** The codes of all reasons. */
   static final List<String> CODES =
       List.of(
-          "failure", "silent", "time-held", "backlog", "late", "rejected", "rule-threw", "heap");
+          "failure",
+          "retrying",
+          "silent",
+          "time-held",
+          "backlog",
+          "late",
+          "rejected",
+          "rule-threw",
+          "heap");
 
   private static final long WINDOW_MILLIS = 300_000;
   private static final long PATIENCE_MILLIS = 60_000;
@@ -28,6 +36,13 @@ final class HealthMonitor {
 
   private Reason lastThrow;
   private long threwAt;
+  private Reason lastRetry;
+  private long retriedAt;
+
+  void retrying(long now, String warning) {
+    lastRetry = new Reason("retrying", warning.lines().findFirst().orElse(""));
+    retriedAt = now;
+  }
 
   void threw(long now, String rule) {
     String who = rule == null ? "a rule" : "rule " + Json.quote(rule);
@@ -61,6 +76,9 @@ final class HealthMonitor {
     List<Reason> reasons = new ArrayList<>();
     if (failure != null) {
       reasons.add(new Reason("failure", failure.lines().findFirst().orElse("")));
+    }
+    if (lastRetry != null && now - retriedAt <= PATIENCE_MILLIS) {
+      reasons.add(lastRetry);
     }
     if (lastThrow != null && now - threwAt <= WINDOW_MILLIS) {
       reasons.add(lastThrow);

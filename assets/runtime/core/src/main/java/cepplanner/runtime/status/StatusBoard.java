@@ -86,6 +86,11 @@ public final class StatusBoard {
     monitor.threw(wall.getAsLong(), rule);
   }
 
+  /** A task has had a fault that may pass. */
+  public synchronized void retrying(String warning) {
+    monitor.retrying(wall.getAsLong(), warning);
+  }
+
   public synchronized void violations(JsonNode all) {
     violations = all;
   }

@@ -1,9 +1,8 @@
 package cepplanner.runtime.store;
 
-import cepplanner.runtime.json.Json;
+import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -12,31 +11,41 @@ import java.util.List;
  * kept, so a replay is at most a quarter longer than it need be.
  */
 public final class OffsetHistory {
-  private final Path folder;
+  private final StateStore store;
+  private final StateKey folder;
 
   public OffsetHistory(StateStore store, String source) {
-    folder = store.path(StateKey.OFFSETS.of(URLEncoder.encode(source, StandardCharsets.UTF_8)));
+    this.store = store;
+    folder = StateKey.OFFSETS.child(URLEncoder.encode(source, StandardCharsets.UTF_8));
   }
 
-  private List<Long> stamps() {
-    return AtomicFiles.list(folder, "-?\\d{1,19}\\.json").stream()
-        .map(AtomicFiles::number)
+  /** The sources that have one. */
+  public static List<String> sources(StateStore store) {
+    return store.list(StateKey.OFFSETS, "[^.].*").stream()
+        .map(name -> URLDecoder.decode(name, StandardCharsets.UTF_8))
+        .toList();
+  }
+
+  /** Of its offsets, oldest first. */
+  public List<Long> stamps() {
+    return store.list(folder, "-?\\d{1,19}\\.json").stream()
+        .map(name -> Long.valueOf(name.replace(".json", "")))
         .sorted()
         .toList();
   }
 
-  private Path file(long stamp) {
-    return folder.resolve(stamp + ".json");
+  private StateKey key(long stamp) {
+    return folder.child(stamp + ".json");
   }
 
   public void add(SourceOffset offset) {
-    AtomicFiles.post(file(offset.stamp()), Json.bytes(offset));
+    store.post(key(offset.stamp()), offset);
     List<Long> stamps = new ArrayList<>(stamps());
     long newest = stamps.get(stamps.size() - 1);
     for (int index = stamps.size() - 2; index > 0; index--) {
       long newer = stamps.get(index + 1);
       if (newer - stamps.get(index - 1) <= (newest - newer) / 4) {
-        AtomicFiles.delete(file(stamps.remove(index)));
+        store.delete(key(stamps.remove(index)));
       }
     }
   }
@@ -53,7 +62,7 @@ public final class OffsetHistory {
   /** Oldest first. */
   public List<SourceOffset> offsets() {
     return stamps().stream()
-        .map(stamp -> AtomicFiles.read(file(stamp), SourceOffset.class))
+        .map(stamp -> store.read(key(stamp), SourceOffset.class))
         .filter(each -> each != null)
         .toList();
   }

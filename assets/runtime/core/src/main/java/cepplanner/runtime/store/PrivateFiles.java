@@ -31,11 +31,6 @@ public final class PrivateFiles {
     Files.createDirectories(folder, with("rwxrwx---", folder));
   }
 
-  /** Fails if it is there. */
-  static void createFolder(Path folder) throws IOException {
-    Files.createDirectory(folder, with("rwxrwx---", folder));
-  }
-
   /** For writing. */
   public static FileChannel open(Path file, OpenOption... options) throws IOException {
     Set<OpenOption> all = new HashSet<>(List.of(options));

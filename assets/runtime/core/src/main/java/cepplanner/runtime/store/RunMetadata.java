@@ -4,6 +4,7 @@ import cepplanner.runtime.config.Endpoint;
 import cepplanner.runtime.config.LiveConfig.Span;
 import cepplanner.runtime.formats.Notation;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /**
  * What a later start must know of a run.
@@ -32,8 +33,26 @@ public record RunMetadata(
     List<String> standing) {
   public static final int FORMAT = 1;
 
-  /** A session. Another with the same fingerprint can go on from its snapshot. */
-  public record SessionInfo(String id, String bolt, String fingerprint, List<String> rules) {}
+  /**
+   * A session.
+   *
+   * @param parts a hash of the classes within its facts; null in the first release's state
+   */
+  public record SessionInfo(
+      String id, String bolt, String fingerprint, List<String> rules, String parts) {
+    /** Whether each can go on from the other's snapshot. */
+    public boolean isLike(SessionInfo other) {
+      return fingerprint.equals(other.fingerprint)
+          && (parts == null || other.parts == null || parts.equals(other.parts));
+    }
+  }
+
+  /** Whether it can go on from the other's checkpoints. */
+  public boolean isLike(RunMetadata other) {
+    return plan.equals(other.plan)
+        && IntStream.range(0, sessions.size())
+            .allMatch(index -> sessions.get(index).isLike(other.sessions.get(index)));
+  }
 
   /** The ids of its rules tasks. */
   public List<String> tasks() {

@@ -4,7 +4,7 @@ import cepplanner.runtime.errors.RunFailure;
 import cepplanner.runtime.job.Job;
 import cepplanner.runtime.json.Json;
 import cepplanner.runtime.source.topic.ConnectorBuffer;
-import cepplanner.runtime.store.CheckpointFiles;
+import cepplanner.runtime.store.Checkpoints;
 import cepplanner.runtime.store.RunMetadata;
 import cepplanner.runtime.transport.Message.ReaderOffsets;
 import com.fasterxml.jackson.annotation.JsonProperty;
@@ -26,7 +26,6 @@ public final class ConnectorReaderTask implements AutoCloseable {
   private final int index;
   private final ConnectorBuffer buffer;
   private ReaderOffsets restored;
-  private boolean begun;
 
   /** `checkpoints` are those of all readers, or none. */
   public ConnectorReaderTask(
@@ -37,12 +36,12 @@ public final class ConnectorReaderTask implements AutoCloseable {
       Consumer<byte[]> toSink,
       Iterable<byte[]> checkpoints)
       throws IOException {
-    reader = new ReaderTask(job, null, index, streams, toRules, toSink);
+    reader = new ReaderTask(job, false, index, streams, toRules, toSink);
     this.index = index;
     buffer = new ConnectorBuffer(job.live());
     for (byte[] checkpoint : checkpoints) {
-      Map<String, byte[]> entries = CheckpointFiles.unpack(checkpoint);
-      Head head = Json.MAPPER.readValue(entries.remove(CheckpointFiles.HEAD), Head.class);
+      Map<String, byte[]> entries = Checkpoints.unpack(checkpoint);
+      Head head = Json.MAPPER.readValue(entries.remove(Checkpoints.HEAD), Head.class);
       if (head.format() != RunMetadata.FORMAT) {
         String what = "the checkpoint has format " + head.format();
         throw new RunFailure("state", what, null, "use the version that wrote it");
@@ -59,15 +58,15 @@ public final class ConnectorReaderTask implements AutoCloseable {
     buffer.add(record);
   }
 
-  /**
-   * Reads on for a while. The first call sends all reference facts, so no checkpoint parts them.
-   */
+  /** Reads on for a while. One call sends all reference facts, so no checkpoint parts them. */
   public void work() {
     int steps = 0;
-    while (reader.step() == ReaderTask.Step.READ && (++steps < MOST_STEPS || !begun)) {
-      begun = begun || (steps % MOST_STEPS == 0 && reader.flush() != null);
+    boolean more = true;
+    while (more) {
+      more =
+          reader.step() == ReaderTask.Step.READ
+              && (++steps % MOST_STEPS != 0 || reader.flush() == null);
     }
-    begun = true;
     if (reader.failure() != null) {
       throw new RunFailure(reader.failure());
     }
@@ -75,12 +74,13 @@ public final class ConnectorReaderTask implements AutoCloseable {
 
   /** Its reorder buffers and offsets. It may send, so call it before the barrier is sent. */
   public byte[] checkpoint() {
-    ReaderOffsets last = begun ? reader.flush() : restored;
+    ReaderOffsets last = reader.flush();
+    last = last == null ? restored : last;
     Map<String, byte[]> entries = new LinkedHashMap<>();
     buffer
         .unread(last == null ? Map.of() : last.offsets())
         .forEach(record -> entries.put("record-" + entries.size(), record));
-    return CheckpointFiles.pack(entries, Json.bytes(new Head(RunMetadata.FORMAT, index, last)));
+    return Checkpoints.pack(entries, Json.bytes(new Head(RunMetadata.FORMAT, index, last)));
   }
 
   @Override

@@ -66,6 +66,8 @@ final class EventDispatcher {
   /** No watermark is sent while reference facts are: it would start the sessions. */
   private long stamp = Event.REFERENCE;
 
+  private long furthest = Event.REFERENCE;
+
   /** `rewinds` is null unless the tasks recover by themselves. */
   EventDispatcher(
       Job job,
@@ -99,9 +101,15 @@ final class EventDispatcher {
     return stamp;
   }
 
+  /** The same, before any rewind too. */
+  long furthest() {
+    return Math.max(furthest, stamp);
+  }
+
   /** Goes back to these offsets, or with null to the beginning. */
   void rewind(ReaderOffsets offsets) {
     flush();
+    furthest = furthest();
     events = offsets == null ? 0 : offsets.events();
     stamp = offsets == null ? Event.REFERENCE : offsets.stamp();
     for (Link link : links.values()) {

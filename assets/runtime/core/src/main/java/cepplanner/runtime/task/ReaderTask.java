@@ -6,6 +6,7 @@ import cepplanner.runtime.job.Interval;
 import cepplanner.runtime.job.Job;
 import cepplanner.runtime.metrics.TaskMeter;
 import cepplanner.runtime.metrics.TaskMetrics;
+import cepplanner.runtime.recovery.Acknowledgements;
 import cepplanner.runtime.recovery.RewindRequests;
 import cepplanner.runtime.source.Input;
 import cepplanner.runtime.source.SourceContext;
@@ -29,7 +30,7 @@ import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
 /** Reads its share of the sources for the rules tasks, and goes back in them when one asks. */
-public final class ReaderTask implements AutoCloseable {
+public final class ReaderTask implements Task {
   /** What a step did. */
   public enum Step {
     READ,
@@ -39,6 +40,9 @@ public final class ReaderTask implements AutoCloseable {
 
   private static final long MOST_MILLIS_BETWEEN_OFFSETS = 10_000;
 
+  /** The clock's log is kept for so long after every task has reported past it. */
+  private static final long LOG_MILLIS = 3_600_000;
+
   private final Job job;
   private final int index;
   private final TaskMetrics metrics = new TaskMetrics();
@@ -47,15 +51,19 @@ public final class ReaderTask implements AutoCloseable {
   private final Interval flushes;
   private final Interval reports = new Interval(TaskMeter.REPORT_MILLIS);
 
-  /** These are null unless the tasks recover by themselves. */
+  /** These are null in a run without state. */
   private final StateStore store;
 
+  private final ReadAhead readAhead;
+
+  /** Null unless the tasks recover by themselves. */
   private final RewindRequests rewinds;
+
   private final Interval polls;
   private final Interval commits;
-
+  private boolean isTooFarAhead;
   private Broker.Fetching connected;
-  private Input.Start start = Input.Start.FIRST;
+  private ReaderOffsets start;
   private ReaderInputs inputs;
   private Input input;
   private TaskMeter meter;
@@ -79,31 +87,36 @@ public final class ReaderTask implements AutoCloseable {
       Map<String, List<String>> streams,
       BiConsumer<String, byte[]> toRules,
       Consumer<byte[]> toSink) {
-    this(job, job.stateStore(), index, streams, toRules, toSink);
+    this(job, job.stateStore() != null, index, streams, toRules, toSink);
   }
 
   ReaderTask(
       Job job,
-      StateStore store,
+      boolean isRewound,
       int index,
       Map<String, List<String>> streams,
       BiConsumer<String, byte[]> toRules,
       Consumer<byte[]> toSink) {
     this.job = job;
-    this.store = store;
+    store = job.stateStore();
     this.index = index;
     metrics.name = "reader " + index;
     sink = job.sender(metrics.name, toSink);
 
     flushes = new Interval(job.transport().delayMillis());
-    rewinds = store == null ? null : new RewindRequests(store, metrics.name, streams.size());
+    rewinds = isRewound ? new RewindRequests(store, metrics.name, streams.size()) : null;
+    readAhead = store == null || job.readers() == 1 ? null : new ReadAhead(store);
     polls = store == null ? null : new Interval(job.settings().pollMillis());
-    commits =
-        store == null
-            ? null
-            : new Interval(
-                Math.min(MOST_MILLIS_BETWEEN_OFFSETS, job.settings().snapshotMillis() / 2));
-    dispatcher = new EventDispatcher(job, metrics, rewinds, streams, toRules);
+    long snapshotMillis = store == null ? Long.MAX_VALUE : job.settings().snapshotMillis();
+    commits = new Interval(Math.min(MOST_MILLIS_BETWEEN_OFFSETS, snapshotMillis / 2));
+    BiConsumer<String, byte[]> afterTheLog =
+        (task, batch) -> {
+          if (input != null) {
+            input.persist();
+          }
+          toRules.accept(task, batch);
+        };
+    dispatcher = new EventDispatcher(job, metrics, rewinds, streams, afterTheLog);
   }
 
   /** Reads the next event or watermark, and sends what is due. A failure goes to the sink. */
@@ -112,8 +125,8 @@ public final class ReaderTask implements AutoCloseable {
       if (inputs == null && metrics.failure == null) {
         prepare();
       }
-      if (store != null && metrics.failure == null) {
-        rewindIfAsked();
+      if (store != null && metrics.failure == null && polls.restartIfOver(job.clock().millis())) {
+        poll();
       }
       if (metrics.state == TaskMetrics.State.ENDED) {
         return Step.ENDED;
@@ -122,8 +135,8 @@ public final class ReaderTask implements AutoCloseable {
       if (input == null) {
         return Step.WAITED;
       }
-      Stamped next = input.next();
-      if (next == null && input.ended()) {
+      Stamped next = isTooFarAhead ? null : input.next();
+      if (next == null && !isTooFarAhead && input.ended()) {
         end();
         return Step.ENDED;
       }
@@ -142,14 +155,15 @@ public final class ReaderTask implements AutoCloseable {
   /** Before the first step: where its records come from, and its offsets if it has any. */
   void begin(Broker.Fetching records, ReaderOffsets from) {
     connected = records;
-    start = from == null ? start : new Input.Start(from.offsets(), from.stamp());
+    start = from;
   }
 
   /** Sends all that waits, and gives its offsets; null while it has none. */
   ReaderOffsets flush() {
     dispatcher.flush();
     sink.flush();
-    return input == null ? null : offsets(Math.max(dispatcher.stamp(), job.start()));
+    long stamp = Math.max(dispatcher.stamp(), start == null ? job.start() : start.stamp());
+    return input == null ? null : offsets(stamp);
   }
 
   private ReaderOffsets offsets(long stamp) {
@@ -192,10 +206,14 @@ public final class ReaderTask implements AutoCloseable {
   private void prepare() {
     SourceContext context = job.sourceContext(metrics, this::tellOnce);
     context = job.live() == null ? context : context.reporting(this::tellOnce);
-    inputs = new ReaderInputs(job, index, context, text -> sink.send(new Warning(text)));
+    inputs =
+        new ReaderInputs(
+            job, index, context, text -> sink.send(new Warning(text)), dispatcher::furthest);
     dispatcher.prepare(job.bundle(), context.types());
     if (store == null) {
-      open(start);
+      open(Input.Start.FIRST);
+    } else if (rewinds == null) {
+      openAt(start);
     }
   }
 
@@ -205,11 +223,14 @@ public final class ReaderTask implements AutoCloseable {
     }
   }
 
-  private void rewindIfAsked() {
-    long now = job.clock().millis();
-    if (!polls.restartIfOver(now)) {
-      return;
+  private void poll() {
+    if (rewinds != null) {
+      rewindIfAsked(job.clock().millis());
     }
+    isTooFarAhead = readAhead != null && readAhead.isTooFar(metrics.bytes, dispatcher.stamp());
+  }
+
+  private void rewindIfAsked(long now) {
     RewindRequests.Request request = rewinds.next(now);
     if (request != null) {
       rewind(request.offsets());
@@ -221,21 +242,31 @@ public final class ReaderTask implements AutoCloseable {
   }
 
   private void rewind(ReaderOffsets to) {
+    countedEvents = Math.max(countedEvents, dispatcher.events());
+    dispatcher.rewind(to);
+    if (input != null) {
+      input.close();
+      input = null;
+    }
+    metrics.state = TaskMetrics.State.RUNNING;
+    openAt(to);
+  }
+
+  /** With null, at the beginning of the plan. */
+  private void openAt(ReaderOffsets offsets) {
+    store.storage().refresh();
     HandoverPoint point = store.read(StateKey.HANDOVER_POINT, HandoverPoint.class);
     if (counted == null) {
       counted = new TaskMetrics();
       counted.setRead(metrics);
     }
-    countedEvents = Math.max(countedEvents, dispatcher.events());
     countedBelow = point == null ? countedBelow : point.stamp();
-    dispatcher.rewind(to);
-    if (input != null) {
-      input.close();
-    }
-    metrics.state = TaskMetrics.State.RUNNING;
     stopRepeatingIfPast();
     Map<String, SourceOffset> first = point == null ? Map.of() : point.offsets();
-    open(new Input.Start(to == null ? first : to.offsets(), dispatcher.stamp()));
+    open(
+        offsets == null
+            ? new Input.Start(first, Event.REFERENCE)
+            : new Input.Start(offsets.offsets(), offsets.stamp()));
     commits.restart(job.clock().millis());
   }
 
@@ -259,8 +290,16 @@ public final class ReaderTask implements AutoCloseable {
     ReaderOffsets now = dispatcher.stamp() == Event.REFERENCE ? null : offsets(dispatcher.stamp());
     if (now != null) {
       commits.restart(job.clock().millis());
-      dispatcher.broadcast(now);
+      input.persist();
+      if (rewinds != null) {
+        dispatcher.broadcast(now);
+      }
       now.offsets().forEach((source, offset) -> new OffsetHistory(store, source).add(offset));
+      long margin = LOG_MILLIS + 10 * job.settings().snapshotMillis();
+      Acknowledgements.Stored.in(store)
+          .settled()
+          .min()
+          .ifPresent(time -> input.forgetBefore(time - margin));
     }
   }
 
@@ -275,6 +314,10 @@ public final class ReaderTask implements AutoCloseable {
     long now = job.clock().millis();
     if (store != null && commits.isOver(now)) {
       commitOffsets();
+    } else if (store == null
+        && commits.restartIfOver(now)
+        && dispatcher.stamp() != Event.REFERENCE) {
+      input.forgetBefore(dispatcher.stamp() - LOG_MILLIS);
     }
     if (reports.isOver(now)) {
       dispatcher.probe();
@@ -299,6 +342,11 @@ public final class ReaderTask implements AutoCloseable {
   }
 
   private void fail(Throwable failure) {
+    if (job.retries(failure)) {
+      sink.send(new Warning(Backoff.warning(failure)));
+      sink.flush();
+      throw (RunFailure) failure;
+    }
     // The events before the fault are sound.
     dispatcher.flush();
     metrics.state = TaskMetrics.State.ENDED;

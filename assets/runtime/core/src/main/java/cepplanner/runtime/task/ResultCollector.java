@@ -75,6 +75,8 @@ final class ResultCollector {
     } else if (message instanceof Warning warning) {
       if (warning.text().startsWith("error")) {
         board.failed(warning.text());
+      } else if (warning.text().startsWith(Backoff.WARNING)) {
+        board.retrying(warning.text());
       }
       warn(sender, warning.text());
     } else if (message instanceof Progress progress) {

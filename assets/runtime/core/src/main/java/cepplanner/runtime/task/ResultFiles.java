@@ -14,23 +14,19 @@ import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.io.BufferedOutputStream;
 import java.io.IOException;
-import java.io.OutputStream;
-import java.io.RandomAccessFile;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
-import java.nio.file.OpenOption;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.commons.io.function.IORunnable;
+import org.slf4j.LoggerFactory;
 
 /**
  * The outputs of a run. Files that are rewritten while it goes on are never seen half written. A
@@ -48,6 +44,9 @@ public final class ResultFiles {
   public static final List<String> FILES =
       List.of(DETECTIONS, OUTPUTS, REJECTED, STATS, STATUS, PLAN);
 
+  /** Of each list of faulty records in a live run. */
+  private static final long LOG_BYTES = 64 << 20;
+
   /** Reads what the runtime itself has written, whatever its size. */
   private static final ObjectMapper WHOLE =
       new ObjectMapper(
@@ -58,9 +57,8 @@ public final class ResultFiles {
 
   private final Job job;
   private final Path folder;
-  private final Map<String, OutputStream> files = new HashMap<>();
+  private final Map<String, LineFile> files = new HashMap<>();
   private final Map<String, Broker.Writing> topics = new HashMap<>();
-  private final List<FileChannel> channels = new ArrayList<>();
   private boolean restarted;
   private boolean shared;
 
@@ -127,28 +125,10 @@ public final class ResultFiles {
     }
     boolean adds = job.live() != null || job.stateStore() != null;
     if (adds && !shared) {
-      dropHalfLine(folder.resolve(name));
+      LineFile.dropHalfLine(folder.resolve(name));
     }
-    OpenOption old = adds ? StandardOpenOption.APPEND : StandardOpenOption.TRUNCATE_EXISTING;
-    FileChannel file = PrivateFiles.open(folder.resolve(name), StandardOpenOption.CREATE, old);
-    channels.add(file);
-    files.put(name, new BufferedOutputStream(Channels.newOutputStream(file), 1 << 16));
-  }
-
-  /** A sink that was killed may have left one. */
-  private static void dropHalfLine(Path path) throws IOException {
-    if (Files.isRegularFile(path)) {
-      try (RandomAccessFile file = new RandomAccessFile(path.toFile(), "rw")) {
-        long end = file.length();
-        for (; end > 0; end--) {
-          file.seek(end - 1);
-          if (file.read() == '\n') {
-            break;
-          }
-        }
-        file.setLength(end);
-      }
-    }
+    boolean isLog = job.live() != null && List.of(REJECTED, LATE, THROWN).contains(name);
+    files.put(name, new LineFile(folder.resolve(name), adds, isLog ? LOG_BYTES : Long.MAX_VALUE));
   }
 
   void detection(Message.Detection detection) {
@@ -192,12 +172,8 @@ public final class ResultFiles {
     }
   }
 
-  private void line(OutputStream file, byte[] json) {
-    write(
-        () -> {
-          file.write(json);
-          file.write('\n');
-        });
+  private void line(LineFile file, byte[] json) {
+    write(() -> file.add(json));
   }
 
   void flush() {
@@ -212,29 +188,23 @@ public final class ResultFiles {
     topics.forEach(this::cutTooLarge);
     topics.values().forEach(Broker.Writing::flush);
     flush();
-    channels.forEach(file -> write(() -> file.force(false)));
+    files.values().forEach(file -> write(file::force));
   }
 
   void save(StatusBoard board) {
-    try {
-      save(board.stats());
-      write(() -> replace(STATUS, Json.bytes(board.status())));
-    } catch (RunFailure e) {
-      board.failed(e.getMessage());
-      overwriteStatus(board, e);
-      throw e;
-    }
+    save(board.stats());
+    write(() -> replace(STATUS, Json.bytes(board.status())));
   }
 
   /** On a full disk no new file can be made, but a short status fits where the last one lies. */
-  private void overwriteStatus(StatusBoard board, RunFailure cause) {
+  void overwriteStatus(StatusBoard board) {
     ObjectNode status = board.status();
     status.putArray("history");
     try (FileChannel file = PrivateFiles.open(folder.resolve(STATUS))) {
       Channels.newOutputStream(file).write(Json.bytes(status));
       file.truncate(file.position());
     } catch (IOException e) {
-      cause.addSuppressed(e);
+      LoggerFactory.getLogger(ResultFiles.class).warn("the status cannot be written", e);
     }
   }
 
@@ -256,6 +226,14 @@ public final class ResultFiles {
     files.values().forEach(file -> write(file::close));
     topics.values().forEach(Broker.Writing::close);
     topics.values().forEach(Broker.Writing::check);
+  }
+
+  /** After a fault, before it is opened again. */
+  void abandon() {
+    files.values().forEach(LineFile::abandon);
+    topics.values().forEach(Broker.Writing::close);
+    files.clear();
+    topics.clear();
   }
 
   private void write(IORunnable work) {

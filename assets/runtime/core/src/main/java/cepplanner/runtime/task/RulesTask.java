@@ -1,5 +1,6 @@
 package cepplanner.runtime.task;
 
+import cepplanner.runtime.binding.Decoding;
 import cepplanner.runtime.bundle.Bundle;
 import cepplanner.runtime.drools.CompiledRules;
 import cepplanner.runtime.errors.RunFailure;
@@ -21,6 +22,7 @@ import cepplanner.runtime.transport.BatchSender;
 import cepplanner.runtime.transport.Message.Event;
 import cepplanner.runtime.transport.Message.Progress;
 import cepplanner.runtime.transport.Message.Stamped;
+import cepplanner.runtime.transport.Message.Warning;
 import cepplanner.runtime.transport.OrderedMerge;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -36,10 +38,10 @@ import org.kie.api.runtime.KieSession;
 /**
  * The task of one core of a machine: merges the readers' messages and drives its sessions.
  *
- * <p>Nothing here throws: an engine would restart the worker, and that would fail on the same event
- * again. A failure goes to the sink, and later messages are dropped.
+ * <p>A restart would fail on the same event again. So a failure goes to the sink, and later
+ * messages are dropped.
  */
-public final class RulesTask implements AutoCloseable {
+public final class RulesTask implements Task {
   /** An engine keeps what one call sends in memory, however slow the sink is. */
   public static final int MOST_SENT_AT_ONCE = 16 << 20;
 
@@ -252,8 +254,9 @@ public final class RulesTask implements AutoCloseable {
     }
     if (next instanceof Event event) {
       count(event, metrics);
+      Event shared = event.sessions().length > 1 ? event.with(new Decoding()) : event;
       for (int index : event.sessions()) {
-        indexed[index].accept(event);
+        indexed[index].accept(shared);
       }
     } else {
       for (Session session : sessions) {
@@ -342,6 +345,11 @@ public final class RulesTask implements AutoCloseable {
   }
 
   private void end(Throwable failure) {
+    if (job.retries(failure)) {
+      sink.send(new Warning(Backoff.warning(failure)));
+      sink.flush();
+      throw (RunFailure) failure;
+    }
     if (failure == null) {
       countFacts();
     }

@@ -16,10 +16,10 @@ import java.util.Map;
 import java.util.function.Consumer;
 
 /**
- * Takes the other tasks' batches, stores and acknowledges them, and serves the status. Nothing here
- * throws.
+ * Takes the other tasks' batches, stores and acknowledges them, and serves the status. After a
+ * fault that may pass it opens its outputs anew, and asks for what it has not stored.
  */
-public final class SinkTask implements AutoCloseable {
+public final class SinkTask implements Task {
   private static final String NAME = "the sink";
   private static final long SAVE_MILLIS = 1500;
   private static final long STORE_BYTES = 8 << 20;
@@ -45,6 +45,7 @@ public final class SinkTask implements AutoCloseable {
   /** Why something that it was given may not have been written, or null. */
   private String lost;
 
+  private final Backoff backoff = new Backoff();
   private boolean opened;
   private boolean ready;
   private StatusServer server;
@@ -144,9 +145,12 @@ public final class SinkTask implements AutoCloseable {
 
   private void guarded(Runnable work) {
     try {
-      if (!collector.finished) {
+      if (!collector.finished && backoff.isOver(job.clock().millis())) {
         if (!opened) {
           opened = true;
+          if (store != null) {
+            store.storage().refresh();
+          }
           acknowledgements = store == null ? null : new Acknowledgements(store);
           collector.standby = store != null && !store.isCommitted();
           if (!collector.standby) {
@@ -166,8 +170,24 @@ public final class SinkTask implements AutoCloseable {
       if (acknowledgements != null) {
         acknowledgements.forget();
       }
-      collector.fail(NAME, lost);
+      if (job.retries(e)) {
+        retryLater(e);
+      } else {
+        collector.fail(NAME, lost);
+      }
+      if (!collector.standby) {
+        files.overwriteStatus(board);
+      }
     }
+  }
+
+  private void retryLater(Throwable fault) {
+    backoff.failed(job.clock().millis());
+    opened = false;
+    ready = false;
+    files.abandon();
+    board.retrying(Backoff.warning(fault));
+    collector.warn(NAME, Backoff.warning(fault));
   }
 
   private void begin(boolean shared) {
@@ -178,7 +198,7 @@ public final class SinkTask implements AutoCloseable {
   /** A local run's command line serves it. */
   private void serve() {
     try {
-      if (job.live() != null && job.live().endpoint() != null) {
+      if (server == null && job.live() != null && job.live().endpoint() != null) {
         server = StatusServer.start(job.live().endpoint(), false, board);
       }
     } catch (RunFailure e) {

@@ -15,10 +15,16 @@ public sealed interface Message {
   sealed interface Stamped extends Message {
     /** A watermark comes before the events of its stamp, since more of those may follow it. */
     Comparator<Stamped> ORDER =
-        Comparator.comparingLong(Stamped::stamp)
-            .thenComparing(
-                each -> each instanceof Event event ? event.source() : "", FileNames::compare)
-            .thenComparingLong(each -> each instanceof Event event ? event.position() : -1);
+        (one, other) -> {
+          if (one.stamp() != other.stamp()) {
+            return Long.compare(one.stamp(), other.stamp());
+          }
+          if (one instanceof Event own && other instanceof Event next) {
+            int sources = FileNames.compare(own.source(), next.source());
+            return sources != 0 ? sources : Long.compare(own.position(), next.position());
+          }
+          return Boolean.compare(one instanceof Event, other instanceof Event);
+        };
 
     long stamp();
   }
@@ -29,7 +35,8 @@ public sealed interface Message {
    * @param position its place in its source after reordering
    * @param key which fact it replaces or deletes
    * @param fields JSON or a decoder's record, from which each session builds an object of its own
-   * @param fact in a reader, the object that the check built, to route by; else null
+   * @param fact in a reader, what the check has built, to route by; in a rules task, what its
+   *     sessions share of its decoding, or null
    * @param sessions in a rules task, the manifest's indexes of its sessions that get it; else null
    */
   record Event(

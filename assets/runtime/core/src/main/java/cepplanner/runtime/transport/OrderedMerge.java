@@ -4,6 +4,7 @@ import cepplanner.runtime.transport.Message.Stamped;
 import cepplanner.runtime.transport.Message.Stop;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.PriorityQueue;
 
 /** Puts what several readers send into the one order of the run, however it arrives. */
 public final class OrderedMerge implements AutoCloseable {
@@ -41,6 +42,13 @@ public final class OrderedMerge implements AutoCloseable {
 
   private final int readers;
   private final List<Lane> lanes = new ArrayList<>();
+
+  /** Each lane is in one of these. */
+  private final List<Lane> starved = new ArrayList<>();
+
+  private final PriorityQueue<Lane> ready =
+      new PriorityQueue<>((one, other) -> Stamped.ORDER.compare(one.head, other.head));
+
   private long sentAt;
   private boolean reached;
 
@@ -64,8 +72,10 @@ public final class OrderedMerge implements AutoCloseable {
         return lane;
       }
     }
-    lanes.add(new Lane(reader, BACKLOG_BYTES / readers));
-    return lanes.get(lanes.size() - 1);
+    Lane lane = new Lane(reader, BACKLOG_BYTES / readers);
+    lanes.add(lane);
+    starved.add(lane);
+    return lane;
   }
 
   /**
@@ -76,20 +86,20 @@ public final class OrderedMerge implements AutoCloseable {
     if (lanes.size() < readers) {
       return null;
     }
-    Lane first = null;
-    for (Lane lane : lanes) {
-      Stamped head = lane.peek();
-      if (head == null && !lane.ended) {
+    for (int index = starved.size() - 1; index >= 0; index--) {
+      Lane lane = starved.get(index);
+      if (lane.peek() != null) {
+        ready.add(starved.remove(index));
+      } else if (!lane.ended) {
         return null;
       }
-      if (head != null && (first == null || Stamped.ORDER.compare(head, first.head) < 0)) {
-        first = lane;
-      }
     }
+    Lane first = ready.peek();
     reached = first != null && first.head.stamp() >= limit;
     if (first == null || reached) {
       return null;
     }
+    starved.add(ready.remove());
     Stamped next = first.head;
     first.head = null;
     sentAt = first.batch.sentAt;
@@ -109,6 +119,8 @@ public final class OrderedMerge implements AutoCloseable {
   /** What waits, as batches that a new merge can be given. */
   public List<byte[]> waiting() {
     List<byte[]> batches = new ArrayList<>();
+    starved.addAll(ready);
+    ready.clear();
     for (Lane lane : lanes) {
       if (lane.peek() != null) {
         BatchWriter rest = new BatchWriter();

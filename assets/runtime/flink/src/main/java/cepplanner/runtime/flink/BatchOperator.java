@@ -66,6 +66,12 @@ abstract class BatchOperator<I, T extends AutoCloseable> extends AbstractStreamO
     if (task != null) {
       task.close();
     }
+    if (job.stateStore() != null) {
+      // The operators of a TaskManager share their connections.
+      getRuntimeContext()
+          .registerUserCodeClassLoaderReleaseHookIfAbsent(
+              "cep", job.stateStore().storage()::release);
+    }
     super.close();
   }
 }

@@ -17,6 +17,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.apache.flink.client.program.rest.RestClusterClient;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.runtime.net.SSLUtils;
 
 /** A Flink session cluster and the name of our job on it, from the settings. */
 final class Cluster {
@@ -29,8 +30,7 @@ final class Cluster {
   final Map<String, String> overrides;
 
   private final String address;
-  private final HttpClient http =
-      HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+  private HttpClient http;
 
   Cluster(SettingsFile settings, String name) {
     this.name = name;
@@ -51,6 +51,7 @@ final class Cluster {
           HttpRequest.newBuilder(URI.create((secure ? "https://" : "http://") + address + path))
               .timeout(Duration.ofSeconds(60))
               .build();
+      http = http == null ? connect(secure) : http;
       HttpResponse<String> answer = http.send(request, HttpResponse.BodyHandlers.ofString());
       if (answer.statusCode() != 200) {
         String what = "the JobManager at " + address + " answers " + answer.statusCode();
@@ -61,6 +62,29 @@ final class Cluster {
       String help = "check that it runs, and the setting `jobmanager`";
       throw ERRORS.failure("cannot reach a JobManager at " + address, help, e);
     }
+  }
+
+  /** With the trust store and the key store that Flink's own client would take, if any is named. */
+  private HttpClient connect(boolean secure) {
+    HttpClient.Builder client = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1);
+    if (secure && overrides.keySet().stream().anyMatch(key -> key.endsWith(".truststore"))) {
+      try {
+        client.sslContext(SSLUtils.createRestSSLContext(Configuration.fromMap(overrides), true));
+      } catch (Exception e) {
+        String what = "cannot use the trust store: " + RunFailure.rootCause(e);
+        throw ERRORS.failure(what, "check the settings flink.security.ssl.rest.*", e);
+      }
+    }
+    return client.build();
+  }
+
+  /** The JobManager's configuration, with what the settings change of it. */
+  Configuration configuration() throws InterruptedException {
+    Map<String, String> all = new HashMap<>();
+    get("/jobmanager/config")
+        .forEach(each -> all.put(each.path("key").asText(), each.path("value").asText()));
+    all.putAll(overrides);
+    return Configuration.fromMap(all);
   }
 
   /** Through Flink's own client. `verb` completes "Flink cannot". */

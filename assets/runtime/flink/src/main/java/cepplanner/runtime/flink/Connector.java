@@ -1,11 +1,17 @@
 package cepplanner.runtime.flink;
 
+import cepplanner.runtime.broker.Broker;
 import cepplanner.runtime.config.LiveConfig;
+import cepplanner.runtime.job.Job;
 import cepplanner.runtime.kafka.Kafka;
 import cepplanner.runtime.source.topic.ConnectorBuffer;
+import cepplanner.runtime.store.HandoverPoint;
+import cepplanner.runtime.store.SourceOffset;
+import cepplanner.runtime.store.StateKey;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.HashMap;
-import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
@@ -14,6 +20,7 @@ import org.apache.flink.api.java.functions.KeySelector;
 import org.apache.flink.connector.kafka.source.KafkaSource;
 import org.apache.flink.connector.kafka.source.enumerator.initializer.OffsetsInitializer;
 import org.apache.flink.connector.kafka.source.reader.deserializer.KafkaRecordDeserializationSchema;
+import org.apache.flink.connector.kafka.source.split.KafkaPartitionSplit;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.util.Collector;
@@ -31,22 +38,51 @@ final class Connector implements KafkaRecordDeserializationSchema<byte[]> {
   private static final long serialVersionUID = 1;
   private static final Duration MOST_AHEAD = Duration.ofMinutes(1);
 
-  /** Each partition's index among those of events. */
-  private final HashMap<TopicPartition, Integer> spans = new HashMap<>();
+  private final LiveConfig live;
 
-  private Connector() {}
+  /** Each partition's number in the run, once it has been met. */
+  private final HashMap<TopicPartition, Integer> numbers = new HashMap<>();
 
-  // The connector takes the strategy only as the enum that Kafka has deprecated.
-  @SuppressWarnings("deprecation")
-  static SingleOutputStreamOperator<byte[]> read(
-      StreamExecutionEnvironment flink, LiveConfig live) {
-    Connector schema = new Connector();
-    Map<TopicPartition, Long> offsets = new HashMap<>();
-    for (LiveConfig.Span span : live.ofEvents()) {
-      TopicPartition partition =
-          new TopicPartition(span.partition().topic(), span.partition().number());
-      schema.spans.put(partition, offsets.size());
-      offsets.put(partition, span.from());
+  /** A partition without an offset has been added since, and is read from its beginning. */
+  private record Starting(HashMap<String, Long> offsets) implements OffsetsInitializer {
+    @Override
+    public Map<TopicPartition, Long> getPartitionOffsets(
+        Collection<TopicPartition> partitions, PartitionOffsetsRetriever broker) {
+      Map<TopicPartition, Long> all = new HashMap<>();
+      partitions.forEach(
+          each ->
+              all.put(
+                  each,
+                  offsets.getOrDefault(each.toString(), KafkaPartitionSplit.EARLIEST_OFFSET)));
+      return all;
+    }
+
+    // The connector takes the strategy only as the enum that Kafka has deprecated.
+    @Override
+    @SuppressWarnings("deprecation")
+    public org.apache.kafka.clients.consumer.OffsetResetStrategy getAutoOffsetResetStrategy() {
+      // A reader tells whether records are missing, or the topic has been made again.
+      return org.apache.kafka.clients.consumer.OffsetResetStrategy.EARLIEST;
+    }
+  }
+
+  private Connector(LiveConfig live) {
+    this.live = live;
+  }
+
+  static SingleOutputStreamOperator<byte[]> read(StreamExecutionEnvironment flink, Job job) {
+    LiveConfig live = job.live();
+    HashMap<String, Long> offsets = new HashMap<>();
+    live.ofEvents().forEach(span -> offsets.put(span.partition().name(), span.from()));
+    HandoverPoint point =
+        job.stateStore() == null
+            ? null
+            : job.stateStore().read(StateKey.HANDOVER_POINT, HandoverPoint.class);
+    for (LiveConfig.Span span : point == null ? List.<LiveConfig.Span>of() : live.ofEvents()) {
+      SourceOffset stored = point.offsets().get(span.partition().name());
+      if (stored != null && List.of(0L, span.topicHash()).contains(stored.place().check())) {
+        offsets.put(span.partition().name(), stored.place().offset());
+      }
     }
     Properties settings = new Properties();
     ((Kafka) live.broker())
@@ -55,15 +91,13 @@ final class Connector implements KafkaRecordDeserializationSchema<byte[]> {
     // The connector's admin client refuses one below its time for a request.
     settings.remove("default.api.timeout.ms");
     settings.setProperty("commit.offsets.on.checkpoint", "false");
-    settings.setProperty("partition.discovery.interval.ms", "-1");
+    settings.setProperty("partition.discovery.interval.ms", "1000");
     KafkaSource<byte[]> source =
         KafkaSource.<byte[]>builder()
             .setProperties(settings)
-            .setPartitions(new HashSet<>(offsets.keySet()))
-            .setStartingOffsets(
-                OffsetsInitializer.offsets(
-                    offsets, org.apache.kafka.clients.consumer.OffsetResetStrategy.NONE))
-            .setDeserializer(schema)
+            .setTopics(live.topics())
+            .setStartingOffsets(new Starting(offsets))
+            .setDeserializer(new Connector(live))
             .build();
     WatermarkStrategy<byte[]> abreast =
         WatermarkStrategy.<byte[]>forMonotonousTimestamps()
@@ -81,7 +115,10 @@ final class Connector implements KafkaRecordDeserializationSchema<byte[]> {
 
   @Override
   public void deserialize(ConsumerRecord<byte[], byte[]> record, Collector<byte[]> out) {
-    int span = spans.get(new TopicPartition(record.topic(), record.partition()));
+    int span =
+        numbers.computeIfAbsent(
+            new TopicPartition(record.topic(), record.partition()),
+            key -> live.numberOf(new Broker.Partition(key.topic(), key.partition())));
     out.collect(ConnectorBuffer.encode(span, Kafka.stored(record)));
   }
 

@@ -79,10 +79,7 @@ public final class Dataflow {
           .transform(READERS, BYTES, new FilesOperator(job, edges));
     }
     DataStream<byte[]> records =
-        Connector.read(flink, job.live())
-            .uid(Connector.ID)
-            .setParallelism(readers)
-            .slotSharingGroup(home);
+        Connector.read(flink, job).uid(Connector.ID).setParallelism(readers).slotSharingGroup(home);
     if (readers > 1) {
       records =
           records.partitionCustom((Integer reader, int all) -> reader, Connector.readerOf(readers));

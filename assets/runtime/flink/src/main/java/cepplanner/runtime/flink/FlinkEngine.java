@@ -103,6 +103,11 @@ public final class FlinkEngine implements Engine {
   }
 
   @Override
+  public boolean ownsProcess() {
+    return Application.calling() != null;
+  }
+
+  @Override
   public List<Object> commands(CommandContext context) {
     return new FlinkCommands(context, plan).all();
   }

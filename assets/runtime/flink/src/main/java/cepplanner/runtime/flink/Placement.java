@@ -26,13 +26,13 @@ record Placement(Deployment deployment, Cluster cluster, JsonNode managers) {
     this(deployment, cluster, cluster.get("/taskmanagers").path("taskmanagers"));
   }
 
-  private Machine machineOrHome(Predicate<Machine> wanted) {
+  private static Machine machineOrHome(Deployment deployment, Predicate<Machine> wanted) {
     return deployment.machines().stream().filter(wanted).findFirst().orElse(deployment.home());
   }
 
   /** Of a machine, or for null of the readers and the sink. */
-  SlotSharingGroup slot(String name, boolean tagged) {
-    Machine machine = machineOrHome(each -> each.name().equals(name));
+  static SlotSharingGroup slot(Deployment deployment, String name, boolean tagged) {
+    Machine machine = machineOrHome(deployment, each -> each.name().equals(name));
     SlotSharingGroup.Builder slot =
         SlotSharingGroup.newBuilder(name == null ? "home" : machine.hostTag());
     if (tagged) {
@@ -51,8 +51,18 @@ record Placement(Deployment deployment, Cluster cluster, JsonNode managers) {
                 each.at("/totalResource/extendedResources").path(machine.hostTag()).asDouble() > 0);
   }
 
-  /** Fails on what shows before anything is submitted. */
-  void checkHostTags(int readers) {
+  /** Fails unless each machine's host tag is offered. */
+  void requireHostTags() {
+    String all = managers.findValuesAsText("id").toString();
+    ClusterErrors.requireNone(
+        deployment.machines().stream()
+            .filter(machine -> offering(machine).findAny().isEmpty())
+            .map(machine -> Cluster.ERRORS.missingHostTag(machine, all))
+            .toList());
+  }
+
+  /** Fails unless each machine's TaskManager has the heap for it. */
+  void requireHeaps(int readers) {
     List<String> faults = new ArrayList<>();
     for (Machine machine : deployment.machines()) {
       int needed = machine.heapMb() + (machine.equals(deployment.home()) ? readers * HOME_MB : 0);
@@ -60,17 +70,14 @@ record Placement(Deployment deployment, Cluster cluster, JsonNode managers) {
           offering(machine)
               .mapToLong(each -> each.at("/freeResource/taskHeapMemory").asLong())
               .max()
-              .orElse(-1);
+              .orElse(0);
 
-      if (free < 0) {
-        String all = managers.findValuesAsText("id").toString();
-        faults.add(Cluster.ERRORS.missingHostTag(machine, all));
-      } else if (free < needed) {
+      if (free < needed) {
         faults.add(
             ClusterErrors.placement(
                 "%s needs %s MB of task heap, and its TaskManager has %s MB free"
                     .formatted(Json.quote(machine.name()), needed, free),
-                "raise taskmanager.memory.task.heap.size there, or lower the setting heap.MACHINE"));
+                "raise taskmanager.memory.process.size there, or lower the setting heap.MACHINE"));
       }
     }
     ClusterErrors.requireNone(faults);
@@ -86,7 +93,7 @@ record Placement(Deployment deployment, Cluster cluster, JsonNode managers) {
     for (JsonNode vertex : cluster.get("/jobs/" + job).path("vertices")) {
       String name = operator(vertex);
       String id = vertex.path("id").asText();
-      Machine machine = machineOrHome(each -> each.bolts().contains(name));
+      Machine machine = machineOrHome(deployment, each -> each.bolts().contains(name));
       for (JsonNode task : cluster.get("/jobs/" + job + "/vertices/" + id).path("subtasks")) {
         String host = task.path("endpoint").asText().replaceFirst(":\\d+$", "");
         String manager = task.path("taskmanager-id").asText();

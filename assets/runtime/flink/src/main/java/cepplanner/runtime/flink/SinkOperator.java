@@ -2,12 +2,18 @@ package cepplanner.runtime.flink;
 
 import cepplanner.runtime.job.Job;
 import cepplanner.runtime.status.Health;
+import cepplanner.runtime.store.StateKey;
 import cepplanner.runtime.task.SinkTask;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.Arrays;
 import java.util.List;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.apache.flink.api.common.accumulators.ListAccumulator;
+import org.apache.flink.runtime.checkpoint.CheckpointOptions;
+import org.apache.flink.runtime.state.CheckpointStreamFactory;
+import org.apache.flink.runtime.state.filesystem.FsCheckpointStorageLocation;
+import org.apache.flink.streaming.api.operators.OperatorSnapshotFutures;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 
 /** Writes the run's files. A checkpoint completes only when all before it is stored. */
@@ -20,6 +26,9 @@ final class SinkOperator extends BatchOperator<byte[], SinkTask> {
   private static final int MOST_PROBLEMS = 100;
 
   private final int senders;
+
+  /** Where the checkpoints lie that have been begun, by their numbers. */
+  private final TreeMap<Long, String> places = new TreeMap<>();
 
   SinkOperator(Job job, int senders) {
     super(job);
@@ -61,5 +70,25 @@ final class SinkOperator extends BatchOperator<byte[], SinkTask> {
   @Override
   public void prepareSnapshotPreBarrier(long checkpoint) {
     task.checkpoint();
+  }
+
+  @Override
+  public OperatorSnapshotFutures snapshotState(
+      long checkpoint, long time, CheckpointOptions options, CheckpointStreamFactory streams)
+      throws Exception {
+    if (streams instanceof FsCheckpointStorageLocation files) {
+      places.put(checkpoint, files.getCheckpointDirectory().toString());
+    }
+    return super.snapshotState(checkpoint, time, options, streams);
+  }
+
+  /** So that `deploy` finds it even if the JobManager has been lost. */
+  @Override
+  public void notifyCheckpointComplete(long checkpoint) throws Exception {
+    super.notifyCheckpointComplete(checkpoint);
+    if (places.containsKey(checkpoint) && job.stateStore() != null) {
+      job.stateStore().write(StateKey.ENGINE_LATEST, places.get(checkpoint));
+    }
+    places.headMap(checkpoint, true).clear();
   }
 }

@@ -7,9 +7,11 @@ import cepplanner.runtime.json.Json;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.apache.commons.io.function.Uncheck;
 import org.apache.storm.Config;
 import org.apache.storm.generated.AuthorizationException;
@@ -17,6 +19,7 @@ import org.apache.storm.generated.KillOptions;
 import org.apache.storm.generated.Nimbus;
 import org.apache.storm.generated.NotAliveException;
 import org.apache.storm.generated.TopologyInfo;
+import org.apache.storm.generated.TopologySummary;
 import org.apache.storm.thrift.TException;
 import org.apache.storm.utils.NimbusClient;
 import org.apache.storm.utils.Utils;
@@ -30,12 +33,20 @@ final class Cluster {
   static final ClusterErrors ERRORS =
       new ClusterErrors("Storm", "topology", "supervisor", "storm.yaml");
 
+  /** In a topology's configuration: the setting `name`, to which a handover adds a number. */
+  static final String NAME = "cep.name";
+
   private static final String HOST = "[\\w.-]+(:\\d{1,5})?";
 
   /** What the settings change of Storm's configuration. */
   final Map<String, Object> overrides = new HashMap<>();
 
+  final long hangMillis;
+  final long hostMillis;
+
   Cluster(SettingsFile settings) {
+    hangMillis = settings.durationOrNever("hang-timeout", 600_000);
+    hostMillis = settings.durationOrNever("host-timeout", 180_000);
 
     settings.group("storm").forEach((key, value) -> overrides.put(key, typed(value)));
     String seeds =
@@ -92,6 +103,21 @@ final class Cluster {
     return askJson(nimbus -> nimbus.getTopologyConf(info.get_id()))
         .path(ClusterCommands.TAGGED)
         .asBoolean();
+  }
+
+  /** The oldest topology that was deployed with this `name`, or else that name. */
+  String runningAs(String name) {
+    return ask(Nimbus.Iface::getTopologySummaries).stream()
+        .filter(each -> each.get_name().matches(Pattern.quote(name) + "(-\\d+)?"))
+        .filter(
+            each ->
+                askJson(nimbus -> nimbus.getTopologyConf(each.get_id()))
+                    .path(NAME)
+                    .asText()
+                    .equals(name))
+        .max(Comparator.comparingInt(TopologySummary::get_uptime_secs))
+        .map(TopologySummary::get_name)
+        .orElse(name);
   }
 
   /** Null if no such topology runs. */

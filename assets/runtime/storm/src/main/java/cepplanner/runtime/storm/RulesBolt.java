@@ -1,6 +1,7 @@
 package cepplanner.runtime.storm;
 
 import cepplanner.runtime.job.Job;
+import cepplanner.runtime.task.RestartingTask;
 import cepplanner.runtime.task.RulesTask;
 import java.util.Map;
 import org.apache.storm.task.OutputCollector;
@@ -18,7 +19,8 @@ public final class RulesBolt extends BaseRichBolt {
   private final Job job;
   private final String machine;
   private final int core;
-  private transient RulesTask task;
+  private transient RestartingTask<RulesTask> tasks;
+  private transient Watchdog watchdog;
   private transient OutputCollector out;
 
   public RulesBolt(Job job, String machine, int core) {
@@ -32,7 +34,13 @@ public final class RulesBolt extends BaseRichBolt {
     this.out = out;
     job.setZoneOfJvm();
     String id = context.getThisComponentId();
-    task = new RulesTask(job, id, machine, core, this::toSink);
+    tasks =
+        new RestartingTask<>(
+            () -> new RulesTask(job, id, machine, core, this::toSink),
+            job.clock(),
+            warning -> out.reportError(new ReportedError(warning)));
+    watchdog = new Watchdog(conf, context, out::reportError);
+    LostHosts.watch(conf, context);
   }
 
   private void toSink(byte[] batch) {
@@ -41,6 +49,10 @@ public final class RulesBolt extends BaseRichBolt {
 
   @Override
   public void execute(Tuple tuple) {
+    watchdog.run(() -> tasks.run(task -> execute(task, tuple)));
+  }
+
+  private void execute(RulesTask task, Tuple tuple) {
     boolean sound = task.failure() == null;
     if (TupleUtils.isTick(tuple)) {
       task.tick();

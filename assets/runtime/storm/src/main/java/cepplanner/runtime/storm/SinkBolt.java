@@ -26,6 +26,7 @@ public final class SinkBolt extends BaseRichBolt {
 
   private final Job job;
   private transient SinkTask sink;
+  private transient Watchdog watchdog;
   private transient OutputCollector out;
 
   public SinkBolt(Job job) {
@@ -45,10 +46,16 @@ public final class SinkBolt extends BaseRichBolt {
             .sum();
     sink = new SinkTask(job, senders, problem -> out.reportError(new ReportedError(problem)));
     this.out = out;
+    watchdog = new Watchdog(conf, context, out::reportError);
+    LostHosts.watch(conf, context);
   }
 
   @Override
   public void execute(Tuple tuple) {
+    watchdog.run(() -> take(tuple));
+  }
+
+  private void take(Tuple tuple) {
     if (TupleUtils.isTick(tuple)) {
       sink.tick();
     } else if (!isGreeting(tuple)) {

@@ -4,6 +4,7 @@ import cepplanner.runtime.deploy.PlacedTask;
 import cepplanner.runtime.job.Interval;
 import cepplanner.runtime.job.Job;
 import cepplanner.runtime.task.ReaderTask;
+import cepplanner.runtime.task.RestartingTask;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -31,7 +32,8 @@ public final class SourceSpout extends BaseRichSpout {
 
   private final Job job;
   private final LinkedHashMap<String, List<String>> edges = new LinkedHashMap<>();
-  private transient ReaderTask reader;
+  private transient RestartingTask<ReaderTask> readers;
+  private transient Watchdog watchdog;
   private transient boolean emitted;
   private transient SpoutOutputCollector out;
   private transient Set<String> unready;
@@ -54,7 +56,15 @@ public final class SourceSpout extends BaseRichSpout {
     unready.add(SinkBolt.REPORTS);
     greetings = new Interval(GREETING_MILLIS);
     int index = context.getThisTaskIndex();
-    reader = new ReaderTask(job, index, edges, this::emit, batch -> emit(SinkBolt.REPORTS, batch));
+    readers =
+        new RestartingTask<>(
+            () ->
+                new ReaderTask(
+                    job, index, edges, this::emit, batch -> emit(SinkBolt.REPORTS, batch)),
+            job.clock(),
+            warning -> out.reportError(new ReportedError(warning)));
+    watchdog = new Watchdog(conf, context, out::reportError);
+    LostHosts.watch(conf, context);
   }
 
   private void emit(String stream, byte[] batch) {
@@ -65,16 +75,20 @@ public final class SourceSpout extends BaseRichSpout {
   @Override
   public void nextTuple() {
     if (unready.isEmpty()) {
-      // Storm sleeps after a call that emits nothing, as for an event that does not fill its batch.
-      emitted = false;
-      boolean more = true;
-      while (more && !emitted) {
-        more = reader.step() == ReaderTask.Step.READ;
-      }
+      watchdog.run(() -> readers.run(this::read));
     } else if (greetings.restartIfOver(job.clock().millis())) {
       for (String stream : List.copyOf(unready)) {
         out.emit(stream, new Values((Object) new byte[0]), stream);
       }
+    }
+  }
+
+  /** Storm sleeps after a call that emits nothing, as for an event that does not fill its batch. */
+  private void read(ReaderTask reader) {
+    emitted = false;
+    boolean more = true;
+    while (more && !emitted) {
+      more = reader.step() == ReaderTask.Step.READ;
     }
   }
 
@@ -86,7 +100,7 @@ public final class SourceSpout extends BaseRichSpout {
   @Override
   public void deactivate() {
     if (unready.isEmpty()) {
-      reader.pause();
+      readers.run(ReaderTask::pause);
     }
   }
 

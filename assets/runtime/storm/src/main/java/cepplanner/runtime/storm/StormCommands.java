@@ -1,14 +1,13 @@
 package cepplanner.runtime.storm;
 
 import cepplanner.runtime.cli.CommandContext;
-import cepplanner.runtime.cli.RunOptions;
 import cepplanner.runtime.deploy.ClusterCommands;
 import cepplanner.runtime.deploy.ClusterErrors;
-import cepplanner.runtime.deploy.Deployment;
 import cepplanner.runtime.deploy.PlacedTask;
 import cepplanner.runtime.deploy.SettingsFile;
 import cepplanner.runtime.errors.RunFailure;
 import cepplanner.runtime.handover.Handover;
+import cepplanner.runtime.handover.StopPoint;
 import cepplanner.runtime.job.Job;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -22,7 +21,10 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
 /** `./run deploy`, `handover`, `status` and `stop` on Storm. */
-final class StormCommands extends ClusterCommands implements Handover.Cluster {
+final class StormCommands extends ClusterCommands {
+  /** A quiet run's time moves on only after `idle` and the lateness. */
+  private static final long PAUSING_MILLIS = 15_000;
+
   private final Function<Job, StormTopology> topology;
   private Cluster cluster;
 
@@ -32,7 +34,7 @@ final class StormCommands extends ClusterCommands implements Handover.Cluster {
   }
 
   List<Object> all() {
-    return with(new HandOver(), new Stop());
+    return with(new Stop());
   }
 
   @Override
@@ -44,7 +46,7 @@ final class StormCommands extends ClusterCommands implements Handover.Cluster {
   @Override
   protected String deployedName() {
     boolean known = state != null && state.run != null && state.run.topology() != null;
-    return known ? state.run.topology() : name;
+    return known ? state.run.topology() : cluster.runningAs(name);
   }
 
   @Override
@@ -53,9 +55,9 @@ final class StormCommands extends ClusterCommands implements Handover.Cluster {
   }
 
   @Override
-  protected Deployment.Starter<List<PlacedTask>> submission(boolean tagged) {
-    Submission submission = new Submission(cluster, deployment, deployedName(), tagged);
-    return job -> submission.start(job, topology);
+  protected Starter submission(boolean tagged) {
+    Submission submission = new Submission(cluster, deployment, name, tagged);
+    return (job, called) -> submission.start(job, called, topology);
   }
 
   @Override
@@ -64,7 +66,12 @@ final class StormCommands extends ClusterCommands implements Handover.Cluster {
     boolean tagged = cluster.isTagged(info);
     Placement placement = new Placement(deployment, cluster);
     List<PlacedTask> tasks = placement.tasks(info, true);
-    List<String> problems = new ArrayList<>(tagged ? placement.mismatches(tasks) : List.of());
+    List<String> problems = new ArrayList<>();
+    if (tagged) {
+      placement
+          .mismatches(tasks)
+          .forEach(text -> problems.add(text.replaceFirst("^error", "warning")));
+    }
     if (!info.get_status().equals("ACTIVE")) {
       String what = "the topology is not active, so it reads nothing";
       problems.add(RunFailure.message("error", "storm", what, null, "stop and deploy again"));
@@ -84,54 +91,16 @@ final class StormCommands extends ClusterCommands implements Handover.Cluster {
   }
 
   @Override
-  public void start(Job job, String called) throws InterruptedException {
-    boolean tagged = cluster.isTagged(cluster.running(deployedName()));
-    List<PlacedTask> tasks =
-        new Submission(cluster, deployment, called, tagged).start(job, topology);
-    context.out.println("started " + called + ":");
-    list(tasks, tagged);
-  }
-
-  @Override
-  public void remove(String called) throws InterruptedException {
+  protected void remove(String called) throws InterruptedException {
     if (cluster.info(called) != null) {
       cluster.kill(called, 0);
     }
   }
 
-  @Command(
-      name = "handover",
-      description = "Lets this bundle's plan take over from the running one.")
-  private final class HandOver extends OnCluster {
-    @Option(names = "--check", description = "Only say what would become of each session.")
-    private boolean check;
-
-    @Option(
-        names = "--accept-state-loss",
-        description = "Start sessions empty that cannot be rebuilt.")
-    private boolean acceptsLoss;
-
-    @Option(
-        names = "--timeout",
-        paramLabel = "DURATION",
-        defaultValue = "5m",
-        converter = RunOptions.Duration.class,
-        description = "For the new plan to start, and again to warm up. Default: ${DEFAULT-VALUE}.")
-    private long millis;
-
-    @Override
-    protected int run() throws InterruptedException {
-      deployment.requireAll();
-      deployment.requireRun(state);
-      cluster.running(deployedName());
-      Handover handover =
-          new Handover(context.out, context.err, state, deployment.successor(state.run), name);
-      handover.check(acceptsLoss);
-      if (!check) {
-        handover.run(StormCommands.this, millis);
-      }
-      return 0;
-    }
+  @Override
+  protected void takeOver(Handover handover, long millis) throws InterruptedException {
+    boolean tagged = cluster.isTagged(cluster.running(deployedName()));
+    handover.run(new Placing(submission(tagged), tagged), millis);
   }
 
   @Command(name = "stop", description = "Stops reading, lets the bolts finish, and removes it.")
@@ -144,12 +113,21 @@ final class StormCommands extends ClusterCommands implements Handover.Cluster {
 
     @Override
     protected int run() throws InterruptedException {
-      cluster.running(deployedName());
-      cluster.kill(deployedName(), Math.max(seconds, 0));
-      if (state != null && state.current != null) {
-        Handover.removeOthers(StormCommands.this, state, name, state.current);
+      findState();
+      String running = cluster.running(deployedName()).get_name();
+      StopPoint point = seconds > 0 ? pause(1000L * seconds + PAUSING_MILLIS) : null;
+      try {
+        cluster.kill(running, point == null ? Math.max(seconds, 0) : 1);
+      } catch (RunFailure e) {
+        if (point != null) {
+          point.giveUp();
+        }
+        throw e;
       }
-      context.out.println("stopped " + deployedName());
+      if (state != null && state.current != null) {
+        Handover.removeOthers(new Placing(null, false), state, name, state.current);
+      }
+      context.out.println("stopped " + running);
       return 0;
     }
   }

@@ -40,42 +40,47 @@ final class Submission {
     }
   }
 
-  List<PlacedTask> start(Job job, Function<Job, StormTopology> topology)
+  List<PlacedTask> start(Job job, String called, Function<Job, StormTopology> topology)
       throws InterruptedException {
-    submit(job, topology.apply(job));
+    submit(job, called, topology.apply(job));
     List<PlacedTask> tasks;
     try {
-      tasks = awaitPlacement(job);
+      tasks = awaitPlacement(job, called);
     } catch (RunFailure e) {
-      cluster.kill(name, 0);
+      cluster.kill(called, 0);
       throw e;
     }
     cluster.ask(
         nimbus -> {
-          nimbus.activate(name);
+          nimbus.activate(called);
           return null;
         });
     return tasks;
   }
 
   /** Inactive, so that a topology in the wrong place fires no rule. */
-  private void submit(Job job, StormTopology built) {
+  private void submit(Job job, String called, StormTopology built) {
     Config config = TopologyConfig.config(job.transport(), deployment.machines().size());
     placement.request(built, config, job.readers(), tagged);
     config.putAll(cluster.overrides);
     config.put(ClusterCommands.TAGGED, tagged);
+    config.put(Cluster.NAME, name);
+    if (job.stateStore() != null) {
+      config.put(Watchdog.HANG_MILLIS, cluster.hangMillis);
+      config.put(LostHosts.MILLIS, tagged ? cluster.hostMillis : -1);
+    }
     try {
       SubmitOptions options = new SubmitOptions(TopologyInitialStatus.INACTIVE);
-      StormSubmitter.submitTopology(name, config, built, options);
+      StormSubmitter.submitTopology(called, config, built, options);
     } catch (TException | RuntimeException e) {
       String what = "Storm refuses the topology: " + RunFailure.rootCause(e);
       throw Cluster.ERRORS.failure(what, "CEP_ENGINE_LOG=info shows more", e);
     }
   }
 
-  private List<PlacedTask> awaitPlacement(Job job) throws InterruptedException {
+  private List<PlacedTask> awaitPlacement(Job job, String called) throws InterruptedException {
     for (int polls = 0; ; polls++) {
-      TopologyInfo info = cluster.running(name);
+      TopologyInfo info = cluster.running(called);
       List<PlacedTask> tasks = placement.tasks(info, false);
       if (placement.missing(tasks).isEmpty()) {
         ClusterErrors.requireNone(tagged ? placement.mismatches(tasks) : List.of());

@@ -66,7 +66,11 @@ public class DeserializerTest extends Fixture {
       for (int offset = 0; offset < values.length; offset++) {
         for (var read : topic.read(new Stored(offset, 0, null, values[offset], List.of()))) {
           if (read instanceof Event event) {
-            facts.add(FactJson.plain().tree(event.fact()).toString().replace('"', '\''));
+            facts.add(
+                FactJson.plain()
+                    .tree(FlatRecord.objectOf(event.fact()))
+                    .toString()
+                    .replace('"', '\''));
           }
         }
       }

@@ -83,7 +83,8 @@ class DeploymentTest extends Fixture {
         Files.readString(Path.of("../../bundle/example.properties"))
             .replace("{{ engine.settings }}", own);
     // These are the engine's to read.
-    String all = example.replaceAll("(?m)^#(?!nimbus|jobmanager|name|storm|flink)(?=\\w)", "");
+    String all =
+        example.replaceAll("(?m)^#(?!nimbus|jobmanager|name|hang|host|storm|flink)(?=\\w)", "");
     assertEquals(1024, deployment(all.getBytes(StandardCharsets.UTF_8), Map.of()).home().heapMb());
   }
 
@@ -99,6 +100,8 @@ class DeploymentTest extends Fixture {
           idle=5 seconds       | `idle` is wrong
           encoding=klingon     | a known encoding
           kafka.acks=1         | can lose detections
+          state=shared         | kafka, none or an absolute path
+          state.topic=Payment  | another use
           readers=0            | from 1 to
           home=m3              | name a machine
           out=here             | an absolute path

@@ -19,7 +19,7 @@ import cepplanner.runtime.session.Muting;
 import cepplanner.runtime.session.SessionContext;
 import cepplanner.runtime.source.SourceContext;
 import cepplanner.runtime.source.file.FileInput;
-import cepplanner.runtime.store.AtomicFiles;
+import cepplanner.runtime.store.FolderStorage;
 import cepplanner.runtime.transport.Message.Detection;
 import cepplanner.runtime.transport.Message.Stamped;
 import cepplanner.runtime.transport.Message.Watermark;
@@ -54,7 +54,10 @@ final class RestoreTest extends Fixture {
   Stream<DynamicTest> aRestoreNeverThrowsOrHangs() {
     String names =
         System.getProperty("shapes", "(absence|expiry|interval|logical|timer)-.*|no-loop|query.*");
-    return AtomicFiles.list(Path.of("src/test/resources/shapes"), "(" + names + ")\\.drl").stream()
+    FolderStorage shapes = FolderStorage.at(Path.of("src/test/resources/shapes"));
+    return shapes.list("").stream()
+        .filter(name -> name.matches("(" + names + ")\\.drl"))
+        .map(shapes::path)
         .map(file -> DynamicTest.dynamicTest(file.getFileName().toString(), () -> test(file)));
   }
 

@@ -18,7 +18,8 @@ import cepplanner.runtime.harness.Project;
 import cepplanner.runtime.job.Job;
 import cepplanner.runtime.recovery.Acknowledgements;
 import cepplanner.runtime.recovery.RecoveryTest;
-import cepplanner.runtime.recovery.StateFolder;
+import cepplanner.runtime.recovery.StoredState;
+import cepplanner.runtime.store.FolderStorage;
 import cepplanner.runtime.store.StateKey;
 import cepplanner.runtime.store.StateStore;
 import cepplanner.runtime.task.ResultFiles;
@@ -36,6 +37,8 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Handovers between plans that each run on a thread, on paced files. */
 class HandoverTest extends Fixture implements Handover.Cluster {
@@ -122,8 +125,8 @@ class HandoverTest extends Fixture implements Handover.Cluster {
     return project.run("single", "--start", "1000").exits(0).dir();
   }
 
-  private StateFolder state() {
-    return new StateFolder(dir.resolve("state"));
+  private StoredState state() {
+    return new StoredState(FolderStorage.at(dir.resolve("state")));
   }
 
   private long settled(String task) {
@@ -189,6 +192,45 @@ class HandoverTest extends Fixture implements Handover.Cluster {
     assertEquals(expected.stream().sorted().toList(), ids(dir.resolve("out"), each -> true));
     assertHas(printed.toString(), "z on \"z\" keeps its state, and moves from n");
     assertHas(printed.toString(), "x on \"x\" warms up by replaying 62 ms");
+  }
+
+  /** Without a stop point, sessions can only warm up, and some detections come twice. */
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void anotherPlanGoesOnFromARunThatHasEnded(boolean isStopped) throws InterruptedException {
+    Project old = project("old", "m").rule("m", "join", JOIN);
+    Project next = project("next", "x").rule("x", "join", JOIN).send("x", "A", "B");
+    if (isStopped) {
+      old.rule("n", "first", FIRST);
+      next.rule("z", "first", FIRST);
+    }
+    List<String> expected = ids(ofOneEngine(next), each -> true);
+    Job job = job(next, 0);
+    launch(old);
+    if (isStopped) {
+      StopPoint.before(state(), job.clock(), 100_000);
+    }
+    removeAll();
+    StopPoint point = StopPoint.of(state());
+    assertEquals(isStopped, point != null);
+    PrintWriter writer = new PrintWriter(printed);
+    Handover handover = new Handover(writer, writer, state(), job, "cep", isStopped);
+    handover.check(false);
+    assertTrue(handover.resume(this, point, 100_000) < 5000, "the first plan has left nothing");
+    await(() -> engines.get("cep").result() != null);
+    List<String> reported = ids(dir.resolve("out"), each -> true);
+    assertEquals(expected, isStopped ? reported : reported.stream().distinct().toList());
+  }
+
+  @Test
+  void aNewAbsenceRuleSeesTheEventsThatAreStillAlive() throws InterruptedException {
+    String unasked = "when $b : B() not A(this before[1ms,50ms] $b) then";
+    Project old = project("old", "m").rule("m", "join", JOIN);
+    Project next = project("next", "m").rule("m", "join", JOIN).rule("x", "unasked", unasked);
+    Job job = job(next, 0);
+    launch(old);
+    handoverTo(job).check(false);
+    assertHas(printed.toString(), "x on \"x\" warms up by replaying 61 ms");
   }
 
   @Test
@@ -259,7 +301,7 @@ class HandoverTest extends Fixture implements Handover.Cluster {
     assertEquals(Set.of("cep"), engines.keySet());
 
     // A command that dies after asking leaves only its deadline behind.
-    StateStore orphan = StateStore.create(dir.resolve("state"));
+    StateStore orphan = StateStore.create(FolderStorage.at(dir.resolve("state")));
     orphan.post(StateKey.HANDOVER_DEADLINE, System.currentTimeMillis() + 300);
     await(() -> orphan.decision() == StateStore.Decision.ABORTED);
     long until = settled("m") + 20;

@@ -8,7 +8,8 @@ import cepplanner.runtime.config.LiveConfig.Span;
 import cepplanner.runtime.harness.Fixture;
 import cepplanner.runtime.harness.Project;
 import cepplanner.runtime.job.Job;
-import cepplanner.runtime.recovery.StateFolder;
+import cepplanner.runtime.recovery.StoredState;
+import cepplanner.runtime.store.FolderStorage;
 import cepplanner.runtime.store.HandoverPoint;
 import cepplanner.runtime.store.SourceOffset;
 import cepplanner.runtime.store.StateStore;
@@ -49,12 +50,14 @@ class StateAssignmentTest extends Fixture {
             .history("x", 60)
             .history("y", 0);
     Path root = dir.resolve("state");
-    new StateFolder(root).attach(onTopics(old, "A"), "cep", note -> {});
+    new StoredState(FolderStorage.at(root)).attach(onTopics(old, "A"), "cep", note -> {});
 
     Map<String, Long> oldest = Map.of("A-0", 40L, "B-0", 40L, "C-0", 40L);
     var assignment =
-        new StateAssignment(onTopics(next, "A", "B", "C"), new StateFolder(root), oldest);
-    HandoverPoint point = assignment.handoverPoint(StateStore.create(root), STAMP);
+        new StateAssignment(
+            onTopics(next, "A", "B", "C"), new StoredState(FolderStorage.at(root)), oldest, true);
+    HandoverPoint point =
+        assignment.handoverPoint(StateStore.create(FolderStorage.at(root)), STAMP);
     assertEquals(SourceOffset.joining(40, START), point.offsets().get("B-0"));
     assertEquals(SourceOffset.joining(70, STAMP), point.offsets().get("C-0"));
   }

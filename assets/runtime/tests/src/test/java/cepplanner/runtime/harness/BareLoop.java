@@ -1,6 +1,7 @@
 package cepplanner.runtime.harness;
 
 import cepplanner.runtime.ServiceProvider;
+import cepplanner.runtime.binding.FlatRecord;
 import cepplanner.runtime.bundle.Bundle;
 import cepplanner.runtime.cli.RunOptions;
 import cepplanner.runtime.drools.CompiledRules;
@@ -77,7 +78,10 @@ final class BareLoop extends DefaultAgendaEventListener {
                   : null;
           items.add(
               new Item(
-                  event.stamp(), session.getEntryPoint(stream.entryPoint()), slot, event.fact()));
+                  event.stamp(),
+                  session.getEntryPoint(stream.entryPoint()),
+                  slot,
+                  FlatRecord.objectOf(event.fact())));
         }
       }
     }

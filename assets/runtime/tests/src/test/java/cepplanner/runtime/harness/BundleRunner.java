@@ -6,7 +6,6 @@ import cepplanner.runtime.cli.CommandContext;
 import cepplanner.runtime.cli.Launcher;
 import cepplanner.runtime.errors.RunFailure;
 import cepplanner.runtime.maven.BuildCheck;
-import cepplanner.runtime.store.AtomicFiles;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.BufferedReader;
 import java.io.File;
@@ -25,6 +24,7 @@ import java.util.List;
 import java.util.concurrent.FutureTask;
 import java.util.stream.Stream;
 import javax.tools.ToolProvider;
+import org.apache.commons.io.FileUtils;
 
 /**
  * Builds bundles without Maven and runs their commands without Storm, many in one JVM: a JSON
@@ -84,7 +84,7 @@ public final class BundleRunner {
   /** Only the user's module: the runtime is on the class path already. */
   private static void compile(Path bundle, Path classes) throws IOException {
     Path resources = bundle.resolve("app/src/main/resources");
-    AtomicFiles.delete(classes);
+    FileUtils.deleteQuietly(classes.toFile());
     for (Path file : files(resources)) {
       Path copy = classes.resolve(resources.relativize(file));
       Files.createDirectories(copy.getParent());

@@ -16,9 +16,9 @@ import cepplanner.runtime.job.ViolationMessages;
 import cepplanner.runtime.json.Json;
 import cepplanner.runtime.manifest.Manifest.RuleFile;
 import cepplanner.runtime.maven.BuildCheck;
-import cepplanner.runtime.recovery.StateFolder;
+import cepplanner.runtime.recovery.StoredState;
 import cepplanner.runtime.source.file.EventFile;
-import cepplanner.runtime.store.AtomicFiles;
+import cepplanner.runtime.store.FolderStorage;
 import cepplanner.runtime.task.ResultFiles;
 import cepplanner.runtime.verify.Comparison;
 import cepplanner.runtime.verify.IgnoredFields;
@@ -35,6 +35,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TimeZone;
 import java.util.function.BiFunction;
+import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
 
 /**
  * Verifies many plans in one JVM, for the differential test: a JSON request on each line of
@@ -139,11 +141,14 @@ public final class CaseRunner {
 
   /** Leaves one of each result that was repeated. */
   private static RunResult crashing(Job job, long seed, Path scratch) throws IOException {
-    job = new StateFolder(scratch.resolve("state")).attach(job, null, note -> {});
-    AtomicFiles.delete(job.out());
+    job = new StoredState(FolderStorage.at(scratch.resolve("state"))).attach(job, null, note -> {});
+    FileUtils.deleteQuietly(job.out().toFile());
     RunResult result = new CrashingEngine(seed, 16, 12).runLocally(job);
     for (Path file :
-        AtomicFiles.list(job.out(), ResultFiles.DETECTIONS + "|" + ResultFiles.OUTPUTS)) {
+        Stream.of(ResultFiles.DETECTIONS, ResultFiles.OUTPUTS)
+            .map(job.out()::resolve)
+            .filter(Files::exists)
+            .toList()) {
       Map<String, String> byId = new LinkedHashMap<>();
       JsonLinesFile.forEach(
           file, (line, json) -> byId.putIfAbsent(json.get("id").asText(), json.toString()));

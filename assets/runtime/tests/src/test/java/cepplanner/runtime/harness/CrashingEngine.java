@@ -5,8 +5,10 @@ import cepplanner.runtime.job.Job;
 import cepplanner.runtime.job.RunResult;
 import cepplanner.runtime.manifest.Manifest.PlannedSession;
 import cepplanner.runtime.task.ReaderTask;
+import cepplanner.runtime.task.RestartingTask;
 import cepplanner.runtime.task.RulesTask;
 import cepplanner.runtime.task.SinkTask;
+import cepplanner.runtime.task.Task;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -15,6 +17,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /**
  * Carries a run with state by plain calls. By seeded chance it loses a message, or abandons a
@@ -26,9 +29,9 @@ public final class CrashingEngine implements Engine {
 
   private final Random chance;
   private final int oneIn;
-  private final List<ReaderTask> readers = new ArrayList<>();
+  private final List<RestartingTask<ReaderTask>> readers = new ArrayList<>();
   private final Set<Integer> ended = new HashSet<>();
-  private final Map<String, RulesTask> rulesTasks = new LinkedHashMap<>();
+  private final Map<String, RestartingTask<RulesTask>> rulesTasks = new LinkedHashMap<>();
   private final ManualClock clock = new ManualClock();
   private Job job;
   private SinkTask sink;
@@ -78,15 +81,17 @@ public final class CrashingEngine implements Engine {
     return sink.result();
   }
 
-  public void step() {
+  /** Says whether a reader has read anything. */
+  public boolean step() {
     clock.advance(millisPerStep);
     int turn = chance.nextInt(readers.size());
-    if (readers.get(turn).step() == ReaderTask.Step.ENDED) {
+    ReaderTask.Step step = readers.get(turn).call(ReaderTask::step, ReaderTask.Step.WAITED);
+    if (step == ReaderTask.Step.ENDED) {
       ended.add(turn);
     }
     if (chance.nextInt(4) == 0) {
       sink.tick();
-      rulesTasks.values().forEach(RulesTask::tick);
+      rulesTasks.values().forEach(task -> task.run(RulesTask::tick));
     }
     if (isFault()) {
       crashes++;
@@ -102,6 +107,7 @@ public final class CrashingEngine implements Engine {
         start(job);
       }
     }
+    return step == ReaderTask.Step.READ;
   }
 
   /** A task that has ended tells only the sink of that time, so the last stretch has no faults. */
@@ -119,17 +125,24 @@ public final class CrashingEngine implements Engine {
     PlannedSession first = DirectEngine.firstSession(job.bundle().manifest(), id);
     Consumer<byte[]> reports =
         id.equals(unheard) ? bytes -> {} : bytes -> carry(() -> sink.accept(bytes));
-    rulesTasks.put(id, new RulesTask(job, id, first.machine(), first.core(), reports));
-    rulesTasks.get(id).open();
+    rulesTasks.put(
+        id, restarting(() -> new RulesTask(job, id, first.machine(), first.core(), reports)));
+    rulesTasks.get(id).run(RulesTask::open);
   }
 
-  private ReaderTask newReader(int index) {
-    return new ReaderTask(
-        job,
-        index,
-        job.bundle().manifest().edges(),
-        (id, bytes) -> carry(() -> rulesTasks.get(id).accept(bytes)),
-        bytes -> sink.accept(bytes));
+  private RestartingTask<ReaderTask> newReader(int index) {
+    return restarting(
+        () ->
+            new ReaderTask(
+                job,
+                index,
+                job.bundle().manifest().edges(),
+                (id, bytes) -> carry(() -> rulesTasks.get(id).run(task -> task.accept(bytes))),
+                bytes -> sink.accept(bytes)));
+  }
+
+  private <T extends Task> RestartingTask<T> restarting(Supplier<T> maker) {
+    return new RestartingTask<>(maker, job.clock(), System.err::println);
   }
 
   private void carry(Runnable delivery) {

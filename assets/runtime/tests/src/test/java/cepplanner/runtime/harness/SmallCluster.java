@@ -6,14 +6,18 @@ import cepplanner.runtime.cli.CommandContext;
 import cepplanner.runtime.cli.Engine;
 import cepplanner.runtime.cli.Launcher;
 import cepplanner.runtime.deploy.Deployment;
+import cepplanner.runtime.deploy.Launch;
 import cepplanner.runtime.deploy.SettingsFile;
 import cepplanner.runtime.flink.Dataflow;
 import cepplanner.runtime.flink.FlinkEngine;
+import cepplanner.runtime.handover.Handover;
+import cepplanner.runtime.job.Job;
 import java.io.PrintWriter;
 import java.lang.reflect.Method;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.TimeZone;
+import java.util.concurrent.locks.LockSupport;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
@@ -34,8 +38,23 @@ public final class SmallCluster {
       CommandContext context = new CommandContext(() -> new Bundle(null), services, err, err);
       onFlink(context, args[0]);
       Deployment deployment = new Deployment(context, new SettingsFile(Path.of(args[1]), Map.of()));
-      Engine calls = new CrashingEngine(0, 1, 0);
-      err.println(deployment.launch(deployment.state(), "cep", calls::runLocally).failure);
+      deployment.requireRights();
+      Handover.Cluster calls =
+          new Handover.Cluster() {
+            @Override
+            public void start(Job job, String topology) {
+              CrashingEngine engine = new CrashingEngine(0, 1, 0);
+              for (engine.start(job); engine.result() == null; ) {
+                if (!engine.step()) {
+                  LockSupport.parkNanos(2_000_000);
+                }
+              }
+            }
+
+            @Override
+            public void remove(String topology) {}
+          };
+      new Launch(context, deployment, calls, "cep", false, 0).start(false);
     } catch (Exception e) {
       e.printStackTrace();
     }
@@ -45,7 +64,14 @@ public final class SmallCluster {
   private static void onFlink(CommandContext context, String settings) throws Exception {
     Map<String, String> options =
         Map.of(
-            "rest.bind-address", "localhost", "rest.bind-port", "8081", "heartbeat.timeout", "1d");
+            "rest.bind-address",
+            "localhost",
+            "rest.bind-port",
+            "8081",
+            "heartbeat.timeout",
+            "1d",
+            "execution.checkpointing.dir",
+            Path.of(settings).resolveSibling("checkpoints").toUri().toString());
     new MiniCluster(
             new MiniClusterConfiguration.Builder()
                 .setConfiguration(Configuration.fromMap(options))

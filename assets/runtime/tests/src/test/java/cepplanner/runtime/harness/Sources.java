@@ -45,7 +45,8 @@ public final class Sources {
 
   /** The partition `t-0`, to which the test adds records as a broker would deliver them. */
   public record Topic(PartitionReader records, SourceReader source) implements AutoCloseable {
-    public static Topic of(String stream, SourceContext context, long start, WallClockLog log) {
+    public static Topic of(
+        String stream, SourceContext context, long start, WallClockLog.Source log) {
       Span span = new Span(new Partition("t", 0), List.of(stream), false, true, 0, 0, 0, null);
       var live = new LiveConfig(null, List.of(span), 0, 0, null, null, null);
       var records = new PartitionReader(live, span, context, start, log);

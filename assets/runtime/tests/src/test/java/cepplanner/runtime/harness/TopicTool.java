@@ -5,17 +5,28 @@ import java.io.IOException;
 import java.io.InputStreamReader;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.ExecutionException;
+import java.util.function.Consumer;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.acl.AccessControlEntry;
+import org.apache.kafka.common.acl.AclBinding;
+import org.apache.kafka.common.acl.AclOperation;
+import org.apache.kafka.common.acl.AclPermissionType;
+import org.apache.kafka.common.resource.PatternType;
+import org.apache.kafka.common.resource.ResourcePattern;
+import org.apache.kafka.common.resource.ResourceType;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
@@ -24,8 +35,9 @@ import org.apache.kafka.common.serialization.StringSerializer;
  * The cluster tests' hands on their broker, with Kafka's own clients. It obeys lines of standard
  * input: `create TOPIC PARTITIONS`, `send TOPIC PARTITION VALUE`, `bytes TOPIC HEADER=VALUE HEX`,
  * `dated TOPIC TIMESTAMP VALUE` and `hold TOPIC 0 VALUE`, which opens a transaction; and `commit`,
- * `delete TOPIC`, `group NAME`, `grow TOPIC PARTITIONS`, `flush`, `topics` and `dump TOPIC`, whose
- * answers end with an empty line.
+ * `delete TOPIC`, `group NAME`, `grow TOPIC PARTITIONS`, `deny TOPIC RIGHT`, `state TOPIC`, which
+ * lists its keys with the acknowledgements, `flush`, `topics` and `dump TOPIC`, whose answers end
+ * with an empty line.
  */
 public final class TopicTool {
   private TopicTool() {}
@@ -34,9 +46,19 @@ public final class TopicTool {
       throws IOException, InterruptedException, ExecutionException {
     Map<String, Object> config = Map.of("bootstrap.servers", args[0]);
     Map<String, Object> inBulk =
-        Map.of("bootstrap.servers", args[0], "batch.size", 1 << 18, "linger.ms", 500);
+        Map.of(
+            "bootstrap.servers",
+            args[0],
+            "batch.size",
+            1 << 18,
+            "linger.ms",
+            500,
+            "delivery.timeout.ms",
+            600_000);
     var input = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
     KafkaProducer<String, String> open = null;
+    KafkaConsumer<String, String> state = null;
+    Map<String, String> entries = new TreeMap<>();
     try (Admin admin = Admin.create(config);
         var producer =
             new KafkaProducer<>(inBulk, new StringSerializer(), new ByteArraySerializer())) {
@@ -80,6 +102,24 @@ public final class TopicTool {
                   .partitionsToOffsetAndMetadata()
                   .get()
                   .forEach((partition, at) -> System.out.println(partition + " " + at.offset()));
+          case "deny" -> {
+            var topic = new ResourcePattern(ResourceType.TOPIC, words[1], PatternType.LITERAL);
+            var right = AclOperation.fromString(words[2]);
+            var all =
+                new AccessControlEntry("User:cep", "*", AclOperation.ALL, AclPermissionType.ALLOW);
+            var denied = new AccessControlEntry("User:cep", "*", right, AclPermissionType.DENY);
+            admin
+                .createAcls(List.of(new AclBinding(topic, all), new AclBinding(topic, denied)))
+                .all()
+                .get();
+          }
+          case "state" -> {
+            state = state == null ? consumer(config, new TopicPartition(words[1], 0)) : state;
+            readOn(state, record -> entries.compute(record.key(), (key, old) -> record.value()));
+            entries.forEach(
+                (key, value) ->
+                    System.out.println(key + (key.endsWith("stored.json") ? " " + value : "")));
+          }
           case "flush" -> producer.flush();
           case "topics" -> admin.listTopics().names().get().forEach(System.out::println);
           case "dump" -> dump(config, new TopicPartition(words[1], 0));
@@ -105,14 +145,27 @@ public final class TopicTool {
   }
 
   private static void dump(Map<String, Object> config, TopicPartition partition) {
-    try (var consumer =
-        new KafkaConsumer<>(config, new StringDeserializer(), new StringDeserializer())) {
-      consumer.assign(List.of(partition));
-      consumer.seekToBeginning(List.of(partition));
-      long end = consumer.endOffsets(List.of(partition)).get(partition);
-      while (consumer.position(partition) < end) {
-        consumer.poll(Duration.ofMillis(100)).forEach(each -> System.out.println(each.value()));
-      }
+    try (var consumer = consumer(config, partition)) {
+      readOn(consumer, record -> System.out.println(record.value()));
+    }
+  }
+
+  private static KafkaConsumer<String, String> consumer(
+      Map<String, Object> config, TopicPartition partition) {
+    Map<String, Object> own = new HashMap<>(config);
+    own.putAll(Map.of("fetch.max.wait.ms", 10, "allow.auto.create.topics", false));
+    var consumer = new KafkaConsumer<>(own, new StringDeserializer(), new StringDeserializer());
+    consumer.assign(List.of(partition));
+    consumer.seekToBeginning(List.of(partition));
+    return consumer;
+  }
+
+  private static void readOn(
+      KafkaConsumer<String, String> consumer, Consumer<ConsumerRecord<String, String>> reader) {
+    TopicPartition partition = consumer.assignment().iterator().next();
+    long end = consumer.endOffsets(List.of(partition)).get(partition);
+    while (consumer.position(partition) < end) {
+      consumer.poll(Duration.ofMillis(100)).forEach(reader);
     }
   }
 }

@@ -9,7 +9,6 @@ import cepplanner.runtime.formats.JsonLinesFile;
 import cepplanner.runtime.harness.CrashingEngine;
 import cepplanner.runtime.harness.Fixture;
 import cepplanner.runtime.harness.Project;
-import cepplanner.runtime.store.AtomicFiles;
 import cepplanner.runtime.task.ResultFiles;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
@@ -26,6 +25,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.UUID;
 import org.apache.commons.collections4.SetUtils;
+import org.apache.commons.io.FileUtils;
 import org.junit.jupiter.api.Test;
 
 /** Runs with state: after any crash they give the detections of an unbroken run, with their ids. */
@@ -157,8 +157,8 @@ public class RecoveryTest extends Fixture {
     Set<String> expected = distinct(single, ResultFiles.DETECTIONS);
     assertEquals(12, expected.stream().map(each -> each.split("\"")[7]).distinct().count());
     for (int seed = 0; seed < 4; seed++) {
-      AtomicFiles.delete(dir.resolve("state"));
-      AtomicFiles.delete(dir.resolve("out"));
+      FileUtils.deleteQuietly(dir.resolve("state").toFile());
+      FileUtils.deleteQuietly(dir.resolve("out").toFile());
       CrashingEngine engine = new CrashingEngine(seed, 30, 20);
       // What is sent, and so which faults the seed picks, depends on the clock.
       engine.millisPerStep = 1 + seed;

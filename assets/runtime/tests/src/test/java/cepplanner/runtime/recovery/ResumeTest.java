@@ -11,6 +11,7 @@ import cepplanner.runtime.harness.Project;
 import cepplanner.runtime.harness.Sources;
 import cepplanner.runtime.harness.Sources.Topic;
 import cepplanner.runtime.job.Job;
+import cepplanner.runtime.store.FolderStorage;
 import cepplanner.runtime.store.OffsetHistory;
 import cepplanner.runtime.store.SourceOffset;
 import cepplanner.runtime.store.StateStore;
@@ -23,12 +24,12 @@ import cepplanner.runtime.transport.Batch;
 import cepplanner.runtime.transport.BatchSender;
 import cepplanner.runtime.transport.Message;
 import cepplanner.runtime.transport.Message.Event;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
 /** The offsets from which sources and merges go on. */
@@ -46,6 +47,45 @@ class ResumeTest extends Fixture {
   }
 
   @Test
+  void theClocksLogForgetsOnlyWhatLiesBeforeTheGivenTime() {
+    StateStore store = StateStore.create(FolderStorage.at(dir));
+    WallClockLog log = WallClockLog.of(store, 0, "one");
+    WallClockLog.Source source = log.of("t-0", 7);
+    for (long offset = 0; offset < 1000; offset++) {
+      source.move(offset, 10 * offset);
+      log.persist();
+      log.prune(10 * offset - 1000);
+    }
+    WallClockLog later = WallClockLog.of(store, 0, "two");
+    assertNull(later.of("t-0", 7).moved(0, 860));
+    LongStream.range(899, 1000)
+        .forEach(offset -> assertEquals(10 * offset, later.of("t-0", 7).moved(offset, offset)));
+    assertNull(later.of("t-0", 8).moved(0, 1000), "those moves were of another topic");
+  }
+
+  @Test
+  void whatProducersResendAfterAnOutageIsSortedInAReplayToo() {
+    var context = Sources.context(abc().types(), rejected -> {});
+    Broker.Stored[] all = {
+      stored(0, 100), stored(1, 900), stored(2, 200), stored(3, 950), stored(4, 300)
+    };
+    StateStore store = StateStore.create(FolderStorage.at(dir.resolve("state")));
+    for (String run : List.of("one", "two")) {
+      WallClockLog log = WallClockLog.of(store, 0, run);
+      WallClockLog.Source source = log.of("t-0", 0);
+      if (run.equals("one")) {
+        source.setExtraLateness(1, 800, 0);
+        source.setExtraLateness(3, 0, 0);
+        log.persist();
+      }
+      try (Topic topic = Topic.of("A", context, 0, source)) {
+        assertEquals(
+            List.of("0 at 100", "2 at 200", "1 at 900", "3 at 950", "4 at 950"), read(topic, all));
+      }
+    }
+  }
+
+  @Test
   void aRewindRepeatsWhatTheWallClockDid() {
     var context = Sources.context(abc().types(), rejected -> {});
     long start = System.currentTimeMillis() - 10_000;
@@ -53,27 +93,29 @@ class ResumeTest extends Fixture {
     Broker.Stored[] all = {
       stored(0, start + 1), stored(2, start + 20), stored(3, ahead), stored(4, start + 60)
     };
-    Path file = dir.resolve("clock-0.jsonl");
+    StateStore store = StateStore.create(FolderStorage.at(dir.resolve("state")));
     List<String> first = new ArrayList<>();
-    try (WallClockLog log = new WallClockLog(file, "one", true);
-        Topic topic = Topic.of("A", context, start, log)) {
+    WallClockLog written = WallClockLog.of(store, 0, "one");
+    WallClockLog.Source own = written.of("t-0", 0);
+    try (Topic topic = Topic.of("A", context, start, own)) {
       first.addAll(read(topic, all[0]));
-      log.record("t-0", 2, start + 50);
+      own.move(2, start + 50);
       topic.source().moveTo(start + 50);
       first.addAll(read(topic, all[1], all[2], all[3]));
+      written.persist();
     }
     assertEquals(
         List.of("0 at " + (start + 1), "2 at " + (start + 50), "4 at " + (start + 60)), first);
-    try (WallClockLog log = new WallClockLog(file, "two", true);
-        Topic topic = Topic.of("A", context, start, log)) {
-      assertTrue(log.wall("t-0", 3, ahead + 1, false) < ahead);
+    WallClockLog.Source log = WallClockLog.of(store, 0, "two").of("t-0", 0);
+    try (Topic topic = Topic.of("A", context, start, log)) {
+      assertTrue(log.wall(3, ahead + 1, false) < ahead);
       assertEquals(first, read(topic, all));
     }
   }
 
   @Test
   void fewOffsetsAreKeptAndNoneIsMuchTooOld() {
-    OffsetHistory history = new OffsetHistory(StateStore.create(dir), "t-0");
+    OffsetHistory history = new OffsetHistory(StateStore.create(FolderStorage.at(dir)), "t-0");
     for (long stamp = 0; stamp <= 400; stamp++) {
       history.add(SourceOffset.joining(stamp, stamp));
     }
@@ -98,7 +140,8 @@ class ResumeTest extends Fixture {
     Set<String> expected = RecoveryTest.ofOneEngine(project);
     Job job = project.job("--readers", "2", "--batch", "1");
     Bundle bundle = job.bundle();
-    Job kept = new StateFolder(dir.resolve("state")).attach(job, null, note -> {});
+    Job kept =
+        new StoredState(FolderStorage.at(dir.resolve("state"))).attach(job, null, note -> {});
     List<byte[]> batches = new ArrayList<>();
     var edges = bundle.manifest().edges();
     for (int index : new int[] {1, 0}) {

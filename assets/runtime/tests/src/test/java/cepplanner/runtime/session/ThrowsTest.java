@@ -87,6 +87,9 @@ class ThrowsTest extends Fixture {
           when A(Math.floorDiv(1, v) > 0) then                                         | condition   | 2
           when $a : A() A(this == $a, Math.floorDiv(v, $a.v) > 0) then                 | condition   | 2
           when $a : A() not A(this == $a, Math.floorDiv(v, $a.v) > 0) then             | condition   | 1
+          when $a : A($q : Math.floorDiv(1, v)) A(this == $a, v == $q) then            | condition   | 2
+          when accumulate(A($v : v); $s : sum(Math.floorDiv(1, $v)); $s > 1) then                    | condition   | 1
+          when accumulate(A($v : v) over window:length(1); $s : sum(Math.floorDiv(1, $v)), count(); $s > 0) then | condition | 2
           when $a : A() eval(1 / $a.getV() > 0) then                                   | condition   | 2
           when $a : A() Integer() from Math.floorDiv(1, $a.v) then                     | condition   | 2
           when $a : A() if (Math.floorDiv(1, $a.getV()) > 0) break[one] then then[one] | condition   | 3

@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
+import cepplanner.runtime.binding.FlatRecord;
 import cepplanner.runtime.binding.StreamTypes;
 import cepplanner.runtime.bundle.Bundle;
 import cepplanner.runtime.errors.RunFailure;
@@ -139,7 +140,7 @@ class SharedCasesTest extends Fixture {
 
   private static String show(Event event) {
     Map<String, String> fields = new TreeMap<>();
-    addFields(FactJson.plain().tree(event.fact()), "", fields);
+    addFields(FactJson.plain().tree(FlatRecord.objectOf(event.fact())), "", fields);
     StringBuilder shown = new StringBuilder(event.stream() + " " + fields.remove("time"));
     fields.forEach((key, value) -> shown.append(" " + key + "=" + value));
     return shown.toString();

@@ -12,7 +12,8 @@ import cepplanner.runtime.harness.Project;
 import cepplanner.runtime.job.Job;
 import cepplanner.runtime.json.Json;
 import cepplanner.runtime.recovery.Acknowledgements;
-import cepplanner.runtime.recovery.StateFolder;
+import cepplanner.runtime.recovery.StoredState;
+import cepplanner.runtime.store.FolderStorage;
 import cepplanner.runtime.store.StateKey;
 import cepplanner.runtime.store.StateStore;
 import cepplanner.runtime.transport.Batch;
@@ -50,7 +51,7 @@ class TasksTest extends Fixture {
   private void deliver(Job job, RulesTask task) {
     var edges = job.bundle().manifest().edges();
     var reader =
-        new ReaderTask(job, null, 0, edges, (id, batch) -> task.accept(batch), batch -> {});
+        new ReaderTask(job, false, 0, edges, (id, batch) -> task.accept(batch), batch -> {});
     do {
       clock.advance(job.transport().delayMillis());
     } while (reader.step() != ReaderTask.Step.ENDED);
@@ -98,7 +99,7 @@ class TasksTest extends Fixture {
     while (task.isAlive() && task.getState() != Thread.State.TIMED_WAITING) {
       Thread.onSpinWait();
     }
-    assertHas(failureOf(() -> new StateFolder(state)), "is no folder");
+    assertHas(failureOf(() -> new StoredState(FolderStorage.at(state))), "is no folder");
     Files.delete(state);
     Files.move(away, state);
     write.get();
@@ -215,7 +216,7 @@ class TasksTest extends Fixture {
       sent.forEach(sink::accept);
     }
     assertEquals(5, settled(job));
-    StateStore next = StateStore.create(dir.resolve("state"));
+    StateStore next = StateStore.create(FolderStorage.at(dir.resolve("state")));
     next.write(StateKey.HANDOVER_DEADLINE, clock.millis() + 1);
     assertTrue(new RulesTask(job, "m", "m", 0, sent::add).open());
     assertEquals(5, next.read(StateKey.OLD_TASK_STAMP.of("m"), Long.class));

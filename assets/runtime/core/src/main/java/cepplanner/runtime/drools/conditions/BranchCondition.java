@@ -28,7 +28,7 @@ final class BranchCondition extends EvalCondition {
     try {
       return test.isAllowed(tuple, resolver, context);
     } catch (RuntimeException e) {
-      if (ThrowHandler.ask(resolver, this, e, tuple, null)) {
+      if (ThrowHandler.ask(this, e, tuple, null)) {
         return false;
       }
       throw e;

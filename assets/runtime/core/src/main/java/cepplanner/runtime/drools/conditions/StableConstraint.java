@@ -9,6 +9,7 @@ import org.drools.base.base.ValueResolver;
 import org.drools.base.reteoo.BaseTuple;
 import org.drools.base.rule.Declaration;
 import org.drools.base.rule.accessor.ReadAccessor;
+import org.drools.base.util.IndexedValueReader;
 import org.drools.base.util.index.ConstraintTypeOperator;
 import org.drools.compiler.rule.builder.EvaluatorWrapper;
 import org.drools.mvel.ConditionEvaluator;
@@ -83,7 +84,7 @@ final class StableConstraint extends MVELConstraint {
       return answer != null ? answer : evaluator(resolver).evaluate(handle, resolver, tuple);
     } catch (RuntimeException e) {
       var thrown = new ConstraintEvaluationException(expression, getEvaluationContext(), e);
-      if (ThrowHandler.ask(resolver, this, thrown, tuple, handle.getObject())) {
+      if (ThrowHandler.ask(this, thrown, tuple, handle.getObject())) {
         return false;
       }
       throw thrown;
@@ -128,6 +129,30 @@ final class StableConstraint extends MVELConstraint {
   public ConstraintTypeOperator getConstraintType() {
     boolean isKeptOut = getField() != null && reading.indexReader() == null;
     return isKeptOut ? ConstraintTypeOperator.UNKNOWN : super.getConstraintType();
+  }
+
+  /** A fact whose value throws joins nothing. */
+  @Override
+  public IndexedValueReader getFieldIndex() {
+    IndexedValueReader plain = super.getFieldIndex();
+    return new IndexedValueReader(plain.getLeftExtractor(), plain.getRightExtractor()) {
+      @Override
+      public Object indexedValueOf(BaseTuple tuple, boolean left) {
+        try {
+          return super.indexedValueOf(tuple, left);
+        } catch (RuntimeException e) {
+          var thrown = new ConstraintEvaluationException(expression, getEvaluationContext(), e);
+          if (ThrowHandler.ask(
+              StableConstraint.this,
+              thrown,
+              left ? tuple : null,
+              tuple.getFactHandle().getObject())) {
+            return getConstraintType() == ConstraintTypeOperator.EQUAL ? new Object() : null;
+          }
+          throw thrown;
+        }
+      }
+    };
   }
 
   @Override

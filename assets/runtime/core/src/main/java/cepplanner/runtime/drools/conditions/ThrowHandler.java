@@ -3,14 +3,12 @@ package cepplanner.runtime.drools.conditions;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import org.drools.base.base.ValueResolver;
 import org.drools.base.reteoo.BaseTuple;
-import org.kie.api.runtime.KieRuntime;
 
 /** Decides whether a session goes on when a part of a rule throws. */
 public interface ThrowHandler {
-  /** Its key in a session's environment. */
-  String KEY = "cepplanner.thrown";
+  /** That of the session which this thread drives, or null. An index does not know its session. */
+  ThreadLocal<ThrowHandler> CURRENT = new ThreadLocal<>();
 
   /**
    * If so, a test is false and a consequence has ended.
@@ -20,10 +18,9 @@ public interface ThrowHandler {
   boolean goesOn(Object test, Throwable thrown, List<Object> facts);
 
   /** Asks the session's handler, if it has one. `tuple` and `fact` may be null. */
-  static boolean ask(
-      ValueResolver session, Object test, Throwable thrown, BaseTuple tuple, Object fact) {
-    if (!(session instanceof KieRuntime runtime)
-        || !(runtime.getEnvironment().get(KEY) instanceof ThrowHandler handler)) {
+  static boolean ask(Object test, Throwable thrown, BaseTuple tuple, Object fact) {
+    ThrowHandler handler = CURRENT.get();
+    if (handler == null) {
       return false;
     }
     List<Object> facts =

@@ -62,7 +62,7 @@ final class JsonReader {
   }
 
   private static boolean isBlank(String line) {
-    return line.isBlank() || COMMENT.matcher(line).matches();
+    return !line.startsWith("{") && (line.isBlank() || COMMENT.matcher(line).matches());
   }
 
   private void findTime(Fields first, Columns named) {
@@ -86,8 +86,11 @@ final class JsonReader {
   /** Null at the end. */
   Entry next() {
     String line = text.nextUnless(JsonReader::isBlank);
-    Entry entry = line == null ? null : parser.json(text.number(), line);
-    if (timeKey != null && entry instanceof Fields record && record.fields().hasNonNull(timeKey)) {
+    if (line == null || timeKey == null) {
+      return line == null ? null : parser.lazyJson(text.number(), line);
+    }
+    Entry entry = parser.json(text.number(), line);
+    if (entry instanceof Fields record && record.fields().hasNonNull(timeKey)) {
       ObjectNode fields = record.fields();
       String time = fields.get(timeKey).asText();
       boolean joins = dayKey != null && fields.hasNonNull(dayKey) && TimeColumns.isOfDay(time);

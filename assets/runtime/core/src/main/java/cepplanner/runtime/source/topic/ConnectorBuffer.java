@@ -5,7 +5,6 @@ import cepplanner.runtime.broker.Broker.Partition;
 import cepplanner.runtime.broker.Broker.Range;
 import cepplanner.runtime.broker.Broker.Stored;
 import cepplanner.runtime.config.LiveConfig;
-import cepplanner.runtime.config.LiveConfig.Span;
 import cepplanner.runtime.store.SourceOffset;
 import cepplanner.runtime.transport.SpillQueue;
 import java.nio.ByteBuffer;
@@ -13,15 +12,19 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.apache.commons.collections4.SetUtils;
 
 /** Records that an engine's own connector has fetched, which a reader polls as from the broker. */
 public final class ConnectorBuffer implements Broker.Fetching {
   private static final int MEMORY_BYTES = 32 << 20;
+  private static final long BEGINNING_MILLIS = 1000;
 
   private static final class Lane {
+    final Partition partition;
     final SpillQueue waiting;
 
     /** The last that were polled, which a reader may not have come to. */
@@ -34,22 +37,42 @@ public final class ConnectorBuffer implements Broker.Fetching {
 
     long pending = -1;
 
-    Lane(long limit) {
+    /** The partition's first offset, and when the broker told it. */
+    long beginning;
+
+    long beginningAt = Long.MIN_VALUE / 2;
+
+    Lane(Partition partition, long limit) {
+      this.partition = partition;
       waiting = new SpillQueue(limit);
     }
   }
 
-  private final List<Span> spans;
+  private final LiveConfig live;
   private final Broker.Reading broker;
+
+  /** By the partitions' numbers, and by the partitions. */
+  private final Map<Integer, Lane> numbered = new HashMap<>();
+
   private final Map<Partition, Lane> lanes = new HashMap<>();
 
+  /** A connector goes on at its old offset in a topic that is made again, so these bypass it. */
+  private final Set<Partition> bypassing = new HashSet<>();
+
+  private final Broker.Reading bypass;
+
   public ConnectorBuffer(LiveConfig live) {
-    spans = live.ofEvents();
+    this.live = live;
     broker = live.broker().read();
-    spans.forEach(span -> lanes.put(span.partition(), new Lane(MEMORY_BYTES / spans.size())));
+    bypass = live.broker().read();
   }
 
-  /** `span` is the partition's index among those of events. */
+  private Lane lane(Partition partition) {
+    return lanes.computeIfAbsent(
+        partition, key -> new Lane(key, MEMORY_BYTES / live.spans().size()));
+  }
+
+  /** `span` is the partition's number in the run. */
   public static byte[] encode(int span, Stored record) {
     byte[] parts = record.parts();
     ByteBuffer bytes = ByteBuffer.allocate(Integer.BYTES + 2 * Long.BYTES + parts.length);
@@ -71,7 +94,10 @@ public final class ConnectorBuffer implements Broker.Fetching {
   }
 
   public void add(byte[] encoded) {
-    lanes.get(spans.get(spanOf(encoded)).partition()).waiting.add(encoded);
+    Lane lane = numbered.computeIfAbsent(spanOf(encoded), number -> lane(live.partitionAt(number)));
+    if (!bypassing.contains(lane.partition)) {
+      lane.waiting.add(encoded);
+    }
   }
 
   /** The records from these places on. */
@@ -89,20 +115,42 @@ public final class ConnectorBuffer implements Broker.Fetching {
   }
 
   @Override
+  public void isOfTopic(Partition partition, String id) {
+    boolean isDeployed =
+        live.spans().stream()
+            .filter(span -> span.partition().topic().equals(partition.topic()))
+            .allMatch(span -> span.topicId() == null || span.topicId().equals(id));
+    if (!isDeployed && bypassing.add(partition)) {
+      lane(partition).waiting.close();
+      lane(partition).polled.clear();
+    }
+  }
+
+  @Override
   public void follow(Map<Partition, Long> offsets) {
-    offsets.forEach((partition, offset) -> lanes.get(partition).next = offset);
+    offsets.forEach((partition, offset) -> lane(partition).next = offset);
+    if (!bypassing.isEmpty()) {
+      Map<Partition, Long> own = new HashMap<>(offsets);
+      own.keySet().retainAll(bypassing);
+      bypass.follow(own);
+    }
   }
 
   @Override
   public Map<Partition, List<Stored>> poll(Set<Partition> wanted) {
-    Map<Partition, List<Stored>> polled = new HashMap<>();
+    Map<Partition, List<Stored>> polled =
+        new HashMap<>(bypass.poll(Set.copyOf(SetUtils.intersection(wanted, bypassing))));
     for (Partition partition : wanted) {
-      Lane lane = lanes.get(partition);
+      Lane lane = lane(partition);
       byte[] encoded;
       for (int count = 0;
           count < TopicInput.ENOUGH && (encoded = lane.waiting.poll()) != null;
           count++) {
         Stored record = decode(encoded);
+        if (record.offset() < lane.next) {
+          continue;
+        }
+        requireNoneDeleted(lane, record.offset());
         lane.next = record.offset() + 1;
         polled.computeIfAbsent(partition, key -> new ArrayList<>()).add(record);
         lane.polled.add(encoded);
@@ -115,16 +163,34 @@ public final class ConnectorBuffer implements Broker.Fetching {
     return polled;
   }
 
+  /** The connector passes over what Kafka has deleted, but transactions leave gaps too. */
+  private void requireNoneDeleted(Lane lane, long offset) {
+    long due = position(lane.partition);
+    if (offset > due) {
+      if (EndOffsetMonitor.now() - lane.beginningAt > BEGINNING_MILLIS) {
+        lane.beginning = broker.beginnings(List.of(lane.partition)).get(lane.partition);
+        lane.beginningAt = EndOffsetMonitor.now();
+      }
+      if (lane.beginning > due) {
+        throw new Broker.OffsetGone(lane.partition.name(), due).failure();
+      }
+    }
+  }
+
   @Override
   public long position(Partition partition) {
-    return Math.max(lanes.get(partition).next, lanes.get(partition).emptyUpTo);
+    return bypassing.contains(partition)
+        ? bypass.position(partition)
+        : Math.max(lane(partition).next, lane(partition).emptyUpTo);
   }
 
   /** Transactions leave offsets without a record, which only the broker can tell from a delay. */
   @Override
   public boolean hasReached(Partition partition, long offset) {
-    Lane lane = lanes.get(partition);
-    if (position(partition) < offset && lane.pending < lane.next) {
+    Lane lane = lane(partition);
+    if (!bypassing.contains(partition)
+        && position(partition) < offset
+        && lane.pending < lane.next) {
       List<Stored> first =
           read(List.of(new Range(partition, position(partition), offset)), 1).get(partition);
       if (first.isEmpty()) {
@@ -144,6 +210,7 @@ public final class ConnectorBuffer implements Broker.Fetching {
   @Override
   public void close() {
     lanes.values().forEach(lane -> lane.waiting.close());
+    bypass.close();
     broker.close();
   }
 }

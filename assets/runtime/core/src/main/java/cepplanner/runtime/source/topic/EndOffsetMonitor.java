@@ -6,7 +6,6 @@ import cepplanner.runtime.broker.Broker.Stored;
 import cepplanner.runtime.config.LiveConfig;
 import cepplanner.runtime.config.LiveConfig.Span;
 import cepplanner.runtime.errors.RunFailure;
-import cepplanner.runtime.json.Json;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -18,12 +17,15 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.Collectors;
 
 /**
- * Asks the broker, on a thread of its own, where every partition ends. Only its answer shows that a
- * partition is quiet: an empty poll may be an outage, during which no absence must be reported.
+ * Asks the broker, on a thread of its own, which partitions there are and where they end. Only its
+ * answer shows that a partition is quiet: an empty poll may be an outage, during which no absence
+ * must be reported.
  */
 final class EndOffsetMonitor implements AutoCloseable {
-  private static final long PERIOD_MILLIS = 250;
-  private static final int ANSWERS_PER_CHECK = 40;
+  static final long PERIOD_MILLIS = 250;
+
+  /** Records wait for an answer, which a run with little lateness would feel. */
+  private static final long SHORT_PERIOD_MILLIS = 50;
 
   /** Enough to see past a few records that are rejected or that end a transaction. */
   private static final int TAIL = 16;
@@ -35,35 +37,53 @@ final class EndOffsetMonitor implements AutoCloseable {
   private static final long LONGEST_RETRY_MILLIS = 30_000;
 
   /**
+   * A time in which the broker did not answer.
+   *
+   * @param calmFrom when producers have had the time to resend what it held up
+   */
+  record Outage(long millis, long calmFrom) {
+    static final Outage NONE = new Outage(0, Long.MIN_VALUE);
+  }
+
+  /**
    * One answer. Its times are those of {@link #now}.
    *
+   * @param spans the partitions of events, with those that their topics no longer have
+   * @param ends of the partitions that exist
    * @param open the partitions with an open transaction, which holds records back
-   * @param calmFrom when producers have had the time to resend what the last outage held up
+   * @param outage the last
    * @param tails the last records of each, if they were wanted
    */
   record EndOffsets(
+      List<Span> spans,
       Map<Partition, Long> ends,
       Set<Partition> open,
       long asked,
       long answered,
-      long calmFrom,
-      Map<Span, List<Stored>> tails) {}
+      Outage outage,
+      Map<Span, List<Stored>> tails) {
+    long end(Span span) {
+      return ends.getOrDefault(span.partition(), 0L);
+    }
+  }
 
   private final LiveConfig live;
+  private final long periodMillis;
+  private final TopicChanges topics;
   private final Queue<String> warnings = new ConcurrentLinkedQueue<>();
   private final Set<String> warned = new HashSet<>();
   private final Map<Span, Long> tailEnds = new HashMap<>();
   private final Map<Span, List<Stored>> tails = new HashMap<>();
-  private Map<Partition, Long> ends = Map.of();
   private Long lastAnswered;
-  private long calmFrom = Long.MIN_VALUE;
+  private Outage outage = Outage.NONE;
   private volatile boolean wantsTails;
-  private volatile RunFailure fault;
   private volatile EndOffsets latest;
   private volatile boolean closed;
 
-  EndOffsetMonitor(LiveConfig live) {
+  EndOffsetMonitor(LiveConfig live, long lateness) {
     this.live = live;
+    periodMillis = lateness < 4 * PERIOD_MILLIS ? SHORT_PERIOD_MILLIS : PERIOD_MILLIS;
+    topics = new TopicChanges(live, this::warn);
     Thread thread = new Thread(this::run, "cep-end-offsets");
     thread.setDaemon(true);
     thread.start();
@@ -83,13 +103,6 @@ final class EndOffsetMonitor implements AutoCloseable {
     wantsTails = wanted;
   }
 
-  /** Fails once reading on would be wrong. */
-  void check() {
-    if (fault != null) {
-      throw fault;
-    }
-  }
-
   /** The next thing that the operator should know, or null. */
   String warning() {
     return warnings.poll();
@@ -97,57 +110,69 @@ final class EndOffsetMonitor implements AutoCloseable {
 
   private void run() {
     try (Broker.Reading broker = live.broker().read()) {
-      for (long answers = 0; !closed; answers++) {
+      for (; !closed; Thread.sleep(periodMillis)) {
         try {
-          EndOffsets answer = ask(broker);
-          if (answers % ANSWERS_PER_CHECK == 0 || hasShrunk(answer)) {
-            checkForUnread(broker);
-          }
-          latest = answer;
-        } catch (RunFailure e) {
+          latest = ask(broker);
+        } catch (RuntimeException e) {
           latest = null;
           warn(RunFailure.asWarning(e));
         }
-        Thread.sleep(PERIOD_MILLIS);
       }
-    } catch (InterruptedException | RuntimeException e) {
+    } catch (InterruptedException e) {
       latest = null;
-      warn(RunFailure.describe(e));
     }
   }
 
-  private boolean hasShrunk(EndOffsets answer) {
-    return latest == null
-        || latest.ends().entrySet().stream()
-            .anyMatch(end -> answer.ends().get(end.getKey()) < end.getValue());
-  }
-
   private EndOffsets ask(Broker.Reading broker) {
-    long asked = now();
-    List<Partition> all = live.spans().stream().map(Span::partition).toList();
-    // In this order, what is written in between does not pass for an open transaction.
-    Map<Partition, Long> written = broker.highWatermarks(all);
-    ends = broker.ends(all);
-    Set<Partition> open =
-        all.stream().filter(each -> written.get(each) > ends.get(each)).collect(Collectors.toSet());
+    if (latest == null) {
+      topics.haveChanged(broker);
+    }
+    long asked;
+    Map<Partition, Long> written;
+    Map<Partition, Long> ends;
+    // The ends count only if the topics are still the same afterwards.
+    do {
+      asked = now();
+      // In this order, what is written in between does not pass for an open transaction.
+      written = broker.highWatermarks(topics.partitions());
+      ends = broker.ends(topics.partitions());
+    } while (topics.haveChanged(broker));
+    topics.checkReferences(ends);
     boolean withTails = wantsTails;
     if (withTails) {
-      readTails(broker);
+      readTails(broker, ends);
     }
     long answered = now();
     long gap = lastAnswered == null ? 0 : answered - lastAnswered;
     if (gap > Math.max(SLOW_MILLIS, live.idleMillis() / 2)) {
-      calmFrom = Math.max(calmFrom, answered + Math.min(gap, LONGEST_RETRY_MILLIS));
+      long calmFrom = answered + Math.min(gap, LONGEST_RETRY_MILLIS);
+      long millis = gap + (answered - gap < outage.calmFrom() ? outage.millis() : 0);
+      outage = new Outage(millis, Math.max(outage.calmFrom(), calmFrom));
     }
     lastAnswered = answered;
     return new EndOffsets(
-        ends, open, asked, answered, calmFrom, withTails ? Map.copyOf(tails) : null);
+        topics.spans(),
+        ends,
+        open(written, ends),
+        asked,
+        answered,
+        outage,
+        withTails ? Map.copyOf(tails) : null);
   }
 
-  private void readTails(Broker.Reading broker) {
+  private static Set<Partition> open(Map<Partition, Long> written, Map<Partition, Long> ends) {
+    return ends.keySet().stream()
+        .filter(each -> written.get(each) > ends.get(each))
+        .collect(Collectors.toSet());
+  }
+
+  private void readTails(Broker.Reading broker, Map<Partition, Long> ends) {
     List<Span> grown =
-        live.ofEvents().stream()
-            .filter(span -> ends.get(span.partition()) > tailEnds.getOrDefault(span, span.from()))
+        topics.spans().stream()
+            .filter(
+                span ->
+                    ends.getOrDefault(span.partition(), 0L)
+                        > tailEnds.getOrDefault(span, span.from()))
             .toList();
     if (grown.isEmpty()) {
       return;
@@ -164,35 +189,6 @@ final class EndOffsetMonitor implements AutoCloseable {
       tails.put(span, read.get(span.partition()));
       tailEnds.put(span, ends.get(span.partition()));
     }
-  }
-
-  /** Looks for records that the run will never read. */
-  private void checkForUnread(Broker.Reading broker) {
-    Map<String, List<Span>> byTopic =
-        live.spans().stream().collect(Collectors.groupingBy(span -> span.partition().topic()));
-    byTopic.forEach(
-        (topic, spans) -> {
-          String id = broker.id(topic);
-          try {
-            spans.get(0).requireTopic(id);
-          } catch (RunFailure replaced) {
-            fault = replaced;
-          }
-          String has = "the topic " + Json.quote(topic) + " has new ";
-          if (broker.partitions(topic).size() > spans.size()) {
-            String what = has + "partitions, which are not read";
-            String help =
-                "with `state`, ./run handover takes them in; otherwise stop and deploy again";
-            warn(RunFailure.message("error", "partitions", what, null, help));
-          }
-          if (spans.stream()
-              .anyMatch(span -> !span.events() && ends.get(span.partition()) > span.end())) {
-            String what = has + "reference facts, which are not loaded";
-            String help =
-                "make the stream \"live\"; or stop, and deploy again without the old state";
-            warn(RunFailure.message("warning", "reference", what, null, help));
-          }
-        });
   }
 
   synchronized void warn(String text) {

@@ -6,10 +6,10 @@ import cepplanner.runtime.config.LiveConfig.Span;
 import cepplanner.runtime.source.SourceContext;
 import cepplanner.runtime.source.SourceReader;
 import cepplanner.runtime.source.topic.EndOffsetMonitor.EndOffsets;
-import cepplanner.runtime.store.WallClockLog;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * Moves the time of quiet partitions on: to a little before the newest event of any partition, and
@@ -21,7 +21,6 @@ final class IdleWatermarks {
   private final LiveConfig live;
   private final long start;
   private final SourceContext context;
-  private final WallClockLog log;
   private final Map<Span, Activity> activities = new HashMap<>();
   private final Map<SourceReader, Long> moved = new HashMap<>();
   private EndOffsets answer;
@@ -36,27 +35,29 @@ final class IdleWatermarks {
     List<Stored> seen;
   }
 
-  IdleWatermarks(LiveConfig live, long start, WallClockLog log, SourceContext context) {
+  IdleWatermarks(LiveConfig live, long start, SourceContext context) {
     this.live = live;
     this.start = start;
     this.context = context;
-    this.log = log;
     newest = start;
     // A start that was set waits for its first event.
     ticking = context.config().start() == null;
-    live.ofEvents().forEach(span -> activities.put(span, new Activity()));
   }
 
   /** Answers may be left out, and given twice. */
   void hear(EndOffsets next) {
     if (next != answer) {
+      if (answer == null || answer.spans() != next.spans()) {
+        activities.keySet().retainAll(Set.copyOf(next.spans()));
+        next.spans().forEach(span -> activities.putIfAbsent(span, new Activity()));
+      }
       answer = next;
       activities.forEach(this::hear);
     }
   }
 
   private void hear(Span span, Activity own) {
-    long end = answer.ends().get(span.partition());
+    long end = answer.end(span);
     List<Stored> tail =
         answer.tails() == null ? null : answer.tails().getOrDefault(span, List.of());
     if (end != own.end) {
@@ -91,12 +92,13 @@ final class IdleWatermarks {
   }
 
   private long quietMillis(Activity own) {
-    return Math.max(0, answer.asked() - Math.max(own.activeAt, answer.calmFrom()));
+    return Math.max(0, answer.asked() - Math.max(own.activeAt, answer.outage().calmFrom()));
   }
 
   boolean isIdle(Span span) {
     return live.idleMillis() >= 0
-        && answer.asked() >= answer.calmFrom()
+        && activities.containsKey(span)
+        && answer.asked() >= answer.outage().calmFrom()
         && !answer.open().contains(span.partition())
         && quietMillis(activities.get(span)) >= live.idleMillis();
   }
@@ -120,7 +122,7 @@ final class IdleWatermarks {
       return skipped;
     }
     moved.put(source, time);
-    log.record(source.name(), offset, time);
+    records.log.move(offset, time);
     source.moveTo(time);
     return true;
   }

@@ -31,7 +31,7 @@ final class OffsetCommitter implements AutoCloseable {
       for (Map<Partition, Long> done = Map.of(); !closed; Thread.sleep(PERIOD_MILLIS)) {
         Map<Partition, Long> next = positions;
         try {
-          if (!next.equals(done)) {
+          if (!next.isEmpty() && !next.equals(done)) {
             connection.commit(next);
             done = next;
           }

@@ -43,16 +43,22 @@ public final class PartitionReader implements RecordReader {
   private Stored last;
 
   /** Null for a look at records that moves no clock. */
-  private final WallClockLog log;
+  final WallClockLog.Source log;
 
   /** Of the next record, as far as is known; and the first whose recorded move is still to come. */
   private long offset;
 
   private long unmoved;
 
+  /** Records from this offset on wait until the broker has said of which topic they are. */
+  long confirmed = Long.MAX_VALUE;
+
+  /** A hash of the id of the topic that its offsets are of, or 0. */
+  long topic;
+
   /** `newest` is the time that the first record is held against, or {@link TimeParser#NO_TIME}. */
   public PartitionReader(
-      LiveConfig live, Span span, SourceContext context, long newest, WallClockLog log) {
+      LiveConfig live, Span span, SourceContext context, long newest, WallClockLog.Source log) {
     this.log = log;
     offset = span.from();
     unmoved = offset;
@@ -100,6 +106,20 @@ public final class PartitionReader implements RecordReader {
     return news;
   }
 
+  /** Whether a record can be read now. */
+  boolean isReady() {
+    return !waiting.isEmpty() && waiting.peek().offset() < confirmed;
+  }
+
+  void dropUnconfirmed() {
+    waiting.removeIf(record -> record.offset() >= confirmed);
+  }
+
+  /** The offset after all that it has been given. */
+  long fetched() {
+    return waiting.isEmpty() ? offset : waiting.getLast().offset() + 1;
+  }
+
   int waiting() {
     return waiting.size();
   }
@@ -111,18 +131,18 @@ public final class PartitionReader implements RecordReader {
 
   @Override
   public Entry next() {
-    long upTo = waiting.isEmpty() ? offset : waiting.peek().offset();
+    long upTo = isReady() ? waiting.peek().offset() : offset;
     if (log != null && upTo >= unmoved) {
-      Long time = log.moved(span.partition().name(), unmoved, upTo);
+      Long time = log.moved(unmoved, upTo);
       unmoved = upTo + 1;
       if (time != null) {
         return new Moved(upTo, "", time);
       }
     }
-    Stored record = waiting.poll();
-    if (record == null) {
+    if (!isReady()) {
       return null;
     }
+    Stored record = waiting.remove();
     last = record;
     offset = record.offset() + 1;
     Entry entry = parser.parse(record);
@@ -139,7 +159,7 @@ public final class PartitionReader implements RecordReader {
 
   @Override
   public SourceOffset.Place place() {
-    return new SourceOffset.Place(offset, 0, newest, leapt);
+    return new SourceOffset.Place(offset, topic, newest, leapt);
   }
 
   @Override
@@ -153,6 +173,11 @@ public final class PartitionReader implements RecordReader {
   @Override
   public Dialect dialect() {
     return dialect;
+  }
+
+  @Override
+  public long extraLateness() {
+    return log == null ? 0 : log.extraLateness(last.offset());
   }
 
   @Override
@@ -175,7 +200,7 @@ public final class PartitionReader implements RecordReader {
     boolean leaps = newest != NO_TIME && time > newest + YEAR;
     if (log != null) {
       boolean isAhead = time > now + Math.min(SKEW_MILLIS, aheadMillis);
-      now = log.wall(span.partition().name(), last.offset(), now, leaps || isAhead);
+      now = log.wall(last.offset(), now, leaps || isAhead);
     }
     if (time > now + aheadMillis) {
       throw new BadRecord(

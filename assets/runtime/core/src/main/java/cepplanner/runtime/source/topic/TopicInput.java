@@ -10,16 +10,13 @@ import cepplanner.runtime.config.LiveConfig;
 import cepplanner.runtime.config.LiveConfig.Span;
 import cepplanner.runtime.metrics.TaskMetrics;
 import cepplanner.runtime.source.Input;
-import cepplanner.runtime.source.Pass;
 import cepplanner.runtime.source.SourceContext;
-import cepplanner.runtime.source.SourceReader;
 import cepplanner.runtime.source.topic.EndOffsetMonitor.EndOffsets;
 import cepplanner.runtime.store.SourceOffset;
 import cepplanner.runtime.store.WallClockLog;
 import cepplanner.runtime.transport.Message.Stamped;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -28,82 +25,81 @@ import java.util.Map;
 import java.util.PriorityQueue;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.UnaryOperator;
+import java.util.function.IntPredicate;
+import java.util.function.LongSupplier;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** A reader's partitions as one: their reference facts, then their events in the run's order. */
 public final class TopicInput implements Input {
   /** A partition with this many records waiting is not fetched from. */
   static final int ENOUGH = 500;
 
-  private static final int REFERENCES_AT_ONCE = 5000;
-
   /** After so long without a message, what the partitions get may be records that give no time. */
   private static final long HELD_MILLIS = 500;
 
-  private final class Lane {
-    final Span span;
-    final PartitionReader records;
-    final SourceReader source;
-    Stamped head;
-
-    /** Of the reference facts. */
-    long offset;
-
-    Lane(Span span, Pass pass) {
-      this.span = span;
-      offset = span.beginning();
-      records = new PartitionReader(live, span, context, start, pass == Pass.EVENTS ? log : null);
-      source = new SourceReader(span.partition().name(), records, pass, start, context);
-    }
-  }
-
+  private final PartitionLane.Shared shared;
   private final LiveConfig live;
-  private final long start;
   private final SourceContext context;
-  private final Consumer<String> warnings;
-  private final Deque<Lane> references = new ArrayDeque<>();
-  private final Map<Partition, Lane> lanes = new HashMap<>();
-  private final List<Lane> starved = new ArrayList<>();
-  private final PriorityQueue<Lane> ready =
-      new PriorityQueue<>(Comparator.comparing(lane -> lane.head, Stamped.ORDER));
-  private final WallClockLog log;
+  private final IntPredicate isOwn;
+  private final Start from;
+  private final LongSupplier passed;
+  private final Deque<ReferenceLoader> references = new ArrayDeque<>();
+  private final Map<Partition, PartitionLane> lanes = new HashMap<>();
+  private final List<PartitionLane> starved = new ArrayList<>();
+  private final PriorityQueue<PartitionLane> ready =
+      new PriorityQueue<>((one, other) -> Stamped.ORDER.compare(one.head, other.head));
   private final IdleWatermarks idleWatermarks;
   private final Broker.Fetching broker;
   private final EndOffsetMonitor monitor;
   private final OffsetCommitter committer;
   private final Set<String> told = new HashSet<>();
-  private boolean following;
+
+  /** The last answer that the lanes have heard, and the last by which their times have moved. */
+  private EndOffsets heard;
+
+  private EndOffsets heeded;
+
+  /** Whether the reference facts have been read. */
+  private boolean isFollowing;
+
+  private boolean lanesHaveChanged;
+
+  /** A poll's failure, which a topic that has been made again would explain; or null. */
+  private Broker.OffsetGone gone;
+
+  private long goneAt;
 
   /** Since when it has had nothing to give, or null. */
   private Long heldSince;
 
-  /** `share` picks this reader's partitions from those of the run. */
+  /**
+   * @param isOwn picks this reader's partitions by their numbers
+   * @param passed the latest stamp that this reader or an earlier one may have sent
+   */
   public TopicInput(
       LiveConfig live,
-      UnaryOperator<List<Span>> share,
+      IntPredicate isOwn,
       long start,
       WallClockLog log,
       SourceContext context,
       Consumer<String> warnings,
       Start from,
+      LongSupplier passed,
       Broker.Fetching broker) {
-    this.context = context;
-    this.warnings = warnings;
+    shared = new PartitionLane.Shared(live, start, log, context, warnings);
     this.live = live;
-    this.start = start;
-    this.log = log;
-    for (Span span : from.resumes() ? List.<Span>of() : share.apply(live.ofReferences())) {
-      references.add(new Lane(span, Pass.REFERENCE));
-    }
-    for (Span span : share.apply(live.ofEvents())) {
-      lanes.put(span.partition(), new Lane(span, Pass.EVENTS));
-    }
-    lanes.values().forEach(lane -> lane.source.resume(from));
-    starved.addAll(lanes.values());
-    idleWatermarks = new IdleWatermarks(live, start, log, context);
+    this.context = context;
+    this.isOwn = isOwn;
+    this.from = from;
+    this.passed = passed;
     this.broker = broker;
-    monitor = new EndOffsetMonitor(live);
+    List<Span> loaded = from.resumes() ? List.of() : live.ofReferences();
+    IntStream.range(0, loaded.size())
+        .filter(isOwn)
+        .forEach(index -> references.add(new ReferenceLoader(shared, loaded.get(index))));
+    idleWatermarks = new IdleWatermarks(live, start, context);
+    monitor = new EndOffsetMonitor(live, context.config().lateness());
     committer = new OffsetCommitter(live.broker(), monitor::warn);
   }
 
@@ -126,7 +122,33 @@ public final class TopicInput implements Input {
 
   @Override
   public Stamped next() {
-    monitor.check();
+    passWarningsOn();
+    EndOffsets answer = monitor.latest();
+    if (answer != null && answer != heard) {
+      hear(answer);
+    }
+    for (; heard != null && !references.isEmpty(); references.remove()) {
+      Stamped fact = references.peek().next(broker);
+      if (fact != null) {
+        return fact;
+      }
+    }
+    if (lanesHaveChanged) {
+      follow();
+    }
+    // Any partition without a next message could still give an earlier one than the others.
+    if (heard == null || (!refill() && !(fetch() && refill()) && !(moveIdleOn() && refill()))) {
+      heldSince = heldSince == null ? EndOffsetMonitor.now() : heldSince;
+      return null;
+    }
+    heldSince = null;
+    PartitionLane first = ready.remove();
+    starved.add(first);
+    return first.head;
+  }
+
+  private void passWarningsOn() {
+    Consumer<String> warnings = shared.warnings();
     for (String warning; (warning = monitor.warning()) != null; ) {
       warnings.accept(warning);
     }
@@ -136,57 +158,62 @@ public final class TopicInput implements Input {
           .filter(told::add)
           .forEach(note -> warnings.accept("note: " + note));
     }
-    while (!references.isEmpty()) {
-      Stamped fact = nextReference(references.peek());
-      if (fact != null) {
-        return fact;
-      }
-      references.remove();
-    }
-    if (!following) {
-      following = true;
-      broker.follow(positions());
-    }
-    // Any partition without a next message could still give an earlier one than the others.
-    if (!refill() && !(fetch() && refill()) && !(moveIdleOn() && refill())) {
-      heldSince = heldSince == null ? EndOffsetMonitor.now() : heldSince;
-      return null;
-    }
-    heldSince = null;
-    Lane first = ready.remove();
-    starved.add(first);
-    return first.head;
   }
 
-  /** The offset of the next record of each partition. */
-  private Map<Partition, Long> positions() {
+  private void hear(EndOffsets answer) {
+    if (heard == null || heard.spans() != answer.spans()) {
+      addLanes(answer.spans());
+      lanesHaveChanged = true;
+    }
+    heard = answer;
+    for (Span span : answer.spans()) {
+      PartitionLane lane = lanes.get(span.partition());
+      if (lane != null) {
+        lane.hear(answer, span);
+      }
+    }
+    if (gone != null && !lanesHaveChanged && answer.asked() > goneAt) {
+      throw gone.failure();
+    }
+  }
+
+  private void addLanes(List<Span> spans) {
+    Map<Partition, Span> deployed = new HashMap<>();
+    live.ofEvents().forEach(span -> deployed.put(span.partition(), span));
+    for (Span span : spans) {
+      Partition partition = span.partition();
+      if (!lanes.containsKey(partition) && isOwn.test(live.numberOf(partition))) {
+        var lane = new PartitionLane(shared, span, deployed.get(partition), from, passed);
+        lanes.put(partition, lane);
+        starved.add(lane);
+      }
+    }
+  }
+
+  private void follow() {
+    lanesHaveChanged = false;
+    gone = null;
     Map<Partition, Long> offsets = new HashMap<>();
-    lanes.forEach((partition, lane) -> offsets.put(partition, lane.records.place().offset()));
-    return offsets;
-  }
-
-  private Stamped nextReference(Lane lane) {
-    Stamped fact;
-    while ((fact = lane.source.next()) == null && !lane.records.ended()) {
-      Range rest = new Range(lane.span.partition(), lane.offset, lane.span.end());
-      List<Stored> more = broker.read(List.of(rest), REFERENCES_AT_ONCE).get(rest.partition());
-      if (more.isEmpty()) {
-        lane.records.end();
-      } else {
-        lane.records.add(more);
-        lane.offset = more.get(more.size() - 1).offset() + 1;
+    isFollowing = true;
+    for (PartitionLane lane : lanes.values()) {
+      if (lane.isFetched()) {
+        broker.isOfTopic(lane.span.partition(), lane.span.topicId());
+        offsets.put(lane.span.partition(), lane.records.fetched());
       }
     }
-    return fact;
+    broker.follow(offsets);
   }
 
   /** Says whether every partition now has a next message. */
   private boolean refill() {
     for (int index = starved.size() - 1; index >= 0; index--) {
-      Lane lane = starved.get(index);
-      lane.head = lane.source.next();
+      PartitionLane lane = starved.get(index);
+      PartitionReader before = lane.records;
+      lane.readNext();
       if (lane.head != null) {
         ready.add(starved.remove(index));
+      } else if (lane.records != before) {
+        follow();
       }
     }
     return starved.isEmpty();
@@ -194,13 +221,13 @@ public final class TopicInput implements Input {
 
   /** Polls until a starved partition has records, or none has more. Says whether one has. */
   private boolean fetch() {
-    while (starved.stream().allMatch(lane -> lane.records.waiting() == 0)) {
+    while (starved.stream().noneMatch(lane -> lane.records.isReady())) {
       Set<Partition> wanted =
           lanes.values().stream()
-              .filter(lane -> lane.records.waiting() < ENOUGH)
+              .filter(lane -> lane.isFetched() && lane.records.waiting() < ENOUGH)
               .map(lane -> lane.span.partition())
               .collect(Collectors.toSet());
-      Map<Partition, List<Stored>> fetched = broker.poll(wanted);
+      Map<Partition, List<Stored>> fetched = gone == null ? poll(wanted) : Map.of();
       if (fetched.isEmpty()) {
         return false;
       }
@@ -209,22 +236,39 @@ public final class TopicInput implements Input {
     return true;
   }
 
+  private Map<Partition, List<Stored>> poll(Set<Partition> wanted) {
+    try {
+      return broker.poll(wanted);
+    } catch (Broker.OffsetGone e) {
+      gone = e;
+      goneAt = EndOffsetMonitor.now();
+      return Map.of();
+    }
+  }
+
   /** Says whether the time of any starved partition has moved. */
   private boolean moveIdleOn() {
-    EndOffsets answer = monitor.latest();
-    if (answer == null || live.idleMillis() < 0) {
+    if (monitor.latest() == null || live.idleMillis() < 0) {
       return false;
     }
-    idleWatermarks.hear(answer);
-    monitor.wantTails(
-        heldMillis() > HELD_MILLIS
-            || lanes.values().stream().anyMatch(lane -> idleWatermarks.isIdle(lane.span)));
+    // Each move is written to the log.
+    if (heeded == null
+        || heeded.spans() != heard.spans()
+        || heeded.outage() != heard.outage()
+        || heard.asked() - heeded.asked() >= EndOffsetMonitor.PERIOD_MILLIS) {
+      heeded = heard;
+      idleWatermarks.hear(heeded);
+      monitor.wantTails(
+          heldMillis() > HELD_MILLIS
+              || lanes.values().stream().anyMatch(lane -> idleWatermarks.isIdle(lane.span)));
+    }
     boolean moved = false;
-    for (Lane lane : starved) {
-      Partition partition = lane.span.partition();
-      if (answer.tails() != null
+    for (PartitionLane lane : starved) {
+      if (heeded.tails() != null
+          && !lane.isReplaced()
           && idleWatermarks.isIdle(lane.span)
-          && broker.hasReached(partition, answer.ends().get(partition))) {
+          && (!lane.isFetched()
+              || broker.hasReached(lane.span.partition(), heeded.end(lane.span)))) {
         moved |= idleWatermarks.moveOn(lane.span, lane.records, lane.source);
       }
     }
@@ -236,18 +280,34 @@ public final class TopicInput implements Input {
   }
 
   @Override
+  public void persist() {
+    shared.log().persist();
+  }
+
+  @Override
+  public void forgetBefore(long time) {
+    shared.log().prune(time);
+  }
+
+  @Override
   public void report(TaskMetrics metrics) {
     metrics.backlog = backlog();
     metrics.heldMillis = heldMillis();
-    metrics.heldBy = starved.stream().map(lane -> lane.source.name()).sorted().limit(10).toList();
-    if (following) {
-      committer.reached(positions());
-    }
+    metrics.heldBy =
+        heard == null
+            ? List.of("the broker")
+            : starved.stream().map(lane -> lane.source.name()).sorted().limit(10).toList();
+    committer.reached(
+        lanes.values().stream()
+            .filter(PartitionLane::isFetched)
+            .collect(
+                Collectors.toMap(
+                    lane -> lane.span.partition(), lane -> lane.records.place().offset())));
   }
 
   @Override
   public Map<String, SourceOffset> offsets() {
-    if (!following) {
+    if (!isFollowing) {
       return null;
     }
     Map<String, SourceOffset> offsets = new HashMap<>();
@@ -262,18 +322,16 @@ public final class TopicInput implements Input {
   }
 
   private Long backlog() {
-    EndOffsets answer = monitor.latest();
-    if (answer == null || !following) {
+    if (monitor.latest() == null || !isFollowing) {
       return null;
     }
     long backlog = 0;
-    for (Lane lane : lanes.values()) {
-      long position = broker.position(lane.span.partition());
+    for (PartitionLane lane : lanes.values()) {
+      long position = lane.isFetched() ? broker.position(lane.span.partition()) : 0;
       if (position < 0) {
         return null;
       }
-      backlog += Math.max(0, answer.ends().get(lane.span.partition()) - position);
-      backlog += lane.records.waiting();
+      backlog += Math.max(0, heard.end(lane.span) - position) + lane.records.waiting();
     }
     return backlog;
   }
@@ -283,6 +341,5 @@ public final class TopicInput implements Input {
     monitor.close();
     committer.close();
     broker.close();
-    log.close();
   }
 }

@@ -2,25 +2,34 @@ package cepplanner.runtime.source.topic;
 
 import static cepplanner.runtime.formats.ReservedKeys.DELETE;
 
+import cepplanner.runtime.binding.FieldPath;
+import cepplanner.runtime.binding.GenericRecords;
 import cepplanner.runtime.binding.StreamType;
 import cepplanner.runtime.binding.StreamTypes;
 import cepplanner.runtime.binding.TopicDeserializer;
 import cepplanner.runtime.broker.Broker.Stored;
+import cepplanner.runtime.errors.BadRecord;
 import cepplanner.runtime.formats.Encodings;
+import cepplanner.runtime.json.FactJson;
 import cepplanner.runtime.json.Json;
 import cepplanner.runtime.source.RecordParser;
 import cepplanner.runtime.source.RecordReader.Broken;
 import cepplanner.runtime.source.RecordReader.Entry;
 import cepplanner.runtime.source.RecordReader.Fields;
 import cepplanner.runtime.source.RecordReader.Skipped;
+import java.math.BigInteger;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.util.Base64;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Predicate;
 
 /** Finds the stream and the fields of a record of one topic. */
 final class TopicParser {
+  private static final Set<Class<?>> WHOLE =
+      Set.of(long.class, Long.class, int.class, Integer.class);
+
   private final String topic;
   private final StreamTypes types;
   private final Charset charset;
@@ -91,7 +100,7 @@ final class TopicParser {
     }
     return hasDecoder
         ? parser.decoded(record.offset(), text.getBytes(StandardCharsets.UTF_8))
-        : parser.json(record.offset(), text);
+        : parser.lazyJson(record.offset(), text);
   }
 
   /** Where several streams may be meant, the key is a JSON object with "@stream". */
@@ -100,8 +109,16 @@ final class TopicParser {
       return new Broken(record.offset(), "", "the record has neither a value nor a key");
     }
     String key = Encodings.decode(record.key(), charset);
-    if (!Encodings.fits(key, charset)) {
-      return Broken.undecodable(record.offset(), key);
+    boolean isBinary =
+        !Encodings.fits(key, charset)
+            || key.chars().anyMatch(each -> each < ' ' && !Character.isWhitespace(each));
+    if (isBinary) {
+      try {
+        key = binaryKey(record, streams);
+      } catch (BadRecord e) {
+        String shown = Base64.getEncoder().encodeToString(record.key());
+        return new Broken(record.offset(), shown, e.getMessage());
+      }
     }
     Entry entry =
         streams.size() > 1
@@ -112,5 +129,22 @@ final class TopicParser {
       fields.fields().put(DELETE, true);
     }
     return entry;
+  }
+
+  /** As text. It is a number as Kafka's own serializers write one, or is for the deserializer. */
+  private String binaryKey(Stored record, List<StreamType> streams) throws BadRecord {
+    StreamType stream = streams.get(0);
+    List<FieldPath> fields = stream.keyOf(stream.shape());
+    Class<?> type = streams.size() == 1 && fields.size() == 1 ? fields.get(0).type() : null;
+    int length = record.key().length;
+    if ((length == Long.BYTES || length == Integer.BYTES) && type != null && WHOLE.contains(type)) {
+      return new BigInteger(record.key()).toString();
+    }
+    if (stream.deserializer() == null) {
+      throw new BadRecord("the tombstone's key is neither text nor a whole number of 4 or 8 bytes");
+    }
+    Stored asValue = new Stored(0, 0, null, record.key(), record.headers());
+    Object key = stream.deserializer().read(TopicDeserializer.raw(topic, asValue));
+    return FactJson.plain().text(GenericRecords.plain(key));
   }
 }

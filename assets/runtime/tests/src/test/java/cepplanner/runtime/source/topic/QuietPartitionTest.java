@@ -14,6 +14,8 @@ import cepplanner.runtime.source.Pass;
 import cepplanner.runtime.source.SourceContext;
 import cepplanner.runtime.source.SourceReader;
 import cepplanner.runtime.source.topic.EndOffsetMonitor.EndOffsets;
+import cepplanner.runtime.store.FolderStorage;
+import cepplanner.runtime.store.StateStore;
 import cepplanner.runtime.store.WallClockLog;
 import cepplanner.runtime.transport.Message.Event;
 import cepplanner.runtime.transport.Message.Late;
@@ -52,11 +54,12 @@ class QuietPartitionTest extends Fixture {
                 Sources.config(Notation.UNSTATED, null),
                 () -> Instant.ofEpochMilli(wall))
             .reporting(late::add);
-    final WallClockLog log = new WallClockLog(dir.resolve("clock-0.jsonl"), "run", true);
-    final PartitionReader records = new PartitionReader(LIVE, SPAN, context, NO_TIME, log);
+    final WallClockLog log = WallClockLog.of(new StateStore(FolderStorage.at(dir), 1), 0, "run");
+    final PartitionReader records =
+        new PartitionReader(LIVE, SPAN, context, NO_TIME, log.of(PARTITION.name(), 0));
     final SourceReader source =
         new SourceReader(PARTITION.name(), records, Pass.EVENTS, TIME, context);
-    final IdleWatermarks idle = new IdleWatermarks(LIVE, TIME, log, context);
+    final IdleWatermarks idle = new IdleWatermarks(LIVE, TIME, context);
     final List<Stored> all = new ArrayList<>();
     final List<Event> events = new ArrayList<>();
     long stamp;
@@ -84,7 +87,13 @@ class QuietPartitionTest extends Fixture {
       Set<Partition> open = isOpen ? Set.of(PARTITION) : Set.of();
       idle.hear(
           new EndOffsets(
-              Map.of(PARTITION, end), open, at, at, calmFrom, Map.of(SPAN, List.copyOf(all))));
+              LIVE.spans(),
+              Map.of(PARTITION, end),
+              open,
+              at,
+              at,
+              new EndOffsetMonitor.Outage(0, calmFrom),
+              Map.of(SPAN, List.copyOf(all))));
       if (idle.isIdle(SPAN)) {
         idle.moveOn(SPAN, records, source);
       }
@@ -94,7 +103,7 @@ class QuietPartitionTest extends Fixture {
     @Override
     public void close() {
       source.close();
-      log.close();
+      log.persist();
     }
   }
 

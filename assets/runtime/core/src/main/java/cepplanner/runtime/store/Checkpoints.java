@@ -4,12 +4,12 @@ import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.UUID;
 import java.util.zip.Deflater;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipException;
@@ -17,24 +17,32 @@ import java.util.zip.ZipInputStream;
 import java.util.zip.ZipOutputStream;
 
 /** A rules task's last two checkpoints. Each is a zip, whose checksums show damage. */
-public final class CheckpointFiles {
+public final class Checkpoints {
   /** Written last, so that a file that is cut short lacks it. */
   public static final String HEAD = "head.json";
 
   private static final int KEPT = 2;
 
-  private final Path folder;
-  private Path draft;
+  private final StateStore store;
+  private final StateKey folder;
+  private final StateKey draft;
 
-  public CheckpointFiles(StateStore store, String task) {
-    folder = store.path(StateKey.CHECKPOINTS.of(task));
-    AtomicFiles.list(folder, "\\..*").forEach(AtomicFiles::delete);
+  public Checkpoints(StateStore store, String task) {
+    this.store = store;
+    folder = StateKey.CHECKPOINTS.of(task);
+    draft = folder.child(".prepared-" + UUID.randomUUID());
+    store.list(folder, "\\..*").forEach(name -> store.delete(folder.child(name)));
   }
 
-  public List<Path> newestFirst() {
-    return AtomicFiles.list(folder, "\\d{1,18}\\.zip").stream()
-        .sorted(Comparator.comparingLong(AtomicFiles::number).reversed())
+  private List<Long> numbers() {
+    return store.list(folder, "\\d{1,18}\\.zip").stream()
+        .map(name -> Long.valueOf(name.replace(".zip", "")))
+        .sorted(Comparator.reverseOrder())
         .toList();
+  }
+
+  public List<StateKey> newestFirst() {
+    return numbers().stream().map(number -> folder.child(number + ".zip")).toList();
   }
 
   public static byte[] pack(Map<String, byte[]> entries, byte[] head) {
@@ -55,34 +63,26 @@ public final class CheckpointFiles {
 
   /** Writes a checkpoint that does not count yet, in place of any such. */
   public void prepare(byte[] packed) {
-    if (draft != null) {
-      AtomicFiles.delete(draft);
-    }
-    draft = AtomicFiles.draft(folder.resolve(HEAD), packed, true);
+    store.storage().write(store.key(draft), packed);
   }
 
-  public boolean isPrepared() {
-    return draft != null;
-  }
-
-  /** Lets the prepared checkpoint count, and gives its file. */
-  public Path commit() {
-    List<Path> older = newestFirst();
-    Path file =
-        folder.resolve((older.isEmpty() ? 1 : AtomicFiles.number(older.get(0)) + 1) + ".zip");
-    AtomicFiles.publish(draft, file);
-    draft = null;
-    older.stream().skip(KEPT - 1).forEach(AtomicFiles::delete);
-    return file;
+  /** Lets the prepared checkpoint count, and gives its key. */
+  public StateKey commit() {
+    List<StateKey> older = newestFirst();
+    StateKey key = folder.child((older.isEmpty() ? 1 : numbers().get(0) + 1) + ".zip");
+    store.storage().move(store.key(draft), store.key(key));
+    older.stream().skip(KEPT - 1).forEach(store::delete);
+    return key;
   }
 
   /** Keeps a damaged checkpoint for a look, where it cannot push out the sound one before it. */
-  public void setAside(Path file) {
-    AtomicFiles.publish(file, folder.resolve("damaged"));
+  public void setAside(StateKey key) {
+    store.storage().move(store.key(key), store.key(folder.child("damaged")));
   }
 
-  public static Map<String, byte[]> read(Path file) throws IOException {
-    return unpack(Files.readAllBytes(file));
+  /** An `IOException` says that it is damaged. */
+  public static Map<String, byte[]> read(StateStore store, StateKey key) throws IOException {
+    return unpack(Objects.requireNonNullElse(store.bytes(key), new byte[0]));
   }
 
   /** The entries in the order in which they were packed. */
