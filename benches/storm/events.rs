@@ -48,3 +48,19 @@ fn shifted(line: &str, millis: u64) -> Option<String> {
     record["time"] = (1_715_644_800_000 + 1000 * of_day + millis).into();
     Some(record.to_string())
 }
+
+/// Replaces each table in the folder, none of whose cells is quoted, by a file with a JSON object for each row.
+pub fn turn_to_json(folder: &Path) {
+    for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect::<Vec<_>>() {
+        let (text, mut lines) = (fs::read_to_string(&path).unwrap(), String::new());
+        let mut rows = text.lines().map(|row| row.split(','));
+        let titles = rows.next().unwrap();
+        for row in rows {
+            let value = |cell: &str| serde_json::from_str(cell).unwrap_or_else(|_| Value::from(cell));
+            let record: Value = titles.clone().zip(row.map(value)).collect();
+            writeln!(lines, "{record}").unwrap();
+        }
+        fs::write(path.with_extension("jsonl"), lines).unwrap();
+        fs::remove_file(path).unwrap();
+    }
+}

@@ -121,7 +121,20 @@ impl Lab {
     }
 
     pub fn bare(&self, plan: &Plan) -> Run {
-        let answer = self.ask("storm", plan, &["bare", &self.place("events")]);
+        self.alone("bare", plan)
+    }
+
+    /// It needs [`Self::turn_to_json`].
+    pub fn baseline(&self, plan: &Plan) -> Run {
+        self.alone("baseline", plan)
+    }
+
+    pub fn turn_to_json(&self) {
+        events::turn_to_json(&self.project.beside("events"));
+    }
+
+    fn alone(&self, how: &str, plan: &Plan) -> Run {
+        let answer = self.ask("storm", plan, &[how, &self.place("events")]);
         assert_ne!(answer["detections"], 0);
         Run { cpu: answer["cpu"].as_f64().unwrap(), stats: Value::Null }
     }

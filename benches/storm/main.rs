@@ -107,16 +107,21 @@ fn fleet() {
 
 fn alarms() {
     let lab = Lab::example("alarms");
+    lab.turn_to_json();
     let (shards, whole) = (lab.plan(""), lab.plan("--machines 1"));
-    let setups = [None, Some(("storm", &whole)), Some(("storm", &shards)), Some(("flink", &shards))];
-    let runs =
-        repeat(&setups, |setup| setup.map_or_else(|| lab.bare(&whole), |(engine, plan)| lab.on(engine, plan, "")));
+    let setups: [(&str, &dyn Fn() -> Run); 4] = [
+        ("baseline", &|| lab.baseline(&whole)),
+        ("bare loop", &|| lab.bare(&whole)),
+        ("8 shards on Storm", &|| lab.on("storm", &shards, "")),
+        ("8 shards on Flink", &|| lab.on("flink", &shards, "")),
+    ];
+    let runs = repeat(&setups, |(_, run)| run());
     let busiest = |run: &Run| run.bolts("cpu_seconds").reduce(f64::max).unwrap_or(run.cpu);
-    println!("| {} events | Busiest bolt, s | Bare loop over it | One bolt over it |", runs[1][0].figure("events"));
+    println!("| {} events | Busiest bolt, s | Baseline over it | Bare loop over it |", runs[2][0].figure("events"));
     println!("|---|--:|--:|--:|");
-    for (name, own) in ["bare loop", "one bolt", "8 shards on Storm", "8 shards on Flink"].iter().zip(&runs) {
-        let [bare, bolt] = [0, 1].map(|other| spread(ratios(&runs[other], own, busiest), 2));
-        println!("| {name} | {} | {bare} | {bolt} |", spread(own.iter().map(busiest), 2));
+    for ((name, _), own) in setups.iter().zip(&runs) {
+        let [baseline, bare] = [0, 1].map(|other| spread(ratios(&runs[other], own, busiest), 2));
+        println!("| {name} | {} | {baseline} | {bare} |", spread(own.iter().map(busiest), 2));
     }
 }
 

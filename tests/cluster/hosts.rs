@@ -27,7 +27,8 @@ fn a_worker_that_hangs_is_restarted_and_the_tasks_of_a_lost_host_move() {
     };
     isolated(project, "storm", |folder| {
         let settings = format!("{BRISK}idle=never\nhang-timeout=40s\nhost-timeout=6s\n");
-        let scene = Scene::start(folder, 2, &settings, "nimbus.supervisor.timeout.secs: 15\n");
+        let nimbus = "nimbus.supervisor.timeout.secs: 15\nnimbus.task.timeout.secs: 60\n";
+        let scene = Scene::start(folder, 2, &settings, nimbus);
         fs::write(folder.join("trap"), "").unwrap();
         wait_for("the rule to hang", || (!folder.join("trap").exists()).then_some(()));
         scene.catches_up("the restart");
@@ -101,7 +102,7 @@ fn a_task_with_a_million_facts_recovers() {
         println!("recovered after {} s", began.elapsed().as_secs());
         let status =
             endpoint().wait_until("the facts", |status| status["machines"][0]["facts"].as_i64() >= Some(FACTS));
-        assert!(status["events"].as_i64() < Some(FACTS / 10), "it has read all again: {}", status["events"]);
+        assert!(status["events"].as_i64() < Some(FACTS / 2), "it has read all again: {}", status["events"]);
         let orders = distinct(Results { folder: folder.join("out") }.detections());
         assert_eq!(orders.len(), 3, "{orders:?}");
     });

@@ -136,6 +136,8 @@ impl Servers {
 
     fn flink(&self, name: &str, class: &str) -> Command {
         let mut daemon = java();
+        // As `env.java.opts.all` does in Flink's distribution.
+        daemon.args(["lang", "util"].map(|name| format!("--add-opens=java.base/java.{name}=ALL-UNNAMED")));
         daemon.args(["-Dlog4j2.level=info", "-cp", &class_path("flink"), &format!("org.apache.flink.{class}")]);
         daemon.arg("--configDir").arg(self.folder.join(name));
         daemon

@@ -133,6 +133,9 @@ public interface Broker extends Serializable {
     /** Up to where they have been written. */
     Map<Partition, Long> highWatermarks(Collection<Partition> partitions);
 
+    /** The offset of the first record whose timestamp is not before this time, or else the end. */
+    long offsetAt(Partition partition, long time);
+
     /** Tells lag monitors how far the run has read. Nothing goes on from there. */
     void commit(Map<Partition, Long> offsets);
   }
@@ -155,6 +158,8 @@ public interface Broker extends Serializable {
   }
 
   Reading read();
+
+  Outages outages();
 
   Writing write(String topic);
 }

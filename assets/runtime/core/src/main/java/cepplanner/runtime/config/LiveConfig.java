@@ -65,6 +65,11 @@ public record LiveConfig(
       return new Span(other, streams, false, events, first, first, first, id);
     }
 
+    /** Whether an offset with this hash is of its topic. */
+    public boolean holds(long hash) {
+      return hash == 0 || hash == topicHash();
+    }
+
     /** Its topic's id as offsets and the clock's log have it; 0 if that is not known. */
     public long topicHash() {
       return topicId == null ? 0 : Integer.toUnsignedLong(topicId.hashCode()) + 1;

@@ -60,6 +60,16 @@ public abstract class ClusterCommands {
 
   protected abstract boolean isRunning() throws InterruptedException;
 
+  /** Whether the engine has called this command, and so may call it again after a fault. */
+  protected boolean isCalledByEngine() {
+    return false;
+  }
+
+  /** Whether the engine may by then have brought the job back itself. */
+  protected boolean recoversJobs() {
+    return false;
+  }
+
   /** Puts a job on the cluster under a name. */
   protected interface Starter {
     List<PlacedTask> start(Job job, String called) throws InterruptedException;
@@ -196,6 +206,11 @@ public abstract class ClusterCommands {
     @Override
     protected int run() throws InterruptedException {
       deployment.requireAll();
+      if (fresh && isCalledByEngine()) {
+        throw errors.failure(
+            "--fresh would delete the state whenever this application is started again",
+            "set another `state.topic` or `state` instead");
+      }
       deployment.requireRights();
       if (fresh) {
         findState();
@@ -207,7 +222,8 @@ public abstract class ClusterCommands {
         throw errors.failure(what, "./run stop it, or set another `name`");
       }
       Placing placing = new Placing(submission(!unpinned), !unpinned);
-      new Launch(context, deployment, placing, name, acceptsLoss, millis).start(fresh);
+      new Launch(context, deployment, placing, name, acceptsLoss, millis)
+          .start(fresh, recoversJobs());
       deployment.describe(
           placing.tasks.stream()
               .filter(task -> task.id().equals(PlacedTask.SINK))

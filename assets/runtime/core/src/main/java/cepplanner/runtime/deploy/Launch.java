@@ -25,8 +25,11 @@ public record Launch(
     String name,
     boolean acceptsLoss,
     long millis) {
-  /** With `fresh`, it first deletes the state. */
-  public void start(boolean fresh) throws InterruptedException {
+  /**
+   * With `fresh`, it first deletes the state. With `mayBeRunning`, the engine sees to it that there
+   * is one run.
+   */
+  public void start(boolean fresh, boolean mayBeRunning) throws InterruptedException {
     deployment.requireTopics();
     Storage storage = deployment.makeStorage();
     if (storage == null) {
@@ -34,7 +37,9 @@ public record Launch(
       cluster.start(deployment.job(null), name);
       return;
     }
-    StoredState.requireUnused(storage);
+    if (!mayBeRunning) {
+      StoredState.requireUnused(storage);
+    }
     StoredState state = fresh ? StoredState.cleared(storage) : new StoredState(storage);
     Job job = deployment.job(state.run);
     boolean hasRun = state.run != null && state.run.spans() != null;

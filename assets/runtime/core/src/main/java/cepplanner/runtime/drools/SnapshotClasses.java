@@ -8,8 +8,6 @@ import java.util.regex.Pattern;
  * worker run code, as some classes of the JDK and of the runtime's libraries do when they are read.
  */
 public final class SnapshotClasses {
-  private static final Pattern OF_THE_JDK = Pattern.compile("(javax?|sun|com\\.sun|jdk)\\..*");
-
   private static final Pattern VALUES =
       Pattern.compile(
           """
@@ -57,8 +55,14 @@ public final class SnapshotClasses {
   /** By its binary name, which may be that of an array. */
   public static boolean allows(String name) {
     String element = name.replaceAll("^\\[+L|;$", "");
-    return OF_THE_JDK.matcher(element).matches()
-        ? VALUES.matcher(element).matches()
-        : !MACHINERY.matcher(element).matches();
+    if (element.startsWith("[")) {
+      return true;
+    }
+    try {
+      Class<?> ofTheJdk = Class.forName(element, false, ClassLoader.getPlatformClassLoader());
+      return Enum.class.isAssignableFrom(ofTheJdk) || VALUES.matcher(element).matches();
+    } catch (ClassNotFoundException e) {
+      return !MACHINERY.matcher(element).matches();
+    }
   }
 }

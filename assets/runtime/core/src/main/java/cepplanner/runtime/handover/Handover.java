@@ -133,6 +133,7 @@ public final class Handover {
           }
           long stamp = point == null ? assignment.reportedUpTo() : point.stamp();
           pass(next, stamp);
+          next.write(StateKey.OLD_PLAN_ENDED, true);
           cluster.start(job.with(next, run.plan()), name);
           Steps.within(millis, next, job.clock())
               .await("the new plan to warm up", run.tasks(), StateKey.NEW_TASK_WARM);
@@ -170,9 +171,16 @@ public final class Handover {
   private void pass(StateStore next, long stamp) {
     // The offsets first: the logs then hold every move of the clock before them.
     state.storage.refresh();
-    HandoverPoint point = assignment.handoverPoint(next, stamp);
+    HandoverPoint point = assignment.handoverPoint(next, stamp, span -> offsetAt(span, stamp));
     WallClockLog.copy(state.current, next);
     next.write(StateKey.HANDOVER_POINT, point);
+  }
+
+  /** A record's time is at most `ahead` after Kafka's timestamp. */
+  private long offsetAt(Span span, long stamp) {
+    try (Broker.Reading broker = job.live().broker().read()) {
+      return broker.offsetAt(span.partition(), stamp - job.live().aheadMillis());
+    }
   }
 
   private static String topology(String name, StateStore plan) {

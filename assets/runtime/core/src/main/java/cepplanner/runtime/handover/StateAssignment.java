@@ -28,6 +28,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.ToLongFunction;
 
 /** Works out how each session of a new plan comes by its state. */
 final class StateAssignment {
@@ -152,6 +153,9 @@ final class StateAssignment {
   private boolean isStillHeld(Span span, long stamp) {
     String source = span.partition().name();
     SourceOffset offset = new OffsetHistory(old, source).before(stamp);
+    if (offset != null && !span.holds(offset.place().check())) {
+      return false;
+    }
     return (offset == null ? span.from() : offset.place().offset()) >= oldest.get(source);
   }
 
@@ -221,8 +225,11 @@ final class StateAssignment {
     return "warms up by replaying " + show(assigned.horizon());
   }
 
-  /** Also gives the new plan the offsets in its sources from before `stamp`. */
-  HandoverPoint handoverPoint(StateStore next, long stamp) {
+  /**
+   * Also gives the new plan the offsets in its sources from before `stamp`. `offsetAtStamp` gives
+   * one before all events from then on.
+   */
+  HandoverPoint handoverPoint(StateStore next, long stamp, ToLongFunction<Span> offsetAtStamp) {
     Map<String, SessionInfo> kept = new HashMap<>();
     Map<String, Long> since = new HashMap<>();
     assignments.forEach(
@@ -254,11 +261,10 @@ final class StateAssignment {
             newTopic
                 && assignments.keySet().stream()
                     .anyMatch(each -> assignments.get(each).horizon() > 0 && reads(each, source));
-        offsets.put(
-            source,
-            replayed
-                ? SourceOffset.joining(span.beginning(), job.start())
-                : SourceOffset.joining(span.from(), stamp));
+        // Sessions pass over the events of a new topic that lie before their time.
+        long first =
+            !newTopic ? span.from() : replayed ? span.beginning() : offsetAtStamp.applyAsLong(span);
+        offsets.put(source, SourceOffset.joining(first, newTopic ? job.start() : stamp));
       }
     }
     offsets.forEach((source, offset) -> new OffsetHistory(next, source).add(offset));
@@ -270,9 +276,7 @@ final class StateAssignment {
               .mapToLong(session -> since.getOrDefault(session.id(), stamp))
               .reduce(stamp, Math::min);
       offsets.computeIfAbsent(source, name -> history.before(from));
-      history.offsets().stream()
-          .filter(each -> each.stamp() < stamp)
-          .forEach(new OffsetHistory(next, source)::add);
+      history.copyTo(next, stamp);
     }
     return new HandoverPoint(stamp, offsets, kept, since, inherited, sound);
   }

@@ -1,6 +1,7 @@
 package cepplanner.runtime.kafka;
 
 import cepplanner.runtime.broker.Broker;
+import cepplanner.runtime.broker.Outages;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -52,6 +53,11 @@ public final class Kafka implements Broker {
         isolation.equals("read_committed")
             ? IsolationLevel.READ_COMMITTED
             : IsolationLevel.READ_UNCOMMITTED);
+  }
+
+  @Override
+  public Outages outages() {
+    return Outages.of(servers());
   }
 
   KafkaErrors errors() {

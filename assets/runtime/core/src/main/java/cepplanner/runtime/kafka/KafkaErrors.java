@@ -1,5 +1,6 @@
 package cepplanner.runtime.kafka;
 
+import cepplanner.runtime.broker.Outages;
 import cepplanner.runtime.errors.RunFailure;
 import java.util.Comparator;
 import java.util.List;
@@ -24,6 +25,9 @@ record KafkaErrors(Map<String, String> settings) {
   /** It keeps no cause, since the messages of that may hold a secret, and engines log causes. */
   RunFailure failure(String verb, Exception thrown) {
     Throwable cause = RunFailure.rootCause(thrown);
+    if (thrown instanceof TimeoutException || cause instanceof TimeoutException) {
+      Outages.of(settings.get("bootstrap.servers")).timedOut();
+    }
     String why =
         thrown instanceof TimeoutException
             ? "it does not answer"

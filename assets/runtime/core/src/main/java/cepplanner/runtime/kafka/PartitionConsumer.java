@@ -96,6 +96,14 @@ final class PartitionConsumer implements Broker.Reading {
     return offsets(partitions, OffsetSpec.latest(), IsolationLevel.READ_UNCOMMITTED);
   }
 
+  @Override
+  public long offsetAt(Partition partition, long time) {
+    List<Partition> one = List.of(partition);
+    long end = ends(one).get(partition);
+    long first = offsets(one, OffsetSpec.forTimestamp(Math.max(time, 0)), isolation).get(partition);
+    return first < 0 ? end : first;
+  }
+
   private Map<Partition, Long> offsets(
       Collection<Partition> partitions, OffsetSpec which, IsolationLevel level) {
     var wanted = theirs(partitions).stream().collect(Collectors.toMap(each -> each, each -> which));

@@ -192,14 +192,16 @@ public final class TopicStorage implements Storage {
   @Override
   public void copy(String from, String to) {
     byte[] value = record(from);
-    if (value == null) {
-      throw new RunFailure("state", "this entry has been deleted", place(from), null).passing();
+    if (value != null) {
+      write(to, value);
     }
-    write(to, value);
   }
 
   @Override
   public void move(String from, String to) {
+    if (!has(from)) {
+      throw new RunFailure("state", "this entry has been deleted", place(from), null).passing();
+    }
     copy(from, to);
     delete(from);
   }

@@ -44,7 +44,7 @@ final class HandoverBarrier {
 
   /** `stamp` is the last that the task has driven or reported. */
   void poll(long stamp) {
-    if (takesOverAt != null && !store.isCommitted()) {
+    if (takesOverAt != null && !store.isCommitted() && !commits()) {
       limit = takesOverAt;
       return;
     }
@@ -59,6 +59,15 @@ final class HandoverBarrier {
     if (!successor.has(StateKey.OLD_TASK_STAMP.of(task))) {
       successor.write(StateKey.OLD_TASK_STAMP.of(task), stamp);
     }
+  }
+
+  /** If no other plan runs, this one takes over even though the command has died. */
+  private boolean commits() {
+    return store.has(StateKey.OLD_PLAN_ENDED)
+        && store.has(StateKey.NEW_TASK_WARM.of(task))
+        && store.metadata().tasks().stream()
+            .allMatch(each -> store.has(StateKey.NEW_TASK_WARM.of(each)))
+        && store.decide(Decision.COMMITTED) == Decision.COMMITTED;
   }
 
   /** The command that asked may have died. */

@@ -95,6 +95,17 @@ public final class StateDependencies {
     return reads;
   }
 
+  /** How far back a handover would replay for any of the bundle's rules. */
+  public static long longestHorizon(Bundle bundle) {
+    return bundle.manifest().sessions().stream()
+        .mapToLong(
+            each ->
+                each.history() == null
+                    ? absenceHorizon(bundle.ruleBase(each.base()), each)
+                    : horizon(bundle.ruleBase(each.base()), each))
+        .reduce(0, Math::max);
+  }
+
   /** For a session with a bounded history. Drools may keep events longer than the planner saw. */
   public static long horizon(RuleBase ruleBase, PlannedSession session) {
     Manifest.History history = session.history();

@@ -111,7 +111,10 @@ public record FolderStorage(String root) implements Storage {
 
   @Override
   public void copy(String from, String to) {
-    write(to, Retries.get("read", path(from), () -> Files.readAllBytes(looked(from))));
+    byte[] value = read(from);
+    if (value != null) {
+      write(to, value);
+    }
   }
 
   @Override

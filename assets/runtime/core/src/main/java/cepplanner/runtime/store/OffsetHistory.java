@@ -52,18 +52,24 @@ public final class OffsetHistory {
 
   /** The last from which all events from this stamp on are read; null for the start of the run. */
   public SourceOffset before(long stamp) {
-    List<SourceOffset> all = offsets();
-    return all.stream()
-        .filter(each -> each.stamp() < stamp || (each == all.get(0) && each.arrivals() == 0))
-        .reduce((older, newer) -> newer)
-        .orElse(null);
+    List<Long> stamps = stamps();
+    for (int index = stamps.size() - 1; index >= 0; index--) {
+      boolean isBefore = stamps.get(index) < stamp;
+      SourceOffset offset =
+          isBefore || index == 0 ? store.read(key(stamps.get(index)), SourceOffset.class) : null;
+      if (offset != null && (isBefore || offset.arrivals() == 0)) {
+        return offset;
+      }
+    }
+    return null;
   }
 
-  /** Oldest first. */
-  public List<SourceOffset> offsets() {
-    return stamps().stream()
-        .map(stamp -> store.read(key(stamp), SourceOffset.class))
-        .filter(each -> each != null)
-        .toList();
+  /** Gives another plan the offsets from before this stamp. */
+  public void copyTo(StateStore next, long stamp) {
+    for (long each : stamps()) {
+      if (each < stamp) {
+        store.copy(key(each), next, key(each));
+      }
+    }
   }
 }

@@ -28,6 +28,7 @@ public record StateKey(String path) {
   public static final StateKey HANDOVER_STAMP = new StateKey("handover/stamp.json");
   public static final StateKey OLD_TASK_CHECKPOINT = new StateKey("handover/%s.zip");
   public static final StateKey HANDOVER_POINT = new StateKey("handover/seed.json");
+  public static final StateKey OLD_PLAN_ENDED = new StateKey("handover/ended.json");
   public static final StateKey NEW_TASK_WARM = new StateKey("handover/%s.warm");
   public static final StateKey HANDOVER_FAILURE = new StateKey("handover/failure.json");
 

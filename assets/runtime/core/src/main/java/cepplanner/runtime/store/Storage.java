@@ -25,6 +25,7 @@ public interface Storage extends Serializable {
   /** Writes unless the key has a value. Of several that try at once, one gets true. */
   boolean claim(String key, byte[] value);
 
+  /** Does nothing if there is no such value, as when another has just deleted it. */
   void copy(String from, String to);
 
   void move(String from, String to);

@@ -12,6 +12,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.function.LongPredicate;
 import java.util.function.LongSupplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -27,12 +28,16 @@ public final class WallClockLog {
     CLOCK,
     /** The record's doubtful date was judged at this time. */
     WALL,
+    /** So were those of the records up to this offset. */
+    UNTIL,
     /** From here on, records may be later by so much. */
     LATENESS,
     /** It is a new partition, which began at this stamp. */
     JOINED,
     /** Its topic was made again, and the new one's events are numbered from this. */
-    POSITION;
+    POSITION,
+    /** The topic before that had been read up to this offset. */
+    LEFT;
 
     final String key = name().toLowerCase(Locale.ROOT);
   }
@@ -42,6 +47,9 @@ public final class WallClockLog {
 
   private static final String SEGMENT = "clock-.*\\.jsonl";
   private static final int LINES = 32;
+
+  /** The records of so long are judged at one time, so that a fast clock takes few lines. */
+  private static final long WALL_MILLIS = 250;
 
   /** The offset of a line that is about its whole source. */
   private static final long WHOLE = -1;
@@ -97,10 +105,7 @@ public final class WallClockLog {
   /** Lets a later plan repeat what the wall clock did to this one. */
   public static void copy(StateStore from, StateStore to) {
     for (String each : segments(from.storage(), from.root() + "/")) {
-      byte[] bytes = from.bytes(new StateKey(each));
-      if (bytes != null) {
-        to.storage().write(to.key(new StateKey(each)), bytes);
-      }
+      from.copy(new StateKey(each), to, new StateKey(each));
     }
   }
 
@@ -192,13 +197,20 @@ public final class WallClockLog {
     private final long topic;
     private final TreeMap<Long, Long> moved;
     private final TreeMap<Long, Long> walls;
+    private final TreeMap<Long, Long> untils;
     private final TreeMap<Long, Long> extras;
+
+    /** Its last line of the wall clock, and the segment that has it. */
+    private ObjectNode judged;
+
+    private String judgedIn;
 
     private Source(String source, long topic) {
       this.source = source;
       this.topic = topic;
       moved = earlier(Kind.CLOCK);
       walls = earlier(Kind.WALL);
+      untils = earlier(Kind.UNTIL);
       extras = earlier(Kind.LATENESS);
     }
 
@@ -238,12 +250,22 @@ public final class WallClockLog {
     }
 
     /** The wall clock by which a record is judged: as it stood the first time. */
-    public long wall(long offset, long now, boolean doubtful) {
-      Long first = walls.isEmpty() ? null : walls.get(offset);
-      if (first == null && doubtful) {
-        add(Kind.WALL, offset, now);
+    public long wall(long offset, long now, LongPredicate isDoubtfulAt) {
+      Long from = walls.isEmpty() ? null : walls.floorKey(offset);
+      if (from != null && untils.getOrDefault(from, from) >= offset) {
+        return walls.get(from);
       }
-      return first == null ? now : first;
+      long last = judged == null ? now : judged.get(Kind.WALL.key).asLong();
+      boolean goesOn =
+          judged != null && segment.equals(judgedIn) && Math.abs(now - last) < WALL_MILLIS;
+      long wall = goesOn ? last : now;
+      if (isDoubtfulAt.test(wall)) {
+        judged = goesOn ? judged : add(Kind.WALL, offset, now);
+        judged.put(Kind.UNTIL.key, offset);
+        judgedIn = segment;
+        changed = true;
+      }
+      return wall;
     }
 
     public long extraLateness(long offset) {
@@ -271,6 +293,11 @@ public final class WallClockLog {
     /** The position of its first event, in the same way. */
     public long firstPosition(LongSupplier first, long now) {
       return once(Kind.POSITION, first, now);
+    }
+
+    /** How far the topic before it had been read, in the same way. */
+    public long left(long offset, long now) {
+      return once(Kind.LEFT, () -> offset, now);
     }
 
     private long once(Kind kind, LongSupplier first, long now) {

@@ -6,7 +6,6 @@ import cepplanner.runtime.job.Interval;
 import cepplanner.runtime.job.Job;
 import cepplanner.runtime.metrics.TaskMeter;
 import cepplanner.runtime.metrics.TaskMetrics;
-import cepplanner.runtime.recovery.Acknowledgements;
 import cepplanner.runtime.recovery.RewindRequests;
 import cepplanner.runtime.source.Input;
 import cepplanner.runtime.source.SourceContext;
@@ -40,14 +39,12 @@ public final class ReaderTask implements Task {
 
   private static final long MOST_MILLIS_BETWEEN_OFFSETS = 10_000;
 
-  /** The clock's log is kept for so long after every task has reported past it. */
-  private static final long LOG_MILLIS = 3_600_000;
-
   private final Job job;
   private final int index;
   private final TaskMetrics metrics = new TaskMetrics();
   private final BatchSender sink;
   private final EventDispatcher dispatcher;
+  private final LogRetention retention;
   private final Interval flushes;
   private final Interval reports = new Interval(TaskMeter.REPORT_MILLIS);
 
@@ -103,6 +100,7 @@ public final class ReaderTask implements Task {
     metrics.name = "reader " + index;
     sink = job.sender(metrics.name, toSink);
 
+    retention = new LogRetention(job);
     flushes = new Interval(job.transport().delayMillis());
     rewinds = isRewound ? new RewindRequests(store, metrics.name, streams.size()) : null;
     readAhead = store == null || job.readers() == 1 ? null : new ReadAhead(store);
@@ -295,11 +293,6 @@ public final class ReaderTask implements Task {
         dispatcher.broadcast(now);
       }
       now.offsets().forEach((source, offset) -> new OffsetHistory(store, source).add(offset));
-      long margin = LOG_MILLIS + 10 * job.settings().snapshotMillis();
-      Acknowledgements.Stored.in(store)
-          .settled()
-          .min()
-          .ifPresent(time -> input.forgetBefore(time - margin));
     }
   }
 
@@ -314,13 +307,10 @@ public final class ReaderTask implements Task {
     long now = job.clock().millis();
     if (store != null && commits.isOver(now)) {
       commitOffsets();
-    } else if (store == null
-        && commits.restartIfOver(now)
-        && dispatcher.stamp() != Event.REFERENCE) {
-      input.forgetBefore(dispatcher.stamp() - LOG_MILLIS);
     }
     if (reports.isOver(now)) {
       dispatcher.probe();
+      retention.tick(input, now, dispatcher.stamp());
       report();
     }
     if (flushes.restartIfOver(now)) {

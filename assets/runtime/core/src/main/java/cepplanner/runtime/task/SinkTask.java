@@ -82,6 +82,11 @@ public final class SinkTask implements Task {
             return;
           }
           for (Message next; !collector.finished && (next = batch.next()) != null; ) {
+            if (collector.standby && next instanceof Message.Detection) {
+              // Its sender has seen the decision first.
+              store.storage().refresh();
+              leaveStandby();
+            }
             collector.take(next, batch.sender);
           }
           unstoredBytes += bytes.length;
@@ -159,10 +164,7 @@ public final class SinkTask implements Task {
           ready = true;
           files.checkFirstStart();
         }
-        if (collector.standby && store.isCommitted()) {
-          collector.standby = false;
-          begin(true);
-        }
+        leaveStandby();
         work.run();
       }
     } catch (RuntimeException | Error e) {
@@ -178,6 +180,13 @@ public final class SinkTask implements Task {
       if (!collector.standby) {
         files.overwriteStatus(board);
       }
+    }
+  }
+
+  private void leaveStandby() {
+    if (collector.standby && store.isCommitted()) {
+      collector.standby = false;
+      begin(true);
     }
   }
 

@@ -80,7 +80,7 @@ final class Connector implements KafkaRecordDeserializationSchema<byte[]> {
             : job.stateStore().read(StateKey.HANDOVER_POINT, HandoverPoint.class);
     for (LiveConfig.Span span : point == null ? List.<LiveConfig.Span>of() : live.ofEvents()) {
       SourceOffset stored = point.offsets().get(span.partition().name());
-      if (stored != null && List.of(0L, span.topicHash()).contains(stored.place().check())) {
+      if (stored != null && span.holds(stored.place().check())) {
         offsets.put(span.partition().name(), stored.place().offset());
       }
     }

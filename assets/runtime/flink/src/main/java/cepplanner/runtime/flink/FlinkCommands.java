@@ -12,9 +12,11 @@ import cepplanner.runtime.store.StateStore;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.core.execution.SavepointFormatType;
+import org.apache.flink.runtime.jobmanager.HighAvailabilityMode;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Option;
@@ -50,6 +52,18 @@ final class FlinkCommands extends ClusterCommands {
   @Override
   protected boolean isRunning() throws InterruptedException {
     return application == null && cluster.job(false) != null;
+  }
+
+  @Override
+  protected boolean isCalledByEngine() {
+    return application != null;
+  }
+
+  @Override
+  protected boolean recoversJobs() {
+    return application != null
+        && HighAvailabilityMode.isHighAvailabilityModeActivated(
+            application.configuration(Map.of()));
   }
 
   @Override

@@ -57,8 +57,8 @@ class StateAssignmentTest extends Fixture {
         new StateAssignment(
             onTopics(next, "A", "B", "C"), new StoredState(FolderStorage.at(root)), oldest, true);
     HandoverPoint point =
-        assignment.handoverPoint(StateStore.create(FolderStorage.at(root)), STAMP);
+        assignment.handoverPoint(StateStore.create(FolderStorage.at(root)), STAMP, span -> 60);
     assertEquals(SourceOffset.joining(40, START), point.offsets().get("B-0"));
-    assertEquals(SourceOffset.joining(70, STAMP), point.offsets().get("C-0"));
+    assertEquals(SourceOffset.joining(60, START), point.offsets().get("C-0"));
   }
 }

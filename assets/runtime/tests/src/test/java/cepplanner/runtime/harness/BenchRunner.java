@@ -24,13 +24,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
+import org.apache.commons.io.function.Uncheck;
 
 /**
  * Runs bundles' commands in one JVM, which so gets warm, for the Storm benchmark: a JSON request on
  * each line of standard input, and an answer on each line of standard output.
  */
 public final class BenchRunner {
-  /** The arguments are those of `./run`, or `bare` and a folder of events. */
+  /** The arguments are those of `./run`, or `bare` or `baseline` and a folder of events. */
   record Request(String resources, String engine, List<String> arguments) {}
 
   /** `cpu` is that of the bare loop, or of all Java threads while a topology had events. */
@@ -43,6 +44,7 @@ public final class BenchRunner {
       ClassNames.find("cepplanner.app.Services", UserClassLoader.ORIGINAL)
           .<Class<? extends ServiceProvider>>map(found -> found.asSubclass(ServiceProvider.class))
           .orElse(CaseRunner.Defaults.class);
+  private final Map<Bundle, Baseline> baselines = new HashMap<>();
   private final Engine flink = new OnFlink();
   private double cpu;
   private long detections;
@@ -66,6 +68,12 @@ public final class BenchRunner {
     if (request.arguments().get(0).equals("bare")) {
       BareLoop loop = new BareLoop(bundle, services, Path.of(request.arguments().get(1)));
       return new Answer(0, "", loop.run() / 1e9, loop.detections());
+    }
+    if (request.arguments().get(0).equals("baseline")) {
+      Baseline baseline = baselines.computeIfAbsent(bundle, Baseline::new);
+      Path events = Path.of(request.arguments().get(1));
+      long nanos = Uncheck.get(() -> baseline.run(events, events.resolveSibling("firings.json")));
+      return new Answer(0, "", nanos / 1e9, baseline.firings());
     }
     StringWriter output = new StringWriter();
     PrintWriter writer = new PrintWriter(output);

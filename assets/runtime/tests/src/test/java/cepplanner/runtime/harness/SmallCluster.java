@@ -54,7 +54,7 @@ public final class SmallCluster {
             @Override
             public void remove(String topology) {}
           };
-      new Launch(context, deployment, calls, "cep", false, 0).start(false);
+      new Launch(context, deployment, calls, "cep", false, 0).start(false, false);
     } catch (Exception e) {
       e.printStackTrace();
     }

@@ -64,6 +64,20 @@ class ResumeTest extends Fixture {
   }
 
   @Test
+  void aFastClockTakesALineForEachQuarterOfASecond() {
+    StateStore store = StateStore.create(FolderStorage.at(dir));
+    WallClockLog log = WallClockLog.of(store, 0, "one");
+    WallClockLog.Source first = log.of("t-0", 0);
+    LongStream.range(0, 1000).forEach(offset -> first.wall(offset, offset, wall -> true));
+    log.persist();
+    WallClockLog.Source again = WallClockLog.of(store, 0, "two").of("t-0", 0);
+    LongStream.range(0, 1000)
+        .forEach(
+            offset -> assertEquals(offset / 250 * 250, again.wall(offset, 5000, wall -> false)));
+    assertEquals(5000, again.wall(1000, 5000, wall -> false));
+  }
+
+  @Test
   void whatProducersResendAfterAnOutageIsSortedInAReplayToo() {
     var context = Sources.context(abc().types(), rejected -> {});
     Broker.Stored[] all = {
@@ -108,7 +122,7 @@ class ResumeTest extends Fixture {
         List.of("0 at " + (start + 1), "2 at " + (start + 50), "4 at " + (start + 60)), first);
     WallClockLog.Source log = WallClockLog.of(store, 0, "two").of("t-0", 0);
     try (Topic topic = Topic.of("A", context, start, log)) {
-      assertTrue(log.wall(3, ahead + 1, false) < ahead);
+      assertTrue(log.wall(3, ahead + 1, wall -> false) < ahead);
       assertEquals(first, read(topic, all));
     }
   }
@@ -119,7 +133,7 @@ class ResumeTest extends Fixture {
     for (long stamp = 0; stamp <= 400; stamp++) {
       history.add(SourceOffset.joining(stamp, stamp));
     }
-    assertTrue(history.offsets().size() < 50);
+    assertTrue(history.stamps().size() < 50);
     for (long back = 1; back < 400; back += 13) {
       long age = 400 - history.before(400 - back).stamp();
       assertTrue(age > back && age <= 1.25 * back + 1, back + " gives " + age);

@@ -10,6 +10,7 @@ import com.esotericsoftware.kryo.KryoException;
 import com.esotericsoftware.kryo.io.Output;
 import java.math.BigDecimal;
 import java.net.URI;
+import java.nio.file.attribute.PosixFilePermission;
 import java.sql.Timestamp;
 import java.time.ZonedDateTime;
 import java.util.ArrayDeque;
@@ -55,7 +56,8 @@ class FactSerializerTest extends Fixture {
       ZonedDateTime.now(),
       URI.create("a:b"),
       new AtomicReference<>("x"),
-      new Timestamp(5)
+      new Timestamp(5),
+      PosixFilePermission.OWNER_READ
     };
     List<Object> back = again(all);
     for (int index = 0; index < all.length; index++) {

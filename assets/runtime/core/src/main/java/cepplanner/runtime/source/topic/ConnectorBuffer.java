@@ -4,6 +4,7 @@ import cepplanner.runtime.broker.Broker;
 import cepplanner.runtime.broker.Broker.Partition;
 import cepplanner.runtime.broker.Broker.Range;
 import cepplanner.runtime.broker.Broker.Stored;
+import cepplanner.runtime.broker.Outages;
 import cepplanner.runtime.config.LiveConfig;
 import cepplanner.runtime.store.SourceOffset;
 import cepplanner.runtime.transport.SpillQueue;
@@ -167,9 +168,9 @@ public final class ConnectorBuffer implements Broker.Fetching {
   private void requireNoneDeleted(Lane lane, long offset) {
     long due = position(lane.partition);
     if (offset > due) {
-      if (EndOffsetMonitor.now() - lane.beginningAt > BEGINNING_MILLIS) {
+      if (Outages.now() - lane.beginningAt > BEGINNING_MILLIS) {
         lane.beginning = broker.beginnings(List.of(lane.partition)).get(lane.partition);
-        lane.beginningAt = EndOffsetMonitor.now();
+        lane.beginningAt = Outages.now();
       }
       if (lane.beginning > due) {
         throw new Broker.OffsetGone(lane.partition.name(), due).failure();

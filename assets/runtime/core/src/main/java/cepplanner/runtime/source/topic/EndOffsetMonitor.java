@@ -3,6 +3,8 @@ package cepplanner.runtime.source.topic;
 import cepplanner.runtime.broker.Broker;
 import cepplanner.runtime.broker.Broker.Partition;
 import cepplanner.runtime.broker.Broker.Stored;
+import cepplanner.runtime.broker.Outages;
+import cepplanner.runtime.broker.Outages.Outage;
 import cepplanner.runtime.config.LiveConfig;
 import cepplanner.runtime.config.LiveConfig.Span;
 import cepplanner.runtime.errors.RunFailure;
@@ -33,20 +35,8 @@ final class EndOffsetMonitor implements AutoCloseable {
   /** An answer that takes longer shows an outage, unless the setting `idle` covers that. */
   private static final long SLOW_MILLIS = 2000;
 
-  /** Producers double the pause between their tries, up to about this. */
-  private static final long LONGEST_RETRY_MILLIS = 30_000;
-
   /**
-   * A time in which the broker did not answer.
-   *
-   * @param calmFrom when producers have had the time to resend what it held up
-   */
-  record Outage(long millis, long calmFrom) {
-    static final Outage NONE = new Outage(0, Long.MIN_VALUE);
-  }
-
-  /**
-   * One answer. Its times are those of {@link #now}.
+   * One answer. Its times are those of {@link Outages#now}.
    *
    * @param spans the partitions of events, with those that their topics no longer have
    * @param ends of the partitions that exist
@@ -75,7 +65,6 @@ final class EndOffsetMonitor implements AutoCloseable {
   private final Map<Span, Long> tailEnds = new HashMap<>();
   private final Map<Span, List<Stored>> tails = new HashMap<>();
   private Long lastAnswered;
-  private Outage outage = Outage.NONE;
   private volatile boolean wantsTails;
   private volatile EndOffsets latest;
   private volatile boolean closed;
@@ -87,11 +76,6 @@ final class EndOffsetMonitor implements AutoCloseable {
     Thread thread = new Thread(this::run, "cep-end-offsets");
     thread.setDaemon(true);
     thread.start();
-  }
-
-  /** The wall clock can be set, and a step of it must not pass for a quiet time. */
-  static long now() {
-    return System.nanoTime() / 1_000_000;
   }
 
   /** The latest answer, or null while the broker gives none. */
@@ -132,7 +116,7 @@ final class EndOffsetMonitor implements AutoCloseable {
     Map<Partition, Long> ends;
     // The ends count only if the topics are still the same afterwards.
     do {
-      asked = now();
+      asked = Outages.now();
       // In this order, what is written in between does not pass for an open transaction.
       written = broker.highWatermarks(topics.partitions());
       ends = broker.ends(topics.partitions());
@@ -142,13 +126,10 @@ final class EndOffsetMonitor implements AutoCloseable {
     if (withTails) {
       readTails(broker, ends);
     }
-    long answered = now();
-    long gap = lastAnswered == null ? 0 : answered - lastAnswered;
-    if (gap > Math.max(SLOW_MILLIS, live.idleMillis() / 2)) {
-      long calmFrom = answered + Math.min(gap, LONGEST_RETRY_MILLIS);
-      long millis = gap + (answered - gap < outage.calmFrom() ? outage.millis() : 0);
-      outage = new Outage(millis, Math.max(outage.calmFrom(), calmFrom));
-    }
+    long answered = Outages.now();
+    Long gap = lastAnswered == null ? null : Long.valueOf(answered - lastAnswered);
+    long slow = Math.max(SLOW_MILLIS, live.idleMillis() / 2);
+    Outage outage = live.broker().outages().answered(answered, gap, slow);
     lastAnswered = answered;
     return new EndOffsets(
         topics.spans(),

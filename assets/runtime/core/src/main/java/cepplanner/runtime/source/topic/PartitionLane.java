@@ -1,5 +1,6 @@
 package cepplanner.runtime.source.topic;
 
+import cepplanner.runtime.broker.Outages.Outage;
 import cepplanner.runtime.config.LiveConfig;
 import cepplanner.runtime.config.LiveConfig.Span;
 import cepplanner.runtime.errors.RunFailure;
@@ -9,7 +10,6 @@ import cepplanner.runtime.source.Pass;
 import cepplanner.runtime.source.SourceContext;
 import cepplanner.runtime.source.SourceReader;
 import cepplanner.runtime.source.topic.EndOffsetMonitor.EndOffsets;
-import cepplanner.runtime.source.topic.EndOffsetMonitor.Outage;
 import cepplanner.runtime.store.SourceOffset;
 import cepplanner.runtime.store.WallClockLog;
 import cepplanner.runtime.transport.Message.Event;
@@ -27,9 +27,6 @@ final class PartitionLane {
       WallClockLog log,
       SourceContext context,
       Consumer<String> warnings) {}
-
-  /** By then producers have given up, with Kafka's defaults. */
-  private static final long LONGEST_RESEND_MILLIS = 120_000;
 
   /** The positions in a new topic lie beyond all of the old one, however much of it was read. */
   private static final int POSITION_BITS = 44;
@@ -105,11 +102,13 @@ final class PartitionLane {
       return;
     }
     // Several producers resend one after the other what an outage has held up.
-    if (answer.outage() != outage) {
-      outage = answer.outage();
-      long extra = Math.min(outage.millis(), LONGEST_RESEND_MILLIS);
-      records.log.setExtraLateness(records.confirmed, extra, now());
+    boolean isNew = records.confirmed == 0;
+    if (answer.outage() != outage && (!isNew || answer.asked() < answer.outage().calmFrom())) {
+      // An earlier reader may have read up to the end.
+      long from = isNew ? answer.end(span) : records.confirmed;
+      records.log.setExtraLateness(from, answer.outage().millis(), now());
     }
+    outage = answer.outage();
     records.confirmed = answer.end(span);
     if (answer.asked() >= outage.calmFrom()) {
       records.log.setExtraLateness(records.confirmed, 0, now());
@@ -136,7 +135,11 @@ final class PartitionLane {
     long next = ((last.position() >> POSITION_BITS) + 1) << POSITION_BITS;
     var first = last.inNewTopic(span.from(), records.log.firstPosition(() -> next, now()));
     source.resume(new Input.Start(Map.of(source.name(), first), Event.REFERENCE));
-    warn("warning", "the new one is read from its beginning");
+    long left = last.place().offset();
+    if (left < records.log.left(left, now()) - 1) {
+      warn("error", "its last records cannot be read again, so detections may be missing");
+    }
+    warn("warning", "the new one is read from its beginning, and the old one's records are gone");
   }
 
   private void warn(String severity, String what) {

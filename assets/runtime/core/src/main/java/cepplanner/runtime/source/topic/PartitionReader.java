@@ -199,8 +199,8 @@ public final class PartitionReader implements RecordReader {
     long now = context.clock().millis();
     boolean leaps = newest != NO_TIME && time > newest + YEAR;
     if (log != null) {
-      boolean isAhead = time > now + Math.min(SKEW_MILLIS, aheadMillis);
-      now = log.wall(last.offset(), now, leaps || isAhead);
+      long skew = Math.min(SKEW_MILLIS, aheadMillis);
+      now = log.wall(last.offset(), now, wall -> leaps || time > wall + skew);
     }
     if (time > now + aheadMillis) {
       throw new BadRecord(

@@ -6,6 +6,7 @@ import cepplanner.runtime.broker.Broker;
 import cepplanner.runtime.broker.Broker.Partition;
 import cepplanner.runtime.broker.Broker.Range;
 import cepplanner.runtime.broker.Broker.Stored;
+import cepplanner.runtime.broker.Outages;
 import cepplanner.runtime.config.LiveConfig;
 import cepplanner.runtime.config.LiveConfig.Span;
 import cepplanner.runtime.metrics.TaskMetrics;
@@ -138,7 +139,7 @@ public final class TopicInput implements Input {
     }
     // Any partition without a next message could still give an earlier one than the others.
     if (heard == null || (!refill() && !(fetch() && refill()) && !(moveIdleOn() && refill()))) {
-      heldSince = heldSince == null ? EndOffsetMonitor.now() : heldSince;
+      heldSince = heldSince == null ? Outages.now() : heldSince;
       return null;
     }
     heldSince = null;
@@ -241,7 +242,7 @@ public final class TopicInput implements Input {
       return broker.poll(wanted);
     } catch (Broker.OffsetGone e) {
       gone = e;
-      goneAt = EndOffsetMonitor.now();
+      goneAt = Outages.now();
       return Map.of();
     }
   }
@@ -276,7 +277,7 @@ public final class TopicInput implements Input {
   }
 
   private long heldMillis() {
-    return heldSince == null ? 0 : EndOffsetMonitor.now() - heldSince;
+    return heldSince == null ? 0 : Outages.now() - heldSince;
   }
 
   @Override

@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import cepplanner.runtime.broker.Broker.Partition;
 import cepplanner.runtime.broker.Broker.Stored;
+import cepplanner.runtime.broker.Outages;
 import cepplanner.runtime.config.LiveConfig;
 import cepplanner.runtime.config.LiveConfig.Span;
 import cepplanner.runtime.formats.Notation;
@@ -92,7 +93,7 @@ class QuietPartitionTest extends Fixture {
               open,
               at,
               at,
-              new EndOffsetMonitor.Outage(0, calmFrom),
+              new Outages.Outage(0, calmFrom),
               Map.of(SPAN, List.copyOf(all))));
       if (idle.isIdle(SPAN)) {
         idle.moveOn(SPAN, records, source);
@@ -137,6 +138,16 @@ class QuietPartitionTest extends Fixture {
       assertEquals(TIME, reader.hear(20_000 + IDLE - 1, END, false, 20_000));
       assertEquals(TIME - IDLE + 700, reader.hear(20_700, END, false, 20_000));
     }
+  }
+
+  @Test
+  void aReaderThatAnOutageHasRestartedStillKnowsOfIt() {
+    Outages outages = new Outages();
+    assertEquals(Outages.Outage.NONE, outages.answered(0, null, 2000));
+    assertEquals(new Outages.Outage(10_000, 20_000), outages.answered(10_000, 10_000L, 2000));
+    assertEquals(new Outages.Outage(10_000, 20_000), outages.answered(12_000, null, 2000));
+    outages.timedOut();
+    assertEquals(new Outages.Outage(120_000, 530_000), outages.answered(500_000, null, 2000));
   }
 
   @Test
