@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::fs;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 
 use cep_planner::examples;
@@ -49,18 +50,40 @@ fn shifted(line: &str, millis: u64) -> Option<String> {
     Some(record.to_string())
 }
 
-/// Replaces each table in the folder, none of whose cells is quoted, by a file with a JSON object for each row.
-pub fn turn_to_json(folder: &Path) {
-    for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect::<Vec<_>>() {
-        let (text, mut lines) = (fs::read_to_string(&path).unwrap(), String::new());
+/// So many fleets at once, each with its own vehicles, for their first seconds.
+pub fn write_fleets(fleets: u64, seconds: u64, folder: &Path) {
+    let (mut title, mut rows) = (String::new(), Vec::new());
+    for fleet in 0..fleets {
+        let text = String::from_utf8(examples::events("fleet", fleet).unwrap()["events/Reading.csv"].clone()).unwrap();
+        let mut lines = text.lines();
+        title = lines.next().unwrap().to_owned();
+        let timed = lines.map(|line| (line[..13].parse::<u64>().unwrap(), line.replace(",V", &format!(",V{fleet}-"))));
+        rows.extend(timed.take_while(|(time, _)| time % 100_000 < 1000 * seconds));
+    }
+    rows.sort_by_key(|(time, _)| *time);
+    let lines: Vec<String> = std::iter::once(title).chain(rows.into_iter().map(|(_, line)| line)).collect();
+    fs::write(folder.join("Reading.csv"), lines.join("\n")).unwrap();
+}
+
+/// Writes each table, none of whose cells is quoted, as so many files of JSON objects. The first column after the time
+/// is the key, and chooses the file as it would a partition.
+pub fn partition(tables: &Path, files: usize, folder: &Path) {
+    fs::create_dir_all(folder).unwrap();
+    for path in fs::read_dir(tables).unwrap().map(|entry| entry.unwrap().path()) {
+        let (text, mut parts) = (fs::read_to_string(&path).unwrap(), vec![String::new(); files]);
         let mut rows = text.lines().map(|row| row.split(','));
         let titles = rows.next().unwrap();
+        let key = titles.clone().position(|title| title != "time").unwrap();
         for row in rows {
+            let mut hash = DefaultHasher::new();
+            row.clone().nth(key).hash(&mut hash);
             let value = |cell: &str| serde_json::from_str(cell).unwrap_or_else(|_| Value::from(cell));
             let record: Value = titles.clone().zip(row.map(value)).collect();
-            writeln!(lines, "{record}").unwrap();
+            writeln!(parts[hash.finish() as usize % files], "{record}").unwrap();
         }
-        fs::write(path.with_extension("jsonl"), lines).unwrap();
-        fs::remove_file(path).unwrap();
+        let stream = path.file_stem().unwrap().display();
+        for (number, lines) in parts.iter().enumerate() {
+            fs::write(folder.join(format!("{stream}-{number:02}.jsonl")), lines).unwrap();
+        }
     }
 }

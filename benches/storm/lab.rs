@@ -1,6 +1,7 @@
 //! One project with its events, its plans, and the JVM that runs them all.
 
 use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
 use std::env;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
@@ -17,15 +18,23 @@ pub struct Lab {
     project: Project,
     jvm: RefCell<Jvm>,
     plans: Cell<usize>,
-    /// Of the first run on Storm; every other must have as many.
-    detections: Cell<Option<u64>>,
+    /// The folder of the events that runs get.
+    events: RefCell<String>,
+    /// Of the first run on each folder; every other must have as many.
+    detections: RefCell<BTreeMap<String, Value>>,
 }
 
 /// The folder of its bundle.
 pub struct Plan(PathBuf);
 
+impl Plan {
+    pub fn json(&self) -> Value {
+        read_json(self.0.join("plan.json"))
+    }
+}
+
 pub struct Run {
-    /// Seconds of the bare loop, or of all Java threads while the topology had events.
+    /// Seconds of a lone thread, or of all Java threads while the topology had events.
     pub cpu: f64,
     stats: Value,
 }
@@ -35,13 +44,22 @@ impl Run {
         self.stats[key].as_f64().unwrap()
     }
 
+    /// The entries of one of its lists.
+    pub fn tasks(&self, list: &str) -> impl Iterator<Item = &Value> {
+        self.stats[list].as_array().into_iter().flatten()
+    }
+
+    pub fn each(&self, list: &str, key: &str) -> impl Iterator<Item = f64> {
+        self.tasks(list).map(move |entry| entry[key].as_f64().unwrap())
+    }
+
     pub fn bolts(&self, key: &str) -> impl Iterator<Item = f64> {
-        self.stats["bolts"].as_array().into_iter().flatten().map(move |bolt| bolt[key].as_f64().unwrap())
+        self.each("bolts", key)
     }
 
     /// Those that have rules.
     pub fn machines(&self, key: &str) -> impl Iterator<Item = f64> {
-        self.stats["machines"].as_array().into_iter().flatten().map(move |machine| machine[key].as_f64().unwrap())
+        self.each("machines", key)
     }
 }
 
@@ -78,7 +96,13 @@ impl Lab {
             &format!("{}:{}", *CLASS_PATH, classes.display()),
         ]);
         let jvm = Jvm::of(java.arg("cepplanner.runtime.harness.BenchRunner"));
-        Self { project, jvm: RefCell::new(jvm), plans: Cell::new(0), detections: Cell::new(None) }
+        Self {
+            project,
+            jvm: RefCell::new(jvm),
+            plans: Cell::new(0),
+            events: RefCell::new("events".into()),
+            detections: RefCell::default(),
+        }
     }
 
     pub fn plan(&self, flags: &str) -> Plan {
@@ -90,8 +114,7 @@ impl Lab {
 
     /// Of the same placement, from the default constants.
     pub fn estimated_loads(&self, plan: &Plan) -> Vec<f64> {
-        let again = self.plan(&format!("--plan {}", plan.0.join("plan.json").display()));
-        let again = read_json(again.0.join("plan.json"));
+        let again = self.plan(&format!("--plan {}", plan.0.join("plan.json").display())).json();
         let busy = again["machines"].as_array().unwrap().iter().filter(|machine| machine["rules"] != json!([]));
         busy.map(|machine| machine["load"].as_f64().unwrap()).collect()
     }
@@ -103,6 +126,22 @@ impl Lab {
         answer
     }
 
+    pub fn beside(&self, name: &str) -> PathBuf {
+        self.project.beside(name)
+    }
+
+    pub fn data(&self) -> Value {
+        read_json(self.project.path("data.json"))
+    }
+
+    pub fn set_data(&self, data: &Value) {
+        self.project.write("data.json", data.to_string());
+    }
+
+    pub fn use_events(&self, folder: &str) {
+        self.events.replace(folder.to_owned());
+    }
+
     fn place(&self, name: &str) -> String {
         self.project.beside(name).display().to_string()
     }
@@ -112,29 +151,17 @@ impl Lab {
     }
 
     pub fn on(&self, engine: &str, plan: &Plan, flags: &str) -> Run {
-        let (events, out) = (self.place("events"), self.place("out"));
+        let (events, out) = (self.place(&self.events.borrow()), self.place("out"));
         let usual = ["local", "--serialise", "--status", "off", "--events", &events, "--out", &out];
         let answer = self.ask(engine, plan, &usual.into_iter().chain(flags.split_whitespace()).collect::<Vec<_>>());
-        let detections = answer["detections"].as_u64();
-        assert_eq!(self.detections.replace(detections).or(detections), detections, "plans detect different things");
+        let first = self.detections.borrow_mut().entry(events.clone()).or_insert(answer["detections"].clone()).clone();
+        assert_eq!(first, answer["detections"], "plans detect different things");
         Run { cpu: answer["cpu"].as_f64().unwrap(), stats: read_json(self.project.beside("out/stats.json")) }
     }
 
-    pub fn bare(&self, plan: &Plan) -> Run {
-        self.alone("bare", plan)
-    }
-
-    /// It needs [`Self::turn_to_json`].
-    pub fn baseline(&self, plan: &Plan) -> Run {
-        self.alone("baseline", plan)
-    }
-
-    pub fn turn_to_json(&self) {
-        events::turn_to_json(&self.project.beside("events"));
-    }
-
-    fn alone(&self, how: &str, plan: &Plan) -> Run {
-        let answer = self.ask("storm", plan, &[how, &self.place("events")]);
+    /// Without the runtime: `bare`, or on JSON events `baseline` or `keyed`.
+    pub fn alone(&self, how: &str, plan: &Plan) -> Run {
+        let answer = self.ask("storm", plan, &[how, &self.place(&self.events.borrow())]);
         assert_ne!(answer["detections"], 0);
         Run { cpu: answer["cpu"].as_f64().unwrap(), stats: Value::Null }
     }

@@ -1,9 +1,9 @@
 //! Measures plans on real Storm and Drools, with tuples serialised, and prints Markdown.
 //!
-//!     cargo bench --bench storm -- [paper] [workers] [fleet] [alarms] [keys] [overhead] [prediction] [engines] [fit]
+//!     cargo bench --bench storm -- [pipeline] [paper] [workers] [fleet] [keys] [overhead] [prediction] [engines] [fit]
 //!
 //! With no part named, all but `fit` run. `REPEATS` sets how often each run is measured, and `EXAMPLES`
-//! limits `overhead` and `prediction` to some.
+//! limits `pipeline`, `overhead` and `prediction` to some.
 
 #[path = "../../tests/common/mod.rs"]
 mod common;
@@ -11,6 +11,7 @@ mod events;
 mod fit;
 mod keys;
 mod lab;
+mod pipeline;
 
 use lab::{Lab, Plan, Run, repeat, spread};
 
@@ -22,10 +23,10 @@ const SEARCH: &str = "--model paper --objective total";
 
 fn main() {
     let parts: [(&str, fn()); 9] = [
+        ("pipeline", pipeline::pipeline),
         ("paper", paper),
         ("workers", workers),
         ("fleet", fleet),
-        ("alarms", alarms),
         ("keys", keys::keys),
         ("overhead", overhead),
         ("prediction", prediction),
@@ -42,8 +43,12 @@ fn main() {
     }
 }
 
+fn is_wanted(example: &str) -> bool {
+    std::env::var("EXAMPLES").map_or(true, |wanted| wanted.contains(example))
+}
+
 fn examples() -> impl Iterator<Item = &'static str> {
-    EXAMPLES.into_iter().filter(|name| std::env::var("EXAMPLES").map_or(true, |wanted| wanted.contains(name)))
+    EXAMPLES.into_iter().filter(|name| is_wanted(name))
 }
 
 /// One figure for each repetition.
@@ -96,32 +101,12 @@ fn fleet() {
     let profile = lab.profile(&lab.plan(""));
     let plans = ["", &format!("--stats {}", profile.display()), "--no-shards", GREEDY].map(|flags| lab.plan(flags));
     let setups: Vec<Option<&Plan>> = plans.iter().map(Some).chain([None]).collect();
-    let runs = repeat(&setups, |plan| plan.map_or_else(|| lab.bare(&plans[0]), |plan| lab.local(plan, "")));
+    let runs = repeat(&setups, |plan| plan.map_or_else(|| lab.alone("bare", &plans[0]), |plan| lab.local(plan, "")));
     let busiest = |run: &Run| run.bolts("cpu_seconds").reduce(f64::max).unwrap_or(run.cpu);
     println!("| Plan | Busiest bolt, s | One engine over it | Greedy's over it |\n|---|--:|--:|--:|");
     for (name, own) in ["search", "search, after a profile", "no shards", "greedy", "one engine"].iter().zip(&runs) {
         let [engine, greedy] = [4, 3].map(|other| spread(ratios(&runs[other], own, busiest), 2));
         println!("| {name} | {} | {engine} | {greedy} |", spread(own.iter().map(busiest), 2));
-    }
-}
-
-fn alarms() {
-    let lab = Lab::example("alarms");
-    lab.turn_to_json();
-    let (shards, whole) = (lab.plan(""), lab.plan("--machines 1"));
-    let setups: [(&str, &dyn Fn() -> Run); 4] = [
-        ("baseline", &|| lab.baseline(&whole)),
-        ("bare loop", &|| lab.bare(&whole)),
-        ("8 shards on Storm", &|| lab.on("storm", &shards, "")),
-        ("8 shards on Flink", &|| lab.on("flink", &shards, "")),
-    ];
-    let runs = repeat(&setups, |(_, run)| run());
-    let busiest = |run: &Run| run.bolts("cpu_seconds").reduce(f64::max).unwrap_or(run.cpu);
-    println!("| {} events | Busiest bolt, s | Baseline over it | Bare loop over it |", runs[2][0].figure("events"));
-    println!("|---|--:|--:|--:|");
-    for ((name, _), own) in setups.iter().zip(&runs) {
-        let [baseline, bare] = [0, 1].map(|other| spread(ratios(&runs[other], own, busiest), 2));
-        println!("| {name} | {} | {baseline} | {bare} |", spread(own.iter().map(busiest), 2));
     }
 }
 
@@ -151,7 +136,8 @@ fn overhead() {
     for name in examples() {
         let lab = Lab::example(name);
         let plan = lab.plan("--model paper --machines 1");
-        let runs = repeat(&[true, false], |&is_bare| if is_bare { lab.bare(&plan) } else { lab.local(&plan, "") });
+        let runs =
+            repeat(&[true, false], |&is_bare| if is_bare { lab.alone("bare", &plan) } else { lab.local(&plan, "") });
         let events = runs[1][0].figure("events");
         println!(
             "| {name} | {events} | {} | {} |",

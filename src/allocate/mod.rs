@@ -17,6 +17,7 @@ mod shards;
 mod sizing;
 #[cfg(test)]
 mod tests;
+mod throughput;
 
 use std::borrow::Cow;
 
@@ -27,6 +28,7 @@ pub use options::*;
 pub use problem::*;
 pub use shards::*;
 pub use sizing::*;
+pub use throughput::*;
 
 use crate::diagnostic::Diagnostic;
 

@@ -1,6 +1,6 @@
 //! The allocator's whole input: slices with rates, handlers with their slices, work and memory, and machines.
 
-use super::{DELIVERY_SECONDS, Key, KeyId};
+use super::{DELIVERY_SECONDS, Io, Key, KeyId};
 
 /// An index into [`Problem::slices`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -29,8 +29,9 @@ pub struct Problem {
     /// Never empty.
     pub machines: Vec<Machine>,
     pub keys: Vec<Key>,
-    /// What a profile measured in place of [`DELIVERY_SECONDS`].
+    /// What was measured in place of [`DELIVERY_SECONDS`].
     pub delivery: Option<f64>,
+    pub io: Io,
 }
 
 /// The part of a stream that is delivered as one.

@@ -1,7 +1,8 @@
 //! How many machines it takes: the busiest core's predicted load for 1, 2, 3… machines.
 
 use super::bound::heaviest_handler;
-use super::{Figures, HandlerId, Machine, Model, Objective, Options, Problem, Search, Strategy, figures};
+use super::{Bottleneck, Figures, HandlerId, Machine, Model, Objective, Options, Problem, Search, Strategy};
+use super::{Throughput, figures};
 
 /// The share of a core to stay under, unless the user says otherwise.
 pub const DEFAULT_TARGET: f64 = 0.7;
@@ -23,11 +24,17 @@ pub struct Sizes {
     /// The handler that is heaviest with the fastest core to itself, and that load.
     pub floor: Option<(HandlerId, f64)>,
     pub may_shard: bool,
+    /// The fewest machines at which that handler alone sets the rules' peak, and more would not ease the readers.
+    pub saturated_at: Option<usize>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Load {
+    /// With the readers and the sink.
     pub peak: f64,
+    pub bottleneck: Bottleneck,
+    /// The most that it sustains; absent without events.
+    pub events_per_second: Option<f64>,
     pub total: f64,
     pub replication: f64,
     /// Of the machine that needs most.
@@ -38,11 +45,6 @@ impl Sizes {
     /// The fewest machines that keep the busiest core at or under the target.
     pub fn fewest(&self, target: f64) -> Option<usize> {
         self.rows.iter().position(|row| row.as_ref().is_ok_and(|load| load.peak <= target)).map(|i| i + 1)
-    }
-
-    /// The fewest machines at which the heaviest handler alone sets the peak.
-    pub fn saturated_at(&self) -> Option<usize> {
-        self.fewest(self.floor.map_or(0.0, |(_, load)| load) * (1.0 + 1e-9))
     }
 }
 
@@ -69,6 +71,7 @@ impl Sizing {
                 rows: Vec::new(),
                 floor: heaviest_handler(problem, model, !options.no_shards),
                 may_shard: !options.no_shards,
+                saturated_at: None,
             },
         }
     }
@@ -79,7 +82,10 @@ impl Sizing {
             if !search.step() {
                 let (flat, cores) = search.best().flat(&self.problem, Model::Engine);
                 let found = figures(&flat, &cores, Model::Engine);
-                self.sizes.rows.push(Ok(self.no_worse_than_before(&found)));
+                let all = Throughput::of(&flat, &cores, &found);
+                self.sizes.rows.push(Ok(self.no_worse_than_before(&found, &all)));
+                let floor = self.sizes.floor.map_or(0.0, |(_, load)| load) * (1.0 + 1e-9);
+                self.sizes.saturated_at = (found.peak <= floor && !all.wants_cores).then_some(self.sizes.rows.len());
                 self.search = None;
             }
             return true;
@@ -88,7 +94,7 @@ impl Sizing {
         let more = self.cluster.get(count).cloned();
         let copy =
             || self.cluster.last().map(|last| Machine { name: format!("machine {}", count + 1), ..last.clone() });
-        let Some(machine) = more.or_else(copy).filter(|_| count < self.up_to && self.sizes.saturated_at().is_none())
+        let Some(machine) = more.or_else(copy).filter(|_| count < self.up_to && self.sizes.saturated_at.is_none())
         else {
             return false;
         };
@@ -118,11 +124,17 @@ impl Sizing {
     }
 
     /// A machine can always be left idle, so a larger cluster never has to do worse.
-    fn no_worse_than_before(&self, found: &Figures) -> Load {
-        let memory_mb = found.memory.iter().map(|memory| memory.mb).fold(0.0, f64::max);
+    fn no_worse_than_before(&self, found: &Figures, all: &Throughput) -> Load {
         match self.sizes.rows.last() {
-            Some(Ok(before)) if before.peak < found.peak => *before,
-            _ => Load { peak: found.peak, total: found.total, replication: found.replication, memory_mb },
+            Some(Ok(before)) if before.peak < all.peak => *before,
+            _ => Load {
+                peak: all.peak,
+                bottleneck: all.bottleneck,
+                events_per_second: all.events_per_second(&self.problem.io),
+                total: found.total + all.readers.iter().fold(all.sink.1, |sum, reader| sum + reader.1),
+                replication: found.replication,
+                memory_mb: found.memory.iter().map(|memory| memory.mb).fold(0.0, f64::max),
+            },
         }
     }
 }

@@ -19,14 +19,18 @@ const HEADROOM: f64 = 2.0;
 const UNBOUNDED_MB: f64 = 1024.0;
 /// Storm counts megabytes in an `int`, and no host has this many.
 const MOST_MB: f64 = 999_999.0;
-/// For the readers and the sink, on whichever machine they are put.
+/// For a reader and the sink, on whichever machine they are put.
 const SPARE_MB: u32 = 1024;
+/// For each reader that the plan places.
+const READER_MB: u32 = 384;
 
 /// `deploy.json`.
 #[derive(Serialize)]
 struct Needs<'a> {
     format: u32,
     machines: Vec<Host<'a>>,
+    /// The machine of each; empty if one runs beside the sink.
+    readers: Vec<&'a str>,
     streams: Vec<Stream<'a>>,
     lateness_ms: Option<i64>,
 }
@@ -54,6 +58,8 @@ pub fn write(bundle: &mut Bundle, engine: &Translator, data: &Data, analysis: &A
         plan.machines.iter().map(|machine| machine.name.replace(engine.unfit, "_") + ".yaml").collect();
     let (mut machines, mut by_machine) = (Vec::new(), BTreeMap::<&String, BTreeSet<&str>>::new());
     bolts.iter().for_each(|bolt| _ = by_machine.entry(&bolt.machine.name).or_default().insert(&bolt.id));
+    let placed = plan.throughput.readers.iter().filter(|_| plan.throughput.spread);
+    let readers: Vec<&str> = placed.map(|reader| reader.machine.as_str()).collect();
     for (machine, file) in plan.machines.iter().zip(names::plain_paths(files.iter())) {
         let bolts = by_machine.remove(&machine.name).unwrap_or_default();
         let host = Host {
@@ -63,10 +69,12 @@ pub fn write(bundle: &mut Bundle, engine: &Translator, data: &Data, analysis: &A
             heap_mb: heap_mb(machine, bolts.len()),
             bolts,
         };
-        let lines = target::Host { machine: host.name, tag: &host.tag, offer_mb: host.heap_mb + SPARE_MB };
+        let reading = readers.iter().filter(|&&name| name == host.name).count() as u32;
+        let offer_mb = host.heap_mb + SPARE_MB + reading * READER_MB;
+        let lines = target::Host { machine: host.name, tag: &host.tag, offer_mb };
         // A machine without rules gets its lines too, so that a later plan can use it.
         bundle.add(&host.file, (engine.host)(&lines) + "\n");
-        machines.extend((!host.bolts.is_empty()).then_some(host));
+        machines.extend((!host.bolts.is_empty() || reading > 0).then_some(host));
     }
     let read: BTreeSet<&str> = plan.edges.iter().map(|edge| edge.stream.as_str()).collect();
     let streams = analysis.streams.list.iter().filter(|stream| read.contains(stream.name())).map(|stream| Stream {
@@ -75,7 +83,7 @@ pub fn write(bundle: &mut Bundle, engine: &Translator, data: &Data, analysis: &A
         reference: stream.spec.kind == StreamKind::Reference,
         live: stream.spec.is_live,
     });
-    let needs = Needs { format: 1, machines, streams: streams.collect(), lateness_ms: data.lateness };
+    let needs = Needs { format: 1, machines, readers, streams: streams.collect(), lateness_ms: data.lateness };
     bundle.add(&format!("{RESOURCES}/deploy.json"), plan::json(&needs));
     bundle.add(&format!("{RESOURCES}/plan.json"), plan.to_json());
     engine.files.iter().for_each(|&(path, text)| bundle.add(path, text.to_owned()));

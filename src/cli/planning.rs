@@ -12,6 +12,7 @@ use crate::bundle::Bundle;
 use crate::diagnostic::{Diagnostic, some_of};
 use crate::escape::{one_line, quoted};
 use crate::pipeline::{Pipeline, Prepared};
+use crate::plan::insight::Insight;
 use crate::plan::replan::{Change, EarlierPlan};
 use crate::plan::{self, Plan, figure, load_text, memory_text};
 use crate::seal::Seal;
@@ -24,11 +25,12 @@ pub fn plan(arguments: &PlanArguments) -> Outcome {
     let wanted: Vec<_> = wanted.into_iter().filter_map(|(path, seal)| Some((path.as_deref()?, seal))).collect();
     wanted.iter().try_for_each(|&(path, seal)| disk::check_result(path, seal, arguments.force))?;
     let Query { project, json, planning } = &arguments.query;
-    let (_, plan) = make(project, planning)?;
+    let (pipeline, prepared, plan) = make(project, planning)?;
     let text = |seal| if matches!(seal, Seal::Svg) { plan::svg(&plan) } else { plan.to_json() };
     let results: Vec<_> = wanted.into_iter().map(|(path, seal)| (path, seal, text(seal).into_bytes())).collect();
     disk::write_results(&results, arguments.force)?;
-    print(&if *json { plan.to_json() } else { describe(&plan) })
+    let insight = || Insight::new(&pipeline.project, &pipeline.analysis, &prepared.problem, &plan);
+    print(&if *json { plan.to_json() } else { describe(&plan, &insight()) })
 }
 
 pub fn bundle(arguments: &BundleArguments) -> Outcome {
@@ -40,7 +42,7 @@ pub fn bundle(arguments: &BundleArguments) -> Outcome {
     }
     let (pipeline, plan) = match &arguments.plan {
         Some(path) => adopt(&arguments.project, &arguments.planning, path)?,
-        None => make(&arguments.project, &arguments.planning)?,
+        None => make(&arguments.project, &arguments.planning).map(|(pipeline, _, plan)| (pipeline, plan))?,
     };
     let bundle = Bundle::new(arguments.target, &pipeline.project, &pipeline.analysis, &plan);
     if is_zip {
@@ -84,13 +86,13 @@ fn adopt(project: &Path, planning: &Planning, path: &Path) -> Outcome<(Pipeline,
     report(&pipeline, plan, &diagnostics).map(|plan| (pipeline, plan))
 }
 
-fn make(project: &Path, planning: &Planning) -> Outcome<(Pipeline, Plan)> {
+fn make(project: &Path, planning: &Planning) -> Outcome<(Pipeline, Prepared, Plan)> {
     let ((pipeline, prepared), mut diagnostics) = (prepare(project, planning)?, Vec::new());
     let plan = progress::search(&prepared, &prepared.options).best(&mut diagnostics);
-    report(&pipeline, plan, &diagnostics).map(|plan| (pipeline, plan))
+    report(&pipeline, plan, &diagnostics).map(|plan| (pipeline, prepared, plan))
 }
 
-fn describe(plan: &Plan) -> String {
+fn describe(plan: &Plan, insight: &Insight) -> String {
     let load = |load| load_text(plan.model(), load);
     let rows = plan.machines.iter().map(|machine| {
         let streams: BTreeSet<&String> = machine.sessions.iter().flat_map(|session| &session.streams).collect();
@@ -110,7 +112,8 @@ fn describe(plan: &Plan) -> String {
     } else {
         writeln!(out, "No plan has a {objective} below {}: a gap of {:.1}%.", load(figures.bound), figures.gap * 100.0)
     };
-    if plan.model() == Model::Engine && figures.peak > 1.0 {
+    out.extend(plan.throughput.sustains().into_iter().chain(insight.limit()).map(|line| one_line(&line) + "\n"));
+    if plan.throughput.peak > 1.0 {
         out += "The busiest core would not keep up; `size` says how many machines it takes.\n";
     }
     out + &describe_change(plan)

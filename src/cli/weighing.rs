@@ -10,7 +10,7 @@ use crate::allocate::{Options, Strategy};
 use crate::escape::one_line;
 use crate::plan::compare::{self, Comparison};
 use crate::plan::size::SizeReport;
-use crate::plan::{self, figure, load_text, memory_text, percent};
+use crate::plan::{self, figure, load_text, memory_text, percent, roughly};
 
 pub fn compare(Query { project, json, planning }: &Query) -> Outcome {
     let (_, prepared) = prepare(project, planning)?;
@@ -61,10 +61,17 @@ pub fn size(SizeArguments { target, up_to, query: Query { project, json, plannin
 fn describe_sizes(report: &SizeReport) -> String {
     let rows = report.rows.iter().map(|row| {
         let figures = row.load.iter().flat_map(|load| {
-            [percent(load.peak), percent(load.total), figure(load.replication), memory_text(load.memory_mb, false)]
+            let sustains = load.events_per_second.map_or_else(String::new, roughly);
+            [
+                sustains,
+                percent(load.peak),
+                percent(load.total),
+                figure(load.replication),
+                memory_text(load.memory_mb, false),
+            ]
         });
         std::iter::once(row.machines.to_string()).chain(figures).chain(row.error.clone()).collect()
     });
     let sentences: String = report.sentences().map(|sentence| one_line(sentence) + "\n").collect();
-    format!("{}\n{sentences}", table(0, &["machines", "peak", "total", "replication", "memory"], rows))
+    format!("{}\n{sentences}", table(0, &["machines", "events/s", "peak", "total", "replication", "memory"], rows))
 }

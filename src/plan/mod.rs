@@ -13,6 +13,7 @@ mod sessions;
 pub mod size;
 mod stored;
 mod svg;
+mod throughput;
 mod words;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -21,7 +22,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 pub use stored::Stored;
 pub use svg::{View, svg, svg_as, svg_with_gauges};
-pub use words::{count, figure, gain_text, load_text, memory_text, percent};
+pub use throughput::Throughput;
+pub use words::{count, figure, gain_text, load_text, memory_text, percent, roughly};
 
 use crate::allocate::{self, Allocation, Core, Effort, Model, Objective, Options, Problem, Shards, Strategy};
 use crate::analyse::{Analysis, keys};
@@ -48,6 +50,8 @@ pub struct Plan {
     pub machines: Vec<Machine>,
     pub edges: Vec<Edge>,
     pub figures: Figures,
+    #[serde(default)]
+    pub throughput: Throughput,
     /// Empty under the strategy `search`, which keeps the hard limits.
     pub limits_broken: Vec<String>,
     /// Present if it was made from an earlier plan.
@@ -280,6 +284,7 @@ impl Plan {
             edges,
             machines,
             figures: Figures::of(&figures, allocation),
+            throughput: Throughput::of(&flat, &cores),
             limits_broken: allocate::broken_limits(&flat, &cores, &figures),
             change: None,
         }

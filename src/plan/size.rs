@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::percent;
+use super::{percent, roughly, throughput};
 use crate::allocate::{Key, Load, Model, Objective, Problem, Sizes, lower_bound};
 use crate::escape::quoted;
 
@@ -35,7 +35,8 @@ pub struct SizeRow {
 
 /// How many machines are worth trying: the cluster's, or twice what the load would need if it split perfectly.
 pub fn machines_to_try(problem: &Problem, target: f64) -> usize {
-    let needed = lower_bound(problem, Model::Engine, Objective::Peak) / target * problem.machines.len() as f64;
+    let rules = lower_bound(problem, Model::Engine, Objective::Peak) * problem.machines.len() as f64;
+    let needed = (rules + problem.io.load()) / target;
     ((2.0 * needed).ceil() as usize).clamp(USUAL_RANGE.0, USUAL_RANGE.1).max(problem.machines.len())
 }
 
@@ -54,7 +55,7 @@ impl SizeReport {
             target,
             fewest: sizes.fewest(target),
             rows: rows.collect(),
-            verdict: verdict(sizes, target),
+            verdict: verdict(problem, sizes, target),
             limit: limit(problem, sizes),
             unbounded: problem.handlers.iter().any(is_unbounded),
         }
@@ -67,7 +68,9 @@ impl SizeReport {
     }
 }
 
-fn verdict(sizes: &Sizes, target: f64) -> String {
+fn verdict(problem: &Problem, sizes: &Sizes, target: f64) -> String {
+    let fastest = problem.machines.iter().map(|machine| machine.speed).fold(0.0, f64::max);
+    let floor = sizes.floor.map_or(0.0, |(_, load)| load).max(problem.io.floor() / fastest);
     let fewest = sizes.fewest(target).and_then(|count| Some((count, sizes.rows[count - 1].as_ref().ok()?.peak)));
     let (tried, aim) = (sizes.rows.len(), percent(target));
     match fewest {
@@ -79,7 +82,7 @@ fn verdict(sizes: &Sizes, target: f64) -> String {
             "It takes {count} machines: the busiest core is then at {}, within the target of {aim}.",
             percent(peak)
         ),
-        None if sizes.floor.is_some_and(|(_, load)| load > target) => {
+        None if floor > target => {
             format!("No number of machines keeps the busiest core within {aim}.")
         }
         None => {
@@ -108,8 +111,18 @@ fn limit(problem: &Problem, sizes: &Sizes) -> String {
         ),
         None => format!("handler \"{}\" alone takes {} of a core, {part}", handler.name, percent(load)),
     };
+    let last = sizes.rows.iter().flatten().next_back();
+    let outside =
+        last.and_then(|last| Some((last.events_per_second?, throughput::limit(last.bottleneck, &problem.io)?)));
+    if let Some((rate, limit)) = outside {
+        let machines = super::count(sizes.rows.len(), "machine");
+        return format!(
+            "With {machines}, it sustains about {} events a second at most. {limit} Beyond that, {floor}.",
+            roughly(rate)
+        );
+    }
     let totals: Vec<f64> = sizes.rows.iter().flatten().map(|row| row.total).collect();
-    match (sizes.saturated_at(), &totals[..]) {
+    match (sizes.saturated_at, &totals[..]) {
         (Some(count), _) => format!("More machines than {count} cannot help: {floor}."),
         (None, &[first, .., last]) if last > first => format!(
             "More machines would help less and less: each must be sent the streams it needs, which has already \

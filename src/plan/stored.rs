@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::change::{Before, Move, Resharded};
-use super::{Edge, Figures, Method, Plan, Session, Shard, Stream};
+use super::{Edge, Figures, Method, Plan, Session, Shard, Stream, Throughput};
 use crate::allocate::{Core, Effort, MOST_SHARDS, Machine, MachineId, Model, Objective, Strategy};
 use crate::diagnostic::Diagnostic;
 use crate::project::Project;
@@ -36,6 +36,7 @@ pub struct Stored {
     machines: Vec<StoredMachine>,
     edges: Option<Vec<Edge>>,
     figures: Option<Figures>,
+    throughput: Option<Throughput>,
     limits_broken: Option<Vec<String>>,
     /// What the earlier plan would cost now.
     before: Option<Before>,

@@ -13,6 +13,15 @@ pub fn figure(number: f64) -> String {
     if decimals == 0 { text } else { text.trim_end_matches('0').trim_end_matches('.').to_owned() }
 }
 
+/// With two digits that matter, and commas between the thousands.
+pub fn roughly(number: f64) -> String {
+    let text = figure(format!("{number:.1e}").parse().unwrap_or(number));
+    if text.contains(['.', 'e']) {
+        return text;
+    }
+    text.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect::<Vec<_>>().join(",")
+}
+
 pub fn count(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
@@ -37,5 +46,14 @@ pub fn gain_text(Gain { whole, sharded, cores }: Gain) -> String {
         format!("{load}; as {cores} shards it would take {}.", percent(sharded))
     } else {
         format!("{load}.")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_rough_number_has_two_digits_that_matter() {
+        let rough = [0.04449, 7.26, 999.6, 83_700.0, 1_234_567.0].map(super::roughly);
+        assert_eq!(rough, ["0.044", "7.3", "1,000", "84,000", "1,200,000"]);
     }
 }

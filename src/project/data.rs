@@ -11,6 +11,7 @@ use super::driver::{BaseSpec, SessionSpec};
 pub use super::java_names::is_class_name;
 use super::java_names::is_field_name;
 use super::json::{Amount, Object, Reader};
+use super::limits::MOST_PARTITIONS;
 use super::limits::{MOST_BASES, MOST_STREAMS};
 use super::shares::Shares;
 use super::zone::Zone;
@@ -130,6 +131,9 @@ pub struct StreamSpec {
     pub files: Vec<String>,
     /// Its Kafka topic.
     pub topic: Option<String>,
+    /// How many partitions its topic has. With them, the plan shares the reading among its machines.
+    #[schemars(range(min = 1, max = MOST_PARTITIONS))]
+    pub partitions: Option<usize>,
     pub deserializer: Option<DeserializerSpec>,
     /// On a topic with several streams: the headers that its records have, with their values.
     #[schemars(with = "BTreeMap<String, Word>")]
@@ -342,6 +346,7 @@ fn read_stream(reader: &mut Reader, value: &Value) -> Option<StreamSpec> {
         subtypes: reader.class_names(object.get("subtypes")),
         column: reader.optional(&mut object, "column").map(|name| name.text),
         topic: reader.optional(&mut object, "topic").map(|name| name.text),
+        partitions: object.get("partitions").and_then(|value| reader.count(value, "`partitions`", 1..=MOST_PARTITIONS)),
         files: texts(reader, object.get("files")),
         deserializer: object.get("deserializer").and_then(|value| read_deserializer(reader, value)),
         headers: (reader.entries(object.get("headers")).into_iter())

@@ -34,6 +34,8 @@ pub const MOST_RULES: usize = 1_000_000;
 pub const MOST_STREAMS: usize = 100_000;
 pub const MOST_MACHINES: usize = 10_000;
 pub const MOST_CORES: usize = 1024;
+/// Of one topic.
+pub const MOST_PARTITIONS: usize = 100_000;
 /// Of those that `cluster.json` lists.
 pub const MOST_HANDLERS: usize = 100_000;
 pub const MOST_MODULES: usize = 1000;

@@ -28,6 +28,12 @@ pub struct Stats {
     pub facts: BTreeMap<String, f64>,
     /// By machine, as shares of a core: what the run's plan predicted, and what the run measured.
     pub loads: BTreeMap<String, (f64, f64)>,
+    /// The seconds that an event costs a reader.
+    pub reading: Option<f64>,
+    /// The share of a core that the sink took.
+    pub sink: Option<f64>,
+    /// Empty for a profile, which knows more.
+    pub machines: Vec<MeasuredMachine>,
     /// Why the run ended early, if it did.
     pub failure: Option<String>,
 }
@@ -40,6 +46,17 @@ pub struct Measured {
     pub p95: Option<f64>,
     /// From a profile: the share of a core that its matching and its firings take.
     pub cpu: Option<f64>,
+}
+
+/// The rules tasks of one machine in a run.
+#[derive(Clone, Debug)]
+pub struct MeasuredMachine {
+    pub name: String,
+    /// The cores that they took together.
+    pub load: f64,
+    /// The events a second that reached them.
+    pub rate: f64,
+    pub rules: Vec<String>,
 }
 
 impl Stats {
@@ -87,7 +104,23 @@ impl Stats {
             stats.rules.insert(rule.name, Measured { firings, p95, cpu });
         }
         stats.facts.extend(file.handlers.into_iter().flatten().map(|handler| (handler.name, handler.facts.0)));
+        let per_second = |Amount(amount): Amount| (amount / file.seconds).min(LARGEST);
+        let readers = file.readers.iter().flatten().filter_map(|task| Some((task.cpu_seconds?.0, task.events?)));
+        let (cpu, events) = readers.fold((0.0, 0.0), |sum, task| (sum.0 + task.0, sum.1 + task.1));
+        let is_run = stats.delivery.is_none();
+        stats.reading = file.reading_us.map(seconds).or((is_run && cpu > 0.0 && events >= 1.0).then(|| cpu / events));
+        stats.sink = file.sink_cpu_seconds.map(per_second);
         for machine in file.machines.into_iter().flatten() {
+            if let Some((cpu, events)) =
+                machine.cpu_seconds.zip(machine.events).filter(|(cpu, _)| is_run && cpu.0 > 0.0)
+            {
+                stats.machines.push(MeasuredMachine {
+                    name: machine.name.clone(),
+                    load: per_second(cpu),
+                    rate: per_second(Amount(events.max(0.0))),
+                    rules: machine.rules.into_iter().flatten().map(|rule| rule.name).collect(),
+                });
+            }
             stats.loads.extend(machine.predicted_load.zip(machine.load).map(|loads| (machine.name, loads)));
         }
         Ok(stats)

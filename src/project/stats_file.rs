@@ -36,12 +36,15 @@ pub struct StatsFile {
     pub rules: Option<Vec<RuleEntry>>,
     #[schemars(length(max = MOST_MACHINES))]
     pub machines: Option<Vec<MachineEntry>>,
-    readers: Option<Vec<TaskEntry>>,
+    pub readers: Option<Vec<TaskEntry>>,
     bolts: Option<Vec<TaskEntry>>,
+    pub sink_cpu_seconds: Option<Amount>,
     /// What the guards found.
     violations: Option<Vec<serde_json::Value>>,
     /// From a profile: what an event costs before any rule sees it.
     pub delivery_us: Option<Amount>,
+    /// From a profile: what an event costs a reader.
+    pub reading_us: Option<Amount>,
     pub handlers: Option<Vec<HandlerEntry>>,
 }
 
@@ -82,24 +85,24 @@ pub struct MachineEntry {
     pub name: String,
     pub predicted_load: Option<f64>,
     pub load: Option<f64>,
-    events: Option<f64>,
+    pub events: Option<f64>,
     facts: Option<f64>,
-    cpu_seconds: Option<f64>,
+    pub cpu_seconds: Option<Amount>,
     matching_seconds: Option<f64>,
     consequence_seconds: Option<f64>,
     streams: Option<Vec<StreamEntry>>,
-    rules: Option<Vec<RuleEntry>>,
+    pub rules: Option<Vec<RuleEntry>>,
 }
 
 #[derive(Deserialize, JsonSchema)]
-struct TaskEntry {
+pub struct TaskEntry {
     name: Option<String>,
     machine: Option<String>,
-    events: Option<f64>,
+    pub events: Option<f64>,
     tuples: Option<f64>,
     bytes: Option<f64>,
     wall_seconds: Option<f64>,
-    cpu_seconds: Option<f64>,
+    pub cpu_seconds: Option<Amount>,
     execute_seconds: Option<f64>,
     snapshots: Option<f64>,
     snapshot_seconds: Option<f64>,

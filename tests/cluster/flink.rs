@@ -123,7 +123,9 @@ fn a_job_survives_a_kill_changes_its_rules_and_goes_on_in_application_mode() {
         assert_eq!(status["state"], "running");
 
         let changed = changed_bundle(folder, "flink");
-        let stamp = handed_over(script(&changed, folder, &["handover"]).says("savepoint: "));
+        let handover = script(&changed, folder, &["handover"]).says("savepoint: ");
+        let stamp = handed_over(handover.says("cep-sources-2"));
+        assert_ne!(placed()["cep-sources-1"], placed()["cep-sources-2"]);
         passes("the changed rules", scene.feeder.time());
         script(&changed, folder, &["stop"]).succeeds().says("savepoint: ");
 
@@ -133,6 +135,8 @@ fn a_job_survives_a_kill_changes_its_rules_and_goes_on_in_application_mode() {
         let arguments =
             ["--jars", jar, "--job-classname", "cepplanner.app.PlanTopology", "deploy", "--settings", settings];
         scene.servers.job_manager("container.entrypoint.StandaloneApplicationClusterEntryPoint", &arguments);
+        // They would take minutes to miss the old one.
+        [1, 2].into_iter().for_each(|manager| scene.kill(manager));
         passes("the application", scene.feeder.time());
         assert!(fs::read_to_string(folder.join("servers/jobmanager.log")).unwrap().contains("note: restoring file:"));
 

@@ -156,7 +156,7 @@ impl Scene {
     fn the_rules_change(&self) -> (Bundle, i64) {
         let changed = changed_bundle(&self.folder, "storm");
         script(&self.bundle, &self.folder, &["stop"]).succeeds();
-        let stamp = handed_over(script(&changed, &self.folder, &["deploy"]));
+        let stamp = handed_over(script(&changed, &self.folder, &["deploy"]).says("cep-sources-2"));
         self.catches_up("the changed rules");
         (changed, stamp)
     }

@@ -20,7 +20,7 @@ fn setting(name: &str, otherwise: u64) -> u64 {
 }
 
 /// Each of `kills` comes as often as an outage of the broker, and as a new partition. The next fault follows once the
-/// run has reported further than before, while it may still be catching up.
+/// run has reported further than it could have before this one.
 fn make_faults(count: u64, servers: &Servers, feeder: &Feeder, kills: &[(&'static str, &dyn Fn())]) {
     let mut chance = Pcg64::seed_from_u64(setting("SEED", 1));
     let mut seconds: BTreeMap<&str, Vec<u64>> = BTreeMap::new();
@@ -43,9 +43,8 @@ fn make_faults(count: u64, servers: &Servers, feeder: &Feeder, kills: &[(&'stati
             }
         };
         let began = Instant::now();
-        // What was on its way at the fault is stored by now.
-        std::thread::sleep(Duration::from_millis(1500));
-        let before = settled();
+        // A reader holds back the last five seconds.
+        let before = Some(feeder.time() - 4000);
         wait_for(&format!("fault {fault}, {kind}"), || {
             endpoint().assert_sound();
             (settled() > before).then_some(())

@@ -21,16 +21,15 @@ public final class PlanTopology {
 
   static StormTopology build(Job job) {
     TopologyBuilder builder = new TopologyBuilder();
-    SourceSpout sources = new SourceSpout(job);
-    builder.setSpout(SourceSpout.ID, sources, job.readers());
+    SourceSpout sources = new SourceSpout(job, builder);
     BoltDeclarer sink = builder.setBolt(SinkBolt.ID, new SinkBolt(job));
-    sink.globalGrouping(SourceSpout.ID, SinkBolt.REPORTS);
+    sources.reportTo(sink);
 {%- for bolt in bolts %}
 
-    sources.send("{{ bolt.id }}", streamsOf_{{ bolt.id }}());
-    builder
-        .setBolt("{{ bolt.id }}", new RulesBolt(job, {{ self::quoted(bolt.machine.name) }}, {{ bolt.core }}))
-        .globalGrouping(SourceSpout.ID, "{{ bolt.id }}");
+    sources.send(
+        streamsOf_{{ bolt.id }}(),
+        "{{ bolt.id }}",
+        builder.setBolt("{{ bolt.id }}", new RulesBolt(job, {{ self::quoted(bolt.machine.name) }}, {{ bolt.core }})));
     sink.globalGrouping("{{ bolt.id }}", SinkBolt.REPORTS);
 {%- endfor %}
 

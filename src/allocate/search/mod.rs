@@ -13,6 +13,7 @@ mod layout;
 mod moves;
 mod record;
 mod round;
+mod spare;
 mod start;
 #[cfg(test)]
 mod tests;
@@ -61,9 +62,12 @@ enum Stage {
 
 impl Placing {
     /// Finds a first allocation, or the reason why there is none.
-    pub fn new(owned: Problem, options: &Options) -> Result<Self, Diagnostic> {
-        let problem = &owned;
+    pub fn new(mut owned: Problem, options: &Options) -> Result<Self, Diagnostic> {
         let is_search = options.strategy == Strategy::Search;
+        if is_search {
+            spare::drop_spare_cores(&mut owned, options.earlier.as_ref());
+        }
+        let problem = &owned;
         if problem.machines.iter().all(|machine| machine.cores == 0) {
             return Err(limits::infeasible("the cluster has no machines"));
         }

@@ -44,7 +44,8 @@ impl Split {
             handlers,
             machines: problem.machines.clone(),
             keys: Vec::new(),
-            ..*problem
+            delivery: problem.delivery,
+            io: problem.io.clone(),
         };
         let mut places = vec![0..0; problem.handlers.len()];
         self.whole.iter().zip(0..).for_each(|(h, place)| places[h.0] = place..place + 1);

@@ -19,6 +19,7 @@ fn problem(machines: usize, key: Key, handlers: &[(f64, bool)]) -> Problem {
         machines: (0..machines).map(|m| Machine::plain(format!("m{m}"))).collect(),
         keys: vec![key],
         delivery: Some(DELIVERY / 1e5),
+        ..Problem::default()
     }
 }
 

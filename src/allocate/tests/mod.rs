@@ -5,6 +5,7 @@ mod limits;
 mod properties;
 mod replanning;
 mod sizing;
+mod throughput;
 
 use super::{Core, Effort, Model, Objective, Options, Problem, Strategy, allocate};
 

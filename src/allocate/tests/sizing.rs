@@ -12,7 +12,7 @@ fn working(work: &[f64]) -> Problem {
 #[test]
 fn the_fewest_machines_are_found_and_each_adds_work() {
     let sizes = size(&working(&[0.3; 6]), &Options::default(), 20);
-    assert_eq!((sizes.fewest(DEFAULT_TARGET), sizes.saturated_at(), sizes.rows.len()), (Some(3), Some(6), 6));
+    assert_eq!((sizes.fewest(DEFAULT_TARGET), sizes.saturated_at, sizes.rows.len()), (Some(3), Some(6), 6));
     let totals: Vec<f64> = sizes.rows.iter().map(|row| row.as_ref().unwrap().total).collect();
     assert!(totals[0] < totals[1] && totals[1] < totals[2]);
 }
@@ -20,7 +20,7 @@ fn the_fewest_machines_are_found_and_each_adds_work() {
 #[test]
 fn a_heavy_handler_stops_more_machines_from_helping() {
     let sizes = size(&working(&[0.1, 0.9, 0.1]), &Options::default(), 20);
-    assert_eq!((sizes.fewest(DEFAULT_TARGET), sizes.saturated_at()), (None, Some(2)));
+    assert_eq!((sizes.fewest(DEFAULT_TARGET), sizes.saturated_at), (None, Some(2)));
     assert_eq!(sizes.floor.map(|(handler, _)| handler), Some(HandlerId(1)));
 }
 

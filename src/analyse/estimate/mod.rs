@@ -4,6 +4,7 @@
 //! measures a handler's CPU, so `cpu` holds against other runs. `memory_mb` always holds: a count of facts has no sizes.
 
 mod matches;
+mod measured;
 mod pass;
 mod prices;
 mod problem;
@@ -20,14 +21,14 @@ use super::rules::RuleId;
 use super::streams::StreamId;
 use super::ties::Handler;
 use super::types::Facts;
-use crate::allocate::{self, Problem, Slice};
+use crate::allocate::{self, Io, Problem, Slice, Topic};
 use crate::diagnostic::Diagnostic;
 use crate::project::Project;
 use crate::project::cluster::HandlerSpec;
 use crate::project::data::StreamKind;
 use crate::project::stats::Stats;
 use matches::Estimate;
-use prices::{FRESH_SESSION, SECONDS};
+use prices::{FRESH_SESSION, READING, SECONDS, WRITING};
 use supply::{Supplies, Supply};
 
 /// The heap of 3,000 compiled rules was 65 MB.
@@ -65,8 +66,10 @@ impl Analysis {
         };
         let kept_mb: Vec<f64> = problem.slices.iter().enumerate().map(kept_mb).collect();
         problem.delivery = stats.delivery;
+        let mut firings = 0.0;
         for (handler, numbers) in self.handlers.iter().zip(&mut problem.handlers) {
             let (estimates, derived) = self.follow_inserts(handler, &mut supplies);
+            firings += estimates.iter().map(|estimate| estimate.steps.firings).sum::<f64>();
             let configured = |key: fn(&HandlerSpec) -> Option<f64>| {
                 handler.specs.iter().filter_map(|&spec| key(&project.cluster.handlers[spec])).reduce(|a, b| a + b)
             };
@@ -91,6 +94,29 @@ impl Analysis {
             numbers.rules_mb = rules_mb.min(numbers.memory_mb);
             numbers.state_mb = (numbers.memory_mb - rules_mb).max(0.0) + events.sum::<f64>();
         }
+        self.calibrate(project, stats, problem);
+        problem.io = Io {
+            topics: self.topics(&streams),
+            read_seconds: stats.reading.unwrap_or(READING),
+            sink: stats.sink.unwrap_or(firings * WRITING),
+        };
+    }
+
+    /// Those with events that some rule reads, by name. A reader also has to pass over the other streams in them.
+    fn topics(&self, supplies: &[Supply]) -> Vec<Topic> {
+        let read: BTreeSet<usize> = self.rules.iter().flat_map(|rule| &rule.streams).map(|stream| stream.0).collect();
+        let mut topics = BTreeMap::<&str, (Topic, bool)>::new();
+        for (id, stream) in self.streams.list.iter().enumerate() {
+            let spec = &stream.spec;
+            if spec.kind != StreamKind::Reference || spec.is_live {
+                let name = spec.topic.as_deref().unwrap_or(stream.name());
+                let (topic, is_read) = topics.entry(name).or_insert((Topic { rate: 0.0, partitions: None }, false));
+                *topic =
+                    Topic { rate: topic.rate + supplies[id].rate, partitions: topic.partitions.max(spec.partitions) };
+                *is_read |= read.contains(&id);
+            }
+        }
+        topics.into_values().filter_map(|(topic, is_read)| is_read.then_some(topic)).collect()
     }
 
     /// By base.

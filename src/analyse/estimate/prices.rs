@@ -29,6 +29,11 @@ pub const SECONDS: Steps = Steps {
     inserts: 23e-6,
 };
 
+/// Seconds to read an event, to check it and to send it on.
+pub const READING: f64 = 4.0e-6;
+/// Seconds of the sink for a detection.
+pub const WRITING: f64 = 2.0e-6;
+
 /// Seconds to make a session and to dispose of it.
 pub const FRESH_SESSION: f64 = 40e-6;
 

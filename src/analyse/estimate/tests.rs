@@ -148,3 +148,23 @@ fn measurements_replace_configuration_which_replaces_estimates() {
     assert_eq!((profiled.handlers[0].work, profiled.delivery_seconds()), (0.25, 2e-6));
     assert_eq!((profiled.handlers[0].memory_mb / FACT_MB / 1e6).floor(), 1.0);
 }
+
+#[test]
+fn a_plan_from_a_run_starts_from_the_loads_that_it_measured() {
+    let rules = "rule a when Reading(value > 1) then end rule b when Reading(value > 2) then end\n\
+        rule c when Reading(value > 3) then end";
+    let machine = |name, cpu, rules: &[&str]| {
+        let rules: Vec<_> = rules.iter().map(|name| serde_json::json!({"name": name, "activations": 0})).collect();
+        serde_json::json!({"name": name, "events": 500, "cpu_seconds": cpu, "rules": rules})
+    };
+    let run = serde_json::json!({"seconds": 10, "streams": [{"name": "Reading", "rate": 50}],
+        "machines": [machine("slow", 6.0, &["a", "b"]), machine("m2", 0.5, &["c"])],
+        "readers": [{"events": 500, "cpu_seconds": 0.01}], "sink_cpu_seconds": 0.2});
+    let cluster = r#"{"machines": [{"name": "slow", "speed": 0.5}, {}]}"#;
+    let problem = estimated(READINGS, rules, cluster, &Stats::read(run.to_string().as_bytes()).unwrap());
+    let load = |handlers: &[crate::allocate::Handler]| {
+        (1e6 * (50.0 * problem.delivery_seconds() + handlers.iter().map(|own| own.work).sum::<f64>())).round()
+    };
+    assert_eq!([load(&problem.handlers[..2]), load(&problem.handlers[2..])], [300_000.0, 50_000.0]);
+    assert_eq!((problem.io.read_seconds, problem.io.sink, problem.io.rate()), (2e-5, 0.02, 50.0));
+}

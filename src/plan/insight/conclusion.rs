@@ -1,10 +1,13 @@
 //! A plan in plain words: whether it keeps up, how many machines it takes, what limits it, and what was assumed.
 
+use std::collections::BTreeSet;
+
 use super::Insight;
-use crate::allocate::{self, Core, CoreLoad, DEFAULT_TARGET, Handler, MachineId, Model};
+use crate::allocate::{self, Core, CoreLoad, DEFAULT_TARGET, Handler, MachineId, Model, Throughput};
 use crate::analyse::streams::Stream;
 use crate::diagnostic::some_of;
-use crate::plan::{count, percent};
+use crate::escape::quoted;
+use crate::plan::{count, percent, throughput};
 use crate::project::data::StreamKind;
 
 /// A handler with this part of the busiest core's load is what limits the plan.
@@ -13,12 +16,9 @@ const DOMINANT: f64 = 0.8;
 impl Insight<'_> {
     /// Always under the `engine` model, since Eq. 1 has no unit. It runs no search; sizing does.
     pub fn conclusion(&self) -> Vec<String> {
-        let loads = self.placement.figures(Model::Engine).loads;
-        let Some(busiest) = loads.iter().rev().max_by(|one, other| one.load.total_cmp(&other.load)) else {
-            return Vec::new();
-        };
-        let mut sentences = vec![self.machines_needed(busiest)];
-        sentences.extend((busiest.load > 0.0).then(|| self.limit(busiest)));
+        let mut sentences = vec![self.machines_needed()];
+        sentences.extend(self.limit());
+        sentences.extend(self.plan.throughput.sustains());
         sentences.extend(self.plan.describe_shards());
         sentences.extend(self.plan.figures.unbounded.then(|| {
             "Memory grows without end, since some facts never expire; no number of machines cures that.".to_owned()
@@ -27,25 +27,29 @@ impl Insight<'_> {
         sentences
     }
 
-    fn machines_needed(&self, busiest: &CoreLoad) -> String {
+    fn machines_needed(&self) -> String {
         let machines = &self.problem.machines;
         let fastest =
             (0..machines.len()).rev().max_by(|&one, &other| machines[one].speed.total_cmp(&machines[other].speed));
         let together = vec![Core { machine: MachineId(fastest.unwrap_or(0)), index: 0 }; self.problem.handlers.len()];
         let alone = allocate::figures(self.problem, &together, Model::Engine);
         let fits_alone = allocate::broken_limits(self.problem, &together, &alone).is_empty();
-        let used = self.plan.machines.iter().filter(|machine| !machine.rules.is_empty()).count();
-        let (name, load, aim) =
-            (&machines[busiest.core.machine.0].name, percent(busiest.load), percent(DEFAULT_TARGET));
+        let work = alone.peak + self.problem.io.load() / machines[fastest.unwrap_or(0)].speed;
+        let alone = Throughput::unspread(self.problem, &together, &alone);
+        let busiest = &self.plan.throughput;
+        let with_rules = self.plan.machines.iter().filter(|machine| !machine.rules.is_empty());
+        let reading = busiest.readers.iter().map(|reader| &reader.machine);
+        let used = with_rules.map(|machine| &machine.name).chain(reading).collect::<BTreeSet<_>>().len();
+        let (name, load, aim) = (&busiest.machine, percent(busiest.peak), percent(DEFAULT_TARGET));
         // Splitting never lowers the total, so no fewer cores can do.
-        let least = count((alone.peak / DEFAULT_TARGET).ceil().max(1.0) as usize, "core");
+        let least = count((work / DEFAULT_TARGET).ceil().max(1.0) as usize, "core");
         let on = format!("On {}", count(used, "machine"));
-        match busiest.load {
+        match busiest.peak {
             _ if alone.peak <= DEFAULT_TARGET && fits_alone && used == 1 => {
                 format!("One machine is enough: its busiest core is at {load}.")
             }
             _ if alone.peak <= DEFAULT_TARGET && fits_alone => format!(
-                "One machine would be enough: all rules together take {} of a core. {on}, the busiest core is at {load}.",
+                "One machine would be enough: with all rules, its busiest core would be at {}. {on}, the busiest core is at {load}.",
                 percent(alone.peak)
             ),
             peak => {
@@ -61,7 +65,18 @@ impl Insight<'_> {
         }
     }
 
-    fn limit(&self, busiest: &CoreLoad) -> String {
+    /// What keeps the plan from sustaining more; absent if nothing has a load.
+    pub fn limit(&self) -> Option<String> {
+        let found = &self.plan.throughput;
+        throughput::limit(found.bottleneck, &self.problem.io).or_else(|| {
+            let loads = self.placement.figures(Model::Engine).loads;
+            let there = loads.iter().filter(|core| self.problem.machines[core.core.machine.0].name == found.machine);
+            let busiest = there.rev().max_by(|one, other| one.load.total_cmp(&other.load))?;
+            (busiest.load > 0.0).then(|| self.limit_of_rules(busiest))
+        })
+    }
+
+    fn limit_of_rules(&self, busiest: &CoreLoad) -> String {
         let flat = &*self.placement.flat;
         let (machine, rate) = (&flat.machines[busiest.core.machine.0], |handler: &Handler| {
             handler.slices.iter().map(|slice| flat.slices[slice.0].rate).sum::<f64>()
@@ -95,8 +110,19 @@ impl Insight<'_> {
                 )
             }
             Some((handler, _)) if is_shard(handler) => {
-                "The limit is the busiest shard: more machines allow more shards, until one key fills a shard."
-                    .to_owned()
+                let sessions = self.plan.machines[busiest.core.machine.0].sessions.iter();
+                let mut own = sessions.filter(|session| session.core == busiest.core.index);
+                match own.find_map(|session| session.shard.as_ref()?.hot_key.as_ref()) {
+                    Some(key) => format!(
+                        "The limit is the key {}: its {} of the events must go to one shard.",
+                        quoted(&key.value),
+                        percent(key.share)
+                    ),
+                    None => {
+                        "The limit is the busiest shard: more machines allow more shards, until one key fills a shard."
+                            .to_owned()
+                    }
+                }
             }
             _ if delivery > 0.5 => format!(
                 "The limit is delivery: {:.0}% of the busiest core's load is taking in events, and more machines help only \

@@ -73,13 +73,16 @@ fn the_conclusion_follows_the_load() {
     for (rate, third, verdict) in [
         (1e3, 0, "One machine is enough"),
         (1e3, 1, "One machine would be enough"),
-        (4.2e4, 1, "On 2 machines it keeps up"),
-        (1e5, 1, "On 2 machines it would not keep up: the busiest core, on m2, is at 158%"),
+        (2e4, 1, "On 2 machines it keeps up"),
+        (1e5, 1, "On 2 machines it would not keep up: the busiest core, on m1, is at"),
     ] {
-        with_insight(rate, r#"{"machines": 2}"#, third, |insight, _| {
+        with_insight(rate, r#"{"machines": 2}"#, third, |insight, plan| {
             let conclusion = insight.conclusion();
             assert!(conclusion[0].starts_with(verdict), "{conclusion:?}");
-            assert_eq!(conclusion[1].starts_with("The limit is \"other\""), third == 1, "{conclusion:?}");
+            let outside = plan.throughput.readers[0].load + plan.throughput.sink.load;
+            assert_near(plan.throughput.peak, plan.machines[0].load + outside);
+            assert_near(plan.throughput.events_per_second.unwrap(), 2.0 * rate / plan.throughput.peak);
+            assert_eq!(conclusion[1].starts_with("The limit is \"raise\""), third == 1, "{conclusion:?}");
         });
     }
 }

@@ -13,6 +13,7 @@ import java.util.List;
  * @param detections the topic that they go to, or null for the file
  * @param outputs the same for outputs
  * @param endpoint null if the run serves none
+ * @param spread whether each reader is placed on its own
  */
 public record LiveConfig(
     Broker broker,
@@ -21,7 +22,8 @@ public record LiveConfig(
     long aheadMillis,
     String detections,
     String outputs,
-    Endpoint endpoint)
+    Endpoint endpoint,
+    boolean spread)
     implements Serializable {
 
   /**

@@ -8,12 +8,17 @@ import java.util.List;
 /**
  * What the plan needs of a cluster: cep/deploy.json.
  *
- * @param machines those that have rules
+ * @param machines those that have rules or readers
+ * @param readers the machine of each; empty if the plan does not place them
  * @param streams those that rules read
  * @param latenessMs the project's, or null
  */
 public record ClusterRequirements(
-    int format, List<Machine> machines, List<Stream> streams, Long latenessMs) {
+    int format,
+    List<Machine> machines,
+    List<String> readers,
+    List<Stream> streams,
+    Long latenessMs) {
   private static final String NAME = "deploy.json";
 
   /**

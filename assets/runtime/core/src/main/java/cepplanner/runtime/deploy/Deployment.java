@@ -14,6 +14,7 @@ import cepplanner.runtime.formats.Encodings;
 import cepplanner.runtime.formats.Notation;
 import cepplanner.runtime.formats.TimeParser;
 import cepplanner.runtime.job.Job;
+import cepplanner.runtime.job.ReaderGroup;
 import cepplanner.runtime.kafka.Kafka;
 import cepplanner.runtime.kafka.TopicAdmin;
 import cepplanner.runtime.recovery.StoredState;
@@ -24,6 +25,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 
@@ -40,6 +42,10 @@ public final class Deployment {
   private final SettingsFile settings;
   private final List<Machine> machines;
   private final Machine home;
+
+  /** The machine of each reader in turn; empty if they run beside the sink. */
+  private final List<Machine> readerMachines;
+
   private final Topics topics;
   private final Map<String, String> kafka;
   private final String out;
@@ -62,13 +68,18 @@ public final class Deployment {
     this.settings = settings;
     bundle = context.openBundle();
     ClusterRequirements required = ClusterRequirements.of(bundle.files());
-    machines = required.machines().stream().map(this::withHeap).toList();
-    String homeName = settings.text("home", machines.get(0).name());
+    List<String> reading = isStated("home") ? List.of() : required.readers();
+    machines =
+        required.machines().stream()
+            .filter(machine -> !machine.bolts().isEmpty() || reading.contains(machine.name()))
+            .map(this::withHeap)
+            .toList();
+    String first =
+        machines.stream().filter(each -> !each.bolts().isEmpty()).findFirst().orElseThrow().name();
     home =
-        machines.stream()
-            .filter(machine -> machine.name().equals(homeName))
-            .findAny()
+        named(settings.text("home", first))
             .orElseThrow(() -> settings.wrong("home", "name a machine of the plan that has rules"));
+    readerMachines = reading.stream().map(name -> named(name).orElseThrow()).toList();
     topics = new Topics(required.streams(), settings);
     // Asked for by name, so that a slip in it gets its nearest.
     settings.text("kafka.bootstrap.servers", null);
@@ -91,7 +102,7 @@ public final class Deployment {
     lateness =
         duration("lateness", Objects.requireNonNullElse(required.latenessMs(), DELAY_MILLIS));
     maxFirings = settings.value("max-firings", new RunOptions.Positive(), RunConfig.MAX_FIRINGS);
-    readers = count("readers", 1);
+    readers = count("readers", Math.max(1, readerMachines.size()));
     int batch = count("batch", TransportConfig.BATCH);
     transport = TransportConfig.of(batch, duration("batch-delay", TransportConfig.DELAY_MILLIS));
     givenToken =
@@ -122,7 +133,14 @@ public final class Deployment {
     return Integer.parseInt(settings.matching(key, COUNT, WHOLE, String.valueOf(otherwise)));
   }
 
+  private Optional<Machine> named(String name) {
+    return machines.stream().filter(machine -> machine.name().equals(name)).findAny();
+  }
+
   private Machine withHeap(Machine machine) {
+    if (machine.bolts().isEmpty()) {
+      return machine;
+    }
     int heap = count("heap." + machine.name(), machine.heapMb());
     return new Machine(machine.name(), machine.hostTag(), machine.file(), heap, machine.bolts());
   }
@@ -131,9 +149,21 @@ public final class Deployment {
     return machines;
   }
 
-  /** The machine that also runs the readers and the sink. */
-  public Machine home() {
-    return home;
+  /** The machine on which the task with this id is planned. */
+  public Machine machineOf(String task) {
+    int reader = ReaderGroup.indexOf(task);
+    if (reader >= 0 && !readerMachines.isEmpty()) {
+      return readerMachines.get(reader % readerMachines.size());
+    }
+    return machines.stream().filter(each -> each.bolts().contains(task)).findAny().orElse(home);
+  }
+
+  /** How many of a job's readers are planned on a machine. */
+  public int readersOn(Machine machine, Job job) {
+    return job.readerGroups().stream()
+        .filter(group -> machineOf(group.id()).equals(machine))
+        .mapToInt(ReaderGroup::count)
+        .sum();
   }
 
   /** Fails if a setting is missing that only deploying needs. */
@@ -189,9 +219,10 @@ public final class Deployment {
     List<Span> spans = topics.resolve(new Kafka(kafka));
     if (before == null || before.spans() == null) {
       checkRetention(spans);
-      return job(spans, endpoint, null, readers);
+      return job(spans, endpoint, null, readers, !readerMachines.isEmpty());
     }
-    return job(Topics.withIds(before.spans(), spans), endpoint, before, before.readers());
+    List<Span> kept = Topics.withIds(before.spans(), spans);
+    return job(kept, endpoint, before, before.readers(), before.spread());
   }
 
   private void checkRetention(List<Span> loaded) {
@@ -207,8 +238,11 @@ public final class Deployment {
       changes.add("the topics have changed");
     }
     long partitions = topics.resolve(new Kafka(kafka)).stream().filter(Span::events).count();
-    if (isStated("readers") && Math.min(readers, partitions) != before.readers()) {
+    boolean spread = !readerMachines.isEmpty();
+    if ((isStated("readers") || spread) && Math.min(readers, partitions) != before.readers()) {
       changes.add("`readers` has changed");
+    } else if (spread && !before.spread()) {
+      changes.add("the plan now places the readers");
     }
     return changes;
   }
@@ -235,15 +269,23 @@ public final class Deployment {
     Set<String> known = topicsOf(before);
     checkRetention(
         spans.stream().filter(span -> !known.contains(span.partition().topic())).toList());
-    return job(spans, served, before, readers);
+    return job(spans, served, before, readers, !readerMachines.isEmpty());
   }
 
   /** `before` is the run that it goes on from, or null. */
-  private Job job(List<Span> spans, Endpoint served, RunMetadata before, int readers) {
+  private Job job(
+      List<Span> spans, Endpoint served, RunMetadata before, int readers, boolean spread) {
     Broker broker = new Kafka(kafka);
     LiveConfig live =
         new LiveConfig(
-            broker, spans, idle, ahead, topics.of("detections"), topics.of("outputs"), served);
+            broker,
+            spans,
+            idle,
+            ahead,
+            topics.of("detections"),
+            topics.of("outputs"),
+            served,
+            spread);
     RunConfig config =
         new RunConfig(
             before == null ? start : Long.valueOf(before.start()),

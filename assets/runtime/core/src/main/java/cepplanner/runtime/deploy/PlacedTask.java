@@ -9,8 +9,6 @@ package cepplanner.runtime.deploy;
  */
 public record PlacedTask(
     String id, ClusterRequirements.Machine machine, String host, String worker, String state) {
-  /** The ids of the tasks that every plan has. No rules task has a hyphen in its id. */
-  public static final String READERS = "cep-sources";
-
+  /** No rules task has a hyphen in its id. */
   public static final String SINK = "cep-sink";
 }

@@ -27,6 +27,7 @@ import java.time.Clock;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 
 /**
  * All that the tasks of one run must agree on. An engine hands a copy to each of them.
@@ -112,6 +113,12 @@ public record Job(
   /** How many readers share the sources. */
   public int readers() {
     return Math.min(settings.readers(), live == null ? files.size() : live.ofEvents().size());
+  }
+
+  public List<ReaderGroup> readerGroups() {
+    return live != null && live.spread()
+        ? IntStream.range(0, readers()).mapToObj(ReaderGroup::only).toList()
+        : List.of(ReaderGroup.all(readers()));
   }
 
   public TransportConfig transport() {

@@ -21,10 +21,14 @@ public final class TaskMeter {
   private final long wallStart = System.nanoTime();
   private final long cpuStart = THREADS.getCurrentThreadCpuTime();
 
+  public long cpuNanos() {
+    return THREADS.getCurrentThreadCpuTime() - cpuStart;
+  }
+
   /** Brings the metrics up to date for a report. */
   public void read(TaskMetrics metrics) {
     metrics.wallNanos = System.nanoTime() - wallStart;
-    metrics.cpuNanos = THREADS.getCurrentThreadCpuTime() - cpuStart;
+    metrics.cpuNanos = cpuNanos();
     metrics.heapBytes = Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
     metrics.heapShare =
         HEAP.stream().mapToLong(pool -> pool.getCollectionUsage().getUsed()).sum()

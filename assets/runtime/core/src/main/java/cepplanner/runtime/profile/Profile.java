@@ -54,6 +54,7 @@ public final class Profile {
   private final Sample sample;
   private final Consumer<String> notes;
   private final Map<SampleReplay, List<Round>> rounds = new LinkedHashMap<>();
+  private final List<Double> readings = new ArrayList<>();
   private final List<PeakFacts> peaks = new ArrayList<>();
 
   /** By rule, the streams whose events it is asked about. */
@@ -98,6 +99,7 @@ public final class Profile {
     for (int round = 0;
         !rounds.isEmpty() && (round < FEWEST_ROUNDS || job.clock().millis() < end);
         round++) {
+      readings.add(sample.readingNanos());
       for (SampleReplay replay : rounds.keySet()) {
         RuleProfiler clocks = new RuleProfiler();
         TaskMetrics plain = run(replay, (planned, session) -> {});
@@ -158,6 +160,9 @@ public final class Profile {
     job.board().finish();
     ObjectNode stats = job.board().stats().put("detections", sample.result.detections);
     stats.put("delivery_us", delivered == 0 ? null : Double.valueOf(delivery / delivered / 1e3));
+    List<Double> warm =
+        readings.stream().skip(readings.size() / 2).sorted().map(each -> each / 1e3).toList();
+    stats.put("reading_us", warm.isEmpty() ? null : warm.get(warm.size() / 2));
     for (JsonNode stream : stats.get("streams")) {
       var values = sample.values.get(stream.get("name").asText());
       if (values != null) {

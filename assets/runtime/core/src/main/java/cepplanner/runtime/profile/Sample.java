@@ -5,6 +5,7 @@ import cepplanner.runtime.job.Job;
 import cepplanner.runtime.job.RunResult;
 import cepplanner.runtime.json.FactJson;
 import cepplanner.runtime.metrics.FieldValues;
+import cepplanner.runtime.metrics.TaskMeter;
 import cepplanner.runtime.metrics.TaskMetrics;
 import cepplanner.runtime.source.SourceContext;
 import cepplanner.runtime.source.file.FileInput;
@@ -20,6 +21,8 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 
 /**
  * The first events of a job's files, kept in memory as the batches that each rules task would get.
@@ -34,22 +37,32 @@ public final class Sample {
   public final RunResult result = new RunResult();
 
   private final Job job;
+  private final long messages;
 
   /** The files hold more events. */
   private boolean cut;
 
   public Sample(Job job, long mostEvents) {
     this.job = job;
-    long messages = survey(mostEvents);
-    Map<String, List<String>> streams = job.bundle().manifest().edges();
-    streams.keySet().forEach(task -> batches.put(task, new ArrayList<>()));
-    ReaderTask reader =
-        new ReaderTask(job, 0, streams, (task, batch) -> batches.get(task).add(batch), this::note);
-    while (reader.step() != ReaderTask.Step.ENDED) {
-      if (--messages == 0 && cut) {
+    messages = survey(mostEvents);
+    job.bundle().manifest().edges().keySet().forEach(task -> batches.put(task, new ArrayList<>()));
+    read((task, batch) -> batches.get(task).add(batch), this::note);
+  }
+
+  private void read(BiConsumer<String, byte[]> toRules, Consumer<byte[]> toSink) {
+    ReaderTask reader = new ReaderTask(job, 0, job.bundle().manifest().edges(), toRules, toSink);
+    for (long left = messages; reader.step() != ReaderTask.Step.ENDED; ) {
+      if (--left == 0 && cut) {
         reader.end();
       }
     }
+  }
+
+  /** Reads it once more, and gives the CPU time that an event took. */
+  double readingNanos() {
+    TaskMeter meter = new TaskMeter();
+    read((task, batch) -> {}, batch -> {});
+    return meter.cpuNanos() / (double) Math.max(1, TaskMetrics.total(result.counts.events));
   }
 
   public boolean isCut() {

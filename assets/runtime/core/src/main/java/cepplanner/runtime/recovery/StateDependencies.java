@@ -37,6 +37,7 @@ public final class StateDependencies {
         job.settings().lateness(),
         job.settings().notation(),
         job.readers(),
+        live != null && live.spread(),
         live == null ? null : live.spans(),
         live == null ? null : live.endpoint(),
         topology,

@@ -30,7 +30,7 @@ public record JobOutline(
   public record Stream(String name, boolean flows) {}
 
   /** A machine that has rules. */
-  public record Machine(String name, Set<String> tasks, Set<String> streams) {}
+  public record Machine(String name, Set<String> tasks, Set<String> streams, Set<String> rules) {}
 
   /** A topic that no rule needs is not read, so its stream's rate is not known to be zero. */
   public static JobOutline of(String run, long start, Bundle bundle, boolean onTopics) {
@@ -40,9 +40,11 @@ public record JobOutline(
     for (Manifest.PlannedSession session : manifest.sessions()) {
       Machine machine =
           machines.computeIfAbsent(
-              session.machine(), name -> new Machine(name, new HashSet<>(), new HashSet<>()));
+              session.machine(),
+              name -> new Machine(name, new HashSet<>(), new HashSet<>(), new HashSet<>()));
       machine.tasks().add(session.bolt());
       machine.streams().addAll(session.streams());
+      machine.rules().addAll(session.rules());
       needed.addAll(session.streams());
     }
     List<Stream> streams = new ArrayList<>();

@@ -96,7 +96,7 @@ final class RunStatistics {
         .forEach(stream -> stream(streams, stream, sum));
     ArrayNode rules = json.putArray("rules");
     outline.rules().stream()
-        .filter(sum.rules::containsKey)
+        .filter(machine.rules()::contains)
         .forEach(rule -> rule(rules, rule, sum.rule(rule)));
   }
 

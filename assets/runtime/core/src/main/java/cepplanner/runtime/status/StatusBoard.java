@@ -42,6 +42,7 @@ public final class StatusBoard {
   private long sampleMillis = 1000;
   private long outputs;
   private long thrown;
+  private Double sinkSeconds;
   private String failure;
   private boolean finished;
   private boolean stopped;
@@ -58,7 +59,10 @@ public final class StatusBoard {
 
   /** For a run that ignores the plan, and has one machine. */
   public synchronized void replaceMachines(String name, List<String> streams) {
-    machines = List.of(new JobOutline.Machine(name, Set.of(name), Set.copyOf(streams)));
+    machines =
+        List.of(
+            new JobOutline.Machine(
+                name, Set.of(name), Set.copyOf(streams), Set.copyOf(outline.rules())));
     predicted.clear();
     plan = null;
   }
@@ -68,6 +72,11 @@ public final class StatusBoard {
     histories
         .computeIfAbsent(metrics.name, name -> new TaskHistory())
         .add(metrics, wall.getAsLong());
+  }
+
+  /** The CPU time of the sink's own thread so far. */
+  public synchronized void sinkTook(long nanos) {
+    sinkSeconds = nanos / 1e9;
   }
 
   public synchronized void detected(String rule, String machine, byte[] json, boolean output) {
@@ -246,7 +255,7 @@ public final class StatusBoard {
   public synchronized ObjectNode stats() {
     ObjectNode stats = putTotals(document().put("state", state()).put("failure", failure));
     new RunStatistics(outline, latest(histories.values())).write(stats, machines, predicted);
-    return stats.set("violations", violations);
+    return stats.put("sink_cpu_seconds", sinkSeconds).set("violations", violations);
   }
 
   private ObjectNode putTotals(ObjectNode json) {

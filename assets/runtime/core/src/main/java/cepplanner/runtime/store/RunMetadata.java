@@ -11,6 +11,7 @@ import java.util.stream.IntStream;
  *
  * @param plan the fingerprint of all its sessions and their places
  * @param notation null is as if nothing had been stated
+ * @param spread whether each reader is placed on its own, which an engine's checkpoints depend on
  * @param spans null for a run on files
  * @param topology its name on the cluster
  * @param follows whether it began by a handover
@@ -24,6 +25,7 @@ public record RunMetadata(
     long lateness,
     Notation notation,
     int readers,
+    boolean spread,
     List<Span> spans,
     Endpoint endpoint,
     String topology,

@@ -4,6 +4,7 @@ import cepplanner.runtime.errors.RunFailure;
 import cepplanner.runtime.job.Interval;
 import cepplanner.runtime.job.Job;
 import cepplanner.runtime.job.RunResult;
+import cepplanner.runtime.metrics.TaskMeter;
 import cepplanner.runtime.recovery.Acknowledgements;
 import cepplanner.runtime.status.StatusBoard;
 import cepplanner.runtime.status.StatusServer;
@@ -50,6 +51,9 @@ public final class SinkTask implements Task {
   private boolean ready;
   private StatusServer server;
 
+  /** Null until the first detections are written, which loads classes. */
+  private TaskMeter meter;
+
   /**
    * Waits for that many readers and rules tasks.
    *
@@ -75,6 +79,9 @@ public final class SinkTask implements Task {
   public void accept(byte[] bytes) {
     guarded(
         () -> {
+          if (meter != null) {
+            board.sinkTook(meter.cpuNanos());
+          }
           Batch batch = new Batch(bytes);
           if (acknowledgements == null) {
             guarded(() -> batch.checkNumber(NAME, expected));
@@ -88,6 +95,9 @@ public final class SinkTask implements Task {
               leaveStandby();
             }
             collector.take(next, batch.sender);
+          }
+          if (meter == null && collector.result.detections > 0) {
+            meter = new TaskMeter();
           }
           unstoredBytes += bytes.length;
           if (acknowledgements != null && !collector.finished && unstoredBytes > STORE_BYTES) {

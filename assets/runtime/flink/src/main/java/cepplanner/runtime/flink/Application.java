@@ -27,7 +27,7 @@ final class Application {
 
   void start(Job job, Dataflow flow, Deployment deployment, JobConfig config) {
     var flink = StreamExecutionEnvironment.getExecutionEnvironment(config.of(job));
-    flow.addTo(flink, job, machine -> Placement.slot(deployment, machine, config.tagged()));
+    flow.addTo(flink, job, task -> Placement.slot(deployment, task, config.tagged()));
     try {
       started = flink.executeAsync(config.cluster().name);
     } catch (Exception e) {

@@ -3,6 +3,7 @@ package cepplanner.runtime.flink;
 import cepplanner.runtime.broker.Broker;
 import cepplanner.runtime.config.LiveConfig;
 import cepplanner.runtime.job.Job;
+import cepplanner.runtime.job.ReaderGroup;
 import cepplanner.runtime.kafka.Kafka;
 import cepplanner.runtime.source.topic.ConnectorBuffer;
 import cepplanner.runtime.store.HandoverPoint;
@@ -11,19 +12,23 @@ import cepplanner.runtime.store.StateKey;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.Set;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.java.functions.KeySelector;
 import org.apache.flink.connector.kafka.source.KafkaSource;
 import org.apache.flink.connector.kafka.source.enumerator.initializer.OffsetsInitializer;
+import org.apache.flink.connector.kafka.source.enumerator.subscriber.KafkaSubscriber;
 import org.apache.flink.connector.kafka.source.reader.deserializer.KafkaRecordDeserializationSchema;
 import org.apache.flink.connector.kafka.source.split.KafkaPartitionSplit;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.util.Collector;
+import org.apache.kafka.clients.admin.AdminClient;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
 
@@ -32,8 +37,8 @@ import org.apache.kafka.common.TopicPartition;
  * here: they only keep one partition from being fetched far ahead of the others.
  */
 final class Connector implements KafkaRecordDeserializationSchema<byte[]> {
-  /** The source's name and `uid`. */
-  static final String ID = "cep-topics";
+  /** The source's name and `uid`, but for its readers' suffix. */
+  private static final String ID = "cep-topics";
 
   private static final long serialVersionUID = 1;
   private static final Duration MOST_AHEAD = Duration.ofMinutes(1);
@@ -66,11 +71,29 @@ final class Connector implements KafkaRecordDeserializationSchema<byte[]> {
     }
   }
 
+  /** The partitions of some of so many readers, those that are added later too. */
+  private record Share(LiveConfig live, ReaderGroup group, int readers) implements KafkaSubscriber {
+    @Override
+    public Set<TopicPartition> getSubscribedTopicPartitions(AdminClient admin) {
+      Set<TopicPartition> own =
+          new HashSet<>(
+              KafkaSubscriber.getTopicListSubscriber(live.topics())
+                  .getSubscribedTopicPartitions(admin));
+      own.removeIf(each -> !group.has(numberOf(live, each) % readers));
+      return own;
+    }
+  }
+
+  private static int numberOf(LiveConfig live, TopicPartition partition) {
+    return live.numberOf(new Broker.Partition(partition.topic(), partition.partition()));
+  }
+
   private Connector(LiveConfig live) {
     this.live = live;
   }
 
-  static SingleOutputStreamOperator<byte[]> read(StreamExecutionEnvironment flink, Job job) {
+  static SingleOutputStreamOperator<byte[]> read(
+      StreamExecutionEnvironment flink, Job job, ReaderGroup group) {
     LiveConfig live = job.live();
     HashMap<String, Long> offsets = new HashMap<>();
     live.ofEvents().forEach(span -> offsets.put(span.partition().name(), span.from()));
@@ -95,7 +118,7 @@ final class Connector implements KafkaRecordDeserializationSchema<byte[]> {
     KafkaSource<byte[]> source =
         KafkaSource.<byte[]>builder()
             .setProperties(settings)
-            .setTopics(live.topics())
+            .setKafkaSubscriber(new Share(live, group, job.readers()))
             .setStartingOffsets(new Starting(offsets))
             .setDeserializer(new Connector(live))
             .build();
@@ -105,7 +128,7 @@ final class Connector implements KafkaRecordDeserializationSchema<byte[]> {
             .withTimestampAssigner((record, time) -> Math.min(time, System.currentTimeMillis()))
             .withIdleness(Duration.ofSeconds(1))
             .withWatermarkAlignment(ID, MOST_AHEAD, Duration.ofMillis(200));
-    return flink.fromSource(source, abreast, ID);
+    return flink.fromSource(source, abreast, ID + group.suffix()).uid(ID + group.suffix());
   }
 
   /** Which of so many readers must get a record. */
@@ -117,8 +140,7 @@ final class Connector implements KafkaRecordDeserializationSchema<byte[]> {
   public void deserialize(ConsumerRecord<byte[], byte[]> record, Collector<byte[]> out) {
     int span =
         numbers.computeIfAbsent(
-            new TopicPartition(record.topic(), record.partition()),
-            key -> live.numberOf(new Broker.Partition(key.topic(), key.partition())));
+            new TopicPartition(record.topic(), record.partition()), key -> numberOf(live, key));
     out.collect(ConnectorBuffer.encode(span, Kafka.stored(record)));
   }
 

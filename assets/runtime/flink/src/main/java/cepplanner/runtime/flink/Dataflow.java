@@ -1,10 +1,10 @@
 package cepplanner.runtime.flink;
 
-import static cepplanner.runtime.deploy.PlacedTask.READERS;
 import static cepplanner.runtime.deploy.PlacedTask.SINK;
 import static cepplanner.runtime.flink.BatchOperator.BYTES;
 
 import cepplanner.runtime.job.Job;
+import cepplanner.runtime.job.ReaderGroup;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -39,19 +39,32 @@ public final class Dataflow {
     return operators.size();
   }
 
-  /** `slots` gives the group of a machine, and for null that of the readers and the sink. */
+  /** `slots` gives the group of the task with an id. */
   void addTo(StreamExecutionEnvironment flink, Job job, Function<String, SlotSharingGroup> slots) {
     flink.setBufferTimeout(BUFFER_MILLIS);
-    SlotSharingGroup home = slots.apply(null);
-    SingleOutputStreamOperator<byte[]> sources =
-        sources(flink, job, home).uid(READERS).setParallelism(job.readers()).slotSharingGroup(home);
-    DataStream<byte[]> reports = sources;
+    List<SingleOutputStreamOperator<byte[]>> sources = new ArrayList<>();
+    for (ReaderGroup group : job.readerGroups()) {
+      SlotSharingGroup slot = slots.apply(group.id());
+      sources.add(
+          sources(flink, job, group, slot)
+              .uid(group.id())
+              .setParallelism(group.count())
+              .slotSharingGroup(slot));
+    }
+    DataStream<byte[]> reports = union(sources, source -> source);
     for (Operator each : operators) {
       RulesOperator rules = new RulesOperator(job, each.id(), each.machine(), each.core());
-      DataStream<byte[]> events = sources.getSideOutput(BatchOperator.edge(each.id()));
-      reports = reports.union(single(events, each.id(), rules, slots.apply(each.machine())));
+      DataStream<byte[]> events =
+          union(sources, source -> source.getSideOutput(BatchOperator.edge(each.id())));
+      reports = reports.union(single(events, each.id(), rules, slots.apply(each.id())));
     }
-    single(reports, SINK, new SinkOperator(job, job.readers() + operators.size()), home);
+    single(
+        reports, SINK, new SinkOperator(job, job.readers() + operators.size()), slots.apply(SINK));
+  }
+
+  private static <T> DataStream<byte[]> union(
+      List<T> sources, Function<T, DataStream<byte[]>> output) {
+    return sources.stream().map(output).reduce((one, other) -> one.union(other)).orElseThrow();
   }
 
   /** Adds an operator with one subtask. `id` is its name and its `uid`. */
@@ -69,21 +82,21 @@ public final class Dataflow {
   }
 
   private SingleOutputStreamOperator<byte[]> sources(
-      StreamExecutionEnvironment flink, Job job, SlotSharingGroup home) {
-    int readers = job.readers();
+      StreamExecutionEnvironment flink, Job job, ReaderGroup group, SlotSharingGroup slot) {
+    int readers = group.count();
     if (job.live() == null) {
       return flink
           .fromSequence(0, Long.MAX_VALUE / 2)
           .setParallelism(readers)
-          .slotSharingGroup(home)
-          .transform(READERS, BYTES, new FilesOperator(job, edges));
+          .slotSharingGroup(slot)
+          .transform(group.id(), BYTES, new FilesOperator(job, edges));
     }
     DataStream<byte[]> records =
-        Connector.read(flink, job).uid(Connector.ID).setParallelism(readers).slotSharingGroup(home);
+        Connector.read(flink, job, group).setParallelism(readers).slotSharingGroup(slot);
     if (readers > 1) {
       records =
           records.partitionCustom((Integer reader, int all) -> reader, Connector.readerOf(readers));
     }
-    return records.transform(READERS, BYTES, new TopicsOperator(job, edges));
+    return records.transform(group.id(), BYTES, new TopicsOperator(job, group.first(), edges));
   }
 }

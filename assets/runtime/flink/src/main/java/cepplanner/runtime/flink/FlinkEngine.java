@@ -43,7 +43,7 @@ public final class FlinkEngine implements Engine {
         new StreamExecutionEnvironment(
             Configuration.fromMap(Map.of("restart-strategy.type", "none")));
     SlotSharingGroup shared = SlotSharingGroup.newBuilder("cep").build();
-    flow.addTo(flink, job, machine -> shared);
+    flow.addTo(flink, job, task -> shared);
     JobGraph graph = flink.getStreamGraph().getJobGraph();
     try {
       start(job.readers() * (flow.size() + 1));

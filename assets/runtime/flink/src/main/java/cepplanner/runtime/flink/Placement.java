@@ -4,11 +4,12 @@ import cepplanner.runtime.deploy.ClusterErrors;
 import cepplanner.runtime.deploy.ClusterRequirements.Machine;
 import cepplanner.runtime.deploy.Deployment;
 import cepplanner.runtime.deploy.PlacedTask;
+import cepplanner.runtime.job.Job;
+import cepplanner.runtime.job.ReaderGroup;
 import cepplanner.runtime.json.Json;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.operators.SlotSharingGroup;
 
@@ -26,18 +27,16 @@ record Placement(Deployment deployment, Cluster cluster, JsonNode managers) {
     this(deployment, cluster, cluster.get("/taskmanagers").path("taskmanagers"));
   }
 
-  private static Machine machineOrHome(Deployment deployment, Predicate<Machine> wanted) {
-    return deployment.machines().stream().filter(wanted).findFirst().orElse(deployment.home());
-  }
-
-  /** Of a machine, or for null of the readers and the sink. */
-  static SlotSharingGroup slot(Deployment deployment, String name, boolean tagged) {
-    Machine machine = machineOrHome(deployment, each -> each.name().equals(name));
+  /** A machine's rules tasks share one. So do the sink and the readers that are not spread. */
+  static SlotSharingGroup slot(Deployment deployment, String task, boolean tagged) {
+    Machine machine = deployment.machineOf(task);
+    boolean hasRules = machine.bolts().contains(task);
+    String other = ReaderGroup.indexOf(task) < 0 ? "home" : "reader " + task;
     SlotSharingGroup.Builder slot =
-        SlotSharingGroup.newBuilder(name == null ? "home" : machine.hostTag());
+        SlotSharingGroup.newBuilder(hasRules ? machine.hostTag() : other);
     if (tagged) {
       slot.setCpuCores(CORES)
-          .setTaskHeapMemoryMB(name == null ? HOME_MB : machine.heapMb())
+          .setTaskHeapMemoryMB(hasRules ? machine.heapMb() : HOME_MB)
           .setExternalResource(machine.hostTag(), 1);
     }
     return slot.build();
@@ -62,10 +61,13 @@ record Placement(Deployment deployment, Cluster cluster, JsonNode managers) {
   }
 
   /** Fails unless each machine's TaskManager has the heap for it. */
-  void requireHeaps(int readers) {
+  void requireHeaps(Job job) {
     List<String> faults = new ArrayList<>();
     for (Machine machine : deployment.machines()) {
-      int needed = machine.heapMb() + (machine.equals(deployment.home()) ? readers * HOME_MB : 0);
+      boolean hasSinkSlot =
+          job.live().spread() && machine.equals(deployment.machineOf(PlacedTask.SINK));
+      int slots = deployment.readersOn(machine, job) + (hasSinkSlot ? 1 : 0);
+      int needed = machine.heapMb() + slots * HOME_MB;
       long free =
           offering(machine)
               .mapToLong(each -> each.at("/freeResource/taskHeapMemory").asLong())
@@ -93,7 +95,7 @@ record Placement(Deployment deployment, Cluster cluster, JsonNode managers) {
     for (JsonNode vertex : cluster.get("/jobs/" + job).path("vertices")) {
       String name = operator(vertex);
       String id = vertex.path("id").asText();
-      Machine machine = machineOrHome(deployment, each -> each.bolts().contains(name));
+      Machine machine = deployment.machineOf(name);
       for (JsonNode task : cluster.get("/jobs/" + job + "/vertices/" + id).path("subtasks")) {
         String host = task.path("endpoint").asText().replaceFirst(":\\d+$", "");
         String manager = task.path("taskmanager-id").asText();

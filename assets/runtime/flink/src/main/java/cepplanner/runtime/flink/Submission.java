@@ -25,7 +25,7 @@ record Submission(Cluster cluster, Deployment deployment, JobConfig config) {
       Placement placement = new Placement(deployment, cluster);
       try {
         if (config.tagged()) {
-          placement.requireHeaps(job.readers());
+          placement.requireHeaps(job);
         }
         return placement;
       } catch (RunFailure e) {
@@ -45,7 +45,7 @@ record Submission(Cluster cluster, Deployment deployment, JobConfig config) {
     Placement placement = checkedPlacement(job);
     Configuration settings = config.of(job);
     var flink = new StreamExecutionEnvironment(settings);
-    flow.addTo(flink, job, machine -> Placement.slot(deployment, machine, config.tagged()));
+    flow.addTo(flink, job, task -> Placement.slot(deployment, task, config.tagged()));
     JobGraph graph = flink.getStreamGraph().getJobGraph();
     graph.addJar(new org.apache.flink.core.fs.Path(Path.of(jar).toUri()));
     graph.setSavepointRestoreSettings(SavepointRestoreSettings.fromConfiguration(settings));

@@ -14,20 +14,25 @@ final class TopicsOperator extends BatchOperator<byte[], ConnectorReaderTask> {
   private static final int RECORDS_PER_TURN = 256;
   private static final int IDLE_MILLIS = 5;
 
+  private final int first;
   private final LinkedHashMap<String, List<String>> edges;
   private transient ListState<byte[]> state;
 
   private transient long records;
 
-  TopicsOperator(Job job, LinkedHashMap<String, List<String>> edges) {
+  /** `first` is the index of its first subtask's reader. */
+  TopicsOperator(Job job, int first, LinkedHashMap<String, List<String>> edges) {
     super(job);
+    this.first = first;
     this.edges = edges;
   }
 
   @Override
   public void initializeState(StateInitializationContext context) throws Exception {
     state = context.getOperatorStateStore().getUnionListState(state());
-    task = new ConnectorReaderTask(job, index(), edges, toRulesTasks(), this::toSink, state.get());
+    task =
+        new ConnectorReaderTask(
+            job, first + index(), edges, toRulesTasks(), this::toSink, state.get());
   }
 
   @Override

@@ -5,12 +5,13 @@ import cepplanner.runtime.deploy.ClusterRequirements.Machine;
 import cepplanner.runtime.deploy.Deployment;
 import cepplanner.runtime.deploy.PlacedTask;
 import cepplanner.runtime.errors.RunFailure;
+import cepplanner.runtime.job.Job;
+import cepplanner.runtime.job.ReaderGroup;
 import cepplanner.runtime.json.Json;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
+import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import org.apache.commons.io.function.Uncheck;
 import org.apache.storm.Config;
 import org.apache.storm.generated.ComponentCommon;
@@ -31,37 +32,41 @@ final class Placement {
   private final Deployment deployment;
   private final List<SupervisorSummary> supervisors;
 
-  /** Each bolt, the spout and the sink, with the machine that it is planned on. */
-  private final Map<String, Machine> components = new LinkedHashMap<>();
-
   Placement(Deployment deployment, Cluster cluster) {
     this.deployment = deployment;
     supervisors = cluster.ask(nimbus -> nimbus.getClusterInfo().get_supervisors());
-    deployment.machines().forEach(each -> each.bolts().forEach(bolt -> components.put(bolt, each)));
-    components.put(SourceSpout.ID, deployment.home());
-    components.put(SinkBolt.ID, deployment.home());
+  }
+
+  /** The ids of the plan's bolts, of the topology's spouts, and of the sink. */
+  List<String> components(StormTopology topology) {
+    List<String> ids = new ArrayList<>();
+    deployment.machines().forEach(each -> ids.addAll(each.bolts()));
+    topology.get_spouts().keySet().stream()
+        .sorted(Comparator.comparingInt(ReaderGroup::indexOf))
+        .forEach(ids::add);
+    ids.add(SinkBolt.ID);
+    return ids;
   }
 
   private static int heapMb(String component, Machine machine) {
-    return switch (component) {
-      case SourceSpout.ID -> READER_MB;
-      case SinkBolt.ID -> SINK_MB;
-      default -> Math.max(1, machine.heapMb() / machine.bolts().size());
-    };
+    if (machine.bolts().contains(component)) {
+      return Math.max(1, machine.heapMb() / machine.bolts().size());
+    }
+    return component.equals(SinkBolt.ID) ? SINK_MB : READER_MB;
   }
 
   /** Of the one worker that a machine is meant to have. */
-  private int heapMb(Machine machine, int readers) {
-    int more = machine.equals(deployment.home()) ? readers * READER_MB + SINK_MB : 0;
-    return machine.heapMb() + more + ACKER_MB;
+  private int heapMb(Machine machine, Job job) {
+    int sink = machine.equals(deployment.machineOf(SinkBolt.ID)) ? SINK_MB : 0;
+    return machine.heapMb() + deployment.readersOn(machine, job) * READER_MB + sink + ACKER_MB;
   }
 
   /** Asks for each component's heap, which Storm adds up for a worker, and if `tagged` its host. */
-  void request(StormTopology topology, Config config, int readers, boolean tagged) {
-    for (String id : components.keySet()) {
-      Machine machine = components.get(id);
+  void request(StormTopology topology, Config config, Job job, boolean tagged) {
+    for (String id : components(topology)) {
+      Machine machine = deployment.machineOf(id);
       ComponentCommon common =
-          id.equals(SourceSpout.ID)
+          topology.get_spouts().containsKey(id)
               ? topology.get_spouts().get(id).get_common()
               : topology.get_bolts().get(id).get_common();
       String own = common.is_set_json_conf() ? common.get_json_conf() : "{}";
@@ -76,7 +81,7 @@ final class Placement {
     config.put(Config.TOPOLOGY_COMPONENT_CPU_PCORE_PERCENT, 1.0);
     config.put(Config.TOPOLOGY_ACKER_RESOURCES_ONHEAP_MEMORY_MB, ACKER_MB);
     config.setTopologyWorkerMaxHeapSize(
-        deployment.machines().stream().mapToInt(each -> heapMb(each, readers)).max().orElseThrow());
+        deployment.machines().stream().mapToInt(each -> heapMb(each, job)).max().orElseThrow());
   }
 
   private List<SupervisorSummary> offering(Machine machine) {
@@ -117,12 +122,12 @@ final class Placement {
   }
 
   /** Why Nimbus has found no place for the topology. */
-  RunFailure unplaced(TopologyInfo info, int readers, boolean tagged) {
+  RunFailure unplaced(TopologyInfo info, Job job, boolean tagged) {
     StringBuilder what = new StringBuilder("Nimbus has found no place for the topology");
     for (Machine machine : deployment.machines()) {
       what.append(
           "\n  %s needs a free slot and %s MB"
-              .formatted(Json.quote(machine.name()), heapMb(machine, readers)));
+              .formatted(Json.quote(machine.name()), heapMb(machine, job)));
       for (SupervisorSummary each : tagged ? offering(machine) : List.<SupervisorSummary>of()) {
         double total = each.get_total_resources().getOrDefault("memory.mb", 0.0);
         int slots = each.get_num_workers() - each.get_num_used_workers();
@@ -139,9 +144,9 @@ final class Placement {
     return new RunFailure(ClusterErrors.placement(what.toString(), help));
   }
 
-  List<PlacedTask> tasks(TopologyInfo info, boolean withUptime) {
+  List<PlacedTask> tasks(List<String> components, TopologyInfo info, boolean withUptime) {
     List<PlacedTask> tasks = new ArrayList<>();
-    for (String id : components.keySet()) {
+    for (String id : components) {
       for (ExecutorSummary each : info.get_executors()) {
         if (each.get_component_id().equals(id)) {
           int uptime = each.get_uptime_secs();
@@ -149,7 +154,7 @@ final class Placement {
           String worker = each.get_host() + ":" + each.get_port();
           tasks.add(
               new PlacedTask(
-                  id, components.get(id), each.get_host(), worker, withUptime ? up : null));
+                  id, deployment.machineOf(id), each.get_host(), worker, withUptime ? up : null));
         }
       }
     }
@@ -157,8 +162,8 @@ final class Placement {
   }
 
   /** The components that run nowhere. */
-  List<String> missing(List<PlacedTask> tasks) {
-    return components.keySet().stream()
+  static List<String> missing(List<String> components, List<PlacedTask> tasks) {
+    return components.stream()
         .filter(id -> tasks.stream().noneMatch(task -> task.id().equals(id)))
         .toList();
   }

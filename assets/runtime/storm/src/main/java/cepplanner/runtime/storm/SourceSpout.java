@@ -1,8 +1,8 @@
 package cepplanner.runtime.storm;
 
-import cepplanner.runtime.deploy.PlacedTask;
 import cepplanner.runtime.job.Interval;
 import cepplanner.runtime.job.Job;
+import cepplanner.runtime.job.ReaderGroup;
 import cepplanner.runtime.task.ReaderTask;
 import cepplanner.runtime.task.RestartingTask;
 import java.util.HashSet;
@@ -12,7 +12,9 @@ import java.util.Map;
 import java.util.Set;
 import org.apache.storm.spout.SpoutOutputCollector;
 import org.apache.storm.task.TopologyContext;
+import org.apache.storm.topology.BoltDeclarer;
 import org.apache.storm.topology.OutputFieldsDeclarer;
+import org.apache.storm.topology.TopologyBuilder;
 import org.apache.storm.topology.base.BaseRichSpout;
 import org.apache.storm.tuple.Values;
 
@@ -24,9 +26,6 @@ import org.apache.storm.tuple.Values;
  * greeting on to the sink once its sessions are ready, so the acks also prove every link.
  */
 public final class SourceSpout extends BaseRichSpout {
-  /** The component's id. */
-  public static final String ID = PlacedTask.READERS;
-
   private static final long serialVersionUID = 1;
   private static final long GREETING_MILLIS = 2000;
 
@@ -39,13 +38,20 @@ public final class SourceSpout extends BaseRichSpout {
   private transient Set<String> unready;
   private transient Interval greetings;
 
-  public SourceSpout(Job job) {
+  /** Adds the job's readers to the topology. */
+  public SourceSpout(Job job, TopologyBuilder builder) {
     this.job = job;
+    job.readerGroups().forEach(group -> builder.setSpout(group.id(), this, group.count()));
   }
 
-  /** Adds the plan's edges from these streams to a bolt. */
-  public void send(String bolt, List<String> streams) {
-    edges.put(bolt, List.copyOf(streams));
+  /** Adds the plan's edges from these streams to the bolt with this id. */
+  public void send(List<String> streams, String id, BoltDeclarer bolt) {
+    edges.put(id, List.copyOf(streams));
+    job.readerGroups().forEach(group -> bolt.globalGrouping(group.id(), id));
+  }
+
+  public void reportTo(BoltDeclarer sink) {
+    job.readerGroups().forEach(group -> sink.globalGrouping(group.id(), SinkBolt.REPORTS));
   }
 
   @Override
@@ -55,7 +61,8 @@ public final class SourceSpout extends BaseRichSpout {
     unready = new HashSet<>(edges.keySet());
     unready.add(SinkBolt.REPORTS);
     greetings = new Interval(GREETING_MILLIS);
-    int index = context.getThisTaskIndex();
+    int index =
+        Math.max(ReaderGroup.indexOf(context.getThisComponentId()), context.getThisTaskIndex());
     readers =
         new RestartingTask<>(
             () ->

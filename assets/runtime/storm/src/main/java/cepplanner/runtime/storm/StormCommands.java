@@ -65,7 +65,9 @@ final class StormCommands extends ClusterCommands {
     TopologyInfo info = cluster.running(deployedName());
     boolean tagged = cluster.isTagged(info);
     Placement placement = new Placement(deployment, cluster);
-    List<PlacedTask> tasks = placement.tasks(info, true);
+    List<String> components =
+        placement.components(cluster.ask(nimbus -> nimbus.getUserTopology(info.get_id())));
+    List<PlacedTask> tasks = placement.tasks(components, info, true);
     List<String> problems = new ArrayList<>();
     if (tagged) {
       placement
@@ -76,7 +78,7 @@ final class StormCommands extends ClusterCommands {
       String what = "the topology is not active, so it reads nothing";
       problems.add(RunFailure.message("error", "storm", what, null, "stop and deploy again"));
     }
-    for (String component : placement.missing(tasks)) {
+    for (String component : Placement.missing(components, tasks)) {
       String help = "its host may be down, or this is not the bundle that was deployed";
       problems.add(ClusterErrors.placement(component + " runs nowhere", help));
     }

@@ -42,10 +42,11 @@ final class Submission {
 
   List<PlacedTask> start(Job job, String called, Function<Job, StormTopology> topology)
       throws InterruptedException {
-    submit(job, called, topology.apply(job));
+    StormTopology built = topology.apply(job);
+    submit(job, called, built);
     List<PlacedTask> tasks;
     try {
-      tasks = awaitPlacement(job, called);
+      tasks = awaitPlacement(job, called, placement.components(built));
     } catch (RunFailure e) {
       cluster.kill(called, 0);
       throw e;
@@ -61,7 +62,7 @@ final class Submission {
   /** Inactive, so that a topology in the wrong place fires no rule. */
   private void submit(Job job, String called, StormTopology built) {
     Config config = TopologyConfig.config(job.transport(), deployment.machines().size());
-    placement.request(built, config, job.readers(), tagged);
+    placement.request(built, config, job, tagged);
     config.putAll(cluster.overrides);
     config.put(ClusterCommands.TAGGED, tagged);
     config.put(Cluster.NAME, name);
@@ -78,17 +79,18 @@ final class Submission {
     }
   }
 
-  private List<PlacedTask> awaitPlacement(Job job, String called) throws InterruptedException {
+  private List<PlacedTask> awaitPlacement(Job job, String called, List<String> components)
+      throws InterruptedException {
     for (int polls = 0; ; polls++) {
       TopologyInfo info = cluster.running(called);
-      List<PlacedTask> tasks = placement.tasks(info, false);
-      if (placement.missing(tasks).isEmpty()) {
+      List<PlacedTask> tasks = placement.tasks(components, info, false);
+      if (Placement.missing(components, tasks).isEmpty()) {
         ClusterErrors.requireNone(tagged ? placement.mismatches(tasks) : List.of());
         return tasks;
       }
       boolean refused = String.valueOf(info.get_sched_status()).startsWith("Not enough");
       if (refused || polls == ClusterCommands.PLACEMENT_POLLS) {
-        throw placement.unplaced(info, job.readers(), tagged);
+        throw placement.unplaced(info, job, tagged);
       }
       Thread.sleep(500);
     }

@@ -10,7 +10,9 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -20,7 +22,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 class DeploymentTest extends Fixture {
   private static final String NEEDS =
       """
-      {"format": 1, "streams": [{"name": "Payment"}], "machines": [
+      {"format": 1, "streams": [{"name": "Payment"}], "readers": ["m3", "m2"], "machines": [
+        {"name": "m3", "pin": "cep.m3", "heap_mb": 0, "bolts": []},
         {"name": "m1", "pin": "cep.m1", "heap_mb": 300, "bolts": ["m1"]},
         {"name": "m2", "pin": "cep.m2", "heap_mb": 300, "bolts": ["m2"]}]}
       """;
@@ -46,8 +49,21 @@ class DeploymentTest extends Fixture {
             text.getBytes(charset),
             Map.of("CEP_HEAP_M2", "700", "CEP_KAFKA_BOOTSTRAP_SERVERS", "k:1"));
     assertEquals(500, deployment.machines().get(0).heapMb());
-    assertEquals(700, deployment.home().heapMb());
-    assertEquals("cep.m2", deployment.home().hostTag());
+    assertEquals(700, deployment.machineOf(PlacedTask.SINK).heapMb());
+    assertEquals("cep.m2", deployment.machineOf(PlacedTask.SINK).hostTag());
+  }
+
+  @ParameterizedTest
+  @CsvSource({"'', m1 m1 m3 m2 m3, 3", "home=m2, m2 m2 m2 m2 m2, 2"})
+  void readersRunWhereThePlanSaysUnlessHomeIsSet(String line, String expected, int machines)
+      throws IOException {
+    byte[] text = ("kafka.bootstrap.servers=k:1\nout=/o\n" + line).getBytes(StandardCharsets.UTF_8);
+    Deployment deployment = deployment(text, Map.of());
+    Stream<String> tasks = Stream.of("sink", "sources", "sources-1", "sources-2", "sources-3");
+    assertEquals(
+        List.of(expected.split(" ")),
+        tasks.map(task -> deployment.machineOf("cep-" + task).name()).toList());
+    assertEquals(machines, deployment.machines().size());
   }
 
   @Test
@@ -63,7 +79,7 @@ class DeploymentTest extends Fixture {
     "CEP_SATE, did you mean CEP_STATE?",
     "cep_out, did you mean CEP_OUT?",
     "CEP_KAFAK_BOOTSTRAP_SERVERS, did you mean CEP_KAFKA_BOOTSTRAP_SERVERS?",
-    "CEP_HEAP_M3, did you mean CEP_HEAP_M1?",
+    "CEP_HEAP_M4, did you mean CEP_HEAP_M1?",
     "CEP_ANYTHING_AT_ALL, example.properties"
   })
   void aVariableThatIsNoSettingIsNamedWithItsNearest(String name, String expected)
@@ -85,7 +101,11 @@ class DeploymentTest extends Fixture {
     // These are the engine's to read.
     String all =
         example.replaceAll("(?m)^#(?!nimbus|jobmanager|name|hang|host|storm|flink)(?=\\w)", "");
-    assertEquals(1024, deployment(all.getBytes(StandardCharsets.UTF_8), Map.of()).home().heapMb());
+    assertEquals(
+        1024,
+        deployment(all.getBytes(StandardCharsets.UTF_8), Map.of())
+            .machineOf(PlacedTask.SINK)
+            .heapMb());
   }
 
   @ParameterizedTest

@@ -32,7 +32,7 @@ class StateAssignmentTest extends Fixture {
   private static Job onTopics(Project project, String... streams) {
     Job job = project.events("e.jsonl", event("A", START, 0)).job("--start", "" + START);
     List<Span> spans = Arrays.stream(streams).map(StateAssignmentTest::span).toList();
-    LiveConfig live = new LiveConfig(null, spans, -1, 0, null, null, null);
+    LiveConfig live = new LiveConfig(null, spans, -1, 0, null, null, null, false);
     return Job.onTopics(
         job.bundle(), job.services(), live, job.settings(), job.out(), note -> {}, job.clock());
   }

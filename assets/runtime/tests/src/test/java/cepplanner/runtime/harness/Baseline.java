@@ -7,15 +7,15 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.ObjectReader;
 import java.io.BufferedOutputStream;
-import java.io.BufferedReader;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
-import java.util.PriorityQueue;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.LongAdder;
 import org.apache.commons.io.function.Uncheck;
 import org.kie.api.KieBase;
 import org.kie.api.KieServices;
@@ -33,109 +33,92 @@ import org.kie.internal.utils.KieHelper;
 
 /**
  * What a user would write: one thread that parses JSON with Jackson, inserts into one session of
- * stock Drools, and writes the firings to a file. It is for declared types, in files
- * `STREAM.jsonl`.
+ * stock Drools, and writes the firings to a file. It is for declared types.
  */
 final class Baseline {
   record Firing(String rule, long time, List<Object> facts) {}
 
-  private static final ObjectMapper MAPPER = new ObjectMapper();
+  /** `time` is null for reference facts. */
+  private record Parser(ObjectReader reader, FactField time) {}
 
-  /** A file with its next fact. Reference facts have no time, and come first. */
-  private static final class Head {
-    BufferedReader lines;
-    ObjectReader reader;
-    FactField field;
-    Object fact;
-    long time = Long.MIN_VALUE;
+  static final ObjectMapper MAPPER = new ObjectMapper();
 
-    boolean advance() throws IOException {
-      String line = lines.readLine();
-      if (line == null) {
-        lines.close();
-        return false;
-      }
-      fact = reader.readValue(line);
-      time = field == null ? time : (Long) field.get(fact);
-      return true;
-    }
-  }
+  final LongAdder firings = new LongAdder();
 
-  private final Manifest manifest;
+  private final Map<String, Parser> parsers = new HashMap<>();
   private final KieBase base;
-  private long firings;
 
   Baseline(Bundle bundle) {
-    manifest = bundle.manifest();
     RuleBase rules = bundle.ruleBase(Manifest.MAIN);
     KieHelper drools = new KieHelper();
     rules
         .texts(rules.base.files())
         .forEach(file -> drools.addContent(file.drl(), ResourceType.DRL));
     base = drools.build(EventProcessingOption.STREAM);
+    for (Manifest.Stream stream : bundle.manifest().streams()) {
+      int dot = stream.type().lastIndexOf('.');
+      FactType type =
+          base.getFactType(stream.type().substring(0, dot), stream.type().substring(dot + 1));
+      parsers.put(
+          stream.name(), new Parser(MAPPER.readerFor(type.getFactClass()), type.getField("time")));
+    }
   }
 
-  long firings() {
-    return firings;
+  MergedFiles.Timed<Object> parse(String stream, String line) throws IOException {
+    Parser parser = parsers.get(stream);
+    Object fact = parser.reader().readValue(line);
+    FactField time = parser.time();
+    return new MergedFiles.Timed<>(time == null ? MergedFiles.FIRST : (Long) time.get(fact), fact);
   }
 
   /** Gives the nanoseconds of CPU that it took. */
   long run(Path events, Path out) throws IOException {
-    firings = 0;
+    firings.reset();
     long began = ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
-    PriorityQueue<Head> heads = new PriorityQueue<>(Comparator.comparingLong(head -> head.time));
-    for (Manifest.Stream stream : manifest.streams()) {
-      Head head = open(stream, events.resolve(stream.name() + ".jsonl"));
-      if (head.advance()) {
-        heads.add(head);
-      }
+    try (Session session = new Session(out)) {
+      MergedFiles.read(events, "*.jsonl", this::parse, session::insert);
+      return ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime() - began;
     }
-    KieSessionConfiguration configuration = KieServices.get().newKieSessionConfiguration();
-    configuration.setOption(ClockTypeOption.PSEUDO);
-    KieSession session = base.newKieSession(configuration, null);
-    SessionPseudoClock clock = session.getSessionClock();
-    try (JsonGenerator file =
-        MAPPER.createGenerator(new BufferedOutputStream(Files.newOutputStream(out)))) {
+  }
+
+  /** One session, which writes its firings to a file. */
+  final class Session extends DefaultAgendaEventListener implements AutoCloseable {
+    private final KieSession session;
+    private final SessionPseudoClock clock;
+    private final JsonGenerator file;
+
+    Session(Path out) throws IOException {
+      KieSessionConfiguration configuration = KieServices.get().newKieSessionConfiguration();
+      configuration.setOption(ClockTypeOption.PSEUDO);
+      session = base.newKieSession(configuration, null);
+      clock = session.getSessionClock();
+      file = MAPPER.createGenerator(new BufferedOutputStream(Files.newOutputStream(out)));
       file.disable(JsonGenerator.Feature.FLUSH_PASSED_TO_STREAM);
-      session.addEventListener(writingTo(file, clock));
-      for (Head next; (next = heads.poll()) != null; ) {
-        if (next.time > clock.getCurrentTime()) {
-          clock.advanceTime(next.time - clock.getCurrentTime(), TimeUnit.MILLISECONDS);
-        }
-        session.insert(next.fact);
-        if (next.field != null) {
-          session.fireAllRules();
-        }
-        if (next.advance()) {
-          heads.add(next);
-        }
+      session.addEventListener(this);
+    }
+
+    void insert(MergedFiles.Timed<Object> fact) {
+      if (fact.time() > clock.getCurrentTime()) {
+        clock.advanceTime(fact.time() - clock.getCurrentTime(), TimeUnit.MILLISECONDS);
+      }
+      session.insert(fact.value());
+      if (fact.time() != MergedFiles.FIRST) {
+        session.fireAllRules();
       }
     }
-    long took = ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime() - began;
-    session.dispose();
-    return took;
-  }
 
-  private Head open(Manifest.Stream stream, Path file) throws IOException {
-    int dot = stream.type().lastIndexOf('.');
-    FactType type =
-        base.getFactType(stream.type().substring(0, dot), stream.type().substring(dot + 1));
-    Head head = new Head();
-    head.lines = Files.newBufferedReader(file);
-    head.reader = MAPPER.readerFor(type.getFactClass());
-    head.field = stream.kind() == Manifest.Kind.REFERENCE ? null : type.getField("time");
-    return head;
-  }
+    @Override
+    public void beforeMatchFired(BeforeMatchFiredEvent event) {
+      firings.increment();
+      String rule = event.getMatch().getRule().getName();
+      List<Object> facts = event.getMatch().getObjects();
+      Uncheck.run(() -> MAPPER.writeValue(file, new Firing(rule, clock.getCurrentTime(), facts)));
+    }
 
-  private DefaultAgendaEventListener writingTo(JsonGenerator file, SessionPseudoClock clock) {
-    return new DefaultAgendaEventListener() {
-      @Override
-      public void beforeMatchFired(BeforeMatchFiredEvent event) {
-        firings++;
-        String rule = event.getMatch().getRule().getName();
-        List<Object> facts = event.getMatch().getObjects();
-        Uncheck.run(() -> MAPPER.writeValue(file, new Firing(rule, clock.getCurrentTime(), facts)));
-      }
-    };
+    @Override
+    public void close() throws IOException {
+      file.close();
+      session.dispose();
+    }
   }
 }

@@ -23,7 +23,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
 import org.apache.commons.io.function.Uncheck;
 
 /**
@@ -31,13 +35,17 @@ import org.apache.commons.io.function.Uncheck;
  * each line of standard input, and an answer on each line of standard output.
  */
 public final class BenchRunner {
-  /** The arguments are those of `./run`, or `bare` or `baseline` and a folder of events. */
+  /**
+   * The arguments are those of `./run`, or `bare`, `baseline` or `keyed` and a folder of events.
+   */
   record Request(String resources, String engine, List<String> arguments) {}
 
-  /** `cpu` is that of the bare loop, or of all Java threads while a topology had events. */
+  /** `cpu` is that of a lone thread, or of all Java threads while a topology had events. */
   record Answer(int exit, String output, double cpu, long detections) {}
 
   private static final ThreadMXBean THREADS = ManagementFactory.getThreadMXBean();
+
+  private static final Executor OWN_THREAD = task -> new Thread(task).start();
 
   private final Map<String, Bundle> bundles = new HashMap<>();
   private final Class<? extends ServiceProvider> services =
@@ -73,7 +81,16 @@ public final class BenchRunner {
       Baseline baseline = baselines.computeIfAbsent(bundle, Baseline::new);
       Path events = Path.of(request.arguments().get(1));
       long nanos = Uncheck.get(() -> baseline.run(events, events.resolveSibling("firings.json")));
-      return new Answer(0, "", nanos / 1e9, baseline.firings());
+      return new Answer(0, "", nanos / 1e9, baseline.firings.sum());
+    }
+    if (request.arguments().get(0).equals("keyed")) {
+      Baseline baseline = baselines.computeIfAbsent(bundle, Baseline::new);
+      Path events = Path.of(request.arguments().get(1));
+      var run = CompletableFuture.runAsync(() -> KeyedJob.run(baseline, events), OWN_THREAD);
+      AtomicBoolean begun = new AtomicBoolean();
+      watch(run, () -> begun.compareAndSet(false, KeyedJob.isReading()) ? "starting" : "running");
+      run.join();
+      return new Answer(0, "", cpu, baseline.firings.sum());
     }
     StringWriter output = new StringWriter();
     PrintWriter writer = new PrintWriter(output);
@@ -89,22 +106,25 @@ public final class BenchRunner {
   }
 
   private RunResult watch(Engine engine, Job job) {
-    var run =
-        CompletableFuture.supplyAsync(
-            () -> engine.runLocally(job), task -> new Thread(task).start());
+    var run = CompletableFuture.supplyAsync(() -> engine.runLocally(job), OWN_THREAD);
+    watch(run, job.board()::state);
+    detections = run.join().detections;
+    return run.join();
+  }
+
+  /** Measures from the end of the state `starting` to `finished`, or to the run's end. */
+  private void watch(Future<?> run, Supplier<String> states) {
     Map<Long, Long> before = Map.of();
     Map<Long, Long> after = new HashMap<>();
     for (String state = "starting"; !run.isDone() && !state.equals("finished"); ) {
       LockSupport.parkNanos(25_000_000);
       Map<Long, Long> now = threadTimes();
-      state = job.board().state();
+      state = states.get();
       before = state.equals("starting") ? now : before;
       after.putAll(now);
     }
     before.forEach((thread, nanos) -> after.merge(thread, -nanos, Long::sum));
     cpu = after.values().stream().mapToLong(Long::longValue).sum() / 1e9;
-    detections = run.join().detections;
-    return run.join();
   }
 
   private static Map<Long, Long> threadTimes() {

@@ -48,7 +48,7 @@ public final class Sources {
     public static Topic of(
         String stream, SourceContext context, long start, WallClockLog.Source log) {
       Span span = new Span(new Partition("t", 0), List.of(stream), false, true, 0, 0, 0, null);
-      var live = new LiveConfig(null, List.of(span), 0, 0, null, null, null);
+      var live = new LiveConfig(null, List.of(span), 0, 0, null, null, null, false);
       var records = new PartitionReader(live, span, context, start, log);
       return new Topic(records, new SourceReader("t-0", records, Pass.EVENTS, start, context));
     }

@@ -30,7 +30,7 @@ class ThrowsTest extends Fixture {
             .rule("m", "fine", "when A() then")
             .events("e.jsonl", event("A", 0, 0));
     Job files = project.job();
-    var live = new LiveConfig(null, List.of(), 0, 0, null, null, null);
+    var live = new LiveConfig(null, List.of(), 0, 0, null, null, null, false);
     Job job =
         new Job(
             files.shared(),

@@ -107,7 +107,7 @@ class EventFilesTest extends Fixture {
     var span =
         new LiveConfig.Span(
             new Broker.Partition("t", 0), List.of("Rpm"), true, true, 0, 0, 0, null);
-    var live = new LiveConfig(null, List.of(span), 0, 0, null, null, null);
+    var live = new LiveConfig(null, List.of(span), 0, 0, null, null, null, false);
     var types = project.types();
     String json = "{\"time\": 1, \"value\": 1, \"city\": \"Łódź\"}";
     for (String encoding : new String[] {null, "windows-1250"}) {

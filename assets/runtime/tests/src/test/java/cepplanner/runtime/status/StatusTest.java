@@ -33,7 +33,7 @@ class StatusTest {
               0,
               List.of(new JobOutline.Stream("A", true)),
               List.of("busy", "rare & odd"),
-              List.of(new JobOutline.Machine("m", Set.of("m_0", "m_1"), Set.of("A"))),
+              List.of(new JobOutline.Machine("m", Set.of("m_0", "m_1"), Set.of("A"), Set.of("r"))),
               "{\"machines\": [{\"name\": \"m\", \"load\": 0.25}]}"
                   .getBytes(StandardCharsets.UTF_8)),
           () -> now);

@@ -29,14 +29,12 @@ public class StormTest extends Fixture {
 
   public static StormTopology topology(Job job) {
     TopologyBuilder builder = new TopologyBuilder();
-    SourceSpout sources = new SourceSpout(job);
-    builder.setSpout(SourceSpout.ID, sources, job.readers());
+    SourceSpout sources = new SourceSpout(job, builder);
     BoltDeclarer sink = builder.setBolt(SinkBolt.ID, new SinkBolt(job));
-    sink.globalGrouping(SourceSpout.ID, SinkBolt.REPORTS);
+    sources.reportTo(sink);
     for (var edge : job.bundle().manifest().edges().entrySet()) {
       String bolt = edge.getKey();
-      sources.send(bolt, edge.getValue());
-      builder.setBolt(bolt, new RulesBolt(job, bolt, 0)).globalGrouping(SourceSpout.ID, bolt);
+      sources.send(edge.getValue(), bolt, builder.setBolt(bolt, new RulesBolt(job, bolt, 0)));
       sink.globalGrouping(bolt, SinkBolt.REPORTS);
     }
     return builder.createTopology();

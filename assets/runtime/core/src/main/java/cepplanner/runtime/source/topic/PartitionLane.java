@@ -97,7 +97,7 @@ final class PartitionLane {
     if (isReplaced()) {
       records.dropUnconfirmed();
       if (!wasReplaced && records.fetched() < records.confirmed - 1) {
-        warn("error", "it had records that were not read, so detections may be missing");
+        report("error", "it had records that were not read, so detections may be missing");
       }
       return;
     }
@@ -137,12 +137,12 @@ final class PartitionLane {
     source.resume(new Input.Start(Map.of(source.name(), first), Event.REFERENCE));
     long left = last.place().offset();
     if (left < records.log.left(left, now()) - 1) {
-      warn("error", "its last records cannot be read again, so detections may be missing");
+      report("error", "its last records cannot be read again, so detections may be missing");
     }
-    warn("warning", "the new one is read from its beginning, and the old one's records are gone");
+    report("warning", "the new one is read from its beginning, and the old one's records are gone");
   }
 
-  private void warn(String severity, String what) {
+  private void report(String severity, String what) {
     String topic = Json.quote(span.partition().topic());
     String whole = "the topic " + topic + " was deleted and made again; " + what;
     shared.warnings().accept(RunFailure.message(severity, "topic", whole, null, null));

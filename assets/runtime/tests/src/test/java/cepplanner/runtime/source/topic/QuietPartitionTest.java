@@ -37,7 +37,7 @@ class QuietPartitionTest extends Fixture {
   private static final long IDLE = 100;
   private static final long AHEAD = 300_000;
   private static final LiveConfig LIVE =
-      new LiveConfig(null, List.of(SPAN), IDLE, AHEAD, null, null, null);
+      new LiveConfig(null, List.of(SPAN), IDLE, AHEAD, null, null, null, false);
 
   /** The only record lies at offset 0, and a transaction's marker at offset 1. */
   private static final long END = 2;
