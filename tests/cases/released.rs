@@ -36,8 +36,10 @@ fn every_setting_of_a_driver_is_hashed_as_it_was() {
     let case = case("settings");
     released::copy("settings/events", &case.project.path("events"));
     resume(&case, &[]).succeeds();
-    let [now, then] =
+    let [mut now, then] =
         [case.project.beside("state/plan-1/run.json"), released::path("settings/run.json")].map(read_json);
+    // A hash that the released state lacks is not compared.
+    now["sessions"].as_array_mut().unwrap().iter_mut().for_each(|own| _ = own.as_object_mut().unwrap().remove("parts"));
     for key in ["sessions", "standing", "plan"] {
         assert_eq!(now[key], then[key], "{key}");
     }

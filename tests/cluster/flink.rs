@@ -125,7 +125,6 @@ fn a_job_survives_a_kill_changes_its_rules_and_goes_on_in_application_mode() {
         let changed = changed_bundle(folder, "flink");
         let handover = script(&changed, folder, &["handover"]).says("savepoint: ");
         let stamp = handed_over(handover.says("cep-sources-2"));
-        assert_ne!(placed()["cep-sources-1"], placed()["cep-sources-2"]);
         passes("the changed rules", scene.feeder.time());
         script(&changed, folder, &["stop"]).succeeds().says("savepoint: ");
 

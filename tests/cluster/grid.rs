@@ -121,13 +121,16 @@ pub fn endpoint() -> Endpoint {
     Endpoint { address: "127.0.0.1:7780".to_owned(), token: TOKEN.to_owned() }
 }
 
-/// Writes the bundle `changed`, in which one rule has taken another's place, no handler moves, and each machine reads.
+/// Writes the bundle `changed`, in which one rule has taken another's place, no handler moves, and the plan places
+/// the readers, of which the settings then ask for two.
 pub fn changed_bundle(folder: &Path, target: &str) -> Bundle {
     let retired = r#"rule "Retired" when West(v > 950) then end"#;
     let added = r#"rule "Added" when $a : West(v > 950) West(this after[1ms,1500ms] $a, v < 20) then end"#;
     fs::write(folder.join("project/rules.drl"), RULES.replace(retired, added)).unwrap();
     fs::write(folder.join("project/data.json"), DATA.replace(r#""rate": 100"#, r#""rate": 100, "partitions": 8"#))
         .unwrap();
+    let settings = folder.join("settings.properties");
+    fs::write(&settings, fs::read_to_string(&settings).unwrap() + "readers=2\n").unwrap();
     let arguments = ["bundle", "project", "--from", "bundle/plan.json", "--max-moves", "0", "--out", "changed"];
     run(planner().current_dir(folder).args(arguments).args(["--target", target])).succeeds();
     Bundle::at(folder.join("changed"))

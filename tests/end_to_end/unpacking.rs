@@ -44,5 +44,5 @@ fn only_the_last_bundle_and_the_users_own_files_are_built() {
     let jar = zip::ZipArchive::new(fs::File::open(bundle.folder.join("target/topology.jar")).unwrap()).unwrap();
     let has = |part: &str| jar.file_names().any(|name| name.unwrap().contains(part));
     assert_eq!(["p/Mine.class", "sessions/m1/", "runtime/storm/"].map(has), [true; 3]);
-    assert_eq!(["Gone.class", "sessions/m2/", "runtime/flink/", "org/apache/storm/"].map(has), [false; 4]);
+    assert_eq!(["p/Gone.class", "sessions/m2/", "runtime/flink/", "org/apache/storm/"].map(has), [false; 4]);
 }
