@@ -102,7 +102,10 @@ impl Servers {
     }
 
     pub fn job_manager(&self, class: &str, arguments: &[&str]) {
-        let lines = format!("execution.checkpointing.dir: file://{}/checkpoints\n", self.folder.display());
+        let lines = format!(
+            "execution.checkpointing.dir: file://{0}/checkpoints\nuser.artifacts.base-dir: {0}/artifacts\n",
+            self.folder.display()
+        );
         self.flink_config("jobmanager", &lines);
         self.spawn("jobmanager", self.flink("jobmanager", class).args(arguments));
     }
