@@ -49,7 +49,7 @@ impl Insight<'_> {
                 format!("One machine is enough: its busiest core is at {load}.")
             }
             _ if alone.peak <= DEFAULT_TARGET && fits_alone => format!(
-                "One machine would be enough: with all rules, its busiest core would be at {}. {on}, the busiest core is at {load}.",
+                "One machine would be enough, with its busiest core at {}. {on}, the busiest core is at {load}.",
                 percent(alone.peak)
             ),
             peak => {
