@@ -92,6 +92,8 @@ impl Lab {
         java.args([
             &format!("-Xms{heap}"),
             &format!("-Xmx{heap}"),
+            // Or a thread would pay for the first use of each page.
+            "-XX:+AlwaysPreTouch",
             "-cp",
             &format!("{}:{}", *CLASS_PATH, classes.display()),
         ]);

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, BinaryHeap};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Core, Figures, MachineId, Problem};
+use super::{Core, Figures, Handler, MachineId, Model, Objective, Options, Problem, Strategy};
 
 /// Each has a link to every rules task.
 const MOST_READERS: usize = 256;
@@ -74,6 +74,20 @@ impl Io {
         self.topics.iter().any(|topic| topic.partitions.is_some())
     }
 
+    /// The sink's machine. With partitions it is the cluster's first, on which the search keeps room for it.
+    fn home(&self, cores: &[Core]) -> MachineId {
+        if self.has_partitions() { MachineId(0) } else { first_with_rules(cores) }
+    }
+
+    /// The sink as one more handler, for a search that has to keep room for it.
+    pub(super) fn sink_to_place(&self, options: &Options) -> Option<Handler> {
+        let aims_at_peak =
+            (options.strategy, options.model, options.objective) == (Strategy::Search, Model::Engine, Objective::Peak);
+        let sink =
+            Handler { name: "the sink".to_owned(), work: self.sink, on: Some(MachineId(0)), ..Handler::default() };
+        (aims_at_peak && self.has_partitions() && self.sink > 0.0).then_some(sink)
+    }
+
     pub fn most_readers(&self) -> usize {
         let partitions = self.topics.iter().map(|topic| topic.partitions.unwrap_or(1)).sum();
         if self.has_partitions() { MOST_READERS.min(partitions) } else { 1 }
@@ -112,7 +126,7 @@ impl Throughput {
         let most = problem.io.most_readers().min(all_cores);
         let counts = (1..=16).chain([24, 32, 48, 64, 96, 128, problem.machines.len(), most]);
         let counts: BTreeSet<usize> = counts.filter(|&count| count <= most).collect();
-        let (rules, home) = (by_machine(problem, figures), home(cores));
+        let (rules, home) = (by_machine(problem, figures), problem.io.home(cores));
         let mut all: Vec<Self> = counts
             .into_iter()
             .map(|count| Self::with(problem, &rules, home, count, problem.io.has_partitions()))
@@ -123,7 +137,7 @@ impl Throughput {
 
     /// With one reader, beside the sink.
     pub fn unspread(problem: &Problem, cores: &[Core], figures: &Figures) -> Self {
-        Self::with(problem, &by_machine(problem, figures), home(cores), 1, false)
+        Self::with(problem, &by_machine(problem, figures), first_with_rules(cores), 1, false)
     }
 
     /// The rate at which the peak would be a whole core, if all loads grew with the rates. Absent without events.
@@ -180,7 +194,6 @@ fn by_machine(problem: &Problem, figures: &Figures) -> Vec<Rules> {
     all
 }
 
-/// The sink runs on the first machine that has rules.
-fn home(cores: &[Core]) -> MachineId {
+fn first_with_rules(cores: &[Core]) -> MachineId {
     cores.iter().map(|core| core.machine).min().unwrap_or(MachineId(0))
 }

@@ -31,6 +31,8 @@ struct Needs<'a> {
     machines: Vec<Host<'a>>,
     /// The machine of each; empty if one runs beside the sink.
     readers: Vec<&'a str>,
+    /// That of the sink, if the readers are placed. Otherwise it is the first with rules.
+    home: Option<&'a str>,
     streams: Vec<Stream<'a>>,
     lateness_ms: Option<i64>,
 }
@@ -60,6 +62,7 @@ pub fn write(bundle: &mut Bundle, engine: &Translator, data: &Data, analysis: &A
     bolts.iter().for_each(|bolt| _ = by_machine.entry(&bolt.machine.name).or_default().insert(&bolt.id));
     let placed = plan.throughput.readers.iter().filter(|_| plan.throughput.spread);
     let readers: Vec<&str> = placed.map(|reader| reader.machine.as_str()).collect();
+    let home = plan.throughput.spread.then_some(plan.throughput.sink.machine.as_str());
     for (machine, file) in plan.machines.iter().zip(names::plain_paths(files.iter())) {
         let bolts = by_machine.remove(&machine.name).unwrap_or_default();
         let host = Host {
@@ -74,7 +77,7 @@ pub fn write(bundle: &mut Bundle, engine: &Translator, data: &Data, analysis: &A
         let lines = target::Host { machine: host.name, tag: &host.tag, offer_mb };
         // A machine without rules gets its lines too, so that a later plan can use it.
         bundle.add(&host.file, (engine.host)(&lines) + "\n");
-        machines.extend((!host.bolts.is_empty() || reading > 0).then_some(host));
+        machines.extend((!host.bolts.is_empty() || reading > 0 || home == Some(host.name)).then_some(host));
     }
     let read: BTreeSet<&str> = plan.edges.iter().map(|edge| edge.stream.as_str()).collect();
     let streams = analysis.streams.list.iter().filter(|stream| read.contains(stream.name())).map(|stream| Stream {
@@ -83,7 +86,7 @@ pub fn write(bundle: &mut Bundle, engine: &Translator, data: &Data, analysis: &A
         reference: stream.spec.kind == StreamKind::Reference,
         live: stream.spec.is_live,
     });
-    let needs = Needs { format: 1, machines, readers, streams: streams.collect(), lateness_ms: data.lateness };
+    let needs = Needs { format: 1, machines, readers, home, streams: streams.collect(), lateness_ms: data.lateness };
     bundle.add(&format!("{RESOURCES}/deploy.json"), plan::json(&needs));
     bundle.add(&format!("{RESOURCES}/plan.json"), plan.to_json());
     engine.files.iter().for_each(|&(path, text)| bundle.add(path, text.to_owned()));

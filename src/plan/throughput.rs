@@ -68,7 +68,7 @@ pub(super) fn limit(bottleneck: Bottleneck, io: &Io) -> Option<String> {
         ),
         Bottleneck::Sink => {
             format!(
-                "The limit is the sink: one thread writes all detections, which takes {} of a core.",
+                "The limit is the sink: one thread writes all detections to a file, which takes {} of a core. Those that go to a Kafka topic do not pass through it.",
                 percent(io.sink)
             )
         }

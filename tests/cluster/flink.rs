@@ -7,12 +7,13 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use crate::common::{Bundle, Detection, Results};
+use crate::balancing::Balancing;
+use crate::common::{Bundle, Detection};
 use crate::deployed::Endpoint;
 use crate::feeder::Feeder;
 use crate::grid::{
-    AT_FIRST, BRISK, across, assert_same, changed_bundle, distinct, endpoint, handed_over, project, script, settled,
-    state, write_settings,
+    AT_FIRST, BRISK, TO_A_TOPIC, across, assert_same, changed_bundle, distinct, endpoint, handed_over, project,
+    reported, script, settled, state, write_settings,
 };
 use crate::namespace::isolated;
 use crate::servers::{Servers, wait_for};
@@ -83,11 +84,11 @@ impl Scene {
         wait_for("the JobManager to end", || rest("/taskmanagers").is_none().then_some(()));
     }
 
-    /// Ends the events, and gives all that the sink has written.
+    /// Ends the events, and gives all that the run has written.
     pub fn finish(self) -> Vec<Detection> {
         passes("time to go on without events", self.feeder.finish(&self.folder.join("events"), false));
         assert_eq!(endpoint().get("/v1/stats")["late"], 0);
-        Results { folder: self.folder.join("out") }.detections()
+        reported(&self.folder)
     }
 }
 
@@ -100,9 +101,9 @@ fn passes(what: &str, time: i64) {
 
 #[test]
 #[ignore = "takes some minutes"]
-fn a_job_survives_a_kill_changes_its_rules_and_goes_on_in_application_mode() {
+fn a_job_survives_a_kill_is_rebalanced_changes_its_rules_and_goes_on_in_application_mode() {
     isolated(project, "flink", |folder| {
-        let scene = Scene::start(folder, &format!("{BRISK}idle=8s\n"));
+        let scene = Scene::start(folder, &format!("{BRISK}{TO_A_TOPIC}idle=8s\n"));
         let bundle = Bundle::at(folder.join("bundle"));
         script(&bundle, folder, &["deploy"])
             .exits(1)
@@ -121,6 +122,9 @@ fn a_job_survives_a_kill_changes_its_rules_and_goes_on_in_application_mode() {
         script(&bundle, folder, &["status"]).succeeds().says("cep is RUNNING").says("the job has failed before");
         let status = endpoint().wait_until("the status", |status| status["machines"][1]["capacity"].is_number());
         assert_eq!(status["state"], "running");
+
+        let catch_up = &|| passes("the run to be current", scene.feeder.time());
+        Balancing { folder, bundle: &bundle, feeder: &scene.feeder, catch_up }.parts_the_busy_rules_once();
 
         let changed = changed_bundle(folder, "flink");
         let handover = script(&changed, folder, &["handover"]).says("savepoint: ");

@@ -6,10 +6,12 @@ use std::path::Path;
 use std::sync::{LazyLock, Mutex};
 
 use serde_json::Value;
+use walkdir::{DirEntry, WalkDir};
 
-use crate::common::{Bundle, Detection, Output, Project, planner, run};
+use crate::common::{Bundle, Detection, Output, Project, Results, planner, run};
 use crate::deployed::Endpoint;
 use crate::feeder::START;
+use crate::namespace::inside;
 use crate::servers::OPEN_BROKER;
 use crate::topics::Topics;
 
@@ -40,6 +42,8 @@ const TOKEN: &str = "0123456789abcdef";
 
 /// So that a test is soon over.
 pub const BRISK: &str = "snapshot-every=4s\nlateness=0s\n";
+
+pub const TO_A_TOPIC: &str = "detections=alarms\n";
 
 const CLUSTER: &str = r#"{"machines": 2}"#;
 
@@ -92,10 +96,22 @@ pub fn script(bundle: &Bundle, folder: &Path, arguments: &[&str]) -> Output {
     run(bundle.script().args(arguments).arg("--settings").arg(folder.join("settings.properties")))
 }
 
-/// The keys in the run's topic of state, with the values of the acknowledgements.
+/// The keys of the run's state, with the values of the acknowledgements. It is in the folder `state`, if there is one.
 pub fn state() -> Vec<String> {
     static TOOL: LazyLock<Mutex<Topics>> = LazyLock::new(|| Mutex::new(Topics::create(&[])));
-    TOOL.lock().unwrap().ask("state cep-state")
+    let folder = inside().unwrap().join("state");
+    if !folder.exists() {
+        return TOOL.lock().unwrap().ask("state cep-state");
+    }
+    let key = |file: DirEntry| {
+        let key = file.path().strip_prefix(&folder).ok()?.to_str()?.to_owned();
+        Some(if key.ends_with("/stored.json") {
+            format!("{key} {}", fs::read_to_string(file.path()).ok()?)
+        } else {
+            key
+        })
+    };
+    WalkDir::new(&folder).into_iter().flatten().filter_map(key).collect()
 }
 
 /// The time before which the sink has stored all detections of the newest plan.
@@ -108,8 +124,19 @@ pub fn settled() -> Option<i64> {
     ["m1", "m2"].map(|bolt| stored["bolts"][bolt]["settled"].as_i64()).into_iter().min()?
 }
 
+/// All that the run has written, to its file or its topic.
+pub fn reported(folder: &Path) -> Vec<Detection> {
+    if !fs::read_to_string(folder.join("settings.properties")).unwrap().contains(TO_A_TOPIC) {
+        return Results { folder: folder.join("out") }.detections();
+    }
+    Topics::create(&[]).ask("dump alarms").iter().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
 /// With `more` lines for the engine. Its events are old, so it says where they start.
 pub fn write_settings(folder: &Path, more: &str) {
+    if more.contains(TO_A_TOPIC) {
+        Topics::create(&[("alarms", 2)]).ask("flush");
+    }
     let settings = format!(
         "kafka.bootstrap.servers={OPEN_BROKER}\nfrom=earliest\nstart={START}\nout={}/out\nstatus.token={TOKEN}\n{more}",
         folder.display()

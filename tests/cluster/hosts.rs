@@ -1,8 +1,8 @@
-//! A run on Storm outlives a rule that hangs and a host that is gone, and recovers a million facts.
+//! A run on Storm outlives a rule that hangs, a host that is gone and a state folder that fails, and recovers a million facts.
 
 use std::fs;
 use std::process::Command;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
@@ -42,6 +42,35 @@ fn a_worker_that_hangs_is_restarted_and_the_tasks_of_a_lost_host_move() {
         assert_same(distinct(reported), one_engine(&Bundle::at(folder.join("bundle")), folder));
     });
 }
+
+#[test]
+#[ignore = "takes two minutes"]
+fn a_state_folder_that_is_unusable_for_a_while_costs_no_detection() {
+    isolated(grid::project, "storm", |folder| {
+        let (state, away) = (folder.join("state"), folder.join("away"));
+        fs::create_dir(&state).unwrap();
+        let settings = format!("state={}\nsnapshot-every=1s\nlateness=0s\nidle=never\n", state.display());
+        let scene = Scene::start(folder, 2, &settings, "");
+        // In one step, or a task would make the folder anew.
+        let swap = || run(Command::new("python3").args(["-c", SWAP]).args([&state, &away])).succeeds();
+        fs::write(&away, "").unwrap();
+        // The first is waited out, and the second outlasts that, so that the tasks start anew.
+        for millis in [600, 30_000] {
+            swap();
+            std::thread::sleep(Duration::from_millis(millis));
+            swap();
+            scene.catches_up("the folder to be used again");
+        }
+        let problems = endpoint().get("/v1/status")["problems"].to_string();
+        assert!(problems.contains("warning[retry]"), "{problems}");
+        let reported = scene.finish(true);
+        assert_same(distinct(reported), one_engine(&Bundle::at(folder.join("bundle")), folder));
+    });
+}
+
+/// Linux's `renameat2` with `RENAME_EXCHANGE`.
+const SWAP: &str = "import ctypes, sys
+sys.exit(ctypes.CDLL(None).renameat2(-100, sys.argv[1].encode(), -100, sys.argv[2].encode(), 2))";
 
 const FACTS: i64 = 1_000_000;
 

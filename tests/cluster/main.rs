@@ -7,6 +7,7 @@ mod common;
 mod drive;
 
 mod avro;
+mod balancing;
 mod deployed;
 mod faults;
 mod feeder;

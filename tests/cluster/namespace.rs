@@ -25,6 +25,11 @@ pub fn jars() -> PathBuf {
     Path::new(env!("CARGO_TARGET_TMPDIR")).join("servers")
 }
 
+/// The folder that holds the project, once the test is inside.
+pub fn inside() -> Option<PathBuf> {
+    env::var_os(INSIDE).map(PathBuf::from)
+}
+
 /// Packages the bundle of `project` while Maven can still download, and then calls `test` inside, with the folder that
 /// holds `project/` and `bundle/`.
 pub fn isolated(project: impl FnOnce() -> Project, target: &str, test: impl FnOnce(&Path)) {
@@ -38,8 +43,8 @@ pub fn isolated(project: impl FnOnce() -> Project, target: &str, test: impl FnOn
 
 /// Makes the project outside, and then calls `test` inside, with the folder that holds it.
 pub fn apart(project: impl FnOnce() -> Project, test: impl FnOnce(&Path)) {
-    if let Some(folder) = env::var_os(INSIDE) {
-        return test(Path::new(&folder));
+    if let Some(folder) = inside() {
+        return test(&folder);
     }
     let name = std::thread::current().name().unwrap().to_owned();
     let works = |user: &&[&str]| unshare(user).arg("true").stderr(Stdio::null()).status().is_ok_and(|it| it.success());

@@ -4,21 +4,16 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use serde_json::Value;
-use tiny_http::{Response, Server};
-
-use crate::common::{Bundle, Detection, Output, Results, planner, run};
-use crate::deployed::{Endpoint, untimed};
+use crate::balancing::Balancing;
+use crate::common::{Bundle, Detection, run};
+use crate::deployed::Endpoint;
 use crate::feeder::Feeder;
 use crate::grid::{
-    AT_FIRST, BRISK, across, assert_same, changed_bundle, distinct, endpoint, handed_over, project, script, settled,
-    state, write_settings,
+    AT_FIRST, BRISK, TO_A_TOPIC, across, assert_same, changed_bundle, distinct, endpoint, handed_over, project,
+    reported, script, settled, state, write_settings,
 };
 use crate::namespace::isolated;
 use crate::servers::{NIMBUS, QUICK_START, Servers, wait_for};
-
-/// Gaps as in [`AT_FIRST`].
-const SHIFTED: [i64; 4] = [4, 4, 100, 1000];
 
 /// The components whose workers a kill takes.
 pub const BOLT: &[&str] = &["m2"];
@@ -39,14 +34,15 @@ pub struct Scene {
 #[test]
 fn a_run_survives_kills_is_rebalanced_and_changes_its_rules() {
     isolated(project, "storm", |folder| {
-        let scene = Scene::start(folder, 2, &format!("{BRISK}idle=never\n"), "");
+        let scene = Scene::start(folder, 2, &format!("{BRISK}{TO_A_TOPIC}idle=never\n"), "");
         // The reader and the sink share the worker of m1.
         for victims in [BOLT, READER, ALL] {
             scene.kill(victims);
             scene.catches_up(&format!("recovery from a kill of {victims:?}"));
         }
         let calm = scene.feeder.time();
-        scene.one_round_of_balance_parts_the_busy_rules_and_the_next_moves_nothing();
+        let catch_up = &|| scene.catches_up("the run to be current");
+        Balancing { folder, bundle: &scene.bundle, feeder: &scene.feeder, catch_up }.parts_the_busy_rules_once();
         let (changed, stamp) = scene.the_rules_change();
 
         let bundle = Bundle::at(scene.bundle.folder.clone());
@@ -106,52 +102,6 @@ impl Scene {
         run(Command::new("kill").arg("-KILL").args(victims)).succeeds();
     }
 
-    /// The statistics before and after at least five seconds of the events that are sent from now on.
-    fn two_gatherings(&self) -> [Value; 2] {
-        self.catches_up("the run to be current");
-        let after = |seconds: f64| {
-            wait_for("statistics", || {
-                let (_, stats) = self.endpoint.request("/v1/stats", Some(&self.endpoint.token))?;
-                (stats["seconds"].as_f64() > Some(seconds)).then(|| untimed(stats))
-            })
-        };
-        let first = after(after(0.0)["seconds"].as_f64().unwrap());
-        let last = after(first["seconds"].as_f64().unwrap() + 5.0);
-        [first, last]
-    }
-
-    /// One round. It is served gatherings that lie a known event time apart, so the wall clock decides nothing.
-    fn balance(&self) -> Output {
-        let ([first, last], plan) = (self.two_gatherings(), self.endpoint.get("/v1/plan"));
-        let server = Server::http("127.0.0.1:0").unwrap();
-        let link = format!("http://{}/#token={}", server.server_addr(), self.endpoint.token);
-        std::thread::spawn(move || {
-            let mut first = Some(first);
-            for request in server.incoming_requests() {
-                let body = if request.url() == "/v1/plan" { Some(plan.clone()) } else { first.take() };
-                request.respond(Response::from_string(body.as_ref().unwrap_or(&last).to_string())).unwrap();
-            }
-        });
-        let mut balance = planner();
-        balance.envs(self.bundle.script().get_envs().filter_map(|(name, value)| Some((name, value?))));
-        balance.current_dir(&self.folder).args(["balance", "bundle", "--every", "1ms", "--rounds", "1"]);
-        run(balance.args(["--status", &link, "--settings", "settings.properties", "--min-gain", "15%"])).succeeds()
-    }
-
-    fn one_round_of_balance_parts_the_busy_rules_and_the_next_moves_nothing(&self) {
-        let are_together = || {
-            let plan = wait_for("the plan", || self.endpoint.request("/v1/plan", Some(&self.endpoint.token))).1;
-            let on_first = |rule: &str| plan["machines"][0]["rules"].as_array().unwrap().contains(&rule.into());
-            on_first("East swings") == on_first("West swings")
-        };
-        assert!(are_together());
-        self.feeder.set_gaps(SHIFTED);
-        self.balance().says("Handed over.");
-        self.balance().says("Nothing moves");
-        assert!(!are_together());
-        self.feeder.set_gaps([50, 50, 50, 1000]);
-    }
-
     /// While the run is stopped. Gives the new bundle, and the stamp from which it reports.
     fn the_rules_change(&self) -> (Bundle, i64) {
         let changed = changed_bundle(&self.folder, "storm");
@@ -161,12 +111,12 @@ impl Scene {
         (changed, stamp)
     }
 
-    /// Ends the events, and gives all that the sink has written.
+    /// Ends the events, and gives all that the run has written.
     pub fn finish(self, sends_clock: bool) -> Vec<Detection> {
         let end = self.feeder.finish(&self.folder.join("events"), sends_clock);
         wait_for("the last detections", || settled().filter(|&settled| settled >= end));
         assert_eq!(self.endpoint.get("/v1/stats")["late"], 0);
         script(&self.bundle, &self.folder, &["stop", "--wait", "0"]).succeeds();
-        Results { folder: self.folder.join("out") }.detections()
+        reported(&self.folder)
     }
 }

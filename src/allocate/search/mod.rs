@@ -39,7 +39,10 @@ const EXACT_STEP: u64 = 2_000_000;
 
 /// A run of any strategy on a problem without shards; a baseline is finished as soon as it is made.
 pub struct Placing {
+    /// With the sink as its last handler, if that needs room.
     problem: Problem,
+    /// The problem as it was given, if that is another.
+    without_sink: Option<Problem>,
     options: Options,
     graph: Arc<Graph>,
     budget: Budget,
@@ -64,6 +67,9 @@ impl Placing {
     /// Finds a first allocation, or the reason why there is none.
     pub fn new(mut owned: Problem, options: &Options) -> Result<Self, Diagnostic> {
         let is_search = options.strategy == Strategy::Search;
+        let sink = owned.io.sink_to_place(options);
+        let without_sink = sink.is_some().then(|| owned.clone());
+        owned.handlers.extend(sink);
         if is_search {
             spare::drop_spare_cores(&mut owned, options.earlier.as_ref());
         }
@@ -93,12 +99,17 @@ impl Placing {
             is_proven: !has_choice,
             graph,
             problem: owned,
+            without_sink,
         })
     }
 
     /// A new run on the same problem.
     pub fn again(&self, effort: Effort) -> Option<Self> {
-        Self::new(self.problem.clone(), &Options { effort, ..self.options.clone() }).ok()
+        Self::new(
+            self.without_sink.as_ref().unwrap_or(&self.problem).clone(),
+            &Options { effort, ..self.options.clone() },
+        )
+        .ok()
     }
 
     /// Does a little work; false once there is none left.
@@ -163,6 +174,9 @@ impl Placing {
     /// The best allocation so far. Under the strategy `search` it always keeps the limits.
     pub fn best(&self) -> Allocation {
         let cores = self.graph.cores_by_handler(&self.best.0);
+        if let Some(problem) = &self.without_sink {
+            return Allocation::of(problem, &cores, &[], self.options.model, self.options.objective);
+        }
         let bound = if self.is_proven { f64::INFINITY } else { self.bound };
         Allocation::judged(&self.problem, cores, self.options.model, self.options.objective, bound)
     }

@@ -21,7 +21,7 @@ pub fn candidates(problem: &Problem, options: &Options) -> Vec<Vec<Group>> {
     let is_free = options.earlier.as_ref().is_none_or(|earlier| earlier.max_moves.is_none());
     found.push(Vec::new());
     if options.strategy == Strategy::Search && options.objective == Objective::Peak && is_free {
-        found.extend(choice.all());
+        found.extend(choice.all(problem.io.sink_to_place(options).map_or(0.0, |sink| sink.work)));
     } else {
         found.truncate(1);
     }
@@ -83,7 +83,7 @@ impl<'a> Choice<'a> {
         Group { handlers, count }
     }
 
-    fn all(&self) -> Vec<Vec<Group>> {
+    fn all(&self, sink: f64) -> Vec<Vec<Group>> {
         if self.units == 1 {
             return Vec::new();
         }
@@ -92,10 +92,10 @@ impl<'a> Choice<'a> {
             let count = self.fill(self.load(&heavy), HEAVY).min(self.units);
             self.group(key, heavy, count)
         });
-        // Handlers without a key may need cores to themselves.
+        // Handlers without a key may need cores to themselves, and the sink one.
         let handlers = (0..self.problem.handlers.len()).map(HandlerId);
         let rest = self.load(&handlers.filter(|h| self.problem.handlers[h.0].key.is_none()).collect::<Vec<_>>());
-        let spare = self.units.saturating_sub(self.fill(rest, 1.0));
+        let spare = self.units.saturating_sub(self.fill(rest + sink.min(self.fair), 1.0));
         let counts = [spare, (spare + 1).min(self.units), self.units, 2 * self.units, 4 * self.units];
         let even =
             counts.map(|count| self.free().map(|(key, handlers)| self.group(key, handlers.clone(), count)).collect());

@@ -55,3 +55,14 @@ fn a_million_cores_are_no_more_to_search_than_the_handlers_can_use() {
     let found = allocate(&problem, &Options::default()).unwrap();
     assert_eq!((found.cost, found.cores[0].machine, found.cores[2].machine), (0.15, MachineId(700), MachineId(3)));
 }
+
+#[test]
+fn the_search_keeps_room_for_the_sink() {
+    let mut problem = working(&[0.2; 4], 3, 0.0, Some(3));
+    problem.io.sink = 0.4;
+    let found = allocate(&problem, &Options::default()).unwrap();
+    assert_eq!(found.cores.len(), 4);
+    assert!(found.cores.iter().all(|core| core.machine != MachineId(0)));
+    let all = Throughput::of(&problem, &found.cores, &figures(&problem, &found.cores, Model::Engine));
+    assert_eq!((all.sink, all.peak, found.cost), ((MachineId(0), 0.4), 0.4, 0.4));
+}

@@ -10,6 +10,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 
 /** What a live run needs of a message broker. Whatever fails throws a {@code RunFailure}. */
 public interface Broker extends Serializable {
@@ -143,6 +144,9 @@ public interface Broker extends Serializable {
   /** A connection to one topic. */
   interface Writing extends AutoCloseable {
     void send(String key, byte[] value);
+
+    /** As {@link #send}, but it only tells whether the record is stored, and fails no check. */
+    CompletableFuture<Boolean> offer(String key, byte[] value);
 
     /** Waits until all that was sent is stored or lost. */
     void flush();

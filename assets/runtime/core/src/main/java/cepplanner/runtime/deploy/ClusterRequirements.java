@@ -8,8 +8,9 @@ import java.util.List;
 /**
  * What the plan needs of a cluster: cep/deploy.json.
  *
- * @param machines those that have rules or readers
+ * @param machines those that have rules, readers or the sink
  * @param readers the machine of each; empty if the plan does not place them
+ * @param home that of the sink; null if it is the first with rules
  * @param streams those that rules read
  * @param latenessMs the project's, or null
  */
@@ -17,6 +18,7 @@ public record ClusterRequirements(
     int format,
     List<Machine> machines,
     List<String> readers,
+    String home,
     List<Stream> streams,
     Long latenessMs) {
   private static final String NAME = "deploy.json";

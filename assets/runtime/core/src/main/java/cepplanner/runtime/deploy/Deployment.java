@@ -69,15 +69,20 @@ public final class Deployment {
     bundle = context.openBundle();
     ClusterRequirements required = ClusterRequirements.of(bundle.files());
     List<String> reading = isStated("home") ? List.of() : required.readers();
+    String planned = isStated("home") ? null : required.home();
     machines =
         required.machines().stream()
-            .filter(machine -> !machine.bolts().isEmpty() || reading.contains(machine.name()))
+            .filter(
+                each ->
+                    !each.bolts().isEmpty()
+                        || reading.contains(each.name())
+                        || each.name().equals(planned))
             .map(this::withHeap)
             .toList();
     String first =
         machines.stream().filter(each -> !each.bolts().isEmpty()).findFirst().orElseThrow().name();
     home =
-        named(settings.text("home", first))
+        named(settings.text("home", Objects.requireNonNullElse(planned, first)))
             .orElseThrow(() -> settings.wrong("home", "name a machine of the plan that has rules"));
     readerMachines = reading.stream().map(name -> named(name).orElseThrow()).toList();
     topics = new Topics(required.streams(), settings);

@@ -5,6 +5,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
@@ -39,6 +40,14 @@ final class TopicProducer implements Broker.Writing {
           }
         };
     errors.call("write to", () -> producer.send(record, answered));
+  }
+
+  @Override
+  public CompletableFuture<Boolean> offer(String key, byte[] value) {
+    CompletableFuture<Boolean> isStored = new CompletableFuture<>();
+    var record = new ProducerRecord<>(topic, key, value);
+    errors.call("write to", () -> producer.send(record, (sent, e) -> isStored.complete(e == null)));
+    return isStored;
   }
 
   @Override

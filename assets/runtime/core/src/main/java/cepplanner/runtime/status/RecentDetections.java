@@ -55,6 +55,10 @@ final class RecentDetections {
     byRule.computeIfAbsent(rule, name -> new Ring()).add(entry, MOST / 10, bytesPerRule);
   }
 
+  synchronized void skip(long count) {
+    total += count;
+  }
+
   synchronized long total() {
     return total;
   }

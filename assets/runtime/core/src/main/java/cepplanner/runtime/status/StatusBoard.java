@@ -84,6 +84,12 @@ public final class StatusBoard {
     recent.add(rule, machine, json);
   }
 
+  /** Counts results that it is not shown. */
+  public synchronized void passedOver(long detections, long outputs) {
+    this.outputs += outputs;
+    recent.skip(detections + outputs);
+  }
+
   /** `stream` is null for a record that names none. */
   public synchronized void rejected(String stream) {
     TaskMetrics.increment(rejected, stream);

@@ -50,10 +50,13 @@ final class ResultCollector {
 
   void take(Message message, String sender) {
     if (message instanceof Detection detection) {
-      result.detections += detection.output() ? 0 : 1;
-      result.outputs += detection.output() ? 1 : 0;
-      board.detected(detection.rule(), detection.machine(), detection.json(), detection.output());
+      count(detection);
       files.detection(detection);
+    } else if (message instanceof Message.Published published) {
+      result.detections += published.moreDetections();
+      result.outputs += published.moreOutputs();
+      board.passedOver(published.moreDetections(), published.moreOutputs());
+      published.shown().forEach(this::count);
     } else if (message instanceof Rejected record && !standby) {
       result.reject(record);
       board.rejected(record.stream());
@@ -90,6 +93,12 @@ final class ResultCollector {
         finish();
       }
     }
+  }
+
+  private void count(Detection detection) {
+    result.detections += detection.output() ? 0 : 1;
+    result.outputs += detection.output() ? 1 : 0;
+    board.detected(detection.rule(), detection.machine(), detection.json(), detection.output());
   }
 
   void warn(String from, String problem) {

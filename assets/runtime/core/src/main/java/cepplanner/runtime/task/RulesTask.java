@@ -51,6 +51,7 @@ public final class RulesTask implements Task {
   private final Bundle bundle;
   private final String id;
   private final BatchSender sink;
+  private final DetectionPublisher publisher;
   private final OrderedMerge merge;
   private final TaskMetrics metrics = new TaskMetrics();
   private final List<Session> sessions = new ArrayList<>();
@@ -94,12 +95,13 @@ public final class RulesTask implements Task {
     metrics.name = "bolt " + id + " (core " + core + " of " + Json.quote(machine) + ")";
     metrics.machine = machine;
     merge = new OrderedMerge(job.readers());
+    publisher = new DetectionPublisher(job.live(), job.clock(), toSink);
     if (job.stateStore() == null) {
-      recovery = new Recovery.None(job.sender(metrics.name, toSink));
+      recovery = new Recovery.None(job.sender(metrics.name, publisher));
     } else if (restored == null) {
-      recovery = new StateStoreRecovery(job, id, metrics, toSink);
+      recovery = new StateStoreRecovery(job, id, metrics, publisher);
     } else {
-      recovery = new EngineRecovery(job, id, metrics, merge, restored, toSink);
+      recovery = new EngineRecovery(job, id, metrics, merge, restored, publisher);
     }
     sink = recovery.sender();
   }
@@ -226,6 +228,7 @@ public final class RulesTask implements Task {
     }
     metrics.sessionNanos += System.nanoTime() - began;
     sink.flush();
+    publisher.release();
     metrics.busyNanos += System.nanoTime() - began;
     if (recovery.maintain(merge.reached() ? limit : null)) {
       countAnew();
@@ -277,6 +280,7 @@ public final class RulesTask implements Task {
     try {
       if (ended()) {
         recovery.remind();
+        publisher.drain();
       } else if (meter != null) {
         catchUp();
       } else if (contexts != null) {
@@ -293,7 +297,9 @@ public final class RulesTask implements Task {
   public byte[] checkpoint() {
     try {
       if (!ended()) {
-        return ((EngineRecovery) recovery).save();
+        byte[] saved = ((EngineRecovery) recovery).save();
+        publisher.drain();
+        return saved;
       }
     } catch (RuntimeException | Error e) {
       end(e);
@@ -305,6 +311,11 @@ public final class RulesTask implements Task {
   /** For an engine whose process outlives the run. */
   @Override
   public void close() {
+    closeSessions();
+    publisher.close();
+  }
+
+  private void closeSessions() {
     sessions.forEach(Session::close);
     sessions.clear();
     merge.close();
@@ -348,6 +359,7 @@ public final class RulesTask implements Task {
     if (job.retries(failure)) {
       sink.send(new Warning(Backoff.warning(failure)));
       sink.flush();
+      publisher.drain();
       throw (RunFailure) failure;
     }
     if (failure == null) {
@@ -358,8 +370,9 @@ public final class RulesTask implements Task {
     behind = false;
     // The sessions go first: if memory has run out, the report needs theirs.
     indexed = null;
-    close();
+    closeSessions();
     metrics.failure = failure == null ? null : RunFailure.describe(failure);
     report();
+    publisher.drain();
   }
 }

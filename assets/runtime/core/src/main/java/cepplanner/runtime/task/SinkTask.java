@@ -89,7 +89,8 @@ public final class SinkTask implements Task {
             return;
           }
           for (Message next; !collector.finished && (next = batch.next()) != null; ) {
-            if (collector.standby && next instanceof Message.Detection) {
+            if (collector.standby
+                && (next instanceof Message.Detection || next instanceof Message.Published)) {
               // Its sender has seen the decision first.
               store.storage().refresh();
               leaveStandby();

@@ -29,7 +29,8 @@ public final class Batch {
           Message.Warning.class,
           Message.ReaderOffsets.class,
           Message.Late.class,
-          Message.Thrown.class);
+          Message.Thrown.class,
+          Message.Published.class);
 
   /** In place of the format: a seal comes first. */
   private static final byte SEALED = 0;
@@ -94,6 +95,14 @@ public final class Batch {
           null,
           "a worker has restarted or a connection has dropped; start the run again. With the setting `state`, a run recovers");
     }
+  }
+
+  /** The same batch to its receiver, with other messages in it. */
+  public byte[] with(List<Message> messages) {
+    BatchWriter writer = new BatchWriter();
+    messages.forEach(writer::write);
+    byte[] batch = writer.finish(sender, number, sentAt);
+    return seal == null ? batch : seal.around(batch);
   }
 
   /** The next message, or null after the last. */

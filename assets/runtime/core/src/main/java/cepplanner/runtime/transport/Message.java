@@ -86,6 +86,10 @@ public sealed interface Message {
   record Detection(String id, String rule, String machine, byte[] json, boolean output)
       implements Message {}
 
+  /** What a rules task has itself written to topics: some for the status, and how many more. */
+  record Published(List<Detection> shown, long moreDetections, long moreOutputs)
+      implements Message {}
+
   /** A line of rejected.jsonl. */
   record Rejected(String source, long line, String stream, String reason, String record)
       implements Message {}

@@ -6,6 +6,7 @@ import cepplanner.runtime.manifest.Manifest;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.ObjectReader;
+import com.fasterxml.jackson.databind.SerializationFeature;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
@@ -41,7 +42,8 @@ final class Baseline {
   /** `time` is null for reference facts. */
   private record Parser(ObjectReader reader, FactField time) {}
 
-  static final ObjectMapper MAPPER = new ObjectMapper();
+  static final ObjectMapper MAPPER =
+      new ObjectMapper().disable(SerializationFeature.FAIL_ON_EMPTY_BEANS);
 
   final LongAdder firings = new LongAdder();
 

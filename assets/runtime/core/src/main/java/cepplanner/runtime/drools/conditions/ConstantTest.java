@@ -86,13 +86,12 @@ record ConstantTest(String left, ReadAccessor field, ConstraintTypeOperator oper
    * The answer that an index would give, or null for a value that only the interpreter can judge.
    * All constant tests share this code, so the JVM compiles it once for hundreds of them.
    */
-  @SuppressWarnings("unchecked")
   Boolean answer(Object fact) {
     Object value = ordinary(field.getValue(fact));
     if (value == null || value.getClass() != key.getClass()) {
       return null;
     }
-    int order = ((Comparable<Object>) value).compareTo(key);
+    int order = compare(value);
     return switch (operator) {
       case EQUAL -> order == 0;
       case LESS_THAN -> order < 0;
@@ -101,6 +100,23 @@ record ConstantTest(String left, ReadAccessor field, ConstraintTypeOperator oper
       case GREATER_OR_EQUAL -> order >= 0;
       default -> null;
     };
+  }
+
+  /** A cast to an interface costs more than these tests, and far more once threads compete. */
+  @SuppressWarnings("unchecked")
+  private int compare(Object value) {
+    if (value instanceof Double number) {
+      return number.compareTo((Double) key);
+    } else if (value instanceof Integer number) {
+      return number.compareTo((Integer) key);
+    } else if (value instanceof Long number) {
+      return number.compareTo((Long) key);
+    } else if (value instanceof Boolean truth) {
+      return truth.compareTo((Boolean) key);
+    } else if (value instanceof String text) {
+      return text.compareTo((String) key);
+    }
+    return ((Comparable<Object>) value).compareTo(key);
   }
 
   /** An index holds one node in each place, and a second pushes out the first. */

@@ -2,6 +2,7 @@ package cepplanner.runtime.drools.conditions;
 
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
+import java.util.function.Consumer;
 import org.drools.base.base.ValueResolver;
 import org.drools.base.reteoo.BaseTuple;
 import org.drools.mvel.ConditionEvaluator;
@@ -29,11 +30,15 @@ final class Evaluator implements ConditionEvaluator {
   private final ExecutableStatement statement;
   private final VariableResolverFactory variables;
   private final VariableResolverFactory withImports;
+  private final Consumer<MethodHandle> share;
   private MethodHandle compiled;
   private long runs;
   private long nextCompile = FIRST_COMPILE;
 
-  Evaluator(MVELCompilationUnit unit, Class<?> factType, Scope scope) {
+  /** `share` is given the terms if they need no interpreter, and so suit any thread. */
+  Evaluator(
+      MVELCompilationUnit unit, Class<?> factType, Scope scope, Consumer<MethodHandle> share) {
+    this.share = share;
     this.unit = unit;
     this.factType = factType;
     this.statement = (ExecutableStatement) unit.getCompiledExpression(scope.data());
@@ -62,6 +67,9 @@ final class Evaluator implements ConditionEvaluator {
   private void compile() {
     if (statement instanceof CompiledExpression whole && whole.isSingleNode()) {
       compiled = new Terms(unit, factType, this::interpreted).test(whole.getFirstNode());
+      if (nextCompile == runs) {
+        share.accept(compiled);
+      }
     }
   }
 
@@ -70,7 +78,7 @@ final class Evaluator implements ConditionEvaluator {
     return MethodHandles.insertArguments(NODE, 0, this, node);
   }
 
-  private boolean interpretAll(FactHandle handle, ValueResolver resolver, BaseTuple tuple) {
+  boolean interpretAll(FactHandle handle, ValueResolver resolver, BaseTuple tuple) {
     unit.updateFactory(handle, tuple, null, resolver, resolver.getGlobalResolver(), variables);
     return (Boolean) statement.getValue(handle.getObject(), variables);
   }

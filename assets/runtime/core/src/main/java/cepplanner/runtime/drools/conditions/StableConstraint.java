@@ -1,5 +1,6 @@
 package cepplanner.runtime.drools.conditions;
 
+import java.lang.invoke.MethodHandle;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -15,6 +16,7 @@ import org.drools.compiler.rule.builder.EvaluatorWrapper;
 import org.drools.mvel.ConditionEvaluator;
 import org.drools.mvel.ConstraintEvaluationException;
 import org.drools.mvel.MVELConstraint;
+import org.drools.mvel.expr.MVELCompilationUnit;
 import org.kie.api.runtime.rule.FactHandle;
 
 /**
@@ -63,6 +65,9 @@ final class StableConstraint extends MVELConstraint {
 
   private Owned first;
 
+  /** Null until a thread has compiled all of it. The JVM then warms it up once for all threads. */
+  private volatile MethodHandle compiled;
+
   StableConstraint(MVELConstraint source, Reading reading) {
     this.reading = reading;
     setType(source.getType());
@@ -81,13 +86,27 @@ final class StableConstraint extends MVELConstraint {
     try {
       ConstantTest constant = reading.constant();
       Boolean answer = constant == null ? null : constant.answer(handle.getObject());
-      return answer != null ? answer : evaluator(resolver).evaluate(handle, resolver, tuple);
+      return answer != null ? answer : compute(handle, resolver, tuple);
     } catch (RuntimeException e) {
       var thrown = new ConstraintEvaluationException(expression, getEvaluationContext(), e);
       if (ThrowHandler.ask(this, thrown, tuple, handle.getObject())) {
         return false;
       }
       throw thrown;
+    }
+  }
+
+  private boolean compute(FactHandle handle, ValueResolver resolver, BaseTuple tuple) {
+    MethodHandle terms = compiled;
+    if (terms == null) {
+      return evaluator(resolver).evaluate(handle, resolver, tuple);
+    }
+    try {
+      return (boolean) terms.invokeExact(handle, resolver, tuple);
+    } catch (Error e) {
+      throw e;
+    } catch (Throwable e) {
+      return ((Evaluator) evaluator(resolver)).interpretAll(handle, resolver, tuple);
     }
   }
 
@@ -111,12 +130,11 @@ final class StableConstraint extends MVELConstraint {
     if (compilationUnit == null) {
       return createMvelConditionEvaluator(resolver);
     }
-    ConditionEvaluator evaluator =
-        new Evaluator(
-            Scope.withText(compilationUnit, reading.text()), reading.factType(), reading.scope());
+    MVELCompilationUnit unit = Scope.withText(compilationUnit, reading.text());
     if (getOperators().length == 0) {
-      return evaluator;
+      return new Evaluator(unit, reading.factType(), reading.scope(), terms -> compiled = terms);
     }
+    Evaluator evaluator = new Evaluator(unit, reading.factType(), reading.scope(), terms -> {});
     // An operator such as `after` within `||` keeps its operands in fields.
     return (handle, values, tuple) -> {
       synchronized (reading) {
