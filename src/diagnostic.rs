@@ -66,6 +66,11 @@ impl Diagnostic {
         }
     }
 
+    /// Whether it is a warning that the bundle will not build, or that its run will stop at once.
+    pub fn stops_the_bundle(&self) -> bool {
+        matches!(self.code, "missing-import" | "missing-global" | "unknown-field")
+    }
+
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
     }

@@ -75,7 +75,7 @@ fn loads_alone(problem: &Problem, model: Model) -> Vec<f64> {
     problem.handlers.iter().map(load).collect()
 }
 
-fn fastest(problem: &Problem) -> f64 {
+pub fn fastest(problem: &Problem) -> f64 {
     problem.machines.iter().map(|m| m.speed).fold(0.0, f64::max)
 }
 

@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::{Core, Handler, Model, Problem, SliceId};
 
 /// Seconds of a reference core for each event that reaches it: decoding it, inserting it and letting it expire.
-pub const DELIVERY_SECONDS: f64 = 6.2e-6;
+/// This is for one whose fields are not known.
+pub const DELIVERY_SECONDS: f64 = 4.6e-6;
 
 impl Model {
     /// What a handler adds to its core, apart from the slices it needs.

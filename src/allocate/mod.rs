@@ -21,7 +21,7 @@ mod throughput;
 
 use std::borrow::Cow;
 
-pub use bound::{Gain, gains, lower_bound};
+pub use bound::{Gain, fastest, gains, lower_bound};
 pub use figures::*;
 pub use limits::broken_limits;
 pub use options::*;

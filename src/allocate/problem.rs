@@ -29,7 +29,7 @@ pub struct Problem {
     /// Never empty.
     pub machines: Vec<Machine>,
     pub keys: Vec<Key>,
-    /// What was measured in place of [`DELIVERY_SECONDS`].
+    /// What was measured or estimated in place of [`DELIVERY_SECONDS`].
     pub delivery: Option<f64>,
     pub io: Io,
 }

@@ -1,5 +1,7 @@
 //! How many machines it takes: the busiest core's predicted load for 1, 2, 3… machines.
 
+use std::collections::BTreeSet;
+
 use super::bound::heaviest_handler;
 use super::{Bottleneck, Figures, HandlerId, Machine, Model, Objective, Options, Problem, Search, Strategy};
 use super::{Throughput, figures};
@@ -10,6 +12,7 @@ pub const DEFAULT_TARGET: f64 = 0.7;
 /// Finds the rows one short step at a time, as [`Search`] does.
 pub struct Sizing {
     cluster: Vec<Machine>,
+    last: Option<Machine>,
     problem: Problem,
     options: Options,
     search: Option<Search>,
@@ -57,13 +60,20 @@ pub fn size(problem: &Problem, options: &Options, up_to: usize) -> Sizes {
 }
 
 impl Sizing {
-    /// A cluster of n machines is the first n of the problem's, continued with copies of its last.
+    /// A cluster of n machines is the first n of the problem's, those with pins before the others, continued with copies of its last.
     /// Only the `engine` model says what share of a core a load is, so of the options just seed, effort and `no_shards` count.
     pub fn new(problem: &Problem, options: &Options, up_to: usize) -> Self {
         let (strategy, model, objective) = (Strategy::Search, Model::Engine, Objective::Peak);
+        let pinned: BTreeSet<usize> = problem.handlers.iter().filter_map(|handler| Some(handler.on?.0)).collect();
+        let others = (0..problem.machines.len()).filter(|m| !pinned.contains(m));
+        let mut bare = Problem { machines: Vec::new(), ..problem.clone() };
+        for on in bare.handlers.iter_mut().filter_map(|handler| handler.on.as_mut()) {
+            on.0 = pinned.range(..on.0).count();
+        }
         Self {
-            cluster: problem.machines.clone(),
-            problem: Problem { machines: Vec::new(), ..problem.clone() },
+            cluster: pinned.iter().copied().chain(others).map(|m| problem.machines[m].clone()).collect(),
+            last: problem.machines.last().cloned(),
+            problem: bare,
             options: Options { strategy, model, objective, earlier: None, ..options.clone() },
             search: None,
             up_to,
@@ -92,8 +102,7 @@ impl Sizing {
         }
         let count = self.sizes.rows.len();
         let more = self.cluster.get(count).cloned();
-        let copy =
-            || self.cluster.last().map(|last| Machine { name: format!("machine {}", count + 1), ..last.clone() });
+        let copy = || self.last.as_ref().map(|last| Machine { name: format!("machine {}", count + 1), ..last.clone() });
         let Some(machine) = more.or_else(copy).filter(|_| count < self.up_to && self.sizes.saturated_at.is_none())
         else {
             return false;

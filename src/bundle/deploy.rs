@@ -28,6 +28,7 @@ const READER_MB: u32 = 384;
 #[derive(Serialize)]
 struct Needs<'a> {
     format: u32,
+    engine: &'a str,
     machines: Vec<Host<'a>>,
     /// The machine of each; empty if one runs beside the sink.
     readers: Vec<&'a str>,
@@ -86,7 +87,15 @@ pub fn write(bundle: &mut Bundle, engine: &Translator, data: &Data, analysis: &A
         reference: stream.spec.kind == StreamKind::Reference,
         live: stream.spec.is_live,
     });
-    let needs = Needs { format: 1, machines, readers, home, streams: streams.collect(), lateness_ms: data.lateness };
+    let needs = Needs {
+        format: 1,
+        engine: engine.adapter,
+        machines,
+        readers,
+        home,
+        streams: streams.collect(),
+        lateness_ms: data.lateness,
+    };
     bundle.add(&format!("{RESOURCES}/deploy.json"), plan::json(&needs));
     bundle.add(&format!("{RESOURCES}/plan.json"), plan.to_json());
     engine.files.iter().for_each(|&(path, text)| bundle.add(path, text.to_owned()));

@@ -23,11 +23,8 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::analyse::Analysis;
 use crate::plan::{self, Plan};
-use crate::project::{self, BUNDLE_MARK, CARRIED, Files, Project};
+use crate::project::{self, BUNDLE_MARK, CARRIED, COMPILED as JAVA, Files, Project};
 use crate::seal::Seal;
-
-/// The folder of the user's classes, and of the two that are generated.
-const JAVA: &str = "app/src/main/java";
 
 /// The folder that the runtime reads its manifest and rules from.
 pub const RESOURCES: &str = "app/src/main/resources/cep";
@@ -55,7 +52,8 @@ impl Bundle {
         bundle.add("plan.json", plan.to_json());
         bundle.add("plan.svg", plan::svg(plan));
         let (paths, contents): (Vec<String>, Vec<&[u8]>) = project.files().unzip();
-        let carried = names::portable_paths(&paths).into_iter().map(|path| format!("{CARRIED}/{path}"));
+        let portable = names::portable_paths(&paths);
+        let carried = portable.iter().map(|path| format!("{CARRIED}/{path}"));
         bundle.files.extend(carried.zip(contents.into_iter().map(<[u8]>::to_vec)));
         let jars: BTreeMap<String, &Vec<u8>> =
             names::plain_paths(project.jars.keys()).into_iter().zip(project.jars.values()).collect();
@@ -63,7 +61,7 @@ impl Bundle {
         deploy::write(&mut bundle, target.translator(), &project.data, analysis, plan, &bolts);
         bundle.files.extend(jars.into_iter().map(|(path, bytes)| (format!("lib/{path}"), bytes.clone())));
         // Last, so that the user's own `Services` takes the place of the generated one.
-        sources::write(&mut bundle, project);
+        sources::write(&mut bundle, project, &paths.iter().zip(&portable).collect());
         bundle.list_contents();
         bundle
     }

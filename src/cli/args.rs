@@ -7,11 +7,11 @@ use clap::builder::{PossibleValuesParser, RangedU64ValueParser, Resettable, Type
 use clap::{ArgGroup, Args, Parser, Subcommand};
 
 use super::status::Link;
-use crate::allocate::{DEFAULT_TARGET, Effort, Model, Objective, Options, Strategy};
+use crate::allocate::{DEFAULT_TARGET, Effort, Model, Objective, Strategy};
 use crate::bundle::Target;
 use crate::drl::duration;
 use crate::infer::Notation;
-use crate::pipeline::Request;
+use crate::pipeline::{Request, Seed, Settings};
 use crate::plan::replan::EarlierPlan;
 use crate::project::cluster::MOST_MACHINES;
 use crate::project::{Encoding, STATS};
@@ -144,9 +144,9 @@ pub struct BundleArguments {
     /// Use this plan instead of making one; of the planning flags, only --stats still applies
     #[arg(long, value_name = "FILE", conflicts_with_all = PLACING)]
     pub plan: Option<PathBuf>,
-    /// The engine that runs the plan
-    #[arg(long, value_enum, default_value_t)]
-    pub target: Target,
+    /// The engine that runs the plan [default: that of a bundle or an export, or else storm]
+    #[arg(long, value_enum)]
+    pub target: Option<Target>,
     /// Write even over files that are not an earlier bundle's, or were edited since
     #[arg(long)]
     pub force: bool,
@@ -192,15 +192,15 @@ pub struct Planning {
     /// Plan for this many equal machines instead of those in cluster.json
     #[arg(long, value_name = "N", value_parser = machine_count())]
     pub machines: Option<usize>,
-    /// How handlers are placed
-    #[arg(long, value_name = "NAME", default_value_t, value_parser = choice::<Strategy>(Strategy::ALL.iter().map(|one| one.name())))]
-    strategy: Strategy,
-    /// How load is predicted
-    #[arg(long, default_value_t, value_parser = choice::<Model>(Model::ALL.iter().map(|one| one.name())))]
-    model: Model,
-    /// What the search lowers: the busiest core's load, or the sum of the loads
-    #[arg(long, default_value_t, value_parser = choice::<Objective>(Objective::ALL.iter().map(|one| one.name())))]
-    objective: Objective,
+    /// How handlers are placed [default: search]
+    #[arg(long, value_name = "NAME", value_parser = choice::<Strategy>(Strategy::ALL.iter().map(|one| one.name())))]
+    strategy: Option<Strategy>,
+    /// How load is predicted [default: engine]
+    #[arg(long, value_parser = choice::<Model>(Model::ALL.iter().map(|one| one.name())))]
+    model: Option<Model>,
+    /// What the search lowers: the busiest core's load, or the sum of the loads [default: peak]
+    #[arg(long, value_parser = choice::<Objective>(Objective::ALL.iter().map(|one| one.name())))]
+    objective: Option<Objective>,
     /// How much work the search does [default: normal, but quick for `size`]
     #[arg(long, value_parser = choice::<Effort>(Effort::ALL.iter().map(|one| one.name())))]
     pub effort: Option<Effort>,
@@ -222,18 +222,32 @@ pub struct Planning {
     /// Move at most this many handlers from the earlier plan
     #[arg(long, value_name = "N", requires = "earlier")]
     max_moves: Option<usize>,
-    /// The same input and seed give the same plan
-    #[arg(long, value_name = "N", default_value_t = Options::default().seed)]
-    seed: u64,
+    /// The same input and seed give the same plan [default: 0]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
 }
 
 impl Planning {
-    pub fn request(&self, earlier: Option<EarlierPlan>) -> Request {
-        let &Self { strategy, model, objective, seed, no_shards, machines, keep_state, max_moves, .. } = self;
-        let effort = self.effort.unwrap_or_default();
-        let options = Options { strategy, model, objective, seed, effort, no_shards, earlier: None };
-        let is_running = self.status.is_some();
-        Request { options, machines, earlier, is_exact: false, is_running, keeps_state: keep_state, max_moves }
+    /// `stored` holds where no flag is given.
+    pub fn request(&self, earlier: Option<EarlierPlan>, stored: Settings) -> Request {
+        let settings = Settings {
+            strategy: self.strategy.unwrap_or(stored.strategy),
+            model: self.model.unwrap_or(stored.model),
+            objective: self.objective.unwrap_or(stored.objective),
+            effort: self.effort.unwrap_or(stored.effort),
+            seed: self.seed.map_or(stored.seed, Seed),
+            no_shards: self.no_shards || stored.no_shards,
+        };
+        let &Self { machines, keep_state: keeps_state, max_moves, .. } = self;
+        let (options, is_running) = (settings.options(), self.status.is_some());
+        Request { options, machines, earlier, is_running, keeps_state, max_moves, ..Request::default() }
+    }
+
+    /// Whether any flag chooses a placement.
+    pub fn places(&self) -> bool {
+        let Self { machines, strategy, model, objective, effort, seed, from, status, .. } = self;
+        let chosen = [machines.is_some(), strategy.is_some(), model.is_some(), objective.is_some(), effort.is_some()];
+        chosen.contains(&true) || seed.is_some() || self.no_shards || from.is_some() || status.is_some()
     }
 
     pub fn stats_file(&self) -> Option<PathBuf> {

@@ -9,7 +9,7 @@ use super::{Failure, Outcome, disk, load, print, progress, report};
 use crate::bundle::{Bundle, SCRIPT, Target};
 use crate::diagnostic::{Diagnostic, some_of};
 use crate::escape::one_line;
-use crate::pipeline::{Pipeline, Request};
+use crate::pipeline::{Pipeline, Request, Settings};
 use crate::plan::balance::{Balancer, Verdict, gain};
 use crate::plan::replan::EarlierPlan;
 use crate::plan::{Plan, percent};
@@ -140,9 +140,10 @@ impl Service<'_> {
         pipeline.measure(&format!("the run's {STATS}"), stats.as_bytes(), &mut diagnostics);
         // Balancing adds no machine unasked, whatever cluster.json lists.
         pipeline.project.cluster.machines = running.machines().to_vec();
-        let request = Request { keeps_state: true, ..self.arguments.planning.request(Some(running)) };
+        let request =
+            Request { keeps_state: true, ..self.arguments.planning.request(Some(running), Settings::default()) };
         let prepared = pipeline.prepare(request, &mut diagnostics);
-        let plan = prepared.and_then(|prepared| progress::search(&prepared, &prepared.options).best(&mut diagnostics));
+        let plan = prepared.and_then(|prepared| progress::search(prepared.search()).best(&mut diagnostics));
         report_errors(pipeline, plan, diagnostics)
     }
 

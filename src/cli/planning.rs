@@ -6,13 +6,13 @@ use std::path::Path;
 
 use super::args::{BundleArguments, PlanArguments, Planning, Query};
 use super::table::table;
-use super::{Outcome, disk, load, print, progress, report, tell};
+use super::{Failure, Outcome, disk, print, progress, report, tell};
 use crate::allocate::Model;
 use crate::bundle::Bundle;
 use crate::diagnostic::{Diagnostic, some_of};
 use crate::escape::{one_line, quoted};
-use crate::pipeline::{Pipeline, Prepared};
-use crate::plan::insight::Insight;
+use crate::pipeline::{Choices, Pipeline, Prepared, Request};
+use crate::plan::insight::{Answer, Insight};
 use crate::plan::replan::{Change, EarlierPlan};
 use crate::plan::{self, Plan, figure, load_text, memory_text};
 use crate::seal::Seal;
@@ -25,12 +25,12 @@ pub fn plan(arguments: &PlanArguments) -> Outcome {
     let wanted: Vec<_> = wanted.into_iter().filter_map(|(path, seal)| Some((path.as_deref()?, seal))).collect();
     wanted.iter().try_for_each(|&(path, seal)| disk::check_result(path, seal, arguments.force))?;
     let Query { project, json, planning } = &arguments.query;
-    let (pipeline, prepared, plan) = make(project, planning)?;
+    let (Input { pipeline, .. }, prepared, plan) = make(project, planning)?;
     let text = |seal| if matches!(seal, Seal::Svg) { plan::svg(&plan) } else { plan.to_json() };
     let results: Vec<_> = wanted.into_iter().map(|(path, seal)| (path, seal, text(seal).into_bytes())).collect();
     disk::write_results(&results, arguments.force)?;
     let insight = || Insight::new(&pipeline.project, &pipeline.analysis, &prepared.problem, &plan);
-    print(&if *json { plan.to_json() } else { describe(&plan, &insight()) })
+    print(&if *json { plan.to_json() } else { describe(&plan, &insight().answer(prepared.one_machine())) })
 }
 
 pub fn bundle(arguments: &BundleArguments) -> Outcome {
@@ -40,28 +40,38 @@ pub fn bundle(arguments: &BundleArguments) -> Outcome {
     } else {
         disk::check_bundle_folder(&arguments.out, &arguments.project, arguments.force)?;
     }
-    let (pipeline, plan) = match &arguments.plan {
+    let (Input { pipeline, choices, .. }, plan) = match &arguments.plan {
         Some(path) => adopt(&arguments.project, &arguments.planning, path)?,
-        None => make(&arguments.project, &arguments.planning).map(|(pipeline, _, plan)| (pipeline, plan))?,
+        None => make(&arguments.project, &arguments.planning).map(|(input, _, plan)| (input, plan))?,
     };
-    let bundle = Bundle::new(arguments.target, &pipeline.project, &pipeline.analysis, &plan);
+    let bundle = Bundle::new(arguments.target.unwrap_or(choices.target), &pipeline.project, &pipeline.analysis, &plan);
     if is_zip {
         disk::write_results(&[(&arguments.out, Seal::Zip, bundle.zip())], arguments.force)?;
     } else {
         disk::write_bundle(&arguments.out, &bundle.files, arguments.force)?;
     }
-    let out = arguments.out.display();
-    tell(&format!("Wrote {out}. In it, `./run verify --events PATH` compares the plan with one engine."));
+    let next = if pipeline.analysis.diagnostics.iter().any(Diagnostic::stops_the_bundle) {
+        "It will not build or run until the warnings that say so are mended."
+    } else {
+        "In it, `./run verify --events PATH` compares the plan with one engine."
+    };
+    tell(&format!("Wrote {}. {next}", arguments.out.display()));
     Ok(())
 }
 
-/// The project with the statistics that the flags name, and the plan that they or `stored` name.
-fn open(
-    project: &Path,
-    planning: &Planning,
-    stored: Option<&Path>,
-) -> Outcome<(Pipeline, Option<EarlierPlan>, Vec<Diagnostic>)> {
-    let (mut pipeline, mut diagnostics) = load(project, planning.encoding)?;
+/// A project with the statistics that the flags name.
+struct Input {
+    pipeline: Pipeline,
+    /// Those of an export, or a bundle's engine.
+    choices: Choices,
+    diagnostics: Vec<Diagnostic>,
+}
+
+/// With the plan that the flags or `stored` name.
+fn open(project: &Path, planning: &Planning, stored: Option<&Path>) -> Outcome<(Input, Option<EarlierPlan>)> {
+    let opened = disk::open_project(project)?;
+    let choices = Choices::of(&opened).map_err(Failure::Message)?;
+    let (mut pipeline, mut diagnostics) = Pipeline::read(&opened.files, planning.encoding);
     let (stats, plan) = match &planning.status {
         Some(link) => (Some(link.get("stats")?), Some(link.get("plan")?)),
         None => (
@@ -71,28 +81,44 @@ fn open(
     };
     stats.inspect(|(name, bytes)| pipeline.measure(name, bytes, &mut diagnostics));
     let plan = plan.and_then(|(name, bytes)| pipeline.read_plan(&name, &bytes, &mut diagnostics));
-    Ok((pipeline, plan, diagnostics))
+    Ok((Input { pipeline, choices, diagnostics }, plan))
 }
 
-pub fn prepare(project: &Path, planning: &Planning) -> Outcome<(Pipeline, Prepared)> {
-    let (mut pipeline, earlier, mut diagnostics) = open(project, planning, None)?;
-    let prepared = pipeline.prepare(planning.request(earlier), &mut diagnostics);
-    report(&pipeline, prepared, &diagnostics).map(|prepared| (pipeline, prepared))
+impl Input {
+    fn prepare(&mut self, request: Request) -> Outcome<Prepared> {
+        let prepared = self.pipeline.prepare(request, &mut self.diagnostics);
+        report(&self.pipeline, prepared, &self.diagnostics)
+    }
 }
 
-fn adopt(project: &Path, planning: &Planning, path: &Path) -> Outcome<(Pipeline, Plan)> {
-    let (pipeline, stored, mut diagnostics) = open(project, planning, Some(path))?;
-    let plan = stored.and_then(|stored| pipeline.adopt(&stored, &mut diagnostics));
-    report(&pipeline, plan, &diagnostics).map(|plan| (pipeline, plan))
+/// For a comparison or the sizes, which owe nothing to what was placed in the page.
+pub fn prepare(project: &Path, planning: &Planning) -> Outcome<Prepared> {
+    let (mut input, earlier) = open(project, planning, None)?;
+    input.prepare(planning.request(earlier, input.choices.settings))
 }
 
-fn make(project: &Path, planning: &Planning) -> Outcome<(Pipeline, Prepared, Plan)> {
-    let ((pipeline, prepared), mut diagnostics) = (prepare(project, planning)?, Vec::new());
-    let plan = progress::search(&prepared, &prepared.options).best(&mut diagnostics);
-    report(&pipeline, plan, &diagnostics).map(|plan| (pipeline, prepared, plan))
+fn adopt(project: &Path, planning: &Planning, path: &Path) -> Outcome<(Input, Plan)> {
+    let (mut input, stored) = open(project, planning, Some(path))?;
+    let plan = stored.and_then(|stored| input.pipeline.adopt(&stored, &mut input.diagnostics));
+    report(&input.pipeline, plan, &input.diagnostics).map(|plan| (input, plan))
 }
 
-fn describe(plan: &Plan, insight: &Insight) -> String {
+/// Without flags, an export has the plan that the page showed.
+fn make(project: &Path, planning: &Planning) -> Outcome<(Input, Prepared, Plan)> {
+    let (mut input, earlier) = open(project, planning, None)?;
+    let request = if planning.places() {
+        Request { moves: input.choices.moves.clone(), ..planning.request(earlier, input.choices.settings) }
+    } else {
+        input.choices.request(&mut input.pipeline, &mut input.diagnostics)
+    };
+    let (mut prepared, mut diagnostics) = (input.prepare(request)?, Vec::new());
+    let plan = prepared.adopted.take().or_else(|| progress::search(prepared.search()).best(&mut diagnostics));
+    report(&input.pipeline, plan, &diagnostics).map(|plan| (input, prepared, plan))
+}
+
+fn describe(plan: &Plan, answer: &Answer) -> String {
+    let mut out: String = answer.sentences().iter().map(|sentence| one_line(sentence) + "\n").collect();
+    out += if answer.wants_machines { "`size` says how many machines it takes.\n\n" } else { "\n" };
     let load = |load| load_text(plan.model(), load);
     let rows = plan.machines.iter().map(|machine| {
         let streams: BTreeSet<&String> = machine.sessions.iter().flat_map(|session| &session.streams).collect();
@@ -100,10 +126,15 @@ fn describe(plan: &Plan, insight: &Insight) -> String {
         let [rules, streams] = [machine.rules.len(), streams.len()].map(|count| count.to_string());
         vec![machine.name.clone(), rules, streams, load(machine.load), memory]
     });
-    let mut out = table(1, &["machine", "rules", "streams", "load", "memory"], rows);
+    out += &table(1, &["machine", "rules", "streams", "load", "memory"], rows);
     let figures = plan.figures;
     let unit = if plan.model() == Model::Engine { " of a core" } else { "" };
-    let _ = writeln!(out, "\nTotal load {}, peak {}{unit}.", load(figures.total), load(figures.peak));
+    let _ = writeln!(
+        out,
+        "\nThe rules' total load is {}, and their peak {}{unit}.",
+        load(figures.total),
+        load(figures.peak)
+    );
     let _ = writeln!(out, "Eq. 1 cost {}, replication {}.", figure(figures.eq1), figure(figures.replication));
     out.extend(plan.describe_shards().iter().map(|line| one_line(line) + "\n"));
     let objective = plan.method.map(|method| method.objective).unwrap_or_default();
@@ -112,10 +143,6 @@ fn describe(plan: &Plan, insight: &Insight) -> String {
     } else {
         writeln!(out, "No plan has a {objective} below {}: a gap of {:.1}%.", load(figures.bound), figures.gap * 100.0)
     };
-    out.extend(plan.throughput.sustains().into_iter().chain(insight.limit()).map(|line| one_line(&line) + "\n"));
-    if plan.throughput.peak > 1.0 {
-        out += "The busiest core would not keep up; `size` says how many machines it takes.\n";
-    }
     out + &describe_change(plan)
 }
 

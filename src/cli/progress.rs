@@ -5,17 +5,17 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::allocate::{Options, Sizing};
-use crate::pipeline::{Planning, Prepared};
+use crate::pipeline::Planning;
 use crate::plan::load_text;
 
 /// Shorter work ends before a bar could be read.
 const PATIENCE: Duration = Duration::from_millis(200);
 const TICKS: f64 = 1000.0;
 
-pub fn search<'a>(prepared: &'a Prepared, options: &Options) -> Planning<'a> {
-    let (mut planning, bar) = (prepared.planning(options), bar());
+pub fn search(mut planning: Planning) -> Planning {
+    let (bar, Options { objective, model, .. }) = (bar(), planning.options.clone());
     while planning.step() {
-        let best = || format!("best {} {}", options.objective, load_text(options.model, planning.cost()));
+        let best = || format!("best {objective} {}", load_text(model, planning.cost()));
         show(&bar, planning.progress(), best);
     }
     planning

@@ -13,11 +13,11 @@ use crate::plan::size::SizeReport;
 use crate::plan::{self, figure, load_text, memory_text, percent, roughly};
 
 pub fn compare(Query { project, json, planning }: &Query) -> Outcome {
-    let (_, prepared) = prepare(project, planning)?;
+    let prepared = prepare(project, planning)?;
     let options = &prepared.options;
     let row = |&strategy: &Strategy| {
         let start = Instant::now();
-        progress::search(&prepared, &Options { strategy, ..options.clone() }).row(start.elapsed().as_secs_f64())
+        progress::search(prepared.planning(&Options { strategy, ..options.clone() })).row(start.elapsed().as_secs_f64())
     };
     let comparison = Comparison::new(options, Strategy::ALL.iter().map(row).collect());
     print(&if *json { plan::json(&comparison) } else { describe_comparison(&comparison, options.earlier.is_some()) })
@@ -51,7 +51,7 @@ fn describe_comparison(comparison: &Comparison, has_moves: bool) -> String {
 }
 
 pub fn size(SizeArguments { target, up_to, query: Query { project, json, planning } }: &SizeArguments) -> Outcome {
-    let (_, prepared) = prepare(project, planning)?;
+    let prepared = prepare(project, planning)?;
     let mut sizing = prepared.sizing(*target, up_to.or(planning.machines), planning.effort);
     progress::size(&mut sizing);
     let report = SizeReport::new(&prepared.problem, sizing.sizes(), *target);
@@ -73,5 +73,5 @@ fn describe_sizes(report: &SizeReport) -> String {
         std::iter::once(row.machines.to_string()).chain(figures).chain(row.error.clone()).collect()
     });
     let sentences: String = report.sentences().map(|sentence| one_line(sentence) + "\n").collect();
-    format!("{}\n{sentences}", table(0, &["machines", "events/s", "peak", "total", "replication", "memory"], rows))
+    format!("{sentences}\n{}", table(0, &["machines", "events/s", "peak", "total", "replication", "memory"], rows))
 }

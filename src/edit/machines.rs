@@ -115,9 +115,7 @@ pub fn pin(documents: &mut Documents, files: &Files, rule: &str, machine: Option
         match entries.next() {
             Some(first) => document::set(&first, "on", &machine.into()),
             None => {
-                // In `rules` a star stands for any text, and would tie other rules to this one.
-                let members = handler.rules.iter().map(|rule| &analysis.rules[rule.0].name);
-                let member = members.min_by_key(|name| name.contains('*'));
+                let member = as_pattern(&analysis.rules[handler.rules[0].0].name);
                 let entry = row(&[("name", json!(handler.name)), ("rules", json!([member])), ("on", machine.into())]);
                 documents.append("handlers", HOME, vec![entry]);
                 return Ok(());
@@ -126,6 +124,11 @@ pub fn pin(documents: &mut Documents, files: &Files, rule: &str, machine: Option
     }
     entries.filter(|entry| entry.get("on").is_some()).for_each(set_free);
     Ok(())
+}
+
+/// In `rules` a star stands for any text, and would tie other rules to this one.
+fn as_pattern(rule: &str) -> String {
+    rule.replace('*', "\\*")
 }
 
 fn pinned_to(documents: &Documents, is_meant: impl Fn(&str) -> bool) -> Vec<CstObject> {
@@ -138,12 +141,13 @@ fn set_free(handler: CstObject) {
     document::set(&handler, "on", &Value::Null);
     let name = text_at(&handler, "name");
     let rules: Vec<_> = handler.array_value("rules").iter().flat_map(CstArray::elements).collect();
-    let is_bare = handler.properties().len() == 2 && matches!(&rules[..], [only] if document::text_of(only) == name);
+    let is_bare = handler.properties().len() == 2
+        && matches!(&rules[..], [only] if document::text_of(only) == name.as_deref().map(as_pattern));
     let others = handler.parent().into_iter().flat_map(|list| list.children()).filter_map(|entry| entry.as_object());
     let limits = others.filter_map(|other| other.get("apart_from")?.value());
     let is_named =
         limits.flat_map(|value| value.children().into_iter().chain([value])).any(|at| document::text_of(&at) == name);
-    if is_bare && !is_named && name.is_some_and(|name| !name.contains('*')) {
+    if is_bare && !is_named {
         handler.remove();
     }
 }

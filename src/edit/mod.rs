@@ -10,7 +10,7 @@ mod tables;
 #[cfg(test)]
 mod tests;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use document::Documents;
 pub use driver::{DriverEdit, Scope};
@@ -37,6 +37,17 @@ pub enum Edit {
     ReplaceMachines { count: usize },
     Pin { rule: String, machine: Option<String> },
     Driver(DriverEdit),
+}
+
+impl Edit {
+    /// Whether it leaves the rules and their ties as they are, so that a plan can stay close to the one before.
+    pub fn is_of_load(&self) -> bool {
+        match self {
+            Self::SetStream { key, .. } => key == "rate",
+            Self::AddStream { .. } | Self::RemoveStream { .. } | Self::Driver(_) => false,
+            _ => true,
+        }
+    }
 }
 
 /// Gives the files that change. An edit that would put an error into them is refused, with a sentence for the user.
@@ -80,6 +91,12 @@ pub fn apply(files: &Files, edit: &Edit) -> Result<Files, String> {
 
 pub fn machine_names(files: &Files) -> Vec<String> {
     machines::names(&Project::read(&settings_of(files)).cluster)
+}
+
+/// By the name of each pinned handler, its machine.
+pub fn pins(files: &Files) -> BTreeMap<String, String> {
+    let handlers = Project::read(&settings_of(files)).cluster.handlers;
+    handlers.into_iter().filter_map(|handler| Some((handler.name.text, handler.on?.text))).collect()
 }
 
 /// Most edits need no rules, which take far longer to read.

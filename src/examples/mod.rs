@@ -3,6 +3,7 @@
 mod alarms;
 mod fleet;
 mod fraud;
+mod gateway;
 mod planted;
 mod synthetic;
 mod vehicles;
@@ -33,7 +34,8 @@ impl Seed {
     }
 }
 
-const EXAMPLES: [Example; 5] = [
+const EXAMPLES: [Example; 6] = [
+    Example { name: "gateway", project: || embedded("gateway"), events: gateway::events },
     Example { name: "vehicles", project: || embedded("vehicles"), events: vehicles::events },
     Example { name: "fraud", project: || embedded("fraud"), events: fraud::events },
     Example { name: "synthetic", project: synthetic::project, events: synthetic::events },

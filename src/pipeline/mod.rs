@@ -5,15 +5,17 @@
 //! Nothing here does I/O or reads a clock. What there is to tell the user goes to `diagnostics`, and where a result is
 //! absent, an error is among them.
 
+mod choices;
 mod planning;
 #[cfg(test)]
 mod tests;
 
 use std::rc::Rc;
 
+pub use choices::{Anchor, Choices, Moves, Seed, Settings};
 pub use planning::{Planning, Prepared};
 
-use crate::allocate::{Machine, Options, Strategy};
+use crate::allocate::{HandlerId, Machine, MachineId, Options, Problem, Strategy};
 use crate::analyse::Analysis;
 use crate::diagnostic::Diagnostic;
 use crate::plan::replan::EarlierPlan;
@@ -43,6 +45,7 @@ pub struct Request {
     /// What no replay can rebuild stays where the earlier plan has it.
     pub keeps_state: bool,
     pub max_moves: Option<usize>,
+    pub moves: Moves,
 }
 
 impl Pipeline {
@@ -82,7 +85,7 @@ impl Pipeline {
 
     /// Nothing is prepared if `diagnostics` already has an error.
     pub fn prepare(&mut self, request: Request, diagnostics: &mut Vec<Diagnostic>) -> Option<Prepared> {
-        let Request { mut options, machines, earlier, is_exact, is_running, keeps_state, max_moves } = request;
+        let Request { mut options, machines, earlier, is_exact, is_running, keeps_state, max_moves, moves } = request;
         if has_error(diagnostics) {
             return None;
         }
@@ -96,7 +99,32 @@ impl Pipeline {
         diagnostics.extend(warnings.into_iter().flatten());
         diagnostics.extend(earlier.iter().flat_map(|earlier| earlier.faults.clone()));
         options.earlier = earlier.as_ref().map(|earlier| earlier.allocation(&problem, max_moves));
-        Some(Prepared { analysis: self.analysis.clone(), problem, options, adopted, earlier, keeps_state })
+        let moved = self.moved(&moves, &problem, diagnostics);
+        Some(Prepared { analysis: self.analysis.clone(), problem, options, adopted, earlier, keeps_state, moved })
+    }
+
+    /// The moves by hand that can still be kept. A pin comes before them, and so do shards that the user asks for.
+    fn moved(
+        &self,
+        moves: &Moves,
+        problem: &Problem,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> Vec<(HandlerId, MachineId)> {
+        let kept = |(rule, machine): (&String, &String)| {
+            let id = self.analysis.rules[self.analysis.rule_named(rule)?.0].handler.0;
+            let (handler, place) =
+                (&problem.handlers[id], problem.machines.iter().position(|own| own.name == *machine));
+            let why = match place {
+                None => "that machine is gone",
+                Some(_) if handler.on.is_some_and(|on| Some(on.0) != place) => "it is pinned to another",
+                Some(_) if handler.key.is_some_and(|key| problem.keys[key.0].is_insisted) => "it has to run as shards",
+                Some(place) => return Some((HandlerId(id), MachineId(place))),
+            };
+            let message = format!("\"{rule}\" was moved to `{machine}` by hand, but {why}");
+            diagnostics.push(Diagnostic::warning("move-undone", None, message));
+            None
+        };
+        moves.iter().filter_map(kept).collect()
     }
 
     fn repaired(&self, stored: &EarlierPlan) -> Result<(Plan, Vec<Diagnostic>), Vec<Diagnostic>> {

@@ -2,7 +2,9 @@
 
 use std::rc::Rc;
 
-use crate::allocate::{Allocation, Effort, Options, Problem, Search, Sizing};
+use crate::allocate::{
+    Allocation, DEFAULT_TARGET, Effort, HandlerId, Load, MachineId, Options, Problem, Search, Sizing,
+};
 use crate::analyse::Analysis;
 use crate::diagnostic::Diagnostic;
 use crate::plan::Plan;
@@ -19,22 +21,34 @@ pub struct Prepared {
     pub adopted: Option<Plan>,
     pub(super) earlier: Option<EarlierPlan>,
     pub(super) keeps_state: bool,
+    /// By hand.
+    pub moved: Vec<(HandlerId, MachineId)>,
 }
 
 /// The search for one plan. A caller may pause between its steps, which changes nothing, or stop early.
 pub struct Planning<'a> {
     prepared: &'a Prepared,
-    options: Options,
+    pub options: Options,
     earlier: Option<&'a EarlierPlan>,
     held: Option<Held>,
     search: Result<Search, Diagnostic>,
 }
 
 impl Prepared {
-    /// `options` are its own, or for a comparison a variant of them. Those without `earlier` plan afresh.
+    /// The search that was asked for.
+    pub fn search(&self) -> Planning<'_> {
+        self.start(&self.options, &self.moved)
+    }
+
+    /// For a comparison, which has no moves by hand. Options without `earlier` plan afresh.
     pub fn planning(&self, options: &Options) -> Planning<'_> {
+        self.start(options, &[])
+    }
+
+    fn start(&self, options: &Options, moved: &[(HandlerId, MachineId)]) -> Planning<'_> {
         let earlier = self.earlier.as_ref().filter(|_| options.earlier.is_some());
         let held = earlier.filter(|_| self.keeps_state).map(|earlier| earlier.held(&self.analysis, &self.problem));
+        let held = if moved.is_empty() { held } else { Some(held.unwrap_or_default().with_moves(moved)) };
         let constrained = held.as_ref().map(|held| held.constrain(&self.problem));
         let search = Search::new(constrained.as_ref().unwrap_or(&self.problem), options);
         Planning { prepared: self, options: options.clone(), earlier, held, search }
@@ -44,6 +58,13 @@ impl Prepared {
     pub fn sizing(&self, target: f64, up_to: Option<usize>, effort: Option<Effort>) -> Sizing {
         let options = Options { effort: effort.unwrap_or(Effort::Quick), ..self.options.clone() };
         Sizing::new(&self.problem, &options, up_to.unwrap_or_else(|| machines_to_try(&self.problem, target)))
+    }
+
+    /// The first row of the sizes, unless one machine cannot keep the hard limits.
+    pub fn one_machine(&self) -> Option<Load> {
+        let mut sizing = self.sizing(DEFAULT_TARGET, Some(1), None);
+        while sizing.step() {}
+        sizing.sizes().rows.first()?.clone().ok()
     }
 }
 

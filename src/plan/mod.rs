@@ -23,7 +23,7 @@ use serde::{Deserialize, Serialize};
 pub use stored::Stored;
 pub use svg::{View, svg, svg_as, svg_with_gauges};
 pub use throughput::Throughput;
-pub use words::{count, figure, gain_text, load_text, memory_text, percent, roughly};
+pub use words::{count, figure, gain_text, load_text, memory_text, percent, roughly, with_commas};
 
 use crate::allocate::{self, Allocation, Core, Effort, Model, Objective, Options, Problem, Shards, Strategy};
 use crate::analyse::{Analysis, keys};

@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{percent, roughly, throughput};
-use crate::allocate::{Key, Load, Model, Objective, Problem, Sizes, lower_bound};
+use super::throughput::Limit;
+use super::{percent, roughly};
+use crate::allocate::{Key, Load, Model, Objective, Problem, Sizes, fastest, lower_bound};
 use crate::escape::quoted;
 
 /// Without a limit from the user, sizing tries at least the first of these numbers of machines, and at most the second.
@@ -69,8 +70,7 @@ impl SizeReport {
 }
 
 fn verdict(problem: &Problem, sizes: &Sizes, target: f64) -> String {
-    let fastest = problem.machines.iter().map(|machine| machine.speed).fold(0.0, f64::max);
-    let floor = sizes.floor.map_or(0.0, |(_, load)| load).max(problem.io.floor() / fastest);
+    let floor = sizes.floor.map_or(0.0, |(_, load)| load).max(problem.io.floor() / fastest(problem));
     let fewest = sizes.fewest(target).and_then(|count| Some((count, sizes.rows[count - 1].as_ref().ok()?.peak)));
     let (tried, aim) = (sizes.rows.len(), percent(target));
     match fewest {
@@ -113,12 +113,13 @@ fn limit(problem: &Problem, sizes: &Sizes) -> String {
     };
     let last = sizes.rows.iter().flatten().next_back();
     let outside =
-        last.and_then(|last| Some((last.events_per_second?, throughput::limit(last.bottleneck, &problem.io)?)));
+        last.and_then(|last| Some((last.events_per_second?, Limit::outside_the_rules(last.bottleneck, &problem.io)?)));
     if let Some((rate, limit)) = outside {
         let machines = super::count(sizes.rows.len(), "machine");
         return format!(
-            "With {machines}, it sustains about {} events a second at most. {limit} Beyond that, {floor}.",
-            roughly(rate)
+            "With {machines}, it would sustain about {} events a second, and then be held back by {}. Beyond that, {floor}.",
+            roughly(rate),
+            limit.what
         );
     }
     let totals: Vec<f64> = sizes.rows.iter().flatten().map(|row| row.total).collect();

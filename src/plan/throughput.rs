@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{count, percent, roughly};
+use super::count;
 use crate::allocate::{self, Bottleneck, Core, Io, MachineId, Model, Problem};
 
 /// Always under the `engine` model.
@@ -46,31 +46,37 @@ impl Throughput {
             sink: task(found.sink),
         }
     }
-
-    pub fn sustains(&self) -> Option<String> {
-        let (rate, readers) = (roughly(self.events_per_second?), count(self.readers.len(), "reader"));
-        Some(format!("It sustains about {rate} events a second at most, with {readers}."))
-    }
 }
 
-/// Absent if the rules are the limit.
-pub(super) fn limit(bottleneck: Bottleneck, io: &Io) -> Option<String> {
-    Some(match bottleneck {
-        Bottleneck::Rules => return None,
-        Bottleneck::Readers => "The limit is reading the events, which more cores could share.".to_owned(),
-        Bottleneck::Partitions if io.has_partitions() => {
-            format!("The limit is too few partitions: they allow only {}.", count(io.most_readers(), "reader"))
-        }
-        Bottleneck::Partitions => format!(
-            "The limit is the one reader, which takes {} of a core. With the streams' `partitions` in data.json, several \
-             can share that.",
-            percent(io.load() - io.sink)
-        ),
-        Bottleneck::Sink => {
-            format!(
-                "The limit is the sink: one thread writes all detections to a file, which takes {} of a core. Those that go to a Kafka topic do not pass through it.",
-                percent(io.sink)
-            )
-        }
-    })
+pub(super) const ADD_MACHINES: &str = "add machines";
+
+/// What keeps a plan from sustaining more.
+pub(super) struct Limit {
+    /// To follow "The limit is".
+    pub what: String,
+    /// In the imperative.
+    pub cure: &'static str,
+}
+
+impl Limit {
+    /// Absent if the rules are the limit.
+    pub fn outside_the_rules(bottleneck: Bottleneck, io: &Io) -> Option<Self> {
+        let (what, cure) = match bottleneck {
+            Bottleneck::Rules => return None,
+            Bottleneck::Readers => ("reading the events, which more cores could share".to_owned(), ADD_MACHINES),
+            Bottleneck::Partitions if io.has_partitions() => (
+                format!("too few partitions, which allow only {}", count(io.most_readers(), "reader")),
+                "give the topics more partitions, and state them in data.json",
+            ),
+            Bottleneck::Partitions => (
+                "the one reader of all events".to_owned(),
+                "state the streams' `partitions` in data.json, so that several readers share the events",
+            ),
+            Bottleneck::Sink => (
+                "the sink, whose one thread writes all detections to a file".to_owned(),
+                "send the detections to a Kafka topic, which they reach without the sink",
+            ),
+        };
+        Some(Self { what, cure })
+    }
 }

@@ -44,7 +44,7 @@ struct MachineSpec {
 #[schemars(extend("required" = ["name", "rules"]))]
 pub struct HandlerSpec {
     pub name: Word,
-    /// The names of the rules to tie, in which `*` stands for any text.
+    /// The names of the rules to tie, in which `*` stands for any text, and `\*` for a star.
     pub rules: Vec<Word>,
     #[schemars(with = "Amount")]
     pub cpu: Option<f64>,

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 
 use super::limits::{self, LONGEST_PATH};
 use super::paths::{
-    PLAN, POM, Role, SETTINGS, extension, file_name, folders_above, is_essential, is_hidden, is_in, is_project_file,
-    is_sample, plain, role, rules,
+    CHOICES, PLAN, POM, Role, SETTINGS, extension, file_name, folders_above, is_essential, is_hidden, is_in,
+    is_project_file, is_sample, plain, role, rules,
 };
 use super::run::Runs;
 
@@ -32,6 +32,7 @@ pub(super) enum Shelf {
     Sample,
     Run,
     Plan,
+    Choices,
     /// It is of no use.
     Skipped,
     /// It is one of the bundle that carried the project.
@@ -105,6 +106,17 @@ pub(super) fn sort(paths: &[String], may_have_top: bool) -> Result<Vec<Entry>, S
             Ok(shelve(own))
         }
     }
+}
+
+/// Those of a project's paths that an import of its export would leave out or move, each with where it would go.
+pub fn misplaced(paths: &[String]) -> Vec<(&str, Option<String>)> {
+    let exported: Vec<String> = paths.iter().map(|path| format!("{CARRIED}/{path}")).collect();
+    let mut places = vec![None; paths.len()];
+    for entry in sort(&exported, true).into_iter().flatten() {
+        let is_stray = role(&entry.place) == Some(Role::Settings) && !SETTINGS.contains(&&*entry.place);
+        places[entry.index] = (entry.shelf == Shelf::Project && !is_stray).then_some(entry.place);
+    }
+    paths.iter().map(String::as_str).zip(places).filter(|(path, place)| place.as_deref() != Some(path)).collect()
 }
 
 fn visible(given: &[String]) -> Result<Vec<Path>, String> {
@@ -182,6 +194,7 @@ fn shelve(mut paths: Vec<Path>) -> Vec<Entry> {
         let (shelf, other_place) = match extension(&path).as_str() {
             _ if runs.hold(&path) => (runs.first_holds(&path).then_some(Shelf::Run)?, None),
             _ if path == PLAN => (Shelf::Plan, None),
+            _ if path == CHOICES => (Shelf::Choices, None),
             _ if role(&path) == Some(Role::Sheet) && !is_aside(&path) => {
                 (Shelf::Sheet { is_sample: is_sample(&path) && !has_events }, None)
             }

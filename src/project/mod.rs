@@ -8,6 +8,7 @@ pub mod counters;
 pub mod data;
 mod driven;
 pub mod driver;
+mod edited;
 mod encoding;
 pub mod java_names;
 pub mod json;
@@ -42,17 +43,18 @@ pub use bases::BaseSettings;
 pub use classes::Resource;
 use cluster::Cluster;
 use data::Data;
+pub use edited::{COMPILED, SOURCES, Written};
 pub use encoding::{Decoder, Encoding, MISFIT};
-pub use layout::{BUILDS, BUNDLE_MARK, BUNDLE_MARKS, CARRIED};
+pub use layout::{BUILDS, BUNDLE_MARK, BUNDLE_MARKS, CARRIED, misplaced};
 use limits::{MOST_BASES, MOST_HANDLERS, MOST_MACHINES, MOST_STREAMS};
 use maven::{Checkout, Libraries};
 pub use named_encodings::Encodings;
 pub use open::{Opened, open, unzip};
-use paths::{Role, role};
 pub use paths::{
-    STATS, current_name, extension, file_name, is_essential, is_hidden, is_project_file, is_sample, is_text,
+    CHOICES, STATS, current_name, extension, file_name, is_essential, is_hidden, is_project_file, is_sample, is_text,
     may_hold_rules,
 };
+use paths::{Role, role};
 pub use rule_files::Table;
 pub use run::Runs;
 use stats::Stats;

@@ -1,12 +1,13 @@
 //! Loads what a user drops or names: loose files, a folder, a zip or a bundle. Sizes are checked before anything is read.
 
+use std::collections::BTreeMap;
 use std::io::{self, Cursor, Read, Seek};
 
 use super::archive::{self, Store};
 use super::layout::{self, Entry, Shelf};
 use super::limits::{self, LARGEST_PROJECT, LARGEST_STRAY, MOST_TEXT, megabytes};
 use super::paths::{Role, SETTINGS, STATS, extension, file_name, is_essential, role};
-use super::{Files, decode, decode_whole, driven, has_key, paper, resources, settings_files, sheets};
+use super::{Files, decode, decode_whole, driven, edited, has_key, paper, resources, settings_files, sheets};
 
 /// As much of a file as shows what it is.
 const HEAD: u64 = 1 << 16;
@@ -21,6 +22,10 @@ pub struct Opened {
     pub run: Files,
     /// The text of a `plan.json`.
     pub plan: Option<String>,
+    /// The text of a `cep-planner.json`.
+    pub choices: Option<String>,
+    /// The sources that were edited or added in the bundle, and are now among the files.
+    pub edited: Vec<String>,
     /// The paths in the bundle that carried the project.
     pub bundled: Vec<String>,
     /// Files that are of no use. Hidden ones, and the products of builds, are not even listed.
@@ -96,7 +101,7 @@ fn weigh(
     let (mut text, mut all) = (0_u64, 0_u64);
     let weigh_one = |entry: &mut Entry| {
         let is_wanted = wanted == Wanted::Everything && matches!(entry.shelf, Shelf::Sample | Shelf::Run | Shelf::Plan);
-        if entry.shelf != Shelf::Project && !is_wanted {
+        if !matches!(entry.shelf, Shelf::Project | Shelf::Choices) && !is_wanted {
             // The user is to hear of it: without a run's other files beside it, it would be the project's.
             if entry.shelf == Shelf::Run && entry.place == STATS {
                 entry.shelf = Shelf::Skipped;
@@ -180,6 +185,7 @@ impl Opened {
         let sizes = weigh(&mut entries, wanted, S::IS_PACKED, size_of)?;
         let others = entries.iter().filter(|entry| matches!(entry.shelf, Shelf::Skipped | Shelf::Sample));
         let others: Vec<(usize, String)> = others.map(|entry| (entry.index, entry.place.clone())).collect();
+        let mut bundled = BTreeMap::new();
         for (Entry { index, shelf, place, moved_from }, size) in entries.into_iter().zip(sizes) {
             let is_events = matches!(shelf, Shelf::Sample | Shelf::Run);
             let bytes = size.map(|size| if is_events { store.events(index, size) } else { store.read(index, size) });
@@ -189,14 +195,24 @@ impl Opened {
                 |place| format!("{} and another file would both be {place}; rename one, or leave it out", paths[index]);
             match (shelf, bytes) {
                 (Shelf::Skipped | Shelf::Sheet { .. }, _) => self.skipped.push(place),
-                (Shelf::Bundled, _) => self.bundled.push(place),
+                (Shelf::Bundled, _) => _ = bundled.insert(place, index),
                 (_, None) => {}
                 (Shelf::Plan, Some(bytes)) => self.plan = Some(decode_whole(&place, &bytes)?),
+                (Shelf::Choices, Some(bytes)) => self.choices = Some(decode_whole(&place, &bytes)?),
                 (Shelf::Run, Some(bytes)) => _ = self.run.insert(place, bytes),
                 (Shelf::Sample, Some(bytes)) => put(&mut self.samples, place, bytes).map_err(clash)?,
                 (Shelf::Project, Some(bytes)) => put(&mut self.files, place, bytes).map_err(clash)?,
             }
         }
+        let mut read = |place: &str| {
+            let index = bundled[place];
+            let size = store.size(index).map_err(unreadable(index))?;
+            limits::check_text_size(place, size)?;
+            store.read(index, size).map_err(unreadable(index))
+        };
+        let places: Vec<&str> = bundled.keys().map(String::as_str).collect();
+        self.edited.extend(edited::take(&mut self.files, &places, &mut read)?);
+        self.bundled.extend(bundled.into_keys());
         let mut room = LARGEST_PROJECT.saturating_sub(self.files.values().map(|bytes| bytes.len() as u64).sum());
         for (index, place) in resources::wanted(&self.files, &others) {
             let size = store.size(*index).map_err(unreadable(*index))?;

@@ -6,6 +6,8 @@ use unicode_normalization::UnicodeNormalization;
 pub const STATS: &str = "stats.json";
 pub const SETTINGS: [&str; 2] = ["data.json", "cluster.json"];
 pub const PLAN: &str = "plan.json";
+/// What an export has beside the files.
+pub const CHOICES: &str = "cep-planner.json";
 pub const POM: &str = "pom.xml";
 pub const LOMBOK: &str = "lombok.config";
 pub const PROPERTIES: &str = "kie.properties.conf";

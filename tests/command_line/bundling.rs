@@ -113,6 +113,29 @@ fn a_released_bundle_opens_and_its_edits_move_to_where_they_are_built() {
 }
 
 #[test]
+fn a_bundle_made_from_a_bundle_has_the_sources_that_were_edited_or_added_there() {
+    let project = project();
+    let bundle = project.bundle(&["--target", "flink"]);
+    let edited = bundle.read(SERVICES).replace("public final class", "// Mine.\npublic final class");
+    fs::write(bundle.folder.join(SERVICES), &edited).unwrap();
+    fs::write(bundle.folder.join("app/src/main/java/Mine.java"), "class Mine {}").unwrap();
+
+    project.run_beside(&["bundle", "bundle", "--out", "second"]).succeeds().says("your edits");
+    project.run_beside(&["bundle", "second", "--out", "third"]).succeeds();
+    for folder in ["second", "third"].map(|name| project.beside(name)) {
+        let read = |path| fs::read_to_string(folder.join(path)).unwrap();
+        assert_eq!([SERVICES, "project/java/cepplanner/app/Services.java"].map(read), [edited.as_str(); 2]);
+        assert_eq!(["app/src/main/java/Mine.java", "project/java/Mine.java"].map(read), ["class Mine {}"; 2]);
+        assert!(folder.join("runtime/flink").is_dir() && !folder.join("runtime/storm").exists());
+    }
+
+    let second = project.beside("second");
+    fs::write(second.join("app/src/main/java/Mine.java"), "class Mine { int a; }").unwrap();
+    fs::write(second.join("project/java/Mine.java"), "class Mine { int b; }").unwrap();
+    project.run_beside(&["bundle", "second", "--out", "fourth"]).exits(1).says("have both been edited");
+}
+
+#[test]
 fn a_bundle_inside_the_project_is_not_read_as_rules() {
     let project = project();
     let before = project.check();

@@ -57,6 +57,18 @@ fn vehicles_fires_each_rule_at_its_planted_times_and_at_no_others() {
 }
 
 #[test]
+fn gateway_needs_a_cluster_and_detects_what_was_planted() {
+    let project = Project::example("gateway");
+    project
+        .run("plan", &[])
+        .succeeds()
+        .says("One machine is not enough for 150,000 events a second, and these 6 keep up.");
+    let detections = project.bundle(&[]).verify(&project.path("events")).detections();
+    assert_as_planted(&project, &detections, 9);
+    println!("gateway: {} detections", detections.len());
+}
+
+#[test]
 fn fraud_builds_without_a_warning_and_detects_what_was_planted() {
     let project = Project::example("fraud");
     // Round-robin leaves no core idle, and parts the rule on the supertype from those on its subtypes.

@@ -3,7 +3,7 @@
 use fantoccini::key::Key;
 
 use crate::common::Project;
-use crate::drive::{DARK, LIGHT, Look, NARROW, Page};
+use crate::drive::{DARK, LIGHT, Look, NARROW, NARROW_DARK, Page};
 
 /// `watching.rs` inspects the views of a run.
 fn tour(look: Look) {
@@ -14,9 +14,10 @@ fn tour(look: Look) {
         page.wait_for(sign);
         findings.extend(page.inspect(look, name));
     };
+    page.reaches("planned");
     inspect("first", ".cm-line");
-    page.search("Bus harsh braking");
-    inspect("rule", "#costs");
+    page.search("Password spraying");
+    inspect("rule", "#recovery");
     page.click("#import");
     inspect("import", "#pasted");
     page.click("[data-example=fraud]");
@@ -27,6 +28,10 @@ fn tour(look: Look) {
     page.show("load");
     page.click("#rules .handler");
     inspect("load", "#ties .names");
+    page.search(&page.text("#ties .names .rule"));
+    page.press("#other-rule", &page.attributes("#other-rules option", "value")[0]);
+    page.show("driver");
+    inspect("pair", "#pair li");
     page.search("Payment");
     page.click("#double");
     page.reaches("planned");
@@ -76,6 +81,12 @@ fn every_view_is_usable_in_dark() {
 #[test]
 fn every_view_is_usable_in_a_narrow_window() {
     tour(NARROW);
+}
+
+#[test]
+#[ignore = "adds only the pictures of SCREENSHOTS to the others"]
+fn every_view_is_usable_in_a_narrow_dark_window() {
+    tour(NARROW_DARK);
 }
 
 #[test]

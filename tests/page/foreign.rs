@@ -38,7 +38,7 @@ fn a_zip_from_windows_gives_the_bundle_of_clean_files_and_a_file_too_large_is_re
     assert!(fs::read(clean.beside("saved.zip")).unwrap() == expected, "the command line's bundles differ");
     let gives_that_bundle = || {
         page.reaches("planned");
-        assert!(fs::read(page.download("#download-bundle", "bundle.zip")).unwrap() == expected, "the bundles differ");
+        assert!(fs::read(page.download("#download-bundle", ".zip")).unwrap() == expected, "the bundles differ");
     };
 
     page.drop_files(&[clean.beside("Meine Regeln.zip")]);

@@ -19,7 +19,7 @@ fn frauds_rules_classes_and_events_without_json_end_in_a_bundle_that_verifies() 
     assert!((0.2..0.3).contains(&rate), "the example's payments come at about 0.25 a second, not {rate}");
     assert!(page.text("#assumptions").contains("machines"));
 
-    unzip(&page.download("#download-bundle", "bundle.zip"), &project.beside("bundle"));
+    unzip(&page.download("#download-bundle", ".zip"), &project.beside("bundle"));
     let resources = "return performance.getEntriesByType('resource').map(entry => entry.name)";
     let resources = names(&page.script(resources, &[]));
     assert!(!resources.is_empty() && resources.iter().all(|url| url.starts_with(&page.site.url)), "{resources:?}");
@@ -43,7 +43,7 @@ fn a_checkout_or_a_folder_with_workbooks_gives_the_bundle_that_the_command_line_
             page.click("#as-new");
         }
         page.reaches("planned");
-        let ours = read_zip(&page.download("#download-bundle", "bundle.zip"));
+        let ours = read_zip(&page.download("#download-bundle", ".zip"));
         project.run("bundle", &["--out", "made.zip"]).succeeds();
         let theirs = read_zip(&project.beside("made.zip"));
         assert_eq!(Vec::from_iter(ours.keys()), Vec::from_iter(theirs.keys()));
@@ -63,7 +63,7 @@ fn a_bundle_reopens_with_its_project_and_its_plan() {
     let made = read_json(project.beside("made/plan.json"));
     page.drop_files(&[project.beside("made.zip")]);
     assert_eq!(page.plan()["machines"], made["machines"]);
-    assert!(page.text("#notices").contains("--machines 2"));
+    assert!(page.text("#notices").contains("for 2 equal machines"));
     assert_eq!(page.file("rules/cards.drl"), project.read("rules/cards.drl"));
     page.show("bundle");
     page.shows("[data-target][aria-pressed=true]", &["Flink"]);
@@ -74,13 +74,13 @@ fn a_bundle_reopens_with_its_project_and_its_plan() {
     let to = page.attributes("#costs li", "data-to").remove(0);
     page.click("#costs .move");
     assert_eq!(machine_of(&page.plan(), "Bus speeding"), to);
-    fs::copy(page.download("#download-bundle", "bundle.zip"), project.beside("moved.zip")).unwrap();
-    page.drop_files(&[project.beside("moved.zip")]);
+    fs::copy(page.download("#download-bundle", "/vehicles-storm.zip"), project.beside("moved-storm.zip")).unwrap();
+    page.drop_files(&[project.beside("moved-storm.zip")]);
     page.click("#as-new");
     page.reaches("planned");
     assert_eq!(page.text("#projects"), "moved");
-    let again = fs::read(page.download("#download-bundle", "bundle.zip")).unwrap();
-    assert!(again == fs::read(project.beside("moved.zip")).unwrap(), "the bundles differ");
+    let again = fs::read(page.download("#download-bundle", ".zip")).unwrap();
+    assert!(again == fs::read(project.beside("moved-storm.zip")).unwrap(), "the bundles differ");
 }
 
 #[test]

@@ -1,6 +1,8 @@
 //! The built site in real Chromium. `./dev test --test page` builds the site and runs these alone.
 
 mod access;
+mod browsers;
+mod changing;
 #[path = "../common/mod.rs"]
 mod common;
 mod crashing;
@@ -10,11 +12,15 @@ mod editing;
 mod encodings;
 mod foreign;
 mod import;
+mod keeping;
+mod marking;
 mod offline;
 mod planning;
+mod reaching;
 mod released;
 mod saving;
 mod selection;
+mod sequences;
 mod watching;
 mod what_if;
 
@@ -60,4 +66,25 @@ fn machine(name: &str) -> String {
 fn machine_of(plan: &Value, rule: &str) -> String {
     let runs = |machine: &&Value| names(&machine["rules"]).iter().any(|name| name == rule);
     plan["machines"].as_array().unwrap().iter().find(runs).unwrap()["name"].as_str().unwrap().to_owned()
+}
+
+/// The rules of each machine.
+fn placement(plan: &Value) -> Vec<Vec<String>> {
+    plan["machines"].as_array().unwrap().iter().map(|machine| names(&machine["rules"])).collect()
+}
+
+/// Moves the rule to the first machine that is offered, and gives that.
+fn move_by_hand(page: &Page, rule: &str) -> String {
+    page.search(rule);
+    page.wait_for("#costs .move");
+    let to = page.attributes("#costs li", "data-to").remove(0);
+    page.click("#costs .move");
+    to
+}
+
+/// Exports the open project to this path.
+fn export(page: &Page, to: &std::path::Path) {
+    page.click("#projects");
+    std::fs::copy(page.download("#export", ".zip"), to).unwrap();
+    page.click("dialog .close");
 }

@@ -20,16 +20,16 @@ fn after_one_visit_it_plans_and_downloads_with_the_server_stopped() {
 
     project.write("cluster.json", r#"{"machines": 2}"#);
     project.run("bundle", &["--out", "expected.zip"]).succeeds();
-    let zip = fs::read(page.download("#download-bundle", "bundle.zip")).unwrap();
+    let zip = fs::read(page.download("#download-bundle", ".zip")).unwrap();
     assert!(zip == fs::read(project.beside("expected.zip")).unwrap(), "the zips differ");
     page.show("bundle");
     page.click("[data-target=Flink]");
     page.wait_for("#generated [data-path*='/taskmanagers/']");
     project.run("bundle", &["--target", "flink", "--out", "flink.zip"]).succeeds();
     page.reaches("planned");
-    let zip = fs::read(page.download("#download-bundle", "bundle.zip")).unwrap();
+    let zip = fs::read(page.download("#download-bundle", "/fraud-flink.zip")).unwrap();
     assert!(zip == fs::read(project.beside("flink.zip")).unwrap(), "the zips for Flink differ");
-    unzip(&page.download("#download-events", "events.zip"), &project.beside(""));
+    unzip(&page.download("#download-events", "/fraud-events.zip"), &project.beside(""));
     for file in fs::read_dir(project.path("events")).unwrap().map(Result::unwrap) {
         assert!(fs::read(file.path()).unwrap() == fs::read(project.beside("events").join(file.file_name())).unwrap());
     }

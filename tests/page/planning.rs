@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use cep_planner::examples;
-use cep_planner::plan::{figure, percent};
+use cep_planner::plan::{figure, percent, roughly};
 use serde_json::Value;
 
 use crate::common::{Project, list};
@@ -50,8 +50,8 @@ fn the_browsers_plan_is_the_command_lines_for_every_example() {
 }
 
 #[test]
-fn the_first_view_shows_what_plan_compare_and_size_print() {
-    let (page, project) = (Page::open(), Project::example("vehicles"));
+fn the_views_show_what_plan_compare_and_size_print() {
+    let (page, project) = (Page::example("vehicles"), Project::example("vehicles"));
     assert_same_plan(&page, &project, &[]);
     let plan = project.plan(&[]);
     let figures = &plan["figures"];
@@ -61,6 +61,14 @@ fn the_first_view_shows_what_plan_compare_and_size_print() {
     page.click("#baseline");
     let baseline = figure(number(&project.plan(&["--strategy", "round-robin"])["figures"]["eq1"]));
     page.until("round-robin's graph", || page.text("#graph .summary").ends_with(&baseline).then_some(()));
+    page.click(&crate::machine("m3"));
+    let theirs = project.plan(&["--strategy", "round-robin"])["machines"][2]["rules"].clone();
+    assert!(theirs != plan["machines"][2]["rules"]);
+    page.wait_for("#of-baseline");
+    assert_eq!(crate::sorted(page.texts("#handlers .rule")), crate::names(&theirs));
+    page.click("#inspector .close");
+    page.download("#download-svg", "vehicles-round-robin.svg");
+    page.click("#proposed");
 
     page.show("strategies");
     let comparison = project.run("compare", &["--json"]).succeeds().json();
@@ -86,6 +94,36 @@ fn the_first_view_shows_what_plan_compare_and_size_print() {
     page.click("#show-settings");
     page.click("#new-seed");
     assert_same_plan(&page, &project, &["--seed", &page.value("#seed input")]);
+}
+
+#[test]
+fn the_first_screen_answers_as_the_command_line_does_and_never_with_an_earlier_figure() {
+    let (page, project) = (Page::open(), Project::example("gateway"));
+    page.wear(LIGHT);
+    page.reaches("planned");
+    let (said, size) = (project.run("plan", &[]).succeeds().stdout, project.run("size", &["--json"]).succeeds().json());
+    let lines: Vec<&str> = said.lines().collect();
+    assert_eq!(page.texts("#conclusion :is(h2, #limit, #next)"), [lines[0], lines[2], lines[3]]);
+    let [one, all, fewest] = &page.texts(".answer .value")[..] else { panic!("there are three figures") };
+    assert_eq!(lines[1], format!("One machine sustains about {one} events a second, and this plan about {all}."));
+    assert_eq!(*one, roughly(number(&size["rows"][0]["events_per_second"])));
+    assert!(size["fewest"] != 1 && *fewest == format!("{} machines", size["fewest"]));
+    assert!(page.has("#problems .good") && !page.has("#more, #assumptions, .notice"));
+    page.show("load");
+    assert_eq!(page.text("#own-limit"), lines[2]);
+    assert!(!page.text("#capacity").contains("The limit is"));
+
+    let cancel_the_sizing = "new MutationObserver((_, observer) => {
+            if (!document.querySelector('[data-state=sizing] #cancel')) return;
+            window.meanwhile = document.querySelector('#fewest .value').textContent;
+            observer.disconnect();
+            document.querySelector('#cancel').click();
+        }).observe(document.body, {subtree: true, childList: true, attributes: true})";
+    page.script(cancel_the_sizing, &[]);
+    page.click("[data-factor='10']");
+    page.reaches("planned");
+    assert!(page.text("#conclusion h2").ends_with("would not keep up."));
+    assert_eq!((page.script("return meanwhile", &[]), page.text("#fewest .value")), ("…".into(), "–".into()));
 }
 
 #[test]
@@ -146,7 +184,7 @@ fn cancel_ends_a_search_with_the_best_plan_so_far() {
 
 #[test]
 fn limits_that_nothing_keeps_are_named() {
-    let page = Page::open();
+    let page = Page::example("vehicles");
     let cluster = r#"{"machines": [{"name": "tiny", "memory_mb": 64}],
         "handlers": [{"name": "hungry", "rules": ["Bus speeding"], "memory_mb": 900}]}"#;
     page.paste("cluster.json", cluster);

@@ -43,7 +43,7 @@ fn stored_projects_open_with_their_files_settings_and_moves_and_an_unsafe_move_i
     assert_eq!((&plan["seed"], &plan["effort"]), (&Value::from(u64::MAX), &Value::from("quick")));
     assert_eq!(page.script("return document.documentElement.style.colorScheme", &[]), "dark");
     let bundle = TempDir::new().unwrap();
-    unzip(&page.download("#download-bundle", "bundle.zip"), bundle.path());
+    unzip(&page.download("#download-bundle", ".zip"), bundle.path());
     assert!(bundle.path().join("deploy/taskmanagers").exists(), "its target is Flink");
     let carried = |path: &str| fs::read(bundle.path().join("project").join(path)).unwrap();
     for path in ["rules.drl", "data.json", "cluster.json", "java/cold/Reading.java", "java/cold/Visit.java"] {

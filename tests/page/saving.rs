@@ -109,8 +109,8 @@ fn without_any_storage_the_page_works_and_keeps_its_projects_in_memory() {
     page.open_example("fraud");
     page.shows("#projects", &["fraud"]);
     page.click("#projects");
-    page.click("#saved [data-name=vehicles] .open");
-    page.shows("#projects", &["vehicles"]);
+    page.click("#saved [data-name=gateway] .open");
+    page.shows("#projects", &["gateway"]);
     assert!(page.file("rules.drl").ends_with("// kept"));
     page.reaches("planned");
     assert!(page.has("#unsaved"));

@@ -58,7 +58,7 @@ fn a_selection_made_in_any_view_shows_in_every_other() {
 
 #[test]
 fn the_graph_lists_a_machines_rules_and_pans_zooms_and_changes_its_view() {
-    let (page, plan) = (Page::open(), Project::example("vehicles").plan(&[]));
+    let (page, plan) = (Page::example("vehicles"), Project::example("vehicles").plan(&[]));
     let chosen = &plan["machines"][1];
     page.click(&machine(chosen["name"].as_str().unwrap()));
     page.wait_for("#handlers");
@@ -84,7 +84,7 @@ fn the_graph_lists_a_machines_rules_and_pans_zooms_and_changes_its_view() {
     let edges = plan["edges"].as_array().unwrap().iter().filter(|edge| edge["machine"] == chosen["name"]);
     let streams: Value = edges.map(|edge| edge["stream"].clone()).collect();
     assert_eq!(sorted(page.attributes("#graph .edge.related", "data-stream")), names(&streams));
-    let exported = std::fs::read_to_string(page.download("#download-svg", "plan.svg")).unwrap();
+    let exported = std::fs::read_to_string(page.download("#download-svg", "/vehicles-plan.svg")).unwrap();
     assert!(
         roxmltree::Document::parse(&exported)
             .unwrap()

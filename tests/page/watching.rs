@@ -9,7 +9,7 @@ use fantoccini::key::Key;
 use serde_json::{Value, json};
 
 use crate::common::{Bundle, Project, json_lines, list, read_json, unzip};
-use crate::drive::{DARK, LIGHT, NARROW, Page, Process};
+use crate::drive::{DARK, LIGHT, NARROW, NARROW_DARK, Page, Process};
 use crate::{machine_of, names, page_with, sorted};
 
 /// It fires each second, and its name must stay text, in a page and in a query.
@@ -42,7 +42,7 @@ fn number(text: &str) -> f64 {
 #[track_caller]
 fn inspect(page: &Page, name: &str, part: &str) {
     let mut findings = Vec::new();
-    for look in [NARROW, DARK, LIGHT] {
+    for look in [NARROW, NARROW_DARK, DARK, LIGHT] {
         page.wear(look);
         page.script("document.querySelector(arguments[0]).scrollIntoView()", &[part.into()]);
         findings.extend(page.inspect(look, name));
@@ -183,7 +183,7 @@ fn planned_from_statistics(page: &Page, project: &Project) {
     assert!(page.text("#notices .bad").contains("stats.json"));
     page.click("#notices .close");
 
-    unzip(&page.download("#download-bundle", "bundle.zip"), &project.beside("better"));
+    unzip(&page.download("#download-bundle", ".zip"), &project.beside("better"));
     assert_eq!(read_json(project.beside("better/project/stats.json")), read_json(project.beside("done/stats.json")));
     page.click("#from-stats button");
     assert_eq!(page.plan(), project.plan(&[]));
@@ -242,7 +242,9 @@ fn proposed_as_moves(page: &Page, project: &Project) {
     page.show("bundle");
     page.click("[data-target=Flink]");
     page.show("changes");
-    assert!(page.text("#handover pre").contains("./run handover"));
+    assert!(page.text("#other-engine").starts_with("The run is on Storm") && !page.has("#handover pre"));
+    page.click("#other-engine button");
+    assert!(page.text("#handover .how").contains("bundle for Storm"));
     page.show("status");
 }
 

@@ -16,7 +16,7 @@ fn peak(plan: &Value) -> String {
 
 #[test]
 fn a_handler_moves_by_keyboard_and_by_mouse_at_the_cost_that_was_shown() {
-    let page = Page::open();
+    let page = Page::example("vehicles");
     let first = page.plan();
     let home = machine_of(&first, RULE);
     page.search(RULE);
@@ -51,7 +51,7 @@ fn a_handler_moves_by_keyboard_and_by_mouse_at_the_cost_that_was_shown() {
 
 #[test]
 fn a_pin_a_removed_machine_and_a_doubled_rate_are_edits_of_the_files() {
-    let page = Page::open();
+    let page = Page::example("vehicles");
     let (first, cluster) = (page.plan(), page.file("cluster.json"));
     page.search(RULE);
     let others = page.attributes("#costs li", "data-to");

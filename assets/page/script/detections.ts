@@ -3,7 +3,7 @@
 import { linesFromTheEnd } from "./lines";
 
 export const SHOWN = 100;
-/** Of a fact's fields, and of the characters of one. */
+/** Of a fact's fields at once, and of the characters of one. */
 const MOST = { fields: 200, characters: 2000 };
 
 /** An empty name stands for all. */
@@ -72,7 +72,10 @@ function fieldsOf(value: unknown, path: string, isPlain: boolean): [string, stri
 }
 
 function excerpt(fields: [string, string][]): unknown {
-  return { items: fields.slice(0, MOST.fields), total: fields.length };
+  const pieces = Array.from({ length: Math.ceil(fields.length / MOST.fields) }, (_, index) =>
+    fields.slice(index * MOST.fields, (index + 1) * MOST.fields),
+  );
+  return { items: pieces[0] ?? [], total: fields.length, rest: pieces.slice(1).map((piece) => JSON.stringify(piece)) };
 }
 
 function factOf(fact: unknown): unknown {

@@ -18,7 +18,7 @@ export async function exportProject(id: string): Promise<void> {
   const zip = new Promise<Uint8Array<ArrayBuffer>>((resolve, reject) => {
     worker.onerror = () => reject(new Error("the planner's worker did not load"));
     worker.onmessage = ({ data }: MessageEvent<Reply>) => {
-      if (data === "ready") worker.postMessage({ Ask: [0, { Project: document }] });
+      if (data === "ready") worker.postMessage({ Ask: [0, { Project: [header.name, document] }] });
       else if (typeof data === "string") reject(new Error(data));
       else if ("Ok" in data.Answer[1]) resolve(data.Answer[1].Ok);
       else reject(new Error(data.Answer[1].Err));

@@ -5,6 +5,7 @@ import * as crash from "./crash";
 import type { Listener } from "./editor";
 import * as exporting from "./export";
 import * as files from "./files";
+import { keepFocus, revealDetails } from "./focus";
 import * as run from "./run";
 import * as shelf from "./shelf";
 import * as theme from "./theme";
@@ -22,6 +23,7 @@ const glue = {
   ...theme,
   ...updates,
   ...viewport,
+  revealDetails,
   fetchShowcase: async (): Promise<unknown> => (await fetch(SHOWCASE_URL)).json(),
   openEditor: async (parent: HTMLElement, isEditable: boolean, listener: Listener): Promise<unknown> =>
     new (await import("./editor")).Editor(parent, isEditable, listener),
@@ -30,3 +32,4 @@ const glue = {
 Object.assign(globalThis, { glue });
 watchForCrashes(crash.crashed);
 theme.restoreTheme();
+keepFocus();

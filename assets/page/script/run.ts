@@ -6,6 +6,8 @@ const LINK = /(https?:\/\/[^\s#]+)(?:#token=(\S+))?/;
 const PATIENCE_MS = 10_000;
 /** As many detections as a run keeps. */
 const KEPT = 1000;
+/** Of each rule, when more than those have come since the last look. */
+const KEPT_OF_EACH = 10;
 
 /** The run has answered that it will not, so asking again is of no use. */
 class Refusal extends Error {
@@ -23,12 +25,20 @@ interface Run {
   detections(filter: Filter): Promise<Latest>;
 }
 
+function newestFirst(detections: Detection[]): Detection[] {
+  return [...new Map(detections.map((one) => [one.number, one])).values()].sort(
+    (one, other) => other.number - one.number,
+  );
+}
+
 class LiveRun implements Run {
   readonly isLive = true;
   readonly name: string;
   #base: URL;
   #headers: HeadersInit;
   #kept: Detection[] = [];
+  /** The latest of each rule, the newest first, so that a busy rule hides no rare one. */
+  #byRule = new Map<string, Detection[]>();
   #keptOf = "";
   #hasOutputs = false;
 
@@ -57,20 +67,31 @@ class LiveRun implements Run {
     return (parse(text ?? "") as { detections: Detection[] }).detections;
   }
 
+  #remember(detections: Detection[]): Detection[] {
+    for (const rule of new Set(detections.map((one) => one.rule))) {
+      const own = detections.filter((one) => one.rule === rule);
+      this.#byRule.set(rule, newestFirst([...own, ...(this.#byRule.get(rule) ?? [])]).slice(0, SHOWN));
+    }
+    return detections;
+  }
+
   async catchUp(run: string): Promise<void> {
-    const kept = run === this.#keptOf ? this.#kept : [];
-    const fresh = await this.#ask({ after: `${kept[0]?.number ?? 0}`, limit: `${KEPT}` });
-    this.#kept = [...fresh, ...kept].slice(0, KEPT);
-    this.#keptOf = run;
+    if (run !== this.#keptOf) [this.#kept, this.#byRule, this.#keptOf] = [[], new Map(), run];
+    const after = `${this.#kept[0]?.number ?? 0}`;
+    const fresh = this.#remember(await this.#ask({ after, limit: `${KEPT}` }));
+    this.#kept = [...fresh, ...this.#kept].slice(0, KEPT);
     this.#hasOutputs ||= fresh.some((one) => one.output !== undefined);
+    if (fresh.length === KEPT) this.#remember(await this.#ask({ after, limit: `${KEPT_OF_EACH}`, by: "rule" }));
   }
 
   async detections(filter: Filter): Promise<Latest> {
-    const kept = this.#kept.filter((one) => fits(one, filter));
     const isFiltered = filter.rule !== "" || filter.machine !== "";
     // The run does not tell the kinds apart.
     const query = { rule: filter.rule, machine: filter.machine, limit: `${filter.kind ? KEPT : SHOWN}` };
-    const entries = (isFiltered ? await this.#ask(query).catch(() => kept) : kept).filter((one) => fits(one, filter));
+    // A run that has gone leaves what was heard of it.
+    const asked = isFiltered ? this.#remember(await this.#ask(query).catch(() => [])) : [];
+    const known = [asked, this.#kept, ...(isFiltered ? this.#byRule.values() : [])].flat();
+    const entries = newestFirst(known.filter((one) => fits(one, filter)));
     return latest([{ entries, unreadable: 0 }], this.#hasOutputs);
   }
 }

@@ -53,6 +53,20 @@ export async function loadProject(id: string): Promise<unknown[]> {
   return Promise.all(STORES.map((store) => both.objectStore(store).get(id)));
 }
 
+const sampleKey = (id: string): string => `${id} sample`;
+
+export async function loadSample(id: string): Promise<unknown> {
+  return (await database()).get("documents", sampleKey(id));
+}
+
+export async function saveSample(id: string, sample: unknown): Promise<void> {
+  await (await database()).put("documents", sample, sampleKey(id));
+}
+
+export async function isStorageKept(): Promise<boolean> {
+  return (await navigator.storage?.persisted().catch(() => false)) ?? false;
+}
+
 export function holdProject(header: Header, document: unknown): void {
   held.set(header.id, [header, document]);
 }
@@ -110,7 +124,7 @@ async function write(header: Header, document: unknown): Promise<number | undefi
     throw error?.name === "QuotaExceededError" ? new Error("the browser's storage is full") : error;
   });
   otherTabs.postMessage(header.id);
-  // Otherwise the browser may clear the projects when its disk runs short.
+  // Otherwise the browser may clear the projects when its disk runs short, and Safari after a week without a visit.
   if (!hasAskedToPersist) navigator.storage?.persist().catch(() => {});
   hasAskedToPersist = true;
   return version;
@@ -119,7 +133,8 @@ async function write(header: Header, document: unknown): Promise<number | undefi
 export async function deleteProject(id: string): Promise<void> {
   held.delete(id);
   const both = (await database()).transaction(STORES, "readwrite");
-  await Promise.all([...STORES.map((store) => both.objectStore(store).delete(id)), both.done]);
+  const deletions = STORES.map((store) => both.objectStore(store).delete(id));
+  await Promise.all([...deletions, both.objectStore("documents").delete(sampleKey(id)), both.done]);
   otherTabs.postMessage(id);
 }
 

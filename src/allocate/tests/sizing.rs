@@ -31,9 +31,12 @@ fn memory_and_pins_can_need_more_machines_than_load_does() {
     problem.handlers.iter_mut().for_each(|handler| handler.memory_mb = 60.0);
     assert_eq!(size(&problem, &Options::default(), 5).fewest(DEFAULT_TARGET), Some(3));
 
-    problem.machines = vec![Machine::plain("a"), Machine::plain("b")];
-    problem.handlers[0].on = Some(MachineId(1));
+    problem.machines = vec![Machine::plain("a"), Machine::plain("b"), Machine::plain("c")];
+    problem.handlers[0].on = Some(MachineId(2));
+    assert_eq!(size(&problem, &Options::default(), 5).fewest(DEFAULT_TARGET), Some(1));
+
+    problem.handlers[1].on = Some(MachineId(1));
     let sizes = size(&problem, &Options::default(), 5);
-    assert_eq!(sizes.rows[0], Err("handler \"h0\" is `on` b".to_owned()));
+    assert_eq!(sizes.rows[0], Err("handler \"h0\" is `on` c".to_owned()));
     assert_eq!(sizes.fewest(DEFAULT_TARGET), Some(2));
 }

@@ -66,3 +66,12 @@ fn the_search_keeps_room_for_the_sink() {
     let all = Throughput::of(&problem, &found.cores, &figures(&problem, &found.cores, Model::Engine));
     assert_eq!((all.sink, all.peak, found.cost), ((MachineId(0), 0.4), 0.4, 0.4));
 }
+
+#[test]
+fn a_pin_to_a_late_machine_takes_that_machine_and_not_all_before_it() {
+    let mut problem = working(&[0.05, 0.05], 15, 0.0, None);
+    problem.handlers[0].on = Some(MachineId(14));
+    assert_eq!(size(&problem, &Options::default(), 15).fewest(0.7), Some(1));
+    problem.handlers[1].on = Some(MachineId(9));
+    assert_eq!(size(&problem, &Options::default(), 15).fewest(0.7), Some(2));
+}

@@ -21,14 +21,14 @@ use super::rules::RuleId;
 use super::streams::StreamId;
 use super::ties::Handler;
 use super::types::Facts;
-use crate::allocate::{self, Io, Problem, Slice, Topic};
+use crate::allocate::{self, DELIVERY_SECONDS, Io, Problem, Slice, Topic};
 use crate::diagnostic::Diagnostic;
 use crate::project::Project;
 use crate::project::cluster::HandlerSpec;
 use crate::project::data::StreamKind;
 use crate::project::stats::Stats;
 use matches::Estimate;
-use prices::{FRESH_SESSION, READING, SECONDS, WRITING};
+use prices::{FIELD, FIELDS, FRESH_SESSION, READING, SECONDS, WRITING};
 use supply::{Supplies, Supply};
 
 /// The heap of 3,000 compiled rules was 65 MB.
@@ -65,7 +65,7 @@ impl Analysis {
             whole.stock(None) * FACT_MB * if whole.rate > 0.0 { slice.rate / whole.rate } else { 1.0 }
         };
         let kept_mb: Vec<f64> = problem.slices.iter().enumerate().map(kept_mb).collect();
-        problem.delivery = stats.delivery;
+        problem.delivery = stats.delivery.or_else(|| self.delivery(&streams));
         let mut firings = 0.0;
         for (handler, numbers) in self.handlers.iter().zip(&mut problem.handlers) {
             let (estimates, derived) = self.follow_inserts(handler, &mut supplies);
@@ -100,6 +100,20 @@ impl Analysis {
             read_seconds: stats.reading.unwrap_or(READING),
             sink: stats.sink.unwrap_or(firings * WRITING),
         };
+    }
+
+    /// The mean over all events, since the allocator has one price for them.
+    fn delivery(&self, supplies: &[Supply]) -> Option<f64> {
+        let weighed = self.streams.list.iter().zip(supplies).map(|(stream, supply)| {
+            let fields = self.bases[stream.base].types.fields(stream.facts.class).filter(|(_, field)| !field.is_static);
+            let seconds = match fields.count() {
+                0 if !stream.declares_class => DELIVERY_SECONDS,
+                count => FIELD * count.clamp(FIELDS.0, FIELDS.1) as f64,
+            };
+            supply.rate * seconds
+        });
+        Some(weighed.sum::<f64>() / supplies.iter().map(|supply| supply.rate).sum::<f64>())
+            .filter(|mean| mean.is_normal())
     }
 
     /// Those with events that some rule reads, by name. A reader also has to pass over the other streams in them.

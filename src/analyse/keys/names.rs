@@ -9,7 +9,7 @@ pub fn common_key<'a>(mut fields: impl Iterator<Item = &'a String>) -> Option<&'
     fields.next().filter(|&first| fields.all(|other| other == first))
 }
 
-/// As in `` `card` `` or `` `card` in Payment (which is `id` in Card) ``, for the fields by stream.
+/// As in `` `card` `` or `` `card` in Payment, and `id` in Card ``, for the fields by stream.
 pub fn key_name<'a>(fields: impl Iterator<Item = (&'a str, &'a str)>) -> String {
     let mut streams: BTreeMap<&str, Vec<String>> = BTreeMap::new();
     fields.for_each(|(stream, field)| streams.entry(field).or_default().push(stream.to_owned()));
@@ -26,6 +26,6 @@ pub fn key_name<'a>(fields: impl Iterator<Item = (&'a str, &'a str)>) -> String 
     match &parts[..] {
         [] => "event".to_owned(),
         [only] => only.clone(),
-        [first, others @ ..] => format!("{first} (which is {})", others.join(", and ")),
+        [first @ .., last] => format!("{}, and {last}", first.join(", ")),
     }
 }

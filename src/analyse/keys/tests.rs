@@ -115,7 +115,7 @@ fn a_key_is_named_in_words() {
     assert_eq!(name(&[("Sale", "store, till"), ("Refund", "store, till")]), "`store` with `till`");
     assert_eq!(
         name(&[("Card", "id"), ("Payment", "card"), ("Refund", "card"), ("Reply", "transfer")]),
-        "`card` in Payment and Refund (which is `id` in Card, and `transfer` in Reply)"
+        "`card` in Payment and Refund, `id` in Card, and `transfer` in Reply"
     );
 }
 

@@ -36,11 +36,12 @@ pub fn tie_by_hand(
     for (index, spec) in specs.iter().enumerate() {
         let mut parties = Vec::new();
         for pattern in &spec.rules {
-            let prefix = pattern.text.split('*').next().unwrap_or_default();
+            let parts = literal_parts(&pattern.text);
+            let prefix = parts[0].as_str();
             let candidates = by_name.range(prefix..).take_while(|(name, _)| name.starts_with(prefix));
             let deed = format!("is listed in handler `{}`", spec.name.text);
             let listed = parties.len();
-            let matching = candidates.filter(|(name, _)| matches(&pattern.text, name));
+            let matching = candidates.filter(|(name, _)| matches(&parts, name));
             parties.extend(matching.map(|(_, &rule)| Party { rule, span: pattern.span, deed: deed.clone() }));
             findings.require(pattern.span, parties.len() > listed, |reported| {
                 Diagnostic::error("unknown-rule", pattern.span, format!("no rule is named \"{}\"", pattern.text))
@@ -61,17 +62,32 @@ pub fn tie_by_hand(
 
 /// The indexes of the entries that list rules of several bases.
 pub fn spanning(specs: &[HandlerSpec], drafts: &[Draft]) -> Vec<usize> {
-    let lists = |spec: &HandlerSpec, rule: &Rule| spec.rules.iter().any(|pattern| matches(&pattern.text, &rule.name));
-    let bases = |spec| drafts.iter().filter(|draft| draft.base.rules.iter().any(|rule| lists(spec, rule))).count();
+    let bases = |spec: &HandlerSpec| {
+        let patterns: Vec<_> = spec.rules.iter().map(|pattern| literal_parts(&pattern.text)).collect();
+        let lists = |rule: &Rule| patterns.iter().any(|parts| matches(parts, &rule.name));
+        drafts.iter().filter(|draft| draft.base.rules.iter().any(lists)).count()
+    };
     (0..specs.len()).filter(|&index| drafts.len() > 1 && bases(&specs[index]) > 1).collect()
 }
 
-/// Whether a name fits a pattern in which `*` stands for any text.
-fn matches(pattern: &str, name: &str) -> bool {
-    let Some((head, tail)) = pattern.split_once('*') else { return pattern == name };
-    let (middle, last) = tail.rsplit_once('*').unwrap_or(("", tail));
-    let inner = name.strip_prefix(head).and_then(|rest| rest.strip_suffix(last));
-    inner.and_then(|inner| middle.split('*').try_fold(inner, |rest, part| Some(rest.split_once(part)?.1))).is_some()
+/// The texts around each `*` that stands for any text; `\*` is a star itself. There is at least one.
+fn literal_parts(pattern: &str) -> Vec<String> {
+    let mut parts: Vec<String> = Vec::new();
+    for piece in pattern.split('*') {
+        match parts.last_mut().filter(|part| part.ends_with('\\')) {
+            Some(part) => part.replace_range(part.len() - 1.., &format!("*{piece}")),
+            None => parts.push(piece.to_owned()),
+        }
+    }
+    parts
+}
+
+fn matches(parts: &[String], name: &str) -> bool {
+    let [head, middle @ .., last] = parts else { return parts[0] == name };
+    let inner = name.strip_prefix(head.as_str()).and_then(|rest| rest.strip_suffix(last.as_str()));
+    inner
+        .and_then(|inner| middle.iter().try_fold(inner, |rest, part| Some(rest.split_once(part.as_str())?.1)))
+        .is_some()
 }
 
 /// Forms the handlers from the ties that `keep` accepts, and tells each rule its handler.

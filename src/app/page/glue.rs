@@ -48,6 +48,13 @@ extern "C" {
     /// Writes what is held. Gives the new version, or nothing if the stored one is not `version`.
     #[wasm_bindgen(catch, js_name = saveProject)]
     pub async fn save_project(id: &str, version: u32) -> Result<JsValue, JsValue>;
+    #[wasm_bindgen(catch, js_name = loadSample)]
+    pub async fn load_sample(id: &str) -> Result<JsValue, JsValue>;
+    #[wasm_bindgen(catch, js_name = saveSample)]
+    pub async fn save_sample(id: &str, sample: JsValue) -> Result<(), JsValue>;
+    /// Whether the browser has promised to keep the storage.
+    #[wasm_bindgen(js_name = isStorageKept)]
+    pub async fn is_storage_kept() -> JsValue;
     #[wasm_bindgen(catch, js_name = exportProject)]
     pub async fn export_project(id: &str) -> Result<(), JsValue>;
     #[wasm_bindgen(catch, js_name = deleteProject)]
@@ -62,6 +69,10 @@ extern "C" {
     /// Scrolls the first match into view within `pane`, and moves nothing outside it.
     #[wasm_bindgen(js_name = scrollTo)]
     pub fn scroll_to(pane: &Element, selector: &str);
+
+    /// Scrolls the page to the details, if they are below the window.
+    #[wasm_bindgen(js_name = revealDetails)]
+    pub fn reveal_details();
 
     #[wasm_bindgen(catch, js_name = openEditor)]
     pub async fn open_editor(parent: &Element, is_editable: bool, listener: JsValue) -> Result<JsValue, JsValue>;

@@ -41,7 +41,8 @@ impl Services {
         let project = self.shelf.load(id).await;
         let is_open = project.is_ok();
         let complaint = |reason| Action::Complain(format!("The project cannot be opened: {reason}."));
-        self.dispatch.emit(project.map_or_else(complaint, Action::Open));
+        let sample = self.shelf.load_sample(id).await;
+        self.dispatch.emit(project.map_or_else(complaint, |project| Action::Open(project, sample)));
         is_open
     }
 
@@ -77,7 +78,18 @@ impl Services {
         let _ = glue::keep_offline(is_saved.into_js_value(), tell.into_js_value()).await;
     }
 
-    fn listen(&self) -> Vec<EventListener> {
+    /// The address goes back to the open project if the one that it names cannot be opened.
+    fn follow_address(self: &Rc<Self>) {
+        let (services, hash) = (self.clone(), window().location().hash().unwrap_or_default());
+        spawn_local(async move {
+            let id = hash.trim_start_matches('#');
+            if id.is_empty() || (id != services.shelf.current() && !services.try_to_open(id).await) {
+                show_in_address(&services.shelf.current());
+            }
+        });
+    }
+
+    fn listen(self: &Rc<Self>) -> Vec<EventListener> {
         let (shelf, dispatch) = (self.shelf.clone(), self.dispatch.clone());
         let options = EventListenerOptions::enable_prevent_default();
         let mut listeners = self.intake.listen();
@@ -89,12 +101,30 @@ impl Services {
         listeners.push(EventListener::new_with_options(&window(), "keydown", options, move |event| {
             event.dyn_ref().inspect(|event| shortcut(event, &dispatch));
         }));
+        let services = self.clone();
+        listeners.push(EventListener::new(&window(), "hashchange", move |_| services.follow_address()));
+        let first = EventListenerOptions::run_in_capture_phase();
+        listeners.push(EventListener::new_with_options(&window(), "click", first, ignore_double_click));
         listeners
     }
 }
 
+/// By its second click, the button has often made way for another that does the same to something else.
+fn ignore_double_click(event: &Event) {
+    let is_second = event.dyn_ref::<MouseEvent>().is_some_and(|click| click.detail() > 1);
+    if is_second && is_in(event, "button") && !is_in(event, ".repeats, .zoom, .pager, .undo, .redo") {
+        event.stop_propagation();
+    }
+}
+
+fn show_in_address(id: &str) {
+    let _ = gloo::utils::history().replace_state_with_url(&JsValue::NULL, "", Some(&format!("#{id}")));
+}
+
 fn shortcut(event: &KeyboardEvent, dispatch: &Callback<Action>) {
-    let (is_command, is_in_field) = (event.ctrl_key() || event.meta_key(), is_in(event, "input, textarea"));
+    // A field of the project has nothing of its own to undo, unless it is being typed in.
+    let is_in_field = is_in(event, "input:not([data-field]), input[data-typing], textarea");
+    let is_command = event.ctrl_key() || event.meta_key();
     match event.key().to_lowercase().as_str() {
         _ if event.default_prevented() || event.alt_key() || is_in(event, "dialog") => return,
         "z" if is_command && !is_in_field => dispatch.emit(if event.shift_key() { Action::Redo } else { Action::Undo }),
@@ -125,10 +155,10 @@ pub fn use_services(state: &UseReducerHandle<State>) -> Rc<Services> {
         spawn_local(async move { starter.start().await });
         || drop(listeners)
     });
-    // Not before the first view, from which it would take the network.
+    // Not before the first plan, from which it would take the network.
     let keeper = services.clone();
-    use_effect_with(state.opened > 0, move |&is_open| {
-        if is_open {
+    use_effect_with(state.has_worked, move |&has_worked| {
+        if has_worked {
             spawn_local(async move { keeper.keep_offline().await });
         }
     });
@@ -167,8 +197,12 @@ fn use_saving(state: &State, shelf: Rc<Shelf>) {
         if !id.is_empty() {
             shown.show(id);
             document().set_title(&format!("{name} · cep-planner"));
-            let _ = gloo::utils::history().replace_state_with_url(&JsValue::NULL, "", Some(&format!("#{id}")));
+            show_in_address(id);
         }
+    });
+    let keeper = shelf.clone();
+    use_effect_with((state.header.id.clone(), state.sample.clone()), move |(id, sample)| {
+        keeper.keep_sample(id, sample.clone());
     });
     let project = (state.header.clone(), state.document.clone());
     use_effect_with(state.changes, move |&changes| {
@@ -187,9 +221,10 @@ pub fn use_answer<T: DeserializeOwned + 'static>(
 ) -> Option<Result<Rc<T>, String>> {
     let inquiry = inquiry.filter(|_| state.plans_shown > 0 && !matches!(state.activity, Activity::Failed(_)));
     let link = link.clone();
-    use_async(inquiry.map(|inquiry| (inquiry, state.plans_shown)), |(inquiry, _)| async move {
-        link.ask(Question::About(inquiry)).await.map(Rc::new)
-    })
+    use_async(
+        inquiry.map(|inquiry| (inquiry, state.shows_baseline(), state.plans_shown)),
+        |(inquiry, is_baseline, _)| async move { link.ask(Question::About { inquiry, is_baseline }).await.map(Rc::new) },
+    )
 }
 
 /// The reference for an element, which `effect` is given once it is drawn, and again whenever `key` changes.

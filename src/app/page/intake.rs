@@ -129,18 +129,40 @@ fn show_target(is_shown: bool) {
 }
 
 /// A name for pasted text, from what it looks like.
-pub fn name_for(text: &str) -> &'static str {
+pub fn name_for(text: &str) -> String {
     let (start, has) = (text.trim_start(), |word| text.contains(word));
     let first_line = start.lines().next().unwrap_or_default();
-    match start.starts_with('{') {
-        true if has("\"@stream\"") => "events.jsonl",
-        true if has("\"streams\"") || has("\"Names\"") => "data.json",
-        true if has("\"machines\"") => "cluster.json",
-        true => "events.jsonl",
-        false if start.starts_with('<') && has("<kmodule") => "kmodule.xml",
-        false if has("when") && has("then") || start.is_empty() => "rules.drl",
-        false if has("class ") || has("record ") || has("enum ") || has("interface ") => "Pasted.java",
-        false if first_line.contains([',', ';', '\t']) && !first_line.trim_end().ends_with(';') => "events.csv",
-        false => "rules.drl",
+    let begins_rule =
+        |line: &str| ["rule ", "Rule ", "declare "].iter().any(|word| line.trim_start().starts_with(word));
+    match (start.starts_with('{'), class_in(text)) {
+        (true, _) if has("\"@stream\"") => "events.jsonl",
+        (true, _) if has("\"streams\"") || has("\"Names\"") => "data.json",
+        (true, _) if has("\"machines\"") => "cluster.json",
+        (true, _) => "events.jsonl",
+        _ if start.starts_with('<') && has("<kmodule") => "kmodule.xml",
+        _ if text.lines().any(begins_rule) => "rules.drl",
+        (_, Some(class)) => return format!("{class}.java"),
+        _ if first_line.contains([',', ';', '\t']) && !first_line.trim_end().ends_with(';') => "events.csv",
+        _ => "rules.drl",
     }
+    .to_owned()
+}
+
+/// The type that Java would name the file after: the public one on top, or else the first.
+fn class_in(text: &str) -> Option<&str> {
+    let (words, mut depth) = (cep_planner::drl::words(text).collect::<Vec<_>>(), 0);
+    let on_top = words.iter().copied().filter(|&word| {
+        depth += i32::from(word == "{") - i32::from(word == "}");
+        depth == 0
+    });
+    let on_top: Vec<&str> = on_top.collect();
+    let named_from = |start: usize| {
+        let declares = |pair: &&[&str]| matches!(pair[0], "class" | "record" | "enum" | "interface");
+        on_top[start..]
+            .windows(2)
+            .filter(declares)
+            .map(|pair| pair[1])
+            .find(|name| name.starts_with(char::is_uppercase))
+    };
+    on_top.iter().position(|&word| word == "public").and_then(named_from).or_else(|| named_from(0))
 }

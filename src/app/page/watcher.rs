@@ -47,8 +47,10 @@ impl Watcher {
         };
         let id = status.as_ref().map(|status| status.run.clone()).unwrap_or_default();
         let is_final = !self.source.is_live() || status.as_ref().is_some_and(|status| status.state == "finished");
-        self.source.catch_up(&id).await.map_err(|error| self.setback(error))?;
+        let caught_up = self.source.catch_up(&id).await;
+        // Even if the run has gone since, for this may say why.
         self.tell(News::Status(status));
+        caught_up.map_err(|error| self.setback(error))?;
         let (link, is_new) = (&self.link, self.drawn.as_ref() != Some(&id));
         if is_new {
             let picture = match self.text("plan").await? {

@@ -6,12 +6,13 @@ use std::rc::Rc;
 use js_sys::Uint8Array;
 use serde::{Deserialize, Serialize};
 
-use crate::allocate::{Effort, Model, Objective, Options, Strategy};
 use crate::bundle::Target;
-use crate::project::Files;
+pub use crate::pipeline::{Anchor, Seed, Settings};
+use crate::pipeline::{Choices, Moves};
+use crate::project::{Files, extension, file_name};
 
 /// The example that a first visit opens.
-pub const FIRST_EXAMPLE: &str = "vehicles";
+pub const FIRST_EXAMPLE: &str = "gateway";
 
 /// All that a plan and its bundle depend on. A copy shares the files' contents.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -23,6 +24,8 @@ pub struct Document {
     pub anchor: Option<Anchor>,
     #[serde(default)]
     pub target: Target,
+    #[serde(default)]
+    pub moves: Moves,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -40,56 +43,17 @@ impl PartialEq for Binary {
     }
 }
 
-/// An earlier plan that the next one stays close to, as with `--from`.
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct Anchor {
-    /// As in `plan.json`.
-    pub plan: Rc<str>,
-    /// It is used as it is, as with `--plan`, for as long as it fits the project.
-    pub is_exact: bool,
-    /// It is a run's, so the next plan leaves in place what no replay can rebuild, and lists its moves from this one.
-    #[serde(default)]
-    pub is_running: bool,
-}
-
-/// The command line's planning flags.
-#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-pub struct Settings {
-    pub strategy: Strategy,
-    pub model: Model,
-    pub objective: Objective,
-    pub effort: Effort,
-    pub seed: Seed,
-    pub no_shards: bool,
-}
-
-/// Sent as text, since it does not fit a JavaScript number.
-#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-#[serde(into = "String", try_from = "String")]
-pub struct Seed(pub u64);
-
-impl From<Seed> for String {
-    fn from(seed: Seed) -> Self {
-        seed.0.to_string()
-    }
-}
-
-impl TryFrom<String> for Seed {
-    type Error = std::num::ParseIntError;
-
-    fn try_from(text: String) -> Result<Self, Self::Error> {
-        text.trim().parse().map(Self)
-    }
-}
-
-impl Settings {
-    pub fn options(self) -> Options {
-        let Self { strategy, model, objective, effort, seed: Seed(seed), no_shards } = self;
-        Options { strategy, model, objective, effort, seed, no_shards, ..Options::default() }
-    }
-}
-
 impl Document {
+    pub fn choices(&self, name: &str) -> Choices {
+        let Self { settings, anchor, target, moves, .. } = self;
+        let (name, anchor, moves) = (name.to_owned(), anchor.clone(), moves.clone());
+        Choices { name, target: *target, settings: *settings, moves, anchor, ..Choices::default() }
+    }
+
+    pub fn choose(&mut self, Choices { target, settings, moves, anchor, .. }: Choices) {
+        (self.target, self.settings, self.moves, self.anchor) = (target, settings, moves, anchor);
+    }
+
     pub fn paths(&self) -> impl Iterator<Item = &String> {
         self.texts.keys().chain(self.binaries.keys())
     }
@@ -114,8 +78,34 @@ impl Document {
         self.binaries.extend(other.binaries.clone());
     }
 
+    /// The files of `other`, each at the path of the one here that it is a new version of, if there is just one.
+    pub fn aligned(&self, other: &Self) -> Self {
+        let place = |path: &String| {
+            let is_free = |own: &&String| file_name(own) == file_name(path) && !other.has(own) && !self.has(path);
+            let is_same = |own: &&String| match (self.texts.get(*own), other.texts.get(path)) {
+                (Some(old), Some(new)) if extension(path) == "java" => package(old) == package(new),
+                (Some(old), Some(new)) if package(old) != package(new) => false,
+                _ => own.ends_with(&format!("/{path}")),
+            };
+            match self.paths().filter(is_free).filter(is_same).collect::<Vec<_>>()[..] {
+                [own] => own.clone(),
+                _ => path.clone(),
+            }
+        };
+        let texts: BTreeMap<_, _> = other.texts.iter().map(|(path, text)| (place(path), text.clone())).collect();
+        let binaries: BTreeMap<_, _> =
+            other.binaries.iter().map(|(path, bytes)| (place(path), bytes.clone())).collect();
+        let loses_none = texts.len() + binaries.len() == other.paths().count();
+        if loses_none { Self { texts, binaries, ..other.clone() } } else { other.clone() }
+    }
+
     pub fn files(&self) -> Files {
         let texts = self.texts.iter().map(|(path, text)| (path.clone(), text.as_bytes().to_vec()));
         texts.chain(self.binaries.iter().map(|(path, bytes)| (path.clone(), bytes.0.to_vec()))).collect()
     }
+}
+
+/// Of Java or DRL.
+fn package(text: &str) -> Option<&str> {
+    text.lines().find_map(|line| line.trim().strip_prefix("package ")?.split([';', '/']).next()).map(str::trim)
 }

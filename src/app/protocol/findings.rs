@@ -4,12 +4,12 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Document, Settings};
+use super::{Document, Excerpt, Settings};
 use crate::allocate::{Model, Strategy};
 use crate::diagnostic::Severity;
 use crate::edit::{Forms, Tables};
 use crate::plan::Figures;
-use crate::plan::insight::MachineLoad;
+use crate::plan::insight::{Answer, MachineLoad};
 use crate::plan::replan::{Before, Fate, Resharded};
 use crate::plan::size::SizeReport;
 
@@ -34,25 +34,6 @@ pub enum Stage {
     Planning,
     Sizing,
     Comparing,
-}
-
-/// The start of a long list, with the length of the whole.
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct Excerpt<T> {
-    pub items: Vec<T>,
-    pub total: usize,
-}
-
-impl<T> Excerpt<T> {
-    pub fn of<S>(all: impl IntoIterator<Item = S>, most: usize, show: impl FnMut(S) -> T) -> Self {
-        let mut all = all.into_iter().fuse();
-        let items: Vec<T> = all.by_ref().take(most).map(show).collect();
-        Self { total: items.len() + all.count(), items }
-    }
-
-    pub fn left_out(&self) -> usize {
-        self.total - self.items.len()
-    }
 }
 
 /// Lines and columns count from 1, and columns count characters.
@@ -86,6 +67,8 @@ pub struct Reading {
     pub messages: Excerpt<Message>,
     pub errors: usize,
     pub warnings: usize,
+    /// The warnings that the bundle will not build or run.
+    pub stopping: Excerpt<Message>,
     pub tables: Tables,
     pub forms: Result<Forms, String>,
     pub rules: usize,
@@ -103,7 +86,9 @@ pub struct Summary {
     /// Those of round-robin.
     pub baseline: Option<Figures>,
     pub limits_broken: Excerpt<String>,
-    pub conclusion: Vec<String>,
+    pub answer: Answer,
+    /// A sentence for each group of shards.
+    pub shards: Vec<String>,
     pub assumptions: Vec<String>,
     /// Once a search from a running plan has ended.
     pub handover: Option<Handover>,
@@ -160,6 +145,8 @@ pub struct Handover {
     pub warmed: usize,
     /// For each such handler, why no replay can rebuild it.
     pub lost: Excerpt<String>,
+    /// The rules that run, and that the project does not have.
+    pub dropped: Excerpt<String>,
 }
 
 #[derive(PartialEq, Serialize, Deserialize)]

@@ -1,10 +1,12 @@
 //! The messages between the page and its worker.
 
 mod document;
+mod excerpt;
 mod findings;
 mod questions;
 
 pub use document::*;
+pub use excerpt::*;
 pub use findings::*;
 pub use questions::*;
 use serde::de::DeserializeOwned;

@@ -9,7 +9,7 @@ use super::{Document, Excerpt, Message, Place, Revision};
 use crate::edit::Edit;
 use crate::infer::Notation;
 use crate::plan::View;
-use crate::plan::insight::RuleInsight;
+use crate::plan::insight::{MachineLoad, RuleInsight};
 use crate::project::Encoding;
 
 /// The rows of a table that are drawn at once.
@@ -24,8 +24,14 @@ pub enum Question {
     Example(String),
     /// [`Amended`]
     Amend(Document, Amendment),
-    /// [`super::Binary`]: a zip that the command line reads.
-    Project(Document),
+    /// [`super::Binary`]: a zip of the project of that name, which the command line reads.
+    Project(String, Document),
+    /// `Option<String>`: why a project with these paths cannot have a file at the new one.
+    Objection {
+        paths: Vec<String>,
+        old: Option<String>,
+        new: String,
+    },
     /// [`super::Binary`]: a zip of the generated events of the example of that name.
     Events(String),
     /// [`super::Binary`]. Refused unless the finished plan is of that revision.
@@ -36,10 +42,13 @@ pub enum Question {
     RunPicture(Rc<str>),
     /// [`Measures`], from the text of a run's `stats.json`.
     RunMeasures(Rc<str>),
-    About(Inquiry),
+    About {
+        inquiry: Inquiry,
+        is_baseline: bool,
+    },
 }
 
-/// A question about the last plan that the worker told of.
+/// A question about the last plan that the worker told of, or about round-robin's beside it.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub enum Inquiry {
     /// `Excerpt<Hit>`
@@ -49,7 +58,9 @@ pub enum Inquiry {
     /// [`RulePage`]. With no `page`, the one that has the rule `showing`.
     Rules { filter: String, page: Option<usize>, showing: Option<String> },
     /// `String`, in SVG.
-    Picture { view: View, is_baseline: bool },
+    Picture(View),
+    /// `Option<Together>`, for the names of two rules.
+    Together(String, String),
     /// `Option<Subject>`: what a line of the project is about.
     SubjectAt(Place),
     /// `Option<Subject>`: what a line of the bundle is about.
@@ -90,10 +101,12 @@ pub struct Upload {
     pub file: Blob,
 }
 
-#[derive(Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Arrival {
     pub name: String,
     pub document: Document,
+    /// Whether its settings, engine and placement were chosen, as those of an export or a bundle are.
+    pub has_choices: bool,
     pub samples: Vec<Upload>,
     /// The outputs of a run.
     pub run: Vec<Upload>,
@@ -107,15 +120,14 @@ pub struct Measures {
     /// Events a second, by stream.
     pub rates: Vec<(String, f64)>,
     /// The rules that fired most, in the order of their names.
-    pub fired: Excerpt<String>,
+    pub fired: Vec<String>,
 }
 
 /// A change to the document that takes the planner to make.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub enum Amendment {
+    /// After one of rates or machines, the next plan stays close to the present one.
     Edit(Edit),
-    /// The next plan then stays close to the present one.
-    WhatIf(Edit),
     /// Takes the rule's handler to the machine, and leaves all else in place.
     Move {
         rule: String,
@@ -126,11 +138,14 @@ pub enum Amendment {
     Decode(Encoding),
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Amended {
     pub document: Document,
-    /// What was found in a sample.
+    /// What else has changed with it, each in a sentence.
+    pub notices: Vec<String>,
+    /// What was found in a sample, and the file that this was written to.
     pub remarks: Vec<Message>,
+    pub written: Option<String>,
 }
 
 #[derive(PartialEq, Serialize, Deserialize)]
@@ -142,6 +157,8 @@ pub struct Hit {
 #[derive(PartialEq, Serialize, Deserialize)]
 pub struct Detail {
     pub subject: Subject,
+    /// It is of round-robin's plan.
+    pub is_baseline: bool,
     /// Where it is written.
     pub place: Option<Place>,
     /// Those that it has to do with.
@@ -159,6 +176,7 @@ pub enum Body {
     },
     /// Each filter comes with its stream. Bases are listed if the project has several.
     Machine {
+        load: MachineLoad,
         bases: Excerpt<String>,
         handlers: Excerpt<HandlerRow>,
         shards: Excerpt<String>,
@@ -191,7 +209,9 @@ pub struct HandlerRow {
 #[derive(PartialEq, Serialize, Deserialize)]
 pub struct RulePage {
     pub page: usize,
-    pub rows: Excerpt<RuleRow>,
+    pub rows: Vec<RuleRow>,
+    /// Of all pages.
+    pub total: usize,
 }
 
 #[derive(PartialEq, Serialize, Deserialize)]

@@ -2,48 +2,100 @@
 
 use std::io::BufReader;
 
+use cep_planner::allocate::Strategy;
 use cep_planner::app::protocol::{Amended, Amendment, Anchor, Document, Message, Upload};
-use cep_planner::diagnostic::Severity;
+use cep_planner::diagnostic::{Severity, some_of};
 use cep_planner::edit::{self, Edit};
 use cep_planner::infer::{Notation, Remark, Sampler};
 use cep_planner::plan::count;
 use cep_planner::project::Project;
+use serde_json::Value;
 
 use crate::arrive::{self, BlobReader};
 use crate::solved::Memory;
+use crate::wording::with_controls;
 
 /// Each read of a file is a round trip to the browser.
 const PIECE_BYTES: usize = 1 << 20;
 
-pub fn amend(mut document: Document, amendment: &Amendment, memory: &Memory) -> Result<Amended, String> {
-    let mut remarks = Vec::new();
+pub fn amend(document: Document, amendment: &Amendment, memory: &Memory) -> Result<Amended, String> {
+    let mut out = Amended { document, ..Amended::default() };
     match amendment {
-        Amendment::Edit(edit) => apply(&mut document, edit)?,
-        Amendment::WhatIf(edit) => what_if(&mut document, edit, memory)?,
-        Amendment::Move { rule, machine } => {
-            let solved = memory.shown()?;
-            let (analysis, problem) = (&solved.input.pipeline.analysis, &solved.input.prepared.problem);
-            let handler = analysis.rule_named(rule).map(|id| analysis.rules[id.0].handler);
-            if is_running(&document) && handler.is_some_and(|handler| !analysis.recovery[handler.0].is_bounded()) {
-                return Err(format!("\"{rule}\" stays where it runs, since no replay can rebuild its state."));
-            }
-            if is_running(&document) || handler.is_some_and(|handler| problem.handlers[handler.0].on.is_some()) {
-                what_if(&mut document, &Edit::Pin { rule: rule.clone(), machine: Some(machine.clone()) }, memory)?;
-            } else {
-                let plan = solved.insight().moved(rule, machine);
-                let plan = plan.ok_or_else(|| format!("\"{rule}\" cannot be moved to `{machine}` by itself."))?;
-                if let Some(limit) = plan.limits_broken.iter().find(|one| !solved.plan.limits_broken.contains(one)) {
-                    return Err(format!("That move would break a limit: {limit}."));
-                }
-                document.anchor = Some(Anchor { plan: plan.to_json().into(), is_exact: true, is_running: false });
-            }
-        }
-        Amendment::Decode(encoding) => arrive::decode_rest(&mut document, *encoding)?,
-        Amendment::Infer(samples, stated) => {
-            remarks = infer(&mut document, samples, *stated).unwrap_or_else(|remark| vec![message(&remark)]);
+        Amendment::Edit(edit) => out.notices = change(&mut out.document, edit, memory)?,
+        Amendment::Move { rule, machine } => move_by_hand(&mut out.document, rule, machine, memory)?,
+        Amendment::Decode(encoding) => arrive::decode_rest(&mut out.document, *encoding)?,
+        Amendment::Infer(samples, stated) => match infer(&mut out.document, samples, *stated) {
+            Ok((path, remarks)) => (out.written, out.remarks) = (Some(path), remarks),
+            Err(remark) => out.remarks = vec![message(&remark)],
+        },
+    }
+    Ok(out)
+}
+
+fn move_by_hand(document: &mut Document, rule: &str, machine: &str, memory: &Memory) -> Result<(), String> {
+    let solved = memory.shown()?;
+    let (analysis, problem) = (&solved.input.pipeline.analysis, &solved.input.prepared.problem);
+    let handler = solved.handler_of(rule);
+    if is_running(document) && handler.is_some_and(|handler| !analysis.recovery[handler.0].is_bounded()) {
+        return Err(format!("\"{rule}\" stays where it runs, since no replay can rebuild its state."));
+    }
+    if is_running(document) || handler.is_some_and(|handler| problem.handlers[handler.0].on.is_some()) {
+        return change(document, &Edit::Pin { rule: rule.to_owned(), machine: Some(machine.to_owned()) }, memory)
+            .map(drop);
+    }
+    let plan = solved.insight().moved(rule, machine);
+    let plan = plan.ok_or_else(|| format!("\"{rule}\" cannot be moved to `{machine}` by itself."))?;
+    if let Some(limit) = plan.limits_broken.iter().find(|one| !solved.plan.limits_broken.contains(one)) {
+        return Err(format!("That move would break a limit: {limit}."));
+    }
+    // From a plan that is unfinished, or of earlier files, the search goes on.
+    let is_exact = solved.is_final && solved.input.document == *document;
+    document.anchor = Some(Anchor { plan: plan.to_json().into(), is_exact, is_running: false });
+    document.moves.retain(|other, _| solved.handler_of(other) != handler);
+    document.moves.insert(rule.to_owned(), machine.to_owned());
+    Ok(())
+}
+
+/// Gives a notice of each pin and move that goes with a machine.
+fn change(document: &mut Document, edit: &Edit, memory: &Memory) -> Result<Vec<String>, String> {
+    let (pins, finished) = (edit::pins(&document.files()), memory.finished.borrow().clone());
+    apply(document, edit)?;
+    match edit {
+        Edit::SetMachine { machine, key, value } if key == "name" => rename(document, machine, value),
+        _ if !edit.is_of_load() || is_running(document) => {}
+        // The other strategies would leave a new machine idle.
+        _ if document.settings.strategy != Strategy::Search => document.anchor = None,
+        _ => {
+            let plan = finished.as_ref().map(|solved| solved.plan.to_json().into());
+            let plan = plan.or_else(|| Some(document.anchor.take()?.plan));
+            document.anchor = plan.map(|plan| Anchor { plan, is_exact: false, is_running: false });
         }
     }
-    Ok(Amended { document, remarks })
+    if let (Edit::Pin { rule, .. }, Some(solved)) = (edit, finished) {
+        document.moves.retain(|other, _| solved.handler_of(other) != solved.handler_of(rule));
+    }
+    let files = document.files();
+    let (kept, machines) = (edit::pins(&files), edit::machine_names(&files));
+    let is_gone = |machine: &String| !machines.contains(machine);
+    let unpinned = pins.iter().filter(|(name, machine)| !kept.contains_key(*name) && is_gone(machine));
+    let moved = document.moves.iter().filter(|(_, machine)| is_gone(machine));
+    let freed: Vec<&str> = unpinned.chain(moved).map(|(name, _)| name.as_str()).collect();
+    let notice = format!("What was pinned or moved there is placed anew: {}. Undo brings it back.", some_of(&freed));
+    let notices = Vec::from_iter((!freed.is_empty()).then_some(notice));
+    document.moves.retain(|_, machine| !is_gone(machine));
+    Ok(notices)
+}
+
+/// Plans and moves know a machine by its name. A run's plan keeps the names that it has.
+fn rename(document: &mut Document, old: &str, new: &str) {
+    document.moves.values_mut().filter(|machine| *machine == old).for_each(|machine| new.clone_into(machine));
+    let Some(anchor) = document.anchor.as_mut().filter(|anchor| !anchor.is_running) else { return };
+    let Ok(mut plan) = serde_json::from_str::<Value>(&anchor.plan) else { return };
+    for (list, key) in [("machines", "name"), ("edges", "machine")] {
+        let entries = plan.get_mut(list).and_then(Value::as_array_mut).into_iter().flatten();
+        entries.filter_map(|entry| entry.get_mut(key)).filter(|name| *name == old).for_each(|name| *name = new.into());
+    }
+    anchor.plan = plan.to_string().into();
 }
 
 fn apply(document: &mut Document, edit: &Edit) -> Result<(), String> {
@@ -58,20 +110,12 @@ fn apply(document: &mut Document, edit: &Edit) -> Result<(), String> {
     Ok(())
 }
 
-fn what_if(document: &mut Document, edit: &Edit, memory: &Memory) -> Result<(), String> {
-    apply(document, edit)?;
-    if !is_running(document) {
-        let shown = memory.shown().ok().map(|solved| solved.plan.to_json().into());
-        document.anchor = shown.map(|plan| Anchor { plan, is_exact: false, is_running: false });
-    }
-    Ok(())
-}
-
 fn is_running(document: &Document) -> bool {
     document.anchor.as_ref().is_some_and(|anchor| anchor.is_running)
 }
 
-fn infer(document: &mut Document, samples: &[Upload], stated: Notation) -> Result<Vec<Message>, Remark> {
+/// Gives the path of the file that it has written.
+fn infer(document: &mut Document, samples: &[Upload], stated: Notation) -> Result<(String, Vec<Message>), Remark> {
     let files = document.files();
     let mut sampler = Sampler::new(&files, stated);
     sampler.check_project().map_err(|remark| Remark { code: "sample".to_owned(), ..remark })?;
@@ -84,8 +128,8 @@ fn infer(document: &mut Document, samples: &[Upload], stated: Notation) -> Resul
     let text = format!("The sample has {events} events of {streams}. What it shows is in `{}`.", inferred.path);
     let found = Message { severity: Severity::Note, code: "inferred".to_owned(), place: None, text, help: None };
     document.remove(&inferred.path);
-    document.texts.insert(inferred.path, inferred.text.into());
-    Ok([found].into_iter().chain(inferred.remarks.iter().map(message)).collect())
+    document.texts.insert(inferred.path.clone(), inferred.text.into());
+    Ok((inferred.path, [found].into_iter().chain(inferred.remarks.iter().map(message)).collect()))
 }
 
 fn message(remark: &Remark) -> Message {
@@ -94,5 +138,6 @@ fn message(remark: &Remark) -> Message {
         (Some(file), None) => format!("{file}: {}", remark.message),
         (None, _) => remark.message.clone(),
     };
-    Message { severity: remark.severity, code: remark.code.clone(), place: None, text, help: remark.help.clone() }
+    let (text, help) = (with_controls(&text), remark.help.as_deref().map(with_controls));
+    Message { severity: remark.severity, code: remark.code.clone(), place: None, text, help }
 }

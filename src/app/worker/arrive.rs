@@ -3,13 +3,14 @@
 use std::io::{self, Read};
 
 use cep_planner::app::protocol::{Anchor, Arrival, Document, Seed, Settings, Upload};
-use cep_planner::bundle::Target;
+use cep_planner::diagnostic::some_of;
 use cep_planner::edit::{self, Edit};
 use cep_planner::examples;
+use cep_planner::pipeline::Choices;
 use cep_planner::plan::{Method, Plan};
 use cep_planner::project::cluster::equal_machines;
 use cep_planner::project::limits::check_text_size;
-use cep_planner::project::{self, Encoding, Encodings, Files, Opened, Project, Runs, Store, Text};
+use cep_planner::project::{self, CHOICES, Encoding, Encodings, Files, Opened, Project, Runs, Store, Text};
 use js_sys::{Array, Uint8Array};
 use web_sys::{Blob, FileReaderSync};
 
@@ -30,6 +31,7 @@ pub fn open(uploads: Vec<Upload>) -> Result<Arrival, String> {
     run.retain(|upload| runs.first_holds(&upload.path));
     let paths: Vec<String> = uploads.iter().map(|upload| upload.path.clone()).collect();
     let mut opened = Opened::of_drop(&paths, &mut Uploads(&uploads))?;
+    let mut choices = Choices::of(&opened)?;
     let upload = |(path, bytes): (String, Vec<u8>)| {
         let index = bytes.strip_prefix(UNREAD).and_then(|index| index.try_into().ok()).map(usize::from_le_bytes);
         let dropped = index.and_then(|index| uploads.get(index));
@@ -41,19 +43,50 @@ pub fn open(uploads: Vec<Upload>) -> Result<Arrival, String> {
     }
     let (count, changed) = opened.plan.as_ref().and_then(|plan| machines_of_flag(plan, &opened.files)).unzip();
     opened.files.extend(changed.into_iter().flatten());
-    let remark =
-        count.map(|count| format!("The bundle was made with `--machines {count}`, so the project now has those."));
-    let mut document = document(in_utf8(opened.files));
-    let has_files_in = |folder: &str| opened.bundled.iter().any(|path| path.starts_with(folder));
-    document.target = Target::of_bundle(has_files_in).unwrap_or_default();
-    if let Some(plan) = opened.plan {
+    let machines =
+        count.map(|count| format!("The bundle was made for {count} equal machines, so the project now has those."));
+    let edited: Vec<&str> = opened.edited.iter().map(|path| project::file_name(path)).collect();
+    let edited =
+        (!edited.is_empty()).then(|| format!("The project has your edits to the bundle's {}.", some_of(&edited)));
+    let has_choices = opened.choices.is_some() || opened.plan.is_some();
+    if let Some(plan) = opened.plan.filter(|_| opened.choices.is_none()) {
         if let Some(Method { strategy, model, objective, seed, effort, no_shards }) = Method::read(&plan) {
-            document.settings = Settings { strategy, model, objective, effort, seed: Seed(seed), no_shards };
+            choices.settings = Settings { strategy, model, objective, effort, seed: Seed(seed), no_shards };
         }
-        document.anchor = Some(Anchor { plan: plan.into(), is_exact: true, is_running: false });
+        choices.anchor = Some(Anchor { plan: plan.into(), is_exact: true, is_running: false });
     }
-    let remarks = remark.into_iter().collect();
-    Ok(Arrival { name, document, samples, run, skipped: opened.skipped, remarks })
+    // A bundle is downloaded under the names of its project and its engine.
+    let ending = format!("-{}", choices.target.name().to_lowercase());
+    let name = name.strip_suffix(&ending).filter(|_| !opened.bundled.is_empty()).unwrap_or(&name);
+    let name = if choices.name.is_empty() { name.to_owned() } else { choices.name.clone() };
+    let mut document = document(in_utf8(opened.files));
+    document.choose(choices);
+    let remarks = machines.into_iter().chain(edited).collect();
+    Ok(Arrival { name, document, has_choices, samples, run, skipped: opened.skipped, remarks })
+}
+
+/// A zip from which [`open`] gives this very project.
+pub fn export(name: &str, document: &Document) -> Vec<u8> {
+    let mut files = document.files();
+    files.insert(CHOICES.to_owned(), document.choices(name).to_json().into_bytes());
+    project::zip(&files)
+}
+
+/// A file must be where an import of the project's export would put it, and push no other out.
+pub fn objection(paths: &[String], old: Option<&String>, new: &str) -> Option<String> {
+    let after: Vec<String> = paths.iter().filter(|path| Some(*path) != old).cloned().chain([new.to_owned()]).collect();
+    let (before, misplaced) = (project::misplaced(paths), project::misplaced(&after));
+    let kind = |path: &str| Some(project::extension(path)).filter(|ending| !project::is_text(path) || ending == "csv");
+    let keeps_kind = old.and_then(|old| kind(old)) == kind(new);
+    let is_table = kind(new).is_some() && project::may_hold_rules(new);
+    let usual =
+        "A name is like `rules/cards.drl`, `data.json`, `cluster.json`, `kmodule.xml` or `java/bank/Card.java`.";
+    match misplaced.iter().find(|found| !(before.contains(found) || (found.0 == new && is_table))) {
+        Some((path, _)) if *path != new => Some(format!("Beside that file, `{path}` would no longer be read.")),
+        Some((_, Some(place))) => Some(format!("Name it `{place}`, as an import would.")),
+        None if keeps_kind => None,
+        _ => Some(usual.to_owned()),
+    }
 }
 
 /// Events are left where they are.

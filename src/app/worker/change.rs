@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use cep_planner::app::protocol::{Change, Excerpt, Handover, Move};
-use cep_planner::plan::replan;
+use cep_planner::plan::{Plan, replan};
 
 use crate::solved::Solved;
 
@@ -59,7 +59,12 @@ pub fn handover(solved: &Solved) -> Option<Handover> {
         Err(obstacle) => obstacle.reason(&analysis.rules, &project.sources),
         Ok(_) => format!("\"{}\" shares a session with one of the others", handler.name),
     });
+    let running =
+        Plan::read(&solved.input.document.anchor.as_ref()?.plan).map(|plan| plan.machines).unwrap_or_default();
+    let running: BTreeSet<String> = running.into_iter().flat_map(|machine| machine.rules).collect();
+    let own = solved.machines_by_rule();
     Some(Handover {
+        dropped: Excerpt::of(running.into_iter().filter(|rule| !own.contains_key(&**rule)), MOST_NOTES, |rule| rule),
         before: *before,
         moves: Excerpt::of(change.moves_to_show(), MOST_MOVES, transfer),
         resharded: Excerpt::of(resharded, MOST_NOTES, Clone::clone),

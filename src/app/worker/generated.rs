@@ -36,9 +36,9 @@ async fn runtime() -> Result<Rc<Runtime>, String> {
 pub async fn bundle(solved: &Solved) -> Result<&Bundle, String> {
     let runtime = runtime().await?;
     Ok(solved.bundle.get_or_init(|| {
-        let Input { pipeline: Pipeline { project, analysis }, target, .. } = &*solved.input;
+        let Input { pipeline: Pipeline { project, analysis }, document, .. } = &*solved.input;
         let sources = runtime.iter().map(|(path, text)| (path.clone(), text.clone().into_bytes()));
-        Bundle::with_runtime(sources.collect(), *target, project, analysis, &solved.plan)
+        Bundle::with_runtime(sources.collect(), document.target, project, analysis, &solved.plan)
     }))
 }
 

@@ -8,7 +8,7 @@ use cep_planner::app::protocol::{
     Body, Detail, Excerpt, Handler, HandlerRow, Hit, Inquiry, PAGE_ROWS, Place, RulePage, RuleRow, Subject, encode,
 };
 use cep_planner::drl::duration;
-use cep_planner::plan::{Shard, percent};
+use cep_planner::plan::{Shard, percent, svg_as};
 use wasm_bindgen::JsValue;
 
 use crate::generated;
@@ -17,15 +17,16 @@ use crate::solved::Solved;
 
 const MOST_HITS: usize = 20;
 const MOST_NAMES: usize = 100;
-const MOST_TIES: usize = 30;
+const MOST_TIES: usize = 4;
 const MOST_NOTES: usize = 8;
 
-pub async fn answer(inquiry: Inquiry, solved: &Solved) -> Result<JsValue, String> {
+pub async fn answer(inquiry: Inquiry, solved: &Solved, is_baseline: bool) -> Result<JsValue, String> {
     Ok(match inquiry {
         Inquiry::Search(text) => encode(&search(solved, &text)),
-        Inquiry::Detail(subject) => encode(&detail(solved, subject)),
+        Inquiry::Detail(subject) => encode(&detail(solved, subject, is_baseline)),
         Inquiry::Rules { filter, page, showing } => encode(&rules(solved, &filter, page, showing.as_deref())),
-        Inquiry::Picture { view, is_baseline } => solved.picture(view, is_baseline)?.into(),
+        Inquiry::Picture(view) => svg_as(&solved.plan, view).into(),
+        Inquiry::Together(one, other) => encode(&solved.insight().together(&one, &other)),
         Inquiry::SubjectAt(at) => encode(&subject_at(solved, &at)),
         Inquiry::GeneratedAt(at) => encode(&generated::subject_at(solved, &at).await?),
         Inquiry::Bundle { path, subject } => encode(&generated::listing(solved, path, subject.as_ref()).await?),
@@ -56,7 +57,7 @@ fn search(solved: &Solved, text: &str) -> Excerpt<Hit> {
     })
 }
 
-fn detail(solved: &Solved, subject: Subject) -> Option<Detail> {
+fn detail(solved: &Solved, subject: Subject, is_baseline: bool) -> Option<Detail> {
     let (project, analysis, plan) = (&solved.input.pipeline.project, &solved.input.pipeline.analysis, &solved.plan);
     let (span, machines, streams, body) = match &subject {
         Subject::Rule(name) | Subject::Handler(name) => {
@@ -100,13 +101,21 @@ fn detail(solved: &Solved, subject: Subject) -> Option<Detail> {
             let filters = edges.clone().filter_map(|edge| Some((edge.stream.clone(), edge.filter.clone()?)));
             let filters = Excerpt::of(filters, MOST_NOTES, |filter| filter);
             let shards = machine.sessions.iter().filter_map(|session| session.shard.as_ref());
+            let shards: BTreeSet<_> = shards.map(|shard| (shard.index, shard_text(shard))).collect();
             let bases = machine.sessions.iter().map(|session| &session.base).filter(|_| analysis.bases.len() > 1);
             let bases = Excerpt::of(bases.collect::<BTreeSet<_>>(), MOST_NOTES, String::clone);
-            let body = Body::Machine { bases, handlers, shards: Excerpt::of(shards, MOST_NOTES, shard_text), filters };
+            let load = solved.insight().loads().into_iter().find(|load| load.name == *name)?;
+            let body = Body::Machine {
+                load,
+                bases,
+                handlers,
+                shards: Excerpt::of(shards, MOST_NOTES, |(_, text)| text),
+                filters,
+            };
             (None, vec![name.clone()], edges.map(|edge| edge.stream.clone()).collect(), body)
         }
     };
-    Some(Detail { subject, place: span.map(|span| place(project, span)), machines, streams, body })
+    Some(Detail { subject, is_baseline, place: span.map(|span| place(project, span)), machines, streams, body })
 }
 
 fn base_name(analysis: &Analysis, rule: &Rule) -> Option<String> {
@@ -170,8 +179,8 @@ fn rules(solved: &Solved, filter: &str, page: Option<usize>, showing: Option<&st
         machines: machines_of(rule).iter().map(|&name| name.to_owned()).collect(),
         streams: stream_names(analysis, [*rule]),
     };
-    let items = rules.iter().skip(page * PAGE_ROWS).take(PAGE_ROWS).map(row).collect();
-    RulePage { page, rows: Excerpt { items, total: rules.len() } }
+    let rows = rules.iter().skip(page * PAGE_ROWS).take(PAGE_ROWS).map(row).collect();
+    RulePage { page, rows, total: rules.len() }
 }
 
 fn subject_at(solved: &Solved, at: &Place) -> Option<Subject> {

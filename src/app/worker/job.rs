@@ -5,8 +5,8 @@ use std::rc::Rc;
 
 use cep_planner::allocate::{DEFAULT_TARGET, Options, Strategy};
 use cep_planner::app::protocol::{Comparison, Document, Ending, Finding, Footing, Revision, Rival, Stage};
-use cep_planner::diagnostic::{Diagnostic, Severity};
-use cep_planner::pipeline::{Pipeline, Planning, Prepared, Request};
+use cep_planner::diagnostic::Diagnostic;
+use cep_planner::pipeline::{Pipeline, Planning, Prepared};
 use cep_planner::plan::Plan;
 use cep_planner::plan::size::SizeReport;
 
@@ -45,7 +45,7 @@ impl Job {
             return Err(Halt::Abandoned);
         }
         let (mut pipeline, mut diagnostics) = Pipeline::read(&self.document.files(), None);
-        let request = self.request(&mut pipeline, &mut diagnostics);
+        let request = self.document.choices("").request(&mut pipeline, &mut diagnostics);
         let footing = match request.earlier {
             Some(_) if request.is_running => Footing::Running,
             Some(_) => Footing::Near,
@@ -57,34 +57,20 @@ impl Job {
         let adopted = prepared.adopted.take();
         let input = Rc::new(Input::new(pipeline, prepared, &self.document));
 
-        let mut fresh = None;
+        let (mut fresh, is_fresh) = (None, footing == Footing::Fresh && input.prepared.moved.is_empty());
         match adopted {
             Some(plan) => self.finish(&input, plan, Footing::Held, false),
-            None => fresh = Some(self.plan(&input, footing, diagnostics).await?).filter(|_| footing == Footing::Fresh),
+            None => fresh = Some(self.plan(&input, footing, diagnostics).await?).filter(|_| is_fresh),
         }
         // Even with no plan: these show how many machines would do, and which limit is in the way.
         self.size(&input.prepared).await?;
         self.compare(&input.prepared, fresh).await
     }
 
-    /// The user cannot edit an anchor, so one that is unreadable is passed over with a warning.
-    fn request(&self, pipeline: &mut Pipeline, diagnostics: &mut Vec<Diagnostic>) -> Request {
-        let request = Request { options: self.document.settings.options(), ..Request::default() };
-        let Some(anchor) = &self.document.anchor else { return request };
-        let mut found = Vec::new();
-        let earlier = pipeline.read_plan("plan.json", anchor.plan.as_bytes(), &mut found);
-        for error in found.iter_mut().filter(|one| one.is_error()) {
-            (error.severity, error.help) = (Severity::Warning, Some("the plan is made afresh".to_owned()));
-        }
-        diagnostics.extend(found);
-        let (is_exact, is_running) = (anchor.is_exact, anchor.is_running);
-        Request { earlier, is_exact, is_running, keeps_state: is_running, ..request }
-    }
-
     async fn plan(&self, input: &Rc<Input>, footing: Footing, mut diagnostics: Vec<Diagnostic>) -> Result<Rival, Halt> {
         let (start, known) = (now(), diagnostics.len());
-        let mut planning = input.prepared.planning(&input.prepared.options);
-        let show = |plan| self.pace.tell(Finding::BestSoFar(present::summary(&self.keep(input, plan), footing)));
+        let mut planning = input.prepared.search();
+        let show = |plan| self.pace.tell(Finding::BestSoFar(present::summary(&self.keep(input, plan, false), footing)));
         let ending = self.search(&mut planning, show).await;
         if ending == Err(Halt::Abandoned) {
             return Err(Halt::Abandoned);
@@ -116,13 +102,14 @@ impl Job {
     }
 
     /// The page's questions are about this plan from now on.
-    fn keep(&self, input: &Rc<Input>, plan: Plan) -> Rc<Solved> {
-        let solved = Solved { revision: self.pace.revision, input: input.clone(), plan, bundle: OnceCell::new() };
+    fn keep(&self, input: &Rc<Input>, plan: Plan, is_final: bool) -> Rc<Solved> {
+        let solved =
+            Solved { revision: self.pace.revision, input: input.clone(), plan, is_final, bundle: OnceCell::new() };
         self.memory.shown.borrow_mut().insert(Rc::new(solved)).clone()
     }
 
     fn finish(&self, input: &Rc<Input>, plan: Plan, footing: Footing, is_cut_short: bool) {
-        let solved = self.keep(input, plan);
+        let solved = self.keep(input, plan, !is_cut_short);
         let before = self.memory.finished.replace(Some(solved.clone()));
         let summary = present::summary(&solved, footing);
         self.pace.tell(Finding::Planned(summary, Ending { seconds: now() - self.start, is_cut_short }));

@@ -10,6 +10,7 @@ mod pace;
 mod present;
 mod solved;
 mod watched;
+mod wording;
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -85,7 +86,8 @@ async fn answer(question: Question, memory: &Memory) -> Result<JsValue, String> 
         Question::Open(uploads) => encode(&arrive::open(uploads)?),
         Question::Example(name) => encode(&arrive::example(&name)),
         Question::Amend(document, amendment) => encode(&amend::amend(document, &amendment, memory)?),
-        Question::Project(document) => file(&project::zip(&document.files())),
+        Question::Project(name, document) => file(&arrive::export(&name, &document)),
+        Question::Objection { paths, old, new } => encode(&arrive::objection(&paths, old.as_ref(), &new)),
         Question::Events(example) => {
             let files = examples::events(&example, 0).unwrap_or_default();
             let events = files.iter().filter(|(path, _)| path.starts_with("events/"));
@@ -98,13 +100,17 @@ async fn answer(question: Question, memory: &Memory) -> Result<JsValue, String> 
                 Export::Bundle => file(&generated::bundle(&solved).await?.zip()),
                 Export::PlanJson => file(solved.plan.to_json().as_bytes()),
                 Export::Svg { view: plan::View::Auto, is_baseline: false } => file(plan::svg(&solved.plan).as_bytes()),
-                Export::Svg { view, is_baseline } => file(solved.picture(view, is_baseline)?.as_bytes()),
+                Export::Svg { view, is_baseline } => {
+                    file(plan::svg_as(&solved.or_baseline(is_baseline)?.plan, view).as_bytes())
+                }
             }
         }
         Question::Text(upload) => arrive::text(&upload)?.into(),
         Question::RunPicture(plan) => watched::picture(&plan)?.into(),
         Question::RunMeasures(stats) => encode(&watched::measures(&stats)?),
-        Question::About(inquiry) => inquire::answer(inquiry, &*memory.shown()?).await?,
+        Question::About { inquiry, is_baseline } => {
+            inquire::answer(inquiry, &*memory.shown()?.or_baseline(is_baseline)?, is_baseline).await?
+        }
     })
 }
 

@@ -11,9 +11,11 @@ use cep_planner::source::Span;
 
 use crate::change;
 use crate::solved::Solved;
+use crate::wording::with_controls;
 
 /// More would slow typing down.
 const MOST_MESSAGES: usize = 100;
+const MOST_STOPPING: usize = 2;
 const MOST_LIMITS: usize = 5;
 
 pub fn place(project: &Project, span: Span) -> Place {
@@ -32,7 +34,7 @@ pub fn reading(Pipeline { project, analysis }: &Pipeline, diagnostics: &[Diagnos
         code: diagnostic.code.to_owned(),
         place: diagnostic.span.map(|span| place(project, span)),
         text: diagnostic.text(&project.sources),
-        help: diagnostic.help.clone(),
+        help: diagnostic.help.as_deref().map(with_controls),
     };
     let of = |severity| diagnostics.iter().filter(move |diagnostic| diagnostic.severity == severity);
     let gravest_first = [Severity::Error, Severity::Warning, Severity::Note].into_iter().flat_map(of);
@@ -40,6 +42,7 @@ pub fn reading(Pipeline { project, analysis }: &Pipeline, diagnostics: &[Diagnos
         messages: Excerpt::of(gravest_first, MOST_MESSAGES, message),
         errors: of(Severity::Error).count(),
         warnings: of(Severity::Warning).count(),
+        stopping: Excerpt::of(diagnostics.iter().filter(|one| one.stops_the_bundle()), MOST_STOPPING, message),
         tables: edit::tables(project, analysis),
         forms: edit::forms(project),
         rules: analysis.rules.len(),
@@ -50,14 +53,15 @@ pub fn reading(Pipeline { project, analysis }: &Pipeline, diagnostics: &[Diagnos
 pub fn summary(solved: &Solved, footing: Footing) -> Summary {
     let (plan, insight) = (&solved.plan, solved.insight());
     Summary {
-        settings: solved.input.settings,
+        settings: solved.input.document.settings,
         footing,
         svg: plan::svg_as(plan, View::Auto).into(),
         machines: insight.loads(),
         figures: plan.figures,
         baseline: solved.input.baseline.as_ref().map(|baseline| baseline.figures),
         limits_broken: Excerpt::of(&plan.limits_broken, MOST_LIMITS, String::clone),
-        conclusion: insight.conclusion(),
+        answer: insight.answer(solved.input.one_machine),
+        shards: plan.describe_shards(),
         assumptions: insight.assumptions(),
         handover: (footing == Footing::Running).then(|| change::handover(solved)).flatten(),
     }

@@ -4,26 +4,29 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use cep_planner::allocate::{Options, Strategy};
-use cep_planner::app::protocol::{Document, Revision, Settings};
-use cep_planner::bundle::{Bundle, Target};
+use cep_planner::allocate::{Load, Options, Strategy};
+use cep_planner::analyse::HandlerId;
+use cep_planner::app::protocol::{Document, Revision};
+use cep_planner::bundle::Bundle;
 use cep_planner::pipeline::{Pipeline, Prepared};
+use cep_planner::plan::Plan;
 use cep_planner::plan::insight::Insight;
-use cep_planner::plan::{self, Plan, View};
 
 /// A revision without errors.
 pub struct Input {
     pub pipeline: Pipeline,
     pub prepared: Prepared,
-    pub settings: Settings,
-    pub target: Target,
+    pub document: Document,
     pub baseline: Option<Plan>,
+    pub one_machine: Option<Load>,
 }
 
 pub struct Solved {
     pub revision: Revision,
     pub input: Rc<Input>,
     pub plan: Plan,
+    /// Its search has run to the end.
+    pub is_final: bool,
     /// Written when it is first looked at.
     pub bundle: OnceCell<Bundle>,
 }
@@ -37,10 +40,9 @@ pub struct Memory {
 
 impl Input {
     pub fn new(pipeline: Pipeline, prepared: Prepared, document: &Document) -> Self {
-        let Document { settings, target, .. } = *document;
-        let options = Options { strategy: Strategy::RoundRobin, ..settings.options() };
-        let baseline = prepared.planning(&options).finish(&mut Vec::new());
-        Self { pipeline, prepared, settings, target, baseline }
+        let options = Options { strategy: Strategy::RoundRobin, ..document.settings.options() };
+        let (baseline, one_machine) = (prepared.planning(&options).finish(&mut Vec::new()), prepared.one_machine());
+        Self { pipeline, prepared, document: document.clone(), baseline, one_machine }
     }
 }
 
@@ -50,9 +52,18 @@ impl Solved {
         Insight::new(project, analysis, &self.input.prepared.problem, &self.plan)
     }
 
-    pub fn picture(&self, view: View, is_baseline: bool) -> Result<String, String> {
-        let plan = if is_baseline { self.input.baseline.as_ref() } else { Some(&self.plan) };
-        Ok(plan::svg_as(plan.ok_or("Round-robin has no plan.")?, view))
+    /// Itself, or the same with round-robin's plan.
+    pub fn or_baseline(self: Rc<Self>, is_baseline: bool) -> Result<Rc<Self>, String> {
+        if !is_baseline {
+            return Ok(self);
+        }
+        let plan = self.input.baseline.clone().ok_or("Round-robin has no plan.")?;
+        Ok(Rc::new(Self { plan, input: self.input.clone(), bundle: OnceCell::new(), ..*self }))
+    }
+
+    pub fn handler_of(&self, rule: &str) -> Option<HandlerId> {
+        let analysis = &self.input.pipeline.analysis;
+        Some(analysis.rules[analysis.rule_named(rule)?.0].handler)
     }
 
     /// A rule that runs as shards has several.

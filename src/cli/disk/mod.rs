@@ -10,7 +10,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 pub use folders::{check_bundle_folder, replace_bundle, write_bundle, write_example};
-pub use projects::{bundle_mark, names_in, read_project};
+pub use projects::{bundle_mark, names_in, open_project, read_project};
 pub use results::{check_result, write_file, write_results};
 use walkdir::WalkDir;
 

@@ -34,8 +34,15 @@ impl Store for OnDisk {
     }
 }
 
-/// A folder, a bundle, a zip of either, or a single rule file.
+/// Of a bundle's folders. Its others may be large, or change under us while it runs.
+const READ_IN_A_BUNDLE: [&str; 5] = [CARRIED, "app", "contents", "runtime", "src"];
+
 pub fn read_project(path: &Path) -> Outcome<Files> {
+    Ok(open_project(path)?.files)
+}
+
+/// A folder, a bundle, a zip of either, or a single rule file.
+pub fn open_project(path: &Path) -> Outcome<Opened> {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let is_misnamed = path.is_file() && !name.to_lowercase().ends_with(".zip") && !project::may_hold_rules(&name);
     let opened = if path.is_dir() {
@@ -62,7 +69,11 @@ pub fn read_project(path: &Path) -> Outcome<Files> {
     for name in &opened.driver_inserts {
         tell(&format!("note: events/ has a file of `{name}`, so it is a stream, though rules insert it too\n"));
     }
-    Ok(opened.files)
+    if !opened.edited.is_empty() {
+        let edited: Vec<&str> = opened.edited.iter().map(String::as_str).collect();
+        tell(&format!("note: the project has your edits to the bundle's {}\n", one_line(&some_of(&edited))));
+    }
+    Ok(opened)
 }
 
 /// The file that shows this folder to be a bundle.
@@ -87,10 +98,9 @@ fn list(folder: &Path) -> Outcome<Vec<PathBuf>> {
         let is_built = |&(file, product): &(&str, &str)| {
             entry.file_name() == product && entry.path().with_file_name(file).is_file()
         };
-        // A running bundle's other folders may be large, or change under us.
         let is_a_bundles = || {
             entry.file_type().is_dir()
-                && entry.file_name() != CARRIED
+                && READ_IN_A_BUNDLE.iter().all(|name| entry.file_name() != *name)
                 && entry.path().parent().and_then(bundle_mark).is_some()
         };
         entry.depth() == 0
@@ -101,10 +111,7 @@ fn list(folder: &Path) -> Outcome<Vec<PathBuf>> {
     let (mut files, mut folders) = (Vec::new(), 0);
     for entry in WalkDir::new(folder).follow_links(true).into_iter().filter_entry(is_entered) {
         match entry {
-            Ok(entry) if entry.file_type().is_dir() => {
-                folders += 1;
-                files.extend(bundle_mark(entry.path()));
-            }
+            Ok(entry) if entry.file_type().is_dir() => folders += 1,
             Ok(entry) => files.push(entry.into_path()),
             // What a link back to a folder above leads to is listed already.
             Err(error) if error.loop_ancestor().is_some() => {}

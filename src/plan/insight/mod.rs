@@ -1,14 +1,18 @@
 //! What a plan means: for a rule, for a handler, and as a whole.
 
-mod conclusion;
+mod answer;
+mod assumptions;
 mod moves;
 mod placement;
 #[cfg(test)]
 mod tests;
+mod together;
 mod tree;
 
+pub use answer::Answer;
 use placement::Placement;
 use serde::{Deserialize, Serialize};
+pub use together::Together;
 
 use super::{Machine, Plan, count, gain_text, memory_text};
 use crate::allocate::{Model, Problem, gains};

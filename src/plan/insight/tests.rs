@@ -1,7 +1,7 @@
 //! Insights into small plans, against figures worked out by hand and against the plans that moves would give.
 
 use super::Insight;
-use crate::allocate::{Core, DELIVERY_SECONDS, MachineId};
+use crate::allocate::{Core, MachineId, Options, size};
 use crate::analyse::Analysis;
 use crate::plan::{self, Plan};
 use crate::project::{Files, Project};
@@ -39,7 +39,7 @@ fn a_rule_shows_its_place_cost_and_ties() {
         let load = &insight.loads()[0];
         assert_near(load.matching, (raise.work + hear.work) / 2.0);
         assert_near(load.delivery + load.matching, plan.machines[0].load);
-        assert_near(insight.loads()[1].delivery, 1000.0 * DELIVERY_SECONDS);
+        assert_near(insight.loads()[1].delivery, 1000.0 * 2.0 * 1.15e-6);
         assert!(insight.knots(&insight.analysis.handlers[0])[0].starts_with("\"raise\" inserts"));
         let picture = insight.ties_svg("<hear>").unwrap();
         assert!(picture.contains("↑ insert · "), "{picture}");
@@ -69,22 +69,43 @@ fn a_move_costs_what_the_plan_after_it_does() {
 }
 
 #[test]
-fn the_conclusion_follows_the_load() {
-    for (rate, third, verdict) in [
-        (1e3, 0, "One machine is enough"),
-        (1e3, 1, "One machine would be enough"),
-        (2e4, 1, "On 2 machines it keeps up"),
-        (1e5, 1, "On 2 machines it would not keep up: the busiest core, on m1, is at"),
+fn the_answer_follows_the_load() {
+    for (load, third, verdict, next) in [
+        (0.1, 0, "One machine is enough for", "Next, verify and profile"),
+        (0.6, 1, "One machine is enough for", "Next, verify and profile"),
+        (0.8, 0, "One machine has little room at", "Next, "),
+        (0.72, 1, "a second, and these 2 keep up.", "Next, verify and profile"),
+        (9.0, 1, "a second, and these 2 would not keep up.", "Next, "),
     ] {
+        // All loads here grow with the rates.
+        let one = std::cell::Cell::new(0.0);
+        with_insight(1000.0, r#"{"machines": 2}"#, 0, |_, plan| one.set(plan.throughput.peak));
+        let rate = 1000.0 * load / one.get();
         with_insight(rate, r#"{"machines": 2}"#, third, |insight, plan| {
-            let conclusion = insight.conclusion();
-            assert!(conclusion[0].starts_with(verdict), "{conclusion:?}");
+            let alone = size(insight.problem, &Options::default(), 1).rows[0].clone().ok();
+            let answer = insight.answer(alone);
+            assert!(answer.verdict.contains(verdict) && answer.next.starts_with(next), "{answer:?}");
             let outside = plan.throughput.readers[0].load + plan.throughput.sink.load;
             assert_near(plan.throughput.peak, plan.machines[0].load + outside);
-            assert_near(plan.throughput.events_per_second.unwrap(), 2.0 * rate / plan.throughput.peak);
-            assert_eq!(conclusion[1].starts_with("The limit is \"raise\""), third == 1, "{conclusion:?}");
+            assert_near(answer.plan.unwrap(), 2.0 * rate / plan.throughput.peak);
+            assert_near(answer.one_machine.unwrap(), 2.0 * rate / load);
+            assert_eq!(answer.next.contains("verify"), plan.throughput.peak <= 0.7);
         });
     }
+}
+
+#[test]
+fn two_rules_are_told_why_they_share_a_machine_from_either_side() {
+    with_insight(1000.0, r#"{"machines": 2}"#, 0, |insight, _| {
+        let tied = insight.together("raise", "<hear>").unwrap();
+        assert!(
+            matches!(&tied.steps[..], [(why, _)] if why.contains("(r.drl:3)") && why.contains("(r.drl:4)")),
+            "{tied:?}"
+        );
+        assert_eq!(insight.together("<hear>", "raise"), Some(tied));
+        assert!(insight.together("other", "raise").unwrap().verdict.starts_with("Nothing ties them. They share `m1`"));
+        assert_eq!(insight.together("other", "other"), None);
+    });
 }
 
 #[test]

@@ -1,13 +1,16 @@
-//! Replanning that loses no state: what no replay can rebuild stays in the session that it is in.
+//! What a search must leave in place: what no replay can rebuild, so that no state is lost, and what was moved by hand.
 
 use std::collections::BTreeSet;
 
 use super::EarlierPlan;
-use crate::allocate::{Allocation, Core, HandlerId, Key, KeyId, Options, Problem, Shards};
+use crate::allocate::{Allocation, Core, HandlerId, Key, KeyId, MachineId, Options, Problem, Shards};
 use crate::analyse::Analysis;
 
 /// The part of an earlier plan that must stay as it is, as far as its cores are still there.
+#[derive(Default)]
 pub struct Held {
+    /// Each on any core of its machine.
+    moved: Vec<(HandlerId, MachineId)>,
     whole: Vec<(HandlerId, Core)>,
     /// These may move, but only with the same handlers and the same ranges of keys.
     shards: Vec<Shards>,
@@ -28,6 +31,7 @@ impl EarlierPlan {
             Shards { handlers: shards.handlers.clone(), cores: cores.collect() }
         };
         Held {
+            moved: Vec::new(),
             whole: whole.filter_map(|h| Some((h, earlier.core_of(problem, h)?))).collect(),
             shards: shards.map(placed).collect(),
         }
@@ -35,11 +39,19 @@ impl EarlierPlan {
 }
 
 impl Held {
+    /// State comes before a move.
+    pub fn with_moves(self, moves: &[(HandlerId, MachineId)]) -> Self {
+        let is_free = |&&(h, _): &&(HandlerId, MachineId)| {
+            self.whole.iter().all(|held| held.0 != h) && self.shards.iter().all(|held| !held.handlers.contains(&h))
+        };
+        Self { moved: moves.iter().filter(is_free).copied().collect(), ..self }
+    }
+
     /// The problem to search in place of this one.
     pub fn constrain(&self, problem: &Problem) -> Problem {
         let mut held = problem.clone();
-        for &(h, core) in &self.whole {
-            (held.handlers[h.0].on, held.handlers[h.0].key) = (Some(core.machine), None);
+        for (h, machine) in self.whole.iter().map(|&(h, core)| (h, core.machine)).chain(self.moved.iter().copied()) {
+            (held.handlers[h.0].on, held.handlers[h.0].key) = (Some(machine), None);
         }
         for Shards { handlers, cores } in &self.shards {
             let own = problem.handlers[handlers[0].0].key.map(|key| problem.keys[key.0].clone()).unwrap_or_default();
@@ -54,6 +66,9 @@ impl Held {
     pub fn enforce(&self, problem: &Problem, found: Allocation, options: &Options) -> Allocation {
         let Allocation { mut cores, mut shards, .. } = found;
         self.whole.iter().for_each(|&(h, core)| cores[h.0] = core);
+        for &(h, machine) in &self.moved {
+            cores[h.0] = if cores[h.0].machine == machine { cores[h.0] } else { Core { machine, index: 0 } };
+        }
         for held in &self.shards {
             let is_same = |other: &Shards| other.handlers == held.handlers && other.cores.len() == held.cores.len();
             if !shards.iter().any(is_same) {

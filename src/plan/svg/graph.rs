@@ -4,8 +4,8 @@ use std::fmt::Write;
 
 use super::rows::Row;
 use super::{
-    DETAIL, GAUGE, WIDTH, edge_title, ends, figure, frame, heading, is_overloaded, label, load_bar, open_machine,
-    open_row, order, shards,
+    DETAIL, GAUGE, WIDTH, edge_title, ends, figure, frame, heading, is_overloaded, load_bar, machine_label,
+    open_machine, open_row, order, shards,
 };
 use crate::escape::xml;
 use crate::plan::{Plan, load_text};
@@ -109,7 +109,8 @@ fn draw_machine(
     let (notes, top): (String, _) = (notes.iter().enumerate().map(note).collect(), middle - height / 2.0);
     let mark = if is_overloaded(plan, machine) { "▲ " } else { "" };
     let load = format!("{mark}{}", load_text(plan.model(), machine.load));
-    let (name, track) = (label(&machine.name, 23_usize.saturating_sub(load.chars().count()).max(6)), width - 20.0);
+    let (name, track) =
+        (machine_label(plan, &machine.name, 23_usize.saturating_sub(load.chars().count()).max(6)), width - 20.0);
     let gauge = has_gauge.then(|| {
         let shape = format!(r#"x="10" y="52" width="{track}" height="6" rx="3""#);
         format!(

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use super::rows::{self, Row};
 use super::{
-    DETAIL, GAUGE, WIDTH, count, edge_title, ends, figure, frame, heading, is_overloaded, label, load_bar,
+    DETAIL, GAUGE, WIDTH, count, edge_title, ends, figure, frame, heading, is_overloaded, load_bar, machine_label,
     open_machine, open_row, order,
 };
 use crate::plan::Plan;
@@ -76,7 +76,7 @@ pub fn draw(plan: &Plan, streams: Vec<Row>, has_gauges: bool) -> String {
             BARS.1 * share,
             middle + 3.5,
             top - 5.0,
-            label(&machine.name, LONGEST_NAME),
+            machine_label(plan, &machine.name, LONGEST_NAME),
             mark.unwrap_or_default(),
             gauge.unwrap_or_default(),
         );

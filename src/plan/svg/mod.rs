@@ -117,6 +117,23 @@ pub(super) fn label(name: &str, longest: usize) -> String {
     xml(&head.iter().chain(&['…']).chain(tail).collect::<String>())
 }
 
+/// The names of hosts often differ only somewhere in the middle, so a long one is shown around that part.
+fn machine_label(plan: &Plan, name: &str, longest: usize) -> String {
+    let own: Vec<char> = name.chars().collect();
+    if own.len() <= longest {
+        return xml(name);
+    }
+    let shared =
+        |other: &Machine| own.iter().zip(other.name.chars()).take_while(|(one, other)| **one == *other).count();
+    let differs_at = plan.machines.iter().filter(|other| other.name != name).map(shared).max().unwrap_or(0);
+    let word_end = (differs_at + 1..own.len()).find(|&at| !own[at].is_alphanumeric()).unwrap_or(own.len());
+    let end = word_end.min(differs_at + longest / 2).max(longest - 1).min(own.len());
+    let tail = if end < own.len() { "…" } else { "" };
+    let (head, room) =
+        if end + tail.chars().count() <= longest { ("", end) } else { ("…", longest - 1 - tail.chars().count()) };
+    xml(&format!("{head}{}{tail}", String::from_iter(&own[end - room..end])))
+}
+
 /// For an attribute that must give a name back exactly.
 pub(super) fn attribute(name: &str) -> String {
     let piece = |part: &str| match part.chars().last() {

@@ -131,7 +131,7 @@ fn check_bundle(bundle: &Bundle) {
 }
 
 fn explain(insight: &Insight, analysis: &Analysis) {
-    insight.conclusion();
+    insight.answer(None);
     insight.assumptions();
     if let Some(handler) = analysis.largest_handler() {
         let name = &analysis.rules[handler.rules[0].0].name;

@@ -2,7 +2,7 @@
 
 #![allow(dead_code, reason = "the tests and the benchmarks each use their own part")]
 
-mod chromium;
+mod browser;
 mod inspection;
 mod site;
 mod workbench;
@@ -11,15 +11,15 @@ use std::fs;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use chromium::Chromium;
+use browser::Browser;
 #[allow(unused_imports, reason = "the benchmarks start no run")]
-pub use chromium::Process;
+pub use browser::{Kind, Process};
 use fantoccini::Locator;
 use fantoccini::actions::{InputSource, KeyAction, KeyActions, MOUSE_BUTTON_LEFT, MouseActions, PointerAction};
 use fantoccini::elements::Element;
 use fantoccini::wd::WindowHandle;
 #[allow(unused_imports, reason = "the benchmarks inspect nothing")]
-pub use inspection::{DARK, LIGHT, Look, NARROW};
+pub use inspection::{DARK, LIGHT, Look, NARROW, NARROW_DARK};
 use serde_json::{Value, json};
 pub use site::Site;
 
@@ -33,14 +33,23 @@ const WATCH_FAULTS: &str = "window.faults = [];
         addEventListener(kind, event => faults.push(`${kind}: ${event.message ?? event.reason ?? event.blockedURI}`));";
 
 pub struct Page {
-    chromium: Chromium,
+    browser: Browser,
     pub site: Site,
 }
 
 impl Page {
-    /// Once its first example is planned.
+    /// Once its first example shows.
     pub fn open() -> Self {
         let page = Self::with_script("");
+        page.wait_for("#graph .machine");
+        page
+    }
+
+    /// Once that example is planned.
+    pub fn example(name: &str) -> Self {
+        let page = Self::open();
+        page.open_example(name);
+        page.shows("#projects", &[name]);
         page.reaches("planned");
         page
     }
@@ -50,32 +59,45 @@ impl Page {
         Self::load(Site::serve(|_, bytes| bytes), script)
     }
 
+    /// Without the developer tools, so without dropped files.
+    pub fn open_in(kind: Kind) -> Self {
+        let page = Self { browser: Browser::start(kind), site: Site::serve(|_, bytes| bytes) };
+        page.reload_in_any_browser();
+        page
+    }
+
+    pub fn reload_in_any_browser(&self) {
+        self.browser.ask(self.browser.client.goto("about:blank"));
+        self.browser.ask(self.browser.client.goto(&self.site.url));
+        self.script(WATCH_FAULTS, &[]);
+    }
+
     pub fn load(site: Site, script: &str) -> Self {
-        let page = Self { chromium: Chromium::start(), site };
+        let page = Self { browser: Browser::start(Kind::Chromium), site };
         page.visit(script);
         page
     }
 
     fn visit(&self, script: &str) {
         self.dev_tools("Page.addScriptToEvaluateOnNewDocument", json!({"source": format!("{WATCH_FAULTS}{script}")}));
-        self.chromium.ask(self.chromium.client.goto(&self.site.url));
+        self.browser.ask(self.browser.client.goto(&self.site.url));
     }
 
     pub fn reload(&self) {
-        self.chromium.ask(self.chromium.client.refresh());
+        self.browser.ask(self.browser.client.refresh());
     }
 
     pub fn tab(&self) -> WindowHandle {
-        self.chromium.ask(self.chromium.client.window())
+        self.browser.ask(self.browser.client.window())
     }
 
     pub fn switch_to(&self, tab: &WindowHandle) {
-        self.chromium.ask(self.chromium.client.switch_to_window(tab.clone()));
+        self.browser.ask(self.browser.client.switch_to_window(tab.clone()));
     }
 
     /// Opens the site in another tab, and goes there.
     pub fn open_tab(&self) -> WindowHandle {
-        let tab = self.chromium.ask(self.chromium.client.new_window(true)).handle;
+        let tab = self.browser.ask(self.browser.client.new_window(true)).handle;
         self.switch_to(&tab);
         self.visit("");
         tab
@@ -83,19 +105,19 @@ impl Page {
 
     /// Kills this tab's process, with no chance to save, and opens the site in a new tab.
     pub fn crash(&self) {
-        let spare = self.chromium.ask(self.chromium.client.new_window(true)).handle;
-        assert!(self.chromium.try_dev_tools("Page.crash", json!({})).is_err(), "the tab lives");
+        let spare = self.browser.ask(self.browser.client.new_window(true)).handle;
+        assert!(self.browser.try_dev_tools("Page.crash", json!({})).is_err(), "the tab lives");
         self.switch_to(&spare);
         self.visit("");
     }
 
     #[track_caller]
     pub fn dev_tools(&self, command: &str, parameters: Value) -> Value {
-        self.chromium.try_dev_tools(command, parameters).expect("Chromium carries out the command")
+        self.browser.try_dev_tools(command, parameters).expect("Chromium carries out the command")
     }
 
     pub fn script(&self, script: &str, arguments: &[Value]) -> Value {
-        self.chromium.ask(self.chromium.client.execute(script, arguments.to_vec()))
+        self.browser.ask(self.browser.client.execute(script, arguments.to_vec()))
     }
 
     #[track_caller]
@@ -173,17 +195,17 @@ impl Page {
             "document.querySelector(arguments[0]).scrollIntoView({block: 'nearest', inline: 'center'})",
             &[selector.into()],
         );
-        self.chromium.ask(self.chromium.client.find(Locator::Css(selector)))
+        self.browser.ask(self.browser.client.find(Locator::Css(selector)))
     }
 
     #[track_caller]
     pub fn click(&self, selector: &str) {
-        self.until(selector, || self.chromium.ask_element(self.find(selector).click()));
+        self.until(selector, || self.browser.ask_element(self.find(selector).click()));
     }
 
     #[track_caller]
     pub fn press(&self, selector: &str, keys: &str) {
-        self.until(selector, || self.chromium.ask_element(self.find(selector).send_keys(keys)));
+        self.until(selector, || self.browser.ask_element(self.find(selector).send_keys(keys)));
     }
 
     #[track_caller]
@@ -205,7 +227,7 @@ impl Page {
 
     fn keys(&self, actions: impl Iterator<Item = KeyAction>) {
         let keys = actions.fold(KeyActions::new("keyboard".to_owned()), KeyActions::then);
-        self.chromium.ask(self.chromium.client.perform_actions(keys));
+        self.browser.ask(self.browser.client.perform_actions(keys));
     }
 
     /// With the mouse, from the middle of one element to the middle of another.
@@ -217,24 +239,36 @@ impl Page {
             (PointerAction::Down { button: MOUSE_BUTTON_LEFT }, PointerAction::Up { button: MOUSE_BUTTON_LEFT });
         let steps = [over(from), down, nudge(6.0), over(to), nudge(1.0), up];
         let mouse = steps.into_iter().fold(MouseActions::new("mouse".to_owned()), MouseActions::then);
-        self.chromium.ask(self.chromium.client.perform_actions(mouse));
+        self.browser.ask(self.browser.client.perform_actions(mouse));
     }
 
     #[track_caller]
     pub fn choose(&self, selector: &str, value: &str) {
-        self.until(selector, || self.chromium.ask_element(self.find(selector).select_by_value(value)));
+        self.until(selector, || self.browser.ask_element(self.find(selector).select_by_value(value)));
     }
 
-    /// Clicks the button and waits for the file, which takes the place of any earlier one of its name.
     #[track_caller]
-    pub fn download(&self, button: &str, name: &str) -> PathBuf {
-        let path = self.chromium.downloads().join(name);
-        if path.exists() {
-            fs::remove_file(&path).unwrap();
-        }
+    pub fn double_click(&self, selector: &str) {
+        let (down, up) =
+            (|| PointerAction::Down { button: MOUSE_BUTTON_LEFT }, || PointerAction::Up { button: MOUSE_BUTTON_LEFT });
+        let over = PointerAction::MoveToElement { element: self.find(selector), duration: None, x: 0.0, y: 0.0 };
+        // Long enough for the page to be drawn anew.
+        let pause = PointerAction::Pause { duration: Duration::from_millis(250) };
+        let steps = [over, down(), up(), pause, down(), up()];
+        let mouse = steps.into_iter().fold(MouseActions::new("mouse".to_owned()), MouseActions::then);
+        self.browser.ask(self.browser.client.perform_actions(mouse));
+    }
+
+    /// Clicks the button and waits for the file, whose name must have this ending. It takes the place of the last one.
+    #[track_caller]
+    pub fn download(&self, button: &str, ending: &str) -> PathBuf {
+        let files = || fs::read_dir(self.browser.downloads()).into_iter().flatten().flatten().map(|file| file.path());
+        files().for_each(|file| fs::remove_file(file).unwrap());
         self.click(button);
-        // Chromium may hold the name with an empty file until it moves the whole one there.
-        self.until(name, || path.metadata().is_ok_and(|file| file.len() > 0).then_some(()));
-        path
+        // The browser may hold the name with an empty file until it moves the whole one there.
+        let is_whole = |file: &PathBuf| {
+            file.to_string_lossy().ends_with(ending) && file.metadata().is_ok_and(|file| file.len() > 0)
+        };
+        self.until(ending, || files().find(is_whole))
     }
 }

@@ -1,6 +1,7 @@
 //! What a run says of itself, as docs/reference/results.md has it. A figure that is `None` is not known, which is never zero.
 
 use cep_planner::app::protocol::{Excerpt, decode};
+use cep_planner::bundle::Target;
 use serde::{Deserialize, Serialize};
 
 use crate::glue;
@@ -18,6 +19,8 @@ struct Version {
 pub struct Status {
     pub run: String,
     pub state: String,
+    /// The first release gives none.
+    pub engine: Option<Target>,
     pub now: f64,
     pub clock: Option<f64>,
     pub backlog: Option<f64>,

@@ -5,6 +5,7 @@ mod figures;
 use std::rc::Rc;
 
 use cep_planner::app::protocol::{Measures, decode, encode};
+use cep_planner::bundle::Target;
 pub use figures::*;
 
 use crate::glue::{self, Source};
@@ -55,6 +56,15 @@ impl Run {
             News::Measures(measures) => self.measures = measures,
             News::Contact(contact) => self.contact = contact,
         }
+    }
+
+    pub fn engine(&self) -> Option<Target> {
+        self.status.as_ref()?.engine
+    }
+
+    /// Whether its last word was that it had failed.
+    pub fn has_failed(&self) -> bool {
+        self.status.as_ref().is_some_and(|status| status.state == "failed")
     }
 
     /// What is on show is the last that was heard, and may no longer hold.

@@ -4,16 +4,17 @@ use std::rc::Rc;
 
 use cep_planner::app::protocol::{Amended, Amendment, Anchor, Arrival, Finding, Place, Revision, Settings, Subject};
 use cep_planner::bundle::Target;
+use cep_planner::infer::Notation;
 use cep_planner::project::STATS;
 use yew::Reducible;
 
-use super::{Activity, Dialog, Header, InputView, Jump, Notice, PlanView, Project, Saving, State};
+use super::{Activity, Dialog, Header, InputView, Jump, Notice, PlanView, Project, Sample, Saving, State};
 use crate::glue::Source;
 use crate::run::{News, Run};
 
 pub enum Action {
     Showcase(Vec<Finding>),
-    Open(Project),
+    Open(Project, Rc<Sample>),
     OpenEmpty,
     /// Names the project that was not opened, since it has crashed the tab.
     Shun(Option<String>),
@@ -24,6 +25,8 @@ pub enum Action {
     Merge(Rc<Arrival>),
     Rename(String),
     Duplicate,
+    /// Saves again what another tab has deleted.
+    Keep,
 
     List(Rc<Vec<Header>>),
     Saved(Saving),
@@ -50,7 +53,8 @@ pub enum Action {
     /// With its name for undo.
     Amend(Amendment, String),
     Amended(Revision, u32, Result<Amended, String>),
-    DropAnchor,
+    Measure(Notation),
+    SearchAfresh,
     Undo,
     Redo,
 
@@ -72,6 +76,9 @@ pub enum Action {
     OpenFile(String),
     ShowInput(InputView),
     ShowPlan(PlanView),
+    ShowBaseline(bool),
+    /// Shows more of the list of that name.
+    Unfold(String),
     Ask(Option<Dialog>),
     Complain(String),
     Dismiss(Rc<Notice>),
@@ -92,7 +99,11 @@ impl State {
     fn take(&mut self, action: Action) {
         match action {
             Action::Showcase(findings) => self.open_showcase(findings),
-            Action::Open(project) => self.open(project, Saving::Done),
+            Action::Open(project, sample) => {
+                self.open(project, Saving::Done);
+                self.sample = sample;
+                self.measure_if_due();
+            }
             Action::OpenEmpty => self.open_empty(),
             Action::Shun(id) => self.shunned = id,
             Action::Expect => (self.expected, self.dialog) = (self.expected + 1, None),
@@ -107,6 +118,8 @@ impl State {
                 self.header = Header::new(&self.header.name, self.header.example.clone(), &self.projects);
                 self.touch();
             }
+
+            Action::Keep => self.touch(),
 
             Action::List(projects) => self.projects = projects,
             Action::Saved(Saving::Done) if self.saving == Saving::Untouched => {}
@@ -123,7 +136,11 @@ impl State {
             Action::SetTarget(target) => self.edit("change the engine", |document| document.target = target),
             Action::Amend(amendment, label) => self.amendments.push((amendment, label)),
             Action::Amended(revision, number, outcome) => self.amend(revision, number, outcome),
-            Action::DropAnchor => self.edit("search afresh", |document| document.anchor = None),
+            Action::Measure(notation) => self.measure_sample(notation),
+            Action::SearchAfresh => self.edit("search afresh", |document| {
+                document.anchor = None;
+                document.moves.clear();
+            }),
             Action::Undo => self.history.undo(&self.document).into_iter().for_each(|old| self.restore(old)),
             Action::Redo => self.history.redo(&self.document).into_iter().for_each(|new| self.restore(new)),
 
@@ -139,7 +156,9 @@ impl State {
                 }
             }
             Action::TakeStats(text, running) => {
+                let engine = self.run.as_ref().and_then(Run::engine);
                 self.edit("plan from the measurements", |document| {
+                    document.target = engine.unwrap_or(document.target);
                     document.remove(STATS);
                     document.texts.insert(STATS.to_owned(), text);
                     document.anchor = running.map(|plan| Anchor { plan, is_exact: false, is_running: true });
@@ -160,6 +179,8 @@ impl State {
             Action::OpenFile(file) => (self.file, self.jump) = (file, None),
             Action::ShowInput(view) => self.input_view = view,
             Action::ShowPlan(view) => self.plan_view = view,
+            Action::ShowBaseline(is_wanted) => self.wants_baseline = is_wanted,
+            Action::Unfold(list) => *self.unfolded.entry(list).or_default() += 1,
             Action::Ask(dialog) => self.dialog = dialog,
             Action::Complain(text) => self.notify(true, text),
             Action::Dismiss(notice) => self.notices.retain(|other| !Rc::ptr_eq(other, &notice)),

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use cep_planner::app::protocol::{Amended, Amendment, Document, Revision};
 
 use super::history::changed;
-use super::{Dialog, Header, InputView, Project, Saving, State};
+use super::{Dialog, Header, Project, Saving, State};
 
 impl State {
     /// Has the project saved.
@@ -40,6 +40,7 @@ impl State {
             self.file = changed(&document, &self.document).next().unwrap_or(&self.file).clone();
         }
         self.amendments.clear();
+        self.stop_measuring();
         self.replace(document, false);
         self.touch();
     }
@@ -81,26 +82,28 @@ impl State {
         }
         let (amendment, label) = self.amendments.remove(0);
         self.amended += 1;
-        match outcome {
-            Ok(Amended { document, remarks }) => {
-                self.edit(&label, |present| *present = document);
-                if matches!(amendment, Amendment::Decode(_)) && self.document.undecoded().next().is_some() {
-                    self.dialog = Some(Dialog::Encoding);
-                } else if matches!(amendment, Amendment::Decode(_)) && std::mem::take(&mut self.sample_waits) {
-                    self.measure_sample();
+        let amended = match outcome {
+            Ok(amended) => amended,
+            Err(reason) => {
+                if matches!(amendment, Amendment::Infer(..)) {
+                    self.stop_measuring();
                 }
-                if let Amendment::Infer(_, stated) = amendment {
-                    self.notation = stated;
-                    (self.remarks, self.input_view) = (Rc::new(remarks), InputView::Streams);
-                }
+                return self.notify(true, reason);
             }
-            Err(reason) => self.notify(true, reason),
+        };
+        self.edit(&label, |present| present.clone_from(&amended.document));
+        amended.notices.iter().for_each(|notice| self.notify(false, notice.clone()));
+        match amendment {
+            Amendment::Decode(_) if self.document.undecoded().next().is_some() => self.dialog = Some(Dialog::Encoding),
+            Amendment::Decode(_) => self.measure_if_due(),
+            Amendment::Infer(..) => self.take_measurement(amended),
+            Amendment::Edit(_) | Amendment::Move { .. } => {}
         }
     }
 
     pub(super) fn follow(&mut self, (header, document): Project) {
         if header.id == self.header.id {
-            self.header = header;
+            (self.header, self.saving) = (header, Saving::Done);
             if document != self.document {
                 self.history.record(&self.document, &document, "the change from another tab", None);
                 self.replace(document, true);

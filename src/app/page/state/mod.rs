@@ -5,18 +5,21 @@ mod editing;
 mod header;
 mod history;
 mod opening;
+mod sample;
 
+use std::collections::BTreeMap;
 use std::ops::Deref;
 use std::rc::Rc;
 
 pub use action::Action;
 use cep_planner::app::protocol::{
-    Amendment, Arrival, Change, Comparison, Document, Ending, Finding, Message, Place, Reading, Revision, Stage,
-    Subject, Summary, Upload,
+    Amendment, Arrival, Change, Comparison, Document, Ending, Finding, Place, Reading, Revision, Stage, Subject,
+    Summary,
 };
 use cep_planner::plan::size::SizeReport;
 pub use header::{FORMAT, Header, Project};
 pub use opening::has_rules;
+pub use sample::Sample;
 
 use self::history::History;
 use crate::run::Run;
@@ -37,13 +40,7 @@ pub struct State {
     pub projects: Rc<Vec<Header>>,
     /// The id of the one that crashed the tab, until it is opened again.
     pub shunned: Option<String>,
-    /// The files of events that came with the project. They are not saved.
-    pub samples: Rc<Vec<Upload>>,
-    pub remarks: Rc<Vec<Message>>,
-    /// The answers that the user has given about the sample.
-    pub notation: cep_planner::infer::Notation,
-    /// The sample is to be measured once the project's files have been decoded.
-    sample_waits: bool,
+    pub sample: Rc<Sample>,
 
     pub revision: Revision,
     pub activity: Activity,
@@ -55,6 +52,8 @@ pub struct State {
     pub results: Results,
     /// Counts the plans that the worker has shown of this project, which it can then be asked about.
     pub plans_shown: u32,
+    /// The worker has finished a job of any project, so the network is free for the rest of the site.
+    pub has_worked: bool,
 
     /// It stays when another project is opened.
     pub run: Option<Run>,
@@ -67,6 +66,10 @@ pub struct State {
     pub jump: Option<Rc<Jump>>,
     pub input_view: InputView,
     pub plan_view: PlanView,
+    /// The graph is round-robin's.
+    pub wants_baseline: bool,
+    /// By the name of a long list, how often the user has asked for more of it.
+    pub unfolded: BTreeMap<String, usize>,
     pub dialog: Option<Dialog>,
     pub notices: Vec<Rc<Notice>>,
     pub works_offline: bool,
@@ -105,6 +108,8 @@ pub enum Saving {
     Underway,
     Done,
     Failed(String),
+    /// In another tab. A change saves it again.
+    Deleted,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -190,6 +195,17 @@ impl State {
         self.results.ending.as_deref().filter(|_| is_ready && !self.is_stale(&self.results.ending))
     }
 
+    /// Whether all that is said of single rules and machines is of round-robin's plan, as the graph then is.
+    pub fn shows_baseline(&self) -> bool {
+        self.wants_baseline && self.plan_view == PlanView::Graph
+    }
+
+    /// The project's name, fit for a file and a shell.
+    pub fn stem(&self) -> String {
+        let stem = self.header.name.replace(|letter: char| !letter.is_alphanumeric(), "-");
+        Some(stem.trim_matches('-')).filter(|stem| !stem.is_empty()).unwrap_or("project").to_owned()
+    }
+
     /// For fields, which show the files' values again when it changes, as after a refused edit. It is 0 while an edit
     /// is on its way.
     pub fn epoch(&self) -> u32 {
@@ -225,12 +241,12 @@ impl State {
             Finding::BestSoFar(summary) => self.show(summary),
             Finding::Planned(summary, ending) => {
                 self.show(summary);
-                self.results.ending = self.dated(ending);
+                (self.results.ending, self.has_worked) = (self.dated(ending), true);
             }
             Finding::Changed(change) => self.results.change = self.dated(change),
             Finding::Sized(capacity) => self.results.capacity = self.dated(capacity),
             Finding::Compared(comparison) => self.results.comparison = self.dated(comparison),
-            Finding::Finished => self.activity = Activity::Idle,
+            Finding::Finished => (self.activity, self.has_worked) = (Activity::Idle, true),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use cep_planner::app::protocol::{Amendment, Arrival, Document, FIRST_EXAMPLE, Finding, encode};
+use cep_planner::app::protocol::{Arrival, Document, FIRST_EXAMPLE, Finding, encode};
 use cep_planner::diagnostic::some_of;
 use cep_planner::project::STATS;
 
@@ -39,7 +39,9 @@ impl State {
             expected: old.expected,
             run: old.run,
             plan_view: old.plan_view,
-            notices: old.notices,
+            // Those at the start say why this project is shown and no other.
+            notices: if old.opened == 0 { old.notices } else { Vec::new() },
+            has_worked: old.has_worked,
             works_offline: old.works_offline,
             has_update: old.has_update,
             ..Self::default()
@@ -93,9 +95,12 @@ impl State {
 
     /// The files that adding the import to this project would change.
     pub fn replaced_by(&self, arrival: &Arrival) -> Vec<String> {
-        let (own, new) = (&self.document, &arrival.document);
+        let (own, new) = (&self.document, &self.document.aligned(&arrival.document));
         let is_same = |path: &str| own.texts.get(path).is_some_and(|text| new.texts.get(path) == Some(text));
-        let paths = new.paths().map(String::as_str).chain(needs_inferring(arrival).then_some("data.json"));
+        let paths = new
+            .paths()
+            .map(String::as_str)
+            .chain((needs_inferring(arrival) && !self.sample.is_open()).then_some("data.json"));
         paths.filter(|path| own.has(path) && !is_same(path)).map(str::to_owned).collect()
     }
 
@@ -107,34 +112,25 @@ impl State {
     }
 
     pub(super) fn merge(&mut self, arrival: &Arrival) {
+        let added = self.document.aligned(&arrival.document);
         self.edit("the import", |document| {
-            document.add(&arrival.document);
-            if arrival.document.anchor.is_some() {
-                (document.anchor, document.settings) = (arrival.document.anchor.clone(), arrival.document.settings);
-                document.target = arrival.document.target;
+            document.add(&added);
+            if arrival.has_choices {
+                document.choose(added.choices(""));
             }
         });
-        self.file = arrival.document.paths().next().unwrap_or(&self.file).clone();
+        self.file = added.paths().next().unwrap_or(&self.file).clone();
         self.dialog = None;
         self.take_the_rest(arrival);
     }
 
-    pub(super) fn measure_sample(&mut self) {
-        let amendment = Amendment::Infer((*self.samples).clone(), Default::default());
-        self.amendments.push((amendment, "measure the sample".to_owned()));
-    }
-
     fn take_the_rest(&mut self, arrival: &Arrival) {
-        if !arrival.samples.is_empty() {
-            self.samples = Rc::new(arrival.samples.clone());
-        }
-        // The rules say what to look for in a sample, so it waits until they can be read.
-        let is_undecoded = arrival.document.undecoded().next().is_some();
-        self.sample_waits = is_undecoded && needs_inferring(arrival);
-        if is_undecoded {
+        self.add_samples(&arrival.samples);
+        if arrival.document.undecoded().next().is_some() {
             self.dialog = Some(Dialog::Encoding);
-        } else if needs_inferring(arrival) {
-            self.measure_sample();
+        }
+        if needs_inferring(arrival) {
+            self.measure_sample(if self.sample.is_open() { self.sample.notation } else { Default::default() });
         }
         arrival.remarks.iter().for_each(|remark| self.notify(false, remark.clone()));
         if !arrival.skipped.is_empty() {

@@ -9,7 +9,7 @@ use yew::prelude::*;
 use super::Shared;
 use super::editor::{Editor, Same};
 use super::icons::{self, icon};
-use super::parts::{empty, export_button};
+use super::parts::{empty, export_button, file_name, message};
 use super::words::{count, size};
 use crate::hooks::use_answer;
 use crate::state::{Action, Jump};
@@ -76,20 +76,30 @@ fn instructions(shared: &Shared) -> Html {
     let example = shared.state.header.example.as_ref();
     let chosen = shared.state.document.target;
     let engine = |target: Target| html!(<button data-target={target.name()} aria-pressed={(target == chosen).to_string()} onclick={shared.on(move || Action::SetTarget(target))}>{ target.name() }</button>);
+    let (zip, events) = (file_name(&shared.state, Export::Bundle), format!("{}-events.zip", shared.state.stem()));
+    let stopping = shared.state.results.reading.as_ref().map(|reading| &reading.stopping).filter(|all| all.total > 0);
     html! {
         <div class="how">
-            <p>{ format!("A Maven project that needs only Java 17 and Maven. This runs it on {} and on one Drools engine, and compares their detections:", chosen.name()) }</p>
-            <pre tabindex="0">
-                { "unzip bundle.zip -d bundle" }
-                { if example.is_some() { " && unzip events.zip\nbundle/run verify --events events" } else { "\nbundle/run verify --events PATH" } }
-            </pre>
+            if let Some(stopping) = stopping {
+                <div id="stopping">
+                    <p class="bad">{ "This bundle will not build or run until these are mended:" }</p>
+                    <ul class="messages" tabindex="0">{ shared.items("stopping", stopping, |one| message(shared, one)) }</ul>
+                    { shared.more_of("stopping", stopping) }
+                </div>
+            } else {
+                <p>{ format!("A Maven project that needs only Java 17 and Maven. This runs it on {} and on one Drools engine, and compares their detections:", chosen.name()) }</p>
+                <pre tabindex="0">
+                    { format!("unzip {zip} -d bundle\n") }
+                    { if example.is_some() { format!("unzip {events}\nbundle/run verify --events events") } else { "bundle/run verify --events PATH".to_owned() } }
+                </pre>
+            }
             <div class="actions">
                 <div class="segments" role="group" aria-label="Engine">{ for Target::ALL.map(engine) }</div>
-                { export_button(shared, Export::Bundle, "download-here", "bundle.zip") }
-                { export_button(shared, Export::PlanJson, "download-json", "plan.json") }
+                { export_button(shared, Export::Bundle, "download-here", "Bundle") }
+                { export_button(shared, Export::PlanJson, "download-json", "Plan") }
                 if let Some(example) = example {
-                    <button id="download-events" title="The example's generated events" onclick={shared.download("events.zip", Question::Events(example.clone()))}>
-                        { icon(icons::DOWNLOAD) }{ "events.zip" }
+                    <button id="download-events" title="The example's generated events" onclick={shared.download(&events, Question::Events(example.clone()))}>
+                        { icon(icons::DOWNLOAD) }{ "Events" }
                     </button>
                 }
             </div>

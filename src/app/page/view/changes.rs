@@ -6,7 +6,7 @@ use cep_planner::plan::{figure, load_text};
 use yew::prelude::*;
 
 use super::Shared;
-use super::parts::{MOST_MACHINES, bar, empty, list, more, name, tile};
+use super::parts::{MOST_MACHINES, bar, empty, list, name, tile};
 use super::words::{against, count};
 
 pub fn changes_view(shared: &Shared) -> Html {
@@ -26,7 +26,7 @@ pub fn changes_view(shared: &Shared) -> Html {
             if change.models[0] == change.models[1] {
                 <section>
                     <h3>{ "Load on each machine" }</h3>
-                    { loads(change) }
+                    { loads(shared, change) }
                 </section>
             }
             <section>
@@ -46,14 +46,14 @@ fn figures(Change { models, figures: [old, new], .. }: &Change) -> Html {
     let replication = format!("{}; was {}", against(new.replication, old.replication), figure(old.replication));
     html! {
         <dl class="tiles three">
-            { load("next-peak", "Busiest core", old.peak, new.peak) }
+            { load("next-peak", "Rules on the busiest core", old.peak, new.peak) }
             { load("next-total", "All cores together", old.total, new.total) }
             { tile("next-replication", "Replication", figure(new.replication), replication) }
         </dl>
     }
 }
 
-fn loads(change: &Change) -> Html {
+fn loads(shared: &Shared, change: &Change) -> Html {
     let largest =
         change.loads.iter().flat_map(|(_, loads)| loads.iter().flatten().copied()).fold(f64::MIN_POSITIVE, f64::max);
     let text = |load: Option<f64>, absent: &str| {
@@ -74,8 +74,8 @@ fn loads(change: &Change) -> Html {
     };
     html! {
         <>
-            { list(Some("before-after"), &["Machine", "Old above, new below", "Old", "New"], change.loads.iter().take(MOST_MACHINES).map(row)) }
-            { more(change.loads.len().saturating_sub(MOST_MACHINES)) }
+            { list(Some("before-after"), &["Machine", "Old above, new below", "Old", "New"], change.loads.iter().take(shared.shown("changed loads", MOST_MACHINES)).map(row)) }
+            { shared.more("changed loads", MOST_MACHINES, change.loads.len()) }
         </>
     }
 }
@@ -100,8 +100,8 @@ pub fn moves_table(shared: &Shared, moves: &Excerpt<Move>, shows_state: bool) ->
     };
     html! {
         if moves.total > 0 {
-            { list(Some("moves"), &["Handler", "From", "To", "State"][..if shows_state { 4 } else { 3 }], moves.items.iter().map(row)) }
-            { more(moves.left_out()) }
+            { list(Some("moves"), &["Handler", "From", "To", "State"][..if shows_state { 4 } else { 3 }], std::iter::once(shared.items("moves", moves, row))) }
+            { shared.more_of("moves", moves) }
         }
     }
 }

@@ -2,16 +2,16 @@
 
 use std::rc::Rc;
 
-use cep_planner::app::protocol::Arrival;
-use cep_planner::project::is_project_file;
+use cep_planner::app::protocol::{Arrival, Question};
 use web_sys::{HtmlDialogElement, HtmlInputElement};
+use yew::platform::spawn_local;
 use yew::prelude::*;
 
 use super::Shared;
 use super::encoding::ProjectEncoding;
 use super::icons::{self, icon, icon_button};
 use super::import::Import;
-use super::parts::{more, with_code};
+use super::parts::with_code;
 use super::projects::Projects;
 use super::words::{count, counts};
 use crate::hooks::use_element;
@@ -58,8 +58,8 @@ fn destination(shared: &Shared, arrival: &Rc<Arrival>) -> Html {
                 <p>{ format!("Adding it to \"{own}\" replaces nothing.") }</p>
             } else {
                 <p>{ format!("Adding it to \"{own}\" changes {} there, which you can undo:", count(replaced.len(), "file")) }</p>
-                <ul id="replaced" class="points">for path in replaced.iter().take(MOST_PATHS) { <li><code>{ path }</code></li> }</ul>
-                { more(replaced.len().saturating_sub(MOST_PATHS)) }
+                <ul id="replaced" class="points">for path in replaced.iter().take(shared.shown("replaced", MOST_PATHS)) { <li><code>{ path }</code></li> }</ul>
+                { shared.more("replaced", MOST_PATHS, replaced.len()) }
             }
             <div class="actions end">
                 <button id="as-new" class={classes!(is_whole.then_some("primary"))} onclick={shared.on(move || Action::OpenAsNew(new.clone()))}>
@@ -81,30 +81,34 @@ struct FileNameProps {
 
 #[component]
 fn FileName(FileNameProps { shared, old }: &FileNameProps) -> Html {
-    let typed = use_state(|| old.clone().unwrap_or_default());
-    let path = typed.trim().replace('\\', "/");
-    let is_jar = |path: &str| path.to_lowercase().ends_with(".jar");
-    let fault = if Some(&path) != old.as_ref() && shared.state.document.has(&path) {
-        Some("The project already has a file of that name.")
-    } else if !is_project_file(&path)
-        || path.split('/').any(str::is_empty)
-        || is_jar(&path) != old.as_deref().is_some_and(is_jar)
-    {
-        Some("A name is like `rules/cards.drl`, `data.json`, `cluster.json`, `kmodule.xml` or `java/bank/Card.java`.")
-    } else {
-        None
-    };
-    let (old, setter) = (old.clone(), typed.setter());
-    let onsubmit = shared.services.dispatch.reform(move |event: SubmitEvent| {
+    let (typed, fault) = (use_state(|| old.clone().unwrap_or_default()), use_state(|| None::<String>));
+    let (services, document) = (shared.services.clone(), shared.state.document.clone());
+    let (old, new, judge) = (old.clone(), typed.trim().replace('\\', "/"), fault.setter());
+    let onsubmit = move |event: SubmitEvent| {
         event.prevent_default();
-        Action::NameFile { old: old.clone(), new: path.clone() }
-    });
-    let oninput = move |event: InputEvent| setter.set(event.target_unchecked_into::<HtmlInputElement>().value());
+        if Some(&new) != old.as_ref() && document.has(&new) {
+            return judge.set(Some("The project already has a file of that name.".to_owned()));
+        }
+        let (services, judge, old, new) = (services.clone(), judge.clone(), old.clone(), new.clone());
+        let question =
+            Question::Objection { paths: document.paths().cloned().collect(), old: old.clone(), new: new.clone() };
+        spawn_local(async move {
+            match services.link.ask(question).await.unwrap_or_else(Some) {
+                None => services.dispatch.emit(Action::NameFile { old, new }),
+                objection => judge.set(objection),
+            }
+        });
+    };
+    let (setter, judge) = (typed.setter(), fault.setter());
+    let oninput = move |event: InputEvent| {
+        setter.set(event.target_unchecked_into::<HtmlInputElement>().value());
+        judge.set(None);
+    };
     html! {
         <form {onsubmit}>
-            <label>{ "Path in the project" }<input id="path" value={(*typed).clone()} aria-describedby="fault" autocomplete="off" spellcheck="false" {oninput} /></label>
-            <p id="fault" class="hint">{ fault.map(with_code) }</p>
-            <div class="actions end"><button class="primary" disabled={fault.is_some()}>{ "Use this name" }</button></div>
+            <label>{ "Path in the project" }<input id="path" placeholder="rules/cards.drl" value={(*typed).clone()} aria-describedby="fault" autocomplete="off" spellcheck="false" {oninput} /></label>
+            <p id="fault" class="bad" role="alert">{ fault.as_deref().map(with_code) }</p>
+            <div class="actions end"><button class="primary">{ "Use this name" }</button></div>
         </form>
     }
 }

@@ -10,7 +10,7 @@ use super::Shared;
 use super::fields::{Choice, Field, Tick};
 use super::files::problems;
 use super::icons::{self, icon_button};
-use super::parts::{empty, more, with_code};
+use super::parts::{empty, with_code};
 use super::words::count;
 use crate::state::Action;
 
@@ -153,8 +153,8 @@ pub fn driver_view(shared: &Shared) -> Html {
                 <section id="bases">
                     <h3>{ "Rule bases" }</h3>
                     <p>{ with_code("Rules of different bases never interact. Drop a `kmodule.xml` to use its bases.") }</p>
-                    { for forms.bases.iter().take(MOST_CARDS).map(|one| base(shared, one)) }
-                    { more(forms.bases.len().saturating_sub(MOST_CARDS)) }
+                    { for forms.bases.iter().take(shared.shown("bases", MOST_CARDS)).map(|one| base(shared, one)) }
+                    { shared.more("bases", MOST_CARDS, forms.bases.len()) }
                     { adder(shared, "Add a base".to_owned(), "its name", add_base) }
                 </section>
                 <section id="globals">
@@ -164,8 +164,8 @@ pub fn driver_view(shared: &Shared) -> Html {
                     } else {
                         <p>{ with_code("An `output` only takes results. An `external` one has state outside, so its rules stay together.") }</p>
                     }
-                    { for forms.globals.iter().take(MOST_CARDS).map(|one| global(shared, one)) }
-                    { more(forms.globals.len().saturating_sub(MOST_CARDS)) }
+                    { for forms.globals.iter().take(shared.shown("globals", MOST_CARDS)).map(|one| global(shared, one)) }
+                    { shared.more("globals", MOST_CARDS, forms.globals.len()) }
                 </section>
             </div>
             { problems(shared, reading) }
@@ -225,8 +225,8 @@ fn hooks(shared: &Shared, scope: &Scope, session: &SessionForm) -> Html {
     let added = scope.clone();
     html! {
         <>
-            { for session.hooks.iter().enumerate().take(MOST_CARDS).map(hook) }
-            { more(session.hooks.len().saturating_sub(MOST_CARDS)) }
+            { for session.hooks.iter().enumerate().take(shared.shown("hooks", MOST_CARDS)).map(hook) }
+            { shared.more("hooks", MOST_CARDS, session.hooks.len()) }
             if let Some(inherited) = inherited {
                 <p class="hint">{ format!("Until it has hooks of its own, it runs the project's: {inherited}.") }</p>
             }

@@ -6,7 +6,6 @@ use web_sys::HtmlSelectElement;
 use yew::prelude::*;
 
 use super::Shared;
-use super::parts::more;
 use crate::glue;
 use crate::state::Action;
 
@@ -68,14 +67,14 @@ pub fn ProjectEncoding(shared: &Shared) -> Html {
             <p>{ "These files are not UTF-8. Choose the encoding in which their letters look right." }</p>
             <Chooser onchange={move |encoding| setter.set(Some(encoding))} />
             <ul id="undecoded" class="points">
-                for (path, bytes) in files.iter().take(MOST_PATHS) {
+                for (path, bytes) in files.iter().take(shared.shown("undecoded", MOST_PATHS)) {
                     <li>
                         <code>{ *path }</code>
                         <p class="hint">{ glue::first_foreign_line(&bytes.0, &encoding.unwrap_or(Encoding::UTF_8).to_string()) }</p>
                     </li>
                 }
             </ul>
-            { more(files.len().saturating_sub(MOST_PATHS)) }
+            { shared.more("undecoded", MOST_PATHS, files.len()) }
             <div class="actions end"><button id="decode" class="primary" disabled={encoding.is_none()}>{ "Use this encoding" }</button></div>
         </form>
     }

@@ -19,21 +19,26 @@ pub struct FieldProps {
     pub onchange: Callback<String>,
 }
 
+/// The keys for undo are then the field's own.
+const TYPING: &str = "data-typing";
+
+fn mark_typing(event: &Event, is_typing: bool) -> HtmlInputElement {
+    let field: HtmlInputElement = event.target_unchecked_into();
+    // It fails only for a name that is not valid.
+    let _ = field.toggle_attribute_with_force(TYPING, is_typing);
+    field
+}
+
 /// Not the `value` attribute, with which each redrawing would undo what is being typed.
 #[component]
 pub fn Field(props: &FieldProps) -> Html {
-    let (is_typed_in, epoch) = (use_mut_ref(|| false), use_last_epoch(props.epoch));
-    let is_busy = is_typed_in.clone();
-    let field = use_element((props.value.clone(), epoch), move |field: HtmlInputElement, (value, _)| {
-        if !*is_busy.borrow() && field.value() != **value {
+    let epoch = use_last_epoch(props.epoch);
+    let field = use_element((props.value.clone(), epoch), |field: HtmlInputElement, (value, _)| {
+        if !field.has_attribute(TYPING) && field.value() != **value {
             field.set_value(value);
         }
     });
-    let (typing, left) = (is_typed_in.clone(), is_typed_in.clone());
-    let onchange = props.onchange.reform(move |event: Event| {
-        is_typed_in.replace(false);
-        event.target_unchecked_into::<HtmlInputElement>().value().trim().to_owned()
-    });
+    let onchange = props.onchange.reform(|event: Event| mark_typing(&event, false).value().trim().to_owned());
     html! {
         <input
             ref={field}
@@ -42,8 +47,9 @@ pub fn Field(props: &FieldProps) -> Html {
             placeholder={props.placeholder.clone()}
             autocomplete="off"
             spellcheck="false"
-            oninput={move |_| _ = typing.replace(true)}
-            onblur={move |_| _ = left.replace(false)}
+            data-field=""
+            oninput={|event: InputEvent| _ = mark_typing(&event, true)}
+            onblur={|event: FocusEvent| _ = mark_typing(&event, false)}
             {onchange}
         />
     }
@@ -101,5 +107,5 @@ pub fn Tick(props: &FieldProps) -> Html {
     let onchange = props.onchange.reform(|event: Event| {
         if event.target_unchecked_into::<HtmlInputElement>().checked() { "true" } else { "" }.to_owned()
     });
-    html!(<input type="checkbox" ref={field} class={props.class.clone()} aria-label={props.label.clone()} {onchange} />)
+    html!(<input type="checkbox" data-field="" ref={field} class={props.class.clone()} aria-label={props.label.clone()} {onchange} />)
 }

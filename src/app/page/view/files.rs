@@ -7,7 +7,7 @@ use super::Shared;
 use super::editor::{Editor, Same};
 use super::fields::Choice;
 use super::icons::{self, icon, icon_button};
-use super::parts::{empty, message, more};
+use super::parts::{empty, message};
 use super::words::{counts, size};
 use crate::state::{Action, Dialog};
 
@@ -111,8 +111,8 @@ pub fn problems(shared: &Shared, reading: &Reading) -> Html {
         <details id="problems" open=true>
             <summary>{ tally.join(", ") }</summary>
             <div tabindex="0" role="group" aria-label="Problems">
-                <ul class="messages">{ for reading.messages.items.iter().map(|one| message(shared, one)) }</ul>
-                { more(reading.messages.left_out()) }
+                <ul class="messages">{ shared.items("messages", &reading.messages, |one| message(shared, one)) }</ul>
+                { shared.more_of("messages", &reading.messages) }
             </div>
         </details>
     }

@@ -32,18 +32,21 @@ pub struct Marks {
 
 #[component]
 pub fn GraphView(shared: &Shared) -> Html {
-    let (view, is_baseline, group) = (use_state(|| View::Auto), use_state(|| false), use_state(Vec::<String>::new));
-    let inquiry = Inquiry::Picture { view: *view, is_baseline: *is_baseline };
-    let is_other = *view != View::Auto || *is_baseline;
+    let (view, group) = (use_state(|| View::Auto), use_state(Vec::<String>::new));
+    let (inquiry, is_baseline) = (Inquiry::Picture(*view), shared.state.shows_baseline());
+    let is_other = *view != View::Auto || is_baseline;
     let other = use_answer::<Rc<str>>(&shared.services.link, &shared.state, is_other.then_some(inquiry));
     let plan = shared.state.results.plan.as_ref().map(|plan| plan.value.clone()).expect("the view needs a plan");
     let svg = Same(other.and_then(Result::ok).map_or_else(|| plan.svg.clone(), |svg| (*svg).clone()));
 
     let viewport = use_element((), |viewport, ()| glue::enable_panning(&viewport));
     let drawn = viewport.clone();
-    use_effect_with((svg.clone(), marks(shared, *is_baseline)), move |(_, marks)| {
-        drawn.cast::<Element>().inspect(|viewport| mark(viewport, marks));
-    });
+    use_effect_with(
+        (svg.clone(), marks(shared, shared.detail().is_some_and(|detail| detail.is_baseline != is_baseline))),
+        move |(_, marks)| {
+            drawn.cast::<Element>().inspect(|viewport| mark(viewport, marks));
+        },
+    );
     let scrolled = viewport.clone();
     use_effect_with(shared.detail().map(|detail| detail.subject.clone()), move |_| {
         scrolled
@@ -69,7 +72,7 @@ pub fn GraphView(shared: &Shared) -> Html {
     };
     html! {
         <>
-            { tools(shared, &view, &is_baseline) }
+            { tools(shared, &view) }
             <div class="stage">
                 <div id="graph" class="viewport" ref={viewport.clone()} tabindex="0" role="group" aria-label="Graph. Arrow keys pan; plus and minus zoom." {onclick} {onkeydown} {ondragover} {ondrop}>
                     <Picture {svg} />
@@ -87,11 +90,9 @@ pub fn GraphView(shared: &Shared) -> Html {
     }
 }
 
-fn tools(shared: &Shared, view: &UseStateHandle<View>, is_baseline: &UseStateHandle<bool>) -> Html {
-    let segment = |id: &'static str, label: &'static str, value: bool| {
-        let setter = is_baseline.setter();
-        html!(<button {id} aria-pressed={(**is_baseline == value).to_string()} onclick={move |_| setter.set(value)}>{ label }</button>)
-    };
+fn tools(shared: &Shared, view: &UseStateHandle<View>) -> Html {
+    let is_baseline = shared.state.shows_baseline();
+    let segment = |id: &'static str, label: &'static str, value: bool| html!(<button {id} aria-pressed={(is_baseline == value).to_string()} onclick={shared.on(move || Action::ShowBaseline(value))}>{ label }</button>);
     let (options, setter) = (VIEWS.map(|(_, name)| AttrValue::from(name)).to_vec(), view.setter());
     let value = VIEWS.iter().find(|(one, _)| one == &**view).map_or("", |(_, name)| name);
     let onchange =
@@ -104,7 +105,7 @@ fn tools(shared: &Shared, view: &UseStateHandle<View>, is_baseline: &UseStateHan
             </div>
             <span class="gap" />
             <Choice id="view" label="View" {options} {value} {onchange} />
-            { export_button(shared, Export::Svg { view: **view, is_baseline: **is_baseline }, "download-svg", "SVG") }
+            { export_button(shared, Export::Svg { view: **view, is_baseline }, "download-svg", "SVG") }
         </div>
     }
 }
@@ -128,7 +129,7 @@ pub fn Picture(props: &PictureProps) -> Html {
     html!(<div class="picture" ref={frame} />)
 }
 
-/// The details are of the proposed plan, so in another only the selection itself is marked.
+/// In another plan than that of the details, only the selection itself is marked.
 pub fn marks(shared: &Shared, is_other: bool) -> Marks {
     let Some(detail) = shared.detail() else { return Marks::default() };
     let pressed = kind(&detail.subject);

@@ -9,7 +9,7 @@ use super::icons::{self, icon, icon_button};
 use super::parts::export_button;
 use super::search::Search;
 use crate::glue;
-use crate::state::{self, Action, Dialog, Saving};
+use crate::state::{self, Action, Dialog, Saving, State};
 
 #[component]
 pub fn Header(shared: &Shared) -> Html {
@@ -18,7 +18,7 @@ pub fn Header(shared: &Shared) -> Html {
         Saving::Untouched => ("untouched", "Saved once you change it"),
         Saving::Underway => ("underway", "Saving…"),
         Saving::Done => ("saved", "Saved in this browser"),
-        Saving::Failed(_) => ("failed", "Not saved"),
+        Saving::Failed(_) | Saving::Deleted => ("failed", "Not saved"),
     };
     let step = |class, path, verb: &str, label: Option<&str>, action: fn() -> Action| {
         let title = label.map_or_else(|| verb.to_owned(), |label| format!("{verb}: {label}"));
@@ -52,9 +52,9 @@ pub fn Header(shared: &Shared) -> Html {
 }
 
 pub fn export_project(shared: &Shared) -> Callback<MouseEvent> {
-    let stem = shared.state.header.name.replace(|letter: char| !letter.is_alphanumeric(), "-");
-    let (link, document) = (shared.services.link.clone(), shared.state.document.clone());
-    Callback::from(move |_| link.download(format!("{stem}.zip"), Question::Project((*document).clone())))
+    let (link, state) = (shared.services.link.clone(), shared.state.clone());
+    let question = move |state: &State| Question::Project(state.header.name.clone(), (*state.document).clone());
+    Callback::from(move |_| link.download(format!("{}.zip", state.stem()), question(&state)))
 }
 
 fn banners(shared: &Shared) -> Html {
@@ -67,6 +67,13 @@ fn banners(shared: &Shared) -> Html {
                     <p><strong>{ "Your work is not saved" }</strong>{ format!(": {reason}. It lasts only while this tab is open.") }</p>
                     <button class="export" onclick={export_project(shared)}>{ "Export the project" }</button>
                     <button class="retry" onclick={move |_| shelf.flush()}>{ "Try again" }</button>
+                </div>
+            }
+            if shared.state.saving == Saving::Deleted {
+                <div id="deleted" class="banner bad" role="alert">
+                    { icon(icons::WARNING) }
+                    <p><strong>{ "Another tab has deleted this project" }</strong>{ ". It lasts only while it is open here, unless you keep it or change it." }</p>
+                    <button class="keep" onclick={shared.on(|| Action::Keep)}>{ "Keep it" }</button>
                 </div>
             }
             { for shared.state.projects.iter().filter(|one| shared.state.shunned.as_ref() == Some(&one.id)).map(|one| shunned(shared, one)) }

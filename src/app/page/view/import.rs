@@ -10,7 +10,8 @@ use super::icons::{self, icon};
 use crate::intake::name_for;
 use crate::state::Action;
 
-const EXAMPLES: [(&str, &str); 5] = [
+const EXAMPLES: [(&str, &str); 6] = [
+    ("gateway", "A web shop's traffic, which takes a cluster"),
     ("vehicles", "Alarms for buses, taxis and trucks"),
     ("fraud", "Tied rules, with Java classes"),
     ("fleet", "One busy stream, filtered and sharded"),
@@ -27,7 +28,7 @@ pub struct Props {
 #[component]
 pub fn Import(Props { shared, text }: &Props) -> Html {
     let (text, name) = (use_state(|| AttrValue::from(text.clone())), use_state(|| None::<String>));
-    let path = (*name).clone().unwrap_or_else(|| name_for(&text).to_owned());
+    let path = (*name).clone().unwrap_or_else(|| name_for(&text));
     let onchange = shared.take_chosen();
     let (intake, pasted, named) = (shared.services.intake.clone(), (*text).clone(), path.trim().to_owned());
     let onsubmit = move |event: SubmitEvent| {

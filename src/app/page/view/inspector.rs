@@ -2,6 +2,7 @@
 
 use cep_planner::app::protocol::{Body, Detail, Excerpt, HandlerRow, Subject};
 use cep_planner::edit::Edit;
+use cep_planner::plan::insight::MachineLoad;
 use cep_planner::plan::{figure, load_text};
 use yew::prelude::*;
 
@@ -9,7 +10,7 @@ use super::Shared;
 use super::icons::{self, icon_button};
 use super::load::parts;
 use super::overview::overview;
-use super::parts::{MOST_CHIPS, bar, chips, empty, fact, kind, labelled, more, name, with_code};
+use super::parts::{MOST_CHIPS, bar, chips, empty, fact, kind, labelled, name, stale_badge, with_code};
 use super::rule::rule_detail;
 use super::words::count;
 use crate::state::Action;
@@ -28,8 +29,9 @@ pub fn inspector(shared: &Shared) -> Html {
     html! {
         <aside id="inspector" class={classes!("pane", state.is_stale(&state.results.plan).then_some("stale"))} aria-label="Details">
             <p key="announcement" class="unseen" role="status">{ announcement.clone() }</p>
+            <div key="corner" class="corner">{ state.is_stale(&state.results.plan).then(stale_badge) }</div>
             // Another subject starts at the top.
-            <div key={announcement.unwrap_or_default()} class="scroll" tabindex="0" role="group" aria-label="Details">{ content }</div>
+            <div key={announcement.unwrap_or_default()} id="details" class="scroll" tabindex="0" role="group" aria-label="Details">{ content }</div>
         </aside>
     }
 }
@@ -40,6 +42,9 @@ fn title(shared: &Shared, subject: &Subject, label: &str) -> Html {
         <div class="title">
             <small class="kind">{ kind(subject) }</small>
             <h2>{ label }</h2>
+            if shared.detail().is_some_and(|detail| detail.is_baseline) {
+                <p id="of-baseline">{ "As round-robin would place it" }</p>
+            }
             if let Some(place) = place {
                 <button class="link place" onclick={let to = place.clone(); shared.on(move || Action::Jump(to.clone()))}>
                     { format!("{}:{}", place.file, place.line) }
@@ -58,8 +63,8 @@ fn selected(shared: &Shared, detail: &Detail) -> Html {
     let body = match &detail.body {
         Body::Rule(rule, handler) => rule_detail(shared, detail, rule, handler),
         Body::Stream { rate, readers } => stream(shared, detail, *rate, readers),
-        Body::Machine { bases, handlers, shards, filters } => {
-            machine(shared, detail, handlers, slices(bases, shards, filters))
+        Body::Machine { load, bases, handlers, shards, filters } => {
+            machine(shared, detail, load, handlers, slices(shared, bases, shards, filters))
         }
     };
     html!(<>{ title(shared, &detail.subject, label) }{ body }</>)
@@ -70,7 +75,7 @@ fn stream(shared: &Shared, detail: &Detail, rate: f64, readers: &Excerpt<String>
     let scale = |id: &'static str, verb: &str, factor| {
         let edit = Edit::ScaleRate { stream: Some(stream.to_owned()), factor };
         let label = format!("{} the rate of {stream}", verb.to_lowercase());
-        html!(<button {id} onclick={shared.what_if(edit, label)}>{ format!("{verb} the rate") }</button>)
+        html!(<button {id} class="repeats" onclick={shared.what_if(edit, label)}>{ format!("{verb} the rate") }</button>)
     };
     let machines = chips(shared, &detail.machines, Subject::Machine, MOST_CHIPS);
     html! {
@@ -84,36 +89,46 @@ fn stream(shared: &Shared, detail: &Detail, rate: f64, readers: &Excerpt<String>
             </section>
             <section>
                 <h3>{ format!("Read by {}", count(readers.total, "rule")) }</h3>
-                <ul class="names">for rule in &readers.items { <li>{ name(shared, Subject::Rule(rule.clone())) }</li> }</ul>
-                { more(readers.left_out()) }
+                <ul class="names">{ shared.items("readers", readers, |rule| html!(<li>{ name(shared, Subject::Rule(rule.clone())) }</li>)) }</ul>
+                { shared.more_of("readers", readers) }
             </section>
         </>
     }
 }
 
 /// Which bases a machine has sessions of, and which of its streams' events it is sent.
-fn slices(bases: &Excerpt<String>, shards: &Excerpt<String>, filters: &Excerpt<(String, String)>) -> Html {
+fn slices(
+    shared: &Shared,
+    bases: &Excerpt<String>,
+    shards: &Excerpt<String>,
+    filters: &Excerpt<(String, String)>,
+) -> Html {
     let shard = |text: &String| html!(<p>{ with_code(text) }</p>);
     let filter = |(stream, filter): &(String, String)| html!(<p>{ stream }{ " where " }<code>{ filter }</code></p>);
     html! {
         <>
             if bases.total > 0 {
-                { fact("Bases", html!(<div id="own-bases">{ bases.items.join(", ") }{ more(bases.left_out()) }</div>)) }
+                { fact("Bases", html!(<div id="own-bases">{ shared.items("own bases", bases, |base| html!(<p>{ base }</p>)) }{ shared.more_of("own bases", bases) }</div>)) }
             }
             if filters.total > 0 {
-                { fact("Only", html!(<div id="filters">{ for filters.items.iter().map(filter) }{ more(filters.left_out()) }</div>)) }
+                { fact("Only", html!(<div id="filters">{ shared.items("filters", filters, filter) }{ shared.more_of("filters", filters) }</div>)) }
             }
             if shards.total > 0 {
-                { fact("Shards", html!(<div id="own-shards">{ for shards.items.iter().map(shard) }{ more(shards.left_out()) }</div>)) }
+                { fact("Shards", html!(<div id="own-shards">{ shared.items("shards", shards, shard) }{ shared.more_of("shards", shards) }</div>)) }
             }
         </>
     }
 }
 
-fn machine(shared: &Shared, detail: &Detail, handlers: &Excerpt<HandlerRow>, slices: Html) -> Html {
+fn machine(
+    shared: &Shared,
+    detail: &Detail,
+    machine: &MachineLoad,
+    handlers: &Excerpt<HandlerRow>,
+    slices: Html,
+) -> Html {
     let Some(plan) = &shared.state.results.plan else { return Html::default() };
     let (machines, model) = (&plan.machines, plan.settings.model);
-    let Some(machine) = machines.iter().find(|one| one.name == detail.subject.name()) else { return Html::default() };
     let load = machine.delivery + machine.matching;
     let share = |part: f64| if load > 0.0 { part / load } else { 0.0 };
     let split = html! {
@@ -144,9 +159,9 @@ fn machine(shared: &Shared, detail: &Detail, handlers: &Excerpt<HandlerRow>, sli
             </section>
             <section>
                 <h3>{ format!("{} in {}", count(machine.rules, "rule"), count(handlers.total, "handler")) }</h3>
-                <p class="hint">{ if handlers.total == 0 { "This plan leaves the machine idle." } else { "Drag one to a machine in the graph, or select it for what a move costs." } }</p>
-                <ul id="handlers" class="names">{ for handlers.items.iter().map(entry) }</ul>
-                { more(handlers.left_out()) }
+                <p class="hint">{ if handlers.total == 0 { "This plan leaves the machine idle." } else if detail.is_baseline { "Only the proposed plan can be changed by hand." } else { "Drag one to a machine in the graph, or select it for what a move costs." } }</p>
+                <ul id="handlers" class="names">{ shared.items("handlers", handlers, entry) }</ul>
+                { shared.more_of("handlers", handlers) }
             </section>
         </>
     }

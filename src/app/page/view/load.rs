@@ -8,7 +8,7 @@ use cep_planner::plan::{load_text, percent};
 use yew::prelude::*;
 
 use super::Shared;
-use super::parts::{MOST_MACHINES, bar, drop_on_machines, empty, head, list, more, name, with_code};
+use super::parts::{MOST_MACHINES, bar, drop_on_machines, empty, head, list, name, stale_badge, with_code, with_links};
 use super::words::count;
 
 /// The chart's size, and the edges of its plot.
@@ -29,9 +29,9 @@ pub fn load_view(shared: &Shared) -> Html {
             </section>
             <section id="capacity" class={classes!(state.is_stale(&results.capacity).then_some("stale"))}>
                 <h3>
-                    { "Load against the number of machines" }
+                    { "Load against the number of machines, with readers and the sink" }
                     if state.is_stale(&results.capacity) {
-                        <span class="badge">{ "stale" }</span>
+                        { stale_badge() }
                     }
                 </h3>
                 if let Some(capacity) = &results.capacity {
@@ -74,15 +74,16 @@ fn machines(shared: &Shared, plan: &Summary) -> Html {
     let (ondragover, ondrop) = drop_on_machines(shared);
     html! {
         <>
+            <p id="own-limit">{ plan.answer.limit.as_ref().map(|limit| with_links(shared, limit)) }</p>
             <p class="legend">
                 <span>{ bar("delivery", 1.0) }{ "delivery: taking events in" }</span>
                 <span>{ bar("matching", 1.0) }{ "matching: running the rules" }</span>
             </p>
             <table class="list" {ondragover} {ondrop}>
-                { head(&["Machine", "Its busiest core, predicted", "Load", "Memory"]) }
-                <tbody>{ for plan.machines.iter().take(MOST_MACHINES).map(row) }</tbody>
+                { head(&["Machine", "The rules on its busiest core", "Load", "Memory"]) }
+                <tbody>{ for plan.machines.iter().take(shared.shown("loads", MOST_MACHINES)).map(row) }</tbody>
             </table>
-            { more(plan.machines.len().saturating_sub(MOST_MACHINES)) }
+            { shared.more("loads", MOST_MACHINES, plan.machines.len()) }
         </>
     }
 }

@@ -15,6 +15,7 @@ mod header;
 mod icons;
 mod import;
 mod inspector;
+mod lists;
 mod load;
 mod overview;
 mod panes;
@@ -23,10 +24,12 @@ mod projects;
 mod rule;
 mod rules;
 mod run;
+mod sample;
 mod search;
 mod settings;
 mod strategies;
 mod tables;
+mod ties;
 mod words;
 
 use std::rc::Rc;
@@ -37,6 +40,7 @@ use web_sys::HtmlInputElement;
 use yew::platform::spawn_local;
 use yew::prelude::*;
 
+use crate::glue;
 use crate::hooks::{Services, use_answer, use_services};
 use crate::state::{Action, State};
 
@@ -75,7 +79,10 @@ impl Shared {
         let (services, file) = (self.services.clone(), file.to_owned());
         let is_current = self.state.plans_shown > 0 && !self.state.is_stale(&self.state.results.plan);
         Callback::from(move |line| {
-            let (services, question) = (services.clone(), Question::About(inquiry(Place::of_line(&file, line))));
+            let (services, question) = (
+                services.clone(),
+                Question::About { inquiry: inquiry(Place::of_line(&file, line)), is_baseline: false },
+            );
             spawn_local(async move {
                 if is_current && let Ok(Some(subject)) = services.link.ask(question).await {
                     services.dispatch.emit(Action::SelectHere(subject));
@@ -89,7 +96,7 @@ impl Shared {
     }
 
     fn what_if(&self, edit: Edit, label: String) -> Callback<MouseEvent> {
-        self.amend(Amendment::WhatIf(edit), label)
+        self.amend(Amendment::Edit(edit), label)
     }
 
     /// For a chooser of files.
@@ -117,7 +124,10 @@ pub fn Page() -> Html {
     let is_new = |detail: &&Detail| state.is_selection_new && state.selection.as_ref() == Some(&detail.subject);
     let dispatch = shared.services.dispatch.clone();
     use_effect_with(shared.detail().filter(is_new).map(|detail| detail.place.clone()), move |place| {
-        place.iter().for_each(|place| dispatch.emit(Action::Reveal(place.clone())));
+        if let Some(place) = place {
+            dispatch.emit(Action::Reveal(place.clone()));
+            glue::reveal_details();
+        }
     });
     if state.opened == 0 {
         return html!(<main class="loading">{ "Loading cep-planner…" }</main>);

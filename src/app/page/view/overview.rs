@@ -20,10 +20,13 @@ pub fn overview(shared: &Shared) -> Html {
     html! {
         <>
             <div class="title">
-                <h2>{ "The plan at a glance" }</h2>
+                <h2>{ if state.shows_baseline() { "The proposed plan at a glance" } else { "The plan at a glance" } }</h2>
                 <p>{ counts }</p>
             </div>
             { plan.map(tiles).unwrap_or_default() }
+            if let Some(plan) = plan.filter(|plan| !plan.shards.is_empty()) {
+                <section id="shards">for group in &plan.shards { <p class="hint">{ with_code(group) }</p> }</section>
+            }
             if state.header.example.is_some() || plan.is_none() {
                 <section>
                     <button class="invitation" onclick={shared.on(|| Action::Ask(Some(Dialog::Import("".into()))))}>
@@ -58,7 +61,7 @@ fn tiles(plan: &Summary) -> Html {
     };
     html! {
         <dl class="tiles">
-            { tile("peak", "Busiest core", "The largest predicted load of a core.", load_text(model, figures.peak), versus(|figures| figures.peak)) }
+            { tile("peak", "Rules on the busiest core", "The largest predicted load of a core, without readers and the sink.", load_text(model, figures.peak), versus(|figures| figures.peak)) }
             { tile("replication", "Replication", "How many cores receive an event, on average.", figure(figures.replication), versus(|figures| figures.replication)) }
             { tile("eq1", "Eq. 1 cost", "CEP-Wizard's cost: each core's input rate times its conditions, summed.", figure(figures.eq1), versus(|figures| figures.eq1)) }
             { tile("gap", "Gap to the bound", "The most that a better plan could still save.", gap, bound) }
@@ -85,7 +88,7 @@ fn what_if(shared: &Shared, plan: &Summary) -> Html {
     let machines: Vec<String> = plan.machines.iter().map(|machine| machine.name.clone()).collect();
     let scale = |factor: u16| {
         let (edit, label) = (Edit::ScaleRate { stream: None, factor: factor.into() }, format!("every rate × {factor}"));
-        html!(<button class="small" data-factor={factor.to_string()} aria-label={label.clone()} onclick={shared.what_if(edit, label)}>{ format!("× {factor}") }</button>)
+        html!(<button class="small repeats" data-factor={factor.to_string()} aria-label={label.clone()} onclick={shared.what_if(edit, label)}>{ format!("× {factor}") }</button>)
     };
     html! {
         <section>
@@ -96,7 +99,7 @@ fn what_if(shared: &Shared, plan: &Summary) -> Html {
             </div>
             <div class="actions">
                 { chips(shared, &machines, Subject::Machine, MOST_CHIPS) }
-                <button id="one-more" class="small" onclick={shared.what_if(Edit::AddMachine, "add a machine".to_owned())}>{ "Add a machine" }</button>
+                <button id="one-more" class="small repeats" onclick={shared.what_if(Edit::AddMachine, "add a machine".to_owned())}>{ "Add a machine" }</button>
             </div>
             <p class="hint">{ "Select a machine, a stream or a rule to remove, double or move it." }</p>
         </section>

@@ -14,11 +14,12 @@ use super::handover::handover_view;
 use super::icons::{self, icon, icon_button};
 use super::inspector::inspector;
 use super::load::load_view;
-use super::parts::{empty, with_code};
+use super::parts::{empty, stale_badge, with_code};
 use super::rules::RulesView;
 use super::run::run_view;
 use super::strategies::strategies_view;
 use super::tables::{Table, TableView};
+use super::words::count;
 use crate::hooks::focus;
 use crate::state::{Action, InputView, PlanView};
 
@@ -67,20 +68,24 @@ pub fn Panes(shared: &Shared) -> Html {
         PlanView::Strategies => state.is_stale(&results.comparison),
         view => !view.is_of_run() && state.is_stale(&results.plan),
     };
+    let are_rules_stale = state.input_view == InputView::Rules && state.is_stale(&results.plan);
     html! {
         <div class="panes" data-wide={*wide}>
             <section id="project" class="pane" aria-label="Project">
                 <div class="pane-top">
                     { tabs("Project", &INPUT_VIEWS, state.input_view, input_count, shared.services.dispatch.reform(Action::ShowInput)) }
+                    if are_rules_stale {
+                        { stale_badge() }
+                    }
                     { widen("project") }
                 </div>
-                { panel(&INPUT_VIEWS, state.input_view, false, input_view(shared)) }
+                { panel(&INPUT_VIEWS, state.input_view, are_rules_stale, input_view(shared)) }
             </section>
             <section id="plan" class="pane" aria-label="Plan">
                 <div class="pane-top">
                     { tabs("Plan", &PLAN_VIEWS, state.plan_view, plan_count, shared.services.dispatch.reform(Action::ShowPlan)) }
                     if is_stale {
-                        <span class="badge" title="This is of the files as they were before the last change.">{ "stale" }</span>
+                        { stale_badge() }
                     }
                     { widen("plan") }
                 </div>
@@ -128,12 +133,16 @@ fn remarks(shared: &Shared) -> Html {
         Footing::Held => Some("This plan is kept as it was placed by hand, or as its bundle had it."),
         Footing::Running => Some("This plan starts from a run's, and leaves in place what no replay can rebuild."),
     };
+    let moves = shared.state.document.moves.len();
+    let moved =
+        (moves > 0 && plan.footing != Footing::Held).then(|| format!("It keeps {} by hand.", count(moves, "move")));
+    let footing = footing.map(str::to_owned).into_iter().chain(moved).reduce(|one, other| format!("{one} {other}"));
     html! {
         <>
             if plan.limits_broken.total > 0 {
                 <div id="broken" class="banner bad">
                     { icon(icons::WARNING) }
-                    <p>{ format!("This plan breaks {}: {}.", super::words::count(plan.limits_broken.total, "limit"), plan.limits_broken.items.join("; ")) }</p>
+                    <p>{ format!("This plan breaks {}: {}.", count(plan.limits_broken.total, "limit"), plan.limits_broken.items.join("; ")) }</p>
                 </div>
             }
             if shared.state.document.has(STATS) {
@@ -145,7 +154,7 @@ fn remarks(shared: &Shared) -> Html {
             if let Some(footing) = footing {
                 <div id="footing" class="banner">
                     <p>{ footing }</p>
-                    <button onclick={shared.on(|| Action::DropAnchor)}>{ "Search afresh" }</button>
+                    <button onclick={shared.on(|| Action::SearchAfresh)}>{ "Search afresh" }</button>
                 </div>
             }
         </>

@@ -1,6 +1,6 @@
 //! Small parts that several views use.
 
-use cep_planner::app::protocol::{Amendment, Export, Message, PAGE_ROWS, Question, Subject};
+use cep_planner::app::protocol::{Amendment, Export, Message, PAGE_ROWS, Place, Question, Subject};
 use cep_planner::diagnostic::Severity;
 use wasm_bindgen::JsCast;
 use web_sys::{Element, HtmlInputElement};
@@ -8,7 +8,7 @@ use yew::prelude::*;
 
 use super::Shared;
 use super::icons::{self, icon, icon_button};
-use crate::state::Action;
+use crate::state::{Action, State};
 
 pub const MOST_CHIPS: usize = 24;
 pub const MOST_MACHINES: usize = 200;
@@ -28,9 +28,26 @@ pub fn empty(text: &str) -> Html {
     html!(<p class="empty">{ with_code(text) }</p>)
 }
 
-/// Says how many of a list are not shown.
-pub fn more(left_out: usize) -> Html {
-    html!(if left_out > 0 { <p class="hint">{ format!("and {left_out} more") }</p> })
+/// The same, with a link for each place of the project that it names, as in `(rules.drl:12)`.
+pub fn with_links(shared: &Shared, text: &str) -> Html {
+    let place_at = |(end, _): (usize, &str)| {
+        let (before, line) = text[..end].rsplit_once(':')?;
+        let mut starts = before.rmatch_indices('(').map(|(at, _)| at + 1);
+        let start = starts.find(|&start| shared.state.document.has(&before[start..]))?;
+        Some((start..end, Place::of_line(&before[start..], line.parse().ok()?)))
+    };
+    let Some((range, place)) = text.match_indices(')').find_map(place_at) else { return with_code(text) };
+    html! {
+        <>
+            { with_code(&text[..range.start]) }
+            <button class="link place" onclick={shared.on(move || Action::Jump(place.clone()))}>{ &text[range.clone()] }</button>
+            { with_links(shared, &text[range.end..]) }
+        </>
+    }
+}
+
+pub fn stale_badge() -> Html {
+    html!(<span class="badge" title="This is of the files as they were before the last change.">{ "stale" }</span>)
 }
 
 pub fn tile(id: &'static str, name: &'static str, value: String, remark: String) -> Html {
@@ -57,7 +74,7 @@ pub fn message(shared: &Shared, message: &Message) -> Html {
             <span class="severity">{ severity }</span>
             <div>
                 { link }
-                { with_code(&message.text) }
+                { with_links(shared, &message.text) }
                 if let Some(help) = &message.help {
                     <div class="hint">{ with_code(help) }</div>
                 }
@@ -95,11 +112,15 @@ pub fn labelled(shared: &Shared, label: &str, subject: Subject) -> Html {
 }
 
 pub fn chips(shared: &Shared, names: &[String], subject: fn(String) -> Subject, most: usize) -> Html {
+    let list = format!("{} from {:?}", names.len(), names.first());
+    let (shown, left_out) = (shared.shown(&list, most), names.len().saturating_sub(shared.shown(&list, most)));
     html! {
         <span class="chips">
-            { for names.iter().take(most).map(|one| name(shared, subject(one.clone()))) }
-            if names.len() > most {
-                <small>{ format!("+{}", names.len() - most) }</small>
+            { for names.iter().take(shown).map(|one| name(shared, subject(one.clone()))) }
+            if left_out > 0 {
+                <button class="link more" aria-label={format!("Show {left_out} more")} onclick={shared.on(move || Action::Unfold(list.clone()))}>
+                    { format!("+{left_out}") }
+                </button>
             }
         </span>
     }
@@ -134,10 +155,10 @@ pub fn on_press(press: impl Fn(&Event) + 'static) -> (Callback<MouseEvent>, Call
 
 /// The listeners for `dragover` and `drop` that move a dragged rule's handler to the machine under it.
 pub fn drop_on_machines(shared: &Shared) -> (Callback<DragEvent>, Callback<DragEvent>) {
-    let dispatch = shared.services.dispatch.clone();
-    let over = |event: DragEvent| {
+    let (dispatch, is_proposed) = (shared.services.dispatch.clone(), !shared.state.shows_baseline());
+    let over = move |event: DragEvent| {
         let has_rule = event.data_transfer().is_some_and(|transfer| transfer.types().includes(&DRAGGED_RULE.into(), 0));
-        if has_rule && machine_at(&event).is_some() {
+        if is_proposed && has_rule && machine_at(&event).is_some() {
             event.prevent_default();
         }
     };
@@ -152,21 +173,27 @@ pub fn drop_on_machines(shared: &Shared) -> (Callback<DragEvent>, Callback<DragE
     (over.into(), drop.into())
 }
 
+pub fn file_name(state: &State, export: Export) -> String {
+    let ending = match export {
+        Export::Bundle => format!("{}.zip", state.document.target.name().to_lowercase()),
+        Export::PlanJson => "plan.json".to_owned(),
+        Export::Svg { is_baseline: true, .. } => "round-robin.svg".to_owned(),
+        Export::Svg { .. } => "plan.svg".to_owned(),
+    };
+    format!("{}-{ending}", state.stem())
+}
+
 /// Disabled unless the plan is that of the files and settings as they are now.
 pub fn export_button(shared: &Shared, export: Export, id: &'static str, label: &'static str) -> Html {
     let disabled = shared.state.downloadable().is_none();
-    let file = match export {
-        Export::Bundle => "bundle.zip",
-        Export::PlanJson => "plan.json",
-        Export::Svg { .. } => "plan.svg",
-    };
+    let file = file_name(&shared.state, export);
     html! {
         <button
             {id}
             class={classes!("download", (export == Export::Bundle).then_some("primary"))}
             {disabled}
             title={if disabled { "There is no finished plan of the files as they are now.".to_owned() } else { format!("Download {file}") }}
-            onclick={shared.download(file, Question::Export(shared.state.revision, export))}
+            onclick={shared.download(&file, Question::Export(shared.state.revision, export))}
         >
             { icon(icons::DOWNLOAD) }{ label }
         </button>

@@ -9,11 +9,14 @@ use super::fields::Field;
 use super::header::export_project;
 use super::icons::{self, icon, icon_button};
 use super::import::starts;
+use crate::glue;
+use crate::hooks::use_async;
 use crate::state::{Action, Header};
 
 #[component]
 pub fn Projects(shared: &Shared) -> Html {
     let (state, doomed) = (&shared.state, use_state(|| None::<String>));
+    let is_kept = use_async(Some(()), |()| async { glue::is_storage_kept().await.is_truthy() });
     let old_name = state.header.name.clone();
     let onchange = shared
         .services
@@ -49,6 +52,9 @@ pub fn Projects(shared: &Shared) -> Html {
                 <p class="hint">{ "None yet. A project is saved as soon as you change or import it." }</p>
             }
             <ul id="saved">{ for state.projects.iter().map(entry) }</ul>
+            if is_kept == Some(false) && !state.projects.is_empty() {
+                <p id="not-kept" class="hint">{ "This browser has not promised to keep them. Safari clears them after a week without a visit, so export those that matter." }</p>
+            }
             { starts(shared) }
         </>
     }

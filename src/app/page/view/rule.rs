@@ -1,17 +1,15 @@
-//! A selected rule or handler: where it runs, what it costs, what ties it, and what a move would cost.
+//! A selected rule or handler: where it runs, what it costs, and what a move would cost.
 
 use cep_planner::app::protocol::{Amendment, Detail, Handler, Subject};
 use cep_planner::edit::Edit;
 use cep_planner::plan::insight::{MoveCost, RuleInsight};
-use cep_planner::plan::{figure, load_text, memory_text, percent};
+use cep_planner::plan::{load_text, memory_text, percent, roughly};
 use yew::prelude::*;
 
 use super::Shared;
-use super::editor::Same;
-use super::graph::Picture;
-use super::parts::{MOST_CHIPS, attribute_at, chips, fact, labelled, more, name, on_press, with_code};
+use super::parts::{MOST_CHIPS, chips, fact, with_code, with_links};
+use super::ties::{Pair, ties};
 use super::words::{against, count};
-use crate::state::Action;
 
 const MOST_PASSES: usize = 8;
 
@@ -23,10 +21,10 @@ pub fn rule_detail(shared: &Shared, detail: &Detail, rule: &RuleInsight, handler
     let placed = html! {
         <div id="placed" class="actions">
             { chips(shared, &rule.machines, Subject::Machine, MOST_CHIPS) }
-            if handler.is_pinned {
+            if handler.is_pinned && !detail.is_baseline {
                 <small>{ "pinned" }</small>
                 <button id="unpin" class="small" onclick={pin(None, format!("unpin {}", handler.name))}>{ "Unpin" }</button>
-            } else if let Some(machine) = rule.machines.first() {
+            } else if let Some(machine) = rule.machines.first().filter(|_| !detail.is_baseline) {
                 <button id="pin" class="small" title="Keep all of it on this machine in every plan" onclick={pin(Some(machine), format!("pin {}", handler.name))}>
                     { if rule.machines.len() == 1 { "Pin here".to_owned() } else { format!("Pin to {machine}") } }
                 </button>
@@ -47,18 +45,9 @@ pub fn rule_detail(shared: &Shared, detail: &Detail, rule: &RuleInsight, handler
                     }
                     if is_rule {
                         { fact("Costs", html!(<span id="cost">{ format!("{} of a core", percent(rule.work)) }</span>)) }
-                        { fact("Fires", format!("about {} times a second", figure(rule.firings)).into()) }
+                        { fact("Fires", format!("about {} times a second", roughly(rule.firings)).into()) }
                     }
                 </dl>
-                <p id="sharding" class="hint">{ with_code(&rule.sharding) }</p>
-                if !rule.obstacles.is_empty() {
-                    <ul id="obstacles" class="hint">
-                        for (reason, rewrite) in &rule.obstacles {
-                            <li>{ with_code(&format!("{reason}. Rewrite: {rewrite}.")) }</li>
-                        }
-                    </ul>
-                }
-                <p id="recovery" class="hint">{ with_code(&handler.recovery) }</p>
                 if is_rule && !rule.passes.is_empty() {
                     <details>
                         <summary>{ "Share of events that pass each pattern" }</summary>
@@ -70,41 +59,24 @@ pub fn rule_detail(shared: &Shared, detail: &Detail, rule: &RuleInsight, handler
                     </details>
                 }
             </section>
+            <Pair shared={shared.clone()} rule={rule.name.clone()} others={handler.rules.items.clone()} />
             { ties(shared, rule, handler, is_rule) }
-            { moves(shared, rule, handler) }
-        </>
-    }
-}
-
-fn ties(shared: &Shared, rule: &RuleInsight, handler: &Handler, is_rule: bool) -> Html {
-    if handler.rules.total == 1 {
-        return html!(<section id="ties"><h3>{ "Ties" }</h3><p class="hint">{ "None: it can run on any machine by itself." }</p></section>);
-    }
-    let dispatch = shared.services.dispatch.clone();
-    let (onclick, onkeydown) = on_press(move |event| {
-        if let Some(rule) = attribute_at(event, "[data-rule]", "data-rule") {
-            dispatch.emit(Action::Select(Some(Subject::Rule(rule))));
-        }
-    });
-    html! {
-        <section id="ties">
-            <h3>{ if is_rule { format!("Tied to {}", count(handler.rules.total - 1, "other rule")) } else { format!("{} tied rules", handler.rules.total) } }</h3>
-            if is_rule {
-                <p class="hint">{ "They share one session, as handler " }{ labelled(shared, &handler.name, Subject::Handler(rule.name.clone())) }{ "." }</p>
-            }
-            if let Some(svg) = &handler.svg {
-                <div class="ties" {onclick} {onkeydown}><Picture svg={Same(svg.clone())} /></div>
-            }
-            <ul class="points reasons">for tie in &handler.ties.items { <li>{ with_code(tie) }</li> }</ul>
-            { more(handler.ties.left_out()) }
-            if !is_rule {
-                for knot in &handler.knots {
-                    <p class="hint">{ with_code(knot) }</p>
+            <section>
+                <h3>{ "Shards and recovery" }</h3>
+                <p id="sharding">{ with_code(&rule.sharding) }</p>
+                if !rule.obstacles.is_empty() {
+                    <ul id="obstacles" class="points reasons">
+                        for (reason, rewrite) in &rule.obstacles {
+                            <li>{ with_links(shared, &format!("{reason}. Rewrite: {rewrite}.")) }</li>
+                        }
+                    </ul>
                 }
-                <ul class="names">for member in &handler.rules.items { <li>{ name(shared, Subject::Rule(member.clone())) }</li> }</ul>
-                { more(handler.rules.left_out()) }
+                <p id="recovery">{ with_links(shared, &handler.recovery) }</p>
+            </section>
+            if !detail.is_baseline {
+                { moves(shared, rule, handler) }
             }
-        </section>
+        </>
     }
 }
 
@@ -131,7 +103,7 @@ fn moves(shared: &Shared, rule: &RuleInsight, handler: &Handler) -> Html {
                     }
                     <button class="small pin" aria-label={format!("Pin to {machine}")} onclick={shared.what_if(pin, format!("pin {name} to {machine}"))}>{ "Pin" }</button>
                 </div>
-                <p>{ "Busiest core " }<span class="peak">{ peak }</span></p>
+                <p>{ "Rules on the busiest core: " }<span class="peak">{ peak }</span></p>
                 <p class="hint" title={cost.new_streams.join(", ")}>{ format!("{streams} to send, {} of state", memory_text(cost.state_mb, false)) }</p>
                 if let Some(limit) = cost.limits_broken.first().filter(|_| !handler.is_pinned) {
                     <p class="bad">{ format!("Breaks a limit: {limit}") }</p>

@@ -34,13 +34,16 @@ pub fn RulesView(shared: &Shared) -> Html {
         <>
             <div class="tools">
                 { filter_field("Filter by name, machine or stream", set_filter) }
-                { answer.as_ref().map(|answer| pager(answer.page, answer.rows.total, &turn)).unwrap_or_default() }
+                { answer.as_ref().map(|answer| pager(answer.page, answer.total, &turn)).unwrap_or_default() }
             </div>
+            if shared.state.shows_baseline() {
+                <p class="banner">{ "These are the machines of round-robin, which the graph shows." }</p>
+            }
             <div class="scroll" ref={frame}>
                 { match &answer {
                     None => empty("The rules are listed once there is a plan."),
-                    Some(answer) if answer.rows.total == 0 => empty("No rule fits the filter."),
-                    Some(answer) => list(Some("rules"), &["Rule", "Machine", "Streams"], answer.rows.items.iter().map(|one| row(shared, one))),
+                    Some(answer) if answer.total == 0 => empty("No rule fits the filter."),
+                    Some(answer) => list(Some("rules"), &["Rule", "Machine", "Streams"], answer.rows.iter().map(|one| row(shared, one))),
                 } }
             </div>
         </>

@@ -2,16 +2,16 @@
 
 use cep_planner::app::protocol::{Amendment, PAGE_ROWS, Subject};
 use cep_planner::edit::{Edit, MachineRow, StreamRow, Tables};
-use cep_planner::infer::{Mark, Notation, Order, Unit};
+use cep_planner::infer::Notation;
 use cep_planner::project::data::StreamKind;
 use cep_planner::project::stats::differ;
 use yew::prelude::*;
 
 use super::Shared;
-use super::encoding::Chooser;
 use super::fields::{Choice, Field, Tick};
 use super::icons::{self, icon, icon_button};
-use super::parts::{empty, filter_field, head, message, pager};
+use super::parts::{empty, filter_field, head, pager};
+use super::sample::findings;
 use super::words::rough;
 use crate::glue;
 use crate::hooks::use_element;
@@ -118,7 +118,7 @@ impl Table {
     fn remove(self, name: &str) -> Amendment {
         match self {
             Self::Streams => Amendment::Edit(Edit::RemoveStream { stream: name.to_owned() }),
-            Self::Machines => Amendment::WhatIf(Edit::RemoveMachine { machine: name.to_owned() }),
+            Self::Machines => Amendment::Edit(Edit::RemoveMachine { machine: name.to_owned() }),
         }
     }
 }
@@ -139,6 +139,7 @@ pub fn TableView(Props { shared, table }: &Props) -> Html {
     let (shown, turner) = ((*page).min(fitting.len().saturating_sub(1) / PAGE_ROWS), page.setter());
     let on_page = fitting.iter().skip(shown * PAGE_ROWS).take(PAGE_ROWS);
     let rows = on_page.map(|&index| row(shared, table, &table.row(tables, index)));
+    let longest = names.iter().map(|name| name.chars().count()).max().unwrap_or(0);
     let (id, hint) = match table {
         Table::Streams => ("streams", "Kept in data.json. A time can be @arrival; retain is like 14h."),
         Table::Machines => ("machines", "Kept in cluster.json. A speed of 2 is twice the reference core's."),
@@ -153,7 +154,7 @@ pub fn TableView(Props { shared, table }: &Props) -> Html {
                 { findings(shared) }
             }
             <div class="scroll" ref={frame}>
-                <table {id} class="list cells">
+                <table {id} class="list cells" style={format!("--longest: {longest}ch")}>
                     { head(table.columns()) }
                     <tbody>{ for rows }</tbody>
                 </table>
@@ -219,26 +220,19 @@ fn row(shared: &Shared, table: Table, row: &Row) -> Html {
     }
 }
 
-/// A listener that measures the sample, in the notation that its event gives.
-fn measure<E: 'static>(shared: &Shared, stated: impl Fn(E) -> Notation + 'static) -> Callback<E> {
-    let samples = shared.state.samples.clone();
-    let infer = move |event| Amendment::Infer((*samples).clone(), stated(event));
-    shared.services.dispatch.reform(move |event| Action::Amend(infer(event), "measure the sample".to_owned()))
-}
-
 fn stream_tools(shared: &Shared, names: &[&str]) -> Html {
     let free = (names.len() + 1..).map(|number| format!("Stream{number}")).find(|name| !names.contains(&name.as_str()));
     let add = Amendment::Edit(Edit::AddStream { name: free.unwrap_or_default() });
     html! {
         <>
-            if shared.state.samples.is_empty() {
+            if shared.state.sample.files.is_empty() {
                 <button title="Rates and fields are measured from a sample of events." onclick={shared.on(|| Action::Ask(Some(Dialog::Import("".into()))))}>
                     { "Import a sample" }
                 </button>
             } else {
-                <button id="measure" onclick={measure(shared, |_: MouseEvent| Notation::default())}>{ "Measure the sample" }</button>
+                <button id="measure" onclick={shared.on(|| Action::Measure(Notation::default()))}>{ "Measure the sample" }</button>
             }
-            <button id="add-stream" onclick={shared.amend(add, "add a stream".to_owned())}>{ icon(icons::ADD) }{ "Add" }</button>
+            <button id="add-stream" class="repeats" onclick={shared.amend(add, "add a stream".to_owned())}>{ icon(icons::ADD) }{ "Add" }</button>
         </>
     }
 }
@@ -252,56 +246,9 @@ fn machine_tools(shared: &Shared, count: usize) -> Html {
     html! {
         <>
             <label id="machine-count">{ "Machines" }<Field label="Machines" value={count.to_string()} {epoch} {onchange} /></label>
-            <button id="add-machine" onclick={shared.amend(Amendment::Edit(Edit::AddMachine), "add a machine".to_owned())}>
+            <button id="add-machine" class="repeats" onclick={shared.amend(Amendment::Edit(Edit::AddMachine), "add a machine".to_owned())}>
                 { icon(icons::ADD) }{ "Add" }
             </button>
         </>
     }
-}
-
-/// What the last sample showed, and the question that it may have left open.
-fn findings(shared: &Shared) -> Html {
-    let (remarks, before) = (&shared.state.remarks, shared.state.notation);
-    html! {
-        if !remarks.is_empty() {
-            <div id="findings" tabindex="0" role="status" aria-label="Findings from the sample">
-                <ul class="messages">{ for remarks.iter().map(|remark| message(shared, remark)) }</ul>
-                if let Some(answers) = remarks.iter().find_map(|remark| answers(&remark.code, before)) {
-                    <div class="actions">
-                        { for answers.map(|(label, stated)| html!(<button onclick={measure(shared, move |_: MouseEvent| stated)}>{ label }</button>)) }
-                    </div>
-                }
-                if remarks.iter().any(|remark| remark.code == "encoding") {
-                    <div class="actions"><Chooser onchange={measure(shared, move |encoding| Notation { encoding: Some(encoding), ..before })} /></div>
-                }
-            </div>
-        }
-    }
-}
-
-/// Each keeps what has been answered before.
-fn answers(code: &str, before: Notation) -> Option<[(&'static str, Notation); 2]> {
-    let mark = |label, mark| (label, Notation { decimal_mark: Some(mark), ..before });
-    let order = |label, order| (label, Notation { date_order: Some(order), ..before });
-    let unit = |label, unit| (label, Notation { time_unit: Some(unit), ..before });
-    Some(match code {
-        "ambiguous-number" => [
-            mark("Decimals follow a point: 1,234.5", Mark::Point),
-            mark("Decimals follow a comma: 1.234,5", Mark::Comma),
-        ],
-        "ambiguous-digits" => {
-            [order("Times are dates: 20261231", Order::YearFirst), unit("Times count milliseconds", Unit::Ms)]
-        }
-        "ambiguous-date" | "assumed-date" => [
-            order("The day comes first: 31/12", Order::DayFirst),
-            order("The month comes first: 12/31", Order::MonthFirst),
-        ],
-        "ambiguous-days" => {
-            [unit("Times are a spreadsheet's day numbers", Unit::Days), unit("Times count seconds", Unit::S)]
-        }
-        "ambiguous-time" | "assumed-time" => {
-            [unit("Times count seconds", Unit::S), unit("Times count milliseconds", Unit::Ms)]
-        }
-        _ => return None,
-    })
 }

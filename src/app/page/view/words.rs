@@ -1,7 +1,7 @@
 //! Numbers as the page words them.
 
 pub use cep_planner::plan::count;
-use cep_planner::plan::figure;
+use cep_planner::plan::{figure, with_commas};
 use js_sys::Date;
 
 /// As in "2 errors" and "1 note", without what there is none of.
@@ -9,16 +9,14 @@ pub fn counts(all: &[(usize, &str)]) -> Vec<String> {
     all.iter().filter(|(number, _)| *number > 0).map(|&(number, noun)| count(number, noun)).collect()
 }
 
-/// For a share that is read at a glance; loads have more digits.
+/// For a difference, which is read at a glance.
 pub fn rough_percent(share: f64) -> String {
     format!("{:.*}%", usize::from(share < 0.1), share * 100.0)
 }
 
 /// With commas between the thousands.
 pub fn whole(number: f64) -> String {
-    let digits = format!("{:.0}", number.abs());
-    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
-    format!("{}{}", if number <= -0.5 { "-" } else { "" }, groups.join(","))
+    format!("{}{}", if number <= -0.5 { "-" } else { "" }, with_commas(&format!("{:.0}", number.abs())))
 }
 
 /// For a measurement, whose later digits only flicker.

@@ -6,21 +6,22 @@ use yew::prelude::*;
 
 use super::figure::{FIGURES, Figure, LOAD, NO_DATA};
 use crate::run::{Machine, Status};
+use crate::view::Shared;
 use crate::view::editor::Same;
 use crate::view::fields::Choice;
 use crate::view::load::round_up;
-use crate::view::parts::more;
 use crate::view::words::wall_time;
 
 const MOST_CHARTS: usize = 64;
 
 #[derive(PartialEq, Properties)]
 pub struct Props {
+    pub shared: Shared,
     pub status: Same<Status>,
 }
 
 #[component]
-pub fn History(Props { status: Same(status) }: &Props) -> Html {
+pub fn History(Props { shared, status: Same(status) }: &Props) -> Html {
     let chosen = use_state(|| LOAD.name.to_owned());
     let figure = FIGURES.iter().find(|figure| figure.name == *chosen).unwrap_or(&LOAD);
     let predicted = |machine: &Machine| machine.predicted_load.filter(|_| figure.key == LOAD.key);
@@ -54,8 +55,8 @@ pub fn History(Props { status: Same(status) }: &Props) -> Html {
                 <Choice id="figure" label="Figure" {options} value={figure.name} onchange={move |name| setter.set(name)} />
             </div>
             <p>{ figure.meaning }</p>
-            <div class="multiples">{ for status.machines.iter().take(MOST_CHARTS).enumerate().map(chart) }</div>
-            { more(status.machines.len().saturating_sub(MOST_CHARTS)) }
+            <div class="multiples">{ for status.machines.iter().take(shared.shown("charts", MOST_CHARTS)).enumerate().map(chart) }</div>
+            { shared.more("charts", MOST_CHARTS, status.machines.len()) }
             if let Some((first, last)) = span {
                 <p class="hint">
                     { format!("From {} to {}, and from 0 to {}.{dashes} A gap is no data.", wall_time(first.at), wall_time(last.at), (figure.words)(top)) }

@@ -18,6 +18,9 @@ use crate::glue;
 use crate::run::{Contact, Run};
 use crate::state::{Action, PlanView};
 
+const SAFARI: &str =
+    " Safari never lets a page on HTTPS reach a run: use another browser, or drop the run's folder here.";
+
 pub fn run_view(shared: &Shared) -> Html {
     let Some(run) = &shared.state.run else { return html!(<Connect ..shared.clone() />) };
     let content = match (shared.state.plan_view, &run.status) {
@@ -33,6 +36,7 @@ pub fn run_view(shared: &Shared) -> Html {
 fn heading(shared: &Shared, run: &Run) -> Html {
     let state = match (&run.contact, &run.status) {
         (Contact::Awaited, _) => "connecting",
+        (Contact::Lost, _) if run.has_failed() => "failed",
         (Contact::Lost, _) => "no answer",
         (Contact::Ended(_), _) => "not connected",
         (Contact::Made, None) => "files",
@@ -61,12 +65,17 @@ fn trouble(run: &Run) -> Html {
             return html!(<div id="recovering" class="banner"><p>{ text }</p></div>);
         }
         (Contact::Awaited | Contact::Made, _) => return Html::default(),
+        (Contact::Lost, Some(since)) if run.has_failed() => {
+            format!("The run has failed and ended; Status says why. {since}")
+        }
         (Contact::Lost, Some(since)) => {
             format!("The run no longer answers. {since} Its `--out` folder has the rest.")
         }
-        (Contact::Lost, None) => "Nothing answers at that address yet, and the page keeps trying. A run on another \
-            computer needs an SSH tunnel, and the browser may ask before it reaches the local network."
-            .to_owned(),
+        (Contact::Lost, None) => format!(
+            "Nothing answers at that address yet, and the page keeps trying. A run on another computer needs an SSH \
+             tunnel, and the browser may ask before it reaches the local network.{}",
+            if gloo::utils::window().location().protocol().is_ok_and(|own| own == "https:") { SAFARI } else { "" }
+        ),
         (Contact::Ended(reason), since) => format!("The run cannot be read: {reason}. {}", since.unwrap_or_default()),
     };
     html!(<div id="run-trouble" class="banner bad" role="alert">{ icon(icons::WARNING) }<p>{ with_code(&text) }</p></div>)

@@ -10,7 +10,7 @@ use crate::run::{Detection, Fact, Filter, Latest, Run, detections};
 use crate::view::Shared;
 use crate::view::fields::Choice;
 use crate::view::icons::{self, icon};
-use crate::view::parts::{empty, labelled, more};
+use crate::view::parts::{empty, labelled};
 use crate::view::words::{count, event_time, whole};
 
 #[component]
@@ -101,7 +101,7 @@ fn filters(run: &Run, filter: &UseStateHandle<Filter>, has_outputs: bool) -> Htm
         };
         html!(<Choice {id} {label} none={format!("Every {}", label.to_lowercase())} {options} {value} {onchange} />)
     };
-    let rules = run.measures.iter().flatten().flat_map(|(measures, _)| &measures.fired.items);
+    let rules = run.measures.iter().flatten().flat_map(|(measures, _)| &measures.fired);
     let machines = run.status.iter().flat_map(|status| &status.machines).map(|machine| &machine.name);
     html! {
         <>
@@ -135,8 +135,8 @@ fn facts(shared: &Shared, detection: &Detection) -> Html {
         html! {
             <div class="fact">
                 <p><strong>{ fact.class.as_deref().unwrap_or("A value") }</strong>{ " " }<small>{ origin }</small></p>
-                <dl>for (name, value) in &fact.fields.items { <div><dt>{ name }</dt><dd>{ value }</dd></div> }</dl>
-                { more(fact.fields.left_out()) }
+                <dl>{ shared.items("fields", &fact.fields, |(name, value)| html!(<div><dt>{ name }</dt><dd>{ value }</dd></div>)) }</dl>
+                { shared.more_of("fields", &fact.fields) }
             </div>
         }
     };

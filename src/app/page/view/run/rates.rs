@@ -11,7 +11,7 @@ use yew::prelude::*;
 use crate::run::Run;
 use crate::state::Action;
 use crate::view::Shared;
-use crate::view::parts::{list, more, name, with_code};
+use crate::view::parts::{list, name, with_code};
 use crate::view::words::{count, rough};
 
 const MOST_STREAMS: usize = 12;
@@ -38,8 +38,8 @@ pub fn rates(shared: &Shared, run: &Run) -> Html {
                 <>
                     <p id="verdict">{ verdict(&rows, &state.header.name) }</p>
                     if !rows.is_empty() {
-                        { list(Some("run-rates"), &["Stream", "Declared", "Measured", "Difference"], rows.iter().take(MOST_STREAMS).map(|one| row(shared, one))) }
-                        { more(rows.len().saturating_sub(MOST_STREAMS)) }
+                        { list(Some("run-rates"), &["Stream", "Declared", "Measured", "Difference"], rows.iter().take(shared.shown("run rates", MOST_STREAMS)).map(|one| row(shared, one))) }
+                        { shared.more("run rates", MOST_STREAMS, rows.len()) }
                         <div class="actions">
                             if running.is_some() {
                                 <button id="propose" class="primary" onclick={take(running)}>{ "Propose moves from this plan" }</button>

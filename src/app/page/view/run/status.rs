@@ -12,7 +12,7 @@ use super::rates::rates;
 use crate::run::{Machine, Run, Status};
 use crate::view::Shared;
 use crate::view::editor::Same;
-use crate::view::parts::{MOST_MACHINES, more, name, tile, with_code};
+use crate::view::parts::{MOST_MACHINES, name, tile, with_code};
 use crate::view::words::{event_time, wall_time, whole};
 
 /// A rules task whose capacity nears 1 is about to fall behind.
@@ -26,7 +26,7 @@ pub fn status_view(shared: &Shared, run: &Run, status: &Rc<Status>) -> Html {
                 <h3>{ if status.is_over() { "Machines, over the whole run" } else { "Machines" } }</h3>
                 { machines(shared, status) }
             </section>
-            <History status={Same(status.clone())} />
+            <History shared={shared.clone()} status={Same(status.clone())} />
             if let Some(picture) = &run.picture {
                 <section>
                     <h3>{ "On the graph" }</h3>
@@ -125,10 +125,10 @@ fn machines(shared: &Shared, status: &Status) -> Html {
                             <th scope="col">{ "Late" }<br />{ "Rejected" }</th>
                         </tr>
                     </thead>
-                    <tbody>{ for status.machines.iter().take(MOST_MACHINES).map(row) }</tbody>
+                    <tbody>{ for status.machines.iter().take(shared.shown("run machines", MOST_MACHINES)).map(row) }</tbody>
                 </table>
             </div>
-            { more(status.machines.len().saturating_sub(MOST_MACHINES)) }
+            { shared.more("run machines", MOST_MACHINES, status.machines.len()) }
         </>
     }
 }

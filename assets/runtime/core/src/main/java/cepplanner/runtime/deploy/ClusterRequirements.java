@@ -16,6 +16,7 @@ import java.util.List;
  */
 public record ClusterRequirements(
     int format,
+    String engine,
     List<Machine> machines,
     List<String> readers,
     String home,

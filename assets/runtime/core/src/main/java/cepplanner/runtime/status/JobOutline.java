@@ -17,6 +17,7 @@ import org.apache.commons.io.function.Uncheck;
  * What is known of a run before it starts.
  *
  * @param plan the bytes of plan.json, or null
+ * @param engine the one that the bundle is for, or null
  */
 public record JobOutline(
     String run,
@@ -24,7 +25,8 @@ public record JobOutline(
     List<Stream> streams,
     List<String> rules,
     List<Machine> machines,
-    byte[] plan) {
+    byte[] plan,
+    String engine) {
 
   /** Reference facts do not flow, so they have no rate. */
   public record Stream(String name, boolean flows) {}
@@ -54,7 +56,12 @@ public record JobOutline(
     }
     List<String> rules = manifest.rules().stream().map(Manifest.Rule::name).toList();
     byte[] plan = bundle.files().optional("plan.json");
-    return new JobOutline(run, start, streams, rules, List.copyOf(machines.values()), plan);
+    byte[] needs = bundle.files().optional("deploy.json");
+    String engine =
+        needs == null
+            ? null
+            : Uncheck.get(() -> Json.MAPPER.readTree(needs)).path("engine").textValue();
+    return new JobOutline(run, start, streams, rules, List.copyOf(machines.values()), plan, engine);
   }
 
   /** By machine, as shares of a core. The paper's model has no unit, and so predicts none. */

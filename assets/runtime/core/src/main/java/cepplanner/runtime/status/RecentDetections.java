@@ -63,8 +63,13 @@ final class RecentDetections {
     return total;
   }
 
-  /** Adds the answer of /v1/detections, newest first. `rule` and `machine` may be null. */
-  void write(ObjectNode json, String rule, String machine, long after, int limit) {
+  /**
+   * Adds the answer of /v1/detections, newest first. `rule` and `machine` may be null. With
+   * `isByRule`, the limit is that of each rule.
+   */
+  void write(
+      ObjectNode json, String rule, String machine, long after, int limit, boolean isByRule) {
+    Map<String, Integer> counts = new HashMap<>();
     List<Entry> kept = new ArrayList<>();
     synchronized (this) {
       json.put("total", total);
@@ -78,7 +83,7 @@ final class RecentDetections {
         .filter(each -> machine == null || machine.equals(each.machine()))
         .distinct()
         .sorted(Comparator.comparingLong(Entry::number).reversed())
-        .limit(limit)
+        .filter(each -> counts.merge(isByRule ? each.rule() : "", 1, Integer::sum) <= limit)
         .forEachOrdered(each -> list.addRawValue(each.numbered()));
   }
 }

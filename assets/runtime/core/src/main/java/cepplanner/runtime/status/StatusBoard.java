@@ -225,6 +225,7 @@ public final class StatusBoard {
   public synchronized ObjectNode status() {
     TaskMetrics read = read();
     ObjectNode status = document().put("run", outline.run()).put("state", state());
+    status.put("engine", outline.engine());
     status.put("now", wall.getAsLong()).put("clock", clock());
     status.put("events", TaskMetrics.total(read.events)).put("late", TaskMetrics.total(read.late));
     putTotals(status).put("thrown", thrown).put("backlog", read.backlog);

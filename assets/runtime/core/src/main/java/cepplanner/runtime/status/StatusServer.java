@@ -151,7 +151,13 @@ public final class StatusServer implements AutoCloseable {
     ObjectNode json = StatusBoard.document();
     board
         .recent()
-        .write(json, given.get("rule"), given.get("machine"), Long.parseLong(after), most);
+        .write(
+            json,
+            given.get("rule"),
+            given.get("machine"),
+            Long.parseLong(after),
+            most,
+            "rule".equals(given.get("by")));
     return new Answer(200, Json.bytes(json));
   }
 

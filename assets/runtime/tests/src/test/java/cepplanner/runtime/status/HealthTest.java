@@ -16,7 +16,13 @@ class HealthTest extends Fixture {
   private final StatusBoard board =
       new StatusBoard(
           new JobOutline(
-              "run", 0, List.of(new JobOutline.Stream("A\"\\", true)), List.of(), List.of(), null),
+              "run",
+              0,
+              List.of(new JobOutline.Stream("A\"\\", true)),
+              List.of(),
+              List.of(),
+              null,
+              null),
           () -> now);
 
   /** `change` gets each report, with the second of the run. Gives the codes of the reasons. */

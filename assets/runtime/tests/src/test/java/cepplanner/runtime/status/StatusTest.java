@@ -35,7 +35,8 @@ class StatusTest {
               List.of("busy", "rare & odd"),
               List.of(new JobOutline.Machine("m", Set.of("m_0", "m_1"), Set.of("A"), Set.of("r"))),
               "{\"machines\": [{\"name\": \"m\", \"load\": 0.25}]}"
-                  .getBytes(StandardCharsets.UTF_8)),
+                  .getBytes(StandardCharsets.UTF_8),
+              "storm"),
           () -> now);
 
   /** A task that gets 100 events and 10 tuples a second, at twice their own pace. */
@@ -147,6 +148,7 @@ class StatusTest {
       assertEquals(List.of("1"), times(server, "rule=rare+%26+odd"));
       assertEquals(List.of("1"), times(server, "machine=n"));
       assertEquals(List.of("5000", "4999"), times(server, "limit=2"));
+      assertEquals(List.of("5000", "4999", "1"), times(server, "limit=2&by=rule"));
       assertEquals(List.of("5000", "4999", "4998"), times(server, "after=4997&rule=busy"));
     }
   }

@@ -1,9 +1,10 @@
-//! A headless Chromium with a driver and a profile of its own, which all end when the value does.
+//! A browser with a driver and a profile of its own, which all end when the value does.
 
 use std::env;
 use std::io::{BufRead, BufReader};
+use std::net::{TcpListener, TcpStream};
 use std::os::unix::fs::MetadataExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 
 use fantoccini::error::CmdError;
@@ -32,7 +33,15 @@ const FLAGS: [&str; 13] = [
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ];
 
-pub struct Chromium {
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Kind {
+    Chromium,
+    Firefox,
+    /// It needs a display, such as that of `xvfb-run`.
+    WebKit,
+}
+
+pub struct Browser {
     pub client: Client,
     runtime: Runtime,
     _driver: Process,
@@ -56,34 +65,51 @@ impl WebDriverCompatibleCommand for DevTools {
     }
 }
 
-impl Chromium {
-    pub fn start() -> Self {
+fn chromium(folder: &Path) -> Value {
+    let mut flags = FLAGS.map(String::from).to_vec();
+    flags.push(format!("--user-data-dir={}", folder.join("profile").display()));
+    // Chromium refuses to start its sandbox as root. A new folder belongs to whoever runs the test.
+    if folder.metadata().unwrap().uid() == 0 {
+        flags.push("--no-sandbox".to_owned());
+    }
+    json!({
+        "binary": program("CHROMIUM", &["chromium", "chromium-browser", "google-chrome"]),
+        "args": flags,
+        "prefs": {
+            "download.default_directory": folder.join("downloads"),
+            "profile.default_content_setting_values.automatic_downloads": 1,
+        },
+    })
+}
+
+impl Browser {
+    pub fn start(kind: Kind) -> Self {
         let folder = TempDir::new().unwrap();
-        let mut flags = FLAGS.map(String::from).to_vec();
-        flags.push(format!("--user-data-dir={}", folder.path().join("profile").display()));
-        // Chromium refuses to start its sandbox as root. A new folder belongs to whoever runs the test.
-        if folder.path().metadata().unwrap().uid() == 0 {
-            flags.push("--no-sandbox".to_owned());
-        }
-        let options = json!({
-            "binary": program("CHROMIUM", &["chromium", "chromium-browser", "google-chrome"]),
-            "args": flags,
-            "prefs": {
-                "download.default_directory": folder.path().join("downloads"),
-                "profile.default_content_setting_values.automatic_downloads": 1,
-            },
-        });
-        let (driver, port) = start_driver();
+        let (key, options, driver) = match kind {
+            Kind::Chromium => {
+                ("goog:chromeOptions", chromium(folder.path()), program("CHROMEDRIVER", &["chromedriver"]))
+            }
+            Kind::Firefox => {
+                let binary = program("FIREFOX", &["firefox-esr", "firefox"]);
+                // Left alone, it calls its maker, so all but the loopback is taken to be offline.
+                let prefs = json!({"network.dns.disabled": true, "network.proxy.type": 0});
+                let options = json!({"binary": binary, "args": ["-headless"], "prefs": prefs});
+                ("moz:firefoxOptions", options, program("GECKODRIVER", &["geckodriver"]))
+            }
+            Kind::WebKit => ("pageLoadStrategy", json!("normal"), program("WEBKITDRIVER", &["WebKitWebDriver"])),
+        };
+        let (driver, port) = if kind == Kind::Chromium { start_chromedriver(&driver) } else { start_driver(&driver) };
         let runtime = Builder::new_current_thread().enable_all().build().unwrap();
         let mut builder = ClientBuilder::new(HttpConnector::new());
-        builder.capabilities([("goog:chromeOptions".to_owned(), options)].into_iter().collect());
-        let client = runtime.block_on(builder.connect(&format!("http://127.0.0.1:{port}"))).expect("Chromium starts");
+        builder.capabilities([(key.to_owned(), options)].into_iter().collect());
+        let client =
+            runtime.block_on(builder.connect(&format!("http://127.0.0.1:{port}"))).expect("the browser starts");
         Self { client, runtime, _driver: driver, folder }
     }
 
     #[track_caller]
     pub fn ask<T>(&self, command: impl Future<Output = Result<T, CmdError>>) -> T {
-        self.runtime.block_on(command).expect("Chromium carries out the command")
+        self.runtime.block_on(command).expect("the browser carries out the command")
     }
 
     /// `None` if the page has replaced the element since it was found.
@@ -91,7 +117,7 @@ impl Chromium {
     pub fn ask_element(&self, command: impl Future<Output = Result<(), CmdError>>) -> Option<()> {
         let answer = self.runtime.block_on(command);
         let is_stale = answer.as_ref().is_err_and(CmdError::is_stale_element_reference);
-        (!is_stale).then(|| answer.expect("Chromium carries out the command"))
+        (!is_stale).then(|| answer.expect("the browser carries out the command"))
     }
 
     pub fn try_dev_tools(&self, command: &str, parameters: Value) -> Result<Value, CmdError> {
@@ -103,16 +129,28 @@ impl Chromium {
     }
 }
 
-impl Drop for Chromium {
+impl Drop for Browser {
     fn drop(&mut self) {
         // A browser that cannot be told to close has ended already.
         let _ = self.runtime.block_on(self.client.clone().close());
     }
 }
 
+/// On a port that was free a moment ago.
+fn start_driver(program: &Path) -> (Process, u16) {
+    let address = TcpListener::bind("127.0.0.1:0").and_then(|free| free.local_addr()).unwrap();
+    let mut command = Command::new(program);
+    let mut driver = Process(command.arg(format!("--port={}", address.port())).stdout(Stdio::null()).spawn().unwrap());
+    while TcpStream::connect(address).is_err() {
+        assert!(driver.0.try_wait().unwrap().is_none(), "{} has ended", program.display());
+        std::thread::yield_now();
+    }
+    (driver, address.port())
+}
+
 /// With the port that it chose.
-fn start_driver() -> (Process, u16) {
-    let mut command = Command::new(program("CHROMEDRIVER", &["chromedriver"]));
+fn start_chromedriver(program: &Path) -> (Process, u16) {
+    let mut command = Command::new(program);
     let mut driver = Process(command.arg("--port=0").stdin(Stdio::null()).stdout(Stdio::piped()).spawn().unwrap());
     let mut lines = BufReader::new(driver.0.stdout.take().unwrap()).lines().map_while(Result::ok);
     let port = lines.find_map(|line| line.split_once("successfully on port ")?.1.trim_end_matches('.').parse().ok());
