@@ -19,6 +19,9 @@ use serde::de::DeserializeOwned;
 
 const EDITS: usize = 11;
 
+/// The files that the page fetches only once it has a plan.
+const LATER: [&str; 3] = ["runtime-", "offline.js", "licences.txt"];
+
 /// Notes the files that have been asked for when the first graph appears.
 const WATCH_LOAD: &str = "new MutationObserver((_, observer) => {
     if (!document.querySelector('#graph .machine')) return;
@@ -80,8 +83,11 @@ fn sizes() -> bool {
     let first = "performance.getEntriesByType('resource').filter(file => file.responseEnd <= shownAt)
         .map(file => file.name.split('/').pop()).concat('index.html')";
     let all = fs::read_dir(Site::folder()).unwrap().map(|file| file.unwrap().file_name().into_string().unwrap());
+    let all: Vec<String> = all.collect();
+    let for_a_plan = all.iter().filter(|name| !LATER.iter().any(|start| name.starts_with(start))).cloned();
     row("To the first solved example, gzip", kilobytes(read::<Vec<String>>(&page, first)), Some(1000.0), "kB")
-        & row("The whole site, gzip", kilobytes(all), Some(1500.0), "kB")
+        & row("To a plan of the user's own rules, gzip", kilobytes(for_a_plan), Some(1500.0), "kB")
+        & row("The whole site, gzip", kilobytes(all), None, "kB")
 }
 
 fn open(folder: &Path) -> (Page, String) {

@@ -129,7 +129,9 @@ pub fn reported(folder: &Path) -> Vec<Detection> {
     if !fs::read_to_string(folder.join("settings.properties")).unwrap().contains(TO_A_TOPIC) {
         return Results { folder: folder.join("out") }.detections();
     }
-    Topics::create(&[]).ask("dump alarms").iter().map(|line| serde_json::from_str(line).unwrap()).collect()
+    let mut topics = Topics::create(&[]);
+    let lines = ["dump alarms 0", "dump alarms 1"].map(|command| topics.ask(command));
+    lines.iter().flatten().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 
 /// With `more` lines for the engine. Its events are old, so it says where they start.

@@ -36,7 +36,7 @@ import org.apache.kafka.common.serialization.StringSerializer;
  * input: `create TOPIC PARTITIONS`, `send TOPIC PARTITION VALUE`, `bytes TOPIC HEADER=VALUE HEX`,
  * `dated TOPIC TIMESTAMP VALUE` and `hold TOPIC 0 VALUE`, which opens a transaction; and `commit`,
  * `delete TOPIC`, `group NAME`, `grow TOPIC PARTITIONS`, `deny TOPIC RIGHT`, `state TOPIC`, which
- * lists its keys with the acknowledgements, `flush`, `topics` and `dump TOPIC`, whose answers end
+ * lists its keys with the acknowledgements, `flush`, `topics` and `dump TOPIC [PARTITION]`, whose answers end
  * with an empty line.
  */
 public final class TopicTool {
@@ -122,7 +122,7 @@ public final class TopicTool {
           }
           case "flush" -> producer.flush();
           case "topics" -> admin.listTopics().names().get().forEach(System.out::println);
-          case "dump" -> dump(config, new TopicPartition(words[1], 0));
+          case "dump" -> dump(config, new TopicPartition(words[1], partitionOf(words)));
           default -> throw new IllegalArgumentException(line);
         }
         if (!words[0].matches("create|send|bytes|dated|hold")) {
@@ -142,6 +142,10 @@ public final class TopicTool {
 
   private static byte[] utf8(String text) {
     return text.getBytes(StandardCharsets.UTF_8);
+  }
+
+  private static int partitionOf(String[] words) {
+    return words.length > 2 ? Integer.parseInt(words[2]) : 0;
   }
 
   private static void dump(Map<String, Object> config, TopicPartition partition) {
