@@ -36,8 +36,8 @@ import org.apache.kafka.common.serialization.StringSerializer;
  * input: `create TOPIC PARTITIONS`, `send TOPIC PARTITION VALUE`, `bytes TOPIC HEADER=VALUE HEX`,
  * `dated TOPIC TIMESTAMP VALUE` and `hold TOPIC 0 VALUE`, which opens a transaction; and `commit`,
  * `delete TOPIC`, `group NAME`, `grow TOPIC PARTITIONS`, `deny TOPIC RIGHT`, `state TOPIC`, which
- * lists its keys with the acknowledgements, `flush`, `topics` and `dump TOPIC [PARTITION]`, whose answers end
- * with an empty line.
+ * lists its keys with the acknowledgements, `flush`, `topics` and `dump TOPIC [PARTITION]`, whose
+ * answers end with an empty line.
  */
 public final class TopicTool {
   private TopicTool() {}
