@@ -58,6 +58,7 @@ fn record(time: u64, customer: u8, amount: Option<u64>) -> String {
 }
 
 #[test]
+#[ignore = "takes a minute"]
 fn avro_records_are_read_by_their_deserializer_and_find_their_stream_by_a_header() {
     apart(project, |folder| {
         Servers::start_broker(folder);

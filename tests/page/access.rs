@@ -74,17 +74,18 @@ fn every_view_is_usable_in_light() {
 }
 
 #[test]
+#[ignore = "the narrow dark window has the same colours"]
 fn every_view_is_usable_in_dark() {
     tour(DARK);
 }
 
 #[test]
+#[ignore = "the narrow dark window has the same layout"]
 fn every_view_is_usable_in_a_narrow_window() {
     tour(NARROW);
 }
 
 #[test]
-#[ignore = "adds only the pictures of SCREENSHOTS to the others"]
 fn every_view_is_usable_in_a_narrow_dark_window() {
     tour(NARROW_DARK);
 }

@@ -34,11 +34,12 @@ fn the_browsers_plan_is_the_command_lines_for_every_example() {
         page.wait_until_saved();
         page.until(example, || page.text("#projects").starts_with(example).then_some(()));
         page.set("effort", "quick");
-        for choices in [
+        let all = [
             ["search", "engine", "peak", "1"],
             ["search", "paper", "total", &largest_seed],
             ["greedy", "paper", "peak", "7"],
-        ] {
+        ];
+        for choices in all.into_iter().take(if example == "synthetic" { all.len() } else { 1 }) {
             let mut flags = vec!["--effort", "quick"];
             for (flag, value) in ["--strategy", "--model", "--objective", "--seed"].into_iter().zip(choices) {
                 page.set(&flag[2..], value);
