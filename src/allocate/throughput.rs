@@ -79,15 +79,6 @@ impl Io {
         if self.has_partitions() { MachineId(0) } else { first_with_rules(cores) }
     }
 
-    /// The sink as one more handler, for a search that has to keep room for it.
-    pub(super) fn sink_to_place(&self, options: &Options) -> Option<Handler> {
-        let aims_at_peak =
-            (options.strategy, options.model, options.objective) == (Strategy::Search, Model::Engine, Objective::Peak);
-        let sink =
-            Handler { name: "the sink".to_owned(), work: self.sink, on: Some(MachineId(0)), ..Handler::default() };
-        (aims_at_peak && self.has_partitions() && self.sink > 0.0).then_some(sink)
-    }
-
     pub fn most_readers(&self) -> usize {
         let partitions = self.topics.iter().map(|topic| topic.partitions.unwrap_or(1)).sum();
         if self.has_partitions() { MOST_READERS.min(partitions) } else { 1 }
@@ -112,6 +103,25 @@ impl Io {
     }
 }
 
+impl Problem {
+    /// The sink as one more handler, for a search that has to keep room for it.
+    ///
+    /// It gets no more work than the other cores have on average. Otherwise it would set the peak, and leave the search
+    /// no reason to balance the rules, although its load is the least certain and a topic takes it away.
+    pub(super) fn sink_to_place(&self, options: &Options) -> Option<Handler> {
+        let aims_at_peak =
+            (options.strategy, options.model, options.objective) == (Strategy::Search, Model::Engine, Objective::Peak);
+        if !(aims_at_peak && self.io.has_partitions() && self.io.sink > 0.0) {
+            return None;
+        }
+        let own = self.machines.first()?.speed;
+        let others = self.machines.iter().map(|machine| machine.speed * machine.cores as f64).sum::<f64>() - own;
+        let rules: f64 = self.handlers.iter().map(|handler| handler.work).sum();
+        let work = self.io.sink.min((rules + self.io.rate() * self.delivery_seconds()) * own / others);
+        Some(Handler { name: "the sink".to_owned(), work, on: Some(MachineId(0)), ..Handler::default() })
+    }
+}
+
 /// The rules tasks of one machine.
 #[derive(Clone, Copy, Default)]
 struct Rules {
@@ -132,7 +142,15 @@ impl Throughput {
             .map(|count| Self::with(problem, &rules, home, count, problem.io.has_partitions()))
             .collect();
         let lowest = all.iter().map(|each| each.peak).fold(f64::INFINITY, f64::min);
-        all.swap_remove(all.iter().position(|each| each.peak * GAIN <= lowest).unwrap_or(0))
+        let busiest = rules.iter().map(|rules| rules.busiest).fold(0.0, f64::max);
+        // Nor is the sink's load a reason to spare readers.
+        let beside_the_sink = |each: &Self| match each.bottleneck {
+            _ if each.peak * GAIN > lowest => f64::INFINITY,
+            Bottleneck::Sink => busiest + each.readers.iter().map(|reader| reader.1).fold(0.0, f64::max),
+            _ => each.peak,
+        };
+        let least = all.iter().map(beside_the_sink).fold(f64::INFINITY, f64::min);
+        all.swap_remove(all.iter().position(|each| beside_the_sink(each) * GAIN <= least).unwrap_or(0))
     }
 
     /// With one reader, beside the sink.

@@ -67,7 +67,7 @@ impl Placing {
     /// Finds a first allocation, or the reason why there is none.
     pub fn new(mut owned: Problem, options: &Options) -> Result<Self, Diagnostic> {
         let is_search = options.strategy == Strategy::Search;
-        let sink = owned.io.sink_to_place(options);
+        let sink = owned.sink_to_place(options);
         let without_sink = sink.is_some().then(|| owned.clone());
         owned.handlers.extend(sink);
         if is_search {

@@ -21,7 +21,7 @@ pub fn candidates(problem: &Problem, options: &Options) -> Vec<Vec<Group>> {
     let is_free = options.earlier.as_ref().is_none_or(|earlier| earlier.max_moves.is_none());
     found.push(Vec::new());
     if options.strategy == Strategy::Search && options.objective == Objective::Peak && is_free {
-        found.extend(choice.all(problem.io.sink_to_place(options).map_or(0.0, |sink| sink.work)));
+        found.extend(choice.all(problem.sink_to_place(options).map_or(0.0, |sink| sink.work)));
     } else {
         found.truncate(1);
     }

@@ -68,6 +68,16 @@ fn the_search_keeps_room_for_the_sink() {
 }
 
 #[test]
+fn a_heavy_sink_is_no_reason_to_crowd_the_rules_or_to_spare_readers() {
+    let mut problem = working(&[0.1; 4], 9, 0.4, Some(4));
+    problem.io.sink = 0.9;
+    let found = allocate(&problem, &Options::default()).unwrap();
+    let loads = figures(&problem, &found.cores, Model::Engine);
+    let all = Throughput::of(&problem, &found.cores, &loads);
+    assert_eq!((loads.peak, all.readers.len(), all.peak), (0.1, 4, 0.9));
+}
+
+#[test]
 fn a_pin_to_a_late_machine_takes_that_machine_and_not_all_before_it() {
     let mut problem = working(&[0.05, 0.05], 15, 0.0, None);
     problem.handlers[0].on = Some(MachineId(14));
