@@ -46,6 +46,7 @@ public final class Propagations {
   public Propagations(KieSession driven, OrderedRules ordered, boolean ordersWindows) {
     session = (InternalWorkingMemory) driven;
     this.ordersWindows = ordersWindows;
+    PropagationQueue.install(session);
     boolean isOrdered = !ordered.linked().isEmpty() || !ordered.keyed().isEmpty();
     turns = isOrdered ? new KeyTurns(session, ordered) : null;
     if (isOrdered) {

@@ -39,6 +39,7 @@ public final class SessionInternals {
     var waiting = (PriorityQueue<?>) Fields.get(PseudoClockScheduler.class, "queue", clock);
     waiting.forEach(job -> queue.add((TimerJobInstance) job));
     Fields.set(PseudoClockScheduler.class, "queue", clock, queue);
+    clock.setTimerJobFactoryManager(queue.jobs());
     return () -> {
       long wait = clock.getTimeToNextJob();
       return queue.isEmpty() ? Long.MAX_VALUE : clock.getCurrentTime() + Math.max(wait, 0);

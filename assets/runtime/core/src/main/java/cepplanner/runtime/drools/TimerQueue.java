@@ -1,8 +1,11 @@
 package cepplanner.runtime.drools;
 
+import java.util.Collection;
 import java.util.Iterator;
 import java.util.PriorityQueue;
 import org.apache.commons.collections4.IteratorUtils;
+import org.drools.core.time.impl.DefaultTimerJobFactoryManager;
+import org.drools.core.time.impl.TimerJobFactoryManager;
 import org.drools.core.time.impl.TimerJobInstance;
 
 /**
@@ -26,6 +29,16 @@ final class TimerQueue extends PriorityQueue<TimerJobInstance> {
   TimerQueue(boolean ordered) {
     super(1);
     this.ordered = ordered;
+  }
+
+  /** Lists the timers for a snapshot, which spares Drools its own table of them. */
+  TimerJobFactoryManager jobs() {
+    return new DefaultTimerJobFactoryManager() {
+      @Override
+      public Collection<TimerJobInstance> getTimerJobInstances() {
+        return heap.stream().map(Due::job).filter(job -> !job.isCanceled()).toList();
+      }
+    };
   }
 
   @Override

@@ -22,6 +22,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.apache.commons.io.function.Uncheck;
 
 /**
@@ -35,8 +36,13 @@ public final class FactJson {
   /** Objects nested deeper show only their type: a fact can reach much of the heap. */
   private static final int DEPTH = 6;
 
+  /** Like the JDK's classes, which hide their fields, these are not written field by field. */
+  private static final List<Class<?>> NO_OBJECTS =
+      List.of(Collection.class, Map.class, Object[].class);
+
   /** A class's fields, with its name and theirs escaped once. */
-  private record Shape(SerializedString type, List<Field> fields, List<SerializedString> names) {}
+  private record Shape(
+      SerializedString type, List<Field> fields, List<SerializedString> names, boolean isObject) {}
 
   private static final ClassValue<Shape> SHAPES =
       new ClassValue<>() {
@@ -54,7 +60,11 @@ public final class FactJson {
             }
           }
           var names = fields.stream().map(field -> new SerializedString(field.getName())).toList();
-          return new Shape(new SerializedString(typeName(type)), List.copyOf(fields), names);
+          boolean isObject =
+              !type.getModule().isNamed()
+                  && NO_OBJECTS.stream().noneMatch(other -> other.isAssignableFrom(type));
+          return new Shape(
+              new SerializedString(typeName(type)), List.copyOf(fields), names, isObject);
         }
       };
 
@@ -64,12 +74,12 @@ public final class FactJson {
   private static final SerializedString OWN_FIELDS = new SerializedString("fields");
 
   /** Null for plain objects. */
-  private final Map<Object, Origin> origins;
+  private final Function<Object, Origin> origins;
 
   private final List<Object> around = new ArrayList<>();
   private Consumer<Object> visitor = object -> {};
 
-  public FactJson(Map<Object, Origin> origins) {
+  public FactJson(Function<Object, Origin> origins) {
     this.origins = origins;
   }
 
@@ -102,7 +112,7 @@ public final class FactJson {
 
   /** The stream that a fact came in by, or null for one that a rule made. */
   public String streamOf(Object fact) {
-    Origin origin = origins.get(fact);
+    Origin origin = origins.apply(fact);
     return origin == null ? null : origin.stream();
   }
 
@@ -186,7 +196,10 @@ public final class FactJson {
   }
 
   private void writeComposite(Object value, JsonGenerator json) throws IOException {
-    if (value instanceof Set<?> set) {
+    Shape shape = SHAPES.get(value.getClass());
+    if (shape.isObject()) {
+      writeObject(value, shape, json);
+    } else if (value instanceof Set<?> set) {
       List<String> members = set.stream().map(this::text).sorted().toList();
       json.writeRawValue("[" + String.join(",", members) + "]");
     } else if (value instanceof Collection<?> members) {
@@ -205,11 +218,8 @@ public final class FactJson {
       writeMap(map, json);
     } else if (value instanceof Optional<?> optional) {
       write(optional.orElse(null), json);
-    } else if (value.getClass().getModule().isNamed()) {
-      // The JDK hides its fields.
-      json.writeString(value.toString().replace("@" + Integer.toHexString(value.hashCode()), ""));
     } else {
-      writeObject(value, json);
+      json.writeString(value.toString().replace("@" + Integer.toHexString(value.hashCode()), ""));
     }
   }
 
@@ -224,9 +234,8 @@ public final class FactJson {
     json.writeEndObject();
   }
 
-  private void writeObject(Object value, JsonGenerator json) throws IOException {
+  private void writeObject(Object value, Shape shape, JsonGenerator json) throws IOException {
     visitor.accept(value);
-    Shape shape = SHAPES.get(value.getClass());
     if (origins == null) {
       writeFields(value, shape, json);
       return;
@@ -234,7 +243,7 @@ public final class FactJson {
     json.writeStartObject();
     json.writeFieldName(TYPE);
     json.writeString(shape.type());
-    Origin origin = origins.get(value);
+    Origin origin = origins.apply(value);
     if (origin != null) {
       json.writeFieldName(STREAM);
       json.writeString(origin.stream());

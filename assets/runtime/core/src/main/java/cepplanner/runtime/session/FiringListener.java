@@ -64,7 +64,7 @@ final class FiringListener extends DefaultAgendaEventListener {
     this.provenance = provenance;
     this.loops = loops;
     this.outputs = outputs;
-    factJson = new FactJson(provenance.origins);
+    factJson = new FactJson(provenance.origins::get);
     guard = new WriteGuard(context, factJson);
     writes = new Writes();
   }

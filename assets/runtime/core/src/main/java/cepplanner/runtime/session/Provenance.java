@@ -3,21 +3,16 @@ package cepplanner.runtime.session;
 import cepplanner.runtime.json.FactJson.Origin;
 import cepplanner.runtime.manifest.Manifest;
 import java.util.List;
-import java.util.Map;
-import org.apache.commons.collections4.map.AbstractReferenceMap.ReferenceStrength;
-import org.apache.commons.collections4.map.ReferenceIdentityMap;
 
 /** Knows which record or firing each fact of a session comes from, and which rule is running. */
 final class Provenance {
   final DetectionIds ids = new DetectionIds();
 
   /** Weak, since Drools does not say when it drops an expired event. */
-  final Map<Object, Origin> origins =
-      new ReferenceIdentityMap<>(ReferenceStrength.WEAK, ReferenceStrength.HARD);
+  final FactNotes<Origin> origins = new FactNotes<>();
 
   /** For a fact that a rule made, a hash of that firing: two shards must not give out one id. */
-  final Map<Object, Long> lineages =
-      new ReferenceIdentityMap<>(ReferenceStrength.WEAK, ReferenceStrength.HARD);
+  final FactNotes<Long> lineages = new FactNotes<>();
 
   /** Sets this session's ids apart from those of others at the same time. */
   String scope = "";
@@ -30,6 +25,8 @@ final class Provenance {
 
   /** The hook that is running, as a rule; or null. */
   private Manifest.Rule hook;
+
+  private final StringBuilder text = new StringBuilder();
 
   /** Until it ends, its writes count as those of a rule of this name. */
   void beginHook(Manifest.Rule named, long time) {
@@ -56,15 +53,16 @@ final class Provenance {
 
   /** Made only of what every plan agrees on: never of Drools' handles or of computed values. */
   String identityOf(Manifest.Rule fired, long time, List<Object> facts) {
-    StringBuilder text = new StringBuilder(160).append(fired.name()).append('\0');
-    text.append(time).append(scope);
+    text.setLength(0);
+    text.append(fired.name()).append('\0').append(time).append(scope);
     for (Object fact : facts) {
-      Origin origin = fact == null ? null : origins.get(fact);
+      Origin origin = origins.get(fact);
+      Long lineage = origin == null ? lineages.get(fact) : null;
       if (origin != null) {
         text.append('\0').append(origin.stream()).append('\0').append(origin.source());
         text.append('\0').append(origin.line());
-      } else if (fact != null && lineages.containsKey(fact)) {
-        text.append('\0').append(lineages.get(fact));
+      } else if (lineage != null) {
+        text.append('\0').append(lineage.longValue());
       }
     }
     return text.toString();

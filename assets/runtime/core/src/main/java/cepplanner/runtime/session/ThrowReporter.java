@@ -73,7 +73,6 @@ final class ThrowReporter implements ThrowHandler {
                         .map(context.ruleBase()::rule));
     List<String> events =
         facts.stream()
-            .filter(Objects::nonNull)
             .map(provenance.origins::get)
             .filter(Objects::nonNull)
             .map(origin -> origin.source() + ":" + origin.line())

@@ -4,13 +4,13 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.util.RawValue;
 import java.nio.charset.StandardCharsets;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
-import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 
 /** The latest detections, and the latest of each rule, so that a busy rule hides no rare one. */
 final class RecentDetections {
@@ -27,20 +27,46 @@ final class RecentDetections {
     }
   }
 
+  /** It has the sizes apart, so that dropping an entry need not look at it. */
   private static final class Ring {
-    final Deque<Entry> entries = new ArrayDeque<>();
+    final Entry[] entries;
+    final int[] sizes;
+    final long mostBytes;
+    int first;
+    int count;
     long bytes;
 
-    void add(Entry entry, int most, long mostBytes) {
-      entries.add(entry);
-      bytes += entry.json().length;
-      while (entries.size() > most || bytes > mostBytes) {
-        bytes -= entries.remove().json().length;
+    Ring(int most, long mostBytes) {
+      entries = new Entry[most];
+      sizes = new int[most];
+      this.mostBytes = mostBytes;
+    }
+
+    void add(Entry entry) {
+      if (count == entries.length) {
+        dropFirst();
       }
+      int place = (first + count++) % entries.length;
+      entries[place] = entry;
+      sizes[place] = entry.json().length;
+      for (bytes += sizes[place]; bytes > mostBytes; ) {
+        dropFirst();
+      }
+    }
+
+    private void dropFirst() {
+      bytes -= sizes[first];
+      entries[first] = null;
+      first = (first + 1) % entries.length;
+      count--;
+    }
+
+    void addTo(List<Entry> kept) {
+      Arrays.stream(entries).filter(Objects::nonNull).forEach(kept::add);
     }
   }
 
-  private final Ring all = new Ring();
+  private final Ring all = new Ring(MOST, MOST_BYTES);
   private final Map<String, Ring> byRule = new HashMap<>();
   private final long bytesPerRule;
   private long total;
@@ -51,8 +77,8 @@ final class RecentDetections {
 
   synchronized void add(String rule, String machine, byte[] json) {
     Entry entry = new Entry(++total, rule, machine, json);
-    all.add(entry, MOST, MOST_BYTES);
-    byRule.computeIfAbsent(rule, name -> new Ring()).add(entry, MOST / 10, bytesPerRule);
+    all.add(entry);
+    byRule.computeIfAbsent(rule, name -> new Ring(MOST / 10, bytesPerRule)).add(entry);
   }
 
   synchronized void skip(long count) {
@@ -73,8 +99,8 @@ final class RecentDetections {
     List<Entry> kept = new ArrayList<>();
     synchronized (this) {
       json.put("total", total);
-      kept.addAll(all.entries);
-      byRule.values().forEach(ring -> kept.addAll(ring.entries));
+      all.addTo(kept);
+      byRule.values().forEach(ring -> ring.addTo(kept));
     }
     ArrayNode list = json.putArray("detections");
     kept.stream()

@@ -86,6 +86,9 @@ public final class OrderedMerge implements AutoCloseable {
     if (lanes.size() < readers) {
       return null;
     }
+    if (starved.size() == 1 && goesOn(starved.get(0), limit)) {
+      return take(starved.get(0));
+    }
     for (int index = starved.size() - 1; index >= 0; index--) {
       Lane lane = starved.get(index);
       if (lane.peek() != null) {
@@ -100,9 +103,20 @@ public final class OrderedMerge implements AutoCloseable {
       return null;
     }
     starved.add(ready.remove());
-    Stamped next = first.head;
-    first.head = null;
-    sentAt = first.batch.sentAt;
+    return take(first);
+  }
+
+  /** Events of one time come source by source, so a lane often has the next one too. */
+  private boolean goesOn(Lane lane, long limit) {
+    return lane.peek() != null
+        && lane.head.stamp() < limit
+        && (ready.isEmpty() || Stamped.ORDER.compare(lane.head, ready.peek().head) < 0);
+  }
+
+  private Stamped take(Lane lane) {
+    Stamped next = lane.head;
+    lane.head = null;
+    sentAt = lane.batch.sentAt;
     return next;
   }
 

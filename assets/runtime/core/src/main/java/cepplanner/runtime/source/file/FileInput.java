@@ -74,8 +74,12 @@ public final class FileInput implements Input {
   @Override
   public Stamped next() {
     // A source is read on only now, so that a fault in it does not cost the event before.
-    if (taken != null) {
-      refill(taken);
+    Stamped following = taken == null ? null : taken.next();
+    if (following != null) {
+      if (heads.isEmpty() || Stamped.ORDER.compare(following, heads.peek().message()) < 0) {
+        return following;
+      }
+      heads.add(new Head(following, taken));
     }
     if (pass == null
         && !from.resumes()
