@@ -25,9 +25,13 @@ public final class TaskMeter {
     return THREADS.getCurrentThreadCpuTime() - cpuStart;
   }
 
+  public long wallNanos() {
+    return System.nanoTime() - wallStart;
+  }
+
   /** Brings the metrics up to date for a report. */
   public void read(TaskMetrics metrics) {
-    metrics.wallNanos = System.nanoTime() - wallStart;
+    metrics.wallNanos = wallNanos();
     metrics.cpuNanos = cpuNanos();
     metrics.heapBytes = Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
     metrics.heapShare =

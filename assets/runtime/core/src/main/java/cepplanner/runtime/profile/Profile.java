@@ -12,6 +12,7 @@ import cepplanner.runtime.manifest.Manifest;
 import cepplanner.runtime.manifest.Manifest.PlannedSession;
 import cepplanner.runtime.manifest.RuleBaseMetadata.Input;
 import cepplanner.runtime.metrics.TaskMetrics;
+import cepplanner.runtime.profile.SampleReplay.Begun;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -38,6 +39,7 @@ import org.kie.api.runtime.KieSession;
  */
 public final class Profile {
   private static final int FEWEST_ROUNDS = 4;
+  private static final BiConsumer<PlannedSession, KieSession> UNWATCHED = (planned, session) -> {};
 
   /** Of one task. */
   private record Round(
@@ -46,6 +48,10 @@ public final class Profile {
     double nanos(Manifest.Rule rule) {
       double onCpu = Math.min(1, (double) timed.cpuNanos / Math.max(1, timed.wallNanos));
       return clocks.nanos(rule.base(), rule.id()) * onCpu;
+    }
+
+    boolean firesAs(TaskMetrics other) {
+      return Stream.of(firings(plain), firings(timed)).allMatch(firings(other)::equals);
     }
   }
 
@@ -86,13 +92,11 @@ public final class Profile {
 
   /** Runs rounds for about so long, and gives the content of stats.json. */
   public ObjectNode measure(long millis) {
-    Map<SampleReplay, Map<String, Long>> firings = new HashMap<>();
-    for (SampleReplay replay : rounds.keySet()) {
-      BiConsumer<PlannedSession, KieSession> watcher =
-          (planned, session) ->
-              peaks.add(new PeakFacts(bundle.ruleBase(planned.base()), planned, session));
-      firings.put(replay, firings(run(replay, watcher)));
-    }
+    Set<SampleReplay> replays = rounds.keySet();
+    BiConsumer<PlannedSession, KieSession> counter =
+        (planned, session) ->
+            peaks.add(new PeakFacts(bundle.ruleBase(planned.base()), planned, session));
+    var first = SampleReplay.runAll(replays, replay -> begin(replay, counter));
     Map<String, CompiledRules> none = new HashMap<>();
     bundle.ruleBases().forEach(each -> none.put(each.base.name(), each.withoutRules()));
     long end = job.clock().millis() + millis;
@@ -100,16 +104,22 @@ public final class Profile {
         !rounds.isEmpty() && (round < FEWEST_ROUNDS || job.clock().millis() < end);
         round++) {
       readings.add(sample.readingNanos());
-      for (SampleReplay replay : rounds.keySet()) {
-        RuleProfiler clocks = new RuleProfiler();
-        TaskMetrics plain = run(replay, (planned, session) -> {});
-        TaskMetrics empty =
-            replay.run(bundle, planned -> none.get(planned.base()), (planned, session) -> {});
-        TaskMetrics timed =
-            run(replay, (planned, session) -> clocks.attach(planned.base(), session));
-        rounds.get(replay).add(new Round(plain, empty.cpuNanos, timed, clocks));
-        if (!afresh
-            && !Stream.of(firings(plain), firings(timed)).allMatch(firings.get(replay)::equals)) {
+      Map<SampleReplay, RuleProfiler> clocks = new HashMap<>();
+      replays.forEach(replay -> clocks.put(replay, new RuleProfiler()));
+      var plain = SampleReplay.runAll(replays, replay -> begin(replay, UNWATCHED));
+      var empty =
+          SampleReplay.runAll(
+              replays, replay -> replay.begin(bundle, own -> none.get(own.base()), UNWATCHED));
+      var timed = SampleReplay.runAll(replays, replay -> beginTimed(replay, clocks.get(replay)));
+      for (SampleReplay replay : replays) {
+        Round done =
+            new Round(
+                plain.get(replay),
+                empty.get(replay).cpuNanos,
+                timed.get(replay),
+                clocks.get(replay));
+        rounds.get(replay).add(done);
+        if (!afresh && !done.firesAs(first.get(replay))) {
           return measureAfresh(millis);
         }
       }
@@ -129,10 +139,14 @@ public final class Profile {
     return measure(millis);
   }
 
-  private TaskMetrics run(SampleReplay replay, BiConsumer<PlannedSession, KieSession> watcher) {
+  private Begun begin(SampleReplay replay, BiConsumer<PlannedSession, KieSession> watcher) {
     Bundle own = afresh ? bundle.asInNewProcess() : bundle;
-    return replay.run(
+    return replay.begin(
         own, planned -> own.ruleBase(planned.base()).part(planned, Set.of()), watcher);
+  }
+
+  private Begun beginTimed(SampleReplay replay, RuleProfiler clocks) {
+    return begin(replay, (planned, session) -> clocks.attach(planned.base(), session));
   }
 
   private static Map<String, Long> firings(TaskMetrics counts) {

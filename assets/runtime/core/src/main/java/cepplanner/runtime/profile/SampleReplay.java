@@ -6,9 +6,13 @@ import cepplanner.runtime.errors.RunFailure;
 import cepplanner.runtime.job.Job;
 import cepplanner.runtime.json.Json;
 import cepplanner.runtime.manifest.Manifest.PlannedSession;
+import cepplanner.runtime.metrics.TaskMeter;
 import cepplanner.runtime.metrics.TaskMetrics;
 import cepplanner.runtime.task.RulesTask;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
@@ -17,6 +21,9 @@ import org.kie.api.runtime.KieSession;
 
 /** Runs one task's batches of a sample through new sessions, as that task would. */
 final class SampleReplay {
+  /** One batch in so many comes before the collection. */
+  private static final int FIRST_PART = 20;
+
   private final Job job;
   private final List<PlannedSession> sessions;
   private final List<byte[]> batches;
@@ -35,8 +42,8 @@ final class SampleReplay {
     return sessions.stream().flatMap(each -> each.rules().stream()).collect(Collectors.toSet());
   }
 
-  /** Gives the task's metrics. `watcher` sees each session before its first fact. */
-  TaskMetrics run(
+  /** Drives the first part. `watcher` sees each session before its first fact. */
+  Begun begin(
       Bundle bundle,
       Function<PlannedSession, CompiledRules> rules,
       BiConsumer<PlannedSession, KieSession> watcher) {
@@ -44,11 +51,52 @@ final class SampleReplay {
     RulesTask task =
         new RulesTask(job, bundle, first.bolt(), first.machine(), first.core(), batch -> {}, null);
     task.open(rules, watcher);
-    batches.forEach(task::accept);
-    if (task.failure() != null) {
-      throw new RunFailure(task.failure());
+    return new Begun(task);
+  }
+
+  /**
+   * Runs each to its end, and gives the tasks' metrics. A session that has run for long lies in the
+   * collector's old generation, where each write to it costs more, so these are moved there early.
+   */
+  static Map<SampleReplay, TaskMetrics> runAll(
+      Collection<SampleReplay> replays, Function<SampleReplay, Begun> begin) {
+    Map<SampleReplay, Begun> begun = new HashMap<>();
+    replays.forEach(replay -> begun.put(replay, begin.apply(replay)));
+    System.gc();
+    Map<SampleReplay, TaskMetrics> metrics = new HashMap<>();
+    replays.forEach(replay -> metrics.put(replay, begun.remove(replay).finish()));
+    return metrics;
+  }
+
+  /** It times itself, since the task's own clocks go on while others run. */
+  final class Begun {
+    private final RulesTask task;
+    private final int early = batches.size() / FIRST_PART;
+    private long cpuNanos;
+    private long wallNanos;
+
+    private Begun(RulesTask task) {
+      this.task = task;
+      drive(batches.subList(0, early));
     }
-    // A profile keeps those of every round, and the copy has no histograms.
-    return Json.MAPPER.convertValue(task.metrics(), TaskMetrics.class);
+
+    private void drive(List<byte[]> part) {
+      TaskMeter meter = new TaskMeter();
+      part.forEach(task::accept);
+      cpuNanos += meter.cpuNanos();
+      wallNanos += meter.wallNanos();
+    }
+
+    private TaskMetrics finish() {
+      drive(batches.subList(early, batches.size()));
+      if (task.failure() != null) {
+        throw new RunFailure(task.failure());
+      }
+      // A profile keeps those of every round, and the copy has no histograms.
+      TaskMetrics metrics = Json.MAPPER.convertValue(task.metrics(), TaskMetrics.class);
+      metrics.cpuNanos = cpuNanos;
+      metrics.wallNanos = wallNanos;
+      return metrics;
+    }
   }
 }

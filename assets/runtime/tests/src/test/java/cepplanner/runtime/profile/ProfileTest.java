@@ -58,12 +58,13 @@ class ProfileTest extends Fixture {
     Job job = project().job(new RunOptions().settings(false, 0), dir);
     Bundle bundle = job.bundle();
     RuleProfiler clocks = new RuleProfiler();
-    var counts =
-        new SampleReplay(job, "m", new Sample(job, 1000).batches.get("m"))
-            .run(
-                bundle,
-                planned -> bundle.ruleBase(Manifest.MAIN).part(planned, Set.of()),
-                (planned, session) -> clocks.attach(Manifest.MAIN, session));
+    SampleReplay replay = new SampleReplay(job, "m", new Sample(job, 1000).batches.get("m"));
+    SampleReplay.Begun begun =
+        replay.begin(
+            bundle,
+            planned -> bundle.ruleBase(Manifest.MAIN).part(planned, Set.of()),
+            (planned, session) -> clocks.attach(Manifest.MAIN, session));
+    var counts = SampleReplay.runAll(List.of(replay), each -> begun).get(replay);
     assertEquals(104, counts.activations());
     for (String rule : List.of("mark", "pair")) {
       assertTrue(clocks.turns(Manifest.MAIN, new Manifest.RuleId("p", rule)) >= 400, rule);
