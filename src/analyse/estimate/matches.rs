@@ -15,6 +15,8 @@ use crate::project::shares::Shares;
 
 /// Joins multiply, and a product of many must stay finite.
 const MOST: f64 = 1e12;
+/// However the counts come out, a timed `not` or `exists` holds this often, since they may rest on assumptions.
+const LEAST_CHANCE: f64 = 0.1;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Estimate {
@@ -105,7 +107,8 @@ impl Walk<'_> {
                 let branch = self.condition(part, left);
                 Matches { flow: sum.flow + branch.flow, stock: sum.stock + branch.stock, held: sum.held + branch.held }
             }),
-            Condition::Not(_) | Condition::Exists(_) | Condition::Forall(_) => self.quantify(condition.parts(), left),
+            Condition::Not(_) | Condition::Forall(_) => self.quantify(condition.parts(), false, left),
+            Condition::Exists(_) => self.quantify(condition.parts(), true, left),
             Condition::Eval(test) => self.filter(std::slice::from_ref(test), left),
             Condition::Accumulate(accumulate) => self.gather(&accumulate.input, &accumulate.constraints, left),
         }
@@ -156,13 +159,18 @@ impl Walk<'_> {
     }
 
     /// `not`, `exists` and `forall` stop at the first fact that settles them, so they never make every pair.
-    fn quantify(&mut self, inner: &[Condition], left: Matches) -> Matches {
-        let (made, kept, arrivals, timed, pairs) = (self.made, self.kept, self.arrivals, self.timed, self.steps.pairs);
+    fn quantify(&mut self, inner: &[Condition], wants_one: bool, left: Matches) -> Matches {
+        let Self { made, kept, arrivals, timed, steps: Steps { pairs, .. }, .. } = *self;
         let found = self.all(inner, left);
         self.steps.timers += if self.timed > timed { left.flow } else { 0.0 };
         self.steps.pairs = pairs + (self.steps.pairs - pairs) / (1.0 + found.stock / left.stock.max(1.0));
         let arrivals = self.arrivals - arrivals;
         (self.made, self.kept) = (self.made.min(made + left.flow + arrivals), kept);
+        if self.timed > timed {
+            // Each match has one answer, and its partners are taken to come at random.
+            let none = if left.flow > 0.0 { libm::exp(-found.flow / left.flow) } else { 1.0 };
+            return self.make(left.times(if wants_one { 1.0 - none } else { none }.max(LEAST_CHANCE)));
+        }
         // A new fact changes the answer only where no other had settled it.
         let flips = arrivals * left.stock.min(1.0) / (1.0 + found.stock);
         self.make(Matches { flow: left.flow + flips, ..left }.times(EVEN))

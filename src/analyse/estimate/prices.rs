@@ -20,23 +20,23 @@ pub struct Steps {
 
 /// Seconds of a reference core, as `cargo bench --bench storm -- fit` fits them.
 pub const SECONDS: Steps = Steps {
-    tests: 0.48e-6,
-    pairs: 0.033e-6,
-    partial: 0.93e-6,
-    timers: 4.2e-6,
-    gathered: 0.78e-6,
-    firings: 5.1e-6,
-    inserts: 7.8e-6,
+    tests: 0.26e-6,
+    pairs: 0.018e-6,
+    partial: 0.56e-6,
+    timers: 1.8e-6,
+    gathered: 0.42e-6,
+    firings: 2.9e-6,
+    inserts: 1.6e-6,
 };
 
 /// Seconds to deliver each field of an event, and the numbers of fields between which that was seen to hold.
-pub const FIELD: f64 = 1.15e-6;
+pub const FIELD: f64 = 0.65e-6;
 pub const FIELDS: (usize, usize) = (2, 10);
 
 /// Seconds to read an event, to check it and to send it on.
 pub const READING: f64 = 3.0e-6;
 /// Seconds of the sink for a detection.
-pub const WRITING: f64 = 2.0e-6;
+pub const WRITING: f64 = 0.8e-6;
 
 /// Seconds to make a session and to dispose of it.
 pub const FRESH_SESSION: f64 = 40e-6;

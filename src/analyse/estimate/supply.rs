@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::analyse::bases::RuleBase;
 use crate::analyse::keys::fields_of;
-use crate::analyse::rules::{Lifetime, RuleId};
+use crate::analyse::rules::{Lifetime, Need, RuleId};
 use crate::analyse::streams::{Stream, StreamId};
 use crate::analyse::types::Facts;
 use crate::drl::syntax::{Pattern, RuleBody};
@@ -69,18 +69,25 @@ pub struct Supplies<'a> {
     needs: BTreeMap<(RuleId, Span), i64>,
     /// What the rules of the handler at hand insert, by the reads that it matches.
     derived: BTreeMap<Facts, Vec<Supply>>,
+    /// An inserted fact's field is taken to have as many values as the streams' fields of its name.
+    derived_shares: Shares,
 }
 
 impl<'a> Supplies<'a> {
     pub fn new(base: &'a RuleBase, project: &'a Project, stats: &'a Stats) -> Self {
-        let needs =
-            base.lifetimes.needs.iter().filter_map(|need| Some(((need.rule, need.span), need.length?))).collect();
+        let reach = |need: &Need| Some(((need.rule, need.span), need.length.or(need.is_last.then_some(0))?));
+        let needs = base.lifetimes.needs.iter().filter_map(reach).collect();
         let (streams, deleted, derived) = (Vec::new(), base.deleted(), BTreeMap::new());
         let bodies = base.settings.rule_files(project).flat_map(|file| &file.rules).map(|rule| &rule.body).collect();
-        let mut supplies = Self { base, sources: &project.sources, stats, bodies, streams, deleted, needs, derived };
-        for stream in &base.streams.list {
+        let (sources, derived_shares) = (&project.sources, Shares::new());
+        let mut supplies = Self { base, sources, stats, bodies, streams, deleted, needs, derived, derived_shares };
+        for (id, stream) in base.streams.list.iter().enumerate() {
             let rate = stats.rates.get(stream.name()).copied().unwrap_or(stream.rate);
             supplies.streams.push(Supply { rate, stay: supplies.stay_of(stream) });
+            for (field, &count) in &supplies.shares_of(StreamId(id)).distinct {
+                let most = supplies.derived_shares.distinct.entry(field.clone()).or_default();
+                *most = most.max(count);
+            }
         }
         supplies
     }
@@ -117,12 +124,18 @@ impl<'a> Supplies<'a> {
         for read in self.base.rules[rule.0].reads_at(pattern.class.span) {
             let streams = self.base.fed_by.get(&read.facts).into_iter().flatten();
             feeds.extend(streams.map(|id| (self.streams[id.0], self.shares_of(*id))));
-            feeds.extend(self.derived.get(&read.facts).into_iter().flatten().map(|&supply| (supply, &NO_SHARES)));
+            let derived = self.derived.get(&read.facts).into_iter().flatten();
+            feeds.extend(derived.map(|&supply| (supply, self.shares_of_derived(supply))));
             if feeds.is_empty() {
                 feeds.push((Supply { rate: 0.0, stay: Stay::Count(0.0) }, &NO_SHARES));
             }
         }
         feeds
+    }
+
+    /// Of a fact whose number is only assumed, a join must still find its one partner.
+    fn shares_of_derived(&self, supply: Supply) -> &Shares {
+        if matches!(supply.stay, Stay::Count(_)) { &NO_SHARES } else { &self.derived_shares }
     }
 
     /// How long the pattern's windows and temporal operators can reach back.

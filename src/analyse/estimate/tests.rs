@@ -94,6 +94,26 @@ fn each_kind_of_step_is_counted() {
 }
 
 #[test]
+fn a_timed_absence_holds_as_often_as_no_partner_comes_by_chance() {
+    let data = READINGS.replace("\"shares\"", r#""distinct": {"car": 50}, "shares""#);
+    let firings = |quantifier: &str, ms: u32| {
+        let partner = format!("{quantifier} Reading(car == $a.car, this after[0ms, {ms}ms] $a)");
+        count(&data, &format!(r#"rule a when $a : Reading(signal == "rpm") {partner} then end"#), |steps| steps.firings)
+    };
+    // A car has one reading in 50 ms, so none comes in 1/e of 400 cases.
+    assert_eq!([firings("not", 50), firings("exists", 50), firings("not", 5000)], [147.152, 252.848, 40.0]);
+}
+
+#[test]
+fn an_inserted_event_meets_only_the_partners_of_its_key() {
+    let data = READINGS.replace("\"shares\"", r#""distinct": {"car": 50}, "shares""#);
+    let rules = r#"declare Alarm @role(event) car : String end
+        rule raise when Reading(signal == "rpm", $car : car) then insert(new Alarm($car)); end
+        rule again when $a : Alarm() Alarm(car == $a.car, this after[1ms, 1s] $a) then end"#;
+    assert_eq!(count(&data, rules, |steps| steps.firings), 400.0 + 400.0 * 400.0 / 50.0);
+}
+
+#[test]
 fn a_join_costs_more_with_a_longer_window_unless_it_has_a_key() {
     let join = |key, window| matches_of(&format!("$a : Reading() Reading({key} this after[0s, {window}] $a)"));
     assert_eq!((join("", "1s"), join("", "10s")), (1000.0 + 1e6, 1000.0 + 1e7));

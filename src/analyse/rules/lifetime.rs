@@ -24,6 +24,8 @@ pub struct Need {
     pub span: Span,
     /// How long they must stay, in milliseconds; `None` if Drools finds no bound.
     pub length: Option<i64>,
+    /// Every other event of a match comes earlier, so none that is yet to come can meet it.
+    pub is_last: bool,
     /// For a pattern under `not` with a bounded `after` or `before`.
     pub absence: Option<Absence>,
 }
@@ -123,7 +125,8 @@ fn needs_of(items: &Items, types: &mut Types, rules: &[Rule], rule: RuleId, sour
     let need = |(own, (event, absence)): (usize, (EventPattern, Option<Absence>))| {
         let farthest = (0..count).filter(|&other| other != own && own < count).map(|other| most[own][other]).max();
         let length = event.window.max(farthest.filter(|length| (0..FOREVER).contains(length)));
-        Need { rule, facts: event.facts, span: event.pattern.class.span, length, absence }
+        let is_last = farthest.is_some_and(|length| length < 0);
+        Need { rule, facts: event.facts, span: event.pattern.class.span, length, is_last, absence }
     };
     events.into_iter().zip(absences).enumerate().map(need).collect()
 }
