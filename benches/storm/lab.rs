@@ -1,4 +1,4 @@
-//! One project with its events, its plans, and the JVM that runs them all.
+//! One project with its events, its plans, and the JVMs that run them.
 
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
@@ -14,9 +14,13 @@ use serde_json::{Value, json};
 use crate::common::{CLASS_PATH, Jvm, Project, read_json, run};
 use crate::events;
 
+const WARMING_ROUNDS: usize = 2;
+
 pub struct Lab {
     project: Project,
-    jvm: RefCell<Jvm>,
+    java: RefCell<Command>,
+    /// One for each engine and each program to compare with, so that none's code is compiled for another's classes.
+    jvms: RefCell<BTreeMap<String, Jvm>>,
     plans: Cell<usize>,
     /// The folder of the events that runs get.
     events: RefCell<String>,
@@ -94,13 +98,19 @@ impl Lab {
             &format!("-Xmx{heap}"),
             // Or a thread would pay for the first use of each page.
             "-XX:+AlwaysPreTouch",
+            // The tasks of all machines give way to the compiler, or they would keep it from ever catching up.
+            "-XX:ThreadPriorityPolicy=1",
+            "-XX:JavaPriority5_To_OSPriority=19",
+            "-XX:CompilerThreadPriority=0",
+            "-XX:+DisplayVMOutputToStderr",
             "-cp",
             &format!("{}:{}", *CLASS_PATH, classes.display()),
         ]);
-        let jvm = Jvm::of(java.arg("cepplanner.runtime.harness.BenchRunner"));
+        java.arg("cepplanner.runtime.harness.BenchRunner");
         Self {
             project,
-            jvm: RefCell::new(jvm),
+            java: RefCell::new(java),
+            jvms: RefCell::default(),
             plans: Cell::new(0),
             events: RefCell::new("events".into()),
             detections: RefCell::default(),
@@ -123,7 +133,9 @@ impl Lab {
 
     fn ask(&self, engine: &str, plan: &Plan, arguments: &[&str]) -> Value {
         let request = json!({"resources": plan.0.join(RESOURCES), "engine": engine, "arguments": arguments});
-        let answer: Value = self.jvm.borrow_mut().ask(&request);
+        let mut jvms = self.jvms.borrow_mut();
+        let jvm = jvms.entry(engine.to_owned()).or_insert_with(|| Jvm::of(&mut self.java.borrow_mut()));
+        let answer: Value = jvm.ask(&request);
         assert_eq!(answer["exit"], 0, "{}", answer["output"]);
         answer
     }
@@ -163,25 +175,26 @@ impl Lab {
 
     /// Without the runtime: `bare`, or on JSON events `baseline` or `keyed`.
     pub fn alone(&self, how: &str, plan: &Plan) -> Run {
-        let answer = self.ask("storm", plan, &[how, &self.place(&self.events.borrow())]);
+        let answer = self.ask(how, plan, &[how, &self.place(&self.events.borrow())]);
         assert_ne!(answer["detections"], 0);
         Run { cpu: answer["cpu"].as_f64().unwrap(), stats: Value::Null }
     }
 
     /// Gives the `stats.json` of a profile on events that no other run has.
     pub fn profile(&self, plan: &Plan) -> PathBuf {
-        self.ask("storm", plan, &["profile", "--events", &self.place("sample"), "--out", &self.place("profile")]);
+        self.ask("profile", plan, &["profile", "--events", &self.place("sample"), "--out", &self.place("profile")]);
+        self.jvms.borrow_mut().remove("profile");
         self.project.beside("profile/stats.json")
     }
 }
 
-/// Runs the setups in turn, again and again, and leaves out the first round. Gives each setup's runs.
+/// Runs the setups in turn, again and again, and leaves out the rounds that warm the JVMs. Gives each setup's runs.
 pub fn repeat<S>(setups: &[S], run: impl Fn(&S) -> Run) -> Vec<Vec<Run>> {
     let repeats: usize = env::var("REPEATS").map_or(3, |text| text.parse().expect("REPEATS is a number"));
     let mut runs: Vec<Vec<Run>> = setups.iter().map(|_| Vec::new()).collect();
-    for round in 0..=repeats {
+    for round in 0..WARMING_ROUNDS + repeats {
         for (setup, own) in setups.iter().zip(&mut runs) {
-            own.extend(Some(run(setup)).filter(|_| round > 0));
+            own.extend(Some(run(setup)).filter(|_| round >= WARMING_ROUNDS));
         }
     }
     runs

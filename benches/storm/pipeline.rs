@@ -21,20 +21,22 @@ pub fn pipeline() {
             stream["rate"] = json!(stream["rate"].as_f64().unwrap() * FLEETS as f64);
             stream["distinct"]["vehicle"] = json!(240 * FLEETS);
         }
-        let mut plan = |machines: usize, partitions: usize| {
+        let mut plan = |machines: usize, partitions: Option<usize>| {
             for stream in data["streams"].as_array_mut().unwrap() {
-                stream["partitions"] = json!(partitions);
+                partitions.inspect(|count| stream["partitions"] = json!(count));
                 stream["files"] = json!([format!("{}-*", stream["name"].as_str().unwrap())]);
             }
             lab.set_data(&data);
             lab.plan(&format!("--machines {machines}"))
         };
-        let (one, eight, many) = (plan(1, 8), plan(8, 8), plan(32, 32));
+        // With partitions a plan may leave a machine to the readers and the sink; without, each has a shard.
+        let [sharded, one, eight, many] =
+            [(8, None), (1, Some(8)), (8, Some(8)), (32, Some(32))].map(|(machines, parts)| plan(machines, parts));
         [8, 32]
             .into_iter()
             .for_each(|files| events::partition(&lab.beside("events"), files, &lab.beside(&folder(files))));
         let ours = |engine, plan: &Plan| lab.on(engine, plan, &format!("--readers {}", readers(plan).len()));
-        let setups: [(usize, &dyn Fn() -> Run); 7] = [
+        let setups: [(usize, &dyn Fn() -> Run); 9] = [
             (8, &|| lab.alone("baseline", &one)),
             (8, &|| lab.alone("bare", &one)),
             (8, &|| lab.alone("keyed", &one)),
@@ -42,12 +44,16 @@ pub fn pipeline() {
             (8, &|| ours("storm", &eight)),
             (8, &|| ours("flink", &eight)),
             (32, &|| ours("storm", &many)),
+            (8, &|| ours("storm", &sharded)),
+            (8, &|| ours("flink", &sharded)),
         ];
         let runs = repeat(&setups, |(files, run)| {
             lab.use_events(&folder(*files));
             run()
         });
-        let [baseline, bare, keyed, alone, storm, flink, wide] = &runs[..] else { unreachable!() };
+        let [baseline, bare, keyed, alone, storm, flink, wide, storm_shards, flink_shards] = &runs[..] else {
+            unreachable!()
+        };
 
         let (all, rules) = (|run: &Run| run.cpu, |run: &Run| run.bolts("cpu_seconds").fold(0.0, f64::max));
         println!("| `{name}`, {} events | Measured |\n|---|--:|", alone[0].figure("events"));
@@ -61,9 +67,9 @@ pub fn pipeline() {
         row("The baseline over the busiest of 8 machines", baseline, storm, &|run| busiest(&eight, run));
         row("The same on Flink", baseline, flink, &|run| busiest(&eight, run));
         row("The same of 32 machines", baseline, wide, &|run| busiest(&many, run));
-        row("The baseline over the busiest of 8 rules tasks", baseline, storm, &rules);
-        row("The same on Flink", baseline, flink, &rules);
-        row("The bare loop over the busiest of 8 rules tasks", bare, storm, &rules);
+        row("The baseline over the busiest of 8 rules tasks", baseline, storm_shards, &rules);
+        row("The same on Flink", baseline, flink_shards, &rules);
+        row("The bare loop over the busiest of 8 rules tasks", bare, storm_shards, &rules);
         row("Ours on one machine over the baseline", alone, baseline, &all);
         row("Ours on 8 machines on Flink over the hand-written job", flink, keyed, &all);
         println!("\n| µs an event | Readers | Rules tasks | Sink | The engine |\n|---|--:|--:|--:|--:|");
