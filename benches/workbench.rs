@@ -20,7 +20,7 @@ use serde::de::DeserializeOwned;
 const EDITS: usize = 11;
 
 /// The files that the page fetches only once it has a plan.
-const LATER: [&str; 3] = ["runtime-", "offline.js", "licences.txt"];
+const LATER: [&str; 4] = ["rest-", "runtime-", "offline.js", "licences.txt"];
 
 /// Notes the files that have been asked for when the first graph appears.
 const WATCH_LOAD: &str = "new MutationObserver((_, observer) => {
@@ -77,14 +77,19 @@ fn kilobytes(names: impl IntoIterator<Item = String>) -> f64 {
 }
 
 fn sizes() -> bool {
-    let page = Page::with_script(WATCH_LOAD);
+    // What is not counted is withheld, so the plan below cannot have needed it.
+    let is_later = |name: &str| LATER.iter().any(|start| name.starts_with(start));
+    let page = Page::load(Site::serve(move |name, bytes| if is_later(name) { Vec::new() } else { bytes }), WATCH_LOAD);
     page.reaches("planned");
     page.wait_for(".cm-line");
+    page.drop_files(&[Path::new(env!("CARGO_MANIFEST_DIR")).join("assets/examples/fraud")]);
+    page.shows("#projects", &["fraud"]);
+    page.reaches("planned");
     let first = "performance.getEntriesByType('resource').filter(file => file.responseEnd <= shownAt)
         .map(file => file.name.split('/').pop()).concat('index.html')";
     let all = fs::read_dir(Site::folder()).unwrap().map(|file| file.unwrap().file_name().into_string().unwrap());
     let all: Vec<String> = all.collect();
-    let for_a_plan = all.iter().filter(|name| !LATER.iter().any(|start| name.starts_with(start))).cloned();
+    let for_a_plan = all.iter().filter(|name| !is_later(name)).cloned();
     row("To the first solved example, gzip", kilobytes(read::<Vec<String>>(&page, first)), Some(1000.0), "kB")
         & row("To a plan of the user's own rules, gzip", kilobytes(for_a_plan), Some(1500.0), "kB")
         & row("The whole site, gzip", kilobytes(all), None, "kB")

@@ -291,6 +291,7 @@ impl Plan {
     }
 
     /// As it was written, to be drawn, and not checked for use. The error completes a sentence about the file.
+    #[inline(never)] // So that the page can fetch it later.
     pub fn read(text: &str) -> Result<Self, String> {
         let method = read_alone(text.as_bytes(), Stored::deserialize_file)?.method();
         let plan = Self { method, ..read_alone(text.as_bytes(), Self::deserialize_file)? };

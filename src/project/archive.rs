@@ -37,6 +37,7 @@ pub fn zip(files: &Files) -> Vec<u8> {
 }
 
 /// Paths with their contents and modes. The dates are fixed, so the same files give the same bytes.
+#[inline(never)] // So that the page can fetch it later.
 pub fn pack<'a>(files: impl Iterator<Item = (String, &'a [u8], u32)>) -> Vec<u8> {
     let write = || {
         let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
@@ -56,6 +57,7 @@ pub fn pack<'a>(files: impl Iterator<Item = (String, &'a [u8], u32)>) -> Vec<u8>
 pub(super) type Zip<R> = ZipArchive<Metered<R>>;
 
 /// The paths of the entries, and the store that unpacks those that are wanted.
+#[inline(never)] // So that the page can fetch it later.
 pub(super) fn open<R: Read + Seek>(mut zip: R) -> Result<(Vec<String>, Zip<R>), String> {
     let count = stated_count(&mut zip).map_err(unreadable)?;
     let count = count.ok_or_else(|| unreadable("it is no zip, or has been cut short"))?;

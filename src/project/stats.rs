@@ -65,6 +65,7 @@ impl Stats {
         super::read_alone(bytes, Self::parse)
     }
 
+    #[inline(never)] // So that the page can fetch it later.
     pub(super) fn parse(sources: &Sources, file: FileId, out: &mut Vec<Diagnostic>) -> Option<Self> {
         let stats = Self::of(StatsFile::deserialize_file(sources, file, out)?).map_err(|(key, index, message)| {
             let error = Diagnostic::error("stats", json::place(sources, file, key, index), message);

@@ -1,5 +1,7 @@
 //! From the bytes of a file to its text.
 
+use std::borrow::Cow;
+
 use unicode_normalization::char::compose;
 
 use super::encoding::{Decoder, Encoding, MISFIT};
@@ -22,9 +24,15 @@ pub struct Fault {
 }
 
 pub fn decode(bytes: &[u8], named: Option<Encoding>) -> Text {
-    let (mut decoder, mut text) = (Decoder::new(named), String::new());
-    let fits = decoder.push(bytes, true, &mut text);
-    let is_utf8 = !bytes.is_ascii() && !decoder.is_unicode() && str::from_utf8(bytes).is_ok();
+    let (text, name, fits, is_utf8) = match (str::from_utf8(bytes), named) {
+        // The page fetches the decoders only when it needs them.
+        (Ok(text), None) => (Cow::from(text), "UTF-8", true, false),
+        (as_utf8, _) => {
+            let (mut decoder, mut text) = (Decoder::new(named), String::new());
+            let fits = decoder.push(bytes, true, &mut text);
+            (text.into(), decoder.name(), fits, !bytes.is_ascii() && !decoder.is_unicode() && as_utf8.is_ok())
+        }
+    };
     let mut text = text.trim_start_matches('\u{feff}').to_owned();
     // The last is what joining files leaves.
     for line_end in ["\r\n", "\r", "\n\u{feff}"] {
@@ -32,13 +40,13 @@ pub fn decode(bytes: &[u8], named: Option<Encoding>) -> Text {
             text = text.replace(line_end, "\n");
         }
     }
-    let (at, reason) = match (text.find('\0'), decoder.name()) {
-        (Some(at), _) => (Some(at), "this is not a text file, or is UTF-16 without a byte-order mark".to_owned()),
-        (_, name) if is_utf8 => {
+    let (at, reason) = match text.find('\0') {
+        Some(at) => (Some(at), "this is not a text file, or is UTF-16 without a byte-order mark".to_owned()),
+        None if is_utf8 => {
             (text.find(|one: char| !one.is_ascii()), format!("this file is valid UTF-8, but is said to be {name}"))
         }
-        (_, name) if !fits => (text.find(MISFIT), format!("this character is not {name}")),
-        _ => return Text { text, fault: None },
+        None if !fits => (text.find(MISFIT), format!("this character is not {name}")),
+        None => return Text { text, fault: None },
     };
     Text { text: text.replace(MISFIT, "\u{fffd}"), fault: at.map(|at| Fault { at, reason, is_utf8 }) }
 }

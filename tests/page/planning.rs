@@ -1,6 +1,7 @@
 //! The worker's results against the command line's, and its ways of stopping.
 
 use std::fs;
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -198,15 +199,39 @@ fn limits_that_nothing_keeps_are_named() {
     assert!(page.text("#broken").contains("tiny"));
 }
 
-#[test]
-fn the_first_example_shows_without_the_worker_whose_failure_is_reported_until_it_loads() {
+/// The files whose names begin so are served empty, for as long as the flag is set.
+fn page_without(start: &'static str) -> (Page, Arc<AtomicBool>) {
     let is_broken = Arc::new(AtomicBool::new(true));
     let breaks = is_broken.clone();
     let site = Site::serve(move |name, bytes| {
-        let is_worker = name.starts_with("worker-") && name.ends_with(".wasm");
-        if is_worker && breaks.load(Ordering::SeqCst) { Vec::new() } else { bytes }
+        let is_withheld = name.starts_with(start) && name.contains(".wasm") && breaks.load(Ordering::SeqCst);
+        if is_withheld { Vec::new() } else { bytes }
     });
-    let page = Page::load(site, "");
+    (Page::load(site, ""), is_broken)
+}
+
+#[test]
+fn own_rules_are_planned_without_the_rest_of_the_worker_whose_failure_is_reported_until_it_loads() {
+    let ((page, is_broken), project) = (page_without("rest-"), Project::example("fraud"));
+    page.reaches("planned");
+    page.drop_files(&[Path::new(env!("CARGO_MANIFEST_DIR")).join("assets/examples/fraud")]);
+    page.shows("#projects", &["fraud"]);
+    page.reaches("planned");
+    page.click("#download-bundle");
+    page.reaches("failed");
+    assert!(page.text("#conclusion").contains("check the network"));
+
+    is_broken.store(false, Ordering::SeqCst);
+    page.click("#again");
+    page.reaches("planned");
+    project.run("bundle", &["--out", "expected.zip"]).succeeds();
+    let zip = fs::read(page.download("#download-bundle", ".zip")).unwrap();
+    assert!(zip == fs::read(project.beside("expected.zip")).unwrap(), "the zips differ");
+}
+
+#[test]
+fn the_first_example_shows_without_the_worker_whose_failure_is_reported_until_it_loads() {
+    let (page, is_broken) = page_without("worker-");
     page.reaches("failed");
     assert!(page.has("#graph .machine") && page.has("#download-bundle:disabled"));
     is_broken.store(false, Ordering::SeqCst);

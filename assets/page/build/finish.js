@@ -2,14 +2,17 @@
 //
 // Every file that the index leads to has a hash of its contents in its name, so no cache can mix two versions.
 
+import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
-import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { basename, join, sep } from "node:path";
 import { build } from "esbuild";
 import { planShowcase } from "./showcase.js";
-import { strip } from "./strip.js";
+import { split } from "./split.js";
+import { strip } from "./wasm.js";
 
 const SITE = process.env.TRUNK_STAGING_DIR ?? "dist";
+const IS_QUICK = process.env.TRUNK_BUILD_CARGO_PROFILE === "quick";
 const MODULES = ["api", "core", "storm", "flink"];
 
 /** @type {(contents: string | Buffer, encoding: "hex" | "base64") => string} */
@@ -27,6 +30,20 @@ function take(name) {
   const contents = readFileSync(join(SITE, name));
   rmSync(join(SITE, name));
   return contents;
+}
+
+/** @type {(name: string, wasm: Buffer) => string} For script/packed.ts. */
+const publishPacked = (name, wasm) =>
+  publish(
+    `${name}.wasm.xz`,
+    execFileSync("xz", ["--check=crc32", IS_QUICK ? "-1" : "-6"], { input: wasm, maxBuffer: Infinity }),
+  );
+
+/** @type {(text: string, old: string | RegExp, replacement: string) => string} For what another tool has written. */
+function replace(text, old, replacement) {
+  const changed = text.replace(old, replacement);
+  if (changed === text) throw new Error(`${old} was not found`);
+  return changed;
 }
 
 /** @type {(entry: string, constants?: object, options?: import("esbuild").BuildOptions) => Promise<Bundled>} */
@@ -59,29 +76,38 @@ function runtime() {
   return JSON.stringify(Object.fromEntries(texts));
 }
 
+/** @type {(folder: string) => string} */
+function licence(folder) {
+  if (existsSync(join(folder, "LICENSE"))) return readFileSync(join(folder, "LICENSE"), "utf8");
+  const { license, author } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
+  return `By ${author}, under the licence ${license}.`;
+}
+
 /** @type {(inputs: string[]) => string} */
 function licences(inputs) {
   const packages = new Set(inputs.flatMap((path) => path.match(/^node_modules\/(@[^/]+\/)?[^/]+/)?.[0] ?? []));
-  const notice = (/** @type {string} */ folder) =>
-    `${folder.slice("node_modules/".length)}\n\n${readFileSync(join(folder, "LICENSE"), "utf8")}`;
+  const notice = (/** @type {string} */ folder) => `${folder.slice("node_modules/".length)}\n\n${licence(folder)}`;
   return [...packages].sort().map(notice).join("\n\n");
 }
 
-const page = readdirSync(SITE).find((name) => /^page-.*\.wasm$/.test(name)) ?? "page.wasm";
-writeFileSync(join(SITE, page), strip(take(page)));
-const [script, wasm] = [take("worker.js"), strip(take("worker_bg.wasm"))];
+const trunksPage = readdirSync(SITE).find((name) => /^page-.*\.wasm$/.test(name)) ?? "page.wasm";
+const page = publishPacked("page", strip(take(trunksPage)));
+const [script, wasm] = [take("worker.js").toString(), take("worker_bg.wasm")];
+const [first, rest] = process.env.CEP_WHOLE_WORKER ? [strip(wasm), Buffer.of()] : split(wasm);
 const worker = await bundle("workers/planner.ts", {
-  WORKER_SCRIPT: publish("worker.js", script),
-  WORKER_WASM: publish("worker.wasm", wasm),
+  WORKER_SCRIPT: publish("worker.js", replace(script, '"./worker_bg.js":', "placeholder: placeholders, $&")),
+  WORKER_WASM: publishPacked("worker", first),
+  REST_WASM: publish("rest.wasm", rest),
   RUNTIME_URL: publish("runtime.json", runtime()),
 });
-const showcase = publish("showcase.json", JSON.stringify(await planShowcase(script.toString(), wasm)));
+const showcase = publish("showcase.json", JSON.stringify(await planShowcase(script, wasm)));
 const urls = { WORKER_URL: worker.name, SHOWCASE_URL: showcase };
 const glue = await bundle("script/glue.ts", urls, { format: "esm", splitting: true });
 const style = await bundle("style/page.css");
 writeFileSync(join(SITE, "licences.txt"), licences(glue.inputs));
 
-const index = take("index.html").toString();
+const started = replace(take("index.html").toString(), `'./${trunksPage}'`, `glue.fetchPacked('./${page}')`);
+const index = replace(started, trunksPage, page);
 const names = readdirSync(SITE).filter((name) => statSync(join(SITE, name)).isFile());
 const files = names.sort().map((name) => [name, `sha256-${hash(readFileSync(join(SITE, name)), "base64")}`]);
 const version = hash(index + files.join(), "hex").slice(0, 16);

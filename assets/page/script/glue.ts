@@ -6,6 +6,7 @@ import type { Listener } from "./editor";
 import * as exporting from "./export";
 import * as files from "./files";
 import { keepFocus, revealDetails } from "./focus";
+import { fetchPacked } from "./packed";
 import * as run from "./run";
 import * as shelf from "./shelf";
 import * as theme from "./theme";
@@ -23,6 +24,7 @@ const glue = {
   ...theme,
   ...updates,
   ...viewport,
+  fetchPacked,
   revealDetails,
   fetchShowcase: async (): Promise<unknown> => (await fetch(SHOWCASE_URL)).json(),
   openEditor: async (parent: HTMLElement, isEditable: boolean, listener: Listener): Promise<unknown> =>

@@ -18,6 +18,7 @@ use crate::wording::with_controls;
 /// Each read of a file is a round trip to the browser.
 const PIECE_BYTES: usize = 1 << 20;
 
+#[inline(never)] // So that the page can fetch it later.
 pub fn amend(document: Document, amendment: &Amendment, memory: &Memory) -> Result<Amended, String> {
     let mut out = Amended { document, ..Amended::default() };
     match amendment {

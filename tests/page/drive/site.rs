@@ -86,7 +86,6 @@ fn content_type(name: &str) -> Header {
         Some("js") => "text/javascript",
         Some("json") => "application/json",
         Some("svg") => "image/svg+xml",
-        Some("wasm") => "application/wasm",
         _ => "application/octet-stream",
     };
     Header::from_bytes("Content-Type", kind).unwrap()
