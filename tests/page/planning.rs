@@ -218,8 +218,7 @@ fn own_rules_are_planned_without_the_rest_of_the_worker_whose_failure_is_reporte
     page.shows("#projects", &["fraud"]);
     page.reaches("planned");
     page.click("#download-bundle");
-    page.reaches("failed");
-    assert!(page.text("#conclusion").contains("check the network"));
+    page.until("the failure", || page.text("#status").contains("check the network").then_some(()));
 
     is_broken.store(false, Ordering::SeqCst);
     page.click("#again");
