@@ -39,6 +39,8 @@ public final class SessionInternals {
     var waiting = (PriorityQueue<?>) Fields.get(PseudoClockScheduler.class, "queue", clock);
     waiting.forEach(job -> queue.add((TimerJobInstance) job));
     Fields.set(PseudoClockScheduler.class, "queue", clock, queue);
+    // A restored timer refers to this table, which would keep the cancelled ones and their facts.
+    clock.getTimerJobFactoryManager().getTimerJobInstances().clear();
     clock.setTimerJobFactoryManager(queue.jobs());
     return () -> {
       long wait = clock.getTimeToNextJob();
