@@ -30,6 +30,7 @@ fn a_move_by_hand_outlasts_rates_names_and_settings_and_ends_with_its_machine_an
     let pinned_to = machine_of(&page.plan(), "Bus harsh braking");
     for (machine, rule) in [(pinned_to.as_str(), "Bus harsh braking"), ("north", RULE)] {
         page.click(&format!("#machines [data-name={machine}] .remove"));
+        page.wait_for("#notices .close");
         assert!(page.text("#notices").contains(rule), "{}", page.text("#notices"));
         page.click("#notices .close");
         page.reaches("planned");

@@ -75,6 +75,7 @@ fn a_new_version_of_a_file_takes_its_place_and_a_bundle_brings_its_edits_along()
     fs::write(folder.join(services), &edited).unwrap();
     page.drop_files(&[&folder]);
     page.click("#as-new");
+    page.wait_for("#notices .close");
     assert!(page.text("#notices").contains("your edits to the bundle's Services.java"));
     page.reaches("planned");
     page.wait_for(".how pre");
