@@ -1,7 +1,6 @@
 //! The worker's results against the command line's, and its ways of stopping.
 
 use std::fs;
-use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -9,7 +8,7 @@ use cep_planner::examples;
 use cep_planner::plan::{figure, percent, roughly};
 use serde_json::Value;
 
-use crate::common::{Project, list};
+use crate::common::{Project, list, repository};
 use crate::drive::{LIGHT, Page, Site};
 
 #[track_caller]
@@ -214,7 +213,7 @@ fn page_without(start: &'static str) -> (Page, Arc<AtomicBool>) {
 fn own_rules_are_planned_without_the_rest_of_the_worker_whose_failure_is_reported_until_it_loads() {
     let ((page, is_broken), project) = (page_without("rest-"), Project::example("fraud"));
     page.reaches("planned");
-    page.drop_files(&[Path::new(env!("CARGO_MANIFEST_DIR")).join("assets/examples/fraud")]);
+    page.drop_files(&[repository("assets/examples/fraud")]);
     page.shows("#projects", &["fraud"]);
     page.reaches("planned");
     page.click("#download-bundle");

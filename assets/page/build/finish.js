@@ -39,7 +39,7 @@ const publishPacked = (name, wasm) =>
     execFileSync("xz", ["--check=crc32", IS_QUICK ? "-1" : "-6"], { input: wasm, maxBuffer: Infinity }),
   );
 
-/** @type {(text: string, old: string | RegExp, replacement: string) => string} For what another tool has written. */
+/** @type {(text: string, old: string, replacement: string) => string} For what another tool has written. */
 function replace(text, old, replacement) {
   const changed = text.replace(old, replacement);
   if (changed === text) throw new Error(`${old} was not found`);
