@@ -5,10 +5,8 @@ import cepplanner.runtime.drools.CompiledRules;
 import cepplanner.runtime.errors.BadRecord;
 import cepplanner.runtime.formats.TimeParser;
 import cepplanner.runtime.manifest.Manifest;
-import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
-import com.fasterxml.jackson.core.StreamReadFeature;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
@@ -27,9 +25,6 @@ import java.util.concurrent.Callable;
 public final class FlatRecords {
   /** A record that needs no rewriting. `fact` is its object or a {@link FlatRecord}. */
   public record Checked(long time, byte[] json, Object fact) {}
-
-  private static final JsonFactory JSON =
-      JsonFactory.builder().enable(StreamReadFeature.USE_FAST_DOUBLE_PARSER).build();
 
   private static final Set<Class<?>> TYPES =
       Set.of(
@@ -147,13 +142,14 @@ public final class FlatRecords {
 
   /** Null if the record is not so plain. */
   FlatRecord read(byte[] json) {
-    if (json.length < 2 || json[0] != '{' || json[1] == 0) {
+    if (json.length == 0 || json[0] != '{') {
       return null;
     }
     FlatRecord record = new FlatRecord(this, json, properties.length);
     long seen = 0;
-    try (JsonParser parser = JSON.createParser(json)) {
-      parser.nextToken();
+    ReusedParser reused = ReusedParser.OF_THREAD.get();
+    try {
+      JsonParser parser = reused.open(json);
       for (String key; (key = parser.nextFieldName()) != null; ) {
         int number = numberOf(key);
         if (number < 0 || (seen & 1L << number) != 0) {
@@ -168,7 +164,7 @@ public final class FlatRecords {
           record.order[record.count++] = number;
         }
       }
-      return (seen & needed) == needed && parser.nextToken() == null ? record : null;
+      return (seen & needed) == needed && reused.hasReadAll() ? record : null;
     } catch (IOException broken) {
       return null;
     }

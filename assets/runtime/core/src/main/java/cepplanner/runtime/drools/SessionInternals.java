@@ -1,6 +1,7 @@
 package cepplanner.runtime.drools;
 
 import cepplanner.runtime.drools.conditions.Fields;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -10,6 +11,7 @@ import java.util.function.Predicate;
 import org.drools.base.InitialFact;
 import org.drools.base.definitions.rule.impl.RuleImpl;
 import org.drools.core.common.InternalFactHandle;
+import org.drools.core.common.QueryElementFactHandle;
 import org.drools.core.common.ReteEvaluator;
 import org.drools.core.impl.InternalRuleBase;
 import org.drools.core.phreak.RuleExecutor;
@@ -23,6 +25,7 @@ import org.drools.core.time.impl.TimerJobInstance;
 import org.kie.api.definition.rule.Rule;
 import org.kie.api.runtime.KieSession;
 import org.kie.api.runtime.rule.FactHandle;
+import org.kie.api.runtime.rule.Match;
 
 /** What the runtime needs of a running session and Drools' API does not offer. */
 public final class SessionInternals {
@@ -98,6 +101,19 @@ public final class SessionInternals {
 
   public static String entryPointOf(FactHandle handle) {
     return ((InternalFactHandle) handle).getEntryPointName();
+  }
+
+  /** As {@link Match#getObjects} gives them, but for the initial fact. */
+  public static List<Object> factsOf(Match match) {
+    FactHandle[] handles = ((TupleImpl) match).toFactHandles();
+    List<Object> facts = new ArrayList<>(handles.length);
+    for (FactHandle handle : handles) {
+      Object fact = handle.getObject();
+      if (!isInitialFact(fact) && !(fact instanceof QueryElementFactHandle)) {
+        facts.add(fact);
+      }
+    }
+    return facts;
   }
 
   /** Whether this is the fact that Drools makes up for rules that match an empty session. */

@@ -1,9 +1,12 @@
 package cepplanner.runtime.drools;
 
+import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Iterator;
+import java.util.List;
 import java.util.PriorityQueue;
-import org.apache.commons.collections4.IteratorUtils;
+import java.util.stream.Stream;
 import org.drools.core.time.impl.DefaultTimerJobFactoryManager;
 import org.drools.core.time.impl.TimerJobFactoryManager;
 import org.drools.core.time.impl.TimerJobInstance;
@@ -23,8 +26,22 @@ final class TimerQueue extends PriorityQueue<TimerJobInstance> {
     }
   }
 
+  /** Fewer timers than this are not worth a run, and each key may have a clock of its own. */
+  private static final int FEW = 32;
+
+  private static final int MOST_RUNS = 8;
+
   private final PriorityQueue<Due> heap = new PriorityQueue<>(1);
+
+  /** Timers of one length come in order and need no heap. Each run is sorted, and none is empty. */
+  private final List<ArrayDeque<Due>> runs = new ArrayList<>(0);
+
   private final boolean ordered;
+
+  /** The run with the earliest timer, or null if the heap has that. */
+  private ArrayDeque<Due> leading;
+
+  private Due first;
 
   TimerQueue(boolean ordered) {
     super(1);
@@ -36,7 +53,7 @@ final class TimerQueue extends PriorityQueue<TimerJobInstance> {
     return new DefaultTimerJobFactoryManager() {
       @Override
       public Collection<TimerJobInstance> getTimerJobInstances() {
-        return heap.stream().map(Due::job).filter(job -> !job.isCanceled()).toList();
+        return timers().filter(job -> !job.isCanceled()).toList();
       }
     };
   }
@@ -44,31 +61,97 @@ final class TimerQueue extends PriorityQueue<TimerJobInstance> {
   @Override
   public boolean offer(TimerJobInstance job) {
     long number = ordered ? job.getJobHandle().getId() : 0;
-    return heap.add(new Due(job.getTrigger().hasNextFireTime().getTime(), number, job));
+    Due due = new Due(job.getTrigger().hasNextFireTime().getTime(), number, job);
+    ArrayDeque<Due> run = ordered ? runFor(due) : null;
+    if (run == null) {
+      heap.add(due);
+    } else {
+      run.add(due);
+    }
+    if (first == null || due.compareTo(first) < 0) {
+      first = due;
+      leading = run;
+    }
+    return true;
+  }
+
+  /** The one that ends closest before it, or a new one. Null if the heap must take it. */
+  private ArrayDeque<Due> runFor(Due due) {
+    ArrayDeque<Due> best = null;
+    for (ArrayDeque<Due> run : runs) {
+      Due last = run.getLast();
+      if (last.compareTo(due) < 0 && (best == null || last.compareTo(best.getLast()) > 0)) {
+        best = run;
+      }
+    }
+    if (best == null && runs.size() < MOST_RUNS && size() >= FEW) {
+      best = new ArrayDeque<>();
+      runs.add(best);
+    }
+    return best;
   }
 
   @Override
   public TimerJobInstance peek() {
-    return heap.isEmpty() ? null : heap.peek().job();
+    return first == null ? null : first.job();
   }
 
   @Override
   public TimerJobInstance poll() {
-    return heap.isEmpty() ? null : heap.poll().job();
+    TimerJobInstance job = peek();
+    if (leading == null) {
+      heap.poll();
+    } else {
+      leading.remove();
+      runs.removeIf(ArrayDeque::isEmpty);
+    }
+    findFirst();
+    return job;
+  }
+
+  private void findFirst() {
+    first = heap.peek();
+    leading = null;
+    for (ArrayDeque<Due> run : runs) {
+      if (first == null || run.getFirst().compareTo(first) < 0) {
+        first = run.getFirst();
+        leading = run;
+      }
+    }
+  }
+
+  @Override
+  public boolean isEmpty() {
+    return first == null;
   }
 
   @Override
   public int size() {
-    return heap.size();
+    int size = heap.size();
+    for (ArrayDeque<Due> run : runs) {
+      size += run.size();
+    }
+    return size;
   }
 
   @Override
   public void clear() {
     heap.clear();
+    runs.clear();
+    findFirst();
   }
 
+  /** Drools walks them only to remove the cancelled ones, so those are dropped here in one pass. */
   @Override
   public Iterator<TimerJobInstance> iterator() {
-    return IteratorUtils.transformedIterator(heap.iterator(), Due::job);
+    heap.removeIf(due -> due.job().isCanceled());
+    runs.forEach(run -> run.removeIf(due -> due.job().isCanceled()));
+    runs.removeIf(ArrayDeque::isEmpty);
+    findFirst();
+    return timers().iterator();
+  }
+
+  private Stream<TimerJobInstance> timers() {
+    return Stream.concat(heap.stream(), runs.stream().flatMap(ArrayDeque::stream)).map(Due::job);
   }
 }

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.io.SerializedString;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
 import java.lang.reflect.Array;
@@ -13,9 +14,11 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Calendar;
 import java.util.Collection;
 import java.util.Date;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -23,11 +26,14 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.apache.commons.io.function.Uncheck;
 
 /**
  * Writes matched facts as JSON. It reads fields and calls no getter, so that looking changes
  * nothing, and writes nothing that depends on an object's address.
+ *
+ * <p>The generator is given only the values, and all between them as raw text that is made once.
  */
 public final class FactJson {
   /** Where an input fact was read. */
@@ -40,9 +46,9 @@ public final class FactJson {
   private static final List<Class<?>> NO_OBJECTS =
       List.of(Collection.class, Map.class, Object[].class);
 
-  /** A class's fields, with its name and theirs escaped once. */
+  /** A class's fields, with the JSON that opens its objects and that before each field's value. */
   private record Shape(
-      SerializedString type, List<Field> fields, List<SerializedString> names, boolean isObject) {}
+      SerializedString opening, List<Field> fields, SerializedString[] keys, boolean isObject) {}
 
   private static final ClassValue<Shape> SHAPES =
       new ClassValue<>() {
@@ -59,19 +65,18 @@ public final class FactJson {
               fields.add(field);
             }
           }
-          var names = fields.stream().map(field -> new SerializedString(field.getName())).toList();
+          SerializedString[] keys = new SerializedString[fields.size()];
+          Arrays.setAll(keys, i -> raw(i == 0 ? "%s:" : ",%s:", fields.get(i).getName()));
           boolean isObject =
               !type.getModule().isNamed()
                   && NO_OBJECTS.stream().noneMatch(other -> other.isAssignableFrom(type));
-          return new Shape(
-              new SerializedString(typeName(type)), List.copyOf(fields), names, isObject);
+          return new Shape(raw("{\"type\":%s", typeName(type)), List.copyOf(fields), keys, isObject);
         }
       };
 
-  private static final SerializedString TYPE = new SerializedString("type");
-  private static final SerializedString STREAM = new SerializedString("stream");
-  private static final SerializedString FROM = new SerializedString("from");
-  private static final SerializedString OWN_FIELDS = new SerializedString("fields");
+  private static final SerializedString STREAM = new SerializedString(",\"stream\":");
+  private static final SerializedString FROM = new SerializedString(",\"from\":");
+  private static final SerializedString OWN_FIELDS = new SerializedString(",\"fields\":");
 
   /** Null for plain objects. */
   private final Function<Object, Origin> origins;
@@ -86,6 +91,15 @@ public final class FactJson {
   /** Writes an object as just its fields. */
   public static FactJson plain() {
     return new FactJson(null);
+  }
+
+  private static SerializedString raw(String format, String name) {
+    return new SerializedString(format.formatted(Json.quote(name)));
+  }
+
+  /** One that {@link #write} can be given. */
+  public static JsonGenerator generator(OutputStream bytes) {
+    return Uncheck.get(() -> Json.MAPPER.createGenerator(bytes).setRootValueSeparator(null));
   }
 
   public static List<Field> fieldsOf(Class<?> type) {
@@ -126,7 +140,7 @@ public final class FactJson {
 
   public String text(Object value) {
     StringWriter text = new StringWriter();
-    try (JsonGenerator json = Json.MAPPER.createGenerator(text)) {
+    try (JsonGenerator json = Json.MAPPER.createGenerator(text).setRootValueSeparator(null)) {
       write(value, json);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
@@ -143,9 +157,8 @@ public final class FactJson {
       return;
     }
     if (around.size() > DEPTH || isAround(value)) {
-      json.writeStartObject();
-      json.writeStringField("type", typeName(value.getClass()));
-      json.writeEndObject();
+      json.writeRaw(SHAPES.get(value.getClass()).opening());
+      json.writeRaw('}');
       return;
     }
     around.add(value);
@@ -203,17 +216,10 @@ public final class FactJson {
       List<String> members = set.stream().map(this::text).sorted().toList();
       json.writeRawValue("[" + String.join(",", members) + "]");
     } else if (value instanceof Collection<?> members) {
-      json.writeStartArray();
-      for (Object member : members) {
-        write(member, json);
-      }
-      json.writeEndArray();
+      writeArray(members, json);
     } else if (value.getClass().isArray()) {
-      json.writeStartArray();
-      for (int i = 0; i < Array.getLength(value); i++) {
-        write(Array.get(value, i), json);
-      }
-      json.writeEndArray();
+      IntStream places = IntStream.range(0, Array.getLength(value));
+      writeArray(places.mapToObj(place -> Array.get(value, place))::iterator, json);
     } else if (value instanceof Map<?, ?> map) {
       writeMap(map, json);
     } else if (value instanceof Optional<?> optional) {
@@ -223,15 +229,28 @@ public final class FactJson {
     }
   }
 
-  private void writeMap(Map<?, ?> map, JsonGenerator json) throws IOException {
-    Map<String, Object> sorted = new TreeMap<>();
-    map.forEach((key, value) -> sorted.put(key instanceof String name ? name : text(key), value));
-    json.writeStartObject();
-    for (Map.Entry<String, Object> entry : sorted.entrySet()) {
-      json.writeFieldName(entry.getKey());
-      write(entry.getValue(), json);
+  private <T> void writeArray(Iterable<T> members, JsonGenerator json) throws IOException {
+    json.writeRaw('[');
+    for (Iterator<T> rest = members.iterator(); rest.hasNext(); ) {
+      write(rest.next(), json);
+      if (rest.hasNext()) {
+        json.writeRaw(',');
+      }
     }
-    json.writeEndObject();
+    json.writeRaw(']');
+  }
+
+  private void writeMap(Map<?, ?> map, JsonGenerator json) throws IOException {
+    TreeMap<String, Object> sorted = new TreeMap<>();
+    map.forEach((key, value) -> sorted.put(key instanceof String name ? name : text(key), value));
+    json.writeRaw('{');
+    for (Map.Entry<String, Object> entry; (entry = sorted.pollFirstEntry()) != null; ) {
+      json.writeString(entry.getKey());
+      json.writeRaw(':');
+      write(entry.getValue(), json);
+      json.writeRaw(sorted.isEmpty() ? "" : ",");
+    }
+    json.writeRaw('}');
   }
 
   private void writeObject(Object value, Shape shape, JsonGenerator json) throws IOException {
@@ -240,27 +259,25 @@ public final class FactJson {
       writeFields(value, shape, json);
       return;
     }
-    json.writeStartObject();
-    json.writeFieldName(TYPE);
-    json.writeString(shape.type());
+    json.writeRaw(shape.opening());
     Origin origin = origins.apply(value);
     if (origin != null) {
-      json.writeFieldName(STREAM);
+      json.writeRaw(STREAM);
       json.writeString(origin.stream());
-      json.writeFieldName(FROM);
+      json.writeRaw(FROM);
       json.writeString(origin.source() + ":" + origin.line());
     }
-    json.writeFieldName(OWN_FIELDS);
+    json.writeRaw(OWN_FIELDS);
     writeFields(value, shape, json);
-    json.writeEndObject();
+    json.writeRaw('}');
   }
 
   private void writeFields(Object value, Shape shape, JsonGenerator json) throws IOException {
-    json.writeStartObject();
-    for (int i = 0; i < shape.fields().size(); i++) {
-      json.writeFieldName(shape.names().get(i));
+    json.writeRaw('{');
+    for (int i = 0; i < shape.keys().length; i++) {
+      json.writeRaw(shape.keys()[i]);
       write(valueOf(shape.fields().get(i), value), json);
     }
-    json.writeEndObject();
+    json.writeRaw('}');
   }
 }

@@ -13,6 +13,8 @@ public final class DetectionIds {
   /** How often each thing has happened at this time. */
   record Saved(long time, Map<String, Integer> occurrences) {}
 
+  private static final HexFormat HEX = HexFormat.of();
+
   private final MessageDigest digest;
   private Map<String, Integer> occurrences = new HashMap<>();
   private long occurrencesTime;
@@ -45,7 +47,8 @@ public final class DetectionIds {
 
   /** Of any text. */
   public String hex(String text) {
-    return HexFormat.of().formatHex(hash(text), 0, 16);
+    ByteBuffer hash = ByteBuffer.wrap(hash(text));
+    return HEX.toHexDigits(hash.getLong()) + HEX.toHexDigits(hash.getLong());
   }
 
   long shortHash(String identity) {

@@ -7,23 +7,30 @@ import java.util.Arrays;
  * A note on each of many objects, which keeps none of them alive.
  *
  * <p>Every event gets one, and few are asked for. So the notes lie in the order of their making,
- * and the index holds only numbers: adding or missing one touches no other note.
+ * and the index holds only numbers: adding or missing one touches no other note. The newest notes
+ * enter the index together, so that the processor waits for its memory once for all of them.
  */
 final class FactNotes<V> {
   private static final int SMALLEST = 16;
+  private static final int MOST_UNINDEXED = 16;
 
   private static final class Note<V> extends WeakReference<Object> {
     final int hash;
-    V value;
+    final V value;
 
-    Note(Object fact, int hash) {
+    Note(Object fact, int hash, V value) {
       super(fact);
       this.hash = hash;
+      this.value = value;
     }
   }
 
   private Note<V>[] notes = newNotes();
   private int size;
+  private int indexed;
+
+  /** Those of the notes that are not in the index yet. */
+  private final int[] hashes = new int[MOST_UNINDEXED];
 
   /** At most half full. A slot has a hash in its upper half, and its note's place from 1 below. */
   private long[] index = new long[2 * SMALLEST];
@@ -38,39 +45,56 @@ final class FactNotes<V> {
     if (size == 0 || fact == null) {
       return null;
     }
-    int place = (int) index[slotOf(fact, System.identityHashCode(fact))];
-    return place == 0 ? null : notes[place - 1].value;
+    int hash = System.identityHashCode(fact);
+    for (int place = size - 1; place >= indexed; place--) {
+      if (hashes[place - indexed] == hash && notes[place].refersTo(fact)) {
+        return notes[place].value;
+      }
+    }
+    for (int slot = hash & (index.length - 1); index[slot] != 0; slot = after(slot)) {
+      if (hasHash(slot, hash) && noteAt(slot).refersTo(fact)) {
+        return noteAt(slot).value;
+      }
+    }
+    return null;
   }
 
   void put(Object fact, V value) {
     if (size == notes.length) {
       dropDead();
+    } else if (size - indexed == MOST_UNINDEXED) {
+      indexRest();
     }
     int hash = System.identityHashCode(fact);
-    int slot = slotOf(fact, hash);
-    if (index[slot] == 0) {
-      add(new Note<>(fact, hash), slot);
-    }
-    notes[(int) index[slot] - 1].value = value;
+    hashes[size - indexed] = hash;
+    notes[size++] = new Note<>(fact, hash, value);
   }
 
-  /** That of the fact, or else the free one where it belongs. Null finds a free one. */
-  private int slotOf(Object fact, int hash) {
-    for (int slot = hash; ; slot++) {
-      slot &= index.length - 1;
-      long held = index[slot];
-      if (held == 0
-          || (fact != null
-              && held >> Integer.SIZE == hash
-              && notes[(int) held - 1].refersTo(fact))) {
-        return slot;
+  /** A fact's later note takes the slot of its earlier one. */
+  private void indexRest() {
+    while (indexed < size) {
+      Note<V> note = notes[indexed++];
+      int slot = note.hash & (index.length - 1);
+      for (; index[slot] != 0; slot = after(slot)) {
+        if (hasHash(slot, note.hash) && noteAt(slot).refersTo(note.get())) {
+          noteAt(slot).clear();
+          break;
+        }
       }
+      index[slot] = (long) note.hash << Integer.SIZE | indexed;
     }
   }
 
-  private void add(Note<V> note, int slot) {
-    notes[size++] = note;
-    index[slot] = (long) note.hash << Integer.SIZE | size;
+  private int after(int slot) {
+    return (slot + 1) & (index.length - 1);
+  }
+
+  private boolean hasHash(int slot, int hash) {
+    return index[slot] >> Integer.SIZE == hash;
+  }
+
+  private Note<V> noteAt(int slot) {
+    return notes[(int) index[slot] - 1];
   }
 
   /** Leaves room for at least half as many again, so that the work for each note stays constant. */
@@ -84,8 +108,8 @@ final class FactNotes<V> {
     Arrays.fill(notes, alive, size, null);
     notes = Arrays.copyOf(notes, Math.max(SMALLEST, Integer.highestOneBit(3 * alive)));
     index = new long[2 * notes.length];
-    for (size = 0; size < alive; ) {
-      add(notes[size], slotOf(null, notes[size].hash));
-    }
+    size = alive;
+    indexed = 0;
+    indexRest();
   }
 }

@@ -12,12 +12,10 @@ import com.fasterxml.jackson.core.util.ByteArrayBuilder;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
-import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.apache.commons.io.function.Uncheck;
 import org.kie.api.definition.rule.Rule;
 import org.kie.api.event.rule.AfterMatchFiredEvent;
 import org.kie.api.event.rule.BeforeMatchFiredEvent;
@@ -54,8 +52,7 @@ final class FiringListener extends DefaultAgendaEventListener {
 
   private final Map<Rule, Fired> fired = new IdentityHashMap<>();
   private final ByteArrayBuilder bytes = new ByteArrayBuilder();
-  private final JsonGenerator json =
-      Uncheck.get(() -> Json.MAPPER.createGenerator(bytes).setRootValueSeparator(null));
+  private final JsonGenerator json = FactJson.generator(bytes);
   private RuleMetrics currentMetrics;
   private long currentBegan;
 
@@ -90,8 +87,7 @@ final class FiringListener extends DefaultAgendaEventListener {
     Fired own = fired.computeIfAbsent(event.getMatch().getRule(), this::firstFiring);
     Manifest.Rule rule = own.tally().rule;
     loops.before(own.tally(), event.getMatch());
-    List<Object> facts = new ArrayList<>(event.getMatch().getObjects());
-    facts.removeIf(SessionInternals::isInitialFact);
+    List<Object> facts = SessionInternals.factsOf(event.getMatch());
     currentMetrics = own.metrics();
     long time = event.getKieRuntime().getSessionClock().getCurrentTime();
     provenance.identity = provenance.identityOf(rule, time, facts);

@@ -148,7 +148,8 @@ public final class Batch {
   private String name() {
     int index = (int) number();
     if (index == names.size()) {
-      names.add(text());
+      // Facts keep their origins, which so share the names of all batches.
+      names.add(text().intern());
     }
     return names.get(index);
   }

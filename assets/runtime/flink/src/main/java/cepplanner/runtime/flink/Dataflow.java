@@ -17,9 +17,6 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /** A plan as a Flink job: readers, an operator for each core, and a sink. */
 public final class Dataflow {
-  /** Batches have waited in their links already. */
-  private static final int BUFFER_MILLIS = 5;
-
   private record Operator(String id, String machine, int core) {}
 
   private final List<Operator> operators = new ArrayList<>();
@@ -41,7 +38,8 @@ public final class Dataflow {
 
   /** `slots` gives the group of the task with an id. */
   void addTo(StreamExecutionEnvironment flink, Job job, Function<String, SlotSharingGroup> slots) {
-    flink.setBufferTimeout(BUFFER_MILLIS);
+    // Batches have waited in their links already, and a timeout takes a thread for each edge.
+    flink.setBufferTimeout(0);
     List<SingleOutputStreamOperator<byte[]>> sources = new ArrayList<>();
     for (ReaderGroup group : job.readerGroups()) {
       SlotSharingGroup slot = slots.apply(group.id());
