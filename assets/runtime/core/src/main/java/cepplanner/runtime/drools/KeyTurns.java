@@ -115,8 +115,10 @@ final class KeyTurns {
 
     @Override
     public void setDirty(boolean isDirty) {
-      super.setDirty(isDirty);
-      dirty.set(index, isDirty);
+      if (isDirty != dirty.get(index)) {
+        super.setDirty(isDirty);
+        dirty.set(index, isDirty);
+      }
     }
 
     @Override

@@ -1,15 +1,29 @@
 package cepplanner.runtime.drools;
 
 import cepplanner.runtime.drools.conditions.Fields;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import org.drools.core.common.InternalWorkingMemory;
 import org.drools.core.phreak.PropagationEntry;
 import org.drools.core.phreak.SynchronizedPropagationList;
 import org.drools.kiesession.agenda.DefaultAgenda;
 
 /**
- * Drools asks for waiting changes several times in each round. Here, finding none takes no lock.
+ * Drools asks for waiting changes several times in each round. Here, finding none takes no lock,
+ * and what is written under the lock takes no memory fence of its own.
  */
 final class PropagationQueue extends SynchronizedPropagationList {
+  private static final VarHandle HEAD = field("head", PropagationEntry.class);
+  private static final VarHandle TAIL = field("tail", PropagationEntry.class);
+
+  private static VarHandle field(String name, Class<?> type) {
+    try {
+      return MethodHandles.lookup().findVarHandle(PropagationQueue.class, name, type);
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
   private PropagationQueue(InternalWorkingMemory session) {
     super(session);
   }
@@ -28,7 +42,34 @@ final class PropagationQueue extends SynchronizedPropagationList {
   }
 
   @Override
+  public void addEntry(PropagationEntry entry) {
+    if (entry.requiresImmediateFlushing() || entry.defersExpiration() || firingUntilHalt) {
+      super.addEntry(entry);
+      return;
+    }
+    synchronized (this) {
+      if (head == null) {
+        HEAD.setRelease(this, entry);
+      } else {
+        tail.setNext(entry);
+      }
+      TAIL.setRelease(this, entry);
+    }
+  }
+
+  @Override
   public PropagationEntry takeAll() {
-    return head == null ? null : super.takeAll();
+    if (head == null) {
+      return null;
+    }
+    synchronized (this) {
+      if (hasEntriesDeferringExpiration) {
+        return super.takeAll();
+      }
+      PropagationEntry first = head;
+      HEAD.setRelease(this, (PropagationEntry) null);
+      TAIL.setRelease(this, (PropagationEntry) null);
+      return first;
+    }
   }
 }

@@ -151,7 +151,9 @@ public record RuleCompiler(
     OneNetwork network = new OneNetwork(options);
     InternalKnowledgeBase base = KnowledgeBaseFactory.newKnowledgeBase(network);
     base.addPackages(builder.getKnowledgePackages());
-    return new CompiledRules(base, networkOrder == null ? List.of() : network.finish(networkOrder));
+    List<RuleId> order = networkOrder == null ? List.of() : network.finish(networkOrder);
+    base.getTypeDeclarations().forEach(TimestampReader::install);
+    return new CompiledRules(base, order);
   }
 
   /**

@@ -8,8 +8,8 @@ import java.util.Objects;
 import java.util.PriorityQueue;
 import java.util.function.LongSupplier;
 import java.util.function.Predicate;
-import org.drools.base.InitialFact;
 import org.drools.base.definitions.rule.impl.RuleImpl;
+import org.drools.base.reteoo.InitialFactImpl;
 import org.drools.core.common.InternalFactHandle;
 import org.drools.core.common.QueryElementFactHandle;
 import org.drools.core.common.ReteEvaluator;
@@ -109,16 +109,12 @@ public final class SessionInternals {
     List<Object> facts = new ArrayList<>(handles.length);
     for (FactHandle handle : handles) {
       Object fact = handle.getObject();
-      if (!isInitialFact(fact) && !(fact instanceof QueryElementFactHandle)) {
+      // Drools makes up the initial fact for rules that match an empty session.
+      if (!(fact instanceof InitialFactImpl || fact instanceof QueryElementFactHandle)) {
         facts.add(fact);
       }
     }
     return facts;
-  }
-
-  /** Whether this is the fact that Drools makes up for rules that match an empty session. */
-  public static boolean isInitialFact(Object fact) {
-    return fact instanceof InitialFact;
   }
 
   /**

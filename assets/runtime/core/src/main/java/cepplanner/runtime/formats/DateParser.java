@@ -35,6 +35,10 @@ public final class DateParser {
   private static final Pattern SHORT = Pattern.compile("\\d\\d?[-/.]\\d\\d?[-/.]\\d\\d");
   private static final Pattern IN_A_LINE =
       Pattern.compile("(?<![\\d/.-])" + YEAR_LAST + "(?![\\d/.-])");
+
+  /** It passes over a line without a date far sooner. */
+  private static final Pattern TWO_SEPARATORS = Pattern.compile("[-/.]\\d\\d?[-/.]");
+
   private static final Pattern DATE =
       Pattern.compile(
           "(?i)(\\d{4}[-/.]\\d\\d?[-/.]\\d\\d?|"
@@ -165,6 +169,7 @@ public final class DateParser {
   static Order orderOf(List<String> lines, Order stated, Consumer<String> assumed) {
     List<String> all =
         lines.stream()
+            .filter(line -> TWO_SEPARATORS.matcher(line).find())
             .flatMap(line -> IN_A_LINE.matcher(line).results().map(MatchResult::group))
             .filter(date -> Stream.of(Order.values()).anyMatch(order -> day(date, order) != null))
             .toList();

@@ -32,6 +32,9 @@ final class FactNotes<V> {
   /** Those of the notes that are not in the index yet. */
   private final int[] hashes = new int[MOST_UNINDEXED];
 
+  /** A Bloom filter of the facts' classes, since those of rules are seldom those of streams. */
+  private long classes;
+
   /** At most half full. A slot has a hash in its upper half, and its note's place from 1 below. */
   private long[] index = new long[2 * SMALLEST];
 
@@ -42,7 +45,7 @@ final class FactNotes<V> {
 
   /** Null if it has none. */
   V get(Object fact) {
-    if (size == 0 || fact == null) {
+    if (fact == null || (classes & bitOf(fact)) == 0) {
       return null;
     }
     int hash = System.identityHashCode(fact);
@@ -66,8 +69,13 @@ final class FactNotes<V> {
       indexRest();
     }
     int hash = System.identityHashCode(fact);
+    classes |= bitOf(fact);
     hashes[size - indexed] = hash;
     notes[size++] = new Note<>(fact, hash, value);
+  }
+
+  private static long bitOf(Object fact) {
+    return 1L << fact.getClass().hashCode();
   }
 
   /** A fact's later note takes the slot of its earlier one. */

@@ -35,6 +35,7 @@ final class WriteGuard {
   private final Map<String, String> entryPoints = new HashMap<>();
   private final ListValuedMap<String, ConstantTest> tests = new ArrayListValuedHashMap<>();
   private final Map<Seen, Collection<Testers>> seen = new HashMap<>();
+  private final boolean isOneHandler;
   private Manifest.Rule writer;
   private Map<Object, String> watched = Map.of();
 
@@ -42,6 +43,8 @@ final class WriteGuard {
     this.factJson = factJson;
     out = context.out();
     readers = context.ruleBase().readers();
+    isOneHandler =
+        context.manifest().rules().stream().map(Manifest.Rule::handler).distinct().count() == 1;
     context.ruleBase().base.constants().forEach(each -> tests.put(each.rule(), each));
     context.manifest().streams().forEach(each -> entryPoints.put(each.name(), each.entryPoint()));
   }
@@ -82,7 +85,7 @@ final class WriteGuard {
   }
 
   void wrote(String did, String entryPoint, Object fact) {
-    if (writer == null) {
+    if (writer == null || isOneHandler) {
       return;
     }
     Class<?> type = fact.getClass();
