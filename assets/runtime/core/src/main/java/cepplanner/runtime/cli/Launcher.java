@@ -241,10 +241,10 @@ public final class Launcher {
       @Option(
               names = "--max-events",
               paramLabel = "N",
-              defaultValue = "200000",
               converter = RunOptions.Positive.class,
-              description = "The sample is the first so many events. Default: ${DEFAULT-VALUE}.")
-          long mostEvents) {
+              description =
+                  "The sample is the first so many events. Default: 200000, or up to five times that if half of them then expire.")
+          Long mostEvents) {
     options.refuse(
         "`profile` runs the rules tasks in turn, without a topology",
         "--readers",
@@ -262,9 +262,7 @@ public final class Launcher {
         String what = "the events cover no time, so they measure no load";
         throw new RunFailure("events", what, options.events.toString(), "use a longer sample");
       }
-      if (sample.isCut()) {
-        context.note("using the first " + mostEvents + " events; --max-events sets that");
-      }
+      sample.describe(context::note);
       context.note(
           "the sample is run many times, and so are the rules' consequences; outputs are muted");
       JsonNode stats = new Profile(job, sample, context::note).measure(millis);

@@ -70,7 +70,8 @@ public final class FactJson {
           boolean isObject =
               !type.getModule().isNamed()
                   && NO_OBJECTS.stream().noneMatch(other -> other.isAssignableFrom(type));
-          return new Shape(raw("{\"type\":%s", typeName(type)), List.copyOf(fields), keys, isObject);
+          return new Shape(
+              raw("{\"type\":%s", typeName(type)), List.copyOf(fields), keys, isObject);
         }
       };
 

@@ -159,7 +159,6 @@ public final class Profile {
     Map<String, Double> nanos = new HashMap<>();
     double overhead = RuleProfiler.overheadNanos();
     double delivery = 0;
-    long delivered = 0;
     for (Map.Entry<SampleReplay, List<Round>> task : rounds.entrySet()) {
       List<Round> done = task.getValue();
       TaskMetrics counts = medianRound(done, round -> round.plain().cpuNanos).plain();
@@ -169,10 +168,10 @@ public final class Profile {
       divide(task.getKey().rules(), done, counts.cpuNanos - own, overhead)
           .forEach((rule, part) -> nanos.merge(rule, part, Double::sum));
       delivery += own;
-      delivered += TaskMetrics.total(counts.events);
     }
     job.board().finish();
     ObjectNode stats = job.board().stats().put("detections", sample.result.detections);
+    long delivered = sample.deliveries();
     stats.put("delivery_us", delivered == 0 ? null : Double.valueOf(delivery / delivered / 1e3));
     List<Double> warm =
         readings.stream().skip(readings.size() / 2).sorted().map(each -> each / 1e3).toList();

@@ -4,6 +4,7 @@ import cepplanner.runtime.binding.FlatRecord;
 import cepplanner.runtime.job.Job;
 import cepplanner.runtime.job.RunResult;
 import cepplanner.runtime.json.FactJson;
+import cepplanner.runtime.manifest.Manifest;
 import cepplanner.runtime.metrics.FieldValues;
 import cepplanner.runtime.metrics.TaskMeter;
 import cepplanner.runtime.metrics.TaskMetrics;
@@ -23,11 +24,18 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 
 /**
  * The first events of a job's files, kept in memory as the batches that each rules task would get.
  */
 public final class Sample {
+  /** Unless the user gives a number. */
+  private static final long USUAL_EVENTS = 200_000;
+
+  private static final int MOST_MULTIPLE = 5;
+
   final Map<String, List<byte[]>> batches = new LinkedHashMap<>();
 
   /** By stream. */
@@ -37,13 +45,17 @@ public final class Sample {
   public final RunResult result = new RunResult();
 
   private final Job job;
+  private final Lifetimes lifetimes;
   private final long messages;
+  private long events;
 
   /** The files hold more events. */
   private boolean cut;
 
-  public Sample(Job job, long mostEvents) {
+  /** With null for `mostEvents`, it takes more than usual if that lets half of them expire. */
+  public Sample(Job job, Long mostEvents) {
     this.job = job;
+    lifetimes = new Lifetimes(job.bundle());
     messages = survey(mostEvents);
     job.bundle().manifest().edges().keySet().forEach(task -> batches.put(task, new ArrayList<>()));
     read((task, batch) -> batches.get(task).add(batch), this::note);
@@ -65,21 +77,59 @@ public final class Sample {
     return meter.cpuNanos() / (double) Math.max(1, TaskMetrics.total(result.counts.events));
   }
 
-  public boolean isCut() {
-    return cut;
+  /** As a plan counts them: to each shard, and once to a task's other sessions together. */
+  long deliveries() {
+    Manifest manifest = job.bundle().manifest();
+    IntFunction<String> shardOf =
+        index -> {
+          String id = manifest.sessions().get(index).id();
+          return manifest.routing().shards().containsKey(id) ? id : "";
+        };
+    long deliveries = 0;
+    for (byte[] bytes : batches.values().stream().flatMap(List::stream).toList()) {
+      Batch batch = new Batch(bytes);
+      for (Message next; (next = batch.next()) != null; ) {
+        if (next instanceof Event event) {
+          deliveries += IntStream.of(event.sessions()).mapToObj(shardOf).distinct().count();
+        }
+      }
+    }
+    return deliveries;
+  }
+
+  /** What the user should know of it. */
+  public void describe(Consumer<String> notes) {
+    if (cut) {
+      notes.accept("using the first " + events + " events; --max-events sets that");
+    }
+    if (!lifetimes.halfExpireIn(1)) {
+      notes.accept(
+          "the sample ends before half of its events expire, so a long run's load will be higher");
+    }
+  }
+
+  /** Call it when the usual number have been seen. */
+  private long enoughEvents() {
+    IntStream multiples = IntStream.rangeClosed(1, MOST_MULTIPLE);
+    return USUAL_EVENTS * multiples.filter(lifetimes::halfExpireIn).findFirst().orElse(1);
   }
 
   /** Notes the values of the events that the sample will have, and counts its messages. */
-  private long survey(long mostEvents) {
+  private long survey(Long given) {
     SourceContext context = job.sourceContext(new TaskMetrics(), rejected -> {});
     long messages = 0;
-    long events = 0;
+    Long most = given;
     try (FileInput input = new FileInput(job.files(), job.start(), context)) {
       for (Stamped next; (next = input.next()) != null; messages++) {
         if (next instanceof Event event) {
-          if (event.stamp() != Event.REFERENCE && events++ == mostEvents) {
-            cut = true;
-            break;
+          if (event.stamp() != Event.REFERENCE) {
+            most = most == null && events == USUAL_EVENTS ? Long.valueOf(enoughEvents()) : most;
+            cut = most != null && events == most;
+            if (cut) {
+              break;
+            }
+            events++;
+            lifetimes.add(event, context.types().get(event.stream()));
           }
           if (!event.deletes()) {
             String time = context.types().get(event.stream()).timeField();

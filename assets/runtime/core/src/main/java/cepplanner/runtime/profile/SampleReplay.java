@@ -17,12 +17,16 @@ import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import org.apache.commons.collections4.ListUtils;
 import org.kie.api.runtime.KieSession;
 
 /** Runs one task's batches of a sample through new sessions, as that task would. */
 final class SampleReplay {
   /** One batch in so many comes before the collection. */
   private static final int FIRST_PART = 20;
+
+  /** So many tasks hold their facts at a time. */
+  private static final int TOGETHER = 8;
 
   private final Job job;
   private final List<PlannedSession> sessions;
@@ -64,31 +68,51 @@ final class SampleReplay {
     replays.forEach(replay -> begun.put(replay, begin.apply(replay)));
     System.gc();
     Map<SampleReplay, TaskMetrics> metrics = new HashMap<>();
-    replays.forEach(replay -> metrics.put(replay, begun.remove(replay).finish()));
+    for (List<SampleReplay> group : ListUtils.partition(List.copyOf(replays), TOGETHER)) {
+      takeTurns(group.stream().map(begun::get).toList());
+      group.forEach(replay -> metrics.put(replay, begun.remove(replay).finish()));
+    }
     return metrics;
+  }
+
+  /** Alone, a task would have the processor's caches to itself, and seem cheaper than in a run. */
+  private static void takeTurns(List<Begun> tasks) {
+    int turns = tasks.stream().mapToInt(Begun::batches).max().orElse(0);
+    for (int turn = 1; turn <= turns; turn++) {
+      for (Begun task : tasks) {
+        task.driveTo((int) ((long) task.batches() * turn / turns));
+      }
+    }
   }
 
   /** It times itself, since the task's own clocks go on while others run. */
   final class Begun {
     private final RulesTask task;
-    private final int early = batches.size() / FIRST_PART;
+    private int driven;
     private long cpuNanos;
     private long wallNanos;
 
     private Begun(RulesTask task) {
       this.task = task;
-      drive(batches.subList(0, early));
+      driveTo(batches() / FIRST_PART);
     }
 
-    private void drive(List<byte[]> part) {
+    private int batches() {
+      return batches.size();
+    }
+
+    private void driveTo(int end) {
+      if (driven >= end) {
+        return;
+      }
       TaskMeter meter = new TaskMeter();
-      part.forEach(task::accept);
+      batches.subList(driven, end).forEach(task::accept);
+      driven = end;
       cpuNanos += meter.cpuNanos();
       wallNanos += meter.wallNanos();
     }
 
     private TaskMetrics finish() {
-      drive(batches.subList(early, batches.size()));
       if (task.failure() != null) {
         throw new RunFailure(task.failure());
       }

@@ -12,14 +12,20 @@ import cepplanner.runtime.harness.Project;
 import cepplanner.runtime.job.Job;
 import cepplanner.runtime.json.Json;
 import cepplanner.runtime.manifest.Manifest;
+import cepplanner.runtime.manifest.Routing;
 import cepplanner.runtime.metrics.FieldValues;
 import cepplanner.runtime.task.ResultFiles;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.nio.file.Files;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** `./run profile`: what it counts, and that its parts add up. Its times are a benchmark's job. */
 class ProfileTest extends Fixture {
@@ -58,7 +64,7 @@ class ProfileTest extends Fixture {
     Job job = project().job(new RunOptions().settings(false, 0), dir);
     Bundle bundle = job.bundle();
     RuleProfiler clocks = new RuleProfiler();
-    SampleReplay replay = new SampleReplay(job, "m", new Sample(job, 1000).batches.get("m"));
+    SampleReplay replay = new SampleReplay(job, "m", new Sample(job, 1000L).batches.get("m"));
     SampleReplay.Begun begun =
         replay.begin(
             bundle,
@@ -85,6 +91,40 @@ class ProfileTest extends Fixture {
             .rule("m", "bad", "when A(v == 1) then throw new IllegalStateException();")
             .events("a.jsonl", event("A", 1, 0), event("A", 2, 1));
     throwing.run("profile").exits(1).says("rule \"bad\" threw", "a.jsonl:2");
+  }
+
+  @Test
+  void anEventIsDeliveredToEachShardButOnceToATasksOtherSessions() {
+    Project project = abc("").task("t", "whole", "also whole", "first", "second");
+    Stream.of("whole", "also whole", "first", "second")
+        .forEach(session -> project.rule(session, session, "when A() then"));
+    var route =
+        Project.parse(
+            Routing.Route.class,
+            "{'fields': {}, 'targets': [{'sessions': [0, 1]}, {'sessions': [2, 3], 'key': 'v'}], 'tree': {'to': [0, 1]}, 'readers': {}}");
+    var shards = Map.of("first", new Routing.Range(0, 2), "second", new Routing.Range(1, 2));
+    project.routing = new Routing(Map.of("A", route), shards, List.of(), Set.of());
+    project.events("a.jsonl", 10, i -> event("A", i, i));
+    Job job = project.job(new RunOptions().settings(false, 0), dir);
+    assertEquals(10 + 10, new Sample(job, null).deliveries());
+  }
+
+  /** Half of the events of 2 lifetimes expire within them, and there is one in a millisecond. */
+  @ParameterizedTest
+  @CsvSource({"90s, 200000, 1", "150s, 400000, 1", "1h, 200000, 2"})
+  void theSampleOutlastsItsEventsWhereItCan(String lifetime, long events, int notes) {
+    String types = "package p; declare A @role(event) @timestamp(ts) @expires(%s) ts : long end\n";
+    Job job =
+        new Project(dir, types.formatted(lifetime))
+            .withStream("{'name': 'A', 'type': 'p.A', 'time': 'ts'}")
+            .rule("m", "r", "when A(ts < 0) then")
+            .events("A.jsonl", 400_001, i -> "{\"ts\":" + (1_700_000_000_000L + i) + "}")
+            .job(new RunOptions().settings(false, 0), dir);
+    Sample sample = new Sample(job, null);
+    assertEquals(events, sample.result.counts.events.get("A"));
+    List<String> said = new ArrayList<>();
+    sample.describe(said::add);
+    assertEquals(notes, said.size(), said.toString());
   }
 
   @Test
