@@ -12,7 +12,7 @@ use serde_json::Value;
 /// How many draws make a run, and the seconds that each covers.
 fn extent(example: &str) -> (u64, u64) {
     match example {
-        "vehicles" => (30, 900),
+        "vehicles" => (30, 760),
         "fraud" => (80, 7200),
         "synthetic" => (10, 2000),
         "alarms" => (20, 300),
@@ -21,6 +21,9 @@ fn extent(example: &str) -> (u64, u64) {
 }
 
 pub fn write(example: &str, first_seed: u64, folder: &Path) {
+    if example == "gateway" {
+        return crate::traffic::write(example, first_seed, folder);
+    }
     let ((draws, seconds), mut files) = (extent(example), BTreeMap::<String, String>::new());
     for draw in 0..draws {
         for (path, bytes) in examples::events(example, first_seed + draw).unwrap() {

@@ -10,7 +10,9 @@ use cep_planner::project::{Files, Project};
 use crate::EXAMPLES;
 use crate::lab::{Lab, spread};
 
-const KINDS: usize = 7;
+const KINDS: usize = 8;
+const USUAL: f64 = 0.3e-6;
+const PULL: f64 = 0.05;
 
 /// `{a}` and `{b}` are tests for two signals, `{v}` is a value, and `{t}` a number of seconds.
 const SHAPES: [&str; 9] = [
@@ -55,22 +57,24 @@ pub fn fit() {
         let stats = Stats::read(&fs::read(lab.profile(&lab.plan(""))).unwrap()).unwrap();
         let project = Project::read(&files);
         let mut points: Vec<Point> = Vec::new();
-        for (rule, steps) in Analysis::of(&project).steps(&project, &stats) {
+        let analysis = Analysis::of(&project);
+        let factor = analysis.cache_factor(&project, &stats);
+        for (rule, steps) in analysis.steps(&project, &stats) {
             names = steps.named().map(|(name, _)| name);
-            points.push((steps.named().map(|(_, count)| count), stats.rules[rule].cpu.unwrap()));
+            points.push((steps.named().map(|(_, count)| count * factor), stats.rules[rule].cpu.unwrap()));
         }
         points.retain(|(steps, cpu)| *cpu > 0.0 && steps.iter().any(|&count| count > 0.0));
-        deliveries.push(stats.delivery.unwrap() * 1e6);
+        deliveries.push(stats.delivery.unwrap() * 1e6 / factor);
         projects.push((name, points));
     }
     let seconds = solve(&projects.iter().map(|(_, points)| &points[..]).collect::<Vec<_>>());
-    println!("| Step | µs |\n|---|--:|\n| delivery | {} |", spread(deliveries, 2));
+    println!("| Step | µs |\n|---|--:|");
     names.iter().zip(seconds).for_each(|(name, seconds)| println!("| {name} | {:.3} |", seconds * 1e6));
-    println!("\n| Project | Fitted over measured: each rule | All rules |\n|---|--:|--:|");
-    for (name, points) in &projects {
+    println!("\n| Project | Fitted over measured: each rule | All rules | Delivery, µs |\n|---|--:|--:|--:|");
+    for ((name, points), delivery) in projects.iter().zip(deliveries) {
         let each = spread(points.iter().map(|(steps, cpu)| price(steps, &seconds) / cpu), 2);
         let all: f64 = points.iter().map(|(steps, _)| price(steps, &seconds)).sum();
-        println!("| {name} | {each} | {:.2} |", all / points.iter().map(|(_, cpu)| cpu).sum::<f64>());
+        println!("| {name} | {each} | {:.2} | {delivery:.2} |", all / points.iter().map(|(_, cpu)| cpu).sum::<f64>());
     }
 }
 
@@ -79,16 +83,18 @@ fn price(steps: &[f64; KINDS], seconds: &[f64; KINDS]) -> f64 {
 }
 
 /// The prices that make the squared logarithms of fitted over measured least. Each project counts the same, and
-/// within it each rule by the root of its cost. Prices change by factors, so none gets negative.
+/// within it each rule by the root of its cost. Prices change by factors, so none gets negative, and a slight pull
+/// towards a usual price keeps those that the profiles hardly tell from falling to nothing.
 fn solve(projects: &[&[Point]]) -> [f64; KINDS] {
     let error = |seconds: &[f64; KINDS]| {
         let of_project = |points: &&[Point]| {
             let each = points.iter().map(|(steps, cpu)| cpu.sqrt() * (price(steps, seconds) / cpu).ln().powi(2));
             each.sum::<f64>() / points.iter().map(|(_, cpu)| cpu.sqrt()).sum::<f64>()
         };
-        projects.iter().map(of_project).sum::<f64>()
+        let strays = seconds.iter().map(|seconds| (seconds / USUAL).ln().powi(2));
+        projects.iter().map(of_project).sum::<f64>() + PULL * strays.sum::<f64>()
     };
-    let mut best = [3e-7; KINDS];
+    let mut best = [USUAL; KINDS];
     for round in 0..300 {
         let factor = 1.0 + 0.98_f64.powi(round);
         for (kind, factor) in (0..KINDS).flat_map(|kind| [(kind, factor), (kind, 1.0 / factor)]) {

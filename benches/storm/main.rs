@@ -12,10 +12,11 @@ mod fit;
 mod keys;
 mod lab;
 mod pipeline;
+mod traffic;
 
 use lab::{Lab, Plan, Run, repeat, spread};
 
-const EXAMPLES: [&str; 4] = ["vehicles", "fraud", "synthetic", "fleet"];
+const EXAMPLES: [&str; 6] = ["vehicles", "fraud", "synthetic", "fleet", "alarms", "gateway"];
 
 const ROUND_ROBIN: &str = "--model paper --strategy round-robin";
 const GREEDY: &str = "--model paper --strategy greedy";

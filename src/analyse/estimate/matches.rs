@@ -140,6 +140,7 @@ impl Walk<'_> {
         }
         // Where the number of keys is unknown, a join on a key is taken to find one partner.
         let keys = keys.unwrap_or(facts.stock.max(left.stock).max(1.0));
+        self.steps.filed += if is_keyed { left.flow + facts.flow } else { 0.0 };
         self.join(left, facts, if is_keyed { 1.0 / keys } else { 1.0 })
     }
 

@@ -28,7 +28,7 @@ use crate::project::cluster::HandlerSpec;
 use crate::project::data::StreamKind;
 use crate::project::stats::Stats;
 use matches::Estimate;
-use prices::{FIELD, FIELDS, FRESH_SESSION, READING, SECONDS, WRITING};
+use prices::{EVENT, FIELD, FLAT_FIELD, FLAT_TYPES, FRESH_SESSION, MOST_FIELDS, READING, SECONDS, WRITING};
 use supply::{Supplies, Supply};
 
 /// The heap of 3,000 compiled rules was 65 MB.
@@ -65,7 +65,8 @@ impl Analysis {
             whole.stock(None) * FACT_MB * if whole.rate > 0.0 { slice.rate / whole.rate } else { 1.0 }
         };
         let kept_mb: Vec<f64> = problem.slices.iter().enumerate().map(kept_mb).collect();
-        problem.delivery = stats.delivery.or_else(|| self.delivery(&streams));
+        let factor = cache_factor(&streams);
+        problem.delivery = stats.delivery.or_else(|| self.delivery(&streams, factor));
         let mut firings = 0.0;
         for (handler, numbers) in self.handlers.iter().zip(&mut problem.handlers) {
             let (estimates, derived) = self.follow_inserts(handler, &mut supplies);
@@ -74,7 +75,7 @@ impl Analysis {
                 handler.specs.iter().filter_map(|&spec| key(&project.cluster.handlers[spec])).reduce(|a, b| a + b)
             };
             (numbers.cpu, numbers.frequency) = (configured(|spec| spec.cpu), configured(|spec| spec.frequency));
-            self.fill_work(handler, &estimates, stats, numbers);
+            self.fill_work(handler, &estimates, factor, stats, numbers);
             let fresh = self.parts(handler).into_keys().filter(|&(base, _)| self.bases[base].settings.per_event);
             numbers.work +=
                 fresh.filter(|_| numbers.cpu.is_none()).map(|(base, _)| fresh_sessions(&supplies[base])).sum::<f64>();
@@ -103,12 +104,14 @@ impl Analysis {
     }
 
     /// The mean over all events, since the allocator has one price for them.
-    fn delivery(&self, supplies: &[Supply]) -> Option<f64> {
+    fn delivery(&self, supplies: &[Supply], factor: f64) -> Option<f64> {
         let weighed = self.streams.list.iter().zip(supplies).map(|(stream, supply)| {
-            let fields = self.bases[stream.base].types.fields(stream.facts.class).filter(|(_, field)| !field.is_static);
-            let seconds = match fields.count() {
+            let types = &self.bases[stream.base].types;
+            let fields = || types.fields(stream.facts.class).map(|(_, field)| field).filter(|field| !field.is_static);
+            let is_flat = fields().all(|field| FLAT_TYPES.contains(&types.simple_name(field.class)));
+            let seconds = match fields().count() {
                 0 if !stream.declares_class => DELIVERY_SECONDS,
-                count => FIELD * count.clamp(FIELDS.0, FIELDS.1) as f64,
+                count => factor * (EVENT + if is_flat { FLAT_FIELD } else { FIELD } * count.min(MOST_FIELDS) as f64),
             };
             supply.rate * seconds
         });
@@ -164,17 +167,24 @@ impl Analysis {
         (estimates.into_values().collect(), derived)
     }
 
-    fn fill_work(&self, handler: &Handler, estimates: &[Estimate], stats: &Stats, numbers: &mut allocate::Handler) {
+    fn fill_work(
+        &self,
+        handler: &Handler,
+        estimates: &[Estimate],
+        factor: f64,
+        stats: &Stats,
+        numbers: &mut allocate::Handler,
+    ) {
         let (mut firing, mut matching, mut profiled) = (0.0, 0.0, Vec::new());
         let mut is_measured = false;
         for (rule, &Estimate { steps, .. }) in handler.rules.iter().zip(estimates) {
             let measured = stats.rules.get(&self.rules[rule.0].name);
             let timed = measured.and_then(|measured| Some(measured.p95? * steps.firings));
-            let own = timed.unwrap_or(steps.work() - steps.matching());
+            let own = timed.unwrap_or(factor * (steps.work() - steps.matching()));
             firing += own;
-            matching += steps.matching();
+            matching += factor * steps.matching();
             is_measured |= measured.is_some();
-            profiled.push((measured.and_then(|measured| measured.cpu), own + steps.matching()));
+            profiled.push((measured.and_then(|measured| measured.cpu), own + factor * steps.matching()));
         }
         numbers.activity = is_measured.then_some(firing);
         let firing = numbers.activity.or(numbers.frequency.map(|often| often * SECONDS.firings)).unwrap_or(firing);
@@ -207,6 +217,11 @@ impl Analysis {
         warnings.extend(stats.differences(self.streams.list.iter().map(|stream| (stream.name(), stream.rate))));
         warnings
     }
+}
+
+/// It goes by all of the project's facts, so that no price depends on the plan.
+fn cache_factor(streams: &[Supply]) -> f64 {
+    prices::cache_factor(streams.iter().map(|supply| supply.stock(None)).sum())
 }
 
 /// The same for the rules of one base.

@@ -8,8 +8,10 @@ use crate::drl::syntax::{Comparison, Operand};
 use crate::project::shares::{Given, Shares};
 use crate::source::Sources;
 
-/// For a test of which nothing is known, such as a threshold.
+/// For a test of which nothing is known.
 pub const EVEN: f64 = 0.5;
+/// For a threshold, since rules mostly ask for its rarer side.
+const THRESHOLD: f64 = 0.4;
 /// For equality with a constant, as query planners assume.
 pub const EQUAL: f64 = 0.1;
 
@@ -149,7 +151,8 @@ fn equal(shares: &Shares, field: &str, written: &str) -> f64 {
 }
 
 fn ordered(shares: &Shares, field: &str, operator: &str, written: &str) -> f64 {
-    range(shares, field, operator, written, &[]).map_or(EVEN, |(from, to)| to - from)
+    let unknown = if matches!(operator, "<" | "<=" | ">" | ">=") { THRESHOLD } else { EVEN };
+    range(shares, field, operator, written, &[]).map_or(unknown, |(from, to)| to - from)
 }
 
 /// With the events sorted by the field, the shares at which those that pass begin and end.

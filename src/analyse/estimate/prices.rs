@@ -9,6 +9,8 @@ pub struct Steps {
     pub pairs: f64,
     /// Partial matches made, the complete ones aside.
     pub partial: f64,
+    /// Facts and partial matches that a join files under their key, and takes out again.
+    pub filed: f64,
     /// Facts that enter a window, and matches that wait for an absence.
     pub timers: f64,
     /// Facts added to an `accumulate` or a `collect`.
@@ -20,18 +22,35 @@ pub struct Steps {
 
 /// Seconds of a reference core, as `cargo bench --bench storm -- fit` fits them.
 pub const SECONDS: Steps = Steps {
-    tests: 0.26e-6,
-    pairs: 0.018e-6,
-    partial: 0.56e-6,
-    timers: 1.8e-6,
-    gathered: 0.42e-6,
-    firings: 2.9e-6,
-    inserts: 1.6e-6,
+    tests: 0.08e-6,
+    pairs: 0.05e-6,
+    partial: 0.1e-6,
+    filed: 0.8e-6,
+    timers: 0.3e-6,
+    gathered: 0.35e-6,
+    firings: 2.6e-6,
+    inserts: 0.6e-6,
 };
 
-/// Seconds to deliver each field of an event, and the numbers of fields between which that was seen to hold.
-pub const FIELD: f64 = 0.65e-6;
-pub const FIELDS: (usize, usize) = (2, 10);
+/// Seconds to deliver an event, besides those for its fields.
+pub const EVENT: f64 = 0.95e-6;
+/// For each field of a class that has only such types, whose records are read in one pass.
+pub const FLAT_FIELD: f64 = 0.2e-6;
+pub const FLAT_TYPES: [&str; 9] =
+    ["String", "long", "Long", "int", "Integer", "double", "Double", "boolean", "Boolean"];
+/// For each field of any other class.
+pub const FIELD: f64 = 0.6e-6;
+/// More fields have not been measured.
+pub const MOST_FIELDS: usize = 10;
+
+/// Up to so many facts fit a core's cache. From ten times as many, all takes longer by this share.
+const CACHED_FACTS: f64 = 5000.0;
+const UNCACHED: f64 = 0.35;
+
+/// The factor on the prices of steps and deliveries, in a project that holds so many facts.
+pub fn cache_factor(facts: f64) -> f64 {
+    1.0 + UNCACHED * libm::log10(facts / CACHED_FACTS).clamp(0.0, 1.0)
+}
 
 /// Seconds to read an event, to check it and to send it on.
 pub const READING: f64 = 3.0e-6;
@@ -42,12 +61,13 @@ pub const WRITING: f64 = 0.8e-6;
 pub const FRESH_SESSION: f64 = 40e-6;
 
 impl Steps {
-    pub fn named(self) -> [(&'static str, f64); 7] {
-        let Self { tests, pairs, partial, timers, gathered, firings, inserts } = self;
+    pub fn named(self) -> [(&'static str, f64); 8] {
+        let Self { tests, pairs, partial, filed, timers, gathered, firings, inserts } = self;
         [
             ("tests", tests),
             ("pairs", pairs),
             ("partial", partial),
+            ("filed", filed),
             ("timers", timers),
             ("gathered", gathered),
             ("firings", firings),

@@ -28,6 +28,11 @@ impl Analysis {
         of_handlers.map(|(rule, estimate)| (self.rules[rule.0].name.as_str(), estimate.steps)).collect()
     }
 
+    /// The factor on the prices of those steps.
+    pub fn cache_factor(&self, project: &Project, stats: &Stats) -> f64 {
+        super::cache_factor(&self.longest_stays(&self.supplies(project, stats)))
+    }
+
     pub fn estimate_rule(&self, project: &Project, rule: RuleId) -> RuleEstimate {
         let (stats, handler) = (&project.stats, &self.handlers[self.rules[rule.0].handler.0]);
         let mut supplies = self.supplies(project, stats);

@@ -1,6 +1,6 @@
 //! Estimates for small projects, against figures worked out by hand.
 
-use super::prices::{SECONDS, Steps};
+use super::prices::{EVENT, FIELD, FLAT_FIELD, SECONDS, Steps};
 use super::{FACT_MB, RULE_MB};
 use crate::allocate::{Machine, Problem};
 use crate::analyse::tests::{Analysed, sound};
@@ -45,7 +45,8 @@ fn latest_values_follow_the_formula() {
     let data = r#"{"Names": [{"I": "A"}, {"I": "B"}], "InputRates": [{"A": "8"}, {"B": "4"}]}"#;
     let rules = "Rule 1 when A > 1 && B < 2 then Go";
     let problem = estimated(data, rules, "{}", &Stats::default());
-    assert_eq!(matches(data, rules), 8.0 * 0.5 + (8.0 + 4.0) * 0.25);
+    // 8 × 0.4 + (8 + 4) × 0.4²
+    assert_eq!(matches(data, rules), 5.12);
     assert!(problem.slices.iter().all(|slice| !slice.unbounded && slice.memory_mb == FACT_MB));
 }
 
@@ -53,7 +54,7 @@ fn latest_values_follow_the_formula() {
 fn shares_decide_how_many_events_pass() {
     assert_eq!(matches_of("Reading()"), 1000.0);
     assert_eq!(matches_of(r#"Reading(signal == "speed", $v : value)"#), 600.0);
-    assert_eq!(matches_of(r#"Reading(signal != "speed", value > 3)"#), 200.0);
+    assert_eq!(matches_of(r#"Reading(signal != "speed", value > 3)"#), 400.0 * 0.4);
     assert_eq!(matches_of(r#"Reading(signal in ("speed", "rpm"))"#), 1000.0);
     assert_eq!(matches_of(r#"Reading(signal == "oil")"#), 0.0);
     assert_eq!(matches_of(r#"Reading(car == "c1")"#), 100.0);
@@ -88,9 +89,23 @@ fn each_kind_of_step_is_counted() {
     // Each of the two finds 10 s of the other's events, of which a fiftieth has its key.
     let join = "$a : Reading() Reading(car == $a.car, this after[0s, 1s] $a)";
     assert_eq!((of(join, |steps| steps.pairs), of(join, |steps| steps.firings)), (1000.0 + 2.0 * 200_000.0, 20_000.0));
+    assert_eq!([join, "Reading() Reading()"].map(|conditions| of(conditions, |steps| steps.filed)), [2000.0, 0.0]);
     let sum = r#"accumulate(Reading(signal == "rpm", $v : value) over window:time(5s); $s : sum($v))"#;
     assert_eq!((of(sum, |steps| steps.timers), of(sum, |steps| steps.gathered)), (400.0, 400.0));
     assert_eq!(of(r#"$a : Reading(signal == "rpm") not Reading(this after[1s, 2s] $a)"#, |steps| steps.timers), 400.0);
+}
+
+#[test]
+fn a_delivery_costs_more_for_other_fields_than_plain_ones_and_among_many_facts() {
+    let nanos = |value: &str, expires: &str| {
+        let data =
+            READINGS.replace("double", value).replace("\"shares\"", &format!(r#""expires": "{expires}", "shares""#));
+        (estimated(&data, "rule a when Reading() then end", "{}", &Stats::default()).delivery_seconds() * 1e9).round()
+    };
+    let [flat, other] = [FLAT_FIELD, FIELD].map(|field| (EVENT + 4.0 * field) * 1e9);
+    let found =
+        [nanos("double", "5s"), nanos("java.math.BigDecimal", "5s"), nanos("double", "50s"), nanos("double", "9h")];
+    assert_eq!(found, [flat, other, 1.35 * flat, 1.35 * flat].map(f64::round));
 }
 
 #[test]
@@ -141,19 +156,20 @@ fn inserted_facts_make_work_for_the_rules_that_read_them() {
 #[test]
 fn measurements_replace_configuration_which_replaces_estimates() {
     let rules = "rule a when Reading(value > 1) then end";
+    let data = READINGS.replace("\"shares\"", r#""expires": "1s", "shares""#);
     let cluster = |keys: &str| format!(r#"{{"handlers": [{{"name": "h", "rules": ["a"], {keys}}}]}}"#);
     let measured = |rule: &str| {
         let text = format!(r#"{{"seconds": 10, "streams": [{{"name": "Reading", "rate": 50}}], "rules": [{rule}]}}"#);
         Stats::read(text.as_bytes()).unwrap()
     };
-    let with = |keys, stats: &Stats| estimated(READINGS, rules, &cluster(keys), stats);
+    let with = |keys, stats: &Stats| estimated(&data, rules, &cluster(keys), stats);
     let frequency = r#""frequency": 20"#;
     let firings = |problem: Problem| {
-        let tested = Steps { tests: problem.slices[0].rate, pairs: problem.slices[0].rate / 2.0, ..Steps::default() };
+        let tested = Steps { tests: problem.slices[0].rate, pairs: problem.slices[0].rate * 0.4, ..Steps::default() };
         ((problem.handlers[0].work - tested.work()) / SECONDS.firings).round()
     };
     assert_eq!(firings(with(frequency, &Stats::default())), 20.0);
-    assert_eq!(firings(estimated(READINGS, rules, "{}", &measured(""))), 25.0);
+    assert_eq!(firings(estimated(&data, rules, "{}", &measured(""))), 50.0 * 0.4);
     assert_eq!(firings(with(frequency, &measured(r#"{"name": "a", "activations": 70}"#))), 7.0);
 
     let timed = with(frequency, &measured(r#"{"name": "a", "activations": 80, "p95_us": 15625}"#));

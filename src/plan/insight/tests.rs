@@ -6,8 +6,8 @@ use crate::analyse::Analysis;
 use crate::plan::{self, Plan};
 use crate::project::{Files, Project};
 
-const RULES: &str = "declare A @role(event) @expires(1s) v : double end declare B @role(event) @expires(1s) v : double end\n\
-    declare Alarm @role(event) @expires(1s) v : double end\n\
+const RULES: &str = "declare A @role(event) @expires(1ms) v : double end declare B @role(event) @expires(1ms) v : double end\n\
+    declare Alarm @role(event) @expires(1ms) v : double end\n\
     rule raise when A(v > 75) then insert(new Alarm(1)); end\n\
     rule \"<hear>\" when Alarm() then end\nrule other when B() then end";
 
@@ -39,7 +39,7 @@ fn a_rule_shows_its_place_cost_and_ties() {
         let load = &insight.loads()[0];
         assert_near(load.matching, (raise.work + hear.work) / 2.0);
         assert_near(load.delivery + load.matching, plan.machines[0].load);
-        assert_near(insight.loads()[1].delivery, 1000.0 * 2.0 * 0.65e-6);
+        assert_near(insight.loads()[1].delivery, 1000.0 * (0.95e-6 + 0.2e-6));
         assert!(insight.knots(&insight.analysis.handlers[0])[0].starts_with("\"raise\" inserts"));
         let picture = insight.ties_svg("<hear>").unwrap();
         assert!(picture.contains("↑ insert · "), "{picture}");
@@ -77,7 +77,7 @@ fn the_answer_follows_the_load() {
         (0.72, 1, "a second, and these 2 keep up.", "Next, verify and profile"),
         (9.0, 1, "a second, and these 2 would not keep up.", "Next, "),
     ] {
-        // All loads here grow with the rates.
+        // With so few facts, all loads are in proportion to the rates.
         let one = std::cell::Cell::new(0.0);
         with_insight(1000.0, r#"{"machines": 2}"#, 0, |_, plan| one.set(plan.throughput.peak));
         let rate = 1000.0 * load / one.get();
