@@ -36,6 +36,8 @@ public class FlatRecordsTest extends Fixture {
           "0 -0 -0.0 3 3.0 3.7 -1 0.1 1e3 1e999 1E-999 3000000000 99999999999999999999 1700000000 null true \"3\" \"ö\" \"\" \"\\n\" [1] {} 01 tru 0.30000000000000004"
               .split(" "));
 
+  private static final List<String> ENDS = List.of("} ", "}\r\n", " }", "} 1", "}}", "}{", ",", "");
+
   /** Its setters refuse and convert. */
   public static final class Bean {
     public long ts;
@@ -76,8 +78,13 @@ public class FlatRecordsTest extends Fixture {
         fields.add(key + VALUES.get(chance.nextInt(VALUES.size())));
       }
     }
+    if (chance.nextInt(10) == 0) {
+      // About as long as the parser's buffer.
+      fields.add("\"padding\":\"" + "a".repeat(7900 + chance.nextInt(20)) + "\"");
+    }
     Collections.shuffle(fields, chance);
-    return "{" + String.join(",", fields) + (chance.nextInt(50) > 0 ? "}" : "} 1");
+    String end = chance.nextInt(5) > 0 ? "}" : ENDS.get(chance.nextInt(ENDS.size()));
+    return "{" + String.join(",", fields) + end;
   }
 
   private int inOnePass;
