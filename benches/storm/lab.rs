@@ -38,7 +38,7 @@ impl Plan {
 }
 
 pub struct Run {
-    /// Seconds of a lone thread, or of all Java threads while the topology had events.
+    /// Seconds of a lone thread, or of all Java threads while the topology had tasks.
     pub cpu: f64,
     stats: Value,
 }
@@ -103,6 +103,7 @@ impl Lab {
             "-XX:JavaPriority5_To_OSPriority=19",
             "-XX:CompilerThreadPriority=0",
             "-XX:+DisplayVMOutputToStderr",
+            "--add-exports=java.management/sun.management=ALL-UNNAMED",
             "-cp",
             &format!("{}:{}", *CLASS_PATH, classes.display()),
         ]);

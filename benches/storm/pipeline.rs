@@ -93,7 +93,7 @@ fn readers(plan: &Plan) -> Vec<Value> {
 fn parts(run: &Run) -> [f64; 4] {
     let [readers, rules] = ["readers", "bolts"].map(|kind| run.each(kind, "cpu_seconds").sum::<f64>());
     let sink = run.figure("sink_cpu_seconds");
-    [readers, rules, sink, (run.cpu - readers - rules - sink).max(0.0)]
+    [readers, rules, sink, run.cpu - readers - rules - sink]
 }
 
 /// Each task counts on the machine that the plan gives it, and the engine's own threads on all alike.

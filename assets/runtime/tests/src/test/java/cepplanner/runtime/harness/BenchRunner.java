@@ -16,8 +16,6 @@ import cepplanner.runtime.storm.StormTest;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
-import java.lang.management.ManagementFactory;
-import java.lang.management.ThreadMXBean;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -25,10 +23,11 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.Supplier;
+import java.util.function.BooleanSupplier;
+import java.util.regex.Pattern;
 import org.apache.commons.io.function.Uncheck;
+import org.apache.commons.lang3.ThreadUtils;
 
 /**
  * Runs bundles' commands in one JVM, which so gets warm, for the Storm benchmark: a JSON request on
@@ -40,10 +39,13 @@ public final class BenchRunner {
    */
   record Request(String resources, String engine, List<String> arguments) {}
 
-  /** `cpu` is that of a lone thread, or of all Java threads while a topology had events. */
+  /** `cpu` is that of a lone thread, or of all Java threads while a topology had tasks. */
   record Answer(int exit, String output, double cpu, long detections) {}
 
-  private static final ThreadMXBean THREADS = ManagementFactory.getThreadMXBean();
+  /** In the name of a task's thread, on Storm or on Flink. */
+  private static final Pattern TASK = Pattern.compile("-executor\\[|\\)#\\d");
+
+  private static final long STEP_NANOS = 5_000_000;
 
   private static final Executor OWN_THREAD = task -> new Thread(task).start();
 
@@ -53,6 +55,7 @@ public final class BenchRunner {
           .<Class<? extends ServiceProvider>>map(found -> found.asSubclass(ServiceProvider.class))
           .orElse(CaseRunner.Defaults.class);
   private final Map<Bundle, Baseline> baselines = new HashMap<>();
+  private final ThreadsCpu threads = new ThreadsCpu();
   private final Engine flink = new OnFlink();
   private double cpu;
   private long detections;
@@ -86,9 +89,9 @@ public final class BenchRunner {
     if (request.arguments().get(0).equals("keyed")) {
       Baseline baseline = baselines.computeIfAbsent(bundle, Baseline::new);
       Path events = Path.of(request.arguments().get(1));
-      var run = CompletableFuture.runAsync(() -> KeyedJob.run(baseline, events), OWN_THREAD);
-      AtomicBoolean begun = new AtomicBoolean();
-      watch(run, () -> begun.compareAndSet(false, KeyedJob.isReading()) ? "starting" : "running");
+      KeyedJob.prepare(baseline);
+      var run = CompletableFuture.runAsync(() -> KeyedJob.run(events), OWN_THREAD);
+      watch(run, KeyedJob::isFinished);
       run.join();
       return new Answer(0, "", cpu, baseline.firings.sum());
     }
@@ -107,34 +110,25 @@ public final class BenchRunner {
 
   private RunResult watch(Engine engine, Job job) {
     var run = CompletableFuture.supplyAsync(() -> engine.runLocally(job), OWN_THREAD);
-    watch(run, job.board()::state);
+    watch(run, () -> job.board().state().equals("finished"));
     detections = run.join().detections;
     return run.join();
   }
 
-  /** Measures from the end of the state `starting` to `finished`, or to the run's end. */
-  private void watch(Future<?> run, Supplier<String> states) {
-    Map<Long, Long> before = Map.of();
-    Map<Long, Long> after = new HashMap<>();
-    for (String state = "starting"; !run.isDone() && !state.equals("finished"); ) {
-      LockSupport.parkNanos(25_000_000);
-      Map<Long, Long> now = threadTimes();
-      state = states.get();
-      before = state.equals("starting") ? now : before;
-      after.putAll(now);
+  /** Measures from before the first task has a thread, until the last result is written. */
+  private void watch(Future<?> run, BooleanSupplier isFinished) {
+    long before = threads.nanos();
+    for (long now = before; !run.isDone() && !hasTasks(); now = threads.nanos()) {
+      before = now;
+      LockSupport.parkNanos(STEP_NANOS);
     }
-    before.forEach((thread, nanos) -> after.merge(thread, -nanos, Long::sum));
-    cpu = after.values().stream().mapToLong(Long::longValue).sum() / 1e9;
+    while (!run.isDone() && !isFinished.getAsBoolean()) {
+      LockSupport.parkNanos(STEP_NANOS);
+    }
+    cpu = (threads.nanos() - before) / 1e9;
   }
 
-  private static Map<Long, Long> threadTimes() {
-    Map<Long, Long> times = new HashMap<>();
-    for (long thread : THREADS.getAllThreadIds()) {
-      long nanos = THREADS.getThreadCpuTime(thread);
-      if (nanos >= 0 && thread != Thread.currentThread().getId()) {
-        times.put(thread, nanos);
-      }
-    }
-    return times;
+  private static boolean hasTasks() {
+    return ThreadUtils.getAllThreads().stream().map(Thread::getName).anyMatch(TASK.asPredicate());
   }
 }

@@ -9,6 +9,7 @@ import java.util.Comparator;
 import java.util.Map;
 import java.util.PriorityQueue;
 import java.util.Queue;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.flink.api.common.eventtime.WatermarkGenerator;
 import org.apache.flink.api.common.eventtime.WatermarkOutput;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
@@ -44,12 +45,11 @@ public final class KeyedJob {
   /** The tasks run in this JVM. */
   private static volatile Baseline baseline;
 
-  private static volatile boolean reading;
+  private static final AtomicInteger FINISHED = new AtomicInteger();
 
   private record Source(String folder) implements FlatMapFunction<Long, Keyed> {
     @Override
     public void flatMap(Long partition, Collector<Keyed> out) throws IOException {
-      reading = true;
       String files = "*-%02d.jsonl".formatted(partition);
       MergedFiles.read(Path.of(folder), files, Source::parse, each -> out.collect(each.value()));
     }
@@ -113,18 +113,23 @@ public final class KeyedJob {
     @Override
     public void finish() throws IOException {
       session.close();
+      FINISHED.incrementAndGet();
     }
   }
 
   private KeyedJob() {}
 
-  static boolean isReading() {
-    return reading;
+  static boolean isFinished() {
+    return FINISHED.get() == TASKS;
   }
 
-  static void run(Baseline rules, Path events) {
+  static void prepare(Baseline rules) {
     baseline = rules;
     rules.firings.reset();
+    FINISHED.set(0);
+  }
+
+  static void run(Path events) {
     Map<String, String> local =
         Map.of(
             "rest.bind-address", "localhost",
@@ -143,8 +148,6 @@ public final class KeyedJob {
       flink.execute();
     } catch (Exception e) {
       throw new IllegalStateException("the hand-written job has failed", e);
-    } finally {
-      reading = false;
     }
   }
 }
