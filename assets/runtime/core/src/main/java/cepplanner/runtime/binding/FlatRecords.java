@@ -49,6 +49,9 @@ public final class FlatRecords {
   /** The properties' numbers, and after them those of keys that mean nothing to the class. */
   private final Map<String, Integer> numbers = new HashMap<>();
 
+  private final String[] lastKeys = new String[Long.SIZE + 1];
+  private final int[] lastNumbers = new int[lastKeys.length];
+
   private final Map<String, Integer> byGetter = new HashMap<>();
 
   private final Map<FlatRecords, Boolean> alike = new IdentityHashMap<>(4);
@@ -151,7 +154,7 @@ public final class FlatRecords {
     try {
       JsonParser parser = reused.open(json);
       for (String key; (key = parser.nextFieldName()) != null; ) {
-        int number = numberOf(key);
+        int number = numberAt(Long.bitCount(seen), key);
         if (number < 0 || (seen & 1L << number) != 0) {
           return null;
         }
@@ -168,6 +171,15 @@ public final class FlatRecords {
     } catch (IOException broken) {
       return null;
     }
+  }
+
+  /** The parser interns keys, and most records have them in the order of the last. */
+  private int numberAt(int place, String key) {
+    if (key != lastKeys[place]) {
+      lastKeys[place] = key;
+      lastNumbers[place] = numberOf(key);
+    }
+    return lastNumbers[place];
   }
 
   private int numberOf(String key) {

@@ -66,7 +66,10 @@ public final class StreamTypes {
   private void add(Manifest.Stream stream, CompiledRules base) {
     Class<?> type = base.findClass(stream.type()).orElseThrow(() -> unknown(stream));
     Binder binder = binders.computeIfAbsent(base, own -> new Binder(own, zone, reads));
-    byName.put(stream.name(), new StreamType(stream, type, own -> timestampOf(own, base), binder));
+    // A batch's names are interned too, and so match without a look at their letters.
+    byName.put(
+        stream.name().intern(),
+        new StreamType(stream, type, own -> timestampOf(own, base), binder));
   }
 
   /** Drools has not looked at a subclass that none of these rules names. */

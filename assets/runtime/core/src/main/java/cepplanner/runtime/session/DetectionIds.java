@@ -5,8 +5,11 @@ import java.nio.charset.StandardCharsets;
 import java.security.DigestException;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Map;
 
 /** Gives out a session's ids: a hash of what happened, and of how often it has at this time. */
@@ -14,6 +17,7 @@ public final class DetectionIds {
   /** How often each thing has happened at this time. */
   record Saved(long time, Map<String, Integer> occurrences) {}
 
+  private static final int FEW = 8;
   private static final HexFormat HEX = HexFormat.of();
   private static final byte[] NOTHING = {};
   private static final byte[] FIRST = suffix(1);
@@ -21,13 +25,13 @@ public final class DetectionIds {
   private final MessageDigest digest;
   private final ByteBuffer hash = ByteBuffer.allocate(32);
 
-  /** Null while there is only one. */
-  private Map<String, Integer> occurrences = new HashMap<>();
+  /** The first things at this time, which mostly stay the only ones and need no table. */
+  private final List<String> first = new ArrayList<>();
+
+  /** How often each thing has happened besides. */
+  private Map<String, Integer> more = new HashMap<>();
 
   private long occurrencesTime;
-
-  /** The first thing at this time, which mostly stays the only one. */
-  private String only;
 
   public DetectionIds() {
     try {
@@ -40,11 +44,16 @@ public final class DetectionIds {
   String next(long time, String identity) {
     if (time != occurrencesTime) {
       occurrencesTime = time;
-      occurrences = null;
-      only = identity;
-      return hex(identity, FIRST);
+      first.clear();
+      more = more.isEmpty() ? more : new HashMap<>();
     }
-    int occurrence = occurrences().merge(identity, 1, Integer::sum);
+    int occurrence = Collections.frequency(first, identity);
+    if (first.size() < FEW && more.isEmpty()) {
+      first.add(identity);
+      occurrence++;
+    } else {
+      occurrence += more.merge(identity, 1, Integer::sum);
+    }
     return hex(identity, occurrence == 1 ? FIRST : suffix(occurrence));
   }
 
@@ -52,21 +61,16 @@ public final class DetectionIds {
     return ("\0" + occurrence).getBytes(StandardCharsets.UTF_8);
   }
 
-  private Map<String, Integer> occurrences() {
-    if (occurrences == null) {
-      occurrences = new HashMap<>();
-      occurrences.put(only, 1);
-    }
-    return occurrences;
-  }
-
   Saved save() {
-    return new Saved(occurrencesTime, occurrences());
+    Map<String, Integer> occurrences = new HashMap<>(more);
+    first.forEach(identity -> occurrences.merge(identity, 1, Integer::sum));
+    return new Saved(occurrencesTime, occurrences);
   }
 
   void restore(Saved saved) {
     occurrencesTime = saved.time();
-    occurrences = new HashMap<>(saved.occurrences());
+    first.clear();
+    more = new HashMap<>(saved.occurrences());
   }
 
   /** Of any text. */
