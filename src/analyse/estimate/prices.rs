@@ -22,24 +22,24 @@ pub struct Steps {
 
 /// Seconds of a reference core, as `cargo bench --bench storm -- fit` fits them.
 pub const SECONDS: Steps = Steps {
-    tests: 0.08e-6,
-    pairs: 0.05e-6,
-    partial: 0.1e-6,
-    filed: 0.8e-6,
-    timers: 0.3e-6,
-    gathered: 0.35e-6,
-    firings: 2.6e-6,
-    inserts: 0.6e-6,
+    tests: 0.052e-6,
+    pairs: 0.055e-6,
+    partial: 0.084e-6,
+    filed: 0.7e-6,
+    timers: 0.24e-6,
+    gathered: 0.31e-6,
+    firings: 2.2e-6,
+    inserts: 0.28e-6,
 };
 
 /// Seconds to deliver an event, besides those for its fields.
-pub const EVENT: f64 = 0.95e-6;
+pub const EVENT: f64 = 1.0e-6;
 /// For each field of a class that has only such types, whose records are read in one pass.
-pub const FLAT_FIELD: f64 = 0.2e-6;
+pub const FLAT_FIELD: f64 = 0.06e-6;
 pub const FLAT_TYPES: [&str; 9] =
     ["String", "long", "Long", "int", "Integer", "double", "Double", "boolean", "Boolean"];
 /// For each field of any other class.
-pub const FIELD: f64 = 0.6e-6;
+pub const FIELD: f64 = 0.2e-6;
 /// More fields have not been measured.
 pub const MOST_FIELDS: usize = 10;
 
