@@ -3,6 +3,7 @@
 //! What a run measured comes first, then what `cluster.json` configures, then the estimate from the rules. Only a profile
 //! measures a handler's CPU, so `cpu` holds against other runs. `memory_mb` always holds: a count of facts has no sizes.
 
+mod intake;
 mod matches;
 mod measured;
 mod pass;
@@ -21,14 +22,14 @@ use super::rules::RuleId;
 use super::streams::StreamId;
 use super::ties::Handler;
 use super::types::Facts;
-use crate::allocate::{self, DELIVERY_SECONDS, Io, Problem, Slice, Topic};
+use crate::allocate::{self, Io, Problem, Slice};
 use crate::diagnostic::Diagnostic;
 use crate::project::Project;
 use crate::project::cluster::HandlerSpec;
 use crate::project::data::StreamKind;
 use crate::project::stats::Stats;
 use matches::Estimate;
-use prices::{EVENT, FIELD, FLAT_FIELD, FLAT_TYPES, FRESH_SESSION, MOST_FIELDS, READING, SECONDS, WRITING};
+use prices::{FRESH_SESSION, READING, SECONDS, WRITING};
 use supply::{Supplies, Supply};
 
 /// The heap of 3,000 compiled rules was 65 MB.
@@ -98,42 +99,9 @@ impl Analysis {
         self.calibrate(project, stats, problem);
         problem.io = Io {
             topics: self.topics(&streams),
-            read_seconds: stats.reading.unwrap_or(READING),
+            read_seconds: stats.reading.or_else(|| self.reading(&streams)).unwrap_or(READING),
             sink: stats.sink.unwrap_or(firings * WRITING),
         };
-    }
-
-    /// The mean over all events, since the allocator has one price for them.
-    fn delivery(&self, supplies: &[Supply], factor: f64) -> Option<f64> {
-        let weighed = self.streams.list.iter().zip(supplies).map(|(stream, supply)| {
-            let types = &self.bases[stream.base].types;
-            let fields = || types.fields(stream.facts.class).map(|(_, field)| field).filter(|field| !field.is_static);
-            let is_flat = fields().all(|field| FLAT_TYPES.contains(&types.simple_name(field.class)));
-            let seconds = match fields().count() {
-                0 if !stream.declares_class => DELIVERY_SECONDS,
-                count => factor * (EVENT + if is_flat { FLAT_FIELD } else { FIELD } * count.min(MOST_FIELDS) as f64),
-            };
-            supply.rate * seconds
-        });
-        Some(weighed.sum::<f64>() / supplies.iter().map(|supply| supply.rate).sum::<f64>())
-            .filter(|mean| mean.is_normal())
-    }
-
-    /// Those with events that some rule reads, by name. A reader also has to pass over the other streams in them.
-    fn topics(&self, supplies: &[Supply]) -> Vec<Topic> {
-        let read: BTreeSet<usize> = self.rules.iter().flat_map(|rule| &rule.streams).map(|stream| stream.0).collect();
-        let mut topics = BTreeMap::<&str, (Topic, bool)>::new();
-        for (id, stream) in self.streams.list.iter().enumerate() {
-            let spec = &stream.spec;
-            if spec.kind != StreamKind::Reference || spec.is_live {
-                let name = spec.topic.as_deref().unwrap_or(stream.name());
-                let (topic, is_read) = topics.entry(name).or_insert((Topic { rate: 0.0, partitions: None }, false));
-                *topic =
-                    Topic { rate: topic.rate + supplies[id].rate, partitions: topic.partitions.max(spec.partitions) };
-                *is_read |= read.contains(&id);
-            }
-        }
-        topics.into_values().filter_map(|(topic, is_read)| is_read.then_some(topic)).collect()
     }
 
     /// By base.

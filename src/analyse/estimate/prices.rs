@@ -54,6 +54,8 @@ pub fn cache_factor(facts: f64) -> f64 {
 
 /// Seconds to read an event, to check it and to send it on.
 pub const READING: f64 = 3.0e-6;
+/// The same for a topic's JSON record that is read in one pass, with room for Kafka's client.
+pub const FLAT_READING: f64 = 1.5e-6;
 /// Seconds of the sink for a detection.
 pub const WRITING: f64 = 0.8e-6;
 

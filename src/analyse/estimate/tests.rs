@@ -109,6 +109,21 @@ fn a_delivery_costs_more_for_other_fields_than_plain_ones_and_among_many_facts()
 }
 
 #[test]
+fn only_flat_json_on_a_topic_is_cheap_to_read() {
+    let nanos = |value: &str, keys: &str| {
+        let data = READINGS.replace("double", value).replace("\"shares\"", &format!(r#"{keys} "shares""#));
+        (estimated(&data, "rule a when Reading() then end", "{}", &Stats::default()).io.read_seconds * 1e9).round()
+    };
+    let found = [
+        nanos("double", r#""partitions": 8,"#),
+        nanos("double", r#""topic": "readings","#),
+        nanos("double", ""),
+        nanos("java.math.BigDecimal", r#""partitions": 8,"#),
+    ];
+    assert_eq!(found, [1500.0, 1500.0, 3000.0, 3000.0]);
+}
+
+#[test]
 fn a_timed_absence_holds_as_often_as_no_partner_comes_by_chance() {
     let data = READINGS.replace("\"shares\"", r#""distinct": {"car": 50}, "shares""#);
     let firings = |quantifier: &str, ms: u32| {
