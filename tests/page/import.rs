@@ -62,8 +62,10 @@ fn a_bundle_reopens_with_its_project_and_its_plan() {
     unzip(&project.beside("made.zip"), &project.beside("made"));
     let made = read_json(project.beside("made/plan.json"));
     page.drop_files(&[project.beside("made.zip")]);
-    assert_eq!(page.plan()["machines"], made["machines"]);
+    // Until then, the plan is the first example's.
+    page.wait_for("#notices .close");
     assert!(page.text("#notices").contains("for 2 equal machines"));
+    assert_eq!(page.plan()["machines"], made["machines"]);
     assert_eq!(page.file("rules/cards.drl"), project.read("rules/cards.drl"));
     page.show("bundle");
     page.shows("[data-target][aria-pressed=true]", &["Flink"]);
