@@ -1,17 +1,15 @@
 package cepplanner.runtime.json;
 
-import com.fasterxml.jackson.core.JsonGenerator;
-import com.fasterxml.jackson.core.io.SerializedString;
+import static cepplanner.runtime.json.JsonBytes.piece;
+
+import com.fasterxml.jackson.core.io.NumberOutput;
 import com.fasterxml.jackson.databind.JsonNode;
-import java.io.IOException;
-import java.io.OutputStream;
-import java.io.StringWriter;
-import java.io.UncheckedIOException;
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.nio.charset.StandardCharsets;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -26,14 +24,13 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.commons.io.function.Uncheck;
 
 /**
  * Writes matched facts as JSON. It reads fields and calls no getter, so that looking changes
  * nothing, and writes nothing that depends on an object's address.
- *
- * <p>The generator is given only the values, and all between them as raw text that is made once.
  */
 public final class FactJson {
   /** Where an input fact was read. */
@@ -47,8 +44,7 @@ public final class FactJson {
       List.of(Collection.class, Map.class, Object[].class);
 
   /** A class's fields, with the JSON that opens its objects and that before each field's value. */
-  private record Shape(
-      SerializedString opening, List<Field> fields, SerializedString[] keys, boolean isObject) {}
+  private record Shape(byte[] opening, List<Field> fields, byte[][] keys, boolean isObject) {}
 
   private static final ClassValue<Shape> SHAPES =
       new ClassValue<>() {
@@ -65,24 +61,28 @@ public final class FactJson {
               fields.add(field);
             }
           }
-          SerializedString[] keys = new SerializedString[fields.size()];
-          Arrays.setAll(keys, i -> raw(i == 0 ? "%s:" : ",%s:", fields.get(i).getName()));
+          byte[][] keys = new byte[fields.size()][];
+          Arrays.setAll(keys, i -> piece(i == 0 ? "%s:" : ",%s:", fields.get(i).getName()));
           boolean isObject =
               !type.getModule().isNamed()
                   && NO_OBJECTS.stream().noneMatch(other -> other.isAssignableFrom(type));
           return new Shape(
-              raw("{\"type\":%s", typeName(type)), List.copyOf(fields), keys, isObject);
+              piece("{\"type\":%s", typeName(type)), List.copyOf(fields), keys, isObject);
         }
       };
 
-  private static final SerializedString STREAM = new SerializedString(",\"stream\":");
-  private static final SerializedString FROM = new SerializedString(",\"from\":");
-  private static final SerializedString OWN_FIELDS = new SerializedString(",\"fields\":");
+  private static final byte[] NULL = piece("null");
+  private static final byte[] TRUE = piece("true");
+  private static final byte[] FALSE = piece("false");
+  private static final byte[] STREAM = piece(",\"stream\":");
+  private static final byte[] FROM = piece(",\"from\":");
+  private static final byte[] OWN_FIELDS = piece(",\"fields\":");
 
   /** Null for plain objects. */
   private final Function<Object, Origin> origins;
 
-  private final List<Object> around = new ArrayList<>();
+  private final Object[] around = new Object[DEPTH + 1];
+  private int depth;
   private Consumer<Object> visitor = object -> {};
 
   public FactJson(Function<Object, Origin> origins) {
@@ -92,15 +92,6 @@ public final class FactJson {
   /** Writes an object as just its fields. */
   public static FactJson plain() {
     return new FactJson(null);
-  }
-
-  private static SerializedString raw(String format, String name) {
-    return new SerializedString(format.formatted(Json.quote(name)));
-  }
-
-  /** One that {@link #write} can be given. */
-  public static JsonGenerator generator(OutputStream bytes) {
-    return Uncheck.get(() -> Json.MAPPER.createGenerator(bytes).setRootValueSeparator(null));
   }
 
   public static List<Field> fieldsOf(Class<?> type) {
@@ -140,82 +131,101 @@ public final class FactJson {
   }
 
   public String text(Object value) {
-    StringWriter text = new StringWriter();
-    try (JsonGenerator json = Json.MAPPER.createGenerator(text).setRootValueSeparator(null)) {
-      write(value, json);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-    return text.toString();
+    JsonBytes json = new JsonBytes();
+    write(value, json);
+    return json.toString();
   }
 
   public JsonNode tree(Object value) {
     return Uncheck.get(() -> Json.MAPPER.readTree(text(value)));
   }
 
-  public void write(Object value, JsonGenerator json) throws IOException {
+  public void write(Object value, JsonBytes json) {
     if (writeScalar(value, json)) {
       return;
     }
-    if (around.size() > DEPTH || isAround(value)) {
-      json.writeRaw(SHAPES.get(value.getClass()).opening());
-      json.writeRaw('}');
+    Shape shape = SHAPES.get(value.getClass());
+    if (depth > DEPTH || isAround(value)) {
+      json.raw(shape.opening()).raw('}');
       return;
     }
-    around.add(value);
+    around[depth++] = value;
     try {
-      writeComposite(value, json);
+      if (shape.isObject()) {
+        writeObject(value, shape, json);
+      } else {
+        writeOther(value, json);
+      }
     } finally {
-      around.remove(around.size() - 1);
+      around[--depth] = null;
+    }
+  }
+
+  /** As {@link #write} would write the list, which no fact refers to. */
+  public void writeAll(List<Object> facts, JsonBytes json) {
+    depth++;
+    try {
+      json.raw('[');
+      for (int index = 0; index < facts.size(); index++) {
+        write(facts.get(index), index == 0 ? json : json.raw(','));
+      }
+      json.raw(']');
+    } finally {
+      depth--;
     }
   }
 
   private boolean isAround(Object value) {
-    for (Object outer : around) {
-      if (outer == value) {
+    for (int outer = 0; outer < depth; outer++) {
+      if (around[outer] == value) {
         return true;
       }
     }
     return false;
   }
 
-  private static boolean writeScalar(Object value, JsonGenerator json) throws IOException {
+  private static boolean writeScalar(Object value, JsonBytes json) {
     if (value == null) {
-      json.writeNull();
+      json.raw(NULL);
     } else if (value instanceof String text) {
-      json.writeString(text);
+      json.string(text);
     } else if (value instanceof Double number) {
-      json.writeNumber(number);
+      writeDecimal(NumberOutput.toString(number, true), Double.isFinite(number), json);
     } else if (value instanceof Float number) {
-      json.writeNumber(number);
+      writeDecimal(NumberOutput.toString(number, true), Float.isFinite(number), json);
     } else if (value instanceof BigDecimal || value instanceof BigInteger) {
-      json.writeNumber(value.toString());
+      writeDecimal(value.toString(), true, json);
     } else if (value instanceof Long
         || value instanceof Integer
         || value instanceof Short
         || value instanceof Byte) {
-      json.writeNumber(((Number) value).longValue());
+      json.number(((Number) value).longValue());
     } else if (value instanceof Boolean truth) {
-      json.writeBoolean(truth);
+      json.raw(truth ? TRUE : FALSE);
     } else if (value instanceof Enum<?> constant) {
-      json.writeString(constant.name());
+      json.string(constant.name());
     } else if (value instanceof Date date) {
-      json.writeString(Instant.ofEpochMilli(date.getTime()).toString());
+      json.string(Instant.ofEpochMilli(date.getTime()).toString());
     } else if (value instanceof Calendar calendar) {
-      json.writeString(calendar.toInstant().toString());
+      json.string(calendar.toInstant().toString());
     } else {
       return false;
     }
     return true;
   }
 
-  private void writeComposite(Object value, JsonGenerator json) throws IOException {
-    Shape shape = SHAPES.get(value.getClass());
-    if (shape.isObject()) {
-      writeObject(value, shape, json);
-    } else if (value instanceof Set<?> set) {
-      List<String> members = set.stream().map(this::text).sorted().toList();
-      json.writeRawValue("[" + String.join(",", members) + "]");
+  private static void writeDecimal(String number, boolean isFinite, JsonBytes json) {
+    if (isFinite) {
+      json.raw(number.getBytes(StandardCharsets.UTF_8));
+    } else {
+      json.string(number);
+    }
+  }
+
+  private void writeOther(Object value, JsonBytes json) {
+    if (value instanceof Set<?> set) {
+      String members = set.stream().map(this::text).sorted().collect(Collectors.joining(","));
+      json.raw('[').raw(members.getBytes(StandardCharsets.UTF_8)).raw(']');
     } else if (value instanceof Collection<?> members) {
       writeArray(members, json);
     } else if (value.getClass().isArray()) {
@@ -226,59 +236,69 @@ public final class FactJson {
     } else if (value instanceof Optional<?> optional) {
       write(optional.orElse(null), json);
     } else {
-      json.writeString(value.toString().replace("@" + Integer.toHexString(value.hashCode()), ""));
+      json.string(value.toString().replace("@" + Integer.toHexString(value.hashCode()), ""));
     }
   }
 
-  private <T> void writeArray(Iterable<T> members, JsonGenerator json) throws IOException {
-    json.writeRaw('[');
+  private <T> void writeArray(Iterable<T> members, JsonBytes json) {
+    json.raw('[');
     for (Iterator<T> rest = members.iterator(); rest.hasNext(); ) {
       write(rest.next(), json);
       if (rest.hasNext()) {
-        json.writeRaw(',');
+        json.raw(',');
       }
     }
-    json.writeRaw(']');
+    json.raw(']');
   }
 
-  private void writeMap(Map<?, ?> map, JsonGenerator json) throws IOException {
+  private void writeMap(Map<?, ?> map, JsonBytes json) {
     TreeMap<String, Object> sorted = new TreeMap<>();
     map.forEach((key, value) -> sorted.put(key instanceof String name ? name : text(key), value));
-    json.writeRaw('{');
+    json.raw('{');
     for (Map.Entry<String, Object> entry; (entry = sorted.pollFirstEntry()) != null; ) {
-      json.writeString(entry.getKey());
-      json.writeRaw(':');
-      write(entry.getValue(), json);
-      json.writeRaw(sorted.isEmpty() ? "" : ",");
+      write(entry.getValue(), json.string(entry.getKey()).raw(':'));
+      if (!sorted.isEmpty()) {
+        json.raw(',');
+      }
     }
-    json.writeRaw('}');
+    json.raw('}');
   }
 
-  private void writeObject(Object value, Shape shape, JsonGenerator json) throws IOException {
+  private void writeObject(Object value, Shape shape, JsonBytes json) {
     visitor.accept(value);
     if (origins == null) {
       writeFields(value, shape, json);
       return;
     }
-    json.writeRaw(shape.opening());
+    json.raw(shape.opening());
     Origin origin = origins.apply(value);
     if (origin != null) {
-      json.writeRaw(STREAM);
-      json.writeString(origin.stream());
-      json.writeRaw(FROM);
-      json.writeString(origin.source() + ":" + origin.line());
+      json.raw(STREAM).string(origin.stream());
+      json.raw(FROM).openString(origin.source()).raw(':').number(origin.line()).raw('"');
     }
-    json.writeRaw(OWN_FIELDS);
-    writeFields(value, shape, json);
-    json.writeRaw('}');
+    writeFields(value, shape, json.raw(OWN_FIELDS));
+    json.raw('}');
   }
 
-  private void writeFields(Object value, Shape shape, JsonGenerator json) throws IOException {
-    json.writeRaw('{');
-    for (int i = 0; i < shape.keys().length; i++) {
-      json.writeRaw(shape.keys()[i]);
-      write(valueOf(shape.fields().get(i), value), json);
+  private void writeFields(Object value, Shape shape, JsonBytes json) {
+    json.raw('{');
+    try {
+      for (int i = 0; i < shape.keys().length; i++) {
+        Field field = shape.fields().get(i);
+        json.raw(shape.keys()[i]);
+        if (field.getType() == long.class || field.getType() == int.class) {
+          json.number(field.getLong(value));
+        } else if (field.getType() == boolean.class) {
+          json.raw(field.getBoolean(value) ? TRUE : FALSE);
+        } else if (field.getType() == String.class) {
+          writeScalar(field.get(value), json);
+        } else {
+          write(field.get(value), json);
+        }
+      }
+    } catch (IllegalAccessException e) {
+      throw new IllegalStateException("it was made accessible", e);
     }
-    json.writeRaw('}');
+    json.raw('}');
   }
 }

@@ -2,16 +2,10 @@ package cepplanner.runtime.session;
 
 import cepplanner.runtime.drools.SessionInternals;
 import cepplanner.runtime.json.FactJson;
-import cepplanner.runtime.json.Json;
+import cepplanner.runtime.json.JsonBytes;
 import cepplanner.runtime.manifest.Manifest;
 import cepplanner.runtime.metrics.RuleMetrics;
 import cepplanner.runtime.transport.Message.Detection;
-import com.fasterxml.jackson.core.JsonGenerator;
-import com.fasterxml.jackson.core.io.SerializedString;
-import com.fasterxml.jackson.core.util.ByteArrayBuilder;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.charset.StandardCharsets;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
@@ -33,12 +27,9 @@ import org.kie.api.runtime.rule.FactHandle;
 final class FiringListener extends DefaultAgendaEventListener {
   /** What is kept of a rule that has fired, with the JSON around the time in its detections. */
   private record Fired(
-      LoopGuard.Tally tally,
-      RuleMetrics metrics,
-      SerializedString beforeTime,
-      SerializedString afterTime) {}
+      LoopGuard.Tally tally, RuleMetrics metrics, byte[] beforeTime, byte[] afterTime) {}
 
-  private static final SerializedString BEFORE_ID = new SerializedString("{\"id\":\"");
+  private static final byte[] BEFORE_ID = JsonBytes.piece("{\"id\":");
 
   private final SessionContext context;
   private final Provenance provenance;
@@ -51,8 +42,7 @@ final class FiringListener extends DefaultAgendaEventListener {
   private final Outputs outputs;
 
   private final Map<Rule, Fired> fired = new IdentityHashMap<>();
-  private final ByteArrayBuilder bytes = new ByteArrayBuilder();
-  private final JsonGenerator json = FactJson.generator(bytes);
+  private final JsonBytes json = new JsonBytes();
   private RuleMetrics currentMetrics;
   private long currentBegan;
 
@@ -119,35 +109,22 @@ final class FiringListener extends DefaultAgendaEventListener {
   private Fired firstFiring(Rule fired) {
     LoopGuard.Tally tally = loops.tallyOf(fired);
     Manifest.Rule rule = tally.rule;
-    String action = rule.action() == null ? "" : ",\"action\":" + escaped(rule.action());
-    String machine = ",\"machine\":" + escaped(context.metrics().machine);
+    String machine = context.metrics().machine;
     return new Fired(
         tally,
         context.metrics().rule(rule.name()),
-        new SerializedString("\",\"rule\":" + escaped(rule.name()) + ",\"time\":"),
-        new SerializedString(machine + action + ",\"facts\":"));
-  }
-
-  private static String escaped(String text) {
-    return new String(Json.bytes(text), StandardCharsets.UTF_8);
+        JsonBytes.piece(",\"rule\":%s,\"time\":", rule.name()),
+        rule.action() == null
+            ? JsonBytes.piece(",\"machine\":%s,\"facts\":", machine)
+            : JsonBytes.piece(",\"machine\":%s,\"action\":%s,\"facts\":", machine, rule.action()));
   }
 
   private Detection detection(Fired own, String id, long time, List<Object> facts) {
-    bytes.reset();
-    try {
-      json.writeRaw(BEFORE_ID);
-      json.writeRaw(id);
-      json.writeRaw(own.beforeTime());
-      json.writeNumber(time);
-      json.writeRaw(own.afterTime());
-      factJson.write(facts, json);
-      json.writeRaw('}');
-      json.flush();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    json.clear();
+    json.raw(BEFORE_ID).string(id).raw(own.beforeTime()).number(time).raw(own.afterTime());
+    factJson.writeAll(facts, json);
     String rule = own.tally().rule.name();
-    return new Detection(id, rule, context.metrics().machine, bytes.toByteArray(), false);
+    return new Detection(id, rule, context.metrics().machine, json.raw('}').toBytes(), false);
   }
 
   /** Follows what consequences and hooks write, which leaves out expiry and the drive loop. */

@@ -1,0 +1,82 @@
+package cepplanner.runtime.json;
+
+import com.fasterxml.jackson.core.io.NumberOutput;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+
+/**
+ * JSON in UTF-8, put together from pieces that are made once and from values. A generator's checks
+ * and copies would double the time of a detection.
+ */
+public final class JsonBytes {
+  private static final int LONGEST_NUMBER = 20;
+
+  private byte[] bytes = new byte[128];
+  private int size;
+
+  /** A piece for {@link #raw}: the format, with each text in quotes. */
+  public static byte[] piece(String format, String... texts) {
+    Object[] quoted = Arrays.stream(texts).map(text -> new JsonBytes().string(text)).toArray();
+    return format.formatted(quoted).getBytes(StandardCharsets.UTF_8);
+  }
+
+  public JsonBytes raw(byte[] piece) {
+    reserve(piece.length);
+    System.arraycopy(piece, 0, bytes, size, piece.length);
+    size += piece.length;
+    return this;
+  }
+
+  /** Of ASCII. */
+  public JsonBytes raw(char mark) {
+    reserve(1);
+    bytes[size++] = (byte) mark;
+    return this;
+  }
+
+  public JsonBytes number(long number) {
+    reserve(LONGEST_NUMBER);
+    size = NumberOutput.outputLong(number, bytes, size);
+    return this;
+  }
+
+  public JsonBytes string(String text) {
+    return openString(text).raw('"');
+  }
+
+  /** Leaves out the closing quote. Jackson writes any text that is not plain ASCII. */
+  JsonBytes openString(String text) {
+    reserve(text.length() + 1);
+    int start = size + 1;
+    bytes[size] = '"';
+    for (int index = 0; index < text.length(); index++) {
+      char each = text.charAt(index);
+      if (each < ' ' || each > '~' || each == '"' || each == '\\') {
+        raw(Json.bytes(text)).size--;
+        return this;
+      }
+      bytes[start + index] = (byte) each;
+    }
+    size = start + text.length();
+    return this;
+  }
+
+  private void reserve(int more) {
+    if (more > bytes.length - size) {
+      bytes = Arrays.copyOf(bytes, Math.max(Math.addExact(size, more), 2 * bytes.length));
+    }
+  }
+
+  public void clear() {
+    size = 0;
+  }
+
+  public byte[] toBytes() {
+    return Arrays.copyOf(bytes, size);
+  }
+
+  @Override
+  public String toString() {
+    return new String(bytes, 0, size, StandardCharsets.UTF_8);
+  }
+}
