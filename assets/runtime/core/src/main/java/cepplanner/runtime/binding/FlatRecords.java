@@ -5,9 +5,7 @@ import cepplanner.runtime.drools.CompiledRules;
 import cepplanner.runtime.errors.BadRecord;
 import cepplanner.runtime.formats.TimeParser;
 import cepplanner.runtime.manifest.Manifest;
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonToken;
-import java.io.IOException;
+import com.fasterxml.jackson.core.StreamReadConstraints;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -38,8 +36,8 @@ public final class FlatRecords {
           boolean.class,
           Boolean.class);
 
-  /** Without an exponent, a number of this length is in the range of a double. */
-  private static final int LONGEST_NUMBER = 30;
+  /** Nothing in a record of this length is past one of Jackson's limits. */
+  private static final int LONGEST = StreamReadConstraints.DEFAULT_MAX_NAME_LEN;
 
   final StreamType stream;
   private final ClassShape shape;
@@ -49,7 +47,9 @@ public final class FlatRecords {
   /** The properties' numbers, and after them those of keys that mean nothing to the class. */
   private final Map<String, Integer> numbers = new HashMap<>();
 
-  private final String[] lastKeys = new String[Long.SIZE + 1];
+  /** In quotes. Most records have their keys in the order of the last. */
+  private final byte[][] lastKeys = new byte[Long.SIZE + 1][];
+
   private final int[] lastNumbers = new int[lastKeys.length];
 
   private final Map<String, Integer> byGetter = new HashMap<>();
@@ -145,38 +145,37 @@ public final class FlatRecords {
 
   /** Null if the record is not so plain. */
   FlatRecord read(byte[] json) {
-    if (json.length == 0 || json[0] != '{') {
+    FlatScanner tokens = new FlatScanner(json);
+    if (json.length > LONGEST || !tokens.takes('{') || json[0] != '{') {
       return null;
     }
     FlatRecord record = new FlatRecord(this, json, properties.length);
     long seen = 0;
-    ReusedParser reused = ReusedParser.OF_THREAD.get();
-    try {
-      JsonParser parser = reused.open(json);
-      for (String key; (key = parser.nextFieldName()) != null; ) {
-        int number = numberAt(Long.bitCount(seen), key);
-        if (number < 0 || (seen & 1L << number) != 0) {
-          return null;
-        }
-        seen |= 1L << number;
-        Object value = value(parser, number < types.length ? types[number] : null);
-        if (value == null) {
-          return null;
-        } else if (number < types.length) {
-          record.values[number] = value;
-          record.order[record.count++] = number;
-        }
+    do {
+      int number = keyAt(Long.bitCount(seen), tokens);
+      if (number < 0 || (seen & 1L << number) != 0 || !tokens.takes(':')) {
+        return null;
       }
-      return (seen & needed) == needed && reused.hasReadAll() ? record : null;
-    } catch (IOException broken) {
-      return null;
-    }
+      seen |= 1L << number;
+      Object value = tokens.value(number < types.length ? types[number] : null);
+      if (value == null) {
+        return null;
+      } else if (number < types.length) {
+        record.values[number] = value;
+        record.order[record.count++] = number;
+      }
+    } while (tokens.takes(','));
+    return tokens.takes('}') && tokens.isAtEnd() && (seen & needed) == needed ? record : null;
   }
 
-  /** The parser interns keys, and most records have them in the order of the last. */
-  private int numberAt(int place, String key) {
-    if (key != lastKeys[place]) {
-      lastKeys[place] = key;
+  /** The next key's number, or -1. */
+  private int keyAt(int place, FlatScanner tokens) {
+    if (lastKeys[place] == null || !tokens.takes(lastKeys[place])) {
+      String key = tokens.text();
+      if (key == null) {
+        return -1;
+      }
+      lastKeys[place] = ('"' + key + '"').getBytes(StandardCharsets.UTF_8);
       lastNumbers[place] = numberOf(key);
     }
     return lastNumbers[place];
@@ -189,41 +188,6 @@ public final class FlatRecords {
       numbers.put(key, known);
     }
     return known == null ? -1 : known;
-  }
-
-  /** Null unless the next value is just of that type. A null type takes any plain value. */
-  private static Object value(JsonParser parser, Class<?> type) throws IOException {
-    JsonToken token = parser.nextToken();
-    if (token.isNumeric()) {
-      return parser.getTextLength() > LONGEST_NUMBER ? null : number(parser, type);
-    } else if (type == null) {
-      return token.isScalarValue() ? token : null;
-    } else if (type == String.class) {
-      return token == JsonToken.VALUE_STRING ? parser.getText() : null;
-    }
-    boolean fits = token.isBoolean() && (type == boolean.class || type == Boolean.class);
-    return fits ? Boolean.valueOf(token == JsonToken.VALUE_TRUE) : null;
-  }
-
-  private static Object number(JsonParser parser, Class<?> type) throws IOException {
-    boolean isWhole = parser.currentToken() == JsonToken.VALUE_NUMBER_INT;
-    if (type == long.class || type == Long.class) {
-      return isWhole ? Long.valueOf(parser.getLongValue()) : null;
-    } else if (type == int.class || type == Integer.class) {
-      return isWhole ? Integer.valueOf(parser.getIntValue()) : null;
-    } else if (type != null && type != double.class && type != Double.class) {
-      return null;
-    }
-    char[] text = parser.getTextCharacters();
-    int start = parser.getTextOffset();
-    for (int at = start + parser.getTextLength() - 1; at > start; at--) {
-      if (text[at] > '9') {
-        return null;
-      }
-    }
-    double value = parser.getDoubleValue();
-    // A binding makes 0.0 of -0.0.
-    return value == 0 && text[start] == '-' ? null : Double.valueOf(value);
   }
 
   /** Null if only the object can tell. */

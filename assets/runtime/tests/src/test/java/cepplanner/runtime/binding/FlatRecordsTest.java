@@ -25,16 +25,25 @@ public class FlatRecordsTest extends Fixture {
       """
       package p;
       declare T @role(event) @timestamp(ts) ts : long n : int x : double on : boolean s : String
-        boxed : Integer given : double = 2.5 end
+        boxed : Integer given : double = 2.5 big : Long end
       """;
 
   private static final List<String> KEYS =
-      List.of("n", "N", "x", "on", "s", "boxed", "given", "other", "T_S", "@time", "n.m", "ts");
+      List.of(
+          "n", "N", "x", "on", "s", "boxed", "given", "other", "T_S", "@time", "n.m", "ts", "big",
+          "ö", "\\u006e", "s\t");
 
   private static final List<String> VALUES =
       List.of(
           "0 -0 -0.0 3 3.0 3.7 -1 0.1 1e3 1e999 1E-999 3000000000 99999999999999999999 1700000000 null true \"3\" \"ö\" \"\" \"\\n\" [1] {} 01 tru 0.30000000000000004"
               .split(" "));
+
+  private static final List<String> EDGES =
+      List.of(
+          "2147483647 2147483648 -2147483648 -2147483649 9223372036854775807 9223372036854775808 -9223372036854775808 9999999999999999999 18446744073709551617 - -01 1. .5 1.5.5 +1 1x truex false nul \"a\tb\" \"\\\"\" \"😀\" \"a \0"
+              .split(" "));
+
+  private static final List<String> SPACES = List.of(" ", "\t", "\r\n", "\f", "\u00a0", ",", ":");
 
   private static final List<String> ENDS = List.of("} ", "}\r\n", " }", "} 1", "}}", "}{", ",", "");
 
@@ -42,6 +51,7 @@ public class FlatRecordsTest extends Fixture {
   public static final class Bean {
     public long ts;
     public double x;
+    public long big;
     public boolean on;
     public String s;
     private int n;
@@ -68,6 +78,7 @@ public class FlatRecordsTest extends Fixture {
                 "\"x\":1.5",
                 "\"on\":true",
                 "\"s\":\"a\"",
+                "\"big\":7",
                 "\"boxed\":1"));
     for (int changes = chance.nextInt(3); changes > 0; changes--) {
       String key = "\"" + KEYS.get(chance.nextInt(KEYS.size())) + "\":";
@@ -75,16 +86,22 @@ public class FlatRecordsTest extends Fixture {
         fields.removeIf(field -> field.startsWith(key));
       }
       if (chance.nextInt(8) > 0) {
-        fields.add(key + VALUES.get(chance.nextInt(VALUES.size())));
+        List<String> values = chance.nextBoolean() ? VALUES : EDGES;
+        fields.add(key + values.get(chance.nextInt(values.size())));
       }
     }
-    if (chance.nextInt(10) == 0) {
-      // About as long as the parser's buffer.
-      fields.add("\"padding\":\"" + "a".repeat(7900 + chance.nextInt(20)) + "\"");
+    if (chance.nextInt(500) == 0) {
+      // About as long as Jackson lets a key be.
+      fields.add("\"" + "a".repeat(49_999 + chance.nextInt(4)) + "\":1");
     }
     Collections.shuffle(fields, chance);
     String end = chance.nextInt(5) > 0 ? "}" : ENDS.get(chance.nextInt(ENDS.size()));
-    return "{" + String.join(",", fields) + end;
+    StringBuilder text = new StringBuilder("{" + String.join(",", fields) + end);
+    if (chance.nextInt(4) == 0) {
+      int place = text.offsetByCodePoints(0, 1 + chance.nextInt(20));
+      text.insert(place, SPACES.get(chance.nextInt(SPACES.size())));
+    }
+    return text.toString();
   }
 
   private int inOnePass;
@@ -95,7 +112,7 @@ public class FlatRecordsTest extends Fixture {
     Random chance = new Random(1);
     StreamType stream = types.get("T");
     try (Topic topic = Topic.of("T", context, START, null)) {
-      for (int number = 0; number < 5000; number++) {
+      for (int number = 0; number < 20_000; number++) {
         String text = record(chance, number);
         for (Stamped next : topic.read(Topic.stored(number, -1, null, before + text))) {
           Event event = (Event) next;
@@ -121,6 +138,6 @@ public class FlatRecordsTest extends Fixture {
             .rule("m", "r", "when " + type + "() then")
             .types();
     assertEquals(read(types, " "), read(types, ""));
-    assertTrue(1500 < inOnePass && inOnePass < 4000, inOnePass + " took one pass");
+    assertTrue(5000 < inOnePass && inOnePass < 16_000, inOnePass + " took one pass");
   }
 }
