@@ -2,6 +2,7 @@ package cepplanner.runtime.drools;
 
 import cepplanner.runtime.drools.conditions.Fields;
 import cepplanner.runtime.manifest.Manifest.RuleId;
+import java.lang.invoke.VarHandle;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -23,6 +24,7 @@ import org.drools.core.common.SuperCacheFixer;
 import org.drools.core.conflict.RuleAgendaConflictResolver;
 import org.drools.core.phreak.PropagationEntry;
 import org.drools.core.phreak.RuleAgendaItem;
+import org.drools.core.phreak.RuleExecutor;
 import org.drools.core.reteoo.LeftTupleNode;
 import org.drools.core.reteoo.PathMemory;
 import org.drools.core.reteoo.RuleTerminalNodeLeftTuple;
@@ -40,6 +42,9 @@ import org.drools.kiesession.agenda.DefaultAgenda;
  */
 final class KeyTurns {
   private record Waiting(KeyedRule rule, RuleTerminalNodeLeftTuple match) {}
+
+  /** A rule's flag changes ten times for each event, and need not wait for memory each time. */
+  private static final VarHandle DIRTY = Fields.handle(RuleExecutor.class, "dirty");
 
   private final DefaultAgenda agenda;
   private final List<String> focus;
@@ -116,7 +121,7 @@ final class KeyTurns {
     @Override
     public void setDirty(boolean isDirty) {
       if (isDirty != dirty.get(index)) {
-        super.setDirty(isDirty);
+        DIRTY.setRelease((RuleExecutor) this, isDirty);
         dirty.set(index, isDirty);
       }
     }

@@ -26,6 +26,7 @@ import org.kie.api.definition.rule.Rule;
 import org.kie.api.runtime.KieSession;
 import org.kie.api.runtime.rule.FactHandle;
 import org.kie.api.runtime.rule.Match;
+import org.kie.api.time.SessionClock;
 
 /** What the runtime needs of a running session and Drools' API does not offer. */
 public final class SessionInternals {
@@ -46,9 +47,18 @@ public final class SessionInternals {
     clock.getTimerJobFactoryManager().getTimerJobInstances().clear();
     clock.setTimerJobFactoryManager(queue.jobs());
     return () -> {
-      long wait = clock.getTimeToNextJob();
-      return queue.isEmpty() ? Long.MAX_VALUE : clock.getCurrentTime() + Math.max(wait, 0);
+      TimerJobInstance first = queue.peek();
+      if (first != null && first.isCanceled()) {
+        // The clock drops it, and counts that.
+        clock.getTimeToNextJob();
+      }
+      return Math.max(queue.firstTime(), clock.getCurrentTime());
     };
+  }
+
+  /** Moves the clock on to a time by which no timer is due. */
+  public static void skipTo(SessionClock clock, long time) {
+    ((PseudoClockScheduler) clock).setStartupTime(time);
   }
 
   /**

@@ -93,7 +93,14 @@ final class TimerQueue extends PriorityQueue<TimerJobInstance> {
 
   @Override
   public TimerJobInstance peek() {
-    return first == null ? null : first.job();
+    Due due = first;
+    return due == null ? null : due.job();
+  }
+
+  /** {@code Long.MAX_VALUE} without timers. Like {@link #peek}, it needs no lock. */
+  long firstTime() {
+    Due due = first;
+    return due == null ? Long.MAX_VALUE : due.time();
   }
 
   @Override
@@ -103,7 +110,9 @@ final class TimerQueue extends PriorityQueue<TimerJobInstance> {
       heap.poll();
     } else {
       leading.remove();
-      runs.removeIf(ArrayDeque::isEmpty);
+      if (leading.isEmpty()) {
+        runs.remove(leading);
+      }
     }
     findFirst();
     return job;

@@ -183,7 +183,7 @@ final class ClockedSession {
       }
     }
     if (stamp > clock.getCurrentTime()) {
-      clock.advanceTime(stamp - clock.getCurrentTime(), TimeUnit.MILLISECONDS);
+      SessionInternals.skipTo(clock, stamp);
     }
     driver.loops.release();
   }

@@ -12,6 +12,9 @@ final class FilesOperator extends BatchOperator<Long, ReaderTask> {
   private static final int STEPS = 256;
   private static final int IDLE_MILLIS = 4;
 
+  /** Only a rewind can give it more to do. */
+  private static final int ENDED_MILLIS = 50;
+
   private final LinkedHashMap<String, List<String>> edges;
 
   FilesOperator(Job job, LinkedHashMap<String, List<String>> edges) {
@@ -27,8 +30,9 @@ final class FilesOperator extends BatchOperator<Long, ReaderTask> {
   @Override
   public void processElement(StreamRecord<Long> turn) throws InterruptedException {
     for (int step = 0; step < STEPS; step++) {
-      if (task.step() != ReaderTask.Step.READ) {
-        Thread.sleep(IDLE_MILLIS);
+      ReaderTask.Step done = task.step();
+      if (done != ReaderTask.Step.READ) {
+        Thread.sleep(done == ReaderTask.Step.ENDED ? ENDED_MILLIS : IDLE_MILLIS);
         return;
       }
     }

@@ -1,5 +1,7 @@
 package cepplanner.runtime.drools.conditions;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.lang.reflect.Field;
 import java.util.function.UnaryOperator;
 
@@ -21,6 +23,16 @@ public final class Fields {
         throw changed(owner, name, e);
       }
     };
+  }
+
+  /** For a field that is written often. */
+  public static VarHandle handle(Class<?> owner, String name) {
+    try {
+      return MethodHandles.privateLookupIn(owner, MethodHandles.lookup())
+          .unreflectVarHandle(open(owner, name));
+    } catch (IllegalAccessException e) {
+      throw changed(owner, name, e);
+    }
   }
 
   public static void set(Class<?> owner, String name, Object target, Object value) {
