@@ -96,11 +96,23 @@ impl<'a> Choice<'a> {
         let handlers = (0..self.problem.handlers.len()).map(HandlerId);
         let rest = self.load(&handlers.filter(|h| self.problem.handlers[h.0].key.is_none()).collect::<Vec<_>>());
         let spare = self.units.saturating_sub(self.fill(rest + sink.min(self.fair), 1.0));
-        let counts = [spare, (spare + 1).min(self.units), self.units, 2 * self.units, 4 * self.units];
-        let even =
-            counts.map(|count| self.free().map(|(key, handlers)| self.group(key, handlers.clone(), count)).collect());
+        let mut counts = vec![spare, (spare + 1).min(self.units), self.units, 2 * self.units, 4 * self.units];
+        counts.extend(self.beside_sink(sink));
+        counts.sort_unstable();
+        let even = counts
+            .into_iter()
+            .map(|count| self.free().map(|(key, handlers)| self.group(key, handlers.clone(), count)).collect());
         let parted = self.free().flat_map(|(key, handlers)| self.around_hot_key(key, handlers));
         std::iter::once(heavy.collect()).chain(even).chain([parted.collect()]).collect()
+    }
+
+    /// Numbers of shards that give each core two, three or four, and the sink's core as many as fit beside it.
+    fn beside_sink(&self, sink: f64) -> impl Iterator<Item = usize> {
+        let room = 1.0 - sink / (self.fair + sink / self.units as f64);
+        (2..=4).filter_map(move |each| {
+            let beside = libm::round(each as f64 * room) as usize;
+            (1..each).contains(&beside).then(|| each * (self.units - 1) + beside)
+        })
     }
 
     /// One key's events cannot be parted, but the rules that they go to can. Neighbours in a group read alike.

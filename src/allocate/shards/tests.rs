@@ -45,6 +45,17 @@ fn keyed_handlers_share_one_shard_a_core_and_each_event_is_sent_once() {
 }
 
 #[test]
+fn the_sinks_core_takes_a_smaller_share_of_the_shards() {
+    let mut problem = problem(4, Key::default(), &[(1.4 - DELIVERY, true)]);
+    problem.io = Io { topics: vec![Topic { rate: 1e5, partitions: Some(4) }], read_seconds: 0.0, sink: 0.2 };
+    let found = allocate(&problem, &Options::default()).unwrap();
+    // Three shards would give a core 0.467, four 0.55, and sixteen 0.4375.
+    assert_eq!(counts(&found), [7]);
+    assert_eq!(found.shards[0].cores.iter().filter(|core| core.machine == MachineId(0)).count(), 1);
+    assert_near(found.cost, 0.4);
+}
+
+#[test]
 fn there_are_no_shards_where_they_are_not_wanted_or_do_not_pay() {
     let keyed = problem(4, Key::default(), &[(1.0, true)]);
     for options in [
