@@ -141,6 +141,11 @@ impl Lab {
         answer
     }
 
+    /// Later runs get new JVMs.
+    pub fn restart(&self) {
+        self.jvms.borrow_mut().clear();
+    }
+
     pub fn beside(&self, name: &str) -> PathBuf {
         self.project.beside(name)
     }

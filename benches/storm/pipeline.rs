@@ -10,6 +10,8 @@ use crate::lab::{Lab, Plan, Run, repeat, spread};
 /// Of the 240 vehicles of `fleet`, and for so many seconds.
 const FLEETS: u64 = 42;
 const SECONDS: u64 = 5;
+/// Two JVMs compile the same code differently, by several per cent that no number of rounds evens out.
+const FORKS: usize = 3;
 
 pub fn pipeline() {
     for name in ["fleet", "alarms"].into_iter().filter(|name| crate::is_wanted(name)) {
@@ -47,13 +49,16 @@ pub fn pipeline() {
             (8, &|| ours("storm", &sharded)),
             (8, &|| ours("flink", &sharded)),
         ];
-        let runs = repeat(&setups, |(files, run)| {
-            lab.use_events(&folder(*files));
-            run()
-        });
-        let [baseline, bare, keyed, alone, storm, flink, wide, storm_shards, flink_shards] = &runs[..] else {
-            unreachable!()
-        };
+        let mut runs = setups.map(|_| Vec::new());
+        for _ in 0..FORKS {
+            lab.restart();
+            let rounds = repeat(&setups, |(files, run)| {
+                lab.use_events(&folder(*files));
+                run()
+            });
+            runs.iter_mut().zip(rounds).for_each(|(all, more)| all.extend(more));
+        }
+        let [baseline, bare, keyed, alone, storm, flink, wide, storm_shards, flink_shards] = &runs;
 
         let (all, rules) = (|run: &Run| run.cpu, |run: &Run| run.bolts("cpu_seconds").fold(0.0, f64::max));
         println!("| `{name}`, {} events | Measured |\n|---|--:|", alone[0].figure("events"));
