@@ -62,7 +62,7 @@ fn gateway_needs_a_cluster_and_detects_what_was_planted() {
     project
         .run("plan", &[])
         .succeeds()
-        .says("One machine is not enough for 150,000 events a second, and these 6 keep up.");
+        .says("One machine is not enough for 180,000 events a second, and these 6 keep up.");
     let detections = project.bundle(&[]).verify(&project.path("events")).detections();
     assert_as_planted(&project, &detections, 9);
     println!("gateway: {} detections", detections.len());

@@ -22,20 +22,20 @@ pub struct Steps {
 
 /// Seconds of a reference core, as `cargo bench --bench storm -- fit` fits them.
 pub const SECONDS: Steps = Steps {
-    tests: 0.052e-6,
-    pairs: 0.055e-6,
-    partial: 0.084e-6,
-    filed: 0.7e-6,
-    timers: 0.24e-6,
-    gathered: 0.31e-6,
-    firings: 2.2e-6,
-    inserts: 0.28e-6,
+    tests: 0.05e-6,
+    pairs: 0.04e-6,
+    partial: 0.076e-6,
+    filed: 0.61e-6,
+    timers: 0.26e-6,
+    gathered: 0.33e-6,
+    firings: 1.96e-6,
+    inserts: 0.3e-6,
 };
 
 /// Seconds to deliver an event, besides those for its fields.
-pub const EVENT: f64 = 1.0e-6;
+pub const EVENT: f64 = 0.9e-6;
 /// For each field of a class that has only such types, whose records are read in one pass.
-pub const FLAT_FIELD: f64 = 0.06e-6;
+pub const FLAT_FIELD: f64 = 0.05e-6;
 pub const FLAT_TYPES: [&str; 9] =
     ["String", "long", "Long", "int", "Integer", "double", "Double", "boolean", "Boolean"];
 /// For each field of any other class.
@@ -57,7 +57,7 @@ pub const READING: f64 = 3.0e-6;
 /// The same for a topic's JSON record that is read in one pass, with room for Kafka's client.
 pub const FLAT_READING: f64 = 1.5e-6;
 /// Seconds of the sink for a detection.
-pub const WRITING: f64 = 0.8e-6;
+pub const WRITING: f64 = 0.4e-6;
 
 /// Seconds to make a session and to dispose of it.
 pub const FRESH_SESSION: f64 = 40e-6;
