@@ -6,6 +6,7 @@ import cepplanner.runtime.manifest.RuleBaseMetadata.Expiry;
 import cepplanner.runtime.transport.Message.Event;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Tells whether a sample outlasts its events. Until they expire, they cost about half as much. */
@@ -25,8 +26,21 @@ final class Lifetimes {
     counts.merge(stream, 1L, Long::sum);
   }
 
-  /** Whether at most half would be waiting to expire after so many times the span so far. */
   boolean halfExpireIn(int multiple) {
+    return waitingAfter(multiple) <= 0.5;
+  }
+
+  /**
+   * How many times the span so far lets half expire. Failing that, the most, unless even that would
+   * only fill the memory with events that hardly begin to expire.
+   */
+  int enoughSpans(int most) {
+    int otherwise = waitingAfter(most) <= 0.9 ? most : 1;
+    return IntStream.rangeClosed(1, most).filter(this::halfExpireIn).findFirst().orElse(otherwise);
+  }
+
+  /** The share that would be waiting to expire after so many times the span so far. */
+  private double waitingAfter(int multiple) {
     double span = Math.max(1, last - first) * (double) multiple;
     double waiting = 0;
     double all = 0;
@@ -34,7 +48,7 @@ final class Lifetimes {
       waiting += each.getValue() * Math.min(1, millisOf(each.getKey()) / span);
       all += each.getValue();
     }
-    return waiting <= all / 2;
+    return waiting / Math.max(1, all);
   }
 
   /** The shortest of its lifetimes, or 0 if there is no expiry to wait for. */

@@ -52,7 +52,7 @@ public final class Sample {
   /** The files hold more events. */
   private boolean cut;
 
-  /** With null for `mostEvents`, it takes more than usual if that lets half of them expire. */
+  /** With null for `mostEvents`, it takes more than usual to let more of them expire. */
   public Sample(Job job, Long mostEvents) {
     this.job = job;
     lifetimes = new Lifetimes(job.bundle());
@@ -110,8 +110,7 @@ public final class Sample {
 
   /** Call it when the usual number have been seen. */
   private long enoughEvents() {
-    IntStream multiples = IntStream.rangeClosed(1, MOST_MULTIPLE);
-    return USUAL_EVENTS * multiples.filter(lifetimes::halfExpireIn).findFirst().orElse(1);
+    return USUAL_EVENTS * lifetimes.enoughSpans(MOST_MULTIPLE);
   }
 
   /** Notes the values of the events that the sample will have, and counts its messages. */

@@ -111,7 +111,7 @@ class ProfileTest extends Fixture {
 
   /** Half of the events of 2 lifetimes expire within them, and there is one in a millisecond. */
   @ParameterizedTest
-  @CsvSource({"90s, 200000, 1", "150s, 400000, 1", "1h, 200000, 2"})
+  @CsvSource({"90s, 200000, 1", "150s, 400000, 1", "600s, 400001, 1", "1h, 200000, 2"})
   void theSampleOutlastsItsEventsWhereItCan(String lifetime, long events, int notes) {
     String types = "package p; declare A @role(event) @timestamp(ts) @expires(%s) ts : long end\n";
     Job job =
