@@ -10,8 +10,8 @@ use crate::source::Sources;
 
 /// For a test of which nothing is known.
 pub const EVEN: f64 = 0.5;
-/// For a threshold, as query planners assume, since rules mostly ask for its rarer side.
-const THRESHOLD: f64 = 1.0 / 3.0;
+/// For a threshold, about as query planners assume, since rules mostly ask for its rarer side.
+const THRESHOLD: f64 = 0.3;
 /// For equality with a constant, as query planners assume.
 pub const EQUAL: f64 = 0.1;
 

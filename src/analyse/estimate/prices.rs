@@ -33,7 +33,7 @@ pub const SECONDS: Steps = Steps {
 };
 
 /// Seconds to deliver an event, besides those for its fields.
-pub const EVENT: f64 = 0.9e-6;
+pub const EVENT: f64 = 0.85e-6;
 /// For each field of a class that has only such types, whose records are read in one pass.
 pub const FLAT_FIELD: f64 = 0.05e-6;
 pub const FLAT_TYPES: [&str; 9] =

@@ -45,8 +45,8 @@ fn latest_values_follow_the_formula() {
     let data = r#"{"Names": [{"I": "A"}, {"I": "B"}], "InputRates": [{"A": "8"}, {"B": "4"}]}"#;
     let rules = "Rule 1 when A > 1 && B < 2 then Go";
     let problem = estimated(data, rules, "{}", &Stats::default());
-    // 8 ÷ 3 + (8 + 4) ÷ 3²
-    assert_eq!(matches(data, rules), 4.0);
+    // 8 × 0.3 + (8 + 4) × 0.3²
+    assert_eq!(matches(data, rules), 3.48);
     assert!(problem.slices.iter().all(|slice| !slice.unbounded && slice.memory_mb == FACT_MB));
 }
 
@@ -54,7 +54,7 @@ fn latest_values_follow_the_formula() {
 fn shares_decide_how_many_events_pass() {
     assert_eq!(matches_of("Reading()"), 1000.0);
     assert_eq!(matches_of(r#"Reading(signal == "speed", $v : value)"#), 600.0);
-    assert_eq!(matches_of(r#"Reading(signal != "speed", value > 3)"#), 133.333);
+    assert_eq!(matches_of(r#"Reading(signal != "speed", value > 3)"#), 120.0);
     assert_eq!(matches_of(r#"Reading(signal in ("speed", "rpm"))"#), 1000.0);
     assert_eq!(matches_of(r#"Reading(signal == "oil")"#), 0.0);
     assert_eq!(matches_of(r#"Reading(car == "c1")"#), 100.0);
@@ -180,11 +180,11 @@ fn measurements_replace_configuration_which_replaces_estimates() {
     let with = |keys, stats: &Stats| estimated(&data, rules, &cluster(keys), stats);
     let frequency = r#""frequency": 20"#;
     let firings = |problem: Problem| {
-        let tested = Steps { tests: problem.slices[0].rate, pairs: problem.slices[0].rate / 3.0, ..Steps::default() };
+        let tested = Steps { tests: problem.slices[0].rate, pairs: problem.slices[0].rate * 0.3, ..Steps::default() };
         ((problem.handlers[0].work - tested.work()) / SECONDS.firings).round()
     };
     assert_eq!(firings(with(frequency, &Stats::default())), 20.0);
-    assert_eq!(firings(estimated(&data, rules, "{}", &measured(""))), (50.0_f64 / 3.0).round());
+    assert_eq!(firings(estimated(&data, rules, "{}", &measured(""))), 15.0);
     assert_eq!(firings(with(frequency, &measured(r#"{"name": "a", "activations": 70}"#))), 7.0);
 
     let timed = with(frequency, &measured(r#"{"name": "a", "activations": 80, "p95_us": 15625}"#));

@@ -39,7 +39,7 @@ fn a_rule_shows_its_place_cost_and_ties() {
         let load = &insight.loads()[0];
         assert_near(load.matching, (raise.work + hear.work) / 2.0);
         assert_near(load.delivery + load.matching, plan.machines[0].load);
-        assert_near(insight.loads()[1].delivery, 1000.0 * (0.9e-6 + 0.05e-6));
+        assert_near(insight.loads()[1].delivery, 1000.0 * (0.85e-6 + 0.05e-6));
         assert!(insight.knots(&insight.analysis.handlers[0])[0].starts_with("\"raise\" inserts"));
         let picture = insight.ties_svg("<hear>").unwrap();
         assert!(picture.contains("↑ insert · "), "{picture}");
