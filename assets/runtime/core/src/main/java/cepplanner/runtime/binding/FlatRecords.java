@@ -146,7 +146,7 @@ public final class FlatRecords {
   /** Null if the record is not so plain. */
   FlatRecord read(byte[] json) {
     FlatScanner tokens = new FlatScanner(json);
-    if (json.length > LONGEST || !tokens.takes('{') || json[0] != '{') {
+    if (json.length > LONGEST || !tokens.opens()) {
       return null;
     }
     FlatRecord record = new FlatRecord(this, json, properties.length);

@@ -6,7 +6,7 @@ import java.util.Arrays;
 
 /**
  * The tokens of a flat record, in valid UTF-8. It knows only the plainest JSON, without escapes or
- * exponents, and gives null for the rest. That takes less than half of a parser's time.
+ * exponents, and gives null for the rest.
  */
 final class FlatScanner {
   /** Without an exponent, a number of this length is in the range of a double. */
@@ -32,6 +32,12 @@ final class FlatScanner {
       }
     }
     return 0;
+  }
+
+  /** Passes the brace, if nothing comes before it. */
+  boolean opens() {
+    at = 1;
+    return json.length > 0 && json[0] == '{';
   }
 
   boolean isAtEnd() {

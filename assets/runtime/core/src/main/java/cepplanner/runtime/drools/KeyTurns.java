@@ -43,7 +43,7 @@ import org.drools.kiesession.agenda.DefaultAgenda;
 final class KeyTurns {
   private record Waiting(KeyedRule rule, RuleTerminalNodeLeftTuple match) {}
 
-  /** A rule's flag changes ten times for each event, and need not wait for memory each time. */
+  /** A rule's flag changes often, and need not wait for memory each time. */
   private static final VarHandle DIRTY = Fields.handle(RuleExecutor.class, "dirty");
 
   private final DefaultAgenda agenda;

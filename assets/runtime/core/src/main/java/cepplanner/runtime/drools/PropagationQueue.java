@@ -1,7 +1,6 @@
 package cepplanner.runtime.drools;
 
 import cepplanner.runtime.drools.conditions.Fields;
-import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import org.drools.core.common.InternalWorkingMemory;
 import org.drools.core.phreak.PropagationEntry;
@@ -13,16 +12,8 @@ import org.drools.kiesession.agenda.DefaultAgenda;
  * and what is written under the lock takes no memory fence of its own.
  */
 final class PropagationQueue extends SynchronizedPropagationList {
-  private static final VarHandle HEAD = field("head", PropagationEntry.class);
-  private static final VarHandle TAIL = field("tail", PropagationEntry.class);
-
-  private static VarHandle field(String name, Class<?> type) {
-    try {
-      return MethodHandles.lookup().findVarHandle(PropagationQueue.class, name, type);
-    } catch (ReflectiveOperationException e) {
-      throw new IllegalStateException(e);
-    }
-  }
+  private static final VarHandle HEAD = Fields.handle(SynchronizedPropagationList.class, "head");
+  private static final VarHandle TAIL = Fields.handle(SynchronizedPropagationList.class, "tail");
 
   private PropagationQueue(InternalWorkingMemory session) {
     super(session);

@@ -140,7 +140,7 @@ public final class FactJson {
     return Uncheck.get(() -> Json.MAPPER.readTree(text(value)));
   }
 
-  public void write(Object value, JsonBytes json) {
+  private void write(Object value, JsonBytes json) {
     if (writeScalar(value, json)) {
       return;
     }
@@ -165,11 +165,7 @@ public final class FactJson {
   public void writeAll(List<Object> facts, JsonBytes json) {
     depth++;
     try {
-      json.raw('[');
-      for (int index = 0; index < facts.size(); index++) {
-        write(facts.get(index), index == 0 ? json : json.raw(','));
-      }
-      json.raw(']');
+      writeArray(facts, json);
     } finally {
       depth--;
     }

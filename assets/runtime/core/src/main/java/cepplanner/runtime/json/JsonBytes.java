@@ -1,15 +1,22 @@
 package cepplanner.runtime.json;
 
 import com.fasterxml.jackson.core.io.NumberOutput;
+import com.fasterxml.jackson.core.json.JsonWriteFeature;
+import com.fasterxml.jackson.databind.ObjectWriter;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
+import org.apache.commons.io.function.Uncheck;
 
 /**
- * JSON in UTF-8, put together from pieces that are made once and from values. A generator's checks
- * and copies would double the time of a detection.
+ * JSON in UTF-8, put together from pieces that are made once and from values. That spares a
+ * detection a generator's checks and copies.
  */
 public final class JsonBytes {
   private static final int LONGEST_NUMBER = 20;
+
+  /** An emoji stays one, since a set's members are sorted by their JSON. */
+  private static final ObjectWriter TEXTS =
+      Json.MAPPER.writer().with(JsonWriteFeature.COMBINE_UNICODE_SURROGATES_IN_UTF8);
 
   private byte[] bytes = new byte[128];
   private int size;
@@ -52,7 +59,7 @@ public final class JsonBytes {
     for (int index = 0; index < text.length(); index++) {
       char each = text.charAt(index);
       if (each < ' ' || each > '~' || each == '"' || each == '\\') {
-        raw(Json.bytes(text)).size--;
+        raw(Uncheck.get(() -> TEXTS.writeValueAsBytes(text))).size--;
         return this;
       }
       bytes[start + index] = (byte) each;

@@ -9,7 +9,9 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 /** Facts are written as plain Jackson writes them. */
@@ -30,7 +32,7 @@ final class FactJsonTest {
     Random chance = new Random(1);
     List<Fact> facts = new ArrayList<>();
     facts.add(new Fact(null, Long.MIN_VALUE, Integer.MIN_VALUE, true, -0.0, Float.NaN));
-    facts.add(new Fact("😀", Long.MAX_VALUE, 0, false, Double.NEGATIVE_INFINITY, 0.1f));
+    facts.add(new Fact("", Long.MAX_VALUE, 0, false, Double.NEGATIVE_INFINITY, 0.1f));
     for (int each = 0; each <= Character.MAX_VALUE; each++) {
       String text = "a".repeat(each % 300) + (char) each + "b";
       long bits = chance.nextLong();
@@ -39,6 +41,20 @@ final class FactJsonTest {
     }
     for (Fact fact : facts) {
       assertEquals(byJackson(fact), FactJson.plain().text(fact));
+    }
+  }
+
+  @Test
+  void anEmojiIsSortedAndShownAsItself() {
+    assertEquals("[\"a\",\"😀\"]", FactJson.plain().text(Set.of("😀", "a")));
+    assertEquals("{\"[\\\"😀\\\"]\":1}", FactJson.plain().text(Map.of(List.of("😀"), 1)));
+  }
+
+  @Test
+  void halvesOfEmojiAreKeptWhereverTheyLie() {
+    for (int before = 0; before < 9000; before += 7) {
+      String text = "é".repeat(before) + "😀\uD83Db\uDE00\uD83D😀\uD83D";
+      assertEquals(text, FactJson.plain().tree(text).asText());
     }
   }
 
