@@ -9,8 +9,8 @@ use rand_pcg::Pcg64;
 use serde_json::{Map, Value, json};
 
 const START: u64 = 1_715_677_200_000;
-/// Twice as long as a request of `gateway` lives.
-const MILLIS: u64 = 6000;
+/// Six times as long as a request of `gateway` lives, since a run is cheaper until its events expire.
+const MILLIS: u64 = 18_000;
 
 pub fn write(example: &str, seed: u64, folder: &Path) {
     let data: Value = serde_json::from_slice(&examples::project(example).unwrap()["data.json"]).unwrap();

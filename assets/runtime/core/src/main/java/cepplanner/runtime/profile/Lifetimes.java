@@ -11,6 +11,9 @@ import java.util.stream.Stream;
 
 /** Tells whether a sample outlasts its events. Until they expire, they cost about half as much. */
 final class Lifetimes {
+  /** With a larger share waiting, too few events expire to be measured. */
+  static final double MOST_WAITING = 0.9;
+
   private final Bundle bundle;
   private final Map<StreamType, Long> counts = new HashMap<>();
   private long first;
@@ -26,7 +29,7 @@ final class Lifetimes {
     counts.merge(stream, 1L, Long::sum);
   }
 
-  boolean halfExpireIn(int multiple) {
+  private boolean halfExpireIn(int multiple) {
     return waitingAfter(multiple) <= 0.5;
   }
 
@@ -35,12 +38,12 @@ final class Lifetimes {
    * only fill the memory with events that hardly begin to expire.
    */
   int enoughSpans(int most) {
-    int otherwise = waitingAfter(most) <= 0.9 ? most : 1;
+    int otherwise = waitingAfter(most) <= MOST_WAITING ? most : 1;
     return IntStream.rangeClosed(1, most).filter(this::halfExpireIn).findFirst().orElse(otherwise);
   }
 
   /** The share that would be waiting to expire after so many times the span so far. */
-  private double waitingAfter(int multiple) {
+  double waitingAfter(int multiple) {
     double span = Math.max(1, last - first) * (double) multiple;
     double waiting = 0;
     double all = 0;

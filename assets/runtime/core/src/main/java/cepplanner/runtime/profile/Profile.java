@@ -74,8 +74,9 @@ public final class Profile {
     this.job = job;
     this.sample = sample;
     bundle = job.bundle();
-    sample.batches.forEach(
-        (task, batches) -> rounds.put(new SampleReplay(job, task, batches), new ArrayList<>()));
+    for (String task : sample.batches.keySet()) {
+      rounds.put(new SampleReplay(job, task, sample), new ArrayList<>());
+    }
     bundle.ruleBases().forEach(this::findStreams);
   }
 

@@ -102,10 +102,16 @@ public final class Sample {
     if (cut) {
       notes.accept("using the first " + events + " events; --max-events sets that");
     }
-    if (!lifetimes.halfExpireIn(1)) {
+    if (waiting() > Lifetimes.MOST_WAITING) {
       notes.accept(
-          "the sample ends before half of its events expire, so a long run's load will be higher");
+          "the sample ends before a tenth of its events expire, so the loads are twice those"
+              + " measured; a longer one would show what a long run costs");
     }
+  }
+
+  /** The share of its events that have not expired at its end. */
+  double waiting() {
+    return lifetimes.waitingAfter(1);
   }
 
   /** Call it when the usual number have been seen. */

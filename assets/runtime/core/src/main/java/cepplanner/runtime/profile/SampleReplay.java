@@ -31,10 +31,12 @@ final class SampleReplay {
   private final Job job;
   private final List<PlannedSession> sessions;
   private final List<byte[]> batches;
+  private final SteadyState steady;
 
-  SampleReplay(Job job, String name, List<byte[]> batches) {
+  SampleReplay(Job job, String name, Sample sample) {
     this.job = job;
-    this.batches = batches;
+    batches = sample.batches.get(name);
+    steady = SteadyState.of(batches, sample.waiting());
     sessions =
         job.bundle().manifest().sessions().stream()
             .filter(each -> each.bolt().equals(name))
@@ -90,6 +92,7 @@ final class SampleReplay {
     private final RulesTask task;
     private int driven;
     private long cpuNanos;
+    private long steadyNanos;
     private long wallNanos;
 
     private Begun(RulesTask task) {
@@ -102,13 +105,18 @@ final class SampleReplay {
     }
 
     private void driveTo(int end) {
+      if (driven < steady.first() && steady.first() < end) {
+        driveTo(steady.first());
+      }
       if (driven >= end) {
         return;
       }
       TaskMeter meter = new TaskMeter();
       batches.subList(driven, end).forEach(task::accept);
+      long took = meter.cpuNanos();
+      cpuNanos += took;
+      steadyNanos += driven >= steady.first() ? took : 0;
       driven = end;
-      cpuNanos += meter.cpuNanos();
       wallNanos += meter.wallNanos();
     }
 
@@ -118,8 +126,8 @@ final class SampleReplay {
       }
       // A profile keeps those of every round, and the copy has no histograms.
       TaskMetrics metrics = Json.MAPPER.convertValue(task.metrics(), TaskMetrics.class);
-      metrics.cpuNanos = cpuNanos;
-      metrics.wallNanos = wallNanos;
+      metrics.cpuNanos = steady.nanos(cpuNanos, steadyNanos);
+      metrics.wallNanos = Math.round(wallNanos * (metrics.cpuNanos / Math.max(1.0, cpuNanos)));
       return metrics;
     }
   }

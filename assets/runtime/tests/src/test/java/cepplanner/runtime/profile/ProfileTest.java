@@ -19,6 +19,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.nio.file.Files;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -64,7 +65,7 @@ class ProfileTest extends Fixture {
     Job job = project().job(new RunOptions().settings(false, 0), dir);
     Bundle bundle = job.bundle();
     RuleProfiler clocks = new RuleProfiler();
-    SampleReplay replay = new SampleReplay(job, "m", new Sample(job, 1000L).batches.get("m"));
+    SampleReplay replay = new SampleReplay(job, "m", new Sample(job, 1000L));
     SampleReplay.Begun begun =
         replay.begin(
             bundle,
@@ -111,7 +112,13 @@ class ProfileTest extends Fixture {
 
   /** Half of the events of 2 lifetimes expire within them, and there is one in a millisecond. */
   @ParameterizedTest
-  @CsvSource({"90s, 200000, 1", "150s, 400000, 1", "600s, 400001, 1", "1h, 200000, 2"})
+  @CsvSource({
+    "90s, 200000, 1",
+    "150s, 400000, 1",
+    "300s, 400001, 0",
+    "600s, 400001, 1",
+    "1h, 200000, 2"
+  })
   void theSampleOutlastsItsEventsWhereItCan(String lifetime, long events, int notes) {
     String types = "package p; declare A @role(event) @timestamp(ts) @expires(%s) ts : long end\n";
     Job job =
@@ -125,6 +132,21 @@ class ProfileTest extends Fixture {
     List<String> said = new ArrayList<>();
     sample.describe(said::add);
     assertEquals(notes, said.size(), said.toString());
+  }
+
+  /** Ten like batches. Each costs 1 µs until events expire, and `later` µs after that. */
+  @ParameterizedTest
+  @CsvSource({"0, 3, 30", "0.5, 2, 20", "0.55, 2, 20", "0.9, 4, 40", "0.5, 0, 5", "0.95, 1, 20"})
+  void aLongRunCostsWhatTheSampleDoesOnceItsEventsExpire(double waiting, long later, long micros) {
+    SteadyState steady = SteadyState.of(Collections.nCopies(10, new byte[100]), waiting);
+    long early = (long) (10 * waiting);
+    long whole = early + (10 - early) * later;
+    assertEquals(1000 * micros, steady.nanos(1000 * whole, 1000 * (whole - steady.first())));
+  }
+
+  @Test
+  void aSmallLastBatchIsNotTakenForTheWhole() {
+    assertEquals(new SteadyState(0, 1), SteadyState.of(List.of(new byte[999], new byte[1]), 0.9));
   }
 
   @Test
